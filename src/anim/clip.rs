@@ -1,0 +1,286 @@
+//! A clip in its run-time form: a still pose, and frames that hold only the numbers that move.
+//!
+//! All tracks share one timeline, so sampling is one look-up and a straight run over two packed frames.
+
+use super::pose::{LANES, Pose};
+use super::track::{Moment, timeline};
+use super::{Channel, Skeleton, Track, Transform};
+use crate::error::item;
+use crate::name::Name;
+use crate::{Result, float_env, limits, math, storage};
+use glam::DVec4;
+use std::collections::BTreeMap;
+
+/// An animation for one skeleton.
+#[derive(Debug)]
+pub struct Clip {
+    pub(crate) name: Name,
+    /// A hash of the keys that it was made from.
+    pub(super) fingerprint: u64,
+    /// At least two. A time that stands twice is a jump.
+    times: Vec<f32>,
+    /// For equal parts of the clip, a frame at or before the start of each.
+    index: Vec<u32>,
+    parts_per_second: f32,
+    still: Pose,
+    /// Quaternion components as 16-bit fractions, which is exact to 0.004 degrees.
+    rotations: Packed<i16>,
+    /// Translations and scales, whose range has no bound.
+    others: Packed<f32>,
+}
+
+const QUANTUM: f32 = 1.0 / i16::MAX as f32;
+
+/// Moving numbers, frame after frame, in groups that fill a vector.
+#[derive(Debug)]
+struct Packed<T> {
+    /// Where in a pose each number goes.
+    targets: Vec<[u16; LANES]>,
+    frames: Vec<[T; LANES]>,
+}
+
+impl<T: Copy + Into<f32>> Packed<T> {
+    fn new(columns: &[(usize, Vec<T>)], frames: usize) -> Self {
+        let groups = columns.len().div_ceil(LANES);
+        // Spare lanes repeat the last column.
+        let column = |group: usize, lane: usize| &columns[(group * LANES + lane).min(columns.len() - 1)];
+        Self {
+            targets: (0..groups).map(|group| std::array::from_fn(|lane| column(group, lane).0 as u16)).collect(),
+            frames: (0..frames * groups)
+                .map(|at| std::array::from_fn(|lane| column(at % groups, lane).1[at / groups]))
+                .collect(),
+        }
+    }
+
+    #[inline(always)]
+    fn sample(&self, frame: usize, t: f32, scale: f32, pose: &mut [f32]) {
+        let groups = self.targets.len();
+        let (from, to) = self.frames[frame * groups..][..2 * groups].split_at(groups);
+        let (keep, take) = ((1.0 - t) * scale, t * scale);
+        for ((targets, from), to) in self.targets.iter().zip(from).zip(to) {
+            let mut values = [0.0; LANES];
+            for lane in 0..LANES {
+                values[lane] = from[lane].into() * keep + to[lane].into() * take;
+            }
+            // Without this the compiler drops the vector arithmetic in favour of the scalar stores that follow.
+            let values = std::hint::black_box(&values);
+            for lane in 0..LANES {
+                pose[usize::from(targets[lane])] = values[lane];
+            }
+        }
+    }
+}
+
+impl Clip {
+    /// Builds a clip from keys. Of two tracks for the same channel of a joint, the later counts.
+    pub fn new(name: &str, skeleton: &Skeleton, tracks: &[Track]) -> Result<Self> {
+        float_env::standard(|| Self::within(name, skeleton, tracks, 0.0, &mut { limits::CLIP_KEYS }))
+    }
+
+    /// The clip lasts at least until `end`, which channels that we don't keep may set.
+    pub(super) fn within(
+        name: &str,
+        skeleton: &Skeleton,
+        tracks: &[Track],
+        end: f32,
+        budget: &mut usize,
+    ) -> Result<Self> {
+        let mut latest = BTreeMap::new();
+        for track in tracks {
+            let joint = item("joint", &skeleton.names, track.joint)?;
+            let channel = format!("{:?}", track.channel).to_lowercase();
+            track
+                .validate()
+                .map_err(|error| error.at(format_args!("the {channel} of joint {} ({joint:?})", track.joint)))?;
+            latest.insert((track.joint, track.channel), track);
+        }
+        let start = tracks.iter().map(|track| track.times[0]).reduce(math::min).unwrap_or(0.0);
+        let end = tracks.iter().flat_map(|track| track.times.last().copied()).fold(math::max(start, end), math::max);
+        let (constant, moving): (Vec<&Track>, Vec<&Track>) = latest.values().partition(|track| track.is_constant());
+        let mut still = skeleton.rest().to_vec();
+        for track in constant {
+            let value = track.sample(Moment { time: start, before: false }).as_vec4().to_array();
+            let floats = &mut bytemuck::cast_mut::<_, [f32; 10]>(&mut still[track.joint])[track.channel.floats()];
+            floats.copy_from_slice(&value[..floats.len()]);
+        }
+        let mut moments = timeline(&moving, start, end, budget)?;
+        moments.resize(moments.len().max(2), moments[0]);
+        let curves = moving
+            .iter()
+            .map(|track| (track.joint, track.channel, moments.iter().map(|&at| track.sample(at)).collect()));
+        let mut digest = storage::Digest::default();
+        for track in tracks {
+            digest
+                .value(&(track.joint, track.channel as u8, track.interpolation as u8))
+                .slice(&track.times)
+                .slice(&track.values);
+        }
+        Ok(Self {
+            fingerprint: digest.value(&name).0,
+            ..Self::pack(name, moments.iter().map(|at| at.time).collect(), still, curves)
+        })
+    }
+
+    fn pack(
+        name: &str,
+        times: Vec<f32>,
+        still: Vec<Transform>,
+        curves: impl Iterator<Item = (usize, Channel, Vec<DVec4>)>,
+    ) -> Self {
+        let mut still = Pose::from_transforms(&still);
+        let (mut rotations, mut others) = (Vec::new(), Vec::new());
+        for (joint, channel, mut values) in curves {
+            for frame in (1..values.len()).filter(|_| channel == Channel::Rotation) {
+                if values[frame].dot(values[frame - 1]) < 0.0 {
+                    values[frame] = -values[frame];
+                }
+            }
+            for (axis, float) in channel.floats().enumerate() {
+                let target = Pose::position(joint, float);
+                let column = || values.iter().map(|value| value[axis] as f32);
+                still.floats_mut()[target] = values[0][axis] as f32;
+                if column().all(|x| (x - values[0][axis] as f32).abs() <= 1e-6 * values[0].length() as f32) {
+                    continue;
+                }
+                match channel {
+                    Channel::Rotation => {
+                        rotations.push((target, column().map(|x| libm::roundf(x / QUANTUM) as i16).collect()))
+                    }
+                    _ => others.push((target, column().collect())),
+                }
+            }
+        }
+        let (start, parts) = (times[0], 2 * times.len());
+        let duration = times[times.len() - 1] - start;
+        let parts_per_second = if duration > 1e-9 { parts as f32 / duration } else { 0.0 };
+        // The last frame that falls in an earlier part, by the same arithmetic that the look-up uses.
+        let first_frame = |part| times.partition_point(|&time| (((time - start) * parts_per_second) as usize) < part);
+        Self {
+            name: Name::new(name),
+            fingerprint: 0,
+            index: (0..=parts).map(|part| first_frame(part).saturating_sub(1).min(times.len() - 2) as u32).collect(),
+            parts_per_second,
+            still,
+            rotations: Packed::new(&rotations, times.len()),
+            others: Packed::new(&others, times.len()),
+            times,
+        }
+    }
+
+    /// A copy in which `change` has rewritten each frame. It may alter only joints that move, and `extra`.
+    pub(super) fn rewritten(
+        &self,
+        joints: usize,
+        extra: Option<usize>,
+        mut change: impl FnMut(f32, &mut [Transform]),
+    ) -> Self {
+        let targets = self.rotations.targets.iter().chain(&self.others.targets).flatten();
+        let moving: std::collections::BTreeSet<usize> =
+            targets.map(|&at| Pose::joint_at(at.into())).chain(extra).collect();
+        let channels = [Channel::Translation, Channel::Rotation, Channel::Scale];
+        let mut curves: Vec<_> =
+            moving.iter().flat_map(|&joint| channels.map(|channel| (joint, channel, Vec::new()))).collect();
+        let mut locals = Vec::new();
+        for (frame, &time) in self.times.iter().enumerate() {
+            let from = frame.min(self.times.len() - 2);
+            locals = self.locals_between(joints, from, (frame - from) as f32);
+            change(time, &mut locals);
+            for (joint, channel, values) in &mut curves {
+                let floats = &locals[*joint].floats()[channel.floats()];
+                values.push(DVec4::from_array(std::array::from_fn(|axis| floats.get(axis).map_or(0.0, |&x| x.into()))));
+            }
+        }
+        Self::pack(self.name(), self.times.clone(), locals, curves.into_iter())
+    }
+
+    /// The clip as differences from `reference`, for an additive layer.
+    pub(crate) fn additive(&self, reference: &[Transform]) -> Self {
+        self.rewritten(reference.len(), None, |_, locals| {
+            for (local, base) in locals.iter_mut().zip(reference) {
+                *local = Transform {
+                    translation: std::array::from_fn(|axis| local.translation[axis] - base.translation[axis]),
+                    rotation: (base.exact_rotation().conjugate() * local.exact_rotation()).to_array().map(|x| x as f32),
+                    scale: std::array::from_fn(|axis| {
+                        if base.scale[axis] == 0.0 { 1.0 } else { local.scale[axis] / base.scale[axis] }
+                    }),
+                };
+            }
+        })
+    }
+
+    /// The name that its file or its maker gave it.
+    pub fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// The time of its first key. A machine plays it from here.
+    pub fn start(&self) -> f32 {
+        self.times[0]
+    }
+
+    /// Seconds from its first key to its last.
+    pub fn duration(&self) -> f32 {
+        self.times[self.times.len() - 1] - self.times[0]
+    }
+
+    /// The frames on its timeline.
+    pub fn frame_count(&self) -> usize {
+        self.times.len()
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + storage::bytes(&self.times)
+            + storage::bytes(&self.index)
+            + size_of_val(self.still.floats())
+            + storage::bytes(&self.rotations.targets)
+            + storage::bytes(&self.rotations.frames)
+            + storage::bytes(&self.others.targets)
+            + storage::bytes(&self.others.frames)
+    }
+
+    /// The time in seconds at a normalised time.
+    #[inline]
+    pub(crate) fn time_at(&self, phase: f32) -> f32 {
+        self.start() + phase * self.duration()
+    }
+
+    /// The frame at or before `time`, and how far it is from there to the next.
+    #[inline(always)]
+    fn locate(&self, time: f32) -> (usize, f32) {
+        let time = math::max(time, self.start());
+        let part = ((time - self.start()) * self.parts_per_second) as usize;
+        let mut frame = self.index[part.min(self.index.len() - 1)] as usize;
+        while frame + 2 < self.times.len() && self.times[frame + 1] <= time {
+            frame += 1;
+        }
+        let (from, to) = (self.times[frame], self.times[frame + 1]);
+        (frame, if time >= to { 1.0 } else { (time - from) / (to - from) })
+    }
+
+    #[inline(always)]
+    fn sample_between(&self, frame: usize, t: f32, pose: &mut Pose) {
+        pose.copy_from(&self.still);
+        self.rotations.sample(frame, t, QUANTUM, pose.floats_mut());
+        self.others.sample(frame, t, 1.0, pose.floats_mut());
+    }
+
+    /// Writes the pose at `time`, clamped to the clip. Rotations are left slightly short of unit length.
+    #[inline(always)]
+    pub(crate) fn sample(&self, time: f32, pose: &mut Pose) {
+        let (frame, t) = self.locate(time);
+        self.sample_between(frame, t, pose);
+    }
+
+    fn locals_between(&self, joints: usize, frame: usize, t: f32) -> Vec<Transform> {
+        let mut pose = Pose::default();
+        self.sample_between(frame, t, &mut pose);
+        (0..joints).map(|joint| pose.get(joint)).collect()
+    }
+
+    pub(crate) fn locals(&self, joints: usize, time: f32) -> Vec<Transform> {
+        let (frame, t) = self.locate(time);
+        self.locals_between(joints, frame, t)
+    }
+}

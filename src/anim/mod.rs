@@ -1,0 +1,29 @@
+//! Skeletons, clips and the kernels that turn them into poses.
+//!
+//! Importing is exact and gives the same bits everywhere, because clip lengths and root motion reach the simulation.
+//! Posing is for drawing only, and uses the fastest arithmetic at hand.
+
+mod character;
+mod clip;
+mod gltf;
+mod ik;
+mod plan;
+mod pose;
+mod rigid;
+mod root;
+mod skeleton;
+mod stride;
+mod track;
+
+pub use character::Character;
+pub use clip::Clip;
+pub use gltf::GltfOptions;
+pub use ik::{Constraint, Ik};
+pub use plan::{MatrixLayout, PoseFormat, PosePlan};
+pub use skeleton::{Binding, Joint, Skeleton, Transform};
+pub use track::{Channel, Interpolation, Track};
+
+pub(crate) use plan::Matrices;
+pub(crate) use pose::{JointWeights, Pose};
+pub(crate) use rigid::Rigid;
+pub(crate) use root::{RootMode, RootTrack};

@@ -1,0 +1,210 @@
+//! Turns a local pose into what a renderer wants. A plan decides once which joints that needs, and in what order.
+
+use super::Skeleton;
+use super::pose::{LANES, MatrixBlock, Pose};
+use super::skeleton::{inverse, matrix};
+use crate::Result;
+use crate::error::{ensure, item};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, f32x4, prelude::*};
+use glam::Mat4;
+use std::sync::Arc;
+
+/// What a pose is written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PoseFormat {
+    /// A [`Transform`](super::Transform) for each joint: ten floats.
+    Local,
+    /// A model-space matrix for each joint.
+    Model(MatrixLayout),
+    /// A matrix for each of the skeleton's bindings.
+    Skinning(MatrixLayout),
+}
+
+/// How a matrix is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatrixLayout {
+    /// Sixteen floats, column by column.
+    Columns4x4,
+    /// Twelve floats: the upper three rows, row by row.
+    Rows3x4,
+}
+
+impl MatrixLayout {
+    pub(crate) fn floats(self) -> usize {
+        if self == Self::Columns4x4 { 16 } else { 12 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, columns: &[[f32; 4]; 4], out: &mut [f32]) {
+        match self {
+            Self::Columns4x4 => out[..16].copy_from_slice(columns.as_flattened()),
+            Self::Rows3x4 => out[..12].iter_mut().enumerate().for_each(|(at, out)| *out = columns[at % 4][at / 4]),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Columns([[f32; 4]; 4]);
+
+impl From<Mat4> for Columns {
+    fn from(matrix: Mat4) -> Self {
+        Self(matrix.to_cols_array_2d())
+    }
+}
+
+/// Working memory for [`PosePlan::write`].
+#[derive(Default)]
+pub(crate) struct Matrices {
+    local: Vec<MatrixBlock>,
+    model: Vec<Columns>,
+}
+
+/// A format and a choice of joints, for one skeleton.
+#[derive(Debug)]
+pub struct PosePlan {
+    skeleton: Arc<Skeleton>,
+    format: PoseFormat,
+    /// The joints to compute with their parents, parents first. A root's parent is one past the last joint.
+    steps: Vec<(u16, u16)>,
+    /// The joint behind each item of the output.
+    outputs: Vec<u16>,
+    /// For skinning, what each output's joint is multiplied by.
+    offsets: Vec<Columns>,
+}
+
+impl PosePlan {
+    /// A plan for every joint.
+    pub fn new(skeleton: &Arc<Skeleton>, format: PoseFormat) -> Self {
+        Self::build(skeleton, format, &Vec::from_iter(0..skeleton.joint_count()))
+    }
+
+    /// A plan for some joints: attachments, or a character far away.
+    ///
+    /// Local and model poses list just these joints, in this order. A skinning pose still has every binding: one whose
+    /// joint is left out follows its nearest computed ancestor, as in the rest pose.
+    pub fn subset(skeleton: &Arc<Skeleton>, format: PoseFormat, joints: &[usize]) -> Result<Self> {
+        ensure!(!joints.is_empty(), Argument, "a joint subset needs at least one joint");
+        joints.iter().try_for_each(|&joint| item("joint", skeleton.rest(), joint).map(drop))?;
+        Ok(Self::build(skeleton, format, joints))
+    }
+
+    fn build(skeleton: &Arc<Skeleton>, format: PoseFormat, joints: &[usize]) -> Self {
+        let count = skeleton.joint_count();
+        let with_ancestors = |joints: &mut dyn Iterator<Item = usize>| {
+            let mut marked = vec![false; count];
+            for joint in joints {
+                skeleton.lineage(joint).take_while(|&at| !std::mem::replace(&mut marked[at], true)).count();
+            }
+            marked
+        };
+        let (mut outputs, mut offsets) = (joints.to_vec(), Vec::new());
+        if let PoseFormat::Skinning(_) = format {
+            let kept = with_ancestors(&mut joints.iter().copied());
+            let rest = skeleton.exact_model(skeleton.rest());
+            let follow = |binding: &super::Binding| {
+                let own = Mat4::from_cols_array(&binding.inverse_bind);
+                match skeleton.lineage(binding.joint).find(|&at| kept[at]) {
+                    Some(joint) if joint == binding.joint => (joint, own.into()),
+                    Some(joint) => (joint, (matrix(&(inverse(&rest[joint]) * rest[binding.joint])) * own).into()),
+                    None => (count, Columns::from(matrix(&rest[binding.joint]) * own)),
+                }
+            };
+            (outputs, offsets) = skeleton.bindings().iter().map(follow).unzip();
+        }
+        let needed = with_ancestors(&mut outputs.iter().copied().filter(|&joint| joint < count));
+        let step = |&joint: &usize| (joint as u16, skeleton.parents()[joint].unwrap_or(count) as u16);
+        Self {
+            skeleton: skeleton.clone(),
+            format,
+            steps: skeleton.order.iter().filter(|&&joint| needed[joint]).map(step).collect(),
+            outputs: outputs.into_iter().map(|joint| joint as u16).collect(),
+            offsets,
+        }
+    }
+
+    /// The floats in one pose.
+    pub fn floats(&self) -> usize {
+        self.outputs.len()
+            * match self.format {
+                PoseFormat::Local => 10,
+                PoseFormat::Model(layout) | PoseFormat::Skinning(layout) => layout.floats(),
+            }
+    }
+
+    /// Checks that the plan suits `skeleton`.
+    pub(crate) fn check_skeleton(&self, skeleton: &Arc<Skeleton>) -> Result<()> {
+        let same = Arc::ptr_eq(skeleton, &self.skeleton) || skeleton.parents() == self.skeleton.parents();
+        ensure!(same, Argument, "the pose plan was made for another skeleton");
+        Ok(())
+    }
+
+    /// Checks that `floats` floats hold `count` poses.
+    pub(crate) fn check_room(&self, count: usize, floats: usize) -> Result<()> {
+        let wanted = count.saturating_mul(self.floats());
+        ensure!(floats >= wanted, Buffer, "{count} poses need {wanted} floats, but the buffer has {floats}");
+        Ok(())
+    }
+
+    /// Writes `pose`, with `root` applied to its matrices. `out` is only written, so it may be mapped GPU memory.
+    #[inline(always)]
+    pub(crate) fn write<S: Simd>(&self, simd: S, pose: &Pose, root: &Mat4, scratch: &mut Matrices, out: &mut [f32]) {
+        let (PoseFormat::Model(layout) | PoseFormat::Skinning(layout)) = self.format else {
+            for (&joint, out) in self.outputs.iter().zip(out.chunks_exact_mut(10)) {
+                out.copy_from_slice(pose.get(joint.into()).floats());
+            }
+            return;
+        };
+        pose.matrices(simd, &mut scratch.local);
+        let count = self.skeleton.joint_count();
+        scratch.model.resize(count + 1, Columns::zeroed());
+        let model = &mut scratch.model[..];
+        model[count] = (*root).into();
+        for &(joint, parent) in &self.steps {
+            let (block, lane) = (&scratch.local[usize::from(joint) / LANES].0, usize::from(joint) % LANES);
+            model[usize::from(joint)] = compose(
+                simd,
+                &model[usize::from(parent)],
+                #[inline(always)]
+                |column, axis| block[3 * column + axis][lane],
+            );
+        }
+        let items = self.outputs.iter().zip(out.chunks_exact_mut(layout.floats()));
+        if self.offsets.is_empty() {
+            for (&joint, out) in items {
+                layout.write(&model[usize::from(joint)].0, out);
+            }
+        } else {
+            for ((&joint, out), offset) in items.zip(&self.offsets) {
+                layout.write(
+                    &compose(
+                        simd,
+                        &model[usize::from(joint)],
+                        #[inline(always)]
+                        |column, axis| offset.0[column][axis],
+                    )
+                    .0,
+                    out,
+                );
+            }
+        }
+    }
+}
+
+/// `parent` times the affine matrix whose elements `child` gives by column and axis.
+#[inline(always)]
+fn compose<S: Simd>(simd: S, parent: &Columns, child: impl Fn(usize, usize) -> f32) -> Columns {
+    let x = f32x4::load_array_ref(simd, &parent.0[0]);
+    let y = f32x4::load_array_ref(simd, &parent.0[1]);
+    let z = f32x4::load_array_ref(simd, &parent.0[2]);
+    let mut out = Columns::zeroed();
+    for column in 0..3 {
+        z.mul_add(child(column, 2), y.mul_add(child(column, 1), x * child(column, 0))).store_array(&mut out.0[column]);
+    }
+    let origin = f32x4::load_array_ref(simd, &parent.0[3]);
+    z.mul_add(child(3, 2), y.mul_add(child(3, 1), x.mul_add(child(3, 0), origin))).store_array(&mut out.0[3]);
+    out
+}

@@ -1,0 +1,357 @@
+//! Turns a checked document into content.
+//!
+//! A definition that fails stays in its table as `None`, so that those who name it get no second, misleading error.
+
+use super::def::{AttackDef, CharacterDef, ContentDef, TemplateDef, UnitDef};
+use super::load::key;
+use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
+use crate::anim::Character;
+use crate::crowd::animate::Animator;
+use crate::crowd::scope::builtin_symbols;
+use crate::crowd::{Attack, Unit};
+use crate::document::{Document, Place, Problems, PropertyDef};
+use crate::error::{bail, error, find};
+use crate::expr::{Expr, Symbols};
+use crate::files::{self, Files};
+use crate::machine::{Machine, MachineDef};
+use crate::name::Name;
+use crate::nav::Terrain;
+use crate::task::{FailConditions, TaskSettings};
+use crate::tree::{Brain, Tree, Variables};
+use crate::{Result, limits, math};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The most unit types, so that each can be named by 16 bits and each size has a route layer.
+const MOST_UNITS: usize = 4096;
+const COLORS: [[u8; 3]; 6] =
+    [[214, 64, 52], [48, 110, 214], [226, 170, 40], [52, 160, 96], [150, 84, 190], [40, 170, 180]];
+
+pub(super) fn at(table: &str, name: &str) -> Place {
+    Place::default().of(table).of(name)
+}
+
+/// A machine with its definition and its character's scale.
+type Animation<'a> = (Arc<Machine>, &'a MachineDef, f32);
+
+pub(super) fn compile(
+    def: &ContentDef,
+    source: (&Document, &dyn Files),
+    options: &LoadOptions,
+    fingerprint: Fingerprint,
+    problems: &mut Problems,
+) -> Content {
+    let mut symbols = builtin_symbols();
+    let mut content = Content {
+        tick_rate: def.tick_rate.unwrap_or(30),
+        species: Vec::new(),
+        units: Vec::new(),
+        brains: Vec::new(),
+        animators: Vec::new(),
+        teams: Vec::new(),
+        hostile: [0; limits::TEAMS],
+        variables: Variables::compile(
+            def.variables.iter(),
+            true,
+            &mut symbols,
+            &Place::default().of("variables"),
+            problems,
+        ),
+        prefabs: BTreeMap::new(),
+        templates: def.templates.iter().map(|(name, template)| (name.clone(), template.settings())).collect(),
+        characters: BTreeMap::new(),
+        machines: BTreeMap::new(),
+        terrain: None,
+        scenario: None,
+        names: vec![Name::new("")],
+        fingerprint,
+        bundle: None,
+    };
+    content.fingerprint.insert("the tick rate".into(), content.tick_rate.into());
+    content.add_teams(def, problems);
+    for (name, character) in &def.characters {
+        if let Some(loaded) = character.load(name, source, options, problems) {
+            let scale = character.scale.unwrap_or(1.0).to_bits().into();
+            content.fingerprint.insert(key("character", name), math::mix(loaded.fingerprint(), scale));
+            content.characters.insert(name.clone(), loaded);
+        }
+    }
+    for name in options.characters.keys() {
+        problems.check(&Place::default().of("characters"), named("the host's character", &def.characters, name));
+    }
+    let machines: BTreeMap<_, _> = def
+        .machines
+        .iter()
+        .map(|(name, machine)| (name.clone(), content.add_machine(name, machine, def, problems)))
+        .collect();
+    let tree = |(name, tree): (&String, &crate::tree::TreeDef)| {
+        (
+            name.clone(),
+            tree.compile((symbols.clone(), &content.variables), &mut content.names, &at("trees", name), problems)
+                .map(Arc::new),
+        )
+    };
+    let trees: BTreeMap<_, _> = def.trees.iter().map(tree).collect();
+    for (index, (name, unit)) in def.units.iter().enumerate() {
+        if !problems.require(
+            &at("units", name),
+            index < MOST_UNITS,
+            format_args!("there may be at most {MOST_UNITS} unit types"),
+        ) {
+            break;
+        }
+        content.add_unit(name, unit, (&trees, &machines), &symbols, problems);
+    }
+    content.prefabs = prefab::compile(def, &content, problems);
+
+    let counts = def.scenario.as_ref().map(|scenario| scenario.counts(&content, options.agents, problems));
+    let growth = counts.as_ref().map_or(1.0, |counts| counts.growth);
+    let (built, frame) = ground::build(def.ground.as_ref(), growth, source, options, problems);
+    if let Some(ground) = built {
+        content.fingerprint.insert("the ground".into(), ground.fingerprint());
+        let mut terrain = Terrain::new(ground);
+        for (unit, name) in content.units.iter_mut().zip(def.units.keys()) {
+            let widest = 0.5 * Terrain::WIDEST * terrain.grid.cell;
+            problems.require(
+                &at("units", name).of("radius"),
+                unit.radius <= widest,
+                format_args!("on this ground a radius may be at most {widest}; use larger cells"),
+            );
+            unit.footprint = terrain.footprint(unit.radius);
+        }
+        content.terrain = Some(Arc::new(terrain));
+    }
+    if let Some((scenario, counts)) = def.scenario.as_ref().zip(counts) {
+        content.fingerprint.insert("the number of agents".into(), counts.agents.iter().sum::<usize>() as u64);
+        content.scenario = Some(scenario::compile(scenario, &counts, &content, &frame, problems));
+    }
+    content
+}
+
+impl TemplateDef {
+    fn settings(&self) -> TaskSettings {
+        let usual = FailConditions::default();
+        let fail = FailConditions {
+            stuck_speed: self.stuck_speed.unwrap_or(usual.stuck_speed),
+            stuck_seconds: self.stuck_seconds.unwrap_or(usual.stuck_seconds),
+            fail_radius: self.fail_radius.unwrap_or(usual.fail_radius),
+        };
+        TaskSettings { lock: self.lock, interruptible: self.interruptible, fail, draw_seconds: self.draw_seconds }
+    }
+}
+
+impl CharacterDef {
+    fn load(
+        &self,
+        name: &str,
+        (document, files): (&Document, &dyn Files),
+        options: &LoadOptions,
+        problems: &mut Problems,
+    ) -> Option<Character> {
+        let place = at("characters", name);
+        if let Some(own) = options.characters.get(name) {
+            return Some(own.clone());
+        }
+        if let Some(path) = &options.character_file {
+            return Character::load_from(files, path, options.gltf).map_err(|error| problems.add_placed(error)).ok();
+        }
+        let beside = |path: &str| files::beside(document.file(&place), path);
+        let file = self
+            .file
+            .as_deref()
+            .ok_or_else(|| error!(Format, "character {name:?} needs a `file`, unless the host supplies it"));
+        let mut character = problems
+            .check(&place.of("file"), file.and_then(|file| Character::load_from(files, &beside(file), options.gltf)))?;
+        for path in self.clip_files.as_slice() {
+            problems.check(&place.of("clip_files"), character.load_clips(files, &beside(path), options.gltf))?;
+        }
+        Some(character)
+    }
+}
+
+impl AttackDef {
+    fn compile(&self, ticks: impl Fn(f32) -> u16) -> Attack {
+        let Self { range, damage, spread, projectile_speed, area, knockback, friendly_fire, .. } = *self;
+        let windup_ticks = ticks(self.windup);
+        Attack {
+            range,
+            damage,
+            spread,
+            windup_ticks,
+            cooldown_ticks: ticks(self.cooldown).max(windup_ticks),
+            projectile_speed,
+            area,
+            knockback,
+            friendly_fire,
+        }
+    }
+}
+
+/// Overwrites the first values of a tree's variables.
+pub(super) fn set_variables(
+    tree: Option<&Tree>,
+    values: &BTreeMap<String, PropertyDef>,
+    bytes: &mut [u8],
+    place: &Place,
+    problems: &mut Problems,
+) {
+    for (name, value) in values {
+        let mut set = || -> Result<()> {
+            let Some(tree) = tree else { bail!(Format, "the unit has no tree, so it has no variable {name:?}") };
+            let variable = tree.variables.find(name)?;
+            value.constant(Some(variable.value_type)).map(|value| variable.set(bytes, value.raw()))
+        };
+        problems.check(&place.of("variables").of(name), set());
+    }
+}
+
+impl Content {
+    fn add_teams(&mut self, def: &ContentDef, problems: &mut Problems) {
+        for (index, (name, team)) in def.teams.iter().enumerate() {
+            if !problems.require(
+                &at("teams", name),
+                index < limits::TEAMS,
+                format_args!("there may be at most {} teams", limits::TEAMS),
+            ) {
+                break;
+            }
+            let bit = |other: &String| {
+                problems
+                    .check(&at("teams", name).of("hostile"), find("team", other, def.teams.keys()))
+                    .map_or(0, |other| 1 << (other % limits::TEAMS))
+            };
+            self.hostile[index] = team
+                .hostile
+                .as_ref()
+                .map_or(!(1 << index), |names| names.as_slice().iter().map(bit).fold(0, |all, bit| all | bit));
+            self.teams.push((Name::new(name), team.color.unwrap_or(COLORS[index % COLORS.len()])));
+        }
+        if self.teams.is_empty() {
+            self.teams.push((Name::new("everyone"), COLORS[1]));
+        }
+        self.hostile = self.hostile.map(|teams| teams & u32::MAX >> (limits::TEAMS - self.teams.len()));
+    }
+
+    fn add_machine<'a>(
+        &mut self,
+        name: &str,
+        machine: &'a MachineDef,
+        def: &ContentDef,
+        problems: &mut Problems,
+    ) -> Option<Animation<'a>> {
+        let place = at("machines", name);
+        let wanted = machine
+            .character
+            .as_ref()
+            .ok_or_else(|| error!(Format, "a machine in a content file needs the key `character`"));
+        let wanted = problems.check(&place, wanted)?;
+        let scale =
+            problems.check(&place.of("character"), named("character", &def.characters, wanted))?.scale.unwrap_or(1.0);
+        let compiled = Arc::new(machine.compile(self.characters.get(wanted)?, scale, &place, problems));
+        self.machines.insert(name.into(), compiled.clone());
+        Some((compiled, machine, scale))
+    }
+
+    fn add_unit(
+        &mut self,
+        name: &str,
+        def: &UnitDef,
+        parts: (&BTreeMap<String, Option<Arc<Tree>>>, &BTreeMap<String, Option<Animation>>),
+        symbols: &Symbols,
+        problems: &mut Problems,
+    ) {
+        let place = at("units", name);
+        let tree =
+            def.tree.as_ref().and_then(|tree| problems.check(&place.of("tree"), named("tree", parts.0, tree))?.clone());
+        let animation = def
+            .machine
+            .as_ref()
+            .and_then(|machine| problems.check(&place.of("machine"), named("machine", parts.1, machine))?.as_ref());
+        let mut variables = tree.as_ref().map_or(Vec::new(), |tree| tree.variables.initial.clone());
+        if tree.is_some() == def.tree.is_some() {
+            set_variables(tree.as_deref(), &def.variables, &mut variables, &place, problems);
+        }
+        let machine = animation.map(|animation| &*animation.0);
+        if machine.is_some() == def.machine.is_some() {
+            let possible = !def.root_motion || machine.is_some_and(|machine| machine.has_root_motion);
+            problems.require(
+                &place.of("root_motion"),
+                possible,
+                "`root_motion` needs a machine that has `root_motion`",
+            );
+        }
+        let play = |(layer, state, place): &(Option<String>, String, Place)| {
+            let found =
+                machine.ok_or_else(|| error!(Format, "it has no machine to play {state:?} on")).and_then(|machine| {
+                    let layer = layer.as_ref().map_or(Ok(0), |layer| machine.find_layer(layer))?;
+                    Ok((layer, machine.find_state(layer, state)?))
+                });
+            let reported = machine.is_some() == def.machine.is_some();
+            reported
+                .then(|| problems.check(place, found.map_err(|error| error.at(key("for unit", name)))))
+                .flatten()
+                .unwrap_or_default()
+        };
+        self.brains.push(tree.clone().map(|tree| Brain { plays: tree.plays.iter().map(play).collect(), tree }));
+        let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
+        let animator = animation
+            .zip(def.machine.as_ref())
+            .map(|(animation, name)| self.animator(animation, name, symbols, problems));
+        self.animators.push(animator);
+
+        let seconds = self.tick_seconds();
+        let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);
+        self.units.push(Unit {
+            radius: def.radius,
+            height: def.height,
+            mass: def.mass,
+            speed: def.speed,
+            speed_step: def.acceleration * seconds,
+            turn_step: math::heading(math::min(def.turn_speed * seconds, 3.14)),
+            max_health: def.health,
+            sight: def.sight,
+            line_of_sight: def.line_of_sight,
+            max_chase_distance: def.max_chase_distance,
+            acceptance_radius: def.acceptance_radius,
+            dying_ticks: ticks(def.dying_seconds),
+            attack: def.attack.as_ref().map(|attack| attack.compile(ticks)),
+            footprint: Default::default(),
+            root_motion: def.root_motion,
+            scale: animation.map_or(1.0, |animation| animation.2),
+        });
+        self.species.push(Species {
+            name: Name::new(name),
+            host_moved: def.host_moved,
+            variables,
+            tree_key: def.tree.as_ref().map(|tree| key("tree", tree)),
+            machine_key: def.machine.as_ref().map(|machine| key("machine", machine)),
+        });
+    }
+
+    fn animator(
+        &mut self,
+        (machine, def, _): &Animation,
+        name: &str,
+        symbols: &Symbols,
+        problems: &mut Problems,
+    ) -> Animator {
+        let mut bindings = Vec::new();
+        for (index, (parameter, def)) in def.parameters.iter().enumerate() {
+            let place = at("machines", name).of("parameters").of(parameter).of("from");
+            let compiled = def
+                .from
+                .as_ref()
+                .map(|text| Expr::compile(text, symbols, Some(def.parameter_type.value_type()), place.site()));
+            bindings.extend(
+                compiled.and_then(|expr| problems.check(&place, expr)).map(|expr| (index, def.parameter_type, expr)),
+            );
+        }
+        let names = machine.labels().map(|label| Name::intern(&mut self.names, label) as u16).collect();
+        problems.require(
+            &at("machines", name),
+            self.names.len() <= u16::MAX.into(),
+            "there are too many names of events",
+        );
+        Animator { machine: machine.clone(), bindings, names }
+    }
+}

@@ -1,0 +1,406 @@
+//! A content file as a designer writes it. The comments here become the descriptions in the JSON Schema.
+
+use crate::document::{OneOrMany, PropertyDef};
+use crate::machine::MachineDef;
+use crate::task::LockKind;
+use crate::tree::{TreeDef, VariableDef};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+/// Units, behaviour, animation, ground and a scenario for Throng. Lengths are metres and times are seconds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "Throng content")]
+#[expect(dead_code, reason = "the loader reads some keys before the files are merged")]
+pub(super) struct ContentDef {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema")]
+    schema: Option<String>,
+    /// The version of this format.
+    #[schemars(range(min = 1, max = 1))]
+    version: Option<u32>,
+    /// Other content files, relative to this one. Each is read once.
+    #[serde(default)]
+    include: OneOrMany,
+    /// Ticks a second. 30, if left out.
+    #[schemars(range(min = 1, max = 1000))]
+    pub tick_rate: Option<u32>,
+    /// The world's variables, with their first values. Expressions read them as `world.name`.
+    #[serde(default)]
+    pub variables: BTreeMap<String, VariableDef>,
+    #[serde(default)]
+    pub teams: BTreeMap<String, TeamDef>,
+    #[serde(default)]
+    pub characters: BTreeMap<String, CharacterDef>,
+    #[serde(default)]
+    pub machines: BTreeMap<String, MachineDef>,
+    #[serde(default)]
+    pub trees: BTreeMap<String, TreeDef>,
+    #[serde(default)]
+    pub units: BTreeMap<String, UnitDef>,
+    /// Every unit type is also a prefab of one, under its own name.
+    #[serde(default)]
+    pub prefabs: BTreeMap<String, PrefabDef>,
+    #[serde(default)]
+    pub templates: BTreeMap<String, TemplateDef>,
+    /// Without it, the world is an open plain.
+    pub ground: Option<GroundDef>,
+    pub scenario: Option<ScenarioDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TeamDef {
+    /// The teams that it attacks. All others, if left out.
+    pub hostile: Option<OneOrMany>,
+    /// Red, green and blue, from 0 to 255.
+    pub color: Option<[u8; 3]>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CharacterDef {
+    /// A .glb or .gltf file, relative to this one. Leave it out if the host supplies the character.
+    pub file: Option<String>,
+    /// More files, whose clips are matched to the joints by name.
+    #[serde(default)]
+    pub clip_files: OneOrMany,
+    /// Metres for each of the file's units. 1, if left out.
+    #[schemars(range(min = 0.000001, max = 1000))]
+    pub scale: Option<f32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct UnitDef {
+    #[schemars(range(min = 0.05, max = 50))]
+    pub radius: f32,
+    /// For ray casts and culling.
+    #[schemars(range(min = 0.01, max = 1000))]
+    pub height: f32,
+    /// Only its ratio to others' matters.
+    #[schemars(range(min = 0.001, max = 1000000))]
+    pub mass: f32,
+    #[schemars(range(min = 0, max = 100))]
+    pub speed: f32,
+    #[schemars(range(min = 0.01, max = 10000))]
+    pub acceleration: f32,
+    /// Radians a second.
+    #[schemars(range(min = 0, max = 10000))]
+    pub turn_speed: f32,
+    #[schemars(range(min = 0.001))]
+    pub health: f32,
+    /// How far it looks for enemies. With 0 it has only the targets that orders give it.
+    #[schemars(range(min = 0, max = 1000))]
+    pub sight: f32,
+    /// Whether walls block its sight and its attacks.
+    pub line_of_sight: bool,
+    /// It fails a hard-locked chase beyond this. 0 turns that off.
+    #[schemars(range(min = 0))]
+    pub max_chase_distance: f32,
+    /// It succeeds in a chase within this of the target. 0 turns that off.
+    #[schemars(range(min = 0))]
+    pub acceptance_radius: f32,
+    /// From its death until it is removed.
+    #[schemars(range(min = 0, max = 600))]
+    pub dying_seconds: f32,
+    /// The host writes its position, and reads back the velocity that it wants.
+    pub host_moved: bool,
+    /// Its machine's root motion moves it, and steering only turns it.
+    pub root_motion: bool,
+    pub attack: Option<AttackDef>,
+    /// Without a tree it stands, fights what comes in range, and follows orders.
+    pub tree: Option<String>,
+    pub machine: Option<String>,
+    /// First values for its tree's variables.
+    pub variables: BTreeMap<String, PropertyDef>,
+}
+
+impl Default for UnitDef {
+    fn default() -> Self {
+        Self {
+            radius: 0.4,
+            height: 1.8,
+            mass: 1.0,
+            speed: 3.0,
+            acceleration: 15.0,
+            turn_speed: 10.0,
+            health: 100.0,
+            sight: 10.0,
+            line_of_sight: true,
+            max_chase_distance: 0.0,
+            acceptance_radius: 0.0,
+            dying_seconds: 3.0,
+            host_moved: false,
+            root_motion: false,
+            attack: None,
+            tree: None,
+            machine: None,
+            variables: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct AttackDef {
+    /// Between the two agents' edges.
+    #[schemars(range(min = 0.05, max = 1000))]
+    pub range: f32,
+    #[schemars(range(min = 0))]
+    pub damage: f32,
+    /// The share by which damage varies at random, either way.
+    #[schemars(range(min = 0, max = 1))]
+    pub spread: f32,
+    /// From the start of an attack until the blow lands or the projectile leaves.
+    #[schemars(range(min = 0, max = 60))]
+    pub windup: f32,
+    /// From the start of one attack to the start of the next.
+    #[schemars(range(min = 0, max = 60))]
+    pub cooldown: f32,
+    /// With 0, the blow lands at once.
+    #[schemars(range(min = 0, max = 10000))]
+    pub projectile_speed: f32,
+    /// The radius within which all enemies are hurt. With 0, only the target is.
+    #[schemars(range(min = 0, max = 1000))]
+    pub area: f32,
+    /// Metres a second given to a victim of the attacker's own mass.
+    #[schemars(range(min = 0, max = 100))]
+    pub knockback: f32,
+    /// Whether an area attack hurts friends too.
+    pub friendly_fire: bool,
+}
+
+impl Default for AttackDef {
+    fn default() -> Self {
+        Self {
+            range: 0.6,
+            damage: 10.0,
+            spread: 0.0,
+            windup: 0.4,
+            cooldown: 1.2,
+            projectile_speed: 0.0,
+            area: 0.0,
+            knockback: 0.0,
+            friendly_fire: false,
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PrefabDef {
+    #[schemars(length(min = 1, max = 65536))]
+    pub members: Vec<MemberDef>,
+}
+
+/// One prototype, or with `count` a block of them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MemberDef {
+    pub unit: String,
+    /// For others to refer to. It names the first of a block.
+    pub name: Option<String>,
+    /// [x, z] from the prefab's origin, which faces +z. For a block, the middle of its front rank.
+    #[serde(default)]
+    pub at: [f32; 2],
+    #[schemars(range(min = 1, max = 1000000))]
+    pub count: Option<u32>,
+    /// The width of a block. It is square, if left out.
+    #[schemars(range(min = 1))]
+    pub columns: Option<u32>,
+    /// Between neighbours in a block. Three radii, if left out.
+    #[schemars(range(min = 0, max = 1000))]
+    pub spacing: Option<f32>,
+    /// Entity variables of its tree, each with the name of the member that it refers to.
+    #[serde(default)]
+    pub refers: BTreeMap<String, String>,
+    /// First values for its tree's variables.
+    #[serde(default)]
+    pub variables: BTreeMap<String, PropertyDef>,
+}
+
+/// A named preset for tasks.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TemplateDef {
+    #[serde(default)]
+    pub lock: LockKind,
+    /// For a move: whether its agents fight what they meet, and then go on.
+    #[serde(default)]
+    pub interruptible: bool,
+    #[schemars(range(min = 0))]
+    pub stuck_speed: Option<f32>,
+    /// An agent fails after this long under the stuck speed. 0 turns that off.
+    #[schemars(range(min = 0))]
+    pub stuck_seconds: Option<f32>,
+    /// It is stuck only within this of its goal.
+    #[schemars(range(min = 0))]
+    pub fail_radius: Option<f32>,
+    /// Wall-clock seconds of debug lines.
+    #[serde(default)]
+    #[schemars(range(min = 0))]
+    pub draw_seconds: f32,
+}
+
+/// Give one of `size`, `rows`, `map` and `mesh`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GroundDef {
+    /// Open ground of [x, z] metres.
+    pub size: Option<[f32; 2]>,
+    /// A character for each cell: . open, # wall, W water, or a cost from 1 to 9.
+    #[schemars(length(min = 1))]
+    pub rows: Option<Vec<String>>,
+    /// A Moving AI .map file, relative to this one.
+    pub map: Option<String>,
+    pub mesh: Option<MeshDef>,
+    /// The [x, z] of its low corner. [0, 0], if left out. A mesh lies where its vertices are.
+    #[serde(default)]
+    pub origin: [f32; 2],
+    /// The side of a cell. 1, if left out.
+    #[schemars(range(min = 0.05, max = 100))]
+    pub cell_size: Option<f32>,
+    /// A height for each cell, row by row.
+    pub heights: Option<Vec<f32>>,
+    /// Areas to paint over it, in order.
+    #[serde(default)]
+    #[schemars(length(max = 16384))]
+    pub shapes: Vec<ShapeDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MeshDef {
+    pub vertices: Vec<[f32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
+    /// The agent radius that the mesh was baked with.
+    pub grow: Option<f32>,
+    /// The largest difference in height between neighbouring cells that can be walked.
+    pub max_step: Option<f32>,
+}
+
+/// Give `size` for a box, or `radius` for a circle.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ShapeDef {
+    /// The [x, z] of its centre.
+    pub at: [f32; 2],
+    pub size: Option<[f32; 2]>,
+    pub radius: Option<f32>,
+    /// Radians.
+    #[serde(default)]
+    pub yaw: f32,
+    /// A wall, if neither this nor `cost` is given.
+    pub kind: Option<CellKind>,
+    /// Makes it walkable, but so many times as long as open ground to whoever plans a route.
+    #[schemars(range(min = 1, max = 253))]
+    pub cost: Option<u8>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum CellKind {
+    Wall,
+    Water,
+    Open,
+}
+
+/// Armies to spawn and orders to give them, which the world plays by itself.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScenarioDef {
+    #[serde(default)]
+    pub seed: u64,
+    /// It is over after this long at the latest. 60, if left out.
+    #[schemars(range(min = 0, max = 1000000))]
+    pub seconds: Option<f32>,
+    /// What ends it sooner.
+    pub until: Option<Until>,
+    /// Whether its ground and positions grow and shrink with the number of agents, when a host changes that.
+    #[serde(default)]
+    pub grow: bool,
+    #[serde(default)]
+    #[schemars(length(max = 4096))]
+    pub armies: Vec<ArmyDef>,
+    #[serde(default)]
+    #[schemars(length(max = 4096))]
+    pub orders: Vec<OrderDef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Until {
+    /// No living agent has a living enemy.
+    OneSideLeft,
+    /// Every order has ended.
+    OrdersDone,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ArmyDef {
+    pub name: String,
+    pub prefab: String,
+    /// The first team, if left out.
+    pub team: Option<String>,
+    /// Agents in all. The prefab is repeated, and its last copy may be cut short. One copy, if left out.
+    #[schemars(range(min = 0, max = 4000000))]
+    pub count: Option<u32>,
+    /// Keeps its count when a host changes the number of agents.
+    #[serde(default)]
+    pub fixed: bool,
+    /// The [x, z] of the middle of a block's front rank, or of a ring's or a scatter's centre.
+    #[serde(default)]
+    pub at: [f32; 2],
+    /// An [x, z] direction. +z, if left out.
+    pub facing: Option<[f32; 2]>,
+    #[serde(default)]
+    pub formation: Formation,
+    /// Between neighbouring copies of the prefab. Three radii, if left out.
+    #[schemars(range(min = 0, max = 1000))]
+    pub spacing: Option<f32>,
+    /// A block's width over its depth. 1, if left out.
+    #[schemars(range(min = 0.000001, max = 1000000))]
+    pub aspect: Option<f32>,
+    /// Of a ring or a scatter.
+    #[schemars(range(min = 0))]
+    pub radius: Option<f32>,
+    /// When it is spawned.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 1000000))]
+    pub after: f32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Formation {
+    #[default]
+    Block,
+    Ring,
+    Scatter,
+}
+
+/// Give one of `move_to`, `move_by`, `move_through` and `chase`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OrderDef {
+    pub army: String,
+    /// When it is given.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 1000000))]
+    pub after: f32,
+    /// One [x, z] for all.
+    pub move_to: Option<[f32; 2]>,
+    /// Each goes this [x, z] from where it is.
+    pub move_by: Option<[f32; 2]>,
+    /// Each goes through this [x, z], and as far again.
+    pub move_through: Option<[f32; 2]>,
+    /// One or more armies, whose first living agent is the target.
+    pub chase: Option<OneOrMany>,
+    pub template: Option<String>,
+    /// Whether it is given again each time that it ends.
+    #[serde(default)]
+    pub repeat: bool,
+}

@@ -1,0 +1,239 @@
+//! Reads a content file and those that it includes into one document.
+
+use super::def::ContentDef;
+use super::{Content, Fingerprint, compile};
+use crate::anim::{Character, GltfOptions};
+use crate::document::{Document, OneOrMany, Place, Problems, Report};
+use crate::error::error;
+use crate::files::{self, Files, MemoryFiles};
+use crate::nav::{Cell, Ground};
+use crate::{Result, builtin, limits, math};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// What a host changes about content as it loads it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Scales the scenario's armies to this total.
+    pub agents: Option<usize>,
+    /// Replaces the ground with a Moving AI map, and fits the scenario onto it.
+    pub map: Option<String>,
+    /// Replaces the ground, and leaves the scenario where it is.
+    pub ground: Option<Arc<Ground>>,
+    /// Replaces the file of every character.
+    pub character_file: Option<String>,
+    /// Characters that the host has built, by their names in the content.
+    pub characters: BTreeMap<String, Character>,
+    /// How glTF files are read.
+    pub gltf: GltfOptions,
+}
+
+/// A ground's origin, cell size, size, cells and heights.
+type StoredGround = ([f32; 2], f32, [usize; 2], Vec<u8>, Vec<f32>);
+
+/// The files and options of a load, which a recording carries so that it plays anywhere.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Bundle {
+    pub files: MemoryFiles,
+    path: String,
+    agents: Option<usize>,
+    map: Option<String>,
+    character_file: Option<String>,
+    ground: Option<StoredGround>,
+}
+
+impl Bundle {
+    pub fn load(&self) -> Result<Arc<Content>> {
+        let ground = |(origin, cell_size, size, cells, heights): &StoredGround| {
+            let mut ground = Ground::new(*origin, *cell_size, *size, Cell::WALL)?;
+            ground.set_cells(cells)?;
+            if heights.is_empty() { Ok(()) } else { ground.set_heights(heights) }.map(|()| Arc::new(ground))
+        };
+        let options = LoadOptions {
+            agents: self.agents,
+            map: self.map.clone(),
+            ground: self.ground.as_ref().map(ground).transpose()?,
+            character_file: self.character_file.clone(),
+            characters: BTreeMap::new(),
+            // It can reach only what the bundle holds.
+            gltf: GltfOptions { allow_outside_folder: true },
+        };
+        Content::load_from(&self.files, &self.path, &options)
+    }
+}
+
+/// Keeps a copy of each file that is read.
+struct Keeper<'a>(&'a dyn Files, RefCell<MemoryFiles>);
+
+impl Files for Keeper<'_> {
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
+        builtin::read(self.0, path, limit).inspect(|bytes| self.1.borrow_mut().insert(path, bytes.clone()))
+    }
+
+    fn escapes(&self, path: &str, folder: &str) -> bool {
+        self.0.escapes(path, folder)
+    }
+}
+
+/// The tables of named definitions, with what one of them is called. Files add to these; any other key is set once.
+const TABLES: [(&str, &str); 8] = [
+    ("variables", "variable"),
+    ("teams", "team"),
+    ("characters", "character"),
+    ("machines", "machine"),
+    ("trees", "tree"),
+    ("units", "unit"),
+    ("prefabs", "prefab"),
+    ("templates", "template"),
+];
+
+/// How messages and fingerprints name a definition.
+pub(super) fn key(what: &str, name: &str) -> String {
+    format!("{what} {name:?}")
+}
+
+struct Loader<'a> {
+    files: &'a dyn Files,
+    schema: Json,
+    merged: Document,
+    report: Report,
+    /// Whether a file could not be read at all, so that what it defines is unknown.
+    incomplete: bool,
+    seen: Vec<String>,
+    including: Vec<String>,
+}
+
+pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Result<Content> {
+    let keeper = Keeper(files, RefCell::default());
+    let schema = schemars::schema_for!(ContentDef).to_value();
+    let mut loader = Loader {
+        files: &keeper,
+        schema,
+        merged: Document::default(),
+        report: Report::default(),
+        incomplete: false,
+        seen: Vec::new(),
+        including: Vec::new(),
+    };
+    loader.merged.value = Json::Object(Default::default());
+    loader.read(path)?;
+    let Loader { merged, mut report, incomplete, .. } = loader;
+    let mut problems = Problems::default();
+    let def = if incomplete { None } else { merged.convert::<ContentDef>(&mut report) };
+    let content =
+        def.map(|def| compile::compile(&def, (&merged, &keeper), options, fingerprint(&merged.value), &mut problems));
+    report.note_all(&merged, problems);
+    let mut content = report.finish(content)?;
+    let stored = |ground: &Arc<Ground>| {
+        let (cells, heights) = ground.contents();
+        (ground.origin(), ground.cell_size(), ground.size(), cells, heights)
+    };
+    content.bundle = options.characters.is_empty().then(|| Bundle {
+        files: keeper.1.into_inner(),
+        path: path.into(),
+        agents: options.agents,
+        map: options.map.clone(),
+        character_file: options.character_file.clone(),
+        ground: options.ground.as_ref().map(stored),
+    });
+    Ok(content)
+}
+
+/// Hashes values as they were written, so that a key which a later release adds changes no hash.
+fn hash(value: &Json) -> u64 {
+    match value {
+        Json::Object(table) => {
+            table.iter().fold(1, |sum, (key, value)| sum.wrapping_add(math::hash(hash(value), key.as_bytes())))
+        }
+        Json::Array(items) => items.iter().fold(2, |seed, item| math::mix(seed, hash(item))),
+        Json::Number(number) => math::mix(3, number.as_f64().unwrap_or(0.0).to_bits()),
+        other => math::hash(4, other.to_string().as_bytes()),
+    }
+}
+
+/// Characters and ground are added by the compiler, from their data and not from their paths.
+fn fingerprint(merged: &Json) -> Fingerprint {
+    let table = |(table, what): (&str, &'static str)| {
+        merged[table].as_object().into_iter().flatten().map(move |(name, value)| (key(what, name), hash(value)))
+    };
+    let scenario = merged.get("scenario").map(|value| ("the scenario".to_owned(), hash(value)));
+    TABLES.into_iter().flat_map(table).chain(scenario).collect()
+}
+
+impl Loader<'_> {
+    /// Fails if the file cannot be read. All that is wrong within it goes into the report.
+    fn read(&mut self, path: &str) -> Result<()> {
+        let bytes = self.files.read(path, limits::CONTENT_BYTES)?;
+        self.seen.push(files::normalize(path));
+        let mut document = match Document::parse(path, &bytes) {
+            Ok(document) => document,
+            Err(error) => {
+                self.incomplete = true;
+                self.report.note(error);
+                return Ok(());
+            }
+        };
+        document.check(&self.schema, &mut self.report);
+        let mut problems = Problems::default();
+        self.including.push(files::normalize(path));
+        for (index, name) in
+            OneOrMany::deserialize(&document.value["include"]).unwrap_or_default().as_slice().iter().enumerate()
+        {
+            let included = self.include(&files::beside(path, name));
+            self.incomplete |= problems.check(&Place::default().of("include").of(index), included).is_none();
+        }
+        self.including.pop();
+        self.merge(&mut document, &mut problems);
+        self.report.note_all(&document, problems);
+        Ok(())
+    }
+
+    fn include(&mut self, path: &str) -> Result<()> {
+        if let Some(start) = self.including.iter().position(|open| open == path) {
+            Err(error!(
+                Format,
+                "these files include each other in a cycle: {} includes {path}",
+                self.including[start..].join(" includes ")
+            ))
+        } else if self.seen.iter().any(|seen| seen == path) {
+            Ok(())
+        } else if self.including.len() >= limits::INCLUDE_DEPTH {
+            Err(error!(Limit, "includes may be nested at most {} deep", limits::INCLUDE_DEPTH))
+        } else if self.seen.len() >= limits::CONTENT_FILES {
+            Err(error!(Limit, "content may have at most {} files", limits::CONTENT_FILES))
+        } else {
+            self.read(path)
+        }
+    }
+
+    fn merge(&mut self, document: &mut Document, problems: &mut Problems) {
+        let Json::Object(top) = document.value.take() else { return };
+        for (section, value) in
+            top.into_iter().filter(|(key, _)| !["include", "version", "$schema"].contains(&key.as_str()))
+        {
+            let place = Place::default().of(&section);
+            let mut add = |merged: &mut Document, name: Option<&str>, what: String, value: Json| {
+                let place = name.map_or(place.clone(), |name| place.of(name));
+                let own = &mut merged.value[&section];
+                let own = if let Some(name) = name { &mut own[name] } else { own };
+                if own.is_null() {
+                    *own = value;
+                    merged.adopt_lines(document, &place);
+                } else if name.is_some() || *own != value {
+                    problems.add(&place, error!(Format, "{what} is already defined at {}", merged.position(&place)));
+                }
+            };
+            match (TABLES.iter().find(|table| table.0 == section), value) {
+                (Some((_, what)), Json::Object(table)) => table
+                    .into_iter()
+                    .for_each(|(name, value)| add(&mut self.merged, Some(&name), key(what, &name), value)),
+                (Some(_), _) => self.incomplete = true,
+                (None, value) => add(&mut self.merged, None, format!("`{section}`"), value),
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Works out where a scenario's agents stand, and what they are told.
+
+use super::def::{ArmyDef, Formation, OrderDef, ScenarioDef, Until};
+use super::formation::{self, Settler};
+use super::ground::Frame;
+use super::{Content, Prefab};
+use crate::crowd::Unit;
+use crate::document::{Place, Problems};
+use crate::error::find;
+use crate::{limits, math};
+use glam::Vec2;
+use std::collections::{BTreeMap, HashSet};
+
+pub(crate) struct Army {
+    pub name: String,
+    pub prefab: String,
+    pub team: usize,
+    pub tick: u64,
+    pub yaw: f32,
+    pub positions: Vec<Vec2>,
+}
+
+pub(crate) enum Goal {
+    To(Vec2),
+    By(Vec2),
+    Through(Vec2),
+    /// Armies.
+    Chase(Vec<usize>),
+}
+
+pub(crate) struct Order {
+    pub army: usize,
+    pub tick: u64,
+    pub goal: Goal,
+    pub template: Option<String>,
+    pub repeat: bool,
+}
+
+pub(crate) struct Scenario {
+    pub seed: u64,
+    pub ticks: u64,
+    pub until: Option<Until>,
+    pub armies: Vec<Army>,
+    pub orders: Vec<Order>,
+}
+
+pub(super) struct Counts {
+    /// By army.
+    pub agents: Vec<usize>,
+    /// What lengths are multiplied by.
+    pub growth: f32,
+}
+
+/// However few agents there are, the ground keeps this share of its size, so that its gaps stay open.
+const LEAST_GROWTH: f32 = 0.25;
+
+impl ScenarioDef {
+    /// Shares `total` out among the armies that are not fixed, in proportion.
+    pub fn counts(&self, content: &Content, total: Option<usize>, problems: &mut Problems) -> Counts {
+        let place = Place::default().of("scenario");
+        let size = |army: &ArmyDef| content.prefabs.get(&army.prefab).map_or(0, |prefab| prefab.prototypes.len());
+        let mut agents: Vec<usize> =
+            self.armies.iter().map(|army| army.count.map_or_else(|| size(army), |count| count as usize)).collect();
+        let written: usize = agents.iter().sum();
+        let total = total.unwrap_or(written);
+        let fixed: usize = agents.iter().zip(&self.armies).filter(|pair| pair.1.fixed).map(|pair| *pair.0).sum();
+        let possible = problems.require(
+            &place,
+            total <= limits::ENTITIES,
+            format_args!("{total} agents is more than the limit of {}", limits::ENTITIES),
+        ) && problems.require(
+            &place,
+            total == written || (total >= fixed && written > fixed),
+            format_args!("this scenario cannot be scaled to {total} agents: {fixed} of its {written} are fixed"),
+        );
+        if !possible {
+            return Counts { agents: vec![0; agents.len()], growth: 1.0 };
+        }
+        let (mut before, mut given) = (0, 0);
+        for (count, _) in agents.iter_mut().zip(&self.armies).filter(|pair| !pair.1.fixed && total != written) {
+            before += *count as u64;
+            *count = (before * (total - fixed) as u64).div_ceil((written - fixed) as u64) as usize - given;
+            given += *count;
+        }
+        Counts {
+            agents,
+            growth: if self.grow && written > 0 {
+                math::max((total as f32 / written as f32).sqrt(), LEAST_GROWTH)
+            } else {
+                1.0
+            },
+        }
+    }
+}
+
+fn widest<'a>(prefab: &Prefab, content: &'a Content) -> Option<&'a Unit> {
+    prefab.members.iter().map(|member| &content.units[member.unit]).max_by(|a, b| a.radius.total_cmp(&b.radius))
+}
+
+pub(super) fn compile(
+    def: &ScenarioDef,
+    counts: &Counts,
+    content: &Content,
+    frame: &Frame,
+    problems: &mut Problems,
+) -> Scenario {
+    let place = Place::default().of("scenario");
+    let ticks = |seconds: f32| (f64::from(seconds) * f64::from(content.tick_rate) + 0.5) as u64;
+    problems.require_distinct(&place.of("armies"), "army", def.armies.iter().map(|army| army.name.as_str()));
+    let (mut settlers, mut radii, mut taken) = (BTreeMap::new(), Vec::new(), HashSet::new());
+    let mut armies = Vec::new();
+    for (index, (army, &count)) in def.armies.iter().zip(&counts.agents).enumerate() {
+        let place = place.of("armies").of(index);
+        let team =
+            army.team.as_ref().and_then(|team| problems.check(&place.of("team"), content.find_team(team))).unwrap_or(0);
+        let facing = Vec2::from(army.facing.unwrap_or([0.0, 1.0])).try_normalize();
+        problems.require(&place.of("facing"), facing.is_some(), "`facing` is a direction, so it cannot be [0, 0]");
+        problems.require(
+            &place,
+            army.radius.is_some() == (army.formation != Formation::Block),
+            "a ring or a scatter has a `radius`, and a block has none",
+        );
+        problems.check(&place.of("at"), math::check_point("`at`", &army.at));
+        let (facing, mut positions) = (facing.unwrap_or(Vec2::Y), Vec::new());
+        let prefab = problems.check(&place.of("prefab"), content.prefab(&army.prefab));
+        let unit = prefab.and_then(|prefab| widest(prefab, content));
+        radii.push(unit.map(|unit| unit.radius.to_bits()));
+        if let Some((prefab, unit)) = prefab.zip(unit) {
+            positions = army.positions(prefab, (count, index), unit.radius, facing, frame);
+            if let Some(terrain) = &content.terrain {
+                let settler = settlers
+                    .entry(unit.radius.to_bits())
+                    .or_insert_with(|| Settler::new(terrain, unit.footprint, unit.radius));
+                problems.require(
+                    &place,
+                    settler.settle(&mut positions, frame.point(army.at), &mut taken),
+                    "the ground has no room for this army",
+                );
+            }
+        }
+        armies.push(Army {
+            name: army.name.clone(),
+            prefab: army.prefab.clone(),
+            team,
+            tick: ticks(army.after),
+            yaw: math::yaw(facing),
+            positions,
+        });
+    }
+    let order = |(index, order): (usize, &OrderDef)| {
+        let place = place.of("orders").of(index);
+        order
+            .template
+            .iter()
+            .for_each(|template| drop(problems.check(&place.of("template"), content.template(template))));
+        let mut army = |name: &str, key: &str| {
+            problems.check(&place.of(key), find("army", name, def.armies.iter().map(|army| &army.name)))
+        };
+        let (own, chased) = (
+            army(&order.army, "army"),
+            order
+                .chase
+                .as_ref()
+                .map(|names| names.as_slice().iter().map(|name| army(name, "chase")).collect::<Option<_>>()),
+        );
+        let settled = |point: Vec2| own.and_then(|own| settlers.get(&radii[own]?)?.near(point)).unwrap_or(point);
+        let goal = match (order.move_to, order.move_by, order.move_through, chased) {
+            (Some(point), None, None, None) => Goal::To(settled(frame.point(point))),
+            (None, Some(offset), None, None) => Goal::By(Vec2::from(offset) * frame.scale),
+            (None, None, Some(point), None) => Goal::Through(frame.point(point)),
+            (None, None, None, Some(armies)) => Goal::Chase(armies?),
+            _ => {
+                problems.require(
+                    &place,
+                    false,
+                    "an order needs exactly one of `move_to`, `move_by`, `move_through` and `chase`",
+                );
+                return None;
+            }
+        };
+        Some(Order {
+            army: own?,
+            tick: ticks(order.after),
+            goal,
+            template: order.template.clone(),
+            repeat: order.repeat,
+        })
+    };
+    let orders = def.orders.iter().enumerate().filter_map(order).collect();
+    Scenario { seed: def.seed, ticks: ticks(def.seconds.unwrap_or(60.0)), until: def.until, armies, orders }
+}
+
+impl ArmyDef {
+    fn positions(
+        &self,
+        prefab: &Prefab,
+        (count, army): (usize, usize),
+        radius: f32,
+        facing: Vec2,
+        frame: &Frame,
+    ) -> Vec<Vec2> {
+        let offsets = || prefab.prototypes.iter().map(|prototype| prototype.1);
+        let span = |axis: usize| {
+            offsets().map(|offset| offset[axis]).fold(f32::MIN, math::max)
+                - offsets().map(|offset| offset[axis]).fold(f32::MAX, math::min)
+        };
+        let spacing = Vec2::new(span(0), span(1)) + self.spacing.unwrap_or(3.0 * radius);
+        let (copies, centre) = (count.div_ceil(prefab.prototypes.len()), frame.point(self.at));
+        let columns = formation::columns(
+            copies,
+            self.aspect.unwrap_or(1.0) * if spacing.x > 0.0 { spacing.y / spacing.x } else { 1.0 },
+        );
+        let reach = frame.scale * self.radius.unwrap_or(0.0);
+        let copy = |copy: usize| {
+            let anchor = centre
+                + match self.formation {
+                    Formation::Block => math::turn(formation::block(copy, columns, spacing), facing),
+                    Formation::Ring => math::heading(std::f32::consts::TAU * copy as f32 / copies as f32) * reach,
+                    Formation::Scatter => math::in_disc(math::mix(math::mix(0, army as u64), copy as u64)) * reach,
+                };
+            offsets().map(move |offset| math::confine(anchor + math::turn(offset, facing)))
+        };
+        (0..copies).flat_map(copy).take(count).collect()
+    }
+}

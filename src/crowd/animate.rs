@@ -1,0 +1,130 @@
+//! Feeds each agent's animation machine from what the agent is doing, and advances it. No pose is made here.
+
+use super::scope::{AgentScope, Surroundings};
+use super::{Agents, Context, Effect, Fight, Outbox, Report, Vitals};
+use crate::anim::Rigid;
+use crate::column::{CHUNK, Column, columns};
+use crate::event::Item;
+use crate::expr::Expr;
+use crate::machine::{Machine, ParameterType, Stack, Trail};
+use crate::math;
+use glam::{DVec3, Vec2, Vec3Swizzles};
+use itertools::izip;
+use std::sync::Arc;
+
+columns!(Playback {
+    /// One for each layer.
+    stacks: Stack,
+    parameters: u32,
+});
+
+/// A machine as one unit type uses it.
+#[derive(Debug)]
+pub(crate) struct Animator {
+    pub machine: Arc<Machine>,
+    /// The parameters that are set from the agent each tick.
+    pub bindings: Vec<(usize, ParameterType, Expr)>,
+    /// The content's name for each of the machine's labels.
+    pub names: Vec<u16>,
+}
+
+impl Animator {
+    #[inline(always)]
+    fn bind(&self, scope: &AgentScope, parameters: &mut [u32]) {
+        for (index, parameter_type, expr) in &self.bindings {
+            match parameter_type {
+                // A trigger that the host has fired stays set.
+                ParameterType::Trigger => parameters[*index] |= parameter_type.word(expr.holds(scope).into()),
+                ParameterType::Bool => parameters[*index] = expr.holds(scope).into(),
+                _ => parameters[*index] = expr.eval(scope).word(),
+            }
+        }
+    }
+
+    /// Puts an agent's machine in its default states.
+    pub fn start(&self, scope: &AgentScope, stacks: &mut [Stack], parameters: &mut [u32]) {
+        self.machine.default_parameters(parameters);
+        self.bind(scope, parameters);
+        stacks
+            .iter_mut()
+            .take(self.machine.layers.len())
+            .enumerate()
+            .for_each(|(layer, stack)| *stack = self.machine.start(layer, parameters));
+    }
+}
+
+/// `animators` are by unit type. `trails` has a stride of 0 if nothing is drawn.
+pub(crate) fn run(
+    cx: &Context,
+    animators: &[Option<Animator>],
+    (agents, world_variables): (&mut Agents, &[u8]),
+    playback: &mut Playback,
+    trails: &mut Column<Trail>,
+    outboxes: &mut [Outbox],
+) {
+    let Agents { vitals, bodies, homes, fights, locks, variables, .. } = agents;
+    let around = &Surroundings { cx, vitals, bodies, homes, locks, world_variables };
+    let chunks = izip!(
+        fights.chunks_mut(CHUNK),
+        outboxes,
+        playback.stacks.row_chunks(),
+        playback.parameters.row_chunks(),
+        trails.row_chunks()
+    );
+    cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, mut stacks, mut parameters, mut trails))| {
+        for (at, fight) in fights.iter_mut().enumerate() {
+            let slot = chunk * CHUNK + at;
+            let own = &around.vitals[slot];
+            if own.has(Vitals::PRESENT)
+                && let Some(animator) = &animators[usize::from(own.unit)]
+            {
+                let (parameters, machine) = (parameters.row(at), &*animator.machine);
+                let scope = AgentScope {
+                    around,
+                    slot,
+                    fight,
+                    variables: variables.row(slot),
+                    was_hit: fight.has(Fight::HIT),
+                    entered: cx.tick,
+                    dice: cx.tick,
+                };
+                animator.bind(&scope, parameters);
+                let driven = machine.has_root_motion
+                    && cx.unit(own).root_motion
+                    && !own.has(Vitals::HOST_MOVED | Vitals::INACTIVE);
+                let mut moved = driven.then(Rigid::default);
+                for (layer, stack) in stacks.row(at)[..machine.layers.len()].iter_mut().enumerate() {
+                    match trails.row(at).get_mut(layer) {
+                        Some(trail) => machine.refresh_with_trail(layer, stack, parameters, trail),
+                        None => machine.refresh(layer, stack, parameters),
+                    }
+                    if let Some(moved) = &mut moved {
+                        *moved = machine.root_motion(layer, stack, cx.seconds, *moved);
+                    }
+                    machine.advance(layer, stack, parameters, cx.seconds, |(label, layer, state, value)| {
+                        let item = Item {
+                            agent: own.id(slot),
+                            detail: (layer << 16 | state) as u32,
+                            value,
+                            ..Item::default()
+                        };
+                        outbox.reports.add(Report::Animation, animator.names[label], item);
+                    });
+                }
+                if let Some(moved) = moved {
+                    let step = math::turn(
+                        (moved.translation.xz() * f64::from(cx.unit(own).scale)).as_vec2(),
+                        around.bodies[slot].facing,
+                    );
+                    let turn = (moved.rotation * DVec3::Z).xz().as_vec2().normalize_or(Vec2::Y);
+                    outbox.effects.push(Effect::Drive {
+                        slot,
+                        step: if step.is_finite() { step } else { Vec2::ZERO },
+                        turn,
+                    });
+                }
+            }
+            fight.flags &= !(Fight::HIT | Fight::STARTED);
+        }
+    });
+}

@@ -1,0 +1,253 @@
+//! The spatial index: standing agents sorted by grid cell, rebuilt each tick with one counting sort.
+//!
+//! A cell's key is `row * stride + column`, so a run of cells along x is one run of the arrays. When the crowd is spread
+//! too thinly for a table of all its cells, keys wrap around a smaller one, and far cells share a key. Readers always
+//! test real distances, so that costs only time.
+//!
+//! Only the first few agents of a cell are *listed*, and seen by their neighbours. The rest follow at the end of the
+//! arrays, which keeps the work linear when a whole army stands on one spot.
+
+use super::{Agents, Unit};
+use crate::{math, storage};
+use glam::{IVec2, Vec2};
+use std::ops::Range;
+
+/// The widest vector, in lanes. Each part of the arrays is padded to a multiple of it.
+pub(super) const LANES: usize = 16;
+/// Marks padding.
+pub(super) const NOBODY: u32 = u32::MAX;
+/// Metres beyond touching at which agents begin to react to each other.
+const LOOK_AHEAD: f32 = 1.2;
+/// A block of the team map is 2 to this power cells wide.
+const BLOCK_SHIFT: i32 = 2;
+
+#[derive(Default)]
+pub(crate) struct Index {
+    /// The distance within which agents react to each other. A cell is slightly wider.
+    pub(super) range: f32,
+    pub(super) largest_radius: f32,
+    per_metre: f32,
+    /// The first and last occupied cell.
+    low: IVec2,
+    high: IVec2,
+    pub(super) stride: u32,
+    mask: u32,
+    /// Where each key's listed agents start, and one more for the end.
+    starts: Vec<u32>,
+    /// For each block of cells, a bit for each team that may be in it.
+    teams_by_block: Vec<u32>,
+    block_stride: u32,
+    pub(super) keys: Vec<u32>,
+    pub(super) slots: Vec<u32>,
+    pub(super) x: Vec<f32>,
+    pub(super) z: Vec<f32>,
+    pub(super) team_bits: Vec<u32>,
+    /// Where the unlisted agents start.
+    pub(super) unlisted: usize,
+    /// By slot: its key while building, then its place in the arrays.
+    pub(super) places: Vec<u32>,
+    overflow: Vec<(u32, u32)>,
+}
+
+/// A stride that spreads the rows of a wrapped table evenly, whatever the crowd's shape.
+fn golden_stride(table: usize) -> u32 {
+    ((table as u64 * 0x9e37_79b9) >> 32) as u32 | 1
+}
+
+impl Index {
+    #[inline(always)]
+    pub(super) fn cell(&self, point: Vec2) -> IVec2 {
+        IVec2::new(math::floor(point.x * self.per_metre), math::floor(point.y * self.per_metre))
+    }
+
+    #[inline(always)]
+    pub(super) fn cell_size(&self) -> f32 {
+        1.0 / self.per_metre
+    }
+
+    /// The key of an occupied cell, or of one beside it.
+    #[inline(always)]
+    fn key(&self, cell: IVec2) -> u32 {
+        let offset = (cell - self.low + 1).as_uvec2();
+        offset.y.wrapping_mul(self.stride).wrapping_add(offset.x) & self.mask
+    }
+
+    #[inline(always)]
+    fn block(&self, block: IVec2) -> usize {
+        (block.y as u32).wrapping_mul(self.block_stride).wrapping_add(block.x as u32) as usize
+            & (self.teams_by_block.len() - 1)
+    }
+
+    pub fn rebuild(&mut self, agents: &Agents, units: &[Unit]) {
+        let standing = || {
+            agents.vitals.iter().zip(agents.bodies.iter()).enumerate().filter(|(_, (vitals, _))| vitals.is_standing())
+        };
+        let (mut low, mut high, mut count, mut radii) = (Vec2::MAX, Vec2::MIN, 0, (f32::MAX, 0.0));
+        for (_, (vitals, body)) in standing() {
+            let radius = units[usize::from(vitals.unit)].radius;
+            (low, high, count) = (low.min(body.position), high.max(body.position), count + 1);
+            radii = (math::min(radii.0, radius), math::max(radii.1, radius));
+        }
+        let table = if count > 0 {
+            self.lay_out(low, high, count, radii.1)
+        } else {
+            self.lay_out(Vec2::ZERO, Vec2::ZERO, 0, 0.0)
+        };
+        // Twice what fits in a cell, if all were of the smallest size.
+        let most = ((0.6 * (self.range / radii.0) * (self.range / radii.0)) as u32).clamp(16, 256);
+
+        self.starts.clear();
+        self.starts.resize(table + 2, 0);
+        self.places.resize(agents.slots(), NOBODY);
+        self.overflow.clear();
+        for (slot, (vitals, body)) in standing() {
+            let cell = self.cell(body.position);
+            let (key, block) = (self.key(cell), self.block(cell >> BLOCK_SHIFT));
+            self.teams_by_block[block] |= vitals.team_bit();
+            let listed = self.starts[key as usize + 2] < most;
+            self.starts[key as usize + 2] += u32::from(listed);
+            self.places[slot] = if listed { key } else { NOBODY };
+            if !listed {
+                self.overflow.push((key, slot as u32));
+            }
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.unlisted = (total as usize).next_multiple_of(LANES);
+        self.pad(total as usize);
+        for (slot, (vitals, body)) in standing() {
+            let key = self.places[slot];
+            if key != NOBODY {
+                let place = self.starts[key as usize + 1];
+                self.starts[key as usize + 1] += 1;
+                self.put(place as usize, key, slot, body.position, vitals.team_bit());
+            }
+        }
+        self.starts.pop();
+        self.overflow.sort_unstable();
+        for at in 0..self.overflow.len() {
+            let (key, slot) = (self.overflow[at].0, self.overflow[at].1 as usize);
+            self.put(self.unlisted + at, key, slot, agents.bodies[slot].position, agents.vitals[slot].team_bit());
+        }
+    }
+
+    /// Chooses the cells and the keys, and returns the size of the table.
+    fn lay_out(&mut self, low: Vec2, high: Vec2, count: usize, largest_radius: f32) -> usize {
+        (self.largest_radius, self.range) = (largest_radius, 2.0 * largest_radius + LOOK_AHEAD);
+        // The margin covers rounding at the coordinate limit.
+        self.per_metre = 1.0 / (self.range + 0.05);
+        (self.low, self.high) = (self.cell(low), self.cell(high));
+        let (size, room) = ((self.high - self.low + 3).as_u64vec2(), (4 * count).max(4096).next_power_of_two());
+        let whole = size.element_product() <= room as u64;
+        (self.stride, self.mask) =
+            if whole { (size.x as u32, u32::MAX) } else { (golden_stride(room), room as u32 - 1) };
+        // Sized for the largest table, so that a crowd that spreads out causes no allocation.
+        self.starts.reserve_exact((room + 2).saturating_sub(self.starts.len()));
+        self.teams_by_block.clear();
+        self.teams_by_block.resize(room >> 3, 0);
+        self.block_stride = if whole { (size.x as u32 >> BLOCK_SHIFT) + 2 } else { golden_stride(room >> 3) };
+        if whole { size.element_product() as usize } else { room }
+    }
+
+    /// Sizes the arrays, with padding after the listed agents and after the rest.
+    fn pad(&mut self, listed: usize) {
+        let end = self.unlisted + self.overflow.len();
+        let length = end.next_multiple_of(LANES) + LANES;
+        [&mut self.keys, &mut self.slots, &mut self.team_bits].into_iter().for_each(|array| array.resize(length, 0));
+        [&mut self.x, &mut self.z].into_iter().for_each(|array| array.resize(length, 0.0));
+        for place in (listed..self.unlisted).chain(end..length) {
+            (self.keys[place], self.slots[place], self.team_bits[place], self.x[place], self.z[place]) =
+                (0, NOBODY, 0, 1e9, 1e9);
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, place: usize, key: u32, slot: usize, position: Vec2, team_bit: u32) {
+        (self.keys[place], self.slots[place], self.team_bits[place]) = (key, slot as u32, team_bit);
+        (self.x[place], self.z[place], self.places[slot]) = (position.x, position.y, place as u32);
+    }
+
+    #[inline(always)]
+    pub(super) fn position(&self, place: usize) -> Vec2 {
+        Vec2::new(self.x[place], self.z[place])
+    }
+
+    /// The keys of `count` cells from the one with key `first`: one run, or two where the table wraps.
+    #[inline(always)]
+    fn key_runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
+        let table = self.starts.len() - 1;
+        let first = (first & self.mask) as usize;
+        let end = first + (count as usize).min(table);
+        [first..end.min(table), 0..end.saturating_sub(table)]
+    }
+
+    /// The listed agents of `count` cells from the one with key `first`.
+    #[inline(always)]
+    pub(super) fn runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
+        self.key_runs(first, count).map(|keys| self.starts[keys.start] as usize..self.starts[keys.end] as usize)
+    }
+
+    /// The first and last occupied cell that a rectangle touches.
+    #[inline]
+    pub(super) fn cells_over(&self, low: Vec2, high: Vec2) -> (IVec2, IVec2) {
+        (self.cell(low).max(self.low), self.cell(high).min(self.high))
+    }
+
+    /// The listed agents in one row of occupied cells, and perhaps others.
+    #[inline(always)]
+    pub(super) fn row(&self, y: i32, low: i32, high: i32) -> [Range<usize>; 2] {
+        if low > high { [0..0, 0..0] } else { self.runs(self.key(IVec2::new(low, y)), (high - low + 1) as u32) }
+    }
+
+    /// Narrows a rectangle of cells to the blocks that may hold any of `teams`.
+    #[inline]
+    pub(super) fn narrow(&self, (low, high): (IVec2, IVec2), teams: u32) -> (IVec2, IVec2) {
+        let (first, last) = (low >> BLOCK_SHIFT, high >> BLOCK_SHIFT);
+        if (last - first).max_element() > 32 {
+            return (low, high);
+        }
+        let mut found = (last + 1, first - 1);
+        for y in first.y..last.y + 1 {
+            for x in (first.x..last.x + 1).filter(|&x| self.teams_by_block[self.block(IVec2::new(x, y))] & teams != 0) {
+                found = (found.0.min(IVec2::new(x, y)), found.1.max(IVec2::new(x, y)));
+            }
+        }
+        (low.max(found.0 << BLOCK_SHIFT), high.min(((found.1 + 1) << BLOCK_SHIFT) - 1))
+    }
+
+    /// Calls `found` once with the slot of each agent that was in a rectangle, listed or not.
+    pub(super) fn visit(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+        let inside = |place: &usize| self.position(*place).cmpge(low).all() && self.position(*place).cmple(high).all();
+        let (first, last) = self.cells_over(low, high);
+        if first.cmpgt(last).any() {
+            return;
+        }
+        if (last - first + 1).as_u64vec2().element_product() >= self.starts.len() as u64 {
+            return (0..self.slots.len())
+                .filter(|&place| self.slots[place] != NOBODY)
+                .filter(inside)
+                .for_each(|place| found(self.slots[place] as usize));
+        }
+        let unlisted = |key: usize| self.unlisted + self.overflow.partition_point(|entry| (entry.0 as usize) < key);
+        for y in first.y..=last.y {
+            for keys in self.key_runs(self.key(first.with_y(y)), (last.x - first.x + 1) as u32) {
+                let places = (self.starts[keys.start] as usize..self.starts[keys.end] as usize)
+                    .chain(unlisted(keys.start)..unlisted(keys.end));
+                places
+                    .filter(inside)
+                    .filter(|&place| self.cell(self.position(place)).y == y)
+                    .for_each(|place| found(self.slots[place] as usize));
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let words = [&self.starts, &self.teams_by_block, &self.keys, &self.slots, &self.team_bits, &self.places];
+        words.into_iter().map(storage::bytes).sum::<usize>()
+            + 2 * storage::bytes(&self.x)
+            + storage::bytes(&self.overflow)
+    }
+}

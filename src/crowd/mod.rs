@@ -1,0 +1,75 @@
+//! The systems that act on agents: neighbours, targeting, steering, movement, combat and animation state.
+//!
+//! Each is a plain function over columns. In a parallel pass an agent writes only its own row; what it would do to
+//! others goes into its chunk's [`Outbox`], and the outboxes are applied in slot order.
+
+mod agents;
+pub(crate) mod animate;
+pub(crate) mod avoid;
+pub(crate) mod combat;
+mod index;
+pub(crate) mod movement;
+mod orders;
+mod outbox;
+mod query;
+pub(crate) mod scope;
+pub(crate) mod steering;
+pub(crate) mod targeting;
+#[cfg(test)]
+mod test_crowd;
+mod unit;
+
+pub(crate) use agents::{Agents, Body, Fight, Intent, Vitals};
+pub(crate) use index::Index;
+pub(crate) use orders::Ordered;
+pub(crate) use outbox::{Effect, Outbox, Report, Reports};
+pub use query::{Area, Filter, RayHit};
+pub(crate) use unit::{Attack, Unit};
+
+use crate::limits;
+use crate::nav::Terrain;
+use crate::parallel::Workers;
+
+/// What every system may read.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub units: &'a [Unit],
+    pub terrain: Option<&'a Terrain>,
+    /// For each team, a bit for each team that it attacks.
+    pub hostile: &'a [u32; limits::TEAMS],
+    pub tick: u32,
+    /// The length of a tick.
+    pub seconds: f32,
+    pub seed: u64,
+    pub level: fearless_simd::Level,
+    pub workers: &'a Workers,
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    pub fn unit(&self, vitals: &Vitals) -> &'a Unit {
+        &self.units[usize::from(vitals.unit)]
+    }
+
+    #[inline(always)]
+    pub fn enemies(&self, vitals: &Vitals) -> u32 {
+        self.hostile[usize::from(vitals.team) % limits::TEAMS]
+    }
+
+    /// Random bits for one agent at one tick. `site` tells its draws apart.
+    #[inline]
+    pub fn random(&self, agent: crate::EntityId, tick: u32, site: u32) -> u64 {
+        crate::math::mix(crate::math::mix(self.seed, agent.to_bits()), u64::from(tick) << 32 | u64::from(site))
+    }
+
+    /// Whether an agent is within `radius` of where it would rest if sent to `point`, with no wall between.
+    #[inline]
+    pub fn has_arrived(&self, unit: &Unit, position: glam::Vec2, point: glam::Vec2, radius: f32) -> bool {
+        let within = |point: glam::Vec2, radius: f32| position.distance_squared(point) <= radius * radius;
+        let Some(terrain) = self.terrain else { return within(point, radius) };
+        within(point, radius + terrain.snap_distance(unit.radius))
+            && terrain
+                .resting_place(unit.footprint, point, unit.radius)
+                .is_some_and(|rest| within(rest, radius) && terrain.can_walk(position, rest))
+    }
+}

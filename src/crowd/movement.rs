@@ -1,0 +1,103 @@
+//! Moves and turns each agent, by what steering wants and avoidance allows, and never into a wall.
+
+use super::avoid::{Advice, Avoidance, Mover};
+use super::{Agents, Body, Context, Fight, Index, Unit, Vitals};
+use crate::column::CHUNK;
+use crate::math;
+use glam::Vec2;
+
+/// How strongly an agent swerves, as a multiple of what avoidance adds up.
+const SWERVE: f32 = 1.6;
+/// The most of its full speed that an agent spends on going sideways.
+const SIDEWAYS: f32 = 0.7;
+/// The share of its speed with which a blocked agent works its way round.
+const SIDLE: f32 = 0.35;
+/// It brakes this many times as hard as it speeds up.
+const BRAKING: f32 = 2.0;
+/// A push shorter than this many metres is ignored, so that a crowd comes to rest.
+const SETTLED: f32 = 0.002;
+
+pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, movers: &[Mover], avoidance: &[Avoidance]) {
+    let Agents { vitals, bodies, fights, .. } = agents;
+    cx.workers.for_each(bodies.chunks_mut(CHUNK).enumerate(), |(chunk, bodies)| {
+        for (body, slot) in bodies.iter_mut().zip(chunk * CHUNK..) {
+            let own = &vitals[slot];
+            if own.is_standing() {
+                let place = index.places[slot] as usize;
+                let mut advice = Advice::at(avoidance, place);
+                if advice.stacked > 1.0 || place >= index.unlisted {
+                    // Agents on one spot have no direction to be pushed apart in.
+                    advice.push += math::in_disc(cx.random(own.id(slot), cx.tick, 0)) * cx.unit(own).radius;
+                }
+                step(cx, own, body, &fights[slot], &movers[slot], &advice);
+            } else if own.has(Vitals::DYING) && body.velocity != Vec2::ZERO {
+                step(cx, own, body, &fights[slot], &Mover::default(), &Advice::default());
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn preferred_velocity(unit: &Unit, body: &Body, mover: &Mover, advice: &Advice) -> Vec2 {
+    let forward = math::max(advice.room, 0.0);
+    let mut sideways = advice.swerve * SWERVE;
+    if forward < 0.5 * mover.speed {
+        // It keeps to the side that it has started on, so it does not stall between two who stand side by side.
+        let side = if mover.direction.perp_dot(body.velocity + 0.1 * sideways) < 0.0 { -SIDLE } else { SIDLE };
+        sideways += mover.direction.perp() * (side * (mover.speed - 2.0 * forward));
+    }
+    let sideways = math::limit(sideways, SIDEWAYS * unit.speed);
+    math::limit(mover.direction * forward + sideways, math::max(mover.speed, SIDEWAYS * unit.speed))
+}
+
+#[inline(always)]
+fn step(cx: &Context, own: &Vitals, body: &mut Body, fight: &Fight, mover: &Mover, advice: &Advice) {
+    let unit = cx.unit(own);
+    let change = preferred_velocity(unit, body, mover, advice) - body.velocity;
+    let velocity = body.velocity
+        + math::limit(change, unit.speed_step * if change.dot(body.velocity) < 0.0 { BRAKING } else { 1.0 });
+    let push = if advice.push.length_squared() > SETTLED * SETTLED {
+        math::limit(advice.push, unit.radius)
+    } else {
+        Vec2::ZERO
+    };
+    let wanted = if unit.root_motion && !own.has(Vitals::HOST_MOVED) { push } else { velocity * cx.seconds + push };
+    let arrived = match cx.terrain {
+        Some(terrain) if wanted != Vec2::ZERO || cx.tick.is_multiple_of(8) => {
+            terrain.grid.walk(body.position, wanted, unit.radius)
+        }
+        _ => math::confine(body.position + wanted),
+    };
+    let moved = (arrived - body.position) * (1.0 / cx.seconds);
+    let smoothed =
+        |speed: f32| Some(body.speed + (speed - body.speed) * 0.4).filter(|&speed| speed > 0.01).unwrap_or(0.0);
+    if own.has(Vitals::HOST_MOVED) {
+        (body.velocity, body.speed, body.travelled) =
+            (math::limit(moved, unit.speed), smoothed(math::min(body.travelled / cx.seconds, 100.0)), 0.0);
+        return;
+    }
+    let speed = smoothed(math::min(if unit.root_motion { velocity } else { moved }.length(), 2.0 * unit.speed));
+    (body.position, body.velocity, body.speed) = (arrived, velocity, speed);
+    // It looks where it means to go, so that jostling does not spin it round.
+    let look = if fight.has(Fight::IN_RANGE) && mover.speed == 0.0 {
+        fight.last_known - arrived
+    } else if mover.speed > 0.0 {
+        velocity + mover.direction * (0.5 * mover.speed)
+    } else if own.is_standing() && advice.swerve != Vec2::ZERO && speed > 0.2 * unit.speed {
+        velocity
+    } else {
+        return;
+    };
+    if look.length_squared() > 1e-4 {
+        body.facing = turn_toward(body.facing, look, unit.turn_step);
+    }
+}
+
+#[inline(always)]
+fn turn_toward(facing: Vec2, look: Vec2, most: Vec2) -> Vec2 {
+    let look = look * (1.0 / look.length());
+    if look.dot(facing) >= most.y {
+        return look;
+    }
+    math::turn(facing, Vec2::new(if look.perp_dot(facing) < 0.0 { -most.x } else { most.x }, most.y)).normalize_or(look)
+}

@@ -1,0 +1,212 @@
+//! Finds agents by where they are, for selection, weapons and culling.
+
+use super::{Agents, Context, Index, Vitals};
+use crate::error::ensure;
+use crate::{EntityId, Result, math};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Which agents a query takes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Filter {
+    /// A bit for each team.
+    pub teams: u32,
+    /// Only this unit type.
+    pub unit: Option<usize>,
+    /// Whether to take agents that are dying too. Drawing wants them, and weapons do not.
+    pub dying: bool,
+    /// Whether to take agents that are inactive too.
+    pub inactive: bool,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self { teams: u32::MAX, unit: None, dying: false, inactive: false }
+    }
+}
+
+impl Filter {
+    /// All that a renderer shows: the living and the dying.
+    pub fn visible() -> Self {
+        Self { dying: true, ..Self::default() }
+    }
+
+    #[inline]
+    fn takes(&self, vitals: &Vitals) -> bool {
+        vitals.has(Vitals::PRESENT)
+            && vitals.team_bit() & self.teams != 0
+            && (self.dying || !vitals.has(Vitals::DYING))
+            && (self.inactive || !vitals.has(Vitals::INACTIVE))
+            && self.unit.is_none_or(|unit| unit == usize::from(vitals.unit))
+    }
+}
+
+/// Where a query looks. An agent is found if any of it is there.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Area<'a> {
+    Everywhere,
+    /// On the ground plane.
+    Circle {
+        centre: [f32; 3],
+        radius: f32,
+    },
+    Box {
+        low: [f32; 3],
+        high: [f32; 3],
+    },
+    /// The space where `a*x + b*y + c*z + d >= 0` for every plane, such as a view frustum. An agent counts as a sphere
+    /// about its middle, with its height as radius, so that limbs and weapons are inside.
+    Planes(&'a [[f32; 4]]),
+}
+
+/// Where a ray meets an agent, which counts as an upright cylinder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct RayHit {
+    pub agent: EntityId,
+    pub distance: f32,
+    pub point: [f32; 3],
+}
+
+impl Area<'_> {
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Self::Everywhere => Ok(()),
+            Self::Circle { centre, radius } => {
+                math::check_point("the centre", centre).and(math::check_range("the radius", *radius, 0.0, 1e9))
+            }
+            Self::Box { low, high } => math::check_finite("a corner", [*low, *high].as_flattened()),
+            Self::Planes(planes) => {
+                ensure!(planes.len() <= 32, Limit, "a query may have at most 32 planes");
+                math::check_finite("a plane", planes.as_flattened())
+            }
+        }
+    }
+}
+
+impl Index {
+    /// Visits each slot that `filter` takes and that may be in a rectangle.
+    fn candidates(&self, agents: &Agents, bounds: Option<(Vec2, Vec2)>, filter: &Filter, mut found: impl FnMut(usize)) {
+        let visit = |slot: usize| {
+            if filter.takes(&agents.vitals[slot]) {
+                found(slot)
+            }
+        };
+        match bounds.filter(|_| !filter.dying && !filter.inactive) {
+            Some((low, high)) => {
+                self.visit(math::confine(low) - self.largest_radius, math::confine(high) + self.largest_radius, visit)
+            }
+            None => (0..agents.slots()).for_each(visit),
+        }
+    }
+
+    /// Whether `select` reads the index for this query.
+    pub fn serves(area: &Area, filter: &Filter) -> bool {
+        matches!(area, Area::Circle { .. } | Area::Box { .. }) && !filter.dying && !filter.inactive
+    }
+
+    /// Replaces `out` with the agents in an area, in slot order.
+    pub fn select(&self, cx: &Context, agents: &Agents, area: Area, filter: &Filter, out: &mut Vec<EntityId>) {
+        let corners = |a: [f32; 3], b: [f32; 3]| (Vec3::from(a).min(b.into()), Vec3::from(a).max(b.into()));
+        let bounds = match area {
+            Area::Circle { centre, radius } => Some((math::flat(centre) - radius, math::flat(centre) + radius)),
+            Area::Box { low, high } => Some((corners(low, high).0.xz(), corners(low, high).1.xz())),
+            Area::Everywhere | Area::Planes(_) => None,
+        };
+        let planes = if let Area::Planes(planes) = area { planes } else { &[] };
+        let lengths: smallvec::SmallVec<[f32; 8]> =
+            planes.iter().map(|plane| Vec3::from_slice(plane).length()).collect();
+        out.clear();
+        self.candidates(agents, bounds, filter, |slot| {
+            let (vitals, body) = (&agents.vitals[slot], &agents.bodies[slot]);
+            let unit = cx.unit(vitals);
+            let inside = match area {
+                Area::Everywhere => true,
+                Area::Circle { centre, radius } => body.position.distance(math::flat(centre)) <= radius + unit.radius,
+                Area::Box { low, high } => {
+                    let ((low, high), foot) = (corners(low, high), body.point(vitals, cx.terrain).y);
+                    body.position.distance(body.position.clamp(low.xz(), high.xz())) <= unit.radius
+                        && foot <= high.y
+                        && foot + unit.height >= low.y
+                }
+                Area::Planes(_) => {
+                    let middle = body.point(vitals, cx.terrain) + Vec3::Y * (0.5 * unit.height);
+                    let radius = math::max(unit.height, 2.0 * unit.radius);
+                    planes
+                        .iter()
+                        .zip(&lengths)
+                        .all(|(plane, length)| Vec3::from_slice(plane).dot(middle) + plane[3] >= -radius * length)
+                }
+            };
+            if inside {
+                out.push(vitals.id(slot));
+            }
+        });
+        if bounds.is_some() {
+            out.sort_unstable_by_key(|agent| agent.slot());
+        }
+    }
+
+    /// The first agent on a segment. With `walls`, one behind a wall is not hit.
+    pub fn raycast(
+        &self,
+        cx: &Context,
+        agents: &Agents,
+        (from, to): (Vec3, Vec3),
+        filter: &Filter,
+        walls: bool,
+    ) -> Option<RayHit> {
+        let along = to - from;
+        // Short pieces keep each rectangle near the ray, and let the search stop early.
+        let pieces = if filter.dying || filter.inactive {
+            1
+        } else {
+            ((along.xz().length() / (4.0 * self.range)) as usize).clamp(1, 256)
+        };
+        let mut best: Option<(f32, usize)> = None;
+        for piece in 0..pieces {
+            let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
+            if best.is_some_and(|best| best.0 < start) {
+                break;
+            }
+            let [a, b] = [start, end].map(|t| (from + along * t).xz());
+            self.candidates(agents, Some((a.min(b), a.max(b))), filter, |slot| {
+                let (vitals, unit) = (&agents.vitals[slot], cx.unit(&agents.vitals[slot]));
+                let hit =
+                    cylinder(from - agents.bodies[slot].point(vitals, cx.terrain), along, unit.radius, unit.height);
+                best = hit.map(|t| (t, slot)).filter(|&hit| best.is_none_or(|best| hit < best)).or(best);
+            });
+        }
+        let (t, slot) = best?;
+        let point = from + along * t;
+        let seen = !walls || cx.terrain.is_none_or(|terrain| terrain.can_see(from.xz(), point.xz()));
+        seen.then(|| RayHit { agent: agents.id(slot), distance: t * along.length(), point: point.into() })
+    }
+
+    /// Visits the standing agents of `team` within `radius` of a point.
+    pub fn friends(&self, agents: &Agents, centre: Vec2, radius: f32, team: u8, mut found: impl FnMut(usize)) {
+        self.visit(centre - radius, centre + radius, |slot| {
+            if agents.vitals[slot].team == team && agents.bodies[slot].position.distance(centre) <= radius {
+                found(slot);
+            }
+        });
+    }
+}
+
+/// The share of `along` at which a segment enters a cylinder that stands on the origin. A segment that starts inside
+/// does not hit it, so a shot does not hit its shooter.
+fn cylinder(from: Vec3, along: Vec3, radius: f32, height: f32) -> Option<f32> {
+    let (from, along, radius, height) = (from.as_dvec3(), along.as_dvec3(), f64::from(radius), f64::from(height));
+    let (a, b, c) =
+        (along.xz().length_squared(), from.xz().dot(along.xz()), from.xz().length_squared() - radius * radius);
+    let always = |inside: bool| inside.then_some((f64::MIN, f64::MAX));
+    let root = Some(b * b - a * c).filter(|&square| square >= 0.0)?.sqrt();
+    let side = if a > 0.0 { ((-b - root) / a, (-b + root) / a) } else { always(c <= 0.0)? };
+    let (floor, roof) = (-from.y / along.y, (height - from.y) / along.y);
+    let slab =
+        if along.y != 0.0 { (floor.min(roof), floor.max(roof)) } else { always((0.0..=height).contains(&from.y))? };
+    let enter = side.0.max(slab.0);
+    (enter <= side.1.min(slab.1) && (0.0..=1.0).contains(&enter)).then_some(enter as f32)
+}

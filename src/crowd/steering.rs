@@ -1,0 +1,112 @@
+//! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
+
+use super::avoid::Mover;
+use super::{Agents, Body, Context, Fight, Intent, Outbox, Unit, Vitals};
+use crate::column::CHUNK;
+use crate::nav::{Fields, Goal};
+use crate::task::Lock;
+use crate::{EntityId, math};
+use glam::Vec2;
+use itertools::izip;
+
+/// An agent slows down so as to cover what is left in this many seconds.
+const ARRIVE_SECONDS: f32 = 0.15;
+/// What a standing agent's mass counts for against a friend, for whom it makes way.
+const YIELDING: f32 = 0.2;
+/// What an agent's mass counts for while it fights.
+const BRACED: f32 = 4.0;
+
+enum Want {
+    Stand,
+    Fight,
+    /// A goal, how far from it to stop, and the share of full speed.
+    Go(Goal, f32, f32),
+    Leave(Vec2, f32),
+}
+
+#[inline(always)]
+fn want(cx: &Context, vitals: &[Vitals], unit: &Unit, fight: &Fight, lock: &Lock, intent: &Intent) -> Want {
+    let pace = if lock.is_held() { 1.0 } else { f32::from(intent.pace) / Intent::FULL_PACE };
+    if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
+        if fight.has(Fight::IN_RANGE) || fight.windup > 0 {
+            return Want::Fight;
+        }
+        if let Some(target) =
+            Vitals::present(vitals, fight.target).filter(|_| lock.is_held() || intent.goal == Intent::GO_TO_TARGET)
+        {
+            // An armed agent is stopped by coming in range.
+            let stop = if unit.attack.is_some() { 0.0 } else { unit.radius + cx.unit(target).radius };
+            return Want::Go(Goal { point: fight.last_known, follows: fight.target }, stop, pace);
+        }
+    }
+    match intent.goal {
+        _ if lock.is_moving() => Want::Go(Goal { point: lock.destination, follows: EntityId::NONE }, 0.0, pace),
+        _ if lock.is_held() => Want::Stand,
+        Intent::GO_TO_POINT => Want::Go(Goal { point: intent.point, follows: intent.follows }, intent.stop, pace),
+        Intent::GO_FROM_POINT => Want::Leave(intent.point, pace),
+        _ => Want::Stand,
+    }
+}
+
+pub(crate) fn run(
+    cx: &Context,
+    agents: &mut Agents,
+    fields: &Fields,
+    movers: &mut Vec<Mover>,
+    outboxes: &mut [Outbox],
+) {
+    movers.resize(agents.slots(), Mover::default());
+    let Agents { vitals, bodies, fights, locks, intents, routes, .. } = agents;
+    let chunks = izip!(routes.chunks_mut(CHUNK), movers.chunks_mut(CHUNK), outboxes).enumerate();
+    cx.workers.for_each(chunks, |(chunk, (routes, movers, outbox))| {
+        for (route, mover, slot) in izip!(routes, movers, chunk * CHUNK..) {
+            let own = &vitals[slot];
+            if !own.is_standing() {
+                continue;
+            }
+            let (unit, Body { position, velocity, facing, .. }) = (cx.unit(own), bodies[slot]);
+            let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
+            match want(cx, vitals, unit, &fights[slot], &locks[slot], &intents[slot]) {
+                Want::Go(goal, stop, pace) if position.distance_squared(goal.point) > stop * stop + 1e-6 => {
+                    let distance = position.distance(goal.point);
+                    speed = math::min(unit.speed * pace, (distance - stop) * (1.0 / ARRIVE_SECONDS));
+                    direction = (goal.point - position) / distance;
+                    if let Some(terrain) = cx.terrain {
+                        let beat = (slot as u32, cx.tick.wrapping_add(slot as u32 / 16));
+                        let share;
+                        (direction, share) = route.follow(
+                            (terrain, fields),
+                            unit.footprint,
+                            beat,
+                            (position, direction),
+                            goal,
+                            &mut outbox.demand,
+                        );
+                        speed *= share;
+                    }
+                }
+                other => {
+                    route.clear();
+                    match other {
+                        Want::Fight => mass *= BRACED,
+                        Want::Leave(point, pace) => {
+                            (direction, speed) = ((position - point).normalize_or(facing), unit.speed * pace)
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
+            let idle = speed <= 0.0 && !own.has(Vitals::HOST_MOVED);
+            *mover = Mover {
+                velocity: if idle { Vec2::ZERO } else { velocity },
+                direction,
+                speed: math::max(speed, 0.0),
+                radius: unit.radius,
+                mass,
+                friendly_mass: if idle && mass == unit.mass { YIELDING * mass } else { mass },
+                enemies: cx.enemies(own),
+            };
+        }
+    });
+}

@@ -1,0 +1,182 @@
+//! Keeps each agent's target up to date, and looks for the nearest enemy every few ticks.
+
+use super::{Agents, Body, Context, Fight, Index, Intent, Unit, Vitals};
+use crate::column::CHUNK;
+use crate::task::Lock;
+use crate::{EntityId, math};
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::Vec2;
+
+/// Ticks between an agent's regular searches, awake and asleep.
+const SEARCH_TICKS: [u32; 2] = [8, 32];
+/// It closes to this share of its range before it stops, so that a small push does not put it out again.
+const CLOSE: f32 = 0.8;
+/// A new target must be nearer than this share of the old one's distance.
+const FICKLE: f32 = 0.8;
+/// One search gives up after this many enemies turn out to be hidden.
+const HIDDEN_TRIES: u32 = 12;
+
+struct Seeker<'a> {
+    cx: &'a Context<'a>,
+    index: &'a Index,
+    vitals: &'a [Vitals],
+    bodies: &'a [Body],
+}
+
+pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index) {
+    let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
+    let seeker = Seeker { cx, index, vitals, bodies };
+    cx.workers.for_each(fights.chunks_mut(CHUNK).enumerate(), |(chunk, fights)| {
+        for (fight, slot) in fights.iter_mut().zip(chunk * CHUNK..) {
+            if seeker.vitals[slot].is_standing() {
+                seeker.update(slot, fight, &locks[slot], &intents[slot]);
+            }
+        }
+    });
+}
+
+impl Seeker<'_> {
+    #[inline(always)]
+    fn update(&self, slot: usize, fight: &mut Fight, lock: &Lock, intent: &Intent) {
+        let own = &self.vitals[slot];
+        let period = SEARCH_TICKS[usize::from(intent.has(Intent::ASLEEP))];
+        // Neighbouring slots search together, which keeps the branch predictable and their cells in the cache.
+        let regular = self.cx.tick.wrapping_add(slot as u32 / 16) & (period - 1) == 0;
+        if !(fight.target.is_some() || regular || fight.has(Fight::SEARCH)) {
+            return;
+        }
+        let (unit, position) = (self.cx.unit(own), self.bodies[slot].position);
+        let mut target = Vitals::standing(self.vitals, fight.target).filter(|_| !own.has(Vitals::NO_TARGETING));
+        let lost = fight.target.is_some() && target.is_none();
+        let pinned = lock.is_chasing() && lock.hard != 0;
+        let busy = target.is_some_and(|target| {
+            fight.windup > 0 || (fight.has(Fight::IN_RANGE) && target.team_bit() & self.cx.enemies(own) != 0)
+        });
+        if (regular || lost || fight.has(Fight::SEARCH)) && !pinned && !busy && !own.has(Vitals::NO_TARGETING) {
+            let chosen = self.choose(slot, unit, target.map(|_| fight.target), lock);
+            if chosen != fight.target {
+                (fight.target, fight.flags, fight.windup) = (chosen, fight.flags & !Fight::IN_RANGE, 0);
+                target = Vitals::standing(self.vitals, chosen);
+            }
+        }
+        fight.flags &= !Fight::SEARCH;
+        let Some(target) = target else {
+            (fight.target, fight.flags, fight.windup) = (EntityId::NONE, fight.flags & !Fight::IN_RANGE, 0);
+            return;
+        };
+        fight.last_known = self.bodies[fight.target.slot()].position;
+        let Some(attack) = &unit.attack else { return };
+        let was_in_range = fight.has(Fight::IN_RANGE);
+        let chases = if lock.is_held() { true } else { intent.goal == Intent::GO_TO_TARGET };
+        let reach = unit.radius
+            + self.cx.unit(target).radius
+            + attack.range * if was_in_range || !chases { 1.0 } else { CLOSE };
+        let in_range = position.distance_squared(fight.last_known) <= reach * reach
+            && ((was_in_range && !regular) || self.can_see(unit, position, fight.last_known));
+        fight.flags = fight.flags & !Fight::IN_RANGE | if in_range { Fight::IN_RANGE } else { 0 };
+    }
+
+    fn can_see(&self, unit: &Unit, from: Vec2, to: Vec2) -> bool {
+        !unit.line_of_sight || self.cx.terrain.is_none_or(|terrain| terrain.can_see(from, to))
+    }
+
+    /// The nearest visible enemy, unless the present target is nearly as near. A soft lock's target is the fallback.
+    fn choose(&self, slot: usize, unit: &Unit, present: Option<EntityId>, lock: &Lock) -> EntityId {
+        let (position, enemies) = (self.bodies[slot].position, self.cx.enemies(&self.vitals[slot]));
+        let in_sight =
+            present.filter(|&target| self.vitals[target.slot()].team_bit() & enemies != 0).and_then(|target| {
+                let there = self.bodies[target.slot()].position;
+                Some(there.distance(position))
+                    .filter(|&distance| distance <= unit.sight && self.can_see(unit, position, there))
+            });
+        let radius = in_sight.map_or(unit.sight, |distance| FICKLE * distance);
+        let visible = |other: usize| other != slot && self.can_see(unit, position, self.bodies[other].position);
+        match dispatch!(self.cx.level, simd => self.index.nearest(simd, position, radius, enemies, &visible)) {
+            Some(found) => self.vitals[found].id(found),
+            None => present
+                .filter(|&target| in_sight.is_some() || (lock.is_chasing() && target == { lock.target }))
+                .unwrap_or_default(),
+        }
+    }
+}
+
+impl Index {
+    /// The slot of the nearest listed agent of `teams` within `radius` that `accept` takes.
+    ///
+    /// Rows are scanned outward, each only as far as the best so far allows. Candidates are tried in the order of the
+    /// arrays, whatever the vector width.
+    #[inline(always)]
+    pub(super) fn nearest<S: Simd>(
+        &self,
+        simd: S,
+        from: Vec2,
+        radius: f32,
+        teams: u32,
+        accept: &dyn Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let (low, high) = self.narrow(self.cells_over(from - radius, from + radius), teams);
+        if radius <= 0.0 || low.cmpgt(high).any() {
+            return None;
+        }
+        let (mut best, mut found, mut tries) = (radius * radius, None, HIDDEN_TRIES);
+        let middle = self.cell(from).y.clamp(low.y, high.y);
+        for step in 0..=2 * (middle - low.y).max(high.y - middle) {
+            let y = middle + if step % 2 == 0 { step / 2 } else { -(step + 1) / 2 };
+            let apart = math::max((from.y - (y as f32 + 0.5) * self.cell_size()).abs() - 0.52 * self.cell_size(), 0.0);
+            if y < low.y || y > high.y || apart * apart >= best {
+                continue;
+            }
+            let reach = Vec2::new((best - apart * apart).sqrt(), 0.0);
+            for run in self.row(y, low.x.max(self.cell(from - reach).x), high.x.min(self.cell(from + reach).x)) {
+                for first in run.clone().step_by(S::f32s::LEN) {
+                    let lanes = first..first + S::f32s::LEN;
+                    let x = S::f32s::from_slice(simd, &self.x[lanes.clone()]) - from.x;
+                    let z = S::f32s::from_slice(simd, &self.z[lanes.clone()]) - from.y;
+                    let hostile = (S::u32s::from_slice(simd, &self.team_bits[lanes]) & teams).simd_ne(0);
+                    let mut hits =
+                        ((x * x + z * z).simd_lt(best) & hostile).to_bitmask() & ((1 << (run.end - first).min(32)) - 1);
+                    while hits != 0 {
+                        let place = first + hits.trailing_zeros() as usize;
+                        hits &= hits - 1;
+                        let squared = self.position(place).distance_squared(from);
+                        if squared < best && accept(self.slots[place] as usize) {
+                            (best, found) = (squared, Some(self.slots[place] as usize));
+                        } else if squared < best {
+                            tries -= 1;
+                            if tries == 0 {
+                                return found;
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::test_crowd::{WIDTHS, scattered};
+    use fearless_simd::dispatch;
+
+    #[test]
+    fn the_vector_search_finds_what_a_plain_scan_finds() {
+        for spread in [30.0, 5000.0] {
+            let (agents, _, index) = scattered(1500, spread);
+            for (slot, body) in agents.bodies.iter().enumerate().step_by(7) {
+                let distance = |other: &usize| agents.bodies[*other].position.distance_squared(body.position);
+                let enemies = (0..agents.slots()).filter(|other| {
+                    agents.vitals[*other].team == 1 && *other != slot && distance(other) < spread * spread / 25.0
+                });
+                let plain = enemies.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                for width in WIDTHS {
+                    assert_eq!(
+                        dispatch!(width.level(), simd => index.nearest(simd, body.position, spread / 5.0, 2, &|other| other != slot)),
+                        plain
+                    );
+                }
+            }
+        }
+    }
+}

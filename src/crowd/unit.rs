@@ -1,0 +1,46 @@
+//! A unit type's numbers, in the form that the systems use.
+
+use crate::nav::Footprint;
+use glam::Vec2;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Attack {
+    /// Metres between the two agents' edges.
+    pub range: f32,
+    pub damage: f32,
+    /// The share by which damage varies either way.
+    pub spread: f32,
+    pub windup_ticks: u16,
+    /// From the start of one attack to the start of the next.
+    pub cooldown_ticks: u16,
+    /// 0 for a blow that lands at once.
+    pub projectile_speed: f32,
+    pub area: f32,
+    /// Metres a second given to a victim of the attacker's own mass.
+    pub knockback: f32,
+    pub friendly_fire: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub radius: f32,
+    pub height: f32,
+    pub mass: f32,
+    pub speed: f32,
+    /// The most by which its velocity changes in a tick.
+    pub speed_step: f32,
+    /// The heading that is one tick's turn to the left of +Z.
+    pub turn_step: Vec2,
+    pub max_health: f32,
+    pub sight: f32,
+    pub line_of_sight: bool,
+    pub max_chase_distance: f32,
+    pub acceptance_radius: f32,
+    pub dying_ticks: u16,
+    pub attack: Option<Attack>,
+    pub footprint: Footprint,
+    /// Its machine's root motion moves it, and steering only turns it.
+    pub root_motion: bool,
+    /// Metres for each unit of its character.
+    pub scale: f32,
+}

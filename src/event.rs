@@ -1,0 +1,177 @@
+//! What a tick reports. Each event is a batch: one kind of thing that happened, to any number of agents.
+
+use crate::error::ensure;
+use crate::storage::{self, reusing_clone};
+use crate::ticket::{Outcome, RequestKind};
+use crate::{EntityId, Result};
+use serde::{Deserialize, Serialize};
+
+/// What happened. Each kind says what the fields of its [`Event`] hold; the others are 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A ticket's request ended. `id` is the ticket, `request` the request, and `details` the prototypes. The first
+    /// `despawned` agents are gone.
+    #[allow(missing_docs)]
+    Ticket { kind: RequestKind, outcome: Outcome, despawned: u32 },
+    /// A task took its agents. In every task event, `id` is the task, `request` its tag and `name` its template.
+    TaskStart,
+    /// Agents failed their task. `details` holds each [`FailReason`](crate::task::FailReason).
+    TaskFail,
+    /// Agents turned to other targets, in `others`, and are still in their task.
+    TaskInterrupt,
+    /// Another task took agents over.
+    TaskTransfer,
+    /// Agents did what their task asked.
+    TaskSuccess,
+    /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
+    TaskEnd,
+    /// Agents began to wind up attacks on `others`.
+    Attack,
+    /// Agents let projectiles fly at `others`, to land in `values` seconds.
+    Launch,
+    /// Agents lost `values` of health to `others`, or to the host.
+    Damage,
+    /// Agents regained `values` of health.
+    Heal,
+    /// Agents were killed by `others`, and began to die.
+    Death,
+    /// Agents finished dying, and are gone.
+    Removed,
+    /// Agents' trees sent the event `name` to `others`, with `values`.
+    Tree,
+    /// Agents began the host task `name`, with `values` and `others` as arguments. `details` holds the tokens to finish with.
+    HostTask,
+    /// Agents left the host task `name` before it was finished. `details` holds its tokens.
+    HostTaskCancelled,
+    /// Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the state.
+    Animation,
+    /// A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says which.
+    Created,
+    /// A queued command was refused. `request` is the player who sent it, and `name` the reason.
+    Refused,
+}
+
+/// A batch of one kind. Its four slices have the same length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Event<'a> {
+    pub kind: EventKind,
+    /// Whether its tick had already been run before a rollback. The host has then probably shown it once.
+    pub repeated: bool,
+    pub id: u32,
+    pub request: u32,
+    pub name: &'a str,
+    pub agents: &'a [EntityId],
+    pub others: &'a [EntityId],
+    pub details: &'a [u32],
+    pub values: &'a [f32],
+}
+
+/// One agent's part in an event.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Item {
+    pub agent: EntityId,
+    pub other: EntityId,
+    pub detail: u32,
+    pub value: f32,
+}
+
+/// What an event says once for all its agents.
+#[derive(Clone, Copy)]
+pub(crate) struct Heading<'a> {
+    pub kind: EventKind,
+    pub id: u32,
+    pub request: u32,
+    pub name: &'a str,
+}
+
+impl EventKind {
+    pub(crate) fn named(self, name: &str) -> Heading<'_> {
+        Heading { kind: self, id: 0, request: 0, name }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Batch {
+    kind: EventKind,
+    id: u32,
+    request: u32,
+    name: (usize, usize),
+    items: (usize, usize),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Events {
+    batches: Vec<Batch>,
+    /// Each name is followed by a NUL, for C.
+    names: String,
+    agents: Vec<EntityId>,
+    others: Vec<EntityId>,
+    details: Vec<u32>,
+    values: Vec<f32>,
+}
+
+reusing_clone!(Events { batches, names, agents, others, details, values });
+
+impl Events {
+    /// Adds an event, even if it has no agents.
+    pub fn add(&mut self, heading: Heading, items: impl IntoIterator<Item = Item>) {
+        let (first, name) = (self.agents.len(), (self.names.len(), self.names.len() + heading.name.len()));
+        self.names.extend([heading.name, "\0"]);
+        for item in items {
+            self.agents.push(item.agent);
+            self.others.push(item.other);
+            self.details.push(item.detail);
+            self.values.push(item.value);
+        }
+        let Heading { kind, id, request, .. } = heading;
+        self.batches.push(Batch { kind, id, request, name, items: (first, self.agents.len()) });
+    }
+
+    pub fn iter(&self, repeated: bool) -> impl ExactSizeIterator<Item = Event<'_>> {
+        self.batches.iter().map(move |&Batch { kind, id, request, name, items: (from, to) }| Event {
+            kind,
+            repeated,
+            id,
+            request,
+            name: &self.names[name.0..name.1],
+            agents: &self.agents[from..to],
+            others: &self.others[from..to],
+            details: &self.details[from..to],
+            values: &self.values[from..to],
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.batches.clear();
+        self.names.clear();
+        self.agents.clear();
+        self.others.clear();
+        self.details.clear();
+        self.values.clear();
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let count = self.agents.len();
+        let sound = |batch: &Batch| {
+            batch.items.0 <= batch.items.1
+                && batch.items.1 <= count
+                && self.names.get(batch.name.0..batch.name.1).is_some()
+                && self.names.as_bytes().get(batch.name.1) == Some(&0)
+        };
+        let even = [self.others.len(), self.details.len(), self.values.len()] == [count; 3];
+        ensure!(even && self.batches.iter().all(sound), Format, "the pending events are inconsistent");
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.batches)
+            + self.names.capacity()
+            + storage::bytes(&self.agents)
+            + storage::bytes(&self.others)
+            + storage::bytes(&self.details)
+            + storage::bytes(&self.values)
+    }
+}

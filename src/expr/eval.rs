@@ -1,0 +1,193 @@
+//! Runs a compiled expression. No operation can fail: integers wrap, and dividing by 0 gives 0.
+
+use crate::value::Raw;
+use crate::{EntityId, math};
+use glam::Vec3;
+
+/// Supplies the values behind an expression's names.
+pub(crate) trait Scope {
+    fn input(&self, id: u32) -> Raw;
+
+    fn member(&self, _entity: EntityId, _id: u32) -> Raw {
+        Raw::default()
+    }
+
+    /// Random bits that differ for each site.
+    fn random(&self, _site: u32) -> u64 {
+        0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Node {
+    Constant(Raw),
+    Input(u32),
+    /// A float input against a constant: the commonest condition, so it runs without a call.
+    Threshold(u32, Order, f32),
+    Member(Box<Node>, u32),
+    Random(u32),
+    Call(Op, Box<[Node]>),
+}
+
+/// A comparison, as the set of outcomes that satisfy it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Order(pub u8);
+
+impl Order {
+    pub const LESS: u8 = 1;
+    pub const EQUAL: u8 = 2;
+    pub const GREATER: u8 = 4;
+
+    #[inline(always)]
+    fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
+        self.0 & (u8::from(a < b) | u8::from(a == b) << 1 | u8::from(a > b) << 2) != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Op {
+    And,
+    Or,
+    Not,
+    If,
+    Same,
+    Differ,
+    CompareInt(Order),
+    CompareFloat(Order),
+    SameVector,
+    AddInt,
+    SubInt,
+    MulInt,
+    RemInt,
+    NegInt,
+    MinInt,
+    MaxInt,
+    AbsInt,
+    ToFloat,
+    Floor,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Neg,
+    Min,
+    Max,
+    Abs,
+    Sqrt,
+    Sin,
+    Cos,
+    Clamp,
+    Lerp,
+    Vector,
+    Axis(usize),
+    AddVector,
+    SubVector,
+    NegVector,
+    Scale,
+    ScaleLeft,
+    Shrink,
+    Length,
+    Distance,
+    Dot,
+    Normalize,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn eval(&self, scope: &impl Scope) -> Raw {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Input(id) => scope.input(*id),
+            _ => self.eval_branch(scope),
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, scope: &impl Scope) -> bool {
+        match self {
+            Self::Input(id) => scope.input(*id).bool(),
+            Self::Threshold(id, order, bound) => order.holds(scope.input(*id).float(), *bound),
+            _ => self.eval_branch(scope).bool(),
+        }
+    }
+
+    fn eval_branch(&self, scope: &impl Scope) -> Raw {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Input(_) | Self::Threshold(..) => self.holds(scope).into(),
+            Self::Member(entity, id) => scope.member(entity.eval(scope).entity(), *id),
+            Self::Random(site) => math::fraction(scope.random(*site)).into(),
+            Self::Call(Op::And, args) => (args[0].holds(scope) && args[1].holds(scope)).into(),
+            Self::Call(Op::Or, args) => (args[0].holds(scope) || args[1].holds(scope)).into(),
+            Self::Call(Op::Not, args) => (!args[0].holds(scope)).into(),
+            Self::Call(Op::If, args) => args[if args[0].holds(scope) { 1 } else { 2 }].eval(scope),
+            Self::Call(op, args) => {
+                let mut values = [Raw::default(); 3];
+                values.iter_mut().zip(args).for_each(|(value, arg)| *value = arg.eval(scope));
+                op.apply(values)
+            }
+        }
+    }
+}
+
+impl Op {
+    #[inline]
+    pub fn apply(self, [a, b, c]: [Raw; 3]) -> Raw {
+        let (x, y, z) = (a.float(), b.float(), c.float());
+        let inverse = |v: f32| if v == 0.0 { 0.0 } else { 1.0 / v };
+        match self {
+            Self::And => (a.bool() && b.bool()).into(),
+            Self::Or => (a.bool() || b.bool()).into(),
+            Self::Not => (!a.bool()).into(),
+            Self::If => {
+                if a.bool() {
+                    b
+                } else {
+                    c
+                }
+            }
+            Self::Same => (a == b).into(),
+            Self::Differ => (a != b).into(),
+            Self::CompareInt(order) => order.holds(a.int(), b.int()).into(),
+            Self::CompareFloat(order) => order.holds(x, y).into(),
+            Self::SameVector => (a.vector() == b.vector()).into(),
+            Self::AddInt => a.int().wrapping_add(b.int()).into(),
+            Self::SubInt => a.int().wrapping_sub(b.int()).into(),
+            Self::MulInt => a.int().wrapping_mul(b.int()).into(),
+            Self::RemInt => a.int().checked_rem_euclid(b.int()).unwrap_or(0).into(),
+            Self::NegInt => a.int().wrapping_neg().into(),
+            Self::MinInt => a.int().min(b.int()).into(),
+            Self::MaxInt => a.int().max(b.int()).into(),
+            Self::AbsInt => a.int().wrapping_abs().into(),
+            Self::ToFloat => (a.int() as f32).into(),
+            Self::Floor => math::floor(x).into(),
+            Self::Add => (x + y).into(),
+            Self::Sub => (x - y).into(),
+            Self::Mul => (x * y).into(),
+            Self::Div => if y == 0.0 { 0.0 } else { x / y }.into(),
+            Self::Rem => if y == 0.0 { 0.0 } else { x - y * libm::floorf(x / y) }.into(),
+            Self::Neg => (-x).into(),
+            Self::Min => math::min(x, y).into(),
+            Self::Max => math::max(x, y).into(),
+            Self::Abs => x.abs().into(),
+            Self::Sqrt => math::max(x, 0.0).sqrt().into(),
+            Self::Sin => libm::sinf(x).into(),
+            Self::Cos => libm::cosf(x).into(),
+            Self::Clamp => math::min(math::max(x, y), z).into(),
+            Self::Lerp => (x + (y - x) * z).into(),
+            Self::Vector => Vec3::new(x, y, z).into(),
+            Self::Axis(axis) => a.vector()[axis].into(),
+            Self::AddVector => (a.vector() + b.vector()).into(),
+            Self::SubVector => (a.vector() - b.vector()).into(),
+            Self::NegVector => (-a.vector()).into(),
+            Self::Scale => (a.vector() * y).into(),
+            Self::ScaleLeft => (b.vector() * x).into(),
+            Self::Shrink => (a.vector() * inverse(y)).into(),
+            Self::Length => a.vector().length().into(),
+            Self::Distance => a.vector().distance(b.vector()).into(),
+            Self::Dot => a.vector().dot(b.vector()).into(),
+            Self::Normalize => (a.vector() * inverse(a.vector().length())).into(),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Where content, maps and characters are read from: the disk, or memory that an engine filled from its own archives.
+
+use crate::Result;
+use crate::error::{bail, ensure, error};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::Read;
+
+/// A source of files.
+pub trait Files {
+    /// The whole of a file. One of more than `limit` bytes is an error.
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>>;
+
+    /// Whether links lead `path` out of `folder`.
+    fn escapes(&self, _path: &str, _folder: &str) -> bool {
+        false
+    }
+}
+
+/// The file system.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
+        let failed = |cause: std::io::Error| error!(Io, "cannot read {path}: {cause}");
+        let metadata = std::fs::metadata(path).map_err(failed)?;
+        ensure!(!metadata.is_dir(), Io, "cannot read {path}: it is a folder");
+        ensure!(metadata.is_file(), Io, "cannot read {path}: it is not a regular file");
+        check_size(path, metadata.len().try_into().unwrap_or(usize::MAX), limit)?;
+        let mut bytes = Vec::new();
+        std::fs::File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes)).map_err(failed)?;
+        Ok(bytes)
+    }
+
+    fn escapes(&self, path: &str, folder: &str) -> bool {
+        let real = |path: &str| std::fs::canonicalize(if path.is_empty() { "." } else { path });
+        matches!((real(path), real(folder)), (Ok(path), Ok(folder)) if !path.starts_with(&folder))
+    }
+}
+
+/// Files held in memory, by path.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct MemoryFiles(BTreeMap<String, Vec<u8>>);
+
+impl MemoryFiles {
+    /// Adds a file, or replaces it.
+    pub fn insert(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
+        self.0.insert(normalize(path), bytes.into());
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
+        let Some(bytes) = self.0.get(&normalize(path)) else {
+            bail!(
+                Io,
+                "cannot read {path}: it is not among the files given{}",
+                crate::error::suggestion(path, self.0.keys())
+            );
+        };
+        check_size(path, bytes.len(), limit)?;
+        Ok(bytes.clone())
+    }
+}
+
+pub(crate) fn check_size(path: &str, size: usize, limit: usize) -> Result<()> {
+    ensure!(size <= limit, Limit, "{path} has {size} bytes; the limit for such a file is {limit}");
+    Ok(())
+}
+
+/// Where the part of `path` that `..` cannot remove ends: after a scheme, a drive or leading slashes.
+fn root_length(path: &str) -> usize {
+    let scheme = path.find([':', '/', '\\']).filter(|&at| path[at..].starts_with(':')).map_or(0, |at| at + 1);
+    path.len() - path[scheme..].trim_start_matches(['/', '\\']).len()
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    root_length(path) > 0
+}
+
+/// One spelling for each path: forward slashes, and no `.` or needless `..`.
+pub(crate) fn normalize(path: &str) -> String {
+    let (root, rest) = path.split_at(root_length(path));
+    let mut parts = Vec::new();
+    for part in rest.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
+            part => parts.push(part),
+        }
+    }
+    root.replace('\\', "/") + &parts.join("/")
+}
+
+/// The folder of `file`, with its closing separator.
+pub(crate) fn folder(file: &str) -> &str {
+    &file[..file.rfind(['/', '\\']).map_or(root_length(file), |at| at + 1)]
+}
+
+/// The file that `path` means when it is written in `file`.
+pub(crate) fn beside(file: &str, path: &str) -> String {
+    normalize(&if is_absolute(path) { path.into() } else { format!("{}{path}", folder(file)) })
+}
+
+/// The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and any line ending.
+pub(crate) fn text(path: &str, bytes: &[u8]) -> Result<String> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+        String::from_utf16(&units).map_err(|_| error!(Format, "{path}: the file is not valid UTF-16; save it as UTF-8"))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => wide(bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => wide(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.into()).map_err(|cause| {
+            let line = 1 + bytes[..cause.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+            error!(Format, "{path}:{line}: this is not UTF-8 text; save the file as UTF-8")
+        })?,
+    };
+    // Old Windows tools close a text file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+}

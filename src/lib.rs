@@ -1,0 +1,71 @@
+//! Throng runs the gameplay of very large crowds inside a game engine, and gives the same result on every machine.
+//!
+//! Five building blocks each work alone: completion [`mask`]s, [`latent`] property handles, spawn [`ticket`]s, batch
+//! [`task`]s and animation state [`machine`]s. A [`World`] joins them into one tick.
+//!
+//! ```
+//! use throng::ticket::{Priority, Request};
+//! use throng::{Content, Placement, Selection, World};
+//!
+//! let content = Content::from_text("game.toml", "[units.villager]\nspeed = 2.0")?;
+//! let mut world = World::new(&content, &Default::default())?;
+//! let ticket = world.create_ticket("villager")?;
+//! let placement = Placement::at([0.0, 0.0, 0.0], 0);
+//! ticket.request(Request::SpawnIndices { indices: vec![0; 100], fresh_map: false, placement }, Priority::Regular)?;
+//! world.step();
+//!
+//! let task = world.move_to(Selection::ticket(ticket.id()), &[[30.0, 0.0, 0.0]], Default::default())?;
+//! while world.task_status(task).is_ok() {
+//!     world.step();
+//! }
+//! assert!(world.agents().all(|agent| world.agent(agent).is_ok_and(|agent| agent.position[0] > 20.0)));
+//! # Ok::<(), throng::Error>(())
+//! ```
+//!
+//! Units are metres, seconds and radians. Y is up and the axes are right-handed, as in glTF.
+#![warn(missing_docs)]
+
+pub mod anim;
+pub mod expr;
+pub mod files;
+pub mod latent;
+pub mod limits;
+pub mod machine;
+pub mod mask;
+pub mod nav;
+pub mod task;
+pub mod ticket;
+pub mod tree;
+
+mod builtin;
+mod column;
+mod content;
+mod crowd;
+mod document;
+mod entity;
+mod envelope;
+mod error;
+mod event;
+mod float_env;
+mod math;
+mod name;
+mod parallel;
+mod simd;
+mod storage;
+mod value;
+mod world;
+
+pub use builtin::builtin_scenarios;
+pub use content::{Content, LoadOptions};
+pub use crowd::{Area, Filter, RayHit};
+pub use entity::EntityId;
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, EventKind};
+pub use parallel::ParallelFor;
+pub use simd::VectorWidth;
+pub use value::{Value, ValueType};
+pub use world::{
+    AgentFlag, AgentInfo, Checksums, Command, Difference, DrawRecord, Placement, Projectile, RULES_REVISION, Replay,
+    ReplayStep, Reply, ScenarioStatus, Selection, Snapshot, Space, Stage, TaskOptions, TransformLayout, World,
+    WorldOptions, WorldRequest, WorldTicket, diff,
+};

@@ -1,0 +1,48 @@
+//! The sizes past which input is refused. Each bounds the memory or time that a file or a message can claim.
+
+/// Entities in one world or spawner, reserved ids included.
+pub const ENTITIES: usize = 1 << 22;
+/// The largest distance from the origin along any axis, in metres. A position there is exact to 16 mm.
+pub const COORDINATE: f32 = 200_000.0;
+/// Teams in one world.
+pub const TEAMS: usize = 32;
+/// Nodes in one skeleton.
+pub const JOINTS: usize = 4096;
+/// Clips in one character.
+pub const CLIPS: usize = 4096;
+/// Keys times animated channels, summed over the clips of one file.
+pub const CLIP_KEYS: usize = 1 << 24;
+/// Motions in one blend.
+pub const BLEND_MOTIONS: usize = 32;
+/// Layers in one machine.
+pub const LAYERS: usize = 8;
+/// States in one machine layer or one state tree.
+pub const STATES: usize = 4096;
+/// Parameters of a machine, variables of a tree, and variables of a world.
+pub const VARIABLES: usize = 256;
+/// Levels of nested states in a tree.
+pub const TREE_DEPTH: usize = 16;
+/// Distinct events that one state tree can react to.
+pub const TREE_EVENTS: usize = 32;
+/// Tokens in one expression.
+pub const EXPRESSION_TOKENS: usize = 256;
+/// Cells along one side of the ground.
+pub const GROUND_SIDE: usize = 4096;
+/// Bytes in one content file.
+pub const CONTENT_BYTES: usize = 8 << 20;
+/// Content files read by one load.
+pub const CONTENT_FILES: usize = 256;
+/// Levels of nested includes.
+pub const INCLUDE_DEPTH: usize = 16;
+/// Bytes in one glTF file, buffer or map.
+pub const ASSET_BYTES: usize = 512 << 20;
+/// Commands in one batch.
+pub const COMMANDS: usize = 1 << 17;
+/// Bytes in one encoded batch of commands.
+pub const COMMAND_BYTES: usize = 64 << 20;
+/// Bytes in one portable snapshot.
+pub const SNAPSHOT_BYTES: usize = 2000 << 20;
+/// Players in one lockstep session.
+pub const PLAYERS: usize = 64;
+/// Threads in one pool.
+pub const THREADS: usize = 256;

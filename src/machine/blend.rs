@@ -1,0 +1,70 @@
+//! How much each of a state's motions contributes.
+
+use crate::expr::Property;
+use crate::{limits, math};
+use glam::Vec2;
+
+#[derive(Debug)]
+pub(super) enum Blend {
+    Single(usize),
+    /// Motions in order of their thresholds.
+    Line(Property, Vec<(f32, usize)>),
+    Plane([Property; 2], Vec<(Vec2, usize)>),
+}
+
+impl Blend {
+    pub fn motions(&self) -> Vec<usize> {
+        match self {
+            Self::Single(motion) => vec![*motion],
+            Self::Line(_, points) => points.iter().map(|point| point.1).collect(),
+            Self::Plane(_, points) => points.iter().map(|point| point.1).collect(),
+        }
+    }
+
+    /// Calls `share` with each motion that has weight, given an entry's latent data. The weights sum to 1.
+    #[inline(always)]
+    pub fn shares(&self, data: &[u8], mut share: impl FnMut(usize, f32)) {
+        let mut shares = smallvec::SmallVec::<[(usize, f32); limits::BLEND_MOTIONS]>::new();
+        let pair;
+        let shares: &[(usize, f32)] = match self {
+            Self::Single(motion) => &[(*motion, 1.0)],
+            Self::Line(x, points) => {
+                let x = x.get(data).float();
+                let next = points.partition_point(|point| point.0 <= x);
+                let (low, high) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
+                let t = if high.0 > low.0 { (x - low.0) / (high.0 - low.0) } else { 0.0 };
+                pair = [(low.1, 1.0 - t), (high.1, t)];
+                &pair
+            }
+            Self::Plane([x, y], points) => {
+                gradient_bands(Vec2::new(x.get(data).float(), y.get(data).float()), points, &mut shares);
+                &shares
+            }
+        };
+        for &(motion, weight) in shares {
+            if weight > 0.0 {
+                share(motion, weight);
+            }
+        }
+    }
+}
+
+/// Gradient band interpolation: a motion's weight falls to 0 on the way to each other motion. It is continuous, is exact
+/// at each motion's own point, and needs no triangulation.
+fn gradient_bands(at: Vec2, points: &[(Vec2, usize)], out: &mut impl Extend<(usize, f32)>) {
+    let at = math::confine(at);
+    let mut weights = [0.0; limits::BLEND_MOTIONS];
+    for (weight, &(own, _)) in weights.iter_mut().zip(points) {
+        let others = points.iter().map(|other| other.0 - own).filter(|toward| toward.length_squared() > 0.0);
+        *weight = math::max(
+            others.map(|toward| 1.0 - (at - own).dot(toward) / toward.length_squared()).fold(1.0, math::min),
+            0.0,
+        );
+    }
+    let total: f32 = weights.iter().sum();
+    if total > 0.0 {
+        out.extend(points.iter().zip(weights).map(|(point, weight)| (point.1, weight / total)));
+    } else {
+        out.extend([(points[0].1, 1.0)]);
+    }
+}

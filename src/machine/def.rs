@@ -1,0 +1,245 @@
+//! A machine as a designer writes it. The comments here become the descriptions in the JSON Schema.
+
+use crate::anim::RootMode;
+use crate::document::{OneOrMany, PropertyDef};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+/// An animation state machine. Its own states and transitions are the base layer.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MachineDef {
+    /// The version of this format.
+    #[schemars(range(min = 1, max = 1))]
+    #[expect(dead_code, reason = "the schema checks it")]
+    pub version: Option<u32>,
+    /// In a content file, the character that it animates.
+    pub character: Option<String>,
+    /// Values that conditions and properties can read.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, ParameterDef>,
+    /// Events, tags and other names for the character's clips. A state may also name a clip directly.
+    #[serde(default)]
+    pub clips: BTreeMap<String, ClipDef>,
+    /// Takes a joint's movement out of the pose and reports it.
+    pub root_motion: Option<RootMotionDef>,
+    /// Which entry a fifth one pushes off the stack.
+    #[serde(default)]
+    #[schemars(!default)]
+    pub overflow: Overflow,
+    /// The state to start in. The first, if left out.
+    pub default: Option<String>,
+    #[schemars(length(min = 1, max = 4096))]
+    pub states: Vec<StateDef>,
+    #[serde(default)]
+    #[schemars(length(max = 16384))]
+    pub transitions: Vec<TransitionDef>,
+    /// Layers above the base, lowest first.
+    #[serde(default)]
+    #[schemars(length(max = 7))]
+    pub layers: Vec<LayerDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ParameterDef {
+    #[serde(rename = "type")]
+    pub parameter_type: super::ParameterType,
+    /// Its first value. 0 or false, if left out.
+    pub default: Option<PropertyDef>,
+    /// In a world, an expression over the agent that sets it each tick.
+    pub from: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClipDef {
+    /// Names to look for in the character, in order. The clip's own key, if left out.
+    #[serde(default)]
+    pub names: OneOrMany,
+    /// Metres a second that the clip walks at. Measured from its root motion or its feet, if left out.
+    #[schemars(range(min = 0))]
+    pub ground_speed: Option<f32>,
+    #[serde(default)]
+    #[schemars(length(max = 1024))]
+    pub events: Vec<EventDef>,
+    #[serde(default)]
+    #[schemars(length(max = 1024))]
+    pub tags: Vec<TagDef>,
+}
+
+/// A moment in a clip. Give `at` or `seconds`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EventDef {
+    pub name: String,
+    /// Normalised time.
+    #[schemars(range(min = 0, max = 1))]
+    pub at: Option<f32>,
+    /// Seconds from the clip's first key.
+    #[schemars(range(min = 0))]
+    pub seconds: Option<f32>,
+}
+
+/// A named span of a clip, in normalised time. If `to` is before `from`, it wraps over the end.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TagDef {
+    pub name: String,
+    #[schemars(range(min = 0, max = 1))]
+    pub from: f32,
+    #[schemars(range(min = 0, max = 1))]
+    pub to: f32,
+    /// Normalised time over which its weight rises and falls, inside the span.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 0.5))]
+    pub ease: f32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RootMotionDef {
+    /// The root joint, or names to try in order.
+    pub joint: OneOrMany,
+    #[serde(default)]
+    pub mode: RootMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Overflow {
+    /// Drops the bottom entry.
+    #[default]
+    Oldest,
+    /// Drops the entry with the least weight, and keeps the others' proportions.
+    Lightest,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LayerDef {
+    pub name: String,
+    /// Its first weight. 1, if left out.
+    #[schemars(range(min = 0, max = 1))]
+    pub weight: Option<f32>,
+    /// Adds its difference from this pose to the layers below, instead of overriding them.
+    pub additive: Option<Reference>,
+    /// Weights by joint name. Each holds for all that is under its joint. Without any, the layer covers every joint.
+    #[serde(default)]
+    pub mask: BTreeMap<String, Weight>,
+    /// The state to start in. The first, if left out.
+    pub default: Option<String>,
+    #[schemars(length(min = 1, max = 4096))]
+    pub states: Vec<StateDef>,
+    #[serde(default)]
+    #[schemars(length(max = 16384))]
+    pub transitions: Vec<TransitionDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Weight(#[schemars(range(min = 0, max = 1))] pub f32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reference {
+    /// Each clip's own first frame.
+    FirstFrame,
+    /// The skeleton's rest pose.
+    Rest,
+}
+
+/// Give `clip` or `blend`, and at most one of `speed`, `pace` and `reach`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StateDef {
+    pub name: String,
+    pub clip: Option<String>,
+    pub blend: Option<BlendDef>,
+    #[serde(default)]
+    pub mode: Mode,
+    /// A multiple of the clip's own speed, which may be negative. 1, if left out.
+    pub speed: Option<PropertyDef>,
+    /// Metres a second over the ground. The clip plays at the speed that keeps its feet from sliding.
+    pub pace: Option<PropertyDef>,
+    /// Plays at the speed that reaches an event at a given time.
+    pub reach: Option<ReachDef>,
+    /// Normalised time to add to the start offset, read on entry. It keeps a crowd out of step.
+    pub start: Option<PropertyDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ReachDef {
+    pub event: String,
+    /// Seconds from the start of the clip.
+    pub after: PropertyDef,
+}
+
+/// Clips that play in step, weighted by where `x`, or `x` and `y`, lie among them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BlendDef {
+    pub x: PropertyDef,
+    pub y: Option<PropertyDef>,
+    #[schemars(length(min = 1, max = 32))]
+    pub motions: Vec<MotionDef>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MotionDef {
+    pub clip: String,
+    pub x: f32,
+    pub y: Option<f32>,
+}
+
+/// What happens at the end of a clip.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mode {
+    #[default]
+    Loop,
+    Clamp,
+    PingPong,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TransitionDef {
+    /// One or more states. Any state, if left out.
+    #[serde(default)]
+    pub from: OneOrMany,
+    pub to: String,
+    /// A condition over the parameters.
+    pub when: Option<String>,
+    /// Seconds of crossfade. 0.2, if left out.
+    #[schemars(range(min = 0))]
+    pub duration: Option<f32>,
+    /// The normalised time at which the destination starts.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 1))]
+    pub offset: f32,
+    /// The normalised time that the source must have reached.
+    #[schemars(range(min = 0, max = 1))]
+    pub exit_time: Option<f32>,
+    /// Whose transitions may interrupt this one's fade.
+    #[serde(default)]
+    pub interrupt: Interrupt,
+    /// Lets it lead to the current state, which then crossfades with itself.
+    #[serde(default)]
+    pub to_self: bool,
+    /// Lets an any-state transition interrupt every fade that the graph started.
+    #[serde(default)]
+    pub always: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Interrupt {
+    #[default]
+    None = 0,
+    Source = 1,
+    Destination = 2,
+    SourceThenDestination = 3,
+}

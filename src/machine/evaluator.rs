@@ -1,0 +1,191 @@
+//! Advances and poses batches of instances, and holds what the last batch yielded.
+
+use super::instance::Instance;
+use super::posing::{Poser, check_constraints};
+use crate::anim::{Constraint, PosePlan, Rigid};
+use crate::{Result, VectorWidth, float_env, math};
+use glam::Mat4;
+use std::borrow::{Borrow, BorrowMut};
+
+/// How far to advance, and what.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    seconds: f32,
+    layer: Option<(usize, f32)>,
+    root_motion: bool,
+}
+
+impl Step {
+    /// Advances every layer, each with the weight that it has.
+    pub fn new(seconds: f32) -> Self {
+        Self { seconds, layer: None, root_motion: false }
+    }
+
+    /// Advances only this layer, after giving it this weight.
+    pub fn layer(self, layer: usize, weight: f32) -> Self {
+        Self { layer: Some((layer, weight)), ..self }
+    }
+
+    /// Asks for root motion.
+    pub fn with_root_motion(self) -> Self {
+        Self { root_motion: true, ..self }
+    }
+}
+
+/// An animation event that a step passed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The instance's position in the batch.
+    pub instance: usize,
+    /// Its name, as an index into [`Machine::labels`](super::Machine::labels).
+    pub label: usize,
+    /// The layer that played it.
+    pub layer: usize,
+    /// The state that played it.
+    pub state: usize,
+    /// The layer's weight times the entry's.
+    pub weight: f32,
+}
+
+/// How far a character moved in a step, in its own space at the start of that step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RootMotion {
+    /// Metres.
+    pub translation: [f32; 3],
+    /// A unit quaternion: x, y, z, w.
+    pub rotation: [f32; 4],
+}
+
+/// Working memory and results. Once warm it allocates nothing. Use one for each thread.
+pub struct Evaluator {
+    level: fearless_simd::Level,
+    poser: Poser,
+    events: Vec<Event>,
+    root_motion: Vec<RootMotion>,
+}
+
+impl Default for Evaluator {
+    fn default() -> Self {
+        Self::new(VectorWidth::Widest)
+    }
+}
+
+impl Evaluator {
+    /// An evaluator that uses vectors of at most this width.
+    pub fn new(width: VectorWidth) -> Self {
+        Self { level: width.level(), poser: Poser::default(), events: Vec::new(), root_motion: Vec::new() }
+    }
+
+    /// The events of the last step, by instance.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The root motion of each instance in the last step, if it was asked for.
+    pub fn root_motion(&self) -> &[RootMotion] {
+        &self.root_motion
+    }
+
+    /// Advances each instance and writes its pose to `out`, one after another.
+    pub fn evaluate<I: BorrowMut<Instance>>(
+        &mut self,
+        instances: &mut [I],
+        step: Step,
+        plan: &PosePlan,
+        constraints: &[Constraint],
+        out: &mut [f32],
+    ) -> Result<()> {
+        check_pose(instances, plan, constraints, out)?;
+        self.advance(instances, step)?;
+        self.write(instances.iter().map(|instance| instance.borrow()), plan, constraints, out);
+        Ok(())
+    }
+
+    /// Advances each instance without posing it. State and events are the same as with a pose.
+    pub fn advance<I: BorrowMut<Instance>>(&mut self, instances: &mut [I], step: Step) -> Result<()> {
+        math::check_range("the time step", step.seconds, 0.0, 1e6)?;
+        if let Some((layer, weight)) = step.layer {
+            math::check_range("a layer's weight", weight, 0.0, 1.0)?;
+            instances.iter().try_for_each(|instance| instance.borrow().machine.layer(layer).map(drop))?;
+        }
+        self.events.clear();
+        self.root_motion.clear();
+        float_env::standard(|| {
+            instances
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, instance)| self.advance_one(index, instance.borrow_mut(), step));
+        });
+        Ok(())
+    }
+
+    fn advance_one(&mut self, instance: usize, Instance { machine, stacks, parameters }: &mut Instance, step: Step) {
+        let mut moved = Rigid::default();
+        for (index, stack) in stacks.iter_mut().enumerate() {
+            match step.layer {
+                Some((layer, weight)) if layer == index => stack.weight = weight,
+                Some(_) => continue,
+                None => {}
+            }
+            machine.refresh(index, stack, parameters);
+            if step.root_motion && machine.has_root_motion {
+                moved = machine.root_motion(index, stack, step.seconds, moved);
+            }
+            machine.advance(index, stack, parameters, step.seconds, |(label, layer, state, weight)| {
+                self.events.push(Event { instance, label, layer, state, weight });
+            });
+        }
+        if step.root_motion {
+            let rotation = moved.rotation.to_array().map(|x| x as f32);
+            self.root_motion.push(RootMotion { translation: moved.translation.as_vec3().into(), rotation });
+        }
+    }
+
+    /// Writes each instance's present pose to `out`, one after another.
+    pub fn pose<I: Borrow<Instance>>(
+        &mut self,
+        instances: &[I],
+        plan: &PosePlan,
+        constraints: &[Constraint],
+        out: &mut [f32],
+    ) -> Result<()> {
+        check_pose(instances, plan, constraints, out)?;
+        self.write(instances.iter().map(Borrow::borrow), plan, constraints, out);
+        Ok(())
+    }
+
+    fn write<'a>(
+        &mut self,
+        instances: impl Iterator<Item = &'a Instance>,
+        plan: &PosePlan,
+        mut constraints: &[Constraint],
+        out: &mut [f32],
+    ) {
+        for (index, (instance, out)) in instances.zip(out.chunks_exact_mut(plan.floats())).enumerate() {
+            self.poser.pose(
+                self.level,
+                &instance.machine,
+                &instance.stacks,
+                &Mat4::IDENTITY,
+                (index, &mut constraints),
+                plan,
+                out,
+            );
+        }
+    }
+}
+
+fn check_pose<I: Borrow<Instance>>(
+    instances: &[I],
+    plan: &PosePlan,
+    constraints: &[Constraint],
+    out: &[f32],
+) -> Result<()> {
+    plan.check_room(instances.len(), out.len())?;
+    for (index, instance) in instances.iter().enumerate() {
+        plan.check_skeleton(&instance.borrow().machine.skeleton)
+            .map_err(|error| error.at(format_args!("instance {index}")))?;
+    }
+    check_constraints(constraints, instances.len(), |index| Ok(&instances[index].borrow().machine))
+}

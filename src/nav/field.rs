@@ -1,0 +1,255 @@
+//! Flow fields. Each holds the travel cost to its goal from every cell that its wave has reached, and agents go downhill.
+//!
+//! The wave solves the eikonal equation, so slopes point in any direction and not just eight. It spreads only while some
+//! agent is still beyond it. When the goal moves or the ground changes, a new wave starts, and the old one serves those
+//! whom the new has not reached yet.
+
+use super::grid::{COSTLIEST, Grid};
+use super::terrain::Terrain;
+use crate::error::ensure;
+use crate::storage::{self, Digest, reusing_clone};
+use crate::{Result, math};
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// One for each bit of a demand's masks.
+const MOST_FIELDS: usize = 32;
+/// On very large ground, fewer fields are kept.
+const MOST_BYTES: usize = 256 << 20;
+/// Ticks for which a field that nobody follows is kept.
+const LINGER_TICKS: u32 = 30;
+const UNREACHED: f32 = f32::MAX;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Wave {
+    /// By cell. A cell on the front holds its tentative cost, negated.
+    costs: Vec<f32>,
+    front: Vec<u32>,
+    /// The cost up to which cells have been settled.
+    level: f32,
+    goal: u32,
+}
+
+reusing_clone!(Wave { costs, front, level, goal });
+
+#[inline(always)]
+fn settled(cost: f32) -> f32 {
+    if cost < 0.0 { UNREACHED } else { cost }
+}
+
+impl Wave {
+    fn restart(&mut self, grid: &Grid, goal: IVec2) {
+        self.costs.clear();
+        self.costs.resize(grid.cells.len(), UNREACHED);
+        (self.goal, self.level) = (grid.index(goal) as u32, 0.0);
+        self.costs[self.goal as usize] = -1e-3;
+        self.front.clear();
+        self.front.push(self.goal);
+    }
+
+    /// Settles the front in bands narrow enough that the order within one hardly matters. Returns the work done.
+    fn spread(&mut self, grid: &Grid, band: f32, budget: usize) -> usize {
+        let (row, mut work) = (grid.size.x as usize, 0);
+        while work < budget && !self.front.is_empty() {
+            let (mut kept, count, mut lowest) = (0, self.front.len(), UNREACHED);
+            for at in 0..count {
+                let cell = self.front[at] as usize;
+                let cost = self.costs[cell].abs();
+                if cost > self.level {
+                    (self.front[kept], kept, lowest) = (cell as u32, kept + 1, math::min(lowest, cost));
+                    continue;
+                }
+                self.costs[cell] = cost;
+                for next in [cell - 1, cell + 1, cell - row, cell + row] {
+                    let known = self.costs[next];
+                    if settled(known) == UNREACHED && grid.cells[next] <= COSTLIEST {
+                        let lower =
+                            |step: usize| math::min(settled(self.costs[next - step]), settled(self.costs[next + step]));
+                        let cost = math::min(arrival(lower(1), lower(row), grid.cells[next].into()), known.abs());
+                        (self.costs[next], lowest) = (-cost, math::min(lowest, cost));
+                        if known == UNREACHED {
+                            self.front.push(next as u32);
+                        }
+                    }
+                }
+            }
+            self.front.drain(kept..count);
+            self.level = if self.front.is_empty() { 0.0 } else { lowest + band };
+            work += 1 + count / 4;
+        }
+        work
+    }
+
+    /// The way downhill from a point in `cell`, which is open. At the goal it is zero.
+    #[inline]
+    fn direction(&self, grid: &Grid, cell: IVec2) -> Option<Vec2> {
+        let (index, row) = (grid.index(cell), grid.size.x as usize);
+        let own = self.costs.get(index).map(|&cost| settled(cost)).filter(|&cost| cost != UNREACHED)?;
+        let slope = |step: usize| {
+            let (back, ahead) = (settled(self.costs[index - step]), settled(self.costs[index + step]));
+            if back < ahead { -math::max(own - back, 0.0) } else { math::max(own - ahead, 0.0) }
+        };
+        let mut slope = Vec2::new(slope(1), slope(row));
+        let corner = cell + IVec2::new(if slope.x < 0.0 { -1 } else { 1 }, if slope.y < 0.0 { -1 } else { 1 });
+        // Where the ways round both sides of a corner are equally good, the slope points straight at it.
+        if slope.x != 0.0 && slope.y != 0.0 && !grid.is_open(corner) {
+            slope *= if slope.x.abs() > slope.y.abs() { Vec2::X } else { Vec2::Y };
+        }
+        Some(slope.normalize_or_zero())
+    }
+}
+
+/// The cost at a cell, from the lower settled neighbour along each axis.
+#[inline(always)]
+fn arrival(across: f32, along: f32, cost: f32) -> f32 {
+    let apart = across - along;
+    if apart.abs() >= cost {
+        math::min(across, along) + cost
+    } else {
+        0.5 * (across + along + (2.0 * cost * cost - apart * apart).sqrt())
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Field {
+    /// That of its goal. 0 if the field is not in use.
+    key: u64,
+    layer: u8,
+    idle_ticks: u32,
+    /// Whether the ground has changed since the fresh wave started.
+    outdated: bool,
+    fresh: Wave,
+    stale: Wave,
+}
+
+reusing_clone!(Field { key, layer, idle_ticks, outdated, fresh, stale });
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Fields {
+    fields: Vec<Field>,
+}
+
+reusing_clone!(Fields { fields });
+
+impl Fields {
+    /// The field that leads to a goal. `hint` is where it was last time.
+    #[inline]
+    pub(super) fn find(&self, key: u64, layer: u8, hint: u8) -> Option<usize> {
+        let leads = |field: &Field| field.key == key && field.layer == layer;
+        if self.fields.get(usize::from(hint)).is_some_and(leads) {
+            Some(hint.into())
+        } else {
+            self.fields.iter().position(leads)
+        }
+    }
+
+    /// The way from an open cell, and whether the fresh wave has yet to reach it.
+    #[inline]
+    pub(super) fn direction(&self, field: usize, grid: &Grid, cell: IVec2) -> (Option<Vec2>, bool) {
+        let Field { fresh, stale, .. } = &self.fields[field];
+        fresh
+            .direction(grid, cell)
+            .map_or_else(|| (stale.direction(grid, cell), true), |direction| (Some(direction), false))
+    }
+
+    /// Starts a field if there is room, and returns its index.
+    pub(super) fn open(&mut self, grid: &Grid, key: u64, layer: u8, goal: IVec2) -> Option<usize> {
+        let room = (MOST_BYTES / (8 * grid.cells.len())).clamp(2, MOST_FIELDS);
+        let index = self
+            .fields
+            .iter()
+            .position(|field| field.key == 0)
+            .or(Some(self.fields.len()).filter(|&count| count < room))?;
+        self.fields.resize_with(self.fields.len().max(index + 1), Field::default);
+        let field = &mut self.fields[index];
+        (field.key, field.layer, field.idle_ticks, field.outdated) = (key, layer, 0, false);
+        field.fresh.restart(grid, goal);
+        Some(index)
+    }
+
+    pub fn outdate(&mut self) {
+        self.fields.iter_mut().for_each(|field| field.outdated = field.key != 0);
+    }
+
+    /// Drops, restarts and spreads the fields, and returns the work done. `used` and `missed` have a bit for each field.
+    pub(super) fn update(
+        &mut self,
+        terrain: &Terrain,
+        (used, mut missed): (u32, u32),
+        budget: usize,
+        locate: impl Fn(u64) -> Option<Vec2>,
+    ) -> usize {
+        let mut work = 0;
+        for (index, field) in self.fields.iter_mut().enumerate().filter(|(_, field)| field.key != 0) {
+            let layer = &terrain.layers[usize::from(field.layer)];
+            field.idle_ticks = if used >> index & 1 != 0 { 0 } else { field.idle_ticks.saturating_add(1) };
+            if field.idle_ticks > LINGER_TICKS {
+                field.key = 0;
+                for wave in [&mut field.fresh, &mut field.stale] {
+                    wave.costs.clear();
+                    wave.front.clear();
+                }
+            } else if field.idle_ticks == 0
+                && (missed >> index & 1 == 0 || field.fresh.front.is_empty())
+                && work < budget
+            {
+                let before = layer.grid.cell_of(field.fresh.goal);
+                let goal = layer.snap(locate(field.key).unwrap_or(layer.grid.centre(before)));
+                if let Some(goal) = goal.filter(|&goal| field.outdated || (goal - before).abs().max_element() >= 2) {
+                    std::mem::swap(&mut field.fresh, &mut field.stale);
+                    field.fresh.restart(&layer.grid, goal);
+                    (field.outdated, missed) = (false, missed | 1 << index);
+                    work += layer.grid.cells.len() / 256;
+                }
+            }
+        }
+        let share = budget.saturating_sub(work).max(budget / 2) / missed.count_ones().max(1) as usize + 1;
+        for (_, field) in
+            self.fields.iter_mut().enumerate().filter(|(index, field)| field.key != 0 && missed >> index & 1 != 0)
+        {
+            work += field.fresh.spread(
+                &terrain.layers[usize::from(field.layer)].grid,
+                0.6 * f32::from(terrain.cheapest),
+                share,
+            );
+        }
+        work
+    }
+
+    pub fn validate(&self, terrain: Option<&Terrain>) -> Result<()> {
+        let sound = |field: &Field| {
+            let Some(grid) =
+                terrain.and_then(|terrain| terrain.layers.get(usize::from(field.layer))).map(|layer| &layer.grid)
+            else {
+                return false;
+            };
+            [&field.fresh, &field.stale].iter().all(|wave| {
+                (wave.costs.len() == grid.cells.len() || (wave.costs.is_empty() && wave.front.is_empty()))
+                    && wave.level.is_finite()
+                    && wave.costs.iter().all(|cost| cost.is_finite())
+                    && wave.front.iter().all(|&cell| grid.is_inner(cell))
+                    && (wave.goal as usize) < grid.cells.len()
+            })
+        };
+        ensure!(
+            self.fields.len() <= MOST_FIELDS && self.fields.iter().all(sound),
+            Format,
+            "a flow field does not fit the ground"
+        );
+        Ok(())
+    }
+
+    /// The costs are left out, for speed. They follow from the rest, and any difference in them soon moves an agent.
+    pub fn digest(&self, digest: &mut Digest) {
+        for field in &self.fields {
+            digest
+                .value(&(field.key, field.layer, field.idle_ticks, field.outdated, field.fresh.goal, field.fresh.level))
+                .slice(&field.fresh.front);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let waves = self.fields.iter().flat_map(|field| [&field.fresh, &field.stale]);
+        waves.map(|wave| storage::bytes(&wave.costs) + storage::bytes(&wave.front)).sum()
+    }
+}

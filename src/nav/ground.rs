@@ -1,0 +1,222 @@
+//! The ground as it is built: a grid of costs and heights, with one walkable level at each point.
+
+use super::grid::{COSTLIEST, Grid, LOW, WALL, cells_in};
+use crate::error::ensure;
+use crate::storage::Digest;
+use crate::{Result, float_env, limits, math};
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// What a cell of the ground is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Cell(u8);
+
+impl Cell {
+    /// Walkable, at cost 1.
+    pub const OPEN: Self = Self(1);
+    /// Blocks walking but not sight.
+    pub const WATER: Self = Self(LOW);
+    /// Blocks walking and sight.
+    pub const WALL: Self = Self(WALL);
+
+    /// A cell from its byte: 1 to 253 is the cost of crossing it, 254 is water, and 255 or 0 is a wall.
+    pub fn from_byte(byte: u8) -> Self {
+        Self(if byte == 0 { WALL } else { byte })
+    }
+
+    /// Its byte.
+    pub fn to_byte(self) -> u8 {
+        self.0
+    }
+
+    /// Whether agents can walk on it.
+    pub fn is_walkable(self) -> bool {
+        self.0 <= COSTLIEST
+    }
+}
+
+/// An area of the ground plane, in (x, z). It covers the cells whose centres it holds, and always its own centre's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Shape {
+    Box { centre: [f32; 2], size: [f32; 2], yaw: f32 },
+    Circle { centre: [f32; 2], radius: f32 },
+}
+
+impl Shape {
+    pub(crate) fn check(&self) -> Result<()> {
+        let (centre, size, yaw) = match *self {
+            Self::Box { centre, size, yaw } => (centre, size, yaw),
+            Self::Circle { centre, radius } => (centre, [radius; 2], 0.0),
+        };
+        math::check_point("a shape's centre", &centre)?;
+        size.into_iter()
+            .try_for_each(|side| math::check_range("a shape's size", side, 0.0, 2.0 * limits::COORDINATE))?;
+        math::check_finite("a shape's yaw", &[yaw])
+    }
+
+    /// The first and last cell that it can cover.
+    pub(super) fn bounds(&self, grid: &Grid) -> (IVec2, IVec2) {
+        let (centre, reach) = match *self {
+            Self::Box { centre, size, .. } => (Vec2::from(centre), Vec2::from(size).length() / 2.0),
+            Self::Circle { centre, radius } => (centre.into(), radius),
+        };
+        (grid.cell_at(centre - reach), grid.cell_at(centre + reach))
+    }
+
+    /// The indices of the cells that it covers between `low` and `high`.
+    pub(super) fn cells<'a>(&self, grid: &'a Grid, low: IVec2, high: IVec2) -> impl Iterator<Item = usize> + use<'a> {
+        let (shape, bounds) = (*self, self.bounds(grid));
+        let heading = if let Self::Box { yaw, .. } = shape { math::heading(-yaw) } else { Vec2::Y };
+        let covers = move |&cell: &IVec2| match shape {
+            Self::Box { centre, .. } | Self::Circle { centre, .. } if cell == grid.cell_at(centre.into()) => true,
+            Self::Box { centre, size, .. } => {
+                let (offset, half) =
+                    (math::turn(grid.centre(cell) - Vec2::from(centre), heading), Vec2::from(size) / 2.0);
+                offset.cmpge(-half).all() && offset.cmplt(half).all()
+            }
+            Self::Circle { centre, radius } => grid.centre(cell).distance(centre.into()) <= radius,
+        };
+        cells_in(low.max(bounds.0), high.min(bounds.1)).filter(covers).map(|cell| grid.index(cell))
+    }
+}
+
+/// Walkable ground. Outside it, all is wall.
+#[derive(Clone, Debug)]
+pub struct Ground {
+    pub(super) grid: Grid,
+    pub(super) inner: IVec2,
+    /// By the grid's index. Empty if the ground is flat at 0.
+    pub(super) heights: Vec<f32>,
+    origin: [f32; 2],
+}
+
+impl Ground {
+    /// Flat ground of `size` cells along x and z, all `fill`. `origin` is its low corner in (x, z).
+    pub fn new(origin: [f32; 2], cell_size: f32, size: [usize; 2], fill: Cell) -> Result<Self> {
+        math::check_range("the cell size", cell_size, 0.05, 100.0)?;
+        ensure!(
+            size.iter().all(|side| (1..=limits::GROUND_SIDE).contains(side)),
+            Limit,
+            "the ground is {} by {} cells; each side must be from 1 to {}",
+            size[0],
+            size[1],
+            limits::GROUND_SIDE
+        );
+        float_env::standard(|| {
+            let inner = IVec2::new(size[0] as i32, size[1] as i32);
+            math::check_point(
+                "a corner of the ground",
+                [origin, (Vec2::from(origin) + inner.as_vec2() * cell_size).into()].as_flattened(),
+            )?;
+            let mut ground =
+                Self { grid: Grid::walled(origin.into(), cell_size, inner), inner, heights: Vec::new(), origin };
+            ground.set_each(|_| fill);
+            Ok(ground)
+        })
+    }
+
+    /// Visits the cells row by row, with their numbers in that order.
+    pub(super) fn set_each(&mut self, mut cell: impl FnMut(usize) -> Cell) {
+        for (number, at) in cells_in(IVec2::ONE, self.inner).enumerate() {
+            let index = self.grid.index(at);
+            self.grid.cells[index] = cell(number).0;
+        }
+    }
+
+    fn check_count(&self, what: &str, count: usize) -> Result<()> {
+        let wanted = self.inner.element_product() as usize;
+        ensure!(
+            count == wanted,
+            Argument,
+            "{} by {} cells need {wanted} {what}, not {count}",
+            self.inner.x,
+            self.inner.y
+        );
+        Ok(())
+    }
+
+    /// Sets every cell, row by row with x running fastest, from its [byte](Cell::from_byte).
+    pub fn set_cells(&mut self, bytes: &[u8]) -> Result<()> {
+        self.check_count("bytes", bytes.len())?;
+        self.set_each(|number| Cell::from_byte(bytes[number]));
+        Ok(())
+    }
+
+    /// Sets the height of every cell's centre, in the same order.
+    pub fn set_heights(&mut self, heights: &[f32]) -> Result<()> {
+        self.check_count("heights", heights.len())?;
+        math::check_point("a height", heights)?;
+        self.heights = vec![0.0; self.grid.cells.len()];
+        cells_in(IVec2::ONE, self.inner)
+            .zip(heights)
+            .for_each(|(cell, &height)| self.heights[self.grid.index(cell)] = height);
+        Ok(())
+    }
+
+    /// Sets the cells that a shape covers.
+    pub fn paint(&mut self, shape: Shape, cell: Cell) -> Result<()> {
+        shape.check()?;
+        let covered: Vec<usize> = float_env::standard(|| shape.cells(&self.grid, IVec2::ONE, self.inner).collect());
+        covered.into_iter().for_each(|index| self.grid.cells[index] = cell.0);
+        Ok(())
+    }
+
+    /// Its low corner, in (x, z).
+    pub fn origin(&self) -> [f32; 2] {
+        self.origin
+    }
+
+    /// The side of a cell, in metres.
+    pub fn cell_size(&self) -> f32 {
+        self.grid.cell
+    }
+
+    /// Its cells along x and z.
+    pub fn size(&self) -> [usize; 2] {
+        [self.inner.x as usize, self.inner.y as usize]
+    }
+
+    /// The cell at a point in (x, z).
+    pub fn cell_at(&self, point: [f32; 2]) -> Cell {
+        Cell(self.grid.cost(self.grid.cell_at(point.into())))
+    }
+
+    /// The height at a point in (x, z), interpolated between the centres of the walkable cells around it.
+    #[inline]
+    pub fn height_at(&self, point: [f32; 2]) -> f32 {
+        if self.heights.is_empty() { 0.0 } else { self.interpolate(point.into()) }
+    }
+
+    fn interpolate(&self, point: Vec2) -> f32 {
+        let local = self.grid.local(point) - 0.5;
+        let low = self.grid.clamped(local).min(self.grid.size - 2);
+        let (mut sum, mut total) = (0.0, 0.0);
+        for cell in cells_in(low, low + 1).filter(|&cell| self.grid.is_open(cell)) {
+            let nearness = Vec2::ONE - (local - cell.as_vec2()).abs();
+            let weight = math::max(nearness.x, 0.0) * math::max(nearness.y, 0.0);
+            (sum, total) = (sum + weight * self.heights[self.grid.index(cell)], total + weight);
+        }
+        if total > 1e-6 { sum / total } else { self.heights[self.grid.index(self.grid.cell_at(point))] }
+    }
+
+    /// Its cells' bytes and its heights, as `set_cells` and `set_heights` take them.
+    pub(crate) fn contents(&self) -> (Vec<u8>, Vec<f32>) {
+        let indices = || cells_in(IVec2::ONE, self.inner).map(|cell| self.grid.index(cell));
+        (
+            indices().map(|index| self.grid.cells[index]).collect(),
+            indices().filter_map(|index| self.heights.get(index).copied()).collect(),
+        )
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let (cells, heights) = self.contents();
+        Digest::default()
+            .value(&(self.origin, self.grid.cell, self.inner.x, self.inner.y))
+            .slice(&cells)
+            .slice(&heights)
+            .0
+    }
+}

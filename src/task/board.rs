@@ -1,0 +1,190 @@
+//! The register of a world's tasks, and their tick.
+
+use super::lock::Crowd;
+use super::record::{Aim, Phase, Task, signal};
+use super::{DebugLine, LockKind, TaskId};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::event::Events;
+use crate::parallel::Workers;
+use crate::storage::{self, Digest};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Rows that one worker takes at a time.
+const ROWS: usize = 2048;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Board {
+    tasks: BTreeMap<TaskId, Task>,
+    /// The id that was handed out last.
+    pub counter: u32,
+}
+
+impl Clone for Board {
+    fn clone(&self) -> Self {
+        Self { tasks: self.tasks.clone(), counter: self.counter }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        storage::clone_map(&mut self.tasks, &source.tasks);
+        self.counter = source.counter;
+    }
+}
+
+fn missing(id: TaskId) -> crate::Error {
+    error!(NotFound, "task {} does not exist, or has ended", id.0)
+}
+
+impl Board {
+    /// Gives a new task the next id that is neither 0 nor in use.
+    pub fn register(&mut self, mut task: Task) -> TaskId {
+        while task.id() == TaskId::NONE || self.tasks.contains_key(&task.id()) {
+            self.counter = self.counter.wrapping_add(1);
+            task.order.id = TaskId(self.counter);
+        }
+        self.tasks.insert(task.id(), task);
+        TaskId(self.counter)
+    }
+
+    /// Registers a rebuilt task under its own id.
+    pub fn reinstate(&mut self, task: Task) -> Result<TaskId> {
+        let id = task.id();
+        ensure!(
+            !self.tasks.contains_key(&id),
+            Refused,
+            "task {} is still there; terminate it before rebuilding it",
+            id.0
+        );
+        self.tasks.insert(id, task);
+        Ok(id)
+    }
+
+    pub fn get(&self, id: TaskId) -> Result<&Task> {
+        self.tasks.get(&id).ok_or_else(|| missing(id))
+    }
+
+    pub fn contains(&self, id: TaskId) -> bool {
+        self.tasks.contains_key(&id)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Task> {
+        self.tasks.values()
+    }
+
+    pub fn activate(&mut self, id: TaskId, crowd: &mut impl Crowd, events: &mut Events) -> Result<()> {
+        let task = self.tasks.get_mut(&id).ok_or_else(|| missing(id))?;
+        ensure!(task.order.phase != Phase::Active, Refused, "task {} is already active", id.0);
+        if task.activate(crowd, events) { Ok(()) } else { self.cancel(id, crowd, events) }
+    }
+
+    pub fn cancel(&mut self, id: TaskId, crowd: &mut impl Crowd, events: &mut Events) -> Result<()> {
+        self.get(id)?.release_all(crowd);
+        self.terminate(id, Some(events))
+    }
+
+    /// Drops a task without writing to any agent.
+    pub fn terminate(&mut self, id: TaskId, events: Option<&mut Events>) -> Result<()> {
+        let task = self.tasks.remove(&id).ok_or_else(|| missing(id))?;
+        events.into_iter().for_each(|events| task.report_end(events));
+        Ok(())
+    }
+
+    pub fn tick(&mut self, crowd: &mut impl Crowd, workers: &Workers, tick_seconds: f32, events: &mut Events) {
+        let mut any = false;
+        for Task { order, rows, .. } in self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active) {
+            if let Aim::Target(target) = order.aim {
+                if let Some(position) = crowd.locate(target) {
+                    order.target_position = position;
+                } else {
+                    let once =
+                        if std::mem::replace(&mut order.success_sent, true) { signal::DROP } else { signal::SUCCESS };
+                    rows.iter_mut().filter(|row| row.tracked != 0).for_each(|row| row.signals = once);
+                }
+            }
+            any = true;
+        }
+        if !any {
+            return;
+        }
+        let running =
+            self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active && !task.order.success_sent);
+        let parts = running
+            .flat_map(|Task { order, rows, .. }| rows.chunks_mut(ROWS).enumerate().zip(std::iter::repeat(&*order)));
+        let reader = &*crowd;
+        workers.for_each(parts, |((part, rows), order)| order.classify(part * ROWS, rows, reader, tick_seconds));
+        self.tasks.retain(|_, task| {
+            let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events);
+            if !goes_on {
+                task.report_end(events);
+            }
+            goes_on
+        });
+    }
+
+    /// The lines of each task whose drawing time has not run out at `now`. `lift` gives a point its height.
+    pub fn debug_lines(&mut self, now: f64, lift: impl Fn(Vec2) -> [f32; 3], out: &mut Vec<DebugLine>) {
+        for Task { order, drawing, .. } in self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active) {
+            if now - *drawing.since.get_or_insert(now) < order.settings.draw_seconds.into() {
+                let color = match (&order.aim, order.settings.lock) {
+                    (Aim::Target(_), LockKind::Hard) => [255, 0, 255, 255],
+                    (Aim::Target(_), LockKind::Soft) => [255, 165, 0, 255],
+                    (Aim::Points(_), _) => [0, 255, 0, 255],
+                };
+                out.extend(drawing.lines.iter().map(|&[from, to]| DebugLine {
+                    from: lift(from),
+                    to: lift(to),
+                    color,
+                    task: order.id,
+                }));
+            }
+        }
+    }
+
+    /// After a restore, each task draws for its full duration again.
+    pub fn restart_drawing(&mut self) {
+        self.tasks.values_mut().for_each(|task| task.drawing.since = None);
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        self.tasks.iter().try_for_each(|(&id, task)| {
+            ensure!(
+                id != TaskId::NONE && id == task.id(),
+                Format,
+                "task {} is registered under another id",
+                task.id().0
+            );
+            task.validate()
+        })
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        digest.number(self.counter);
+        for Task { order, rows, .. } in self.tasks.values() {
+            match &order.aim {
+                Aim::Target(target) => digest.number(target.to_bits()),
+                Aim::Points(points) => digest.slice(points),
+            };
+            let rest = (
+                order.id,
+                &order.template,
+                order.tag,
+                order.settings,
+                order.phase,
+                order.target_position,
+                order.arrived_area,
+            );
+            digest.value(&rest).slice(rows);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let points = |task: &Task| if let Aim::Points(points) = &task.order.aim { storage::bytes(points) } else { 0 };
+        self.iter()
+            .map(|task| {
+                size_of::<Task>() + storage::bytes(&task.rows) + storage::bytes(&task.drawing.lines) + points(task)
+            })
+            .sum()
+    }
+}

@@ -1,0 +1,132 @@
+//! Phase A: decides what becomes of each agent. It reads the crowd and writes only the agent's own row.
+
+use super::lock::{Crowd, Subject};
+use super::record::{Aim, Order, Row, signal};
+use super::{FailReason, LockKind};
+use crate::EntityId;
+use glam::Vec2;
+
+/// The share of a disc that a group at rest covers. It is loose, so that latecomers need not squeeze in.
+const PACKING: f32 = 0.5;
+
+impl Order {
+    /// `first` is the index of the first of `rows` within the task.
+    pub(super) fn classify(&self, first: usize, rows: &mut [Row], crowd: &impl Crowd, tick_seconds: f32) {
+        let spread = (self.arrived_area / PACKING).sqrt();
+        for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.tracked != 0) {
+            let verdict = match self.aim {
+                Aim::Target(target) => self.chase(row, target, crowd, tick_seconds),
+                Aim::Points(_) => self.move_to(row, self.goal(first + index), spread, crowd, tick_seconds),
+            };
+            match verdict {
+                Ok(signals) => row.signals |= signals,
+                Err(reason) => (row.signals, row.failure) = (row.signals | signal::FAIL, reason as u8),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn chase(&self, row: &mut Row, target: EntityId, crowd: &impl Crowd, tick_seconds: f32) -> Result<u8, FailReason> {
+        // 1. It is dead, invalid or can no longer target.
+        let agent = crowd.subject(row.agent)?;
+        if !agent.can_target {
+            return Err(FailReason::CannotTarget);
+        }
+        // 2 and 3. Another chase or a move has it. Phase B clears the lock only if it is still this task's.
+        if { agent.lock.chase } != self.id || agent.lock.is_moving() {
+            return Ok(signal::TRANSFER);
+        }
+        // 4. A hard lock is pinned again. A soft one falls back on the target, or reports a turn to someone else.
+        let hard = self.settings.lock == LockKind::Hard;
+        let distracted = !hard && agent.target.is_some() && agent.target != target;
+        if !distracted && (agent.target != target || { agent.lock.target } != target) {
+            row.signals |= signal::AIM;
+        }
+        row.latch(distracted);
+        // 5. It is attacking, or close enough to.
+        let in_range = agent.in_range && row.signals & signal::AIM == 0;
+        // 6. A hard lock's target is too far.
+        let squared = agent.position.distance_squared(self.target_position);
+        if hard && agent.max_chase_distance > 0.0 && squared > agent.max_chase_distance * agent.max_chase_distance {
+            return Err(FailReason::TooFar);
+        }
+        // 7. Drawing.
+        row.draw(self);
+        // 8. It is stuck, or has no path.
+        let last_known = if agent.target == target { agent.last_known } else { self.target_position };
+        self.check_progress(row, &agent, in_range, last_known, tick_seconds)?;
+        if !in_range && crowd.has_no_path(row.agent, self.target_position) {
+            return Err(FailReason::NoPath);
+        }
+        // 9. It is within its acceptance radius.
+        let accepted = agent.acceptance_radius > 0.0 && squared <= agent.acceptance_radius * agent.acceptance_radius;
+        Ok(if accepted { signal::SUCCESS } else { 0 })
+    }
+
+    #[inline(always)]
+    fn move_to(
+        &self,
+        row: &mut Row,
+        point: Vec2,
+        spread: f32,
+        crowd: &impl Crowd,
+        tick_seconds: f32,
+    ) -> Result<u8, FailReason> {
+        let agent = crowd.subject(row.agent)?;
+        if { agent.lock.move_to } != self.id {
+            return Ok(signal::DROP);
+        }
+        let fighting = self.settings.interruptible && agent.can_attack && agent.target.is_some();
+        row.latch(fighting);
+        row.draw(self);
+        if !fighting && crowd.has_arrived(row.agent, point, spread + 0.5 * agent.radius) {
+            return Ok(signal::SUCCESS);
+        }
+        self.check_progress(row, &agent, fighting, point, tick_seconds)?;
+        if crowd.has_no_path(row.agent, point) { Err(FailReason::NoPath) } else { Ok(0) }
+    }
+
+    /// The window starts again once the agent has gone far enough that its average cannot fall under the stuck speed.
+    #[inline(always)]
+    fn check_progress(
+        &self,
+        row: &mut Row,
+        agent: &Subject,
+        excused: bool,
+        goal: Vec2,
+        tick_seconds: f32,
+    ) -> Result<(), FailReason> {
+        let fail = self.settings.fail;
+        if fail.stuck_seconds == 0.0 {
+            return Ok(());
+        }
+        row.window = row.window.saturating_add(1);
+        let enough = fail.stuck_speed * fail.stuck_seconds;
+        if excused || agent.position.distance_squared(row.anchor) >= enough * enough {
+            (row.anchor, row.window) = (agent.position, 0);
+        }
+        let expired = (row.window as f32 + 1e-3) * tick_seconds >= fail.stuck_seconds;
+        if expired && agent.position.distance_squared(goal) <= fail.fail_radius * fail.fail_radius {
+            return Err(FailReason::Stuck);
+        }
+        Ok(())
+    }
+}
+
+impl Row {
+    /// Signals an interrupt on the rising edge.
+    #[inline(always)]
+    fn latch(&mut self, distracted: bool) {
+        if distracted && self.latched == 0 {
+            self.signals |= signal::INTERRUPT;
+        }
+        self.latched = distracted.into();
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, order: &Order) {
+        if order.settings.draw_seconds > 0.0 {
+            self.signals |= signal::DRAW;
+        }
+    }
+}

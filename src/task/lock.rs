@@ -1,0 +1,77 @@
+//! The lock that a task holds on an agent, and all else that tasks need from the crowd.
+
+use super::{FailReason, TaskId};
+use crate::EntityId;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+/// An agent's orders. For the tick in which a move takes over from a chase it has both, and the move counts.
+#[derive(Clone, Copy, Default, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C, packed(4))]
+pub(crate) struct Lock {
+    pub chase: TaskId,
+    pub move_to: TaskId,
+    pub target: EntityId,
+    pub destination: Vec2,
+    pub hard: u16,
+    pub interruptible: u16,
+}
+
+impl Lock {
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.move_to.0 != 0
+    }
+
+    #[inline]
+    pub fn is_chasing(&self) -> bool {
+        self.chase.0 != 0 && !self.is_moving()
+    }
+
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.chase.0 | self.move_to.0 != 0
+    }
+
+    pub(super) fn release_chase(&mut self) {
+        (self.chase, self.target, self.hard) = (TaskId::NONE, EntityId::NONE, 0);
+    }
+
+    pub(super) fn release_move(&mut self) {
+        (self.move_to, self.destination, self.interruptible) = (TaskId::NONE, Vec2::ZERO, 0);
+    }
+}
+
+/// What a task reads of a living agent.
+pub(crate) struct Subject {
+    pub lock: Lock,
+    pub position: Vec2,
+    pub radius: f32,
+    /// Its current target, and where that was last seen.
+    pub target: EntityId,
+    pub last_known: Vec2,
+    pub can_target: bool,
+    pub can_attack: bool,
+    /// It is attacking, or close enough to.
+    pub in_range: bool,
+    /// 0 turns either off.
+    pub max_chase_distance: f32,
+    pub acceptance_radius: f32,
+}
+
+pub(crate) trait Crowd: Sync {
+    /// The agent, or why it cannot go on.
+    fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
+    /// The position of a valid target.
+    fn locate(&self, target: EntityId) -> Option<Vec2>;
+    fn has_no_path(&self, agent: EntityId, goal: Vec2) -> bool;
+    /// Whether the agent is within `radius` of `point`, with no wall between.
+    fn has_arrived(&self, agent: EntityId, point: Vec2, radius: f32) -> bool;
+    /// The lock of an agent that exists, dying or not.
+    fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
+    /// Sets an agent's current target and that target's last known position.
+    fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2);
+    /// Stops an agent sleeping or patrolling, and re-arms its search.
+    fn rouse(&mut self, agent: EntityId);
+}

@@ -1,0 +1,16 @@
+//! Batch tasks: one order given to many agents, which reports back on each of them.
+//!
+//! A task takes a lock on its agents and classifies them each tick. It moves nobody: targeting, steering and combat do
+//! that, reading the lock. Tasks are created through [`World`](crate::World), whose agents the host may move itself.
+
+mod board;
+mod classify;
+mod lock;
+mod record;
+mod settings;
+
+pub use settings::{DebugLine, FailConditions, FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus};
+
+pub(crate) use board::Board;
+pub(crate) use lock::{Crowd, Lock, Subject};
+pub(crate) use record::{Aim, Task};

@@ -1,0 +1,19 @@
+//! State trees: what each agent decides to do. Task statuses live in completion masks, and properties behind latent handles.
+//!
+//! The global tasks are node 0, the root. The active states are the path from there to one leaf, so an agent stores only
+//! the leaf. Siblings share their mask bits and their memory.
+
+mod compile;
+mod def;
+mod inspect;
+mod node;
+mod tasks;
+mod think;
+mod variables;
+
+pub use inspect::{ActiveState, LastTransition, TransitionCause, TreeStatus};
+
+pub(crate) use def::TreeDef;
+pub(crate) use node::{Brain, Minds, Tree};
+pub(crate) use think::run;
+pub(crate) use variables::{VariableDef, Variables};

@@ -1,0 +1,169 @@
+//! Every change that can be made to a world.
+//!
+//! Recordings store commands by the position of their variant, so new ones go at the end.
+
+use super::{Selection, WorldRequest};
+use crate::error::ensure;
+use crate::nav::{Obstacle, ObstacleId};
+use crate::task::{TaskId, TaskSettings};
+use crate::ticket::{Priority, RequestId, TicketId};
+use crate::{EntityId, Result, Value, envelope, limits};
+use serde::{Deserialize, Serialize};
+
+/// How a task is made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TaskOptions {
+    /// Used unless a template is named.
+    pub settings: TaskSettings,
+    /// A template of the content. The task's events carry its name.
+    pub template: Option<String>,
+    /// Any number. The task's events carry it, so a host can tell which of its queued orders they answer.
+    pub tag: u32,
+    /// Leaves the task waiting for [`Command::ActivateTask`].
+    pub deferred: bool,
+}
+
+impl From<TaskSettings> for TaskOptions {
+    fn from(settings: TaskSettings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+}
+
+/// Something about an agent that is on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum AgentFlag {
+    /// An inactive agent keeps its state, but does not think, move, collide or count as a target.
+    Active,
+    /// The host writes its position, and reads back the velocity that it wants.
+    HostMoved,
+    /// Whether it can have a target.
+    CanTarget,
+}
+
+/// A change to a world. Where a command has a list beside its agents, that has one item for each, or one for all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Command {
+    /// Makes a ticket that the world holds until [`Command::CloseTicket`].
+    CreateTicket { prefab: String },
+    /// Queues a request on a ticket.
+    Request { ticket: TicketId, request: WorldRequest, priority: Priority },
+    /// Tears a ticket down after its queued requests, whatever its count.
+    CloseTicket(TicketId),
+    /// Makes a chase-and-attack task.
+    Chase { agents: Selection, target: EntityId, options: TaskOptions },
+    /// Makes a move-to task. A group that is sent to one point spreads out around it.
+    MoveTo { agents: Selection, points: Vec<[f32; 3]>, options: TaskOptions },
+    /// Activates a task that was deferred or rebuilt.
+    ActivateTask(TaskId),
+    /// Ends a task, and releases its agents.
+    CancelTask(TaskId),
+    /// Drops a task without writing to any agent, for a resync.
+    TerminateTask { task: TaskId, report_end: bool },
+    /// Rebuilds a task from its record. It waits for activation.
+    RebuildTask(Vec<u8>),
+    /// Sets the task id that counts as handed out last.
+    SetTaskCounter(u32),
+    /// Takes health. `source` may be nobody.
+    Damage { agents: Selection, amounts: Vec<f32>, source: EntityId },
+    /// Gives health, up to each unit's maximum.
+    Heal { agents: Selection, amounts: Vec<f32>, source: EntityId },
+    /// Damages or heals each agent to a health.
+    SetHealth { agents: Selection, health: Vec<f32> },
+    /// Adds a velocity, which then wears off: knock-back.
+    Shove { agents: Selection, velocities: Vec<[f32; 3]> },
+    /// Removes agents at once, without their dying.
+    Remove(Selection),
+    /// Moves agents. `yaws` may be empty.
+    SetPositions { agents: Selection, positions: Vec<[f32; 3]>, yaws: Vec<f32> },
+    /// Turns a flag on or off.
+    SetFlag { agents: Selection, flag: AgentFlag, on: bool },
+    /// Moves agents to a team.
+    SetTeam { agents: Selection, team: u32 },
+    /// Sets a variable of the agents' trees.
+    SetVariable { agents: Selection, name: String, value: Value },
+    /// Sets a variable of the world.
+    SetWorldVariable { name: String, value: Value },
+    /// Sends an event to the agents' trees.
+    SendEvent { agents: Selection, name: String },
+    /// Finishes host tasks, by the tokens that their event gave. An agent that has left its task is not affected.
+    FinishHostTask { agents: Selection, tokens: Vec<u32>, success: bool },
+    /// Plays a state of the agents' machines.
+    Play { agents: Selection, layer: u32, state: String, crossfade: f32, offset: f32 },
+    /// Sets a parameter of the agents' machines.
+    SetParameter { agents: Selection, name: String, value: Value },
+    /// Sets the weight of a layer of the agents' machines.
+    SetLayerWeight { agents: Selection, layer: u32, weight: f32 },
+    /// Blocks part of the ground.
+    AddObstacle(Obstacle),
+    /// Frees it again.
+    RemoveObstacle(ObstacleId),
+    /// Says whether `team` attacks `other`.
+    SetHostile { team: u32, other: u32, hostile: bool },
+    /// Ties a player to the teams whose bits are set, or with `None` frees the player again.
+    TiePlayer { player: u32, teams: Option<u32> },
+    /// Changes the budgets that [`WorldOptions`](super::WorldOptions) set.
+    SetBudgets { spawn: u32, route: u32 },
+}
+
+/// What a command made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Reply {
+    None,
+    Ticket(TicketId),
+    Request(RequestId),
+    Task(TaskId),
+    Obstacle(ObstacleId),
+}
+
+impl Reply {
+    /// The number of whatever was made, or 0.
+    pub fn id(self) -> u32 {
+        match self {
+            Self::None => 0,
+            Self::Ticket(TicketId(id))
+            | Self::Request(RequestId(id))
+            | Self::Task(TaskId(id))
+            | Self::Obstacle(ObstacleId(id)) => id,
+        }
+    }
+}
+
+const VERSION: u8 = 1;
+
+impl Command {
+    /// A batch of commands as bytes: a version byte, then postcard. No commands take no bytes.
+    pub fn encode(commands: &[Self]) -> Result<Vec<u8>> {
+        let bytes = if commands.is_empty() { Vec::new() } else { envelope::encode(vec![VERSION], &commands)? };
+        check_size(bytes.len()).map(|()| bytes)
+    }
+
+    /// The commands in a batch. Their values are checked when they run.
+    pub fn decode(bytes: &[u8]) -> Result<Vec<Self>> {
+        check_size(bytes.len())?;
+        let Some((&version, body)) = bytes.split_first() else { return Ok(Vec::new()) };
+        ensure!(
+            version == VERSION,
+            Format,
+            "the commands have format version {version}, and this release reads version {VERSION}"
+        );
+        let count = postcard::take_from_bytes::<usize>(body).map_or(0, |(count, _)| count);
+        ensure!(count <= limits::COMMANDS, Limit, "a batch may have at most {} commands", limits::COMMANDS);
+        envelope::decode("batch of commands", body)
+    }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    ensure!(
+        bytes <= limits::COMMAND_BYTES,
+        Limit,
+        "a batch of commands has {bytes} bytes; the limit is {}",
+        limits::COMMAND_BYTES
+    );
+    Ok(())
+}

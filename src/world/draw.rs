@@ -1,0 +1,287 @@
+//! What a renderer reads: transforms and exact poses, at any moment between the last two ticks.
+//!
+//! `alpha` says which moment: 0 is the start of the last tick, and 1 is now.
+
+use super::records::RecordCache;
+use super::{State, World};
+use crate::anim::{Constraint, MatrixLayout, PosePlan};
+use crate::column::{AnyColumn, Column};
+use crate::crowd::Agents;
+use crate::error::ensure;
+use crate::machine::{Machine, Poser, Stack, Trail, check_constraints};
+use crate::{EntityId, Result, limits, math, storage};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+/// Poses that one worker takes at a time, and transforms.
+const POSES: usize = 64;
+pub(super) const TRANSFORMS: usize = 4096;
+
+/// How an agent's transform is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TransformLayout {
+    /// x, y, z and the yaw in radians.
+    PositionYaw,
+    /// x, y, z and a unit quaternion.
+    PositionRotation,
+    /// A matrix that includes the character's scale.
+    Matrix(MatrixLayout),
+}
+
+impl TransformLayout {
+    /// The floats in one transform.
+    pub fn floats(self) -> usize {
+        match self {
+            Self::PositionYaw => 4,
+            Self::PositionRotation => 7,
+            Self::Matrix(layout) => layout.floats(),
+        }
+    }
+}
+
+/// The space of a pose's matrices, and of its constraints' points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// The character's own.
+    Model,
+    /// With the agent's transform applied.
+    World,
+}
+
+/// A projectile in flight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Projectile {
+    pub attacker: EntityId,
+    pub target: EntityId,
+    /// The attacker's unit type.
+    pub unit: usize,
+    /// On the ground: where it left, and where it will land if its target stands still.
+    pub from: [f32; 3],
+    pub to: [f32; 3],
+    /// From 0 to 1.
+    pub progress: f32,
+}
+
+/// Where an agent was when the last tick began.
+#[derive(Clone, Copy, Default)]
+struct Before {
+    position: Vec2,
+    facing: Vec2,
+    /// The agent's, or 0 if it has been put somewhere else since.
+    generation: u32,
+}
+
+pub(super) struct Drawing {
+    interpolate: bool,
+    before: Vec<Before>,
+    pub trails: Column<Trail>,
+    posers: Mutex<Vec<Poser>>,
+    pub records: Mutex<RecordCache>,
+}
+
+impl Drawing {
+    pub fn new(interpolate: bool, state: &State) -> Self {
+        let trails = Column::new(if interpolate { state.playback.stacks.stride() } else { 0 });
+        Self { interpolate, before: Vec::new(), trails, posers: Mutex::default(), records: Mutex::default() }
+    }
+
+    /// Forgets the last tick, which did not lead to `state`.
+    pub fn reset(&mut self, state: &State) {
+        self.before.clear();
+        if self.interpolate && self.trails.stride() != state.playback.stacks.stride() {
+            self.trails = Column::new(state.playback.stacks.stride());
+        }
+    }
+
+    pub fn begin_tick(&mut self, agents: &Agents) {
+        if self.interpolate {
+            let now = agents.vitals.iter().zip(agents.bodies.iter());
+            self.before.clear();
+            self.before.extend(now.map(|(vitals, body)| Before {
+                position: body.position,
+                facing: body.facing,
+                generation: vitals.generation,
+            }));
+            self.trails.resize(agents.slots());
+        }
+    }
+
+    /// Keeps a teleport from showing as a streak.
+    pub fn forget(&mut self, slot: usize) {
+        self.before.get_mut(slot).into_iter().for_each(|before| before.generation = 0);
+    }
+
+    pub fn outdate(&mut self) {
+        self.records.get_mut().outdate();
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.before) + self.trails.bytes() + self.records.lock().bytes()
+    }
+}
+
+/// An agent's place at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Stance {
+    pub position: Vec3,
+    pub facing: Vec2,
+    pub scale: f32,
+}
+
+impl Stance {
+    #[inline]
+    fn matrix(self) -> Mat4 {
+        let Vec2 { x: sin, y: cos } = self.facing * self.scale;
+        Mat4::from_cols(
+            Vec4::new(cos, 0.0, -sin, 0.0),
+            Vec4::Y * self.scale,
+            Vec4::new(sin, 0.0, cos, 0.0),
+            self.position.extend(1.0),
+        )
+    }
+}
+
+impl World {
+    #[inline]
+    fn before(&self, slot: usize, alpha: f32) -> Option<&Before> {
+        self.drawing
+            .before
+            .get(slot)
+            .filter(|before| alpha < 1.0 && before.generation == self.state.agents.vitals[slot].generation)
+    }
+
+    #[inline]
+    pub(super) fn stance(&self, slot: usize, alpha: f32) -> Stance {
+        let (vitals, mut body) = (&self.state.agents.vitals[slot], self.state.agents.bodies[slot]);
+        if let Some(before) = self.before(slot, alpha) {
+            body.position = before.position.lerp(body.position, alpha);
+            body.facing = before.facing.lerp(body.facing, alpha).normalize_or(body.facing);
+        }
+        Stance {
+            position: body.point(vitals, self.terrain.as_deref()),
+            facing: body.facing,
+            scale: self.content.units[usize::from(vitals.unit)].scale,
+        }
+    }
+
+    /// One layer's stack at a moment.
+    #[inline]
+    pub(super) fn stack(&self, machine: &Machine, slot: usize, layer: usize, alpha: f32) -> Stack {
+        match self.before(slot, alpha).map(|_| &self.drawing.trails.row(slot)[layer]).filter(|trail| !trail.is_empty())
+        {
+            Some(trail) => machine.replay(layer, trail, self.content.tick_seconds(), alpha),
+            None => self.state.playback.stacks.row(slot)[layer],
+        }
+    }
+
+    pub(super) fn check_agents(&self, agents: &[EntityId], alpha: f32) -> Result<()> {
+        math::check_range("alpha", alpha, 0.0, 1.0)?;
+        agents.iter().find(|&&agent| !self.contains(agent)).map_or(Ok(()), |&agent| self.slot(agent).map(drop))
+    }
+
+    /// Writes a transform for each agent, `stride` floats apart. What lies between them is left as it is.
+    pub fn transforms(
+        &self,
+        agents: &[EntityId],
+        alpha: f32,
+        layout: TransformLayout,
+        stride: usize,
+        out: &mut [f32],
+    ) -> Result<()> {
+        self.check_agents(agents, alpha)?;
+        ensure!(
+            (layout.floats()..=1 << 16).contains(&stride),
+            Argument,
+            "the stride must be from {} to 65536 floats, not {stride}",
+            layout.floats()
+        );
+        let wanted = agents.len().checked_sub(1).map_or(0, |last| last * stride + layout.floats());
+        ensure!(
+            out.len() >= wanted,
+            Buffer,
+            "{} transforms need {wanted} floats, but the buffer has {}",
+            agents.len(),
+            out.len()
+        );
+        self.workers.for_each(agents.chunks(TRANSFORMS).zip(out.chunks_mut(TRANSFORMS * stride)), |(agents, out)| {
+            for (agent, out) in agents.iter().zip(out.chunks_mut(stride)) {
+                let stance @ Stance { position: Vec3 { x, y, z }, facing, .. } = self.stance(agent.slot(), alpha);
+                match layout {
+                    TransformLayout::PositionYaw => out[..4].copy_from_slice(&[x, y, z, math::yaw(facing)]),
+                    TransformLayout::PositionRotation => {
+                        let half = Vec2::new(facing.x, 1.0 + facing.y).normalize_or(Vec2::X);
+                        out[..7].copy_from_slice(&[x, y, z, 0.0, half.x, 0.0, half.y]);
+                    }
+                    TransformLayout::Matrix(layout) => layout.write(&stance.matrix().to_cols_array_2d(), out),
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Writes the exact pose of each agent, one after another. All must have the skeleton that `plan` was made for.
+    pub fn poses(
+        &self,
+        agents: &[EntityId],
+        alpha: f32,
+        plan: &PosePlan,
+        space: Space,
+        constraints: &[Constraint],
+        out: &mut [f32],
+    ) -> Result<()> {
+        self.check_agents(agents, alpha)?;
+        plan.check_room(agents.len(), out.len())?;
+        let unit = |agent: EntityId| usize::from(self.state.agents.vitals[agent.slot()].unit);
+        for group in agents.chunk_by(|&a, &b| unit(a) == unit(b)) {
+            let machine = self.content.unit_machine(unit(group[0]))?;
+            plan.check_skeleton(machine.skeleton()).map_err(|error| error.at(format_args!("agent {}", group[0])))?;
+        }
+        let machine = |agent: EntityId| self.content.animators[unit(agent)].as_ref().map(|animator| &*animator.machine);
+        check_constraints(constraints, agents.len(), |index| {
+            self.content.unit_machine(unit(agents[index])).map(|machine| &**machine)
+        })?;
+        self.workers.for_each(
+            agents.chunks(POSES).zip(out.chunks_mut(POSES * plan.floats())).enumerate(),
+            |(part, (agents, out))| {
+                let mut poser = self.drawing.posers.lock().pop().unwrap_or_default();
+                let mut constraints =
+                    &constraints[constraints.partition_point(|constraint| constraint.pose < part * POSES)..];
+                for ((&agent, out), index) in agents.iter().zip(out.chunks_mut(plan.floats())).zip(part * POSES..) {
+                    let Some(machine) = machine(agent) else { continue };
+                    let stacks: SmallVec<[Stack; limits::LAYERS]> = (0..machine.layers.len())
+                        .map(|layer| self.stack(machine, agent.slot(), layer, alpha))
+                        .collect();
+                    let root =
+                        if space == Space::World { self.stance(agent.slot(), alpha).matrix() } else { Mat4::IDENTITY };
+                    poser.pose(self.level, machine, &stacks, &root, (index, &mut constraints), plan, out);
+                }
+                self.drawing.posers.lock().push(poser);
+            },
+        );
+        Ok(())
+    }
+
+    /// The projectiles in flight.
+    pub fn projectiles(&self, alpha: f32) -> Result<impl ExactSizeIterator<Item = Projectile>> {
+        self.check_agents(&[], alpha)?;
+        let lift = |point: Vec2| {
+            [point.x, self.terrain.as_ref().map_or(0.0, |terrain| terrain.ground.height_at(point.into())), point.y]
+        };
+        Ok(self.state.blows.iter().map(move |blow| {
+            let homing =
+                self.content.units[usize::from(blow.unit)].attack.as_ref().is_some_and(|attack| attack.area == 0.0);
+            Projectile {
+                attacker: blow.attacker,
+                target: blow.target,
+                unit: blow.unit.into(),
+                from: lift(blow.from),
+                to: lift(self.state.agents.locate(blow.target).filter(|_| homing).unwrap_or(blow.to)),
+                progress: ((f32::from(blow.flown) - 1.0 + alpha) / f32::from(blow.flight.max(1))).clamp(0.0, 1.0),
+            }
+        }))
+    }
+}
