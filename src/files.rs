@@ -108,7 +108,7 @@ pub(crate) fn beside(file: &str, path: &str) -> String {
 }
 
 /// The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and any line ending.
-pub(crate) fn text(path: &str, bytes: &[u8]) -> Result<String> {
+pub fn text(path: &str, bytes: &[u8]) -> Result<String> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
         String::from_utf16(&units).map_err(|_| error!(Format, "{path}: the file is not valid UTF-16; save it as UTF-8"))

@@ -73,9 +73,10 @@ impl Character {
         &self.clips
     }
 
-    /// The first clip with this name.
+    /// The first clip with this name. Failing that, `#3` names the clip with index 3, as an unnamed one needs.
     pub fn find_clip(&self, name: &str) -> Result<usize> {
-        find("clip", name, self.clips.iter().map(|clip| clip.name()))
+        let numbered = || name.strip_prefix('#')?.parse().ok().filter(|&index| index < self.clips.len());
+        find("clip", name, self.clips.iter().map(|clip| clip.name())).or_else(|error| numbered().ok_or(error))
     }
 
     /// Writes the pose of one clip at `time`, in seconds on the clip's own axis and clamped to it.

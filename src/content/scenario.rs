@@ -152,7 +152,7 @@ pub(super) fn compile(
         order
             .template
             .iter()
-            .for_each(|template| drop(problems.check(&place.of("template"), content.template(template))));
+            .for_each(|template| _ = problems.check(&place.of("template"), content.template(template)));
         let mut army = |name: &str, key: &str| {
             problems.check(&place.of(key), find("army", name, def.armies.iter().map(|army| &army.name)))
         };

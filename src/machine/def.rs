@@ -26,7 +26,6 @@ pub(crate) struct MachineDef {
     pub root_motion: Option<RootMotionDef>,
     /// Which entry a fifth one pushes off the stack.
     #[serde(default)]
-    #[schemars(!default)]
     pub overflow: Overflow,
     /// The state to start in. The first, if left out.
     pub default: Option<String>,

@@ -19,7 +19,6 @@ pub(crate) struct TreeDef {
     #[schemars(length(max = 32))]
     pub tasks: Vec<TaskDef>,
     #[serde(default)]
-    #[schemars(!default)]
     pub complete: Rule,
     #[serde(default)]
     pub select: Select,
@@ -54,7 +53,6 @@ pub(crate) struct StateDef {
     pub tasks: Vec<TaskDef>,
     /// Whether any one of its tasks completes it, or only all of them.
     #[serde(default)]
-    #[schemars(!default)]
     pub complete: Rule,
     #[serde(default)]
     #[schemars(length(max = 255))]

@@ -219,7 +219,11 @@ impl File<'_> {
                 "STEP" => Interpolation::Step,
                 "CUBICSPLINE" => Interpolation::CubicSpline,
                 other => {
-                    return Err(place(crate::error::unknown("interpolation", other, ["LINEAR", "STEP", "CUBICSPLINE"])));
+                    return Err(place(crate::error::unknown(
+                        "interpolation",
+                        other,
+                        ["LINEAR", "STEP", "CUBICSPLINE"],
+                    )));
                 }
             };
             let values = self.floats(sampler.output, shape, channel.floats().len());

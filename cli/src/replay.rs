@@ -1,0 +1,91 @@
+//! `throng replay` and `throng diff`.
+
+use crate::output;
+use crate::source::{self, Changes};
+use anyhow::{Context, Result};
+use serde_json::json;
+use std::process::ExitCode;
+use throng::{RULES_REVISION, Replay, ReplayStep};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A replay
+    file: String,
+    /// The content to play it on, if it holds none
+    #[arg(long, value_name = "FILE")]
+    content: Option<String>,
+    #[command(flatten)]
+    processor: crate::Processor,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct DiffOptions {
+    /// A save or a snapshot
+    a: String,
+    /// Another. The exit status is 1 if they differ
+    b: String,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let (file, content) =
+        (&options.file, options.content.as_ref().map(|path| Changes::default().load(path)).transpose()?);
+    let opened = Replay::open(source::read_stored(file)?, content.as_ref(), &options.processor.world_options());
+    let (mut replay, mut world) = opened.with_context(|| file.clone())?;
+    let same_rules = replay.rules_revision() == RULES_REVISION;
+    if !same_rules {
+        eprintln!(
+            "warning: this was recorded under revision {} of the rules, and this release has {RULES_REVISION}, so results may differ",
+            replay.rules_revision()
+        );
+    }
+    let (mut ticks, mut diverged) = (0u64, None);
+    let cut_off = loop {
+        match replay.step(&mut world).with_context(|| file.clone())? {
+            ReplayStep::Verified => {}
+            ReplayStep::Diverged => diverged = diverged.or(Some(world.tick())),
+            end => break end == ReplayStep::CutOff,
+        }
+        ticks += 1;
+    };
+    if cut_off {
+        eprintln!("warning: the recording was cut off after tick {}", world.tick());
+    }
+    let checksum = output::checksum(world.checksum());
+    let report = json!({ "ticks": ticks, "checksum": checksum, "verified": diverged.is_none(), "diverged_at": diverged, "cut_off": cut_off, "rules_revision": replay.rules_revision() });
+    let verdict = diverged.map_or("all verified".into(), |tick| format!("diverged at tick {tick}"));
+    output::print(if options.json {
+        report.to_string()
+    } else {
+        format!("ticks     {ticks}, {verdict}\nchecksum  {checksum}")
+    })?;
+    Ok(if diverged.is_some() && same_rules { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub fn diff(options: &DiffOptions) -> Result<ExitCode> {
+    let found = throng::diff(&source::read_stored(&options.a)?, &source::read_stored(&options.b)?);
+    let Some(found) = found.with_context(|| format!("cannot compare {} with {}", options.a, options.b))? else {
+        return output::print(if options.json { json!({ "same": true }).to_string() } else { "no difference".into() });
+    };
+    let agent = found.agent.map(|agent| agent.to_string());
+    let report =
+        json!({ "same": false, "agent": agent, "field": found.field, "values": found.values, "parts": found.parts });
+    let line = format!(
+        "{}{}: {} against {}",
+        agent.map_or(String::new(), |agent| format!("agent {agent}, field ")),
+        found.field,
+        found.values[0],
+        found.values[1]
+    );
+    output::print(if options.json {
+        report.to_string()
+    } else {
+        format!("{}\nparts that differ: {}", output::plain(&line), found.parts.join(", "))
+    })?;
+    Ok(ExitCode::FAILURE)
+}

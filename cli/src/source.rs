@@ -1,0 +1,52 @@
+//! Finds the content and the files that the command line names.
+
+use anyhow::{Result, bail};
+use clap::Args;
+use std::path::Path;
+use std::sync::Arc;
+use throng::files::{Disk, Files};
+use throng::{Content, LoadOptions, limits};
+
+/// What can be changed about content as it is loaded.
+#[derive(Args, Default)]
+pub struct Changes {
+    /// Scale the armies to this total
+    #[arg(long, value_name = "N")]
+    pub agents: Option<usize>,
+    /// Replace the ground with a Moving AI map
+    #[arg(long, value_name = "FILE")]
+    pub map: Option<String>,
+    /// Replace the characters with a glTF file
+    #[arg(long, value_name = "FILE")]
+    pub character: Option<String>,
+}
+
+impl Changes {
+    pub fn any(&self) -> bool {
+        self.agents.is_some() || self.map.is_some() || self.character.is_some()
+    }
+
+    /// Loads a file, or the built-in scenario of that name.
+    pub fn load(&self, name: &str) -> Result<Arc<Content>> {
+        let mut options = LoadOptions::default();
+        (options.agents, options.map, options.character_file) = (self.agents, self.map.clone(), self.character.clone());
+        Ok(Content::load_from(&Disk, &resolve(name)?, &options)?)
+    }
+}
+
+fn resolve(name: &str) -> Result<String> {
+    let short = |path: &str| path.rsplit([':', '/']).next().unwrap_or(path).trim_end_matches(".toml").to_owned();
+    match throng::builtin_scenarios().find(|path| short(path) == name) {
+        Some(path) => Ok(path),
+        None if name.contains(['.', '/', '\\']) || Path::new(name).exists() => Ok(name.into()),
+        None => {
+            let known: Vec<String> = throng::builtin_scenarios().map(|path| short(&path)).collect();
+            bail!("{name:?} is neither a file nor a built-in scenario; those are {}", known.join(", "))
+        }
+    }
+}
+
+/// A save, a snapshot or a replay.
+pub fn read_stored(path: &str) -> Result<Vec<u8>> {
+    Ok(Disk.read(path, limits::SNAPSHOT_BYTES.saturating_mul(4))?)
+}
