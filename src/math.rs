@@ -30,7 +30,8 @@ pub(crate) fn floor(x: f32) -> i32 {
 #[inline(always)]
 pub(crate) fn limit(v: Vec2, length: f32) -> Vec2 {
     let squared = v.length_squared();
-    if squared > length * length { v * (length / squared.sqrt()) } else { v }
+    // In a crowd this goes either way at random, so it has no branch. 0 / 0 fails the comparison in `min`.
+    v * min(length / squared.sqrt(), 1.0)
 }
 
 /// The ground-plane direction (x, z) that a yaw faces. Yaw 0 faces +Z, as a glTF character does.

@@ -1,6 +1,6 @@
 // Steps DetourCrowd over a scene that the benchmark describes.
 //
-// It reads, as text: the borders of a grid of rectangles along x and along z, whether each rectangle is walkable, and
+// It reads, as text: a setting (fastest, default or separated), the borders of a grid of rectangles along x and along z, whether each rectangle is walkable, and
 // each agent's start and goal. Then, for each further word it is given, it takes one step and writes floats: the
 // milliseconds that the step took, and each agent's x and z.
 #include <DetourCrowd.h>
@@ -79,13 +79,14 @@ bool build(dtNavMesh& mesh, const std::vector<float>& xs, const std::vector<floa
     return dtCreateNavMeshData(&params, &data, &size) && dtStatusSucceed(mesh.init(data, size, DT_TILE_FREE_DATA));
 }
 
-bool add_agents(dtCrowd& crowd, const std::vector<float>& agents) {
-    // The lowest quality of avoidance in Recast's demo, which is also the fastest.
+bool add_agents(dtCrowd& crowd, const std::vector<float>& agents, const std::string& setting) {
+    // The lowest and the highest quality of avoidance in Recast's demo.
+    const bool fastest = setting == "fastest";
     dtObstacleAvoidanceParams avoidance = *crowd.getObstacleAvoidanceParams(0);
     avoidance.velBias = 0.5F;
-    avoidance.adaptiveDivs = 5;
-    avoidance.adaptiveRings = 2;
-    avoidance.adaptiveDepth = 1;
+    avoidance.adaptiveDivs = fastest ? 5 : 7;
+    avoidance.adaptiveRings = fastest ? 2 : 3;
+    avoidance.adaptiveDepth = fastest ? 1 : 3;
     crowd.setObstacleAvoidanceParams(0, &avoidance);
     dtCrowdAgentParams params{};
     params.radius = radius;
@@ -96,6 +97,7 @@ bool add_agents(dtCrowd& crowd, const std::vector<float>& agents) {
     params.pathOptimizationRange = 30 * radius;
     params.separationWeight = 2;
     params.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
+    if (setting == "separated") params.updateFlags |= DT_CROWD_SEPARATION;
     for (size_t at = 0; at < agents.size(); at += 4) {
         const std::array<float, 3> start{agents[at], 0, agents[at + 1]};
         const std::array<float, 3> goal{agents[at + 2], 0, agents[at + 3]};
@@ -110,6 +112,8 @@ bool add_agents(dtCrowd& crowd, const std::vector<float>& agents) {
 }  // namespace
 
 int main() {
+    std::string setting;
+    std::cin >> setting;
     const std::vector<float> xs = read_list();
     const std::vector<float> zs = read_list();
     const std::vector<float> open = read_list();
@@ -117,7 +121,7 @@ int main() {
     const int count = static_cast<int>(agents.size() / 4);
     dtNavMesh mesh;
     dtCrowd crowd;
-    if (!build(mesh, xs, zs, open) || !crowd.init(count, radius, &mesh) || !add_agents(crowd, agents)) {
+    if (!build(mesh, xs, zs, open) || !crowd.init(count, radius, &mesh) || !add_agents(crowd, agents, setting)) {
         std::cerr << "DetourCrowd refused the scene\n";
         return 1;
     }

@@ -10,18 +10,26 @@ use throng::Stage;
 pub fn clash() {
     let mut world = world(&builtin("clash", None));
     world.step();
-    let mut peer = Detour::new(&PLAIN, &positions(&world), |start| start - Vec2::Y * 300.0 * start.y.signum());
+    let mut peer =
+        Detour::new("fastest", &PLAIN, &positions(&world), |start| start - Vec2::Y * 300.0 * start.y.signum());
     let (mut ours, mut theirs, mut stages) = (Vec::new(), Vec::new(), vec![0.0; Stage::ALL.len()]);
     for _ in 0..30 {
         for _ in 0..10 {
             ours.push(time(|| world.step()));
-            stages.iter_mut().zip(Stage::ALL).for_each(|(total, &stage)| *total += world.stage_time(stage).as_secs_f64());
+            stages
+                .iter_mut()
+                .zip(Stage::ALL)
+                .for_each(|(total, &stage)| *total += world.stage_time(stage).as_secs_f64());
         }
         theirs.extend((0..10).map(|_| peer.step().0));
     }
     let (ours, theirs, total) = (median(ours), median(theirs), stages.iter().sum::<f64>());
-    println!("10,000 agents, one thread: a whole tick {ours:.2} ms, DetourCrowd's step {theirs:.1} ms: {:.1} times as fast", theirs / ours);
-    let shares = Stage::ALL.iter().zip(stages).map(|(stage, own)| format!("{} {:.0}%", stage.name(), 100.0 * own / total));
+    println!(
+        "10,000 agents, one thread: a whole tick {ours:.2} ms, DetourCrowd's step {theirs:.1} ms: {:.1} times as fast",
+        theirs / ours
+    );
+    let shares =
+        Stage::ALL.iter().zip(stages).map(|(stage, own)| format!("{} {:.0}%", stage.name(), 100.0 * own / total));
     println!("{}", shares.collect::<Vec<_>>().join(", "));
 }
 
@@ -46,8 +54,12 @@ fn measure(name: &str, count: usize, arrived: impl Fn(usize, Vec2) -> bool, mut 
         }
     }
     let (last, mean) = (arrivals.last().copied().unwrap_or(0.0), arrivals.iter().sum::<f64>() / arrivals.len() as f64);
-    println!("  {name:<12} {} of {count} arrive, on average after {mean:.1} s and the last after {last:.1} s; overlap {:.1} cm on average, {:.0} cm at worst",
-        arrivals.len(), 100.0 * sum / samples as f64, 100.0 * deepest);
+    println!(
+        "  {name:<23} {} of {count} arrive, on average after {mean:.1} s and the last after {last:.1} s; overlap {:.1} cm on average, {:.0} cm at worst",
+        arrivals.len(),
+        100.0 * sum / samples as f64,
+        100.0 * deepest
+    );
 }
 
 fn compare(scenario: &str, floor: &Floor, goal: impl Fn(Vec2) -> Vec2, arrived: impl Fn(Vec2, Vec2) -> bool) {
@@ -60,12 +72,18 @@ fn compare(scenario: &str, floor: &Floor, goal: impl Fn(Vec2) -> Vec2, arrived: 
         world.step();
         positions(&world)
     });
-    let mut peer = Detour::new(floor, &starts, &goal);
-    measure("DetourCrowd", starts.len(), arrived, || peer.step().1);
+    for setting in ["default", "separated"] {
+        let mut peer = Detour::new(setting, floor, &starts, &goal);
+        measure(&format!("DetourCrowd, {setting}"), starts.len(), arrived, || peer.step().1);
+    }
 }
 
 pub fn quality() {
     compare("circle", &PLAIN, |start| -start, |goal, now| goal.distance(now) < 0.5);
-    let door = Floor { xs: &[-49.6, -0.6, 1.6, 49.6], zs: &[-69.6, -1.4, 1.4, 79.6], open: &[1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 1.0] };
+    let door = Floor {
+        xs: &[-49.6, -0.6, 1.6, 49.6],
+        zs: &[-69.6, -1.4, 1.4, 79.6],
+        open: &[1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 1.0],
+    };
     compare("door", &door, |_| Vec2::new(0.5, 45.0), |_, now| now.y > 5.0);
 }

@@ -19,14 +19,16 @@ pub struct Detour {
 }
 
 impl Detour {
-    pub fn new(floor: &Floor, starts: &[Vec2], goal: impl Fn(Vec2) -> Vec2) -> Self {
+    pub fn new(setting: &str, floor: &Floor, starts: &[Vec2], goal: impl Fn(Vec2) -> Vec2) -> Self {
         let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/detour_crowd");
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/detour_crowd.cpp");
         let flags = ["-O2", "-std=c++17", "-I/usr/include/recastnavigation", "-lDetourCrowd", "-lDetour"];
         let built = Command::new("c++").args([source, "-o", program]).args(flags).status();
         assert!(built.is_ok_and(|status| status.success()), "the peer needs a C++ compiler and Debian's librecast-dev");
         let mut child = Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let agents: Vec<f32> = starts.iter().flat_map(|&start| [start.x, start.y, goal(start).x, goal(start).y]).collect();
+        let agents: Vec<f32> =
+            starts.iter().flat_map(|&start| [start.x, start.y, goal(start).x, goal(start).y]).collect();
+        writeln!(child.stdin.as_mut().unwrap(), "{setting}").unwrap();
         for list in [floor.xs, floor.zs, floor.open, &agents] {
             let words: Vec<String> = list.iter().map(f32::to_string).collect();
             writeln!(child.stdin.as_mut().unwrap(), "{} {}", list.len(), words.join(" ")).unwrap();

@@ -26,7 +26,8 @@ fn main() {
     let names: Vec<&str> = BENCHMARKS.iter().map(|benchmark| benchmark.0).collect();
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the benchmarks are {}", names.join(", "));
     println!("vectors: {}", throng::VectorWidth::Widest.instruction_set());
-    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         println!("\n== {name}");
         run();
     }

@@ -352,6 +352,6 @@ impl Content {
             self.names.len() <= u16::MAX.into(),
             "there are too many names of events",
         );
-        Animator { machine: machine.clone(), bindings, names }
+        Animator::new(machine.clone(), bindings, names)
     }
 }

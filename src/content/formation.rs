@@ -38,7 +38,7 @@ impl<'a> Settler<'a> {
     }
 
     /// The point, nudged clear of walls, if an agent can stand there.
-    fn fit(&self, point: Vec2) -> Option<Vec2> {
+    pub fn fit(&self, point: Vec2) -> Option<Vec2> {
         (self.is_mainland)(point).then(|| self.terrain.grid.walk(point, Vec2::ZERO, self.radius))
     }
 

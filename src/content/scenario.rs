@@ -126,17 +126,15 @@ pub(super) fn compile(
         let unit = prefab.and_then(|prefab| widest(prefab, content));
         radii.push(unit.map(|unit| unit.radius.to_bits()));
         if let Some((prefab, unit)) = prefab.zip(unit) {
-            positions = army.positions(prefab, (count, index), unit.radius, facing, frame);
-            if let Some(terrain) = &content.terrain {
-                let settler = settlers
+            let settler = content.terrain.as_ref().map(|terrain| {
+                &*settlers
                     .entry(unit.radius.to_bits())
-                    .or_insert_with(|| Settler::new(terrain, unit.footprint, unit.radius));
-                problems.require(
-                    &place,
-                    settler.settle(&mut positions, frame.point(army.at), &mut taken),
-                    "the ground has no room for this army",
-                );
-            }
+                    .or_insert_with(|| Settler::new(terrain, unit.footprint, unit.radius))
+            });
+            positions = army.positions(prefab, (count, index), (unit.radius, settler), facing, frame);
+            let settled =
+                settler.is_none_or(|settler| settler.settle(&mut positions, frame.point(army.at), &mut taken));
+            problems.require(&place, settled, "the ground has no room for this army");
         }
         armies.push(Army {
             name: army.name.clone(),
@@ -195,7 +193,7 @@ impl ArmyDef {
         &self,
         prefab: &Prefab,
         (count, army): (usize, usize),
-        radius: f32,
+        (radius, settler): (f32, Option<&Settler>),
         facing: Vec2,
         frame: &Frame,
     ) -> Vec<Vec2> {
@@ -216,7 +214,15 @@ impl ArmyDef {
                 + match self.formation {
                     Formation::Block => math::turn(formation::block(copy, columns, spacing), facing),
                     Formation::Ring => math::heading(std::f32::consts::TAU * copy as f32 / copies as f32) * reach,
-                    Formation::Scatter => math::in_disc(math::mix(math::mix(0, army as u64), copy as u64)) * reach,
+                    Formation::Scatter => {
+                        let draw = |attempt: u64| {
+                            math::in_disc(math::mix(math::mix(attempt << 32, army as u64), copy as u64)) * reach
+                        };
+                        (0..16)
+                            .map(draw)
+                            .find(|&offset| settler.is_none_or(|settler| settler.fit(centre + offset).is_some()))
+                            .unwrap_or(draw(0))
+                    }
                 };
             offsets().map(move |offset| math::confine(anchor + math::turn(offset, facing)))
         };

@@ -1,6 +1,6 @@
 //! Feeds each agent's animation machine from what the agent is doing, and advances it. No pose is made here.
 
-use super::scope::{AgentScope, Surroundings};
+use super::scope::{AgentScope, Reading, Surroundings};
 use super::{Agents, Context, Effect, Fight, Outbox, Report, Vitals};
 use crate::anim::Rigid;
 use crate::column::{CHUNK, Column, columns};
@@ -22,23 +22,56 @@ columns!(Playback {
 #[derive(Debug)]
 pub(crate) struct Animator {
     pub machine: Arc<Machine>,
-    /// The parameters that are set from the agent each tick.
-    pub bindings: Vec<(usize, ParameterType, Expr)>,
+    bindings: Vec<(usize, ParameterType, Expr)>,
+    /// The bindings that can change, sorted by how they are read. A flag has its bit, and the bits that it keeps.
+    flags: Vec<(usize, u32, u32)>,
+    speeds: Vec<usize>,
+    others: Vec<(usize, ParameterType, Expr)>,
     /// The content's name for each of the machine's labels.
     pub names: Vec<u16>,
 }
 
+fn set(bindings: &[(usize, ParameterType, Expr)], scope: &AgentScope, parameters: &mut [u32]) {
+    for (index, parameter_type, expr) in bindings {
+        // A trigger that the host has fired stays set.
+        let kept = if *parameter_type == ParameterType::Trigger { parameters[*index] } else { 0 };
+        parameters[*index] = kept | parameter_type.word(expr.eval(scope));
+    }
+}
+
 impl Animator {
-    #[inline(always)]
-    fn bind(&self, scope: &AgentScope, parameters: &mut [u32]) {
-        for (index, parameter_type, expr) in &self.bindings {
-            match parameter_type {
-                // A trigger that the host has fired stays set.
-                ParameterType::Trigger => parameters[*index] |= parameter_type.word(expr.holds(scope).into()),
-                ParameterType::Bool => parameters[*index] = expr.holds(scope).into(),
-                _ => parameters[*index] = expr.eval(scope).word(),
+    /// `bindings` are the parameters that are set from the agent.
+    pub fn new(machine: Arc<Machine>, bindings: Vec<(usize, ParameterType, Expr)>, names: Vec<u16>) -> Self {
+        let (mut flags, mut speeds, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        for binding @ (index, parameter_type, expr) in &bindings {
+            match expr.as_input().and_then(Reading::of) {
+                Some(Reading::Fixed) => {}
+                Some(Reading::Flag(bit)) => flags.push((
+                    *index,
+                    bit,
+                    if *parameter_type == ParameterType::Trigger { parameter_type.word(true.into()) } else { 0 },
+                )),
+                Some(Reading::Speed) => speeds.push(*index),
+                None => others.push(binding.clone()),
             }
         }
+        Self { machine, bindings, flags, speeds, others, names }
+    }
+
+    #[inline(always)]
+    fn bind_changing(&self, scope: &AgentScope, parameters: &mut [u32]) {
+        let flags = scope.flags();
+        for &(index, bit, kept) in &self.flags {
+            parameters[index] = parameters[index] & kept | ((flags >> bit & 1) * (kept | 1));
+        }
+        self.speeds.iter().for_each(|&index| parameters[index] = scope.around.bodies[scope.slot].speed.to_bits());
+        if !self.others.is_empty() {
+            set(&self.others, scope, parameters);
+        }
+    }
+
+    pub fn bind(&self, scope: &AgentScope, parameters: &mut [u32]) {
+        set(&self.bindings, scope, parameters);
     }
 
     /// Puts an agent's machine in its default states.
@@ -88,7 +121,7 @@ pub(crate) fn run(
                     entered: cx.tick,
                     dice: cx.tick,
                 };
-                animator.bind(&scope, parameters);
+                animator.bind_changing(&scope, parameters);
                 let driven = machine.has_root_motion
                     && cx.unit(own).root_motion
                     && !own.has(Vitals::HOST_MOVED | Vitals::INACTIVE);

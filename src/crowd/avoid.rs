@@ -1,8 +1,9 @@
-//! Looks at each agent's neighbours, and works out three things:
+//! Looks at each agent's neighbours, and works out four things:
 //!
 //! - *room*: how fast it may go without running into whoever is ahead. Agents queue, so a crush builds no pressure;
 //! - *swerve*: a sideways velocity that takes it past those it is about to meet;
-//! - *push*: its share of the way out of any overlap.
+//! - *push*: its share of the way out of any overlap;
+//! - *pressure*: how hemmed in it is.
 //!
 //! The lanes of a vector are agents that are next to each other in the index, and each neighbour is broadcast to all of
 //! them. So every agent adds up its neighbours in index order, and the sums are the same at any vector width.
@@ -30,7 +31,7 @@ pub(crate) struct Mover {
 /// The results for 16 places of the index.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Avoidance {
-    rows: [[f32; LANES]; 6],
+    rows: [[f32; LANES]; 7],
 }
 
 /// The results for one agent.
@@ -41,6 +42,8 @@ pub(super) struct Advice {
     pub push: Vec2,
     /// How many listed agents are exactly where it is, itself included.
     pub stacked: f32,
+    /// The sum of how deep it is in each neighbour, as shares of their two radii.
+    pub pressure: f32,
 }
 
 impl Advice {
@@ -52,25 +55,42 @@ impl Advice {
             swerve: Vec2::new(value(1), value(2)),
             push: Vec2::new(value(3), value(4)),
             stacked: value(5),
+            pressure: value(6),
         }
     }
 }
 
 /// The gap to the agent ahead is closed at this rate a second.
-const HEADWAY: f32 = 4.0;
+const HEADWAY: f32 = 3.85;
+/// The gap is measured to this share of their two radii, so a queue stands shoulder to shoulder.
+const STANDOFF: f32 = 0.91;
 /// Someone is ahead when nearer to the agent's line than this share of their two radii.
-const LANE: f32 = 0.85;
+const LANE: f32 = 0.65;
 /// Metres that the gap ahead counts as wider for each metre that the other is off the line.
-const GLANCING: f32 = 0.35;
+const GLANCING: f32 = 0.57;
 /// Someone who would take more than this share of a push is in the way. Lighter ones are walked through.
 const IN_THE_WAY: f32 = 0.3;
 /// Agents aim to pass at this multiple of their two radii, squared.
-const CLEARANCE: f32 = 1.3;
+const CLEARANCE: f32 = 1.17;
 /// Those who meet nearly head-on both keep right.
-const KEEP_RIGHT: f32 = 0.08;
+const KEEP_RIGHT: f32 = 0.35;
 const TINY: f32 = 1e-9;
 /// Blocks that one worker takes at a time.
 const BLOCKS: usize = 32;
+/// Neighbours that are gathered before they are worked on.
+const BATCH: usize = 64;
+
+/// One neighbour as each lane sees it.
+#[derive(Clone, Copy)]
+struct Nearby<S: Simd> {
+    dx: S::f32s,
+    dz: S::f32s,
+    /// The distance, squared.
+    apart: S::f32s,
+    /// Positive within range. It is how near the neighbour is, and then that times the lane's share of giving way.
+    weight: S::f32s,
+    place: usize,
+}
 
 pub(crate) fn run(cx: &Context, index: &Index, movers: &[Mover], out: &mut Vec<Avoidance>) {
     out.resize(index.slots.len() / LANES, Avoidance::default());
@@ -81,11 +101,13 @@ pub(crate) fn run(cx: &Context, index: &Index, movers: &[Mover], out: &mut Vec<A
 
 #[inline(always)]
 fn blocks<S: Simd>(simd: S, index: &Index, movers: &[Mover], first: usize, out: &mut [Avoidance]) {
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut nearby = [Nearby { dx: zero, dz: zero, apart: zero, weight: zero, place: 0 }; BATCH];
     for (block, out) in out.iter_mut().enumerate() {
         for lane in (0..LANES).step_by(S::f32s::LEN) {
             let place = (first + block) * LANES + lane;
             if index.slots[place] != NOBODY {
-                for (row, values) in out.rows.iter_mut().zip(group(simd, index, movers, place)) {
+                for (row, values) in out.rows.iter_mut().zip(group(simd, index, movers, place, &mut nearby)) {
                     values.store_slice(&mut row[lane..lane + S::f32s::LEN]);
                 }
             }
@@ -113,7 +135,13 @@ fn candidates(index: &Index, places: Range<usize>) -> [Range<usize>; 6] {
 }
 
 #[inline(always)]
-fn group<S: Simd>(simd: S, index: &Index, movers: &[Mover], first: usize) -> [S::f32s; 6] {
+fn group<S: Simd>(
+    simd: S,
+    index: &Index,
+    movers: &[Mover],
+    first: usize,
+    nearby: &mut [Nearby<S>; BATCH],
+) -> [S::f32s; 7] {
     let places = first..first + S::f32s::LEN;
     let (mut fields, mut enemies) = ([[1.0; LANES]; 6], [0; LANES]);
     for (lane, &slot) in index.slots[places.clone()].iter().enumerate() {
@@ -138,47 +166,63 @@ fn group<S: Simd>(simd: S, index: &Index, movers: &[Mover], first: usize) -> [S:
 
     let (mut room, mut swerve_x, mut swerve_z, mut push_x, mut push_z, mut stacked) =
         (speed, zero, zero, zero, zero, zero);
-    for run in candidates(index, places) {
-        let others = itertools::izip!(
-            &index.x[run.clone()],
-            &index.z[run.clone()],
-            &index.team_bits[run.clone()],
-            &index.slots[run]
-        );
-        for (&other_x, &other_z, &team_bit, &slot) in others {
-            let other = &movers[slot as usize];
-            let (dx, dz) = (S::f32s::splat(simd, other_x) - x, S::f32s::splat(simd, other_z) - z);
+    let mut pressure = zero;
+
+    let mut runs = candidates(index, places).into_iter();
+    let mut run = 0..0;
+    // Three short loops in place of one long one: most candidates are near nobody, and the rest then fit in registers.
+    loop {
+        let mut count = 0;
+        while count < BATCH {
+            let Some(place) = run.next() else {
+                let Some(next) = runs.next() else { break };
+                run = next;
+                continue;
+            };
+            let (dx, dz) = (S::f32s::splat(simd, index.x[place]) - x, S::f32s::splat(simd, index.z[place]) - z);
             let apart = dx * dx + dz * dz;
             let nearness = one - apart * falloff;
-            let near = nearness.simd_gt(zero);
-            let hostile = (enemies & team_bit).simd_ne(0);
-            let theirs = hostile.select(S::f32s::splat(simd, other.mass), S::f32s::splat(simd, other.friendly_mass));
-            let share = theirs / (theirs + hostile.select(mass, friendly_mass));
+            nearby[count] = Nearby { dx, dz, apart, weight: nearness, place };
+            count += usize::from(nearness.simd_gt(zero).any_true());
+        }
+        for Nearby { dx, dz, apart, weight, place } in &mut nearby[..count] {
+            let (dx, dz, apart, other) = (*dx, *dz, *apart, &movers[index.slots[*place] as usize]);
+            let friendly = (enemies & index.team_bits[*place]).simd_eq(0);
+            let theirs = friendly.select(S::f32s::splat(simd, other.friendly_mass), S::f32s::splat(simd, other.mass));
+            let share = theirs / (theirs + friendly.select(friendly_mass, mass));
             let touch = radius + other.radius;
-            let touch_squared = touch * touch;
 
             // (r² - d²) / (r² + d²) is close to r / d - 1 at a light touch, and needs no root.
-            let overlap = touch_squared - apart;
-            let push = overlap.simd_gt(zero).select(overlap * share / (touch_squared + apart), zero);
+            let overlap = touch * touch - apart;
+            let push = overlap.simd_gt(zero).select(overlap * share / (touch * touch + apart), zero);
             (push_x, push_z) = (push_x - dx * push, push_z - dz * push);
-            stacked = apart.simd_eq(zero).select(stacked + one, stacked);
+            let same = apart.simd_eq(zero);
+            (stacked, pressure) = (stacked + same.select(one, zero), pressure + same.select(zero, push));
 
             let (forward, aside) = (dx * ahead_x + dz * ahead_z, (dx * ahead_z - dz * ahead_x).abs());
             let lead = ahead_x * other.velocity.x + ahead_z * other.velocity.y;
-            let allowed = (forward - touch + aside * GLANCING) * HEADWAY + lead.simd_gt(zero).select(lead, zero);
-            let blocks = near & forward.simd_gt(zero) & aside.simd_lt(touch * LANE) & share.simd_gt(IN_THE_WAY);
-            room = (blocks & allowed.simd_lt(room)).select(allowed, room);
-
-            let (wx, wz) = (wish_x - other.velocity.x, wish_z - other.velocity.y);
+            let allowed =
+                (forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead.simd_gt(zero).select(lead, zero);
+            let blocks =
+                weight.simd_gt(zero) & forward.simd_gt(zero) & aside.simd_lt(touch * LANE) & share.simd_gt(IN_THE_WAY);
+            let allowed = blocks.select(allowed, speed);
+            room = allowed.simd_lt(room).select(allowed, room);
+            *weight *= share;
+        }
+        for &Nearby { dx, dz, weight, place, .. } in &nearby[..count] {
+            let other = &movers[index.slots[place] as usize];
+            let (wx, wz, touch) = (wish_x - other.velocity.x, wish_z - other.velocity.y, radius + other.radius);
             let (closing, across) = (dx * wx + dz * wz, dx * wz - dz * wx);
-            let miss = across * across / ((wx * wx + wz * wz) * touch_squared * CLEARANCE + TINY);
-            let meets = near & closing.simd_gt(zero) & miss.simd_lt(one);
-            let swerve = meets.select((one - miss) * nearness * share, zero);
-            let swerve = (across + closing * KEEP_RIGHT).simd_lt(zero).select(-swerve, swerve);
+            let hit = one - across * across / ((wx * wx + wz * wz) * (touch * touch * CLEARANCE) + TINY);
+            let meets = weight.simd_gt(zero) & closing.simd_gt(zero) & hit.simd_gt(zero);
+            let swerve =
+                meets.select(hit * (across + closing * KEEP_RIGHT).simd_lt(zero).select(-weight, weight), zero);
             (swerve_x, swerve_z) = (swerve_x - wz * swerve, swerve_z + wx * swerve);
         }
+        if count < BATCH {
+            return [room, swerve_x, swerve_z, push_x, push_z, stacked, pressure];
+        }
     }
-    [room, swerve_x, swerve_z, push_x, push_z, stacked]
 }
 
 #[cfg(test)]
@@ -204,20 +248,22 @@ mod tests {
                 if hostile { (own.mass, other.mass) } else { (own.friendly_mass, other.friendly_mass) };
             let (share, touch) = (theirs / (theirs + mine), own.radius + other.radius);
             if apart < touch * touch {
-                advice.push -= toward * ((touch * touch - apart) * share / (touch * touch + apart));
+                let push = (touch * touch - apart) * share / (touch * touch + apart);
+                advice.push -= toward * push;
+                advice.pressure += if apart == 0.0 { 0.0 } else { push };
             }
             advice.stacked += f32::from(apart == 0.0);
             let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
             if forward > 0.0 && aside < touch * LANE && share > IN_THE_WAY {
                 let lead = math::max(own.direction.dot(other.velocity), 0.0);
-                advice.room = math::min((forward - touch + aside * GLANCING) * HEADWAY + lead, advice.room);
+                advice.room = math::min((forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead, advice.room);
             }
             let relative = own.direction * own.speed - other.velocity;
             let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
-            let miss = across * across / (relative.length_squared() * (touch * touch) * CLEARANCE + TINY);
+            let miss = across * across / (relative.length_squared() * (touch * touch * CLEARANCE) + TINY);
             if closing > 0.0 && miss < 1.0 {
                 let side = if across + closing * KEEP_RIGHT < 0.0 { -1.0 } else { 1.0 };
-                advice.swerve += relative.perp() * ((1.0 - miss) * nearness * share * side);
+                advice.swerve += relative.perp() * ((1.0 - miss) * (nearness * share * side));
             }
         }
         advice

@@ -7,11 +7,15 @@ use crate::math;
 use glam::Vec2;
 
 /// How strongly an agent swerves, as a multiple of what avoidance adds up.
-const SWERVE: f32 = 1.6;
+const SWERVE: f32 = 1.39;
 /// The most of its full speed that an agent spends on going sideways.
 const SIDEWAYS: f32 = 0.7;
 /// The share of its speed with which a blocked agent works its way round.
-const SIDLE: f32 = 0.35;
+const SIDLE: f32 = 0.46;
+/// The share of its speed with which it edges forward even so.
+const CREEP: f32 = 0.09;
+/// Both stop at a pressure of one over this.
+const RELENT: f32 = 1.93;
 /// It brakes this many times as hard as it speeds up.
 const BRAKING: f32 = 2.0;
 /// A push shorter than this many metres is ignored, so that a crowd comes to rest.
@@ -39,14 +43,13 @@ pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, movers: &[Mo
 
 #[inline(always)]
 fn preferred_velocity(unit: &Unit, body: &Body, mover: &Mover, advice: &Advice) -> Vec2 {
-    let forward = math::max(advice.room, 0.0);
-    let mut sideways = advice.swerve * SWERVE;
-    if forward < 0.5 * mover.speed {
-        // It keeps to the side that it has started on, so it does not stall between two who stand side by side.
-        let side = if mover.direction.perp_dot(body.velocity + 0.1 * sideways) < 0.0 { -SIDLE } else { SIDLE };
-        sideways += mover.direction.perp() * (side * (mover.speed - 2.0 * forward));
-    }
-    let sideways = math::limit(sideways, SIDEWAYS * unit.speed);
+    // The more it is hemmed in, the less it presses, or a crowd would squeeze those in its middle.
+    let free = math::max(1.0 - advice.pressure * RELENT, 0.0);
+    let forward = math::max(advice.room, mover.speed * CREEP * free);
+    // It keeps to the side that it has started on, and so does not stall between two others.
+    let side = SIDLE.copysign(mover.direction.perp_dot(body.velocity + advice.swerve * (0.1 * SWERVE)) + 0.0);
+    let over = side * math::max(mover.speed - 2.0 * forward, 0.0);
+    let sideways = math::limit(advice.swerve * SWERVE + mover.direction.perp() * over, SIDEWAYS * unit.speed) * free;
     math::limit(mover.direction * forward + sideways, math::max(mover.speed, SIDEWAYS * unit.speed))
 }
 

@@ -37,6 +37,27 @@ names!(Member:
     ITS_VELOCITY = "velocity" Vector, ITS_FACING = "facing" Vector, ITS_HOME = "home" Vector, ITS_HOSTILE = "hostile" Bool,
 );
 
+/// How an input is best read for a whole crowd.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reading {
+    /// It never changes in an agent's life.
+    Fixed,
+    /// This bit of [`AgentScope::flags`].
+    Flag(u32),
+    Speed,
+}
+
+impl Reading {
+    pub fn of(input: u32) -> Option<Self> {
+        match input {
+            WINDUP | ATTACK_RANGE | VARIATION | MAX_HEALTH | MAX_SPEED | RADIUS => Some(Self::Fixed),
+            HAS_TARGET..=DYING => Some(Self::Flag(input)),
+            SPEED => Some(Self::Speed),
+            _ => None,
+        }
+    }
+}
+
 /// The names that every agent has.
 pub(crate) fn builtin_symbols() -> Symbols {
     Symbols { inputs: Input::symbols(), members: Member::symbols(), random: true }
@@ -97,6 +118,13 @@ fn level(v: Vec2) -> Raw {
 impl AgentScope<'_> {
     fn id(&self) -> EntityId {
         self.around.vitals[self.slot].id(self.slot)
+    }
+
+    /// The commonest yes-or-no inputs, each at the bit of its number.
+    #[inline(always)]
+    pub fn flags(&self) -> u32 {
+        let bit = |id: u32| self.input(id).word() << id;
+        bit(HAS_TARGET) | bit(IN_RANGE) | bit(ATTACKING) | bit(ATTACK_STARTED) | bit(WAS_HIT) | bit(DYING)
     }
 
     fn rare_input(&self, id: u32) -> Raw {

@@ -16,6 +16,9 @@ const YIELDING: f32 = 0.2;
 /// What an agent's mass counts for while it fights.
 const BRACED: f32 = 4.0;
 
+/// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
+const WIDE: f32 = 1.09;
+
 enum Want {
     Stand,
     Fight,
@@ -73,8 +76,7 @@ pub(crate) fn run(
                     direction = (goal.point - position) / distance;
                     if let Some(terrain) = cx.terrain {
                         let beat = (slot as u32, cx.tick.wrapping_add(slot as u32 / 16));
-                        let share;
-                        (direction, share) = route.follow(
+                        let way = route.follow(
                             (terrain, fields),
                             unit.footprint,
                             beat,
@@ -82,7 +84,12 @@ pub(crate) fn run(
                             goal,
                             &mut outbox.demand,
                         );
-                        speed *= share;
+                        (direction, speed) = (way.direction, speed * way.pace);
+                        let held_up = math::min(1.0 - velocity.dot(direction) / speed, 1.0);
+                        if way.wide != 0.0 && held_up > 0.1 {
+                            direction =
+                                (direction + direction.perp() * (way.wide * WIDE * held_up)).normalize_or(direction);
+                        }
                     }
                 }
                 other => {

@@ -19,11 +19,14 @@ pub(crate) trait Scope {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub(super) enum Node {
     Constant(Raw),
     Input(u32),
     /// A float input against a constant: the commonest condition, so it runs without a call.
     Threshold(u32, Order, f32),
+    /// An input `and` something else, which is mostly settled without a call.
+    Guarded(u32, Box<Node>),
     Member(Box<Node>, u32),
     Random(u32),
     Call(Op, Box<[Node]>),
@@ -108,6 +111,7 @@ impl Node {
         match self {
             Self::Input(id) => scope.input(*id).bool(),
             Self::Threshold(id, order, bound) => order.holds(scope.input(*id).float(), *bound),
+            Self::Guarded(id, rest) => scope.input(*id).bool() && rest.eval(scope).bool(),
             _ => self.eval_branch(scope).bool(),
         }
     }
@@ -115,7 +119,7 @@ impl Node {
     fn eval_branch(&self, scope: &impl Scope) -> Raw {
         match self {
             Self::Constant(value) => *value,
-            Self::Input(_) | Self::Threshold(..) => self.holds(scope).into(),
+            Self::Input(_) | Self::Threshold(..) | Self::Guarded(..) => self.holds(scope).into(),
             Self::Member(entity, id) => scope.member(entity.eval(scope).entity(), *id),
             Self::Random(site) => math::fraction(scope.random(*site)).into(),
             Self::Call(Op::And, args) => (args[0].holds(scope) && args[1].holds(scope)).into(),

@@ -72,6 +72,11 @@ impl Expr {
         self.value_type
     }
 
+    /// The input's number, if the expression is nothing else.
+    pub fn as_input(&self) -> Option<u32> {
+        if let Node::Input(id) = self.node { Some(id) } else { None }
+    }
+
     pub fn as_constant(&self) -> Option<Raw> {
         if let Node::Constant(value) = self.node { Some(value.finite(self.value_type)) } else { None }
     }

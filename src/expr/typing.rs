@@ -89,6 +89,7 @@ impl Expr {
             (Op::CompareFloat(order), Node::Input(id), [_, Some(bound), _]) => {
                 Node::Threshold(*id, order, bound.float())
             }
+            (Op::And, Node::Input(id), _) => Node::Guarded(*id, args[1].clone().into()),
             _ => Node::Call(op, args),
         };
         Self { node, value_type }

@@ -124,16 +124,19 @@ impl Machine {
     }
 
     /// Like `refresh`, and records in `trail` all that is needed to draw the step that follows.
+    #[inline(always)]
     pub(crate) fn refresh_with_trail(&self, layer: usize, stack: &mut Stack, parameters: &[u32], trail: &mut Trail) {
-        trail.stack = *stack;
-        self.refresh(layer, stack, parameters);
-        trail.values = stack.slots.map(|entry| entry.values);
+        let (states, scope, top) =
+            (&self.layers[layer].states, Parameters { words: parameters, layer }, usize::from(stack.len) - 1);
+        trail.record(stack, |index, entry| {
+            states[usize::from(entry.state)].properties.snapshot(entry.data_mut(), index != top, &scope)
+        });
     }
 
     /// The stack a share `alpha` of the way through the step of `seconds` that began at `trail`.
     pub(crate) fn replay(&self, layer: usize, trail: &Trail, seconds: f32, alpha: f32) -> Stack {
-        let mut stack = trail.stack;
-        for (entry, values) in stack.entries_mut().iter_mut().zip(trail.values) {
+        let (mut stack, values) = trail.recorded();
+        for (entry, values) in stack.entries_mut().iter_mut().zip(values) {
             let state = &self.layers[layer].states[usize::from(entry.state)];
             let before = std::mem::replace(&mut entry.values, values);
             let distance = self.rate(state, entry) * seconds * alpha;

@@ -24,21 +24,20 @@ impl Blend {
     /// Calls `share` with each motion that has weight, given an entry's latent data. The weights sum to 1.
     #[inline(always)]
     pub fn shares(&self, data: &[u8], mut share: impl FnMut(usize, f32)) {
-        let mut shares = smallvec::SmallVec::<[(usize, f32); limits::BLEND_MOTIONS]>::new();
-        let pair;
+        let (pair, plane);
         let shares: &[(usize, f32)] = match self {
             Self::Single(motion) => &[(*motion, 1.0)],
             Self::Line(x, points) => {
                 let x = x.get(data).float();
-                let next = points.partition_point(|point| point.0 <= x);
+                let next = points.iter().filter(|point| point.0 <= x).count();
                 let (low, high) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
                 let t = if high.0 > low.0 { (x - low.0) / (high.0 - low.0) } else { 0.0 };
                 pair = [(low.1, 1.0 - t), (high.1, t)];
                 &pair
             }
             Self::Plane([x, y], points) => {
-                gradient_bands(Vec2::new(x.get(data).float(), y.get(data).float()), points, &mut shares);
-                &shares
+                plane = gradient_bands(Vec2::new(x.get(data).float(), y.get(data).float()), points);
+                &plane[..points.len()]
             }
         };
         for &(motion, weight) in shares {
@@ -51,7 +50,7 @@ impl Blend {
 
 /// Gradient band interpolation: a motion's weight falls to 0 on the way to each other motion. It is continuous, is exact
 /// at each motion's own point, and needs no triangulation.
-fn gradient_bands(at: Vec2, points: &[(Vec2, usize)], out: &mut impl Extend<(usize, f32)>) {
+fn gradient_bands(at: Vec2, points: &[(Vec2, usize)]) -> [(usize, f32); limits::BLEND_MOTIONS] {
     let at = math::confine(at);
     let mut weights = [0.0; limits::BLEND_MOTIONS];
     for (weight, &(own, _)) in weights.iter_mut().zip(points) {
@@ -62,9 +61,6 @@ fn gradient_bands(at: Vec2, points: &[(Vec2, usize)], out: &mut impl Extend<(usi
         );
     }
     let total: f32 = weights.iter().sum();
-    if total > 0.0 {
-        out.extend(points.iter().zip(weights).map(|(point, weight)| (point.1, weight / total)));
-    } else {
-        out.extend([(points[0].1, 1.0)]);
-    }
+    let weight = |at: usize| if total > 0.0 { weights[at] / total } else { f32::from(at == 0) };
+    std::array::from_fn(|at| points.get(at).map_or((0, 0.0), |point| (point.1, weight(at))))
 }

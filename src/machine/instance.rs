@@ -153,14 +153,15 @@ impl Instance {
         Ok(entries.map(|(entry, weight)| EntryStatus { state: entry.state.into(), time: entry.time, weight }))
     }
 
-    /// Replaces `out` with the active constraint tags, each once for each layer that has it.
-    pub fn tags(&self, out: &mut Vec<Tag>) {
-        out.clear();
+    /// The active constraint tags, each once for each layer that has it.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = Tag> + use<> {
+        let mut tags = SmallVec::<[Tag; 16]>::new();
         self.machine.tags(&self.stacks, |tag| {
-            match out.iter_mut().find(|known| (known.label, known.layer) == (tag.label, tag.layer)) {
+            match tags.iter_mut().find(|known| (known.label, known.layer) == (tag.label, tag.layer)) {
                 Some(known) => known.weight += tag.weight,
-                None => out.push(tag),
+                None => tags.push(tag),
             }
         });
+        tags.into_iter()
     }
 }

@@ -168,13 +168,41 @@ impl Stack {
 #[derive(Clone, Copy, Pod, Zeroable, Serialize)]
 #[repr(C)]
 pub(crate) struct Trail {
-    pub(super) stack: Stack,
-    /// Each entry's latent values during the tick.
-    pub(super) values: [[f32; 3]; DEPTH],
+    /// The stack's fields before its entries.
+    header: [u8; 8],
+    /// Each entry, and its latent values during the tick. Only those in use are written, which is mostly one.
+    entries: [Traced; DEPTH],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable, Serialize)]
+#[repr(C)]
+struct Traced {
+    entry: Entry,
+    values: [f32; 3],
 }
 
 impl Trail {
     pub fn is_empty(&self) -> bool {
-        self.stack.len == 0
+        self.header[0] == 0
+    }
+
+    /// Records `stack`, and the latent values that `refresh` gives each of its entries.
+    #[inline(always)]
+    pub(super) fn record(&mut self, stack: &mut Stack, mut refresh: impl FnMut(usize, &mut Entry)) {
+        self.header.copy_from_slice(&bytemuck::bytes_of(stack)[..8]);
+        for (index, (traced, entry)) in self.entries.iter_mut().zip(stack.entries_mut()).enumerate() {
+            traced.entry = *entry;
+            refresh(index, entry);
+            // One at a time, as they were just stored: a wider load would wait for those stores to land.
+            (0..3).for_each(|at| traced.values[at] = std::hint::black_box(entry.values[at]));
+        }
+    }
+
+    /// The stack, and its entries' latent values during the tick.
+    pub(super) fn recorded(&self) -> (Stack, [[f32; 3]; DEPTH]) {
+        let mut stack = Stack::zeroed();
+        bytemuck::bytes_of_mut(&mut stack)[..8].copy_from_slice(&self.header);
+        stack.entries_mut().iter_mut().zip(&self.entries).for_each(|(entry, traced)| *entry = traced.entry);
+        (stack, self.entries.map(|traced| traced.values))
     }
 }

@@ -5,6 +5,7 @@
 //! whom the new has not reached yet.
 
 use super::grid::{COSTLIEST, Grid};
+use super::route::Way;
 use super::terrain::Terrain;
 use crate::error::ensure;
 use crate::storage::{self, Digest, reusing_clone};
@@ -22,7 +23,7 @@ const UNREACHED: f32 = f32::MAX;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Wave {
-    /// By cell. A cell on the front holds its tentative cost, negated.
+    /// By cell. A cell on the front holds its tentative cost, negated. A settled one holds its side in its two low bits.
     costs: Vec<f32>,
     front: Vec<u32>,
     /// The cost up to which cells have been settled.
@@ -59,7 +60,7 @@ impl Wave {
                     (self.front[kept], kept, lowest) = (cell as u32, kept + 1, math::min(lowest, cost));
                     continue;
                 }
-                self.costs[cell] = cost;
+                self.costs[cell] = f32::from_bits(cost.to_bits() & !3 | self.side(grid, cell));
                 for next in [cell - 1, cell + 1, cell - row, cell + row] {
                     let known = self.costs[next];
                     if settled(known) == UNREACHED && grid.cells[next] <= COSTLIEST {
@@ -80,9 +81,25 @@ impl Wave {
         work
     }
 
+    /// On which side the way from a cell first brushes a wall: 1 or 2, or 0 for neither. A crowd spreads to the other.
+    #[inline(always)]
+    fn side(&self, grid: &Grid, cell: usize) -> u32 {
+        let row = grid.size.x as usize;
+        // Each is a quarter turn from the one before, as `perp` turns.
+        let around = [cell + 1, cell + row, cell - 1, cell - row];
+        let costs = around.map(|next| settled(self.costs[next]));
+        let down = (1..4).fold(0, |best, at| if costs[at] < costs[best] { at } else { best });
+        match [1, 3].map(|turns| grid.cells[around[(down + turns) % 4]] > COSTLIEST) {
+            _ if costs[down] == UNREACHED => 0,
+            [false, false] => costs[down].to_bits() & 3,
+            [true, true] => 0,
+            [turned, _] => 1 + u32::from(turned),
+        }
+    }
+
     /// The way downhill from a point in `cell`, which is open. At the goal it is zero.
     #[inline]
-    fn direction(&self, grid: &Grid, cell: IVec2) -> Option<Vec2> {
+    fn direction(&self, grid: &Grid, cell: IVec2) -> Option<Way> {
         let (index, row) = (grid.index(cell), grid.size.x as usize);
         let own = self.costs.get(index).map(|&cost| settled(cost)).filter(|&cost| cost != UNREACHED)?;
         let slope = |step: usize| {
@@ -95,7 +112,11 @@ impl Wave {
         if slope.x != 0.0 && slope.y != 0.0 && !grid.is_open(corner) {
             slope *= if slope.x.abs() > slope.y.abs() { Vec2::X } else { Vec2::Y };
         }
-        Some(slope.normalize_or_zero())
+        Some(Way {
+            direction: slope.normalize_or_zero(),
+            pace: 1.0,
+            wide: [0.0, 1.0, -1.0, 0.0][own.to_bits() as usize & 3],
+        })
     }
 }
 
@@ -145,7 +166,7 @@ impl Fields {
 
     /// The way from an open cell, and whether the fresh wave has yet to reach it.
     #[inline]
-    pub(super) fn direction(&self, field: usize, grid: &Grid, cell: IVec2) -> (Option<Vec2>, bool) {
+    pub(super) fn direction(&self, field: usize, grid: &Grid, cell: IVec2) -> (Option<Way>, bool) {
         let Field { fresh, stale, .. } = &self.fields[field];
         fresh
             .direction(grid, cell)

@@ -26,6 +26,17 @@ pub(crate) struct Goal {
     pub follows: EntityId,
 }
 
+/// How to walk for this tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Way {
+    pub direction: Vec2,
+    /// The share of its speed: half while it waits for a route, and 0 if there is none.
+    pub pace: f32,
+    /// The outside of the next corner, as a multiple of `direction.perp()`, or 0. An agent that is held up moves over
+    /// to there, so that a crowd takes the corner abreast.
+    pub wide: f32,
+}
+
 mod mode {
     pub const NONE: u8 = 0;
     pub const DIRECT: u8 = 1;
@@ -98,7 +109,6 @@ impl Route {
         *self = Self { mode, goal, waited: if mode == self.mode { self.waited } else { 0 }, ..Self::default() };
     }
 
-    /// The direction in which to walk, and the share of its speed: half while it waits for a route, and 0 if there is none.
     /// `beat` is the tick plus an offset that spreads reviews out. `straight` points at the goal.
     #[inline]
     pub fn follow(
@@ -109,7 +119,8 @@ impl Route {
         (from, straight): (Vec2, Vec2),
         goal: Goal,
         demand: &mut Demand,
-    ) -> (Vec2, f32) {
+    ) -> Way {
+        let ahead = |pace| Way { direction: straight, pace, wide: 0.0 };
         let layer = terrain.layer(footprint);
         let grid = &layer.grid;
         let moved =
@@ -125,7 +136,7 @@ impl Route {
         };
         let mut ask = |waited| demand.requests.push(Request { key, slot, waited, footprint, from, to: goal.point });
         match self.mode {
-            mode::UNREACHABLE => (straight, 0.0),
+            mode::UNREACHABLE => ahead(0.0),
             mode::PLANNED | mode::PARTIAL => {
                 let corner = self.next_corner(layer, footprint, from, goal.point, review);
                 if self.mode == mode::PARTIAL && self.corners[1] == 0 {
@@ -135,7 +146,12 @@ impl Route {
                         ask(self.waited);
                     }
                 }
-                (corner.map_or(straight, |corner| (corner - from).normalize_or(straight)), 1.0)
+                corner.map_or(ahead(1.0), |corner| {
+                    let after =
+                        if self.corners[1] == 0 { goal.point } else { grid.centre(grid.cell_of(self.corners[1])) };
+                    let wide = if (corner - from).perp_dot(after - corner) > 0.0 { -1.0 } else { 1.0 };
+                    Way { direction: (corner - from).normalize_or(straight), pace: 1.0, wide }
+                })
             }
             mode::FIELD | mode::WAITING => {
                 let found = fields.find(key, footprint.layer, self.field).zip(layer.snap(from));
@@ -145,19 +161,15 @@ impl Route {
                         ask(self.waited);
                     }
                     self.waited = self.waited.saturating_add(1);
-                    return (straight, 0.5);
+                    return ahead(0.5);
                 };
                 (self.mode, self.field, self.waited) = (mode::FIELD, field as u8, 0);
                 let (direction, missed) = fields.direction(field, grid, cell);
                 demand.used |= 1 << field;
                 demand.missed |= u32::from(missed) << field;
-                match direction {
-                    Some(Vec2::ZERO) => (straight, 1.0),
-                    Some(direction) => (direction, 1.0),
-                    None => (straight, 0.5),
-                }
+                direction.map_or(ahead(0.5), |way| if way.direction == Vec2::ZERO { ahead(1.0) } else { way })
             }
-            _ => (straight, 1.0),
+            _ => ahead(1.0),
         }
     }
 
