@@ -48,10 +48,6 @@ impl MemoryFiles {
     pub fn insert(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.0.insert(normalize(path), bytes.into());
     }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
-    }
 }
 
 impl Files for MemoryFiles {

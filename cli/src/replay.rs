@@ -75,17 +75,10 @@ pub fn diff(options: &DiffOptions) -> Result<ExitCode> {
     let agent = found.agent.map(|agent| agent.to_string());
     let report =
         json!({ "same": false, "agent": agent, "field": found.field, "values": found.values, "parts": found.parts });
-    let line = format!(
-        "{}{}: {} against {}",
-        agent.map_or(String::new(), |agent| format!("agent {agent}, field ")),
-        found.field,
-        found.values[0],
-        found.values[1]
-    );
     output::print(if options.json {
         report.to_string()
     } else {
-        format!("{}\nparts that differ: {}", output::plain(&line), found.parts.join(", "))
+        format!("{}\nparts that differ: {}", output::plain(&found.to_string()), found.parts.join(", "))
     })?;
     Ok(ExitCode::FAILURE)
 }

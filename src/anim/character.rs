@@ -19,6 +19,10 @@ impl Character {
         Self { skeleton: Arc::new(skeleton), clips: Vec::new() }
     }
 
+    pub(crate) fn sharing(skeleton: &Arc<Skeleton>) -> Self {
+        Self { skeleton: skeleton.clone(), clips: Vec::new() }
+    }
+
     /// Loads a `.glb` or `.gltf` file from disk. Every node becomes a joint, with its glTF index.
     pub fn load(path: &str) -> Result<Self> {
         Self::load_from(&Disk, path, GltfOptions::default())

@@ -18,6 +18,13 @@ pub struct Difference {
     pub parts: Vec<&'static str>,
 }
 
+impl std::fmt::Display for Difference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.agent.map_or(Ok(()), |agent| write!(f, "agent {agent}: "))?;
+        write!(f, "{} is {} in the first and {} in the second", self.field, self.values[0], self.values[1])
+    }
+}
+
 fn first_difference(a: &Json, b: &Json, path: String) -> Option<(String, [String; 2])> {
     let brief = |value: &Json| value.to_string().chars().take(200).collect();
     match (a, b) {

@@ -19,6 +19,8 @@ mod state;
 mod tasks;
 mod tick;
 
+pub(crate) use queue::check_player;
+
 pub use agent::AgentInfo;
 pub use command::{AgentFlag, Command, Reply, TaskOptions};
 pub use diff::{Difference, diff};

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 /// Batches by tick, player and sequence number. They are input, and no part of a snapshot.
 pub(super) type Queue = BTreeMap<(u64, u32, u32), Vec<Command>>;
 
-pub(super) fn check_player(player: u32) -> Result<()> {
+pub(crate) fn check_player(player: u32) -> Result<()> {
     ensure!(
         (player as usize) < limits::PLAYERS,
         Argument,

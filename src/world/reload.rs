@@ -137,8 +137,7 @@ impl World {
         if keeps_machine {
             copy(before.playback.stacks.row(slot), state.playback.stacks.row_mut(slot));
             copy(before.playback.parameters.row(slot), state.playback.parameters.row_mut(slot));
-        } else {
-            self.start_machine(slot);
         }
+        self.bind_machine(slot, !keeps_machine);
     }
 }

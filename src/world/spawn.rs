@@ -153,8 +153,8 @@ impl World {
         self.state.columns_mut().for_each(|column| column.zero(slot));
     }
 
-    /// Puts an agent's machine in its default states.
-    pub(super) fn start_machine(&mut self, slot: usize) {
+    /// Sets the parameters that an agent's machine takes from it and, if asked, puts the machine in its default states.
+    pub(super) fn bind_machine(&mut self, slot: usize, restart: bool) {
         let cx = &context!(self);
         let super::State { ref agents, ref mut playback, ref globals, .. } = self.state;
         if let Some(animator) = &self.content.animators[usize::from(agents.vitals[slot].unit)] {
@@ -175,7 +175,12 @@ impl World {
                 entered: cx.tick,
                 dice: cx.tick,
             };
-            animator.start(&scope, playback.stacks.row_mut(slot), playback.parameters.row_mut(slot));
+            let parameters = playback.parameters.row_mut(slot);
+            if restart {
+                animator.start(&scope, playback.stacks.row_mut(slot), parameters)
+            } else {
+                animator.bind(&scope, parameters)
+            }
         }
     }
 }
@@ -251,7 +256,7 @@ impl Backend<String, Placement> for Nursery<'_> {
         let variables = agents.variables.row_mut(slot);
         variables[..member.variables.len()].copy_from_slice(&member.variables);
         member.holders.iter().zip(spawn.references).for_each(|(holder, &entity)| holder.set(variables, entity.into()));
-        self.world.start_machine(slot);
+        self.world.bind_machine(slot, true);
     }
 
     fn despawn(&mut self, entity: EntityId) {

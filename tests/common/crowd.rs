@@ -38,7 +38,8 @@ pub fn overlaps(points: &[Vec2], radius: f32) -> Vec<f32> {
     let mut cells = HashMap::<_, Vec<usize>>::new();
     points.iter().enumerate().for_each(|(index, &point)| cells.entry(cell(point)).or_default().push(index));
     let deepest = |(index, &point): (usize, &Vec2)| {
-        let near = (0..9).filter_map(|at| cells.get(&(cell(point) + glam::IVec2::new(at % 3 - 1, at / 3 - 1)))).flatten();
+        let near =
+            (0..9).filter_map(|at| cells.get(&(cell(point) + glam::IVec2::new(at % 3 - 1, at / 3 - 1)))).flatten();
         largest(near.filter(|&&other| other != index).map(|&other| 2.0 * radius - points[other].distance(point)))
     };
     points.iter().enumerate().map(deepest).collect()

@@ -1,0 +1,179 @@
+//! Queries: where agents are, and where they could go. The answers are the same on every peer.
+
+use super::prelude::*;
+use super::value::{THRONG_NONE, index_if_set};
+use super::world::throng_world;
+use crate::{Area, Filter};
+
+/// Which agents a query takes. The default takes all that are active and not dying.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct throng_filter {
+    pub size: usize,
+    /// A bit for each team.
+    pub teams: u32,
+    /// Only this unit type, or THRONG_NONE.
+    pub unit: u32,
+    /// Whether to take these too. Drawing wants the dying, and weapons do not.
+    pub dying: bool,
+    pub inactive: bool,
+}
+
+/// The space where `x * normal.x + y * normal.y + z * normal.z + offset >= 0`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct throng_plane {
+    normal: throng_vec3,
+    offset: f32,
+}
+
+/// Where a ray meets an agent, which counts as an upright cylinder. `agent` is 0 if it meets none.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct throng_ray_hit {
+    pub agent: throng_entity,
+    pub distance: f32,
+    pub point: throng_vec3,
+}
+
+impl Options for throng_filter {
+    fn defaults() -> Self {
+        Self { size: 0, teams: u32::MAX, unit: THRONG_NONE, dying: false, inactive: false }
+    }
+}
+
+unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
+    let throng_filter { teams, unit, dying, inactive, .. } = Options::from_c(filter)?;
+    Ok(Filter { teams, unit: index_if_set(unit), dying, inactive })
+}
+
+fn select(
+    world: throng_world,
+    area: Area,
+    filter: Filter,
+    agents: Items<throng_entity>,
+    count: Out<usize>,
+) -> Result<()> {
+    let mut found = Vec::new();
+    world.world()?.select(area, filter, &mut found)?;
+    agents.put(count, found.into_iter().map(EntityId::to_bits))
+}
+
+/// Fills in the defaults. Pass `sizeof *options`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_filter_defaults(options: *mut throng_filter, size: usize) -> throng_status {
+    call(|| Options::fill(options, size))
+}
+
+/// Lists the agents that touch a circle on the ground plane.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_select_circle(
+    world: throng_world,
+    centre: throng_vec3,
+    radius: f32,
+    filter: *const throng_filter,
+    agents: *mut throng_entity,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        select(
+            world,
+            Area::Circle { centre: centre.into(), radius },
+            from_c(filter)?,
+            items!(agents, capacity),
+            out!(count),
+        )
+    })
+}
+
+/// Lists the agents that touch a box.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_select_box(
+    world: throng_world,
+    low: throng_vec3,
+    high: throng_vec3,
+    filter: *const throng_filter,
+    agents: *mut throng_entity,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        select(
+            world,
+            Area::Box { low: low.into(), high: high.into() },
+            from_c(filter)?,
+            items!(agents, capacity),
+            out!(count),
+        )
+    })
+}
+
+/// Lists the agents that may be seen inside every plane, such as a view frustum's. With no planes, that is all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_select_planes(
+    world: throng_world,
+    planes: *const throng_plane,
+    plane_count: usize,
+    filter: *const throng_filter,
+    agents: *mut throng_entity,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        let area =
+            if plane_count == 0 { Area::Everywhere } else { Area::Planes(cast!(planes, plane_count => [f32; 4])) };
+        select(world, area, from_c(filter)?, items!(agents, capacity), out!(count))
+    })
+}
+
+/// The first agent between two points. With `walls`, one behind a wall is not hit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_raycast(
+    world: throng_world,
+    from: throng_vec3,
+    to: throng_vec3,
+    filter: *const throng_filter,
+    walls: bool,
+    hit: *mut throng_ray_hit,
+    size: usize,
+) -> throng_status {
+    call(|| {
+        let found = world.world()?.raycast(from.into(), to.into(), from_c(filter)?, walls)?;
+        out!(hit, size).put(found.map_or(std::mem::zeroed(), |hit| throng_ray_hit {
+            agent: hit.agent.to_bits(),
+            distance: hit.distance,
+            point: hit.point.into(),
+        }))
+    })
+}
+
+/// Lists the corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_route(
+    world: throng_world,
+    unit: u32,
+    from: throng_vec3,
+    to: throng_vec3,
+    corners: *mut throng_vec3,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        let found = world.world()?.route(unit as usize, from.into(), to.into())?.unwrap_or_default();
+        items!(corners, capacity).put(out!(count), found.into_iter().map(throng_vec3::from))
+    })
+}
+
+/// Whether a point is on open ground, with no obstacle on it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_is_walkable(
+    world: throng_world,
+    point: throng_vec3,
+    walkable: *mut bool,
+) -> throng_status {
+    call(|| {
+        crate::math::check_finite("the point", &<[f32; 3]>::from(point))?;
+        out!(walkable).put(world.world()?.is_walkable(point.into()))
+    })
+}
