@@ -1,8 +1,8 @@
 // Steps DetourCrowd over a scene that the benchmark describes.
 //
-// It reads, as text: a setting (fastest, default or separated), the borders of a grid of rectangles along x and along z, whether each rectangle is walkable, and
-// each agent's start and goal. Then, for each further word it is given, it takes one step and writes floats: the
-// milliseconds that the step took, and each agent's x and z.
+// It reads, as text: a setting (fastest, default or separated), the borders of a grid of rectangles along x and along
+// z, whether each rectangle is walkable, and each agent's start and goal. Then, for each further word it is given, it
+// takes one step and writes floats: the milliseconds that the step took, and each agent's x and z.
 #include <DetourCrowd.h>
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
@@ -29,14 +29,16 @@ std::vector<float> read_list() {
     return list;
 }
 
-bool build(dtNavMesh& mesh, const std::vector<float>& xs, const std::vector<float>& zs, const std::vector<float>& open) {
+bool build(dtNavMesh& mesh, const std::vector<float>& xs, const std::vector<float>& zs,
+           const std::vector<float>& open) {
     const int across = static_cast<int>(xs.size()) - 1;
     const int along = static_cast<int>(zs.size()) - 1;
     const auto word = [](long value) { return static_cast<unsigned short>(value); };
     std::vector<unsigned short> vertices;
     for (const float z : zs) {
         for (const float x : xs) {
-            vertices.insert(vertices.end(), {word(std::lround((x - xs[0]) / cell)), 0, word(std::lround((z - zs[0]) / cell))});
+            vertices.insert(vertices.end(),
+                            {word(std::lround((x - xs[0]) / cell)), 0, word(std::lround((z - zs[0]) / cell))});
         }
     }
     std::vector<unsigned short> numbers;
@@ -51,8 +53,9 @@ bool build(dtNavMesh& mesh, const std::vector<float>& xs, const std::vector<floa
     for (int z = 0; z < along; ++z) {
         for (int x = 0; x < across; ++x) {
             if (polygon(x, z) == no_neighbour) continue;
-            polygons.insert(polygons.end(), {vertex(x, z), vertex(x, z + 1), vertex(x + 1, z + 1), vertex(x + 1, z),
-                                             polygon(x - 1, z), polygon(x, z + 1), polygon(x + 1, z), polygon(x, z - 1)});
+            polygons.insert(polygons.end(),
+                            {vertex(x, z), vertex(x, z + 1), vertex(x + 1, z + 1), vertex(x + 1, z), polygon(x - 1, z),
+                             polygon(x, z + 1), polygon(x + 1, z), polygon(x, z - 1)});
         }
     }
     const std::vector<unsigned short> flags(count, 1);
@@ -96,14 +99,16 @@ bool add_agents(dtCrowd& crowd, const std::vector<float>& agents, const std::str
     params.collisionQueryRange = 12 * radius;
     params.pathOptimizationRange = 30 * radius;
     params.separationWeight = 2;
-    params.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
+    params.updateFlags =
+        DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
     if (setting == "separated") params.updateFlags |= DT_CROWD_SEPARATION;
     for (size_t at = 0; at < agents.size(); at += 4) {
         const std::array<float, 3> start{agents[at], 0, agents[at + 1]};
         const std::array<float, 3> goal{agents[at + 2], 0, agents[at + 3]};
         std::array<float, 3> nearest{};
         dtPolyRef polygon = 0;
-        crowd.getNavMeshQuery()->findNearestPoly(goal.data(), crowd.getQueryHalfExtents(), crowd.getFilter(0), &polygon, nearest.data());
+        crowd.getNavMeshQuery()->findNearestPoly(goal.data(), crowd.getQueryHalfExtents(), crowd.getFilter(0), &polygon,
+                                                 nearest.data());
         if (!crowd.requestMoveTarget(crowd.addAgent(start.data(), &params), polygon, nearest.data())) return false;
     }
     return true;
@@ -128,8 +133,11 @@ int main() {
     for (std::string word; std::cin >> word;) {
         const auto start = std::chrono::steady_clock::now();
         crowd.update(1.0F / 30, nullptr);
-        std::vector<float> out{std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count()};
-        for (int agent = 0; agent < count; ++agent) out.insert(out.end(), {crowd.getAgent(agent)->npos[0], crowd.getAgent(agent)->npos[2]});
-        if (std::fwrite(out.data(), sizeof(float), out.size(), stdout) != out.size() || std::fflush(stdout) != 0) return 1;
+        std::vector<float> out{
+            std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count()};
+        for (int agent = 0; agent < count; ++agent)
+            out.insert(out.end(), {crowd.getAgent(agent)->npos[0], crowd.getAgent(agent)->npos[2]});
+        if (std::fwrite(out.data(), sizeof(float), out.size(), stdout) != out.size() || std::fflush(stdout) != 0)
+            return 1;
     }
 }

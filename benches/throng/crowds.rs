@@ -10,9 +10,10 @@ use throng::Stage;
 pub fn clash() {
     let mut world = world(&builtin("clash", None));
     world.step();
-    let mut peer =
-        Detour::new("fastest", &PLAIN, &positions(&world), |start| start - Vec2::Y * 300.0 * start.y.signum());
-    let (mut ours, mut theirs, mut stages) = (Vec::new(), Vec::new(), vec![0.0; Stage::ALL.len()]);
+    let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
+    let mut peers = ["fastest", "default"]
+        .map(|setting| (setting, Detour::new(setting, &PLAIN, &positions(&world), across), Vec::new()));
+    let (mut ours, mut stages) = (Vec::new(), vec![0.0; Stage::ALL.len()]);
     for _ in 0..30 {
         for _ in 0..10 {
             ours.push(time(|| world.step()));
@@ -21,13 +22,17 @@ pub fn clash() {
                 .zip(Stage::ALL)
                 .for_each(|(total, &stage)| *total += world.stage_time(stage).as_secs_f64());
         }
-        theirs.extend((0..10).map(|_| peer.step().0));
+        peers.iter_mut().for_each(|(_, peer, times)| times.extend((0..10).map(|_| peer.step().0)));
     }
-    let (ours, theirs, total) = (median(ours), median(theirs), stages.iter().sum::<f64>());
-    println!(
-        "10,000 agents, one thread: a whole tick {ours:.2} ms, DetourCrowd's step {theirs:.1} ms: {:.1} times as fast",
-        theirs / ours
-    );
+    let (ours, total) = (median(ours), stages.iter().sum::<f64>());
+    println!("10,000 agents, one thread: a whole tick takes {ours:.2} ms");
+    for (setting, _, times) in peers {
+        let theirs = median(times);
+        println!(
+            "  {:.1} times as fast as DetourCrowd's step at its {setting} setting ({theirs:.1} ms)",
+            theirs / ours
+        );
+    }
     let shares =
         Stage::ALL.iter().zip(stages).map(|(stage, own)| format!("{} {:.0}%", stage.name(), 100.0 * own / total));
     println!("{}", shares.collect::<Vec<_>>().join(", "));

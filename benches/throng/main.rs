@@ -1,13 +1,29 @@
 //! The benchmarks: `cargo bench`, or `cargo bench -- NAME` for some. Each runs beside its peer, and prints the ratio.
 
+mod blocks;
 #[path = "../../tests/common/crowd.rs"]
+#[allow(dead_code)]
 mod crowd;
 mod crowds;
 mod detour;
+mod drawing;
+mod scale;
+mod state;
 
 use std::time::Instant;
 
-const BENCHMARKS: &[(&str, fn())] = &[("clash", crowds::clash), ("quality", crowds::quality)];
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("clash", crowds::clash),
+    ("quality", crowds::quality),
+    ("scaling", scale::scaling),
+    ("spikes", scale::spikes),
+    ("worst", scale::worst_cases),
+    ("tickets", blocks::tickets),
+    ("tasks", blocks::tasks),
+    ("snapshots", state::snapshots),
+    ("poses", drawing::poses),
+    ("records", drawing::records),
+];
 
 /// Milliseconds.
 fn time<R>(work: impl FnOnce() -> R) -> f64 {
@@ -19,6 +35,26 @@ fn time<R>(work: impl FnOnce() -> R) -> f64 {
 fn median(mut numbers: Vec<f64>) -> f64 {
     numbers.sort_by(f64::total_cmp);
     numbers[numbers.len() / 2]
+}
+
+/// The median milliseconds of `count` runs.
+fn typical<R>(count: usize, mut work: impl FnMut() -> R) -> f64 {
+    median((0..count).map(|_| time(&mut work)).collect())
+}
+
+/// The milliseconds that it takes to copy so many bytes.
+fn memcpy(bytes: usize) -> f64 {
+    let (from, mut to) = (vec![1u8; bytes], vec![2u8; bytes]);
+    typical(31, || std::hint::black_box(&mut to).copy_from_slice(std::hint::black_box(&from)))
+}
+
+/// The path of a file under `THRONG_TEST_ASSETS`.
+fn asset(path: &str) -> Option<String> {
+    let found = std::env::var("THRONG_TEST_ASSETS").ok().map(|folder| format!("{folder}/{path}"));
+    found.or_else(|| {
+        println!("skipped: needs THRONG_TEST_ASSETS");
+        None
+    })
 }
 
 fn main() {

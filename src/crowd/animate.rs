@@ -105,32 +105,46 @@ pub(crate) fn run(
         trails.row_chunks()
     );
     cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, mut stacks, mut parameters, mut trails))| {
+        let animator = |at: usize| {
+            let own = &around.vitals[chunk * CHUNK + at];
+            animators.get(usize::from(own.unit))?.as_ref().filter(|_| own.has(Vitals::PRESENT))
+        };
+        // Three passes, so that none reads back what it has only just written.
         for (at, fight) in fights.iter_mut().enumerate() {
-            let slot = chunk * CHUNK + at;
-            let own = &around.vitals[slot];
-            if own.has(Vitals::PRESENT)
-                && let Some(animator) = &animators[usize::from(own.unit)]
-            {
-                let (parameters, machine) = (parameters.row(at), &*animator.machine);
+            if let Some(animator) = animator(at) {
+                let (slot, was_hit) = (chunk * CHUNK + at, fight.has(Fight::HIT));
                 let scope = AgentScope {
                     around,
                     slot,
                     fight,
                     variables: variables.row(slot),
-                    was_hit: fight.has(Fight::HIT),
+                    was_hit,
                     entered: cx.tick,
                     dice: cx.tick,
                 };
-                animator.bind_changing(&scope, parameters);
+                animator.bind_changing(&scope, parameters.row(at));
+            }
+            fight.flags &= !(Fight::HIT | Fight::STARTED);
+        }
+        for at in 0..fights.len() {
+            let Some(Animator { machine, .. }) = animator(at) else { continue };
+            let (parameters, trails) = (parameters.row(at), trails.row(at));
+            for (layer, stack) in stacks.row(at)[..machine.layers.len()].iter_mut().enumerate() {
+                match trails.get_mut(layer) {
+                    Some(trail) => machine.refresh_with_trail(layer, stack, parameters, trail),
+                    None => machine.refresh(layer, stack, parameters),
+                }
+            }
+        }
+        for at in 0..fights.len() {
+            if let Some(animator) = animator(at) {
+                let (slot, parameters, machine) = (chunk * CHUNK + at, parameters.row(at), &*animator.machine);
+                let own = &around.vitals[slot];
                 let driven = machine.has_root_motion
                     && cx.unit(own).root_motion
                     && !own.has(Vitals::HOST_MOVED | Vitals::INACTIVE);
                 let mut moved = driven.then(Rigid::default);
                 for (layer, stack) in stacks.row(at)[..machine.layers.len()].iter_mut().enumerate() {
-                    match trails.row(at).get_mut(layer) {
-                        Some(trail) => machine.refresh_with_trail(layer, stack, parameters, trail),
-                        None => machine.refresh(layer, stack, parameters),
-                    }
                     if let Some(moved) = &mut moved {
                         *moved = machine.root_motion(layer, stack, cx.seconds, *moved);
                     }
@@ -157,7 +171,6 @@ pub(crate) fn run(
                     });
                 }
             }
-            fight.flags &= !(Fight::HIT | Fight::STARTED);
         }
     });
 }

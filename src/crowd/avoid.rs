@@ -40,9 +40,9 @@ pub(super) struct Advice {
     pub room: f32,
     pub swerve: Vec2,
     pub push: Vec2,
-    /// How many listed agents are exactly where it is, itself included.
+    /// How many listed agents are on one spot with it, itself included.
     pub stacked: f32,
-    /// The sum of how deep it is in each neighbour, as shares of their two radii.
+    /// The sum of its pushes, each as a share of the distance. It counts half a push for itself.
     pub pressure: f32,
 }
 
@@ -74,23 +74,13 @@ const IN_THE_WAY: f32 = 0.3;
 const CLEARANCE: f32 = 1.17;
 /// Those who meet nearly head-on both keep right.
 const KEEP_RIGHT: f32 = 0.35;
+/// Within this share of their two radii, squared, a push is too short to part two agents.
+const ONE_SPOT: f32 = 0.002;
 const TINY: f32 = 1e-9;
 /// Blocks that one worker takes at a time.
 const BLOCKS: usize = 32;
-/// Neighbours that are gathered before they are worked on.
-const BATCH: usize = 64;
-
-/// One neighbour as each lane sees it.
-#[derive(Clone, Copy)]
-struct Nearby<S: Simd> {
-    dx: S::f32s,
-    dz: S::f32s,
-    /// The distance, squared.
-    apart: S::f32s,
-    /// Positive within range. It is how near the neighbour is, and then that times the lane's share of giving way.
-    weight: S::f32s,
-    place: usize,
-}
+/// Candidates that are sifted before those that are near are worked on.
+const BATCH: usize = 128;
 
 pub(crate) fn run(cx: &Context, index: &Index, movers: &[Mover], out: &mut Vec<Avoidance>) {
     out.resize(index.slots.len() / LANES, Avoidance::default());
@@ -101,8 +91,7 @@ pub(crate) fn run(cx: &Context, index: &Index, movers: &[Mover], out: &mut Vec<A
 
 #[inline(always)]
 fn blocks<S: Simd>(simd: S, index: &Index, movers: &[Mover], first: usize, out: &mut [Avoidance]) {
-    let zero = S::f32s::splat(simd, 0.0);
-    let mut nearby = [Nearby { dx: zero, dz: zero, apart: zero, weight: zero, place: 0 }; BATCH];
+    let mut nearby = [0; 2 * BATCH];
     for (block, out) in out.iter_mut().enumerate() {
         for lane in (0..LANES).step_by(S::f32s::LEN) {
             let place = (first + block) * LANES + lane;
@@ -140,7 +129,7 @@ fn group<S: Simd>(
     index: &Index,
     movers: &[Mover],
     first: usize,
-    nearby: &mut [Nearby<S>; BATCH],
+    nearby: &mut [u32; 2 * BATCH],
 ) -> [S::f32s; 7] {
     let places = first..first + S::f32s::LEN;
     let (mut fields, mut enemies) = ([[1.0; LANES]; 6], [0; LANES]);
@@ -168,61 +157,54 @@ fn group<S: Simd>(
         (speed, zero, zero, zero, zero, zero);
     let mut pressure = zero;
 
-    let mut runs = candidates(index, places).into_iter();
-    let mut run = 0..0;
-    // Three short loops in place of one long one: most candidates are near nobody, and the rest then fit in registers.
-    loop {
-        let mut count = 0;
-        while count < BATCH {
-            let Some(place) = run.next() else {
-                let Some(next) = runs.next() else { break };
-                run = next;
-                continue;
-            };
-            let (dx, dz) = (S::f32s::splat(simd, index.x[place]) - x, S::f32s::splat(simd, index.z[place]) - z);
-            let apart = dx * dx + dz * dz;
-            let nearness = one - apart * falloff;
-            nearby[count] = Nearby { dx, dz, apart, weight: nearness, place };
-            count += usize::from(nearness.simd_gt(zero).any_true());
+    let (xs, zs) = (&index.x[..], &index.z[..index.x.len()]);
+    let (slots, team_bits) = (&index.slots[..xs.len()], &index.team_bits[..xs.len()]);
+    let mut runs = candidates(index, places);
+    let mut next = 0;
+    // Many candidates are near no lane. Sifting them out first costs no branch.
+    while next < runs.len() {
+        let (mut count, reach) = (0, S::f32s::splat(simd, 1.001 * index.range * index.range));
+        while count < BATCH
+            && let Some(run) = runs.get_mut(next)
+        {
+            let part = run.start..run.end.min(run.start + BATCH).min(xs.len());
+            (run.start, next) = (part.end, next + usize::from(part.end == run.end));
+            for place in part {
+                let (dx, dz) = (S::f32s::splat(simd, xs[place]) - x, S::f32s::splat(simd, zs[place]) - z);
+                nearby[count % (2 * BATCH)] = place as u32;
+                count += usize::from((dx * dx + dz * dz).simd_lt(reach).any_true());
+            }
         }
-        for Nearby { dx, dz, apart, weight, place } in &mut nearby[..count] {
-            let (dx, dz, apart, other) = (*dx, *dz, *apart, &movers[index.slots[*place] as usize]);
-            let friendly = (enemies & index.team_bits[*place]).simd_eq(0);
+        for place in nearby[..count].iter().map(|&place| place as usize) {
+            let (dx, dz) = (S::f32s::splat(simd, xs[place]) - x, S::f32s::splat(simd, zs[place]) - z);
+            let (apart, other) = (dx * dx + dz * dz, &movers[slots[place] as usize]);
+            let friendly = (enemies & team_bits[place]).simd_eq(0);
             let theirs = friendly.select(S::f32s::splat(simd, other.friendly_mass), S::f32s::splat(simd, other.mass));
             let share = theirs / (theirs + friendly.select(friendly_mass, mass));
             let touch = radius + other.radius;
+            let (nearness, span) = (one - apart * falloff, touch * touch);
 
             // (r² - d²) / (r² + d²) is close to r / d - 1 at a light touch, and needs no root.
-            let overlap = touch * touch - apart;
-            let push = overlap.simd_gt(zero).select(overlap * share / (touch * touch + apart), zero);
-            (push_x, push_z) = (push_x - dx * push, push_z - dz * push);
-            let same = apart.simd_eq(zero);
-            (stacked, pressure) = (stacked + same.select(one, zero), pressure + same.select(zero, push));
+            let push = (span - apart).max(zero) * share / (span + apart);
+            (push_x, push_z, pressure) = (push_x - dx * push, push_z - dz * push, pressure + push);
+            stacked += apart.simd_lt(span * ONE_SPOT).select(one, zero);
 
             let (forward, aside) = (dx * ahead_x + dz * ahead_z, (dx * ahead_z - dz * ahead_x).abs());
             let lead = ahead_x * other.velocity.x + ahead_z * other.velocity.y;
-            let allowed =
-                (forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead.simd_gt(zero).select(lead, zero);
-            let blocks =
-                weight.simd_gt(zero) & forward.simd_gt(zero) & aside.simd_lt(touch * LANE) & share.simd_gt(IN_THE_WAY);
-            let allowed = blocks.select(allowed, speed);
-            room = allowed.simd_lt(room).select(allowed, room);
-            *weight *= share;
-        }
-        for &Nearby { dx, dz, weight, place, .. } in &nearby[..count] {
-            let other = &movers[index.slots[place] as usize];
-            let (wx, wz, touch) = (wish_x - other.velocity.x, wish_z - other.velocity.y, radius + other.radius);
+            let allowed = (forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead.max(zero);
+            let clear = nearness.min(forward).min(touch * LANE - aside).min(share - IN_THE_WAY).simd_le(zero);
+            room = clear.select(room, allowed).min(room);
+
+            let (wx, wz) = (wish_x - other.velocity.x, wish_z - other.velocity.y);
             let (closing, across) = (dx * wx + dz * wz, dx * wz - dz * wx);
-            let hit = one - across * across / ((wx * wx + wz * wz) * (touch * touch * CLEARANCE) + TINY);
-            let meets = weight.simd_gt(zero) & closing.simd_gt(zero) & hit.simd_gt(zero);
-            let swerve =
-                meets.select(hit * (across + closing * KEEP_RIGHT).simd_lt(zero).select(-weight, weight), zero);
+            let hit = one - across * across / ((wx * wx + wz * wz) * (span * CLEARANCE) + TINY);
+            let swerve = closing.simd_gt(zero).select(hit.max(zero) * (nearness.max(zero) * share), zero);
+            let swerve = swerve.copysign(across + closing * KEEP_RIGHT);
             (swerve_x, swerve_z) = (swerve_x - wz * swerve, swerve_z + wx * swerve);
         }
-        if count < BATCH {
-            return [room, swerve_x, swerve_z, push_x, push_z, stacked, pressure];
-        }
     }
+    // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
+    [room + zero, swerve_x, swerve_z, push_x, push_z, stacked, pressure]
 }
 
 #[cfg(test)]
@@ -250,9 +232,9 @@ mod tests {
             if apart < touch * touch {
                 let push = (touch * touch - apart) * share / (touch * touch + apart);
                 advice.push -= toward * push;
-                advice.pressure += if apart == 0.0 { 0.0 } else { push };
+                advice.pressure += push;
             }
-            advice.stacked += f32::from(apart == 0.0);
+            advice.stacked += f32::from(apart < touch * touch * ONE_SPOT);
             let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
             if forward > 0.0 && aside < touch * LANE && share > IN_THE_WAY {
                 let lead = math::max(own.direction.dot(other.velocity), 0.0);
@@ -262,7 +244,7 @@ mod tests {
             let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
             let miss = across * across / (relative.length_squared() * (touch * touch * CLEARANCE) + TINY);
             if closing > 0.0 && miss < 1.0 {
-                let side = if across + closing * KEEP_RIGHT < 0.0 { -1.0 } else { 1.0 };
+                let side = 1.0f32.copysign(across + closing * KEEP_RIGHT);
                 advice.swerve += relative.perp() * ((1.0 - miss) * (nearness * share * side));
             }
         }

@@ -17,7 +17,7 @@ pub(super) const LANES: usize = 16;
 /// Marks padding.
 pub(super) const NOBODY: u32 = u32::MAX;
 /// Metres beyond touching at which agents begin to react to each other.
-const LOOK_AHEAD: f32 = 0.9;
+const LOOK_AHEAD: f32 = 0.75;
 /// A block of the team map is 2 to this power cells wide.
 const BLOCK_SHIFT: i32 = 2;
 

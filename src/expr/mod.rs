@@ -77,6 +77,11 @@ impl Expr {
         if let Node::Input(id) = self.node { Some(id) } else { None }
     }
 
+    /// An input that must be true for this condition to hold.
+    pub fn guard(&self) -> Option<u32> {
+        if let Node::Input(id) | Node::Guarded(id, _) = self.node { Some(id) } else { None }
+    }
+
     pub fn as_constant(&self) -> Option<Raw> {
         if let Node::Constant(value) = self.node { Some(value.finite(self.value_type)) } else { None }
     }

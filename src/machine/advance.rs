@@ -6,6 +6,7 @@ use super::graph::{Layer, Machine, Parameters, State, Tempo, Transition};
 use super::stack::{DEPTH, Entry, Stack, Trail};
 use crate::math;
 use bytemuck::Zeroable;
+use std::convert::identity;
 
 /// A step that spans more loops than this plays only this many.
 const MOST_LOOPS: f32 = 1024.0;
@@ -230,19 +231,24 @@ impl Layer {
     #[inline(always)]
     fn choose(&self, stack: &Stack, progress: &[Progress; DEPTH], scope: &Parameters) -> Option<&Transition> {
         let (top, current) = (usize::from(stack.len) - 1, stack.top().state);
-        let open = |transition: &Transition, from: Progress| {
-            (transition.to != current || transition.to_self)
-                && transition.exit_time.is_none_or(|exit| from.has_reached(exit))
-                && transition.when.as_ref().is_none_or(
-                    #[inline(always)]
-                    |when| when.holds(scope),
-                )
-        };
+        let open = identity(
+            #[inline(always)]
+            |transition: &Transition, from: Progress| {
+                (transition.to != current || transition.to_self)
+                    && transition.exit_time.is_none_or(|exit| from.has_reached(exit))
+                    && transition.when.as_ref().is_none_or(
+                        #[inline(always)]
+                        |when| when.holds(scope),
+                    )
+            },
+        );
         let rule = if top == 0 { Interrupt::Destination as u8 } else { stack.interrupt };
         if rule == Stack::PLAYED {
             return None;
         }
-        for transition in &self.any_state {
+        let asleep =
+            self.any_state_guards.as_ref().is_some_and(|guards| guards.iter().all(|&guard| scope.words[guard] == 0));
+        for transition in if asleep { &[][..] } else { &self.any_state } {
             if (top == 0 || transition.always) && open(transition, progress[top]) {
                 return Some(transition);
             }

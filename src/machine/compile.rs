@@ -172,6 +172,10 @@ impl Compiler<'_> {
             mask: None,
             root_weight: 1.0,
             default: default.as_ref().map_or(0, |name| state_named(self.problems, name, place.of("default")) as u16),
+            any_state_guards: any_state
+                .iter()
+                .map(|any: &Transition| Some(usize::from(any.when.as_ref()?.guard()? as u16)))
+                .collect(),
             any_state,
         }
     }

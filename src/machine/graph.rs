@@ -112,6 +112,8 @@ pub(crate) struct Layer {
     pub(super) root_weight: f32,
     pub(super) default: u16,
     pub(super) any_state: Vec<Transition>,
+    /// If each of those needs some parameter to be true, these are they. Mostly none is.
+    pub(super) any_state_guards: Option<Vec<usize>>,
 }
 
 /// A graph of animation states and transitions, in one or more layers, for one skeleton.

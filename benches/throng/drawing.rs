@@ -1,0 +1,54 @@
+//! Poses and records.
+
+use crate::crowd::{builtin, world};
+use crate::{asset, median, memcpy, time, typical};
+use throng::DrawRecord;
+use throng::anim::{Character, MatrixLayout, PoseFormat, PosePlan};
+use throng::machine::{BakedClips, Evaluator, Instance, Machine, Step};
+
+const CHARACTERS: usize = 10_000;
+
+pub fn poses() {
+    let Some(file) = asset("characters/Knight.glb") else { return };
+    let knight = Character::load(&file).unwrap();
+    let plan = PosePlan::new(knight.skeleton(), PoseFormat::Model(MatrixLayout::Columns4x4));
+    let (mut out, mut evaluator) = (vec![0.0; CHARACTERS * plan.floats()], Evaluator::default());
+    let two =
+        "blend = { x = 0.5, motions = [{ clip = 'Running_A', x = 0 }, { clip = '1H_Melee_Attack_Chop', x = 1 }] }";
+    for (name, state) in [("one clip", "clip = 'Running_A'"), ("two clips", two)] {
+        let machine =
+            Machine::new(&knight, "bench.toml", format!("states = [{{ name = 'a', {state} }}]").as_bytes()).unwrap();
+        let mut instances = vec![Instance::new(&machine); CHARACTERS];
+        instances
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(instance, at)| instance.play(0, 0, 0.0, (at as f32 * 0.618_034).fract()).unwrap());
+        let cost =
+            typical(61, || evaluator.evaluate(&mut instances, Step::new(1.0 / 60.0), &plan, &[], &mut out).unwrap());
+        println!(
+            "the Knight, {name}: {:.2} us a character, {:.1} times a memcpy of the matrices",
+            cost * 1e3 / CHARACTERS as f64,
+            cost / memcpy(4 * out.len())
+        );
+    }
+}
+
+pub fn records() {
+    let mut world = world(&builtin("clash", Some(100_000)));
+    (0..60).for_each(|_| world.step());
+    let (baked, agents) =
+        (BakedClips::new(world.content().machine("figure").unwrap(), 30.0).unwrap(), Vec::from_iter(world.agents()));
+    let mut out = vec![DrawRecord::default(); agents.len()];
+    let (first, later): (Vec<_>, Vec<_>) = (0..31)
+        .map(|_| {
+            world.step();
+            [0.1, 0.5].map(|alpha| time(|| world.draw_records(&baked, &agents, alpha, &mut out).unwrap())).into()
+        })
+        .unzip();
+    let copy = memcpy(size_of_val(&out[..]));
+    println!(
+        "100,000 records: {:.1} times a memcpy ({copy:.2} ms) in the first frame after a tick, {:.1} in the others",
+        median(first) / copy,
+        median(later) / copy
+    );
+}

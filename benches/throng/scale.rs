@@ -1,0 +1,109 @@
+//! The tick against itself: with more agents, more threads, and in the worst cases.
+
+use crate::crowd::{builtin, world, world_with};
+use crate::{asset, median, memcpy, time, typical};
+use throng::ticket::{Priority, Request};
+use throng::{Content, EntityId, LoadOptions, Placement, World};
+
+pub fn scaling() {
+    let mut before = None;
+    for agents in [1_000, 10_000, 100_000, 1_000_000] {
+        let content = builtin("clash", Some(agents));
+        let [(one, bytes), (two, _)] = [1, 2].map(|threads| {
+            let mut world = world_with(&content, |options| options.threads = threads);
+            (typical(if agents > 100_000 { 41 } else { 151 }, || world.step()), world.memory())
+        });
+        let growth =
+            before.replace(one).map_or(String::new(), |before| format!(", {:.1} times a tenth as many", one / before));
+        println!(
+            "{agents} agents: {one:.2} ms{growth}; two threads {two:.2} ms, {:.2} times as fast; {} bytes an agent; {:.1} times a memcpy of those",
+            one / two,
+            bytes / agents,
+            one / memcpy(bytes)
+        );
+    }
+}
+
+pub fn spikes() {
+    let Some(map) = asset("maps/battleground.map") else { return };
+    let mut options = LoadOptions::default();
+    options.map = Some(map);
+    let content = Content::load_from(&throng::files::Disk, "builtin:battle.toml", &options).unwrap();
+    // Every run is the same game, so the least of three times for each tick leaves the machine's noise out.
+    let runs = [(); 3].map(|()| {
+        let mut world = world(&content);
+        Vec::from_iter((0..2400).map(|_| time(|| world.step())))
+    });
+    let ticks = Vec::from_iter((0..2400).map(|tick| runs.iter().map(|run| run[tick]).min_by(f64::total_cmp).unwrap()));
+    let (worst, typical) = ((0..2400).max_by(|&a, &b| ticks[a].total_cmp(&ticks[b])).unwrap(), median(ticks.clone()));
+    println!(
+        "the battle on a 512 x 512 map: the worst tick, {worst}, takes {:.1} times the median of {typical:.2} ms",
+        ticks[worst] / typical
+    );
+}
+
+const CASES: &str = "include = 'builtin:soldiers.toml'
+units.sleeper = { tree = 'sleeper', machine = 'figure' }
+trees.sleeper.states = [{ name = 'sleep', tasks = [{ task = 'sleep' }] }]
+";
+const GROUND: &str = "ground = { size = [1024, 1024], shapes = [{ at = [512, 900], size = [1024, 4] }, { at = [400, 600], size = [800, 4] }] }";
+
+type Case = (&'static str, &'static str, fn(f32, f32) -> [f32; 3], fn(&mut World, &[EntityId]));
+
+fn send(world: &mut World, agents: &[EntityId], points: &[[f32; 3]]) {
+    world.move_to(agents, points, Default::default()).unwrap();
+}
+
+fn goal(at: usize) -> [f32; 3] {
+    [(at * 7 % 1000) as f32 + 9.0, 0.0, (at * 13 % 251) as f32 + 620.0]
+}
+
+pub fn worst_cases() {
+    let block = |x: f32, z: f32| [9.0 + 1.2 * x, 0.0, 9.0 + 1.2 * z];
+    let cases: [Case; 7] = [
+        ("asleep", "sleeper", block, |_, _| {}),
+        ("on one spot", "swordsman", |_, _| [200.0; 3], |_, _| {}),
+        ("chasing one target", "swordsman", block, |world, agents| {
+            _ = world.chase(agents, agents[0], Default::default()).unwrap()
+        }),
+        ("each with its own goal", "swordsman", block, |world, agents| {
+            send(world, agents, &Vec::from_iter((0..agents.len()).map(goal)))
+        }),
+        ("each with its own task", "swordsman", block, |world, agents| {
+            agents.chunks(1).enumerate().for_each(|(at, agent)| send(world, agent, &[goal(at)]))
+        }),
+        (
+            "spread over 100 km",
+            "swordsman",
+            |x, z| [316.0 * x, 0.0, 316.0 * z],
+            |world, agents| send(world, agents, &[[0.0; 3]]),
+        ),
+        ("sent out of reach", "swordsman", block, |world, agents| send(world, agents, &[[500.0, 0.0, 1000.0]])),
+    ];
+    let mut clash = world(&builtin("clash", Some(100_000)));
+    let fighting = typical(61, || clash.step());
+    println!("100,000 agents, as a multiple of their tick in the clash ({fighting:.1} ms):");
+    for (name, unit, place, give_orders) in cases {
+        let text = format!("{CASES}{}", if name.contains("km") { "" } else { GROUND });
+        let mut world = world(&Content::from_text("worst.toml", &text).unwrap());
+        let (ticket, placement) = (
+            world.create_ticket(unit).unwrap(),
+            Placement::each((0..100_000).map(|at| place((at % 316) as f32, (at / 316) as f32)).collect(), 0),
+        );
+        ticket
+            .request(
+                Request::SpawnIndices { indices: vec![0; 100_000], fresh_map: false, placement },
+                Priority::Regular,
+            )
+            .unwrap();
+        world.step();
+        let agents = Vec::from_iter(world.agents());
+        give_orders(&mut world, &agents);
+        let ticks = Vec::from_iter((0..61).map(|_| time(|| world.step()) / fighting));
+        println!(
+            "  {name:<23} {:.2}, and at worst {:.2}",
+            median(ticks.clone()),
+            ticks.into_iter().max_by(f64::total_cmp).unwrap()
+        );
+    }
+}

@@ -1,0 +1,161 @@
+// What joins the blocks, through the shared library: files, job systems, rounding modes, replays and sessions.
+#include <fenv.h>
+
+#include "check.h"
+
+static throng_content content;
+
+static throng_world make(const throng_world_options* options) {
+    throng_world world;
+    OK(throng_world_create(content, options, &world));
+    return world;
+}
+
+static uint64_t checksum(throng_world world) {
+    uint64_t sum;
+    OK(throng_world_checksum(world, &sum));
+    return sum;
+}
+
+static uint64_t play(throng_world world, int ticks) {
+    for (int tick = 0; tick < ticks; ++tick) OK(throng_world_step(world));
+    return checksum(world);
+}
+
+static void load_from_memory(void) {
+    const char game[] = "\xef\xbb\xbfinclude = ['../r\xc3\xa8gles.json', 'builtin:clash.toml']\r\n",
+               rules[] = "{\"tick_rate\": 20}";
+    throng_files files;
+    throng_load_options options;
+    throng_content_info info;
+    OK(throng_files_create(&files));
+    OK(throng_files_add(files, "res://levels/game.toml", game, sizeof game - 1));
+    OK(throng_load_options_defaults(INFO(options)));
+    options.files = files;
+    options.agents = 3000;
+    FAILS(throng_content_load("res://levels/game.toml", &options, &content), IO, "r\xc3\xa8gles.json");
+    OK(throng_files_add(files, "res://r\xc3\xa8gles.json", rules, sizeof rules - 1));
+    OK(throng_content_load("res://levels/game.toml", &options, &content));
+    OK(throng_files_destroy(files));
+    OK(throng_content_get_info(content, INFO(info)));
+    CHECK(info.tick_rate == 20 && info.scenario_agents == 3000);
+}
+
+typedef struct {
+    throng_world world;
+    int batches;
+} Jobs;
+
+static void backwards(void* user, size_t count, throng_job_fn job, void* context) {
+    Jobs* jobs = user;
+    jobs->batches += 1;
+    FAILS(throng_world_step(jobs->world), BUSY, "in use");
+    while (count > 0) job(context, --count);
+}
+
+static void the_hosts_jobs_and_rounding_mode_change_nothing(void) {
+    throng_world_options options;
+    Jobs jobs = {0};
+    OK(throng_world_options_defaults(INFO(options)));
+    options.threads = 5;
+    options.parallel_for = backwards;
+    options.user = &jobs;
+    const throng_world plain = make(NULL);
+    const uint64_t wanted = play(plain, 40);
+    CHECK(fesetround(FE_UPWARD) == 0);
+    jobs.world = make(&options);
+    CHECK(play(jobs.world, 40) == wanted && jobs.batches > 40 && fegetround() == FE_UPWARD);
+    CHECK(fesetround(FE_TONEAREST) == 0);
+    OK(throng_world_destroy(plain));
+    OK(throng_world_destroy(jobs.world));
+}
+
+static void a_rollback_and_a_replay_repeat_the_game(void) {
+    const throng_world world = make(NULL);
+    throng_snapshot snapshot;
+    throng_bytes recorded;
+    const uint8_t* data;
+    size_t size;
+    throng_replay replay;
+    throng_world again;
+    throng_replay_result result;
+    OK(throng_snapshot_create(&snapshot));
+    OK(throng_world_start_recording(world));
+    play(world, 5);
+    OK(throng_world_snapshot(world, snapshot));
+    const uint64_t wanted = play(world, 5);
+    OK(throng_world_restore(world, snapshot));
+    CHECK(play(world, 5) == wanted);
+    OK(throng_world_take_recording(world, true, &recorded));
+    OK(throng_bytes_data(recorded, &data, &size));
+    OK(throng_replay_open(data, size, (throng_content){0}, NULL, &replay, &again));
+    do {
+        OK(throng_replay_step(replay, again, &result));
+    } while (result == THRONG_REPLAY_RESULT_VERIFIED);
+    CHECK(result == THRONG_REPLAY_RESULT_ENDED && checksum(again) == wanted);
+    OK(throng_world_destroy(world));
+    OK(throng_world_destroy(again));
+    OK(throng_replay_destroy(replay));
+    OK(throng_bytes_destroy(recorded));
+    OK(throng_snapshot_destroy(snapshot));
+}
+
+static void two_peers_run_an_order_in_step(void) {
+    throng_world worlds[2], outbox;
+    throng_session sessions[2];
+    throng_session_options options;
+    int ticks[2] = {0, 0};
+    OK(throng_session_options_defaults(INFO(options)));
+    options.players_to_start = 2;
+    for (options.player = 0; options.player < 2; ++options.player) {
+        worlds[options.player] = make(NULL);
+        OK(throng_session_create(worlds[options.player], &options, &sessions[options.player]));
+    }
+    OK(throng_outbox_create(&outbox));
+    OK(throng_world_open_ticket(outbox, "archer", NULL));
+    OK(throng_session_submit(sessions[1], outbox));
+    for (int frame = 0; frame < 40; ++frame) {
+        for (uint32_t peer = 0; peer < 2; ++peer) {
+            bool stepped = false;
+            throng_packet packet;
+            OK(throng_session_update(sessions[peer], frame / 20.0));
+            if (ticks[peer] < 20) OK(throng_session_step(sessions[peer], &stepped));
+            ticks[peer] += stepped;
+            while (throng_session_next_packet(sessions[peer], INFO(packet)) == THRONG_OK && packet.size > 0) {
+                OK(throng_session_receive(sessions[packet.to], peer, packet.data, packet.size));
+            }
+        }
+    }
+    CHECK(ticks[0] == 20 && ticks[1] == 20 && checksum(worlds[0]) == checksum(worlds[1]));
+    for (int peer = 0; peer < 2; ++peer) {
+        throng_ticket_info info;
+        throng_session_event event;
+        OK(throng_world_ticket_info(worlds[peer], 3, INFO(info)));
+        OK(throng_session_next_event(sessions[peer], INFO(event)));
+        CHECK(event.kind == THRONG_SESSION_JOINED && event.player == 0);
+        OK(throng_world_destroy(worlds[peer]));
+        FAILS(throng_session_update(sessions[peer], 0), HANDLE, "destroyed");
+        OK(throng_session_destroy(sessions[peer]));
+    }
+    OK(throng_world_destroy(outbox));
+}
+
+static void count_errors(void* user, throng_status status, const char* message) {
+    *(int*)user += status == THRONG_ERROR_HANDLE && strstr(message, "null");
+}
+
+int main(void) {
+    int errors = 0;
+    CHECK(throng_abi_version() >= THRONG_ABI_VERSION && throng_rules_revision() > 0 && strchr(throng_version(), '.'));
+    throng_set_log(count_errors, &errors);
+    FAILS(throng_world_step((throng_world){0}), HANDLE, "null");
+    throng_set_log(NULL, NULL);
+    CHECK(errors == 1);
+
+    load_from_memory();
+    the_hosts_jobs_and_rounding_mode_change_nothing();
+    a_rollback_and_a_replay_repeat_the_game();
+    two_peers_run_an_order_in_step();
+    OK(throng_content_destroy(content));
+    return 0;
+}

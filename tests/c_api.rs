@@ -1,0 +1,67 @@
+//! Runs the C harnesses and examples against the shared library.
+
+#[path = "common/native.rs"]
+mod native;
+
+use native::run;
+
+macro_rules! blocks {
+    ($($block:ident: $printed:literal),+) => {$(
+        mod $block {
+            #[test]
+            fn the_harness_passes() {
+                super::run(concat!("tests/c/", stringify!($block), ".c"), &[]);
+            }
+
+            #[test]
+            fn the_example_prints_what_it_promises() {
+                assert_eq!(super::run(concat!("examples/", stringify!($block), ".c"), &[]), $printed);
+            }
+        }
+    )+};
+}
+
+blocks!(
+    mask: "running\ndone\n",
+    latent: "pace 3.5\n",
+    ticket: "soldier follows captain\n",
+    task: "100 arrived\n",
+    machine: "run at 50%\n"
+);
+
+#[test]
+fn the_world_harness_passes() {
+    run("tests/c/world.c", &[]);
+}
+
+#[test]
+fn the_battle_has_one_checksum_from_rust_c_and_cpp() {
+    let mut options = throng::LoadOptions::default();
+    options.agents = Some(1000);
+    let content = throng::Content::load_from(&throng::files::Disk, "builtin:battle.toml", &options).unwrap();
+    let mut world = throng::World::new(&content, &Default::default()).unwrap();
+    (0..400).for_each(|_| world.step());
+    assert!(world.living().iter().sum::<usize>() < 1000, "the armies have not met");
+    for example in ["examples/battle.c", "examples/battle.cpp"] {
+        let printed = run(example, &["400", "1000"]);
+        assert!(printed.ends_with(&format!("checksum {:016x}\n", world.checksum())), "{example}: {printed}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads an ELF file")]
+fn the_library_exports_what_the_header_declares_and_nothing_else() {
+    let mut list = std::process::Command::new("nm");
+    let symbols =
+        native::output(list.args(["-D", "--defined-only"]).arg(native::library_folder().join("libthrong.so")));
+    let mut exported: Vec<&str> = symbols.lines().filter_map(|line| line.split(' ').next_back()).collect();
+    let declarations = include_str!("../include/throng.h")
+        .lines()
+        .filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("typedef"));
+    let mut declared: Vec<&str> =
+        declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    exported.sort_unstable();
+    declared.sort_unstable();
+    assert_eq!(exported, declared);
+    assert!(exported.iter().all(|name| name.starts_with("throng_")));
+}

@@ -1,0 +1,218 @@
+//! Rollback, saves, replays and commands from other machines.
+
+use crate::crowd::{builtin, world};
+use crate::support::*;
+use throng::{Command, EventKind, Replay, ReplayStep, Selection, Snapshot, World};
+
+fn battle() -> World {
+    world(&builtin("battle", Some(300)))
+}
+
+/// Gives the tick's seeded commands, steps, and says what came of it.
+fn play(world: &mut World, seed: u64) -> (u64, String) {
+    let mut dice = Dice(seed << 32 | world.tick());
+    let (direct, queued) = (dice.command(world), dice.command(world));
+    let _ = world.execute(direct);
+    world.submit(world.tick(), 0, 0, vec![queued]).unwrap();
+    world.step();
+    let events = world.events().map(|event| {
+        (event.kind, event.id, event.request, event.name, event.agents, event.others, event.details, event.values)
+    });
+    (world.checksum(), format!("{:?}", Vec::from_iter(events)))
+}
+
+#[test]
+fn a_snapshot_restored_at_any_tick_into_a_fresh_world_goes_on_the_same() {
+    for seed in 0..3 {
+        let (mut original, mut stored, mut story) = (battle(), Vec::new(), Vec::new());
+        for _ in 0..150 {
+            let mut snapshot = Snapshot::default();
+            original.snapshot(&mut snapshot);
+            stored.push((snapshot, original.save().unwrap()));
+            story.push(play(&mut original, seed));
+        }
+        for (tick, (snapshot, bytes)) in stored.iter().enumerate() {
+            let mut fresh = world(original.content());
+            if tick % 2 == 0 { fresh.restore(snapshot) } else { fresh.load(bytes) }.unwrap();
+            for wanted in story[tick..].iter().take(if tick % 25 == 0 { 150 } else { 6 }) {
+                assert_eq!(&play(&mut fresh, seed), wanted, "seed {seed}, restored at {tick}");
+            }
+        }
+    }
+}
+
+#[test]
+fn events_of_ticks_that_are_run_again_are_marked() {
+    let (mut world, mut snapshot) = (world(&builtin("clash", Some(400))), Snapshot::default());
+    run(&mut world, 60);
+    world.snapshot(&mut snapshot);
+    run(&mut world, 10);
+    world.restore(&snapshot).unwrap();
+    let marks: std::collections::BTreeSet<_> = (0..20)
+        .flat_map(|tick| {
+            world.step();
+            Vec::from_iter(world.events().map(|event| (tick < 10, event.repeated)))
+        })
+        .collect();
+    assert!(marks.into_iter().eq([(false, false), (true, true)]));
+}
+
+struct Ggrs;
+
+impl ggrs::Config for Ggrs {
+    type Input = u8;
+    type State = Snapshot;
+    type Address = u8;
+}
+
+#[test]
+fn ggrs_finds_no_mismatch_with_eight_ticks_of_rollback() {
+    let builder =
+        ggrs::SessionBuilder::<Ggrs>::new().with_num_players(2).with_max_prediction_window(9).with_check_distance(8);
+    let (mut session, mut world, mut rollbacks) = (builder.start_synctest_session().unwrap(), battle(), 0);
+    for frame in 0..120 {
+        (0..2).for_each(|player| session.add_local_input(player, (frame * 2 + player) as u8).unwrap());
+        for request in session.advance_frame().unwrap() {
+            match request {
+                ggrs::GgrsRequest::SaveGameState { cell, frame } => {
+                    let mut snapshot = Snapshot::default();
+                    world.snapshot(&mut snapshot);
+                    cell.save(frame, Some(snapshot), Some(world.checksum().into()));
+                }
+                ggrs::GgrsRequest::LoadGameState { cell, .. } => {
+                    world.restore(&cell.load().unwrap()).unwrap();
+                    rollbacks += 1;
+                }
+                ggrs::GgrsRequest::AdvanceFrame { inputs } => {
+                    for ((input, _), player) in inputs.into_iter().zip(0..) {
+                        world.submit(world.tick(), player, 0, vec![Dice(input.into()).command(&world)]).unwrap();
+                    }
+                    world.step();
+                }
+            }
+        }
+    }
+    assert!(rollbacks > 100);
+}
+
+#[test]
+fn commands_run_in_one_order_whatever_order_they_arrived_in() {
+    let sums = [[0, 1, 2], [2, 0, 1]].map(|arrival| {
+        let mut world = battle();
+        for (player, sequence) in arrival.map(|at| [(0, 0), (0, 1), (1, 0)][at]) {
+            world
+                .submit(
+                    0,
+                    player,
+                    sequence,
+                    vec![Command::CreateTicket {
+                        prefab: ["archer", "squad", "captain"][(2 * player + sequence) as usize].into(),
+                    }],
+                )
+                .unwrap();
+        }
+        world.step();
+        world.checksum()
+    });
+    assert_eq!(sums[0], sums[1]);
+}
+
+#[test]
+fn an_order_to_a_squad_of_a_thousand_is_under_100_bytes() {
+    let mut world = world(&builtin("clash", Some(2000)));
+    world.step();
+    let squad: Selection = world.ticket_agents(world.army("blue").unwrap()).unwrap().collect();
+    let order = [Command::MoveTo { agents: squad, points: vec![[1.0; 3]], options: Default::default() }];
+    let bytes = Command::encode(&order).unwrap();
+    assert!(bytes.len() < 100 && Command::decode(&bytes).unwrap() == order);
+    assert!((1..bytes.len()).all(|length| Command::decode(&bytes[..length]).is_err()));
+    fails(Command::decode(&[1, 0xff, 0xff, 0xff, 0x7f]), "at most");
+}
+
+#[test]
+fn a_player_tied_to_a_team_cannot_order_anothers_agents() {
+    let mut world = world(&builtin("clash", Some(20)));
+    world.step();
+    let blue = world.content().find_team("blue").unwrap();
+    order(&mut world, Command::TiePlayer { player: 3, teams: Some(1 << blue) });
+    let orders = ["red", "blue"].map(|army| Command::Remove(Selection::ticket(world.army(army).unwrap())));
+    world.submit(1, 3, 0, orders.into()).unwrap();
+    world.step();
+    assert!(world.living()[blue] == 0 && world.living()[1 - blue] == 10);
+    assert!(
+        world.events().any(|event| event.kind == EventKind::Refused
+            && event.request == 3
+            && event.name.contains("not on a team"))
+    );
+}
+
+#[test]
+fn a_broken_or_foreign_save_is_refused_and_changes_nothing() {
+    let mut world = battle();
+    (0..40).for_each(|_| drop(play(&mut world, 1)));
+    let (saved, before) = (world.save().unwrap(), world.checksum());
+    for at in (0..saved.len()).step_by(saved.len() / 50) {
+        let mut flipped = saved.clone();
+        flipped[at] ^= 4;
+        assert!(world.load(&flipped).is_err() && world.load(&saved[..at]).is_err());
+    }
+    let mut other = world_of("include = 'builtin:soldiers.toml'\nunits.ogre = {}");
+    fails(world.load(&other.save().unwrap()), "unit \"ogre\" is missing");
+    assert_eq!(world.checksum(), before);
+}
+
+#[test]
+fn a_forged_save_is_refused_or_runs_without_a_panic() {
+    let (mut world, mut dice, mut accepted) = (world(&builtin("battle", Some(60))), Dice(9), 0);
+    (0..60).for_each(|_| drop(play(&mut world, 2)));
+    let saved = world.save().unwrap();
+    for _ in 0..1500 {
+        let mut forged = saved[..saved.len() - 8].to_vec();
+        for _ in 0..3 {
+            forged[dice.below(saved.len() - 8)] = dice.pick(&[0, 1, 2, 0x3f, 0x7f, 0x80, 0xff]);
+        }
+        forged.extend(twox_hash::XxHash3_64::oneshot(&forged).to_le_bytes());
+        if world.load(&forged).is_ok() {
+            accepted += 1;
+            (0..4).for_each(|_| drop(play(&mut world, 3)));
+        }
+    }
+    assert!((100..1400).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn diff_names_the_first_agent_and_field_that_differ() {
+    let mut world = battle();
+    run(&mut world, 5);
+    let (before, agent) = (world.save().unwrap(), world.agents().nth(17).unwrap());
+    assert_eq!(throng::diff(&before, &before), Ok(None));
+    order(&mut world, Command::Shove { agents: agent.into(), velocities: vec![[0.0, 0.0, 1.0]] });
+    let found = throng::diff(&before, &world.save().unwrap()).unwrap().unwrap();
+    assert_eq!((found.agent, found.field.as_str(), found.parts), (Some(agent), "bodies.velocity[1]", vec!["movement"]));
+}
+
+/// The ticks that were verified, and how it ended.
+pub fn replay(bytes: &[u8]) -> (usize, ReplayStep, World) {
+    let (mut replay, mut world) = Replay::open(bytes.into(), None, &Default::default()).unwrap();
+    let (ticks, end) =
+        (0..).map(|tick| (tick, replay.step(&mut world).unwrap())).find(|step| step.1 != ReplayStep::Verified).unwrap();
+    (ticks, end, world)
+}
+
+#[test]
+fn a_recording_plays_to_its_end_or_up_to_a_cut() {
+    let mut world = battle();
+    run(&mut world, 3);
+    world.start_recording();
+    let ticket = world.create_ticket("squad").unwrap();
+    ticket.request(throng::ticket::Request::SpawnAll(Default::default()), Default::default()).unwrap();
+    (0..40).for_each(|_| drop(play(&mut world, 4)));
+    let first = world.take_recording().unwrap();
+    drop(ticket);
+    (0..40).for_each(|_| drop(play(&mut world, 4)));
+    let whole = [first.clone(), world.finish_recording().unwrap()].concat();
+    let (ticks, end, again) = replay(&whole);
+    assert_eq!((ticks, end, again.checksum()), (80, ReplayStep::Ended, world.checksum()));
+    let (ticks, end, _) = replay(&whole[..first.len() + 7]);
+    assert_eq!((ticks, end), (40, ReplayStep::CutOff));
+}
