@@ -222,7 +222,8 @@ enum {
     THRONG_EVENT_ANIMATION,
     // A submitted order made the "ticket", "task" or "obstacle" `id`, as `name` says. `request` is its player.
     THRONG_EVENT_CREATED,
-    // A submitted order was refused. `request` is its player, and `name` the reason.
+    // A submitted order was refused. `request` is its player, and `name` the reason. `id` is the tag of a task that it
+    // would have made, THRONG_NONE for a ticket, or 0.
     THRONG_EVENT_REFUSED,
 };
 
@@ -834,6 +835,9 @@ typedef struct throng_tree_transition {
     uint32_t tick;
 } throng_tree_transition;
 
+// Points `data` at the whole of a file, or returns false. The bytes must last until it is next called, or the load ends.
+typedef bool (*throng_read_fn)(void *user, const char *path, const void **data, size_t *size);
+
 // Walkable ground. Outside it, all is wall.
 typedef struct throng_ground {
     uint64_t id;
@@ -844,6 +848,9 @@ typedef struct throng_load_options {
     size_t size;
     // Where to read from. Null is the disk.
     throng_files files;
+    // Reads each file in place of either, or null.
+    throng_read_fn read;
+    void *user;
     // Scales the scenario's armies to this total, unless it is 0.
     size_t agents;
     // Replaces the ground with a Moving AI map, and fits the scenario onto it. May be null.

@@ -48,7 +48,8 @@ pub enum EventKind {
     Animation,
     /// A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says which.
     Created,
-    /// A queued command was refused. `request` is the player who sent it, and `name` the reason.
+    /// A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
+    /// task that it would have made, all ones for a ticket, or 0.
     Refused,
 }
 

@@ -26,6 +26,29 @@ pub struct throng_content {
 
 handles!(throng_content => Arc<Content>);
 
+/// Points `data` at the whole of a file, or returns false. The bytes must last until it is next called, or the load ends.
+pub type throng_read_fn = Option<
+    unsafe extern "C" fn(user: *mut c_void, path: *const c_char, data: *mut *const c_void, size: *mut usize) -> bool,
+>;
+
+struct Reader(throng_read_fn, *mut c_void);
+
+impl Files for Reader {
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
+        let (name, mut data, mut size) = (format!("{path}\0"), null(), 0);
+        // SAFETY: the host gave this callback for this load, and has promised that the bytes last.
+        unsafe {
+            ensure!(
+                self.0.is_some_and(|read| read(self.1, c_name(&name), &mut data, &mut size)),
+                Io,
+                "cannot read {path}"
+            );
+            crate::files::check_size(path, size, limit)?;
+            Ok(bytes!(data, size).into())
+        }
+    }
+}
+
 /// What the host changes about content as it loads it.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -33,6 +56,9 @@ pub struct throng_load_options {
     pub size: usize,
     /// Where to read from. Null is the disk.
     pub files: throng_files,
+    /// Reads each file in place of either, or null.
+    pub read: throng_read_fn,
+    pub user: *mut c_void,
     /// Scales the scenario's armies to this total, unless it is 0.
     pub agents: usize,
     /// Replaces the ground with a Moving AI map, and fits the scenario onto it. May be null.
@@ -148,7 +174,12 @@ pub unsafe extern "C" fn throng_content_load(
                 .collect::<Result<_>>()?,
             gltf: GltfOptions { allow_outside_folder: options.allow_outside_folder },
         };
-        out!(content).create(with_files(options.files, |files| Content::load_from(files, text!(path), &converted))?)
+        let load = |files: &dyn Files| Content::load_from(files, text!(path), &converted);
+        out!(content).create(if options.read.is_some() {
+            load(&Reader(options.read, options.user))
+        } else {
+            with_files(options.files, load)
+        }?)
     })
 }
 

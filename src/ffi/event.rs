@@ -48,7 +48,8 @@ pub enum throng_event_kind {
     THRONG_EVENT_ANIMATION,
     /// A submitted order made the "ticket", "task" or "obstacle" `id`, as `name` says. `request` is its player.
     THRONG_EVENT_CREATED,
-    /// A submitted order was refused. `request` is its player, and `name` the reason.
+    /// A submitted order was refused. `request` is its player, and `name` the reason. `id` is the tag of a task that it
+    /// would have made, THRONG_NONE for a ticket, or 0.
     THRONG_EVENT_REFUSED,
 }
 

@@ -37,12 +37,17 @@ impl World {
                 let report = |world: &mut Self, kind, id, name: &str| {
                     world.state.pending.add(Heading { kind, id, request: player, name }, [])
                 };
+                let about = match &command {
+                    Command::Chase { options, .. } | Command::MoveTo { options, .. } => options.tag,
+                    Command::CreateTicket { .. } => u32::MAX,
+                    _ => 0,
+                };
                 match self.permit(player, &command).and_then(|()| self.apply(command)) {
                     Ok(Reply::Ticket(id)) => report(self, EventKind::Created, id.0, "ticket"),
                     Ok(Reply::Task(id)) => report(self, EventKind::Created, id.0, "task"),
                     Ok(Reply::Obstacle(id)) => report(self, EventKind::Created, id.0, "obstacle"),
                     Ok(Reply::None | Reply::Request(_)) => {}
-                    Err(error) => report(self, EventKind::Refused, 0, &error.to_string()),
+                    Err(error) => report(self, EventKind::Refused, about, &error.to_string()),
                 }
             }
         }

@@ -10,6 +10,7 @@ mod combat;
 mod content;
 mod crowds;
 mod determinism;
+mod docs;
 mod drawing;
 mod formats;
 mod ground;

@@ -1,0 +1,21 @@
+//! The classes that the add-on's scripts are built on. Each owns handles of the C API, and only converts.
+#![allow(unsafe_op_in_unsafe_fn, reason = "each call passes pointers to locals, with their counts")]
+
+#[macro_use]
+mod bridge;
+mod character;
+mod latent;
+mod machine;
+mod mask;
+mod simulation;
+#[allow(warnings, clippy::all)]
+#[rustfmt::skip]
+mod sys;
+mod ticket;
+
+use godot::prelude::*;
+
+struct Throng;
+
+#[gdextension(entry_symbol = throng_godot_init)]
+unsafe impl ExtensionLibrary for Throng {}

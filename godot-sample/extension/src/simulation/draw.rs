@@ -1,0 +1,145 @@
+//! What is drawn. `alpha` is the moment between the last two ticks: see `ThrongWorld.alpha`.
+
+use super::ThrongSimulation;
+use crate::bridge::*;
+use crate::sys::*;
+use godot::prelude::*;
+
+#[godot_api(secondary)]
+impl ThrongSimulation {
+    /// Bakes the clips of a unit type's machine, and returns the fields of `throng_bake_info` in throng.h.
+    #[func]
+    fn bake(&mut self, unit: u32, frames_per_second: f32) -> VarDictionary {
+        let machine = get!(self.who, throng_content_unit_machine(self.content.0, unit))
+            .map(|machine| Owned(machine, throng_machine_destroy));
+        let Some(bake) = machine.and_then(|machine| get!(self.who, throng_bake_create(machine.0, frames_per_second)))
+        else {
+            return VarDictionary::new();
+        };
+        self.bakes.insert(unit, Owned(bake, throng_bake_destroy));
+        let own: throng_bake_info = get!(self.who, sized throng_bake_get_info(bake)).unwrap_or_default();
+        let texels = PackedByteArray::from(copied(own.texels.cast::<u8>(), 16 * (own.width * own.height) as usize));
+        fields! { texels: texels, width: own.width, height: own.height, bindings: own.bindings, frames_per_row: own.frames_per_row }
+    }
+
+    /// The `count` and the `records` of the agents of some unit types within planes, from the bake of the first type. The
+    /// records are padded to `capacity` or more, by doubling. Empty on an error.
+    #[func]
+    fn get_records(&self, units: PackedInt32Array, planes: Array<Plane>, alpha: f32, capacity: u32) -> VarDictionary {
+        let filter = |unit: &i32| throng_filter { unit: *unit as u32, dying: true, ..defaults(throng_filter_defaults) };
+        let agents = Vec::from_iter(units.as_slice().iter().flat_map(|unit| self.inside(&planes, filter(unit))));
+        let bake =
+            units.get(0).and_then(|unit| self.bakes.get(&(unit as u32))).map_or(Default::default(), |bake| bake.0);
+        let (room, mut records) = (agents.len().next_power_of_two().max(capacity as usize), PackedByteArray::new());
+        records.resize(room * size_of::<throng_record>());
+        let written = call!(
+            self.who,
+            throng_world_records(
+                self.world.0,
+                agents.as_ptr(),
+                agents.len(),
+                alpha,
+                bake,
+                records.as_mut_slice().as_mut_ptr().cast(),
+                room
+            )
+        );
+        written.map_or(VarDictionary::new(), |()| fields! { count: agents.len() as i64, records: records })
+    }
+
+    /// The transforms of those agents that still exist, as `MultiMesh.buffer` takes them.
+    #[func]
+    fn get_transforms(&self, agents: PackedInt64Array, alpha: f32) -> PackedFloat32Array {
+        let mut infos = vec![throng_agent::default(); agents.len()];
+        call!(
+            self.who,
+            throng_world_read_agents(
+                self.world.0,
+                ids(&agents),
+                agents.len(),
+                infos.as_mut_ptr(),
+                size_of::<throng_agent>()
+            )
+        );
+        let present = Vec::from_iter(infos.iter().map(|info| info.id).filter(|&id| id != 0));
+        let mut floats = vec![0.0; 12 * present.len()];
+        call!(
+            self.who,
+            throng_world_transforms(
+                self.world.0,
+                present.as_ptr(),
+                present.len(),
+                alpha,
+                THRONG_TRANSFORM_3X4,
+                12,
+                floats.as_mut_ptr(),
+                floats.len()
+            )
+        );
+        floats.into()
+    }
+
+    /// The transform of each joint of an agent, in world space. Use one to attach a weapon.
+    #[func]
+    fn get_pose(&self, agent: i64, alpha: f32) -> Array<Transform3D> {
+        let pose = || {
+            let (who, agent) = (&self.who, agent as u64);
+            let info: throng_agent = get!(who, sized throng_world_read_agents(self.world.0, &agent, 1))?;
+            let machine =
+                Owned(get!(who, throng_content_unit_machine(self.content.0, info.unit))?, throng_machine_destroy);
+            let character = Owned(get!(who, throng_machine_skeleton(machine.0))?, throng_character_destroy);
+            let plan = Owned(
+                get!(who, throng_plan_create(character.0, THRONG_POSE_MODEL_3X4, std::ptr::null(), 0))?,
+                throng_plan_destroy,
+            );
+            let mut floats = vec![0.0; get!(who, throng_plan_floats(plan.0))?];
+            call!(
+                who,
+                throng_world_poses(
+                    self.world.0,
+                    &agent,
+                    1,
+                    alpha,
+                    plan.0,
+                    THRONG_SPACE_WORLD,
+                    std::ptr::null(),
+                    0,
+                    0,
+                    floats.as_mut_ptr(),
+                    floats.len()
+                )
+            )?;
+            Some(floats.chunks(12).map(transform).collect())
+        };
+        pose().unwrap_or_default()
+    }
+
+    /// The projectiles in flight as `MultiMesh.buffer` takes them, each pointing its -Z along an arc that rises by `lift`
+    /// times its length.
+    #[func]
+    fn get_projectiles(&self, alpha: f32, lift: f32) -> PackedFloat32Array {
+        let rows = |own: throng_projectile| {
+            let (from, way) = (from_c(own.from) + Vector3::UP, from_c(own.to) - from_c(own.from));
+            let (t, rise) = (own.progress, Vector3::UP * (4.0 * lift * way.length()));
+            let (at, back) =
+                (from + way * t + rise * (t * (1.0 - t)), -(way + rise * (1.0 - 2.0 * t)).normalized_or_zero());
+            let side = Vector3::UP.cross(back).normalized_or_zero();
+            let up = back.cross(side);
+            [side.x, up.x, back.x, at.x, side.y, up.y, back.y, at.y, side.z, up.z, back.z, at.z]
+        };
+        list!(self.who, throng_world_projectiles(self.world.0, alpha), throng_projectile)
+            .into_iter()
+            .flat_map(rows)
+            .collect()
+    }
+
+    /// The tasks' debug lines, as `points` in pairs and their `colors`. `now` is a clock in seconds.
+    #[func]
+    fn get_debug_lines(&self, now: f64) -> VarDictionary {
+        let lines = list!(self.who, throng_task_debug_lines(self.world.0, now), throng_debug_line);
+        let colors = PackedColorArray::from_iter(
+            lines.iter().flat_map(|own| [Color::from_rgba8(own.rgba[0], own.rgba[1], own.rgba[2], own.rgba[3]); 2]),
+        );
+        fields! { points: PackedVector3Array::from_iter(lines.iter().flat_map(|own| [from_c(own.from), from_c(own.to)])), colors: colors }
+    }
+}

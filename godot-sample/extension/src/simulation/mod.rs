@@ -1,0 +1,223 @@
+//! A world: making it, stepping it and saving it. The other files here add its other methods.
+
+mod draw;
+mod order;
+mod query;
+mod session;
+
+use crate::bridge::*;
+use crate::character::ThrongCharacter;
+use crate::sys::*;
+use godot::classes::FileAccess;
+use godot::prelude::*;
+use std::ffi::{c_char, c_void};
+
+/// The simulation behind a `ThrongWorld`, which steps it. Agents are ints, and lists of them are PackedInt64Arrays.
+/// In a session, orders run on every peer after the input delay, and those that make something return 0.
+#[derive(GodotClass)]
+#[class(no_init)]
+struct ThrongSimulation {
+    who: GString,
+    content: Owned<throng_content>,
+    world: Owned<throng_world>,
+    outbox: Owned<throng_world>,
+    session: Option<Owned<throng_session>>,
+    /// By unit type.
+    bakes: std::collections::BTreeMap<u32, Owned<throng_bake>>,
+}
+
+/// Reads through Godot, so that files in an exported game's pack are found.
+unsafe extern "C" fn read(user: *mut c_void, path: *const c_char, data: *mut *const c_void, size: *mut usize) -> bool {
+    let (held, path) = (&mut *user.cast::<PackedByteArray>(), text(path));
+    let exists = !path.begins_with("builtin:") && FileAccess::file_exists(&path);
+    *held = if exists { FileAccess::get_file_as_bytes(&path) } else { PackedByteArray::new() };
+    (*data, *size) = (held.as_slice().as_ptr().cast(), held.len());
+    exists
+}
+
+fn ground(who: &GString, mesh: &VarDictionary) -> Option<Owned<throng_ground>> {
+    let (vertices, indices) =
+        (entry(mesh, "vertices", PackedVector3Array::new()), entry(mesh, "indices", PackedInt32Array::new()));
+    let options = throng_mesh_options {
+        grow: entry(mesh, "grow", 0.0),
+        cell_size: entry(mesh, "cell_size", 0.5),
+        ..defaults(throng_mesh_options_defaults)
+    };
+    get!(
+        who,
+        throng_ground_from_triangles(
+            points(&vertices),
+            vertices.len(),
+            indices.as_slice().as_ptr().cast(),
+            indices.len(),
+            &options
+        )
+    )
+    .map(|ground| Owned(ground, throng_ground_destroy))
+}
+
+fn load_content(who: &GString, path: &GString, options: &VarDictionary) -> Option<Owned<throng_content>> {
+    let given = entry(options, "characters", VarDictionary::new());
+    let pairs = given.iter_shared().filter_map(|(name, own)| {
+        Some((c_text(&name.stringify()), own.try_to::<Gd<ThrongCharacter>>().ok()?.bind().character.0))
+    });
+    let (names, characters): (Vec<_>, Vec<_>) = pairs.unzip();
+    let (pointers, path, mut held) =
+        (Vec::from_iter(names.iter().map(|name| name.as_ptr())), c_text(path), PackedByteArray::new());
+    let mesh = entry(options, "ground", VarDictionary::new());
+    let ground = if mesh.is_empty() { None } else { Some(ground(who, &mesh)?) };
+    let options = throng_load_options {
+        read: Some(read),
+        user: (&raw mut held).cast(),
+        agents: entry(options, "agents", 0u32) as usize,
+        ground: raw(&ground),
+        character_names: pointers.as_ptr(),
+        characters: characters.as_ptr(),
+        character_count: characters.len(),
+        ..defaults(throng_load_options_defaults)
+    };
+    get!(who, throng_content_load(path.as_ptr(), &options)).map(|content| Owned(content, throng_content_destroy))
+}
+
+#[godot_api]
+impl ThrongSimulation {
+    #[constant]
+    const ACTIVE: u32 = THRONG_FLAG_ACTIVE;
+    #[constant]
+    const HOST_MOVED: u32 = THRONG_FLAG_HOST_MOVED;
+    #[constant]
+    const CAN_TARGET: u32 = THRONG_FLAG_CAN_TARGET;
+
+    /// `options` may have `agents`, `characters`, `ground`, `seed`, `threads`, `scenario` and `spawn_budget`. `who` starts
+    /// its error messages. Returns null on an error.
+    #[func]
+    fn create(path: GString, options: VarDictionary, who: GString) -> Option<Gd<Self>> {
+        if unsafe { throng_abi_version() } < THRONG_ABI_VERSION {
+            godot_error!("{who}: the Throng library is older than this add-on");
+            return None;
+        }
+        let (content, seed) = (load_content(&who, &path, &options)?, entry(&options, "seed", -1i64));
+        let options = throng_world_options {
+            has_seed: seed >= 0,
+            seed: seed as u64,
+            threads: entry(&options, "threads", 0),
+            scenario: entry(&options, "scenario", true),
+            spawn_budget: entry(&options, "spawn_budget", 0),
+            ..defaults(throng_world_options_defaults)
+        };
+        let world = Owned(get!(who, throng_world_create(content.0, &options))?, throng_world_destroy);
+        let outbox = Owned(get!(who, throng_outbox_create())?, throng_world_destroy);
+        Some(Gd::from_object(Self { who, content, world, outbox, session: None, bakes: Default::default() }))
+    }
+
+    /// Runs new content from now on. If that fails, nothing changes.
+    #[func]
+    fn reload(&mut self, path: GString, options: VarDictionary) -> bool {
+        let content = load_content(&self.who, &path, &options)
+            .filter(|new| call!(self.who, throng_world_reload(self.world.0, new.0)).is_some());
+        content.map(|content| (self.content, self.bakes) = (content, Default::default())).is_some()
+    }
+
+    /// Runs a tick, unless a session is still waiting for its orders, and says whether it did.
+    #[func]
+    fn step(&self) -> bool {
+        let Some(session) = &self.session else { return call!(self.who, throng_world_step(self.world.0)).is_some() };
+        // Orders that are left when a session has ended go nowhere.
+        unsafe { throng_session_submit(session.0, self.outbox.0) };
+        get!(self.who, throng_session_step(session.0)).unwrap_or(false)
+    }
+
+    /// The events of the last step, with the fields of `throng_event` in throng.h.
+    #[func]
+    fn get_events(&self) -> Array<VarDictionary> {
+        events(list!(self.who, throng_world_events(self.world.0), throng_event))
+    }
+
+    /// Its `tick`, `tick_rate`, `threads` and memory in `bytes`.
+    #[func]
+    fn get_info(&self) -> VarDictionary {
+        let info: throng_world_info = get!(self.who, sized throng_world_get_info(self.world.0)).unwrap_or_default();
+        fields! { tick: info.tick as i64, tick_rate: info.tick_rate, threads: info.threads, bytes: info.bytes as i64 }
+    }
+
+    /// The milliseconds that each stage of the last step took, by name.
+    #[func]
+    fn get_stage_times(&self) -> VarDictionary {
+        let mut times = VarDictionary::new();
+        for stage in list!(self.who, throng_world_stage_times(self.world.0), throng_stage_time) {
+            times.set(&text(stage.name).to_variant(), &(stage.seconds * 1e3).to_variant());
+        }
+        times
+    }
+
+    /// Whether the scenario is `over`, and the `winner`'s team or -1.
+    #[func]
+    fn get_scenario_status(&self) -> VarDictionary {
+        get!(self.who, sized throng_world_scenario_status(self.world.0)).map_or(
+            VarDictionary::new(),
+            |own: throng_scenario_status| fields! { over: own.over, winner: own.winner as i32 },
+        )
+    }
+
+    /// A checksum of the whole state, as `throng run` prints it.
+    #[func]
+    fn get_checksum(&self) -> GString {
+        GString::from(&format!("{:016x}", get!(self.who, throng_world_checksum(self.world.0)).unwrap_or(0)))
+    }
+
+    /// The state as portable bytes.
+    #[func]
+    fn save(&self) -> PackedByteArray {
+        take_bytes(get!(self.who, throng_world_save(self.world.0)))
+    }
+
+    /// Takes on a saved state. Prefer `ThrongWorld.load_state`, which also sorts its tasks out.
+    #[func]
+    fn restore(&self, state: PackedByteArray) -> bool {
+        call!(self.who, throng_world_load(self.world.0, state.as_slice().as_ptr().cast(), state.len())).is_some()
+    }
+
+    /// The unit types by index, each with a `name`, `radius`, `max_health` and `animated`.
+    #[func]
+    fn get_units(&self) -> Array<VarDictionary> {
+        let count = get!(self.who, sized throng_content_get_info(self.content.0))
+            .map_or(0, |info: throng_content_info| info.units);
+        let units = (0..count).filter_map(|unit| get!(self.who, sized throng_content_unit(self.content.0, unit)));
+        units.map(|own: throng_unit_info| fields! { name: text(own.name), radius: own.radius, max_health: own.max_health, animated: own.animated }).collect()
+    }
+
+    /// The teams by index, each with a `name` and a `color`.
+    #[func]
+    fn get_teams(&self) -> Array<VarDictionary> {
+        let count = get!(self.who, sized throng_content_get_info(self.content.0))
+            .map_or(0, |info: throng_content_info| info.teams);
+        let teams = (0..count).filter_map(|team| get!(self.who, sized throng_content_team(self.content.0, team)));
+        teams.map(|own: throng_team_info| fields! { name: text(own.name), color: Color::from_rgba8(own.rgb[0], own.rgb[1], own.rgb[2], 255) }).collect()
+    }
+
+    /// The index of a unit type, or -1.
+    #[func]
+    fn find_unit(&self, name: GString) -> i64 {
+        get!(self.who, throng_content_find_unit(self.content.0, c_text(&name).as_ptr())).map_or(-1, i64::from)
+    }
+
+    /// The index of a team, or -1.
+    #[func]
+    fn find_team(&self, name: GString) -> i64 {
+        get!(self.who, throng_content_find_team(self.content.0, c_text(&name).as_ptr())).map_or(-1, i64::from)
+    }
+
+    /// The ground's `area` in (x, z), its `columns` and `rows`, and a byte for each of its `cells`. Empty on an open plain.
+    #[func]
+    fn get_ground(&self) -> VarDictionary {
+        let mut found = Default::default();
+        if unsafe { throng_content_ground(self.content.0, &mut found) } != THRONG_OK {
+            return VarDictionary::new();
+        }
+        let ground = Owned(found, throng_ground_destroy);
+        let throng_grid { x, z, cell_size, columns, rows } =
+            get!(self.who, throng_ground_grid(ground.0)).unwrap_or_default();
+        let cells = PackedByteArray::from(list!(self.who, throng_ground_cells(ground.0)));
+        fields! { area: Rect2::from_components(x, z, columns as f32 * cell_size, rows as f32 * cell_size), columns: columns, rows: rows, cells: cells }
+    }
+}

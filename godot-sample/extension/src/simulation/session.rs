@@ -1,0 +1,83 @@
+//! Lockstep. `ThrongLockstep` carries the packets.
+
+use super::ThrongSimulation;
+use crate::bridge::*;
+use crate::sys::*;
+use godot::prelude::*;
+
+#[godot_api(secondary)]
+impl ThrongSimulation {
+    /// Enters lockstep as a player. Player 0 leads, and holds the first tick until `players_to_start` are in.
+    #[func]
+    fn start_session(&mut self, player: u32, players_to_start: u32, input_delay: u32) -> bool {
+        let options = throng_session_options {
+            player,
+            players_to_start,
+            input_delay,
+            ..defaults(throng_session_options_defaults)
+        };
+        get!(self.who, throng_session_create(self.world.0, &options))
+            .map(|session| self.session = Some(Owned(session, throng_session_destroy)))
+            .is_some()
+    }
+
+    /// Tells the others that this peer is leaving. Carry packets on until the session is `flushed`.
+    #[func]
+    fn leave_session(&self) {
+        call!(self.who, throng_session_leave(raw(&self.session)));
+    }
+
+    /// Drops the session, and plays on alone.
+    #[func]
+    fn end_session(&mut self) {
+        self.session = None;
+        take_bytes(get!(self.who, throng_outbox_take(self.outbox.0)));
+        call!(self.who, throng_world_set_lockstep(self.world.0, false));
+    }
+
+    /// Takes a packet from a player.
+    #[func]
+    fn receive_packet(&self, from: u32, packet: PackedByteArray) {
+        call!(
+            self.who,
+            throng_session_receive(raw(&self.session), from, packet.as_slice().as_ptr().cast(), packet.len())
+        );
+    }
+
+    /// Acts on what has arrived, and returns the session's events, with the fields of `throng_session_event` in throng.h.
+    #[func]
+    fn update_session(&self, now: f64) -> Array<VarDictionary> {
+        call!(self.who, throng_session_update(raw(&self.session), now));
+        let next = || {
+            get!(self.who, sized throng_session_next_event(raw(&self.session)))
+                .filter(|own: &throng_session_event| own.kind != THRONG_SESSION_NONE)
+        };
+        std::iter::from_fn(next)
+            .map(|own| fields! { kind: own.kind, player: own.player, tick: own.tick as i64, reason: text(own.reason) })
+            .collect()
+    }
+
+    /// The packets to send, each with the player that it is `to` and its `data`.
+    #[func]
+    fn take_packets(&self) -> Array<VarDictionary> {
+        let next = || {
+            get!(self.who, sized throng_session_next_packet(raw(&self.session)))
+                .filter(|own: &throng_packet| own.size > 0)
+        };
+        std::iter::from_fn(next)
+            .map(|own| fields! { to: own.to, data: PackedByteArray::from(copied(own.data, own.size)) })
+            .collect()
+    }
+
+    /// The fields of `throng_session_info` in throng.h. Empty without a session.
+    #[func]
+    fn get_session_info(&self) -> VarDictionary {
+        let info = self.session.as_ref().and_then(|session| get!(self.who, sized throng_session_get_info(session.0)));
+        info.map_or(VarDictionary::new(), |own: throng_session_info| {
+            fields! {
+                ready_ticks: own.ready_ticks as i64, players: own.players as i64, late_players: own.late_players as i64,
+                ended: own.ended, flushed: own.flushed,
+            }
+        })
+    }
+}
