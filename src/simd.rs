@@ -44,3 +44,14 @@ impl VectorWidth {
         }
     }
 }
+
+/// Hints that memory will be needed soon. Any address will do.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+}

@@ -39,16 +39,13 @@ pub fn records() {
     let (baked, agents) =
         (BakedClips::new(world.content().machine("figure").unwrap(), 30.0).unwrap(), Vec::from_iter(world.agents()));
     let mut out = vec![DrawRecord::default(); agents.len()];
-    let (first, later): (Vec<_>, Vec<_>) = (0..31)
-        .map(|_| {
-            world.step();
-            [0.1, 0.5].map(|alpha| time(|| world.draw_records(&baked, &agents, alpha, &mut out).unwrap())).into()
-        })
-        .unzip();
-    let copy = memcpy(size_of_val(&out[..]));
-    println!(
-        "100,000 records: {:.1} times a memcpy ({copy:.2} ms) in the first frame after a tick, {:.1} in the others",
-        median(first) / copy,
-        median(later) / copy
+    let cost = median(
+        (0..31)
+            .map(|_| {
+                world.step();
+                time(|| world.draw_records(&baked, &agents, 0.5, &mut out).unwrap())
+            })
+            .collect(),
     );
+    println!("100,000 records: {cost:.2} ms, {:.1} times a memcpy of them", cost / memcpy(size_of_val(&out[..])));
 }

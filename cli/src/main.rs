@@ -2,6 +2,7 @@
 
 mod character;
 mod check;
+mod mesh;
 mod output;
 mod path;
 mod picture;
@@ -33,6 +34,8 @@ enum Command {
     Pose(character::PoseOptions),
     /// List a character's joints and clips
     Inspect(character::InspectOptions),
+    /// Write a character as one static mesh with its skinning in texture coordinates, for Unreal's instances
+    CrowdMesh(mesh::Options),
     /// Measure one part of Throng
     #[command(subcommand)]
     Bench(Bench),
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
         Command::Schema => output::print(throng::Content::schema().trim_end()),
         Command::Pose(options) => character::pose(&options),
         Command::Inspect(options) => character::inspect(&options),
+        Command::CrowdMesh(options) => mesh::run(&options),
         Command::Bench(Bench::Pose(options)) => character::bench(&options),
         Command::Path(options) => path::run(&options),
         Command::Replay(options) => replay::run(&options),

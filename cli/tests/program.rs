@@ -66,6 +66,24 @@ fn pose_inspect_and_bench_take_a_clip_by_name_or_index() {
 }
 
 #[test]
+fn a_crowd_mesh_carries_each_vertexs_bindings_and_weights() {
+    let (folder, original) = (TempDir::new().unwrap(), include_bytes!("../../content/figure.glb"));
+    std::fs::write(folder.path().join("in.glb"), original).unwrap();
+    assert!(throng(&folder, "crowd-mesh in.glb out.glb").status.success());
+    let (before, after) =
+        (gltf::Gltf::from_slice(original).unwrap(), gltf::Gltf::open(folder.path().join("out.glb")).unwrap());
+    assert!(after.skins().len() == 0 && after.meshes().next().unwrap().primitives().len() == 4);
+    for (old, new) in
+        before.meshes().flat_map(|mesh| mesh.primitives()).zip(after.meshes().flat_map(|mesh| mesh.primitives()))
+    {
+        let (old, new) = (old.reader(|_| before.blob.as_deref()), new.reader(|_| after.blob.as_deref()));
+        let set = |set: u32| new.read_tex_coords(set).unwrap().into_f32();
+        assert!(old.read_joints(0).unwrap().into_u16().map(|own| [own[0], own[1]].map(f32::from)).eq(set(1)));
+        assert!(old.read_weights(0).unwrap().into_f32().map(|own| [own[0], own[1]]).eq(set(3)));
+    }
+}
+
+#[test]
 fn bad_input_gets_one_message_that_names_the_file() {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("junk"), b"\x01\x02 junk").unwrap();

@@ -7,7 +7,9 @@ include = "builtin:soldiers.toml"
 units.dummy = { sight = 0, machine = "figure" }
 units.porter = { tree = "porter" }
 trees.porter.states = [
-  { name = "carry", tasks = [{ task = "host", name = "lift", value = 7 }], transitions = [{ on = "success", to = "rest" }] },
+  { name = "carry", tasks = [{ task = "host", name = "lift", value = 7 }], transitions = [
+    { on = "success", to = "rest" },
+  ] },
   { name = "rest", tasks = [{ task = "wait" }] },
 ]
 """

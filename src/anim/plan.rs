@@ -74,6 +74,8 @@ pub struct PosePlan {
     outputs: Vec<u16>,
     /// For skinning, what each output's joint is multiplied by.
     offsets: Vec<Columns>,
+    /// It lists every joint in order, as a 4x4 model-space matrix, so each can be written as soon as it is known.
+    direct: bool,
 }
 
 impl PosePlan {
@@ -119,6 +121,7 @@ impl PosePlan {
         let step = |&joint: &usize| (joint as u16, skeleton.parents()[joint].unwrap_or(count) as u16);
         Self {
             skeleton: skeleton.clone(),
+            direct: format == PoseFormat::Model(MatrixLayout::Columns4x4) && joints.iter().copied().eq(0..count),
             format,
             steps: skeleton.order.iter().filter(|&&joint| needed[joint]).map(step).collect(),
             outputs: outputs.into_iter().map(|joint| joint as u16).collect(),
@@ -163,14 +166,26 @@ impl PosePlan {
         scratch.model.resize(count + 1, Columns::zeroed());
         let model = &mut scratch.model[..];
         model[count] = (*root).into();
+        // Poses mostly follow each other in a buffer far larger than the cache, so the next one's place is asked for now.
+        let (mut ahead, step) = (out.as_ptr_range().end, out.len().div_ceil(self.steps.len().max(1)));
+        let direct = if self.direct { out.as_chunks_mut::<16>().0 } else { &mut [] };
         for &(joint, parent) in &self.steps {
+            crate::simd::prefetch(ahead);
+            ahead = ahead.wrapping_add(step);
             let (block, lane) = (&scratch.local[usize::from(joint) / LANES].0, usize::from(joint) % LANES);
-            model[usize::from(joint)] = compose(
+            let matrix = compose(
                 simd,
                 &model[usize::from(parent)],
                 #[inline(always)]
                 |column, axis| block[3 * column + axis][lane],
             );
+            model[usize::from(joint)] = matrix;
+            if let Some(out) = direct.get_mut(usize::from(joint)) {
+                *out = bytemuck::cast(matrix);
+            }
+        }
+        if self.direct {
+            return;
         }
         let items = self.outputs.iter().zip(out.chunks_exact_mut(layout.floats()));
         if self.offsets.is_empty() {

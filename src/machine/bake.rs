@@ -1,7 +1,7 @@
 //! Bakes a machine's clips into a texture of skinning matrices, which a vertex shader blends.
 
 use super::graph::Machine;
-use super::stack::{DEPTH, Stack};
+use super::stack::{DEPTH, Entry};
 use crate::anim::{Matrices, MatrixLayout, Pose, PoseFormat, PosePlan};
 use crate::error::ensure;
 use crate::{Result, VectorWidth, float_env, math};
@@ -24,18 +24,8 @@ pub struct BakedClips {
     spans: Vec<(f32, f32)>,
     frames: usize,
     frames_per_row: usize,
-    pub(crate) frames_per_second: f32,
-    texels: Vec<f32>,
-}
 
-/// The heaviest motions of a stack.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Frames {
-    /// Tells which entry and motion fills each place.
-    pub sources: [u32; DEPTH],
-    pub times: [f32; DEPTH],
-    pub frames: [f32; DEPTH],
-    pub weights: [f32; DEPTH],
+    texels: Vec<f32>,
 }
 
 impl BakedClips {
@@ -72,7 +62,7 @@ impl BakedClips {
                 }
             }
         });
-        Ok(Self { machine: machine.clone(), spans, frames, frames_per_row, frames_per_second, texels })
+        Ok(Self { machine: machine.clone(), spans, frames, frames_per_row, texels })
     }
 
     /// Four floats a texel, row after row.
@@ -105,26 +95,33 @@ impl BakedClips {
         self.frames_per_row
     }
 
-    /// Where in the texture a base layer's stack is. Of more than four motions, the lightest are left out.
-    pub(crate) fn frames(&self, stack: &Stack) -> Frames {
-        let (mut found, mut count) = (Frames::default(), 0);
-        for (at, (entry, weight)) in stack.entries().iter().zip(stack.weights()).enumerate() {
-            self.machine.layers[0].states[usize::from(entry.state)].blend.shares(entry.data(), |motion, share| {
-                let lighter =
-                    |best: usize, place: usize| if found.weights[place] < found.weights[best] { place } else { best };
-                let place = if count < DEPTH { count } else { (1..DEPTH).fold(0, lighter) };
-                count += 1;
-                if weight * share >= found.weights[place] {
-                    found.sources[place] = (motion * DEPTH + at + 1) as u32;
-                    found.frames[place] = self.spans[motion].0 + entry.time * self.spans[motion].1;
-                    (found.times[place], found.weights[place]) = (entry.time, weight * share);
-                }
-            });
+    /// Where in the texture some weighted entries of the base layer are: frames, and their weights. Of more than four
+    /// motions, the lightest are left out.
+    #[inline(always)]
+    pub(crate) fn frames<'a>(
+        &self,
+        entries: impl IntoIterator<Item = (&'a Entry, f32)>,
+    ) -> ([f32; DEPTH], [f32; DEPTH]) {
+        let (mut frames, mut weights, mut count) = ([0.0; DEPTH], [0.0; DEPTH], 0);
+        for (entry, weight) in entries {
+            self.machine.layers[0].states[usize::from(entry.state)].blend.shares(
+                entry.data(),
+                #[inline(always)]
+                |motion, share| {
+                    let lighter = |best: usize, place: usize| if weights[place] < weights[best] { place } else { best };
+                    let place = if count < DEPTH { count } else { (1..DEPTH).fold(0, lighter) };
+                    count += 1;
+                    if weight * share >= weights[place] {
+                        (frames[place], weights[place]) =
+                            (self.spans[motion].0 + entry.time * self.spans[motion].1, weight * share);
+                    }
+                },
+            );
         }
         if count > DEPTH {
-            let total: f32 = found.weights.iter().sum();
-            found.weights = found.weights.map(|weight| weight / total);
+            let total: f32 = weights.iter().sum();
+            weights = weights.map(|weight| weight / total);
         }
-        found
+        (frames, weights)
     }
 }

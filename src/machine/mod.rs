@@ -42,7 +42,6 @@ pub use evaluator::{Evaluator, Event, RootMotion, Step};
 pub use graph::{Machine, ParameterType};
 pub use instance::{EntryStatus, Instance, LayerStatus, Tag};
 
-pub(crate) use bake::Frames;
 pub(crate) use def::MachineDef;
 pub(crate) use posing::{Poser, check_constraints};
 pub(crate) use stack::{Stack, Trail};

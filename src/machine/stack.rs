@@ -198,6 +198,20 @@ impl Trail {
         }
     }
 
+    /// The one entry at a moment of the tick that led to `now`, if that tick neither faded nor came round a loop.
+    #[inline(always)]
+    pub fn steady(&self, now: &Stack, alpha: f32) -> Option<Entry> {
+        let (from, to) = (&self.entries[0].entry, &now.slots[0]);
+        let between = |from: f32, to: f32| from + (to - from) * alpha;
+        let same = (self.header[0], now.len, from.state, to.flags) == (1, 1, to.state, 0)
+            && (to.time - from.time).abs() < 0.25;
+        same.then(|| Entry {
+            time: between(from.time, to.time),
+            values: std::array::from_fn(|at| between(from.values[at], to.values[at])),
+            ..*to
+        })
+    }
+
     /// The stack, and its entries' latent values during the tick.
     pub(super) fn recorded(&self) -> (Stack, [[f32; 3]; DEPTH]) {
         let mut stack = Stack::zeroed();

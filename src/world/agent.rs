@@ -38,6 +38,7 @@ pub struct AgentInfo {
 }
 
 impl World {
+    #[inline]
     pub(super) fn slot(&self, agent: EntityId) -> Result<usize> {
         self.state.agents.slot(agent).ok_or_else(|| error!(NotFound, "agent {agent} does not exist"))
     }

@@ -2,7 +2,6 @@
 //!
 //! `alpha` says which moment: 0 is the start of the last tick, and 1 is now.
 
-use super::records::RecordCache;
 use super::{State, World};
 use crate::anim::{Constraint, MatrixLayout, PosePlan};
 use crate::column::{AnyColumn, Column};
@@ -13,6 +12,7 @@ use crate::{EntityId, Result, limits, math, storage};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// Poses that one worker takes at a time, and transforms.
 const POSES: usize = 64;
@@ -80,13 +80,12 @@ pub(super) struct Drawing {
     before: Vec<Before>,
     pub trails: Column<Trail>,
     posers: Mutex<Vec<Poser>>,
-    pub records: Mutex<RecordCache>,
 }
 
 impl Drawing {
     pub fn new(interpolate: bool, state: &State) -> Self {
         let trails = Column::new(if interpolate { state.playback.stacks.stride() } else { 0 });
-        Self { interpolate, before: Vec::new(), trails, posers: Mutex::default(), records: Mutex::default() }
+        Self { interpolate, before: Vec::new(), trails, posers: Mutex::default() }
     }
 
     /// Forgets the last tick, which did not lead to `state`.
@@ -115,12 +114,8 @@ impl Drawing {
         self.before.get_mut(slot).into_iter().for_each(|before| before.generation = 0);
     }
 
-    pub fn outdate(&mut self) {
-        self.records.get_mut().outdate();
-    }
-
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.before) + self.trails.bytes() + self.records.lock().bytes()
+        storage::bytes(&self.before) + self.trails.bytes()
     }
 }
 
@@ -154,7 +149,7 @@ impl World {
             .filter(|before| alpha < 1.0 && before.generation == self.state.agents.vitals[slot].generation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stance(&self, slot: usize, alpha: f32) -> Stance {
         let (vitals, mut body) = (&self.state.agents.vitals[slot], self.state.agents.bodies[slot]);
         if let Some(before) = self.before(slot, alpha) {
@@ -168,11 +163,15 @@ impl World {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn trail(&self, slot: usize, layer: usize, alpha: f32) -> Option<&Trail> {
+        self.before(slot, alpha).map(|_| &self.drawing.trails.row(slot)[layer]).filter(|trail| !trail.is_empty())
+    }
+
     /// One layer's stack at a moment.
     #[inline]
     pub(super) fn stack(&self, machine: &Machine, slot: usize, layer: usize, alpha: f32) -> Stack {
-        match self.before(slot, alpha).map(|_| &self.drawing.trails.row(slot)[layer]).filter(|trail| !trail.is_empty())
-        {
+        match self.trail(slot, layer, alpha) {
             Some(trail) => machine.replay(layer, trail, self.content.tick_seconds(), alpha),
             None => self.state.playback.stacks.row(slot)[layer],
         }
@@ -181,6 +180,27 @@ impl World {
     pub(super) fn check_agents(&self, agents: &[EntityId], alpha: f32) -> Result<()> {
         math::check_range("alpha", alpha, 0.0, 1.0)?;
         agents.iter().find(|&&agent| !self.contains(agent)).map_or(Ok(()), |&agent| self.slot(agent).map(drop))
+    }
+
+    /// Checks that the agents exist, and that `check` accepts each one's machine.
+    pub(super) fn check_machines(
+        &self,
+        agents: &[EntityId],
+        alpha: f32,
+        check: impl Fn(&Arc<Machine>) -> Result<()>,
+    ) -> Result<()> {
+        self.check_agents(&[], alpha)?;
+        let mut checked = None;
+        for &agent in agents {
+            let unit = self.state.agents.vitals[self.slot(agent)?].unit;
+            if checked.replace(unit) != Some(unit) {
+                self.content
+                    .unit_machine(unit.into())
+                    .and_then(&check)
+                    .map_err(|error| error.at(format_args!("agent {agent}")))?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes a transform for each agent, `stride` floats apart. What lies between them is left as it is.
@@ -233,13 +253,9 @@ impl World {
         constraints: &[Constraint],
         out: &mut [f32],
     ) -> Result<()> {
-        self.check_agents(agents, alpha)?;
+        self.check_machines(agents, alpha, |machine| plan.check_skeleton(machine.skeleton()))?;
         plan.check_room(agents.len(), out.len())?;
         let unit = |agent: EntityId| usize::from(self.state.agents.vitals[agent.slot()].unit);
-        for group in agents.chunk_by(|&a, &b| unit(a) == unit(b)) {
-            let machine = self.content.unit_machine(unit(group[0]))?;
-            plan.check_skeleton(machine.skeleton()).map_err(|error| error.at(format_args!("agent {}", group[0])))?;
-        }
         let machine = |agent: EntityId| self.content.animators[unit(agent)].as_ref().map(|animator| &*animator.machine);
         check_constraints(constraints, agents.len(), |index| {
             self.content.unit_machine(unit(agents[index])).map(|machine| &**machine)

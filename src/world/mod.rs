@@ -233,7 +233,6 @@ impl World {
     /// Notes that agents may have moved or changed, so that what was derived from them is stale.
     fn touch(&mut self) {
         self.lookup.get_mut().current = false;
-        self.drawing.outdate();
     }
 }
 

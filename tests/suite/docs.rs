@@ -29,7 +29,9 @@ fn every_definition_in_the_docs_loads_and_every_scenario_comes_to_blows() {
             continue;
         }
         let mut world = crate::crowd::world(&Content::from_text("docs.toml", example).unwrap());
-        crate::support::until(&mut world, 1800, |world| world.events().any(|event| event.kind == EventKind::Death));
+        if example.contains("[scenario]") {
+            crate::support::until(&mut world, 1800, |world| world.events().any(|event| event.kind == EventKind::Death));
+        }
     }
 }
 

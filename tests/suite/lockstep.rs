@@ -139,7 +139,7 @@ fn play_over(socket: &UdpSocket, player: u32, leader: &str, mut at_each_frame: i
 }
 
 #[test]
-#[cfg_attr(not(target_arch = "x86_64"), ignore = "an emulator cannot start the test program again")]
+
 fn three_processes_finish_in_step_though_one_joins_late_and_one_is_corrupted() {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     if let Ok(role) = std::env::var("THRONG_TEST_PEER") {

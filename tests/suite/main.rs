@@ -1,4 +1,4 @@
-//! The Rust API, as a user sees it. It is one program, so that it links once and also runs under an emulator.
+//! The Rust API, as a user sees it. It is one program, so that it links once.
 
 #[path = "../common/crowd.rs"]
 mod crowd;
@@ -9,10 +9,9 @@ mod characters;
 mod combat;
 mod content;
 mod crowds;
-mod determinism;
 mod docs;
 mod drawing;
-mod formats;
+mod fuzzed;
 mod ground;
 mod lockstep;
 mod models;

@@ -2,7 +2,7 @@
 
 use crate::crowd::{builtin, world};
 use crate::support::*;
-use throng::{Command, EventKind, Replay, ReplayStep, Selection, Snapshot, World};
+use throng::{Command, EventKind, ReplayStep, Selection, Snapshot, World};
 
 fn battle() -> World {
     world(&builtin("battle", Some(300)))
@@ -189,14 +189,6 @@ fn diff_names_the_first_agent_and_field_that_differ() {
     order(&mut world, Command::Shove { agents: agent.into(), velocities: vec![[0.0, 0.0, 1.0]] });
     let found = throng::diff(&before, &world.save().unwrap()).unwrap().unwrap();
     assert_eq!((found.agent, found.field.as_str(), found.parts), (Some(agent), "bodies.velocity[1]", vec!["movement"]));
-}
-
-/// The ticks that were verified, and how it ended.
-pub fn replay(bytes: &[u8]) -> (usize, ReplayStep, World) {
-    let (mut replay, mut world) = Replay::open(bytes.into(), None, &Default::default()).unwrap();
-    let (ticks, end) =
-        (0..).map(|tick| (tick, replay.step(&mut world).unwrap())).find(|step| step.1 != ReplayStep::Verified).unwrap();
-    (ticks, end, world)
 }
 
 #[test]

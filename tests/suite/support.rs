@@ -2,7 +2,7 @@
 
 use crate::crowd::world;
 use throng::ticket::{Priority, Request, TicketId};
-use throng::{Command, Content, EntityId, EventKind, Placement, World};
+use throng::{Command, Content, EntityId, EventKind, Placement, Replay, ReplayStep, World};
 
 /// A file under `THRONG_TEST_ASSETS`. Tests that call this are ignored without that.
 pub fn asset(path: &str) -> String {
@@ -112,4 +112,12 @@ impl Dice {
             _ => Command::SetPositions { agents, positions: vec![point], yaws: vec![1.0] },
         }
     }
+}
+
+/// The ticks that were verified, and how it ended.
+pub fn replay(bytes: &[u8]) -> (usize, ReplayStep, World) {
+    let (mut replay, mut world) = Replay::open(bytes.into(), None, &Default::default()).unwrap();
+    let (ticks, end) =
+        (0..).map(|tick| (tick, replay.step(&mut world).unwrap())).find(|step| step.1 != ReplayStep::Verified).unwrap();
+    (ticks, end, world)
 }

@@ -7,7 +7,7 @@ use crate::crowd::world_with;
 use crate::support::*;
 use throng::{Content, VectorWidth};
 
-const GOLDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/golden-checksums.txt");
+const GOLDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/golden-checksums.txt");
 
 /// Each scenario's checksum after 90 ticks. The large ones are cut to three chunks of agents, so threads still share them.
 fn checksums(threads: usize, width: VectorWidth) -> String {

@@ -1,0 +1,86 @@
+// Uses each block through the cxx API, and plays the battle.
+//
+//     cargo build --release -p throng-cxx
+//     c++ -std=c++17 bindings/harness.cpp -Itarget/cxxbridge target/release/libthrong_cxx.a -o harness
+//     ./harness TICKS
+#include <rust/cxx.h>
+#include <throng-cxx/src/latent.rs.h>
+#include <throng-cxx/src/mask.rs.h>
+#include <throng-cxx/src/ticket.rs.h>
+#include <throng-cxx/src/world.rs.h>
+
+#include <iomanip>
+#include <iostream>
+#include <stdexcept>
+#include <vector>
+
+using namespace throng::api;
+
+namespace {
+
+template <class T>
+rust::Slice<const T> all(const std::vector<T>& items) {
+    return {items.data(), items.size()};
+}
+
+void expect(bool holds, const char* what) {
+    if (!holds) throw std::logic_error(what);
+}
+
+Value number(float value) { return {Type::Float, false, 0, value, {}, 0}; }
+
+void blocks() {
+    auto mask = Mask::create(all<Group>({{2, true, 0, 0}}));
+    mask->set_task(0, 1, Status::Failed);
+    expect(mask->group(0) == Status::Failed && mask->words()[0] == 2, "a failed task fails its group");
+    try {
+        mask->group(7);
+        expect(false, "a bad index throws");
+    } catch (const rust::Error& error) {
+        expect(std::string(error.what()).find("group 7") != std::string::npos, "the error names the cause");
+    }
+
+    auto expressions = Expressions::create(all<Input>({{"speed", Type::Float}}), all<rust::Str>({"2 * speed"}));
+    auto latent = Latent::create(all<Property>({{number(0), 0, true}}));
+    latent->snapshot(false, *expressions, all<Value>({number(3)}));
+    latent->snapshot(true, *expressions, all<Value>({number(0)}));
+    expect(latent->read(0).number == 6, "a frozen value is kept");
+
+    auto spawner = Spawner::create();
+    auto ticket = spawner->create_ticket(all<Prototype>({{{}, {1}}, {{}, {}}}));
+    ticket->request(RequestKind::SpawnAll, false);
+    const auto spawned = spawner->process(0)[0].entities;
+    expect(spawner->entity(spawned[0]).references[0] == spawned[1], "a reference is fixed up");
+
+    auto heroes = Machines::create(*Character::load("builtin:figure.glb"), "hero.toml",
+                                   "states = [{ name = 'a', clip = 'idle' }, { name = 'b', clip = 'run' }]", 2);
+    heroes->play(1, 0, "b", 1, 0);
+    heroes->advance(0.25F);
+    expect(heroes->status(1, 0).progress == 0.25F && heroes->status(0, 0).state == "a", "one instance fades");
+
+    auto world = World::load("builtin:soldiers.toml", {});
+    const uint32_t squad = world->open_ticket("squad");
+    world->spawn(squad, {}, {}, "red");
+    world->step();
+    const auto agents = world->ticket_agents(squad);
+    const uint32_t task = world->move_to({agents.data(), agents.size()}, all<Vec3>({{0, 0, 30}}), {});
+    world->step();
+    expect(world->events()[0].kind == EventKind::TaskStart && world->events()[0].id == task && agents.size() == 25,
+           "a task starts");
+}
+
+}  // namespace
+
+int main(int, char** arguments) {
+    blocks();
+    auto world = World::load("builtin:battle.toml", {});
+    const auto plan = Character::load("builtin:figure.glb")->plan(PoseFormat::Skinning3x4, {});
+    std::vector<float> floats(size_t{12} * 10000);
+    while (world->tick() < std::stoul(arguments[1])) {
+        world->step();
+        const auto agents = world->agents();
+        world->transforms({agents.data(), agents.size()}, 1, {floats.data(), floats.size()});
+        world->poses({agents.data(), 100}, 1, *plan, {floats.data(), floats.size()});
+    }
+    std::cout << "checksum " << std::hex << std::setfill('0') << std::setw(16) << world->checksum() << '\n';
+}

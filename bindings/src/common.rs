@@ -1,0 +1,112 @@
+//! The values that several bridges share.
+
+pub use ffi::{RequestKind, Type, Value, Vec3};
+use throng::{EntityId, Error, ErrorKind, Result, ValueType};
+
+#[cxx::bridge(namespace = "throng::api")]
+mod ffi {
+    #[derive(Clone, Copy, Default)]
+    struct Vec3 {
+        x: f32,
+        y: f32,
+        z: f32,
+    }
+
+    enum Type {
+        Bool,
+        Int,
+        Float,
+        Vector,
+        Entity,
+    }
+
+    /// Only the field that `kind` names counts.
+    #[derive(Clone, Copy)]
+    struct Value {
+        kind: Type,
+        boolean: bool,
+        integer: i32,
+        number: f32,
+        vector: Vec3,
+        entity: u64,
+    }
+
+    enum RequestKind {
+        SpawnAll,
+        SpawnIndices,
+        Despawn,
+        DespawnAll,
+        Reload,
+        List,
+        Claim,
+        Barrier,
+        Teardown,
+    }
+
+    impl Vec<Vec3> {}
+}
+
+/// The choice that an enum from C++ stands for. It may hold any number.
+pub fn pick<T: Clone>(what: &str, number: u8, choices: &[T]) -> Result<T> {
+    choices
+        .get(usize::from(number))
+        .cloned()
+        .ok_or_else(|| Error::new(ErrorKind::Argument, format!("{what} {number} is out of range")))
+}
+
+pub fn ids(agents: &[u64]) -> &[EntityId] {
+    bytemuck::cast_slice(agents)
+}
+
+impl From<Vec3> for [f32; 3] {
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        [x, y, z]
+    }
+}
+
+impl From<[f32; 3]> for Vec3 {
+    fn from([x, y, z]: [f32; 3]) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl Type {
+    pub fn get(self) -> Result<ValueType> {
+        pick(
+            "type",
+            self.repr,
+            &[ValueType::Bool, ValueType::Int, ValueType::Float, ValueType::Vector, ValueType::Entity],
+        )
+    }
+}
+
+impl Value {
+    pub fn get(self) -> Result<throng::Value> {
+        use throng::Value::*;
+        pick(
+            "type",
+            self.kind.repr,
+            &[
+                Bool(self.boolean),
+                Int(self.integer),
+                Float(self.number),
+                Vector(self.vector.into()),
+                Entity(EntityId::from_bits(self.entity)),
+            ],
+        )
+    }
+}
+
+impl From<throng::Value> for Value {
+    fn from(value: throng::Value) -> Self {
+        let of = |kind| Self { kind, boolean: false, integer: 0, number: 0.0, vector: Vec3::default(), entity: 0 };
+        match value {
+            throng::Value::Bool(boolean) => Self { boolean, ..of(Type::Bool) },
+            throng::Value::Int(integer) => Self { integer, ..of(Type::Int) },
+            throng::Value::Float(number) => Self { number, ..of(Type::Float) },
+            throng::Value::Vector(vector) => Self { vector: vector.into(), ..of(Type::Vector) },
+            throng::Value::Entity(entity) => Self { entity: entity.to_bits(), ..of(Type::Entity) },
+            _ => of(Type::Entity),
+        }
+    }
+}

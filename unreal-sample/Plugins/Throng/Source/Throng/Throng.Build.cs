@@ -1,0 +1,11 @@
+using UnrealBuildTool;
+
+public class Throng : ModuleRules
+{
+    public Throng(ReadOnlyTargetRules Target) : base(Target)
+    {
+        PCHUsage = PCHUsageMode.UseExplicitOrSharedPCHs;
+        PublicDependencyModuleNames.AddRange(new string[] { "Core", "CoreUObject", "Engine", "ThrongLibrary" });
+        PrivateDependencyModuleNames.AddRange(new string[] { "NavigationSystem", "Projects", "RenderCore" });
+    }
+}
