@@ -185,7 +185,10 @@ pub(super) fn timeline(tracks: &[&Track], start: f32, end: f32, budget: &mut usi
     let jumps = sorted(tracks.iter().flat_map(|track| track.jumps()).collect());
     let mut moments = Vec::new();
     let mut spend = |count: usize| match budget.checked_sub(count.saturating_mul(tracks.len().max(1))) {
-        Some(left) => Ok(*budget = left),
+        Some(left) => {
+            *budget = left;
+            Ok(())
+        }
         None => bail!(Limit, "the clips need more than the limit of {} keys", limits::CLIP_KEYS),
     };
     spend(times.len() + jumps.len())?;

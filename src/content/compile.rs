@@ -128,6 +128,9 @@ pub(super) fn compile(
     content
 }
 
+/// Definitions by name. One that had problems is `None`.
+type Compiled<T> = BTreeMap<String, Option<T>>;
+
 impl TemplateDef {
     fn settings(&self) -> TaskSettings {
         let usual = FailConditions::default();
@@ -256,7 +259,7 @@ impl Content {
         &mut self,
         name: &str,
         def: &UnitDef,
-        parts: (&BTreeMap<String, Option<Arc<Tree>>>, &BTreeMap<String, Option<Animation>>),
+        parts: (&Compiled<Arc<Tree>>, &Compiled<Animation>),
         symbols: &Symbols,
         problems: &mut Problems,
     ) {
@@ -307,7 +310,7 @@ impl Content {
             mass: def.mass,
             speed: def.speed,
             speed_step: def.acceleration * seconds,
-            turn_step: math::heading(math::min(def.turn_speed * seconds, 3.14)),
+            turn_step: math::heading(math::min(def.turn_speed * seconds, 3.1)),
             max_health: def.health,
             sight: def.sight,
             line_of_sight: def.line_of_sight,

@@ -161,7 +161,7 @@ impl Machine {
         let layer = &self.layers[index];
         stack.advance_fades(seconds);
         let mut progress = [Progress::default(); DEPTH];
-        for at in 0..stack.len.into() {
+        for (at, progress) in progress.iter_mut().enumerate().take(stack.len.into()) {
             let state = &layer.states[usize::from(stack.slots[at].state)];
             let distance = self.rate(state, &stack.slots[at]) * seconds;
             let ended = if state.has_events {
@@ -169,7 +169,7 @@ impl Machine {
             } else {
                 walk(&mut stack.slots[at], state.mode, distance, |_| {})
             };
-            progress[at] = Progress { time: stack.slots[at].time, backward: distance < 0.0, ended };
+            *progress = Progress { time: stack.slots[at].time, backward: distance < 0.0, ended };
         }
         if let Some(taken) = layer.choose(stack, &progress, &Parameters { words: parameters, layer: index }) {
             let entry = self.graph_entry(index, taken.to, taken.offset, parameters);

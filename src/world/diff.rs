@@ -25,7 +25,10 @@ impl std::fmt::Display for Difference {
     }
 }
 
-fn first_difference(a: &Json, b: &Json, path: String) -> Option<(String, [String; 2])> {
+/// A path, and the two values there.
+type Found = (String, [String; 2]);
+
+fn first_difference(a: &Json, b: &Json, path: String) -> Option<Found> {
     let brief = |value: &Json| value.to_string().chars().take(200).collect();
     match (a, b) {
         (Json::Object(a), Json::Object(b)) => {
@@ -38,7 +41,10 @@ fn first_difference(a: &Json, b: &Json, path: String) -> Option<(String, [String
             a.iter().zip(b).enumerate().find_map(|(index, (a, b))| first_difference(a, b, format!("{path}[{index}]")))
         }
         // Compared as text, so that 0 and -0 differ.
-        _ => (a.to_string() != b.to_string()).then(|| (path, [brief(a), brief(b)])),
+        _ => {
+            let texts = [a, b].map(Json::to_string);
+            (texts[0] != texts[1]).then(|| (path, [brief(a), brief(b)]))
+        }
     }
 }
 
@@ -77,7 +83,7 @@ pub fn diff(a: &[u8], b: &[u8]) -> Result<Option<Difference>> {
     Ok(found.map(|(agent, (field, values))| Difference { agent, field, values, parts }))
 }
 
-fn agent_difference(a: &State, b: &State) -> Option<(Option<EntityId>, (String, [String; 2]))> {
+fn agent_difference(a: &State, b: &State) -> Option<(Option<EntityId>, Found)> {
     (0..a.agents.slots().min(b.agents.slots())).find_map(|slot| {
         let mut differing = a.columns().zip(b.columns()).filter(|(a, b)| a.1.row_bytes(slot) != b.1.row_bytes(slot));
         let found = differing
