@@ -51,7 +51,7 @@ impl Document {
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |offset: usize| 1 + breaks.partition_point(|&at| at < offset);
         let mut offsets = vec![(Place::default(), 0)];
-        let value = if text.trim_start().starts_with('{') {
+        let value = if text.trim_start().starts_with('{') || path.to_lowercase().ends_with(".json") {
             json::parse(&text, &mut offsets).map_err(|(line, message)| format!("{path}:{line}: {message}"))
         } else {
             toml::parse(&text, &mut offsets).map_err(|problems| {
