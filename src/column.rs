@@ -4,7 +4,7 @@ use crate::storage::{self, Digest, reusing_clone};
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-/// Slots that one worker takes at a time. Results do not depend on it.
+/// Slots that one worker takes at a time. The stored form of `Playback` depends on it.
 pub(crate) const CHUNK: usize = 1024;
 
 /// It reads as a slice of all its values, which with a stride of 1 is indexed by slot.
@@ -70,6 +70,16 @@ pub(crate) struct Rows<'a, T> {
 }
 
 impl<T> Rows<'_, T> {
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// The values of `count` rows.
+    #[inline(always)]
+    pub fn rows(&mut self, first: usize, count: usize) -> &mut [T] {
+        &mut self.items[first * self.stride..][..count * self.stride]
+    }
+
     #[inline(always)]
     pub fn row(&mut self, at: usize) -> &mut [T] {
         &mut self.items[at * self.stride..][..self.stride]
@@ -91,12 +101,7 @@ pub(crate) trait AnyColumn {
 
 impl<T: Pod + Serialize> AnyColumn for Column<T> {
     fn resize(&mut self, slots: usize) {
-        let wanted = slots * self.stride;
-        if wanted > self.items.capacity() {
-            // Doubling would leave half of a large crowd's memory unused.
-            self.items.reserve_exact(wanted.max(self.items.len() + self.items.len() / 8) - self.items.len());
-        }
-        self.items.resize(wanted, T::zeroed());
+        storage::resize(&mut self.items, slots * self.stride, T::zeroed());
     }
 
     fn zero(&mut self, slot: usize) {

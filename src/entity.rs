@@ -86,9 +86,9 @@ impl Ids {
     pub fn take(&mut self) -> EntityId {
         let slot = self.free.pop().map_or(self.generations.len(), |slot| slot as usize);
         if slot == self.generations.len() {
-            self.generations.push(1);
+            storage::push(&mut self.generations, 1);
             // Giving ids back happens inside a tick, which must not allocate.
-            self.free.reserve(self.generations.len());
+            storage::make_room(&mut self.free, self.generations.len());
         }
         EntityId::new(slot, self.generations[slot])
     }

@@ -103,6 +103,9 @@ struct Batch {
     items: (usize, usize),
 }
 
+/// The most agents that spawns and new orders can name in a tick without its room being given back.
+const BURST: usize = 4096;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Events {
     batches: Vec<Batch>,
@@ -112,9 +115,12 @@ pub(crate) struct Events {
     others: Vec<EntityId>,
     details: Vec<u32>,
     values: Vec<f32>,
+    /// The most items that it has held, apart from those of spawns and new orders.
+    #[serde(skip)]
+    usual: usize,
 }
 
-reusing_clone!(Events { batches, names, agents, others, details, values });
+reusing_clone!(Events { batches, names, agents, others, details, values, usual });
 
 impl Events {
     /// Adds an event, even if it has no agents.
@@ -145,13 +151,21 @@ impl Events {
         })
     }
 
+    /// Also gives back the room that a mass spawn or order took, which would be a tenth of a crowd's memory.
     pub fn clear(&mut self) {
-        self.batches.clear();
+        let is_burst = |batch: &Batch| matches!(batch.kind, EventKind::Ticket { .. } | EventKind::TaskStart);
+        let burst: usize = self.batches.drain(..).filter(is_burst).map(|batch| batch.items.1 - batch.items.0).sum();
+        self.usual = self.usual.max(self.agents.len().saturating_sub(burst));
         self.names.clear();
         self.agents.clear();
         self.others.clear();
         self.details.clear();
         self.values.clear();
+        if burst > BURST {
+            [&mut self.agents, &mut self.others].into_iter().for_each(|ids| ids.shrink_to(self.usual));
+            self.details.shrink_to(self.usual);
+            self.values.shrink_to(self.usual);
+        }
     }
 
     pub fn validate(&self) -> Result<()> {

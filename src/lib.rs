@@ -49,6 +49,7 @@ mod error;
 mod event;
 mod ffi;
 mod float_env;
+mod lanes;
 mod math;
 mod name;
 mod parallel;

@@ -33,6 +33,27 @@ pub(crate) fn bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()
 }
 
+/// Makes room for `wanted` items. It grows by an eighth, as doubling would leave half of a large crowd's memory unused.
+#[inline]
+pub(crate) fn make_room<T>(items: &mut Vec<T>, wanted: usize) {
+    if wanted > items.capacity() {
+        items.reserve_exact(wanted.max(items.capacity() + items.capacity() / 8 + 8) - items.len());
+    }
+}
+
+/// `Vec::push`, with the growth of [`make_room`].
+#[inline]
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) {
+    make_room(items, items.len() + 1);
+    items.push(item);
+}
+
+/// `Vec::resize`, with the growth of [`make_room`].
+pub(crate) fn resize<T: Clone>(items: &mut Vec<T>, length: usize, value: T) {
+    make_room(items, length);
+    items.resize(length, value);
+}
+
 /// A running checksum. Plain data is hashed as it lies in memory, which is the same on every little-endian target.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Digest(pub u64);

@@ -60,8 +60,11 @@ fn goal(at: usize) -> [f32; 3] {
 
 pub fn worst_cases() {
     let block = |x: f32, z: f32| [9.0 + 1.2 * x, 0.0, 9.0 + 1.2 * z];
-    let cases: [Case; 7] = [
+    let cases: [Case; 8] = [
         ("asleep", "sleeper", block, |_, _| {}),
+        ("all but 1,000 asleep", "sleeper", block, |world, agents| {
+            send(world, &agents[99_000..], &[[300.0, 0.0, 590.0]])
+        }),
         ("on one spot", "swordsman", |_, _| [200.0; 3], |_, _| {}),
         ("chasing one target", "swordsman", block, |world, agents| {
             _ = world.chase(agents, agents[0], Default::default()).unwrap()

@@ -3,7 +3,7 @@
 use super::{Clip, GltfOptions, Matrices, Pose, PosePlan, Skeleton, Track, gltf};
 use crate::error::{ensure, find, item};
 use crate::files::{Disk, Files};
-use crate::{Result, VectorWidth, float_env, limits, math};
+use crate::{Result, float_env, limits, math};
 use std::sync::Arc;
 
 /// A skeleton and its clips. A clone shares them.
@@ -89,11 +89,7 @@ impl Character {
         math::check_finite("the time", &[time])?;
         plan.check_skeleton(&self.skeleton)?;
         plan.check_room(1, out.len())?;
-        let (mut pose, mut matrices) = (Pose::default(), Matrices::default());
-        float_env::standard(|| {
-            clip.sample(time, &mut pose);
-            fearless_simd::dispatch!(VectorWidth::Widest.level(), simd => plan.write(simd, &pose, &glam::Mat4::IDENTITY, &mut matrices, out));
-        });
+        float_env::standard(|| plan.write_clip(clip, time, (&mut Pose::default(), &mut Matrices::default()), out));
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::{Channel, Skeleton, Track, Transform};
 use crate::error::item;
 use crate::name::Name;
 use crate::{Result, float_env, limits, math, storage};
+use fearless_simd::{Simd, f32x16, i16x16, prelude::*};
 use glam::DVec4;
 use std::collections::BTreeMap;
 
@@ -39,7 +40,26 @@ struct Packed<T> {
     frames: Vec<[T; LANES]>,
 }
 
-impl<T: Copy + Into<f32>> Packed<T> {
+trait Key: Copy {
+    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S>;
+}
+
+impl Key for f32 {
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S> {
+        f32x16::load_array_ref(simd, keys)
+    }
+}
+
+impl Key for i16 {
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S> {
+        let (low, high) = simd.widen_i16x16(i16x16::load_array_ref(simd, keys));
+        low.combine(high).to_float()
+    }
+}
+
+impl<T: Key> Packed<T> {
     fn new(columns: &[(usize, Vec<T>)], frames: usize) -> Self {
         let groups = columns.len().div_ceil(LANES);
         // Spare lanes repeat the last column.
@@ -53,16 +73,13 @@ impl<T: Copy + Into<f32>> Packed<T> {
     }
 
     #[inline(always)]
-    fn sample(&self, frame: usize, t: f32, scale: f32, pose: &mut [f32]) {
+    fn sample<S: Simd>(&self, simd: S, frame: usize, t: f32, scale: f32, pose: &mut [f32]) {
         let groups = self.targets.len();
         let (from, to) = self.frames[frame * groups..][..2 * groups].split_at(groups);
         let (keep, take) = ((1.0 - t) * scale, t * scale);
         for ((targets, from), to) in self.targets.iter().zip(from).zip(to) {
-            let mut values = [0.0; LANES];
-            for lane in 0..LANES {
-                values[lane] = from[lane].into() * keep + to[lane].into() * take;
-            }
-            // Without this the compiler drops the vector arithmetic in favour of the scalar stores that follow.
+            let values = (T::load(simd, from) * keep + T::load(simd, to) * take).to_array();
+            // Loading each from memory is quicker than taking it out of the vector.
             let values = std::hint::black_box(&values);
             for lane in 0..LANES {
                 pose[usize::from(targets[lane])] = values[lane];
@@ -250,9 +267,12 @@ impl Clip {
     #[inline(always)]
     fn locate(&self, time: f32) -> (usize, f32) {
         let time = math::max(time, self.start());
-        let part = ((time - self.start()) * self.parts_per_second) as usize;
+        let part = ((time - self.start()) * self.parts_per_second) as u32 as usize;
         let mut frame = self.index[part.min(self.index.len() - 1)] as usize;
-        while frame + 2 < self.times.len() && self.times[frame + 1] <= time {
+        let passed = |frame: usize| (frame + 2 < self.times.len()) & (self.times[frame + 1] <= time);
+        // Whether there is one more frame to pass is a toss-up. More than one is rare.
+        frame += usize::from(passed(frame));
+        while passed(frame) {
             frame += 1;
         }
         let (from, to) = (self.times[frame], self.times[frame + 1]);
@@ -260,22 +280,22 @@ impl Clip {
     }
 
     #[inline(always)]
-    fn sample_between(&self, frame: usize, t: f32, pose: &mut Pose) {
+    fn sample_between<S: Simd>(&self, simd: S, frame: usize, t: f32, pose: &mut Pose) {
         pose.copy_from(&self.still);
-        self.rotations.sample(frame, t, QUANTUM, pose.floats_mut());
-        self.others.sample(frame, t, 1.0, pose.floats_mut());
+        self.rotations.sample(simd, frame, t, QUANTUM, pose.floats_mut());
+        self.others.sample(simd, frame, t, 1.0, pose.floats_mut());
     }
 
     /// Writes the pose at `time`, clamped to the clip. Rotations are left slightly short of unit length.
     #[inline(always)]
-    pub(crate) fn sample(&self, time: f32, pose: &mut Pose) {
+    pub(crate) fn sample<S: Simd>(&self, simd: S, time: f32, pose: &mut Pose) {
         let (frame, t) = self.locate(time);
-        self.sample_between(frame, t, pose);
+        self.sample_between(simd, frame, t, pose);
     }
 
     fn locals_between(&self, joints: usize, frame: usize, t: f32) -> Vec<Transform> {
         let mut pose = Pose::default();
-        self.sample_between(frame, t, &mut pose);
+        self.sample_between(fearless_simd::Fallback::new(), frame, t, &mut pose);
         (0..joints).map(|joint| pose.get(joint)).collect()
     }
 

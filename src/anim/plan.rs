@@ -1,12 +1,13 @@
 //! Turns a local pose into what a renderer wants. A plan decides once which joints that needs, and in what order.
 
-use super::Skeleton;
-use super::pose::{LANES, MatrixBlock, Pose};
+use super::pose::{MatrixGroup, Pose};
 use super::skeleton::{inverse, matrix};
+use super::{Clip, Skeleton};
 use crate::Result;
 use crate::error::{ensure, item};
+use crate::lanes::GROUP;
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x4, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x8, prelude::*, u8x32};
 use glam::Mat4;
 use std::sync::Arc;
 
@@ -41,7 +42,9 @@ impl MatrixLayout {
     pub(crate) fn write(self, columns: &[[f32; 4]; 4], out: &mut [f32]) {
         match self {
             Self::Columns4x4 => out[..16].copy_from_slice(columns.as_flattened()),
-            Self::Rows3x4 => out[..12].iter_mut().enumerate().for_each(|(at, out)| *out = columns[at % 4][at / 4]),
+            Self::Rows3x4 => {
+                out[..12].copy_from_slice(&Mat4::from_cols_array_2d(columns).transpose().to_cols_array()[..12])
+            }
         }
     }
 }
@@ -59,7 +62,7 @@ impl From<Mat4> for Columns {
 /// Working memory for [`PosePlan::write`].
 #[derive(Default)]
 pub(crate) struct Matrices {
-    local: Vec<MatrixBlock>,
+    local: Vec<MatrixGroup>,
     model: Vec<Columns>,
 }
 
@@ -72,8 +75,8 @@ pub struct PosePlan {
     steps: Vec<(u16, u16)>,
     /// The joint behind each item of the output.
     outputs: Vec<u16>,
-    /// For skinning, what each output's joint is multiplied by.
-    offsets: Vec<Columns>,
+    /// For skinning, the rows of what each output's joint is multiplied by.
+    offsets: Vec<[[f32; 4]; 4]>,
     /// It lists every joint in order, as a 4x4 model-space matrix, so each can be written as soon as it is known.
     direct: bool,
 }
@@ -110,12 +113,17 @@ impl PosePlan {
             let follow = |binding: &super::Binding| {
                 let own = Mat4::from_cols_array(&binding.inverse_bind);
                 match skeleton.lineage(binding.joint).find(|&at| kept[at]) {
-                    Some(joint) if joint == binding.joint => (joint, own.into()),
-                    Some(joint) => (joint, (matrix(&(inverse(&rest[joint]) * rest[binding.joint])) * own).into()),
-                    None => (count, Columns::from(matrix(&rest[binding.joint]) * own)),
+                    Some(joint) if joint == binding.joint => (joint, own),
+                    Some(joint) => (joint, matrix(&(inverse(&rest[joint]) * rest[binding.joint])) * own),
+                    None => (count, matrix(&rest[binding.joint]) * own),
                 }
             };
-            (outputs, offsets) = skeleton.bindings().iter().map(follow).unzip();
+            (outputs, offsets) = skeleton
+                .bindings()
+                .iter()
+                .map(follow)
+                .map(|(joint, offset)| (joint, offset.transpose().to_cols_array_2d()))
+                .unzip();
         }
         let needed = with_ancestors(&mut outputs.iter().copied().filter(|&joint| joint < count));
         let step = |&joint: &usize| (joint as u16, skeleton.parents()[joint].unwrap_or(count) as u16);
@@ -162,9 +170,15 @@ impl PosePlan {
             return;
         };
         pose.matrices(simd, &mut scratch.local);
+        // If the compiler sees through these, it turns each shuffle into two slower ones.
+        let picks = std::hint::black_box(&PICKS);
+        let picks = [
+            u8x32::load_array_ref(simd, bytemuck::cast_ref(&picks[0])),
+            u8x32::load_array_ref(simd, bytemuck::cast_ref(&picks[1])),
+        ];
         let count = self.skeleton.joint_count();
         scratch.model.resize(count + 1, Columns::zeroed());
-        let model = &mut scratch.model[..];
+        let (model, local) = (&mut scratch.model[..], &scratch.local[..]);
         model[count] = (*root).into();
         // Poses mostly follow each other in a buffer far larger than the cache, so the next one's place is asked for now.
         let (mut ahead, step) = (out.as_ptr_range().end, out.len().div_ceil(self.steps.len().max(1)));
@@ -172,13 +186,8 @@ impl PosePlan {
         for &(joint, parent) in &self.steps {
             crate::simd::prefetch(ahead);
             ahead = ahead.wrapping_add(step);
-            let (block, lane) = (&scratch.local[usize::from(joint) / LANES].0, usize::from(joint) % LANES);
-            let matrix = compose(
-                simd,
-                &model[usize::from(parent)],
-                #[inline(always)]
-                |column, axis| block[3 * column + axis][lane],
-            );
+            let ([x, y, z], lane) = (&local[usize::from(joint) / GROUP], usize::from(joint));
+            let matrix = compose(simd, picks, &model[usize::from(parent)], [x.lane(lane), y.lane(lane), z.lane(lane)]);
             model[usize::from(joint)] = matrix;
             if let Some(out) = direct.get_mut(usize::from(joint)) {
                 *out = bytemuck::cast(matrix);
@@ -193,33 +202,41 @@ impl PosePlan {
                 layout.write(&model[usize::from(joint)].0, out);
             }
         } else {
-            for ((&joint, out), offset) in items.zip(&self.offsets) {
-                layout.write(
-                    &compose(
-                        simd,
-                        &model[usize::from(joint)],
-                        #[inline(always)]
-                        |column, axis| offset.0[column][axis],
-                    )
-                    .0,
-                    out,
-                );
+            for ((&joint, out), [x, y, z, _]) in items.zip(&self.offsets) {
+                layout.write(&compose(simd, picks, &model[usize::from(joint)], [x, y, z]).0, out);
             }
         }
     }
+
+    /// Writes the pose of one clip at `time`.
+    pub(crate) fn write_clip(
+        &self,
+        clip: &Clip,
+        time: f32,
+        (pose, scratch): (&mut Pose, &mut Matrices),
+        out: &mut [f32],
+    ) {
+        fearless_simd::dispatch!(crate::VectorWidth::Widest.level(), simd => {
+            clip.sample(simd, time, pose);
+            self.write(simd, pose, &Mat4::IDENTITY, scratch, out);
+        });
+    }
 }
 
-/// `parent` times the affine matrix whose elements `child` gives by column and axis.
+/// Byte shuffles that fill a vector's halves with the first and second float of a row, and with the third and fourth.
+static PICKS: [[[u32; 4]; 2]; 2] = [[[0x0302_0100; 4], [0x0706_0504; 4]], [[0x0b0a_0908; 4], [0x0f0e_0d0c; 4]]];
+
+/// `parent` times the affine matrix with these upper rows. Two columns are worked out at a time.
 #[inline(always)]
-fn compose<S: Simd>(simd: S, parent: &Columns, child: impl Fn(usize, usize) -> f32) -> Columns {
-    let x = f32x4::load_array_ref(simd, &parent.0[0]);
-    let y = f32x4::load_array_ref(simd, &parent.0[1]);
-    let z = f32x4::load_array_ref(simd, &parent.0[2]);
-    let mut out = Columns::zeroed();
-    for column in 0..3 {
-        z.mul_add(child(column, 2), y.mul_add(child(column, 1), x * child(column, 0))).store_array(&mut out.0[column]);
+fn compose<S: Simd>(simd: S, picks: [u8x32<S>; 2], parent: &Columns, rows: [&[f32; 4]; 3]) -> Columns {
+    let origin = f32x4::splat(simd, 0.0).combine(f32x4::load_array_ref(simd, &parent.0[3]));
+    let mut halves = [f32x8::splat(simd, -0.0), origin];
+    for (axis, row) in parent.0.iter().zip(rows) {
+        let axis = f32x8::block_splat(f32x4::load_array_ref(simd, axis));
+        let row = f32x8::block_splat(f32x4::load_array_ref(simd, row));
+        for half in 0..2 {
+            halves[half] = axis.mul_add(row.swizzle_dyn_within_blocks(picks[half]), halves[half]);
+        }
     }
-    let origin = f32x4::load_array_ref(simd, &parent.0[3]);
-    z.mul_add(child(3, 2), y.mul_add(child(3, 1), x.mul_add(child(3, 0), origin))).store_array(&mut out.0[3]);
-    out
+    bytemuck::cast([halves[0].to_array(), halves[1].to_array()])
 }

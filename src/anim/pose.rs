@@ -1,8 +1,9 @@
 //! A pose as the vector unit wants it: blocks of 16 joints, with a row for each of a transform's ten floats.
 
 use super::Transform;
+use crate::lanes::{GROUP, Quads};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x16, prelude::*};
+use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
 
 pub(super) const LANES: usize = 16;
 const ROWS: usize = 10;
@@ -11,10 +12,8 @@ const ROWS: usize = 10;
 #[repr(C, align(64))]
 struct Block([[f32; LANES]; ROWS]);
 
-/// The upper three rows of 16 local matrices: row `3 * column + axis`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct MatrixBlock(pub [[f32; LANES]; 12]);
+/// The upper three rows of the local matrices of eight joints.
+pub(super) type MatrixGroup = [Quads; 3];
 
 /// The local transforms of a skeleton's joints.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +55,12 @@ fn store_rotation<S: Simd>(simd: S, q: [f32x16<S>; 4], block: &mut Block) {
     for (row, component) in block.0[3..7].iter_mut().zip(q) {
         (component * scale).store_array(row);
     }
+}
+
+#[inline(always)]
+fn twice_inverse<S: Simd>(simd: S, block: &Block) -> [f32; LANES] {
+    let q = rotation(simd, block);
+    (f32x16::splat(simd, 2.0) / dot(q, q)).to_array()
 }
 
 #[inline(always)]
@@ -156,26 +161,32 @@ impl Pose {
     }
 
     #[inline(always)]
-    pub(super) fn matrices<S: Simd>(&self, simd: S, out: &mut Vec<MatrixBlock>) {
-        out.resize(self.0.len(), MatrixBlock::zeroed());
-        for (block, out) in self.0.iter().zip(out) {
-            let q @ [x, y, z, w] = rotation(simd, block);
-            // Dividing by the squared length here is what lets sampling skip normalising.
-            let two = f32x16::splat(simd, 2.0) / dot(q, q);
-            let (x2, y2, z2) = (x * two, y * two, z * two);
-            let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
-            let one = f32x16::splat(simd, 1.0);
-            let columns = [
-                [one - yy - zz, x.mul_add(y2, wz), x.mul_sub(z2, wy)],
-                [x.mul_sub(y2, wz), one - xx - zz, y.mul_add(z2, wx)],
-                [x.mul_add(z2, wy), y.mul_sub(z2, wx), one - xx - yy],
-            ];
-            for (column, axes) in columns.into_iter().enumerate() {
-                let scale = load(simd, block, 7 + column);
-                for (axis, value) in axes.into_iter().enumerate() {
-                    (value * scale).store_array(&mut out.0[3 * column + axis]);
+    pub(super) fn matrices<S: Simd>(&self, simd: S, out: &mut Vec<MatrixGroup>) {
+        out.resize(self.0.len() * LANES / GROUP, Zeroable::zeroed());
+        // Dividing by the squared length here is what lets sampling skip normalising. Each block's division is begun a block
+        // early, as it is slow.
+        let mut next = self.0.first().map_or(
+            [0.0; LANES],
+            #[inline(always)]
+            |block| twice_inverse(simd, block),
+        );
+        for (at, (block, out)) in self.0.iter().zip(out.chunks_exact_mut(LANES / GROUP)).enumerate() {
+            let twos = std::mem::replace(&mut next, twice_inverse(simd, self.0.get(at + 1).unwrap_or(block)));
+            for (half, out) in out.iter_mut().enumerate() {
+                let mut rows = [f32x8::splat(simd, 0.0); ROWS];
+                for row in 0..ROWS {
+                    rows[row] = f32x8::from_slice(simd, &block.0[row][half % 2 * GROUP..][..GROUP]);
                 }
-                out.0[9 + column] = block.0[column];
+                let [tx, ty, tz, x, y, z, w, sx, sy, sz] = rows;
+                let two = f32x8::from_slice(simd, &twos[half % 2 * GROUP..][..GROUP]);
+                let (x2, y2, z2) = (x * two, y * two, z * two);
+                let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
+                let one = f32x8::splat(simd, 1.0);
+                *out = [
+                    Quads::new([(one - yy - zz) * sx, x.mul_sub(y2, wz) * sy, x.mul_add(z2, wy) * sz, tx]),
+                    Quads::new([x.mul_add(y2, wz) * sx, (one - xx - zz) * sy, y.mul_sub(z2, wx) * sz, ty]),
+                    Quads::new([x.mul_sub(z2, wy) * sx, y.mul_add(z2, wx) * sy, (one - xx - yy) * sz, tz]),
+                ];
             }
         }
     }

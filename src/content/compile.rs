@@ -6,9 +6,9 @@ use super::def::{AttackDef, CharacterDef, ContentDef, TemplateDef, UnitDef};
 use super::load::key;
 use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
 use crate::anim::Character;
-use crate::crowd::animate::Animator;
+use crate::crowd::Animator;
 use crate::crowd::scope::builtin_symbols;
-use crate::crowd::{Attack, Unit};
+use crate::crowd::{Attack, Gait, Unit};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
@@ -308,9 +308,11 @@ impl Content {
             radius: def.radius,
             height: def.height,
             mass: def.mass,
-            speed: def.speed,
-            speed_step: def.acceleration * seconds,
-            turn_step: math::heading(math::min(def.turn_speed * seconds, 3.1)),
+            gait: Gait {
+                speed: def.speed,
+                speed_step: def.acceleration * seconds,
+                turn_step: math::heading(math::min(def.turn_speed * seconds, 3.1)),
+            },
             max_health: def.health,
             sight: def.sight,
             line_of_sight: def.line_of_sight,

@@ -17,8 +17,8 @@ pub(crate) use prefab::Prefab;
 pub(crate) use scenario::{Goal, Scenario};
 
 use crate::anim::Character;
+use crate::crowd::Animator;
 use crate::crowd::Unit;
-use crate::crowd::animate::Animator;
 use crate::error::{bail, find, item, unknown};
 use crate::files::{Disk, Files, MemoryFiles};
 use crate::machine::Machine;

@@ -110,6 +110,12 @@ impl Fight {
     /// It was hurt, and its machine has not seen that yet.
     pub const HIT: u32 = 8;
 
+    /// It has no target, no timer and nothing to tell.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        !self.target.is_some() && (self.windup, self.cooldown, self.flags) == (0, 0, 0)
+    }
+
     #[inline(always)]
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
@@ -167,6 +173,7 @@ columns!(Agents {
     fights: Fight,
     locks: Lock,
     intents: Intent,
+    /// Empty on an open plain.
     routes: Route,
     /// Its tree's variables, packed.
     variables: u8,
@@ -211,7 +218,11 @@ impl Agents {
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
-        ensure!(intent.stop.is_finite() && self.routes[slot].is_sound(), Format, "its route is corrupt");
+        ensure!(
+            intent.stop.is_finite() && self.routes.row(slot).iter().all(Route::is_sound),
+            Format,
+            "its route is corrupt"
+        );
         Ok(())
     }
 }

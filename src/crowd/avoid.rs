@@ -5,58 +5,100 @@
 //! - *push*: its share of the way out of any overlap;
 //! - *pressure*: how hemmed in it is.
 //!
-//! The lanes of a vector are agents that are next to each other in the index, and each neighbour is broadcast to all of
-//! them. So every agent adds up its neighbours in index order, and the sums are the same at any vector width.
+//! The lanes of a vector are eight agents, and each adds up its own neighbours in the order in which the index lists
+//! them. So the sums are the same at any vector width.
 
-use super::index::{LANES, NOBODY};
-use super::{Context, Index};
-use fearless_simd::{Simd, dispatch, prelude::*};
+use super::Index;
+use super::index::NOBODY;
+use crate::lanes::{GROUP, Points, gather};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
 use glam::Vec2;
 use std::ops::Range;
 
 /// What steering tells avoidance about an agent.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Mover {
+    pub position: Vec2,
     pub velocity: Vec2,
-    /// Where it wants to go, and how fast.
-    pub direction: Vec2,
-    pub speed: f32,
     pub radius: f32,
     /// Against enemies, and against friends.
     pub mass: f32,
     pub friendly_mass: f32,
-    pub enemies: u32,
+    pub team_bit: u32,
+    /// Where it wants to go, and how fast. With the speed `WATCHING` it stands, and this is a point to look at.
+    pub direction: Vec2,
+    pub speed: f32,
 }
 
-/// The results for 16 places of the index.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Avoidance {
-    rows: [[f32; LANES]; 7],
+impl Mover {
+    pub const WATCHING: f32 = -1.0;
+    /// Follows the last slot, and stands in for the neighbours that an agent lacks.
+    pub const FAR_AWAY: Self = Self {
+        position: Vec2::splat(1e9),
+        velocity: Vec2::ZERO,
+        radius: 1.0,
+        mass: 1.0,
+        friendly_mass: 1.0,
+        team_bit: 0,
+        direction: Vec2::ZERO,
+        speed: 0.0,
+    };
 }
 
-/// The results for one agent.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Advice {
-    pub room: f32,
-    pub swerve: Vec2,
-    pub push: Vec2,
-    /// How many listed agents are on one spot with it, itself included.
-    pub stacked: f32,
-    /// The sum of its pushes, each as a share of the distance. It counts half a push for itself.
-    pub pressure: f32,
+/// The movers of a group.
+#[derive(Clone, Copy)]
+pub(super) struct Movers<S: Simd> {
+    pub position: Points<S>,
+    pub velocity: Points<S>,
+    pub radius: f32x8<S>,
+    pub mass: f32x8<S>,
+    pub friendly_mass: f32x8<S>,
+    pub team_bit: u32x8<S>,
+    pub direction: Points<S>,
+    pub speed: f32x8<S>,
 }
 
-impl Advice {
+impl<S: Simd> Movers<S> {
     #[inline(always)]
-    pub fn at(all: &[Avoidance], place: usize) -> Self {
-        let value = |row: usize| all[place / LANES].rows[row][place % LANES];
-        Self {
-            room: value(0),
-            swerve: Vec2::new(value(1), value(2)),
-            push: Vec2::new(value(3), value(4)),
-            stacked: value(5),
-            pressure: value(6),
+    pub fn gather(simd: S, movers: &[Mover], slots: &[u32; GROUP]) -> Self {
+        let mut rows = [&movers[slots[0] as usize]; GROUP];
+        for lane in 1..GROUP {
+            rows[lane] = &movers[slots[lane] as usize];
         }
+        let [x, y, velocity_x, velocity_y] = gather(simd, rows, 0);
+        let [radius, mass, friendly_mass, team_bit] = gather(simd, rows, 4);
+        let [_, direction_x, direction_y, speed] = gather(simd, rows, 7);
+        Self {
+            position: Points { x, y },
+            velocity: Points { x: velocity_x, y: velocity_y },
+            radius,
+            mass,
+            friendly_mass,
+            team_bit: team_bit.to_bits(),
+            direction: Points { x: direction_x, y: direction_y },
+            speed,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Advice<S: Simd> {
+    pub room: f32x8<S>,
+    pub swerve: Points<S>,
+    pub push: Points<S>,
+    /// How many listed agents are on one spot with it.
+    pub stacked: f32x8<S>,
+    /// The sum of its pushes, each as a share of the distance.
+    pub pressure: f32x8<S>,
+}
+
+impl<S: Simd> Advice<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        let zero = Points::zero(simd);
+        Self { room: zero.x, swerve: zero, push: zero, stacked: zero.x, pressure: zero.x }
     }
 }
 
@@ -77,134 +119,132 @@ const KEEP_RIGHT: f32 = 0.35;
 /// Within this share of their two radii, squared, a push is too short to part two agents.
 const ONE_SPOT: f32 = 0.002;
 const TINY: f32 = 1e-9;
-/// Blocks that one worker takes at a time.
-const BLOCKS: usize = 32;
-/// Candidates that are sifted before those that are near are worked on.
-const BATCH: usize = 128;
 
-pub(crate) fn run(cx: &Context, index: &Index, movers: &[Mover], out: &mut Vec<Avoidance>) {
-    out.resize(index.slots.len() / LANES, Avoidance::default());
-    cx.workers.for_each(out.chunks_mut(BLOCKS).enumerate(), |(part, out)| {
-        dispatch!(cx.level, simd => blocks(simd, index, movers, part * BLOCKS, out));
-    });
+/// Candidates that are sifted at a time: one for each bit of a lane's mask.
+const BATCH: usize = 64;
+
+/// Listed agents that may be near a group. There is room for a last copy to run over.
+pub(super) struct Candidates {
+    x: [f32; BATCH + GROUP],
+    z: [f32; BATCH + GROUP],
+    slots: [u32; BATCH + GROUP],
+    count: usize,
 }
 
-#[inline(always)]
-fn blocks<S: Simd>(simd: S, index: &Index, movers: &[Mover], first: usize, out: &mut [Avoidance]) {
-    let mut nearby = [0; 2 * BATCH];
-    for (block, out) in out.iter_mut().enumerate() {
-        for lane in (0..LANES).step_by(S::f32s::LEN) {
-            let place = (first + block) * LANES + lane;
-            if index.slots[place] != NOBODY {
-                for (row, values) in out.rows.iter_mut().zip(group(simd, index, movers, place, &mut nearby)) {
-                    values.store_slice(&mut row[lane..lane + S::f32s::LEN]);
+impl Default for Candidates {
+    fn default() -> Self {
+        Self { x: [0.0; _], z: [0.0; _], slots: [NOBODY; _], count: 0 }
+    }
+}
+
+impl Candidates {
+    /// Takes as many as fit from the front of `runs`.
+    #[inline(always)]
+    fn refill(&mut self, index: &Index, runs: &mut [Range<usize>; 6]) {
+        let (xs, zs, slots) = (&index.x[..], &index.z[..index.x.len()], &index.slots[..index.x.len()]);
+        let mut count = 0;
+        for run in runs {
+            while run.start < run.end && count < BATCH {
+                let (from, to) = (run.start..run.start + GROUP, count..count + GROUP);
+                self.x[to.clone()].copy_from_slice(&xs[from.clone()]);
+                self.z[to.clone()].copy_from_slice(&zs[from.clone()]);
+                self.slots[to].copy_from_slice(&slots[from]);
+                let taken = (run.end - run.start).min(GROUP).min(BATCH - count);
+                (run.start, count) = (run.start + taken, count + taken);
+            }
+        }
+        self.count = count;
+    }
+
+    /// For each lane, a bit for each candidate that is within reach of it.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, from: Points<S>, reach: f32) -> [u64; GROUP] {
+        let simd = from.x.simd;
+        let mut halves = [[0; GROUP]; 2];
+        for (half, first) in halves.iter_mut().zip([0, BATCH / 2]) {
+            let mut bits = i32x8::splat(simd, 0);
+            for block in (0..self.count.saturating_sub(first).min(BATCH / 2).div_ceil(GROUP)).rev() {
+                for at in (0..GROUP).rev().map(|at| first + block * GROUP + at) {
+                    let (x, z) = (from.x - self.x[at], from.y - self.z[at]);
+                    bits = bits + bits - (x * x + z * z).simd_lt(reach).to_vector();
                 }
             }
+            *half = bits.cast_unsigned().to_array();
         }
+        let real = u64::MAX.unbounded_shr((BATCH - self.count) as u32);
+        std::array::from_fn(|lane| (u64::from(halves[0][lane]) | u64::from(halves[1][lane]) << 32) & real)
     }
-}
 
-/// The listed agents in and around the cells of `places`, as runs in rising order that do not overlap.
-#[inline]
-fn candidates(index: &Index, places: Range<usize>) -> [Range<usize>; 6] {
-    let last = places.clone().rfind(|&place| index.slots[place] != NOBODY).unwrap_or(places.start);
-    let (first, count) = (index.keys[places.start].wrapping_sub(1), index.keys[last] - index.keys[places.start] + 3);
-    let [[a, b], [c, d], [e, f]] = [first.wrapping_sub(index.stride), first, first.wrapping_add(index.stride)]
-        .map(|first| index.runs(first, count));
-    let mut runs = [b, d, f, a, c, e];
-    if !runs.is_sorted_by_key(|run| run.start) {
-        runs.sort_unstable_by_key(|run| run.start);
-    }
-    let mut covered = 0;
-    for run in &mut runs {
-        *run = run.start.max(covered)..run.end.max(covered);
-        covered = run.end;
-    }
-    runs
-}
-
-#[inline(always)]
-fn group<S: Simd>(
-    simd: S,
-    index: &Index,
-    movers: &[Mover],
-    first: usize,
-    nearby: &mut [u32; 2 * BATCH],
-) -> [S::f32s; 7] {
-    let places = first..first + S::f32s::LEN;
-    let (mut fields, mut enemies) = ([[1.0; LANES]; 6], [0; LANES]);
-    for (lane, &slot) in index.slots[places.clone()].iter().enumerate() {
-        if let Some(own) = movers.get(slot as usize) {
-            [fields[0][lane], fields[1][lane], fields[2][lane]] = [own.direction.x, own.direction.y, own.speed];
-            [fields[3][lane], fields[4][lane], fields[5][lane]] = [own.radius, own.mass, own.friendly_mass];
-            enemies[lane] = own.enemies;
-        }
-    }
-    macro_rules! load {
-        ($values:expr) => {
-            S::f32s::from_slice(simd, &$values[..S::f32s::LEN])
-        };
-    }
-    let (x, z) = (load!(index.x[first..]), load!(index.z[first..]));
-    let (ahead_x, ahead_z, speed) = (load!(fields[0]), load!(fields[1]), load!(fields[2]));
-    let (radius, mass, friendly_mass) = (load!(fields[3]), load!(fields[4]), load!(fields[5]));
-    let enemies = S::u32s::from_slice(simd, &enemies[..S::f32s::LEN]);
-    let (wish_x, wish_z) = (ahead_x * speed, ahead_z * speed);
-    let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
-    let falloff = 1.0 / (index.range * index.range);
-
-    let (mut room, mut swerve_x, mut swerve_z, mut push_x, mut push_z, mut stacked) =
-        (speed, zero, zero, zero, zero, zero);
-    let mut pressure = zero;
-
-    let (xs, zs) = (&index.x[..], &index.z[..index.x.len()]);
-    let (slots, team_bits) = (&index.slots[..xs.len()], &index.team_bits[..xs.len()]);
-    let mut runs = candidates(index, places);
-    let mut next = 0;
-    // Many candidates are near no lane. Sifting them out first costs no branch.
-    while next < runs.len() {
-        let (mut count, reach) = (0, S::f32s::splat(simd, 1.001 * index.range * index.range));
-        while count < BATCH
-            && let Some(run) = runs.get_mut(next)
-        {
-            let part = run.start..run.end.min(run.start + BATCH).min(xs.len());
-            (run.start, next) = (part.end, next + usize::from(part.end == run.end));
-            for place in part {
-                let (dx, dz) = (S::f32s::splat(simd, xs[place]) - x, S::f32s::splat(simd, zs[place]) - z);
-                nearby[count % (2 * BATCH)] = place as u32;
-                count += usize::from((dx * dx + dz * dz).simd_lt(reach).any_true());
+    /// Advises the group whose first place in the index is `first`. In `own`, those who watch have a speed of 0.
+    #[inline(always)]
+    pub fn advise<S: Simd>(
+        &mut self,
+        (index, movers): (&Index, &[Mover]),
+        first: usize,
+        own: &Movers<S>,
+        enemies: u32x8<S>,
+    ) -> Advice<S> {
+        let slots = &index.slots[first..first + GROUP];
+        let present = slots.iter().rposition(|&slot| slot != NOBODY).map_or(0, |last| last + 1);
+        let mut runs = index.around([slots[0] as usize, slots[present - 1] as usize]);
+        // Where the group itself comes among the candidates. One that is unlisted comes after them all.
+        let mut selves: usize = runs.iter().map(|run| first.saturating_sub(run.start).min(run.len())).sum();
+        let mut advice = Advice { room: own.speed, ..Advice::none(enemies.simd) };
+        loop {
+            self.refill(index, &mut runs);
+            self.slots[BATCH] = movers.len() as u32 - 1;
+            let mut near = self.sift(own.position, 1.001 * index.range * index.range);
+            for (lane, near) in near.iter_mut().enumerate() {
+                *near &= !1u64.unbounded_shl(selves.wrapping_add(lane) as u32);
+            }
+            selves = selves.wrapping_sub(BATCH);
+            while near.iter().fold(0, |any, bits| any | bits) != 0 {
+                let mut slots = [NOBODY; GROUP];
+                for lane in 0..GROUP {
+                    slots[lane] = self.slots[near[lane].trailing_zeros() as usize];
+                    near[lane] &= near[lane].wrapping_sub(1);
+                }
+                advice.add(own, enemies, &Movers::gather(enemies.simd, movers, &slots), index.range);
+            }
+            if self.count < BATCH {
+                // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
+                return Advice { room: advice.room + 0.0, ..advice };
             }
         }
-        for place in nearby[..count].iter().map(|&place| place as usize) {
-            let (dx, dz) = (S::f32s::splat(simd, xs[place]) - x, S::f32s::splat(simd, zs[place]) - z);
-            let (apart, other) = (dx * dx + dz * dz, &movers[slots[place] as usize]);
-            let friendly = (enemies & team_bits[place]).simd_eq(0);
-            let theirs = friendly.select(S::f32s::splat(simd, other.friendly_mass), S::f32s::splat(simd, other.mass));
-            let share = theirs / (theirs + friendly.select(friendly_mass, mass));
-            let touch = radius + other.radius;
-            let (nearness, span) = (one - apart * falloff, touch * touch);
-
-            // (r² - d²) / (r² + d²) is close to r / d - 1 at a light touch, and needs no root.
-            let push = (span - apart).max(zero) * share / (span + apart);
-            (push_x, push_z, pressure) = (push_x - dx * push, push_z - dz * push, pressure + push);
-            stacked += apart.simd_lt(span * ONE_SPOT).select(one, zero);
-
-            let (forward, aside) = (dx * ahead_x + dz * ahead_z, (dx * ahead_z - dz * ahead_x).abs());
-            let lead = ahead_x * other.velocity.x + ahead_z * other.velocity.y;
-            let allowed = (forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead.max(zero);
-            let clear = nearness.min(forward).min(touch * LANE - aside).min(share - IN_THE_WAY).simd_le(zero);
-            room = clear.select(room, allowed).min(room);
-
-            let (wx, wz) = (wish_x - other.velocity.x, wish_z - other.velocity.y);
-            let (closing, across) = (dx * wx + dz * wz, dx * wz - dz * wx);
-            let hit = one - across * across / ((wx * wx + wz * wz) * (span * CLEARANCE) + TINY);
-            let swerve = closing.simd_gt(zero).select(hit.max(zero) * (nearness.max(zero) * share), zero);
-            let swerve = swerve.copysign(across + closing * KEEP_RIGHT);
-            (swerve_x, swerve_z) = (swerve_x - wz * swerve, swerve_z + wx * swerve);
-        }
     }
-    // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
-    [room + zero, swerve_x, swerve_z, push_x, push_z, stacked, pressure]
+}
+
+impl<S: Simd> Advice<S> {
+    /// Takes one more neighbour of each into account.
+    #[inline(always)]
+    fn add(&mut self, own: &Movers<S>, enemies: u32x8<S>, other: &Movers<S>, range: f32) {
+        let (zero, one) = (f32x8::splat(enemies.simd, 0.0), f32x8::splat(enemies.simd, 1.0));
+        let (wish, falloff) = (own.direction * own.speed, 1.0 / (range * range));
+        let toward = other.position - own.position;
+        let (apart, friendly) = (toward.dot(toward), (enemies & other.team_bit).simd_eq(0));
+        let theirs = friendly.select(other.friendly_mass, other.mass);
+        let share = theirs / (theirs + friendly.select(own.friendly_mass, own.mass));
+        let touch = own.radius + other.radius;
+        let (nearness, span) = (one - apart * falloff, touch * touch);
+
+        // (r² - d²) / (r² + d²) is close to r / d - 1 at a light touch, and needs no root.
+        let push = (span - apart).max(zero) * share / (span + apart);
+        (self.push, self.pressure) = (self.push - toward * push, self.pressure + push);
+        self.stacked += apart.simd_lt(span * ONE_SPOT).select(one, zero);
+
+        let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
+        let lead = own.direction.dot(other.velocity);
+        let allowed = (forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead.max(zero);
+        let clear = nearness.min(forward).min(touch * LANE - aside).min(share - IN_THE_WAY).simd_le(zero);
+        self.room = clear.select(self.room, allowed).min(self.room);
+
+        let relative = wish - other.velocity;
+        let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
+        let hit = one - across * across / (relative.dot(relative) * (span * CLEARANCE) + TINY);
+        let swerve = closing.simd_gt(zero).select(hit.max(zero) * (nearness.max(zero) * share), zero);
+        let swerve = swerve.copysign(across + closing * KEEP_RIGHT);
+        self.swerve = Points { x: self.swerve.x - relative.y * swerve, y: self.swerve.y + relative.x * swerve };
+    }
 }
 
 #[cfg(test)]
@@ -212,69 +252,83 @@ mod tests {
     use super::super::test_crowd::{WIDTHS, scattered};
     use super::*;
     use crate::math;
+    use fearless_simd::dispatch;
 
-    /// The kernel's arithmetic, over every other agent.
-    fn plain(index: &Index, movers: &[Mover], place: usize) -> Advice {
-        let own = movers[index.slots[place] as usize];
-        let mut advice = Advice { room: own.speed, ..Advice::default() };
-        for other_place in (0..index.unlisted).filter(|&other| index.slots[other] != NOBODY) {
-            let (other, toward) =
-                (movers[index.slots[other_place] as usize], index.position(other_place) - index.position(place));
+    /// Room, swerve, push, stacked and pressure.
+    type Plain = (f32, Vec2, Vec2, f32, f32);
+
+    /// The kernel's arithmetic, over every other agent. Each attacks the other team of two.
+    fn plain(index: &Index, movers: &[Mover], slot: u32) -> Plain {
+        let own = movers[slot as usize];
+        let (mut room, mut swerve, mut pushes, mut stacked, mut pressure) =
+            (own.speed, Vec2::ZERO, Vec2::ZERO, 0.0, 0.0);
+        for &other in index.slots[..index.unlisted].iter().filter(|&&other| other != NOBODY && other != slot) {
+            let other = movers[other as usize];
+            let toward = other.position - own.position;
             let apart = toward.length_squared();
             let nearness = 1.0 - apart * (1.0 / (index.range * index.range));
             if nearness <= 0.0 {
                 continue;
             }
-            let hostile = own.enemies & index.team_bits[other_place] != 0;
+            let hostile = own.team_bit != other.team_bit;
             let (mine, theirs) =
                 if hostile { (own.mass, other.mass) } else { (own.friendly_mass, other.friendly_mass) };
             let (share, touch) = (theirs / (theirs + mine), own.radius + other.radius);
             if apart < touch * touch {
                 let push = (touch * touch - apart) * share / (touch * touch + apart);
-                advice.push -= toward * push;
-                advice.pressure += push;
+                (pushes, pressure) = (pushes - toward * push, pressure + push);
             }
-            advice.stacked += f32::from(apart < touch * touch * ONE_SPOT);
+            stacked += f32::from(apart < touch * touch * ONE_SPOT);
             let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
             if forward > 0.0 && aside < touch * LANE && share > IN_THE_WAY {
                 let lead = math::max(own.direction.dot(other.velocity), 0.0);
-                advice.room = math::min((forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead, advice.room);
+                room = math::min((forward - touch * STANDOFF + aside * GLANCING) * HEADWAY + lead, room);
             }
             let relative = own.direction * own.speed - other.velocity;
             let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
             let miss = across * across / (relative.length_squared() * (touch * touch * CLEARANCE) + TINY);
             if closing > 0.0 && miss < 1.0 {
                 let side = 1.0f32.copysign(across + closing * KEEP_RIGHT);
-                advice.swerve += relative.perp() * ((1.0 - miss) * (nearness * share * side));
+                swerve += relative.perp() * ((1.0 - miss) * (nearness * share * side));
             }
         }
-        advice
+        (room, swerve, pushes, stacked, pressure)
+    }
+
+    fn compare<S: Simd>(simd: S, index: &Index, movers: &[Mover]) {
+        for (group, slots) in
+            index.slots.as_chunks::<GROUP>().0.iter().enumerate().filter(|(_, slots)| slots[0] != NOBODY)
+        {
+            let own = Movers::gather(simd, movers, &slots.map(|slot| slot.min(movers.len() as u32 - 1)));
+            let advice = Candidates::default().advise((index, movers), group * GROUP, &own, own.team_bit ^ 3);
+            for (lane, &slot) in slots.iter().enumerate().filter(|(_, slot)| **slot != NOBODY) {
+                let Advice { room, swerve, push, stacked, pressure } = advice;
+                let found = (room[lane], swerve.lane(lane), push.lane(lane), stacked[lane], pressure[lane]);
+                assert_eq!(found, plain(index, movers, slot), "slot {slot}");
+            }
+        }
     }
 
     #[test]
     fn every_vector_width_gives_the_bits_of_the_plain_version() {
-        for spread in [0.5, 25.0, 20_000.0] {
+        for spread in [0.5, 8.0, 25.0, 20_000.0] {
             let (agents, units, index) = scattered(900, spread);
             let mover = |slot: usize| {
                 let [velocity, direction] = [3, 4].map(|seed| math::in_disc(math::mix(seed, slot as u64)));
-                let (mass, enemies) = (1.0 + (slot % 3) as f32, 3 - agents.vitals[slot].team_bit());
                 Mover {
+                    position: agents.bodies[slot].position,
                     velocity,
                     direction: direction.normalize(),
                     speed: 3.0,
                     radius: units[0].radius,
-                    mass,
+                    mass: 1.0 + (slot % 3) as f32,
                     friendly_mass: 1.0,
-                    enemies,
+                    team_bit: agents.vitals[slot].team_bit(),
                 }
             };
-            let movers: Vec<Mover> = (0..agents.slots()).map(mover).collect();
+            let movers: Vec<Mover> = (0..agents.slots()).map(mover).chain([Mover::FAR_AWAY]).collect();
             for width in WIDTHS {
-                let mut out = vec![Avoidance::default(); index.slots.len() / LANES];
-                dispatch!(width.level(), simd => blocks(simd, &index, &movers, 0, &mut out));
-                for place in index.places.iter().map(|&place| place as usize) {
-                    assert_eq!(Advice::at(&out, place), plain(&index, &movers, place), "spread {spread}, {width:?}");
-                }
+                dispatch!(width.level(), simd => compare(simd, &index, &movers));
             }
         }
     }

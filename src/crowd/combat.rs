@@ -33,7 +33,8 @@ pub(crate) struct Blow {
 pub(crate) fn attack(cx: &Context, agents: &mut Agents, outboxes: &mut [Outbox]) {
     let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
     cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (fights, outbox))| {
-        for (fight, slot) in fights.iter_mut().zip(chunk * CHUNK..) {
+        for at in cx.awake(chunk, fights.len()).flatten() {
+            let (slot, fight) = (chunk * CHUNK + at, &mut fights[at]);
             let own = &vitals[slot];
             if fight.cooldown == 0 && fight.windup == 0 && !fight.has(Fight::IN_RANGE) {
                 continue;
@@ -150,6 +151,7 @@ pub(crate) fn hurt(
     by: EntityId,
     reports: &mut Reports,
 ) -> bool {
+    cx.activity.stir(slot);
     let vitals = &mut agents.vitals[slot];
     let item = Item { agent: vitals.id(slot), other: by, detail: 0, value: math::min(amount, vitals.health) };
     reports.add(Report::Damage, 0, item);
@@ -169,6 +171,7 @@ pub(crate) fn hurt(
 
 /// Gives health to an agent that is not dying, up to its unit's maximum.
 pub(crate) fn heal(cx: &Context, agents: &mut Agents, slot: usize, amount: f32, by: EntityId, reports: &mut Reports) {
+    cx.activity.stir(slot);
     let vitals = &mut agents.vitals[slot];
     let health = math::min(vitals.health + amount, cx.unit(vitals).max_health);
     if health > vitals.health {

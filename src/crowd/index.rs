@@ -16,8 +16,13 @@ use std::ops::Range;
 pub(super) const LANES: usize = 16;
 /// Marks padding.
 pub(super) const NOBODY: u32 = u32::MAX;
+const UNLISTED: u32 = 1 << 31;
 /// Metres beyond touching at which agents begin to react to each other.
 const LOOK_AHEAD: f32 = 0.75;
+/// Adding this rounds a float to a whole number, which is then in its low bits.
+const WHOLE: f32 = (3 << 22) as f32;
+/// Far enough for any query, and near enough for that rounding.
+const FARTHEST: f32 = 4.0 * crate::limits::COORDINATE;
 /// A block of the team map is 2 to this power cells wide.
 const BLOCK_SHIFT: i32 = 2;
 
@@ -30,22 +35,21 @@ pub(crate) struct Index {
     /// The first and last occupied cell.
     low: IVec2,
     high: IVec2,
-    pub(super) stride: u32,
+    stride: u32,
     mask: u32,
     /// Where each key's listed agents start, and one more for the end.
     starts: Vec<u32>,
     /// For each block of cells, a bit for each team that may be in it.
     teams_by_block: Vec<u32>,
     block_stride: u32,
-    pub(super) keys: Vec<u32>,
     pub(super) slots: Vec<u32>,
     pub(super) x: Vec<f32>,
     pub(super) z: Vec<f32>,
     pub(super) team_bits: Vec<u32>,
     /// Where the unlisted agents start.
     pub(super) unlisted: usize,
-    /// By slot: its key while building, then its place in the arrays.
-    pub(super) places: Vec<u32>,
+    /// By slot: its key, and `UNLISTED`.
+    keys: Vec<u32>,
     overflow: Vec<(u32, u32)>,
 }
 
@@ -55,9 +59,17 @@ fn golden_stride(table: usize) -> u32 {
 }
 
 impl Index {
+    /// The cell whose centre is nearest.
     #[inline(always)]
     pub(super) fn cell(&self, point: Vec2) -> IVec2 {
-        IVec2::new(math::floor(point.x * self.per_metre), math::floor(point.y * self.per_metre))
+        self.agent_cell(Vec2::from(point.to_array().map(|x| math::min(math::max(x, -FARTHEST), FARTHEST))))
+    }
+
+    /// `cell`, for a point within the coordinate limit.
+    #[inline(always)]
+    fn agent_cell(&self, point: Vec2) -> IVec2 {
+        let round = |x: f32| (x * self.per_metre + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i32;
+        IVec2::new(round(point.x), round(point.y))
     }
 
     #[inline(always)]
@@ -98,15 +110,15 @@ impl Index {
 
         self.starts.clear();
         self.starts.resize(table + 2, 0);
-        self.places.resize(agents.slots(), NOBODY);
+        storage::resize(&mut self.keys, agents.slots(), 0);
         self.overflow.clear();
         for (slot, (vitals, body)) in standing() {
-            let cell = self.cell(body.position);
+            let cell = self.agent_cell(body.position);
             let (key, block) = (self.key(cell), self.block(cell >> BLOCK_SHIFT));
             self.teams_by_block[block] |= vitals.team_bit();
             let listed = self.starts[key as usize + 2] < most;
             self.starts[key as usize + 2] += u32::from(listed);
-            self.places[slot] = if listed { key } else { NOBODY };
+            self.keys[slot] = if listed { key } else { key | UNLISTED };
             if !listed {
                 self.overflow.push((key, slot as u32));
             }
@@ -119,18 +131,18 @@ impl Index {
         self.unlisted = (total as usize).next_multiple_of(LANES);
         self.pad(total as usize);
         for (slot, (vitals, body)) in standing() {
-            let key = self.places[slot];
-            if key != NOBODY {
+            let key = self.keys[slot];
+            if key & UNLISTED == 0 {
                 let place = self.starts[key as usize + 1];
                 self.starts[key as usize + 1] += 1;
-                self.put(place as usize, key, slot, body.position, vitals.team_bit());
+                self.put(place as usize, slot, body.position, vitals.team_bit());
             }
         }
         self.starts.pop();
         self.overflow.sort_unstable();
         for at in 0..self.overflow.len() {
-            let (key, slot) = (self.overflow[at].0, self.overflow[at].1 as usize);
-            self.put(self.unlisted + at, key, slot, agents.bodies[slot].position, agents.vitals[slot].team_bit());
+            let slot = self.overflow[at].1 as usize;
+            self.put(self.unlisted + at, slot, agents.bodies[slot].position, agents.vitals[slot].team_bit());
         }
     }
 
@@ -140,7 +152,10 @@ impl Index {
         // The margin covers rounding at the coordinate limit.
         self.per_metre = 1.0 / (self.range + 0.05);
         (self.low, self.high) = (self.cell(low), self.cell(high));
-        let (size, room) = ((self.high - self.low + 3).as_u64vec2(), (4 * count).max(4096).next_power_of_two());
+        let (size, room) = (
+            (self.high - self.low + 3).as_u64vec2(),
+            (4 * count).clamp(4096, 1 << 16).max(2 * count).next_power_of_two(),
+        );
         let whole = size.element_product() <= room as u64;
         (self.stride, self.mask) =
             if whole { (size.x as u32, u32::MAX) } else { (golden_stride(room), room as u32 - 1) };
@@ -156,18 +171,17 @@ impl Index {
     fn pad(&mut self, listed: usize) {
         let end = self.unlisted + self.overflow.len();
         let length = end.next_multiple_of(LANES) + LANES;
-        [&mut self.keys, &mut self.slots, &mut self.team_bits].into_iter().for_each(|array| array.resize(length, 0));
-        [&mut self.x, &mut self.z].into_iter().for_each(|array| array.resize(length, 0.0));
+        [&mut self.slots, &mut self.team_bits].into_iter().for_each(|array| storage::resize(array, length, 0));
+        [&mut self.x, &mut self.z].into_iter().for_each(|array| storage::resize(array, length, 0.0));
         for place in (listed..self.unlisted).chain(end..length) {
-            (self.keys[place], self.slots[place], self.team_bits[place], self.x[place], self.z[place]) =
-                (0, NOBODY, 0, 1e9, 1e9);
+            self.put(place, NOBODY as usize, Vec2::splat(1e9), 0);
         }
     }
 
     #[inline(always)]
-    fn put(&mut self, place: usize, key: u32, slot: usize, position: Vec2, team_bit: u32) {
-        (self.keys[place], self.slots[place], self.team_bits[place]) = (key, slot as u32, team_bit);
-        (self.x[place], self.z[place], self.places[slot]) = (position.x, position.y, place as u32);
+    fn put(&mut self, place: usize, slot: usize, position: Vec2, team_bit: u32) {
+        (self.slots[place], self.team_bits[place]) = (slot as u32, team_bit);
+        (self.x[place], self.z[place]) = position.into();
     }
 
     #[inline(always)]
@@ -186,8 +200,30 @@ impl Index {
 
     /// The listed agents of `count` cells from the one with key `first`.
     #[inline(always)]
-    pub(super) fn runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
+    fn runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
         self.key_runs(first, count).map(|keys| self.starts[keys.start] as usize..self.starts[keys.end] as usize)
+    }
+
+    /// The listed agents in and around the cells from that of one standing agent to that of another, which is no earlier
+    /// in the arrays. The runs are in rising order and do not overlap.
+    #[inline]
+    pub(super) fn around(&self, slots: [usize; 2]) -> [Range<usize>; 6] {
+        let [from, to] = slots.map(|slot| self.keys[slot] & !UNLISTED);
+        let (first, count) = (from.wrapping_sub(1), to - from + 3);
+        let (above, below) = (first.wrapping_sub(self.stride), first.wrapping_add(self.stride));
+        if self.mask == u32::MAX && count <= self.stride {
+            let run = |first: u32| self.starts[first as usize] as usize..self.starts[(first + count) as usize] as usize;
+            return [run(above), run(first), run(below), 0..0, 0..0, 0..0];
+        }
+        let [[a, b], [c, d], [e, f]] = [above, first, below].map(|first| self.runs(first, count));
+        let mut runs = [b, d, f, a, c, e];
+        runs.sort_unstable_by_key(|run| run.start);
+        let mut covered = 0;
+        for run in &mut runs {
+            *run = run.start.max(covered)..run.end.max(covered);
+            covered = run.end;
+        }
+        runs
     }
 
     /// The first and last occupied cell that a rectangle touches.
@@ -245,7 +281,7 @@ impl Index {
     }
 
     pub fn bytes(&self) -> usize {
-        let words = [&self.starts, &self.teams_by_block, &self.keys, &self.slots, &self.team_bits, &self.places];
+        let words = [&self.starts, &self.teams_by_block, &self.keys, &self.slots, &self.team_bits];
         words.into_iter().map(storage::bytes).sum::<usize>()
             + 2 * storage::bytes(&self.x)
             + storage::bytes(&self.overflow)

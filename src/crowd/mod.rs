@@ -3,14 +3,17 @@
 //! Each is a plain function over columns. In a parallel pass an agent writes only its own row; what it would do to
 //! others goes into its chunk's [`Outbox`], and the outboxes are applied in slot order.
 
+mod activity;
 mod agents;
 pub(crate) mod animate;
-pub(crate) mod avoid;
+mod animator;
+mod avoid;
 pub(crate) mod combat;
 mod index;
 pub(crate) mod movement;
 mod orders;
 mod outbox;
+mod playback;
 mod query;
 pub(crate) mod scope;
 pub(crate) mod steering;
@@ -18,14 +21,19 @@ pub(crate) mod targeting;
 #[cfg(test)]
 mod test_crowd;
 mod unit;
+mod walking;
 
+pub(crate) use activity::Activity;
 pub(crate) use agents::{Agents, Body, Fight, Intent, Vitals};
+pub(crate) use animator::Animator;
 pub(crate) use index::Index;
 pub(crate) use orders::Ordered;
 pub(crate) use outbox::{Effect, Outbox, Report, Reports};
+pub(crate) use playback::{Playback, Trail};
 pub use query::{Area, Filter, RayHit};
-pub(crate) use unit::{Attack, Unit};
+pub(crate) use unit::{Attack, Gait, Unit};
 
+use crate::column::CHUNK;
 use crate::limits;
 use crate::nav::Terrain;
 use crate::parallel::Workers;
@@ -43,9 +51,17 @@ pub(crate) struct Context<'a> {
     pub seed: u64,
     pub level: fearless_simd::Level,
     pub workers: &'a Workers,
+    pub activity: &'a Activity,
 }
 
 impl<'a> Context<'a> {
+    /// The runs of those who are awake among the `count` slots of a chunk, counted from its start.
+    #[inline(always)]
+    pub fn awake(&self, chunk: usize, count: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let first = chunk * CHUNK;
+        self.activity.awake.runs(first..first + count).map(move |run| run.start - first..run.end - first)
+    }
+
     #[inline(always)]
     pub fn unit(&self, vitals: &Vitals) -> &'a Unit {
         &self.units[usize::from(vitals.unit)]

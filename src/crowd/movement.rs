@@ -1,141 +1,232 @@
 //! Moves and turns each agent, by what steering wants and avoidance allows, and never into a wall.
+//!
+//! It goes through the index, eight agents at a time. Agents read each other only through their movers.
+#![allow(unsafe_code)]
 
-use super::avoid::{Advice, Avoidance, Mover};
-use super::{Agents, Body, Context, Fight, Index, Unit, Vitals};
+use super::avoid::{Advice, Candidates, Mover, Movers};
+use super::index::NOBODY;
+use super::walking::{Group, SETTLED, SMOOTHING, STOPPED};
+use super::{Agents, Body, Context, Fight, Index, Vitals};
 use crate::column::CHUNK;
-use crate::math;
+use crate::lanes::{GROUP, Points, gather, max};
+use crate::parallel::Scattered;
+use crate::task::Lock;
+use crate::{math, storage};
+use fearless_simd::{Simd, dispatch, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
-use itertools::izip;
 
-/// How strongly an agent swerves, as a multiple of what avoidance adds up.
-const SWERVE: f32 = 1.39;
-/// The most of its full speed that an agent spends on going sideways.
-const SIDEWAYS: f32 = 0.7;
-/// The share of its speed with which a blocked agent works its way round.
-const SIDLE: f32 = 0.46;
-/// The share of its speed with which it edges forward even so.
-const CREEP: f32 = 0.09;
-/// Both stop at a pressure of one over this.
-const RELENT: f32 = 1.93;
-/// It brakes this many times as hard as it speeds up.
-const BRAKING: f32 = 2.0;
-/// One who stands keeps this share of the speed that pushes give it. A tight crowd then loosens several times as fast,
-/// and six neighbours do not overshoot each other for ever.
-const DRIFT: f32 = 0.8;
-/// A push shorter than this many metres is ignored, so that a crowd comes to rest.
-const SETTLED: f32 = 0.002;
+/// Each phase is a chain of roots and divisions. Doing one phase for this many groups at a time lets the chains overlap.
+const BATCH: usize = 4;
+/// Groups that one worker takes at a time.
+const PART: usize = 64;
 
-/// Each part is a chain of roots and divisions. Doing one part for this many agents at a time lets the chains overlap.
-const BATCH: usize = 64;
-
-#[derive(Clone, Copy, Default)]
-struct Move {
-    velocity: Vec2,
-    push: Vec2,
-    drifts: bool,
-    swerves: bool,
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// By slot, and then `Mover::FAR_AWAY`. That of an agent at rest lasts from tick to tick.
+    pub movers: Vec<Mover>,
+    /// For each group of the index, whether it and all around it are at rest.
+    quiet: Vec<bool>,
 }
 
-pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, movers: &[Mover], avoidance: &[Avoidance]) {
-    let Agents { vitals, bodies, fights, .. } = agents;
-    cx.workers.for_each(bodies.chunks_mut(CHUNK).enumerate(), |(chunk, bodies)| {
-        for (bodies, first) in bodies.chunks_mut(BATCH).zip((chunk * CHUNK..).step_by(BATCH)) {
-            let (vitals, movers) = (&vitals[first..][..bodies.len()], &movers[first..][..bodies.len()]);
-            let mut moves = [Move::default(); BATCH];
-            for (own, body, mover, planned, slot) in izip!(vitals, &*bodies, movers, &mut moves, first..) {
-                if own.is_standing() {
-                    let place = index.places[slot] as usize;
-                    let mut advice = Advice::at(avoidance, place);
-                    if advice.stacked > 1.0 || place >= index.unlisted {
-                        // Agents on one spot have no direction to be pushed apart in.
-                        advice.push += math::in_disc(cx.random(own.id(slot), cx.tick, 0)) * cx.unit(own).radius;
-                    }
-                    let pushed = advice.push.length_squared() > SETTLED * SETTLED;
-                    let drifts = pushed && mover.speed == 0.0 && !own.has(Vitals::HOST_MOVED);
-                    *planned = Move {
-                        velocity: preferred_velocity(cx.unit(own), body, mover, &advice)
-                            + body.velocity * (DRIFT * f32::from(drifts)),
-                        push: advice.push * f32::from(pushed),
-                        drifts,
-                        swerves: advice.swerve != Vec2::ZERO,
-                    };
-                }
-            }
-            for (own, body, planned) in izip!(vitals, &mut *bodies, &moves) {
-                if own.is_standing() || (own.has(Vitals::DYING) && body.velocity != Vec2::ZERO) {
-                    step(cx, own, body, planned);
-                }
-            }
-            for (own, body, fight, mover, planned) in izip!(vitals, bodies, &fights[first..], movers, &moves) {
-                if own.is_standing() && !own.has(Vitals::HOST_MOVED) {
-                    face(cx.unit(own), body, fight, mover, planned);
-                }
-            }
-        }
+impl Scratch {
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.movers) + storage::bytes(&self.quiet)
+    }
+}
+
+struct Stage<'a> {
+    cx: &'a Context<'a>,
+    index: &'a Index,
+    movers: &'a [Mover],
+    vitals: &'a [Vitals],
+    fights: &'a [Fight],
+    locks: &'a [Lock],
+    bodies: Scattered<'a, Body>,
+}
+
+pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, scratch: &mut Scratch) {
+    let (Agents { vitals, bodies, fights, locks, .. }, Scratch { movers, quiet }) = (agents, scratch);
+    let stage = Stage { cx, index, movers, vitals, fights, locks, bodies: Scattered::new(bodies) };
+    stage.find_quiet(quiet);
+    cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
+        dispatch!(cx.level, simd => stage.move_part(simd, part * PART, quiet));
+    });
+    cx.workers.for_each((0..vitals.len()).step_by(CHUNK), |first| {
+        dispatch!(cx.level, simd => stage.move_fallen(simd, first));
     });
 }
 
-#[inline(always)]
-fn preferred_velocity(unit: &Unit, body: &Body, mover: &Mover, advice: &Advice) -> Vec2 {
-    // The more it is hemmed in, the less it presses, or a crowd would squeeze those in its middle.
-    let free = math::min(math::max(1.0 - (advice.pressure - 0.5) * RELENT, 0.0), 1.0);
-    let forward = math::max(advice.room, mover.speed * CREEP * free);
-    // It keeps to the side that it has started on, and so does not stall between two others.
-    let side = SIDLE.copysign(mover.direction.perp_dot(body.velocity + advice.swerve * (0.1 * SWERVE)) + 0.0);
-    let over = side * math::max(mover.speed - 2.0 * forward, 0.0);
-    let sideways = math::limit(advice.swerve * SWERVE + mover.direction.perp() * over, SIDEWAYS * unit.speed) * free;
-    math::limit(mover.direction * forward + sideways, math::max(mover.speed, SIDEWAYS * unit.speed))
-}
-
-#[inline(always)]
-fn step(cx: &Context, own: &Vitals, body: &mut Body, planned: &Move) {
-    let unit = cx.unit(own);
-    let change = planned.velocity - body.velocity;
-    let velocity = body.velocity
-        + math::limit(change, unit.speed_step * if change.dot(body.velocity) < 0.0 { BRAKING } else { 1.0 });
-    let push = math::limit(planned.push, unit.radius);
-    let wanted = if unit.root_motion && !own.has(Vitals::HOST_MOVED) { push } else { velocity * cx.seconds + push };
-    let arrived = match cx.terrain {
-        Some(terrain) if wanted != Vec2::ZERO || cx.tick.is_multiple_of(8) => {
-            terrain.grid.walk(body.position, wanted, unit.radius)
+impl Stage<'_> {
+    fn find_quiet(&self, quiet: &mut Vec<bool>) {
+        let (awake, slots) = (&self.cx.activity.awake, self.vitals.len());
+        let worthwhile = awake.count(slots) < slots / 2;
+        quiet.clear();
+        storage::resize(quiet, self.index.slots.len() / GROUP, worthwhile);
+        if worthwhile {
+            quiet[self.index.unlisted / GROUP..].fill(false);
+            for slot in awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing()) {
+                self.index
+                    .around([slot; 2])
+                    .into_iter()
+                    .for_each(|run| quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false));
+            }
         }
-        _ => math::confine(body.position + wanted),
-    };
-    let moved = (arrived - body.position) * (1.0 / cx.seconds);
-    let smoothed =
-        |speed: f32| Some(body.speed + (speed - body.speed) * 0.4).filter(|&speed| speed > 0.01).unwrap_or(0.0);
-    if own.has(Vitals::HOST_MOVED) {
-        (body.velocity, body.speed, body.travelled) =
-            (math::limit(moved, unit.speed), smoothed(math::min(body.travelled / cx.seconds, 100.0)), 0.0);
-        return;
     }
-    let speed = smoothed(math::min(if unit.root_motion { velocity } else { moved }.length(), 2.0 * unit.speed));
-    let velocity = if planned.drifts { math::limit(moved, math::max(velocity.length(), unit.speed)) } else { velocity };
-    (body.position, body.velocity, body.speed) = (arrived, velocity, speed);
-}
 
-/// It looks where it means to go, so that jostling does not spin it round.
-#[inline(always)]
-fn face(unit: &Unit, body: &mut Body, fight: &Fight, mover: &Mover, planned: &Move) {
-    let look = if mover.speed > 0.0 {
-        body.velocity + mover.direction * (0.5 * mover.speed)
-    } else if fight.has(Fight::IN_RANGE) {
-        fight.last_known - body.position
-    } else if planned.swerves && body.speed > 0.2 * unit.speed {
-        body.velocity
-    } else {
-        return;
-    };
-    if look.length_squared() > 1e-4 {
-        body.facing = turn_toward(body.facing, look, unit.turn_step);
+    #[inline(always)]
+    fn move_part<S: Simd>(&self, simd: S, first: usize, quiet: &[bool]) {
+        let (mut batch, mut count, mut candidates) = ([None; BATCH], 0, Candidates::default());
+        for (group, _) in (first..).zip(quiet).filter(|(_, quiet)| !**quiet) {
+            let slots = self.index.slots.as_chunks::<GROUP>().0[group];
+            if slots[0] == NOBODY {
+                continue;
+            }
+            let mut mover = Movers::gather(simd, self.movers, &slots.map(|slot| slot.min(self.vitals.len() as u32)));
+            let watch = (mover.speed.simd_lt(0.0), mover.direction);
+            (mover.direction, mover.speed) =
+                (Points::select(watch.0, Points::zero(simd), watch.1), max(mover.speed, 0.0));
+            // SAFETY: the index has each standing agent once, and this part of it is this thread's.
+            let (mut lanes, enemies) = unsafe { self.load(simd, slots) };
+            lanes.advice = candidates.advise((self.index, self.movers), group * GROUP, &mover, enemies);
+            (lanes.direction, lanes.wanted_speed, lanes.watches, lanes.watched) =
+                (mover.direction, mover.speed, watch.0, watch.1);
+            lanes.crowded = if group * GROUP >= self.index.unlisted {
+                0xff
+            } else {
+                lanes.advice.stacked.simd_gt(0.0).to_bitmask()
+            };
+            (batch[count], count) = (Some(lanes), count + 1);
+            if count == BATCH {
+                self.finish(&mut batch);
+                count = 0;
+            }
+        }
+        self.finish(&mut batch[..count]);
     }
-}
 
-#[inline(always)]
-fn turn_toward(facing: Vec2, look: Vec2, most: Vec2) -> Vec2 {
-    let look = look * (1.0 / look.length());
-    if look.dot(facing) >= most.y {
-        return look;
+    /// The dying slide to a stop, and the other slots that are not in the index come to rest.
+    #[inline(always)]
+    fn move_fallen<S: Simd>(&self, simd: S, first: usize) {
+        let activity = self.cx.activity;
+        let runs = activity.awake.runs(first..self.vitals.len().min(first + CHUNK));
+        let mut fallen =
+            runs.filter(|run| !self.vitals[run.clone()].iter().all(Vitals::is_standing)).flatten().filter(|&slot| {
+                let own = &self.vitals[slot];
+                if !own.is_standing()
+                    && !own.has(Vitals::DYING)
+                    && activity.may_rest(self.cx.tick, slot)
+                    && self.fights[slot].is_idle()
+                {
+                    activity.awake.remove(slot);
+                }
+                // SAFETY: this chunk of slots is this thread's.
+                own.has(Vitals::DYING) && unsafe { self.bodies.item(slot) }.velocity != Vec2::ZERO
+            });
+        while let Some(slot) = fallen.next() {
+            let mut slots = [slot as u32; GROUP];
+            slots[1..].fill_with(|| fallen.next().map_or(NOBODY, |slot| slot as u32));
+            // SAFETY: as above.
+            self.finish(&mut [Some(unsafe { self.load(simd, slots) }.0)]);
+        }
     }
-    math::turn(facing, Vec2::new(if look.perp_dot(facing) < 0.0 { -most.x } else { most.x }, most.y)).normalize_or(look)
+
+    /// A group that wants nothing, and the teams that each of it attacks.
+    ///
+    /// # Safety
+    /// No other thread may use the bodies of `slots` until the group is finished.
+    #[inline(always)]
+    unsafe fn load<S: Simd>(&self, simd: S, slots: [u32; GROUP]) -> (Group<S>, u32x8<S>) {
+        let own = &self.vitals[slots[0] as usize];
+        // SAFETY: the caller's promise.
+        let (mut bodies, mut gaits) =
+            ([unsafe { self.bodies.get(slots[0] as usize) }; GROUP], [&self.cx.unit(own).gait; GROUP]);
+        let (mut enemies, mut radii, mut present, mut host_moved, mut driven) = ([0; GROUP], [1.0; GROUP], 0, 0, 0);
+        for (lane, &slot) in slots.iter().enumerate() {
+            let Some(own) = self.vitals.get(slot as usize) else { break };
+            let unit = self.cx.unit(own);
+            // SAFETY: the caller's promise.
+            (bodies[lane], gaits[lane]) = (unsafe { self.bodies.get(slot as usize) }, &unit.gait);
+            (enemies[lane], radii[lane]) = (self.cx.enemies(own), unit.radius);
+            present |= 1 << lane;
+            host_moved |= u64::from(own.has(Vitals::HOST_MOVED)) << lane;
+            driven |= u64::from(unit.root_motion) << lane;
+        }
+        let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, _]) =
+            (gather(simd, bodies, 0), gather(simd, bodies, 4));
+        let [full_speed, speed_step, turn_x, turn_y] = gather(simd, gaits, 0);
+        let (zero, no) = (Points::zero(simd), mask32x8::splat(simd, false));
+        let group = Group {
+            slots,
+            present,
+            host_moved,
+            driven: driven & !host_moved,
+            crowded: 0,
+            position: Points { x, y },
+            velocity: Points { x: velocity_x, y: velocity_y },
+            facing: Points { x: facing_x, y: facing_y },
+            speed,
+            radius: f32x8::load_array(simd, radii),
+            full_speed,
+            speed_step,
+            turn_step: Points { x: turn_x, y: turn_y },
+            direction: zero,
+            wanted_speed: zero.x,
+            watches: no,
+            watched: zero,
+            advice: Advice::none(simd),
+            planned: zero,
+            drifts: no,
+            moved: zero,
+            unchanged: no,
+        };
+        (group, u32x8::load_array(simd, enemies))
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&self, batch: &mut [Option<Group<S>>]) {
+        for group in batch.iter_mut().flatten() {
+            group.advice.push = group.advice.push.change(group.crowded & group.present, |lane, push| {
+                // Agents on one spot have no direction to be pushed apart in.
+                let (slot, cx) = (group.slots[lane] as usize, self.cx);
+                push + math::in_disc(cx.random(self.vitals[slot].id(slot), cx.tick, 0)) * group.radius[lane]
+            });
+            group.plan();
+        }
+        for group in batch.iter_mut().flatten() {
+            group.step(self.cx);
+        }
+        for group in batch.iter_mut().flatten() {
+            group.face();
+        }
+        for group in batch.iter().flatten() {
+            self.store(group);
+        }
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&self, group: &Group<S>) {
+        let (cx, activity) = (self.cx, self.cx.activity);
+        // No subset of such light touches adds up to a push, so it stays at rest when a neighbour goes.
+        let untouched = (group.advice.pressure * self.index.range).simd_lt(0.5 * SETTLED);
+        let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded);
+        for (lane, slot) in
+            group.slots.iter().map(|&slot| slot as usize).enumerate().take(group.present.trailing_ones() as usize)
+        {
+            // SAFETY: whoever loaded the group promised that its bodies are this thread's.
+            let body = unsafe { self.bodies.item(slot) };
+            if group.host_moved >> lane & 1 != 0 {
+                let speed = body.speed + (math::min(body.travelled / cx.seconds, 100.0) - body.speed) * SMOOTHING;
+                body.velocity = math::limit(group.moved.lane(lane), group.full_speed[lane]);
+                (body.speed, body.travelled) = (if speed > STOPPED { speed } else { 0.0 }, 0.0);
+            } else {
+                (body.position, body.velocity) = (group.position.lane(lane), group.velocity.lane(lane));
+                (body.facing, body.speed) = (group.facing.lane(lane), group.speed[lane]);
+            }
+            if still >> lane & 1 == 0 {
+                activity.awake.add(slot);
+            } else if activity.may_rest(cx.tick, slot) && self.fights[slot].is_idle() && !self.locks[slot].is_held() {
+                activity.awake.remove(slot);
+            }
+        }
+    }
 }

@@ -63,10 +63,11 @@ impl Crowd for Ordered<'_> {
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {
-        self.agents.slot(agent).map(|slot| &mut self.agents.locks[slot])
+        self.agents.slot(agent).inspect(|&slot| self.cx.activity.stir(slot)).map(|slot| &mut self.agents.locks[slot])
     }
 
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2) {
+        self.cx.activity.stir(agent.slot());
         let fight = &mut self.agents.fights[agent.slot()];
         if fight.target != target {
             (fight.flags, fight.windup) = (fight.flags & !Fight::IN_RANGE, 0);
@@ -75,6 +76,7 @@ impl Crowd for Ordered<'_> {
     }
 
     fn rouse(&mut self, agent: EntityId) {
+        self.cx.activity.stir(agent.slot());
         let intent = &mut self.agents.intents[agent.slot()];
         (intent.goal, intent.flags) = (Intent::STAND, intent.flags & !Intent::ASLEEP | Intent::ROUSED);
         self.agents.fights[agent.slot()].flags |= Fight::SEARCH;

@@ -42,7 +42,7 @@ names!(Member:
 pub(crate) enum Reading {
     /// It never changes in an agent's life.
     Fixed,
-    /// This bit of [`AgentScope::flags`].
+    /// This bit of [`flags`].
     Flag(u32),
     Speed,
 }
@@ -56,6 +56,25 @@ impl Reading {
             _ => None,
         }
     }
+}
+
+/// The commonest yes-or-no inputs, each at the bit of its number, as an agent's machine sees them.
+#[inline(always)]
+pub(crate) fn flags(vitals: &Vitals, fight: &Fight) -> u32 {
+    let bit = |set: bool, id: u32| u32::from(set) << id;
+    bit(fight.target.is_some(), HAS_TARGET)
+        | bit(fight.has(Fight::IN_RANGE), IN_RANGE)
+        | bit(fight.windup > 0, ATTACKING)
+        | bit(fight.has(Fight::STARTED), ATTACK_STARTED)
+        | bit(fight.has(Fight::HIT), WAS_HIT)
+        | bit(vitals.has(Vitals::DYING), DYING)
+}
+
+/// Whether an input keeps its value until the agent is stirred.
+pub(crate) fn is_steady(input: u32) -> bool {
+    matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)
+        || input & OF_AGENT != 0
+        || Reading::of(input) == Some(Reading::Fixed)
 }
 
 /// The names that every agent has.
@@ -120,20 +139,13 @@ impl AgentScope<'_> {
         self.around.vitals[self.slot].id(self.slot)
     }
 
-    /// The commonest yes-or-no inputs, each at the bit of its number.
-    #[inline(always)]
-    pub fn flags(&self) -> u32 {
-        let bit = |id: u32| self.input(id).word() << id;
-        bit(HAS_TARGET) | bit(IN_RANGE) | bit(ATTACKING) | bit(ATTACK_STARTED) | bit(WAS_HIT) | bit(DYING)
-    }
-
     fn rare_input(&self, id: u32) -> Raw {
         let Surroundings { cx, vitals, bodies, .. } = self.around;
         let (unit, body) = (cx.unit(&vitals[self.slot]), &bodies[self.slot]);
         let own = |member| self.member(self.id(), member);
         match id {
             MAX_HEALTH => unit.max_health.into(),
-            MAX_SPEED => unit.speed.into(),
+            MAX_SPEED => unit.gait.speed.into(),
             ATTACK_RANGE => unit.attack.as_ref().map_or(0.0, |attack| attack.range).into(),
             RADIUS => unit.radius.into(),
             TEAM => own(ITS_TEAM),

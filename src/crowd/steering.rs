@@ -3,9 +3,9 @@
 use super::avoid::Mover;
 use super::{Agents, Body, Context, Fight, Intent, Outbox, Unit, Vitals};
 use crate::column::CHUNK;
-use crate::nav::{Fields, Goal};
+use crate::nav::{Demand, Fields, Goal, Route, Terrain};
 use crate::task::Lock;
-use crate::{EntityId, math};
+use crate::{EntityId, math, storage};
 use glam::Vec2;
 use itertools::izip;
 
@@ -58,62 +58,73 @@ pub(crate) fn run(
     movers: &mut Vec<Mover>,
     outboxes: &mut [Outbox],
 ) {
-    movers.resize(agents.slots(), Mover::default());
+    storage::resize(movers, agents.slots() + 1, Mover::FAR_AWAY);
+    movers[agents.slots()] = Mover::FAR_AWAY;
     let Agents { vitals, bodies, fights, locks, intents, routes, .. } = agents;
-    let chunks = izip!(routes.chunks_mut(CHUNK), movers.chunks_mut(CHUNK), outboxes).enumerate();
-    cx.workers.for_each(chunks, |(chunk, (routes, movers, outbox))| {
-        for (route, mover, slot) in izip!(routes, movers, chunk * CHUNK..) {
-            let own = &vitals[slot];
-            if !own.is_standing() {
-                continue;
-            }
-            let (unit, Body { position, velocity, facing, .. }) = (cx.unit(own), bodies[slot]);
-            let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
-            match want(cx, vitals, unit, &fights[slot], &locks[slot], &intents[slot]) {
-                Want::Go(goal, stop, pace) if position.distance_squared(goal.point) > stop * stop + 1e-6 => {
-                    let distance = position.distance(goal.point);
-                    speed = math::min(unit.speed * pace, (distance - stop) * (1.0 / ARRIVE_SECONDS));
-                    direction = (goal.point - position) / distance;
-                    if let Some(terrain) = cx.terrain {
-                        let beat = (slot as u32, cx.tick.wrapping_add(slot as u32 / 16));
-                        let way = route.follow(
-                            (terrain, fields),
-                            unit.footprint,
-                            beat,
-                            (position, direction),
-                            goal,
-                            &mut outbox.demand,
-                        );
-                        (direction, speed) = (way.direction, speed * way.pace);
-                        let held_up = math::min(1.0 - velocity.dot(direction) / speed, 1.0);
-                        if way.wide != 0.0 && held_up > 0.1 {
-                            direction =
-                                (direction + direction.perp() * (way.wide * WIDE * held_up)).normalize_or(direction);
-                        }
-                    }
-                }
-                other => {
-                    route.clear();
-                    match other {
-                        Want::Fight => mass *= BRACED,
-                        Want::Leave(point, pace) => {
-                            (direction, speed) = ((position - point).normalize_or(facing), unit.speed * pace)
-                        }
-                        _ => {}
-                    }
+    let chunks = izip!(movers[..vitals.len()].chunks_mut(CHUNK), outboxes, routes.row_chunks()).enumerate();
+    cx.workers.for_each(chunks, |(chunk, (movers, outbox, mut routes))| {
+        for run in cx.awake(chunk, movers.len()) {
+            let first = chunk * CHUNK + run.start;
+            let wills = izip!(&fights[first..], &locks[first..], &intents[first..]);
+            for (mover, own, body, will, slot) in
+                izip!(&mut movers[run], &vitals[first..], &bodies[first..], wills, first..)
+            {
+                if own.is_standing() {
+                    let route = cx.terrain.and_then(|terrain| Some((terrain, routes.row(slot % CHUNK).first_mut()?)));
+                    *mover = steer(cx, vitals, (slot, own, body), will, (route, fields, &mut outbox.demand));
                 }
             }
-            // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
-            let idle = speed <= 0.0 && !own.has(Vitals::HOST_MOVED);
-            *mover = Mover {
-                velocity: if idle { Vec2::ZERO } else { velocity },
-                direction,
-                speed: math::max(speed, 0.0),
-                radius: unit.radius,
-                mass,
-                friendly_mass: if idle && mass == unit.mass { YIELDING * mass } else { mass },
-                enemies: cx.enemies(own),
-            };
         }
     });
+}
+
+#[inline(always)]
+fn steer(
+    cx: &Context,
+    vitals: &[Vitals],
+    (slot, own, body): (usize, &Vitals, &Body),
+    (fight, lock, intent): (&Fight, &Lock, &Intent),
+    (route, fields, demand): (Option<(&Terrain, &mut Route)>, &Fields, &mut Demand),
+) -> Mover {
+    let (unit, Body { position, velocity, facing, .. }) = (cx.unit(own), *body);
+    let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
+    match want(cx, vitals, unit, fight, lock, intent) {
+        Want::Go(goal, stop, pace) if position.distance_squared(goal.point) > stop * stop + 1e-6 => {
+            let distance = position.distance(goal.point);
+            speed = math::min(unit.gait.speed * pace, (distance - stop) * (1.0 / ARRIVE_SECONDS));
+            direction = (goal.point - position) / distance;
+            if let Some((terrain, route)) = route {
+                let beat = (slot as u32, cx.tick.wrapping_add(slot as u32 / 16));
+                let way = route.follow((terrain, fields), unit.footprint, beat, (position, direction), goal, demand);
+                (direction, speed) = (way.direction, speed * way.pace);
+                let held_up = math::min(1.0 - velocity.dot(direction) / speed, 1.0);
+                if way.wide != 0.0 && held_up > 0.1 {
+                    direction = (direction + direction.perp() * (way.wide * WIDE * held_up)).normalize_or(direction);
+                }
+            }
+        }
+        other => {
+            route.into_iter().for_each(|(_, route)| route.clear());
+            match other {
+                Want::Fight => mass *= BRACED,
+                Want::Leave(point, pace) => {
+                    (direction, speed) = ((position - point).normalize_or(facing), unit.gait.speed * pace)
+                }
+                _ => {}
+            }
+        }
+    }
+    // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
+    let idle = speed <= 0.0 && !own.has(Vitals::HOST_MOVED);
+    let watches = speed <= 0.0 && fight.has(Fight::IN_RANGE);
+    Mover {
+        position,
+        velocity: if idle { Vec2::ZERO } else { velocity },
+        direction: if watches { fight.last_known } else { direction },
+        speed: if watches { Mover::WATCHING } else { math::max(speed, 0.0) },
+        radius: unit.radius,
+        mass,
+        friendly_mass: if idle && mass == unit.mass { YIELDING * mass } else { mass },
+        team_bit: own.team_bit(),
+    }
 }

@@ -9,6 +9,10 @@ use glam::Vec2;
 
 /// Ticks between an agent's regular searches, awake and asleep.
 const SEARCH_TICKS: [u32; 2] = [8, 32];
+/// So many neighbouring slots search together, which keeps the branch predictable and their cells in the cache.
+const SQUAD: usize = 16;
+/// A squad whose sight spans more cells than this is not looked around as one.
+const SQUAD_CELLS: i32 = 48;
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
 const CLOSE: f32 = 0.8;
 /// A new target must be nearer than this share of the old one's distance.
@@ -27,21 +31,63 @@ pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index) {
     let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
     let seeker = Seeker { cx, index, vitals, bodies };
     cx.workers.for_each(fights.chunks_mut(CHUNK).enumerate(), |(chunk, fights)| {
-        for (fight, slot) in fights.iter_mut().zip(chunk * CHUNK..) {
-            if seeker.vitals[slot].is_standing() {
-                seeker.update(slot, fight, &locks[slot], &intents[slot]);
+        for (first, fights) in (chunk * CHUNK..).step_by(64).zip(fights.chunks_mut(64)) {
+            let mut lanes = 0;
+            if cx.activity.awake.word(first, first + fights.len()) != 0 {
+                let busy = |fight: &Fight| fight.target.is_some() | fight.has(Fight::SEARCH);
+                lanes = fights.iter().rev().fold(0, |lanes, fight| 2 * lanes + u64::from(busy(fight)));
+            }
+            for at in (0..fights.len()).step_by(SQUAD).filter(|at| is_due(cx, first + at, SEARCH_TICKS[0])) {
+                let squad = first + at..first + fights.len().min(at + SQUAD);
+                let searches = is_due(cx, squad.start, SEARCH_TICKS[1])
+                    || intents[squad.clone()].iter().any(|intent| !intent.has(Intent::ASLEEP));
+                if searches && seeker.may_find(squad.clone()) {
+                    lanes |= ((1 << squad.len()) - 1) << at;
+                }
+            }
+            for at in crate::lanes::each(lanes) {
+                let (slot, fight) = (first + at, &mut fights[at]);
+                if seeker.vitals[slot].is_standing() {
+                    let before = (fight.target, fight.has(Fight::IN_RANGE));
+                    seeker.update(slot, fight, &locks[slot], &intents[slot]);
+                    if before != (fight.target, fight.has(Fight::IN_RANGE)) {
+                        cx.activity.stir(slot);
+                    }
+                }
             }
         }
     });
 }
 
+#[inline(always)]
+fn is_due(cx: &Context, slot: usize, period: u32) -> bool {
+    cx.tick.wrapping_add((slot / SQUAD) as u32) & (period - 1) == 0
+}
+
 impl Seeker<'_> {
+    /// False if none of a squad can have an enemy in sight, which one look around all of them mostly shows.
+    fn may_find(&self, squad: std::ops::Range<usize>) -> bool {
+        let (mut low, mut high, mut enemies) = (Vec2::MAX, Vec2::MIN, 0);
+        for (own, body) in
+            self.vitals[squad.clone()].iter().zip(&self.bodies[squad]).filter(|(own, _)| own.is_standing())
+        {
+            let sight = self.cx.unit(own).sight;
+            (low, high) = (low.min(body.position - sight), high.max(body.position + sight));
+            enemies |= self.cx.enemies(own);
+        }
+        let cells = self.index.cells_over(low, high);
+        enemies != 0
+            && ((cells.1 - cells.0).max_element() > SQUAD_CELLS || {
+                let (first, last) = self.index.narrow(cells, enemies);
+                first.cmple(last).all()
+            })
+    }
+
     #[inline(always)]
     fn update(&self, slot: usize, fight: &mut Fight, lock: &Lock, intent: &Intent) {
         let own = &self.vitals[slot];
-        let period = SEARCH_TICKS[usize::from(intent.has(Intent::ASLEEP))];
-        // Neighbouring slots search together, which keeps the branch predictable and their cells in the cache.
-        let regular = self.cx.tick.wrapping_add(slot as u32 / 16) & (period - 1) == 0;
+        let regular = is_due(self.cx, slot, SEARCH_TICKS[0])
+            && is_due(self.cx, slot, SEARCH_TICKS[usize::from(intent.has(Intent::ASLEEP))]);
         if !(fight.target.is_some() || regular || fight.has(Fight::SEARCH)) {
             return;
         }
@@ -122,7 +168,7 @@ impl Index {
         let middle = self.cell(from).y.clamp(low.y, high.y);
         for step in 0..=2 * (middle - low.y).max(high.y - middle) {
             let y = middle + if step % 2 == 0 { step / 2 } else { -(step + 1) / 2 };
-            let apart = math::max((from.y - (y as f32 + 0.5) * self.cell_size()).abs() - 0.52 * self.cell_size(), 0.0);
+            let apart = math::max((from.y - y as f32 * self.cell_size()).abs() - 0.52 * self.cell_size(), 0.0);
             if y < low.y || y > high.y || apart * apart >= best {
                 continue;
             }

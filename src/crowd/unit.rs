@@ -1,6 +1,7 @@
 //! A unit type's numbers, in the form that the systems use.
 
 use crate::nav::Footprint;
+use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 #[derive(Clone, Debug)]
@@ -21,16 +22,23 @@ pub(crate) struct Attack {
     pub friendly_fire: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Unit {
-    pub radius: f32,
-    pub height: f32,
-    pub mass: f32,
+/// The numbers that movement loads into its lanes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Gait {
     pub speed: f32,
     /// The most by which its velocity changes in a tick.
     pub speed_step: f32,
     /// The heading that is one tick's turn to the left of +Z.
     pub turn_step: Vec2,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub radius: f32,
+    pub height: f32,
+    pub mass: f32,
+    pub gait: Gait,
     pub max_health: f32,
     pub sight: f32,
     pub line_of_sight: bool,

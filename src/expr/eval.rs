@@ -97,6 +97,32 @@ pub(super) enum Op {
 }
 
 impl Node {
+    pub fn false_while(&self) -> Option<(u32, Option<(f32, f32)>)> {
+        match *self {
+            Self::Input(id) | Self::Guarded(id, _) => Some((id, None)),
+            Self::Threshold(id, Order(order), bound) => {
+                let inclusive = order & Order::EQUAL != 0;
+                match order & !Order::EQUAL {
+                    Order::LESS => Some((id, Some((if inclusive { bound.next_up() } else { bound }, f32::MAX)))),
+                    Order::GREATER => Some((id, Some((f32::MIN, if inclusive { bound.next_down() } else { bound })))),
+                    _ => None,
+                }
+            }
+            Self::Call(Op::And, ref both) => both.iter().find_map(Self::false_while),
+            _ => None,
+        }
+    }
+
+    pub fn reads_only(&self, accept: impl Fn(u32) -> bool + Copy) -> bool {
+        match self {
+            Self::Constant(_) => true,
+            Self::Input(id) | Self::Threshold(id, ..) => accept(*id),
+            Self::Guarded(id, rest) => accept(*id) && rest.reads_only(accept),
+            Self::Member(..) | Self::Random(_) => false,
+            Self::Call(_, args) => args.iter().all(|arg| arg.reads_only(accept)),
+        }
+    }
+
     #[inline(always)]
     pub fn eval(&self, scope: &impl Scope) -> Raw {
         match self {

@@ -82,6 +82,16 @@ impl Expr {
         if let Node::Input(id) | Node::Guarded(id, _) = self.node { Some(id) } else { None }
     }
 
+    /// An input that keeps this condition false: a float while it is within the bounds, or a bool while it is false.
+    pub fn false_while(&self) -> Option<(u32, Option<(f32, f32)>)> {
+        self.node.false_while()
+    }
+
+    /// Whether its value depends only on inputs that `accept` takes.
+    pub fn reads_only(&self, accept: impl Fn(u32) -> bool + Copy) -> bool {
+        self.node.reads_only(accept)
+    }
+
     pub fn as_constant(&self) -> Option<Raw> {
         if let Node::Constant(value) = self.node { Some(value.finite(self.value_type)) } else { None }
     }

@@ -14,6 +14,11 @@ pub(crate) struct Property {
 }
 
 impl Property {
+    /// Where instance data keeps it, unless it is a constant.
+    pub fn offset(&self) -> Option<usize> {
+        self.handle.offset()
+    }
+
     #[inline(always)]
     pub fn get(&self, data: &[u8]) -> Raw {
         self.handle.offset().map_or(self.inline, |offset| Raw::load(&data[offset..], self.size.into()))
@@ -51,6 +56,7 @@ impl PropertiesBuilder {
     pub fn build(self) -> Result<Properties> {
         Ok(Properties {
             layout: LatentLayout::new(&self.defs)?,
+            live: (0..self.slots.len()).filter(|&slot| !self.slots[slot].1).collect(),
             slots: self.slots.into_iter().map(|slot| slot.0).collect(),
         })
     }
@@ -61,12 +67,24 @@ impl PropertiesBuilder {
 pub(crate) struct Properties {
     layout: LatentLayout,
     slots: Box<[Expr]>,
+    /// The slots that cannot freeze.
+    live: Box<[usize]>,
 }
 
 impl Properties {
     /// Bytes of instance data.
     pub fn size(&self) -> usize {
         self.layout.size()
+    }
+
+    /// For each slot, the input that its expression is, if it is nothing else.
+    pub fn inputs(&self) -> impl Iterator<Item = Option<u32>> {
+        self.slots.iter().map(Expr::as_input)
+    }
+
+    /// The expressions that even a frozen snapshot evaluates.
+    pub fn live(&self) -> impl Iterator<Item = &Expr> {
+        self.live.iter().map(|&slot| &self.slots[slot])
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Moves a machine's stacks on in time: fades, then times and their events, then at most one transition a layer.
 
 use super::blend::Blend;
-use super::def::{Interrupt, Mode};
+use super::choice::Progress;
+use super::def::Mode;
 use super::graph::{Layer, Machine, Parameters, State, Tempo, Transition};
-use super::stack::{DEPTH, Entry, Stack, Trail};
+use super::stack::{Base, DEPTH, Entry, Stack, Upper, weights};
+use super::trace::{Trace, UpperTrace};
 use crate::math;
 use bytemuck::Zeroable;
-use std::convert::identity;
 
 /// A step that spans more loops than this plays only this many.
 const MOST_LOOPS: f32 = 1024.0;
@@ -23,6 +24,21 @@ pub(super) struct Pass {
 
 /// An event: its label, layer, state and weight.
 pub(crate) type Fired = (usize, usize, usize, f32);
+
+/// Hears what a step does.
+pub(crate) trait Listener {
+    fn fire(&mut self, event: Fired);
+
+    fn trace_bottom(&mut self, _trace: Trace) {}
+
+    fn trace_upper(&mut self, _trace: UpperTrace) {}
+}
+
+impl<F: FnMut(Fired)> Listener for F {
+    fn fire(&mut self, event: Fired) {
+        self(event);
+    }
+}
 
 /// Moves `entry` by `distance` in normalised time, and returns whether it reached an end of its clip.
 #[inline(always)]
@@ -95,9 +111,8 @@ impl Machine {
 
     /// A layer's stack in its default state.
     pub(crate) fn start(&self, layer: usize, parameters: &[u32]) -> Stack {
-        let mut stack = Stack { weight: self.layers[layer].weight, ..Stack::zeroed() };
-        stack.push(self.graph_entry(layer, self.layers[layer].default, 0.0, parameters), 0.0, 0, self.overflow);
-        stack
+        let Layer { default, weight, .. } = self.layers[layer];
+        Stack::new(Base::alone(self.graph_entry(layer, default, 0.0, parameters), weight), &[])
     }
 
     /// The caller has checked the layer and the state.
@@ -111,86 +126,94 @@ impl Machine {
         offset: f32,
     ) {
         let entry = self.entry(layer, state as u16, math::min(math::max(offset, 0.0), 1.0), parameters);
-        stack.push(entry, crossfade, Stack::PLAYED, self.overflow);
+        stack.push(entry, crossfade, Base::PLAYED, self.overflow);
     }
 
-    /// Takes each entry's latent snapshot. Those that are fading out are frozen.
+    /// Takes an entry's latent snapshot, and traces the step that it is about to make. One that is fading out is frozen.
     #[inline(always)]
-    pub(crate) fn refresh(&self, layer: usize, stack: &mut Stack, parameters: &[u32]) {
-        let (states, scope) = (&self.layers[layer].states, Parameters { words: parameters, layer });
-        let top = usize::from(stack.len) - 1;
-        for (index, entry) in stack.entries_mut().iter_mut().enumerate() {
-            states[usize::from(entry.state)].properties.snapshot(entry.data_mut(), index != top, &scope);
-        }
+    pub(super) fn prepare(&self, entry: &mut Entry, frozen: bool, scope: &Parameters, seconds: f32) -> (f32, Trace) {
+        let state = &self.layers[scope.layer].states[usize::from(entry.state)];
+        let from = state.blend_values(entry);
+        state.properties.snapshot(entry.data_mut(), frozen, scope);
+        let distance = self.rate(state, entry) * seconds;
+        (distance, Trace::new(state, from, entry, distance))
     }
 
-    /// Like `refresh`, and records in `trail` all that is needed to draw the step that follows.
-    #[inline(always)]
-    pub(crate) fn refresh_with_trail(&self, layer: usize, stack: &mut Stack, parameters: &[u32], trail: &mut Trail) {
-        let (states, scope, top) =
-            (&self.layers[layer].states, Parameters { words: parameters, layer }, usize::from(stack.len) - 1);
-        trail.record(stack, |index, entry| {
-            states[usize::from(entry.state)].properties.snapshot(entry.data_mut(), index != top, &scope)
-        });
-    }
-
-    /// The stack a share `alpha` of the way through the step of `seconds` that began at `trail`.
-    pub(crate) fn replay(&self, layer: usize, trail: &Trail, seconds: f32, alpha: f32) -> Stack {
-        let (mut stack, values) = trail.recorded();
-        for (entry, values) in stack.entries_mut().iter_mut().zip(values) {
-            let state = &self.layers[layer].states[usize::from(entry.state)];
-            let before = std::mem::replace(&mut entry.values, values);
-            let distance = self.rate(state, entry) * seconds * alpha;
-            walk(entry, state.mode, distance, |_| {});
-            entry.values = std::array::from_fn(|at| before[at] * (1.0 - alpha) + values[at] * alpha);
-        }
-        stack.advance_fades(seconds * alpha);
-        stack
-    }
-
-    /// Advances one layer, whose stack has been refreshed.
+    /// Advances one layer, and returns the transition to [`take`](Self::take). After that, [`end_step`](Self::end_step).
     #[inline(always)]
     pub(crate) fn advance(
         &self,
-        index: usize,
-        stack: &mut Stack,
-        parameters: &mut [u32],
+        layer: usize,
+        (base, uppers): (&mut Base, &mut [Upper]),
+        parameters: &[u32],
         seconds: f32,
-        mut fire: impl FnMut(Fired),
-    ) {
-        let layer = &self.layers[index];
-        stack.advance_fades(seconds);
-        let mut progress = [Progress::default(); DEPTH];
-        for (at, progress) in progress.iter_mut().enumerate().take(stack.len.into()) {
-            let state = &layer.states[usize::from(stack.slots[at].state)];
-            let distance = self.rate(state, &stack.slots[at]) * seconds;
-            let ended = if state.has_events {
-                self.walk_with_events(index, stack, at, distance, &mut fire)
-            } else {
-                walk(&mut stack.slots[at], state.mode, distance, |_| {})
-            };
-            *progress = Progress { time: stack.slots[at].time, backward: distance < 0.0, ended };
+        listener: &mut impl Listener,
+    ) -> Option<&Transition> {
+        let scope = &Parameters { words: parameters, layer };
+        let (mut distance, mut trace) = self.prepare(&mut base.bottom, !uppers.is_empty(), scope, seconds);
+        trace.uppers = uppers.len() as u8;
+        listener.trace_bottom(trace);
+        if let Some(top) = uppers.len().checked_sub(1) {
+            let mut distances = [distance; DEPTH];
+            for (at, upper) in uppers.iter_mut().enumerate() {
+                (distance, trace) = self.prepare(&mut upper.entry, at != top, scope, seconds);
+                listener.trace_upper(UpperTrace { trace, fade: upper.fade });
+                distances[at + 1] = distance;
+            }
+            if !base.advance_fades(uppers, seconds).is_empty() {
+                let weights = weights(uppers.iter().map(|upper| upper.fade.amount));
+                let mut progress = self.run(layer, &mut base.bottom, distances[0], base.weight * weights[0], listener);
+                let mut below = progress;
+                for (at, upper) in (1..).zip(uppers) {
+                    below = progress;
+                    progress = self.run(layer, &mut upper.entry, distances[at], base.weight * weights[at], listener);
+                }
+                return self.layers[layer].choose(base, progress, Some(below), scope);
+            }
         }
-        if let Some(taken) = layer.choose(stack, &progress, &Parameters { words: parameters, layer: index }) {
-            let entry = self.graph_entry(index, taken.to, taken.offset, parameters);
-            stack.push(entry, taken.duration, taken.interrupt as u8, self.overflow);
-        }
-        for &trigger in &self.triggers {
-            parameters[trigger] &= !(1 << index);
-        }
+        let progress = self.run(layer, &mut base.bottom, distance, base.weight, listener);
+        self.layers[layer].choose(base, progress, None, scope)
+    }
+
+    pub(crate) fn take(&self, layer: usize, stack: &mut Stack, parameters: &[u32], transition: &Transition) {
+        let entry = self.graph_entry(layer, transition.to, transition.offset, parameters);
+        stack.push(entry, transition.duration, transition.interrupt as u8, self.overflow);
+    }
+
+    /// Clears the triggers for a layer that has seen them.
+    #[inline(always)]
+    pub(crate) fn end_step(&self, layer: usize, parameters: &mut [u32]) {
+        self.triggers.iter().for_each(|&trigger| parameters[trigger] &= !(1 << layer));
+    }
+
+    #[inline(always)]
+    fn run(
+        &self,
+        layer: usize,
+        entry: &mut Entry,
+        distance: f32,
+        weight: f32,
+        listener: &mut impl Listener,
+    ) -> Progress {
+        let state = &self.layers[layer].states[usize::from(entry.state)];
+        let ended = if state.has_events {
+            self.walk_with_events(layer, entry, distance, weight, listener)
+        } else {
+            walk(entry, state.mode, distance, |_| {})
+        };
+        Progress { state: entry.state, time: entry.time, backward: distance < 0.0, ended }
     }
 
     /// In a blend only the heaviest motion fires, so that two clips in step give one footfall and not two.
+    #[inline(never)]
     fn walk_with_events(
         &self,
         layer: usize,
-        stack: &mut Stack,
-        at: usize,
+        entry: &mut Entry,
         distance: f32,
-        fire: &mut impl FnMut(Fired),
+        weight: f32,
+        listener: &mut impl Listener,
     ) -> bool {
-        let weight = stack.weight * stack.weights()[at];
-        let entry = &mut stack.slots[at];
         let state_index = usize::from(entry.state);
         let state = &self.layers[layer].states[state_index];
         let mut heaviest = (0, 0.0);
@@ -205,71 +228,9 @@ impl Machine {
             for index in 0..events.len() {
                 let (time, label) = events[if pass.backward { events.len() - 1 - index } else { index }];
                 if low <= time && time <= high && (pass.inclusive || time != pass.from) {
-                    fire((label, layer, state_index, weight));
+                    listener.fire((label, layer, state_index, weight));
                 }
             }
         })
-    }
-}
-
-/// Where an entry's step left it, for exit times.
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    time: f32,
-    backward: bool,
-    ended: bool,
-}
-
-impl Progress {
-    #[inline(always)]
-    fn has_reached(self, exit: f32) -> bool {
-        self.ended || if self.backward { self.time <= exit } else { self.time >= exit }
-    }
-}
-
-impl Layer {
-    #[inline(always)]
-    fn choose(&self, stack: &Stack, progress: &[Progress; DEPTH], scope: &Parameters) -> Option<&Transition> {
-        let (top, current) = (usize::from(stack.len) - 1, stack.top().state);
-        let open = identity(
-            #[inline(always)]
-            |transition: &Transition, from: Progress| {
-                (transition.to != current || transition.to_self)
-                    && transition.exit_time.is_none_or(|exit| from.has_reached(exit))
-                    && transition.when.as_ref().is_none_or(
-                        #[inline(always)]
-                        |when| when.holds(scope),
-                    )
-            },
-        );
-        let rule = if top == 0 { Interrupt::Destination as u8 } else { stack.interrupt };
-        if rule == Stack::PLAYED {
-            return None;
-        }
-        let asleep =
-            self.any_state_guards.as_ref().is_some_and(|guards| guards.iter().all(|&guard| scope.words[guard] == 0));
-        for transition in if asleep { &[][..] } else { &self.any_state } {
-            if (top == 0 || transition.always) && open(transition, progress[top]) {
-                return Some(transition);
-            }
-        }
-        if rule & Interrupt::Source as u8 != 0 {
-            // The source's entry may have been pushed off the stack, and then no exit time of its can be reached.
-            let from = Some(progress[top - 1]).filter(|_| stack.slots[top - 1].state == stack.source);
-            let mut transitions = self.states[usize::from(stack.source)].transitions.iter();
-            let found = transitions
-                .find(|found| (from.is_some() || found.exit_time.is_none()) && open(found, from.unwrap_or_default()));
-            if found.is_some() {
-                return found;
-            }
-        }
-        if rule & Interrupt::Destination as u8 != 0 {
-            for transition in &self.states[usize::from(current)].transitions {
-                if open(transition, progress[top]) {
-                    return Some(transition);
-                }
-            }
-        }
-        None
     }
 }

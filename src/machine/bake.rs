@@ -1,10 +1,15 @@
 //! Bakes a machine's clips into a texture of skinning matrices, which a vertex shader blends.
 
-use super::graph::Machine;
-use super::stack::{DEPTH, Entry};
+use super::blend::between;
+use super::def::Mode;
+use super::graph::{Machine, State};
+use super::stack::{self, DEPTH, Entry};
+use super::trace::{Trace, Traces, UpperTrace};
 use crate::anim::{Matrices, MatrixLayout, Pose, PoseFormat, PosePlan};
 use crate::error::ensure;
-use crate::{Result, VectorWidth, float_env, math};
+use crate::lanes::{self, GROUP, min};
+use crate::{Result, float_env, math};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use std::sync::Arc;
 
 /// The side of the largest texture that all desktop graphics cards take.
@@ -22,10 +27,21 @@ pub struct BakedClips {
     pub(crate) machine: Arc<Machine>,
     /// Each motion's first frame, and the number of intervals that follow it.
     spans: Vec<(f32, f32)>,
+    /// By state.
+    lines: Vec<Option<Line>>,
     frames: usize,
     frames_per_row: usize,
-
     texels: Vec<f32>,
+}
+
+/// A state whose blend has at most one coordinate.
+#[derive(Debug)]
+struct Line {
+    /// Each motion's place, and its span.
+    points: Vec<(f32, [f32; 2])>,
+    /// From this time on it needs a closer look. Before that, passing the end takes `wrap` off the time.
+    until: f32,
+    wrap: f32,
 }
 
 impl BakedClips {
@@ -52,17 +68,29 @@ impl BakedClips {
         );
         let mut texels = vec![0.0; floats];
         let (mut pose, mut matrices) = (Pose::default(), Matrices::default());
-        let level = VectorWidth::Widest.level();
         float_env::standard(|| {
             for (motion, &(first, intervals)) in machine.motions.iter().zip(&spans).filter(|(_, span)| span.1 > 0.0) {
                 let outs = texels.chunks_exact_mut(plan.floats()).skip(first as usize).take(intervals as usize + 1);
                 for (frame, out) in outs.enumerate() {
-                    motion.clip.sample(motion.clip.time_at(frame as f32 / intervals), &mut pose);
-                    fearless_simd::dispatch!(level, simd => plan.write(simd, &pose, &glam::Mat4::IDENTITY, &mut matrices, out));
+                    plan.write_clip(
+                        &motion.clip,
+                        motion.clip.time_at(frame as f32 / intervals),
+                        (&mut pose, &mut matrices),
+                        out,
+                    );
                 }
             }
         });
-        Ok(Self { machine: machine.clone(), spans, frames, frames_per_row, texels })
+        let line = |state: &State| {
+            let points: Vec<_> = state.blend.line()?.into_iter().map(|(x, motion)| (x, spans[motion].into())).collect();
+            if points.len() > 1 && state.blend.offsets()[0].is_none() {
+                return None;
+            }
+            let until = if state.mode == Mode::PingPong { 1.0 } else { 2.0 };
+            Some(Line { points, until, wrap: f32::from(state.mode == Mode::Loop) })
+        };
+        let lines = machine.layers[0].states.iter().map(line).collect();
+        Ok(Self { machine: machine.clone(), lines, spans, frames, frames_per_row, texels })
     }
 
     /// Four floats a texel, row after row.
@@ -95,13 +123,75 @@ impl BakedClips {
         self.frames_per_row
     }
 
-    /// Where in the texture some weighted entries of the base layer are: frames, and their weights. Of more than four
+    /// `traced_frames`, for eight stacks: their frames, their weights, and a bit for each that is simple enough to be right.
+    #[inline(always)]
+    pub(crate) fn group_frames<'a, S: Simd>(
+        &self,
+        simd: S,
+        bottoms: [&'a Trace; GROUP],
+        uppers: impl Fn(usize) -> &'a [UpperTrace],
+        seconds: f32,
+        alpha: f32,
+    ) -> ([f32x8<S>; 4], [f32x8<S>; 4], u64) {
+        let (([a, b, a_share, b_share], done), zero) =
+            (self.plain_frames(simd, bottoms, alpha), f32x8::splat(simd, 0.0));
+        let fading = (Traces::gather(simd, bottoms).words >> 24).simd_ne(0);
+        if !fading.any_true() {
+            return ([a, b, zero, zero], [a_share, b_share, zero, zero], done);
+        }
+        let (mut tops, mut fades, mut deep) = (bottoms, [0.0; GROUP], 0);
+        for lane in lanes::each(fading.to_bitmask()) {
+            match uppers(lane) {
+                [top] => (tops[lane], fades[lane]) = (&top.trace, top.fade.after(seconds * alpha)),
+                _ => deep |= 1 << lane,
+            }
+        }
+        let ([c, d, c_share, d_share], also) = self.plain_frames(simd, tops, alpha);
+        let (fade, rest) = (f32x8::load_array(simd, fades), zero + 1.0 - f32x8::load_array(simd, fades));
+        let frames = [a, b, fading.select(c, zero), fading.select(d, zero)];
+        (frames, [a_share * rest, b_share * rest, c_share * fade, d_share * fade], done & also & !deep)
+    }
+
+    /// `frames`, for eight entries, a share `alpha` of the way through their steps. It returns two frames
+    /// and their weights, and a bit for each lane for which that is the whole answer.
+    #[inline(always)]
+    fn plain_frames<S: Simd>(&self, simd: S, rows: [&Trace; GROUP], alpha: f32) -> ([f32x8<S>; 4], u64) {
+        let (traces, one) = (Traces::gather(simd, rows), f32x8::splat(simd, 1.0));
+        let (time, x) = (traces.time + traces.distance * alpha, traces.from * (1.0 - alpha) + traces.to * alpha);
+        let forward = (traces.words & 0xff_0000).simd_eq(0) & traces.distance.simd_ge(0.0) & time.simd_lt(2.0);
+        let (mut found, mut done, mut left) = ([one; 4], 0, forward.to_bitmask());
+        while left != 0 {
+            let state = rows[left.trailing_zeros() as usize % GROUP].state;
+            let chosen = forward & (traces.words & 0xffff).simd_eq(u32::from(state));
+            left &= !chosen.to_bitmask();
+            let Some(Line { points, until, wrap }) = &self.lines[usize::from(state)] else { continue };
+            let (chosen, ([low, high], t)) = (chosen & time.simd_lt(*until), between(points, x));
+            let time = time.simd_gt(1.0).select(min(time - *wrap, 1.0), time);
+            for (found, own) in found.iter_mut().zip([low[0] + time * low[1], high[0] + time * high[1], one - t, t]) {
+                *found = chosen.select(own, *found);
+            }
+            done |= chosen.to_bitmask();
+        }
+        (found, done)
+    }
+
+    /// `frames`, a share `alpha` of the way through a step of `seconds`.
+    pub(crate) fn traced_frames(
+        &self,
+        bottom: &Trace,
+        uppers: &[UpperTrace],
+        seconds: f32,
+        alpha: f32,
+    ) -> ([f32; DEPTH], [f32; DEPTH]) {
+        let weights = stack::weights(uppers.iter().map(|upper| upper.fade.after(seconds * alpha)));
+        let traces = [bottom].into_iter().chain(uppers.iter().map(|upper| &upper.trace));
+        self.frames(traces.map(|trace| self.machine.replay_entry(0, trace, alpha)).zip(weights))
+    }
+
+    /// Where in the texture some    /// Where in the texture some weighted entries of the base layer are: frames, and their weights. Of more than four
     /// motions, the lightest are left out.
     #[inline(always)]
-    pub(crate) fn frames<'a>(
-        &self,
-        entries: impl IntoIterator<Item = (&'a Entry, f32)>,
-    ) -> ([f32; DEPTH], [f32; DEPTH]) {
+    pub(crate) fn frames(&self, entries: impl IntoIterator<Item = (Entry, f32)>) -> ([f32; DEPTH], [f32; DEPTH]) {
         let (mut frames, mut weights, mut count) = ([0.0; DEPTH], [0.0; DEPTH], 0);
         for (entry, weight) in entries {
             self.machine.layers[0].states[usize::from(entry.state)].blend.shares(

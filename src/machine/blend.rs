@@ -2,6 +2,7 @@
 
 use crate::expr::Property;
 use crate::{limits, math};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::Vec2;
 
 #[derive(Debug)]
@@ -18,6 +19,24 @@ impl Blend {
             Self::Single(motion) => vec![*motion],
             Self::Line(_, points) => points.iter().map(|point| point.1).collect(),
             Self::Plane(_, points) => points.iter().map(|point| point.1).collect(),
+        }
+    }
+
+    /// Its motions with their places, unless it has two coordinates. A single motion is a line of one.
+    pub fn line(&self) -> Option<Vec<(f32, usize)>> {
+        match self {
+            Self::Single(motion) => Some(vec![(0.0, *motion)]),
+            Self::Line(_, points) => Some(points.clone()),
+            Self::Plane(..) => None,
+        }
+    }
+
+    /// Where in an entry's latent data its coordinates are.
+    pub fn offsets(&self) -> [Option<usize>; 2] {
+        match self {
+            Self::Single(_) => [None; 2],
+            Self::Line(x, _) => [x.offset(), None],
+            Self::Plane(axes, _) => axes.map(|axis| axis.offset()),
         }
     }
 
@@ -46,6 +65,32 @@ impl Blend {
             }
         }
     }
+}
+
+/// `Blend::shares` on a line, for eight coordinates: what the motions on each side carry, and the share of the second.
+#[inline(always)]
+pub(super) fn between<S: Simd, const N: usize>(
+    points: &[(f32, [f32; N])],
+    x: f32x8<S>,
+) -> ([[f32x8<S>; N]; 2], f32x8<S>) {
+    let zero = f32x8::splat(x.simd, 0.0);
+    let (mut ends, mut places) = ([[zero; N]; 2], [f32x8::splat(x.simd, points[0].0); 2]);
+    for at in 0..N {
+        (ends[0][at], ends[1][at]) = (f32x8::splat(x.simd, points[0].1[at]), f32x8::splat(x.simd, points[0].1[at]));
+    }
+    if points.len() == 1 {
+        return (ends, zero);
+    }
+    for (index, point) in points.iter().enumerate() {
+        let passed = x.simd_ge(point.0);
+        for (side, point) in [point, points.get(index + 1).unwrap_or(point)].into_iter().enumerate() {
+            places[side] = passed.select(f32x8::splat(x.simd, point.0), places[side]);
+            for at in 0..N {
+                ends[side][at] = passed.select(f32x8::splat(x.simd, point.1[at]), ends[side][at]);
+            }
+        }
+    }
+    (ends, places[1].simd_gt(places[0]).select((x - places[0]) / (places[1] - places[0]), zero))
 }
 
 /// Gradient band interpolation: a motion's weight falls to 0 on the way to each other motion. It is continuous, is exact

@@ -1,20 +1,20 @@
 //! An instance's whole state in a few dozen bytes, for the network or a save.
 //!
 //! Version 1: the version byte, four bytes that identify the machine's shape, a word for each parameter, then for each
-//! layer its 8-byte header and 28 bytes for each entry. All is little-endian.
+//! layer 28 bytes for each entry. All is little-endian.
 
 use super::graph::{Machine, ParameterType};
 use super::instance::Instance;
-use super::stack::{DEPTH, Entry, Stack};
+use super::stack::{Base, DEPTH, Stack, Upper};
 use crate::error::{ensure, error};
 use crate::{Result, math};
 use bytemuck::Zeroable;
 
 const VERSION: u8 = 1;
 
-/// The bytes of a stack with `entries` entries.
-fn used(entries: u8) -> usize {
-    size_of::<Stack>() - (DEPTH - usize::from(entries).min(DEPTH)) * size_of::<Entry>()
+/// The bytes of a stack with so many entries on its bottom one.
+fn used(uppers: u8) -> usize {
+    size_of::<Base>() + usize::from(uppers).min(DEPTH - 1) * size_of::<Upper>()
 }
 
 impl Machine {
@@ -27,7 +27,7 @@ impl Machine {
     }
 
     /// Checks state that came from outside.
-    pub(crate) fn validate(&self, stacks: &[Stack], parameters: &[u32]) -> Result<()> {
+    pub(crate) fn validate(&self, stacks: impl Iterator<Item = Stack>, parameters: &[u32]) -> Result<()> {
         for (parameter, &word) in self.parameters.iter().zip(parameters) {
             let sound = parameter.parameter_type != ParameterType::Float || f32::from_bits(word).is_finite();
             ensure!(sound, Format, "parameter {:?} is not finite", parameter.name);
@@ -43,7 +43,7 @@ impl Instance {
         bytes.extend(self.machine.shape());
         bytes.extend(bytemuck::cast_slice::<_, u8>(&self.parameters));
         for stack in &self.stacks {
-            bytes.extend(&bytemuck::bytes_of(stack)[..used(stack.len)]);
+            bytes.extend(&bytemuck::bytes_of(stack)[..used(stack.base.uppers)]);
         }
         bytes
     }
@@ -72,7 +72,7 @@ impl Instance {
             bytemuck::bytes_of_mut(stack)[..size].copy_from_slice(bytes.split_off(..size).ok_or_else(truncated)?);
         }
         ensure!(bytes.is_empty(), Format, "{} bytes follow the captured state", bytes.len());
-        self.machine.validate(&next.stacks, &next.parameters)?;
+        self.machine.validate(next.stacks.iter().copied(), &next.parameters)?;
         *self = next;
         Ok(())
     }

@@ -6,6 +6,7 @@ use super::blend::Blend;
 use super::def::{BlendDef, ClipDef, LayerDef, MachineDef, Mode, Reference, StateDef, TransitionDef};
 use super::graph::{Layer, Machine, Parameter, ParameterType, State, TRIGGER, Tempo, Transition};
 use super::motion::{Motion, first_known};
+use super::stack::Entry;
 use crate::anim::{Character, JointWeights, RootMode};
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::{find, unknown};
@@ -82,6 +83,7 @@ impl MachineDef {
             overflow: self.overflow,
             has_root_motion: root.is_some(),
         }
+        .with_short_cuts()
     }
 }
 
@@ -172,10 +174,6 @@ impl Compiler<'_> {
             mask: None,
             root_weight: 1.0,
             default: default.as_ref().map_or(0, |name| state_named(self.problems, name, place.of("default")) as u16),
-            any_state_guards: any_state
-                .iter()
-                .map(|any: &Transition| Some(usize::from(any.when.as_ref()?.guard()? as u16)))
-                .collect(),
             any_state,
         }
     }
@@ -239,6 +237,9 @@ impl Compiler<'_> {
             },
             has_events: motions.iter().any(|&motion| !self.motions[motion].events.is_empty()),
             properties: self.problems.check(place, properties.build())?,
+            blend_places: blend.offsets().map(|offset| offset.map_or(0, |offset| Entry::place(offset) as u8)),
+            stay: None,
+            cruise: None,
             blend,
             tempo,
             tempo_value,

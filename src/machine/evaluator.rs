@@ -3,9 +3,12 @@
 use super::instance::Instance;
 use super::posing::{Poser, check_constraints};
 use crate::anim::{Constraint, PosePlan, Rigid};
-use crate::{Result, VectorWidth, float_env, math};
+use crate::lanes::GROUP;
+use crate::{Result, VectorWidth, float_env, limits, math};
+use fearless_simd::{Simd, dispatch};
 use glam::Mat4;
 use std::borrow::{Borrow, BorrowMut};
+use std::sync::Arc;
 
 /// How far to advance, and what.
 #[derive(Clone, Copy, Debug)]
@@ -112,29 +115,41 @@ impl Evaluator {
         self.events.clear();
         self.root_motion.clear();
         float_env::standard(|| {
-            instances
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, instance)| self.advance_one(index, instance.borrow_mut(), step));
+            for (group, first) in instances.chunks_mut(GROUP).zip((0..).step_by(GROUP)) {
+                let cruised = dispatch!(self.level, simd => cruise(simd, group, step));
+                for (lane, instance) in group.iter_mut().enumerate() {
+                    self.advance_one(first + lane, instance.borrow_mut(), step, |layer| {
+                        cruised[layer] >> lane & 1 != 0
+                    });
+                }
+            }
         });
         Ok(())
     }
 
-    fn advance_one(&mut self, instance: usize, Instance { machine, stacks, parameters }: &mut Instance, step: Step) {
+    fn advance_one(
+        &mut self,
+        instance: usize,
+        Instance { machine, stacks, parameters }: &mut Instance,
+        step: Step,
+        done: impl Fn(usize) -> bool,
+    ) {
         let mut moved = Rigid::default();
-        for (index, stack) in stacks.iter_mut().enumerate() {
+        for (index, stack) in stacks.iter_mut().enumerate().filter(|(index, _)| !done(*index)) {
             match step.layer {
-                Some((layer, weight)) if layer == index => stack.weight = weight,
+                Some((layer, weight)) if layer == index => stack.base.weight = weight,
                 Some(_) => continue,
                 None => {}
             }
-            machine.refresh(index, stack, parameters);
             if step.root_motion && machine.has_root_motion {
-                moved = machine.root_motion(index, stack, step.seconds, moved);
+                moved = machine.root_motion(index, *stack, parameters, step.seconds, moved);
             }
-            machine.advance(index, stack, parameters, step.seconds, |(label, layer, state, weight)| {
-                self.events.push(Event { instance, label, layer, state, weight });
-            });
+            let mut fire =
+                |(label, layer, state, weight)| self.events.push(Event { instance, label, layer, state, weight });
+            if let Some(transition) = machine.advance(index, stack.parts(), parameters, step.seconds, &mut fire) {
+                machine.take(index, stack, parameters, transition);
+            }
+            machine.end_step(index, parameters);
         }
         if step.root_motion {
             let rotation = moved.rotation.to_array().map(|x| x as f32);
@@ -174,6 +189,24 @@ impl Evaluator {
             );
         }
     }
+}
+
+/// Steps what only cruises in a group of instances of one machine. For each layer it returns a bit for each that did.
+#[inline(always)]
+fn cruise<S: Simd, I: BorrowMut<Instance>>(simd: S, group: &mut [I], step: Step) -> [u64; limits::LAYERS] {
+    let (mut done, first) = ([0; limits::LAYERS], group[0].borrow());
+    let alike = group.iter().all(|instance| Arc::ptr_eq(&instance.borrow().machine, &first.machine));
+    if !alike || step.layer.is_some() || (step.root_motion && first.machine.has_root_motion) {
+        return done;
+    }
+    for (layer, done) in done.iter_mut().enumerate().take(first.stacks.len()) {
+        let lanes: [&Instance; GROUP] = std::array::from_fn(|lane| group[lane.min(group.len() - 1)].borrow());
+        let (bases, parameters) = (lanes.map(|lane| &lane.stacks[layer].base), lanes.map(|lane| &lane.parameters[..]));
+        let cruised = lanes[0].machine.layers[layer].cruise(simd, bases, &parameters, step.seconds);
+        cruised.store(group.iter_mut().map(|instance| &mut instance.borrow_mut().stacks[layer].base));
+        *done = cruised.lanes;
+    }
+    done
 }
 
 fn check_pose<I: Borrow<Instance>>(

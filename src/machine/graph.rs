@@ -1,8 +1,11 @@
 //! A compiled machine: immutable, and shared by all its instances.
 
 use super::blend::Blend;
+use super::choice::Stay;
+use super::cruise::Cruise;
 use super::def::{Interrupt, MachineDef, Mode, Overflow};
 use super::motion::Motion;
+use super::stack::Entry;
 use crate::anim::{Character, JointWeights, Skeleton};
 use crate::document::{Document, Place, Problems, Report};
 use crate::error::{find, item};
@@ -87,10 +90,26 @@ pub(crate) struct State {
     pub(super) start: Option<Expr>,
     pub(super) has_events: bool,
     pub(super) transitions: Vec<Transition>,
+    pub(super) stay: Option<Stay>,
+    pub(super) cruise: Option<Cruise>,
+    /// Which of an entry's values are the blend's coordinates. Any will do for a coordinate that is constant or absent.
+    pub(super) blend_places: [u8; 2],
+}
+
+impl State {
+    #[inline(always)]
+    pub(super) fn blend_values(&self, entry: &Entry) -> [f32; 2] {
+        self.blend_places.map(|place| entry.values[usize::from(place)])
+    }
+
+    #[inline(always)]
+    pub(super) fn set_blend_values(&self, entry: &mut Entry, values: [f32; 2]) {
+        (0..2).for_each(|axis| entry.values[usize::from(self.blend_places[axis])] = values[axis]);
+    }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Transition {
+pub(crate) struct Transition {
     pub to: u16,
     pub when: Option<Expr>,
     pub duration: f32,
@@ -112,8 +131,6 @@ pub(crate) struct Layer {
     pub(super) root_weight: f32,
     pub(super) default: u16,
     pub(super) any_state: Vec<Transition>,
-    /// If each of those needs some parameter to be true, these are they. Mostly none is.
-    pub(super) any_state_guards: Option<Vec<usize>>,
 }
 
 /// A graph of animation states and transitions, in one or more layers, for one skeleton.
@@ -143,6 +160,17 @@ impl Machine {
             report.note_all(&document, problems);
             report.finish(machine.map(Arc::new))
         })
+    }
+
+    /// Works out each state's short cuts, once all else is known.
+    pub(super) fn with_short_cuts(mut self) -> Self {
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            for state in 0..layer.states.len() {
+                layer.states[state].stay = Stay::new(layer, index.min(limits::LAYERS), state, &self.triggers);
+                layer.states[state].cruise = Cruise::new(&layer.states[state], &self.motions);
+            }
+        }
+        self
     }
 
     /// The skeleton that it poses.

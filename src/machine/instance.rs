@@ -53,18 +53,18 @@ pub struct Tag {
 }
 
 impl Machine {
-    /// `stacks` may be longer than the machine has layers.
-    pub(crate) fn status(&self, stacks: &[Stack], layer: usize) -> Result<LayerStatus<'_>> {
-        let states = &self.layer(layer)?.states;
-        let (stack, top) = (&stacks[layer], stacks[layer].top());
+    /// `stack` is called only for a layer that exists.
+    pub(crate) fn status(&self, layer: usize, stack: impl FnOnce() -> Stack) -> Result<LayerStatus<'_>> {
+        let (states, stack) = (&self.layer(layer)?.states, stack());
+        let (top, uppers) = (stack.top(), stack.uppers());
         Ok(LayerStatus {
             state: top.state.into(),
             name: states[usize::from(top.state)].name.as_str(),
             time: top.time,
-            in_transition: stack.len > 1,
-            progress: top.fade,
-            entries: stack.len.into(),
-            weight: stack.weight,
+            in_transition: !uppers.is_empty(),
+            progress: uppers.last().map_or(1.0, |upper| upper.fade.amount),
+            entries: uppers.len() + 1,
+            weight: stack.base.weight,
         })
     }
 
@@ -123,7 +123,7 @@ impl Instance {
     pub fn set_layer_weight(&mut self, layer: usize, weight: f32) -> Result<()> {
         self.machine.layer(layer)?;
         math::check_range("a layer's weight", weight, 0.0, 1.0)?;
-        self.stacks[layer].weight = weight;
+        self.stacks[layer].base.weight = weight;
         Ok(())
     }
 
@@ -143,14 +143,14 @@ impl Instance {
 
     /// What a layer is playing.
     pub fn status(&self, layer: usize) -> Result<LayerStatus<'_>> {
-        self.machine.status(&self.stacks, layer)
+        self.machine.status(layer, || self.stacks[layer])
     }
 
     /// A layer's entries, bottom first.
     pub fn entries(&self, layer: usize) -> Result<impl ExactSizeIterator<Item = EntryStatus>> {
         let stack = item("layer", &self.stacks, layer)?;
-        let entries = stack.entries().iter().zip(stack.weights());
-        Ok(entries.map(|(entry, weight)| EntryStatus { state: entry.state.into(), time: entry.time, weight }))
+        let entries = stack.entries().zip(stack.weights());
+        Ok(entries.map(|((entry, _), weight)| EntryStatus { state: entry.state.into(), time: entry.time, weight }))
     }
 
     /// The active constraint tags, each once for each layer that has it.

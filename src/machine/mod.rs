@@ -27,7 +27,9 @@ mod advance;
 mod bake;
 mod blend;
 mod capture;
+mod choice;
 mod compile;
+mod cruise;
 mod def;
 mod evaluator;
 mod graph;
@@ -36,12 +38,15 @@ mod motion;
 mod posing;
 mod root_motion;
 mod stack;
+mod trace;
 
 pub use bake::BakedClips;
 pub use evaluator::{Evaluator, Event, RootMotion, Step};
 pub use graph::{Machine, ParameterType};
 pub use instance::{EntryStatus, Instance, LayerStatus, Tag};
 
+pub(crate) use advance::{Fired, Listener};
 pub(crate) use def::MachineDef;
 pub(crate) use posing::{Poser, check_constraints};
-pub(crate) use stack::{Stack, Trail};
+pub(crate) use stack::{Base, Stack, Upper};
+pub(crate) use trace::{Trace, UpperTrace};

@@ -43,10 +43,10 @@ impl Machine {
     /// Reports each active constraint tag, once for each motion that has it.
     pub(super) fn tags(&self, stacks: &[Stack], mut report: impl FnMut(Tag)) {
         for (index, (layer, stack)) in self.layers.iter().zip(stacks).enumerate() {
-            for (entry, weight) in stack.entries().iter().zip(stack.weights()) {
+            for ((entry, _), weight) in stack.entries().zip(stack.weights()) {
                 layer.states[usize::from(entry.state)].blend.shares(entry.data(), |motion, share| {
                     for span in &self.motions[motion].tags {
-                        let weight = stack.weight * weight * share * span.weight(entry.time);
+                        let weight = stack.base.weight * weight * share * span.weight(entry.time);
                         if weight > 0.0 {
                             report(Tag { label: span.label, layer: index, weight });
                         }
@@ -64,7 +64,7 @@ impl Machine {
             #[inline(always)]
             |motion, weight| {
                 let clip = &self.motions[motion].clip;
-                clip.sample(clip.time_at(entry.time), if so_far == 0.0 { &mut *out } else { &mut *spare });
+                clip.sample(simd, clip.time_at(entry.time), if so_far == 0.0 { &mut *out } else { &mut *spare });
                 if so_far > 0.0 {
                     out.blend(simd, spare, weight / (so_far + weight), None);
                 }
@@ -94,18 +94,17 @@ impl Poser {
 
     #[inline(always)]
     fn blend<S: Simd>(&mut self, simd: S, machine: &Machine, stacks: &[Stack]) {
-        if stacks[0].weight < 1.0 {
+        if stacks[0].base.weight < 1.0 {
             self.result.copy_from(&machine.skeleton.rest_pose);
         }
         for (index, (layer, stack)) in machine.layers.iter().zip(stacks).enumerate() {
-            if stack.weight == 0.0 {
+            if stack.base.weight == 0.0 {
                 continue;
             }
-            let entries = stack.entries();
             // Nothing shows through an entry that has faded in fully.
-            let lowest = entries.iter().rposition(|entry| entry.fade == 1.0).unwrap_or(0);
-            for (at, entry) in entries.iter().enumerate().skip(lowest) {
-                if at == lowest || entry.fade > 0.0 {
+            let lowest = stack.entries().rposition(|(_, fade)| fade == 1.0).unwrap_or(0);
+            for (at, (entry, fade)) in stack.entries().enumerate().skip(lowest) {
+                if at == lowest || fade > 0.0 {
                     machine.pose_entry(
                         simd,
                         index,
@@ -114,16 +113,16 @@ impl Poser {
                         &mut self.motion,
                     );
                     if at > lowest {
-                        self.layer.blend(simd, &self.entry, entry.fade, None);
+                        self.layer.blend(simd, &self.entry, fade, None);
                     }
                 }
             }
             if layer.additive {
-                self.result.add(simd, &self.layer, stack.weight, layer.mask.as_ref());
-            } else if stack.weight == 1.0 && layer.mask.is_none() {
+                self.result.add(simd, &self.layer, stack.base.weight, layer.mask.as_ref());
+            } else if stack.base.weight == 1.0 && layer.mask.is_none() {
                 std::mem::swap(&mut self.result, &mut self.layer);
             } else {
-                self.result.blend(simd, &self.layer, stack.weight, layer.mask.as_ref());
+                self.result.blend(simd, &self.layer, stack.base.weight, layer.mask.as_ref());
             }
         }
     }

@@ -1,5 +1,6 @@
-//! One layer's playback: up to four entries, each fading in over all that is below it. It is plain data, so that a
-//! world keeps its agents' stacks in a column.
+//! One layer's playback: up to four entries, each fading in over all that is below it.
+//!
+//! It is plain data in two parts. Most of a crowd plays one entry, so a world keeps only the [`Base`] in a column.
 
 use super::def::Overflow;
 use crate::Result;
@@ -19,9 +20,6 @@ pub(crate) struct Entry {
     pub(super) values: [f32; 3],
     /// Normalised.
     pub time: f32,
-    pub fade: f32,
-    /// Fade gained in a second.
-    pub(super) fade_rate: f32,
 }
 
 impl Entry {
@@ -29,6 +27,11 @@ impl Entry {
     pub(super) const FRESH: u8 = 1;
     /// It is on the return leg of a ping-pong.
     pub(super) const RETURNING: u8 = 2;
+
+    /// Which of its values lies at an offset of its latent data.
+    pub(super) fn place(offset: usize) -> usize {
+        offset / 4 - 1
+    }
 
     #[inline(always)]
     pub(super) fn data(&self) -> &[u8] {
@@ -43,74 +46,153 @@ impl Entry {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub(crate) struct Stack {
-    pub(super) len: u8,
+pub(super) struct Fade {
+    /// From 0 to 1.
+    pub amount: f32,
+    /// What it gains in a second.
+    pub rate: f32,
+}
+
+impl Fade {
+    #[inline(always)]
+    pub fn after(self, seconds: f32) -> f32 {
+        let amount = self.amount + self.rate * seconds;
+        // Six steps of a thirtieth end a fade of 0.2 s, although they sum to slightly less.
+        if amount > 1.0 - 1e-5 { 1.0 } else { amount }
+    }
+}
+
+/// An entry above the bottom one.
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Upper {
+    pub entry: Entry,
+    pub(super) fade: Fade,
+}
+
+/// What every stack has.
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Base {
+    /// How many entries lie on the bottom one.
+    pub uppers: u8,
     /// Whose transitions may interrupt the top fade: an `Interrupt`, or `PLAYED`.
     pub(super) interrupt: u8,
     /// The state that the top fade left.
     pub(super) source: u16,
     /// The layer's weight.
     pub weight: f32,
-    /// Bottom first. Those past `len` are zero, so that equal stacks have equal bytes.
-    pub(super) slots: [Entry; DEPTH],
+    pub(super) bottom: Entry,
+}
+
+impl Base {
+    /// The top fade was started by `play`, and nothing in the graph interrupts it.
+    pub(super) const PLAYED: u8 = 4;
+
+    /// The number of the float at which its entry's values start. The time follows them.
+    pub(super) const VALUES: usize = std::mem::offset_of!(Self, bottom.values) / 4;
+
+    #[inline(always)]
+    pub(super) fn alone(bottom: Entry, weight: f32) -> Self {
+        Self { uppers: 0, interrupt: 0, source: 0, weight, bottom }
+    }
+
+    /// Returns the uppers that are left, which is none once the top has faded in.
+    #[inline(always)]
+    pub(super) fn advance_fades<'a>(&mut self, uppers: &'a mut [Upper], seconds: f32) -> &'a mut [Upper] {
+        uppers.iter_mut().for_each(|upper| upper.fade.amount = upper.fade.after(seconds));
+        match uppers.last() {
+            Some(top) if top.fade.amount == 1.0 => {
+                *self = Self::alone(top.entry, self.weight);
+                &mut []
+            }
+            _ => uppers,
+        }
+    }
+}
+
+/// From the top, each entry takes its fade's share of what is left. The bottom takes the rest.
+#[inline(always)]
+pub(super) fn weights(fades: impl DoubleEndedIterator<Item = f32> + ExactSizeIterator) -> [f32; DEPTH] {
+    let (mut weights, mut left) = ([0.0; DEPTH], 1.0);
+    for (weight, fade) in weights[1..].iter_mut().zip(fades).rev() {
+        *weight = left * fade;
+        left -= *weight;
+    }
+    weights[0] = left;
+    weights
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stack {
+    pub base: Base,
+    /// Lowest first. Only the first `base.uppers` mean anything.
+    room: [Upper; DEPTH - 1],
 }
 
 const _: () = assert!(size_of::<Stack>() < 128);
 
 impl Stack {
-    /// The top fade was started by `play`, and nothing in the graph interrupts it.
-    pub(super) const PLAYED: u8 = 4;
-
     #[inline(always)]
-    pub fn entries(&self) -> &[Entry] {
-        &self.slots[..self.len.into()]
+    pub fn new(base: Base, uppers: &[Upper]) -> Self {
+        Self { base, room: std::array::from_fn(|at| uppers.get(at).copied().unwrap_or(Upper::zeroed())) }
     }
 
     #[inline(always)]
-    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
-        &mut self.slots[..self.len.into()]
+    pub fn uppers(&self) -> &[Upper] {
+        &self.room[..self.base.uppers.into()]
+    }
+
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> (&mut Base, &mut [Upper]) {
+        let uppers = &mut self.room[..self.base.uppers.into()];
+        (&mut self.base, uppers)
+    }
+
+    /// Each entry with its fade, bottom first.
+    #[inline(always)]
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (&Entry, f32)> + DoubleEndedIterator {
+        (0..self.uppers().len() + 1).map(|at| match at.checked_sub(1) {
+            Some(upper) => (&self.room[upper].entry, self.room[upper].fade.amount),
+            None => (&self.base.bottom, 1.0),
+        })
     }
 
     #[inline(always)]
     pub fn top(&self) -> &Entry {
-        &self.slots[usize::from(self.len - 1)]
+        self.uppers().last().map_or(&self.base.bottom, |upper| &upper.entry)
     }
 
-    /// From the top, each entry takes its fade's share of what is left. The bottom takes the rest.
     #[inline]
     pub fn weights(&self) -> [f32; DEPTH] {
-        let (mut weights, mut left) = ([0.0; DEPTH], 1.0);
-        for index in (1..self.len.into()).rev() {
-            weights[index] = left * self.slots[index].fade;
-            left -= weights[index];
-        }
-        weights[0] = left;
-        weights
+        weights(self.uppers().iter().map(|upper| upper.fade.amount))
+    }
+
+    pub(super) fn advance_fades(&mut self, seconds: f32) {
+        let (base, uppers) = self.parts();
+        base.advance_fades(uppers, seconds);
     }
 
     fn remove(&mut self, index: usize) {
-        self.slots.copy_within(index + 1.., index);
-        self.slots[DEPTH - 1] = Entry::zeroed();
-        self.len -= 1;
-    }
-
-    fn keep_top_only(&mut self) {
-        let top = Entry { fade: 1.0, fade_rate: 0.0, ..*self.top() };
-        *self = Self { len: 1, weight: self.weight, ..Self::zeroed() };
-        self.slots[0] = top;
+        if index == 0 {
+            self.base.bottom = self.room[0].entry;
+        }
+        self.room.copy_within(index.max(1).., index.max(1) - 1);
+        self.base.uppers -= 1;
     }
 
     pub(super) fn push(&mut self, entry: Entry, crossfade: f32, interrupt: u8, overflow: Overflow) {
-        self.source = if self.len > 0 { self.top().state } else { 0 };
-        self.interrupt = interrupt;
-        if usize::from(self.len) == DEPTH {
+        if crossfade < 1e-6 {
+            self.base = Base::alone(entry, self.base.weight);
+            return;
+        }
+        (self.base.source, self.base.interrupt) = (self.top().state, interrupt);
+        if self.uppers().len() == DEPTH - 1 {
             self.make_room(overflow);
         }
-        self.slots[usize::from(self.len)] = Entry { fade: 0.0, fade_rate: 1.0 / crossfade, ..entry };
-        self.len += 1;
-        if self.len == 1 || crossfade < 1e-6 {
-            self.keep_top_only();
-        }
+        self.room[usize::from(self.base.uppers)] = Upper { entry, fade: Fade { amount: 0.0, rate: 1.0 / crossfade } };
+        self.base.uppers += 1;
     }
 
     fn make_room(&mut self, overflow: Overflow) {
@@ -122,101 +204,32 @@ impl Stack {
         let mut so_far = 0.0;
         for index in (0..DEPTH).filter(|&index| index != lightest) {
             so_far += weights[index];
-            if so_far > 0.0 {
-                self.slots[index].fade = weights[index] / so_far;
+            if index > 0 && so_far > 0.0 {
+                self.room[index - 1].fade.amount = weights[index] / so_far;
             }
         }
         self.remove(lightest);
     }
 
-    #[inline(always)]
-    pub(super) fn advance_fades(&mut self, seconds: f32) {
-        if self.len == 1 {
-            return;
-        }
-        for entry in &mut self.entries_mut()[1..] {
-            let fade = entry.fade + entry.fade_rate * seconds;
-            // Six steps of a thirtieth end a fade of 0.2 s, although they sum to slightly less.
-            entry.fade = if fade > 1.0 - 1e-5 { 1.0 } else { fade };
-        }
-        if self.top().fade == 1.0 {
-            self.keep_top_only();
-        }
-    }
-
     /// Checks a stack that came from outside against a layer of `states` states.
     pub fn validate(&self, states: usize) -> Result<()> {
         let unit = |x: f32| (0.0..=1.0).contains(&x);
-        let sound = |entry: &Entry| {
+        let sound = |(entry, fade): (&Entry, f32)| {
             usize::from(entry.state) < states
                 && unit(entry.time)
-                && unit(entry.fade)
-                && (0.0..=1e7).contains(&entry.fade_rate)
+                && unit(fade)
                 && entry.values.iter().all(|value| value.is_finite())
         };
-        let header = (1..=DEPTH).contains(&self.len.into()) && usize::from(self.source) < states && unit(self.weight);
+        let Base { uppers, source, weight, .. } = self.base;
         ensure!(
-            header && self.entries().iter().all(sound),
+            usize::from(uppers) < DEPTH
+                && usize::from(source) < states
+                && unit(weight)
+                && self.entries().all(sound)
+                && self.uppers().iter().all(|upper| (0.0..=1e7).contains(&upper.fade.rate)),
             Format,
             "an animation stack holds values that its machine cannot have"
         );
         Ok(())
-    }
-}
-
-/// A stack as it was when a tick began, from which drawing replays any part of that tick.
-#[derive(Clone, Copy, Pod, Zeroable, Serialize)]
-#[repr(C)]
-pub(crate) struct Trail {
-    /// The stack's fields before its entries.
-    header: [u8; 8],
-    /// Each entry, and its latent values during the tick. Only those in use are written, which is mostly one.
-    entries: [Traced; DEPTH],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable, Serialize)]
-#[repr(C)]
-struct Traced {
-    entry: Entry,
-    values: [f32; 3],
-}
-
-impl Trail {
-    pub fn is_empty(&self) -> bool {
-        self.header[0] == 0
-    }
-
-    /// Records `stack`, and the latent values that `refresh` gives each of its entries.
-    #[inline(always)]
-    pub(super) fn record(&mut self, stack: &mut Stack, mut refresh: impl FnMut(usize, &mut Entry)) {
-        self.header.copy_from_slice(&bytemuck::bytes_of(stack)[..8]);
-        for (index, (traced, entry)) in self.entries.iter_mut().zip(stack.entries_mut()).enumerate() {
-            traced.entry = *entry;
-            refresh(index, entry);
-            // One at a time, as they were just stored: a wider load would wait for those stores to land.
-            (0..3).for_each(|at| traced.values[at] = std::hint::black_box(entry.values[at]));
-        }
-    }
-
-    /// The one entry at a moment of the tick that led to `now`, if that tick neither faded nor came round a loop.
-    #[inline(always)]
-    pub fn steady(&self, now: &Stack, alpha: f32) -> Option<Entry> {
-        let (from, to) = (&self.entries[0].entry, &now.slots[0]);
-        let between = |from: f32, to: f32| from + (to - from) * alpha;
-        let same = (self.header[0], now.len, from.state, to.flags) == (1, 1, to.state, 0)
-            && (to.time - from.time).abs() < 0.25;
-        same.then(|| Entry {
-            time: between(from.time, to.time),
-            values: std::array::from_fn(|at| between(from.values[at], to.values[at])),
-            ..*to
-        })
-    }
-
-    /// The stack, and its entries' latent values during the tick.
-    pub(super) fn recorded(&self) -> (Stack, [[f32; 3]; DEPTH]) {
-        let mut stack = Stack::zeroed();
-        bytemuck::bytes_of_mut(&mut stack)[..8].copy_from_slice(&self.header);
-        stack.entries_mut().iter_mut().zip(&self.entries).for_each(|(entry, traced)| *entry = traced.entry);
-        (stack, self.entries.map(|traced| traced.values))
     }
 }

@@ -3,7 +3,7 @@
 use super::TicketId;
 use crate::EntityId;
 use crate::entity::Ids;
-use crate::storage::reusing_clone;
+use crate::storage::{self, reusing_clone};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +45,8 @@ impl Members {
 
     pub fn add(&mut self, ticket: TicketId, entity: EntityId, prototype: u32, owners: &mut [Owner]) {
         owners[entity.slot()] = Owner { ticket: ticket.0, position: self.entities.len() as u32 };
-        self.entities.push(entity);
-        self.prototypes.push(prototype);
+        storage::push(&mut self.entities, entity);
+        storage::push(&mut self.prototypes, prototype);
         self.count += 1;
     }
 

@@ -238,7 +238,7 @@ impl<P, A> Pool<P, A> {
         Ok(())
     }
 
-    pub fn digest(&self, digest: &mut Digest)
+    pub fn digest(&self, digest: &mut Digest, placement: impl Fn(&A, &mut Digest))
     where
         P: Serialize,
         A: Serialize,
@@ -248,14 +248,18 @@ impl<P, A> Pool<P, A> {
         digest.slice(&self.owners).number(self.last_ticket).number(self.arrivals);
         for (ticket, record) in &self.tickets {
             let counters = (ticket, record.next_request, record.current_request, record.load_all, record.closing);
-            digest.value(&(counters, &record.prefab, &record.placement, &record.queue, &record.job, &record.map));
+            digest.value(&(counters, &record.prefab, &record.queue, &record.job, &record.map));
+            placement(&record.placement, digest);
             digest.slice(&record.members.prototypes);
         }
     }
 
-    pub fn bytes(&self) -> usize {
+    pub fn bytes(&self, placement: impl Fn(&A) -> usize) -> usize {
         let record = |record: &Record<P, A>| {
-            size_of_val(record) + storage::bytes(&record.members.entities) + storage::bytes(&record.members.prototypes)
+            size_of_val(record)
+                + placement(&record.placement)
+                + storage::bytes(&record.members.entities)
+                + storage::bytes(&record.members.prototypes)
         };
         self.ids.bytes() + storage::bytes(&self.owners) + self.tickets.values().map(record).sum::<usize>()
     }

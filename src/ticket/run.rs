@@ -185,7 +185,7 @@ impl<P: Clone, A: Clone, B: Backend<P, A>> Runner<'_, P, A, B> {
                 Reference::Prototype(other) => map.refer(other, self.ids),
                 Reference::Outside(entity) => entity,
             }));
-            self.owners.resize(self.ids.slots(), Owner::default());
+            crate::storage::resize(self.owners, self.ids.slots(), Owner::default());
             members.add(self.ticket, entity, prototype, self.owners);
             let ordinal = (job.spawned, job.plan.len());
             self.backend.spawn(Spawn {

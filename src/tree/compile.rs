@@ -5,6 +5,7 @@ use super::def::{Select, StateDef, TaskDef, TransitionDef, TreeDef};
 use super::node::{HEADER, Node, Transition, Tree};
 use super::tasks::{Kind, Task};
 use crate::ValueType::{self, Bool, Entity, Float, Vector};
+use crate::crowd::scope::is_steady;
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::find;
 use crate::expr::{Expr, PropertiesBuilder, Property, Symbols};
@@ -97,6 +98,7 @@ impl TreeDef {
                 .map(|weight| weight.compile(&compiler.symbols, Some(Float), &source.place.of("weight")));
             let transition = |(at, def)| compiler.transition(def, &sources, &source.place.of("transitions").of(at));
             let transitions = source.transitions.iter().enumerate().filter_map(transition).collect();
+            let steady = properties.live().all(|live| live.reads_only(is_steady));
             nodes.push(Node {
                 name: Name::new(source.name),
                 children: Vec::new(),
@@ -108,6 +110,7 @@ impl TreeDef {
                 group: layout.groups()[index],
                 memory: start..start + size,
                 path,
+                steady,
                 properties,
                 tasks,
                 transitions,
@@ -225,7 +228,13 @@ impl Compiler<'_> {
         let when = self.condition(def.when.as_ref(), place);
         let to =
             self.problems.check(&place.of("to"), find("state", &def.to, sources.iter().map(|source| source.name)))?;
-        Some(Transition { on: def.on, event, when, to })
+        Some(Transition {
+            on: def.on,
+            event,
+            steady: when.as_ref().is_none_or(|when| when.reads_only(is_steady)),
+            when,
+            to,
+        })
     }
 
     fn bind(&mut self, def: &PropertyDef, wanted: ValueType, place: Place) -> Property {

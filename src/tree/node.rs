@@ -5,8 +5,9 @@ use super::def::{Outcome, Select};
 use super::tasks::Task;
 use crate::Result;
 use crate::column::columns;
+use crate::crowd::scope::is_steady;
 use crate::error::ensure;
-use crate::expr::{Expr, Properties, Symbols};
+use crate::expr::{Expr, Properties, Scope, Symbols};
 use crate::mask::Group;
 use crate::name::Name;
 use bytemuck::{Pod, Zeroable};
@@ -44,6 +45,21 @@ pub(super) struct Transition {
     pub event: u32,
     pub when: Option<Expr>,
     pub to: usize,
+    /// Whether `when` reads only what stays the same until the agent is stirred.
+    pub steady: bool,
+}
+
+impl Transition {
+    /// Whether its condition is sure to stay as it is until the agent is stirred.
+    #[inline(always)]
+    pub fn is_steady(&self, scope: &impl Scope) -> bool {
+        self.steady
+            || self
+                .when
+                .as_ref()
+                .and_then(Expr::guard)
+                .is_some_and(|guard| is_steady(guard) && !scope.input(guard).bool())
+    }
 }
 
 #[derive(Debug)]
@@ -59,6 +75,8 @@ pub(super) struct Node {
     /// Its part of an agent's memory.
     pub memory: std::ops::Range<usize>,
     pub properties: Properties,
+    /// Whether its live properties read only what stays the same until the agent is stirred.
+    pub steady: bool,
     pub tasks: Vec<Task>,
     pub transitions: Vec<Transition>,
 }

@@ -153,7 +153,7 @@ impl Thinker<'_> {
     fn has_no_path(&self, point: Vec2) -> bool {
         let unreachable =
             |terrain: &crate::nav::Terrain| !terrain.has_path(self.unit().footprint, self.position(), point);
-        self.route.is_unreachable() && self.around.cx.terrain.is_some_and(unreachable)
+        self.route.is_some_and(|route| route.is_unreachable()) && self.around.cx.terrain.is_some_and(unreachable)
     }
 
     fn go(&mut self, point: Vec2, within: f32, pace: f32) -> Status {
@@ -184,6 +184,7 @@ impl Thinker<'_> {
     pub(super) fn run_task(&mut self, task: &Task, memory: Memory) -> Status {
         match &task.kind {
             Kind::Wait { seconds } => {
+                self.restless |= seconds.is_some();
                 if seconds.as_ref().is_some_and(|seconds| self.has_passed(memory.entered, memory.float(seconds))) {
                     Succeeded
                 } else {
@@ -197,6 +198,7 @@ impl Thinker<'_> {
                     return Running;
                 }
                 self.head(Intent::GO_TO_TARGET, memory.float(&task.pace));
+                self.restless |= !self.fight.has(Fight::IN_RANGE) && self.around.cx.terrain.is_some();
                 if !self.fight.has(Fight::IN_RANGE) && self.has_no_path(self.fight.last_known) {
                     Failed
                 } else {
@@ -221,6 +223,7 @@ impl Thinker<'_> {
     }
 
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
+        self.restless |= !matches!(task.kind, Kind::Host { .. });
         let pace = memory.float(&task.pace);
         let item = Item { agent: self.id(), ..Item::default() };
         let signed = |property: &Property| property.get(memory.latent).finite(crate::ValueType::Float).float();
@@ -351,7 +354,7 @@ impl Thinker<'_> {
             if *asked == now {
                 return Running;
             }
-            let top = self.stacks[layer].top();
+            let top = *self.playback.stack(self.slot, layer).top();
             let over = usize::from(top.state) != state || top.time >= 1.0 || top.time < f32::from_bits(*before);
             *before = top.time.to_bits();
             if over { Succeeded } else { Running }

@@ -4,11 +4,10 @@ use super::def::{Outcome, Select};
 use super::inspect::TransitionCause;
 use super::node::{Brain, HEADER, Mind, Minds, Node, Tree};
 use super::tasks::Memory;
-use crate::column::{CHUNK, Column};
+use crate::column::CHUNK;
 use crate::crowd::scope::{AgentScope, Surroundings};
-use crate::crowd::{Agents, Context, Fight, Intent, Outbox, Report, Reports, Unit};
+use crate::crowd::{Agents, Context, Fight, Intent, Outbox, Playback, Report, Reports, Unit};
 use crate::event::Item;
-use crate::machine::Stack;
 use crate::mask::Status;
 use crate::nav::Route;
 use crate::{EntityId, math};
@@ -22,7 +21,7 @@ pub(crate) fn run(
     brains: &[Option<Brain>],
     (agents, world_variables): (&mut Agents, &[u8]),
     minds: &mut Minds,
-    stacks: &Column<Stack>,
+    playback: &Playback,
     outboxes: &mut [Outbox],
 ) {
     let Agents { vitals, bodies, homes, fights, locks, intents, routes, variables } = agents;
@@ -38,26 +37,29 @@ pub(crate) fn run(
     cx.workers.for_each(
         chunks.enumerate(),
         |(chunk, (minds, intents, outbox, mut variables, mut masks, mut memory))| {
-            for (at, (mind, intent)) in minds.iter_mut().zip(intents).enumerate() {
-                let slot = chunk * CHUNK + at;
-                let own = &around.vitals[slot];
-                if own.is_standing()
-                    && let Some(brain) = &brains[usize::from(own.unit)]
-                {
+            for slot in cx.activity.thinking.among(chunk * CHUNK..chunk * CHUNK + minds.len()) {
+                let (at, own) = (slot % CHUNK, &around.vitals[slot]);
+                let brain = brains.get(usize::from(own.unit)).and_then(Option::as_ref).filter(|_| own.is_standing());
+                let restless = brain.is_some_and(|brain| {
                     let mut thinker = Thinker {
                         around,
                         slot,
                         brain,
-                        mind,
-                        stirred: intent.flags & (Intent::HIT | Intent::ROUSED),
-                        intent,
+                        mind: &mut minds[at],
+                        stirred: intents[at].flags & (Intent::HIT | Intent::ROUSED),
+                        restless: false,
+                        intent: &mut intents[at],
                         fight: &fights[slot],
-                        route: &routes[slot],
-                        stacks: stacks.row(slot),
+                        route: routes.get(slot),
+                        playback,
                         variables: variables.row(at),
                         outbox,
                     };
                     thinker.think(masks.row(at), memory.row(at));
+                    thinker.restless
+                });
+                if !restless {
+                    cx.activity.thinking.remove(slot);
                 }
             }
         },
@@ -71,10 +73,12 @@ pub(super) struct Thinker<'a> {
     pub mind: &'a mut Mind,
     /// The intent's `HIT` and `ROUSED` flags, as the tick found them.
     pub stirred: u8,
+    /// Whether the next tick may go another way than this one, although nothing stirs the agent.
+    pub restless: bool,
     pub intent: &'a mut Intent,
     pub fight: &'a Fight,
-    pub route: &'a Route,
-    pub stacks: &'a [Stack],
+    pub route: Option<&'a Route>,
+    pub playback: &'a Playback,
     pub variables: &'a mut [u8],
     pub outbox: &'a mut Outbox,
 }
@@ -129,6 +133,7 @@ impl<'a> Thinker<'a> {
     #[inline(always)]
     fn think(&mut self, mask: &mut [u32], memory: &mut [u8]) {
         let tree = &*self.brain.tree;
+        self.restless = self.stirred != 0 || tree.max_transitions == 0;
         if self.mind.leaf == 0 {
             self.change(
                 Change { kept: 0, leaf: self.select(0, 0).unwrap_or(0), cause: TransitionCause::Restart },
@@ -161,6 +166,7 @@ impl<'a> Thinker<'a> {
             let (latent, data) =
                 memory[node.memory.start + HEADER..node.memory.end].split_at_mut(node.properties.size());
             let mut outdated = true;
+            self.restless |= !node.steady;
             while running != 0 {
                 // Random numbers are drawn for the tick of entry, so that a live property does not flicker.
                 if outdated {
@@ -175,6 +181,7 @@ impl<'a> Thinker<'a> {
                 outdated = status != Status::Running;
                 any_running |= !outdated;
                 if outdated {
+                    self.restless = true;
                     node.group.set_task(mask, at, status);
                 }
             }
@@ -213,16 +220,16 @@ impl<'a> Thinker<'a> {
                 if already_there || transition.event & !self.mind.inbox != 0 {
                     continue;
                 }
-                if transition.when.as_ref().is_none_or(
-                    #[inline(always)]
-                    |when| when.holds(&self.scope(entered(node, memory), tick)),
-                ) && let Some((kept, leaf)) = self.approach(path, route, round)
-                {
+                let (when, scope) = (transition.when.as_ref(), self.scope(entered(node, memory), tick));
+                let (holds, steady) = (when.is_none_or(|when| when.holds(&scope)), transition.is_steady(&scope));
+                self.restless |= holds || !steady;
+                if holds && let Some((kept, leaf)) = self.approach(path, route, round) {
                     self.mind.inbox &= !transition.event;
                     return Some(Change { kept, leaf, cause });
                 }
             }
         }
+        self.restless |= outcome != Status::Running;
         // An outcome that no transition wants starts the selection again, but not twice in a tick.
         if outcome == Status::Running || (round > 1 && self.mind.cause == TransitionCause::Restart as u8) {
             return None;
@@ -272,6 +279,7 @@ impl<'a> Thinker<'a> {
 
     fn change(&mut self, Change { kept, leaf, cause }: Change, mask: &mut [u32], memory: &mut [u8]) {
         let (tree, tick) = (&*self.brain.tree, self.around.cx.tick);
+        self.restless = true;
         tree.cancel_host_tasks(self.id(), self.mind, kept, (mask, memory), &mut self.outbox.reports);
         for node in tree.nodes[leaf].path.iter().skip(kept).map(|&index| &tree.nodes[index]) {
             node.group.set_all(mask, Status::Running);

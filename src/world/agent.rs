@@ -102,7 +102,7 @@ impl World {
         let slot = self.slot(agent)?;
         self.content
             .unit_machine(self.state.agents.vitals[slot].unit.into())?
-            .status(self.state.playback.stacks.row(slot), layer)
+            .status(layer, || self.state.playback.stack(slot, layer))
     }
 
     pub(super) fn find_variable(&self, unit: usize, name: &str) -> Result<Variable> {

@@ -86,8 +86,12 @@ pub fn diff(a: &[u8], b: &[u8]) -> Result<Option<Difference>> {
 fn agent_difference(a: &State, b: &State) -> Option<(Option<EntityId>, Found)> {
     (0..a.agents.slots().min(b.agents.slots())).find_map(|slot| {
         let mut differing = a.columns().zip(b.columns()).filter(|(a, b)| a.1.row_bytes(slot) != b.1.row_bytes(slot));
+        let uppers =
+            |state: &State| serde_json::to_value(Vec::from_iter(state.playback.uppers_of(slot))).unwrap_or_default();
+        let fading = || [a, b].iter().any(|state| state.playback.uppers_of(slot).any(|uppers| !uppers.is_empty()));
         let found = differing
-            .find_map(|((name, a), (_, b))| first_difference(&a.describe(slot), &b.describe(slot), name.into()))?;
+            .find_map(|((name, a), (_, b))| first_difference(&a.describe(slot), &b.describe(slot), name.into()))
+            .or_else(|| first_difference(&fading().then(|| uppers(a))?, &uppers(b), "uppers".into()))?;
         Some(([a, b].into_iter().map(|state| state.agents.id(slot)).find(|id| id.generation() != 0), found))
     })
 }

@@ -2,15 +2,15 @@
 //!
 //! `alpha` says which moment: 0 is the start of the last tick, and 1 is now.
 
-use super::{State, World};
+use super::World;
 use crate::anim::{Constraint, MatrixLayout, PosePlan};
-use crate::column::{AnyColumn, Column};
-use crate::crowd::Agents;
+use crate::column::{AnyColumn, CHUNK};
+use crate::crowd::{Activity, Agents, Body, Trail, Vitals};
 use crate::error::ensure;
-use crate::machine::{Machine, Poser, Stack, Trail, check_constraints};
+use crate::machine::{Machine, Poser, Stack, Trace, UpperTrace, check_constraints};
+use crate::parallel::Spares;
 use crate::{EntityId, Result, limits, math, storage};
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -67,55 +67,59 @@ pub struct Projectile {
 }
 
 /// Where an agent was when the last tick began.
-#[derive(Clone, Copy, Default)]
-struct Before {
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Before {
     position: Vec2,
     facing: Vec2,
-    /// The agent's, or 0 if it has been put somewhere else since.
-    generation: u32,
 }
 
+impl Before {
+    fn of(body: &Body) -> Self {
+        Self { position: body.position, facing: body.facing }
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Drawing {
-    interpolate: bool,
-    before: Vec<Before>,
-    pub trails: Column<Trail>,
-    posers: Mutex<Vec<Poser>>,
+    pub interpolate: bool,
+    /// Empty if the last tick is not known.
+    pub before: Vec<Before>,
+    pub trails: Vec<Trail>,
+    posers: Spares<Poser>,
 }
 
 impl Drawing {
-    pub fn new(interpolate: bool, state: &State) -> Self {
-        let trails = Column::new(if interpolate { state.playback.stacks.stride() } else { 0 });
-        Self { interpolate, before: Vec::new(), trails, posers: Mutex::default() }
+    pub fn new(interpolate: bool) -> Self {
+        Self { interpolate, ..Self::default() }
     }
 
-    /// Forgets the last tick, which did not lead to `state`.
-    pub fn reset(&mut self, state: &State) {
+    /// Forgets the last tick, which did not lead to the present state.
+    pub fn reset(&mut self) {
         self.before.clear();
-        if self.interpolate && self.trails.stride() != state.playback.stacks.stride() {
-            self.trails = Column::new(state.playback.stacks.stride());
-        }
     }
 
-    pub fn begin_tick(&mut self, agents: &Agents) {
+    pub fn begin_tick(&mut self, agents: &Agents, activity: &Activity) {
         if self.interpolate {
-            let now = agents.vitals.iter().zip(agents.bodies.iter());
-            self.before.clear();
-            self.before.extend(now.map(|(vitals, body)| Before {
-                position: body.position,
-                facing: body.facing,
-                generation: vitals.generation,
-            }));
-            self.trails.resize(agents.slots());
+            storage::resize(&mut self.before, agents.slots(), Before::default());
+            for run in activity.awake.runs(0..agents.slots()) {
+                self.before[run.clone()]
+                    .iter_mut()
+                    .zip(&agents.bodies[run])
+                    .for_each(|(before, body)| *before = Before::of(body));
+            }
         }
     }
 
-    /// Keeps a teleport from showing as a streak.
-    pub fn forget(&mut self, slot: usize) {
-        self.before.get_mut(slot).into_iter().for_each(|before| before.generation = 0);
+    /// Keeps a teleport from showing as a streak. An agent that the host moves is always on its way.
+    pub fn teleport(&mut self, agents: &Agents, slot: usize) {
+        if let Some(before) = self.before.get_mut(slot).filter(|_| !agents.vitals[slot].has(Vitals::HOST_MOVED)) {
+            *before = Before::of(&agents.bodies[slot]);
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.before) + self.trails.bytes()
+        storage::bytes(&self.before) + self.trails.iter().map(Trail::bytes).sum::<usize>()
     }
 }
 
@@ -142,11 +146,8 @@ impl Stance {
 
 impl World {
     #[inline]
-    fn before(&self, slot: usize, alpha: f32) -> Option<&Before> {
-        self.drawing
-            .before
-            .get(slot)
-            .filter(|before| alpha < 1.0 && before.generation == self.state.agents.vitals[slot].generation)
+    pub(super) fn before(&self, slot: usize, alpha: f32) -> Option<&Before> {
+        self.drawing.before.get(slot).filter(|_| alpha < 1.0)
     }
 
     #[inline(always)]
@@ -164,16 +165,18 @@ impl World {
     }
 
     #[inline(always)]
-    pub(super) fn trail(&self, slot: usize, layer: usize, alpha: f32) -> Option<&Trail> {
-        self.before(slot, alpha).map(|_| &self.drawing.trails.row(slot)[layer]).filter(|trail| !trail.is_empty())
+    pub(super) fn traces(&self, slot: usize, layer: usize, alpha: f32) -> Option<(&Trace, &[UpperTrace])> {
+        let at = slot % CHUNK * self.state.playback.stacks.stride() + layer;
+        self.before(slot, alpha).map(|_| self.drawing.trails[slot / CHUNK].traces(at))
     }
 
     /// One layer's stack at a moment.
     #[inline]
     pub(super) fn stack(&self, machine: &Machine, slot: usize, layer: usize, alpha: f32) -> Stack {
-        match self.trail(slot, layer, alpha) {
-            Some(trail) => machine.replay(layer, trail, self.content.tick_seconds(), alpha),
-            None => self.state.playback.stacks.row(slot)[layer],
+        let weight = self.state.playback.stacks.row(slot)[layer].base.weight;
+        match self.traces(slot, layer, alpha) {
+            Some(traces) => machine.replay(layer, weight, traces, self.content.tick_seconds(), alpha),
+            None => self.state.playback.stack(slot, layer),
         }
     }
 
@@ -191,9 +194,10 @@ impl World {
     ) -> Result<()> {
         self.check_agents(&[], alpha)?;
         let mut checked = None;
+        let vitals = &self.state.agents.vitals[..];
         for &agent in agents {
-            let unit = self.state.agents.vitals[self.slot(agent)?].unit;
-            if checked.replace(unit) != Some(unit) {
+            if Vitals::present(vitals, agent).is_none_or(|own| checked != Some(own.unit)) {
+                let unit = *checked.insert(vitals[self.slot(agent)?].unit);
                 self.content
                     .unit_machine(unit.into())
                     .and_then(&check)
@@ -263,19 +267,22 @@ impl World {
         self.workers.for_each(
             agents.chunks(POSES).zip(out.chunks_mut(POSES * plan.floats())).enumerate(),
             |(part, (agents, out))| {
-                let mut poser = self.drawing.posers.lock().pop().unwrap_or_default();
-                let mut constraints =
-                    &constraints[constraints.partition_point(|constraint| constraint.pose < part * POSES)..];
-                for ((&agent, out), index) in agents.iter().zip(out.chunks_mut(plan.floats())).zip(part * POSES..) {
-                    let Some(machine) = machine(agent) else { continue };
-                    let stacks: SmallVec<[Stack; limits::LAYERS]> = (0..machine.layers.len())
-                        .map(|layer| self.stack(machine, agent.slot(), layer, alpha))
-                        .collect();
-                    let root =
-                        if space == Space::World { self.stance(agent.slot(), alpha).matrix() } else { Mat4::IDENTITY };
-                    poser.pose(self.level, machine, &stacks, &root, (index, &mut constraints), plan, out);
-                }
-                self.drawing.posers.lock().push(poser);
+                self.drawing.posers.with(|poser| {
+                    let mut constraints =
+                        &constraints[constraints.partition_point(|constraint| constraint.pose < part * POSES)..];
+                    for ((&agent, out), index) in agents.iter().zip(out.chunks_mut(plan.floats())).zip(part * POSES..) {
+                        let Some(machine) = machine(agent) else { continue };
+                        let stacks: SmallVec<[Stack; limits::LAYERS]> = (0..machine.layers.len())
+                            .map(|layer| self.stack(machine, agent.slot(), layer, alpha))
+                            .collect();
+                        let root = if space == Space::World {
+                            self.stance(agent.slot(), alpha).matrix()
+                        } else {
+                            Mat4::IDENTITY
+                        };
+                        poser.pose(self.level, machine, &stacks, &root, (index, &mut constraints), plan, out);
+                    }
+                })
             },
         );
         Ok(())

@@ -1,9 +1,9 @@
 //! Carries commands out. Each checks all that it is given before it changes anything.
 
 use super::{AgentFlag, Command, Reply, Selection, World, context};
-use crate::crowd::{Vitals, combat};
+use crate::crowd::{Playback, Vitals, combat};
 use crate::error::{bail, ensure, error, item, unknown};
-use crate::machine::{Machine, Stack};
+use crate::machine::Machine;
 use crate::nav::{Obstacle, ObstacleId, Shape};
 use crate::task::{Aim, Task};
 use crate::{EntityId, Result, Value, float_env, math};
@@ -150,22 +150,26 @@ impl World {
                         .find_state(layer, &state)
                         .and_then(|state| machine.check_play(layer, state, crossfade, offset).map(|()| state))
                 };
-                self.change_machines(&agents, find, |machine, state, stacks, parameters| {
-                    machine.play(layer, &mut stacks[layer], parameters, state, crossfade, offset)
+                self.change_machines(&agents, find, |machine, state, playback, slot| {
+                    playback.change(slot, layer, |stack, parameters| {
+                        machine.play(layer, stack, parameters, state, crossfade, offset)
+                    })
                 })?;
             }
             Command::SetParameter { agents, name, value } => {
                 let find = |machine: &Machine| {
                     machine.find_parameter(&name).and_then(|index| Ok((index, machine.parameter_word(index, value)?)))
                 };
-                self.change_machines(&agents, find, |_, (index, word), _, parameters| parameters[index] = word)?;
+                self.change_machines(&agents, find, |_, (index, word), playback, slot| {
+                    playback.parameters.row_mut(slot)[index] = word
+                })?;
             }
             Command::SetLayerWeight { agents, layer, weight } => {
                 math::check_range("a layer's weight", weight, 0.0, 1.0)?;
                 self.change_machines(
                     &agents,
                     |machine| machine.layer(layer as usize).map(drop),
-                    |_, (), stacks, _| stacks[layer as usize].weight = weight,
+                    |_, (), playback, slot| playback.stacks.row_mut(slot)[layer as usize].base.weight = weight,
                 )?;
             }
             Command::AddObstacle(obstacle) => return self.add_obstacle(obstacle).map(Reply::Obstacle),
@@ -185,6 +189,7 @@ impl World {
                     .try_for_each(|team| item("team", &self.content.teams, team as usize).map(drop))?;
                 self.state.hostile[team as usize] =
                     self.state.hostile[team as usize] & !(1 << other) | u32::from(hostile) << other;
+                self.activity.stir_all();
             }
             Command::TiePlayer { player, teams } => {
                 super::queue::check_player(player)?;
@@ -198,9 +203,14 @@ impl World {
         Ok(Reply::None)
     }
 
+    /// The slot of an agent that exists, and that a command is about to change.
+    fn disturb(&self, agent: EntityId) -> Option<usize> {
+        self.state.agents.slot(agent).inspect(|&slot| self.activity.stir(slot))
+    }
+
     /// The slots of those that exist.
     fn slots(&self, agents: &Selection) -> Result<Vec<usize>> {
-        Ok(agents.resolve(self)?.into_iter().filter_map(|agent| self.state.agents.slot(agent)).collect())
+        Ok(agents.resolve(self)?.into_iter().filter_map(|agent| self.disturb(agent)).collect())
     }
 
     /// The slot of each that exists, with its own value or the one for all.
@@ -216,7 +226,7 @@ impl World {
         Ok(agents
             .into_iter()
             .zip(values.iter().cycle())
-            .filter_map(|(agent, &value)| Some((self.state.agents.slot(agent)?, value)))
+            .filter_map(|(agent, &value)| Some((self.disturb(agent)?, value)))
             .collect())
     }
 
@@ -246,7 +256,8 @@ impl World {
     fn set_positions(&mut self, agents: &Selection, positions: &[[f32; 3]], yaws: &[f32]) -> Result<()> {
         math::check_point("a position", positions.as_flattened()).and(math::check_finite("a yaw", yaws))?;
         let turns = if yaws.is_empty() { Vec::new() } else { self.pair(agents, "yaws", yaws)? };
-        for (slot, point) in self.pair(agents, "positions", positions)? {
+        let moves = self.pair(agents, "positions", positions)?;
+        for &(slot, point) in &moves {
             let (cx, agents) = (context!(self), &mut self.state.agents);
             let (unit, body, position) = (cx.unit(&agents.vitals[slot]), &mut agents.bodies[slot], math::flat(point));
             if agents.vitals[slot].has(Vitals::HOST_MOVED) {
@@ -256,12 +267,12 @@ impl World {
             } else {
                 body.position =
                     cx.terrain.map_or(position, |terrain| terrain.spawn_place(unit.footprint, position, unit.radius));
-                agents.routes[slot].clear();
-                self.drawing.forget(slot);
+                agents.routes.row_mut(slot).fill(Default::default());
             }
             (body.height, body.travelled) = (point[1], math::min(body.travelled, 1e3));
         }
         turns.into_iter().for_each(|(slot, yaw)| self.state.agents.bodies[slot].facing = math::heading(yaw));
+        moves.into_iter().for_each(|(slot, _)| self.drawing.teleport(&self.state.agents, slot));
         Ok(())
     }
 
@@ -295,12 +306,12 @@ impl World {
         &mut self,
         agents: &Selection,
         find: impl Fn(&Machine) -> Result<T>,
-        change: impl Fn(&Machine, T, &mut [Stack], &mut [u32]),
+        change: impl Fn(&Machine, T, &mut Playback, usize),
     ) -> Result<()> {
         for (slot, found) in self.by_unit(&self.slots(agents)?, |unit| find(self.content.unit_machine(unit)?))? {
             let (machine, playback) =
                 (self.content.unit_machine(self.state.agents.vitals[slot].unit.into())?, &mut self.state.playback);
-            change(machine, found, playback.stacks.row_mut(slot), playback.parameters.row_mut(slot));
+            change(machine, found, playback, slot);
         }
         Ok(())
     }
@@ -324,6 +335,7 @@ impl World {
 
     /// Brings the terrain up to date with the obstacles, within one shape.
     pub(super) fn reshape(&mut self, changed: &Shape) {
+        self.activity.stir_all();
         if let Some(terrain) = &mut self.terrain {
             Arc::make_mut(terrain).refresh(changed, self.state.globals.obstacles.values());
         }

@@ -34,10 +34,11 @@ pub use spawn::{Placement, WorldRequest, WorldTicket};
 pub use state::Checksums;
 pub use tick::Stage;
 
-use crate::crowd::{Index, Outbox, Reports};
+use crate::crowd::{Activity, Index, Outbox, Reports};
 use crate::event::{Event, Events};
+use crate::machine::Upper;
 use crate::nav::{Demand, Planner, Terrain};
-use crate::parallel::Workers;
+use crate::parallel::{Spares, Workers};
 use crate::ticket::Desk;
 use crate::{Content, ParallelFor, Result, VectorWidth, crowd, float_env, storage};
 use parking_lot::{Mutex, RwLock};
@@ -85,11 +86,11 @@ impl Default for WorldOptions {
     }
 }
 
-/// Working memory of the tick. Nothing in it lasts from one tick to the next.
+/// Working memory of the tick.
 #[derive(Default)]
 struct Scratch {
-    movers: Vec<crowd::avoid::Mover>,
-    avoidance: Vec<crowd::avoid::Avoidance>,
+    movement: crowd::movement::Scratch,
+    uppers: Spares<Vec<Upper>>,
     outboxes: Vec<Outbox>,
     reports: Reports,
     demand: Demand,
@@ -115,6 +116,7 @@ pub struct World {
     lookup: RwLock<Lookup>,
     planner: Mutex<Planner>,
     scratch: Scratch,
+    activity: Activity,
     drawing: draw::Drawing,
     queue: queue::Queue,
     recorder: Option<recording::Recorder>,
@@ -139,6 +141,7 @@ macro_rules! context {
             seed: $world.state.seed,
             level: $world.level,
             workers: &$world.workers,
+            activity: &$world.activity,
         }
     };
 }
@@ -151,7 +154,7 @@ impl World {
         let state = State::new(content, options);
         let world = Self {
             content: content.clone(),
-            drawing: draw::Drawing::new(options.interpolate, &state),
+            drawing: draw::Drawing::new(options.interpolate),
             state,
             terrain: content.terrain.clone(),
             desk: Desk::new(),
@@ -160,6 +163,7 @@ impl World {
             lookup: RwLock::default(),
             planner: Mutex::default(),
             scratch: Scratch::default(),
+            activity: Activity::default(),
             queue: queue::Queue::default(),
             recorder: None,
             events: Events::default(),
@@ -217,14 +221,15 @@ impl World {
             .as_ref()
             .filter(|terrain| Arc::strong_count(terrain) == 1)
             .map_or(0, |terrain| terrain.bytes());
-        let Scratch { movers, avoidance, outboxes, reports, .. } = &self.scratch;
+        let Scratch { movement, uppers, outboxes, reports, .. } = &self.scratch;
         self.state.bytes()
             + own_terrain
             + self.lookup.read().index.bytes()
             + self.planner.lock().bytes()
             + self.drawing.bytes()
-            + storage::bytes(movers)
-            + storage::bytes(avoidance)
+            + movement.bytes()
+            + uppers.bytes(storage::bytes)
+            + self.activity.bytes()
             + reports.bytes()
             + self.events.bytes()
             + outboxes.iter().map(|outbox| outbox.reports.bytes()).sum::<usize>()

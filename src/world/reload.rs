@@ -74,7 +74,8 @@ impl World {
                 );
             }
         });
-        self.drawing.reset(&self.state);
+        self.drawing.reset();
+        self.activity.stir_all();
         self.watch_requests();
         self.touch();
         Ok(())
@@ -113,7 +114,8 @@ impl World {
         let layers = |content: &Content| content.units.iter().map(|unit| unit.radius.to_bits()).collect::<Vec<_>>();
         if old.fingerprint.get("the ground") != new.fingerprint.get("the ground") || layers(old) != layers(&new) {
             state.fields = Default::default();
-            state.agents.routes.fill(Default::default());
+        } else {
+            state.agents.routes.clone_from(&before.agents.routes);
         }
         before.globals.obstacles.values().for_each(|obstacle| self.reshape(&obstacle.shape));
     }
@@ -135,7 +137,9 @@ impl World {
             );
         }
         if keeps_machine {
-            copy(before.playback.stacks.row(slot), state.playback.stacks.row_mut(slot));
+            for layer in 0..self.content.animators[to].as_ref().map_or(0, |animator| animator.machine.layers.len()) {
+                state.playback.set_stack(slot, layer, &before.playback.stack(slot, layer));
+            }
             copy(before.playback.parameters.row(slot), state.playback.parameters.row_mut(slot));
         }
         self.bind_machine(slot, !keeps_machine);

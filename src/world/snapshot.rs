@@ -112,7 +112,8 @@ impl World {
         self.desk.reset(&self.state.tickets);
         self.queue.clear();
         self.events.clear();
-        self.drawing.reset(&self.state);
+        self.drawing.reset();
+        self.activity.stir_all();
         self.touch();
         self.record_jump(false);
     }

@@ -38,6 +38,11 @@ impl Placement {
         Self { position, team: team.try_into().unwrap_or(u32::MAX), ..Self::default() }
     }
 
+    pub(super) fn digest(&self, digest: &mut crate::storage::Digest) {
+        let Self { position, yaw, team, spacing, columns, positions } = self;
+        digest.value(&(position, yaw, team, spacing, columns)).slice(positions);
+    }
+
     /// At a point for each agent, on a team.
     pub fn each(positions: Vec<[f32; 3]>, team: usize) -> Self {
         Self { positions, ..Self::at([0.0; 3], team) }
@@ -149,6 +154,7 @@ impl World {
     }
 
     pub(super) fn clear_slot(&mut self, slot: usize) {
+        self.activity.stir(slot);
         self.stop_tree(slot);
         self.state.columns_mut().for_each(|column| column.zero(slot));
     }
@@ -175,11 +181,10 @@ impl World {
                 entered: cx.tick,
                 dice: cx.tick,
             };
-            let parameters = playback.parameters.row_mut(slot);
             if restart {
-                animator.start(&scope, playback.stacks.row_mut(slot), parameters)
+                animator.start(&scope, playback)
             } else {
-                animator.bind(&scope, parameters)
+                animator.bind(&scope, playback.parameters.row_mut(slot))
             }
         }
     }
@@ -256,6 +261,7 @@ impl Backend<String, Placement> for Nursery<'_> {
         let variables = agents.variables.row_mut(slot);
         variables[..member.variables.len()].copy_from_slice(&member.variables);
         member.holders.iter().zip(spawn.references).for_each(|(holder, &entity)| holder.set(variables, entity.into()));
+        self.world.activity.stir(slot);
         self.world.bind_machine(slot, true);
     }
 

@@ -3,9 +3,8 @@
 use super::scenario::Progress;
 use super::{Placement, WorldOptions};
 use crate::column::{AnyColumn, Column};
-use crate::crowd::Agents;
-use crate::crowd::animate::Playback;
 use crate::crowd::combat::Blow;
+use crate::crowd::{Agents, Playback};
 use crate::error::ensure;
 use crate::event::Events;
 use crate::nav::{Fields, Obstacle, ObstacleId};
@@ -115,10 +114,11 @@ impl State {
         let trees = || content.brains.iter().flatten().map(|brain| &brain.tree);
         let machines = || content.animators.iter().flatten().map(|animator| &animator.machine);
         self.agents.variables = Column::new(trees().map(|tree| tree.variables.initial.len()).max().unwrap_or(0));
+        self.agents.routes = Column::new(content.terrain.is_some().into());
         self.minds.masks = Column::new(trees().map(|tree| tree.mask_words).max().unwrap_or(0));
         self.minds.memory = Column::new(trees().map(|tree| tree.memory_bytes).max().unwrap_or(0));
-        self.playback.stacks = Column::new(machines().map(|machine| machine.layers.len()).max().unwrap_or(0));
-        self.playback.parameters = Column::new(machines().map(|machine| machine.parameters.len()).max().unwrap_or(0));
+        let layers = machines().map(|machine| machine.layers.len()).max().unwrap_or(0);
+        self.playback = Playback::new(layers, machines().map(|machine| machine.parameters.len()).max().unwrap_or(0));
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&'static str, &dyn AnyColumn)> {
@@ -146,8 +146,8 @@ impl State {
             movement: part(&[&agents.bodies, &agents.homes], &|_| {}),
             combat: part(&[&agents.vitals, &agents.fights], &|digest| _ = digest.slice(&self.blows)),
             trees: part(&[&agents.intents, &agents.variables, &minds.minds, &minds.masks, &minds.memory], &|_| {}),
-            animation: part(&[&playback.stacks, &playback.parameters], &|_| {}),
-            tickets: part(&[], &|digest| self.tickets.digest(digest)),
+            animation: part(&[&playback.stacks, &playback.parameters], &|digest| playback.digest_uppers(digest)),
+            tickets: part(&[], &|digest| self.tickets.digest(digest, Placement::digest)),
             tasks: part(&[&agents.locks], &|digest| self.tasks.digest(digest)),
             navigation: part(&[&agents.routes], &|digest| {
                 self.fields.digest(digest.value(&(&globals.obstacles, globals.last_obstacle)))
@@ -157,7 +157,8 @@ impl State {
 
     pub fn bytes(&self) -> usize {
         self.columns().map(|column| column.1.bytes()).sum::<usize>()
-            + self.tickets.bytes()
+            + self.playback.upper_bytes()
+            + self.tickets.bytes(|placement| storage::bytes(&placement.positions))
             + self.tasks.bytes()
             + storage::bytes(&self.blows)
             + self.fields.bytes()
@@ -232,7 +233,9 @@ impl State {
         }
         let animator = content.animators[usize::from(vitals.unit)].as_ref();
         animator.map_or(Ok(()), |animator| {
-            animator.machine.validate(self.playback.stacks.row(slot), self.playback.parameters.row(slot))
+            self.playback.validate(slot)?;
+            let stacks = (0..animator.machine.layers.len()).map(|layer| self.playback.stack(slot, layer));
+            animator.machine.validate(stacks, self.playback.parameters.row(slot))
         })
     }
 }

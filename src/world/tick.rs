@@ -20,7 +20,6 @@ pub enum Stage {
     Tasks,
     Steering,
     Routes,
-    Avoidance,
     Movement,
     Combat,
     Animation,
@@ -38,7 +37,6 @@ impl Stage {
         Self::Tasks,
         Self::Steering,
         Self::Routes,
-        Self::Avoidance,
         Self::Movement,
         Self::Combat,
         Self::Animation,
@@ -60,7 +58,6 @@ impl Stage {
             c"tasks",
             c"steering",
             c"routes",
-            c"avoidance",
             c"movement",
             c"combat",
             c"animation",
@@ -114,10 +111,13 @@ impl World {
                 self.run_tickets();
                 self.give_scenario_orders();
                 self.scratch.outboxes.resize_with(self.state.agents.slots().div_ceil(CHUNK), Outbox::default);
+                self.activity.begin_tick(self.state.tick as u32, self.state.agents.slots());
             }
             Stage::Index => {
-                self.drawing.begin_tick(agents);
-                index.rebuild(agents, cx.units);
+                self.drawing.begin_tick(agents, cx.activity);
+                if agents.slots() == 0 || cx.activity.awake.among(0..agents.slots()).next().is_some() {
+                    index.rebuild(agents, cx.units);
+                }
             }
             Stage::Targeting => crowd::targeting::run(cx, agents, index),
             Stage::Trees => {
@@ -126,13 +126,15 @@ impl World {
                     &self.content.brains,
                     (agents, &globals.variables),
                     minds,
-                    &playback.stacks,
+                    playback,
                     &mut scratch.outboxes,
                 );
                 self.apply_effects();
             }
             Stage::Tasks => tasks.tick(&mut Ordered { cx, agents }, cx.workers, cx.seconds, pending),
-            Stage::Steering => crowd::steering::run(cx, agents, fields, &mut scratch.movers, &mut scratch.outboxes),
+            Stage::Steering => {
+                crowd::steering::run(cx, agents, fields, &mut scratch.movement.movers, &mut scratch.outboxes)
+            }
             Stage::Routes => {
                 let Some(terrain) = cx.terrain else { return };
                 scratch.outboxes.iter_mut().for_each(|outbox| scratch.demand.absorb(&mut outbox.demand));
@@ -154,8 +156,7 @@ impl World {
                     locate,
                 );
             }
-            Stage::Avoidance => crowd::avoid::run(cx, index, &scratch.movers, &mut scratch.avoidance),
-            Stage::Movement => crowd::movement::run(cx, agents, index, &scratch.movers, &scratch.avoidance),
+            Stage::Movement => crowd::movement::run(cx, agents, index, &mut scratch.movement),
             Stage::Combat => {
                 crowd::combat::attack(cx, agents, &mut scratch.outboxes);
                 scratch.outboxes.iter_mut().for_each(|outbox| blows.append(&mut outbox.blows));
@@ -169,8 +170,8 @@ impl World {
                     &self.content.animators,
                     (agents, &globals.variables),
                     playback,
-                    &mut self.drawing.trails,
-                    &mut scratch.outboxes,
+                    (&mut self.drawing.trails, self.drawing.interpolate),
+                    (&mut scratch.outboxes, &scratch.uppers),
                 );
                 self.apply_effects();
             }
@@ -185,6 +186,7 @@ impl World {
                 Effect::Signal { from, to, radius, event } => {
                     let mut deliver = |slot: usize| {
                         if let Some(brain) = &self.content.brains[usize::from(agents.vitals[slot].unit)] {
+                            self.activity.stir(slot);
                             brain.tree.deliver(&mut minds.minds[slot], Some(event));
                         }
                     };
@@ -201,19 +203,15 @@ impl World {
                 Effect::SetWorldVariable { variable, value } => variable.set(&mut globals.variables, value),
                 Effect::Play { slot, layer, state, crossfade } => {
                     if let Some(animator) = &self.content.animators[usize::from(agents.vitals[slot].unit)] {
-                        animator.machine.play(
-                            layer,
-                            &mut playback.stacks.row_mut(slot)[layer],
-                            playback.parameters.row(slot),
-                            state,
-                            crossfade,
-                            0.0,
-                        );
+                        playback.change(slot, layer, |stack, parameters| {
+                            animator.machine.play(layer, stack, parameters, state, crossfade, 0.0)
+                        });
                     }
                 }
                 Effect::Drive { slot, step, turn } => {
                     let (body, radius) =
                         (&mut agents.bodies[slot], self.content.units[usize::from(agents.vitals[slot].unit)].radius);
+                    self.activity.stir(slot);
                     let step = math::confine(step);
                     body.position = self.terrain.as_ref().map_or(math::confine(body.position + step), |terrain| {
                         terrain.grid.walk(body.position, step, radius)

@@ -16,5 +16,6 @@ mod ground;
 mod lockstep;
 mod models;
 mod motion;
+mod rest;
 mod snapshots;
 mod trees;

@@ -1,0 +1,201 @@
+//! Records and points, eight at a time. Each lane gives the bits that `Vec2` and `math` give.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude::*};
+use std::ops::{Add, Mul, Sub};
+
+/// Agents that a kernel works on at once.
+pub(crate) const GROUP: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Points<S: Simd> {
+    pub x: f32x8<S>,
+    pub y: f32x8<S>,
+}
+
+#[inline(always)]
+pub(crate) fn min<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
+    let b = b.simd_into(a.simd);
+    a.simd_lt(b).select(a, b)
+}
+
+#[inline(always)]
+pub(crate) fn max<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
+    let b = b.simd_into(a.simd);
+    a.simd_gt(b).select(a, b)
+}
+
+/// The lanes whose bits are set.
+#[inline(always)]
+pub(crate) fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then_some(lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+/// Turns four floats of each of eight records, from float number `first`, into four vectors.
+#[inline(always)]
+pub(crate) fn gather<S: Simd, T: Pod>(simd: S, rows: [&T; GROUP], first: usize) -> [f32x8<S>; 4] {
+    let mut pairs = [f32x8::splat(simd, 0.0); 4];
+    for row in 0..4 {
+        pairs[row] = load(simd, rows[row], first).combine(load(simd, rows[row + 4], first));
+    }
+    transpose(simd, pairs)
+}
+
+/// Four floats for each of eight records.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+pub(crate) struct Quads([[[f32; 4]; 2]; 4]);
+
+impl Quads {
+    /// The reverse of [`gather`].
+    #[inline(always)]
+    pub fn new<S: Simd>(vectors: [f32x8<S>; 4]) -> Self {
+        let [a, b, c, d] = transpose(vectors[0].simd, vectors);
+        Self(bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]))
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> &[f32; 4] {
+        &self.0[lane % 4][lane / 4 % 2]
+    }
+
+    /// Writes one lane's into a record, from float number `first`.
+    #[inline(always)]
+    pub fn store<T: Pod>(&self, lane: usize, row: &mut T, first: usize) {
+        bytemuck::bytes_of_mut(row)[4 * first..][..16].copy_from_slice(bytemuck::bytes_of(self.lane(lane)));
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd, T: Pod>(simd: S, row: &T, first: usize) -> f32x4<S> {
+    f32x4::load_array(simd, bytemuck::pod_read_unaligned(&bytemuck::bytes_of(row)[4 * first..][..16]))
+}
+
+/// Transposes the low halves and the high halves as two matrices.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = transpose_avx2(avx2, [a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
+        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+    }
+    let ((ac, ca), (bd, db)) = (interleave(simd, a, c), interleave(simd, b, d));
+    let ((first, second), (third, fourth)) = (interleave(simd, ac, bd), interleave(simd, ca, db));
+    [first, second, third, fourth]
+}
+
+#[inline(always)]
+fn interleave<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let (a, b) = (simd.split_f32x8(a), simd.split_f32x8(b));
+    (a.0.zip_low(b.0).combine(a.1.zip_low(b.1)), a.0.zip_high(b.0).combine(a.1.zip_high(b.1)))
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// AVX2 does both halves in one instruction, which the portable shuffles cannot say.
+    #[inline(always)]
+    fn transpose_avx2(_avx2: Avx2, rows: [[f32; 8]; 4]) -> [[f32; 8]; 4] {
+        use std::arch::x86_64::{__m256, _mm256_unpackhi_ps as high, _mm256_unpacklo_ps as low};
+        let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
+        let (ac, ca, bd, db) = (low(a, c), high(a, c), low(b, d), high(b, d));
+        bytemuck::cast([low(ac, bd), high(ac, bd), low(ca, db), high(ca, db)])
+    }
+);
+
+impl<S: Simd> Points<S> {
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self { x: f32x8::splat(simd, 0.0), y: f32x8::splat(simd, 0.0) }
+    }
+
+    #[inline(always)]
+    pub fn select(mask: mask32x8<S>, a: Self, b: Self) -> Self {
+        Self { x: mask.select(a.x, b.x), y: mask.select(a.y, b.y) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f32x8<S> {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    pub fn perp_dot(self, other: Self) -> f32x8<S> {
+        self.x * other.y - self.y * other.x
+    }
+
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self { x: -self.y, y: self.x }
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> f32x8<S> {
+        self.dot(self).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * (f32x8::splat(self.x.simd, 1.0) / self.length())
+    }
+
+    /// Shortens each to at most `length`.
+    #[inline(always)]
+    pub fn limit(self, length: f32x8<S>) -> Self {
+        self * min(length / self.length(), 1.0)
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> mask32x8<S> {
+        self.x.simd_eq(0.0) & self.y.simd_eq(0.0)
+    }
+
+    /// Calls `change` with the point of each lane whose bit is set.
+    #[inline(always)]
+    pub fn change(self, lanes: u64, mut change: impl FnMut(usize, glam::Vec2) -> glam::Vec2) -> Self {
+        if lanes == 0 {
+            return self;
+        }
+        let (mut x, mut y) = (self.x.to_array(), self.y.to_array());
+        for lane in each(lanes) {
+            (x[lane], y[lane]) = change(lane, glam::Vec2::new(x[lane], y[lane])).into();
+        }
+        Self { x: f32x8::load_array(self.x.simd, x), y: f32x8::load_array(self.x.simd, y) }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> glam::Vec2 {
+        glam::Vec2::new(self.x[lane], self.y[lane])
+    }
+}
+
+impl<S: Simd> Add for Points<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl<S: Simd> Sub for Points<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
+impl<S: Simd, F: SimdInto<f32x8<S>, S>> Mul<F> for Points<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: F) -> Self {
+        let factor = factor.simd_into(self.x.simd);
+        Self { x: self.x * factor, y: self.y * factor }
+    }
+}

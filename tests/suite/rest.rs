@@ -1,0 +1,83 @@
+//! The tick passes over agents that would not change. A restore makes it forget who they are, so a world that is restored
+//! before every tick does all the work, and is the reference.
+
+use crate::crowd::world;
+use crate::support::*;
+use throng::{AgentFlag, Command, Content, EntityId, Snapshot, TransformLayout, Value, World};
+
+const CONTENT: &str = r#"
+include = "builtin:soldiers.toml"
+variables = { alarm = false }
+units.sleeper = { tree = "sleeper", machine = "figure", sight = 3, attack = { damage = 9, area = 1, knockback = 2 } }
+units.statue = { machine = "figure", sight = 0, mass = 5 }
+units.clerk = { tree = "clerk", machine = "figure", sight = 2 }
+trees.sleeper.states = [
+  { name = "sleep", tasks = [{ task = "sleep" }], transitions = [{ on = "done", to = "fight" }] },
+  { name = "fight", tasks = [{ task = "send", event = "help", radius = 3 }, { task = "engage", pace = "health / 100" }] },
+]
+[trees.clerk]
+variables = { busy = false }
+transitions = [{ event = "help", to = "stroll" }]
+states = [
+  { name = "idle", tasks = [{ task = "wait" }], transitions = [{ when = "busy", to = "work" }, { when = "health < 40", to = "hurt" }, { when = "ordered and state_time > 1", to = "work" }] },
+  { name = "work", tasks = [{ task = "host", name = "work" }], transitions = [{ on = "done", to = "stroll" }] },
+  { name = "hurt", tasks = [{ task = "wait" }], transitions = [{ when = "health > 60", to = "watch" }] },
+  { name = "watch", tasks = [{ task = "wait" }], transitions = [{ when = "world.alarm", to = "idle" }] },
+  { name = "stroll", tasks = [{ task = "wander", radius = 1 }, { task = "wait", seconds = 1 }] },
+]
+[scenario]
+armies = [
+  { name = "a", prefab = "sleeper", team = "red", count = 150, at = [-15, 10], spacing = 1.1 },
+  { name = "b", prefab = "statue", team = "red", count = 100, at = [15, 10], spacing = 0.79 },
+  { name = "c", prefab = "clerk", team = "red", count = 150, at = [0, -8], spacing = 1.5 },
+]
+"#;
+
+fn disturbance(dice: &mut Dice, world: &World) -> Command {
+    let all: Vec<EntityId> = world.agents().collect();
+    let (agents, on) = ((0..6).map(|_| dice.pick(&all)).collect(), dice.below(2) == 0);
+    match dice.below(18) {
+        0 => Command::Heal { agents, amounts: vec![50.0], source: EntityId::NONE },
+        1 => Command::SetHealth { agents, health: vec![30.0] },
+        2 => Command::SetVariable { agents, name: "busy".into(), value: Value::Bool(on) },
+        3 => Command::SetWorldVariable { name: "alarm".into(), value: Value::Bool(on) },
+        4 => Command::SendEvent { agents, name: "help".into() },
+        5 => Command::FinishHostTask { agents: (&all).into(), tokens: vec![1], success: true },
+        6 => Command::SetFlag {
+            agents,
+            flag: dice.pick(&[AgentFlag::Active, AgentFlag::HostMoved, AgentFlag::CanTarget]),
+            on,
+        },
+        7 => Command::SetTeam { agents: (0..1).map(|_| dice.pick(&all)).collect(), team: 1 },
+        8 => Command::SetHostile { team: 0, other: 1, hostile: on },
+        9 => Command::SetParameter { agents, name: "speed".into(), value: Value::Float(2.0) },
+        10 => Command::Remove(agents),
+        _ => dice.command(world),
+    }
+}
+
+#[test]
+fn passing_over_those_at_rest_changes_nothing() {
+    for (seed, ground) in
+        ["", "\n[ground]\nsize = [80, 80]\norigin = [-40, -40]"].into_iter().cycle().take(6).enumerate()
+    {
+        let content = Content::from_text("test.toml", &format!("{CONTENT}{ground}")).unwrap();
+        let (mut worlds, mut dice, mut snapshot) =
+            ([world(&content), world(&content)], Dice(seed as u64), Snapshot::default());
+        for tick in 0..1500 {
+            worlds[1].snapshot(&mut snapshot);
+            worlds[1].restore(&snapshot).unwrap();
+            let command = (tick > 30 && dice.below(20) == 0).then(|| disturbance(&mut dice, &worlds[0]));
+            let [quick, plain] = worlds.each_mut().map(|world| {
+                command.clone().into_iter().for_each(|command| _ = world.execute(command));
+                world.step();
+                let agents = Vec::from_iter(world.agents());
+                let mut places = vec![0.0; 4 * agents.len()];
+                world.transforms(&agents, 0.5, TransformLayout::PositionYaw, 4, &mut places).unwrap();
+                (world.checksums(), places)
+            });
+            assert_eq!(quick.0, plain.0, "seed {seed}, tick {tick}, after {command:?}");
+            assert!(quick.1 == plain.1, "seed {seed}, tick {tick}: they are drawn in different places");
+        }
+    }
+}
