@@ -6,7 +6,7 @@ use fearless_simd::Level;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VectorWidth {
-    /// The widest that the processor has.
+    /// The widest that both the processor and Throng have.
     #[default]
     Widest,
     /// Portable code without vector intrinsics.
@@ -20,30 +20,50 @@ pub enum VectorWidth {
 impl VectorWidth {
     pub(crate) fn level(self) -> Level {
         let best = Level::new();
-        match self {
-            Self::Portable => Level::fallback(),
-            #[cfg(target_arch = "x86_64")]
-            Self::Bits128 => best.as_sse4_2().map_or(Level::baseline(), Level::Sse4_2),
-            #[cfg(target_arch = "x86_64")]
-            Self::Bits256 => best.as_avx2().map_or(best, Level::Avx2),
-            _ => best,
-        }
+        #[cfg(target_arch = "x86_64")]
+        let best = (best.as_avx2().filter(|_| self != Self::Bits128).map(Level::Avx2))
+            .or(best.as_sse4_2().map(Level::Sse4_2))
+            .unwrap_or(Level::fallback());
+        if self == Self::Portable { Level::fallback() } else { best }
     }
 
     /// The instruction set that this choice gives on this processor, such as "avx2".
     pub fn instruction_set(self) -> &'static str {
         match self.level() {
-            Level::Fallback(_) => "portable",
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
             Level::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Sse4_2(_) => "sse",
             #[cfg(target_arch = "aarch64")]
             Level::Neon(_) => "neon",
-            _ => "sse",
+            _ => "portable",
         }
     }
 }
+
+/// Runs a kernel at a level that `VectorWidth::level` gave. Kernels have eight lanes, so a copy for AVX-512 would only
+/// lengthen the build.
+macro_rules! dispatch {
+    (@ $simd:ident, $kernel:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+    };
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2($simd) => $crate::simd::dispatch!(@ $simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Sse4_2($simd) => $crate::simd::dispatch!(@ $simd, $kernel),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::Neon($simd) => $crate::simd::dispatch!(@ $simd, $kernel),
+            _ => {
+                let $simd = fearless_simd::Fallback::new();
+                $crate::simd::dispatch!(@ $simd, $kernel)
+            }
+        }
+    };
+}
+
+pub(crate) use dispatch;
 
 /// Hints that memory will be needed soon. Any address will do.
 #[inline(always)]

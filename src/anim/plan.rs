@@ -216,7 +216,7 @@ impl PosePlan {
         (pose, scratch): (&mut Pose, &mut Matrices),
         out: &mut [f32],
     ) {
-        fearless_simd::dispatch!(crate::VectorWidth::Widest.level(), simd => {
+        crate::simd::dispatch!(crate::VectorWidth::Widest.level(), simd => {
             clip.sample(simd, time, pose);
             self.write(simd, pose, &Mat4::IDENTITY, scratch, out);
         });

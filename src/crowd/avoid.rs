@@ -252,7 +252,7 @@ mod tests {
     use super::super::test_crowd::{WIDTHS, scattered};
     use super::*;
     use crate::math;
-    use fearless_simd::dispatch;
+    use crate::simd::dispatch;
 
     /// Room, swerve, push, stacked and pressure.
     type Plain = (f32, Vec2, Vec2, f32, f32);

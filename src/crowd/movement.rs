@@ -10,9 +10,10 @@ use super::{Agents, Body, Context, Fight, Index, Vitals};
 use crate::column::CHUNK;
 use crate::lanes::{GROUP, Points, gather, max};
 use crate::parallel::Scattered;
+use crate::simd::dispatch;
 use crate::task::Lock;
 use crate::{math, storage};
-use fearless_simd::{Simd, dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
 /// Each phase is a chain of roots and divisions. Doing one phase for this many groups at a time lets the chains overlap.

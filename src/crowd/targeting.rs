@@ -2,9 +2,10 @@
 
 use super::{Agents, Body, Context, Fight, Index, Intent, Unit, Vitals};
 use crate::column::CHUNK;
+use crate::simd::dispatch;
 use crate::task::Lock;
 use crate::{EntityId, math};
-use fearless_simd::{Simd, dispatch, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
 
 /// Ticks between an agent's regular searches, awake and asleep.
@@ -204,7 +205,7 @@ impl Index {
 #[cfg(test)]
 mod tests {
     use super::super::test_crowd::{WIDTHS, scattered};
-    use fearless_simd::dispatch;
+    use crate::simd::dispatch;
 
     #[test]
     fn the_vector_search_finds_what_a_plain_scan_finds() {

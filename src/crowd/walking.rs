@@ -244,7 +244,7 @@ mod tests {
                 workers,
                 activity,
             };
-            (0..300).for_each(|seed| fearless_simd::dispatch!(level, simd => compare(simd, &cx, seed)));
+            (0..300).for_each(|seed| crate::simd::dispatch!(level, simd => compare(simd, &cx, seed)));
         }
     }
 }

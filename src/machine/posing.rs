@@ -5,8 +5,9 @@ use super::instance::Tag;
 use super::stack::{Entry, Stack};
 use crate::anim::{Constraint, Matrices, Pose, PosePlan};
 use crate::error::{ensure, item};
+use crate::simd::dispatch;
 use crate::{Result, math};
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use glam::Mat4;
 
 /// Working memory for posing, reused from one character to the next.

@@ -7,10 +7,11 @@ use crate::crowd::{Agents, Vitals};
 use crate::error::ensure;
 use crate::lanes::{self, GROUP, Points, Quads, gather};
 use crate::machine::{BakedClips, Trace};
-use crate::simd::prefetch;
+
+use crate::simd::{dispatch, prefetch};
 use crate::{EntityId, Result};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use std::sync::Arc;
 
 /// How many groups ahead memory is asked for. One group is too much work for the processor to look past by itself.
