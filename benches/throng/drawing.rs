@@ -2,9 +2,9 @@
 
 use crate::crowd::{builtin, world};
 use crate::{asset, median, memcpy, time, typical};
-use throng::DrawRecord;
 use throng::anim::{Character, MatrixLayout, PoseFormat, PosePlan};
 use throng::machine::{BakedClips, Evaluator, Instance, Machine, Step};
+use throng::{DrawRecord, World};
 
 const CHARACTERS: usize = 10_000;
 
@@ -39,13 +39,19 @@ pub fn records() {
     let (baked, agents) =
         (BakedClips::new(world.content().machine("figure").unwrap(), 30.0).unwrap(), Vec::from_iter(world.agents()));
     let mut out = vec![DrawRecord::default(); agents.len()];
-    let cost = median(
-        (0..31)
-            .map(|_| {
-                world.step();
-                time(|| world.draw_records(&baked, &agents, 0.5, &mut out).unwrap())
-            })
-            .collect(),
+    let source = vec![DrawRecord { scale: 1.0, ..Default::default() }; out.len()];
+    // A frame's records follow a tick, which has pushed both them and a copy's source out of the cache.
+    let mut after_a_tick = |work: &mut dyn FnMut(&World)| {
+        median(Vec::from_iter((0..31).map(|_| {
+            world.step();
+            time(|| work(&world))
+        })))
+    };
+    let cost = after_a_tick(&mut |world| world.draw_records(&baked, &agents, 0.5, &mut out).unwrap());
+    let copy = after_a_tick(&mut |_| std::hint::black_box(&mut out).copy_from_slice(&source));
+    println!(
+        "100,000 records after a tick: {cost:.2} ms, {:.1} times a memcpy of them after a tick, and {:.1} times one that stays in the cache",
+        cost / copy,
+        cost / memcpy(size_of_val(&out[..]))
     );
-    println!("100,000 records: {cost:.2} ms, {:.1} times a memcpy of them", cost / memcpy(size_of_val(&out[..])));
 }

@@ -5,14 +5,19 @@ use crate::{asset, median, memcpy, time, typical};
 use throng::ticket::{Priority, Request};
 use throng::{Content, EntityId, LoadOptions, Placement, World};
 
+/// All worlds take turns, a few ticks at a time, so that the machine's noise falls on all.
 pub fn scaling() {
-    let mut before = None;
-    for agents in [1_000, 10_000, 100_000, 1_000_000] {
+    let sizes = [1_000, 10_000, 100_000, 1_000_000];
+    let mut runs = sizes.map(|agents| {
         let content = builtin("clash", Some(agents));
-        let [(one, bytes), (two, _)] = [1, 2].map(|threads| {
-            let mut world = world_with(&content, |options| options.threads = threads);
-            (typical(if agents > 100_000 { 41 } else { 151 }, || world.step()), world.memory())
-        });
+        [1, 2].map(|threads| (world_with(&content, |options| options.threads = threads), Vec::new()))
+    });
+    for _ in 0..12 {
+        runs.iter_mut().flatten().for_each(|(world, times)| times.extend((0..10).map(|_| time(|| world.step()))));
+    }
+    let mut before = None;
+    for (agents, run) in sizes.into_iter().zip(runs) {
+        let [(one, bytes), (two, _)] = run.map(|(world, times)| (median(times), world.memory()));
         let growth =
             before.replace(one).map_or(String::new(), |before| format!(", {:.1} times a tenth as many", one / before));
         println!(

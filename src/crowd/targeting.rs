@@ -2,10 +2,11 @@
 
 use super::{Agents, Body, Context, Fight, Index, Intent, Unit, Vitals};
 use crate::column::CHUNK;
+use crate::lanes::{self, GROUP};
 use crate::simd::dispatch;
 use crate::task::Lock;
 use crate::{EntityId, math};
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 use glam::Vec2;
 
 /// Ticks between an agent's regular searches, awake and asleep.
@@ -46,7 +47,7 @@ pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index) {
                     lanes |= ((1 << squad.len()) - 1) << at;
                 }
             }
-            for at in crate::lanes::each(lanes) {
+            for at in lanes::each(lanes) {
                 let (slot, fight) = (first + at, &mut fights[at]);
                 if seeker.vitals[slot].is_standing() {
                     let before = (fight.target, fight.has(Fight::IN_RANGE));
@@ -175,11 +176,11 @@ impl Index {
             }
             let reach = Vec2::new((best - apart * apart).sqrt(), 0.0);
             for run in self.row(y, low.x.max(self.cell(from - reach).x), high.x.min(self.cell(from + reach).x)) {
-                for first in run.clone().step_by(S::f32s::LEN) {
-                    let lanes = first..first + S::f32s::LEN;
-                    let x = S::f32s::from_slice(simd, &self.x[lanes.clone()]) - from.x;
-                    let z = S::f32s::from_slice(simd, &self.z[lanes.clone()]) - from.y;
-                    let hostile = (S::u32s::from_slice(simd, &self.team_bits[lanes]) & teams).simd_ne(0);
+                for first in run.clone().step_by(GROUP) {
+                    let lanes = first..first + GROUP;
+                    let x = f32x8::from_slice(simd, &self.x[lanes.clone()]) - from.x;
+                    let z = f32x8::from_slice(simd, &self.z[lanes.clone()]) - from.y;
+                    let hostile = (u32x8::from_slice(simd, &self.team_bits[lanes]) & teams).simd_ne(0);
                     let mut hits =
                         ((x * x + z * z).simd_lt(best) & hostile).to_bitmask() & ((1 << (run.end - first).min(32)) - 1);
                     while hits != 0 {

@@ -17,6 +17,6 @@ pub(super) fn scattered(count: usize, spread: f32) -> (Agents, Vec<Unit>, Index)
         agents.bodies[slot].position =
             math::in_disc(math::mix(1, slot as u64 / 5)) * spread + math::in_disc(math::mix(2, slot as u64));
     }
-    index.rebuild(&agents, &content.units);
+    index.rebuild(&agents, &content.units, &crate::parallel::Workers::Serial);
     (agents, content.units.clone(), index)
 }

@@ -5,7 +5,7 @@
 use super::World;
 use crate::anim::{Constraint, MatrixLayout, PosePlan};
 use crate::column::{AnyColumn, CHUNK};
-use crate::crowd::{Activity, Agents, Body, Trail, Vitals};
+use crate::crowd::{Agents, Body, Context, Trail, Vitals};
 use crate::error::ensure;
 use crate::machine::{Machine, Poser, Stack, Trace, UpperTrace, check_constraints};
 use crate::parallel::Spares;
@@ -99,15 +99,18 @@ impl Drawing {
         self.before.clear();
     }
 
-    pub fn begin_tick(&mut self, agents: &Agents, activity: &Activity) {
+    pub fn begin_tick(&mut self, agents: &Agents, cx: &Context) {
         if self.interpolate {
             storage::resize(&mut self.before, agents.slots(), Before::default());
-            for run in activity.awake.runs(0..agents.slots()) {
-                self.before[run.clone()]
-                    .iter_mut()
-                    .zip(&agents.bodies[run])
-                    .for_each(|(before, body)| *before = Before::of(body));
-            }
+            let chunks = self.before.chunks_mut(CHUNK).zip(agents.bodies.chunks(CHUNK)).enumerate();
+            cx.workers.for_each(chunks, |(chunk, (befores, bodies))| {
+                for run in cx.awake(chunk, bodies.len()) {
+                    befores[run.clone()]
+                        .iter_mut()
+                        .zip(&bodies[run])
+                        .for_each(|(before, body)| *before = Before::of(body));
+                }
+            });
         }
     }
 

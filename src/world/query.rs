@@ -16,7 +16,8 @@ impl World {
         drop(shared);
         let mut lookup = self.lookup.write();
         if !std::mem::replace(&mut lookup.current, true) {
-            lookup.index.rebuild(&self.state.agents, &self.content.units);
+            // A host's job system might run another query on this thread while it waits.
+            lookup.index.rebuild(&self.state.agents, &self.content.units, &crate::parallel::Workers::Serial);
         }
         RwLockWriteGuard::downgrade(lookup)
     }

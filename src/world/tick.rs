@@ -114,9 +114,9 @@ impl World {
                 self.activity.begin_tick(self.state.tick as u32, self.state.agents.slots());
             }
             Stage::Index => {
-                self.drawing.begin_tick(agents, cx.activity);
+                self.drawing.begin_tick(agents, cx);
                 if agents.slots() == 0 || cx.activity.awake.among(0..agents.slots()).next().is_some() {
-                    index.rebuild(agents, cx.units);
+                    index.rebuild(agents, cx.units, cx.workers);
                 }
             }
             Stage::Targeting => crowd::targeting::run(cx, agents, index),

@@ -7,18 +7,15 @@
 //! Only the first few agents of a cell are *listed*, and seen by their neighbours. The rest follow at the end of the
 //! arrays, which keeps the work linear when a whole army stands on one spot.
 
-use super::{Agents, Unit};
+mod build;
+
 use crate::{math, storage};
 use glam::{IVec2, Vec2};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// The widest vector, in lanes. Each part of the arrays is padded to a multiple of it.
-pub(super) const LANES: usize = 16;
-/// Marks padding.
+/// Marks padding, of which each part of the arrays has enough to end on a whole group.
 pub(super) const NOBODY: u32 = u32::MAX;
-const UNLISTED: u32 = 1 << 31;
-/// Metres beyond touching at which agents begin to react to each other.
-const LOOK_AHEAD: f32 = 0.75;
 /// Adding this rounds a float to a whole number, which is then in its low bits.
 const WHOLE: f32 = (3 << 22) as f32;
 /// Far enough for any query, and near enough for that rounding.
@@ -40,7 +37,7 @@ pub(crate) struct Index {
     /// Where each key's listed agents start, and one more for the end.
     starts: Vec<u32>,
     /// For each block of cells, a bit for each team that may be in it.
-    teams_by_block: Vec<u32>,
+    teams_by_block: Vec<AtomicU32>,
     block_stride: u32,
     pub(super) slots: Vec<u32>,
     pub(super) x: Vec<f32>,
@@ -48,14 +45,12 @@ pub(crate) struct Index {
     pub(super) team_bits: Vec<u32>,
     /// Where the unlisted agents start.
     pub(super) unlisted: usize,
-    /// By slot: its key, and `UNLISTED`.
+    /// By slot: its key, or `NOBODY`.
     keys: Vec<u32>,
+    /// The keys and slots of the unlisted agents, in order.
     overflow: Vec<(u32, u32)>,
-}
-
-/// A stride that spreads the rows of a wrapped table evenly, whatever the crowd's shape.
-fn golden_stride(table: usize) -> u32 {
-    ((table as u64 * 0x9e37_79b9) >> 32) as u32 | 1
+    extents: Vec<build::Extent>,
+    bands: Vec<build::Band>,
 }
 
 impl Index {
@@ -90,100 +85,6 @@ impl Index {
             & (self.teams_by_block.len() - 1)
     }
 
-    pub fn rebuild(&mut self, agents: &Agents, units: &[Unit]) {
-        let standing = || {
-            agents.vitals.iter().zip(agents.bodies.iter()).enumerate().filter(|(_, (vitals, _))| vitals.is_standing())
-        };
-        let (mut low, mut high, mut count, mut radii) = (Vec2::MAX, Vec2::MIN, 0, (f32::MAX, 0.0));
-        for (_, (vitals, body)) in standing() {
-            let radius = units[usize::from(vitals.unit)].radius;
-            (low, high, count) = (low.min(body.position), high.max(body.position), count + 1);
-            radii = (math::min(radii.0, radius), math::max(radii.1, radius));
-        }
-        let table = if count > 0 {
-            self.lay_out(low, high, count, radii.1)
-        } else {
-            self.lay_out(Vec2::ZERO, Vec2::ZERO, 0, 0.0)
-        };
-        // Twice what fits in a cell, if all were of the smallest size.
-        let most = ((0.6 * (self.range / radii.0) * (self.range / radii.0)) as u32).clamp(16, 256);
-
-        self.starts.clear();
-        self.starts.resize(table + 2, 0);
-        storage::resize(&mut self.keys, agents.slots(), 0);
-        self.overflow.clear();
-        for (slot, (vitals, body)) in standing() {
-            let cell = self.agent_cell(body.position);
-            let (key, block) = (self.key(cell), self.block(cell >> BLOCK_SHIFT));
-            self.teams_by_block[block] |= vitals.team_bit();
-            let listed = self.starts[key as usize + 2] < most;
-            self.starts[key as usize + 2] += u32::from(listed);
-            self.keys[slot] = if listed { key } else { key | UNLISTED };
-            if !listed {
-                self.overflow.push((key, slot as u32));
-            }
-        }
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
-        }
-        self.unlisted = (total as usize).next_multiple_of(LANES);
-        self.pad(total as usize);
-        for (slot, (vitals, body)) in standing() {
-            let key = self.keys[slot];
-            if key & UNLISTED == 0 {
-                let place = self.starts[key as usize + 1];
-                self.starts[key as usize + 1] += 1;
-                self.put(place as usize, slot, body.position, vitals.team_bit());
-            }
-        }
-        self.starts.pop();
-        self.overflow.sort_unstable();
-        for at in 0..self.overflow.len() {
-            let slot = self.overflow[at].1 as usize;
-            self.put(self.unlisted + at, slot, agents.bodies[slot].position, agents.vitals[slot].team_bit());
-        }
-    }
-
-    /// Chooses the cells and the keys, and returns the size of the table.
-    fn lay_out(&mut self, low: Vec2, high: Vec2, count: usize, largest_radius: f32) -> usize {
-        (self.largest_radius, self.range) = (largest_radius, 2.0 * largest_radius + LOOK_AHEAD);
-        // The margin covers rounding at the coordinate limit.
-        self.per_metre = 1.0 / (self.range + 0.05);
-        (self.low, self.high) = (self.cell(low), self.cell(high));
-        let (size, room) = (
-            (self.high - self.low + 3).as_u64vec2(),
-            (4 * count).clamp(4096, 1 << 16).max(2 * count).next_power_of_two(),
-        );
-        let whole = size.element_product() <= room as u64;
-        (self.stride, self.mask) =
-            if whole { (size.x as u32, u32::MAX) } else { (golden_stride(room), room as u32 - 1) };
-        // Sized for the largest table, so that a crowd that spreads out causes no allocation.
-        self.starts.reserve_exact((room + 2).saturating_sub(self.starts.len()));
-        self.teams_by_block.clear();
-        self.teams_by_block.resize(room >> 3, 0);
-        self.block_stride = if whole { (size.x as u32 >> BLOCK_SHIFT) + 2 } else { golden_stride(room >> 3) };
-        if whole { size.element_product() as usize } else { room }
-    }
-
-    /// Sizes the arrays, with padding after the listed agents and after the rest.
-    fn pad(&mut self, listed: usize) {
-        let end = self.unlisted + self.overflow.len();
-        let length = end.next_multiple_of(LANES) + LANES;
-        [&mut self.slots, &mut self.team_bits].into_iter().for_each(|array| storage::resize(array, length, 0));
-        [&mut self.x, &mut self.z].into_iter().for_each(|array| storage::resize(array, length, 0.0));
-        for place in (listed..self.unlisted).chain(end..length) {
-            self.put(place, NOBODY as usize, Vec2::splat(1e9), 0);
-        }
-    }
-
-    #[inline(always)]
-    fn put(&mut self, place: usize, slot: usize, position: Vec2, team_bit: u32) {
-        (self.slots[place], self.team_bits[place]) = (slot as u32, team_bit);
-        (self.x[place], self.z[place]) = position.into();
-    }
-
     #[inline(always)]
     pub(super) fn position(&self, place: usize) -> Vec2 {
         Vec2::new(self.x[place], self.z[place])
@@ -208,7 +109,7 @@ impl Index {
     /// in the arrays. The runs are in rising order and do not overlap.
     #[inline]
     pub(super) fn around(&self, slots: [usize; 2]) -> [Range<usize>; 6] {
-        let [from, to] = slots.map(|slot| self.keys[slot] & !UNLISTED);
+        let [from, to] = slots.map(|slot| self.keys[slot]);
         let (first, count) = (from.wrapping_sub(1), to - from + 3);
         let (above, below) = (first.wrapping_sub(self.stride), first.wrapping_add(self.stride));
         if self.mask == u32::MAX && count <= self.stride {
@@ -247,7 +148,9 @@ impl Index {
         }
         let mut found = (last + 1, first - 1);
         for y in first.y..last.y + 1 {
-            for x in (first.x..last.x + 1).filter(|&x| self.teams_by_block[self.block(IVec2::new(x, y))] & teams != 0) {
+            for x in (first.x..last.x + 1)
+                .filter(|&x| self.teams_by_block[self.block(IVec2::new(x, y))].load(Relaxed) & teams != 0)
+            {
                 found = (found.0.min(IVec2::new(x, y)), found.1.max(IVec2::new(x, y)));
             }
         }
@@ -281,9 +184,10 @@ impl Index {
     }
 
     pub fn bytes(&self) -> usize {
-        let words = [&self.starts, &self.teams_by_block, &self.keys, &self.slots, &self.team_bits];
+        let words = [&self.starts, &self.keys, &self.slots, &self.team_bits];
         words.into_iter().map(storage::bytes).sum::<usize>()
             + 2 * storage::bytes(&self.x)
-            + storage::bytes(&self.overflow)
+            + storage::bytes(&self.teams_by_block)
+            + 2 * storage::bytes(&self.overflow)
     }
 }

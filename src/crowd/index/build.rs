@@ -1,0 +1,267 @@
+//! Fills the index with a counting sort. Workers first take chunks of slots, and then ranges of keys, so the order within
+//! a cell is that of the slots however many there are.
+
+use super::{BLOCK_SHIFT, Index, NOBODY};
+use crate::column::CHUNK;
+use crate::crowd::{Agents, Body, Unit, Vitals};
+use crate::lanes::GROUP;
+use crate::parallel::Workers;
+use crate::{math, storage};
+use glam::Vec2;
+use itertools::izip;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Metres beyond touching at which agents begin to react to each other.
+const LOOK_AHEAD: f32 = 0.75;
+/// Each band may have to read every key, so more than this many gain little.
+const MOST_BANDS: usize = 8;
+
+/// What is known of the standing agents of some slots.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    low: Vec2,
+    high: Vec2,
+    count: usize,
+    /// The smallest and the largest.
+    radii: (f32, f32),
+    keys: (u32, u32),
+}
+
+impl Extent {
+    const EMPTY: Self = Self { low: Vec2::MAX, high: Vec2::MIN, count: 0, radii: (f32::MAX, 0.0), keys: (u32::MAX, 0) };
+
+    #[inline(always)]
+    fn with(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            count: self.count + other.count,
+            radii: (math::min(self.radii.0, other.radii.0), math::max(self.radii.1, other.radii.1)),
+            keys: self.keys,
+        }
+    }
+}
+
+/// One worker's range of keys.
+#[derive(Default)]
+pub(super) struct Band {
+    listed: usize,
+    /// The keys and slots of those that are not listed.
+    overflow: Vec<(u32, u32)>,
+}
+
+/// A stride that spreads the rows of a wrapped table evenly, whatever the crowd's shape.
+fn golden_stride(table: usize) -> u32 {
+    ((table as u64 * 0x9e37_79b9) >> 32) as u32 | 1
+}
+
+/// The first slot and the keys of each chunk that may have some of `wanted`.
+fn chunks_with<'a>(
+    extents: &'a [Extent],
+    keys: &'a [u32],
+    wanted: Range<usize>,
+) -> impl DoubleEndedIterator<Item = (usize, &'a [u32])> {
+    let meets = move |extent: &Extent| (extent.keys.0 as usize) < wanted.end && extent.keys.1 as usize >= wanted.start;
+    keys.chunks(CHUNK)
+        .enumerate()
+        .filter(move |(chunk, _)| meets(&extents[*chunk]))
+        .map(|(chunk, keys)| (chunk * CHUNK, keys))
+}
+
+impl Index {
+    pub fn rebuild(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) {
+        let workers = if agents.slots() > 4 * CHUNK { workers } else { &Workers::Serial };
+        let all = self.measure(agents, units, workers);
+        let table = self.lay_out(if all.count > 0 { all } else { Extent { low: Vec2::ZERO, high: Vec2::ZERO, ..all } });
+        self.assign_keys(agents, workers);
+        self.bands.resize_with(workers.threads().min(MOST_BANDS), Band::default);
+        self.starts.resize(table + 1, 0);
+        let width = table.div_ceil(self.bands.len());
+        // Twice what fits in a cell, if all were of the smallest size.
+        let most = ((0.6 * (self.range / all.radii.0) * (self.range / all.radii.0)) as u32).clamp(16, 256);
+        self.count(width, most, workers);
+        let listed = self.bands.iter().map(|band| band.listed).sum();
+        self.starts[table] = listed as u32;
+        self.overflow.clear();
+        self.overflow.extend(self.bands.iter().flat_map(|band| &band.overflow));
+        self.overflow.sort_unstable();
+        self.list_the_rest(agents, listed);
+        self.scatter(agents, width, workers);
+    }
+
+    fn measure(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) -> Extent {
+        self.extents.resize(agents.slots().div_ceil(CHUNK), Extent::EMPTY);
+        let chunks = izip!(&mut self.extents, agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
+        workers.for_each(chunks, |(extent, vitals, bodies)| {
+            *extent = vitals.iter().zip(bodies).filter(|(own, _)| own.is_standing()).fold(
+                Extent::EMPTY,
+                |extent, (own, body)| {
+                    let radius = units[usize::from(own.unit)].radius;
+                    extent.with(Extent {
+                        low: body.position,
+                        high: body.position,
+                        count: 1,
+                        radii: (radius, radius),
+                        ..extent
+                    })
+                },
+            );
+        });
+        self.extents.iter().copied().fold(Extent::EMPTY, Extent::with)
+    }
+
+    /// Chooses the cells and the keys, and returns the size of the table.
+    fn lay_out(&mut self, Extent { low, high, count, radii, .. }: Extent) -> usize {
+        (self.largest_radius, self.range) = (radii.1, 2.0 * radii.1 + LOOK_AHEAD);
+        // The margin covers rounding at the coordinate limit.
+        self.per_metre = 1.0 / (self.range + 0.05);
+        (self.low, self.high) = (self.cell(low), self.cell(high));
+        let size = (self.high - self.low + 3).as_u64vec2();
+        let room = (4 * count).clamp(4096, 1 << 16).max(2 * count).next_power_of_two();
+        let whole = size.element_product() <= room as u64;
+        (self.stride, self.mask) =
+            if whole { (size.x as u32, u32::MAX) } else { (golden_stride(room), room as u32 - 1) };
+        // Sized for the largest table, so that a crowd that spreads out causes no allocation.
+        self.starts.reserve_exact((room + 1).saturating_sub(self.starts.len()));
+        self.teams_by_block.clear();
+        self.teams_by_block.resize_with(room >> 3, Default::default);
+        self.block_stride = if whole { (size.x as u32 >> BLOCK_SHIFT) + 2 } else { golden_stride(room >> 3) };
+        if whole { size.element_product() as usize } else { room }
+    }
+
+    fn assign_keys(&mut self, agents: &Agents, workers: &Workers) {
+        let (mut keys, mut extents) = (std::mem::take(&mut self.keys), std::mem::take(&mut self.extents));
+        storage::resize(&mut keys, agents.slots(), NOBODY);
+        let chunks =
+            izip!(&mut extents, keys.chunks_mut(CHUNK), agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
+        workers
+            .for_each(chunks, |(extent, keys, vitals, bodies)| extent.keys = self.assign_chunk(keys, vitals, bodies));
+        (self.keys, self.extents) = (keys, extents);
+    }
+
+    /// Returns the least and the greatest key.
+    #[inline(never)]
+    fn assign_chunk(&self, keys: &mut [u32], vitals: &[Vitals], bodies: &[Body]) -> (u32, u32) {
+        let mut span = Extent::EMPTY.keys;
+        for (key, own, body) in izip!(keys, vitals, bodies) {
+            *key = NOBODY;
+            if own.is_standing() {
+                let cell = self.agent_cell(body.position);
+                *key = self.key(cell);
+                span = (span.0.min(*key), span.1.max(*key));
+                let teams = &self.teams_by_block[self.block(cell >> BLOCK_SHIFT)];
+                if teams.load(Relaxed) & own.team_bit() == 0 {
+                    teams.fetch_or(own.team_bit(), Relaxed);
+                }
+            }
+        }
+        span
+    }
+
+    /// Leaves in `starts` where each key's agents end, counted from the start of its band.
+    fn count(&mut self, width: usize, most: u32, workers: &Workers) {
+        let Self { starts, bands, extents, keys, .. } = self;
+        let table = starts.len() - 1;
+        bands.iter_mut().for_each(|band| {
+            band.listed = 0;
+            band.overflow.clear();
+        });
+        workers.for_each(starts[..table].chunks_mut(width).zip(bands).enumerate(), |(at, (counts, band))| {
+            counts.fill(0);
+            let lowest = at * width;
+            for (first, keys) in chunks_with(extents, keys, lowest..lowest + width) {
+                for (&key, slot) in keys.iter().zip(first as u32..) {
+                    match counts.get_mut((key as usize).wrapping_sub(lowest)) {
+                        Some(count) if *count < most => *count += 1,
+                        Some(_) => band.overflow.push((key, slot)),
+                        None => {}
+                    }
+                }
+            }
+            band.listed = counts.iter_mut().fold(0, |total, count| {
+                *count += total;
+                *count
+            }) as usize;
+        });
+    }
+
+    /// Sizes the arrays, and fills in the unlisted agents and the padding after both parts.
+    fn list_the_rest(&mut self, agents: &Agents, listed: usize) {
+        self.unlisted = listed.next_multiple_of(GROUP);
+        let length = (self.unlisted + self.overflow.len()).next_multiple_of(GROUP) + GROUP;
+        [&mut self.slots, &mut self.team_bits].into_iter().for_each(|array| storage::resize(array, length, 0));
+        [&mut self.x, &mut self.z].into_iter().for_each(|array| storage::resize(array, length, 0.0));
+        for place in listed..length {
+            let slot = self.overflow.get(place.wrapping_sub(self.unlisted)).map_or(NOBODY, |entry| entry.1);
+            (self.slots[place], self.team_bits[place]) =
+                (slot, agents.vitals.get(slot as usize).map_or(0, Vitals::team_bit));
+            (self.x[place], self.z[place]) =
+                agents.bodies.get(slot as usize).map_or((1e9, 1e9), |body| body.position.into());
+        }
+    }
+
+    /// Goes through the slots backward, which turns each key's end into its start.
+    fn scatter(&mut self, agents: &Agents, width: usize, workers: &Workers) {
+        let Self { starts, bands, extents, keys, slots, team_bits, x, z, .. } = self;
+        let (table, mut rest, mut offset) =
+            (starts.len() - 1, (&mut slots[..], &mut team_bits[..], &mut x[..], &mut z[..]), 0);
+        let parts = starts[..table].chunks_mut(width).zip(&*bands).enumerate().map(|(at, (ends, band))| {
+            let own = (
+                front(&mut rest.0, band),
+                front(&mut rest.1, band),
+                front(&mut rest.2, band),
+                front(&mut rest.3, band),
+            );
+            offset += band.listed;
+            (at * width, ends, &band.overflow[..], (offset - band.listed) as u32, own)
+        });
+        workers.for_each(parts, |(lowest, ends, mut overflow, offset, (slots, team_bits, x, z))| {
+            let (team_bits, x, z) = (&mut team_bits[..slots.len()], &mut x[..slots.len()], &mut z[..slots.len()]);
+            for (first, keys) in chunks_with(extents, keys, lowest..lowest + width).rev() {
+                let (vitals, bodies) = (&agents.vitals[first..][..keys.len()], &agents.bodies[first..][..keys.len()]);
+                for at in (0..keys.len()).rev() {
+                    let Some(end) = ends.get_mut((keys[at] as usize).wrapping_sub(lowest)) else { continue };
+                    if overflow.last().is_some_and(|entry| entry.1 as usize == first + at) {
+                        overflow.split_off_last();
+                        continue;
+                    }
+                    *end -= 1;
+                    let place = *end as usize;
+                    (slots[place], team_bits[place]) = ((first + at) as u32, vitals[at].team_bit());
+                    (x[place], z[place]) = bodies[at].position.into();
+                }
+            }
+            ends.iter_mut().for_each(|start| *start += offset);
+        });
+    }
+}
+
+/// Takes a band's part off the front of an array.
+fn front<'a, T>(array: &mut &'a mut [T], band: &Band) -> &'a mut [T] {
+    array.split_off_mut(..band.listed).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::crowd::test_crowd::scattered;
+    use crate::parallel::Workers;
+
+    #[test]
+    fn any_number_of_workers_sorts_by_key_and_then_by_slot() {
+        for (spread, threads) in [(3.0, 2), (3.0, 7), (60.0, 3), (20_000.0, 7), (60.0, 12)] {
+            let (agents, units, mut index) = scattered(6000, spread);
+            let serial = (index.slots.clone(), index.starts.clone());
+            index.rebuild(&agents, &units, &Workers::new(threads, None).unwrap());
+            assert_eq!((&index.slots, &index.starts), (&serial.0, &serial.1));
+            for part in <[_; 2]>::from(index.slots.split_at(index.unlisted)) {
+                assert!(
+                    part.iter()
+                        .filter_map(|&slot| Some((index.keys.get(slot as usize)?, slot)))
+                        .is_sorted_by(|a, b| a < b)
+                );
+            }
+            assert_eq!(index.slots.iter().filter(|&&slot| slot != super::NOBODY).count(), 6000);
+        }
+    }
+}
