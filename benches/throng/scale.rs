@@ -40,9 +40,10 @@ pub fn spikes() {
         Vec::from_iter((0..2400).map(|_| time(|| world.step())))
     });
     let ticks = Vec::from_iter((0..2400).map(|tick| runs.iter().map(|run| run[tick]).min_by(f64::total_cmp).unwrap()));
-    let (worst, typical) = ((0..2400).max_by(|&a, &b| ticks[a].total_cmp(&ticks[b])).unwrap(), median(ticks.clone()));
+    let (worst, typical) = ((1..2400).max_by(|&a, &b| ticks[a].total_cmp(&ticks[b])).unwrap(), median(ticks.clone()));
     println!(
-        "the battle on a 512 x 512 map: the worst tick, {worst}, takes {:.1} times the median of {typical:.2} ms",
+        "the battle on a 512 x 512 map: the first tick, which spawns all, takes {:.1} times the median of {typical:.2} ms, and the worst after it, {worst}, takes {:.1} times",
+        ticks[0] / typical,
         ticks[worst] / typical
     );
 }

@@ -174,8 +174,8 @@ impl Pose {
             let twos = std::mem::replace(&mut next, twice_inverse(simd, self.0.get(at + 1).unwrap_or(block)));
             for (half, out) in out.iter_mut().enumerate() {
                 let mut rows = [f32x8::splat(simd, 0.0); ROWS];
-                for row in 0..ROWS {
-                    rows[row] = f32x8::from_slice(simd, &block.0[row][half % 2 * GROUP..][..GROUP]);
+                for (row, floats) in rows.iter_mut().zip(&block.0) {
+                    *row = f32x8::from_slice(simd, &floats[half % 2 * GROUP..][..GROUP]);
                 }
                 let [tx, ty, tz, x, y, z, w, sx, sy, sz] = rows;
                 let two = f32x8::from_slice(simd, &twos[half % 2 * GROUP..][..GROUP]);

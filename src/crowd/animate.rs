@@ -119,13 +119,16 @@ impl<'a> Chunk<'a> {
             for start in (at..at + count).step_by(GROUP) {
                 let (machine, group) = (&*animator.machine, start..(start + GROUP).min(at + count));
                 let (mut done, mut left) = ([0; limits::LAYERS], if driven(own) { u64::MAX } else { 0 });
-                for layer in 0..if driven(own) { 0 } else { machine.layers.len() } {
-                    done[layer] = if group.len() == GROUP {
+                for (layer, done) in
+                    done.iter_mut().enumerate().take(if driven(own) { 0 } else { machine.layers.len() })
+                {
+                    // A count that is known lets the loops over lanes unroll.
+                    *done = if group.len() == GROUP {
                         self.cruise(simd, machine, layer, start, GROUP)
                     } else {
                         self.cruise(simd, machine, layer, start, group.len())
                     };
-                    left |= !done[layer];
+                    left |= !*done;
                 }
                 for lane in lanes::each(left & ((1 << group.len()) - 1)) {
                     self.step(machine, driven(own), first + start + lane, &done, lane);

@@ -75,9 +75,10 @@ pub(super) fn between<S: Simd, const N: usize>(
 ) -> ([[f32x8<S>; N]; 2], f32x8<S>) {
     let zero = f32x8::splat(x.simd, 0.0);
     let (mut ends, mut places) = ([[zero; N]; 2], [f32x8::splat(x.simd, points[0].0); 2]);
-    for at in 0..N {
-        (ends[0][at], ends[1][at]) = (f32x8::splat(x.simd, points[0].1[at]), f32x8::splat(x.simd, points[0].1[at]));
+    for (end, &value) in ends[0].iter_mut().zip(&points[0].1) {
+        *end = f32x8::splat(x.simd, value);
     }
+    ends[1] = ends[0];
     if points.len() == 1 {
         return (ends, zero);
     }
@@ -85,8 +86,8 @@ pub(super) fn between<S: Simd, const N: usize>(
         let passed = x.simd_ge(point.0);
         for (side, point) in [point, points.get(index + 1).unwrap_or(point)].into_iter().enumerate() {
             places[side] = passed.select(f32x8::splat(x.simd, point.0), places[side]);
-            for at in 0..N {
-                ends[side][at] = passed.select(f32x8::splat(x.simd, point.1[at]), ends[side][at]);
+            for (end, &value) in ends[side].iter_mut().zip(&point.1) {
+                *end = passed.select(f32x8::splat(x.simd, value), *end);
             }
         }
     }

@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 const REVIEW_TICKS: u32 = 8;
 /// A goal within this many cells is walked to without a plan, if it is in plain view.
 const DIRECT_CELLS: f32 = 24.0;
+/// Clearing this many cells of a new field takes as long as searching one.
+const CELLS_PER_WORK: usize = 16;
 /// This many agents that ask for one goal together get a flow field.
 const CROWD: usize = 8;
 
@@ -244,7 +246,7 @@ pub(crate) fn serve(
                 .and_then(|goal| fields.open(&layer.grid, first.key, first.footprint.layer, goal))
         };
         if let Some(field) = known.or_else(open) {
-            work += layer.grid.cells.len() / 256;
+            work += if known.is_none() { layer.grid.cells.len() / CELLS_PER_WORK } else { 0 };
             (*used, *missed) = (*used | 1 << field, *missed | 1 << field);
             for request in group {
                 routes[request.slot as usize].enter(mode::FIELD, request.to);

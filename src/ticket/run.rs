@@ -31,6 +31,21 @@ pub(crate) trait Backend<P, A> {
 }
 
 impl<P: Clone, A: Clone> Pool<P, A> {
+    /// About how many entities the queued requests will spawn, counted only as far as `most`.
+    pub fn queued_spawns(&self, backend: &impl Backend<P, A>, most: usize) -> usize {
+        let records = self.ready.iter().filter_map(|head| self.tickets.get(&head.2));
+        let mut counts = records
+            .flat_map(|record| {
+                record.queue.iter().map(|queued| match &queued.request {
+                    Some(Request::SpawnAll(_)) => backend.prototypes(&record.prefab),
+                    Some(Request::SpawnIndices { indices, .. }) => indices.len(),
+                    _ => 0,
+                })
+            })
+            .take(most);
+        counts.try_fold(0, |total, count| Some(total + count).filter(|&total| total < most)).unwrap_or(most)
+    }
+
     /// Spawns and despawns at most `budget` entities.
     pub fn process(&mut self, mut budget: usize, backend: &mut impl Backend<P, A>) {
         while let Some(&(_, _, ticket)) = self.ready.first() {

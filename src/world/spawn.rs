@@ -10,6 +10,7 @@ use crate::ticket::{Backend, Reference, Request, Spawn, Ticket, TicketEvent, Tic
 use crate::{Content, EntityId, Result, limits, math};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 use std::sync::Arc;
 
 /// Where a request's agents go. One that would stand in a wall takes the nearest open place.
@@ -145,10 +146,10 @@ impl World {
     pub(super) fn run_tickets(&mut self) {
         let budget = Some(self.state.globals.spawn_budget as usize).filter(|&budget| budget > 0);
         let (content, mut tickets) = (self.content.clone(), std::mem::take(&mut self.state.tickets));
-        tickets.process(
-            budget.unwrap_or(usize::MAX),
-            &mut Nursery { world: self, content: &content, heading: (0.0, Vec2::Y) },
-        );
+        let mut nursery =
+            Nursery { world: self, content: &content, heading: (0.0, Vec2::Y), expected: 0, prefab: Cell::new(None) };
+        nursery.expected = tickets.queued_spawns(&nursery, budget.unwrap_or(limits::ENTITIES));
+        tickets.process(budget.unwrap_or(usize::MAX), &mut nursery);
         self.state.columns_mut().for_each(|column| column.resize(tickets.slots()));
         self.state.tickets = tickets;
     }
@@ -196,9 +197,19 @@ struct Nursery<'a> {
     content: &'a Content,
     /// The last yaw, and its heading.
     heading: (f32, Vec2),
+    /// About how many more agents this tick will spawn.
+    expected: usize,
+    /// The last that was looked up.
+    prefab: Cell<Option<(&'a String, &'a Prefab)>>,
 }
 
-impl Nursery<'_> {
+impl<'a> Nursery<'a> {
+    fn prefab(&self, name: &String) -> Option<&'a Prefab> {
+        self.prefab
+            .set(self.prefab.get().filter(|last| last.0 == name).or_else(|| self.content.prefabs.get_key_value(name)));
+        self.prefab.get().map(|found| found.1)
+    }
+
     fn place(&mut self, spawn: &Spawn<String, Placement>, prefab: &Prefab, radius: f32) -> (Vec2, f32) {
         let (placement, (ordinal, count)) = (spawn.placement, spawn.ordinal);
         if self.heading.0 != placement.yaw {
@@ -221,16 +232,15 @@ impl Nursery<'_> {
 
 impl Backend<String, Placement> for Nursery<'_> {
     fn prototypes(&self, prefab: &String) -> usize {
-        self.content.prefabs.get(prefab).map_or(0, |prefab| prefab.prototypes.len())
+        self.prefab(prefab).map_or(0, |prefab| prefab.prototypes.len())
     }
 
     fn references<'a>(&'a self, prefab: &'a String, prototype: u32) -> &'a [Reference] {
-        let prefab = &self.content.prefabs[prefab];
-        &prefab.members[prefab.prototypes[prototype as usize].0].references
+        self.prefab(prefab).map_or(&[], |prefab| &prefab.members[prefab.prototypes[prototype as usize].0].references)
     }
 
     fn spawn(&mut self, spawn: Spawn<String, Placement>) {
-        let (prefab, slot) = (&self.content.prefabs[spawn.prefab], spawn.entity.slot());
+        let (Some(prefab), slot) = (self.prefab(spawn.prefab), spawn.entity.slot()) else { return };
         let member = &prefab.members[prefab.prototypes[spawn.prototype as usize].0];
         let (unit, species) = (&self.content.units[member.unit], &self.content.species[member.unit]);
         let (mut position, height) = self.place(&spawn, prefab, unit.radius);
@@ -239,11 +249,10 @@ impl Backend<String, Placement> for Nursery<'_> {
         }
         let state = &mut self.world.state;
         if slot >= state.agents.slots() {
-            // Room for the rest of the request at once. What is not used is cut off after the stage.
-            let rest = (spawn.ordinal.1 - spawn.ordinal.0)
-                .min(Some(state.globals.spawn_budget as usize).filter(|&budget| budget > 0).unwrap_or(usize::MAX));
-            state.columns_mut().for_each(|column| column.resize(slot + rest));
+            // Room for the rest at once. What is not used is cut off after the stage.
+            state.columns_mut().for_each(|column| column.resize(slot + self.expected.max(1)));
         }
+        self.expected = self.expected.saturating_sub(1);
         let agents = &mut state.agents;
         let flags = Vitals::PRESENT | if species.host_moved { Vitals::HOST_MOVED } else { 0 };
         agents.vitals[slot] = Vitals {
