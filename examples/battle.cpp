@@ -16,8 +16,9 @@ int main(int argc, char** argv) {
     must(throng_content_load("builtin:battle.toml", &load, content.out()));
     must(throng_content_machine(content, "figure", machine.out()));
     must(throng_bake_create(machine, 30, bake.out()));
-    auto [world, status] = throng::World::create(content);
-    must(status);
+    auto made = throng::World::create(content);
+    must(made.code);
+    throng::World& world = made.value;
 
     auto visible = throng::defaults(throng_filter_defaults);
     visible.dying = true;

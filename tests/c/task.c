@@ -22,7 +22,8 @@ static char story[64];
 static const char* step(void) {
     OK(throng_world_step(world));
     OK(throng_world_events(world, ARRAY(events), &event_count));
-    int length = story[0] = 0;
+    int length = 0;
+    story[0] = 0;
     for (size_t at = 0; at < event_count; ++at) {
         const uint32_t kind = events[at].kind - THRONG_EVENT_TASK_START;
         if (kind < 6) length += snprintf(story + length, 8, "%c%d", "SFITUE"[kind], (int)events[at].count);

@@ -23,13 +23,13 @@ public:
     std::function<void(uint32_t Task, const std::string& Template)> OnTaskRestored;
 
     Status Start(throng_content Content, const throng_world_options& Options) {
-        auto [Made, Code] = World::create(Content, &Options);
-        if (Code != THRONG_OK) return Code;
+        Result<World> Made = World::create(Content, &Options);
+        if (!Made) return Made.code;
         Stop();
-        Current = std::move(Made);
+        Current = std::move(Made.value);
         Rate = Current.info().value.tick_rate;
         Progress = 1;
-        return Code;
+        return THRONG_OK;
     }
 
     // Every bound task gets its end event.
