@@ -12,6 +12,12 @@ use sys::*;
 use throng as _;
 
 const CONTENT: &std::ffi::CStr = c"include = 'builtin:soldiers.toml'\nground.size = [40, 40]";
+static LOADED: std::sync::LazyLock<throng_content> = std::sync::LazyLock::new(|| {
+    let mut content = Default::default();
+    // SAFETY: both texts end in a NUL.
+    assert_eq!(unsafe { throng_content_from_text(c"a.toml".as_ptr(), CONTENT.as_ptr(), &mut content) }, THRONG_OK);
+    content
+});
 const FLOATS: [f32; 8] = [0.0, 0.3, 1.0, 7.0, -1.0, 1e-40, 199_999.0, 3e38];
 
 fn defaults<T: Default>(fill: unsafe extern "C" fn(*mut T, usize) -> u32) -> T {
@@ -101,8 +107,7 @@ unsafe fn call(content: throng_content, handles: &mut Vec<u64>, [verb, a, b, c, 
 
 // SAFETY: a handle of any type may be passed anywhere, and every pointer is to a local.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| unsafe {
-    let (mut content, mut handles) = (Default::default(), vec![0]);
-    assert_eq!(throng_content_from_text(c"a.toml".as_ptr(), CONTENT.as_ptr(), &mut content), THRONG_OK);
+    let (content, mut handles) = (*LOADED, vec![0]);
     for &step in bytes.as_chunks().0.iter().take(100) {
         assert_ne!(call(content, &mut handles, step), THRONG_ERROR_INTERNAL);
     }
@@ -114,5 +119,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| unsafe {
         throng_machine_instance_destroy(throng_machine_instance { id });
         throng_evaluator_destroy(throng_evaluator { id });
     }
-    throng_content_destroy(content);
 });

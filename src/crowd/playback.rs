@@ -85,11 +85,13 @@ impl Playback {
         self.set_stack(slot, layer, &stack);
     }
 
-    /// Checks that a slot from outside has all its entries.
-    pub fn validate(&self, slot: usize) -> Result<()> {
-        let mut layers = self.stacks.row(slot).iter().zip(self.uppers_of(slot));
+    /// Checks that a slot from outside has all its entries, and none in a layer past its machine's `layers`.
+    pub fn validate(&self, slot: usize, layers: usize) -> Result<()> {
+        let whole = |(layer, stored): (usize, &Stored)| {
+            stored.base.uppers == 0 || (layer < layers && !stored.uppers(self.list(slot)).is_empty())
+        };
         ensure!(
-            layers.all(|(stored, uppers)| uppers.len() == usize::from(stored.base.uppers)),
+            self.stacks.row(slot).iter().enumerate().all(whole),
             Format,
             "an animation stack lacks some of its entries"
         );

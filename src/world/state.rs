@@ -233,7 +233,7 @@ impl State {
         }
         let animator = content.animators[usize::from(vitals.unit)].as_ref();
         animator.map_or(Ok(()), |animator| {
-            self.playback.validate(slot)?;
+            self.playback.validate(slot, animator.machine.layers.len())?;
             let stacks = (0..animator.machine.layers.len()).map(|layer| self.playback.stack(slot, layer));
             animator.machine.validate(stacks, self.playback.parameters.row(slot))
         })

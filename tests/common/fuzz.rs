@@ -53,6 +53,13 @@ fn play(world: &mut World) {
         world.poses(&[agent], 0.5, &plan, throng::Space::World, &[], &mut vec![0.0; plan.floats()]).unwrap();
         world.tree_status(agent).unwrap();
     }
+    if let Ok(Ok(baked)) = world.content().unit_machine(0).map(|machine| throng::machine::BakedClips::new(machine, 1.0))
+    {
+        let agents = Vec::from_iter(world.agents().filter(|&agent| world.agent(agent).unwrap().unit == 0));
+        for alpha in [0.5, 1.0] {
+            world.draw_records(&baked, &agents, alpha, &mut vec![Default::default(); agents.len()]).unwrap();
+        }
+    }
     let saved = world.save().unwrap();
     world.load(&saved).unwrap();
 }
