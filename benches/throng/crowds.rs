@@ -1,6 +1,6 @@
 //! The tick and the quality of movement, beside DetourCrowd.
 
-use crate::crowd::{builtin, largest, overlaps, positions, world};
+use crate::crowd::{builtin, largest, overlaps, positions, squeezed, world};
 use crate::detour::{Detour, Floor, PLAIN};
 use crate::{median, time};
 use glam::Vec2;
@@ -67,16 +67,28 @@ fn measure(name: &str, count: usize, arrived: impl Fn(usize, Vec2) -> bool, mut 
     );
 }
 
-fn compare(scenario: &str, floor: &Floor, goal: impl Fn(Vec2) -> Vec2, arrived: impl Fn(Vec2, Vec2) -> bool) {
+fn compare(
+    scenario: &str,
+    squeezes: &[f32],
+    floor: &Floor,
+    goal: impl Fn(Vec2) -> Vec2,
+    arrived: impl Fn(Vec2, Vec2) -> bool,
+) {
     println!("{scenario}");
-    let mut world = world(&builtin(&format!("crowds/{scenario}"), None));
-    world.step();
-    let starts = positions(&world);
-    let arrived = |agent: usize, now: Vec2| arrived(goal(starts[agent]), now);
-    measure("Throng", starts.len(), arrived, || {
+    let start = |squeeze: f32| {
+        let mut world = world(&squeezed(scenario, squeeze));
         world.step();
-        positions(&world)
-    });
+        world
+    };
+    let starts = positions(&start(0.0));
+    let arrived = |agent: usize, now: Vec2| arrived(goal(starts[agent]), now);
+    for &squeeze in squeezes {
+        let mut world = start(squeeze);
+        measure(&format!("Throng, squeeze {squeeze}"), starts.len(), arrived, || {
+            world.step();
+            positions(&world)
+        });
+    }
     for setting in ["default", "separated"] {
         let mut peer = Detour::new(setting, floor, &starts, &goal);
         measure(&format!("DetourCrowd, {setting}"), starts.len(), arrived, || peer.step().1);
@@ -84,11 +96,11 @@ fn compare(scenario: &str, floor: &Floor, goal: impl Fn(Vec2) -> Vec2, arrived: 
 }
 
 pub fn quality() {
-    compare("circle", &PLAIN, |start| -start, |goal, now| goal.distance(now) < 0.5);
+    compare("circle", &[0.0], &PLAIN, |start| -start, |goal, now| goal.distance(now) < 0.5);
     let door = Floor {
         xs: &[-49.6, -0.6, 1.6, 49.6],
         zs: &[-69.6, -1.4, 1.4, 79.6],
         open: &[1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 1.0],
     };
-    compare("door", &door, |_| Vec2::new(0.5, 45.0), |_, now| now.y > 5.0);
+    compare("door", &[0.0, 0.7], &door, |_| Vec2::new(0.5, 45.0), |_, now| now.y > 5.0);
 }

@@ -306,6 +306,7 @@ impl Content {
         let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);
         self.units.push(Unit {
             radius: def.radius,
+            squeezed_radius: def.radius * (1.0 - def.squeeze),
             height: def.height,
             mass: def.mass,
             gait: Gait {

@@ -76,6 +76,9 @@ pub(super) struct CharacterDef {
 pub(super) struct UnitDef {
     #[schemars(range(min = 0.05, max = 50))]
     pub radius: f32,
+    /// The share of its radius that it gives up to other agents while it moves, so that a crowd pours through a gap.
+    #[schemars(range(min = 0, max = 0.8))]
+    pub squeeze: f32,
     /// For ray casts and culling.
     #[schemars(range(min = 0.01, max = 1000))]
     pub height: f32,
@@ -121,6 +124,7 @@ impl Default for UnitDef {
     fn default() -> Self {
         Self {
             radius: 0.4,
+            squeeze: 0.0,
             height: 1.8,
             mass: 1.0,
             speed: 3.0,

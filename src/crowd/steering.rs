@@ -122,7 +122,7 @@ fn steer(
         velocity: if idle { Vec2::ZERO } else { velocity },
         direction: if watches { fight.last_known } else { direction },
         speed: if watches { Mover::WATCHING } else { math::max(speed, 0.0) },
-        radius: unit.radius,
+        radius: if speed > 0.0 { unit.squeezed_radius } else { unit.radius },
         mass,
         friendly_mass: if idle && mass == unit.mass { YIELDING * mass } else { mass },
         team_bit: own.team_bit(),

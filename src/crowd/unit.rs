@@ -36,6 +36,8 @@ pub(crate) struct Gait {
 #[derive(Clone, Debug)]
 pub(crate) struct Unit {
     pub radius: f32,
+    /// Its radius to other agents while it moves.
+    pub squeezed_radius: f32,
     pub height: f32,
     pub mass: f32,
     pub gait: Gait,

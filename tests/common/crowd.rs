@@ -3,13 +3,21 @@
 use glam::Vec2;
 use std::collections::HashMap;
 use std::sync::Arc;
-use throng::files::Disk;
+use throng::files::{Disk, MemoryFiles};
 use throng::{Content, LoadOptions, World, WorldOptions};
 
 pub fn builtin(name: &str, agents: Option<usize>) -> Arc<Content> {
     let mut options = LoadOptions::default();
     options.agents = agents;
     Content::load_from(&Disk, &format!("builtin:{name}.toml"), &options).unwrap()
+}
+
+/// One of the crowd scenarios, with a walker that gives up this share of its radius.
+pub fn squeezed(scenario: &str, squeeze: f32) -> Arc<Content> {
+    let mut files = MemoryFiles::default();
+    let walker = include_str!("../../content/crowds/walker.toml");
+    files.insert("builtin:crowds/walker.toml", format!("{walker}squeeze = {squeeze}"));
+    Content::load_from(&files, &format!("builtin:crowds/{scenario}.toml"), &LoadOptions::default()).unwrap()
 }
 
 pub fn world_with(content: &Arc<Content>, change: impl FnOnce(&mut WorldOptions)) -> World {

@@ -82,6 +82,19 @@ fn two_thousand_get_through_a_door() {
 }
 
 #[test]
+fn those_who_squeeze_pour_through_the_door_and_then_spread_out() {
+    let mut world = world(&squeezed("door", 0.7));
+    world.step();
+    all_succeed(&mut world, 60, |world| {
+        if world.tick() % 30 == 0 {
+            clear_of_walls(world);
+        }
+    });
+    run(&mut world, 900);
+    assert!(deepest(&world) < 0.1, "{}", deepest(&world));
+}
+
+#[test]
 fn a_column_rounds_a_corner_several_abreast() {
     let mut abreast = 0;
     // Those on the diagonal that runs out from the first corner.
