@@ -2,6 +2,7 @@
 # Sourced by the packaging scripts, with an optional Rust target as $1. It builds the library as it is shipped, and sets:
 #
 #   platform   such as linux-x86_64
+#   builds     Cargo's target folder
 #   built      the folder of the library's files
 #   shared     the shared library's name as it is loaded
 #   ship DIR   a function that copies the shared library there, under that name
@@ -18,7 +19,8 @@ case $triple in
     *) echo "error: $triple is not Linux, Windows or macOS" >&2 && exit 1 ;;
 esac
 export platform=$system-${triple%%-*}
-export built=$PWD/target/package/${target:+$target/}release
+builds=target/package${target:+-cross}
+export built=$PWD/$builds/${target:+$target/}release
 
 # A target whose standard library is not installed gets one built from source.
 cargo_for() {
@@ -35,4 +37,4 @@ ship() {
     cp "$built/$made" "$1/$shared"
 }
 
-THRONG_TEST_ASSETS='' THRONG_SONAME=$shared cargo_for -p throng --lib --target-dir target/package
+THRONG_TEST_ASSETS='' THRONG_SONAME=$shared cargo_for -p throng --lib --target-dir "$builds"
