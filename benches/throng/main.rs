@@ -7,6 +7,7 @@ mod crowd;
 mod crowds;
 mod detour;
 mod drawing;
+mod plot;
 mod scale;
 mod state;
 

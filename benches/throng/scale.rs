@@ -15,7 +15,7 @@ pub fn scaling() {
     for _ in 0..12 {
         runs.iter_mut().flatten().for_each(|(world, times)| times.extend((0..10).map(|_| time(|| world.step()))));
     }
-    let mut before = None;
+    let (mut before, mut points) = (None, Vec::new());
     for (agents, run) in sizes.into_iter().zip(runs) {
         let [(one, bytes), (two, _)] = run.map(|(world, times)| (median(times), world.memory()));
         let growth =
@@ -26,7 +26,11 @@ pub fn scaling() {
             bytes / agents,
             one / memcpy(bytes)
         );
+        points.push((agents, [one, two]));
     }
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/scaling.svg");
+    std::fs::write(path, crate::plot::svg(&points)).unwrap();
+    println!("plotted in {path}");
 }
 
 pub fn spikes() {

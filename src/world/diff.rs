@@ -1,6 +1,7 @@
 //! Finds where two stored states differ, to track down a desync.
 
 use super::{State, recording, snapshot};
+use crate::parallel::Workers;
 use crate::{EntityId, Result};
 use serde_json::Value as Json;
 
@@ -58,7 +59,7 @@ pub fn diff(a: &[u8], b: &[u8]) -> Result<Option<Difference>> {
             .map_err(|error| error.at(format_args!("the {which} file")))
     };
     let ((_, content_a, a), (_, content_b, b)) = (open(a, "first")?, open(b, "second")?);
-    let sums = [a.checksums().parts(), b.checksums().parts()];
+    let sums = [&a, &b].map(|state| state.checksums(&Workers::Serial).parts());
     let parts = sums[0].iter().zip(sums[1]).filter(|(a, b)| **a != *b).map(|(part, _)| part.0).collect();
     macro_rules! compare {
         ($name:literal, $a:expr, $b:expr) => {

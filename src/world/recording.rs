@@ -133,7 +133,7 @@ impl World {
     pub(super) fn record_tick(&mut self) {
         if let Some(recorder) = &mut self.recorder {
             let commands = std::mem::take(&mut recorder.commands);
-            recorder.write(Ok(Frame::Tick { commands, checksum: self.state.checksums().total() }));
+            recorder.write(Ok(Frame::Tick { commands, checksum: self.state.checksums(&self.workers).total() }));
         }
     }
 

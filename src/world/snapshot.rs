@@ -48,7 +48,7 @@ impl World {
 
     /// A checksum of each part.
     pub fn checksums(&self) -> Checksums {
-        self.state.checksums()
+        self.state.checksums(&self.workers)
     }
 
     /// Copies the state into `snapshot`.

@@ -2,12 +2,13 @@
 
 use super::scenario::Progress;
 use super::{Placement, WorldOptions};
-use crate::column::{AnyColumn, Column};
+use crate::column::{AnyColumn, CHUNK, Column};
 use crate::crowd::combat::Blow;
 use crate::crowd::{Agents, Playback};
 use crate::error::ensure;
 use crate::event::Events;
 use crate::nav::{Fields, Obstacle, ObstacleId};
+use crate::parallel::Workers;
 use crate::storage::{self, Digest, reusing_clone};
 use crate::task::Board;
 use crate::ticket::Pool;
@@ -129,30 +130,34 @@ impl State {
         self.agents.columns_mut().chain(self.minds.columns_mut()).chain(self.playback.columns_mut())
     }
 
-    pub fn checksums(&self) -> Checksums {
-        let part = |columns: &[&dyn AnyColumn], rest: &dyn Fn(&mut Digest)| {
-            let mut digest = Digest::default();
-            columns.iter().for_each(|column| column.digest(&mut digest));
-            rest(&mut digest);
-            digest.0
-        };
+    pub fn checksums(&self, workers: &Workers) -> Checksums {
         let Self { agents, minds, playback, globals, .. } = self;
         let settings =
             (&globals.variables, &globals.players, globals.spawn_budget, globals.route_budget, &globals.scenario);
-        Checksums {
-            world: part(&[], &|digest| {
-                _ = digest.number(self.tick).number(self.seed).slice(&self.hostile).value(&settings)
-            }),
-            movement: part(&[&agents.bodies, &agents.homes], &|_| {}),
-            combat: part(&[&agents.vitals, &agents.fights], &|digest| _ = digest.slice(&self.blows)),
-            trees: part(&[&agents.intents, &agents.variables, &minds.minds, &minds.masks, &minds.memory], &|_| {}),
-            animation: part(&[&playback.stacks, &playback.parameters], &|digest| playback.digest_uppers(digest)),
-            tickets: part(&[], &|digest| self.tickets.digest(digest, Placement::digest)),
-            tasks: part(&[&agents.locks], &|digest| self.tasks.digest(digest)),
-            navigation: part(&[&agents.routes], &|digest| {
+        type Part<'a> = (&'a [&'a (dyn AnyColumn + Sync)], &'a (dyn Fn(&mut Digest) + Sync));
+        let parts: [Part; 8] = [
+            (&[], &|digest| _ = digest.number(self.tick).number(self.seed).slice(&self.hostile).value(&settings)),
+            (&[&agents.bodies, &agents.homes], &|_| {}),
+            (&[&agents.vitals, &agents.fights], &|digest| _ = digest.slice(&self.blows)),
+            (&[&agents.intents, &agents.variables, &minds.minds, &minds.masks, &minds.memory], &|_| {}),
+            (&[&playback.stacks, &playback.parameters], &|digest| playback.digest_uppers(digest)),
+            (&[], &|digest| self.tickets.digest(digest, Placement::digest)),
+            (&[&agents.locks], &|digest| self.tasks.digest(digest)),
+            (&[&agents.routes], &|digest| {
                 self.fields.digest(digest.value(&(&globals.obstacles, globals.last_obstacle)))
             }),
-        }
+        ];
+        let (workers, mut digests) =
+            (if agents.slots() > CHUNK { workers } else { &Workers::Serial }, [Digest::default(); 8]);
+        workers.for_each(parts.iter().zip(&mut digests), |((columns, rest), out)| {
+            // A local, because neighbours in the array share a cache line.
+            let mut digest = Digest::default();
+            columns.iter().for_each(|column| column.digest(&mut digest));
+            rest(&mut digest);
+            *out = digest;
+        });
+        let [world, movement, combat, trees, animation, tickets, tasks, navigation] = digests.map(|digest| digest.0);
+        Checksums { world, movement, combat, trees, animation, tickets, tasks, navigation }
     }
 
     pub fn bytes(&self) -> usize {
