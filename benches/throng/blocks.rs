@@ -3,43 +3,48 @@
 use crate::crowd::{builtin, world, world_with};
 use crate::{median, time};
 use throng::ticket::{Priority, Request};
-use throng::{Placement, Stage};
+use throng::{Placement, Stage, World, WorldRequest, WorldTicket};
 
 /// What Godot 4.6 takes to instantiate a character scene, in microseconds. It is a recorded figure, not run here.
 const GODOT_INSTANTIATE: f64 = 167.0;
 
+/// The microseconds that it takes to make some requests and to run them.
+fn cost(world: &mut World, ticket: &WorldTicket, requests: Vec<WorldRequest>) -> f64 {
+    let asking = time(|| requests.into_iter().for_each(|one| _ = ticket.request(one, Priority::Regular).unwrap()));
+    world.step();
+    asking * 1e3 + (world.stage_time(Stage::Commands) + world.stage_time(Stage::Tickets)).as_secs_f64() * 1e6
+}
+
+/// Both tickets are in one world. Neighbours show the work alone, and scattered agents its cache misses too.
 pub fn tickets() {
     let content = builtin("clash", None);
-    for count in [1_000, 100_000] {
-        let runs = (0..9).map(|_| {
+    let mut spawns = Vec::new();
+    for (name, scattered) in [("neighbours", false), ("scattered agents", true)] {
+        let mut despawns = [Vec::new(), Vec::new()];
+        for _ in 0..9 {
             let mut world = world_with(&content, |options| options.scenario = false);
-            let ticket = world.create_ticket("swordsman").unwrap();
-            let mut cost = |requests: Vec<_>| {
-                let (number, asking) = (
-                    requests.len(),
-                    time(|| {
-                        requests.into_iter().for_each(|request| _ = ticket.request(request, Priority::Regular).unwrap())
-                    }),
-                );
-                world.step();
-                let running =
-                    (world.stage_time(Stage::Commands) + world.stage_time(Stage::Tickets)).as_secs_f64() * 1e3;
-                ((asking + running) * 1e3 / number as f64, Vec::from_iter(world.agents()))
-            };
-            let (spawn, agents) = cost(vec![Request::SpawnIndices {
-                indices: vec![0; count],
-                fresh_map: false,
-                placement: Placement::default(),
-            }]);
-            (spawn / count as f64, cost(agents.into_iter().step_by(count / 500).map(Request::Despawn).collect()).0)
-        });
-        let (spawn, despawn): (Vec<_>, Vec<_>) = runs.unzip();
-        let (spawn, despawn) = (median(spawn), median(despawn));
-        println!(
-            "a ticket of {count}: spawning takes {spawn:.2} us an agent ({:.2}% of Godot's recorded {GODOT_INSTANTIATE} us), despawning one {despawn:.2} us",
-            100.0 * spawn / GODOT_INSTANTIATE
-        );
+            let tickets = [100_000, 1_000].map(|count| {
+                let (ticket, placement) = (world.create_ticket("swordsman").unwrap(), Placement::default());
+                let spawn = Request::SpawnIndices { indices: vec![0; count], fresh_map: false, placement };
+                let each = cost(&mut world, &ticket, vec![spawn]) / count as f64;
+                (ticket, count, each)
+            });
+            spawns.push(tickets[0].2);
+            for ((ticket, count, _), times) in tickets.iter().zip(&mut despawns) {
+                let (first, stride) = if scattered { (0, count / 500) } else { (count / 2 - 250, 1) };
+                let agents = world.ticket_agents(ticket.id()).unwrap().skip(first).step_by(stride).take(500);
+                let requests = agents.map(Request::Despawn).collect();
+                times.push(cost(&mut world, ticket, requests) / 500.0);
+            }
+        }
+        let [large, small] = despawns.map(median);
+        println!("despawning 500 {name}: {large:.2} us each of 100,000, {:.2} times that of 1,000", large / small);
     }
+    let spawn = median(spawns);
+    println!(
+        "spawning 100,000 takes {spawn:.2} us an agent, {:.2}% of Godot's recorded {GODOT_INSTANTIATE} us",
+        100.0 * spawn / GODOT_INSTANTIATE
+    );
 }
 
 pub fn tasks() {
