@@ -115,9 +115,9 @@ impl Base {
 #[inline(always)]
 pub(super) fn weights(fades: impl DoubleEndedIterator<Item = f32> + ExactSizeIterator) -> [f32; DEPTH] {
     let (mut weights, mut left) = ([0.0; DEPTH], 1.0);
-    for (weight, fade) in weights[1..].iter_mut().zip(fades).rev() {
-        *weight = left * fade;
-        left -= *weight;
+    for (upper, fade) in fades.enumerate().rev() {
+        weights[upper + 1] = left * fade;
+        left -= weights[upper + 1];
     }
     weights[0] = left;
     weights
