@@ -19,7 +19,8 @@ case $triple in
     *) echo "error: $triple is not Linux, Windows or macOS" >&2 && exit 1 ;;
 esac
 export platform=$system-${triple%%-*}
-builds=target/package${target:+-cross}
+# A folder for each target, as RUSTC_BOOTSTRAP below would make one target rebuild what it shares with another.
+builds=target/package${target:+-$target}
 export built=$PWD/$builds/${target:+$target/}release
 
 # A target whose standard library is not installed gets one built from source.
