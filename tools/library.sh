@@ -23,12 +23,12 @@ export platform=$system-${triple%%-*}
 builds=target/package${target:+-$target}
 export built=$PWD/$builds/${target:+$target/}release
 
-# A target whose standard library is not installed gets one built from source.
+# A target whose standard library is not installed gets one built from source. With `test`, the tests can share that build.
 cargo_for() {
     if [ -d "$(rustc --print target-libdir --target "$triple")" ]; then
         cargo build --release --locked ${target:+--target "$target"} "$@"
     else
-        RUSTC_BOOTSTRAP=1 cargo build --release --locked -Zbuild-std=std,panic_unwind --target "$target" "$@"
+        RUSTC_BOOTSTRAP=1 cargo build --release --locked -Zbuild-std=std,panic_unwind,test --target "$target" "$@"
     fi
 }
 
