@@ -91,7 +91,7 @@ fn those_who_squeeze_pour_through_the_door_and_then_spread_out() {
         }
     });
     run(&mut world, 900);
-    assert!(deepest(&world) < 0.5 * RADIUS, "{}", deepest(&world));
+    assert!(deepest(&world) < 0.125, "{}", deepest(&world));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn nobody_is_pushed_into_or_through_a_wall() {
 fn agents_spawned_on_one_spot_separate() {
     let mut world = start("stack");
     run(&mut world, 600);
-    assert!(deepest(&world) < 0.5 * RADIUS, "{}", deepest(&world));
+    assert!(deepest(&world) < 0.1, "{}", deepest(&world));
 }
 
 #[test]
