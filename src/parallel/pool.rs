@@ -6,10 +6,13 @@ use super::lock;
 use super::thread::Thread;
 use crate::Result;
 use crate::error::error;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 type Job<'a> = &'a (dyn Fn() + Sync);
+type Panic = Box<dyn Any + Send>;
 
 pub(crate) struct Pool {
     shared: Arc<Shared>,
@@ -25,6 +28,8 @@ struct Shared {
     posted: AtomicUsize,
     /// Helpers inside the job. Raised only while the board is locked.
     working: AtomicUsize,
+    /// What the job panicked with on a helper.
+    panic: Mutex<Option<Panic>>,
 }
 
 #[derive(Default)]
@@ -52,18 +57,20 @@ impl Pool {
         self.helpers.len()
     }
 
-    /// Runs `job`, which must not panic, on this thread and on each helper that is free before it ends.
+    /// Runs `job` on this thread and on each helper that is free before it ends. If it panics on any of them, this
+    /// panics too, once all have left it.
     pub fn share(&self, job: Job<'_>) {
-        let Ok(_only_user) = self.in_use.try_lock() else { return job() };
-        // SAFETY: the job is taken off the board, and every helper that took it has left it, before this returns.
+        let Ok(only_user) = self.in_use.try_lock() else { return job() };
+        // SAFETY: `withdraw` takes the job off the board, and waits for every helper that took it. Nothing between here
+        // and there can unwind.
         let erased = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         self.shared.post(|board| board.job = Some(erased));
-        job();
-        lock(&self.shared.board).job = None;
-        let mut spins = 0;
-        while self.shared.working.load(Ordering::Acquire) != 0 {
-            spins += 1;
-            if spins < SPINS { std::hint::spin_loop() } else { std::thread::yield_now() }
+        let own_result = catch_unwind(AssertUnwindSafe(job));
+        let helper_panic = self.shared.withdraw();
+        // Unwinding through the guard would poison it, and leave all later jobs to one thread.
+        drop(only_user);
+        if let Some(panic) = own_result.err().or(helper_panic) {
+            resume_unwind(panic);
         }
     }
 }
@@ -76,6 +83,17 @@ impl Shared {
         if board.sleepers > 0 {
             self.wake.notify_all();
         }
+    }
+
+    /// Takes the job off the board and waits until no helper is inside it. Returns what a helper panicked with.
+    fn withdraw(&self) -> Option<Panic> {
+        lock(&self.board).job = None;
+        let mut spins = 0;
+        while self.working.load(Ordering::Acquire) != 0 {
+            spins += 1;
+            if spins < SPINS { std::hint::spin_loop() } else { std::thread::yield_now() }
+        }
+        lock(&self.panic).take()
     }
 
     fn help(&self) {
@@ -94,7 +112,9 @@ impl Shared {
             if let Some(job) = board.job {
                 self.working.fetch_add(1, Ordering::Relaxed);
                 drop(board);
-                job();
+                if let Err(panic) = catch_unwind(AssertUnwindSafe(job)) {
+                    *lock(&self.panic) = Some(panic);
+                }
                 self.working.fetch_sub(1, Ordering::Release);
             }
         }
@@ -105,5 +125,53 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.shared.post(|board| board.closed = true);
         self.helpers.drain(..).for_each(Thread::join);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::AtomicBool;
+    use std::time::{Duration, Instant};
+
+    /// Shares a job that runs `on_helper` on the pool's helper, and `on_caller` here once the helper has begun.
+    fn share_between(pool: &Pool, on_caller: impl Fn() + Sync, on_helper: impl Fn() + Sync) -> std::thread::Result<()> {
+        let caller = std::thread::current().id();
+        let helper_began = AtomicBool::new(false);
+        let job = || {
+            if std::thread::current().id() != caller {
+                helper_began.store(true, Ordering::SeqCst);
+                return on_helper();
+            }
+            let started = Instant::now();
+            while !helper_began.load(Ordering::SeqCst) {
+                assert!(started.elapsed() < Duration::from_secs(30), "no helper took the job");
+                std::thread::yield_now();
+            }
+            on_caller();
+        };
+        catch_unwind(AssertUnwindSafe(|| pool.share(&job)))
+    }
+
+    #[test]
+    fn a_job_that_panics_on_its_caller_does_not_unwind_while_a_helper_is_inside_it() {
+        let pool = Pool::new(1).unwrap();
+        let helper_left = AtomicBool::new(false);
+        let linger = || {
+            std::thread::sleep(Duration::from_millis(100));
+            helper_left.store(true, Ordering::SeqCst);
+        };
+        let result = share_between(&pool, || resume_unwind(Box::new("caller")), linger);
+        assert!(helper_left.load(Ordering::SeqCst));
+        assert_eq!(result.unwrap_err().downcast_ref(), Some(&"caller"));
+        assert!(share_between(&pool, || {}, || {}).is_ok(), "the helper takes the next job");
+    }
+
+    #[test]
+    fn a_panic_on_a_helper_reaches_the_caller_and_the_helper_works_on() {
+        let pool = Pool::new(1).unwrap();
+        let result = share_between(&pool, || {}, || resume_unwind(Box::new("helper")));
+        assert_eq!(result.unwrap_err().downcast_ref(), Some(&"helper"));
+        assert!(share_between(&pool, || {}, || {}).is_ok(), "the helper takes the next job");
     }
 }
