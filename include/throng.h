@@ -483,6 +483,7 @@ typedef struct throng_evaluate_options {
     bool root_motion;
     const throng_constraint *constraints;
     size_t constraint_count;
+    // Set it to `sizeof(throng_constraint)`. The default is that of the first release, whatever the header.
     size_t constraint_stride;
 } throng_evaluate_options;
 
@@ -1121,6 +1122,8 @@ typedef struct throng_scenario_status {
     // The one team that is left, or THRONG_NONE.
     uint32_t winner;
 } throng_scenario_status;
+
+
 
 #ifdef __cplusplus
 extern "C" {

@@ -5,6 +5,7 @@ use crate::storage::{self, reusing_clone};
 use crate::ticket::{Outcome, RequestKind};
 use crate::{EntityId, Result};
 use serde::{Deserialize, Serialize};
+use std::ffi::CStr;
 
 /// What happened. Each kind says what the fields of its [`Event`] hold; the others are 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +69,7 @@ pub struct Event<'a> {
     pub others: &'a [EntityId],
     pub details: &'a [u32],
     pub values: &'a [f32],
+    pub(crate) c_name: &'a CStr,
 }
 
 /// One agent's part in an event.
@@ -148,6 +150,7 @@ impl Events {
             others: &self.others[from..to],
             details: &self.details[from..to],
             values: &self.values[from..to],
+            c_name: CStr::from_bytes_until_nul(&self.names.as_bytes()[name.0..]).unwrap_or_default(),
         })
     }
 

@@ -1,5 +1,7 @@
 //! A name that Rust and C can both borrow.
 
+use std::ffi::CStr;
+
 /// Text stored with a closing NUL.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Name(Box<str>);
@@ -11,6 +13,11 @@ impl Name {
 
     pub fn as_str(&self) -> &str {
         &self.0[..self.0.len() - 1]
+    }
+
+    /// As C reads it: up to its first NUL.
+    pub fn as_c_str(&self) -> &CStr {
+        CStr::from_bytes_until_nul(self.0.as_bytes()).unwrap_or_default()
     }
 
     pub fn as_ptr(&self) -> *const libc::c_char {
@@ -35,5 +42,17 @@ impl AsRef<str> for Name {
 impl std::fmt::Debug for Name {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.as_str().fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Name;
+
+    #[test]
+    fn c_reads_a_name_up_to_its_end_or_to_a_nul_inside_it() {
+        assert_eq!(Name::new("knight").as_c_str(), c"knight");
+        assert_eq!(Name::new("").as_c_str(), c"");
+        assert_eq!(Name::new("kni\0ght").as_c_str(), c"kni");
     }
 }

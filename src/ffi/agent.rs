@@ -150,10 +150,10 @@ pub unsafe extern "C" fn throng_world_tree_states(
     call(|| {
         let world = world.world()?;
         let found = world.tree_status(EntityId::from_bits(agent))?.states.into_iter().map(|state| throng_tree_state {
-            name: c_name(state.name),
+            name: state.c_name.as_ptr(),
             status: state.status.into(),
             task_count: state.tasks.len() as u32,
-            task_kinds: std::array::from_fn(|at| state.tasks.get(at).map_or(null(), |task| c_name(task.0))),
+            task_kinds: std::array::from_fn(|at| state.c_task_kinds.get(at).map_or(null(), |kind| kind.as_ptr())),
             task_statuses: std::array::from_fn(|at| {
                 state.tasks.get(at).map_or(throng_mask_status::Running, |task| task.1.into())
             }),
@@ -174,8 +174,8 @@ pub unsafe extern "C" fn throng_world_tree_transition(
         use throng_cause::{Condition, Event, Failure, Restart, Success};
         out!(transition, size).put(match world.world()?.tree_status(EntityId::from_bits(agent))?.last_transition {
             Some(last) => throng_tree_transition {
-                from: c_name(last.from),
-                to: c_name(last.to),
+                from: last.c_from.as_ptr(),
+                to: last.c_to.as_ptr(),
                 cause: [Success, Failure, Condition, Event, Restart][last.cause as usize - 1],
                 tick: last.tick,
             },

@@ -1,25 +1,43 @@
 //! Checks what C passes, before anything is done with it. The macros put each parameter's name in its message.
 
+use super::growth::{Extent, Growable};
 use super::handle::Handle;
 use crate::Result;
 use crate::error::{bail, ensure, error};
 use libc::c_char;
 use std::mem::MaybeUninit;
 
-fn check<T>(name: &str, pointer: *const T, count: usize, stride: usize) -> Result<()> {
+fn check_room<T>(name: &str, pointer: *const T, count: usize, stride: usize) -> Result<()> {
     ensure!(count == 0 || !pointer.is_null(), Argument, "`{name}` is null");
-    ensure!(pointer.is_aligned(), Argument, "`{name}` is not aligned for its type");
     ensure!((count as u128) * (stride as u128) < 1 << 40, Limit, "`{name}` cannot hold {count} items");
     Ok(())
 }
 
+/// Checks an array of a type that never grows.
+fn check<T>(name: &str, pointer: *const T, count: usize) -> Result<()> {
+    check_room(name, pointer, count, size_of::<T>())?;
+    ensure!(pointer.is_aligned(), Argument, "`{name}` is not aligned for its type");
+    Ok(())
+}
+
+/// Checks an array of structs that may be of an earlier release, and says how much of each there is.
+fn check_strided<T: Growable>(name: &str, pointer: *const T, count: usize, stride: usize) -> Result<Extent<T>> {
+    check_room(name, pointer, count, stride)?;
+    if count == 0 {
+        return Ok(Extent::WHOLE);
+    }
+    let extent = Extent::of_items(name, stride)?;
+    extent.check_aligned(name, pointer)?;
+    Ok(extent)
+}
+
 pub(super) unsafe fn slice<'a, T>(name: &str, pointer: *const T, count: usize) -> Result<&'a [T]> {
-    check(name, pointer, count, size_of::<T>())?;
+    check(name, pointer, count)?;
     Ok(if count == 0 { &[] } else { std::slice::from_raw_parts(pointer, count) })
 }
 
 pub(super) unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, count: usize) -> Result<&'a mut [T]> {
-    check(name, pointer, count, size_of::<T>())?;
+    check(name, pointer, count)?;
     Ok(if count == 0 { &mut [] } else { std::slice::from_raw_parts_mut(pointer, count) })
 }
 
@@ -29,22 +47,16 @@ pub(super) unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a 
     text.map_err(|cause| error!(Argument, "`{name}` is not UTF-8 at byte {}", cause.valid_up_to()))
 }
 
-/// The structs of an array whose items are `stride` bytes apart.
-pub(super) unsafe fn structs<'a, T: 'a>(
+/// The structs of an array whose items are `stride` bytes apart. The fields that an earlier release lacked are zero,
+/// so zero must be a value of each, and must mean what that release did.
+pub(super) unsafe fn structs<T: Growable>(
     name: &str,
     pointer: *const T,
     count: usize,
     stride: usize,
-) -> Result<impl ExactSizeIterator<Item = &'a T> + use<'a, T>> {
-    check(name, pointer, count, stride)?;
-    check_stride::<T>(name, count, stride)?;
-    Ok((0..count).map(move |index| &*pointer.byte_add(index * stride)))
-}
-
-fn check_stride<T>(name: &str, count: usize, stride: usize) -> Result<()> {
-    let sound = count == 0 || ((size_of::<T>()..1 << 16).contains(&stride) && stride.is_multiple_of(align_of::<T>()));
-    ensure!(sound, Buffer, "`{name}` has items of {stride} bytes; pass their sizeof, which is {}", size_of::<T>());
-    Ok(())
+) -> Result<impl ExactSizeIterator<Item = T> + use<T>> {
+    let extent = check_strided(name, pointer, count, stride)?;
+    Ok((0..count).map(move |index| extent.read(pointer.byte_add(index * stride), std::mem::zeroed())))
 }
 
 /// The choice that an enum from C stands for.
@@ -63,28 +75,36 @@ pub(super) fn number<E>(raw: MaybeUninit<E>) -> u32 {
     unsafe { std::mem::transmute_copy(&raw) }
 }
 
-/// Text that is stored with a closing NUL, as every [`Name`](crate::name::Name) and event name is.
-pub(super) fn c_name(name: &str) -> *const c_char {
-    name.as_ptr().cast()
+/// Where one result goes. It is checked before the work is done, and written after.
+pub(super) struct Out<T> {
+    pointer: *mut T,
+    extent: Extent<T>,
 }
 
-/// Where one result goes. It is checked before the work is done, and written after.
-pub(super) struct Out<T>(*mut T);
+impl<T: Copy> Out<T> {
+    pub unsafe fn new(name: &str, pointer: *mut T) -> Result<Self> {
+        check(name, pointer, 1)?;
+        Ok(Self { pointer, extent: Extent::WHOLE })
+    }
 
-impl<T> Out<T> {
-    pub unsafe fn new(name: &str, pointer: *mut T, size: usize) -> Result<Self> {
-        check(name, pointer, 1, 0).and(check_stride::<T>(name, 1, size)).map(|()| Self(pointer))
+    /// A struct that comes with its size.
+    pub unsafe fn sized(name: &str, pointer: *mut T, size: usize) -> Result<Self>
+    where
+        T: Growable,
+    {
+        Ok(Self { pointer, extent: check_strided(name, pointer, 1, size)? })
     }
 
     /// One that the caller may leave null.
     pub unsafe fn optional(name: &str, pointer: *mut T) -> Result<Self> {
-        check(name, pointer, 0, 0).map(|()| Self(pointer))
+        check(name, pointer, 0)?;
+        Ok(Self { pointer, extent: Extent::WHOLE })
     }
 
     pub fn put(&self, value: T) -> Result<()> {
-        if !self.0.is_null() {
+        if !self.pointer.is_null() {
             // SAFETY: it was checked when this was made.
-            unsafe { self.0.write(value) };
+            unsafe { self.extent.write(self.pointer, value) };
         }
         Ok(())
     }
@@ -102,19 +122,28 @@ pub(super) struct Items<T> {
     pointer: *mut T,
     capacity: usize,
     stride: usize,
+    extent: Extent<T>,
 }
 
-impl<T> Items<T> {
-    pub unsafe fn new(name: &str, pointer: *mut T, capacity: usize, stride: usize) -> Result<Self> {
-        check(name, pointer, capacity, stride).and(check_stride::<T>(name, capacity, stride))?;
-        Ok(Self { pointer, capacity, stride })
+impl<T: Copy> Items<T> {
+    pub unsafe fn new(name: &str, pointer: *mut T, capacity: usize) -> Result<Self> {
+        check(name, pointer, capacity)?;
+        Ok(Self { pointer, capacity, stride: size_of::<T>(), extent: Extent::WHOLE })
+    }
+
+    /// Structs that come with their stride.
+    pub unsafe fn strided(name: &str, pointer: *mut T, capacity: usize, stride: usize) -> Result<Self>
+    where
+        T: Growable,
+    {
+        Ok(Self { pointer, capacity, stride, extent: check_strided(name, pointer, capacity, stride)? })
     }
 
     /// Writes as many of `items` as there is room for.
     pub fn fill(&self, items: impl IntoIterator<Item = T>) -> Result<()> {
         for (index, item) in items.into_iter().take(self.capacity).enumerate() {
             // SAFETY: it was checked when this was made.
-            unsafe { self.pointer.byte_add(index * self.stride).write(item) };
+            unsafe { self.extent.write(self.pointer.byte_add(index * self.stride), item) };
         }
         Ok(())
     }
@@ -133,27 +162,34 @@ impl<T> Items<T> {
 }
 
 /// An option struct. Its first field is its size, so that later releases can add fields at its end.
-pub(super) trait Options: Copy {
+pub(super) trait Options: Growable {
     fn defaults() -> Self;
 
-    unsafe fn fill(pointer: *mut Self, size: usize) -> Result<()> {
-        let out = Out::new("options", pointer, size)?;
+    /// Hands these options to a caller whose struct has `size` bytes. Fields of a later release than ours are zeroed.
+    unsafe fn write_to(self, pointer: *mut Self, size: usize) -> Result<()> {
+        let out = Out::sized("options", pointer, size)?;
         pointer.cast::<u8>().write_bytes(0, size);
-        out.put(Self::defaults())?;
-        pointer.cast::<usize>().write(size);
+        out.put(self)?;
+        pointer.cast::<usize>().write_unaligned(size);
         Ok(())
     }
 
-    /// Null stands for the defaults.
+    unsafe fn fill(pointer: *mut Self, size: usize) -> Result<()> {
+        Self::defaults().write_to(pointer, size)
+    }
+
+    /// Null stands for the defaults, and so does each field that the caller's release lacked.
     unsafe fn from_c(pointer: *const Self) -> Result<Self> {
-        check("options", pointer, 0, 0)?;
         if pointer.is_null() {
             return Ok(Self::defaults());
         }
-        let (size, name) = (pointer.cast::<usize>().read(), std::any::type_name::<Self>().rsplit(':').next());
-        let sound = (size_of::<Self>()..1 << 16).contains(&size);
-        ensure!(sound, Argument, "the struct's size is {size}; start with {}_defaults()", name.unwrap_or_default());
-        Ok(pointer.read())
+        let size_field = pointer.cast::<usize>();
+        check("options", size_field, 1)?;
+        let size = size_field.read();
+        let Some(extent) = Extent::within(size) else {
+            bail!(Argument, "the struct's size is {size}; start with {}_defaults()", Self::NAME)
+        };
+        Ok(extent.read(pointer, Self::defaults()))
     }
 }
 
@@ -202,10 +238,10 @@ macro_rules! text_if_set {
 
 macro_rules! out {
     ($pointer:expr) => {
-        Out::new(stringify!($pointer), $pointer, $crate::ffi::args::pointee($pointer))?
+        Out::new(stringify!($pointer), $pointer)?
     };
     ($pointer:expr, $size:expr) => {
-        Out::new(stringify!($pointer), $pointer, $size)?
+        Out::sized(stringify!($pointer), $pointer, $size)?
     };
 }
 
@@ -217,13 +253,9 @@ macro_rules! optional {
 
 macro_rules! items {
     ($pointer:expr, $capacity:expr) => {
-        items!($pointer, $capacity, $crate::ffi::args::pointee($pointer))
+        Items::new(stringify!($pointer), $pointer, $capacity)?
     };
     ($pointer:expr, $capacity:expr, $stride:expr) => {
-        Items::new(stringify!($pointer), $pointer, $capacity, $stride)?
+        Items::strided(stringify!($pointer), $pointer, $capacity, $stride)?
     };
-}
-
-pub(super) fn pointee<T>(_: *mut T) -> usize {
-    size_of::<T>()
 }

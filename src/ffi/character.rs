@@ -188,7 +188,7 @@ pub unsafe extern "C" fn throng_character_create(
     character: *mut throng_character,
 ) -> throng_status {
     call(|| {
-        let joint = |joint: &throng_joint| {
+        let joint = |joint: throng_joint| {
             Ok(Joint {
                 name: text_if_set!(joint.name).unwrap_or_default(),
                 parent: index_if_set(joint.parent),
@@ -213,7 +213,7 @@ pub unsafe extern "C" fn throng_character_add_clip(
     clip: *mut u32,
 ) -> throng_status {
     call(|| {
-        let track = |track: &throng_track| {
+        let track = |track: throng_track| {
             Ok(Track {
                 joint: track.joint as usize,
                 channel: pick(

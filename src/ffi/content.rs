@@ -35,11 +35,13 @@ struct Reader(throng_read_fn, *mut c_void);
 
 impl Files for Reader {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
-        let (name, mut data, mut size) = (format!("{path}\0"), null(), 0);
+        let name = Name::new(path);
+        let mut data = null();
+        let mut size = 0;
         // SAFETY: the host gave this callback for this load, and has promised that the bytes last.
         unsafe {
             ensure!(
-                self.0.is_some_and(|read| read(self.1, c_name(&name), &mut data, &mut size)),
+                self.0.is_some_and(|read| read(self.1, name.as_ptr(), &mut data, &mut size)),
                 Io,
                 "cannot read {path}"
             );

@@ -1,6 +1,7 @@
 //! Evaluators, which advance and pose any number of machine instances in one call.
 
 use super::character::throng_plan;
+use super::growth::Growable;
 use super::handle::Exclusive;
 use super::machine::throng_machine_instance;
 use super::prelude::*;
@@ -81,6 +82,7 @@ pub struct throng_evaluate_options {
     pub root_motion: bool,
     pub constraints: *const throng_constraint,
     pub constraint_count: usize,
+    /// Set it to `sizeof(throng_constraint)`. The default is that of the first release, whatever the header.
     pub constraint_stride: usize,
 }
 
@@ -115,7 +117,8 @@ impl Options for throng_evaluate_options {
             root_motion: false,
             constraints: null(),
             constraint_count: 0,
-            constraint_stride: size_of::<throng_constraint>(),
+            // A caller of any release may leave this as it is, and nothing says how large its constraints are.
+            constraint_stride: throng_constraint::first_size(),
         }
     }
 }

@@ -176,7 +176,7 @@ pub unsafe extern "C" fn throng_latent_layout_create(
     call(|| {
         let defs = structs!(properties, count, stride)
             .enumerate()
-            .map(|(index, property)| def(property).map_err(|error| error.at(format_args!("property {index}"))));
+            .map(|(index, property)| def(&property).map_err(|error| error.at(format_args!("property {index}"))));
         out!(layout).create(LatentLayout::new(&defs.collect::<Result<Vec<_>>>()?)?)
     })
 }

@@ -24,7 +24,7 @@ pub extern "C" fn throng_abi_version() -> u32 {
 /// The release, such as "0.1.0". The text lasts as long as the library is loaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_version() -> *const c_char {
-    c_name(concat!(env!("CARGO_PKG_VERSION"), "\0"))
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
 /// The revision of the simulation's rules. Two builds give the same results exactly when they have the same one.

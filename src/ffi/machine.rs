@@ -84,19 +84,27 @@ pub struct throng_machine_tag {
 
 impl From<LayerStatus<'_>> for throng_layer_status {
     fn from(status: LayerStatus) -> Self {
-        let LayerStatus { state, name, time, in_transition, progress, entries, weight } = status;
-        Self { state: state as u32, name: c_name(name), time, in_transition, progress, entries: entries as u32, weight }
+        let LayerStatus { state, c_name, time, in_transition, progress, entries, weight, .. } = status;
+        Self {
+            state: state as u32,
+            name: c_name.as_ptr(),
+            time,
+            in_transition,
+            progress,
+            entries: entries as u32,
+            weight,
+        }
     }
 }
 
-fn names(machine: &Machine, list: MaybeUninit<throng_machine_list>, layer: u32) -> Result<(&'static str, Vec<&str>)> {
+fn names(machine: &Machine, list: MaybeUninit<throng_machine_list>, layer: u32) -> Result<(&'static str, Vec<&Name>)> {
     use throng_machine_list::*;
-    machine.layer(layer as usize)?;
+    let layer = machine.layer(layer as usize)?;
     Ok(match pick("the list", list, &[Parameters, Layers, States, Labels])? {
-        Parameters => ("parameter", machine.parameters().map(|parameter| parameter.0).collect()),
-        Layers => ("layer", machine.layers().collect()),
-        States => ("state", machine.states(layer as usize)?.collect()),
-        Labels => ("event or tag", machine.labels().collect()),
+        Parameters => ("parameter", machine.parameters.iter().map(|parameter| &parameter.name).collect()),
+        Layers => ("layer", machine.layers.iter().map(|layer| &layer.name).collect()),
+        States => ("state", layer.states.iter().map(|state| &state.name).collect()),
+        Labels => ("event or tag", machine.labels.iter().collect()),
     })
 }
 
@@ -139,7 +147,7 @@ pub unsafe extern "C" fn throng_machine_names(
 ) -> throng_status {
     call(|| {
         items!(names, capacity)
-            .put(out!(count), self::names(&**machine.read()?, list, layer)?.1.into_iter().map(c_name))
+            .put(out!(count), self::names(&**machine.read()?, list, layer)?.1.into_iter().map(Name::as_ptr))
     })
 }
 

@@ -79,7 +79,7 @@ fn from_c(status: MaybeUninit<throng_mask_status>) -> Result<Status> {
 }
 
 unsafe fn defs(groups: *const throng_mask_group, count: usize, stride: usize) -> Result<Vec<GroupDef>> {
-    let def = |(index, group): (usize, &throng_mask_group)| {
+    let def = |(index, group): (usize, throng_mask_group)| {
         let def = GroupDef::new(group.tasks, pick("a group's rule", group.rule, &[Rule::Any, Rule::All])?)
             .counting(!group.ignored)
             .named(text_if_set!(group.name).unwrap_or_default());

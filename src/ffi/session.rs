@@ -20,7 +20,7 @@ pub(super) struct Peer {
     session: Session,
     world: throng_world,
     packet: Vec<u8>,
-    reason: String,
+    reason: Name,
 }
 
 /// How a session runs. Guests take the input delay and the checksum interval from the leader.
@@ -212,7 +212,7 @@ pub unsafe extern "C" fn throng_session_create(
             session: Session::new(&mut *world.world_mut()?, options)?,
             world,
             packet: Vec::new(),
-            reason: String::new(),
+            reason: Name::new(""),
         })
     })
 }
@@ -294,8 +294,8 @@ pub unsafe extern "C" fn throng_session_next_event(
             Some(SessionEvent::Resynced { player, tick }) => (THRONG_SESSION_RESYNCED, player, tick, 0, none),
             Some(SessionEvent::Ended { reason }) => (THRONG_SESSION_ENDED, 0, 0, 0, reason),
         };
-        peer.reason = reason + "\0";
-        event.put(throng_session_event { kind, player, tick, parts, reason: c_name(&peer.reason) })
+        peer.reason = Name::new(&reason);
+        event.put(throng_session_event { kind, player, tick, parts, reason: peer.reason.as_ptr() })
     })
 }
 

@@ -107,7 +107,7 @@ impl From<TaskSettings> for throng_task_options {
             ..
         } = settings;
         Self {
-            size: size_of::<Self>(),
+            size: 0,
             lock: MaybeUninit::new(lock(settings.lock)),
             interruptible,
             stuck_speed,
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn throng_task_options_from_template(
     options: *mut throng_task_options,
     size: usize,
 ) -> throng_status {
-    call(|| out!(options, size).put(content.read()?.template(text!(key))?.into()))
+    call(|| throng_task_options::from(content.read()?.template(text!(key))?).write_to(options, size))
 }
 
 /// Sends agents to chase and attack a target. `task` gets the task's id, and may be null.

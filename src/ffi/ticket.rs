@@ -228,7 +228,7 @@ pub unsafe extern "C" fn throng_prefab_create(
             Some(_) => Reference::Prototype(reference.prototype),
             None => Reference::Outside(EntityId::from_bits(reference.outside)),
         };
-        let prototype = |prototype: &throng_prototype| {
+        let prototype = |prototype: throng_prototype| {
             Ok(Prototype {
                 payload: bytes!(prototype.payload, prototype.payload_size).into(),
                 references: slice!(prototype.references, prototype.reference_count).iter().map(reference).collect(),

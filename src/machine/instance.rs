@@ -6,6 +6,7 @@ use crate::error::item;
 use crate::value::Raw;
 use crate::{Result, Value, float_env, math};
 use smallvec::SmallVec;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 /// What a layer is playing.
@@ -26,6 +27,7 @@ pub struct LayerStatus<'a> {
     pub entries: usize,
     /// The layer's weight.
     pub weight: f32,
+    pub(crate) c_name: &'a CStr,
 }
 
 /// One entry of a layer's stack.
@@ -65,6 +67,7 @@ impl Machine {
             progress: uppers.last().map_or(1.0, |upper| upper.fade.amount),
             entries: uppers.len() + 1,
             weight: stack.base.weight,
+            c_name: states[usize::from(top.state)].name.as_c_str(),
         })
     }
 

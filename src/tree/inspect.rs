@@ -2,6 +2,7 @@
 
 use super::node::{Mind, Tree};
 use crate::mask::Status;
+use std::ffi::CStr;
 
 /// Why a transition was taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,8 @@ pub struct ActiveState<'a> {
     pub status: Status,
     /// Each task's kind, such as "wait", and its status.
     pub tasks: Vec<(&'static str, Status)>,
+    pub(crate) c_name: &'a CStr,
+    pub(crate) c_task_kinds: Vec<&'static CStr>,
 }
 
 /// The last change of an agent's leaf state.
@@ -41,6 +44,8 @@ pub struct LastTransition<'a> {
     pub cause: TransitionCause,
     /// The low 32 bits of the tick in which it happened.
     pub tick: u32,
+    pub(crate) c_from: &'a CStr,
+    pub(crate) c_to: &'a CStr,
 }
 
 /// An agent's tree as it stands. It is empty if the agent has no tree, or has not had a tick yet.
@@ -63,9 +68,15 @@ impl Tree {
                 .iter()
                 .zip(0..)
                 .map(|(task, at)| (task.kind.name().to_str().unwrap_or(""), node.group.task(mask, at)));
-            ActiveState { name: node.name.as_str(), status: node.group.status(mask), tasks: tasks.collect() }
+            ActiveState {
+                name: node.name.as_str(),
+                status: node.group.status(mask),
+                tasks: tasks.collect(),
+                c_name: node.name.as_c_str(),
+                c_task_kinds: node.tasks.iter().map(|task| task.kind.name()).collect(),
+            }
         };
-        let name = |leaf: u16| Some(self.nodes[usize::from(leaf).checked_sub(1)?].name.as_str());
+        let name = |leaf: u16| Some(&self.nodes[usize::from(leaf).checked_sub(1)?].name);
         let cause = [Success, Failure, Condition, Event]
             .into_iter()
             .find(|&cause| cause as u8 == mind.cause)
@@ -73,10 +84,12 @@ impl Tree {
         TreeStatus {
             states: self.path(mind).iter().map(state).collect(),
             last_transition: name(mind.left).zip(name(mind.leaf)).map(|(from, to)| LastTransition {
-                from,
-                to,
+                from: from.as_str(),
+                to: to.as_str(),
                 cause,
                 tick: mind.transition_tick,
+                c_from: from.as_c_str(),
+                c_to: to.as_c_str(),
             }),
         }
     }
