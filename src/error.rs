@@ -83,16 +83,26 @@ pub(crate) fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIte
 
 /// The tail of a message about a wrong name, starting with its own punctuation.
 pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    const COMPARED: usize = 4096;
+    let mut names = Vec::new();
+    for known in known.into_iter().take(COMPARED) {
+        names.push(known.as_ref().to_owned());
+    }
+    suggest_among(name, &names)
+}
+
+/// Apart from [`suggestion`], so that it is compiled once and not for each kind of list.
+#[cold]
+fn suggest_among(name: &str, known: &[String]) -> String {
     const LISTED: usize = 12;
-    let known: Vec<S> = known.into_iter().take(4096).collect();
     let fold = |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
     let wanted = fold(name);
-    let closest = known.iter().map(|k| (strsim::osa_distance(&wanted, &fold(k.as_ref())), k.as_ref())).min();
+    let closest = known.iter().map(|k| (strsim::osa_distance(&wanted, &fold(k)), k)).min();
     match closest {
         None => "; there are none".into(),
         Some((distance, best)) if distance <= wanted.len().div_ceil(3) => format!("; did you mean {best:?}?"),
         Some(_) => {
-            let listed: Vec<String> = known.iter().take(LISTED).map(|k| format!("{:?}", k.as_ref())).collect();
+            let listed: Vec<String> = known.iter().take(LISTED).map(|k| format!("{k:?}")).collect();
             format!("; expected one of {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" })
         }
     }

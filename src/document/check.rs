@@ -46,7 +46,7 @@ fn describe_type(name: &Json) -> Option<&'static str> {
     })
 }
 
-fn describe(value: &Json) -> String {
+pub(super) fn describe(value: &Json) -> String {
     match value {
         Json::Array(_) => "a list".into(),
         Json::Object(_) => "a table".into(),

@@ -4,6 +4,7 @@
 //! unknown keys and wrong types in one pass, and only then handed to serde.
 
 mod check;
+mod convert;
 mod json;
 mod property;
 mod toml;
@@ -101,15 +102,17 @@ impl Document {
 
     /// Converts a document that has been checked. If that fails after other problems, they are the cause.
     pub fn convert<T: serde::de::DeserializeOwned>(&self, report: &mut Report) -> Option<T> {
-        let converted = serde_path_to_error::deserialize(&self.value);
-        if let Err(cause) = &converted
-            && report.is_empty()
-        {
-            let step = |step: &serde_path_to_error::Segment| step.to_string().trim_matches(['[', ']']).to_owned();
-            let place = Place(cause.path().iter().map(step).collect());
-            report.note_all(self, Problems(vec![(Some(place), error!(Format, "{}", cause.inner()))]));
+        match convert::convert(&self.value) {
+            Ok(converted) => Some(converted),
+            Err(refusal) => {
+                if report.is_empty() {
+                    let mut problems = Problems::default();
+                    problems.add(&refusal.place, error!(Format, "{refusal}"));
+                    report.note_all(self, problems);
+                }
+                None
+            }
         }
-        converted.ok()
     }
 }
 

@@ -8,6 +8,7 @@ use crate::simd::dispatch;
 use crate::{Result, VectorWidth, float_env, limits, math};
 use fearless_simd::Simd;
 use glam::Mat4;
+use smallvec::SmallVec;
 use std::borrow::{Borrow, BorrowMut};
 use std::sync::Arc;
 
@@ -117,15 +118,19 @@ impl Evaluator {
         self.root_motion.clear();
         float_env::standard(|| {
             for (group, first) in instances.chunks_mut(GROUP).zip((0..).step_by(GROUP)) {
-                let cruised = dispatch!(self.level, simd => cruise(simd, group, step));
-                for (lane, instance) in group.iter_mut().enumerate() {
-                    self.advance_one(first + lane, instance.borrow_mut(), step, |layer| {
-                        cruised[layer] >> lane & 1 != 0
-                    });
-                }
+                let mut group: SmallVec<[&mut Instance; GROUP]> = group.iter_mut().map(I::borrow_mut).collect();
+                self.advance_group(first, &mut group, step);
             }
         });
         Ok(())
+    }
+
+    /// It is not generic, so its kernels are compiled once, with the library's optimisation and not the caller's.
+    fn advance_group(&mut self, first: usize, group: &mut [&mut Instance], step: Step) {
+        let cruised = dispatch!(self.level, simd => cruise(simd, group, step));
+        for (lane, instance) in group.iter_mut().enumerate() {
+            self.advance_one(first + lane, instance, step, |layer| cruised[layer] >> lane & 1 != 0);
+        }
     }
 
     fn advance_one(
@@ -194,17 +199,17 @@ impl Evaluator {
 
 /// Steps what only cruises in a group of instances of one machine. For each layer it returns a bit for each that did.
 #[inline(always)]
-fn cruise<S: Simd, I: BorrowMut<Instance>>(simd: S, group: &mut [I], step: Step) -> [u64; limits::LAYERS] {
-    let (mut done, first) = ([0; limits::LAYERS], group[0].borrow());
-    let alike = group.iter().all(|instance| Arc::ptr_eq(&instance.borrow().machine, &first.machine));
+fn cruise<S: Simd>(simd: S, group: &mut [&mut Instance], step: Step) -> [u64; limits::LAYERS] {
+    let (mut done, first) = ([0; limits::LAYERS], &*group[0]);
+    let alike = group.iter().all(|instance| Arc::ptr_eq(&instance.machine, &first.machine));
     if !alike || step.layer.is_some() || (step.root_motion && first.machine.has_root_motion) {
         return done;
     }
     for (layer, done) in done.iter_mut().enumerate().take(first.stacks.len()) {
-        let lanes: [&Instance; GROUP] = std::array::from_fn(|lane| group[lane.min(group.len() - 1)].borrow());
+        let lanes: [&Instance; GROUP] = std::array::from_fn(|lane| &*group[lane.min(group.len() - 1)]);
         let (bases, parameters) = (lanes.map(|lane| &lane.stacks[layer].base), lanes.map(|lane| &lane.parameters[..]));
         let cruised = lanes[0].machine.layers[layer].cruise(simd, bases, &parameters, step.seconds);
-        cruised.store(group.iter_mut().map(|instance| &mut instance.borrow_mut().stacks[layer].base));
+        cruised.store(group.iter_mut().map(|instance| &mut instance.stacks[layer].base));
         *done = cruised.lanes;
     }
     done

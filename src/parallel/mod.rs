@@ -46,6 +46,11 @@ impl Workers {
     }
 
     pub fn for_each<I: Iterator + Send>(&self, items: I, work: impl Fn(I::Item) + Sync) {
+        self.share_out(items, &work);
+    }
+
+    /// `work` is dynamic so that it is compiled once, and not for each place here that calls it. It may be a large kernel.
+    fn share_out<I: Iterator + Send>(&self, items: I, work: &(dyn Fn(I::Item) + Sync)) {
         if matches!(self, Self::Serial) || items.size_hint().1.is_some_and(|count| count <= 1) {
             return items.for_each(work);
         }
@@ -53,7 +58,7 @@ impl Workers {
         let panic = Mutex::new(None);
         let next = || lock(&items).next();
         let drain = || {
-            let all = || float_env::standard(|| std::iter::from_fn(next).for_each(&work));
+            let all = || float_env::standard(|| std::iter::from_fn(next).for_each(work));
             if let Err(payload) = catch_unwind(AssertUnwindSafe(all)) {
                 *lock(&panic) = Some(payload);
             }
