@@ -1,12 +1,16 @@
 //! Every other player's side: it takes the leader's snapshot and turns, and compares its checksums with the leader's.
 
-use super::link::Link;
+use super::link::{Link, Packet};
 use super::message::{self, Check, ToGuest, ToLeader};
 use super::{Common, SessionEvent};
-use crate::error::ensure;
+use crate::error::{bail, ensure};
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
+
+/// A leader of an earlier release refuses our packets, and cannot tell us so.
+const NEVER_ANSWERED: &str =
+    "the leader timed out with no answer: it is out of reach, or runs an earlier release of Throng";
 
 pub(super) struct Guest {
     pub link: Link,
@@ -18,10 +22,21 @@ pub(super) struct Guest {
 }
 
 impl Guest {
-    pub fn new() -> Self {
-        let mut link = Link::new(RandomState::new().hash_one(0) as u32);
+    pub fn new(packet_bytes: usize) -> Self {
+        let mut link = Link::new(RandomState::new().hash_one(0) as u32, packet_bytes);
         message::send(&mut link, &ToLeader::Hello { rules: RULES_REVISION });
         Self { link, own_checks: [].into(), leader_checks: [].into(), diverged: false, awaits_snapshot: true }
+    }
+
+    pub fn receive(&mut self, packet: Packet) -> Result<()> {
+        match packet {
+            Packet::Current(header, piece) if header.connection == self.link.connection => {
+                self.link.receive(&header, piece)
+            }
+            // It is for an earlier connection.
+            Packet::Current(..) => Ok(()),
+            Packet::Outdated(_) => bail!(Format, "the packet is from an earlier release of Throng"),
+        }
     }
 
     pub fn update(&mut self, common: &mut Common, world: &mut World) {
@@ -29,7 +44,7 @@ impl Guest {
             self.leave(common, &error.to_string());
         }
         if self.link.silence > common.options.timeout_seconds {
-            common.end("the leader timed out");
+            common.end(if self.link.answered { "the leader timed out" } else { NEVER_ANSWERED });
         }
     }
 

@@ -1,6 +1,6 @@
 //! Player 0's side: it admits guests, seals each turn once all input for it is in, and has the state that counts.
 
-use super::link::{Header, Link};
+use super::link::{Header, Link, OutdatedHeader, Packet};
 use super::message::{self, ToGuest, ToLeader, Turn};
 use super::{Common, SessionEvent};
 use crate::error::ensure;
@@ -11,8 +11,10 @@ use std::collections::{BTreeMap, VecDeque};
 const CATCH_UP_TICKS: u64 = 300;
 /// Closed connections whose stray packets are still told apart from a new player's.
 const REMEMBERED: usize = 1024;
+/// The most bytes, apart from its snapshot, that are kept for a guest who does not confirm them: two of the largest
+/// batches.
+const BACKLOG_BYTES: u64 = 2 * limits::COMMAND_BYTES as u64;
 
-#[derive(Default)]
 struct Member {
     link: Link,
     admitted: bool,
@@ -29,6 +31,8 @@ struct Member {
 pub(super) struct Leader {
     members: BTreeMap<u32, Member>,
     closed: VecDeque<u32>,
+    /// Packets that tell guests of an earlier release why they cannot join, by player.
+    refusals: BTreeMap<u32, Vec<u8>>,
     /// Ticks, players and commands that are in no turn yet.
     inputs: Vec<(u64, u32, Vec<u8>)>,
     sealed: u64,
@@ -43,8 +47,13 @@ impl Leader {
         self.members.iter_mut().map(|(&player, member)| (player, &mut member.link))
     }
 
+    pub fn next_packet(&mut self) -> Option<(u32, Vec<u8>)> {
+        let refusal = self.refusals.pop_first();
+        refusal.or_else(|| self.links().find_map(|(player, link)| Some((player, link.packet()?))))
+    }
+
     pub fn is_flushed(&self) -> bool {
-        self.members.values().all(|member| member.link.confirmed == member.link.written())
+        self.members.values().all(|member| member.link.is_flushed())
     }
 
     fn present(&self) -> impl Iterator<Item = (u32, &Member)> {
@@ -61,15 +70,36 @@ impl Leader {
         }
     }
 
-    pub fn receive(&mut self, common: &mut Common, player: u32, header: Header, piece: &[u8]) -> Result<()> {
+    pub fn receive(&mut self, common: &mut Common, player: u32, packet: Packet) -> Result<()> {
+        match packet {
+            Packet::Current(header, piece) => self.receive_piece(common, player, &header, piece),
+            Packet::Outdated(header) => {
+                self.refuse_outdated(common, player, &header);
+                Ok(())
+            }
+        }
+    }
+
+    fn refuse_outdated(&mut self, common: &mut Common, player: u32, header: &OutdatedHeader) {
+        if let Some(goodbye) = header.goodbye() {
+            self.refusals.insert(player, goodbye);
+        }
+        if !self.closed.contains(&header.connection) {
+            self.forget(common, player, "it connected again");
+            self.remember_closed(header.connection);
+            common.events.push_back(SessionEvent::Disconnected { player, reason: OutdatedHeader::REASON.into() });
+        }
+    }
+
+    fn receive_piece(&mut self, common: &mut Common, player: u32, header: &Header, piece: &[u8]) -> Result<()> {
         if let Some(member) = self.members.get_mut(&player).filter(|own| own.link.connection == header.connection) {
             return member.link.receive(header, piece);
         }
-        if header.offset == 0 && header.confirmed == 0 && !common.ended && !self.closed.contains(&header.connection) {
-            let mut link = Link::new(header.connection);
+        if header.is_opening() && !common.ended && !self.closed.contains(&header.connection) {
+            let mut link = Link::new(header.connection, common.options.packet_bytes);
             link.receive(header, piece)?;
             self.forget(common, player, "it connected again");
-            self.members.insert(player, Member { link, ..Member::default() });
+            self.members.insert(player, Member::new(link));
         }
         Ok(())
     }
@@ -84,8 +114,16 @@ impl Leader {
 
     fn forget(&mut self, common: &mut Common, player: u32, reason: &str) {
         self.dismiss(common, player, reason);
-        self.closed.extend(self.members.remove(&player).map(|member| member.link.connection));
-        self.closed.drain(..self.closed.len().saturating_sub(REMEMBERED));
+        if let Some(member) = self.members.remove(&player) {
+            self.remember_closed(member.link.connection);
+        }
+    }
+
+    fn remember_closed(&mut self, connection: u32) {
+        if self.closed.len() == REMEMBERED {
+            self.closed.pop_front();
+        }
+        self.closed.push_back(connection);
     }
 
     pub fn update(&mut self, common: &mut Common, world: &mut World) {
@@ -93,8 +131,11 @@ impl Leader {
             if let Err(error) = self.listen(common, world, player) {
                 self.dismiss(common, player, &error.to_string());
             }
-            if self.members[&player].link.silence > common.options.timeout_seconds {
+            let member = &self.members[&player];
+            if member.link.silence > common.options.timeout_seconds {
                 self.forget(common, player, "it timed out");
+            } else if member.backlog() > BACKLOG_BYTES {
+                self.forget(common, player, "it fell too far behind");
             }
         }
         self.seal(common);
@@ -123,7 +164,7 @@ impl Leader {
                     Command::decode(&commands)?;
                     member.promised = tick + 1;
                     let grace = if tick >= self.sealed { 0 } else { CATCH_UP_TICKS };
-                    if member.link.confirmed >= member.snapshot_end {
+                    if member.has_snapshot() {
                         member.awaited_from = Some(member.awaited_from.unwrap_or(u64::MAX).min(self.sealed + grace));
                     }
                     self.input(tick, player, commands);
@@ -132,7 +173,7 @@ impl Leader {
                     common.events.push_back(SessionEvent::Diverged { player, tick, parts });
                 }
                 ToLeader::WantSnapshot => {
-                    ensure!(member.link.confirmed >= member.snapshot_end, Format, "it asked for two snapshots at once");
+                    ensure!(member.has_snapshot(), Format, "it asked for two snapshots at once");
                     member.send_snapshot(common, world)?;
                     common.events.push_back(SessionEvent::Resynced { player, tick: world.tick() });
                 }
@@ -170,6 +211,19 @@ impl Leader {
 }
 
 impl Member {
+    fn new(link: Link) -> Self {
+        Self { link, admitted: false, gone: false, promised: 0, awaited_from: None, snapshot_end: 0 }
+    }
+
+    fn has_snapshot(&self) -> bool {
+        self.link.confirmed() >= self.snapshot_end
+    }
+
+    /// The bytes after its snapshot that it has not confirmed.
+    fn backlog(&self) -> u64 {
+        self.link.written() - self.link.confirmed().max(self.snapshot_end)
+    }
+
     fn send_snapshot(&mut self, common: &Common, world: &mut World) -> Result<()> {
         let (input_delay, checksum_interval) = (common.options.input_delay, common.options.checksum_interval);
         message::send(&mut self.link, &ToGuest::Snapshot { bytes: world.save()?, input_delay, checksum_interval });

@@ -93,7 +93,7 @@ impl Session {
         world.set_lockstep(true);
         let (role, promised) = match options.player {
             0 => (Role::Leader(Leader::new(world.tick())), world.tick() + u64::from(options.input_delay)),
-            _ => (Role::Guest(Guest::new()), 0),
+            _ => (Role::Guest(Guest::new(options.packet_bytes)), 0),
         };
         let common = Common { options, promised, ..Common::default() };
         Ok(Self { common, role, pending: Vec::new(), pending_bytes: 0, players: 0, clock: None })
@@ -113,13 +113,10 @@ impl Session {
     /// Takes a packet that a player sent. A corrupt one is an error and changes nothing.
     pub fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()> {
         check_player(from)?;
-        let (header, piece) = link::parse(packet)?;
+        let packet = link::parse(packet)?;
         match &mut self.role {
-            Role::Leader(leader) if from != 0 => leader.receive(&mut self.common, from, header, piece),
-            Role::Guest(guest) if from == 0 && header.connection == guest.link.connection => {
-                guest.link.receive(header, piece)
-            }
-            Role::Guest(_) if from == 0 => Ok(()),
+            Role::Leader(leader) if from != 0 => leader.receive(&mut self.common, from, packet),
+            Role::Guest(guest) if from == 0 => guest.receive(packet),
             _ => bail!(Argument, "player {} takes no packets from player {from}", self.common.options.player),
         }
     }
@@ -194,11 +191,10 @@ impl Session {
 
     /// The next packet to send, and the player that it is for. Take them all at the end of each frame.
     pub fn next_packet(&mut self) -> Option<(u32, Vec<u8>)> {
-        let SessionOptions { packet_bytes, timeout_seconds, .. } = self.common.options;
         match &mut self.role {
-            Role::Leader(leader) => leader.links().find_map(|(to, link)| Some((to, link.packet(packet_bytes)?))),
-            Role::Guest(guest) if guest.link.silence > timeout_seconds => None,
-            Role::Guest(guest) => Some((0, guest.link.packet(packet_bytes)?)),
+            Role::Leader(leader) => leader.next_packet(),
+            Role::Guest(guest) if guest.link.silence > self.common.options.timeout_seconds => None,
+            Role::Guest(guest) => Some((0, guest.link.packet()?)),
         }
     }
 
@@ -235,9 +231,7 @@ impl Session {
     pub fn is_flushed(&self) -> bool {
         match &self.role {
             Role::Leader(leader) => leader.is_flushed(),
-            Role::Guest(Guest { link, .. }) => {
-                link.confirmed == link.written() || link.silence > self.common.options.timeout_seconds
-            }
+            Role::Guest(Guest { link, .. }) => link.is_flushed() || link.silence > self.common.options.timeout_seconds,
         }
     }
 

@@ -2,6 +2,7 @@
 
 #[path = "../common/crowd.rs"]
 mod crowd;
+mod network;
 mod support;
 
 mod allocation;
@@ -13,6 +14,7 @@ mod docs;
 mod drawing;
 mod fuzzed;
 mod ground;
+mod joining;
 mod lockstep;
 mod models;
 mod motion;

@@ -1,0 +1,126 @@
+//! A packet's bytes: a version, postcard for its [`Header`], a piece of the stream, and the low four bytes of the XXH3
+//! of all that.
+
+use crate::error::{bail, error};
+use crate::{Result, math};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u8 = 2;
+/// The version that Throng 0.1 speaks.
+const FIRST_VERSION: u8 = 1;
+/// The most bytes of a packet that are neither stream nor [`Receipt::arrived`]: the version, a 32-bit and four 64-bit
+/// numbers at their longest, a length and the checksum.
+const OVERHEAD_BYTES: usize = 1 + 5 + 4 * 10 + 1 + 4;
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::lockstep) struct Header {
+    /// Tells a player's connection from that player's earlier ones.
+    pub connection: u32,
+    /// Counts the packets that carry a piece. A piece that is sent again gets a new number.
+    pub(super) number: u64,
+    /// Where the piece lies in the stream.
+    pub(super) offset: u64,
+    pub(super) receipt: Receipt,
+}
+
+impl Header {
+    /// Whether it could be a connection's first packet.
+    pub fn is_opening(&self) -> bool {
+        self.offset == 0 && self.receipt.confirmed == 0
+    }
+}
+
+/// What a packet's sender has received.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Receipt {
+    /// The bytes of the stream that have arrived with no gap.
+    pub confirmed: u64,
+    /// One more than the highest number of a packet that has arrived, or 0.
+    pub next_number: u64,
+    /// A bit for each packet that has arrived, from the highest number down. It is empty while the stream has no gap.
+    pub arrived: Vec<u8>,
+}
+
+impl Receipt {
+    /// Whether `arrived` has this packet's bit.
+    pub fn lists(&self, number: u64) -> bool {
+        let Some(bit) = self.next_number.checked_sub(number + 1) else { return false };
+        let byte = usize::try_from(bit / 8).ok().and_then(|index| self.arrived.get(index));
+        byte.is_some_and(|byte| byte >> (bit % 8) & 1 != 0)
+    }
+}
+
+pub(in crate::lockstep) enum Packet<'a> {
+    Current(Header, &'a [u8]),
+    Outdated(OutdatedHeader),
+}
+
+/// The header of the first version, which is read only to tell its sender why it cannot join.
+#[derive(Serialize, Deserialize)]
+pub(in crate::lockstep) struct OutdatedHeader {
+    pub connection: u32,
+    confirmed: u64,
+    offset: u64,
+}
+
+impl OutdatedHeader {
+    pub const REASON: &str = "the leader runs a later release of Throng than the guest; both need the same one";
+
+    /// The goodbye, as the first version spells it, unless the guest already has it.
+    pub fn goodbye(&self) -> Option<Vec<u8>> {
+        /// The position of `Goodbye` among the first version's messages.
+        const GOODBYE: u8 = 4;
+        if self.confirmed > 0 {
+            return None;
+        }
+        let message = postcard::to_stdvec(&(GOODBYE, Self::REASON)).ok()?;
+        let header = Self { connection: self.connection, confirmed: 0, offset: 0 };
+        let mut packet = postcard::to_extend(&header, vec![FIRST_VERSION]).ok()?;
+        packet.extend((message.len() as u32).to_le_bytes());
+        packet.extend(message);
+        Some(seal(packet))
+    }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (math::hash(0, bytes) as u32).to_le_bytes()
+}
+
+fn seal(mut packet: Vec<u8>) -> Vec<u8> {
+    packet.extend(checksum(&packet));
+    packet
+}
+
+/// The bytes of stream that fit beside `receipt` in a packet of `size` bytes.
+pub(super) fn room(size: usize, receipt: &Receipt) -> u64 {
+    (size - OVERHEAD_BYTES - receipt.arrived.len()) as u64
+}
+
+pub(super) fn build(header: &Header, piece: &[u8]) -> Vec<u8> {
+    let mut packet = Vec::with_capacity(OVERHEAD_BYTES + header.receipt.arrived.len() + piece.len());
+    packet.push(VERSION);
+    // A header has a known length, which is all that the encoding needs.
+    let mut packet = postcard::to_extend(header, packet).unwrap_or_default();
+    packet.extend_from_slice(piece);
+    seal(packet)
+}
+
+pub(in crate::lockstep) fn parse(packet: &[u8]) -> Result<Packet<'_>> {
+    let corrupt = || error!(Format, "the packet is truncated or corrupt");
+    let Some((sealed, sum)) = packet.split_last_chunk() else { return Err(corrupt()) };
+    if checksum(sealed) != *sum {
+        return Err(corrupt());
+    }
+    let (&version, body) = sealed.split_first().ok_or_else(corrupt)?;
+    match version {
+        VERSION => {
+            let (header, piece) = postcard::take_from_bytes(body).map_err(|_| corrupt())?;
+            Ok(Packet::Current(header, piece))
+        }
+        FIRST_VERSION => {
+            let (header, _) = postcard::take_from_bytes(body).map_err(|_| corrupt())?;
+            Ok(Packet::Outdated(header))
+        }
+        _ => bail!(Format, "the packet has version {version}, and this release speaks version {VERSION}"),
+    }
+}
