@@ -15,6 +15,12 @@ pub trait Files {
     fn escapes(&self, _path: &str, _folder: &str) -> bool {
         false
     }
+
+    /// One path for all the ways in which links to folders lead to a file. `None` if there is no such file, or if this
+    /// source has no links.
+    fn real_path(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 /// The file system.
@@ -37,22 +43,46 @@ impl Files for Disk {
         let real = |path: &str| std::fs::canonicalize(if path.is_empty() { "." } else { path });
         matches!((real(path), real(folder)), (Ok(path), Ok(folder)) if !path.starts_with(&folder))
     }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        let (folder, name) = path.split_at(folder(path).len());
+        let real = std::fs::canonicalize(if folder.is_empty() { "." } else { folder }).ok()?.join(name);
+        if !real.exists() {
+            return None;
+        }
+        real.into_os_string().into_string().ok()
+    }
 }
 
 /// Files held in memory, by path.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MemoryFiles(BTreeMap<String, Vec<u8>>);
 
+/// Starts the key of a link. The link's path follows as it was spelled, and its bytes are the path that it leads to.
+const LINK: &str = "link:";
+
 impl MemoryFiles {
     /// Adds a file, or replaces it.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.0.insert(normalize(path), bytes.into());
     }
+
+    /// Makes one spelling of a path lead to another file.
+    pub(crate) fn link(&mut self, path: &str, target: &str) {
+        self.0.insert(format!("{LINK}{path}"), target.into());
+    }
+
+    fn follow(&self, path: &str) -> String {
+        match self.0.get(&format!("{LINK}{path}")) {
+            Some(target) => normalize(&String::from_utf8_lossy(target)),
+            None => normalize(path),
+        }
+    }
 }
 
 impl Files for MemoryFiles {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
-        let Some(bytes) = self.0.get(&normalize(path)) else {
+        let Some(bytes) = self.0.get(&self.follow(path)) else {
             bail!(
                 Io,
                 "cannot read {path}: it is not among the files given{}",
@@ -61,6 +91,10 @@ impl Files for MemoryFiles {
         };
         check_size(path, bytes.len(), limit)?;
         Ok(bytes.clone())
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        Some(self.follow(path)).filter(|real| self.0.contains_key(real))
     }
 }
 
@@ -99,8 +133,16 @@ pub(crate) fn folder(file: &str) -> &str {
 }
 
 /// The file that `path` means when it is written in `file`.
-pub(crate) fn beside(file: &str, path: &str) -> String {
-    normalize(&if is_absolute(path) { path.into() } else { format!("{}{path}", folder(file)) })
+///
+/// After a link to a folder, `..` leads up from where the link points, as it does for the operating system. If there is
+/// no such file, it leads up from the link itself.
+pub(crate) fn beside(files: &dyn Files, file: &str, path: &str) -> String {
+    let joined = if is_absolute(path) { path.into() } else { format!("{}{path}", folder(file)) };
+    let plain = normalize(&joined);
+    match files.real_path(&joined.replace('\\', "/")) {
+        Some(real) if files.real_path(&plain).as_ref() != Some(&real) => real,
+        _ => plain,
+    }
 }
 
 /// The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and any line ending.

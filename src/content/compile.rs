@@ -158,7 +158,7 @@ impl CharacterDef {
         if let Some(path) = &options.character_file {
             return Character::load_from(files, path, options.gltf).map_err(|error| problems.add_placed(error)).ok();
         }
-        let beside = |path: &str| files::beside(document.file(&place), path);
+        let beside = |path: &str| files::beside(files, document.file(&place), path);
         let file = self
             .file
             .as_deref()

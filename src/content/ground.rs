@@ -81,7 +81,7 @@ impl GroundDef {
             }
             (None, None, Some(map), None) => problems.check(
                 &place.of("map"),
-                Ground::load_map(files, &files::beside(document.file(&place), map), self.origin, cell_size),
+                Ground::load_map(files, &files::beside(files, document.file(&place), map), self.origin, cell_size),
             )?,
             (None, None, None, Some(mesh)) => {
                 let usual = MeshOptions::default();

@@ -66,16 +66,37 @@ impl Bundle {
     }
 }
 
-/// Keeps a copy of each file that is read.
-struct Keeper<'a>(&'a dyn Files, RefCell<MemoryFiles>);
+/// Keeps a copy of each file that is read, and of each link that leads to one.
+struct Keeper<'a> {
+    source: &'a dyn Files,
+    kept: RefCell<MemoryFiles>,
+    /// The path under which each file is kept, by its real path. A real path says where the game is installed, so a
+    /// save has one only where nothing else leads to the file.
+    spellings: RefCell<BTreeMap<String, String>>,
+}
 
 impl Files for Keeper<'_> {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
-        builtin::read(self.0, path, limit).inspect(|bytes| self.1.borrow_mut().insert(path, bytes.clone()))
+        let bytes = builtin::read(self.source, path, limit)?;
+        let spelling = self.real_path(path);
+        self.kept.borrow_mut().insert(spelling.as_deref().unwrap_or(path), bytes.clone());
+        Ok(bytes)
     }
 
     fn escapes(&self, path: &str, folder: &str) -> bool {
-        self.0.escapes(path, folder)
+        self.source.escapes(path, folder)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        let real = self.source.real_path(path)?;
+        let plain = files::normalize(path);
+        let plain_leads_there = self.source.real_path(&plain).as_ref() == Some(&real);
+        let first = if plain_leads_there { plain.clone() } else { files::normalize(&real) };
+        let spelling = self.spellings.borrow_mut().entry(real).or_insert(first).clone();
+        if spelling != plain {
+            self.kept.borrow_mut().link(path, &spelling);
+        }
+        Some(spelling)
     }
 }
 
@@ -108,7 +129,7 @@ struct Loader<'a> {
 }
 
 pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Result<Content> {
-    let keeper = Keeper(files, RefCell::default());
+    let keeper = Keeper { source: files, kept: RefCell::default(), spellings: RefCell::default() };
     let schema = schemars::schema_for!(ContentDef).to_value();
     let mut loader = Loader {
         files: &keeper,
@@ -133,7 +154,7 @@ pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Resu
         (ground.origin(), ground.cell_size(), ground.size(), cells, heights)
     };
     content.bundle = options.characters.is_empty().then(|| Bundle {
-        files: keeper.1.into_inner(),
+        files: keeper.kept.into_inner(),
         path: path.into(),
         agents: options.agents,
         map: options.map.clone(),
@@ -168,7 +189,7 @@ impl Loader<'_> {
     /// Fails if the file cannot be read. All that is wrong within it goes into the report.
     fn read(&mut self, path: &str) -> Result<()> {
         let bytes = self.files.read(path, limits::CONTENT_BYTES)?;
-        self.seen.push(files::normalize(path));
+        self.seen.push(self.identity(path));
         let mut document = match Document::parse(path, &bytes) {
             Ok(document) => document,
             Err(error) => {
@@ -179,11 +200,11 @@ impl Loader<'_> {
         };
         document.check(&self.schema, &mut self.report);
         let mut problems = Problems::default();
-        self.including.push(files::normalize(path));
+        self.including.push(self.identity(path));
         for (index, name) in
             OneOrMany::deserialize(&document.value["include"]).unwrap_or_default().as_slice().iter().enumerate()
         {
-            let included = self.include(&files::beside(path, name));
+            let included = self.include(&files::beside(self.files, path, name));
             self.incomplete |= problems.check(&Place::default().of("include").of(index), included).is_none();
         }
         self.including.pop();
@@ -192,14 +213,20 @@ impl Loader<'_> {
         Ok(())
     }
 
+    /// What is the same for all paths of one file.
+    fn identity(&self, path: &str) -> String {
+        self.files.real_path(path).unwrap_or_else(|| files::normalize(path))
+    }
+
     fn include(&mut self, path: &str) -> Result<()> {
-        if let Some(start) = self.including.iter().position(|open| open == path) {
+        let identity = self.identity(path);
+        if let Some(start) = self.including.iter().position(|open| *open == identity) {
             Err(error!(
                 Format,
                 "these files include each other in a cycle: {} includes {path}",
                 self.including[start..].join(" includes ")
             ))
-        } else if self.seen.iter().any(|seen| seen == path) {
+        } else if self.seen.contains(&identity) {
             Ok(())
         } else if self.including.len() >= limits::INCLUDE_DEPTH {
             Err(error!(Limit, "includes may be nested at most {} deep", limits::INCLUDE_DEPTH))

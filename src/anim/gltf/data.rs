@@ -39,7 +39,7 @@ impl File<'_> {
             return decoded.map_err(|cause| error!(Format, "its data URI is broken: {cause}"));
         }
         let fetch = |relative: &str| {
-            let path = files::beside(self.path, relative);
+            let path = files::beside(self.files, self.path, relative);
             let outside = files::is_absolute(relative)
                 || files::normalize(relative).split('/').next() == Some("..")
                 || self.files.escapes(&path, files::folder(self.path));
