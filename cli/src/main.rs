@@ -2,6 +2,8 @@
 
 mod character;
 mod check;
+mod destination;
+mod interrupt;
 mod mesh;
 mod output;
 mod path;

@@ -1,6 +1,7 @@
 //! `throng crowd-mesh`: rewrites a character as a static mesh that carries its skinning in texture coordinates, for an
 //! engine whose instanced meshes have no bones. Materials and images stay as they are.
 
+use crate::destination::Destinations;
 use crate::{output, source};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
@@ -90,6 +91,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     options.hide.iter().try_for_each(|name| character.skeleton().find(name).map(drop))?;
     let converted = convert(&source::read_stored(&options.file)?, &options.hide)
         .with_context(|| format!("cannot convert {}", options.file))?;
-    output::Pending::new(&options.out)?.finish(&converted)?;
+    Destinations::sparing(vec![options.file.clone()]).add("the mesh", &options.out)?.write(&converted)?;
     output::print(format!("wrote {}, for {} bindings", options.out, character.skeleton().bindings().len()))
 }

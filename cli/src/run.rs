@@ -1,8 +1,9 @@
 //! `throng run`: plays a scenario, standing in for the host, and reports on it.
 
-use crate::output::{self, Pending};
+use crate::destination::{Destination, Destinations};
+use crate::output;
 use crate::picture::Story;
-use crate::source::{self, Changes};
+use crate::source::{self, Changes, Inputs};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
@@ -50,10 +51,10 @@ impl Options {
         Self { picture: Some("battle.png".into()), ..Self::default() }
     }
 
-    fn world(&self) -> Result<World> {
+    fn world(&self, inputs: &Inputs) -> Result<World> {
         let mut options = self.processor.world_options();
         options.seed = self.seed;
-        let content = || self.changes.load(self.scenario.as_deref().unwrap_or("battle"));
+        let content = || self.changes.load_from(inputs, self.scenario.as_deref().unwrap_or("battle"));
         let Some(path) = &self.load else { return Ok(World::new(&content()?, &options)?) };
         let given = (self.scenario.is_some() || self.changes.any()).then(content).transpose()?;
         let (_, world) =
@@ -65,6 +66,24 @@ impl Options {
         );
         Ok(world)
     }
+
+    fn outputs(&self, inputs: &Inputs) -> Result<Outputs> {
+        let mut destinations = Destinations::sparing(inputs.paths());
+        let save = destinations.add_optional("--save", &self.save)?;
+        // A save may take the place of the one that it goes on from, but nothing else may.
+        if let Some(loaded) = &self.load {
+            destinations.spare(loaded);
+        }
+        let record = destinations.add_optional("--record", &self.record)?;
+        let picture = destinations.add_optional("--picture", &self.picture)?;
+        Ok(Outputs { picture, record, save })
+    }
+}
+
+struct Outputs {
+    picture: Option<Destination>,
+    record: Option<Destination>,
+    save: Option<Destination>,
 }
 
 /// The agents that a game would move itself. Here each goes where it wants to.
@@ -109,17 +128,16 @@ impl Measures {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let mut world = options.world()?;
+    let inputs = Inputs::default();
+    let mut world = options.world(&inputs)?;
     let name = options.scenario.as_ref().or(options.load.as_ref()).map_or("battle", String::as_str);
     let (agents, last_tick) =
         world.content().scenario_size().with_context(|| format!("{name} has no [scenario] to play"))?;
-    let [picture, record, save] =
-        [&options.picture, &options.record, &options.save].map(|path| path.as_deref().map(Pending::new).transpose());
-    let (picture, record, save) = (picture?, record?, save?);
+    let Outputs { picture, record, save } = options.outputs(&inputs)?;
     let mut recording = None;
     if let Some(file) = record {
         world.start_recording();
-        recording = Some(file.finish(&world.take_recording()?)?);
+        recording = Some(file.write(&world.take_recording()?)?);
     }
     let mut append = |bytes: Vec<u8>| {
         recording.as_mut().map_or(Ok(()), |file| file.write_all(&bytes)).context("cannot write the replay")
@@ -159,8 +177,12 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if options.record.is_some() {
         append(world.finish_recording()?)?;
     }
-    save.map(|file| file.finish(&world.save_with_content()?)).transpose()?;
-    picture.map(|file| file.finish(&story.png(&world)?)).transpose()?;
+    if let Some(file) = save {
+        file.write(&world.save_with_content()?)?;
+    }
+    if let Some(file) = picture {
+        file.write(&story.png(&world)?)?;
+    }
     let report = report(&world, agents, measures, options)?;
     output::print(if options.json { report.to_string() } else { describe(&report, &world, options)? })
 }

@@ -2,10 +2,37 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 use throng::files::{Disk, Files};
 use throng::{Content, LoadOptions, limits};
+
+/// The disk, with a list of the files that were read from it.
+#[derive(Default)]
+pub struct Inputs(RefCell<Vec<String>>);
+
+impl Inputs {
+    pub fn paths(&self) -> Vec<String> {
+        self.0.borrow().clone()
+    }
+}
+
+impl Files for Inputs {
+    fn read(&self, path: &str, limit: usize) -> throng::Result<Vec<u8>> {
+        let bytes = Disk.read(path, limit)?;
+        self.0.borrow_mut().push(path.into());
+        Ok(bytes)
+    }
+
+    fn escapes(&self, path: &str, folder: &str) -> bool {
+        Disk.escapes(path, folder)
+    }
+
+    fn real_path(&self, path: &str) -> Option<String> {
+        Disk.real_path(path)
+    }
+}
 
 /// What can be changed about content as it is loaded.
 #[derive(Args, Default)]
@@ -28,9 +55,15 @@ impl Changes {
 
     /// Loads a file, or the built-in scenario of that name.
     pub fn load(&self, name: &str) -> Result<Arc<Content>> {
+        self.load_from(&Disk, name)
+    }
+
+    pub fn load_from(&self, files: &dyn Files, name: &str) -> Result<Arc<Content>> {
         let mut options = LoadOptions::default();
-        (options.agents, options.map, options.character_file) = (self.agents, self.map.clone(), self.character.clone());
-        Ok(Content::load_from(&Disk, &resolve(name)?, &options)?)
+        options.agents = self.agents;
+        options.map = self.map.clone();
+        options.character_file = self.character.clone();
+        Ok(Content::load_from(files, &resolve(name)?, &options)?)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `throng` program, as scripts use it.
 
+mod files;
+
 use serde_json::Value as Json;
 use std::process::{Command, Output};
 use tempfile::TempDir;
@@ -17,6 +19,25 @@ fn json(folder: &TempDir, line: &str) -> Json {
     let output = throng(folder, &format!("{line} --json"));
     serde_json::from_slice(&output.stdout)
         .unwrap_or_else(|_| panic!("{line}: {}", String::from_utf8_lossy(&output.stderr)))
+}
+
+/// The message of a command that must fail.
+#[track_caller]
+fn refusal(folder: &TempDir, line: &str) -> String {
+    let output = throng(folder, line);
+    assert_eq!(output.status.code(), Some(1), "{line}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// A new folder with these files in it.
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
 }
 
 #[test]
@@ -67,7 +88,7 @@ fn pose_inspect_and_bench_take_a_clip_by_name_or_index() {
 
 #[test]
 fn a_crowd_mesh_carries_each_vertexs_bindings_and_weights() {
-    let (folder, original) = (TempDir::new().unwrap(), include_bytes!("../../content/figure.glb"));
+    let (folder, original) = (TempDir::new().unwrap(), include_bytes!("../../../content/figure.glb"));
     std::fs::write(folder.path().join("in.glb"), original).unwrap();
     assert!(throng(&folder, "crowd-mesh in.glb out.glb").status.success());
     let (before, after) =
