@@ -186,11 +186,12 @@ enum {
 // What happened. Each kind says what the fields of its throng_event hold. Later releases may add kinds.
 typedef uint32_t throng_event_kind;
 enum {
-    // A ticket's request ended. `id` is the ticket, `request` the request, and `details` the prototypes.
+    // A ticket's request ended. `id` is the ticket, `request` the request, and `details` the prototypes. The first
+    // `despawned` agents are gone.
     THRONG_EVENT_TICKET,
     // A task took its agents. In every task event, `id` is the task, `request` its tag and `name` its template.
     THRONG_EVENT_TASK_START,
-    // Agents failed their task. `details` holds a throng_fail for each.
+    // Agents failed their task. `details` holds each `throng_fail`.
     THRONG_EVENT_TASK_FAIL,
     // Agents turned to other targets, in `others`, and are still in their task.
     THRONG_EVENT_TASK_INTERRUPT,
@@ -210,20 +211,23 @@ enum {
     THRONG_EVENT_HEAL,
     // Agents were killed by `others`, and began to die.
     THRONG_EVENT_DEATH,
-    // Agents finished dying or were removed, and are gone.
+    // Agents finished dying, and are gone.
     THRONG_EVENT_REMOVED,
     // Agents' trees sent the event `name` to `others`, with `values`.
     THRONG_EVENT_TREE,
-    // Agents began the host task `name`, with `values` and `others` as arguments. `details` holds the tokens to finish with.
+    // Agents began the host task `name`, with `values` and `others` as arguments. `details` holds the tokens to finish
+    // with.
     THRONG_EVENT_HOST_TASK,
     // Agents left the host task `name` before it was finished. `details` holds its tokens.
     THRONG_EVENT_HOST_TASK_CANCELLED,
-    // Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the state.
+    // Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the
+    // state.
     THRONG_EVENT_ANIMATION,
-    // A submitted order made the "ticket", "task" or "obstacle" `id`, as `name` says. `request` is its player.
+    // A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says
+    // which.
     THRONG_EVENT_CREATED,
-    // A submitted order was refused. `request` is its player, and `name` the reason. `id` is the tag of a task that it
-    // would have made, THRONG_NONE for a ticket, or 0.
+    // A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
+    // task that it would have made, all ones for a ticket, or 0.
     THRONG_EVENT_REFUSED,
 };
 
@@ -1452,12 +1456,14 @@ throng_status throng_task_options_defaults(throng_task_options *options, size_t 
 throng_status throng_task_options_from_template(throng_content content, const char *key, throng_task_options *options,
     size_t size);
 
-// Sends agents to chase and attack a target. `task` gets the task's id, and may be null.
+// Makes a chase-and-attack task.
+// `task` gets the task's id, and may be null.
 // Exclusive: world.
 throng_status throng_task_chase(throng_world world, const throng_entity *agents, size_t count, throng_entity target,
     const throng_task_options *options, uint32_t *task);
 
-// Sends agents to one point each, or to spread out around a single one. `task` gets the task's id, and may be null.
+// Makes a move-to task. A group that is sent to one point spreads out around it.
+// `task` gets the task's id, and may be null.
 // Exclusive: world.
 throng_status throng_task_move_to(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *points, size_t point_count, const throng_task_options *options, uint32_t *task);
@@ -1769,12 +1775,12 @@ throng_status throng_ground_height(throng_ground ground, float x, float z, float
 // Agents that are gone are left out. A list beside the agents has one item for each, or one for all.
 // ---------------------------------------------------------------------------------------------------------------------
 
-// Takes health. `source` may be 0.
+// Takes health. `source` may be nobody.
 // Exclusive: world.
 throng_status throng_world_damage(throng_world world, const throng_entity *agents, size_t count, const float *amounts,
     size_t amount_count, throng_entity source);
 
-// Gives health, up to each unit's maximum. `source` may be 0.
+// Gives health, up to each unit's maximum.
 // Exclusive: world.
 throng_status throng_world_heal(throng_world world, const throng_entity *agents, size_t count, const float *amounts,
     size_t amount_count, throng_entity source);
@@ -1793,7 +1799,7 @@ throng_status throng_world_shove(throng_world world, const throng_entity *agents
 // Exclusive: world.
 throng_status throng_world_remove(throng_world world, const throng_entity *agents, size_t count);
 
-// Moves agents, and turns them if there are yaws.
+// Moves agents. `yaws` may be empty.
 // Exclusive: world.
 throng_status throng_world_set_positions(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *positions, size_t position_count, const float *yaws, size_t yaw_count);
@@ -1820,11 +1826,6 @@ throng_status throng_world_set_world_variable(throng_world world, const char *na
 // Exclusive: world.
 throng_status throng_world_send_event(throng_world world, const throng_entity *agents, size_t count, const char *name);
 
-// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
-// Exclusive: world.
-throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
-    const uint32_t *tokens, bool success);
-
 // Plays a state of the agents' machines.
 // Exclusive: world.
 throng_status throng_world_play(throng_world world, const throng_entity *agents, size_t count, uint32_t layer,
@@ -1840,17 +1841,22 @@ throng_status throng_world_set_parameter(throng_world world, const throng_entity
 throng_status throng_world_set_layer_weight(throng_world world, const throng_entity *agents, size_t count,
     uint32_t layer, float weight);
 
-// Blocks part of the ground. `obstacle` gets its id, and may be null.
-// Exclusive: world.
-throng_status throng_world_add_obstacle(throng_world world, throng_shape shape, bool blocks_sight, uint32_t *obstacle);
-
-// Frees that ground again.
+// Frees it again.
 // Exclusive: world.
 throng_status throng_world_remove_obstacle(throng_world world, uint32_t obstacle);
 
 // Says whether `team` attacks `other`.
 // Exclusive: world.
 throng_status throng_world_set_hostile(throng_world world, uint32_t team, uint32_t other, bool hostile);
+
+// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
+// Exclusive: world.
+throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
+    const uint32_t *tokens, bool success);
+
+// Blocks part of the ground. `obstacle` gets its id, and may be null.
+// Exclusive: world.
+throng_status throng_world_add_obstacle(throng_world world, throng_shape shape, bool blocks_sight, uint32_t *obstacle);
 
 // Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
 // Exclusive: world.

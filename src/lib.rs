@@ -24,6 +24,7 @@
 //!
 //! Units are metres, seconds and radians. Y is up and the axes are right-handed, as in glTF.
 #![warn(missing_docs)]
+#![cfg_attr(test, allow(dead_code, unused_imports, unused_macros, reason = "unit tests leave the C API out"))]
 
 pub mod anim;
 pub mod expr;

@@ -3,6 +3,11 @@
 #[path = "common/native.rs"]
 mod native;
 
+// Its tests run here, as building the cxx bridge for them would build the library a second time.
+#[path = "../bindings/src/guard.rs"]
+#[allow(dead_code)]
+mod cxx_guard;
+
 use native::run;
 
 macro_rules! blocks {
@@ -32,6 +37,11 @@ blocks!(
 #[test]
 fn the_world_harness_passes() {
     run("tests/c/world.c", &[]);
+}
+
+#[test]
+fn every_order_of_the_cpp_header_has_its_effect() {
+    run("tests/c/orders.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
 }
 
 #[test]

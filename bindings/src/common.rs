@@ -58,6 +58,10 @@ pub fn ids(agents: &[u64]) -> &[EntityId] {
     bytemuck::cast_slice(agents)
 }
 
+pub fn triples(points: &[Vec3]) -> Vec<[f32; 3]> {
+    points.iter().map(|&point| point.into()).collect()
+}
+
 impl From<Vec3> for [f32; 3] {
     fn from(Vec3 { x, y, z }: Vec3) -> Self {
         [x, y, z]

@@ -1,6 +1,7 @@
 //! Latent properties, fed by expressions.
 
 use crate::common::Value;
+use crate::guard::{Guarded, guard};
 use ffi::{Handle, Input, Property};
 use throng::Result;
 use throng::latent::{LatentInstance, LatentLayout, PropertyDef};
@@ -44,60 +45,72 @@ mod ffi {
         #[Self = "Latent"]
         fn create(properties: &[Property]) -> Result<Box<Latent>>;
         /// An instance of the same layout that has had no snapshot.
-        fn sibling(&self) -> Box<Latent>;
+        fn sibling(&self) -> Result<Box<Latent>>;
         fn handle(&self, property: usize) -> Result<Handle>;
         fn snapshot(&mut self, frozen: bool, expressions: &Expressions, inputs: &[Value]) -> Result<()>;
         fn read(&self, property: usize) -> Result<Value>;
     }
 }
 
-struct Expressions(throng::expr::Expressions);
+struct Expressions(Guarded<throng::expr::Expressions>);
 
 impl Expressions {
     fn create(inputs: &[Input], sources: &[&str]) -> Result<Box<Self>> {
-        let inputs =
-            inputs.iter().map(|input| Ok((input.name.as_str(), input.kind.get()?))).collect::<Result<Vec<_>>>()?;
-        Ok(Self(throng::expr::Expressions::new(&inputs, sources)?).into())
+        guard(|| {
+            let inputs =
+                inputs.iter().map(|input| Ok((input.name.as_str(), input.kind.get()?))).collect::<Result<Vec<_>>>()?;
+            Ok(Box::new(Self(Guarded::new(throng::expr::Expressions::new(&inputs, sources)?))))
+        })
     }
 }
 
-struct Latent(LatentInstance);
+impl Property {
+    fn get(&self) -> Result<PropertyDef> {
+        Ok(match u32::try_from(self.slot) {
+            Ok(slot) if self.can_freeze => PropertyDef::latent(self.value.kind.get()?, slot).freezable(),
+            Ok(slot) => PropertyDef::latent(self.value.kind.get()?, slot),
+            Err(_) => PropertyDef::inline(self.value.get()?),
+        })
+    }
+}
+
+struct Latent(Guarded<LatentInstance>);
 
 impl Latent {
-    fn create(properties: &[Property]) -> Result<Box<Self>> {
-        let def = |own: &Property| {
-            Ok(match u32::try_from(own.slot) {
-                Ok(slot) if own.can_freeze => PropertyDef::latent(own.value.kind.get()?, slot).freezable(),
-                Ok(slot) => PropertyDef::latent(own.value.kind.get()?, slot),
-                Err(_) => PropertyDef::inline(own.value.get()?),
-            })
-        };
-        Ok(Self(LatentInstance::new(&LatentLayout::new(&properties.iter().map(def).collect::<Result<Vec<_>>>()?)?))
-            .into())
+    fn boxed(instance: LatentInstance) -> Box<Self> {
+        Box::new(Self(Guarded::new(instance)))
     }
 
-    fn sibling(&self) -> Box<Self> {
-        Self(LatentInstance::new(self.0.layout())).into()
+    fn create(properties: &[Property]) -> Result<Box<Self>> {
+        guard(|| {
+            let defs = properties.iter().map(Property::get).collect::<Result<Vec<_>>>()?;
+            Ok(Self::boxed(LatentInstance::new(&LatentLayout::new(&defs)?)))
+        })
+    }
+
+    fn sibling(&self) -> Result<Box<Self>> {
+        self.0.read(|instance| Ok(Self::boxed(LatentInstance::new(instance.layout()))))
     }
 
     fn handle(&self, property: usize) -> Result<Handle> {
-        let handle = self.0.layout().handle(property)?;
-        Ok(Handle {
-            index: handle.slot().map_or(-1, |slot| slot as i32),
-            offset: handle.offset().unwrap_or(0),
-            can_freeze: handle.can_freeze(),
+        self.0.read(|instance| {
+            let handle = instance.layout().handle(property)?;
+            Ok(Handle {
+                index: handle.slot().map_or(-1, |slot| slot as i32),
+                offset: handle.offset().unwrap_or(0),
+                can_freeze: handle.can_freeze(),
+            })
         })
     }
 
     fn snapshot(&mut self, frozen: bool, expressions: &Expressions, inputs: &[Value]) -> Result<()> {
-        expressions.0.snapshot(
-            &mut self.0,
-            frozen,
-            &inputs.iter().map(|input| input.get()).collect::<Result<Vec<_>>>()?,
-        )
+        self.0.write(|instance| {
+            let inputs = inputs.iter().map(|input| input.get()).collect::<Result<Vec<_>>>()?;
+            expressions.0.get()?.snapshot(instance, frozen, &inputs)
+        })
     }
 
     fn read(&self, property: usize) -> Result<Value> {
-        self.0.value(property).map(Value::from)
+        self.0.read(|instance| instance.value(property).map(Value::from))
     }
 }

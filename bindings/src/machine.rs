@@ -1,11 +1,12 @@
 //! Characters, pose plans and animation machines.
 
 use crate::common::{Value, Vec3, pick};
+use crate::guard::{Guarded, guard};
 use ffi::{AnimationEvent, LayerStatus, PoseFormat, RootMotion};
 use std::sync::Arc;
-use throng::Result;
 use throng::anim::{self, MatrixLayout::*, PoseFormat::*, PosePlan};
 use throng::machine::{self, Evaluator, Instance, Step};
+use throng::{Error, ErrorKind, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -46,7 +47,7 @@ mod ffi {
     extern "Rust" {
         type Plan;
         /// The floats in one pose.
-        fn floats(&self) -> usize;
+        fn floats(&self) -> Result<usize>;
     }
 
     extern "Rust" {
@@ -70,14 +71,14 @@ mod ffi {
         fn status(&mut self, instance: usize, layer: usize) -> Result<LayerStatus>;
         fn advance(&mut self, seconds: f32) -> Result<Vec<AnimationEvent>>;
         /// Each instance's, in the last step.
-        fn root_motion(&self) -> Vec<RootMotion>;
+        fn root_motion(&self) -> Result<Vec<RootMotion>>;
         fn pose(&mut self, plan: &Plan, out: &mut [f32]) -> Result<()>;
         fn capture(&mut self, instance: usize) -> Result<Vec<u8>>;
         fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()>;
     }
 }
 
-pub struct Plan(pub PosePlan);
+pub struct Plan(pub Guarded<PosePlan>);
 
 // SAFETY: this is the type that the bridge above declares under this name.
 unsafe impl cxx::ExternType for Plan {
@@ -86,101 +87,122 @@ unsafe impl cxx::ExternType for Plan {
 }
 
 impl Plan {
-    fn floats(&self) -> usize {
-        self.0.floats()
+    fn floats(&self) -> Result<usize> {
+        self.0.read(|plan| Ok(plan.floats()))
     }
 }
 
-struct Character(anim::Character);
+struct Character(Guarded<anim::Character>);
 
 impl Character {
     fn load(path: &str) -> Result<Box<Self>> {
-        Ok(Self(anim::Character::load(path)?).into())
+        guard(|| Ok(Box::new(Self(Guarded::new(anim::Character::load(path)?)))))
     }
 
     fn find_joint(&self, name: &str) -> Result<usize> {
-        self.0.skeleton().find(name)
+        self.0.read(|character| character.skeleton().find(name))
     }
 
     fn plan(&self, format: PoseFormat, joints: &[usize]) -> Result<Box<Plan>> {
-        let format = pick(
-            "pose format",
-            format.repr,
-            &[Local, Model(Columns4x4), Model(Rows3x4), Skinning(Columns4x4), Skinning(Rows3x4)],
-        )?;
-        Ok(Plan(if joints.is_empty() {
-            PosePlan::new(self.0.skeleton(), format)
-        } else {
-            PosePlan::subset(self.0.skeleton(), format, joints)?
+        self.0.read(|character| {
+            let formats = [Local, Model(Columns4x4), Model(Rows3x4), Skinning(Columns4x4), Skinning(Rows3x4)];
+            let format = pick("pose format", format.repr, &formats)?;
+            let plan = if joints.is_empty() {
+                PosePlan::new(character.skeleton(), format)
+            } else {
+                PosePlan::subset(character.skeleton(), format, joints)?
+            };
+            Ok(Box::new(Plan(Guarded::new(plan))))
         })
-        .into())
     }
 }
 
-struct Machines {
+struct Batch {
     machine: Arc<machine::Machine>,
     instances: Vec<Instance>,
     evaluator: Evaluator,
 }
 
-impl Machines {
-    fn create(character: &Character, name: &str, definition: &str, count: usize) -> Result<Box<Self>> {
-        let machine = machine::Machine::new(&character.0, name, definition.as_bytes())?;
-        Ok(Self { instances: vec![Instance::new(&machine); count], machine, evaluator: Evaluator::default() }.into())
+impl Batch {
+    fn new(machine: Arc<machine::Machine>, count: usize) -> Result<Self> {
+        let mut instances = Vec::new();
+        if instances.try_reserve_exact(count).is_err() {
+            return Err(Error::new(ErrorKind::Limit, format!("there is no memory for {count} instances")));
+        }
+        instances.resize(count, Instance::new(&machine));
+        Ok(Self { machine, instances, evaluator: Evaluator::default() })
     }
 
     fn at(&mut self, instance: usize) -> Result<&mut Instance> {
-        self.instances.get_mut(instance).ok_or_else(|| {
-            throng::Error::new(throng::ErrorKind::Argument, format!("instance {instance} is out of range"))
+        let out_of_range = || Error::new(ErrorKind::Argument, format!("instance {instance} is out of range"));
+        self.instances.get_mut(instance).ok_or_else(out_of_range)
+    }
+}
+
+struct Machines(Guarded<Batch>);
+
+impl Machines {
+    fn create(character: &Character, name: &str, definition: &str, count: usize) -> Result<Box<Self>> {
+        guard(|| {
+            let machine = machine::Machine::new(character.0.get()?, name, definition.as_bytes())?;
+            Ok(Box::new(Self(Guarded::new(Batch::new(machine, count)?))))
         })
     }
 
     fn set_parameter(&mut self, instance: usize, name: &str, value: Value) -> Result<()> {
-        let parameter = self.machine.find_parameter(name)?;
-        self.at(instance)?.set_parameter(parameter, value.get()?)
+        self.0.write(|batch| {
+            let parameter = batch.machine.find_parameter(name)?;
+            batch.at(instance)?.set_parameter(parameter, value.get()?)
+        })
     }
 
     fn set_layer_weight(&mut self, instance: usize, layer: usize, weight: f32) -> Result<()> {
-        self.at(instance)?.set_layer_weight(layer, weight)
+        self.0.write(|batch| batch.at(instance)?.set_layer_weight(layer, weight))
     }
 
     fn play(&mut self, instance: usize, layer: usize, state: &str, crossfade: f32, offset: f32) -> Result<()> {
-        self.at(instance)?.play_named(layer, state, crossfade, offset)
+        self.0.write(|batch| batch.at(instance)?.play_named(layer, state, crossfade, offset))
     }
 
     fn status(&mut self, instance: usize, layer: usize) -> Result<LayerStatus> {
-        let own = self.at(instance)?.status(layer)?;
-        Ok(LayerStatus { state: own.name.into(), time: own.time, progress: own.progress, entries: own.entries })
+        self.0.write(|batch| {
+            let own = batch.at(instance)?.status(layer)?;
+            Ok(LayerStatus { state: own.name.into(), time: own.time, progress: own.progress, entries: own.entries })
+        })
     }
 
     fn advance(&mut self, seconds: f32) -> Result<Vec<AnimationEvent>> {
-        self.evaluator.advance(&mut self.instances, Step::new(seconds).with_root_motion())?;
-        let event = |own: &machine::Event| AnimationEvent {
-            instance: own.instance,
-            name: self.machine.labels().nth(own.label).unwrap_or_default().into(),
-            layer: own.layer,
-            weight: own.weight,
-        };
-        Ok(self.evaluator.events().iter().map(event).collect())
+        self.0.write(|batch| {
+            batch.evaluator.advance(&mut batch.instances, Step::new(seconds).with_root_motion())?;
+            let event = |own: &machine::Event| AnimationEvent {
+                instance: own.instance,
+                name: batch.machine.labels().nth(own.label).unwrap_or_default().into(),
+                layer: own.layer,
+                weight: own.weight,
+            };
+            Ok(batch.evaluator.events().iter().map(event).collect())
+        })
     }
 
-    fn root_motion(&self) -> Vec<RootMotion> {
-        self.evaluator
-            .root_motion()
-            .iter()
-            .map(|own| RootMotion { translation: Vec3::from(own.translation), rotation: own.rotation })
-            .collect()
+    fn root_motion(&self) -> Result<Vec<RootMotion>> {
+        self.0.read(|batch| {
+            let motion = |own: &machine::RootMotion| RootMotion {
+                translation: Vec3::from(own.translation),
+                rotation: own.rotation,
+            };
+            Ok(batch.evaluator.root_motion().iter().map(motion).collect())
+        })
     }
 
     fn pose(&mut self, plan: &Plan, out: &mut [f32]) -> Result<()> {
-        self.evaluator.pose(&self.instances, &plan.0, &[], out)
+        self.0.write(|batch| batch.evaluator.pose(&batch.instances, plan.0.get()?, &[], out))
     }
 
     fn capture(&mut self, instance: usize) -> Result<Vec<u8>> {
-        Ok(self.at(instance)?.capture())
+        self.0.write(|batch| Ok(batch.at(instance)?.capture()))
     }
 
     fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()> {
-        self.at(instance)?.apply(state)
+        self.0.write(|batch| batch.at(instance)?.apply(state))
     }
 }

@@ -1,6 +1,7 @@
 //! Completion masks.
 
 use crate::common::pick;
+use crate::guard::{Guarded, guard};
 use ffi::{Group, Status};
 use throng::Result;
 use throng::mask::{GroupDef, MaskLayout, Rule, Status::*};
@@ -28,16 +29,16 @@ mod ffi {
         #[Self = "Mask"]
         fn create(groups: &[Group]) -> Result<Box<Mask>>;
         /// It shares this one's layout.
-        fn copy(&self) -> Box<Mask>;
+        fn copy(&self) -> Result<Box<Mask>>;
         fn set_task(&mut self, group: usize, task: u32, status: Status) -> Result<()>;
         fn task(&self, group: usize, task: u32) -> Result<Status>;
         fn set_group(&mut self, group: usize, status: Status) -> Result<()>;
         fn group(&self, group: usize) -> Result<Status>;
-        fn words(&mut self) -> &mut [u32];
+        fn words(&mut self) -> Result<&mut [u32]>;
     }
 }
 
-struct Mask(throng::mask::Mask);
+struct Mask(Guarded<throng::mask::Mask>);
 
 impl Status {
     fn get(self) -> Result<throng::mask::Status> {
@@ -45,37 +46,44 @@ impl Status {
     }
 }
 
+fn layout(groups: &[Group]) -> Result<MaskLayout> {
+    let def = |(index, own): (usize, &Group)| {
+        let def = GroupDef::new(own.tasks, if own.all { Rule::All } else { Rule::Any }).counting(!own.ignored);
+        if index == 0 { def } else { def.under(own.parent) }
+    };
+    MaskLayout::tree(&Vec::from_iter(groups.iter().enumerate().map(def)))
+}
+
 impl Mask {
-    fn create(groups: &[Group]) -> Result<Box<Self>> {
-        let def = |(index, own): (usize, &Group)| {
-            let def = GroupDef::new(own.tasks, if own.all { Rule::All } else { Rule::Any }).counting(!own.ignored);
-            if index == 0 { def } else { def.under(own.parent) }
-        };
-        Ok(Self(throng::mask::Mask::new(&MaskLayout::tree(&Vec::from_iter(groups.iter().enumerate().map(def)))?))
-            .into())
+    fn boxed(mask: throng::mask::Mask) -> Box<Self> {
+        Box::new(Self(Guarded::new(mask)))
     }
 
-    fn copy(&self) -> Box<Self> {
-        Self(self.0.clone()).into()
+    fn create(groups: &[Group]) -> Result<Box<Self>> {
+        guard(|| Ok(Self::boxed(throng::mask::Mask::new(&layout(groups)?))))
+    }
+
+    fn copy(&self) -> Result<Box<Self>> {
+        self.0.read(|mask| Ok(Self::boxed(mask.clone())))
     }
 
     fn set_task(&mut self, group: usize, task: u32, status: Status) -> Result<()> {
-        self.0.set_task(group, task, status.get()?)
+        self.0.write(|mask| mask.set_task(group, task, status.get()?))
     }
 
     fn task(&self, group: usize, task: u32) -> Result<Status> {
-        Ok(Status { repr: self.0.task(group, task)? as u8 })
+        self.0.read(|mask| Ok(Status { repr: mask.task(group, task)? as u8 }))
     }
 
     fn set_group(&mut self, group: usize, status: Status) -> Result<()> {
-        self.0.set_group(group, status.get()?)
+        self.0.write(|mask| mask.set_group(group, status.get()?))
     }
 
     fn group(&self, group: usize) -> Result<Status> {
-        Ok(Status { repr: self.0.group_status(group)? as u8 })
+        self.0.read(|mask| Ok(Status { repr: mask.group_status(group)? as u8 }))
     }
 
-    fn words(&mut self) -> &mut [u32] {
-        self.0.words_mut()
+    fn words(&mut self) -> Result<&mut [u32]> {
+        self.0.write(|mask| Ok(mask.words_mut()))
     }
 }

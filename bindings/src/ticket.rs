@@ -1,9 +1,10 @@
 //! Tickets for a host's own entities.
 
 use crate::common::RequestKind;
+use crate::guard::{Guarded, guard};
 use ffi::{Prototype, Spawned, TicketEvent};
 use throng::ticket::{self, Priority, Reference, Request};
-use throng::{EntityId, Result};
+use throng::{EntityId, Error, ErrorKind, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -39,8 +40,8 @@ mod ffi {
     extern "Rust" {
         /// One reference to a ticket, which any thread may use. Each request returns its id.
         type Ticket;
-        fn retain(&self) -> Box<Ticket>;
-        fn id(&self) -> u32;
+        fn retain(&self) -> Result<Box<Ticket>>;
+        fn id(&self) -> Result<u32>;
         /// For the requests that need nothing more.
         fn request(&self, kind: RequestKind, urgent: bool) -> Result<u32>;
         fn spawn(&self, indices: &[u32], fresh_map: bool, urgent: bool) -> Result<u32>;
@@ -51,10 +52,10 @@ mod ffi {
     extern "Rust" {
         type Spawner;
         #[Self = "Spawner"]
-        fn create() -> Box<Spawner>;
+        fn create() -> Result<Box<Spawner>>;
         fn create_ticket(&mut self, prefab: &[Prototype]) -> Result<Box<Ticket>>;
         /// Runs requests until `budget` entities have come or gone, or with 0 all of them.
-        fn process(&mut self, budget: usize) -> Vec<TicketEvent>;
+        fn process(&mut self, budget: usize) -> Result<Vec<TicketEvent>>;
         fn entity(&self, entity: u64) -> Result<Spawned>;
         fn remove(&mut self, entity: u64) -> Result<()>;
     }
@@ -68,66 +69,58 @@ fn prefab(prototypes: &[Prototype]) -> Result<ticket::Prefab> {
     ticket::Prefab::new(prototypes.iter().map(prototype).collect())
 }
 
-struct Ticket(ticket::SpawnerTicket);
+fn send(ticket: &ticket::SpawnerTicket, request: Request<ticket::Prefab, ()>, urgent: bool) -> Result<u32> {
+    Ok(ticket.request(request, if urgent { Priority::High } else { Priority::Regular })?.0)
+}
 
-impl Ticket {
-    fn send(&self, request: Request<ticket::Prefab, ()>, urgent: bool) -> Result<u32> {
-        Ok(self.0.request(request, if urgent { Priority::High } else { Priority::Regular })?.0)
-    }
-
-    fn retain(&self) -> Box<Self> {
-        Self(self.0.clone()).into()
-    }
-
-    fn id(&self) -> u32 {
-        self.0.id().0
-    }
-
-    fn request(&self, kind: RequestKind, urgent: bool) -> Result<u32> {
-        let request = match kind {
-            RequestKind::SpawnAll => Request::SpawnAll(()),
-            RequestKind::DespawnAll => Request::DespawnAll,
-            RequestKind::List => Request::List,
-            RequestKind::Claim => Request::Claim,
-            RequestKind::Barrier => Request::Barrier,
-            _ => {
-                return Err(throng::Error::new(
-                    throng::ErrorKind::Argument,
-                    "this kind of request needs more: use its own method",
-                ));
-            }
-        };
-        self.send(request, urgent)
-    }
-
-    fn spawn(&self, indices: &[u32], fresh_map: bool, urgent: bool) -> Result<u32> {
-        self.send(Request::SpawnIndices { indices: indices.into(), fresh_map, placement: () }, urgent)
-    }
-
-    fn despawn(&self, entity: u64, urgent: bool) -> Result<u32> {
-        self.send(Request::Despawn(EntityId::from_bits(entity)), urgent)
-    }
-
-    fn reload(&self, prototypes: &[Prototype], urgent: bool) -> Result<u32> {
-        self.send(Request::Reload(prefab(prototypes)?), urgent)
+fn plain_request(kind: RequestKind) -> Result<Request<ticket::Prefab, ()>> {
+    match kind {
+        RequestKind::SpawnAll => Ok(Request::SpawnAll(())),
+        RequestKind::DespawnAll => Ok(Request::DespawnAll),
+        RequestKind::List => Ok(Request::List),
+        RequestKind::Claim => Ok(Request::Claim),
+        RequestKind::Barrier => Ok(Request::Barrier),
+        _ => Err(Error::new(ErrorKind::Argument, "this kind of request needs more: use its own method")),
     }
 }
 
-#[derive(Default)]
-struct Spawner(ticket::Spawner);
+struct Ticket(Guarded<ticket::SpawnerTicket>);
 
-impl Spawner {
-    fn create() -> Box<Self> {
-        Box::default()
+impl Ticket {
+    fn boxed(ticket: ticket::SpawnerTicket) -> Box<Self> {
+        Box::new(Self(Guarded::new(ticket)))
     }
 
-    fn create_ticket(&mut self, prototypes: &[Prototype]) -> Result<Box<Ticket>> {
-        Ok(Ticket(self.0.create_ticket(&prefab(prototypes)?)?).into())
+    fn retain(&self) -> Result<Box<Self>> {
+        self.0.read(|ticket| Ok(Self::boxed(ticket.clone())))
     }
 
-    fn process(&mut self, budget: usize) -> Vec<TicketEvent> {
-        self.0.process(Some(budget).filter(|&budget| budget > 0));
-        let event = |own: &ticket::TicketEvent| TicketEvent {
+    fn id(&self) -> Result<u32> {
+        self.0.read(|ticket| Ok(ticket.id().0))
+    }
+
+    fn request(&self, kind: RequestKind, urgent: bool) -> Result<u32> {
+        self.0.read(|ticket| send(ticket, plain_request(kind)?, urgent))
+    }
+
+    fn spawn(&self, indices: &[u32], fresh_map: bool, urgent: bool) -> Result<u32> {
+        self.0.read(|ticket| {
+            send(ticket, Request::SpawnIndices { indices: indices.into(), fresh_map, placement: () }, urgent)
+        })
+    }
+
+    fn despawn(&self, entity: u64, urgent: bool) -> Result<u32> {
+        self.0.read(|ticket| send(ticket, Request::Despawn(EntityId::from_bits(entity)), urgent))
+    }
+
+    fn reload(&self, prototypes: &[Prototype], urgent: bool) -> Result<u32> {
+        self.0.read(|ticket| send(ticket, Request::Reload(prefab(prototypes)?), urgent))
+    }
+}
+
+impl From<&ticket::TicketEvent> for TicketEvent {
+    fn from(own: &ticket::TicketEvent) -> Self {
+        Self {
             ticket: own.ticket.0,
             request: own.request.0,
             kind: RequestKind { repr: own.kind as u8 },
@@ -135,21 +128,42 @@ impl Spawner {
             entities: bytemuck::cast_slice(&own.entities).into(),
             prototypes: own.prototypes.clone(),
             despawned: own.despawned,
-        };
-        self.0.events().iter().map(event).collect()
+        }
+    }
+}
+
+struct Spawner(Guarded<ticket::Spawner>);
+
+impl Spawner {
+    fn create() -> Result<Box<Self>> {
+        guard(|| Ok(Box::new(Self(Guarded::new(ticket::Spawner::default())))))
+    }
+
+    fn create_ticket(&mut self, prototypes: &[Prototype]) -> Result<Box<Ticket>> {
+        self.0.write(|spawner| Ok(Ticket::boxed(spawner.create_ticket(&prefab(prototypes)?)?)))
+    }
+
+    fn process(&mut self, budget: usize) -> Result<Vec<TicketEvent>> {
+        self.0.write(|spawner| {
+            spawner.process(Some(budget).filter(|&budget| budget > 0));
+            Ok(spawner.events().iter().map(TicketEvent::from).collect())
+        })
     }
 
     fn entity(&self, entity: u64) -> Result<Spawned> {
-        let (alive, own) = (self.0.is_alive(EntityId::from_bits(entity)), self.0.entity(EntityId::from_bits(entity))?);
-        Ok(Spawned {
-            alive,
-            prototype: own.prototype,
-            payload: own.payload.into(),
-            references: bytemuck::cast_slice(own.references).into(),
+        self.0.read(|spawner| {
+            let entity = EntityId::from_bits(entity);
+            let own = spawner.entity(entity)?;
+            Ok(Spawned {
+                alive: spawner.is_alive(entity),
+                prototype: own.prototype,
+                payload: own.payload.into(),
+                references: bytemuck::cast_slice(own.references).into(),
+            })
         })
     }
 
     fn remove(&mut self, entity: u64) -> Result<()> {
-        self.0.remove(EntityId::from_bits(entity))
+        self.0.write(|spawner| spawner.remove(EntityId::from_bits(entity)))
     }
 }

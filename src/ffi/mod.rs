@@ -18,31 +18,54 @@ mod growth;
 #[macro_use]
 mod handle;
 mod call;
+
+// Exported functions are always compiled, with all that they call. The unit tests need none, and build twice as fast.
+#[cfg(not(test))]
 mod sizes;
 
+#[cfg(not(test))]
 mod library;
+#[cfg(not(test))]
 mod value;
 
+#[cfg(not(test))]
 mod character;
+#[cfg(not(test))]
 mod evaluator;
+#[cfg(not(test))]
 mod latent;
+#[cfg(not(test))]
 mod machine;
+#[cfg(not(test))]
 mod mask;
+#[cfg(not(test))]
 mod task;
+#[cfg(not(test))]
 mod ticket;
 
+#[cfg(not(test))]
 mod agent;
+#[cfg(not(test))]
 mod content;
+#[cfg(not(test))]
 mod draw;
+#[cfg(not(test))]
 mod event;
+#[cfg(not(test))]
 mod ground;
+#[cfg(not(test))]
 mod order;
+#[cfg(not(test))]
 mod query;
+#[cfg(not(test))]
 mod session;
+#[cfg(not(test))]
 mod snapshot;
+#[cfg(not(test))]
 mod world;
 
 /// What nearly every file here needs.
+#[cfg(not(test))]
 mod prelude {
     pub(super) use super::args::{Items, Options, Out, number, pick};
     pub(super) use super::call::{call, throng_status};

@@ -1,16 +1,16 @@
 //! What a `throng.h` declares. Its text is generated, so it is regular, and all numbers come from the C compiler.
 
 use crate::native;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Header {
     /// Each function, and each typedef that is not a struct, on one line.
-    pub declarations: Vec<String>,
+    pub declarations: BTreeSet<String>,
     /// The declarations of each struct's fields.
     pub structs: BTreeMap<String, Vec<String>>,
-    pub constants: Vec<String>,
+    pub constants: BTreeSet<String>,
     /// The value of each constant, `sizeof` of a struct and `offsetof` of a field, by its expression.
     values: BTreeMap<String, u64>,
 }
@@ -56,17 +56,17 @@ fn evaluate(header: &str, expressions: Vec<String>) -> BTreeMap<String, u64> {
 
 impl Header {
     pub fn parse(text: &str) -> Self {
-        let mut declarations = Vec::new();
+        let mut declarations = BTreeSet::new();
         let mut structs = BTreeMap::<String, Vec<String>>::new();
-        let mut constants = Vec::new();
+        let mut constants = BTreeSet::new();
         for line in text.lines() {
             if let Some((name, _value)) = line.strip_prefix("#define ").and_then(|rest| rest.split_once(' ')) {
-                constants.push(name.to_string());
+                constants.insert(name.to_string());
             }
         }
         for statement in statements(text) {
             let Some((head, rest)) = statement.split_once(" { ") else {
-                declarations.push(statement);
+                declarations.insert(statement);
                 continue;
             };
             let body = rest.split_once('}').unwrap().0.trim();
@@ -79,7 +79,7 @@ impl Header {
             }
         }
 
-        let mut expressions = constants.clone();
+        let mut expressions = Vec::from_iter(constants.iter().cloned());
         for (name, fields) in &structs {
             expressions.push(format!("sizeof({name})"));
             expressions.extend(fields.iter().map(|field| format!("offsetof({name}, {})", field_name(field))));

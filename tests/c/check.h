@@ -14,7 +14,7 @@ static inline void check(bool holds, const char* what, const char* file, int lin
     exit(1);
 }
 
-#define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
+#define CHECK(condition) check(!!(condition), #condition, __FILE__, __LINE__)
 #define OK(call) check((call) == THRONG_OK, #call, __FILE__, __LINE__)
 // The call fails with this status, and its message has these words.
 #define FAILS(call, status, words) \

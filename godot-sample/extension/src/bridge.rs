@@ -98,7 +98,9 @@ pub fn copied<T: Copy>(pointer: *const T, count: usize) -> Vec<T> {
 }
 
 pub fn take_bytes(bytes: Option<throng_bytes>) -> PackedByteArray {
-    let (mut data, mut size, bytes) = (std::ptr::null(), 0, bytes.map(|bytes| Owned(bytes, throng_bytes_destroy)));
+    let bytes = bytes.map(|bytes| Owned(bytes, throng_bytes_destroy));
+    let mut data = std::ptr::null();
+    let mut size = 0;
     unsafe { throng_bytes_data(raw(&bytes), &mut data, &mut size) };
     copied(data, size).into()
 }

@@ -2128,15 +2128,6 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
-    pub fn throng_world_finish_host_task(
-        world: throng_world,
-        agents: *const throng_entity,
-        count: usize,
-        tokens: *const u32,
-        success: bool,
-    ) -> throng_status;
-}
-unsafe extern "C" {
     pub fn throng_world_play(
         world: throng_world,
         agents: *const throng_entity,
@@ -2166,18 +2157,27 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_remove_obstacle(world: throng_world, obstacle: u32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_set_hostile(world: throng_world, team: u32, other: u32, hostile: bool) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_finish_host_task(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        tokens: *const u32,
+        success: bool,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_add_obstacle(
         world: throng_world,
         shape: throng_shape,
         blocks_sight: bool,
         obstacle: *mut u32,
     ) -> throng_status;
-}
-unsafe extern "C" {
-    pub fn throng_world_remove_obstacle(world: throng_world, obstacle: u32) -> throng_status;
-}
-unsafe extern "C" {
-    pub fn throng_world_set_hostile(world: throng_world, team: u32, other: u32, hostile: bool) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_tie_player(world: throng_world, player: u32, teams: u32) -> throng_status;

@@ -1,33 +1,47 @@
 //! Orders. Agents that are gone are left out, and a list beside the agents has one item for each, or one for all.
 
 use super::ThrongSimulation;
-use crate::bridge::*;
+use crate::bridge::{self, *};
 use crate::sys::*;
 use crate::ticket::with_request;
 use godot::prelude::*;
+use std::ffi::CString;
 
 impl ThrongSimulation {
     /// What orders go to.
-    fn to(&self) -> throng_world {
+    fn recipient(&self) -> throng_world {
         if self.session.is_some() { self.outbox.0 } else { self.world.0 }
     }
 }
 
-fn with_options(fields: &VarDictionary, send: impl FnOnce(&throng_task_options) -> Option<u32>) -> i64 {
-    let (template, usual) =
-        (c_text(&entry(fields, "template", GString::new())), defaults(throng_task_options_defaults));
-    send(&throng_task_options {
-        lock: entry(fields, "soft", false).into(),
-        interruptible: entry(fields, "interruptible", false),
-        stuck_speed: entry(fields, "stuck_speed", usual.stuck_speed),
-        stuck_seconds: entry(fields, "stuck_seconds", 0.0),
-        fail_radius: entry(fields, "fail_radius", usual.fail_radius),
-        draw_seconds: entry(fields, "draw_seconds", 0.0),
-        template_key: if template.is_empty() { std::ptr::null() } else { template.as_ptr() },
-        tag: entry(fields, "tag", 0),
-        ..usual
-    })
-    .map_or(-1, i64::from)
+/// A task's options from a dictionary, with the text that they point at.
+struct TaskOptions {
+    options: throng_task_options,
+    _template: CString,
+}
+
+impl TaskOptions {
+    fn new(fields: &VarDictionary) -> Self {
+        let template = c_text(&entry(fields, "template", GString::new()));
+        let usual = defaults(throng_task_options_defaults);
+        let options = throng_task_options {
+            lock: entry(fields, "soft", false).into(),
+            interruptible: entry(fields, "interruptible", false),
+            stuck_speed: entry(fields, "stuck_speed", usual.stuck_speed),
+            stuck_seconds: entry(fields, "stuck_seconds", 0.0),
+            fail_radius: entry(fields, "fail_radius", usual.fail_radius),
+            draw_seconds: entry(fields, "draw_seconds", 0.0),
+            template_key: if template.is_empty() { std::ptr::null() } else { template.as_ptr() },
+            tag: entry(fields, "tag", 0),
+            deferred: entry(fields, "deferred", false),
+            ..usual
+        };
+        Self { options, _template: template }
+    }
+
+    fn as_ptr(&self) -> *const throng_task_options {
+        &self.options
+    }
 }
 
 #[godot_api(secondary)]
@@ -35,122 +49,26 @@ impl ThrongSimulation {
     /// Creates a ticket, and returns its id or -1. `ThrongSpawner` does this for you.
     #[func]
     fn open_ticket(&self, prefab: GString) -> i64 {
-        get!(self.who, throng_world_open_ticket(self.to(), c_text(&prefab).as_ptr())).map_or(-1, i64::from)
+        get!(self.who, throng_world_open_ticket(self.recipient(), c_text(&prefab).as_ptr())).map_or(-1, i64::from)
     }
 
     /// Queues one of the requests of `ThrongTicket`. `fields` are those of `throng_request` in throng.h.
     #[func]
     fn request(&self, ticket: u32, kind: u32, fields: VarDictionary) -> bool {
-        with_request(kind, &fields, |request| get!(self.who, throng_world_request(self.to(), ticket, request)))
+        with_request(kind, &fields, |request| get!(self.who, throng_world_request(self.recipient(), ticket, request)))
             .is_some()
-    }
-
-    /// Tears a ticket down after its queued requests.
-    #[func]
-    fn close_ticket(&self, ticket: u32) {
-        call!(self.who, throng_world_close_ticket(self.to(), ticket));
-    }
-
-    /// Returns the id of the task, or -1. `ThrongWorld.chase` also gives you its signals.
-    #[func]
-    fn chase(&self, agents: PackedInt64Array, target: i64, options: VarDictionary) -> i64 {
-        with_options(&options, |options| {
-            get!(self.who, throng_task_chase(self.to(), ids(&agents), agents.len(), target as u64, options))
-        })
-    }
-
-    /// Returns the id of the task, or -1. `ThrongWorld.move_to` also gives you its signals.
-    #[func]
-    fn move_to(&self, agents: PackedInt64Array, goals: PackedVector3Array, options: VarDictionary) -> i64 {
-        with_options(&options, |options| {
-            get!(
-                self.who,
-                throng_task_move_to(self.to(), ids(&agents), agents.len(), points(&goals), goals.len(), options)
-            )
-        })
-    }
-
-    /// Ends a task.
-    #[func]
-    fn cancel_task(&self, task: u32) {
-        call!(self.who, throng_task_cancel(self.to(), task));
     }
 
     /// Takes health. `source` may be 0.
     #[func]
     fn damage(&self, agents: PackedInt64Array, amount: f32, #[opt(default = 0)] source: i64) {
-        call!(self.who, throng_world_damage(self.to(), ids(&agents), agents.len(), &amount, 1, source as u64));
+        call!(self.who, throng_world_damage(self.recipient(), ids(&agents), agents.len(), &amount, 1, source as u64));
     }
 
     /// Gives health, up to each unit's maximum.
     #[func]
     fn heal(&self, agents: PackedInt64Array, amount: f32, #[opt(default = 0)] source: i64) {
-        call!(self.who, throng_world_heal(self.to(), ids(&agents), agents.len(), &amount, 1, source as u64));
-    }
-
-    /// Adds a velocity, which then wears off.
-    #[func]
-    fn shove(&self, agents: PackedInt64Array, velocities: PackedVector3Array) {
-        call!(
-            self.who,
-            throng_world_shove(self.to(), ids(&agents), agents.len(), points(&velocities), velocities.len())
-        );
-    }
-
-    /// Removes agents at once, without their dying.
-    #[func]
-    fn remove(&self, agents: PackedInt64Array) {
-        call!(self.who, throng_world_remove(self.to(), ids(&agents), agents.len()));
-    }
-
-    /// Moves agents, and turns them if there are yaws.
-    #[func]
-    fn set_positions(&self, agents: PackedInt64Array, positions: PackedVector3Array, yaws: PackedFloat32Array) {
-        call!(
-            self.who,
-            throng_world_set_positions(
-                self.to(),
-                ids(&agents),
-                agents.len(),
-                points(&positions),
-                positions.len(),
-                yaws.as_slice().as_ptr(),
-                yaws.len()
-            )
-        );
-    }
-
-    /// Turns `ACTIVE`, `HOST_MOVED` or `CAN_TARGET` on or off.
-    #[func]
-    fn set_flag(&self, agents: PackedInt64Array, flag: u32, on: bool) {
-        call!(self.who, throng_world_set_flag(self.to(), ids(&agents), agents.len(), flag, on));
-    }
-
-    /// Moves agents to a team.
-    #[func]
-    fn set_team(&self, agents: PackedInt64Array, team: u32) {
-        call!(self.who, throng_world_set_team(self.to(), ids(&agents), agents.len(), team));
-    }
-
-    /// Sets a variable of the agents' trees. Null is no entity.
-    #[func]
-    fn set_variable(&self, agents: PackedInt64Array, name: GString, to: Variant) {
-        call!(
-            self.who,
-            throng_world_set_variable(self.to(), ids(&agents), agents.len(), c_text(&name).as_ptr(), value(&to))
-        );
-    }
-
-    /// Sets a variable of the world.
-    #[func]
-    fn set_world_variable(&self, name: GString, to: Variant) {
-        call!(self.who, throng_world_set_world_variable(self.to(), c_text(&name).as_ptr(), value(&to)));
-    }
-
-    /// Sends an event to the agents' trees.
-    #[func]
-    fn send_event(&self, agents: PackedInt64Array, name: GString) {
-        call!(self.who, throng_world_send_event(self.to(), ids(&agents), agents.len(), c_text(&name).as_ptr()));
+        call!(self.who, throng_world_heal(self.recipient(), ids(&agents), agents.len(), &amount, 1, source as u64));
     }
 
     /// Finishes host tasks, with a token from their event for each agent.
@@ -160,7 +78,7 @@ impl ThrongSimulation {
         call!(
             self.who,
             throng_world_finish_host_task(
-                self.to(),
+                self.recipient(),
                 ids(&agents),
                 agents.len(),
                 tokens.as_slice().as_ptr().cast(),
@@ -180,16 +98,15 @@ impl ThrongSimulation {
     ) {
         call!(
             self.who,
-            throng_world_play(self.to(), ids(&agents), agents.len(), layer, c_text(&state).as_ptr(), crossfade, 0.0)
-        );
-    }
-
-    /// Sets a parameter of the agents' machines.
-    #[func]
-    fn set_parameter(&self, agents: PackedInt64Array, name: GString, to: Variant) {
-        call!(
-            self.who,
-            throng_world_set_parameter(self.to(), ids(&agents), agents.len(), c_text(&name).as_ptr(), value(&to))
+            throng_world_play(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                layer,
+                c_text(&state).as_ptr(),
+                crossfade,
+                0.0
+            )
         );
     }
 
@@ -197,24 +114,226 @@ impl ThrongSimulation {
     #[func]
     fn add_obstacle(&self, centre: Vector3, size: Vector2, yaw: f32, blocks_sight: bool) -> i64 {
         let shape = throng_shape { x: centre.x, z: centre.z, radius: 0.0, size_x: size.x, size_z: size.y, yaw };
-        get!(self.who, throng_world_add_obstacle(self.to(), shape, blocks_sight)).map_or(-1, i64::from)
+        get!(self.who, throng_world_add_obstacle(self.recipient(), shape, blocks_sight)).map_or(-1, i64::from)
     }
 
-    /// Frees that ground again.
+    // Generated by tools/generate: orders.
+
+    /// Tears a ticket down after its queued requests, whatever its count.
+    #[func]
+    fn close_ticket(&self, id: u32) {
+        call!(self.who, throng_world_close_ticket(self.recipient(), id));
+    }
+
+    /// Makes a chase-and-attack task. Returns its id, or -1.
+    #[func]
+    fn chase(&self, agents: PackedInt64Array, target: i64, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_chase(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                target as u64,
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a move-to task. A group that is sent to one point spreads out around it. Returns its id, or -1.
+    #[func]
+    fn move_to(&self, agents: PackedInt64Array, points: PackedVector3Array, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_move_to(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&points),
+                points.len(),
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Activates a task that was deferred or rebuilt.
+    #[func]
+    fn activate_task(&self, task: u32) {
+        call!(self.who, throng_task_activate(self.recipient(), task));
+    }
+
+    /// Ends a task, and releases the agents that it still owns.
+    #[func]
+    fn cancel_task(&self, task: u32) {
+        call!(self.who, throng_task_cancel(self.recipient(), task));
+    }
+
+    /// Drops a task without writing to any agent, for a resync.
+    #[func]
+    fn terminate_task(&self, task: u32, report_end: bool) {
+        call!(self.who, throng_task_terminate(self.recipient(), task, report_end));
+    }
+
+    /// Rebuilds a task from its record, with the same id. It waits for `activate_task`. Returns its id, or -1.
+    #[func]
+    fn rebuild_task(&self, record: PackedByteArray) -> i64 {
+        get!(self.who, throng_task_rebuild(self.recipient(), record.as_slice().as_ptr().cast(), record.len()))
+            .map_or(-1, i64::from)
+    }
+
+    /// Sets the task id that counts as handed out last.
+    #[func]
+    fn set_task_counter(&self, counter: u32) {
+        call!(self.who, throng_task_set_counter(self.recipient(), counter));
+    }
+
+    /// Damages or heals each agent to a health.
+    #[func]
+    fn set_health(&self, agents: PackedInt64Array, health: PackedFloat32Array) {
+        call!(
+            self.who,
+            throng_world_set_health(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                health.as_slice().as_ptr(),
+                health.len()
+            )
+        );
+    }
+
+    /// Adds a velocity, which then wears off: knock-back.
+    #[func]
+    fn shove(&self, agents: PackedInt64Array, velocities: PackedVector3Array) {
+        call!(
+            self.who,
+            throng_world_shove(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&velocities),
+                velocities.len()
+            )
+        );
+    }
+
+    /// Removes agents at once, without their dying.
+    #[func]
+    fn remove(&self, agents: PackedInt64Array) {
+        call!(self.who, throng_world_remove(self.recipient(), ids(&agents), agents.len()));
+    }
+
+    /// Moves agents. `yaws` may be empty.
+    #[func]
+    fn set_positions(&self, agents: PackedInt64Array, positions: PackedVector3Array, yaws: PackedFloat32Array) {
+        call!(
+            self.who,
+            throng_world_set_positions(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&positions),
+                positions.len(),
+                yaws.as_slice().as_ptr(),
+                yaws.len()
+            )
+        );
+    }
+
+    /// Turns a flag on or off.
+    #[func]
+    fn set_flag(&self, agents: PackedInt64Array, flag: u32, on: bool) {
+        call!(self.who, throng_world_set_flag(self.recipient(), ids(&agents), agents.len(), flag, on));
+    }
+
+    /// Moves agents to a team.
+    #[func]
+    fn set_team(&self, agents: PackedInt64Array, team: u32) {
+        call!(self.who, throng_world_set_team(self.recipient(), ids(&agents), agents.len(), team));
+    }
+
+    /// Sets a variable of the agents' trees.
+    #[func]
+    fn set_variable(&self, agents: PackedInt64Array, name: GString, value: Variant) {
+        call!(
+            self.who,
+            throng_world_set_variable(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&name).as_ptr(),
+                bridge::value(&value)
+            )
+        );
+    }
+
+    /// Sets a variable of the world.
+    #[func]
+    fn set_world_variable(&self, name: GString, value: Variant) {
+        call!(
+            self.who,
+            throng_world_set_world_variable(self.recipient(), c_text(&name).as_ptr(), bridge::value(&value))
+        );
+    }
+
+    /// Sends an event to the agents' trees.
+    #[func]
+    fn send_event(&self, agents: PackedInt64Array, name: GString) {
+        call!(self.who, throng_world_send_event(self.recipient(), ids(&agents), agents.len(), c_text(&name).as_ptr()));
+    }
+
+    /// Sets a parameter of the agents' machines.
+    #[func]
+    fn set_parameter(&self, agents: PackedInt64Array, name: GString, value: Variant) {
+        call!(
+            self.who,
+            throng_world_set_parameter(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&name).as_ptr(),
+                bridge::value(&value)
+            )
+        );
+    }
+
+    /// Sets the weight of a layer of the agents' machines.
+    #[func]
+    fn set_layer_weight(&self, agents: PackedInt64Array, layer: u32, weight: f32) {
+        call!(self.who, throng_world_set_layer_weight(self.recipient(), ids(&agents), agents.len(), layer, weight));
+    }
+
+    /// Frees it again.
     #[func]
     fn remove_obstacle(&self, obstacle: u32) {
-        call!(self.who, throng_world_remove_obstacle(self.to(), obstacle));
+        call!(self.who, throng_world_remove_obstacle(self.recipient(), obstacle));
     }
 
     /// Says whether `team` attacks `other`.
     #[func]
     fn set_hostile(&self, team: u32, other: u32, hostile: bool) {
-        call!(self.who, throng_world_set_hostile(self.to(), team, other, hostile));
+        call!(self.who, throng_world_set_hostile(self.recipient(), team, other, hostile));
     }
 
-    /// Lets a player of a session give orders only to the teams whose bits are set.
+    /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
     #[func]
     fn tie_player(&self, player: u32, teams: u32) {
-        call!(self.who, throng_world_tie_player(self.to(), player, teams));
+        call!(self.who, throng_world_tie_player(self.recipient(), player, teams));
     }
+
+    /// Lets a player give any order again.
+    #[func]
+    fn untie_player(&self, player: u32) {
+        call!(self.who, throng_world_untie_player(self.recipient(), player));
+    }
+
+    /// Changes the budgets that throng_world_options set.
+    #[func]
+    fn set_budgets(&self, spawn_budget: u32, route_budget: u32) {
+        call!(self.who, throng_world_set_budgets(self.recipient(), spawn_budget, route_budget));
+    }
+
+    // End of generated code.
 }

@@ -106,6 +106,18 @@ impl ThrongSimulation {
         packed(list!(self.who, throng_world_ticket_agents(self.world.0, ticket)))
     }
 
+    /// A task's record, for `rebuild_task`.
+    #[func]
+    fn capture_task(&self, task: u32) -> PackedByteArray {
+        take_bytes(get!(self.who, throng_task_capture(self.world.0, task)))
+    }
+
+    /// The task id that was handed out last.
+    #[func]
+    fn get_task_counter(&self) -> u32 {
+        get!(self.who, throng_task_get_counter(self.world.0)).unwrap_or(0)
+    }
+
     /// Every task, with its `id`, `tag` and `template`.
     #[func]
     fn get_tasks(&self) -> Array<VarDictionary> {

@@ -1,0 +1,254 @@
+//! The orders that a world takes. `world.rs` declares them to C++.
+
+use crate::common::RequestKind;
+use crate::common::{Value, Vec3, ids, pick, triples};
+use crate::world::{Flag, Request, Shape, TaskOptions, World};
+use throng::nav::{self, Obstacle, ObstacleId};
+use throng::task::{LockKind, TaskId};
+use throng::ticket::{self, Priority, TicketId};
+use throng::{AgentFlag, Command, EntityId, Error, ErrorKind, Placement, Result, WorldRequest};
+
+impl Flag {
+    fn get(self) -> Result<AgentFlag> {
+        pick("flag", self.repr, &[AgentFlag::Active, AgentFlag::HostMoved, AgentFlag::CanTarget])
+    }
+}
+
+impl TaskOptions {
+    fn get(&self) -> throng::TaskOptions {
+        let mut options = throng::TaskOptions::default();
+        options.settings.lock = if self.soft { LockKind::Soft } else { LockKind::Hard };
+        options.settings.interruptible = self.interruptible;
+        options.settings.fail.stuck_speed = self.stuck_speed;
+        options.settings.fail.stuck_seconds = self.stuck_seconds;
+        options.template = Some(self.template_key.clone()).filter(|key| !key.is_empty());
+        options.tag = self.tag;
+        options.deferred = self.deferred;
+        options
+    }
+}
+
+impl Shape {
+    fn get(&self) -> nav::Shape {
+        let centre = [self.x, self.z];
+        if self.radius == 0.0 {
+            nav::Shape::Box { centre, size: [self.size_x, self.size_z], yaw: self.yaw }
+        } else {
+            nav::Shape::Circle { centre, radius: self.radius }
+        }
+    }
+}
+
+impl Request {
+    fn placement(&self) -> Placement {
+        let mut placement = Placement::at(self.position.into(), self.team as usize);
+        placement.yaw = self.yaw;
+        placement.spacing = self.spacing;
+        placement.columns = self.columns;
+        placement.positions = triples(&self.positions);
+        placement
+    }
+
+    fn get(&self) -> Result<WorldRequest> {
+        Ok(match self.kind {
+            RequestKind::SpawnAll => ticket::Request::SpawnAll(self.placement()),
+            RequestKind::SpawnIndices => ticket::Request::SpawnIndices {
+                indices: self.indices.clone(),
+                fresh_map: self.fresh_map,
+                placement: self.placement(),
+            },
+            RequestKind::Despawn => ticket::Request::Despawn(EntityId::from_bits(self.entity)),
+            RequestKind::DespawnAll => ticket::Request::DespawnAll,
+            RequestKind::Reload => ticket::Request::Reload(self.prefab.clone()),
+            RequestKind::List => ticket::Request::List,
+            RequestKind::Claim => ticket::Request::Claim,
+            RequestKind::Barrier => ticket::Request::Barrier,
+            other => return Err(Error::new(ErrorKind::Argument, format!("kind {} cannot be requested", other.repr))),
+        })
+    }
+}
+
+impl World {
+    /// Gives an order, and returns the id of whatever it made.
+    fn make(&mut self, command: impl FnOnce() -> Result<Command>) -> Result<u32> {
+        self.0.write(|world| Ok(world.execute(command()?)?.id()))
+    }
+
+    fn order(&mut self, command: impl FnOnce() -> Result<Command>) -> Result<()> {
+        self.make(command).map(drop)
+    }
+
+    pub fn open_ticket(&mut self, prefab: &str) -> Result<u32> {
+        self.make(|| Ok(Command::CreateTicket { prefab: prefab.into() }))
+    }
+
+    pub fn request(&mut self, ticket: u32, request: &Request) -> Result<u32> {
+        self.make(|| {
+            let priority = if request.urgent { Priority::High } else { Priority::Regular };
+            Ok(Command::Request { ticket: TicketId(ticket), request: request.get()?, priority })
+        })
+    }
+
+    pub fn spawn(&mut self, ticket: u32, prototypes: &[u32], at: Vec3, team: &str) -> Result<u32> {
+        self.0.write(|world| {
+            let placement = Placement::at(at.into(), world.content().find_team(team)?);
+            let request = if prototypes.is_empty() {
+                ticket::Request::SpawnAll(placement)
+            } else {
+                ticket::Request::SpawnIndices { indices: prototypes.into(), fresh_map: false, placement }
+            };
+            let command = Command::Request { ticket: TicketId(ticket), request, priority: Priority::Regular };
+            Ok(world.execute(command)?.id())
+        })
+    }
+
+    pub fn cancel(&mut self, task: u32) -> Result<()> {
+        self.order(|| Ok(Command::CancelTask(TaskId(task))))
+    }
+
+    pub fn rebuild_task(&mut self, record: &[u8]) -> Result<u32> {
+        self.make(|| Ok(Command::RebuildTask(record.into())))
+    }
+
+    pub fn set_task_counter(&mut self, counter: u32) -> Result<()> {
+        self.order(|| Ok(Command::SetTaskCounter(counter)))
+    }
+
+    pub fn damage(&mut self, agents: &[u64], amount: f32, source: u64) -> Result<()> {
+        self.order(|| Ok(damage(agents, &[amount], source)))
+    }
+
+    pub fn damage_each(&mut self, agents: &[u64], amounts: &[f32], source: u64) -> Result<()> {
+        self.order(|| Ok(damage(agents, amounts, source)))
+    }
+
+    pub fn set_positions(&mut self, agents: &[u64], positions: &[Vec3]) -> Result<()> {
+        self.order(|| Ok(set_positions(agents, positions, &[])))
+    }
+
+    pub fn set_positions_and_yaws(&mut self, agents: &[u64], positions: &[Vec3], yaws: &[f32]) -> Result<()> {
+        self.order(|| Ok(set_positions(agents, positions, yaws)))
+    }
+
+    pub fn add_obstacle(&mut self, shape: Shape, blocks_sight: bool) -> Result<u32> {
+        self.make(|| Ok(Command::AddObstacle(Obstacle { shape: shape.get(), blocks_sight })))
+    }
+
+    pub fn tie_player(&mut self, player: u32, teams: u32) -> Result<()> {
+        self.order(|| Ok(Command::TiePlayer { player, teams: Some(teams) }))
+    }
+
+    pub fn untie_player(&mut self, player: u32) -> Result<()> {
+        self.order(|| Ok(Command::TiePlayer { player, teams: None }))
+    }
+
+    // Generated by tools/generate: orders.
+
+    pub fn close_ticket(&mut self, ticket: u32) -> Result<()> {
+        self.order(|| Ok(Command::CloseTicket(TicketId(ticket))))
+    }
+
+    pub fn chase(&mut self, agents: &[u64], target: u64, options: &TaskOptions) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::Chase {
+                agents: ids(agents).into(),
+                target: EntityId::from_bits(target),
+                options: options.get(),
+            })
+        })
+    }
+
+    pub fn move_to(&mut self, agents: &[u64], points: &[Vec3], options: &TaskOptions) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::MoveTo { agents: ids(agents).into(), points: triples(points), options: options.get() })
+        })
+    }
+
+    pub fn activate_task(&mut self, task: u32) -> Result<()> {
+        self.order(|| Ok(Command::ActivateTask(TaskId(task))))
+    }
+
+    pub fn terminate_task(&mut self, task: u32, report_end: bool) -> Result<()> {
+        self.order(|| Ok(Command::TerminateTask { task: TaskId(task), report_end }))
+    }
+
+    pub fn heal(&mut self, agents: &[u64], amounts: &[f32], source: u64) -> Result<()> {
+        self.order(|| {
+            Ok(Command::Heal {
+                agents: ids(agents).into(),
+                amounts: amounts.into(),
+                source: EntityId::from_bits(source),
+            })
+        })
+    }
+
+    pub fn set_health(&mut self, agents: &[u64], health: &[f32]) -> Result<()> {
+        self.order(|| Ok(Command::SetHealth { agents: ids(agents).into(), health: health.into() }))
+    }
+
+    pub fn shove(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()> {
+        self.order(|| Ok(Command::Shove { agents: ids(agents).into(), velocities: triples(velocities) }))
+    }
+
+    pub fn remove(&mut self, agents: &[u64]) -> Result<()> {
+        self.order(|| Ok(Command::Remove(ids(agents).into())))
+    }
+
+    pub fn set_flag(&mut self, agents: &[u64], flag: Flag, on: bool) -> Result<()> {
+        self.order(|| Ok(Command::SetFlag { agents: ids(agents).into(), flag: flag.get()?, on }))
+    }
+
+    pub fn set_team(&mut self, agents: &[u64], team: u32) -> Result<()> {
+        self.order(|| Ok(Command::SetTeam { agents: ids(agents).into(), team }))
+    }
+
+    pub fn set_variable(&mut self, agents: &[u64], name: &str, value: Value) -> Result<()> {
+        self.order(|| Ok(Command::SetVariable { agents: ids(agents).into(), name: name.into(), value: value.get()? }))
+    }
+
+    pub fn set_world_variable(&mut self, name: &str, value: Value) -> Result<()> {
+        self.order(|| Ok(Command::SetWorldVariable { name: name.into(), value: value.get()? }))
+    }
+
+    pub fn send_event(&mut self, agents: &[u64], name: &str) -> Result<()> {
+        self.order(|| Ok(Command::SendEvent { agents: ids(agents).into(), name: name.into() }))
+    }
+
+    pub fn finish_host_task(&mut self, agents: &[u64], tokens: &[u32], success: bool) -> Result<()> {
+        self.order(|| Ok(Command::FinishHostTask { agents: ids(agents).into(), tokens: tokens.into(), success }))
+    }
+
+    pub fn play(&mut self, agents: &[u64], layer: u32, state: &str, crossfade: f32, offset: f32) -> Result<()> {
+        self.order(|| Ok(Command::Play { agents: ids(agents).into(), layer, state: state.into(), crossfade, offset }))
+    }
+
+    pub fn set_parameter(&mut self, agents: &[u64], name: &str, value: Value) -> Result<()> {
+        self.order(|| Ok(Command::SetParameter { agents: ids(agents).into(), name: name.into(), value: value.get()? }))
+    }
+
+    pub fn set_layer_weight(&mut self, agents: &[u64], layer: u32, weight: f32) -> Result<()> {
+        self.order(|| Ok(Command::SetLayerWeight { agents: ids(agents).into(), layer, weight }))
+    }
+
+    pub fn remove_obstacle(&mut self, obstacle: u32) -> Result<()> {
+        self.order(|| Ok(Command::RemoveObstacle(ObstacleId(obstacle))))
+    }
+
+    pub fn set_hostile(&mut self, team: u32, other: u32, hostile: bool) -> Result<()> {
+        self.order(|| Ok(Command::SetHostile { team, other, hostile }))
+    }
+
+    pub fn set_budgets(&mut self, spawn: u32, route: u32) -> Result<()> {
+        self.order(|| Ok(Command::SetBudgets { spawn, route }))
+    }
+
+    // End of generated code.
+}
+
+fn damage(agents: &[u64], amounts: &[f32], source: u64) -> Command {
+    Command::Damage { agents: ids(agents).into(), amounts: amounts.into(), source: EntityId::from_bits(source) }
+}
+
+fn set_positions(agents: &[u64], positions: &[Vec3], yaws: &[f32]) -> Command {
+    Command::SetPositions { agents: ids(agents).into(), positions: triples(positions), yaws: yaws.into() }
+}

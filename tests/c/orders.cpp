@@ -1,0 +1,136 @@
+// Every order of throng.hpp, through the shared library. Its argument is the path of guards.toml.
+#include <array>
+#include <throng.hpp>
+
+#include "check.h"
+
+namespace {
+
+using Floats = std::vector<float>;
+using Points = std::vector<throng_vec3>;
+
+throng::Content content;
+
+throng_value number(float value) { return {THRONG_TYPE_FLOAT, false, 0, value, {0, 0, 0}, 0}; }
+
+// A world with two guards.
+struct Scene {
+    throng::World world;
+    uint32_t ticket = 0;
+    std::array<throng_entity, 2> guards{};
+    throng::World::Agents first{guards.data(), 1};
+
+    Scene() {
+        OK(throng_world_create(content, nullptr, world.out()));
+        ticket = world.open_ticket("guard").value;
+        auto request = throng::defaults(throng_request_defaults);
+        request.kind = THRONG_REQUEST_SPAWN_INDICES;
+        request.index_count = 2;
+        request.position = {10, 0, 10};
+        CHECK(world.request(ticket, &request) && world.step());
+        size_t count = 0;
+        OK(throng_world_agents(world, guards.data(), guards.size(), &count));
+    }
+
+    throng_agent agent(size_t index) const {
+        throng_agent info{};
+        OK(throng_world_read_agents(world, &guards[index], 1, INFO(info)));
+        return info;
+    }
+
+    throng_event event(throng_event_kind kind) const {
+        std::vector<throng_event> events;
+        CHECK(world.events(events));
+        for (const throng_event& found : events) {
+            if (found.kind == kind) return found;
+        }
+        return {};
+    }
+};
+
+void orders_change_bodies() {
+    Scene scene;
+    throng::World& world = scene.world;
+    CHECK(world.set_health(scene.guards, Floats{50, 60}));
+    CHECK(world.damage(scene.guards, Floats{20}, 0) && world.heal(scene.first, Floats{5}, 0));
+    CHECK(world.set_team(scene.first, 1) && world.set_flag(scene.first, THRONG_FLAG_HOST_MOVED, true));
+    CHECK(world.set_positions(scene.guards, Points{{20, 0, 20}, {30, 0, 30}}, Floats{1}));
+    CHECK(world.shove({&scene.guards[1], 1}, Points{{3, 0, 0}}) && world.step());
+    CHECK(scene.agent(0).health == 35 && scene.agent(1).health == 40 && scene.agent(1).position.x > 30);
+    CHECK(scene.agent(0).team == 1 && scene.agent(0).host_moved);
+    NEAR(scene.agent(0).yaw, 1);
+    CHECK(world.remove(scene.first) && world.step() && scene.agent(0).id == 0 && scene.agent(1).id != 0);
+    CHECK(world.close_ticket(scene.ticket) && world.step() && scene.agent(1).id == 0);
+}
+
+void orders_reach_trees_and_machines() {
+    Scene scene;
+    throng::World& world = scene.world;
+    throng_value value;
+    CHECK(world.set_variable(scene.first, "morale", number(2)) && world.set_world_variable("alert", number(3)));
+    OK(throng_world_get_variable(world, scene.guards[0], "morale", &value));
+    CHECK(value.number == 2);
+    OK(throng_world_get_world_variable(world, "alert", &value));
+    CHECK(value.number == 3);
+
+    CHECK(world.send_event(scene.first, "alarm") && world.step());
+    const throng_event lift = scene.event(THRONG_EVENT_HOST_TASK);
+    CHECK(!world.finish_host_task(scene.guards, {lift.details, 1}, true));
+    CHECK(world.finish_host_task(scene.first, {lift.details, 1}, true) && world.step());
+    throng_tree_transition transition;
+    OK(throng_world_tree_transition(world, scene.guards[0], INFO(transition)));
+    CHECK(transition.cause == THRONG_CAUSE_SUCCESS);
+
+    CHECK(world.play(scene.first, 0, "run", 0, 0.5F) && world.set_layer_weight(scene.first, 0, 1));
+    CHECK(world.set_parameter(scene.first, "mood", number(1)));
+    FAILS(world.set_parameter(scene.first, "mod", number(1)).code, NOT_FOUND, "mod");
+    throng_layer_status status;
+    OK(throng_world_layer_status(world, scene.guards[0], 0, INFO(status)));
+    CHECK(strcmp(status.name, "run") == 0 && status.time > 0);
+}
+
+void orders_run_a_task_through_its_life() {
+    Scene scene;
+    throng::World& world = scene.world;
+    auto options = throng::defaults(throng_task_options_defaults);
+    options.deferred = true;
+    CHECK(world.set_task_counter(40));
+    CHECK(world.move_to(scene.first, Points{{50, 0, 50}}, &options).value == 41 && scene.agent(0).task == 0);
+    CHECK(world.activate_task(41) && scene.agent(0).task == 41);
+    throng::Bytes record;
+    OK(throng_task_capture(world, 41, record.out()));
+    CHECK(world.terminate_task(41, false) && world.rebuild_task(record.span()).value == 41);
+    CHECK(world.cancel_task(41) && world.chase(scene.first, scene.guards[1]).value == 42);
+}
+
+void orders_change_the_ground_and_the_rules() {
+    Scene scene;
+    throng::World& world = scene.world;
+    bool walkable = true;
+    const throng::Result<uint32_t> obstacle = world.add_obstacle({40, 40, 2, 0, 0, 0}, true);
+    OK(throng_world_is_walkable(world, {40, 0, 40}, &walkable));
+    CHECK(!walkable && world.remove_obstacle(obstacle.value));
+    OK(throng_world_is_walkable(world, {40, 0, 40}, &walkable));
+    CHECK(walkable && world.set_hostile(0, 1, false) && world.set_budgets(1, 0));
+
+    throng::World outbox;
+    throng::Bytes orders;
+    OK(throng_outbox_create(outbox.out()));
+    CHECK(outbox.remove(scene.first));
+    OK(throng_outbox_take(outbox, orders.out()));
+    for (const bool tied : {true, false}) {
+        CHECK(tied ? world.tie_player(1, 2) : world.untie_player(1));
+        OK(throng_world_submit(world, world.info().value.tick, 1, 0, orders.span().data(), orders.span().size()));
+        CHECK(world.step() && (scene.event(THRONG_EVENT_REFUSED).request == 1) == tied);
+    }
+}
+
+}  // namespace
+
+int main(int, char** arguments) {
+    OK(throng_content_load(arguments[1], nullptr, content.out()));
+    orders_change_bodies();
+    orders_reach_trees_and_machines();
+    orders_run_a_task_through_its_life();
+    orders_change_the_ground_and_the_rules();
+}
