@@ -223,12 +223,18 @@ enum {
     // Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the
     // state.
     THRONG_EVENT_ANIMATION,
-    // A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says
-    // which.
+    // A queued command made the ticket, task or obstacle `id`, or spawned the agents. `request` is the player who sent
+    // it, and `name` says which.
     THRONG_EVENT_CREATED,
     // A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
     // task that it would have made, all ones for a ticket, or 0.
     THRONG_EVENT_REFUSED,
+    // A custom command, for the game's rules to carry out. `request` is the player who sent it, `id` its tag, and
+    // `data` its bytes. It lists those of its agents that still exist.
+    THRONG_EVENT_CUSTOM,
+    // The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
+    // the agent that it lies in, if any.
+    THRONG_EVENT_DESYNC,
 };
 
 // What a ticket is asked to do.
@@ -261,7 +267,7 @@ enum {
     THRONG_OUTCOME_BAD_INDEX,
     // The entity to despawn is alive but not this ticket's, and was left alone.
     THRONG_OUTCOME_NOT_OWNED,
-    // The limit on entities was reached. The event lists those spawned before that.
+    // The limit on entities or on memory was reached. The event lists those spawned before that.
     THRONG_OUTCOME_FULL,
 };
 

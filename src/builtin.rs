@@ -35,6 +35,10 @@ pub fn builtin_scenarios() -> impl Iterator<Item = String> {
     FILES.iter().filter(plays).map(|file| format!("builtin:{}", file.0))
 }
 
+pub(crate) fn is_builtin(path: &str) -> bool {
+    path.starts_with("builtin:")
+}
+
 /// The file in `files`, or else the built-in one that `path` names. A recording brings its own copies of these.
 pub(crate) fn read(files: &dyn Files, path: &str, limit: usize) -> Result<Vec<u8>> {
     files.read(path, limit).or_else(|error| {

@@ -2,6 +2,7 @@
 
 use crate::error::ensure;
 use crate::storage::{self, Digest, reusing_clone};
+use crate::stored::table;
 use crate::{Result, limits};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -62,34 +63,70 @@ impl std::fmt::Debug for EntityId {
     }
 }
 
-/// Hands out ids. A slot whose generations are used up is retired, so no id is ever given twice.
+/// Hands out ids, in the lowest slot that is free. So a crowd stays dense, and the order in which agents died is no part
+/// of a save. A slot whose generations are used up is retired, so no id is ever given twice.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(from = "StoredIds")]
 pub(crate) struct Ids {
     /// Each slot's present generation, or for a free slot its next. 0 marks a retired slot.
+    #[serde(with = "table")]
     generations: Vec<u32>,
-    free: Vec<u32>,
+    /// A bit for each slot.
+    #[serde(with = "table")]
+    free: Vec<u64>,
+    #[serde(skip)]
+    free_count: usize,
+    /// No word of `free` before this one has a bit set.
+    #[serde(skip)]
+    first_word: usize,
 }
 
-reusing_clone!(Ids { generations, free });
+reusing_clone!(Ids { generations, free, free_count, first_word });
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredIds {
+    #[serde(with = "table")]
+    generations: Vec<u32>,
+    #[serde(with = "table")]
+    free: Vec<u64>,
+}
+
+impl From<StoredIds> for Ids {
+    fn from(StoredIds { generations, free }: StoredIds) -> Self {
+        let free_count = free.iter().map(|word| word.count_ones() as usize).sum();
+        Self { generations, free, free_count, first_word: 0 }
+    }
+}
 
 impl Ids {
     pub fn slots(&self) -> usize {
         self.generations.len()
     }
 
+    pub fn free_slots(&self) -> usize {
+        self.free_count
+    }
+
     /// How many more ids can be out at once.
     pub fn room(&self) -> usize {
-        limits::ENTITIES - self.generations.len() + self.free.len()
+        limits::ENTITIES - self.generations.len() + self.free_count
     }
 
     /// The caller has checked `room`.
     pub fn take(&mut self) -> EntityId {
-        let slot = self.free.pop().map_or(self.generations.len(), |slot| slot as usize);
-        if slot == self.generations.len() {
+        if self.free_count == 0 {
             storage::push(&mut self.generations, 1);
-            // Giving ids back happens inside a tick, which must not allocate.
-            storage::make_room(&mut self.free, self.generations.len());
+            storage::resize(&mut self.free, self.generations.len().div_ceil(64), 0);
+            return EntityId::new(self.generations.len() - 1, 1);
         }
+        while self.free[self.first_word] == 0 {
+            self.first_word += 1;
+        }
+        let word = &mut self.free[self.first_word];
+        let slot = 64 * self.first_word + word.trailing_zeros() as usize;
+        *word &= *word - 1;
+        self.free_count -= 1;
         EntityId::new(slot, self.generations[slot])
     }
 
@@ -97,7 +134,9 @@ impl Ids {
         let generation = id.generation().wrapping_add(1);
         self.generations[id.slot()] = generation;
         if generation != 0 {
-            self.free.push(id.slot() as u32);
+            self.free[id.slot() / 64] |= 1 << (id.slot() % 64);
+            self.free_count += 1;
+            self.first_word = self.first_word.min(id.slot() / 64);
         }
     }
 
@@ -109,10 +148,10 @@ impl Ids {
     pub fn validate(&self, out: impl Iterator<Item = EntityId>) -> Result<()> {
         ensure!(self.slots() <= limits::ENTITIES, Format, "there are too many entity slots");
         let mut seen = vec![false; self.slots()];
-        let free = self
-            .free
-            .iter()
-            .map(|&slot| EntityId::new(slot as usize, self.generations.get(slot as usize).copied().unwrap_or(0)));
+        ensure!(self.free.len() == self.slots().div_ceil(64), Format, "the free slots are not those that exist");
+        let free = (0..64 * self.free.len())
+            .filter(|slot| self.free[slot / 64] >> (slot % 64) & 1 != 0)
+            .map(|slot| EntityId::new(slot, self.generations.get(slot).copied().unwrap_or(0)));
         for id in out.chain(free) {
             let fresh = self.is_current(id) && !std::mem::replace(&mut seen[id.slot()], true);
             ensure!(fresh, Format, "entity id {id} is stale or used twice");
@@ -135,7 +174,7 @@ mod tests {
 
     #[test]
     fn a_slot_that_runs_out_of_generations_is_never_used_again() {
-        let mut ids = Ids { generations: vec![u32::MAX], free: vec![0] };
+        let mut ids = Ids::from(StoredIds { generations: vec![u32::MAX], free: vec![1] });
         let last = ids.take();
         ids.give_back(last);
         assert!(!ids.is_current(last));

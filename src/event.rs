@@ -47,11 +47,18 @@ pub enum EventKind {
     HostTaskCancelled,
     /// Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the state.
     Animation,
-    /// A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says which.
+    /// A queued command made the ticket, task or obstacle `id`, or spawned the agents. `request` is the player who sent
+    /// it, and `name` says which.
     Created,
     /// A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
     /// task that it would have made, all ones for a ticket, or 0.
     Refused,
+    /// A custom command, for the game's rules to carry out. `request` is the player who sent it, `id` its tag, and `data`
+    /// its bytes. It lists those of its agents that still exist.
+    Custom,
+    /// The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists the
+    /// agent that it lies in, if any.
+    Desync,
 }
 
 /// A batch of one kind. Its four slices have the same length.
@@ -69,6 +76,8 @@ pub struct Event<'a> {
     pub others: &'a [EntityId],
     pub details: &'a [u32],
     pub values: &'a [f32],
+    /// The bytes of a custom command.
+    pub data: &'a [u8],
     pub(crate) c_name: &'a CStr,
 }
 
@@ -103,12 +112,15 @@ struct Batch {
     request: u32,
     name: (usize, usize),
     items: (usize, usize),
+    #[serde(default)]
+    data: (usize, usize),
 }
 
 /// The most agents that spawns and new orders can name in a tick without its room being given back.
 const BURST: usize = 4096;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Events {
     batches: Vec<Batch>,
     /// Each name is followed by a NUL, for C.
@@ -117,16 +129,24 @@ pub(crate) struct Events {
     others: Vec<EntityId>,
     details: Vec<u32>,
     values: Vec<f32>,
+    #[serde(with = "serde_bytes")]
+    data: Vec<u8>,
     /// The most items that it has held, apart from those of spawns and new orders.
     #[serde(skip)]
     usual: usize,
 }
 
-reusing_clone!(Events { batches, names, agents, others, details, values, usual });
+reusing_clone!(Events { batches, names, agents, others, details, values, data, usual });
 
 impl Events {
     /// Adds an event, even if it has no agents.
     pub fn add(&mut self, heading: Heading, items: impl IntoIterator<Item = Item>) {
+        self.add_with_data(heading, items, &[]);
+    }
+
+    pub fn add_with_data(&mut self, heading: Heading, items: impl IntoIterator<Item = Item>, data: &[u8]) {
+        self.data.extend_from_slice(data);
+        let data = if data.is_empty() { (0, 0) } else { (self.data.len() - data.len(), self.data.len()) };
         let (first, name) = (self.agents.len(), (self.names.len(), self.names.len() + heading.name.len()));
         self.names.extend([heading.name, "\0"]);
         for item in items {
@@ -136,11 +156,11 @@ impl Events {
             self.values.push(item.value);
         }
         let Heading { kind, id, request, .. } = heading;
-        self.batches.push(Batch { kind, id, request, name, items: (first, self.agents.len()) });
+        self.batches.push(Batch { kind, id, request, name, items: (first, self.agents.len()), data });
     }
 
     pub fn iter(&self, repeated: bool) -> impl ExactSizeIterator<Item = Event<'_>> {
-        self.batches.iter().map(move |&Batch { kind, id, request, name, items: (from, to) }| Event {
+        self.batches.iter().map(move |&Batch { kind, id, request, name, items: (from, to), data }| Event {
             kind,
             repeated,
             id,
@@ -150,6 +170,7 @@ impl Events {
             others: &self.others[from..to],
             details: &self.details[from..to],
             values: &self.values[from..to],
+            data: &self.data[data.0..data.1],
             c_name: CStr::from_bytes_until_nul(&self.names.as_bytes()[name.0..]).unwrap_or_default(),
         })
     }
@@ -164,6 +185,7 @@ impl Events {
         self.others.clear();
         self.details.clear();
         self.values.clear();
+        self.data.clear();
         if burst > BURST {
             [&mut self.agents, &mut self.others].into_iter().for_each(|ids| ids.shrink_to(self.usual));
             self.details.shrink_to(self.usual);
@@ -176,6 +198,7 @@ impl Events {
         let sound = |batch: &Batch| {
             batch.items.0 <= batch.items.1
                 && batch.items.1 <= count
+                && self.data.get(batch.data.0..batch.data.1).is_some()
                 && self.names.get(batch.name.0..batch.name.1).is_some()
                 && self.names.as_bytes().get(batch.name.1) == Some(&0)
         };
@@ -191,5 +214,6 @@ impl Events {
             + storage::bytes(&self.others)
             + storage::bytes(&self.details)
             + storage::bytes(&self.values)
+            + storage::bytes(&self.data)
     }
 }

@@ -45,17 +45,18 @@ mod content;
 mod crowd;
 mod document;
 mod entity;
-mod envelope;
 mod error;
 mod event;
 mod ffi;
 mod float_env;
 mod lanes;
 mod math;
+mod memory;
 mod name;
 mod parallel;
 mod simd;
 mod storage;
+mod stored;
 mod value;
 mod world;
 
@@ -69,7 +70,7 @@ pub use parallel::ParallelFor;
 pub use simd::VectorWidth;
 pub use value::{Value, ValueType};
 pub use world::{
-    AgentFlag, AgentInfo, Checksums, Command, Difference, DrawRecord, Placement, Projectile, RULES_REVISION, Replay,
-    ReplayStep, Reply, ScenarioStatus, Selection, Snapshot, Space, Stage, TaskOptions, TransformLayout, World,
-    WorldOptions, WorldRequest, WorldTicket, diff,
+    AgentFlag, AgentInfo, Change, ChangeKind, Checksums, Command, Difference, DrawRecord, Placement, Projectile,
+    RULES_REVISION, Replay, ReplayStep, Reply, ScenarioStatus, Selection, Snapshot, Space, Stage, TaskOptions, TickEnd,
+    TransformLayout, World, WorldOptions, WorldRequest, WorldTicket, diff,
 };

@@ -46,3 +46,23 @@ pub const SNAPSHOT_BYTES: usize = 2000 << 20;
 pub const PLAYERS: usize = 64;
 /// Threads in one pool.
 pub const THREADS: usize = 256;
+/// Bytes of memory in one world, unless its options say otherwise. The most entities fit, with the built-in units.
+pub const WORLD_BYTES: usize = 4 << 30;
+/// Names of the game's own state: so many for the world, and so many for agents.
+pub const GAME_NAMES: usize = 256;
+/// Bytes in one of those names.
+pub const GAME_NAME_BYTES: usize = 255;
+/// Bytes of the game's own state under one name, for one agent.
+pub const AGENT_STATE_BYTES: usize = 1 << 16;
+/// Bytes of the game's own state under one name for the world, and bytes in one custom command.
+pub const GAME_BYTES: usize = 32 << 20;
+
+pub(crate) fn check_game_name(name: &str) -> crate::Result<()> {
+    crate::error::ensure!(
+        (1..=GAME_NAME_BYTES).contains(&name.len()) && !name.contains('\0'),
+        Argument,
+        "the name of the game's own state must have from 1 to {GAME_NAME_BYTES} bytes and no NUL, unlike {:.40}",
+        format!("{name:?}")
+    );
+    Ok(())
+}

@@ -21,10 +21,14 @@ macro_rules! reusing_clone {
 pub(crate) use reusing_clone;
 
 /// Copies a map into one whose values keep their allocations.
-pub(crate) fn clone_map<K: Ord + Copy, V: Clone>(map: &mut BTreeMap<K, V>, source: &BTreeMap<K, V>) {
+pub(crate) fn clone_map<K: Ord + Clone, V: Clone>(map: &mut BTreeMap<K, V>, source: &BTreeMap<K, V>) {
     map.retain(|key, _| source.contains_key(key));
     for (key, value) in source {
-        map.entry(*key).and_modify(|own| own.clone_from(value)).or_insert_with(|| value.clone());
+        if let Some(own) = map.get_mut(key) {
+            own.clone_from(value);
+        } else {
+            map.insert(key.clone(), value.clone());
+        }
     }
 }
 

@@ -105,12 +105,18 @@ mod ffi {
         Animation,
         /// A kind that this bridge does not know.
         Other,
-        /// A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name`
-        /// says which.
+        /// A queued command made the ticket, task or obstacle `id`, or spawned the agents. `request` is the player who
+        /// sent it, and `name` says which.
         Created,
         /// A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of
         /// a task that it would have made, all ones for a ticket, or 0.
         Refused,
+        /// A custom command, for the game's rules to carry out. `request` is the player who sent it, `id` its tag, and
+        /// `data` its bytes. It lists those of its agents that still exist.
+        Custom,
+        /// The sync test ran this tick twice, with different results. `name` says what differs first, and the event
+        /// lists the agent that it lies in, if any.
+        Desync,
         // End of generated code.
     }
 
@@ -264,6 +270,8 @@ fn kind(kind: throng::EventKind) -> EventKind {
         throng::EventKind::Animation => EventKind::Animation,
         throng::EventKind::Created => EventKind::Created,
         throng::EventKind::Refused => EventKind::Refused,
+        throng::EventKind::Custom => EventKind::Custom,
+        throng::EventKind::Desync => EventKind::Desync,
         // End of generated code.
         _ => EventKind::Other,
     }

@@ -8,7 +8,7 @@ use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, s
 use crate::anim::Character;
 use crate::crowd::Animator;
 use crate::crowd::scope::builtin_symbols;
-use crate::crowd::{Attack, Gait, Unit};
+use crate::crowd::{Attack, Gait, RowWidths, Unit};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
@@ -17,7 +17,7 @@ use crate::machine::{Machine, MachineDef};
 use crate::name::Name;
 use crate::nav::Terrain;
 use crate::task::{FailConditions, TaskSettings};
-use crate::tree::{Brain, Tree, Variables};
+use crate::tree::{Tree, UnitTree, Variables};
 use crate::{Result, limits, math};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -46,7 +46,8 @@ pub(super) fn compile(
         tick_rate: def.tick_rate.unwrap_or(30),
         species: Vec::new(),
         units: Vec::new(),
-        brains: Vec::new(),
+        widths: Vec::new(),
+        trees: Vec::new(),
         animators: Vec::new(),
         teams: Vec::new(),
         hostile: [0; limits::TEAMS],
@@ -65,6 +66,7 @@ pub(super) fn compile(
         scenario: None,
         names: vec![Name::new("")],
         fingerprint,
+        builtins: Default::default(),
         bundle: None,
     };
     content.fingerprint.insert("the tick rate".into(), content.tick_rate.into());
@@ -117,7 +119,13 @@ pub(super) fn compile(
                 unit.radius <= widest,
                 format_args!("on this ground a radius may be at most {widest}; use larger cells"),
             );
-            unit.footprint = terrain.footprint(unit.radius);
+            let Some(footprint) = problems.check(&at("units", name), terrain.footprint(unit.radius)) else {
+                return content;
+            };
+            unit.footprint = footprint;
+        }
+        for widths in &mut content.widths {
+            widths.routes = 1;
         }
         content.terrain = Some(Arc::new(terrain));
     }
@@ -188,6 +196,21 @@ impl AttackDef {
             friendly_fire,
         }
     }
+}
+
+fn row_widths(tree: Option<&Tree>, machine: Option<&Machine>) -> RowWidths {
+    let mut widths = RowWidths::default();
+    if let Some(tree) = tree {
+        widths.variables = tree.variables.initial.len();
+        widths.masks = tree.mask_words;
+        widths.memory = tree.memory_bytes;
+        widths.repeats = tree.events.len();
+    }
+    if let Some(machine) = machine {
+        widths.stacks = machine.layers.len();
+        widths.parameters = machine.parameters.len();
+    }
+    widths
 }
 
 /// Overwrites the first values of a tree's variables.
@@ -295,12 +318,13 @@ impl Content {
                 .flatten()
                 .unwrap_or_default()
         };
-        self.brains.push(tree.clone().map(|tree| Brain { plays: tree.plays.iter().map(play).collect(), tree }));
+        self.trees.push(tree.clone().map(|tree| UnitTree { plays: tree.plays.iter().map(play).collect(), tree }));
         let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
         let animator = animation
             .zip(def.machine.as_ref())
             .map(|(animation, name)| self.animator(animation, name, symbols, problems));
         self.animators.push(animator);
+        self.widths.push(row_widths(tree.as_deref(), machine));
 
         let seconds = self.tick_seconds();
         let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);

@@ -1,7 +1,7 @@
 //! Reads a content file and those that it includes into one document.
 
 use super::def::ContentDef;
-use super::{Content, Fingerprint, compile};
+use super::{Builtins, Content, Fingerprint, compile};
 use crate::anim::{Character, GltfOptions};
 use crate::document::{Document, OneOrMany, Place, Problems, Report};
 use crate::error::error;
@@ -11,7 +11,7 @@ use crate::{Result, builtin, limits, math};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// What a host changes about content as it loads it.
@@ -37,6 +37,7 @@ type StoredGround = ([f32; 2], f32, [usize; 2], Vec<u8>, Vec<f32>);
 
 /// The files and options of a load, which a recording carries so that it plays anywhere.
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Bundle {
     pub files: MemoryFiles,
     path: String,
@@ -73,11 +74,15 @@ struct Keeper<'a> {
     /// The path under which each file is kept, by its real path. A real path says where the game is installed, so a
     /// save has one only where nothing else leads to the file.
     spellings: RefCell<BTreeMap<String, String>>,
+    builtin_hashes: RefCell<BTreeMap<String, u64>>,
 }
 
 impl Files for Keeper<'_> {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>> {
         let bytes = builtin::read(self.source, path, limit)?;
+        if builtin::is_builtin(path) {
+            self.builtin_hashes.borrow_mut().insert(path.into(), math::hash(0, &bytes));
+        }
         let spelling = self.real_path(path);
         self.kept.borrow_mut().insert(spelling.as_deref().unwrap_or(path), bytes.clone());
         Ok(bytes)
@@ -126,10 +131,16 @@ struct Loader<'a> {
     incomplete: bool,
     seen: Vec<String>,
     including: Vec<String>,
+    builtin_roots: BTreeSet<String>,
 }
 
 pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Result<Content> {
-    let keeper = Keeper { source: files, kept: RefCell::default(), spellings: RefCell::default() };
+    let keeper = Keeper {
+        source: files,
+        kept: RefCell::default(),
+        spellings: RefCell::default(),
+        builtin_hashes: RefCell::default(),
+    };
     let schema = schemars::schema_for!(ContentDef).to_value();
     let mut loader = Loader {
         files: &keeper,
@@ -139,16 +150,22 @@ pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Resu
         incomplete: false,
         seen: Vec::new(),
         including: Vec::new(),
+        builtin_roots: BTreeSet::new(),
     };
     loader.merged.value = Json::Object(Default::default());
     loader.read(path)?;
-    let Loader { merged, mut report, incomplete, .. } = loader;
+    let Loader { merged, mut report, incomplete, builtin_roots, .. } = loader;
     let mut problems = Problems::default();
     let def = if incomplete { None } else { merged.convert::<ContentDef>(&mut report) };
     let content =
         def.map(|def| compile::compile(&def, (&merged, &keeper), options, fingerprint(&merged.value), &mut problems));
     report.note_all(&merged, problems);
     let mut content = report.finish(content)?;
+    content.builtins = Builtins {
+        roots: builtin_roots,
+        files: keeper.builtin_hashes.into_inner(),
+        keys: builtin_keys(&merged, options),
+    };
     let stored = |ground: &Arc<Ground>| {
         let (cells, heights) = ground.contents();
         (ground.origin(), ground.cell_size(), ground.size(), cells, heights)
@@ -185,11 +202,41 @@ fn fingerprint(merged: &Json) -> Fingerprint {
     TABLES.into_iter().flat_map(table).chain(scenario).collect()
 }
 
+/// The keys of the fingerprint that follow from built-in files alone.
+fn builtin_keys(merged: &Document, options: &LoadOptions) -> BTreeSet<String> {
+    let is_builtin = |place: &Place| builtin::is_builtin(merged.file(place));
+    let mut keys = BTreeSet::new();
+    for (table, what) in TABLES {
+        for name in merged.value[table].as_object().into_iter().flat_map(|table| table.keys()) {
+            let replaced =
+                table == "characters" && (options.character_file.is_some() || options.characters.contains_key(name));
+            if !replaced && is_builtin(&compile::at(table, name)) {
+                keys.insert(key(what, name));
+            }
+        }
+    }
+    let singles = [
+        ("scenario", "the scenario", false),
+        ("scenario", "the number of agents", options.agents.is_some()),
+        ("ground", "the ground", options.map.is_some() || options.ground.is_some()),
+        ("tick_rate", "the tick rate", false),
+    ];
+    for (section, key, replaced) in singles {
+        if !replaced && !merged.value[section].is_null() && is_builtin(&Place::default().of(section)) {
+            keys.insert(key.into());
+        }
+    }
+    keys
+}
+
 impl Loader<'_> {
     /// Fails if the file cannot be read. All that is wrong within it goes into the report.
     fn read(&mut self, path: &str) -> Result<()> {
         let bytes = self.files.read(path, limits::CONTENT_BYTES)?;
         self.seen.push(self.identity(path));
+        if builtin::is_builtin(path) && !self.including.iter().any(|open| builtin::is_builtin(open)) {
+            self.builtin_roots.insert(path.into());
+        }
         let mut document = match Document::parse(path, &bytes) {
             Ok(document) => document,
             Err(error) => {

@@ -5,6 +5,7 @@ mod def;
 mod formation;
 mod ground;
 mod load;
+mod outline;
 mod prefab;
 mod scenario;
 
@@ -13,19 +14,19 @@ pub use load::LoadOptions;
 pub(crate) use def::Until;
 pub(crate) use formation::{block, columns};
 pub(crate) use load::Bundle;
+pub(crate) use outline::{Builtins, Outline, UnitOutline};
 pub(crate) use prefab::Prefab;
 pub(crate) use scenario::{Goal, Scenario};
 
 use crate::anim::Character;
-use crate::crowd::Animator;
-use crate::crowd::Unit;
+use crate::crowd::{Animator, RowWidths, Unit};
 use crate::error::{bail, find, item, unknown};
 use crate::files::{Disk, Files, MemoryFiles};
 use crate::machine::Machine;
 use crate::name::Name;
 use crate::nav::{Ground, Terrain};
 use crate::task::TaskSettings;
-use crate::tree::{Brain, Variables};
+use crate::tree::{UnitTree, Variables};
 use crate::{Result, limits};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -47,10 +48,11 @@ pub(crate) type Fingerprint = BTreeMap<String, u64>;
 /// Everything that a designer wrote, ready to run.
 pub struct Content {
     pub(crate) tick_rate: u32,
-    /// These four are by unit type.
+    /// These five are by unit type.
     pub(crate) species: Vec<Species>,
     pub(crate) units: Vec<Unit>,
-    pub(crate) brains: Vec<Option<Brain>>,
+    pub(crate) widths: Vec<RowWidths>,
+    pub(crate) trees: Vec<Option<UnitTree>>,
     pub(crate) animators: Vec<Option<Animator>>,
     pub(crate) teams: Vec<(Name, [u8; 3])>,
     pub(crate) hostile: [u32; limits::TEAMS],
@@ -64,6 +66,7 @@ pub struct Content {
     /// Of events and host tasks. The first is empty.
     pub(crate) names: Vec<Name>,
     pub(crate) fingerprint: Fingerprint,
+    pub(crate) builtins: Builtins,
     /// All that is needed to load it again, unless the host supplied a character.
     pub(crate) bundle: Option<Bundle>,
 }
@@ -154,6 +157,14 @@ impl Content {
     /// A task template, by name.
     pub fn template(&self, name: &str) -> Result<TaskSettings> {
         named("template", &self.templates, name).copied()
+    }
+
+    /// A variable of a unit type's tree.
+    pub(crate) fn variable(&self, unit: usize, name: &str) -> Result<crate::crowd::scope::Variable> {
+        match &self.trees[unit] {
+            Some(own) => own.tree.variables.find(name),
+            None => bail!(NotFound, "unit {:?} has no tree, so it has no variables", self.species[unit].name),
+        }
     }
 
     pub(crate) fn prefab(&self, name: &str) -> Result<&Prefab> {

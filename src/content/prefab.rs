@@ -79,7 +79,7 @@ impl MemberDef {
         problems: &mut Problems,
     ) {
         let Some(unit) = problems.check(&place.of("unit"), content.find_unit(&self.unit)) else { return };
-        let tree = content.brains[unit].as_ref().map(|brain| &*brain.tree);
+        let tree = content.trees[unit].as_ref().map(|own| &*own.tree);
         let mut member = Member {
             unit,
             variables: content.species[unit].variables.clone(),

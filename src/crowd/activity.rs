@@ -1,7 +1,8 @@
 //! Which agents a tick must work on. It is a cache: an agent that is passed over would not have changed.
 //!
-//! Whatever changes an agent from outside its own routine must [`stir`](Activity::stir) it.
+//! An agent that is changed from outside its own routine is woken. [`Crowd`](super::Crowd) sees to that.
 
+use crate::column::CHUNK;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -71,7 +72,7 @@ pub(crate) struct Activity {
     pub thinking: Slots,
     /// Those who are not at rest. One at rest stands still, touches nobody, and has no order, target or timer.
     pub awake: Slots,
-    /// Those who have been stirred since agents last came to rest.
+    /// Those who have been woken since agents last came to rest.
     recent: Slots,
 }
 
@@ -80,7 +81,7 @@ impl Activity {
         [&mut self.thinking.0, &mut self.awake.0, &mut self.recent.0]
     }
 
-    pub fn begin_tick(&mut self, tick: u32, slots: usize) {
+    pub(super) fn begin_tick(&mut self, tick: u32, slots: usize) {
         if tick % REST_TICKS == 1 {
             self.recent.0.iter_mut().for_each(|word| *word.get_mut() = 0);
         }
@@ -88,15 +89,22 @@ impl Activity {
     }
 
     #[inline(always)]
-    pub fn stir(&self, slot: usize) {
+    pub(super) fn wake(&self, slot: usize) {
         [&self.thinking, &self.awake, &self.recent].into_iter().for_each(|set| set.add(slot));
     }
 
-    pub fn stir_all(&mut self) {
+    pub(super) fn wake_all(&mut self) {
         self.sets().into_iter().for_each(Vec::clear);
     }
 
-    /// Whether nothing has stirred an agent for long enough that all its stages have settled.
+    /// The runs of those who are awake among the `count` slots of a chunk, counted from its start.
+    #[inline(always)]
+    pub fn awake_runs(&self, chunk: usize, count: usize) -> impl Iterator<Item = Range<usize>> {
+        let first = chunk * CHUNK;
+        self.awake.runs(first..first + count).map(move |run| run.start - first..run.end - first)
+    }
+
+    /// Whether nothing has woken an agent for long enough that all its stages have settled.
     #[inline(always)]
     pub fn may_rest(&self, tick: u32, slot: usize) -> bool {
         tick.is_multiple_of(REST_TICKS) && !self.recent.has(slot) && !self.thinking.has(slot)

@@ -1,42 +1,53 @@
 //! The columns that every agent has. A slot without an agent is all zeros.
 
-use super::Unit;
-use crate::column::columns;
+use super::playback::{Stored, Traced};
+use crate::column::{Column, Ragged, columns, record};
 use crate::error::ensure;
+use crate::machine::{Upper, UpperTrace};
 use crate::nav::{Route, Terrain};
 use crate::task::Lock;
 use crate::{EntityId, Result, limits, math};
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
 /// What others need to know of an agent.
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vitals {
     pub generation: u32,
     pub health: f32,
     pub unit: u16,
     pub team: u8,
-    pub flags: u8,
+    pub flags: VitalFlags,
 }
 
-impl Vitals {
-    pub const PRESENT: u8 = 1;
-    pub const DYING: u8 = 2;
-    pub const INACTIVE: u8 = 4;
-    pub const HOST_MOVED: u8 = 8;
-    pub const NO_TARGETING: u8 = 16;
+bitflags! {
+    #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(crate) struct VitalFlags: u8 {
+        const PRESENT = 1;
+        const DYING = 2;
+        const INACTIVE = 4;
+        const HOST_MOVED = 8;
+        const NO_TARGETING = 16;
+    }
+}
 
+record!(Vitals { generation, health, unit, team, flags });
+record!(VitalFlags as u8);
+
+impl Vitals {
+    /// Whether it has any of these.
     #[inline(always)]
-    pub fn has(&self, flag: u8) -> bool {
-        self.flags & flag != 0
+    pub fn has(&self, flags: VitalFlags) -> bool {
+        self.flags.intersects(flags)
     }
 
     /// Present, active and not dying: it thinks, moves, and can be a target.
     #[inline(always)]
     pub fn is_standing(&self) -> bool {
-        self.flags & (Self::PRESENT | Self::DYING | Self::INACTIVE) == Self::PRESENT
+        self.flags & (VitalFlags::PRESENT | VitalFlags::DYING | VitalFlags::INACTIVE) == VitalFlags::PRESENT
     }
 
     #[inline(always)]
@@ -52,7 +63,7 @@ impl Vitals {
     /// The agent with this id, dying or not.
     #[inline(always)]
     pub fn present(all: &[Self], id: EntityId) -> Option<&Self> {
-        all.get(id.slot()).filter(|vitals| vitals.generation == id.generation() && vitals.has(Self::PRESENT))
+        all.get(id.slot()).filter(|vitals| vitals.generation == id.generation() && vitals.has(VitalFlags::PRESENT))
     }
 
     #[inline(always)]
@@ -61,7 +72,7 @@ impl Vitals {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Body {
     /// On the ground plane: (x, z).
@@ -77,10 +88,12 @@ pub(crate) struct Body {
     pub travelled: f32,
 }
 
+record!(Body { position, velocity, facing, speed, height, travelled });
+
 impl Body {
     #[inline]
     pub fn point(&self, vitals: &Vitals, terrain: Option<&Terrain>) -> Vec3 {
-        let ground = terrain.filter(|_| !vitals.has(Vitals::HOST_MOVED));
+        let ground = terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED));
         Vec3::new(
             self.position.x,
             ground.map_or(self.height, |terrain| terrain.ground.height_at(self.position.into())),
@@ -89,7 +102,7 @@ impl Body {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Fight {
     pub target: EntityId,
@@ -98,32 +111,49 @@ pub(crate) struct Fight {
     pub windup: u16,
     /// Ticks until it may attack again or, if it is dying, until it is removed.
     pub cooldown: u16,
-    pub flags: u32,
+    pub flags: FightFlags,
 }
 
+bitflags! {
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(crate) struct FightFlags: u32 {
+        /// It searches at the next tick, without waiting for its turn.
+        const SEARCH = 1;
+        const IN_RANGE = 2;
+        /// It began an attack, and its machine has not seen that yet.
+        const STARTED = 4;
+        /// It was hurt, and its machine has not seen that yet.
+        const HIT = 8;
+    }
+}
+
+record!(Fight { target, last_known, windup, cooldown, flags });
+record!(FightFlags as u32);
+
 impl Fight {
-    /// It searches at the next tick, without waiting for its turn.
-    pub const SEARCH: u32 = 1;
-    pub const IN_RANGE: u32 = 2;
-    /// It began an attack, and its machine has not seen that yet.
-    pub const STARTED: u32 = 4;
-    /// It was hurt, and its machine has not seen that yet.
-    pub const HIT: u32 = 8;
+    /// Turns to a target, or to nobody. Any blow that it was winding up is lost.
+    #[inline(always)]
+    pub fn retarget(&mut self, target: EntityId) {
+        self.target = target;
+        self.flags.remove(FightFlags::IN_RANGE);
+        self.windup = 0;
+    }
 
     /// It has no target, no timer and nothing to tell.
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
-        !self.target.is_some() && (self.windup, self.cooldown, self.flags) == (0, 0, 0)
+        !self.target.is_some() && self.windup == 0 && self.cooldown == 0 && self.flags.is_empty()
     }
 
     #[inline(always)]
-    pub fn has(&self, flag: u32) -> bool {
-        self.flags & flag != 0
+    pub fn has(&self, flag: FightFlags) -> bool {
+        self.flags.intersects(flag)
     }
 }
 
 /// What an agent's tree wants of it. An order overrides this.
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Intent {
     pub point: Vec2,
@@ -133,51 +163,124 @@ pub(crate) struct Intent {
     pub stop: f32,
     /// The share of its full speed, in 4096ths.
     pub pace: u16,
-    pub goal: u8,
-    pub flags: u8,
+    pub goal: Walk,
+    pub flags: IntentFlags,
 }
 
+/// Where an agent's tree wants it to walk. It is no enum, since a column's values must be plain bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Walk(u8);
+
+impl Walk {
+    pub const STAND: Self = Self(0);
+    pub const TO_POINT: Self = Self(1);
+    pub const TO_TARGET: Self = Self(2);
+    pub const FROM_POINT: Self = Self(3);
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(crate) struct IntentFlags: u8 {
+        /// It attacks its target when that is in range.
+        const ENGAGE = 1;
+        const ASLEEP = 2;
+        /// It was hurt, and its tree has not seen that yet.
+        const HIT = 4;
+        /// It took an order, and its tree has not seen that yet.
+        const ORDERED = 8;
+    }
+}
+
+record!(Intent { point, follows, stop, pace, goal, flags });
+record!(Walk as u8);
+record!(IntentFlags as u8);
+
 impl Intent {
-    pub const STAND: u8 = 0;
-    pub const GO_TO_POINT: u8 = 1;
-    pub const GO_TO_TARGET: u8 = 2;
-    pub const GO_FROM_POINT: u8 = 3;
-
-    /// It attacks its target when that is in range.
-    pub const ENGAGE: u8 = 1;
-    pub const ASLEEP: u8 = 2;
-    /// It was hurt, and its tree has not seen that yet.
-    pub const HIT: u8 = 4;
-    /// It took an order, and its tree has not seen that yet.
-    pub const ROUSED: u8 = 8;
-
     pub const FULL_PACE: f32 = 4096.0;
 
+    /// That of an agent with no tree, or whose tree has not started: it stands, and fights whoever comes in range.
+    pub fn initial() -> Self {
+        Self { flags: IntentFlags::ENGAGE, ..Self::zeroed() }
+    }
+
     #[inline(always)]
-    pub fn has(&self, flag: u8) -> bool {
-        self.flags & flag != 0
+    pub fn has(&self, flag: IntentFlags) -> bool {
+        self.flags.intersects(flag)
     }
 
     /// Whether an agent with this intent and this lock attacks the target that it has.
     #[inline(always)]
     pub fn fights(&self, lock: &Lock) -> bool {
-        if lock.is_moving() { lock.interruptible != 0 } else { lock.is_chasing() || self.has(Self::ENGAGE) }
+        if lock.is_moving() { lock.interruptible != 0 } else { lock.is_chasing() || self.has(IntentFlags::ENGAGE) }
     }
 }
 
+/// Where an agent is in its tree.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct TreeState {
+    /// The active leaf, plus one. 0 before the tree has started.
+    pub leaf: u16,
+    /// The leaf that the last transition left, plus one. 0 if there has been none.
+    pub left: u16,
+    pub transition_tick: u32,
+    /// A bit for each of the tree's events that has been sent to it.
+    pub inbox: u32,
+    /// The token of its last host task.
+    pub token: u16,
+    pub cause: u8,
+    /// Whether it was sent any event, which wakes a sleeper even if no transition wants it.
+    pub any_event: u8,
+}
+
+record!(TreeState { leaf, left, transition_tick, inbox, token, cause, any_event });
+
 columns!(Agents {
-    vitals: Vitals,
-    bodies: Body,
+    vitals: Column<Vitals> => Combat,
+    bodies: Column<Body> => Movement,
     /// Where each was spawned.
-    homes: Vec2,
-    fights: Fight,
-    locks: Lock,
-    intents: Intent,
-    /// Empty on an open plain.
-    routes: Route,
+    homes: Column<Vec2> => Movement,
+    fights: Column<Fight> => Combat,
+    locks: Column<Lock> => Tasks,
+    intents: Column<Intent> => Trees,
+    tree_states: Column<TreeState> => Trees,
+    /// One, or none on an open plain.
+    routes: Ragged<Route> => Navigation,
     /// Its tree's variables, packed.
-    variables: u8,
+    variables: Ragged<u8> => Trees,
+    /// Its tree's completion mask.
+    masks: Ragged<u32> => Trees,
+    /// For each active state: the tick at which it was entered, its latent values, and its tasks' own data.
+    memory: Ragged<u8> => Trees,
+    /// For each of its tree's events, how many more wait behind the one in the inbox.
+    repeats: Ragged<u32> => Trees,
 });
+
+/// How many values a unit type has in each ragged column.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RowWidths {
+    pub routes: usize,
+    pub variables: usize,
+    pub masks: usize,
+    pub memory: usize,
+    pub repeats: usize,
+    pub stacks: usize,
+    pub parameters: usize,
+}
+
+impl RowWidths {
+    /// The bytes of those values, and of what a tick and drawing keep for each animation layer.
+    pub fn bytes(&self) -> usize {
+        let Self { routes, variables, masks, memory, repeats, stacks, parameters } = *self;
+        let layer = size_of::<Stored>() + size_of::<Upper>() + size_of::<Traced>() + size_of::<UpperTrace>();
+        let words = masks + repeats + parameters;
+        let bytes = routes * size_of::<Route>() + variables + memory + 4 * words + stacks * layer;
+        // Vectors grow by an eighth at a time.
+        bytes + bytes.div_ceil(8)
+    }
+}
 
 impl Agents {
     pub fn slots(&self) -> usize {
@@ -194,6 +297,12 @@ impl Agents {
         Vitals::present(&self.vitals, id).map(|_| id.slot())
     }
 
+    /// Like [`Agents::slot`], with an error for a host that names an agent that is gone.
+    #[inline]
+    pub fn find(&self, id: EntityId) -> Result<usize> {
+        self.slot(id).ok_or_else(|| crate::error::error!(NotFound, "agent {id} does not exist"))
+    }
+
     /// The position of a valid target.
     #[inline]
     pub fn locate(&self, id: EntityId) -> Option<Vec2> {
@@ -201,17 +310,12 @@ impl Agents {
     }
 
     pub fn present(&self) -> impl Iterator<Item = (usize, &Vitals)> {
-        self.vitals.iter().enumerate().filter(|(_, vitals)| vitals.has(Vitals::PRESENT))
+        self.vitals.iter().enumerate().filter(|(_, vitals)| vitals.has(VitalFlags::PRESENT))
     }
 
-    /// Checks a slot that came from outside.
-    pub fn validate(&self, slot: usize, units: &[Unit], teams: usize) -> Result<()> {
+    /// Checks the numbers of a slot that came from outside.
+    pub fn validate(&self, slot: usize) -> Result<()> {
         let (vitals, body, intent) = (&self.vitals[slot], &self.bodies[slot], &self.intents[slot]);
-        ensure!(
-            usize::from(vitals.unit) < units.len() && usize::from(vitals.team) < teams,
-            Format,
-            "its unit type or team does not exist"
-        );
         let points =
             [body.position, self.homes[slot], self.fights[slot].last_known, self.locks[slot].destination, intent.point];
         math::check_point("a position", bytemuck::cast_slice(&points))?;
@@ -219,7 +323,7 @@ impl Agents {
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
         ensure!(
-            intent.stop.is_finite() && self.routes.row(slot).iter().all(Route::is_sound),
+            intent.stop.is_finite() && self.routes.row_or_empty(slot).iter().all(Route::is_sound),
             Format,
             "its route is corrupt"
         );

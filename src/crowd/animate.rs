@@ -3,18 +3,15 @@
 use super::animator::{Animator, animator_of, bind};
 use super::playback::Stored;
 use super::scope::Surroundings;
-use super::{Agents, Context, Effect, Outbox, Playback, Report, Trail, Vitals};
-use crate::anim::Rigid;
-use crate::column::{AnyColumn, CHUNK, Rows};
+use super::{Agents, Context, Crowd, Outbox, Playback, Report, System, Traced, Trail, VitalFlags, Vitals, root_motion};
+use crate::column::{CHUNK, Rows};
 use crate::event::Item;
 use crate::lanes::{self, GROUP};
 use crate::machine::{Fired, Listener, Machine, Trace, Upper, UpperTrace};
 use crate::parallel::Spares;
 use crate::simd::dispatch;
-use crate::{limits, math, storage};
-use bytemuck::Zeroable;
+use crate::{limits, storage};
 use fearless_simd::Simd;
-use glam::{DVec3, Vec2, Vec3Swizzles};
 use itertools::izip;
 use std::sync::Arc;
 
@@ -22,8 +19,8 @@ use std::sync::Arc;
 struct Recorder<'a> {
     around: &'a Surroundings<'a>,
     outbox: &'a mut Outbox,
-    /// Empty if nothing is drawn.
-    trail: &'a mut Trail,
+    /// `None` if nothing is drawn.
+    trail: Option<&'a mut Trail>,
     /// Who is being stepped: its slot, its machine's names, and its layer's place in the trail.
     slot: usize,
     names: &'a [u16],
@@ -39,47 +36,51 @@ impl Listener for Recorder<'_> {
 
     #[inline(always)]
     fn trace_bottom(&mut self, trace: Trace) {
-        if let Some(bottom) = self.trail.bottoms.get_mut(self.place) {
-            *bottom = (trace, self.trail.uppers.len() as u32);
+        if let Some(trail) = &mut self.trail {
+            trail.layers.values_mut()[self.place] = Traced { bottom: trace, first: trail.uppers.len() as u32 };
         }
     }
 
     #[inline(always)]
     fn trace_upper(&mut self, trace: UpperTrace) {
-        if !self.trail.bottoms.is_empty() {
-            storage::push(&mut self.trail.uppers, trace);
+        if let Some(trail) = &mut self.trail {
+            storage::push(&mut trail.uppers, trace);
         }
     }
 }
 
-/// `animators` are by unit type. There is a trail for each chunk, which is filled if `traced`.
+/// `animators` are by unit type. `trails` has one for each chunk, or none if nothing is drawn.
 pub(crate) fn run(
     cx: &Context,
     animators: &[Option<Animator>],
-    (agents, world_variables): (&mut Agents, &[u8]),
-    playback: &mut Playback,
-    (trails, traced): (&mut Vec<Trail>, bool),
-    (outboxes, spares): (&mut [Outbox], &Spares<Vec<Upper>>),
+    crowd: &mut Crowd,
+    world_variables: &[u8],
+    trails: &mut [Trail],
+    outboxes: &mut [Outbox],
+    spares: &Spares<Vec<Upper>>,
 ) {
+    let System { agents, playback, activity, .. } = crowd.for_system();
     let Agents { vitals, bodies, homes, fights, locks, variables, .. } = agents;
     let around = &Surroundings { cx, vitals, bodies, homes, locks, world_variables };
     let Playback { stacks, parameters, uppers } = playback;
-    let layers = stacks.stride();
     uppers.resize(outboxes.len(), Vec::new());
-    trails.resize_with(outboxes.len(), Trail::default);
+    let trails = trails.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
     let chunks =
-        izip!(fights.chunks_mut(CHUNK), outboxes, uppers, trails, stacks.row_chunks(), parameters.row_chunks());
-    cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, uppers, trail, stacks, mut parameters))| {
-        let vitals = &around.vitals[chunk * CHUNK..][..fights.len()];
-        bind(around, animators, chunk, (fights, variables), &mut parameters);
+        izip!(fights.chunks_mut(CHUNK), &mut *outboxes, uppers, trails, stacks.chunks_mut(), parameters.chunks_mut());
+    cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, uppers, mut trail, stacks, parameters))| {
+        let first = chunk * CHUNK;
+        let vitals = &around.vitals[first..][..fights.len()];
+        bind(around, activity, animators, chunk, fights, &variables.chunks()[chunk], parameters);
 
         // There is room for all to start a fade at once, as they do after an order.
-        let (room, drawn) = (vitals.len() * layers, usize::from(traced));
+        let room = stacks.values().len();
         storage::make_room(uppers, room);
-        storage::resize(&mut trail.bottoms, drawn * room, (Trace::zeroed(), 0));
-        trail.uppers.clear();
-        storage::make_room(&mut trail.uppers, drawn * room);
-        let (first, recorder) = (chunk * CHUNK, Recorder { around, outbox, trail, slot: 0, names: &[], place: 0 });
+        if let Some(trail) = &mut trail {
+            trail.layers.copy_shape(stacks);
+            trail.uppers.clear();
+            storage::make_room(&mut trail.uppers, room);
+        }
+        let recorder = Recorder { around, outbox, trail, slot: 0, names: &[], place: 0 };
         spares.with(|before| {
             before.clear();
             before.append(uppers);
@@ -87,12 +88,13 @@ pub(crate) fn run(
             dispatch!(cx.level, simd => chunk.advance(simd, animators, first, vitals));
         });
     });
+    root_motion::apply(cx, crowd, outboxes);
 }
 
 /// One chunk's stacks. Their uppers move from the last tick's list to the end of this one's.
 struct Chunk<'a> {
-    stacks: Rows<'a, Stored>,
-    parameters: Rows<'a, u32>,
+    stacks: &'a mut Rows<Stored>,
+    parameters: &'a mut Rows<u32>,
     before: &'a [Upper],
     uppers: &'a mut Vec<Upper>,
     recorder: Recorder<'a>,
@@ -110,7 +112,7 @@ impl<'a> Chunk<'a> {
             };
             let driven = |own: &Vitals| animator.machine.has_root_motion && cx.unit(own).root_motion;
             let alike = |other: &&Vitals| {
-                (other.unit == own.unit && other.has(Vitals::PRESENT))
+                (other.unit == own.unit && other.has(VitalFlags::PRESENT))
                     || animator_of(animators, other)
                         .is_some_and(|its| Arc::ptr_eq(&its.machine, &animator.machine) && driven(other) == driven(own))
             };
@@ -118,10 +120,10 @@ impl<'a> Chunk<'a> {
             self.recorder.names = &animator.names;
             for start in (at..at + count).step_by(GROUP) {
                 let (machine, group) = (&*animator.machine, start..(start + GROUP).min(at + count));
-                let (mut done, mut left) = ([0; limits::LAYERS], if driven(own) { u64::MAX } else { 0 });
-                for (layer, done) in
-                    done.iter_mut().enumerate().take(if driven(own) { 0 } else { machine.layers.len() })
-                {
+                let mut done = [0; limits::LAYERS];
+                let mut left = if driven(own) { u64::MAX } else { 0 };
+                let vector_layers = if driven(own) { 0 } else { machine.layers.len() };
+                for (layer, done) in done[..vector_layers].iter_mut().enumerate() {
                     // A count that is known lets the loops over lanes unroll.
                     *done = if group.len() == GROUP {
                         self.cruise(simd, machine, layer, start, GROUP)
@@ -140,23 +142,26 @@ impl<'a> Chunk<'a> {
 
     #[inline(always)]
     fn cruise<S: Simd>(&mut self, simd: S, machine: &Machine, layer: usize, start: usize, count: usize) -> u64 {
-        let (layers, width) = (self.stacks.stride(), self.parameters.stride());
-        let (stacks, rows) = (self.stacks.rows(start, count), &*self.parameters.rows(start, count));
+        let (layers, width) = (machine.layers.len(), machine.parameters.len());
+        let places = self.stacks.range(start).start..self.stacks.range(start).start + count * layers;
+        let stacks = &mut self.stacks.values_mut()[places.clone()];
+        let rows = &self.parameters.values()[self.parameters.range(start).start..][..count * width];
         let (mut bases, mut parameters) = ([&stacks[layer].base; GROUP], [&rows[..width]; GROUP]);
         for lane in 1..count {
             (bases[lane], parameters[lane]) = (&stacks[lane * layers + layer].base, &rows[lane * width..][..width]);
         }
         let cruised = machine.layers[layer].cruise(simd, bases, &parameters, self.recorder.around.cx.seconds);
-        let traces = self.recorder.trail.bottoms.get_mut(start * layers..(start + count) * layers);
+        let traces = self.recorder.trail.as_mut().map(|trail| &mut trail.layers.values_mut()[places]);
         if layers == 1 {
             cruised.store(stacks[..count].iter_mut().map(|stored| &mut stored.base));
             if let Some(traces) = traces {
-                cruised.trace(traces[..count].iter_mut().map(|bottom| &mut bottom.0));
+                cruised.trace(traces[..count].iter_mut().map(|traced| &mut traced.bottom));
             }
         } else {
             cruised.store(stacks.iter_mut().skip(layer).step_by(layers).map(|stored| &mut stored.base));
-            cruised
-                .trace(traces.unwrap_or_default().iter_mut().skip(layer).step_by(layers).map(|bottom| &mut bottom.0));
+            cruised.trace(
+                traces.unwrap_or_default().iter_mut().skip(layer).step_by(layers).map(|traced| &mut traced.bottom),
+            );
         }
         cruised.lanes
     }
@@ -165,13 +170,14 @@ impl<'a> Chunk<'a> {
     #[inline(never)]
     fn step(&mut self, machine: &Machine, driven: bool, slot: usize, done: &[u64], lane: usize) {
         let (Self { stacks, parameters, before, uppers, recorder }, at) = (self, slot % CHUNK);
-        let (around, first_place) = (recorder.around, at * stacks.stride());
-        let (stacks, parameters) = (&mut stacks.row(at)[..machine.layers.len()], parameters.row(at));
-        if driven && !around.vitals[slot].has(Vitals::HOST_MOVED | Vitals::INACTIVE) {
-            recorder.outbox.effects.push(drive(around, slot, machine, (stacks, before), parameters));
+        let (around, first_place) = (recorder.around, stacks.range(at).start);
+        let (stacks, parameters) = (stacks.row_mut(at), parameters.row_mut(at));
+        if driven && !around.vitals[slot].has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
+            recorder.outbox.drives.push(root_motion::measure(around, slot, machine, stacks, before, parameters));
         }
         for (layer, stored) in stacks.iter_mut().enumerate().filter(|(layer, _)| done[*layer] >> lane & 1 == 0) {
-            (recorder.slot, recorder.place) = (slot, first_place + layer);
+            recorder.slot = slot;
+            recorder.place = first_place + layer;
             let first = uppers.len();
             stored.uppers(before).iter().for_each(|upper| storage::push(uppers, *upper));
             let taken = machine.advance(
@@ -192,23 +198,4 @@ impl<'a> Chunk<'a> {
             machine.end_step(layer, parameters);
         }
     }
-}
-
-/// The root motion of the step that an agent is about to make.
-#[inline(never)]
-fn drive(
-    around: &Surroundings,
-    slot: usize,
-    machine: &Machine,
-    (stacks, list): (&[Stored], &[Upper]),
-    parameters: &[u32],
-) -> Effect {
-    let (cx, layers) = (around.cx, stacks.iter().map(|stored| stored.stack(list)).enumerate());
-    let moved = layers.fold(Rigid::default(), |below, (layer, stack)| {
-        machine.root_motion(layer, stack, parameters, cx.seconds, below)
-    });
-    let step = (moved.translation.xz() * f64::from(cx.unit(&around.vitals[slot]).scale)).as_vec2();
-    let step = math::turn(step, around.bodies[slot].facing);
-    let turn = (moved.rotation * DVec3::Z).xz().as_vec2().normalize_or(Vec2::Y);
-    Effect::Drive { slot, step: if step.is_finite() { step } else { Vec2::ZERO }, turn }
 }

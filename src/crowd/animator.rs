@@ -2,8 +2,8 @@
 
 use super::playback::Stored;
 use super::scope::{self, AgentScope, Reading, Surroundings};
-use super::{Fight, Playback, Vitals};
-use crate::column::{CHUNK, Column, Rows};
+use super::{Activity, AgentMut, Context, Fight, FightFlags, VitalFlags, Vitals};
+use crate::column::{CHUNK, Rows};
 use crate::expr::Expr;
 use crate::machine::{Machine, ParameterType};
 use itertools::izip;
@@ -58,33 +58,46 @@ impl Animator {
         self.speeds.iter().for_each(|&index| parameters[index] = speed.to_bits());
     }
 
-    pub fn bind(&self, scope: &AgentScope, parameters: &mut [u32]) {
-        set(&self.bindings, scope, parameters);
+    /// Sets all the parameters that are taken from an agent.
+    pub fn bind(&self, cx: &Context, agent: &mut AgentMut, world_variables: &[u8]) {
+        let (agents, playback, slot) = agent.with_playback();
+        let scope = AgentScope {
+            around: &Surroundings::new(cx, agents, world_variables),
+            slot,
+            fight: &agents.fights[slot],
+            variables: agents.variables.row(slot),
+            was_hit: false,
+            entered: cx.tick,
+            dice: cx.tick,
+        };
+        set(&self.bindings, &scope, playback.parameters.row_mut(slot));
     }
 
     /// Puts an agent's machine in its default states.
-    pub fn start(&self, scope: &AgentScope, playback: &mut Playback) {
-        let parameters = playback.parameters.row_mut(scope.slot);
-        self.machine.default_parameters(parameters);
-        self.bind(scope, parameters);
-        for (layer, stored) in playback.stacks.row_mut(scope.slot)[..self.machine.layers.len()].iter_mut().enumerate() {
-            *stored = Stored { base: self.machine.start(layer, parameters).base, first: 0 };
+    pub fn start(&self, cx: &Context, agent: &mut AgentMut, world_variables: &[u8]) {
+        self.machine.default_parameters(agent.parameters());
+        self.bind(cx, agent, world_variables);
+        for layer in 0..self.machine.layers.len() {
+            let base = self.machine.start(layer, agent.parameters()).base;
+            agent.stacks()[layer] = Stored { base, first: 0 };
         }
     }
 }
 
 #[inline(always)]
 pub(super) fn animator_of<'a>(animators: &'a [Option<Animator>], own: &Vitals) -> Option<&'a Animator> {
-    animators.get(usize::from(own.unit))?.as_ref().filter(|_| own.has(Vitals::PRESENT))
+    animators.get(usize::from(own.unit))?.as_ref().filter(|_| own.has(VitalFlags::PRESENT))
 }
 
 /// Sets the parameters that one chunk's machines take from their agents.
 #[inline(never)]
 pub(super) fn bind(
     around: &Surroundings,
+    activity: &Activity,
     animators: &[Option<Animator>],
     chunk: usize,
-    (fights, variables): (&mut [Fight], &Column<u8>),
+    fights: &mut [Fight],
+    variables: &Rows<u8>,
     parameters: &mut Rows<u32>,
 ) {
     let (cx, first) = (around.cx, chunk * CHUNK);
@@ -93,20 +106,20 @@ pub(super) fn bind(
     if animators.iter().flatten().any(|animator| !animator.others.is_empty()) {
         for (own, fight, slot) in izip!(vitals, &*fights, first..) {
             if let Some(animator) = animator_of(animators, own) {
-                let (variables, was_hit) = (variables.row(slot), fight.has(Fight::HIT));
+                let (variables, was_hit) = (variables.row(slot - first), fight.has(FightFlags::HIT));
                 let scope = AgentScope { around, slot, fight, variables, was_hit, entered: cx.tick, dice: cx.tick };
-                set(&animator.others, &scope, parameters.row(slot - first));
+                set(&animator.others, &scope, parameters.row_mut(slot - first));
             }
         }
     }
-    for run in cx.awake(chunk, fights.len()) {
+    for run in activity.awake_runs(chunk, fights.len()) {
         for (own, body, fight, at) in
             izip!(&vitals[run.clone()], &bodies[run.clone()], &mut fights[run.clone()], run.start..)
         {
             if let Some(animator) = animator_of(animators, own) {
-                animator.bind_simple(scope::flags(own, fight), body.speed, parameters.row(at));
+                animator.bind_simple(scope::flags(own, fight), body.speed, parameters.row_mut(at));
             }
-            fight.flags &= !(Fight::HIT | Fight::STARTED);
+            fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Attacks, projectiles, damage and death.
 
-use super::{Agents, Attack, Context, Fight, Index, Intent, Outbox, Report, Reports, Vitals};
-use crate::column::CHUNK;
+use super::{
+    Agents, Attack, Context, Crowd, Fight, FightFlags, Intent, IntentFlags, Outbox, Report, Reports, System,
+    VitalFlags, Vitals,
+};
+use crate::column::{CHUNK, record};
 use crate::event::Item;
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 /// A melee blow still lands on a target that has got this many metres out of range during the wind-up.
 const LUNGE: f32 = 1.0;
@@ -14,7 +16,7 @@ const LUNGE: f32 = 1.0;
 const FASTEST: f32 = 100.0;
 
 /// An attack that has been let go. It outlives its attacker.
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Blow {
     pub attacker: EntityId,
@@ -29,18 +31,21 @@ pub(crate) struct Blow {
     pub team: u16,
 }
 
+record!(Blow { attacker, target, from, to, flight, flown, unit, team });
+
 /// Runs each agent's timers, and lets go the blows that are due.
-pub(crate) fn attack(cx: &Context, agents: &mut Agents, outboxes: &mut [Outbox]) {
+pub(crate) fn attack(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
+    let System { agents, activity, .. } = crowd.for_system();
     let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
     cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (fights, outbox))| {
-        for at in cx.awake(chunk, fights.len()).flatten() {
+        for at in activity.awake_runs(chunk, fights.len()).flatten() {
             let (slot, fight) = (chunk * CHUNK + at, &mut fights[at]);
             let own = &vitals[slot];
-            if fight.cooldown == 0 && fight.windup == 0 && !fight.has(Fight::IN_RANGE) {
+            if fight.cooldown == 0 && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {
                 continue;
             }
             fight.cooldown = fight.cooldown.saturating_sub(1);
-            if own.has(Vitals::DYING) && fight.cooldown == 0 {
+            if own.has(VitalFlags::DYING) && fight.cooldown == 0 {
                 outbox.expired.push(own.id(slot));
             }
             let Some(attack) =
@@ -76,51 +81,64 @@ pub(crate) fn attack(cx: &Context, agents: &mut Agents, outboxes: &mut [Outbox])
                 }
             }
             fight.windup = fight.windup.saturating_sub(1);
-            if fight.windup == 0 && fight.cooldown == 0 && fight.has(Fight::IN_RANGE) {
-                (fight.windup, fight.cooldown) = (attack.windup_ticks, attack.cooldown_ticks);
-                fight.flags |= Fight::STARTED;
+            if fight.windup == 0 && fight.cooldown == 0 && fight.has(FightFlags::IN_RANGE) {
+                fight.windup = attack.windup_ticks;
+                fight.cooldown = attack.cooldown_ticks;
+                fight.flags |= FightFlags::STARTED;
                 outbox.reports.add(Report::Attack, 0, item);
             }
         }
     });
 }
 
-/// Lands the blows whose time has come, oldest first. `killed` gets the slot of each agent that begins to die.
-pub(crate) fn land(
-    cx: &Context,
-    agents: &mut Agents,
-    index: &Index,
-    blows: &mut Vec<Blow>,
-    reports: &mut Reports,
-    killed: &mut Vec<usize>,
-) {
+/// What blows and commands have done to agents, which the world has yet to act on.
+#[derive(Default)]
+pub(crate) struct Casualties {
+    pub reports: Reports,
+    /// The slots of those who have begun to die.
+    pub killed: Vec<usize>,
+    /// The slots of those whom the blow in hand has caught.
+    caught: Vec<usize>,
+}
+
+/// Lands the blows whose time has come, oldest first.
+pub(crate) fn land(cx: &Context, crowd: &mut Crowd, blows: &mut Vec<Blow>, casualties: &mut Casualties) {
     blows.retain_mut(|blow| {
         if blow.flown < blow.flight {
             blow.flown += 1;
             return true;
         }
-        let unit = &cx.units[usize::from(blow.unit)];
-        let Some(attack) = &unit.attack else { return false };
-        let mut hit = |agents: &mut Agents, slot: usize, from: Vec2| {
-            let luck = 2.0 * math::fraction(cx.random(blow.attacker, cx.tick, slot as u32)) - 1.0;
-            let away = (agents.bodies[slot].position - from).normalize_or_zero();
-            shove(agents, slot, away * (attack.knockback * unit.mass / cx.unit(&agents.vitals[slot]).mass));
-            if hurt(cx, agents, slot, attack.damage * (1.0 + attack.spread * luck), blow.attacker, reports) {
-                killed.push(slot);
-            }
-        };
+        let Some(attack) = &cx.units[usize::from(blow.unit)].attack else { return false };
         if attack.area > 0.0 {
-            // The index is from before this tick's movement.
-            let reach = attack.area + index.range + LUNGE;
-            index.visit(blow.to - reach, blow.to + reach, |slot| {
-                if is_caught(cx, agents, slot, blow, attack) {
-                    hit(agents, slot, if slot == blow.target.slot() { blow.from } else { blow.to });
-                }
-            });
-        } else if agents.locate(blow.target).is_some() {
-            hit(agents, blow.target.slot(), blow.from);
+            find_caught(cx, crowd, blow, attack, &mut casualties.caught);
+            for at in 0..casualties.caught.len() {
+                hit(cx, crowd, casualties.caught[at], blow, attack, casualties);
+            }
+        } else if crowd.agents.locate(blow.target).is_some() {
+            hit(cx, crowd, blow.target.slot(), blow, attack, casualties);
         }
         false
+    });
+}
+
+fn hit(cx: &Context, crowd: &mut Crowd, slot: usize, blow: &Blow, attack: &Attack, casualties: &mut Casualties) {
+    let luck = 2.0 * math::fraction(cx.random(blow.attacker, cx.tick, slot as u32)) - 1.0;
+    let from = if slot == blow.target.slot() { blow.from } else { blow.to };
+    let away = (crowd.agents.bodies[slot].position - from).normalize_or_zero();
+    let (attacker, victim) = (&cx.units[usize::from(blow.unit)], cx.unit(&crowd.agents.vitals[slot]));
+    shove(crowd, slot, away * (attack.knockback * attacker.mass / victim.mass));
+    hurt(cx, crowd, slot, attack.damage * (1.0 + attack.spread * luck), blow.attacker, casualties);
+}
+
+fn find_caught(cx: &Context, crowd: &mut Crowd, blow: &Blow, attack: &Attack, caught: &mut Vec<usize>) {
+    let System { agents, index, .. } = crowd.for_system();
+    // The index is from before this tick's movement.
+    let reach = attack.area + index.range + LUNGE;
+    caught.clear();
+    index.visit(blow.to - reach, blow.to + reach, |slot| {
+        if is_caught(cx, agents, slot, blow, attack) {
+            caught.push(slot);
+        }
     });
 }
 
@@ -135,51 +153,48 @@ fn is_caught(cx: &Context, agents: &Agents, slot: usize, blow: &Blow, attack: &A
         && cx.terrain.is_none_or(|terrain| terrain.can_see(blow.to, position))
 }
 
-pub(crate) fn shove(agents: &mut Agents, slot: usize, velocity: Vec2) {
+pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
     if velocity != Vec2::ZERO {
-        agents.bodies[slot].velocity =
-            math::limit(agents.bodies[slot].velocity + math::limit(velocity, FASTEST), FASTEST);
+        let mut agent = crowd.edit(slot);
+        *agent.velocity() = math::limit(*agent.velocity() + math::limit(velocity, FASTEST), FASTEST);
     }
 }
 
-/// Takes health from an agent that is not dying, and returns whether that killed it.
+/// Takes health from an agent that is not dying.
 pub(crate) fn hurt(
     cx: &Context,
-    agents: &mut Agents,
+    crowd: &mut Crowd,
     slot: usize,
     amount: f32,
     by: EntityId,
-    reports: &mut Reports,
-) -> bool {
-    cx.activity.stir(slot);
-    let vitals = &mut agents.vitals[slot];
-    let item = Item { agent: vitals.id(slot), other: by, detail: 0, value: math::min(amount, vitals.health) };
-    reports.add(Report::Damage, 0, item);
-    vitals.health -= item.value;
-    agents.fights[slot].flags |= Fight::HIT | Fight::SEARCH;
-    agents.intents[slot].flags |= Intent::HIT;
-    let killed = vitals.health <= 0.0;
-    if killed {
-        vitals.flags |= Vitals::DYING;
-        agents.fights[slot] = Fight { cooldown: cx.unit(vitals).dying_ticks, ..Fight::zeroed() };
-        agents.intents[slot] = Intent::zeroed();
-        agents.bodies[slot].speed = 0.0;
-        reports.add(Report::Death, 0, Item { value: 0.0, ..item });
+    casualties: &mut Casualties,
+) {
+    let before = crowd.agents.vitals[slot];
+    let item = Item { agent: before.id(slot), other: by, detail: 0, value: math::min(amount, before.health) };
+    casualties.reports.add(Report::Damage, 0, item);
+    let mut agent = crowd.edit(slot);
+    *agent.health() -= item.value;
+    agent.fight().flags |= FightFlags::HIT | FightFlags::SEARCH;
+    agent.intent().flags |= IntentFlags::HIT;
+    if *agent.health() <= 0.0 {
+        agent.begin_dying();
+        *agent.fight() = Fight { cooldown: cx.unit(&before).dying_ticks, ..Fight::zeroed() };
+        *agent.intent() = Intent::zeroed();
+        casualties.reports.add(Report::Death, 0, Item { value: 0.0, ..item });
+        casualties.killed.push(slot);
     }
-    killed
 }
 
 /// Gives health to an agent that is not dying, up to its unit's maximum.
-pub(crate) fn heal(cx: &Context, agents: &mut Agents, slot: usize, amount: f32, by: EntityId, reports: &mut Reports) {
-    cx.activity.stir(slot);
-    let vitals = &mut agents.vitals[slot];
-    let health = math::min(vitals.health + amount, cx.unit(vitals).max_health);
-    if health > vitals.health {
+pub(crate) fn heal(cx: &Context, crowd: &mut Crowd, slot: usize, amount: f32, by: EntityId, reports: &mut Reports) {
+    let before = crowd.agents.vitals[slot];
+    let health = math::min(before.health + amount, cx.unit(&before).max_health);
+    if health > before.health {
         reports.add(
             Report::Heal,
             0,
-            Item { agent: vitals.id(slot), other: by, detail: 0, value: health - vitals.health },
+            Item { agent: before.id(slot), other: by, detail: 0, value: health - before.health },
         );
-        vitals.health = health;
+        *crowd.edit(slot).health() = health;
     }
 }

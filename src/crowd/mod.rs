@@ -9,14 +9,19 @@ pub(crate) mod animate;
 mod animator;
 mod avoid;
 pub(crate) mod combat;
+mod game;
 mod index;
+mod lookup;
 pub(crate) mod movement;
 mod orders;
 mod outbox;
 mod playback;
 mod query;
+mod root_motion;
+pub(crate) mod routing;
 pub(crate) mod scope;
 pub(crate) mod steering;
+mod store;
 pub(crate) mod targeting;
 #[cfg(test)]
 mod test_crowd;
@@ -24,19 +29,22 @@ mod unit;
 mod walking;
 
 pub(crate) use activity::Activity;
-pub(crate) use agents::{Agents, Body, Fight, Intent, Vitals};
+pub(crate) use agents::{
+    Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, VitalFlags, Vitals, Walk,
+};
 pub(crate) use animator::Animator;
-pub(crate) use index::Index;
 pub(crate) use orders::Ordered;
-pub(crate) use outbox::{Effect, Outbox, Report, Reports};
-pub(crate) use playback::{Playback, Trail};
+pub(crate) use outbox::{Effect, Outbox, Report, Reports, Update};
+pub(crate) use playback::{Playback, Traced, Trail};
 pub use query::{Area, Filter, RayHit};
+pub(crate) use store::{AgentMut, Crowd, CrowdState, TreeRows, TreeSystem};
 pub(crate) use unit::{Attack, Gait, Unit};
 
-use crate::column::CHUNK;
 use crate::limits;
 use crate::nav::Terrain;
 use crate::parallel::Workers;
+use index::Index;
+use store::System;
 
 /// What every system may read.
 #[derive(Clone, Copy)]
@@ -44,24 +52,16 @@ pub(crate) struct Context<'a> {
     pub units: &'a [Unit],
     pub terrain: Option<&'a Terrain>,
     /// For each team, a bit for each team that it attacks.
-    pub hostile: &'a [u32; limits::TEAMS],
+    pub hostile: [u32; limits::TEAMS],
     pub tick: u32,
     /// The length of a tick.
     pub seconds: f32,
     pub seed: u64,
     pub level: fearless_simd::Level,
     pub workers: &'a Workers,
-    pub activity: &'a Activity,
 }
 
 impl<'a> Context<'a> {
-    /// The runs of those who are awake among the `count` slots of a chunk, counted from its start.
-    #[inline(always)]
-    pub fn awake(&self, chunk: usize, count: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let first = chunk * CHUNK;
-        self.activity.awake.runs(first..first + count).map(move |run| run.start - first..run.end - first)
-    }
-
     #[inline(always)]
     pub fn unit(&self, vitals: &Vitals) -> &'a Unit {
         &self.units[usize::from(vitals.unit)]

@@ -6,7 +6,7 @@
 use super::avoid::{Advice, Candidates, Mover, Movers};
 use super::index::NOBODY;
 use super::walking::{Group, SETTLED, SMOOTHING, STOPPED};
-use super::{Agents, Body, Context, Fight, Index, Vitals};
+use super::{Activity, Agents, Body, Context, Crowd, Fight, Index, System, VitalFlags, Vitals};
 use crate::column::CHUNK;
 use crate::lanes::{GROUP, Points, gather, max};
 use crate::parallel::Scattered;
@@ -37,6 +37,7 @@ impl Scratch {
 
 struct Stage<'a> {
     cx: &'a Context<'a>,
+    activity: &'a Activity,
     index: &'a Index,
     movers: &'a [Mover],
     vitals: &'a [Vitals],
@@ -45,9 +46,11 @@ struct Stage<'a> {
     bodies: Scattered<'a, Body>,
 }
 
-pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, scratch: &mut Scratch) {
-    let (Agents { vitals, bodies, fights, locks, .. }, Scratch { movers, quiet }) = (agents, scratch);
-    let stage = Stage { cx, index, movers, vitals, fights, locks, bodies: Scattered::new(bodies) };
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
+    let System { agents, activity, index, .. } = crowd.for_system();
+    let Agents { vitals, bodies, fights, locks, .. } = agents;
+    let Scratch { movers, quiet } = scratch;
+    let stage = Stage { cx, activity, index, movers, vitals, fights, locks, bodies: Scattered::new(bodies) };
     stage.find_quiet(quiet);
     cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
         dispatch!(cx.level, simd => stage.move_part(simd, part * PART, quiet));
@@ -59,7 +62,7 @@ pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index, scratch: &mu
 
 impl Stage<'_> {
     fn find_quiet(&self, quiet: &mut Vec<bool>) {
-        let (awake, slots) = (&self.cx.activity.awake, self.vitals.len());
+        let (awake, slots) = (&self.activity.awake, self.vitals.len());
         let worthwhile = awake.count(slots) < slots / 2;
         quiet.clear();
         storage::resize(quiet, self.index.slots.len() / GROUP, worthwhile);
@@ -108,20 +111,20 @@ impl Stage<'_> {
     /// The dying slide to a stop, and the other slots that are not in the index come to rest.
     #[inline(always)]
     fn move_fallen<S: Simd>(&self, simd: S, first: usize) {
-        let activity = self.cx.activity;
+        let activity = self.activity;
         let runs = activity.awake.runs(first..self.vitals.len().min(first + CHUNK));
         let mut fallen =
             runs.filter(|run| !self.vitals[run.clone()].iter().all(Vitals::is_standing)).flatten().filter(|&slot| {
                 let own = &self.vitals[slot];
                 if !own.is_standing()
-                    && !own.has(Vitals::DYING)
+                    && !own.has(VitalFlags::DYING)
                     && activity.may_rest(self.cx.tick, slot)
                     && self.fights[slot].is_idle()
                 {
                     activity.awake.remove(slot);
                 }
                 // SAFETY: this chunk of slots is this thread's.
-                own.has(Vitals::DYING) && unsafe { self.bodies.item(slot) }.velocity != Vec2::ZERO
+                own.has(VitalFlags::DYING) && unsafe { self.bodies.item(slot) }.velocity != Vec2::ZERO
             });
         while let Some(slot) = fallen.next() {
             let mut slots = [slot as u32; GROUP];
@@ -149,7 +152,7 @@ impl Stage<'_> {
             (bodies[lane], gaits[lane]) = (unsafe { self.bodies.get(slot as usize) }, &unit.gait);
             (enemies[lane], radii[lane]) = (self.cx.enemies(own), unit.radius);
             present |= 1 << lane;
-            host_moved |= u64::from(own.has(Vitals::HOST_MOVED)) << lane;
+            host_moved |= u64::from(own.has(VitalFlags::HOST_MOVED)) << lane;
             driven |= u64::from(unit.root_motion) << lane;
         }
         let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, _]) =
@@ -206,7 +209,7 @@ impl Stage<'_> {
 
     #[inline(always)]
     fn store<S: Simd>(&self, group: &Group<S>) {
-        let (cx, activity) = (self.cx, self.cx.activity);
+        let (cx, activity) = (self.cx, self.activity);
         // No subset of such light touches adds up to a push, so it stays at rest when a neighbour goes.
         let untouched = (group.advice.pressure * self.index.range).simd_lt(0.5 * SETTLED);
         let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded);

@@ -1,12 +1,12 @@
 //! What the agents of one chunk want done to the rest of the world.
 
 use super::combat::Blow;
+use super::root_motion::Drive;
 use crate::EntityId;
 use crate::event::{EventKind, Events, Item};
 use crate::name::Name;
 use crate::nav::Demand;
 use crate::value::Raw;
-use glam::Vec2;
 
 /// The events that single agents give rise to, in the order in which a tick lists them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +70,7 @@ impl Reports {
     }
 }
 
+/// What a tree does to others.
 pub(crate) enum Effect {
     /// Puts a tree event in the inbox of `to`, and of the sender's team within `radius`.
     Signal {
@@ -82,24 +83,33 @@ pub(crate) enum Effect {
         variable: super::scope::Variable,
         value: Raw,
     },
+    UpdateWorldVariable(Update),
     Play {
         slot: usize,
         layer: usize,
         state: usize,
         crossfade: f32,
     },
-    /// Root motion, in world space, and the heading that its turn gives +Z.
-    Drive {
-        slot: usize,
-        step: Vec2,
-        turn: Vec2,
-    },
+}
+
+/// Sets a world variable from its own value. It keeps what the agent may change before its turn comes.
+pub(crate) struct Update {
+    pub slot: usize,
+    /// Among its tree's updates.
+    pub index: usize,
+    /// Where the copy of its variables starts in the outbox.
+    pub variables: usize,
+    pub entered: u32,
+    pub was_hit: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub reports: Reports,
     pub effects: Vec<Effect>,
+    /// Copies of agents' variables, for their updates.
+    pub variables: Vec<u8>,
+    pub drives: Vec<Drive>,
     pub blows: Vec<Blow>,
     /// Agents that have finished dying.
     pub expired: Vec<EntityId>,

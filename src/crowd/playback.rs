@@ -4,20 +4,21 @@
 //! which every tick writes anew.
 
 use crate::Result;
-use crate::column::{AnyColumn, CHUNK, Column};
+use crate::column::{AnyColumn, CHUNK, Named, Part, Ragged, Rows, record};
 use crate::error::ensure;
 use crate::machine::{Base, Stack, Trace, Upper, UpperTrace};
 use crate::storage::{self, Digest, reusing_clone};
 use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Stored {
     pub base: Base,
     /// Where its uppers start in its chunk's list, or 0 if it has none.
     pub first: u32,
 }
+
+record!(Stored { base, first });
 
 impl Stored {
     /// Empty if they are not in the list, which only unchecked state can have.
@@ -38,27 +39,27 @@ impl Stored {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Playback {
     /// One for each layer.
-    pub stacks: Column<Stored>,
-    pub parameters: Column<u32>,
+    pub stacks: Ragged<Stored>,
+    pub parameters: Ragged<u32>,
     pub uppers: Vec<Vec<Upper>>,
 }
 
 reusing_clone!(Playback { stacks, parameters, uppers });
 
 impl Playback {
-    pub fn new(layers: usize, parameters: usize) -> Self {
-        Self { stacks: Column::new(layers), parameters: Column::new(parameters), uppers: Vec::new() }
+    pub fn columns(&self) -> impl Iterator<Item = Named<&dyn AnyColumn>> {
+        let Self { stacks, parameters, uppers: _ } = self;
+        let columns: [(_, &dyn AnyColumn); 2] = [("stacks", stacks), ("parameters", parameters)];
+        columns.into_iter().map(|(name, column)| Named { name, part: Part::Animation, column })
     }
 
-    pub fn columns(&self) -> impl Iterator<Item = (&'static str, &dyn AnyColumn)> {
-        [("stacks", &self.stacks as &dyn AnyColumn), ("parameters", &self.parameters)].into_iter()
-    }
-
-    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyColumn> {
-        [&mut self.stacks as &mut dyn AnyColumn, &mut self.parameters].into_iter()
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = Named<&mut dyn AnyColumn>> {
+        let Self { stacks, parameters, uppers: _ } = self;
+        let columns: [(_, &mut dyn AnyColumn); 2] = [("stacks", stacks), ("parameters", parameters)];
+        columns.into_iter().map(|(name, column)| Named { name, part: Part::Animation, column })
     }
 
     fn list(&self, slot: usize) -> &[Upper] {
@@ -67,7 +68,7 @@ impl Playback {
 
     /// The entries over the bottom one, for each layer.
     pub fn uppers_of(&self, slot: usize) -> impl Iterator<Item = &[Upper]> {
-        self.stacks.row(slot).iter().map(move |stored| stored.uppers(self.list(slot)))
+        self.stacks.row_or_empty(slot).iter().map(move |stored| stored.uppers(self.list(slot)))
     }
 
     pub fn stack(&self, slot: usize, layer: usize) -> Stack {
@@ -85,16 +86,10 @@ impl Playback {
         self.set_stack(slot, layer, &stack);
     }
 
-    /// Checks that a slot from outside has all its entries, and none in a layer past its machine's `layers`.
-    pub fn validate(&self, slot: usize, layers: usize) -> Result<()> {
-        let whole = |(layer, stored): (usize, &Stored)| {
-            stored.base.uppers == 0 || (layer < layers && !stored.uppers(self.list(slot)).is_empty())
-        };
-        ensure!(
-            self.stacks.row(slot).iter().enumerate().all(whole),
-            Format,
-            "an animation stack lacks some of its entries"
-        );
+    /// Checks that a slot from outside has all its entries.
+    pub fn validate(&self, slot: usize) -> Result<()> {
+        let whole = |stored: &Stored| stored.base.uppers == 0 || !stored.uppers(self.list(slot)).is_empty();
+        ensure!(self.stacks.row(slot).iter().all(whole), Format, "an animation stack lacks some of its entries");
         Ok(())
     }
 
@@ -107,22 +102,31 @@ impl Playback {
     }
 }
 
+/// What the last tick did to one layer of one agent.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Traced {
+    pub bottom: Trace,
+    /// Where its uppers start in the trail.
+    pub first: u32,
+}
+
 /// The last tick's traces of one chunk of slots.
 #[derive(Default)]
 pub(crate) struct Trail {
-    /// For each layer of each slot: its bottom entry, and where its uppers start.
-    pub bottoms: Vec<(Trace, u32)>,
+    pub layers: Rows<Traced>,
     pub uppers: Vec<UpperTrace>,
 }
 
 impl Trail {
+    /// `at` counts from the start of the chunk.
     #[inline(always)]
-    pub fn traces(&self, at: usize) -> (&Trace, &[UpperTrace]) {
-        let (bottom, first) = &self.bottoms[at];
+    pub fn traces(&self, at: usize, layer: usize) -> (&Trace, &[UpperTrace]) {
+        let Traced { bottom, first } = &self.layers.row(at)[layer];
         (bottom, if bottom.uppers == 0 { &[] } else { &self.uppers[*first as usize..][..bottom.uppers.into()] })
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.bottoms) + storage::bytes(&self.uppers)
+        self.layers.bytes() + storage::bytes(&self.uppers)
     }
 }

@@ -1,9 +1,9 @@
 //! Finds agents by where they are, for selection, weapons and culling.
 
-use super::{Agents, Context, Index, Vitals};
+use super::{Context, Crowd, System, VitalFlags, Vitals};
 use crate::error::ensure;
 use crate::{EntityId, Result, math};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 /// Which agents a query takes.
 #[derive(Clone, Copy, Debug)]
@@ -31,12 +31,17 @@ impl Filter {
         Self { dying: true, ..Self::default() }
     }
 
+    /// Whether it takes only agents that stand, who are those that the index has.
+    fn is_indexed(&self) -> bool {
+        !self.dying && !self.inactive
+    }
+
     #[inline]
     fn takes(&self, vitals: &Vitals) -> bool {
-        vitals.has(Vitals::PRESENT)
+        vitals.has(VitalFlags::PRESENT)
             && vitals.team_bit() & self.teams != 0
-            && (self.dying || !vitals.has(Vitals::DYING))
-            && (self.inactive || !vitals.has(Vitals::INACTIVE))
+            && (self.dying || !vitals.has(VitalFlags::DYING))
+            && (self.inactive || !vitals.has(VitalFlags::INACTIVE))
             && self.unit.is_none_or(|unit| unit == usize::from(vitals.unit))
     }
 }
@@ -86,29 +91,10 @@ impl Area<'_> {
     }
 }
 
-impl Index {
-    /// Visits each slot that `filter` takes and that may be in a rectangle.
-    fn candidates(&self, agents: &Agents, bounds: Option<(Vec2, Vec2)>, filter: &Filter, mut found: impl FnMut(usize)) {
-        let visit = |slot: usize| {
-            if filter.takes(&agents.vitals[slot]) {
-                found(slot)
-            }
-        };
-        match bounds.filter(|_| !filter.dying && !filter.inactive) {
-            Some((low, high)) => {
-                self.visit(math::confine(low) - self.largest_radius, math::confine(high) + self.largest_radius, visit)
-            }
-            None => (0..agents.slots()).for_each(visit),
-        }
-    }
-
-    /// Whether `select` reads the index for this query.
-    pub fn serves(area: &Area, filter: &Filter) -> bool {
-        matches!(area, Area::Circle { .. } | Area::Box { .. }) && !filter.dying && !filter.inactive
-    }
-
+impl Crowd {
     /// Replaces `out` with the agents in an area, in slot order.
-    pub fn select(&self, cx: &Context, agents: &Agents, area: Area, filter: &Filter, out: &mut Vec<EntityId>) {
+    pub fn select(&self, cx: &Context, area: Area, filter: &Filter, out: &mut Vec<EntityId>) {
+        let agents = &self.agents;
         let corners = |a: [f32; 3], b: [f32; 3]| (Vec3::from(a).min(b.into()), Vec3::from(a).max(b.into()));
         let bounds = match area {
             Area::Circle { centre, radius } => Some((math::flat(centre) - radius, math::flat(centre) + radius)),
@@ -119,8 +105,11 @@ impl Index {
         let lengths: smallvec::SmallVec<[f32; 8]> =
             planes.iter().map(|plane| Vec3::from_slice(plane).length()).collect();
         out.clear();
-        self.candidates(agents, bounds, filter, |slot| {
+        let mut consider = |slot: usize| {
             let (vitals, body) = (&agents.vitals[slot], &agents.bodies[slot]);
+            if !filter.takes(vitals) {
+                return;
+            }
             let unit = cx.unit(vitals);
             let inside = match area {
                 Area::Everywhere => true,
@@ -143,41 +132,48 @@ impl Index {
             if inside {
                 out.push(vitals.id(slot));
             }
-        });
-        if bounds.is_some() {
-            out.sort_unstable_by_key(|agent| agent.slot());
-        }
+        };
+        let Some((low, high)) = bounds.filter(|_| filter.is_indexed()) else {
+            return (0..agents.slots()).for_each(consider);
+        };
+        let lookup = self.lookup(cx.units);
+        lookup.displaced().for_each(&mut consider);
+        lookup.visit_indexed(low, high, consider);
+        out.sort_unstable_by_key(|agent| agent.slot());
     }
 
     /// The first agent on a segment. With `walls`, one behind a wall is not hit.
-    pub fn raycast(
-        &self,
-        cx: &Context,
-        agents: &Agents,
-        (from, to): (Vec3, Vec3),
-        filter: &Filter,
-        walls: bool,
-    ) -> Option<RayHit> {
-        let along = to - from;
-        // Short pieces keep each rectangle near the ray, and let the search stop early.
-        let pieces = if filter.dying || filter.inactive {
-            1
-        } else {
-            ((along.xz().length() / (4.0 * self.range)) as usize).clamp(1, 256)
-        };
+    pub fn raycast(&self, cx: &Context, from: Vec3, to: Vec3, filter: &Filter, walls: bool) -> Option<RayHit> {
+        let (agents, along) = (&self.agents, to - from);
+        // The share of the segment before the nearest hit so far, and that hit's slot.
         let mut best: Option<(f32, usize)> = None;
-        for piece in 0..pieces {
-            let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
-            if best.is_some_and(|best| best.0 < start) {
-                break;
+        let consider = |best: &mut Option<(f32, usize)>, slot: usize| {
+            let vitals = &agents.vitals[slot];
+            if !filter.takes(vitals) {
+                return;
             }
-            let [a, b] = [start, end].map(|t| (from + along * t).xz());
-            self.candidates(agents, Some((a.min(b), a.max(b))), filter, |slot| {
-                let (vitals, unit) = (&agents.vitals[slot], cx.unit(&agents.vitals[slot]));
-                let hit =
-                    cylinder(from - agents.bodies[slot].point(vitals, cx.terrain), along, unit.radius, unit.height);
-                best = hit.map(|t| (t, slot)).filter(|&hit| best.is_none_or(|best| hit < best)).or(best);
-            });
+            let (unit, foot) = (cx.unit(vitals), agents.bodies[slot].point(vitals, cx.terrain));
+            if let Some(t) = cylinder(from - foot, along, unit.radius, unit.height)
+                && best.is_none_or(|best| (t, slot) < best)
+            {
+                *best = Some((t, slot));
+            }
+        };
+        if filter.is_indexed() {
+            let lookup = self.lookup(cx.units);
+            lookup.displaced().for_each(|slot| consider(&mut best, slot));
+            // Short pieces keep each rectangle near the ray, and let the search stop early.
+            let pieces = ((along.xz().length() / (4.0 * lookup.index.range)) as usize).clamp(1, 256);
+            for piece in 0..pieces {
+                let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
+                if best.is_some_and(|best| best.0 < start) {
+                    break;
+                }
+                let [a, b] = [start, end].map(|t| (from + along * t).xz());
+                lookup.visit_indexed(a.min(b), a.max(b), |slot| consider(&mut best, slot));
+            }
+        } else {
+            (0..agents.slots()).for_each(|slot| consider(&mut best, slot));
         }
         let (t, slot) = best?;
         let point = from + along * t;
@@ -185,10 +181,15 @@ impl Index {
         seen.then(|| RayHit { agent: agents.id(slot), distance: t * along.length(), point: point.into() })
     }
 
-    /// Visits the standing agents of `team` within `radius` of a point.
-    pub fn friends(&self, agents: &Agents, centre: Vec2, radius: f32, team: u8, mut found: impl FnMut(usize)) {
-        self.visit(centre - radius, centre + radius, |slot| {
-            if agents.vitals[slot].team == team && agents.bodies[slot].position.distance(centre) <= radius {
+    /// Within a tick: visits the other standing agents of an agent's team within `radius` of it.
+    pub fn visit_friends(&mut self, own: usize, radius: f32, mut found: impl FnMut(usize)) {
+        let System { agents, index, .. } = self.for_system();
+        let (centre, team) = (agents.bodies[own].position, agents.vitals[own].team);
+        index.visit(centre - radius, centre + radius, |slot| {
+            if slot != own
+                && agents.vitals[slot].team == team
+                && agents.bodies[slot].position.distance(centre) <= radius
+            {
                 found(slot);
             }
         });

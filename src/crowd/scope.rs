@@ -1,6 +1,6 @@
 //! What an expression can read of an agent, of other agents and of the world.
 
-use super::{Body, Context, Fight, Vitals};
+use super::{Agents, Body, Context, Fight, FightFlags, VitalFlags, Vitals};
 use crate::expr::{Scope, Symbol, Symbols};
 use crate::task::Lock;
 use crate::value::Raw;
@@ -63,14 +63,14 @@ impl Reading {
 pub(crate) fn flags(vitals: &Vitals, fight: &Fight) -> u32 {
     let bit = |set: bool, id: u32| u32::from(set) << id;
     bit(fight.target.is_some(), HAS_TARGET)
-        | bit(fight.has(Fight::IN_RANGE), IN_RANGE)
+        | bit(fight.has(FightFlags::IN_RANGE), IN_RANGE)
         | bit(fight.windup > 0, ATTACKING)
-        | bit(fight.has(Fight::STARTED), ATTACK_STARTED)
-        | bit(fight.has(Fight::HIT), WAS_HIT)
-        | bit(vitals.has(Vitals::DYING), DYING)
+        | bit(fight.has(FightFlags::STARTED), ATTACK_STARTED)
+        | bit(fight.has(FightFlags::HIT), WAS_HIT)
+        | bit(vitals.has(VitalFlags::DYING), DYING)
 }
 
-/// Whether an input keeps its value until the agent is stirred.
+/// Whether an input keeps its value until the agent is woken.
 pub(crate) fn is_steady(input: u32) -> bool {
     matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)
         || input & OF_AGENT != 0
@@ -116,6 +116,13 @@ pub(crate) struct Surroundings<'a> {
     pub homes: &'a [Vec2],
     pub locks: &'a [Lock],
     pub world_variables: &'a [u8],
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(cx: &'a Context<'a>, agents: &'a Agents, world_variables: &'a [u8]) -> Self {
+        let Agents { vitals, bodies, homes, locks, .. } = agents;
+        Self { cx, vitals, bodies, homes, locks, world_variables }
+    }
 }
 
 pub(crate) struct AgentScope<'a> {
@@ -174,11 +181,11 @@ impl Scope for AgentScope<'_> {
         match id {
             SPEED => bodies[self.slot].speed.into(),
             HAS_TARGET => self.fight.target.is_some().into(),
-            IN_RANGE => self.fight.has(Fight::IN_RANGE).into(),
+            IN_RANGE => self.fight.has(FightFlags::IN_RANGE).into(),
             ATTACKING => (self.fight.windup > 0).into(),
-            ATTACK_STARTED => self.fight.has(Fight::STARTED).into(),
+            ATTACK_STARTED => self.fight.has(FightFlags::STARTED).into(),
             WAS_HIT => self.was_hit.into(),
-            DYING => vitals[self.slot].has(Vitals::DYING).into(),
+            DYING => vitals[self.slot].has(VitalFlags::DYING).into(),
             ORDERED => locks[self.slot].is_held().into(),
             HEALTH => vitals[self.slot].health.into(),
             WINDUP => cx

@@ -1,7 +1,7 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
 
 use super::avoid::Mover;
-use super::{Agents, Body, Context, Fight, Intent, Outbox, Unit, Vitals};
+use super::{Agents, Body, Context, Crowd, Fight, FightFlags, Intent, Outbox, System, Unit, VitalFlags, Vitals, Walk};
 use crate::column::CHUNK;
 use crate::nav::{Demand, Fields, Goal, Route, Terrain};
 use crate::task::Lock;
@@ -31,11 +31,11 @@ enum Want {
 fn want(cx: &Context, vitals: &[Vitals], unit: &Unit, fight: &Fight, lock: &Lock, intent: &Intent) -> Want {
     let pace = if lock.is_held() { 1.0 } else { f32::from(intent.pace) / Intent::FULL_PACE };
     if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
-        if fight.has(Fight::IN_RANGE) || fight.windup > 0 {
+        if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 {
             return Want::Fight;
         }
         if let Some(target) =
-            Vitals::present(vitals, fight.target).filter(|_| lock.is_held() || intent.goal == Intent::GO_TO_TARGET)
+            Vitals::present(vitals, fight.target).filter(|_| lock.is_held() || intent.goal == Walk::TO_TARGET)
         {
             // An armed agent is stopped by coming in range.
             let stop = if unit.attack.is_some() { 0.0 } else { unit.radius + cx.unit(target).radius };
@@ -45,32 +45,28 @@ fn want(cx: &Context, vitals: &[Vitals], unit: &Unit, fight: &Fight, lock: &Lock
     match intent.goal {
         _ if lock.is_moving() => Want::Go(Goal { point: lock.destination, follows: EntityId::NONE }, 0.0, pace),
         _ if lock.is_held() => Want::Stand,
-        Intent::GO_TO_POINT => Want::Go(Goal { point: intent.point, follows: intent.follows }, intent.stop, pace),
-        Intent::GO_FROM_POINT => Want::Leave(intent.point, pace),
+        Walk::TO_POINT => Want::Go(Goal { point: intent.point, follows: intent.follows }, intent.stop, pace),
+        Walk::FROM_POINT => Want::Leave(intent.point, pace),
         _ => Want::Stand,
     }
 }
 
-pub(crate) fn run(
-    cx: &Context,
-    agents: &mut Agents,
-    fields: &Fields,
-    movers: &mut Vec<Mover>,
-    outboxes: &mut [Outbox],
-) {
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, fields: &Fields, movers: &mut Vec<Mover>, outboxes: &mut [Outbox]) {
+    let System { agents, activity, .. } = crowd.for_system();
     storage::resize(movers, agents.slots() + 1, Mover::FAR_AWAY);
     movers[agents.slots()] = Mover::FAR_AWAY;
     let Agents { vitals, bodies, fights, locks, intents, routes, .. } = agents;
-    let chunks = izip!(movers[..vitals.len()].chunks_mut(CHUNK), outboxes, routes.row_chunks()).enumerate();
-    cx.workers.for_each(chunks, |(chunk, (movers, outbox, mut routes))| {
-        for run in cx.awake(chunk, movers.len()) {
+    let chunks = izip!(movers[..vitals.len()].chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
+    cx.workers.for_each(chunks, |(chunk, (movers, outbox, routes))| {
+        for run in activity.awake_runs(chunk, movers.len()) {
             let first = chunk * CHUNK + run.start;
             let wills = izip!(&fights[first..], &locks[first..], &intents[first..]);
             for (mover, own, body, will, slot) in
                 izip!(&mut movers[run], &vitals[first..], &bodies[first..], wills, first..)
             {
                 if own.is_standing() {
-                    let route = cx.terrain.and_then(|terrain| Some((terrain, routes.row(slot % CHUNK).first_mut()?)));
+                    let route =
+                        cx.terrain.and_then(|terrain| Some((terrain, routes.row_mut(slot % CHUNK).first_mut()?)));
                     *mover = steer(cx, vitals, (slot, own, body), will, (route, fields, &mut outbox.demand));
                 }
             }
@@ -104,7 +100,9 @@ fn steer(
             }
         }
         other => {
-            route.into_iter().for_each(|(_, route)| route.clear());
+            if let Some((_, route)) = route {
+                route.clear();
+            }
             match other {
                 Want::Fight => mass *= BRACED,
                 Want::Leave(point, pace) => {
@@ -115,8 +113,8 @@ fn steer(
         }
     }
     // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
-    let idle = speed <= 0.0 && !own.has(Vitals::HOST_MOVED);
-    let watches = speed <= 0.0 && fight.has(Fight::IN_RANGE);
+    let idle = speed <= 0.0 && !own.has(VitalFlags::HOST_MOVED);
+    let watches = speed <= 0.0 && fight.has(FightFlags::IN_RANGE);
     Mover {
         position,
         velocity: if idle { Vec2::ZERO } else { velocity },

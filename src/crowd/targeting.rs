@@ -1,6 +1,8 @@
 //! Keeps each agent's target up to date, and looks for the nearest enemy every few ticks.
 
-use super::{Agents, Body, Context, Fight, Index, Intent, Unit, Vitals};
+use super::{
+    Agents, Body, Context, Crowd, Fight, FightFlags, Index, Intent, IntentFlags, System, Unit, VitalFlags, Vitals, Walk,
+};
 use crate::column::CHUNK;
 use crate::lanes::{self, GROUP};
 use crate::simd::dispatch;
@@ -29,20 +31,21 @@ struct Seeker<'a> {
     bodies: &'a [Body],
 }
 
-pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index) {
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
+    let System { agents, activity, index, .. } = crowd.for_system();
     let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
     let seeker = Seeker { cx, index, vitals, bodies };
     cx.workers.for_each(fights.chunks_mut(CHUNK).enumerate(), |(chunk, fights)| {
         for (first, fights) in (chunk * CHUNK..).step_by(64).zip(fights.chunks_mut(64)) {
             let mut lanes = 0;
-            if cx.activity.awake.word(first, first + fights.len()) != 0 {
-                let busy = |fight: &Fight| fight.target.is_some() | fight.has(Fight::SEARCH);
+            if activity.awake.word(first, first + fights.len()) != 0 {
+                let busy = |fight: &Fight| fight.target.is_some() | fight.has(FightFlags::SEARCH);
                 lanes = fights.iter().rev().fold(0, |lanes, fight| 2 * lanes + u64::from(busy(fight)));
             }
             for at in (0..fights.len()).step_by(SQUAD).filter(|at| is_due(cx, first + at, SEARCH_TICKS[0])) {
                 let squad = first + at..first + fights.len().min(at + SQUAD);
                 let searches = is_due(cx, squad.start, SEARCH_TICKS[1])
-                    || intents[squad.clone()].iter().any(|intent| !intent.has(Intent::ASLEEP));
+                    || intents[squad.clone()].iter().any(|intent| !intent.has(IntentFlags::ASLEEP));
                 if searches && seeker.may_find(squad.clone()) {
                     lanes |= ((1 << squad.len()) - 1) << at;
                 }
@@ -50,10 +53,10 @@ pub(crate) fn run(cx: &Context, agents: &mut Agents, index: &Index) {
             for at in lanes::each(lanes) {
                 let (slot, fight) = (first + at, &mut fights[at]);
                 if seeker.vitals[slot].is_standing() {
-                    let before = (fight.target, fight.has(Fight::IN_RANGE));
+                    let before = (fight.target, fight.has(FightFlags::IN_RANGE));
                     seeker.update(slot, fight, &locks[slot], &intents[slot]);
-                    if before != (fight.target, fight.has(Fight::IN_RANGE)) {
-                        cx.activity.stir(slot);
+                    if before != (fight.target, fight.has(FightFlags::IN_RANGE)) {
+                        activity.wake(slot);
                     }
                 }
             }
@@ -89,39 +92,40 @@ impl Seeker<'_> {
     fn update(&self, slot: usize, fight: &mut Fight, lock: &Lock, intent: &Intent) {
         let own = &self.vitals[slot];
         let regular = is_due(self.cx, slot, SEARCH_TICKS[0])
-            && is_due(self.cx, slot, SEARCH_TICKS[usize::from(intent.has(Intent::ASLEEP))]);
-        if !(fight.target.is_some() || regular || fight.has(Fight::SEARCH)) {
+            && is_due(self.cx, slot, SEARCH_TICKS[usize::from(intent.has(IntentFlags::ASLEEP))]);
+        if !(fight.target.is_some() || regular || fight.has(FightFlags::SEARCH)) {
             return;
         }
         let (unit, position) = (self.cx.unit(own), self.bodies[slot].position);
-        let mut target = Vitals::standing(self.vitals, fight.target).filter(|_| !own.has(Vitals::NO_TARGETING));
+        let mut target = Vitals::standing(self.vitals, fight.target).filter(|_| !own.has(VitalFlags::NO_TARGETING));
         let lost = fight.target.is_some() && target.is_none();
         let pinned = lock.is_chasing() && lock.hard != 0;
         let busy = target.is_some_and(|target| {
-            fight.windup > 0 || (fight.has(Fight::IN_RANGE) && target.team_bit() & self.cx.enemies(own) != 0)
+            fight.windup > 0 || (fight.has(FightFlags::IN_RANGE) && target.team_bit() & self.cx.enemies(own) != 0)
         });
-        if (regular || lost || fight.has(Fight::SEARCH)) && !pinned && !busy && !own.has(Vitals::NO_TARGETING) {
+        if (regular || lost || fight.has(FightFlags::SEARCH)) && !pinned && !busy && !own.has(VitalFlags::NO_TARGETING)
+        {
             let chosen = self.choose(slot, unit, target.map(|_| fight.target), lock);
             if chosen != fight.target {
-                (fight.target, fight.flags, fight.windup) = (chosen, fight.flags & !Fight::IN_RANGE, 0);
+                fight.retarget(chosen);
                 target = Vitals::standing(self.vitals, chosen);
             }
         }
-        fight.flags &= !Fight::SEARCH;
+        fight.flags.remove(FightFlags::SEARCH);
         let Some(target) = target else {
-            (fight.target, fight.flags, fight.windup) = (EntityId::NONE, fight.flags & !Fight::IN_RANGE, 0);
+            fight.retarget(EntityId::NONE);
             return;
         };
         fight.last_known = self.bodies[fight.target.slot()].position;
         let Some(attack) = &unit.attack else { return };
-        let was_in_range = fight.has(Fight::IN_RANGE);
-        let chases = if lock.is_held() { true } else { intent.goal == Intent::GO_TO_TARGET };
+        let was_in_range = fight.has(FightFlags::IN_RANGE);
+        let chases = if lock.is_held() { true } else { intent.goal == Walk::TO_TARGET };
         let reach = unit.radius
             + self.cx.unit(target).radius
             + attack.range * if was_in_range || !chases { 1.0 } else { CLOSE };
         let in_range = position.distance_squared(fight.last_known) <= reach * reach
             && ((was_in_range && !regular) || self.can_see(unit, position, fight.last_known));
-        fight.flags = fight.flags & !Fight::IN_RANGE | if in_range { Fight::IN_RANGE } else { 0 };
+        fight.flags.set(FightFlags::IN_RANGE, in_range);
     }
 
     fn can_see(&self, unit: &Unit, from: Vec2, to: Vec2) -> bool {

@@ -1,6 +1,6 @@
 //! A crowd for the tests that hold the vector kernels to their plain versions.
 
-use super::{Agents, Index, Unit, Vitals};
+use super::{Agents, Index, Unit, VitalFlags, Vitals};
 use crate::{VectorWidth, math};
 
 pub(super) const WIDTHS: [VectorWidth; 4] =
@@ -10,10 +10,10 @@ pub(super) const WIDTHS: [VectorWidth; 4] =
 pub(super) fn scattered(count: usize, spread: f32) -> (Agents, Vec<Unit>, Index) {
     let content = crate::Content::from_text("test.toml", "[units.walker]").unwrap();
     let (mut agents, mut index) = (Agents::default(), Index::default());
-    agents.columns_mut().for_each(|column| column.resize(count));
+    agents.columns_mut().for_each(|named| named.column.set_slots(count));
     for slot in 0..count {
         agents.vitals[slot] =
-            Vitals { generation: 1, health: 1.0, unit: 0, team: slot as u8 % 2, flags: Vitals::PRESENT };
+            Vitals { generation: 1, health: 1.0, unit: 0, team: slot as u8 % 2, flags: VitalFlags::PRESENT };
         agents.bodies[slot].position =
             math::in_disc(math::mix(1, slot as u64 / 5)) * spread + math::in_disc(math::mix(2, slot as u64));
     }

@@ -126,8 +126,8 @@ impl<S: Simd> Group<S> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::Gait;
     use super::super::test_crowd::WIDTHS;
-    use super::super::{Activity, Gait};
     use super::*;
     use crate::math;
     use crate::parallel::Workers;
@@ -232,17 +232,15 @@ mod tests {
     #[test]
     fn every_vector_width_gives_the_bits_of_the_plain_version() {
         for level in WIDTHS.map(|width| width.level()) {
-            let (workers, activity) = (&Workers::Serial, &Activity::default());
             let cx = Context {
                 units: &[],
                 terrain: None,
-                hostile: &[0; _],
+                hostile: [0; _],
                 tick: 0,
                 seconds: 1.0 / 30.0,
                 seed: 0,
                 level,
-                workers,
-                activity,
+                workers: &Workers::Serial,
             };
             (0..300).for_each(|seed| crate::simd::dispatch!(level, simd => compare(simd, &cx, seed)));
         }

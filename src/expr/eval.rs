@@ -113,6 +113,16 @@ impl Node {
         }
     }
 
+    pub fn reads(&self, input: u32) -> bool {
+        match self {
+            Self::Constant(_) | Self::Random(_) => false,
+            Self::Input(id) | Self::Threshold(id, ..) => *id == input,
+            Self::Guarded(id, rest) => *id == input || rest.reads(input),
+            Self::Member(entity, _) => entity.reads(input),
+            Self::Call(_, args) => args.iter().any(|arg| arg.reads(input)),
+        }
+    }
+
     pub fn reads_only(&self, accept: impl Fn(u32) -> bool + Copy) -> bool {
         match self {
             Self::Constant(_) => true,

@@ -92,6 +92,11 @@ impl Expr {
         self.node.reads_only(accept)
     }
 
+    /// Whether it reads an input anywhere.
+    pub fn reads(&self, input: u32) -> bool {
+        self.node.reads(input)
+    }
+
     pub fn as_constant(&self) -> Option<Raw> {
         if let Node::Constant(value) = self.node { Some(value.finite(self.value_type)) } else { None }
     }

@@ -50,12 +50,18 @@ pub enum throng_event_kind {
     /// Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the
     /// state.
     THRONG_EVENT_ANIMATION,
-    /// A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says
-    /// which.
+    /// A queued command made the ticket, task or obstacle `id`, or spawned the agents. `request` is the player who sent
+    /// it, and `name` says which.
     THRONG_EVENT_CREATED,
     /// A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
     /// task that it would have made, all ones for a ticket, or 0.
     THRONG_EVENT_REFUSED,
+    /// A custom command, for the game's rules to carry out. `request` is the player who sent it, `id` its tag, and
+    /// `data` its bytes. It lists those of its agents that still exist.
+    THRONG_EVENT_CUSTOM,
+    /// The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
+    /// the agent that it lies in, if any.
+    THRONG_EVENT_DESYNC,
     // End of generated code.
 }
 
@@ -69,7 +75,7 @@ pub enum throng_outcome {
     BadIndex,
     /// The entity to despawn is alive but not this ticket's, and was left alone.
     NotOwned,
-    /// The limit on entities was reached. The event lists those spawned before that.
+    /// The limit on entities or on memory was reached. The event lists those spawned before that.
     Full,
 }
 
@@ -132,6 +138,8 @@ fn event_kind(kind: EventKind) -> throng_event_kind {
         EventKind::Animation => THRONG_EVENT_ANIMATION,
         EventKind::Created => THRONG_EVENT_CREATED,
         EventKind::Refused => THRONG_EVENT_REFUSED,
+        EventKind::Custom => THRONG_EVENT_CUSTOM,
+        EventKind::Desync => THRONG_EVENT_DESYNC,
         // End of generated code.
     }
 }
@@ -175,6 +183,7 @@ impl From<&TicketEvent> for throng_event {
             others: &[],
             details: &event.prototypes,
             values: &[],
+            data: &[],
         };
         Self { others: null(), values: null(), ..general.into() }
     }

@@ -173,6 +173,7 @@ pub(super) unsafe fn world_options(options: *const throng_world_options) -> Resu
         parallel_for: options.parallel_for.map(jobs),
         vector_width: pick("the vector width", options.vectors, &[Widest, Portable, Bits128, Bits256])?,
         interpolate: options.interpolate,
+        ..WorldOptions::default()
     })
 }
 

@@ -63,7 +63,7 @@ impl Guest {
                 ToGuest::Snapshot { bytes, input_delay, checksum_interval } => {
                     let options = super::SessionOptions { input_delay, checksum_interval, ..common.options };
                     options.check()?;
-                    if common.started { world.resync(&bytes) } else { world.load(&bytes) }?;
+                    if common.started { world.resync(&bytes) } else { world.join(&bytes) }?;
                     let (player, tick) = (options.player, world.tick());
                     let again = std::mem::replace(&mut common.started, true);
                     common.events.extend(again.then_some(SessionEvent::Resynced { player, tick }));

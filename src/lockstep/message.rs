@@ -1,7 +1,8 @@
 //! What the peers of a session say to each other. Variants are sent by position, so new ones go at the end.
 
 use super::link::Link;
-use crate::{Result, envelope};
+use crate::Result;
+use crate::error::{ensure, error};
 use serde::{Deserialize, Serialize};
 
 /// All that happens at one tick. Once the leader has sealed it, it never changes.
@@ -55,9 +56,12 @@ pub(super) enum ToGuest {
 
 pub(super) fn send(link: &mut Link, message: &impl Serialize) {
     // Every message has a known length, which is all that the encoding needs.
-    link.write(&envelope::encode(Vec::new(), message).unwrap_or_default());
+    link.write(&postcard::to_stdvec(message).unwrap_or_default());
 }
 
 pub(super) fn next<T: serde::de::DeserializeOwned>(link: &mut Link, limit: usize) -> Result<Option<T>> {
-    link.read(limit)?.map(|bytes| envelope::decode("message", &bytes)).transpose()
+    let Some(bytes) = link.read(limit)? else { return Ok(None) };
+    let (message, rest) = postcard::take_from_bytes(&bytes).map_err(|_| error!(Format, "the message is malformed"))?;
+    ensure!(rest.is_empty(), Format, "{} stray bytes follow the message", rest.len());
+    Ok(Some(message))
 }

@@ -39,7 +39,7 @@ pub use options::{SessionEvent, SessionOptions};
 
 use crate::error::{bail, ensure};
 use crate::world::check_player;
-use crate::{Command, Result, World, limits};
+use crate::{Command, Result, TickEnd, World, limits};
 use guest::Guest;
 use leader::Leader;
 use message::{ToGuest, ToLeader, Turn};
@@ -83,6 +83,8 @@ pub struct Session {
     pending_bytes: usize,
     players: u64,
     clock: Option<f64>,
+    /// Whether it has begun a tick, and not yet ended it.
+    stepping: bool,
 }
 
 impl Session {
@@ -90,13 +92,14 @@ impl Session {
     pub fn new(world: &mut World, options: SessionOptions) -> Result<Self> {
         options.check()?;
         ensure!(!world.is_lockstep(), Refused, "the world is already in lockstep");
+        world.check_between_ticks("start a session")?;
         world.set_lockstep(true);
         let (role, promised) = match options.player {
             0 => (Role::Leader(Leader::new(world.tick())), world.tick() + u64::from(options.input_delay)),
             _ => (Role::Guest(Guest::new(options.packet_bytes)), 0),
         };
         let common = Common { options, promised, ..Common::default() };
-        Ok(Self { common, role, pending: Vec::new(), pending_bytes: 0, players: 0, clock: None })
+        Ok(Self { common, role, pending: Vec::new(), pending_bytes: 0, players: 0, clock: None, stepping: false })
     }
 
     /// Gives this player's commands. They run on every peer once the input delay has passed.
@@ -124,6 +127,7 @@ impl Session {
     /// Acts on what has arrived. Call it each frame. `now` is the host's clock in seconds, from any start.
     pub fn update(&mut self, world: &mut World, now: f64) -> Result<()> {
         ensure!(now.is_finite(), Argument, "the time must be finite, not {now}");
+        world.check_between_ticks("update a session")?;
         let seconds = (now - self.clock.replace(now).unwrap_or(now)).clamp(0.0, LONGEST_FRAME);
         let resend = self.common.options.resend_seconds;
         match &mut self.role {
@@ -139,8 +143,28 @@ impl Session {
         Ok(())
     }
 
-    /// Runs the next tick if all its commands are here, and says whether it did.
+    /// Runs the next tick if all its commands are here, and says whether it did. It is for a game with no rules of its own.
     pub fn step(&mut self, world: &mut World) -> Result<bool> {
+        self.step_with(world, |_| {})
+    }
+
+    /// Like [`Session::step`], and runs the game's own rules in the tick's window: see [`World::step_with`].
+    pub fn step_with(&mut self, world: &mut World, mut rules: impl FnMut(&mut World)) -> Result<bool> {
+        if !self.begin_step(world)? {
+            return Ok(false);
+        }
+        rules(world);
+        while self.end_step(world)? == TickEnd::Again {
+            rules(world);
+        }
+        Ok(true)
+    }
+
+    /// Runs the next tick if all its commands are here, and says whether it did. The rules window is then open until
+    /// [`Session::end_step`]: see [`World::begin_tick`].
+    pub fn begin_step(&mut self, world: &mut World) -> Result<bool> {
+        world.check_between_ticks("begin another tick")?;
+        ensure!(!self.stepping, Refused, "the session's last tick was ended without it; use its own call to end one");
         let (common, tick) = (&mut self.common, world.tick());
         let Some(due) = common.turns.front().map(|turn| turn.tick) else { return Ok(false) };
         ensure!(
@@ -152,7 +176,8 @@ impl Session {
         for ((player, commands), sequence) in turn.batches.iter().zip(0..) {
             world.submit(tick, *player, sequence, Command::decode(commands)?)?;
         }
-        world.step();
+        world.begin_tick()?;
+        self.stepping = true;
 
         let changed = std::mem::replace(&mut self.players, turn.players) ^ turn.players;
         common.events.extend((0..limits::PLAYERS as u32).filter(|player| changed >> player & 1 != 0).map(|player| {
@@ -161,7 +186,18 @@ impl Session {
                 _ => SessionEvent::Joined { player, tick },
             }
         }));
-        self.give_input(tick + u64::from(self.common.options.input_delay))?;
+        Ok(true)
+    }
+
+    /// Closes the rules window, as [`World::end_tick`] does.
+    pub fn end_step(&mut self, world: &mut World) -> Result<TickEnd> {
+        ensure!(self.stepping, Refused, "the session has begun no tick, so there is none to end");
+        // If the host has closed the window through the world, the session's own part is still to be done.
+        if world.is_in_rules() && world.end_tick()? == TickEnd::Again {
+            return Ok(TickEnd::Again);
+        }
+        self.stepping = false;
+        self.give_input(world.tick() - 1 + u64::from(self.common.options.input_delay))?;
         if !self.common.ended && world.tick().is_multiple_of(self.common.options.checksum_interval.into()) {
             let check = (world.tick(), world.checksums().parts().map(|part| part.1));
             match &mut self.role {
@@ -169,7 +205,7 @@ impl Session {
                 Role::Guest(guest) => guest.checked(&mut self.common, check),
             }
         }
-        Ok(true)
+        Ok(TickEnd::Done)
     }
 
     fn give_input(&mut self, tick: u64) -> Result<()> {

@@ -1,20 +1,49 @@
-//! An instance's whole state in a few dozen bytes, for the network or a save.
-//!
-//! Version 1: the version byte, four bytes that identify the machine's shape, a word for each parameter, then for each
-//! layer 28 bytes for each entry. All is little-endian.
+//! An instance's whole state in a few dozen bytes, for the network or a save. [`stored`] has the layout.
 
 use super::graph::{Machine, ParameterType};
 use super::instance::Instance;
-use super::stack::{Base, DEPTH, Stack, Upper};
+use super::stack::{Base, DEPTH, Entry, Fade, Stack, Upper};
 use crate::error::{ensure, error};
+use crate::stored::v1::capture as stored;
 use crate::{Result, math};
-use bytemuck::Zeroable;
+use bytemuck::Pod;
+use smallvec::SmallVec;
 
 const VERSION: u8 = 1;
 
-/// The bytes of a stack with so many entries on its bottom one.
-fn used(uppers: u8) -> usize {
-    size_of::<Base>() + usize::from(uppers).min(DEPTH - 1) * size_of::<Upper>()
+fn store_entry(entry: Entry) -> stored::Entry {
+    let Entry { snapshot_taken, flags, state, values, time } = entry;
+    stored::Entry { snapshot_taken, flags, state, values, time }
+}
+
+fn load_entry(entry: stored::Entry) -> Entry {
+    let stored::Entry { snapshot_taken, flags, state, values, time } = entry;
+    Entry { snapshot_taken, flags, state, values, time }
+}
+
+fn store_stack(stack: &Stack, bytes: &mut Vec<u8>) {
+    let Base { uppers, interrupt, source, weight, bottom } = stack.base;
+    bytes.extend(bytemuck::bytes_of(&stored::Layer { uppers, interrupt, source, weight, bottom: store_entry(bottom) }));
+    for &Upper { entry, fade } in stack.uppers() {
+        let upper = stored::Upper { entry: store_entry(entry), fade_amount: fade.amount, fade_rate: fade.rate };
+        bytes.extend(bytemuck::bytes_of(&upper));
+    }
+}
+
+fn load_stack(bytes: &mut &[u8]) -> Result<Stack> {
+    let stored::Layer { uppers, interrupt, source, weight, bottom } = take(bytes)?;
+    ensure!(usize::from(uppers) < DEPTH, Format, "an animation stack holds values that its machine cannot have");
+    let mut list = SmallVec::<[Upper; DEPTH]>::new();
+    for _ in 0..uppers {
+        let stored::Upper { entry, fade_amount, fade_rate } = take(bytes)?;
+        list.push(Upper { entry: load_entry(entry), fade: Fade { amount: fade_amount, rate: fade_rate } });
+    }
+    Ok(Stack::new(Base { uppers, interrupt, source, weight, bottom: load_entry(bottom) }, &list))
+}
+
+fn take<T: Pod>(bytes: &mut &[u8]) -> Result<T> {
+    let front = bytes.split_off(..size_of::<T>()).ok_or_else(|| error!(Format, "the captured state is truncated"))?;
+    Ok(bytemuck::pod_read_unaligned(front))
 }
 
 impl Machine {
@@ -43,15 +72,14 @@ impl Instance {
         bytes.extend(self.machine.shape());
         bytes.extend(bytemuck::cast_slice::<_, u8>(&self.parameters));
         for stack in &self.stacks {
-            bytes.extend(&bytemuck::bytes_of(stack)[..used(stack.base.uppers)]);
+            store_stack(stack, &mut bytes);
         }
         bytes
     }
 
     /// Takes on the state that an instance of the same machine captured.
     pub fn apply(&mut self, mut bytes: &[u8]) -> Result<()> {
-        let truncated = || error!(Format, "the captured state is truncated");
-        let header = bytes.split_off(..5).ok_or_else(truncated)?;
+        let header: [u8; 5] = take(&mut bytes)?;
         ensure!(
             header[0] == VERSION,
             Format,
@@ -64,12 +92,11 @@ impl Instance {
             "the state was captured from a machine with other states or parameters"
         );
         let mut next = self.clone();
-        let parameters = bytemuck::cast_slice_mut::<_, u8>(&mut next.parameters);
-        parameters.copy_from_slice(bytes.split_off(..parameters.len()).ok_or_else(truncated)?);
+        for parameter in &mut next.parameters {
+            *parameter = take(&mut bytes)?;
+        }
         for stack in &mut next.stacks {
-            let size = used(*bytes.first().ok_or_else(truncated)?);
-            *stack = Stack::zeroed();
-            bytemuck::bytes_of_mut(stack)[..size].copy_from_slice(bytes.split_off(..size).ok_or_else(truncated)?);
+            *stack = load_stack(&mut bytes)?;
         }
         ensure!(bytes.is_empty(), Format, "{} bytes follow the captured state", bytes.len());
         self.machine.validate(next.stacks.iter().copied(), &next.parameters)?;

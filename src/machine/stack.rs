@@ -4,14 +4,14 @@
 
 use super::def::Overflow;
 use crate::Result;
+use crate::column::record;
 use crate::error::ensure;
 use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
 
 pub(super) const DEPTH: usize = 4;
 
 /// The first 16 bytes are also the entry's latent instance data, in which a state's three floats get offsets 4 to 12.
-#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Entry {
     pub(super) snapshot_taken: u8,
@@ -44,7 +44,7 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Fade {
     /// From 0 to 1.
@@ -63,7 +63,7 @@ impl Fade {
 }
 
 /// An entry above the bottom one.
-#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Upper {
     pub entry: Entry,
@@ -71,7 +71,7 @@ pub(crate) struct Upper {
 }
 
 /// What every stack has.
-#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Base {
     /// How many entries lie on the bottom one.
@@ -84,6 +84,11 @@ pub(crate) struct Base {
     pub weight: f32,
     pub(super) bottom: Entry,
 }
+
+record!(Entry { snapshot_taken, flags, state, values, time });
+record!(Fade { amount, rate });
+record!(Upper { entry, fade });
+record!(Base { uppers, interrupt, source, weight, bottom });
 
 impl Base {
     /// The top fade was started by `play`, and nothing in the graph interrupts it.

@@ -9,6 +9,7 @@ use super::route::Way;
 use super::terrain::Terrain;
 use crate::error::ensure;
 use crate::storage::{self, Digest, reusing_clone};
+use crate::stored::table;
 use crate::{Result, math};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -17,14 +18,19 @@ use serde::{Deserialize, Serialize};
 const MOST_FIELDS: usize = 32;
 /// On very large ground, fewer fields are kept.
 const MOST_BYTES: usize = 256 << 20;
+/// However little memory there is, a world has this many.
+const LEAST_FIELDS: usize = 2;
 /// Ticks for which a field that nobody follows is kept.
 const LINGER_TICKS: u32 = 30;
 const UNREACHED: f32 = f32::MAX;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Wave {
     /// By cell. A cell on the front holds its tentative cost, negated. A settled one holds its side in its two low bits.
+    #[serde(with = "table")]
     costs: Vec<f32>,
+    #[serde(with = "table")]
     front: Vec<u32>,
     /// The cost up to which cells have been settled.
     level: f32,
@@ -132,6 +138,7 @@ fn arrival(across: f32, along: f32, cost: f32) -> f32 {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Field {
     /// That of its goal. 0 if the field is not in use.
     key: u64,
@@ -146,13 +153,24 @@ struct Field {
 reusing_clone!(Field { key, layer, idle_ticks, outdated, fresh, stale });
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Fields {
     fields: Vec<Field>,
 }
 
 reusing_clone!(Fields { fields });
 
+/// What a field's two waves hold.
+fn field_bytes(grid: &Grid) -> usize {
+    2 * size_of::<f32>() * grid.cells.len()
+}
+
 impl Fields {
+    /// The bytes that its fields count for toward a world's limit: those that it has had at once, or the least.
+    pub fn counted_bytes(&self, terrain: &Terrain) -> usize {
+        self.fields.len().max(LEAST_FIELDS) * field_bytes(&terrain.grid)
+    }
+
     /// The field that leads to a goal. `hint` is where it was last time.
     #[inline]
     pub(super) fn find(&self, key: u64, layer: u8, hint: u8) -> Option<usize> {
@@ -173,9 +191,9 @@ impl Fields {
             .map_or_else(|| (stale.direction(grid, cell), true), |direction| (Some(direction), false))
     }
 
-    /// Starts a field if there is room, and returns its index.
-    pub(super) fn open(&mut self, grid: &Grid, key: u64, layer: u8, goal: IVec2) -> Option<usize> {
-        let room = (MOST_BYTES / (8 * grid.cells.len())).clamp(2, MOST_FIELDS);
+    /// Starts a field if there is room among fields of `bytes` in all, and returns its index.
+    pub(super) fn open(&mut self, grid: &Grid, key: u64, layer: u8, goal: IVec2, bytes: usize) -> Option<usize> {
+        let room = (bytes.min(MOST_BYTES) / field_bytes(grid)).clamp(LEAST_FIELDS, MOST_FIELDS);
         let index = self
             .fields
             .iter()

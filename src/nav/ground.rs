@@ -3,7 +3,7 @@
 use super::grid::{COSTLIEST, Grid, LOW, WALL, cells_in};
 use crate::error::ensure;
 use crate::storage::Digest;
-use crate::{Result, float_env, limits, math};
+use crate::{Result, float_env, limits, math, memory};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +105,8 @@ impl Ground {
             size[1],
             limits::GROUND_SIDE
         );
+        // The cells, a world's copy of them, and what painting and fingerprinting them takes.
+        memory::check_allocator("the ground", 12 * size[0] * size[1])?;
         float_env::standard(|| {
             let inner = IVec2::new(size[0] as i32, size[1] as i32);
             math::check_point(

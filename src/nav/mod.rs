@@ -22,5 +22,5 @@ pub use terrain::{Obstacle, ObstacleId};
 pub(crate) use field::Fields;
 pub(crate) use map::read_row;
 pub(crate) use planner::Planner;
-pub(crate) use route::{Demand, Goal, Route, serve};
+pub(crate) use route::{Budget, Demand, Goal, Route, serve};
 pub(crate) use terrain::{Footprint, Terrain};

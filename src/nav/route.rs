@@ -7,10 +7,10 @@ use super::field::Fields;
 use super::grid::COSTLIEST;
 use super::planner::{CORNERS, Planner, RENEW_CELLS};
 use super::terrain::{Footprint, Layer, Terrain};
+use crate::column::{Ragged, record};
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 /// An agent looks its route over once in this many ticks.
 const REVIEW_TICKS: u32 = 8;
@@ -51,7 +51,7 @@ mod mode {
     pub const UNREACHABLE: u8 = 6;
 }
 
-#[derive(Clone, Copy, Default, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Route {
     /// Where the goal was when the route was chosen.
@@ -61,6 +61,17 @@ pub(crate) struct Route {
     mode: u8,
     field: u8,
     waited: u16,
+}
+
+record!(Route { goal, corners, mode, field, waited });
+
+/// What route finding may spend in a tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    /// Cells visited.
+    pub work: usize,
+    /// Bytes that all flow fields may hold together.
+    pub field_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -220,14 +231,14 @@ impl Route {
     }
 }
 
-/// Answers a tick's demand, within `budget` cells of work. `locate` gives the position of an agent that is a goal.
+/// Answers a tick's demand, within a budget. `locate` gives the position of an agent that is a goal.
 pub(crate) fn serve(
     terrain: &Terrain,
     fields: &mut Fields,
     planner: &mut Planner,
     demand: &mut Demand,
-    routes: &mut [Route],
-    budget: usize,
+    routes: &mut Ragged<Route>,
+    Budget { work: budget, field_bytes }: Budget,
     locate: impl Fn(EntityId) -> Option<Vec2>,
 ) {
     let Demand { requests, used, missed } = demand;
@@ -243,13 +254,13 @@ pub(crate) fn serve(
             layer
                 .snap(first.to)
                 .filter(|_| work < budget)
-                .and_then(|goal| fields.open(&layer.grid, first.key, first.footprint.layer, goal))
+                .and_then(|goal| fields.open(&layer.grid, first.key, first.footprint.layer, goal, field_bytes))
         };
         if let Some(field) = known.or_else(open) {
             work += if known.is_none() { layer.grid.cells.len() / CELLS_PER_WORK } else { 0 };
             (*used, *missed) = (*used | 1 << field, *missed | 1 << field);
             for request in group {
-                routes[request.slot as usize].enter(mode::FIELD, request.to);
+                routes.row_mut(request.slot as usize)[0].enter(mode::FIELD, request.to);
                 request.key = 0;
             }
         }
@@ -265,7 +276,7 @@ pub(crate) fn serve(
         if work >= budget {
             break;
         }
-        let (route, grid) = (&mut routes[request.slot as usize], &terrain.layer(request.footprint).grid);
+        let (route, grid) = (&mut routes.row_mut(request.slot as usize)[0], &terrain.layer(request.footprint).grid);
         *route = Route { goal: request.to, mode: mode::UNREACHABLE, ..Route::default() };
         if let Some(plan) = planner.plan(terrain, request.footprint, request.from, request.to) {
             route.mode = if plan.complete { mode::PLANNED } else { mode::PARTIAL };

@@ -7,7 +7,7 @@ use super::grid::{COSTLIEST, Grid, LOW, WALL, cells_in};
 use super::search::Search;
 use super::sectors::Sectors;
 use super::{Ground, Shape};
-use crate::{math, storage};
+use crate::{math, memory, storage};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -27,6 +27,9 @@ pub struct Obstacle {
 
 /// A goal in a blocked cell moves to an open one at most this many cells away.
 const SNAP_CELLS: i32 = 4;
+
+/// A cost, a region, and a share of the gates and of the search over them.
+const LAYER_BYTES_PER_CELL: usize = 6;
 
 /// How an agent of some radius finds routes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,17 +85,21 @@ impl Terrain {
     }
 
     /// The footprint of an agent, for which a layer is built if none fits. Call this before adding obstacles.
-    pub fn footprint(&mut self, radius: f32) -> Footprint {
+    pub fn footprint(&mut self, radius: f32) -> crate::Result<Footprint> {
         let cells = 2.0 * radius / self.grid.cell;
         let width = libm::ceilf(cells - 0.01).clamp(1.0, Self::WIDEST) as i32;
-        let layer = self.layers.iter().position(|layer| layer.width == width).unwrap_or_else(|| {
+        let known = self.layers.iter().position(|layer| layer.width == width);
+        if known.is_none() {
+            memory::check_allocator("routing on this ground", self.grid.cells.len() * LAYER_BYTES_PER_CELL)?;
+        }
+        let layer = known.unwrap_or_else(|| {
             let mut layer = Layer { width, grid: self.grid.clone(), sectors: Sectors::default() };
             layer.grid.origin += 0.5 * (width - 1) as f32 * self.grid.cell;
             layer.refresh(&self.grid, IVec2::ZERO, self.grid.size - 1, &mut Search::default());
             self.layers.push(layer);
             self.layers.len() - 1
         });
-        Footprint { layer: layer as u8, half: 0.35 * math::min(cells - (width - 1) as f32, 1.0) }
+        Ok(Footprint { layer: layer as u8, half: 0.35 * math::min(cells - (width - 1) as f32, 1.0) })
     }
 
     /// Takes in that an obstacle with this shape has come or gone. `obstacles` are those that there are now.
@@ -162,6 +169,11 @@ impl Terrain {
             let cell = grid.cell_at(point);
             grid.is_open(cell) && Some(sectors.island(grid, cell)) == largest
         }
+    }
+
+    /// About what a copy of it holds. Unlike [`Terrain::bytes`], that follows from its size alone.
+    pub fn counted_bytes(&self) -> usize {
+        self.grid.cells.len() * (1 + self.layers.len() * LAYER_BYTES_PER_CELL)
     }
 
     pub fn bytes(&self) -> usize {

@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 const ROWS: usize = 2048;
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Board {
     tasks: BTreeMap<TaskId, Task>,
     /// The id that was handed out last.
@@ -87,7 +88,9 @@ impl Board {
     /// Drops a task without writing to any agent.
     pub fn terminate(&mut self, id: TaskId, events: Option<&mut Events>) -> Result<()> {
         let task = self.tasks.remove(&id).ok_or_else(|| missing(id))?;
-        events.into_iter().for_each(|events| task.report_end(events));
+        if let Some(events) = events {
+            task.report_end(events);
+        }
         Ok(())
     }
 

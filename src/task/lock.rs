@@ -2,12 +2,12 @@
 
 use super::{FailReason, TaskId};
 use crate::EntityId;
+use crate::column::record;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 /// An agent's orders. For the tick in which a move takes over from a chase it has both, and the move counts.
-#[derive(Clone, Copy, Default, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, packed(4))]
 pub(crate) struct Lock {
     pub chase: TaskId,
@@ -17,6 +17,9 @@ pub(crate) struct Lock {
     pub hard: u16,
     pub interruptible: u16,
 }
+
+record!(Lock { chase, move_to, target, destination, hard, interruptible });
+record!(TaskId as u32);
 
 impl Lock {
     #[inline]
@@ -73,5 +76,5 @@ pub(crate) trait Crowd: Sync {
     /// Sets an agent's current target and that target's last known position.
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2);
     /// Stops an agent sleeping or patrolling, and re-arms its search.
-    fn rouse(&mut self, agent: EntityId);
+    fn begin_order(&mut self, agent: EntityId);
 }

@@ -2,9 +2,11 @@
 
 use super::lock::{Crowd, Lock};
 use super::{FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus};
+use crate::column::record;
 use crate::error::{ensure, error};
 use crate::event::{EventKind, Events, Heading, Item};
 use crate::storage::reusing_clone;
+use crate::stored::{self, Section, Sections, table};
 use crate::{EntityId, Result, limits, math};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -15,11 +17,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Aim {
     Target(EntityId),
     /// One point for all, or one for each row.
-    Points(Vec<Vec2>),
+    Points(#[serde(with = "table")] Vec<Vec2>),
 }
 
 /// A resolved agent keeps its row, so that events list agents in the order given, and failures need no list of their own.
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Row {
     pub agent: EntityId,
@@ -34,6 +36,8 @@ pub(super) struct Row {
     /// What phase A asks of phase B. It is 0 between ticks.
     pub signals: u8,
 }
+
+record!(Row { agent, anchor, window, tracked, failure, latched, signals });
 
 pub(super) mod signal {
     pub const FAIL: u8 = 1;
@@ -56,6 +60,7 @@ pub(super) enum Phase {
 
 /// All of a task that phase A only reads.
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Order {
     pub id: TaskId,
     pub template: String,
@@ -78,8 +83,10 @@ pub(super) struct Drawing {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Task {
     pub(super) order: Order,
+    #[serde(with = "table")]
     pub(super) rows: Vec<Row>,
     #[serde(skip)]
     pub(super) drawing: Drawing,
@@ -112,6 +119,16 @@ impl Order {
         }
     }
 
+    /// Stops tracking an agent. What no longer matters is zeroed, so that it takes no room in a save.
+    fn retire(&mut self, row: &mut Row, index: usize) {
+        *row = Row { agent: row.agent, failure: row.failure, ..Row::zeroed() };
+        if let Aim::Points(points) = &mut self.aim
+            && points.len() > 1
+        {
+            points[index] = Vec2::ZERO;
+        }
+    }
+
     /// Releases the agent's lock if this task still owns it.
     fn release(&self, agent: EntityId, crowd: &mut impl Crowd) {
         match (&self.aim, crowd.lock_mut(agent)) {
@@ -126,10 +143,15 @@ fn item(row: &Row) -> Item {
     Item { agent: row.agent, detail: row.failure.into(), ..Item::default() }
 }
 
-const RECORD_MAGIC: &[u8; 4] = b"THRT";
-const RECORD_VERSION: u8 = 1;
+const TASK: Section = Section { name: "task", version: 1 };
+
+/// The record of the largest task, with room to spare for its order.
+const RECORD_BYTES: usize = limits::ENTITIES * Task::BYTES_PER_AGENT + limits::CONTENT_BYTES;
 
 impl Task {
+    /// A row, and a point of its own.
+    pub const BYTES_PER_AGENT: usize = size_of::<Row>() + size_of::<Vec2>();
+
     /// A task with no id yet. Of an agent that is given twice, only the first row counts.
     pub fn new(agents: &[EntityId], aim: Aim, settings: TaskSettings, template: &str, tag: u32) -> Result<Self> {
         let row = |&agent| Row { agent, tracked: 1, ..Row::zeroed() };
@@ -180,6 +202,11 @@ impl Task {
         self.order.id
     }
 
+    /// The agents that it was given, tracked or not.
+    pub fn size(&self) -> usize {
+        self.rows.len()
+    }
+
     pub fn is_rebuilt(&self) -> bool {
         self.order.phase == Phase::Rebuilt
     }
@@ -208,12 +235,19 @@ impl Task {
 
     /// The task's record.
     pub fn capture(&self) -> Result<Vec<u8>> {
-        crate::envelope::seal(RECORD_MAGIC, RECORD_VERSION, self)
+        let mut sections = Sections::default();
+        sections.put(TASK, self)?;
+        sections.seal(stored::TASK_RECORD)
     }
 
     /// A task that waits for activation, from a record.
     pub fn rebuild(record: &[u8]) -> Result<Self> {
-        let mut task: Self = crate::envelope::open("task record", RECORD_MAGIC, RECORD_VERSION, record)?;
+        let mut sections = match stored::TASK_RECORD.unseal(record)? {
+            (1, body) => stored::v1::task_record(body)?,
+            (_, body) => Sections::read(stored::TASK_RECORD, body, RECORD_BYTES)?,
+        };
+        let mut task: Self = sections.take(TASK)?.ok_or_else(|| error!(Format, "the task record holds no task"))?;
+        sections.finish()?;
         task.validate().map_err(|cause| error!(Format, "the task record is inconsistent: {cause}"))?;
         ensure!(task.id() != TaskId::NONE, Format, "the task record has no id");
         if task.order.phase == Phase::Active {
@@ -249,7 +283,7 @@ impl Task {
             self.order.claim(lock, index);
             if fresh {
                 row.anchor = position;
-                crowd.rouse(row.agent);
+                crowd.begin_order(row.agent);
                 if target.is_some() {
                     crowd.aim(row.agent, target, self.order.target_position);
                 }
@@ -307,8 +341,8 @@ impl Task {
                 }
             }
             if signals & signal::RESOLVED != 0 {
-                row.tracked = 0;
                 self.order.release(row.agent, crowd);
+                self.order.retire(row, index);
             }
         }
         self.tracked().next().is_some()

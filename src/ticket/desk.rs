@@ -12,39 +12,61 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// A request on its way to the pool. `None` is the teardown.
-pub(crate) type Letter<P, A> = (TicketId, Option<Request<P, A>>, Priority);
+pub(crate) struct Submitted<P, A> {
+    pub ticket: TicketId,
+    pub request: Option<Request<P, A>>,
+    pub priority: Priority,
+}
 
-struct Open {
+struct Open<P> {
+    /// What it spawns from, once all that it has been asked has run.
+    prefab: P,
     count: Arc<AtomicU32>,
     next_request: RequestId,
     /// Its one reference waits for the first look-up, because it is new or came from a snapshot.
     unclaimed: bool,
 }
 
-impl Open {
-    fn new<P, A>(record: &Record<P, A>) -> Self {
-        Self { count: Arc::new(AtomicU32::new(1)), next_request: record.next_request, unclaimed: !record.held }
+impl<P: Clone> Open<P> {
+    fn new<A>(record: &Record<P, A>) -> Self {
+        let reloaded = record.queue.iter().rev().find_map(|queued| match &queued.request {
+            Some(Request::Reload(prefab)) => Some(prefab),
+            _ => None,
+        });
+        let prefab = reloaded.unwrap_or(&record.prefab).clone();
+        Self { prefab, count: Arc::new(AtomicU32::new(1)), next_request: record.next_request, unclaimed: !record.held }
     }
 }
 
 struct Counter<P, A> {
-    open: BTreeMap<TicketId, Open>,
-    inbox: Vec<Letter<P, A>>,
+    open: BTreeMap<TicketId, Open<P>>,
+    inbox: Vec<Submitted<P, A>>,
     lockstep: bool,
+    /// While a tick may yet be rolled back: the tickets whose last release waits for its end.
+    postponed: Option<Vec<TicketId>>,
     check: Option<Check<P, A>>,
+    /// `P::clone`, which a [`Ticket`] cannot name: its public methods ask nothing of `P`.
+    copy_prefab: fn(&P) -> P,
 }
 
-/// Checks what the desk cannot know to be sound, such as a placement.
-pub(crate) type Check<P, A> = Arc<dyn Fn(&Request<P, A>) -> Result<()> + Send + Sync>;
+/// Checks what the desk cannot know to be sound, such as a placement. It gets the ticket's prefab too.
+pub(crate) type Check<P, A> = Arc<dyn Fn(&P, &Request<P, A>) -> Result<()> + Send + Sync>;
 
 pub(crate) struct Desk<P, A> {
     counter: Mutex<Counter<P, A>>,
 }
 
-impl<P, A> Desk<P, A> {
+impl<P: Clone, A> Desk<P, A> {
     pub fn new() -> Arc<Self> {
         Arc::new(Self {
-            counter: Mutex::new(Counter { open: BTreeMap::new(), inbox: Vec::new(), lockstep: false, check: None }),
+            counter: Mutex::new(Counter {
+                open: BTreeMap::new(),
+                inbox: Vec::new(),
+                lockstep: false,
+                postponed: None,
+                check: None,
+                copy_prefab: P::clone,
+            }),
         })
     }
 
@@ -74,7 +96,7 @@ impl<P, A> Desk<P, A> {
     }
 
     /// Takes all that has been asked since the last call.
-    pub fn collect(&self) -> Vec<Letter<P, A>> {
+    pub fn collect(&self) -> Vec<Submitted<P, A>> {
         std::mem::take(&mut self.counter.lock().inbox)
     }
 
@@ -83,16 +105,36 @@ impl<P, A> Desk<P, A> {
         self.counter.lock().lockstep = lockstep;
     }
 
+    /// Until [`Desk::resume`], only commands change tickets, because the sync test would roll anything else back.
+    pub fn pause(&self) {
+        self.counter.lock().postponed.get_or_insert_default();
+    }
+
+    pub fn resume(&self) {
+        let mut counter = self.counter.lock();
+        for id in counter.postponed.take().unwrap_or_default() {
+            // A command may have closed it since.
+            let _ = counter.submit(id, None, Priority::Regular);
+        }
+    }
+
+    /// Whether a [`Ticket`] could make a request now.
+    pub fn check_handles(&self) -> Result<()> {
+        self.counter.lock().check_handles()
+    }
+
     /// Matches a pool that a restore has put in place. Handles to tickets that it still has stay good.
     pub fn reset(&self, pool: &Pool<P, A>) {
         let mut counter = self.counter.lock();
         counter.inbox.clear();
         let mut before = std::mem::take(&mut counter.open);
         for (&id, record) in pool.tickets.iter().filter(|(_, record)| !record.closing) {
-            let kept = before.remove(&id).filter(|open| open.count.load(Ordering::Relaxed) > 0);
-            counter
-                .open
-                .insert(id, Open { next_request: record.next_request, ..kept.unwrap_or_else(|| Open::new(record)) });
+            let mut open = Open::new(record);
+            if let Some(kept) = before.remove(&id).filter(|kept| kept.count.load(Ordering::Relaxed) > 0) {
+                open.count = kept.count;
+                open.unclaimed = kept.unclaimed;
+            }
+            counter.open.insert(id, open);
         }
     }
 
@@ -105,6 +147,16 @@ impl<P, A> Desk<P, A> {
 }
 
 impl<P, A> Counter<P, A> {
+    fn check_handles(&self) -> Result<()> {
+        ensure!(!self.lockstep, Refused, "in a lockstep session, a ticket takes requests only as commands");
+        ensure!(
+            self.postponed.is_none(),
+            Refused,
+            "during a tick of the sync test, a ticket takes requests only as commands"
+        );
+        Ok(())
+    }
+
     fn submit(&mut self, id: TicketId, request: Option<Request<P, A>>, priority: Priority) -> Result<RequestId> {
         let open = self.open.get_mut(&id).ok_or_else(|| missing(id))?;
         if let Some(Request::SpawnIndices { indices, .. }) = &request {
@@ -115,13 +167,20 @@ impl<P, A> Counter<P, A> {
                 limits::ENTITIES
             );
         }
-        self.check.as_ref().zip(request.as_ref()).map_or(Ok(()), |(check, request)| check(request))?;
+        if let Some(check) = &self.check
+            && let Some(request) = &request
+        {
+            check(&open.prefab, request)?;
+        }
+        if let Some(Request::Reload(prefab)) = &request {
+            open.prefab = (self.copy_prefab)(prefab);
+        }
         let given = open.next_request;
         open.next_request = given.next();
         if request.is_none() {
             self.open.remove(&id);
         }
-        self.inbox.push((id, request, priority));
+        self.inbox.push(Submitted { ticket: id, request, priority });
         Ok(given)
     }
 }
@@ -154,7 +213,7 @@ impl<P, A> Ticket<P, A> {
     /// Queues a request. It runs after all that this ticket was asked before.
     pub fn request(&self, request: Request<P, A>, priority: Priority) -> Result<RequestId> {
         let mut counter = self.desk.counter.lock();
-        ensure!(!counter.lockstep, Refused, "in a lockstep session, a ticket takes requests only as commands");
+        counter.check_handles()?;
         ensure!(self.is_open(&counter), NotFound, "ticket {} was closed, or its world is gone", self.id.0);
         counter.submit(self.id, Some(request), priority)
     }
@@ -171,9 +230,13 @@ impl<P, A> Drop for Ticket<P, A> {
     fn drop(&mut self) {
         if self.count.fetch_sub(1, Ordering::AcqRel) == 1 {
             let mut counter = self.desk.counter.lock();
-            if !counter.lockstep && self.is_open(&counter) {
+            if counter.lockstep || !self.is_open(&counter) {
+                return;
+            }
+            match &mut counter.postponed {
+                Some(postponed) => postponed.push(self.id),
                 // It is open, so this cannot fail.
-                let _ = counter.submit(self.id, None, Priority::Regular);
+                None => _ = counter.submit(self.id, None, Priority::Regular),
             }
         }
     }

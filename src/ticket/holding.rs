@@ -2,13 +2,15 @@
 
 use super::TicketId;
 use crate::EntityId;
+use crate::column::record;
 use crate::entity::Ids;
 use crate::storage::{self, reusing_clone};
+use crate::stored::table;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// Where an entity stands in its ticket's lists, so that removing it needs no search.
-#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Owner {
     /// 0 if the entity has no ticket.
@@ -17,14 +19,19 @@ pub(super) struct Owner {
     pub position: u32,
 }
 
+record!(Owner { ticket, position });
+
 impl Owner {
     pub const CLAIMED: Self = Self { ticket: 0, position: 1 };
 }
 
 /// A removed entity leaves a hole, and holes are closed up once they are half of the list.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Members {
+    #[serde(with = "table")]
     pub entities: Vec<EntityId>,
+    #[serde(with = "table")]
     pub prototypes: Vec<u32>,
     pub count: usize,
     /// All before this position are holes.

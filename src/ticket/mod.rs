@@ -20,6 +20,7 @@
 
 mod desk;
 mod holding;
+mod migrate;
 mod pool;
 mod request;
 mod run;
@@ -29,6 +30,7 @@ pub use desk::Ticket;
 pub use request::{Outcome, Priority, Reference, Request, RequestId, RequestKind, TicketEvent, TicketId, TicketStatus};
 pub use spawner::{Entity, Prefab, Prototype, Spawner, SpawnerTicket};
 
-pub(crate) use desk::Desk;
-pub(crate) use pool::Pool;
+pub(crate) use desk::{Desk, Submitted};
+pub(crate) use migrate::Loss;
+pub(crate) use pool::{Places, Pool};
 pub(crate) use run::{Backend, Spawn};

@@ -5,9 +5,18 @@ use super::{Priority, Request, RequestId, TicketEvent, TicketId, TicketStatus};
 use crate::entity::Ids;
 use crate::error::{ensure, error};
 use crate::storage::{self, Digest, reusing_clone};
+use crate::stored::table;
 use crate::{EntityId, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+/// Where a spawn goes.
+pub(crate) trait Places: Clone + Default {
+    /// Forgets where any entity but the first `count` would go.
+    fn keep_first(&mut self, _count: usize) {}
+}
+
+impl Places for () {}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Queued<P, A> {
@@ -32,6 +41,7 @@ pub(super) struct Job {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Record<P, A> {
     pub prefab: P,
     /// That of the last spawn, which a reload uses again.
@@ -50,10 +60,21 @@ pub(super) struct Record<P, A> {
 
 reusing_clone!(Record<P, A> { prefab, placement, queue, next_request, current_request, job, members, map, load_all, closing, held });
 
+impl<P, A: Places> Record<P, A> {
+    /// A reload spawns only as many as are left, so the places of the others need no room in a save.
+    pub fn trim_placement(&mut self) {
+        if self.job.is_none() && !self.load_all {
+            self.placement.keep_first(self.members.count);
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Pool<P, A> {
     pub(super) ids: Ids,
     /// By slot.
+    #[serde(with = "table")]
     pub(super) owners: Vec<Owner>,
     pub(super) tickets: BTreeMap<TicketId, Record<P, A>>,
     /// The head of each queue, in the order in which they run.
@@ -87,7 +108,8 @@ impl<P: Clone, A: Clone> Clone for Pool<P, A> {
         self.owners.clone_from(&source.owners);
         storage::clone_map(&mut self.tickets, &source.tickets);
         self.ready.clone_from(&source.ready);
-        (self.last_ticket, self.arrivals) = (source.last_ticket, source.arrivals);
+        self.last_ticket = source.last_ticket;
+        self.arrivals = source.arrivals;
     }
 }
 
@@ -95,11 +117,8 @@ pub(super) fn missing(ticket: TicketId) -> crate::Error {
     error!(NotFound, "ticket {} does not exist, or has been released", ticket.0)
 }
 
-impl<P, A> Pool<P, A> {
-    pub fn create(&mut self, prefab: P, held: bool) -> Result<TicketId>
-    where
-        A: Default,
-    {
+impl<P, A: Places> Pool<P, A> {
+    pub fn create(&mut self, prefab: P, held: bool) -> Result<TicketId> {
         self.last_ticket =
             self.last_ticket.checked_add(1).ok_or_else(|| error!(Limit, "all ticket ids have been used"))?;
         let record = Record {
@@ -148,6 +167,14 @@ impl<P, A> Pool<P, A> {
         self.ids.slots()
     }
 
+    pub fn free_slots(&self) -> usize {
+        self.ids.free_slots()
+    }
+
+    pub fn has_requests(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
     /// Whether a ticket has run all that it was asked.
     pub fn is_idle(&self, ticket: TicketId) -> bool {
         self.tickets.get(&ticket).is_none_or(|record| record.queue.is_empty())
@@ -166,27 +193,16 @@ impl<P, A> Pool<P, A> {
     pub fn remove(&mut self, entity: EntityId) {
         if let Some(record) = self.owner(entity).and_then(|ticket| self.tickets.get_mut(&ticket)) {
             record.members.remove(entity, &mut self.owners);
+            record.trim_placement();
         }
         self.owners[entity.slot()] = Owner::default();
         self.ids.give_back(entity);
-    }
-
-    pub fn change_placements(&mut self, change: impl Fn(&mut A)) {
-        for record in self.tickets.values_mut() {
-            change(&mut record.placement);
-            for request in record.queue.iter_mut().filter_map(|queued| queued.request.as_mut()) {
-                if let Request::SpawnAll(placement) | Request::SpawnIndices { placement, .. } = request {
-                    change(placement);
-                }
-            }
-        }
     }
 
     /// Checks every prefab and placement that a ticket has or will have.
     pub fn check_requests(&self, check: impl Fn(&Request<P, A>) -> Result<()>) -> Result<()>
     where
         P: Clone,
-        A: Clone,
     {
         self.tickets.iter().try_for_each(|(ticket, record)| {
             let own = [Request::Reload(record.prefab.clone()), Request::SpawnAll(record.placement.clone())];
@@ -243,10 +259,11 @@ impl<P, A> Pool<P, A> {
         P: Serialize,
         A: Serialize,
     {
-        self.ids.digest(digest);
-        // The owners determine each ticket's list of entities.
-        digest.slice(&self.owners).number(self.last_ticket).number(self.arrivals);
-        for (ticket, record) in &self.tickets {
+        // The queues determine which are ready, and the owners each ticket's list of entities.
+        let Self { ids, owners, tickets, ready: _, last_ticket, arrivals } = self;
+        ids.digest(digest);
+        digest.slice(owners).number(*last_ticket).number(*arrivals);
+        for (ticket, record) in tickets {
             let counters = (ticket, record.next_request, record.current_request, record.load_all, record.closing);
             digest.value(&(counters, &record.prefab, &record.queue, &record.job, &record.map));
             placement(&record.placement, digest);

@@ -109,7 +109,7 @@ pub enum Outcome {
     BadIndex,
     /// The entity to despawn is alive but not this ticket's, and was left alone.
     NotOwned,
-    /// The limit on entities was reached. The event lists those spawned before that.
+    /// The limit on entities or on memory was reached. The event lists those spawned before that.
     Full,
 }
 
@@ -128,6 +128,14 @@ pub struct TicketEvent {
     pub prototypes: Vec<u32>,
     /// How many of the entities, from the first, were despawned. A reload lists the old ones and then the new.
     pub despawned: usize,
+}
+
+impl TicketEvent {
+    /// That of a request which has done nothing so far.
+    pub(super) fn new(ticket: TicketId, request: RequestId, kind: RequestKind) -> Self {
+        let (entities, prototypes) = (Vec::new(), Vec::new());
+        Self { ticket, request, kind, outcome: Outcome::Done, entities, prototypes, despawned: 0 }
+    }
 }
 
 /// A ticket as of the last time that requests were run.

@@ -1,10 +1,11 @@
 //! Runs queued requests, in order and within a budget of entities.
 
 use super::holding::Owner;
-use super::pool::{Job, Pool, Record};
+use super::pool::{Job, Places, Pool, Record};
 use super::{Outcome, Reference, Request, RequestKind, TicketEvent, TicketId};
-use crate::EntityId;
 use crate::entity::Ids;
+use crate::error::ensure;
+use crate::{EntityId, Result, limits};
 use smallvec::SmallVec;
 
 /// One entity for a backend to create.
@@ -16,7 +17,8 @@ pub(crate) struct Spawn<'a, P, A> {
     pub references: &'a [EntityId],
     pub placement: &'a A,
     /// Its number within its request, and how many that request spawns.
-    pub ordinal: (usize, usize),
+    pub ordinal: usize,
+    pub count: usize,
     /// Whether the request spawns the whole prefab.
     pub whole: bool,
 }
@@ -25,12 +27,16 @@ pub(crate) struct Spawn<'a, P, A> {
 pub(crate) trait Backend<P, A> {
     fn prototypes(&self, prefab: &P) -> usize;
     fn references<'a>(&'a self, prefab: &'a P, prototype: u32) -> &'a [Reference];
+    /// Sets memory aside for one entity, and for so many new slots. Returns whether there was enough.
+    fn reserve(&mut self, _prefab: &P, _prototype: u32, _new_slots: usize) -> bool {
+        true
+    }
     fn spawn(&mut self, spawn: Spawn<P, A>);
     fn despawn(&mut self, entity: EntityId);
     fn report(&mut self, event: TicketEvent);
 }
 
-impl<P: Clone, A: Clone> Pool<P, A> {
+impl<P: Clone, A: Places> Pool<P, A> {
     /// About how many entities the queued requests will spawn, counted only as far as `most`.
     pub fn queued_spawns(&self, backend: &impl Backend<P, A>, most: usize) -> usize {
         let records = self.ready.iter().filter_map(|head| self.tickets.get(&head.2));
@@ -56,6 +62,7 @@ impl<P: Clone, A: Clone> Pool<P, A> {
             self.ready.pop_first();
             record.queue.pop_front();
             record.current_request = record.current_request.next();
+            record.trim_placement();
             self.ready.extend(record.queue.front().map(|head| (head.priority, head.arrival, ticket)));
             if event.kind == RequestKind::Teardown {
                 record.map.refresh(&mut self.ids);
@@ -63,6 +70,43 @@ impl<P: Clone, A: Clone> Pool<P, A> {
             }
             backend.report(event);
         }
+    }
+
+    /// Spawns `count` entities at once, whatever is queued, going through the prefab's prototypes again and again. Each
+    /// round refers to its own members. They come from a ticket of their own, which hands them over as claimed and ends.
+    pub fn spawn_now(
+        &mut self,
+        prefab: P,
+        count: usize,
+        placement: A,
+        backend: &mut impl Backend<P, A>,
+    ) -> Result<TicketEvent> {
+        let size = backend.prototypes(&prefab);
+        // A round that is cut short reserves ids for the members that it refers to.
+        let most_ids =
+            count + size + (0..size as u32).map(|at| backend.references(&prefab, at).len()).max().unwrap_or(0);
+        ensure!(
+            most_ids < self.ids.room(),
+            Limit,
+            "{count} more agents would pass the limit of {} in a world",
+            limits::ENTITIES
+        );
+        let ticket = self.create(prefab, true)?;
+        let Some(mut record) = self.tickets.remove(&ticket) else { unreachable!("it has just been created") };
+        record.placement = placement;
+        let event = TicketEvent::new(ticket, record.current_request, RequestKind::SpawnIndices);
+        let plan = (0..size as u32).cycle().take(count).collect();
+        let mut job = Job { event, clearing: false, plan, spawned: 0, whole: size > 1 && count == size };
+        while job.spawned < job.plan.len() && job.event.outcome == Outcome::Done {
+            let (ids, owners) = (&mut self.ids, &mut self.owners);
+            let mut budget = size;
+            Runner { ticket, record: &mut record, ids, owners, budget: &mut budget, backend }.spawn(&mut job);
+            record.map.refresh(&mut self.ids);
+        }
+        for entity in &job.event.entities {
+            self.owners[entity.slot()] = Owner::CLAIMED;
+        }
+        Ok(job.event)
     }
 }
 
@@ -75,7 +119,7 @@ struct Runner<'a, P, A, B> {
     backend: &'a mut B,
 }
 
-impl<P: Clone, A: Clone, B: Backend<P, A>> Runner<'_, P, A, B> {
+impl<P: Clone, A: Places, B: Backend<P, A>> Runner<'_, P, A, B> {
     /// Works on the head of the queue, and returns its event if the budget let it finish.
     fn run(&mut self) -> Option<TicketEvent> {
         let mut job = match self.record.job.take() {
@@ -96,15 +140,7 @@ impl<P: Clone, A: Clone, B: Backend<P, A>> Runner<'_, P, A, B> {
         if *self.budget == 0 && !free {
             return None;
         }
-        let event = TicketEvent {
-            ticket: self.ticket,
-            request: self.record.current_request,
-            kind,
-            outcome: Outcome::Done,
-            entities: Vec::new(),
-            prototypes: Vec::new(),
-            despawned: 0,
-        };
+        let event = TicketEvent::new(self.ticket, self.record.current_request, kind);
         let mut job = Job { event, clearing: false, plan: Vec::new(), spawned: 0, whole: false };
         let record = &mut *self.record;
         let count = self.backend.prototypes(&record.prefab) as u32;
@@ -189,27 +225,28 @@ impl<P: Clone, A: Clone, B: Backend<P, A>> Runner<'_, P, A, B> {
                 job.spawned += 1;
                 continue;
             }
-            let wanted = self.backend.references(prefab, prototype);
-            if self.ids.room() <= wanted.len() {
+            let most_ids = 1 + self.backend.references(prefab, prototype).len();
+            let new_slots = usize::from(self.ids.free_slots() == 0);
+            if self.ids.room() < most_ids || !self.backend.reserve(prefab, prototype, new_slots) {
                 job.event.outcome = Outcome::Full;
                 break;
             }
             let entity = map.spawn(prototype, self.ids);
             references.clear();
-            references.extend(wanted.iter().map(|reference| match *reference {
+            references.extend(self.backend.references(prefab, prototype).iter().map(|reference| match *reference {
                 Reference::Prototype(other) => map.refer(other, self.ids),
                 Reference::Outside(entity) => entity,
             }));
             crate::storage::resize(self.owners, self.ids.slots(), Owner::default());
             members.add(self.ticket, entity, prototype, self.owners);
-            let ordinal = (job.spawned, job.plan.len());
             self.backend.spawn(Spawn {
                 entity,
                 prefab,
                 prototype,
                 references: &references,
                 placement,
-                ordinal,
+                ordinal: job.spawned,
+                count: job.plan.len(),
                 whole: job.whole,
             });
             job.event.entities.push(entity);

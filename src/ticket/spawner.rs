@@ -134,8 +134,8 @@ impl Spawner {
         let Records { spawned, gone, events } = &mut self.records;
         gone.drain(..).for_each(|entity| drop(spawned.remove(&entity)));
         events.clear();
-        for (ticket, request, priority) in self.desk.collect() {
-            self.pool.enqueue(ticket, request, priority);
+        for submitted in self.desk.collect() {
+            self.pool.enqueue(submitted.ticket, submitted.request, submitted.priority);
         }
         self.pool.process(budget.unwrap_or(usize::MAX), &mut self.records);
     }

@@ -5,7 +5,7 @@ use super::def::{Select, StateDef, TaskDef, TransitionDef, TreeDef};
 use super::node::{HEADER, Node, Transition, Tree};
 use super::tasks::{Kind, Task};
 use crate::ValueType::{self, Bool, Entity, Float, Vector};
-use crate::crowd::scope::is_steady;
+use crate::crowd::scope::{Variable, is_steady};
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::find;
 use crate::expr::{Expr, PropertiesBuilder, Property, Symbols};
@@ -32,6 +32,7 @@ struct Compiler<'a> {
     names: &'a mut Vec<Name>,
     problems: &'a mut Problems,
     events: Vec<u16>,
+    updates: Vec<(Variable, Expr)>,
     plays: Vec<(Option<String>, String, Place)>,
     properties: PropertiesBuilder,
 }
@@ -55,6 +56,7 @@ impl TreeDef {
             names,
             problems,
             events: Vec::new(),
+            updates: Vec::new(),
             plays: Vec::new(),
             properties: PropertiesBuilder::default(),
         };
@@ -86,7 +88,9 @@ impl TreeDef {
             let (mut path, start) =
                 source.parent.map_or((Vec::new(), 0), |parent| (nodes[parent].path.clone(), nodes[parent].memory.end));
             path.push(index);
-            source.parent.into_iter().for_each(|parent| nodes[parent].children.push(index));
+            if let Some(parent) = source.parent {
+                nodes[parent].children.push(index);
+            }
             let mut size = HEADER + properties.size();
             for task in &mut tasks {
                 task.data = size;
@@ -122,6 +126,7 @@ impl TreeDef {
             nodes,
             max_transitions: self.max_transitions.unwrap_or(4),
             events: compiler.events,
+            updates: compiler.updates,
             variables: compiler.variables,
             symbols: compiler.symbols,
             plays: compiler.plays,
@@ -241,6 +246,17 @@ impl Compiler<'_> {
         self.problems.check(&place, def.bind(&mut self.properties, &self.symbols, wanted, &place)).unwrap_or_default()
     }
 
+    /// Lists a value that reads the very world variable which it is for, and returns its place in the list.
+    fn update(&mut self, variable: Variable, value: &PropertyDef, place: &Place) -> Option<usize> {
+        // Binding the value reports its problems.
+        let expr = value.compile(&self.symbols, Some(variable.value_type), place).ok()?;
+        if !variable.of_world || !expr.reads(variable.id()) {
+            return None;
+        }
+        self.updates.push((variable, expr));
+        Some(self.updates.len() - 1)
+    }
+
     /// A task, and whether its status was said to count.
     fn task(&mut self, def: &TaskDef, place: &Place) -> Option<(Task, Option<bool>)> {
         macro_rules! bind {
@@ -315,7 +331,8 @@ impl Compiler<'_> {
                     .strip_prefix("world.")
                     .map_or_else(|| self.variables.find(variable), |name| self.world.find(name));
                 let variable = self.problems.check(&place.of("variable"), found)?;
-                (Kind::Set { variable, value: bind!(value: variable.value_type) }, &None, counts)
+                let update = self.update(variable, value, &place.of("value"));
+                (Kind::Set { variable, value: bind!(value: variable.value_type), update }, &None, counts)
             }
             TaskDef::Send { event, to, radius, value, counts } => {
                 let (event, to) = (self.name(event, place), bind!(to: Entity, "none"));

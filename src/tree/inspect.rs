@@ -1,6 +1,7 @@
 //! What a host can ask about an agent's tree.
 
-use super::node::{Mind, Tree};
+use super::node::Tree;
+use crate::crowd::TreeState;
 use crate::mask::Status;
 use std::ffi::CStr;
 
@@ -59,9 +60,9 @@ pub struct TreeStatus<'a> {
 }
 
 impl Tree {
-    pub fn status(&self, mind: &Mind, mask: &[u32]) -> TreeStatus<'_> {
+    pub fn status(&self, state: &TreeState, mask: &[u32]) -> TreeStatus<'_> {
         use TransitionCause::*;
-        let state = |&index: &usize| {
+        let active = |&index: &usize| {
             let node = &self.nodes[index];
             let tasks = node
                 .tasks
@@ -79,15 +80,15 @@ impl Tree {
         let name = |leaf: u16| Some(&self.nodes[usize::from(leaf).checked_sub(1)?].name);
         let cause = [Success, Failure, Condition, Event]
             .into_iter()
-            .find(|&cause| cause as u8 == mind.cause)
+            .find(|&cause| cause as u8 == state.cause)
             .unwrap_or(Restart);
         TreeStatus {
-            states: self.path(mind).iter().map(state).collect(),
-            last_transition: name(mind.left).zip(name(mind.leaf)).map(|(from, to)| LastTransition {
+            states: self.path(state).iter().map(active).collect(),
+            last_transition: name(state.left).zip(name(state.leaf)).map(|(from, to)| LastTransition {
                 from: from.as_str(),
                 to: to.as_str(),
                 cause,
-                tick: mind.transition_tick,
+                tick: state.transition_tick,
                 c_from: from.as_c_str(),
                 c_to: to.as_c_str(),
             }),

@@ -5,6 +5,7 @@
 
 mod compile;
 mod def;
+pub(crate) mod effects;
 mod inspect;
 mod node;
 mod tasks;
@@ -14,6 +15,6 @@ mod variables;
 pub use inspect::{ActiveState, LastTransition, TransitionCause, TreeStatus};
 
 pub(crate) use def::TreeDef;
-pub(crate) use node::{Brain, Minds, Tree};
+pub(crate) use node::{Tree, UnitTree};
 pub(crate) use think::run;
-pub(crate) use variables::{VariableDef, Variables};
+pub(crate) use variables::{Match, VariableDef, Variables};

@@ -1,42 +1,17 @@
-//! A compiled tree, and what each agent keeps of it.
+//! A compiled tree.
 
 use super::Variables;
 use super::def::{Outcome, Select};
 use super::tasks::Task;
 use crate::Result;
-use crate::column::columns;
-use crate::crowd::scope::is_steady;
+use crate::crowd::scope::{Variable, is_steady};
+use crate::crowd::{TreeRows, TreeState};
 use crate::error::ensure;
 use crate::expr::{Expr, Properties, Scope, Symbols};
 use crate::mask::Group;
 use crate::name::Name;
-use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
+use bytemuck::Zeroable;
 use std::sync::Arc;
-
-#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
-#[repr(C)]
-pub(crate) struct Mind {
-    /// The active leaf, plus one. 0 before the tree has started.
-    pub(super) leaf: u16,
-    /// The leaf that the last transition left, plus one. 0 if there has been none.
-    pub(super) left: u16,
-    pub(super) transition_tick: u32,
-    /// A bit for each of the tree's events that has been sent to it.
-    pub(super) inbox: u32,
-    /// The token of its last host task.
-    pub(super) token: u16,
-    pub(super) cause: u8,
-    /// Whether it was sent any event, which wakes a sleeper even if no transition wants it.
-    pub(super) disturbed: u8,
-}
-
-columns!(Minds {
-    minds: Mind,
-    masks: u32,
-    /// For each active state: the tick at which it was entered, its latent values, and its tasks' own data.
-    memory: u8,
-});
 
 #[derive(Debug)]
 pub(super) struct Transition {
@@ -45,12 +20,12 @@ pub(super) struct Transition {
     pub event: u32,
     pub when: Option<Expr>,
     pub to: usize,
-    /// Whether `when` reads only what stays the same until the agent is stirred.
+    /// Whether `when` reads only what stays the same until the agent is woken.
     pub steady: bool,
 }
 
 impl Transition {
-    /// Whether its condition is sure to stay as it is until the agent is stirred.
+    /// Whether its condition is sure to stay as it is until the agent is woken.
     #[inline(always)]
     pub fn is_steady(&self, scope: &impl Scope) -> bool {
         self.steady
@@ -75,7 +50,7 @@ pub(super) struct Node {
     /// Its part of an agent's memory.
     pub memory: std::ops::Range<usize>,
     pub properties: Properties,
-    /// Whether its live properties read only what stays the same until the agent is stirred.
+    /// Whether its live properties read only what stays the same until the agent is woken.
     pub steady: bool,
     pub tasks: Vec<Task>,
     pub transitions: Vec<Transition>,
@@ -89,7 +64,9 @@ pub(crate) struct Tree {
     pub(super) nodes: Vec<Node>,
     pub(super) max_transitions: u32,
     /// The content's name for each bit of an inbox.
-    pub(super) events: Vec<u16>,
+    pub events: Vec<u16>,
+    /// Each world variable that a task sets from its own value, and how.
+    pub(super) updates: Vec<(Variable, Expr)>,
     pub variables: Variables,
     /// All that its expressions can name.
     pub symbols: Symbols,
@@ -101,7 +78,7 @@ pub(crate) struct Tree {
 
 /// A tree as one unit type uses it.
 #[derive(Debug)]
-pub(crate) struct Brain {
+pub(crate) struct UnitTree {
     pub tree: Arc<Tree>,
     /// The layer and state that each `play` task means in the unit's machine.
     pub plays: Vec<(usize, usize)>,
@@ -109,22 +86,36 @@ pub(crate) struct Brain {
 
 impl Tree {
     #[inline(always)]
-    pub(super) fn path(&self, mind: &Mind) -> &[usize] {
-        usize::from(mind.leaf).checked_sub(1).map_or(&[], |leaf| &self.nodes[leaf].path)
+    pub(super) fn path(&self, state: &TreeState) -> &[usize] {
+        usize::from(state.leaf).checked_sub(1).map_or(&[], |leaf| &self.nodes[leaf].path)
     }
 
-    /// Puts an event in an agent's inbox. `event` is one of the content's names, if the content knows it at all.
-    pub fn deliver(&self, mind: &mut Mind, event: Option<u16>) {
-        mind.disturbed = 1;
-        mind.inbox |= self.events.iter().position(|&known| Some(known) == event).map_or(0, |bit| 1 << bit);
+    /// Puts an event in an agent's inbox. `event` is one of the content's names.
+    pub fn deliver(&self, rows: TreeRows, event: u16) {
+        rows.state.any_event = 1;
+        let Some(bit) = self.events.iter().position(|&known| known == event) else { return };
+        if rows.state.inbox >> bit & 1 != 0 {
+            rows.repeats[bit] = rows.repeats[bit].saturating_add(1);
+        }
+        rows.state.inbox |= 1 << bit;
     }
 
-    pub fn validate(&self, mind: &Mind) -> Result<()> {
+    pub fn validate(&self, state: &TreeState) -> Result<()> {
         ensure!(
-            usize::from(mind.leaf.max(mind.left)) <= self.nodes.len(),
+            usize::from(state.leaf.max(state.left)) <= self.nodes.len(),
             Format,
             "it is in a state that its tree does not have"
         );
         Ok(())
+    }
+}
+
+impl TreeRows<'_> {
+    /// Leaves all states. Tokens count on, so that a late answer to a host task does not finish a later one.
+    pub fn stop(self) {
+        *self.state = TreeState { token: self.state.token, ..TreeState::zeroed() };
+        self.mask.fill(0);
+        self.memory.fill(0);
+        self.repeats.fill(0);
     }
 }

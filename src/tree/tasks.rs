@@ -2,7 +2,7 @@
 
 use super::think::Thinker;
 use crate::crowd::scope::Variable;
-use crate::crowd::{Effect, Fight, Intent, Report, Vitals};
+use crate::crowd::{Effect, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
 use crate::event::Item;
 use crate::expr::Property;
 use crate::mask::Status::{self, Failed, Running, Succeeded};
@@ -30,7 +30,7 @@ pub(super) enum Kind {
     Engage { hold: bool },
     Flee { from: Option<Property>, distance: Property },
     Play { play: usize, crossfade: f32, wait: bool },
-    Set { variable: Variable, value: Property },
+    Set { variable: Variable, value: Property, update: Option<usize> },
     Send { event: u16, to: Property, radius: Property, value: Property },
     Host { name: u16, value: Property, entity: Property },
 }
@@ -146,21 +146,22 @@ impl Thinker<'_> {
     }
 
     #[inline(always)]
-    fn head(&mut self, goal: u8, pace: f32) {
-        (self.intent.goal, self.intent.pace) = (goal, (math::min(pace, 8.0) * Intent::FULL_PACE) as u16);
+    fn head(&mut self, goal: Walk, pace: f32) {
+        self.intent.goal = goal;
+        self.intent.pace = (math::min(pace, 8.0) * Intent::FULL_PACE) as u16;
     }
 
     fn has_no_path(&self, point: Vec2) -> bool {
         let unreachable =
             |terrain: &crate::nav::Terrain| !terrain.has_path(self.unit().footprint, self.position(), point);
-        self.route.is_some_and(|route| route.is_unreachable()) && self.around.cx.terrain.is_some_and(unreachable)
+        self.route.iter().any(|route| route.is_unreachable()) && self.around.cx.terrain.is_some_and(unreachable)
     }
 
     fn go(&mut self, point: Vec2, within: f32, pace: f32) -> Status {
         if self.around.cx.has_arrived(self.unit(), self.position(), point, math::max(within, 0.05)) {
             return Succeeded;
         }
-        self.head(Intent::GO_TO_POINT, pace);
+        self.head(Walk::TO_POINT, pace);
         (self.intent.point, self.intent.follows, self.intent.stop) = (point, EntityId::NONE, 0.0);
         if self.has_no_path(point) { Failed } else { Running }
     }
@@ -193,13 +194,13 @@ impl Thinker<'_> {
             }
             Kind::Engage { .. } if !self.fight.target.is_some() => Succeeded,
             Kind::Engage { hold } => {
-                self.intent.flags |= Intent::ENGAGE;
+                self.intent.flags |= IntentFlags::ENGAGE;
                 if *hold || self.is_ordered() {
                     return Running;
                 }
-                self.head(Intent::GO_TO_TARGET, memory.float(&task.pace));
-                self.restless |= !self.fight.has(Fight::IN_RANGE) && self.around.cx.terrain.is_some();
-                if !self.fight.has(Fight::IN_RANGE) && self.has_no_path(self.fight.last_known) {
+                self.head(Walk::TO_TARGET, memory.float(&task.pace));
+                self.restless |= !self.fight.has(FightFlags::IN_RANGE) && self.around.cx.terrain.is_some();
+                if !self.fight.has(FightFlags::IN_RANGE) && self.has_no_path(self.fight.last_known) {
                     Failed
                 } else {
                     Running
@@ -207,14 +208,14 @@ impl Thinker<'_> {
             }
             Kind::Sleep
                 if self.fight.target.is_some()
-                    || self.stirred != 0
-                    || self.mind.disturbed != 0
+                    || !self.news.is_empty()
+                    || self.state.any_event != 0
                     || self.is_ordered() =>
             {
                 Succeeded
             }
             Kind::Sleep => {
-                self.intent.flags |= Intent::ASLEEP;
+                self.intent.flags |= IntentFlags::ASLEEP;
                 Running
             }
             kind if self.is_ordered() && kind.moves() => Running,
@@ -256,14 +257,25 @@ impl Thinker<'_> {
                 if self.position().distance(from) >= memory.float(distance) {
                     return Succeeded;
                 }
-                self.head(Intent::GO_FROM_POINT, pace);
+                self.head(Walk::FROM_POINT, pace);
                 self.intent.point = from;
                 Running
             }
             Kind::Play { play, crossfade, wait } => {
-                self.play(self.brain.plays[*play], *crossfade, wait.then_some(&mut memory))
+                self.play(self.own.plays[*play], *crossfade, wait.then_some(&mut memory))
             }
-            Kind::Set { variable, value } => {
+            Kind::Set { update: Some(index), .. } => {
+                self.outbox.effects.push(Effect::UpdateWorldVariable(Update {
+                    slot: self.slot,
+                    index: *index,
+                    variables: self.outbox.variables.len(),
+                    entered: memory.entered,
+                    was_hit: self.news.contains(IntentFlags::HIT),
+                }));
+                self.outbox.variables.extend_from_slice(self.variables);
+                Succeeded
+            }
+            Kind::Set { variable, value, update: None } => {
                 let value = value.get(memory.latent).finite(variable.value_type);
                 match variable.of_world {
                     true => self.outbox.effects.push(Effect::SetWorldVariable { variable: *variable, value }),
@@ -289,8 +301,8 @@ impl Thinker<'_> {
                 let item = Item { other: memory.entity(entity), value: signed(value), ..item };
                 memory.with(|_, token: &mut u32| {
                     if *token == 0 {
-                        self.mind.token = self.mind.token.wrapping_add(1).max(1);
-                        *token = self.mind.token.into();
+                        self.state.token = self.state.token.wrapping_add(1).max(1);
+                        *token = self.state.token.into();
                         self.outbox.reports.add(Report::HostTask, *name, Item { detail: *token, ..item });
                     }
                 });
@@ -332,7 +344,7 @@ impl Thinker<'_> {
         let place = formation.then(|| math::confine(there + around.homes[self.slot] - around.homes[leader.slot()]));
         // Where a wall stands in the formation, it closes up on the leader.
         let place = place.filter(|&place| around.cx.terrain.is_none_or(|terrain| terrain.can_walk(there, place)));
-        self.head(Intent::GO_TO_POINT, pace);
+        self.head(Walk::TO_POINT, pace);
         let stop = if place.is_some() { 0.5 * self.unit().radius } else { distance };
         (self.intent.point, self.intent.follows, self.intent.stop) = (place.unwrap_or(there), leader, stop);
         if self.has_no_path(there) { Failed } else { Running }

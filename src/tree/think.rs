@@ -2,11 +2,14 @@
 
 use super::def::{Outcome, Select};
 use super::inspect::TransitionCause;
-use super::node::{Brain, HEADER, Mind, Minds, Node, Tree};
+use super::node::{HEADER, Node, Tree, UnitTree};
 use super::tasks::Memory;
-use crate::column::CHUNK;
+use crate::column::{CHUNK, Rows};
 use crate::crowd::scope::{AgentScope, Surroundings};
-use crate::crowd::{Agents, Context, Fight, Intent, Outbox, Playback, Report, Reports, Unit};
+use crate::crowd::{
+    Context, Crowd, Fight, Intent, IntentFlags, Outbox, Playback, Report, Reports, TreeRows, TreeState, TreeSystem,
+    Unit,
+};
 use crate::event::Item;
 use crate::mask::Status;
 use crate::nav::Route;
@@ -15,69 +18,73 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 use itertools::izip;
 
-/// `brains` are by unit type.
+/// `trees` are by unit type. What agents do to others is left in the outboxes.
 pub(crate) fn run(
     cx: &Context,
-    brains: &[Option<Brain>],
-    (agents, world_variables): (&mut Agents, &[u8]),
-    minds: &mut Minds,
-    playback: &Playback,
+    trees: &[Option<UnitTree>],
+    crowd: &mut Crowd,
+    world_variables: &[u8],
     outboxes: &mut [Outbox],
 ) {
-    let Agents { vitals, bodies, homes, fights, locks, intents, routes, variables } = agents;
+    let system = crowd.for_trees();
+    let TreeSystem { vitals, bodies, homes, fights, locks, routes, playback, activity, .. } = system;
     let around = &Surroundings { cx, vitals, bodies, homes, locks, world_variables };
     let chunks = izip!(
-        minds.minds.chunks_mut(CHUNK),
-        intents.chunks_mut(CHUNK),
+        0..,
+        system.states.chunks_mut(CHUNK),
+        system.intents.chunks_mut(CHUNK),
+        system.variables.chunks_mut(),
+        system.masks.chunks_mut(),
+        system.memory.chunks_mut(),
+        system.repeats.chunks_mut(),
         outboxes,
-        variables.row_chunks(),
-        minds.masks.row_chunks(),
-        minds.memory.row_chunks()
     );
-    cx.workers.for_each(
-        chunks.enumerate(),
-        |(chunk, (minds, intents, outbox, mut variables, mut masks, mut memory))| {
-            for slot in cx.activity.thinking.among(chunk * CHUNK..chunk * CHUNK + minds.len()) {
-                let (at, own) = (slot % CHUNK, &around.vitals[slot]);
-                let brain = brains.get(usize::from(own.unit)).and_then(Option::as_ref).filter(|_| own.is_standing());
-                let restless = brain.is_some_and(|brain| {
-                    let mut thinker = Thinker {
-                        around,
-                        slot,
-                        brain,
-                        mind: &mut minds[at],
-                        stirred: intents[at].flags & (Intent::HIT | Intent::ROUSED),
-                        restless: false,
-                        intent: &mut intents[at],
-                        fight: &fights[slot],
-                        route: routes.get(slot),
-                        playback,
-                        variables: variables.row(at),
-                        outbox,
-                    };
-                    thinker.think(masks.row(at), memory.row(at));
-                    thinker.restless
-                });
-                if !restless {
-                    cx.activity.thinking.remove(slot);
-                }
+    cx.workers.for_each(chunks, |(chunk, states, intents, variables, masks, memory, repeats, outbox)| {
+        let first = chunk * CHUNK;
+        for slot in activity.thinking.among(first..first + states.len()) {
+            let at = slot - first;
+            let tree = trees.get(usize::from(vitals[slot].unit)).and_then(Option::as_ref);
+            let Some(own) = tree.filter(|_| vitals[slot].is_standing()) else {
+                activity.thinking.remove(slot);
+                continue;
+            };
+            let mut thinker = Thinker {
+                around,
+                slot,
+                own,
+                state: &mut states[at],
+                repeats,
+                news: intents[at].flags & (IntentFlags::HIT | IntentFlags::ORDERED),
+                restless: false,
+                intent: &mut intents[at],
+                fight: &fights[slot],
+                route: routes.row(slot),
+                playback,
+                variables: variables.row_mut(at),
+                outbox,
+            };
+            thinker.think(masks.row_mut(at), memory.row_mut(at));
+            if !thinker.restless {
+                activity.thinking.remove(slot);
             }
-        },
-    );
+        }
+    });
 }
 
 pub(super) struct Thinker<'a> {
     pub around: &'a Surroundings<'a>,
     pub slot: usize,
-    pub brain: &'a Brain,
-    pub mind: &'a mut Mind,
-    /// The intent's `HIT` and `ROUSED` flags, as the tick found them.
-    pub stirred: u8,
-    /// Whether the next tick may go another way than this one, although nothing stirs the agent.
+    pub own: &'a UnitTree,
+    pub state: &'a mut TreeState,
+    /// Those of its whole chunk, since they are seldom needed.
+    repeats: &'a mut Rows<u32>,
+    /// The intent's `HIT` and `ORDERED` flags, as the tick found them.
+    pub news: IntentFlags,
+    /// Whether the next tick may go another way than this one, although nothing wakes the agent.
     pub restless: bool,
     pub intent: &'a mut Intent,
     pub fight: &'a Fight,
-    pub route: Option<&'a Route>,
+    pub route: &'a [Route],
     pub playback: &'a Playback,
     pub variables: &'a mut [u8],
     pub outbox: &'a mut Outbox,
@@ -118,7 +125,7 @@ impl<'a> Thinker<'a> {
 
     #[inline(always)]
     fn scope(&self, entered: u32, dice: u32) -> AgentScope<'_> {
-        let was_hit = self.stirred & Intent::HIT != 0;
+        let was_hit = self.news.contains(IntentFlags::HIT);
         AgentScope {
             around: self.around,
             slot: self.slot,
@@ -132,9 +139,9 @@ impl<'a> Thinker<'a> {
 
     #[inline(always)]
     fn think(&mut self, mask: &mut [u32], memory: &mut [u8]) {
-        let tree = &*self.brain.tree;
-        self.restless = self.stirred != 0 || tree.max_transitions == 0;
-        if self.mind.leaf == 0 {
+        let tree = &*self.own.tree;
+        self.restless = !self.news.is_empty() || tree.max_transitions == 0;
+        if self.state.leaf == 0 {
             self.change(
                 Change { kept: 0, leaf: self.select(0, 0).unwrap_or(0), cause: TransitionCause::Restart },
                 mask,
@@ -143,20 +150,40 @@ impl<'a> Thinker<'a> {
         }
         for round in 1.. {
             self.run_tasks(mask, memory);
-            let Some(change) = (round <= tree.max_transitions).then(|| self.choose(mask, memory, round)).flatten()
-            else {
+            if round > tree.max_transitions {
+                // Events that it had no transitions left for wait for the next tick.
+                break;
+            }
+            let Some(change) = self.choose(mask, memory, round) else {
+                self.drop_events();
                 break;
             };
             self.change(change, mask, memory);
         }
-        (self.mind.inbox, self.mind.disturbed) = (0, 0);
+        self.state.any_event = 0;
+    }
+
+    /// Uses up one of an event, which is given by its bit. 0 stands for none.
+    fn take_event(&mut self, event: u32) {
+        match self.repeats.row_mut(self.slot % CHUNK).get_mut(event.trailing_zeros() as usize) {
+            Some(waiting) if *waiting > 0 => *waiting -= 1,
+            _ => self.state.inbox &= !event,
+        }
+    }
+
+    #[inline(always)]
+    fn drop_events(&mut self) {
+        if self.state.inbox != 0 {
+            self.state.inbox = 0;
+            self.repeats.row_mut(self.slot % CHUNK).fill(0);
+        }
     }
 
     #[inline(always)]
     fn run_tasks(&mut self, mask: &mut [u32], memory: &mut [u8]) {
-        let tree = &*self.brain.tree;
+        let tree = &*self.own.tree;
         *self.intent = Intent::zeroed();
-        let (path, mut any_running) = (tree.path(self.mind), false);
+        let (path, mut any_running) = (tree.path(self.state), false);
         for &index in path {
             let node = &tree.nodes[index];
             if node.tasks.is_empty() {
@@ -195,8 +222,8 @@ impl<'a> Thinker<'a> {
 
     #[inline(always)]
     fn choose(&mut self, mask: &[u32], memory: &[u8], round: u32) -> Option<Change> {
-        let tree = &*self.brain.tree;
-        let (path, tick) = (tree.path(self.mind), self.around.cx.tick);
+        let tree = &*self.own.tree;
+        let (path, tick) = (tree.path(self.state), self.around.cx.tick);
         let mut outcome = Status::Running;
         for (depth, &index) in path.iter().enumerate().rev() {
             let node = &tree.nodes[index];
@@ -217,21 +244,21 @@ impl<'a> Thinker<'a> {
                 let already_there = cause == TransitionCause::Condition
                     && route.len() > depth + 1
                     && path.get(route.len() - 1) == Some(&transition.to);
-                if already_there || transition.event & !self.mind.inbox != 0 {
+                if already_there || transition.event & !self.state.inbox != 0 {
                     continue;
                 }
                 let (when, scope) = (transition.when.as_ref(), self.scope(entered(node, memory), tick));
                 let (holds, steady) = (when.is_none_or(|when| when.holds(&scope)), transition.is_steady(&scope));
                 self.restless |= holds || !steady;
                 if holds && let Some((kept, leaf)) = self.approach(path, route, round) {
-                    self.mind.inbox &= !transition.event;
+                    self.take_event(transition.event);
                     return Some(Change { kept, leaf, cause });
                 }
             }
         }
         self.restless |= outcome != Status::Running;
         // An outcome that no transition wants starts the selection again, but not twice in a tick.
-        if outcome == Status::Running || (round > 1 && self.mind.cause == TransitionCause::Restart as u8) {
+        if outcome == Status::Running || (round > 1 && self.state.cause == TransitionCause::Restart as u8) {
             return None;
         }
         let kept = usize::from(tree.nodes[0].group.status(mask) == Status::Running);
@@ -242,7 +269,7 @@ impl<'a> Thinker<'a> {
     fn approach(&self, path: &[usize], route: &[usize], round: u32) -> Option<(usize, usize)> {
         let (&target, above) = route.split_last()?;
         let kept = path.iter().zip(above).take_while(|(a, b)| a == b).count().max(1);
-        let open = above.iter().skip(kept).all(|&index| self.admits(&self.brain.tree.nodes[index]));
+        let open = above.iter().skip(kept).all(|&index| self.admits(&self.own.tree.nodes[index]));
         Some((kept, self.select(target, round).filter(|_| open)?))
     }
 
@@ -253,7 +280,7 @@ impl<'a> Thinker<'a> {
 
     /// The leaf that entering a state leads to. A state none of whose children can be entered cannot be entered.
     fn select(&self, index: usize, round: u32) -> Option<usize> {
-        let (nodes, cx) = (&self.brain.tree.nodes, self.around.cx);
+        let (nodes, cx) = (&self.own.tree.nodes, self.around.cx);
         let node = &nodes[index];
         if !self.admits(node) {
             return None;
@@ -278,16 +305,18 @@ impl<'a> Thinker<'a> {
     }
 
     fn change(&mut self, Change { kept, leaf, cause }: Change, mask: &mut [u32], memory: &mut [u8]) {
-        let (tree, tick) = (&*self.brain.tree, self.around.cx.tick);
+        let (tree, tick) = (&*self.own.tree, self.around.cx.tick);
         self.restless = true;
-        tree.cancel_host_tasks(self.id(), self.mind, kept, (mask, memory), &mut self.outbox.reports);
+        tree.cancel_host_tasks(self.id(), self.state, kept, mask, memory, &mut self.outbox.reports);
         for node in tree.nodes[leaf].path.iter().skip(kept).map(|&index| &tree.nodes[index]) {
             node.group.set_all(mask, Status::Running);
             memory[node.memory.clone()].fill(0);
             memory[node.memory.start..][..HEADER].copy_from_slice(&tick.to_le_bytes());
         }
-        (self.mind.left, self.mind.leaf) = (self.mind.leaf, leaf as u16 + 1);
-        (self.mind.transition_tick, self.mind.cause) = (tick, cause as u8);
+        self.state.left = self.state.leaf;
+        self.state.leaf = leaf as u16 + 1;
+        self.state.transition_tick = tick;
+        self.state.cause = cause as u8;
     }
 }
 
@@ -295,12 +324,12 @@ impl Tree {
     /// The running host tasks of the active states from depth `from`: each one's node, index, name and token.
     fn host_tasks<'a>(
         &'a self,
-        mind: &Mind,
+        state: &TreeState,
         from: usize,
         mask: &'a [u32],
         memory: &'a [u8],
     ) -> impl Iterator<Item = (&'a Node, u32, u16, u32)> + use<'a> {
-        self.path(mind).iter().skip(from).map(|&index| &self.nodes[index]).flat_map(move |node| {
+        self.path(state).iter().skip(from).map(|&index| &self.nodes[index]).flat_map(move |node| {
             let running =
                 node.tasks.iter().zip(0..).filter(move |&(_, at)| node.group.task(mask, at) == Status::Running);
             running.filter_map(move |(task, at)| {
@@ -313,20 +342,22 @@ impl Tree {
     pub fn cancel_host_tasks(
         &self,
         agent: EntityId,
-        mind: &Mind,
+        state: &TreeState,
         from: usize,
-        (mask, memory): (&[u32], &[u8]),
+        mask: &[u32],
+        memory: &[u8],
         reports: &mut Reports,
     ) {
-        for (_, _, name, detail) in self.host_tasks(mind, from, mask, memory) {
+        for (_, _, name, detail) in self.host_tasks(state, from, mask, memory) {
             reports.add(Report::HostTaskCancelled, name, Item { agent, detail, ..Item::default() });
         }
     }
 
     /// Does nothing if the agent has left the task, which a host cannot always know.
-    pub fn finish_host_task(&self, mind: &Mind, (mask, memory): (&mut [u32], &[u8]), token: u32, success: bool) {
+    pub fn finish_host_task(&self, rows: TreeRows, token: u32, success: bool) {
+        let TreeRows { state, mask, memory, .. } = rows;
         let found =
-            self.host_tasks(mind, 0, mask, memory).find(|task| task.3 == token).map(|task| (task.0.group, task.1));
+            self.host_tasks(state, 0, mask, memory).find(|task| task.3 == token).map(|task| (task.0.group, task.1));
         if let Some((group, at)) = found {
             group.set_task(mask, at, if success { Status::Succeeded } else { Status::Failed });
         }

@@ -64,13 +64,21 @@ impl Variables {
         Ok(self.list[find("variable", name, self.list.iter().map(|entry| &entry.0))?].1)
     }
 
-    /// Copies the values that `old` has under the same name and type.
-    pub fn carry_over(&self, old: &Self, old_bytes: &[u8], bytes: &mut [u8]) {
-        for (name, variable) in &self.list {
-            if let Some(before) = old.get(name).filter(|before| before.value_type == variable.value_type) {
-                variable.set(bytes, before.get(old_bytes));
-            }
+    /// The name and type of each, in the order of their bytes.
+    pub fn outline(&self) -> Vec<(String, ValueType)> {
+        self.list.iter().map(|(name, variable)| (name.clone(), variable.value_type)).collect()
+    }
+
+    /// Where each of `old` lies, and the variable of the same name and type that takes its value, if there is one.
+    pub fn matches<'a>(&self, old: &'a [(String, ValueType)]) -> Vec<Match<'a>> {
+        let mut matches = Vec::new();
+        let mut offset = 0;
+        for (name, value_type) in old {
+            let variable = self.get(name).filter(|variable| variable.value_type == *value_type);
+            matches.push(Match { name, bytes: offset..offset + value_type.size(), variable });
+            offset += value_type.size();
         }
+        matches
     }
 
     pub fn validate(&self, bytes: &[u8]) -> Result<()> {
@@ -81,5 +89,22 @@ impl Variables {
             ensure!(sound, Format, "variable {name:?} holds no value of its type");
             Ok(())
         })
+    }
+}
+
+/// A variable of earlier content.
+pub(crate) struct Match<'a> {
+    pub name: &'a str,
+    bytes: std::ops::Range<usize>,
+    pub variable: Option<Variable>,
+}
+
+impl Match<'_> {
+    pub fn carry_over(&self, old: &[u8], new: &mut [u8]) {
+        if let Some(variable) = self.variable
+            && let Some(bytes) = old.get(self.bytes.clone())
+        {
+            variable.set(new, crate::value::Raw::load(bytes, bytes.len()));
+        }
     }
 }

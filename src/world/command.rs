@@ -1,13 +1,13 @@
 //! Every change that can be made to a world.
 //!
-//! Recordings store commands by the position of their variant, so new ones go at the end.
+//! A stored command has its variant's name, and its fields by position. So a new field goes at the end, with a default.
 
-use super::{Selection, WorldRequest};
+use super::{Placement, Selection, WorldRequest};
 use crate::error::ensure;
 use crate::nav::{Obstacle, ObstacleId};
 use crate::task::{TaskId, TaskSettings};
 use crate::ticket::{Priority, RequestId, TicketId};
-use crate::{EntityId, Result, Value, envelope, limits};
+use crate::{EntityId, Result, Value, limits, stored};
 use serde::{Deserialize, Serialize};
 
 /// How a task is made.
@@ -107,6 +107,35 @@ pub enum Command {
     TiePlayer { player: u32, teams: Option<u32> },
     /// Changes the budgets that [`WorldOptions`](super::WorldOptions) set.
     SetBudgets { spawn: u32, route: u32 },
+    /// Spawns agents at once, whatever the spawn budget: all of them, or none. No ticket owns them.
+    ///
+    /// It goes through the prefab's members again and again. A count of 0 spawns each once.
+    Spawn { prefab: String, count: u32, placement: Placement },
+    /// Sets a variable of the agents' trees, to a value for each.
+    SetVariables { agents: Selection, name: String, values: Vec<Value> },
+    /// A command of the game's own, which changes nothing. It comes back as an event of kind
+    /// [`Custom`](crate::EventKind::Custom), for the game's rules to carry out. The tag and the agents may be anything.
+    Custom {
+        tag: u32,
+        agents: Selection,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
+    /// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+    SetGameState {
+        name: String,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
+    /// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
+    /// size for all who have it. A size of 0 takes the agents' bytes away.
+    SetAgentState {
+        agents: Selection,
+        name: String,
+        size: u32,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
 }
 
 /// What a command made.
@@ -134,27 +163,30 @@ impl Reply {
     }
 }
 
-const VERSION: u8 = 1;
+const WHAT: &str = "batch of commands";
 
 impl Command {
-    /// A batch of commands as bytes: a version byte, then postcard. No commands take no bytes.
+    /// A batch of commands as bytes: a version byte, then MessagePack. No commands take no bytes.
     pub fn encode(commands: &[Self]) -> Result<Vec<u8>> {
-        let bytes = if commands.is_empty() { Vec::new() } else { envelope::encode(vec![VERSION], &commands)? };
-        check_size(bytes.len()).map(|()| bytes)
+        if commands.is_empty() {
+            return Ok(Vec::new());
+        }
+        let bytes = [vec![stored::VERSION], stored::encode_compact(&commands)?].concat();
+        check_size(bytes.len())?;
+        Ok(bytes)
     }
 
     /// The commands in a batch. Their values are checked when they run.
     pub fn decode(bytes: &[u8]) -> Result<Vec<Self>> {
         check_size(bytes.len())?;
         let Some((&version, body)) = bytes.split_first() else { return Ok(Vec::new()) };
-        ensure!(
-            version == VERSION,
-            Format,
-            "the commands have format version {version}, and this release reads version {VERSION}"
-        );
-        let count = postcard::take_from_bytes::<usize>(body).map_or(0, |(count, _)| count);
+        stored::check_version(WHAT, version)?;
+        if version == 1 {
+            return stored::decode(WHAT, &stored::v1::commands(body)?);
+        }
+        let count = rmp::decode::read_array_len(&mut &*body).unwrap_or(0) as usize;
         ensure!(count <= limits::COMMANDS, Limit, "a batch may have at most {} commands", limits::COMMANDS);
-        envelope::decode("batch of commands", body)
+        stored::decode(WHAT, body)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The agents that a command is for, and their compact encoding.
 
-use crate::ticket::TicketId;
+use super::Placement;
+use crate::ticket::{Pool, TicketId};
 use crate::{EntityId, limits};
 use serde::{Deserialize, Serialize};
 
@@ -18,14 +19,19 @@ enum Kind {
 }
 
 impl Selection {
+    /// Nobody.
+    pub fn none() -> Self {
+        Self(Kind::Runs(Vec::new()))
+    }
+
     /// All the agents that a ticket has when the command runs.
     pub fn ticket(ticket: TicketId) -> Self {
         Self(Kind::Ticket(ticket))
     }
 
-    pub(super) fn resolve(&self, world: &super::World) -> crate::Result<Vec<EntityId>> {
+    pub(super) fn resolve(&self, tickets: &Pool<String, Placement>) -> crate::Result<Vec<EntityId>> {
         let runs = match &self.0 {
-            Kind::Ticket(ticket) => return Ok(world.ticket_agents(*ticket)?.collect()),
+            Kind::Ticket(ticket) => return Ok(tickets.entities(*ticket)?.collect()),
             Kind::Runs(runs) => runs,
         };
         let count: u64 = runs.iter().map(|run| u64::from(run.2)).sum();

@@ -7,5 +7,6 @@ mod crowd;
 #[allow(dead_code)]
 mod support;
 
+mod describe;
 mod determinism;
 mod formats;

@@ -1,46 +1,162 @@
 //! What users stored with a release must open in every later one. The fixtures were written once, on x86-64 Linux, and
 //! are never written again: a new version of a format gets a new folder.
+//!
+//! Beside a stored world lies what that release said of it, as text. So these tests hold under any rules.
 
 use crate::crowd::world;
+use crate::describe::describe;
 use crate::support::*;
+use serde_json::Value as Json;
+use std::sync::Arc;
+use throng::files::{Disk, Files, MemoryFiles};
 use throng::machine::Instance;
-use throng::{Command, Content, ReplayStep};
+use throng::{Command, Content, EventKind, Replay, ReplayStep, World};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/v1");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{FOLDER}/{name}")).unwrap()
 }
 
-fn content() -> std::sync::Arc<Content> {
-    Content::load(&format!("{FOLDER}/content.toml")).unwrap()
+fn text(name: &str) -> String {
+    String::from_utf8(fixture(name)).unwrap()
+}
+
+fn content() -> Arc<Content> {
+    Content::load(&format!("{FOLDER}/v1/content.toml")).unwrap()
+}
+
+/// The game of the fixtures, with a change to it, and one to the built-in file that it includes.
+fn game(own: [&str; 2], builtin: [&str; 2]) -> World {
+    let soldiers = Disk.read(&format!("{FOLDER}/../../content/soldiers.toml"), usize::MAX).unwrap();
+    let mut files = MemoryFiles::default();
+    for (path, text, [from, to]) in [
+        ("game.toml", text("v1/game.toml"), own),
+        ("builtin:soldiers.toml", String::from_utf8(soldiers).unwrap(), builtin),
+    ] {
+        assert!(text.contains(from));
+        files.insert(path, text.replacen(from, to, 1));
+    }
+    world(&Content::load_from(&files, "game.toml", &Default::default()).unwrap())
+}
+
+const SAME: [&str; 2] = ["", ""];
+
+#[track_caller]
+fn assert_described(world: &World, name: &str) {
+    let (now, recorded) = (describe(world), text(name));
+    for (line, (now, recorded)) in now.lines().zip(recorded.lines()).enumerate() {
+        assert_eq!(now, recorded, "{name}:{}", line + 1);
+    }
+    assert_eq!(now.lines().count(), recorded.lines().count());
 }
 
 #[test]
-fn a_version_1_replay_opens_with_its_own_content_and_plays() {
-    let bytes = fixture("replay.throng");
-    let revision = throng::Replay::open(bytes.clone(), None, &Default::default()).unwrap().0.rules_revision();
-    let (ticks, end, world) = replay(&bytes);
-    assert!(world.agents().count() > 20 && revision == 1);
-    assert!(revision != throng::RULES_REVISION || (ticks, end) == (100, ReplayStep::Ended));
+fn a_version_1_replay_opens_with_its_own_content_and_plays_all_its_commands() {
+    let (mut replay, mut world) = Replay::open(fixture("v1/replay.throng"), None, &Default::default()).unwrap();
+    assert_eq!(replay.rules_revision(), 1);
+    assert_described(&world, "v1/replay.txt");
+    while replay.step(&mut world).unwrap() != ReplayStep::Ended {
+        assert!(world.tick() <= 140);
+    }
+    assert_eq!((world.tick(), world.task_counter()), (140, 40));
 }
 
 #[test]
-fn a_version_1_snapshot_opens_whole_and_takes_version_1_commands_and_task_records() {
-    let (mut world, bytes) = (world(&content()), fixture("snapshot.bin"));
+fn a_version_1_snapshot_opens_whole_and_takes_version_1_task_records() {
+    let (mut world, bytes) = (world(&content()), fixture("v1/snapshot.bin"));
     world.load(&bytes).unwrap();
-    assert!(world.tick() == 40 && world.tasks().len() > 0 && throng::diff(&bytes, &world.save().unwrap()) == Ok(None));
+    assert_described(&world, "v1/snapshot.txt");
+    assert_eq!(throng::diff(&bytes, &world.save().unwrap()), Ok(None));
+
     let task = world.tasks().next().unwrap();
     order(&mut world, Command::TerminateTask { task, report_end: false });
-    assert_eq!(order(&mut world, Command::RebuildTask(fixture("task.bin"))), task.0);
-    let commands = Command::decode(&fixture("commands.bin")).unwrap();
-    assert!(commands.len() == 60 && Command::encode(&commands).unwrap() == fixture("commands.bin"));
+    assert_eq!(order(&mut world, Command::RebuildTask(fixture("v1/task.bin"))), task.0);
+    order(&mut world, Command::ActivateTask(task));
+    assert_described(&world, "v1/snapshot.txt");
+}
+
+#[test]
+fn a_version_1_save_of_a_whole_game_opens_whole_and_goes_on() {
+    let mut loaded = game(SAME, SAME);
+    loaded.load(&fixture("v1/game.bin")).unwrap();
+    let (_, opened) = Replay::open(fixture("v1/game.throng"), None, &Default::default()).unwrap();
+    for mut world in [loaded, opened] {
+        assert_described(&world, "v1/game.txt");
+        // It was saved with a spawn in a queue, and with the event of a wound still to be reported.
+        world.step();
+        assert_eq!(world.ticket_agents(throng::ticket::TicketId(4)).unwrap().count(), 3);
+        assert!(world.events().any(|event| event.kind == EventKind::Damage && event.values == [10.0]));
+    }
+}
+
+#[test]
+fn a_version_1_save_loads_after_we_have_changed_a_builtin_file_but_not_after_the_user_has_changed_the_game() {
+    let saved = fixture("v1/game.bin");
+    let new_unit = ["[units.archer]", "[units.zealot]\n[units.archer]"];
+    for change in [["damage = 34", "damage = 35"], ["color = [214", "color = [200"], new_unit] {
+        let mut world = game(SAME, change);
+        world.load(&saved).unwrap();
+        assert_described(&world, "v1/game.txt");
+        fails(game(["health = 50", "health = 51"], change).load(&saved), "unit \"clerk\" differs");
+    }
+
+    // The soldiers' tree starts again, and their variable is found behind a new one.
+    let mut world = game(SAME, ["variables = { captain", "variables = { anger = 0.5, captain"]);
+    world.load(&saved).unwrap();
+    let agents = Vec::from_iter(world.agents());
+    assert_eq!(world.variable(agents[1], "captain"), Ok(throng::Value::Entity(agents[0])));
+}
+
+#[test]
+fn a_version_1_save_survives_a_patch_of_the_game() {
+    for name in ["v1/game.bin", "v1/game.throng"] {
+        let mut world = game(["units.post = { speed = 0,", "units.post = { mass = 9, speed = 0,"], SAME);
+        assert_eq!(world.load_migrating(&fixture(name)).unwrap(), []);
+        assert_described(&world, "v1/game.txt");
+    }
+
+    // A bare snapshot of version 1 does not say which variables a tree had. A save with its content does.
+    let patched = || game(["radius = 3 }] },\n]", "radius = 4 }] },\n]"], SAME);
+    let report =
+        |name: &str| Vec::from_iter(patched().load_migrating(&fixture(name)).unwrap().iter().map(ToString::to_string));
+    assert_eq!(report("v1/game.throng"), ["restarted tree \"clerk\" (6 agents)"]);
+    assert_eq!(
+        report("v1/game.bin"),
+        ["restarted the variables of tree \"clerk\" (6 agents)", "restarted tree \"clerk\" (6 agents)"]
+    );
+}
+
+/// Whether `now` has all of `recorded`. A command may have gained fields since.
+fn includes(now: &Json, recorded: &Json) -> bool {
+    match (now, recorded) {
+        (Json::Object(now), Json::Object(recorded)) => {
+            recorded.iter().all(|(key, value)| now.get(key).is_some_and(|own| includes(own, value)))
+        }
+        _ => now == recorded,
+    }
+}
+
+#[test]
+fn every_version_1_command_keeps_its_meaning() {
+    let commands = Command::decode(&fixture("v1/every-command.bin")).unwrap();
+    let recorded = text("v1/every-command.txt");
+    assert_eq!(commands.len(), recorded.lines().count());
+    for (command, line) in commands.iter().zip(recorded.lines()) {
+        let now = serde_json::to_string(command).unwrap();
+        assert!(
+            includes(&serde_json::from_str(&now).unwrap(), &serde_json::from_str(line).unwrap()),
+            "{now} was {line}"
+        );
+    }
+    assert_eq!(Command::decode(&Command::encode(&commands).unwrap()).unwrap(), commands);
+    assert_eq!(Command::decode(&fixture("v1/commands.bin")).unwrap().len(), 60);
 }
 
 #[test]
 fn a_version_1_capture_applies_in_mid_fade() {
     let mut instance = Instance::new(content().machine("figure").unwrap());
-    instance.apply(&fixture("capture.bin")).unwrap();
+    instance.apply(&fixture("v1/capture.bin")).unwrap();
     let status = instance.status(0).unwrap();
     assert_eq!((status.name, status.progress, status.entries), ("wave", 0.25, 2));
 }

@@ -15,6 +15,7 @@ use throng::{Placement, Value, ValueType};
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
     static HELD: Cell<isize> = const { Cell::new(0) };
+    static MOST: Cell<isize> = const { Cell::new(isize::MAX) };
     static LARGEST: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -23,6 +24,9 @@ struct Counting;
 // SAFETY: it passes every call on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if HELD.get().saturating_add(layout.size() as isize) > MOST.get() {
+            return std::ptr::null_mut();
+        }
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         HELD.set(HELD.get() + layout.size() as isize);
         LARGEST.set(LARGEST.get().max(layout.size()));
@@ -44,6 +48,19 @@ fn allocations<R>(work: impl FnOnce() -> R) -> usize {
     let before = ALLOCATIONS.get();
     std::hint::black_box(work());
     ALLOCATIONS.get() - before
+}
+
+/// The bytes that this thread has allocated and not freed.
+pub fn held() -> isize {
+    HELD.get()
+}
+
+/// Runs `work` with an allocator that gives this thread only so many more bytes.
+pub fn with_only<R>(bytes: isize, work: impl FnOnce() -> R) -> R {
+    MOST.set(HELD.get() + bytes);
+    let result = work();
+    MOST.set(isize::MAX);
+    result
 }
 
 pub fn largest_allocation(work: impl FnOnce()) -> usize {

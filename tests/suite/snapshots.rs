@@ -127,6 +127,7 @@ fn an_order_to_a_squad_of_a_thousand_is_under_100_bytes() {
     assert!(bytes.len() < 100 && Command::decode(&bytes).unwrap() == order);
     assert!((1..bytes.len()).all(|length| Command::decode(&bytes[..length]).is_err()));
     fails(Command::decode(&[1, 0xff, 0xff, 0xff, 0x7f]), "at most");
+    fails(Command::decode(&[2, 0xdd, 0x7f, 0xff, 0xff, 0xff]), "at most");
 }
 
 #[test]
@@ -161,18 +162,49 @@ fn a_broken_or_foreign_save_is_refused_and_changes_nothing() {
     assert_eq!(world.checksum(), before);
 }
 
+/// The same save without compression, and without its checksum.
+fn inflated(saved: &[u8]) -> Vec<u8> {
+    let payload = miniz_oxide::inflate::decompress_to_vec(&saved[10..saved.len() - 8]).unwrap();
+    [&saved[..5], &[0], &saved[6..10], &payload].concat()
+}
+
+fn sealed(mut body: Vec<u8>) -> Vec<u8> {
+    body.extend(twox_hash::XxHash3_64::oneshot(&body).to_le_bytes());
+    body
+}
+
+/// Renames the first string in a save that is `from`.
+fn renamed(saved: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let (mut body, wanted) = (inflated(saved), [&[0xa0 + from.len() as u8], from.as_bytes()].concat());
+    let at = body.windows(wanted.len()).position(|window| window == wanted).unwrap() + 1;
+    body[at..][..from.len()].copy_from_slice(to.as_bytes());
+    sealed(body)
+}
+
+#[test]
+fn what_a_later_release_has_added_to_a_save_is_refused_by_name_and_not_lost() {
+    let mut world = battle();
+    run(&mut world, 5);
+    let saved = world.save().unwrap();
+    fails(world.load(&renamed(&saved, "projectiles", "projections")), "section \"projections\" is unknown");
+    fails(world.load(&renamed(&saved, "homes", "roofs")), "column \"roofs\" is unknown");
+    fails(world.load(&renamed(&saved, ".travelled", ".elevation")), "field \".elevation\" is unknown");
+    fails(world.load(&renamed(&saved, "last_obstacle", "last_building")), "last_building");
+    fails(world.load(&[&b"THRS\x03"[..], &saved[5..]].concat()), "version 3");
+}
+
 #[test]
 fn a_forged_save_is_refused_or_runs_without_a_panic() {
     let (mut world, mut dice, mut accepted) = (world(&builtin("battle", Some(60))), Dice(9), 0);
     (0..60).for_each(|_| drop(play(&mut world, 2)));
-    let saved = world.save().unwrap();
+    let saved = inflated(&world.save().unwrap());
     for _ in 0..1500 {
-        let mut forged = saved[..saved.len() - 8].to_vec();
+        let mut forged = saved.clone();
         for _ in 0..3 {
-            forged[dice.below(saved.len() - 8)] = dice.pick(&[0, 1, 2, 0x3f, 0x7f, 0x80, 0xff]);
+            forged[dice.below(saved.len())] = dice.pick(&[0, 1, 2, 0x3f, 0x7f, 0x80, 0xff]);
         }
-        forged.extend(twox_hash::XxHash3_64::oneshot(&forged).to_le_bytes());
-        if world.load(&forged).is_ok() {
+        let forged = sealed(forged);
+        if world.load(&forged).is_ok() || world.load_migrating(&forged).is_ok() {
             accepted += 1;
             (0..4).for_each(|_| drop(play(&mut world, 3)));
         }

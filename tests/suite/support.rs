@@ -96,7 +96,7 @@ impl Dice {
             Request::Claim,
             Request::SpawnIndices { indices: vec![1], fresh_map: true, placement: Placement::at(point, 0) },
         ]);
-        match self.below(16) {
+        match self.below(19) {
             0 | 1 => Command::Chase { agents, target, options },
             2 | 3 => Command::MoveTo { agents, points: vec![point], options },
             4 => Command::ActivateTask(task),
@@ -109,6 +109,15 @@ impl Dice {
             12 => Command::Play { agents, layer: 0, state: "wave".into(), crossfade: 0.7, offset: 0.1 },
             13 => Command::SetBudgets { spawn: 3 + self.below(20) as u32, route: 300 + self.below(2000) as u32 },
             14 => Command::Shove { agents, velocities: vec![point] },
+            15 => {
+                let prefab = self.pick(&["archer", "squad"]).into();
+                Command::Spawn { prefab, count: self.below(4) as u32, placement: Placement::at(point, self.below(2)) }
+            }
+            16 => Command::SetGameState { name: self.pick(&["gold", "wood"]).into(), bytes: vec![7; self.below(3)] },
+            17 => {
+                let size = self.below(3);
+                Command::SetAgentState { agents, name: "rank".into(), size: size as u32, bytes: vec![9; size] }
+            }
             _ => Command::SetPositions { agents, positions: vec![point], yaws: vec![1.0] },
         }
     }

@@ -181,3 +181,49 @@ fn an_order_suspends_the_trees_movement_until_it_lets_go() {
     until(&mut world, 400, |world| path(world, agent) == "won");
     assert!(position(&world, agent).x > 19.0);
 }
+
+#[test]
+fn changes_from_many_agents_to_one_variable_of_the_world_all_count() {
+    let mut world = world_of(
+        r#"variables = { gold = 0, best = 0 }
+        units.miner.tree = "miner"
+        [trees.miner]
+        variables = { find = 0 }
+        states = [{ name = "mine", tasks = [
+            { task = "set", variable = "world.gold", value = "world.gold + find" },
+            { task = "set", variable = "world.best", value = "max(world.best, find)" },
+            { task = "wait" },
+        ] }]"#,
+    );
+    // They lie in several chunks, which think side by side.
+    let miners = world.spawn("miner", 3000, Default::default()).unwrap();
+    let values = (0..3000).map(|index| Value::Int(index % 7)).collect();
+    order(&mut world, Command::SetVariables { agents: (&miners).into(), name: "find".into(), values });
+    run(&mut world, 3);
+    let total = (0..3000).map(|index| index % 7).sum();
+    assert_eq!(
+        (world.world_variable("gold"), world.world_variable("best")),
+        (Ok(Value::Int(total)), Ok(Value::Int(6)))
+    );
+}
+
+#[test]
+fn repeated_events_to_one_agent_all_count() {
+    let mut world = world_of(
+        r#"units = { hall.tree = "hall", miner.tree = "miner" }
+        trees.miner.states = [{ name = "pay", tasks = [{ task = "send", event = "paid", radius = 50 }, { task = "wait" }] }]
+        [trees.hall]
+        variables = { coins = 0 }
+        states = [
+            { name = "wait", tasks = [{ task = "wait" }], transitions = [{ event = "paid", to = "count" }] },
+            { name = "count", tasks = [{ task = "set", variable = "coins", value = "coins + 1" }], transitions = [{ on = "done", to = "wait" }] },
+        ]"#,
+    );
+    let hall = spawn(&mut world, "hall", 0, 0.0, 5.0);
+    world.spawn("miner", 40, Default::default()).unwrap();
+    for _ in 0..3 {
+        order(&mut world, Command::SendEvent { agents: hall.into(), name: "paid".into() });
+    }
+    run(&mut world, 100);
+    assert_eq!(world.variable(hall, "coins"), Ok(Value::Int(43)));
+}

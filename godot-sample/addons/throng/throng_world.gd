@@ -69,12 +69,18 @@ enum Event {
 	## Agents' clips passed the event `name`. `values` holds weights, and `details` the layer times 65,536 plus the
 	## state.
 	ANIMATION,
-	## A queued command made the ticket, task or obstacle `id`. `request` is the player who sent it, and `name` says
-	## which.
+	## A queued command made the ticket, task or obstacle `id`, or spawned the agents. `request` is the player who sent
+	## it, and `name` says which.
 	CREATED,
 	## A queued command was refused. `request` is the player who sent it, and `name` the reason. `id` is the tag of a
 	## task that it would have made, all ones for a ticket, or 0.
 	REFUSED,
+	## A custom command, for the game's rules to carry out. `request` is the player who sent it, `id` its tag, and
+	## `data` its bytes. It lists those of its agents that still exist.
+	CUSTOM,
+	## The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
+	## the agent that it lies in, if any.
+	DESYNC,
 	# End of generated code.
 }
 

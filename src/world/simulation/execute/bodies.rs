@@ -1,0 +1,119 @@
+//! Commands that change agents' health, places and sides.
+
+use super::Simulation;
+use crate::crowd::{VitalFlags, combat};
+use crate::error::item;
+use crate::{AgentFlag, EntityId, Result, Selection, math};
+use glam::Vec2;
+
+/// The most that a host's move in one tick counts for in an agent's speed, in metres.
+const LONGEST_STRIDE: f32 = 1e3;
+
+impl Simulation {
+    /// `change` gives the gain from an agent's health and its value.
+    pub(super) fn change_health(
+        &mut self,
+        agents: &Selection,
+        values: &[f32],
+        source: EntityId,
+        change: impl Fn(f32, f32) -> f32,
+    ) -> Result<()> {
+        for &value in values {
+            math::check_range("an amount of health", value, 0.0, f32::MAX)?;
+        }
+        let pairs = self.pair(agents, "amounts", values)?;
+        let cx = &self.setting.context(&self.state);
+        let (crowd, casualties) = (&mut self.state.crowd, &mut self.scratch.casualties);
+        for (slot, value) in pairs {
+            let vitals = crowd.agents.vitals[slot];
+            if vitals.has(VitalFlags::DYING) {
+                continue;
+            }
+            let gain = change(vitals.health, value);
+            if gain >= 0.0 {
+                combat::heal(cx, crowd, slot, gain, source, &mut casualties.reports);
+            } else {
+                combat::hurt(cx, crowd, slot, -gain, source, casualties);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn shove(&mut self, agents: &Selection, velocities: &[[f32; 3]]) -> Result<()> {
+        math::check_point("a velocity", velocities.as_flattened())?;
+        for (slot, velocity) in self.pair(agents, "velocities", velocities)? {
+            combat::shove(&mut self.state.crowd, slot, math::flat(velocity));
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_positions(
+        &mut self,
+        agents: &Selection,
+        positions: &[[f32; 3]],
+        yaws: &[f32],
+    ) -> Result<Vec<usize>> {
+        math::check_point("a position", positions.as_flattened())?;
+        math::check_finite("a yaw", yaws)?;
+        let turns = if yaws.is_empty() { Vec::new() } else { self.pair(agents, "yaws", yaws)? };
+        let moves = self.pair(agents, "positions", positions)?;
+        let cx = self.setting.context(&self.state);
+        for &(slot, point) in &moves {
+            let vitals = self.state.crowd.agents.vitals[slot];
+            let (unit, position) = (cx.unit(&vitals), math::flat(point));
+            let mut agent = self.state.crowd.edit(slot);
+            let body = agent.body();
+            body.height = point[1];
+            if vitals.has(VitalFlags::HOST_MOVED) {
+                body.facing = (position - body.position).try_normalize().unwrap_or(body.facing);
+                body.travelled = math::min(body.travelled + position.distance(body.position), LONGEST_STRIDE);
+                body.position = position;
+            } else {
+                body.position =
+                    cx.terrain.map_or(position, |terrain| terrain.spawn_place(unit.footprint, position, unit.radius));
+                agent.forget_route();
+            }
+        }
+        for (slot, yaw) in turns {
+            self.state.crowd.edit(slot).body().facing = math::heading(yaw);
+        }
+        Ok(moves.into_iter().map(|(slot, _)| slot).collect())
+    }
+
+    pub(super) fn set_flag(&mut self, agents: &Selection, flag: AgentFlag, on: bool) -> Result<()> {
+        let (bit, set) = match flag {
+            AgentFlag::Active => (VitalFlags::INACTIVE, !on),
+            AgentFlag::HostMoved => (VitalFlags::HOST_MOVED, on),
+            AgentFlag::CanTarget => (VitalFlags::NO_TARGETING, !on),
+        };
+        for slot in self.slots(agents)? {
+            let mut agent = self.state.crowd.edit(slot);
+            let before = *agent.vitals();
+            agent.vitals().flags.set(bit, set);
+            let inactive = agent.vitals().has(VitalFlags::INACTIVE);
+            let body = agent.body();
+            body.height = body.point(&before, self.setting.terrain.as_deref()).y;
+            if inactive {
+                body.velocity = Vec2::ZERO;
+                body.speed = 0.0;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_team(&mut self, agents: &Selection, team: u32) -> Result<()> {
+        item("team", &self.setting.content.teams, team as usize)?;
+        for slot in self.slots(agents)? {
+            self.state.crowd.edit(slot).set_team(team as u8);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_hostile(&mut self, team: usize, other: usize, hostile: bool) -> Result<()> {
+        item("team", &self.setting.content.teams, team)?;
+        item("team", &self.setting.content.teams, other)?;
+        let others = self.state.crowd.hostile[team] & !(1 << other);
+        self.state.crowd.set_hostile(team, others | u32::from(hostile) << other);
+        Ok(())
+    }
+}

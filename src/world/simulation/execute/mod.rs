@@ -1,0 +1,172 @@
+//! Carries commands out. Each checks all that it is given before it changes anything.
+
+mod animation;
+mod bodies;
+mod game;
+mod ground;
+mod orders;
+mod trees;
+
+use super::Simulation;
+use crate::error::{bail, ensure};
+use crate::task::{Aim, Task};
+use crate::world::check_player;
+use crate::{Command, EntityId, ErrorKind, Reply, Result, Selection, math};
+
+/// What a command came to.
+pub(crate) enum Done {
+    Reply(Reply),
+    Spawned(Vec<EntityId>),
+    /// The slots of agents that were put somewhere else.
+    Placed(Vec<usize>),
+}
+
+impl Simulation {
+    /// Requests to tickets do not come this way: any thread may make them, so they are handed straight to the pool.
+    pub fn execute(&mut self, player: u32, command: Command) -> Result<Done> {
+        let made = |reply: Result<Reply>| reply.map(Done::Reply);
+        let done = match command {
+            Command::CreateTicket { prefab } => made(self.create_ticket(prefab, true).map(Reply::Ticket)),
+            Command::Spawn { prefab, count, placement } => {
+                self.spawn_now(prefab, count as usize, placement).map(Done::Spawned)
+            }
+            Command::Chase { agents, target, options } => {
+                made(self.create_task(&self.resolve(&agents)?, Aim::Target(target), &options).map(Reply::Task))
+            }
+            Command::MoveTo { agents, points, options } => {
+                math::check_point("a destination", points.as_flattened())?;
+                let aim = Aim::Points(points.into_iter().map(math::flat).collect());
+                made(self.create_task(&self.resolve(&agents)?, aim, &options).map(Reply::Task))
+            }
+            Command::RebuildTask(record) => {
+                let task = Task::rebuild(&record)?;
+                self.check_task_room(task.size())?;
+                made(self.state.tasks.reinstate(task).map(Reply::Task))
+            }
+            Command::AddObstacle(obstacle) => made(self.add_obstacle(obstacle).map(Reply::Obstacle)),
+            Command::SetPositions { agents, positions, yaws } => {
+                self.set_positions(&agents, &positions, &yaws).map(Done::Placed)
+            }
+            command => made(self.change(player, command).map(|()| Reply::None)),
+        }?;
+        self.stop_the_killed();
+        self.scratch.casualties.reports.flush(&self.setting.content.names, &mut self.state.pending);
+        Ok(done)
+    }
+
+    /// The commands that make nothing.
+    fn change(&mut self, player: u32, command: Command) -> Result<()> {
+        match command {
+            Command::ActivateTask(task) => {
+                self.with_tasks(|tasks, crowd, events| tasks.activate(task, crowd, events))?
+            }
+            Command::CancelTask(task) => self.with_tasks(|tasks, crowd, events| tasks.cancel(task, crowd, events))?,
+            Command::TerminateTask { task, report_end } => {
+                self.state.tasks.terminate(task, report_end.then_some(&mut self.state.pending))?
+            }
+            Command::SetTaskCounter(counter) => self.state.tasks.counter = counter,
+            Command::Damage { agents, amounts, source } => {
+                self.change_health(&agents, &amounts, source, |_, amount| -amount)?
+            }
+            Command::Heal { agents, amounts, source } => {
+                self.change_health(&agents, &amounts, source, |_, amount| amount)?
+            }
+            Command::SetHealth { agents, health } => {
+                self.change_health(&agents, &health, EntityId::NONE, |now, wanted| wanted - now)?
+            }
+            Command::Shove { agents, velocities } => self.shove(&agents, &velocities)?,
+            Command::Remove(agents) => self.remove(&agents)?,
+            Command::SetFlag { agents, flag, on } => self.set_flag(&agents, flag, on)?,
+            Command::SetTeam { agents, team } => self.set_team(&agents, team)?,
+            Command::SetVariable { agents, name, value } => self.set_variables(&agents, &name, &[value])?,
+            Command::SetVariables { agents, name, values } => self.set_variables(&agents, &name, &values)?,
+            Command::SetWorldVariable { name, value } => {
+                let variable = self.setting.content.variables.find(&name)?;
+                variable.set(&mut self.state.globals.variables, value.checked(&name, variable.value_type)?);
+            }
+            Command::SendEvent { agents, name } => self.send_event(&agents, &name)?,
+            Command::FinishHostTask { agents, tokens, success } => self.finish_host_tasks(&agents, &tokens, success)?,
+            Command::Play { agents, layer, state, crossfade, offset } => {
+                self.play(&agents, layer as usize, &state, crossfade, offset)?
+            }
+            Command::SetParameter { agents, name, value } => self.set_parameter(&agents, &name, value)?,
+            Command::SetLayerWeight { agents, layer, weight } => {
+                self.set_layer_weight(&agents, layer as usize, weight)?
+            }
+            Command::RemoveObstacle(id) => self.remove_obstacle(id)?,
+            Command::SetHostile { team, other, hostile } => self.set_hostile(team as usize, other as usize, hostile)?,
+            Command::TiePlayer { player, teams } => {
+                check_player(player)?;
+                self.state.globals.players.remove(&player);
+                self.state.globals.players.extend(teams.map(|teams| (player, teams)));
+            }
+            Command::SetBudgets { spawn, route } => {
+                self.state.globals.spawn_budget = spawn;
+                self.state.globals.route_budget = route;
+            }
+            Command::Custom { tag, agents, bytes } => self.deliver_custom(player, tag, &agents, &bytes)?,
+            Command::SetGameState { name, bytes } => self.set_game_state(name, bytes)?,
+            Command::SetAgentState { agents, name, size, bytes } => {
+                self.set_agent_state(&agents, &name, size as usize, &bytes)?
+            }
+            Command::Request { .. }
+            | Command::CloseTicket(_)
+            | Command::CreateTicket { .. }
+            | Command::Spawn { .. }
+            | Command::Chase { .. }
+            | Command::MoveTo { .. }
+            | Command::RebuildTask(_)
+            | Command::AddObstacle(_)
+            | Command::SetPositions { .. } => bail!(Internal, "a command was not carried out where it belongs"),
+        }
+        Ok(())
+    }
+
+    fn resolve(&self, agents: &Selection) -> Result<Vec<EntityId>> {
+        agents.resolve(&self.state.tickets)
+    }
+
+    /// The slots of those that exist.
+    fn slots(&self, agents: &Selection) -> Result<Vec<usize>> {
+        Ok(self.resolve(agents)?.into_iter().filter_map(|agent| self.state.crowd.agents.slot(agent)).collect())
+    }
+
+    /// The slot of each that exists, with its own value or the one for all.
+    fn pair<T: Copy>(&self, agents: &Selection, what: &str, values: &[T]) -> Result<Vec<(usize, T)>> {
+        let agents = self.resolve(agents)?;
+        let (count, given) = (agents.len(), values.len());
+        ensure!(given == 1 || given == count, Argument, "{count} agents need 1 or {count} {what}, not {given}");
+        let pairs = agents.into_iter().zip(values.iter().cycle());
+        Ok(pairs.filter_map(|(agent, &value)| Some((self.state.crowd.agents.slot(agent)?, value))).collect())
+    }
+
+    fn unit_of(&self, slot: usize) -> usize {
+        self.state.crowd.agents.vitals[slot].unit.into()
+    }
+
+    /// Finds something for each unit type among `slots`. Some may lack it, but not all.
+    fn by_unit<T>(
+        &self,
+        slots: impl Iterator<Item = usize>,
+        find: impl Fn(usize) -> Result<T>,
+    ) -> Result<Vec<Option<T>>> {
+        let mut used = vec![false; self.setting.content.units.len()];
+        slots.for_each(|slot| used[self.unit_of(slot)] = true);
+        let mut found = Vec::new();
+        let mut lack = None;
+        for (unit, used) in used.into_iter().enumerate() {
+            found.push(match used.then(|| find(unit)).transpose() {
+                Ok(value) => value,
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    lack.get_or_insert(error);
+                    None
+                }
+                Err(error) => return Err(error),
+            });
+        }
+        match lack {
+            Some(error) if found.iter().all(Option::is_none) => Err(error),
+            _ => Ok(found),
+        }
+    }
+}

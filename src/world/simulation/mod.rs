@@ -1,0 +1,148 @@
+//! The simulation: state, the commands that change it, and the tick. It knows nothing of players' queues, recordings or
+//! drawing.
+
+mod checksum;
+mod execute;
+mod memory;
+mod migrate;
+mod permit;
+pub(super) mod saved;
+mod scenario;
+mod spawn;
+mod state;
+mod tick;
+mod validate;
+
+pub use checksum::Checksums;
+pub use migrate::{Change, ChangeKind};
+pub use scenario::ScenarioStatus;
+pub use spawn::{Placement, WorldRequest, WorldTicket};
+pub use tick::Stage;
+
+pub(super) use execute::Done;
+pub(super) use spawn::check_new_request;
+pub(super) use state::State;
+
+use super::WorldOptions;
+use crate::crowd::combat::Casualties;
+use crate::crowd::{self, Context, Outbox};
+use crate::machine::Upper;
+use crate::nav::{Demand, Obstacle, ObstacleId, Planner, Shape, Terrain};
+use crate::parallel::{Spares, Workers};
+use crate::{Content, Result, float_env, storage, tree};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// What the state lives in.
+pub(super) struct Setting {
+    pub content: Arc<Content>,
+    /// The content's, until an obstacle changes it.
+    pub terrain: Option<Arc<Terrain>>,
+    pub workers: Workers,
+    pub level: fearless_simd::Level,
+    /// What the host allows. The state has the limit that is in force.
+    pub memory_limit: usize,
+}
+
+impl Setting {
+    /// What every system may read. It leaves the state free to be changed.
+    pub fn context(&self, state: &State) -> Context<'_> {
+        Context {
+            units: &self.content.units,
+            terrain: self.terrain.as_deref(),
+            hostile: state.crowd.hostile,
+            tick: state.tick as u32,
+            seconds: self.content.tick_seconds(),
+            seed: state.seed,
+            level: self.level,
+            workers: &self.workers,
+        }
+    }
+
+    /// The point on the ground.
+    pub fn lift(&self, point: glam::Vec2) -> [f32; 3] {
+        let height = self.terrain.as_ref().map_or(0.0, |terrain| terrain.ground.height_at(point.into()));
+        [point.x, height, point.y]
+    }
+}
+
+/// Brings a terrain up to date with the obstacles, within one shape.
+fn reshape(terrain: &mut Option<Arc<Terrain>>, changed: &Shape, obstacles: &BTreeMap<ObstacleId, Obstacle>) {
+    if let Some(terrain) = terrain {
+        Arc::make_mut(terrain).refresh(changed, obstacles.values());
+    }
+}
+
+/// Working memory of the tick.
+#[derive(Default)]
+struct Scratch {
+    movement: crowd::movement::Scratch,
+    effects: tree::effects::Scratch,
+    uppers: Spares<Vec<Upper>>,
+    outboxes: Vec<Outbox>,
+    casualties: Casualties,
+    demand: Demand,
+}
+
+pub(super) struct Simulation {
+    pub setting: Setting,
+    pub state: State,
+    pub planner: Mutex<Planner>,
+    scratch: Scratch,
+}
+
+impl Simulation {
+    pub fn new(content: &Arc<Content>, options: &WorldOptions) -> Result<Self> {
+        let state = State::new(content, options);
+        memory::check_start(content, &state)?;
+        let setting = Setting {
+            content: content.clone(),
+            terrain: content.terrain.clone(),
+            workers: float_env::standard(|| Workers::new(options.threads, options.parallel_for.clone()))?,
+            level: options.vector_width.level(),
+            memory_limit: options.memory_limit,
+        };
+        Ok(Self { setting, state, planner: Mutex::default(), scratch: Scratch::default() })
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        self.setting.context(&self.state)
+    }
+
+    /// Puts other state of the same content in place.
+    pub fn replace_state(&mut self, replace: impl FnOnce(&mut State)) {
+        let before = self.state.globals.obstacles.clone();
+        replace(&mut self.state);
+        let now = &self.state.globals.obstacles;
+        float_env::standard(|| {
+            for (_, obstacle) in before.iter().chain(now).filter(|(id, _)| before.get(id) != now.get(id)) {
+                reshape(&mut self.setting.terrain, &obstacle.shape, now);
+            }
+        });
+        self.state.tasks.restart_drawing();
+    }
+
+    /// Puts other content in place, with state that suits it.
+    pub fn replace_all(&mut self, content: &Arc<Content>, state: State) {
+        self.setting.content = content.clone();
+        self.setting.terrain = content.terrain.clone();
+        self.state.globals.obstacles.clear();
+        self.replace_state(|own| *own = state);
+    }
+
+    /// The heap memory that it holds, apart from its content.
+    pub fn bytes(&self) -> usize {
+        let own_terrain = self.setting.terrain.as_ref().filter(|terrain| Arc::strong_count(terrain) == 1);
+        let Scratch { movement, effects, uppers, outboxes, casualties, demand: _ } = &self.scratch;
+        self.state.bytes()
+            + self.state.crowd.cache_bytes()
+            + own_terrain.map_or(0, |terrain| terrain.bytes())
+            + self.planner.lock().bytes()
+            + movement.bytes()
+            + effects.bytes()
+            + uppers.bytes(storage::bytes)
+            + casualties.reports.bytes()
+            + outboxes.iter().map(|outbox| outbox.reports.bytes()).sum::<usize>()
+    }
+}

@@ -1,0 +1,98 @@
+//! All that affects a world's future, as plain data: what a snapshot holds and a checksum covers.
+
+use super::Placement;
+use super::scenario::Progress;
+use crate::crowd::Crowd;
+use crate::crowd::combat::Blow;
+use crate::event::Events;
+use crate::nav::{Fields, Obstacle, ObstacleId};
+use crate::storage::{self, reusing_clone};
+use crate::task::Board;
+use crate::ticket::Pool;
+use crate::{Content, WorldOptions};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Globals {
+    pub variables: Vec<u8>,
+    pub obstacles: BTreeMap<ObstacleId, Obstacle>,
+    pub last_obstacle: u32,
+    /// The teams of each player who is tied to some.
+    pub players: BTreeMap<u32, u32>,
+    pub spawn_budget: u32,
+    pub route_budget: u32,
+    pub scenario: Option<Progress>,
+}
+
+reusing_clone!(Globals { variables, obstacles, last_obstacle, players, spawn_budget, route_budget, scenario });
+
+/// The game's own state for the world, by name. None is empty.
+#[derive(Default)]
+pub(crate) struct GameState(pub BTreeMap<String, Vec<u8>>);
+
+impl Clone for GameState {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        storage::clone_map(&mut self.0, &source.0);
+    }
+}
+
+impl GameState {
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|(name, bytes)| name.len() + bytes.len()).sum()
+    }
+}
+
+/// The checksum and the saved form name each field, so one that is added does not compile until both have it.
+#[derive(Default)]
+pub(crate) struct State {
+    pub tick: u64,
+    pub seed: u64,
+    /// It decides which spawns are refused, so replays and guests must know it.
+    pub memory_limit: usize,
+    pub globals: Globals,
+    pub game: GameState,
+    pub crowd: Crowd,
+    pub tickets: Pool<String, Placement>,
+    pub tasks: Board,
+    /// Projectiles in flight.
+    pub blows: Vec<Blow>,
+    pub fields: Fields,
+    /// The events of commands given since the last step.
+    pub pending: Events,
+}
+
+reusing_clone!(State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, fields, pending });
+
+impl State {
+    pub fn new(content: &Content, options: &WorldOptions) -> Self {
+        let scenario = content.scenario.as_ref();
+        let globals = Globals {
+            variables: content.variables.initial.clone(),
+            spawn_budget: options.spawn_budget,
+            route_budget: options.route_budget,
+            scenario: scenario.filter(|_| options.scenario).map(Progress::new),
+            ..Globals::default()
+        };
+        let seed = options.seed.or(scenario.map(|scenario| scenario.seed)).unwrap_or(0);
+        let mut state = Self { seed, memory_limit: options.memory_limit, globals, ..Self::default() };
+        state.crowd.edit_all().hostile = content.hostile;
+        state
+    }
+
+    /// The heap memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.crowd.state_bytes()
+            + self.game.bytes()
+            + self.tickets.bytes(|placement| storage::bytes(&placement.positions))
+            + self.tasks.bytes()
+            + storage::bytes(&self.blows)
+            + self.fields.bytes()
+            + self.pending.bytes()
+    }
+}

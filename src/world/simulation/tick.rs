@@ -1,0 +1,150 @@
+//! One tick, stage by stage.
+
+use super::{Scratch, Simulation, State, spawn};
+use crate::column::CHUNK;
+use crate::crowd::{Ordered, Outbox, Trail, animate, combat, movement, routing, steering, targeting};
+use crate::nav::Budget;
+use crate::tree;
+
+/// A part of the tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Stage {
+    Commands,
+    Tickets,
+    Index,
+    Targeting,
+    Trees,
+    Tasks,
+    Steering,
+    Routes,
+    Movement,
+    Combat,
+    Animation,
+    Events,
+}
+
+impl Stage {
+    /// Every stage, in the order in which they run.
+    pub const ALL: &[Self] = &[
+        Self::Commands,
+        Self::Tickets,
+        Self::Index,
+        Self::Targeting,
+        Self::Trees,
+        Self::Tasks,
+        Self::Steering,
+        Self::Routes,
+        Self::Movement,
+        Self::Combat,
+        Self::Animation,
+        Self::Events,
+    ];
+
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        self.c_name().to_str().unwrap_or_default()
+    }
+
+    pub(crate) fn c_name(self) -> &'static std::ffi::CStr {
+        [
+            c"commands",
+            c"tickets",
+            c"index",
+            c"targeting",
+            c"trees",
+            c"tasks",
+            c"steering",
+            c"routes",
+            c"movement",
+            c"combat",
+            c"animation",
+            c"events",
+        ][self as usize]
+    }
+}
+
+/// The least route budget that is picked for a world, in cells.
+const ROUTE_BUDGET: usize = 12_000;
+
+impl Simulation {
+    /// Runs one stage. The caller carries out the players' commands, and gives a trail for each chunk if it draws.
+    pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
+        let cx = &self.setting.context(&self.state);
+        let content = &*self.setting.content;
+        let State { crowd, globals, tasks, blows, fields, pending, .. } = &mut self.state;
+        let Scratch { movement, effects, uppers, outboxes, casualties, .. } = &mut self.scratch;
+        match stage {
+            Stage::Commands => {}
+            Stage::Tickets => {
+                self.run_tickets();
+                self.give_scenario_orders();
+                self.ready_crowd();
+            }
+            Stage::Index => crowd.build_index(cx.units, cx.workers),
+            Stage::Targeting => targeting::run(cx, crowd),
+            Stage::Trees => {
+                tree::run(cx, &content.trees, crowd, &globals.variables, outboxes);
+                let (trees, animators) = (&content.trees, &content.animators);
+                tree::effects::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, effects);
+            }
+            Stage::Tasks => tasks.tick(&mut Ordered { cx, crowd }, cx.workers, cx.seconds, pending),
+            Stage::Steering => steering::run(cx, crowd, fields, &mut movement.movers, outboxes),
+            Stage::Routes => self.find_routes(),
+            Stage::Movement => movement::run(cx, crowd, movement),
+            Stage::Combat => {
+                combat::attack(cx, crowd, outboxes);
+                outboxes.iter_mut().for_each(|outbox| blows.append(&mut outbox.blows));
+                combat::land(cx, crowd, blows, casualties);
+                self.stop_the_killed();
+                self.remove_the_expired();
+            }
+            Stage::Animation => {
+                animate::run(cx, &content.animators, crowd, &globals.variables, trails, outboxes, uppers)
+            }
+            Stage::Events => {
+                outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
+                casualties.reports.flush(&content.names, pending);
+                self.state.tick += 1;
+            }
+        }
+    }
+
+    fn ready_crowd(&mut self) {
+        let crowd = &mut self.state.crowd;
+        self.scratch.outboxes.resize_with(crowd.agents.slots().div_ceil(CHUNK), Outbox::default);
+        crowd.begin_tick(self.state.tick as u32);
+    }
+
+    fn find_routes(&mut self) {
+        let Self { setting, state, planner, scratch } = self;
+        if setting.terrain.is_none() {
+            return;
+        }
+        let work = match state.globals.route_budget {
+            0 => ROUTE_BUDGET.max(state.crowd.agents.slots() / 2),
+            budget => budget as usize,
+        };
+        let budget = Budget { work, field_bytes: state.room_for_fields(&setting.content) };
+        let cx = &setting.context(state);
+        let Scratch { demand, outboxes, .. } = scratch;
+        routing::run(cx, &mut state.crowd, &mut state.fields, planner.get_mut(), demand, outboxes, budget);
+    }
+
+    /// Takes those who have just begun to die out of their trees.
+    pub(super) fn stop_the_killed(&mut self) {
+        let casualties = &mut self.scratch.casualties;
+        while let Some(slot) = casualties.killed.pop() {
+            spawn::stop_tree(&self.setting.content, &mut self.state.crowd, slot, &mut casualties.reports);
+        }
+    }
+
+    fn remove_the_expired(&mut self) {
+        for outbox in &mut self.scratch.outboxes {
+            while let Some(agent) = outbox.expired.pop() {
+                spawn::remove(&self.setting, &mut self.state, agent, &mut self.scratch.casualties.reports);
+            }
+        }
+    }
+}

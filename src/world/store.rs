@@ -1,0 +1,233 @@
+//! Keeping a world's state and going back to it: snapshots for rollback, saves, reloads and recordings.
+
+use super::recording::{self, Recorder};
+use super::simulation::State;
+use super::simulation::saved::{self, Saved};
+use super::{Change, World};
+use crate::content::Outline;
+use crate::error::error;
+use crate::{Content, Result, memory};
+use std::sync::Arc;
+
+/// A copy of a world's state in memory. Taking another into the same value reuses its allocations.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    content: Option<Arc<Content>>,
+    state: State,
+}
+
+impl Snapshot {
+    /// The tick at which it was taken.
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// The heap memory that it holds.
+    pub fn memory(&self) -> usize {
+        self.state.bytes()
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Snapshot at tick {}", self.tick())
+    }
+}
+
+/// Snapshots and saves.
+impl World {
+    /// Copies the state into `snapshot`.
+    pub fn snapshot(&mut self, snapshot: &mut Snapshot) {
+        self.collect_requests();
+        snapshot.content = Some(self.content().clone());
+        snapshot.state.clone_from(&self.simulation.state);
+    }
+
+    /// Rolls back, or forward, to a snapshot of any world with the same content. Queued commands are dropped.
+    ///
+    /// The events of ticks that this world has run before are marked as repeated.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.check_between_ticks("restore a snapshot")?;
+        let content =
+            snapshot.content.as_ref().ok_or_else(|| error!(Argument, "nothing has been stored in this snapshot"))?;
+        if !Arc::ptr_eq(content, self.content()) {
+            self.content().check_fingerprint(&content.fingerprint)?;
+        }
+        let limit = snapshot.state.memory_limit.min(self.simulation.setting.memory_limit);
+        let counted = snapshot.state.counted_bytes(content);
+        if limit < snapshot.state.memory_limit {
+            memory::check_limit("the snapshot", counted, limit)?;
+        }
+        memory::check_allocator("the snapshot", counted.saturating_sub(self.counted_memory()))?;
+        self.simulation.replace_state(|state| {
+            state.clone_from(&snapshot.state);
+            state.memory_limit = limit;
+        });
+        self.jump(false);
+        Ok(())
+    }
+
+    /// The state as portable, versioned, compressed and checksummed bytes.
+    pub fn save(&mut self) -> Result<Vec<u8>> {
+        self.collect_requests();
+        saved::write(&self.simulation.state, self.content())
+    }
+
+    /// A snapshot together with the content, which [`Replay::open`](super::Replay::open) turns into a world with no other file.
+    pub fn save_with_content(&mut self) -> Result<Vec<u8>> {
+        self.collect_requests();
+        Recorder::start(&self.simulation).finish(&self.simulation)
+    }
+
+    /// Takes on a saved state, which may come from anywhere. If it is refused, the world is as it was.
+    ///
+    /// It must have been saved with the same content, apart from what a later release has changed in `builtin:` files.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut saved = self.read(bytes)?;
+        saved.state.memory_limit = self.simulation.setting.memory_limit;
+        let state = self.match_strictly(saved)?;
+        self.start_from(state);
+        Ok(())
+    }
+
+    /// Takes on a state that was saved with other content, and reports all that it restarted, dropped or moved.
+    ///
+    /// Things are matched by name, as in [`World::reload`], but agents whose unit type or team is gone are dropped.
+    /// `bytes` may also be a save with its content, or a replay, of which it takes the start.
+    pub fn load_migrating(&mut self, bytes: &[u8]) -> Result<Vec<Change>> {
+        let start = recording::start_of(bytes)?;
+        let mut saved = self.read(start.as_ref().map_or(bytes, |start| &start.snapshot))?;
+        saved.state.memory_limit = self.simulation.setting.memory_limit;
+        let old_content = match &start {
+            Some(start) if saved.outline.is_none() => start.load_content()?,
+            _ => None,
+        };
+        let outline = match (saved.outline.take(), old_content) {
+            (Some(outline), _) => outline,
+            (None, Some(content)) => content.outline(),
+            (None, None) => Outline::infer(&saved.fingerprint, self.content()),
+        };
+        let (state, changes) = if saved.fingerprint == self.content().fingerprint {
+            (saved.into_state(self.content())?, Vec::new())
+        } else {
+            saved.migrate(&outline, self.content())?
+        };
+        self.start_from(state);
+        Ok(changes)
+    }
+
+    /// Takes on the state of another peer of the same game. Unlike after [`World::load`], the events of ticks that this
+    /// world has run before are marked as repeated.
+    pub fn resync(&mut self, bytes: &[u8]) -> Result<()> {
+        let state = self.read(bytes)?.into_state(self.content())?;
+        self.simulation.replace_state(|own| *own = state);
+        self.jump(false);
+        Ok(())
+    }
+
+    /// Takes on the state of the peer that leads a game, for the first time.
+    pub(crate) fn join(&mut self, bytes: &[u8]) -> Result<()> {
+        let state = self.read(bytes)?.into_state(self.content())?;
+        self.start_from(state);
+        Ok(())
+    }
+
+    /// Takes on a state from a recording, and with it `content`, if that was reloaded there.
+    pub(super) fn follow_recording(&mut self, bytes: &[u8], content: Option<Arc<Content>>) -> Result<()> {
+        let saved = self.read(bytes)?;
+        let Some(content) = content else {
+            let state = self.match_strictly(saved)?;
+            self.start_from(state);
+            return Ok(());
+        };
+        let state = saved.into_state(&content)?;
+        self.simulation.replace_all(&content, state);
+        self.jump(true);
+        self.stepper.start_at(self.tick());
+        Ok(())
+    }
+
+    /// Runs `content` from now on. If that fails, nothing changes.
+    ///
+    /// Agents keep their place, their share of health, and the variables that still exist. A tree or a machine that has
+    /// changed starts again. It fails if a unit type, team or prefab that is in use is gone.
+    pub fn reload(&mut self, content: &Arc<Content>) -> Result<()> {
+        self.check_between_ticks("reload")?;
+        self.check_direct()?;
+        self.collect_requests();
+        self.simulation.reload(content)?;
+        self.input.follow(&self.simulation);
+        self.drawing.reset();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.jump(&self.simulation, true);
+        }
+        Ok(())
+    }
+
+    /// The state keeps the limit that it was saved under, unless this world's is lower.
+    fn read(&self, bytes: &[u8]) -> Result<Saved> {
+        self.check_between_ticks("load")?;
+        let limit = self.simulation.setting.memory_limit;
+        let mut saved = Saved::read(bytes, limit)?;
+        saved.state.memory_limit = saved.state.memory_limit.min(limit);
+        Ok(saved)
+    }
+
+    fn match_strictly(&self, mut saved: Saved) -> Result<State> {
+        let content = self.content();
+        if saved.fingerprint != content.fingerprint {
+            let outline = saved.outline.take().unwrap_or_else(|| Outline::infer(&saved.fingerprint, content));
+            if content.differs_only_in_builtins(&saved.fingerprint, &outline.builtins) {
+                return Ok(saved.migrate(&outline, content)?.0);
+            }
+        }
+        saved.into_state(content)
+    }
+
+    fn start_from(&mut self, state: State) {
+        self.simulation.replace_state(|own| *own = state);
+        self.jump(false);
+        self.stepper.start_at(self.tick());
+    }
+
+    /// Brings all that surrounds the simulation into line with a state that the last tick did not lead to.
+    fn jump(&mut self, new_content: bool) {
+        self.input.desk.reset(&self.simulation.state.tickets);
+        self.input.queue.clear();
+        self.input.follow(&self.simulation);
+        self.stepper.forget_events();
+        self.drawing.reset();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.jump(&self.simulation, new_content);
+        }
+    }
+}
+
+/// Recording.
+impl World {
+    /// Starts recording from the present state, in place of any recording under way.
+    pub fn start_recording(&mut self) {
+        self.collect_requests();
+        self.recorder = Some(Recorder::start(&self.simulation));
+    }
+
+    /// What has been recorded and not yet taken.
+    pub fn recorded(&self) -> Result<&[u8]> {
+        self.recorder.as_ref().ok_or_else(not_recording)?.bytes()
+    }
+
+    /// Takes what has been recorded since the last call. Append it to a file, and that file is a replay.
+    pub fn take_recording(&mut self) -> Result<Vec<u8>> {
+        self.recorder.as_mut().ok_or_else(not_recording)?.take()
+    }
+
+    /// Stops recording, and takes the rest of the replay.
+    pub fn finish_recording(&mut self) -> Result<Vec<u8>> {
+        self.collect_requests();
+        self.recorder.take().ok_or_else(not_recording)?.finish(&self.simulation)
+    }
+}
+
+fn not_recording() -> crate::Error {
+    error!(Refused, "the world is not recording")
+}
