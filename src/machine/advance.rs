@@ -12,6 +12,10 @@ use bytemuck::Zeroable;
 /// A step that spans more loops than this plays only this many.
 const MOST_LOOPS: f32 = 1024.0;
 
+/// Normalised time by which an entry's last step is lengthened. Where a fade ends as the clip under it does, rounding may
+/// end the fade first, and the event at the clip's end would be lost.
+const LAST_STEP_SLACK: f32 = 1e-4;
+
 /// A stretch of a clip that a step passed over in one direction.
 #[derive(Clone, Copy)]
 pub(super) struct Pass {
@@ -160,7 +164,13 @@ impl Machine {
                 listener.trace_upper(UpperTrace { trace, fade: upper.fade });
                 distances[at + 1] = distance;
             }
-            if !base.advance_fades(uppers, seconds).is_empty() {
+            let mut bottom = base.bottom;
+            if base.advance_fades(uppers, seconds).is_empty() {
+                let dropped = uppers[..top].iter_mut().map(|upper| &mut upper.entry);
+                for (entry, distance) in [&mut bottom].into_iter().chain(dropped).zip(distances) {
+                    self.fire_last_events(layer, entry, distance, listener);
+                }
+            } else {
                 let weights = weights(uppers.iter().map(|upper| upper.fade.amount));
                 let mut progress = self.run(layer, &mut base.bottom, distances[0], base.weight * weights[0], listener);
                 let mut below = progress;
@@ -202,6 +212,14 @@ impl Machine {
             walk(entry, state.mode, distance, |_| {})
         };
         Progress { state: entry.state, time: entry.time, backward: distance < 0.0, ended }
+    }
+
+    /// Fires the events of an entry in the step that drops it. By then it has no weight.
+    fn fire_last_events(&self, layer: usize, entry: &mut Entry, distance: f32, listener: &mut impl Listener) {
+        if self.layers[layer].states[usize::from(entry.state)].has_events {
+            let slack = if distance == 0.0 { 0.0 } else { LAST_STEP_SLACK.copysign(distance) };
+            self.walk_with_events(layer, entry, distance + slack, 0.0, listener);
+        }
     }
 
     /// In a blend only the heaviest motion fires, so that two clips in step give one footfall and not two.

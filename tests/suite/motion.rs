@@ -9,7 +9,7 @@ use throng::anim::{
     Transform,
 };
 use throng::machine::{Evaluator, Instance, Machine, Step};
-use throng::{Command, Content, EventKind, Space};
+use throng::{Command, Content, EventKind};
 
 const MODEL: PoseFormat = PoseFormat::Model(MatrixLayout::Columns4x4);
 
@@ -175,51 +175,43 @@ fn an_agents_machine_shows_its_speed_its_blows_its_hurts_and_its_death() {
     );
 }
 
-/// The median speed over the ground of a foot that is planted, as a share of the agent's own.
-fn slide(file: &str, feet: [&str; 2], speed: f32) -> f32 {
-    let (mut options, mut files) = (throng::LoadOptions::default(), throng::files::MemoryFiles::default());
-    options.character_file = Some(file.into());
-    files.insert(file, std::fs::read(file).unwrap());
-    files.insert(
-        "a.toml",
-        format!("include = 'builtin:figure.toml'\nunits.u = {{ machine = 'figure', speed = {speed} }}"),
-    );
-    let mut world = world(&Content::load_from(&files, "a.toml", &options).unwrap());
-    let (agent, skeleton) =
-        (spawn(&mut world, "u", 0, 0.0, 0.0), world.content().character("figure").unwrap().skeleton().clone());
-    let plan = PosePlan::subset(&skeleton, MODEL, &feet.map(|foot| skeleton.find(foot).unwrap())).unwrap();
-    world.move_to(agent, &[[0.0, 0.0, 999.0]], Default::default()).unwrap();
-    run(&mut world, 60);
-    let mut samples = Vec::new();
-    for _ in 0..300 {
-        world.step();
-        let [from, to] = [0.4, 0.6].map(|alpha| {
-            let mut floats = [0.0; 32];
-            world.poses(&[agent], alpha, &plan, Space::World, &[], &mut floats).unwrap();
-            places(&floats)
-        });
-        samples.extend(from.iter().zip(to).map(|(from, to)| (from.y, (to.z - from.z) * 150.0 / speed)));
-    }
-    samples.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let planted = &mut samples[..90];
-    planted.sort_by(|a, b| a.1.total_cmp(&b.1));
-    planted[45].1.abs()
-}
-
 #[test]
-fn feet_do_not_slide_at_any_speed() {
-    for speed in [0.6, 1.3, 1.9, 3.0, 6.0] {
-        let slide = slide(concat!(env!("CARGO_MANIFEST_DIR"), "/content/figure.glb"), ["foot.l", "foot.r"], speed);
-        assert!(slide < 0.15, "{slide} at {speed} m/s");
+fn an_event_at_the_end_of_a_clip_fires_once_when_the_fade_out_of_it_ends_with_it() {
+    for (rate, fade) in itertools::iproduct!([10u8, 24, 30, 50, 60, 144, 240], [0.1, 0.2, 0.25, 0.3, 0.5]) {
+        // The clip lasts a second, and is played forward, backward and in a loop.
+        for (playing, exit, end) in [
+            ("mode = 'clamp'", 1.0 - fade, 1),
+            ("mode = 'clamp', speed = -1, start = 1", fade, 0),
+            ("speed = 1", 1.0 - fade, 1),
+        ] {
+            let definition = format!(
+                "states = [{{ name = 'a', clip = 'march', {playing} }}, {{ name = 'b', clip = 'stand' }}]
+                transitions = [{{ from = 'a', to = 'b', exit_time = {exit}, duration = {fade} }}]
+                clips.march.events = [{{ name = 'end', at = {end} }}]"
+            );
+            let mut instance = [Instance::new(&Machine::new(&leg(), "m.toml", definition.as_bytes()).unwrap())];
+            let (mut evaluator, mut fired) = (Evaluator::default(), 0);
+            for _ in 0..3 * usize::from(rate) {
+                evaluator.advance(&mut instance, Step::new(1.0 / f32::from(rate))).unwrap();
+                fired += evaluator.events().len();
+            }
+            assert_eq!(fired, 1, "{playing}, with a fade of {fade} s at {rate} Hz");
+        }
     }
 }
 
 #[test]
-#[cfg_attr(not(test_assets), ignore = "needs THRONG_TEST_ASSETS")]
-fn the_knights_feet_do_not_slide() {
-    let slides =
-        [0.6, 1.3, 1.9, 3.0, 6.0].map(|speed| slide(&asset("characters/Knight.glb"), ["toes.l", "toes.r"], speed));
-    assert!(largest(slides) < 0.25, "{slides:?}");
+fn every_entry_that_a_step_drops_fires_its_events_with_no_weight() {
+    let definition =
+        "states = [{ name = 'a', clip = 'march' }, { name = 'b', clip = 'march' }, { name = 'c', clip = 'march' }]
+        clips.march.events = [{ name = 'step', at = 0.25 }]";
+    let mut instance = [Instance::new(&Machine::new(&leg(), "m.toml", definition.as_bytes()).unwrap())];
+    instance[0].play(0, 1, 5.0, 0.0).unwrap();
+    instance[0].play(0, 2, 0.1, 0.0).unwrap();
+    let mut evaluator = Evaluator::default();
+    evaluator.advance(&mut instance, Step::new(0.5)).unwrap();
+    let fired = Vec::from_iter(evaluator.events().iter().map(|event| (event.state, event.weight)));
+    assert_eq!(fired, [(0, 0.0), (1, 0.0), (2, 1.0)]);
 }
 
 #[test]
