@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use std::fmt::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use throng::anim::{Character, GltfOptions, MatrixLayout, PoseFormat, PosePlan};
+use throng::anim::{Character, ClipRole, Facing, GltfOptions, MatrixLayout, PoseFormat, PosePlan};
 use throng::files::Disk;
 use throng::machine::{Evaluator, Instance, Machine, Step};
 
 #[derive(clap::Args)]
-pub struct InspectOptions {
+pub struct Source {
     /// A .glb or .gltf file, or builtin:figure.glb
     file: String,
     /// Another glTF file, whose clips are matched to the joints by name
@@ -26,9 +26,18 @@ pub struct InspectOptions {
 }
 
 #[derive(clap::Args)]
+pub struct InspectOptions {
+    #[command(flatten)]
+    source: Source,
+    /// Print a content file to start from: the character, a machine that plays its clips, and a unit
+    #[arg(long, conflicts_with = "json")]
+    toml: bool,
+}
+
+#[derive(clap::Args)]
 pub struct PoseOptions {
     #[command(flatten)]
-    source: InspectOptions,
+    source: Source,
     /// The clip to sample
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: String,
@@ -40,7 +49,7 @@ pub struct PoseOptions {
 #[derive(clap::Args)]
 pub struct BenchOptions {
     #[command(flatten)]
-    source: InspectOptions,
+    source: Source,
     /// A clip to play. Give a second to blend the two
     #[arg(long, value_name = "NAME_OR_INDEX", required = true)]
     clip: Vec<String>,
@@ -54,7 +63,7 @@ pub struct BenchOptions {
 
 const MATRICES: PoseFormat = PoseFormat::Model(MatrixLayout::Columns4x4);
 
-impl InspectOptions {
+impl Source {
     fn load(&self) -> Result<Character> {
         let mut options = GltfOptions::default();
         options.allow_outside_folder = self.allow_outside_folder;
@@ -93,18 +102,32 @@ pub fn pose(options: &PoseOptions) -> Result<ExitCode> {
 }
 
 pub fn inspect(options: &InspectOptions) -> Result<ExitCode> {
-    let character = options.load()?;
+    let InspectOptions { source, toml } = options;
+    let character = source.load()?;
+    if *toml {
+        return output::print(crate::starter::definition(&character, &source.file, &source.clips)?);
+    }
+    let roles = ClipRole::ALL.iter().filter_map(|&role| Some((role, character.find_role(role).ok()?)));
+    let (height, facing) = (character.height(), character.facing().map(Facing::name));
     let (skeleton, clips) = (character.skeleton(), character.clips());
     let (joints, bytes) =
         (skeleton.names().zip(skeleton.parents()).enumerate(), clips.iter().map(|clip| clip.bytes()).sum::<usize>());
-    if options.json {
+    if source.json {
+        let roles = roles
+            .map(|(role, found)| (role.name(), json!({ "clip": found.clip, "stands_in": found.made_for != role })));
         let joints = joints.map(|(index, (name, parent))| json!({ "index": index, "name": name, "parent": parent }));
         let clips = clips.iter().enumerate().map(|(index, clip)| {
             json!({ "index": index, "name": clip.name(), "start": clip.start(), "duration": clip.duration(), "frames": clip.frame_count(), "bytes": clip.bytes() })
         });
-        return output::print(
-            json!({ "joints": Value::from_iter(joints), "bindings": skeleton.bindings().len(), "clips": Value::from_iter(clips), "clip_bytes": bytes }),
-        );
+        return output::print(json!({
+            "joints": Value::from_iter(joints),
+            "bindings": skeleton.bindings().len(),
+            "clips": Value::from_iter(clips),
+            "clip_bytes": bytes,
+            "roles": Value::from_iter(roles),
+            "height": height,
+            "facing": facing,
+        }));
     }
     let mut text = format!("{} joints, {} skinning matrices\n", skeleton.joint_count(), skeleton.bindings().len());
     for (index, (name, parent)) in joints {
@@ -126,6 +149,12 @@ pub fn inspect(options: &InspectOptions) -> Result<ExitCode> {
             clip.bytes() as f64 / 1e3
         )?;
     }
+    write!(text, "\n\nheight  {}", height.map_or("none".into(), |height| format!("{height:.3} units")))?;
+    write!(text, "\nfacing  {}", facing.unwrap_or("unknown"))?;
+    for (role, found) in roles {
+        let remark = if found.made_for == role { "" } else { " (stands in)" };
+        write!(text, "\n{:<7} {}{remark}", role.name(), plain(&character.clip_name(found.clip)))?;
+    }
     output::print(text)
 }
 
@@ -134,10 +163,7 @@ pub fn bench(options: &BenchOptions) -> Result<ExitCode> {
     let character = options.source.load()?;
     let state = |(index, name): (usize, &String)| {
         let clip = options.source.clip(&character, name)?;
-        let name = character.clips()[clip].name();
-        Ok(
-            json!({ "name": index.to_string(), "clip": if character.find_clip(name) == Ok(clip) { name.into() } else { format!("#{clip}") } }),
-        )
+        Ok(json!({ "name": index.to_string(), "clip": character.clip_name(clip) }))
     };
     let states: Vec<Value> = options.clip.iter().enumerate().map(state).collect::<Result<_>>()?;
     let machine = Machine::new(&character, "bench", json!({ "states": states }).to_string().as_bytes())?;

@@ -11,6 +11,7 @@ mod picture;
 mod replay;
 mod run;
 mod source;
+mod starter;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::process::ExitCode;
@@ -34,7 +35,7 @@ enum Command {
     Schema,
     /// Print the model-space matrix of each node of a character
     Pose(character::PoseOptions),
-    /// List a character's joints and clips
+    /// List a character's joints and clips, or print a definition to start from
     Inspect(character::InspectOptions),
     /// Write a character as one static mesh with its skinning in texture coordinates, for Unreal's instances
     CrowdMesh(mesh::Options),

@@ -210,6 +210,7 @@ fn report(world: &World, agents: usize, mut measures: Measures, options: &Option
         "winner": world.scenario_status()?.winner.and_then(|team| teams().nth(team)),
         "ticks": count,
         "world_tick": world.tick(),
+        "warnings": Value::from_iter(world.content().warnings()),
         "seed": world.seed(),
         "threads": world.threads(),
         "simd": VectorWidth::from(options.processor.simd).instruction_set(),

@@ -63,7 +63,11 @@ impl Changes {
         options.agents = self.agents;
         options.map = self.map.clone();
         options.character_file = self.character.clone();
-        Ok(Content::load_from(files, &resolve(name)?, &options)?)
+        let content = Content::load_from(files, &resolve(name)?, &options)?;
+        for warning in content.warnings() {
+            eprintln!("warning: {}", crate::output::plain(&warning));
+        }
+        Ok(content)
     }
 }
 

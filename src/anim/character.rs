@@ -1,6 +1,6 @@
 //! A skeleton together with its clips.
 
-use super::{Clip, GltfOptions, Matrices, Pose, PosePlan, Skeleton, Track, gltf};
+use super::{Clip, Extent, GltfOptions, Matrices, Pose, PosePlan, Skeleton, Track, gltf};
 use crate::error::{ensure, find, item};
 use crate::files::{Disk, Files};
 use crate::{Result, float_env, limits, math};
@@ -11,16 +11,17 @@ use std::sync::Arc;
 pub struct Character {
     skeleton: Arc<Skeleton>,
     clips: Vec<Arc<Clip>>,
+    pub(super) mesh_extent: Option<Extent>,
 }
 
 impl Character {
     /// A character with no clips yet.
     pub fn new(skeleton: Skeleton) -> Self {
-        Self { skeleton: Arc::new(skeleton), clips: Vec::new() }
+        Self { skeleton: Arc::new(skeleton), clips: Vec::new(), mesh_extent: None }
     }
 
     pub(crate) fn sharing(skeleton: &Arc<Skeleton>) -> Self {
-        Self { skeleton: skeleton.clone(), clips: Vec::new() }
+        Self { skeleton: skeleton.clone(), clips: Vec::new(), mesh_extent: None }
     }
 
     /// Loads a `.glb` or `.gltf` file from disk. Every node becomes a joint, with its glTF index.
@@ -32,6 +33,7 @@ impl Character {
     pub fn load_from(files: &dyn Files, path: &str, options: GltfOptions) -> Result<Self> {
         gltf::read(files, path, options, |file| {
             let mut character = Self::new(file.skeleton()?);
+            character.mesh_extent = file.extent(&character.skeleton);
             character.extend(file.clips(&character.skeleton, false)?)?;
             Ok(character)
         })
@@ -49,7 +51,7 @@ impl Character {
         Ok(self.clips.len() - 1)
     }
 
-    fn extend(&mut self, clips: Vec<Clip>) -> Result<()> {
+    pub(super) fn extend(&mut self, clips: Vec<Clip>) -> Result<()> {
         ensure!(
             self.clips.len() + clips.len() <= limits::CLIPS,
             Limit,
@@ -79,8 +81,19 @@ impl Character {
 
     /// The first clip with this name. Failing that, `#3` names the clip with index 3, as an unnamed one needs.
     pub fn find_clip(&self, name: &str) -> Result<usize> {
-        let numbered = || name.strip_prefix('#')?.parse().ok().filter(|&index| index < self.clips.len());
-        find("clip", name, self.clips.iter().map(|clip| clip.name())).or_else(|error| numbered().ok_or(error))
+        let named = find("clip", name, self.clips.iter().map(|clip| clip.name()));
+        match name.strip_prefix('#').and_then(|digits| digits.parse().ok()) {
+            Some(index) if named.is_err() => item("clip", &self.clips, index).map(|_| index),
+            _ => named,
+        }
+    }
+
+    /// What [`find_clip`](Self::find_clip) finds a clip by: its name, or its index if it has none of its own.
+    pub fn clip_name(&self, clip: usize) -> String {
+        match self.clips.get(clip).map(|own| own.name()) {
+            Some(name) if !name.is_empty() && self.find_clip(name) == Ok(clip) => name.into(),
+            _ => format!("#{clip}"),
+        }
     }
 
     /// Writes the pose of one clip at `time`, in seconds on the clip's own axis and clamped to it.

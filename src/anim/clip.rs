@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 #[derive(Debug)]
 pub struct Clip {
     pub(crate) name: Name,
+    /// The name of its file, if that may say more than its own.
+    pub(super) file_stem: Option<String>,
     /// A hash of the keys that it was made from.
     pub(super) fingerprint: u64,
     /// At least two. A time that stands twice is a jump.
@@ -174,6 +176,7 @@ impl Clip {
         let first_frame = |part| times.partition_point(|&time| (((time - start) * parts_per_second) as usize) < part);
         Self {
             name: Name::new(name),
+            file_stem: None,
             fingerprint: 0,
             index: (0..=parts).map(|part| first_frame(part).saturating_sub(1).min(times.len() - 2) as u32).collect(),
             parts_per_second,
@@ -191,23 +194,38 @@ impl Clip {
         extra: Option<usize>,
         mut change: impl FnMut(f32, &mut [Transform]),
     ) -> Self {
+        let frame = |(frame, &time): (usize, &f32)| {
+            let from = frame.min(self.times.len() - 2);
+            let mut locals = self.locals_between(joints, from, (frame - from) as f32);
+            change(time, &mut locals);
+            (time, locals)
+        };
+        self.with_frames(extra, self.times.iter().enumerate().map(frame))
+    }
+
+    /// A clip of this name with two or more other frames, each a time and a pose. From one to the next, only joints that
+    /// move in this clip may differ, and `extra`.
+    pub(super) fn with_frames(
+        &self,
+        extra: impl IntoIterator<Item = usize>,
+        frames: impl Iterator<Item = (f32, Vec<Transform>)>,
+    ) -> Self {
         let targets = self.rotations.targets.iter().chain(&self.others.targets).flatten();
         let moving: std::collections::BTreeSet<usize> =
             targets.map(|&at| Pose::joint_at(at.into())).chain(extra).collect();
         let channels = [Channel::Translation, Channel::Rotation, Channel::Scale];
         let mut curves: Vec<_> =
             moving.iter().flat_map(|&joint| channels.map(|channel| (joint, channel, Vec::new()))).collect();
-        let mut locals = Vec::new();
-        for (frame, &time) in self.times.iter().enumerate() {
-            let from = frame.min(self.times.len() - 2);
-            locals = self.locals_between(joints, from, (frame - from) as f32);
-            change(time, &mut locals);
+        let (mut times, mut still) = (Vec::new(), Vec::new());
+        for (time, locals) in frames {
             for (joint, channel, values) in &mut curves {
                 let floats = &locals[*joint].floats()[channel.floats()];
                 values.push(DVec4::from_array(std::array::from_fn(|axis| floats.get(axis).map_or(0.0, |&x| x.into()))));
             }
+            times.push(time);
+            still = locals;
         }
-        Self::pack(self.name(), self.times.clone(), locals, curves.into_iter())
+        Self::pack(self.name(), times, still, curves.into_iter())
     }
 
     /// The clip as differences from `reference`, for an additive layer.

@@ -5,24 +5,31 @@
 
 mod character;
 mod clip;
+mod extent;
+mod footwork;
 mod gltf;
 mod ik;
 mod plan;
 mod pose;
 mod rigid;
+mod role;
 mod root;
 mod skeleton;
-mod stride;
+mod stance;
 mod track;
 
 pub use character::Character;
 pub use clip::Clip;
-pub use gltf::GltfOptions;
+pub use gltf::{GltfOptions, crowd_mesh};
 pub use ik::{Constraint, Ik};
 pub use plan::{MatrixLayout, PoseFormat, PosePlan};
+pub use role::{ClipRole, RoleClip};
 pub use skeleton::{Binding, Joint, Skeleton, Transform};
+pub use stance::Facing;
 pub use track::{Channel, Interpolation, Track};
 
+pub(crate) use extent::Extent;
+pub(crate) use footwork::{Footfalls, Footwork, Retiming};
 pub(crate) use plan::Matrices;
 pub(crate) use pose::{JointWeights, Pose};
 pub(crate) use rigid::Rigid;

@@ -2,18 +2,18 @@
 //!
 //! A definition that fails stays in its table as `None`, so that those who name it get no second, misleading error.
 
-use super::def::{AttackDef, CharacterDef, ContentDef, TemplateDef, UnitDef};
+use super::character::Scaled;
+use super::def::{AttackDef, ContentDef, TemplateDef, UnitDef};
 use super::load::key;
 use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
-use crate::anim::Character;
 use crate::crowd::Animator;
 use crate::crowd::scope::builtin_symbols;
 use crate::crowd::{Attack, Gait, RowWidths, Unit};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
-use crate::files::{self, Files};
-use crate::machine::{Machine, MachineDef};
+use crate::files::Files;
+use crate::machine::{Machine, MachineDef, Scale};
 use crate::name::Name;
 use crate::nav::Terrain;
 use crate::task::{FailConditions, TaskSettings};
@@ -71,11 +71,13 @@ pub(super) fn compile(
     };
     content.fingerprint.insert("the tick rate".into(), content.tick_rate.into());
     content.add_teams(def, problems);
+    let mut scales = BTreeMap::new();
     for (name, character) in &def.characters {
-        if let Some(loaded) = character.load(name, source, options, problems) {
-            let scale = character.scale.unwrap_or(1.0).to_bits().into();
-            content.fingerprint.insert(key("character", name), math::mix(loaded.fingerprint(), scale));
-            content.characters.insert(name.clone(), loaded);
+        if let Some(Scaled { character, scale }) = character.compile(name, source, options, problems) {
+            let fingerprint = math::mix(character.fingerprint(), scale.to_bits().into());
+            content.fingerprint.insert(key("character", name), fingerprint);
+            content.characters.insert(name.clone(), character);
+            scales.insert(name, scale);
         }
     }
     for name in options.characters.keys() {
@@ -84,7 +86,7 @@ pub(super) fn compile(
     let machines: BTreeMap<_, _> = def
         .machines
         .iter()
-        .map(|(name, machine)| (name.clone(), content.add_machine(name, machine, def, problems)))
+        .map(|(name, machine)| (name.clone(), content.add_machine(name, machine, def, &scales, problems)))
         .collect();
     let tree = |(name, tree): (&String, &crate::tree::TreeDef)| {
         (
@@ -148,35 +150,6 @@ impl TemplateDef {
             fail_radius: self.fail_radius.unwrap_or(usual.fail_radius),
         };
         TaskSettings { lock: self.lock, interruptible: self.interruptible, fail, draw_seconds: self.draw_seconds }
-    }
-}
-
-impl CharacterDef {
-    fn load(
-        &self,
-        name: &str,
-        (document, files): (&Document, &dyn Files),
-        options: &LoadOptions,
-        problems: &mut Problems,
-    ) -> Option<Character> {
-        let place = at("characters", name);
-        if let Some(own) = options.characters.get(name) {
-            return Some(own.clone());
-        }
-        if let Some(path) = &options.character_file {
-            return Character::load_from(files, path, options.gltf).map_err(|error| problems.add_placed(error)).ok();
-        }
-        let beside = |path: &str| files::beside(files, document.file(&place), path);
-        let file = self
-            .file
-            .as_deref()
-            .ok_or_else(|| error!(Format, "character {name:?} needs a `file`, unless the host supplies it"));
-        let mut character = problems
-            .check(&place.of("file"), file.and_then(|file| Character::load_from(files, &beside(file), options.gltf)))?;
-        for path in self.clip_files.as_slice() {
-            problems.check(&place.of("clip_files"), character.load_clips(files, &beside(path), options.gltf))?;
-        }
-        Some(character)
     }
 }
 
@@ -263,6 +236,7 @@ impl Content {
         name: &str,
         machine: &'a MachineDef,
         def: &ContentDef,
+        scales: &BTreeMap<&String, f32>,
         problems: &mut Problems,
     ) -> Option<Animation<'a>> {
         let place = at("machines", name);
@@ -271,11 +245,24 @@ impl Content {
             .as_ref()
             .ok_or_else(|| error!(Format, "a machine in a content file needs the key `character`"));
         let wanted = problems.check(&place, wanted)?;
-        let scale =
-            problems.check(&place.of("character"), named("character", &def.characters, wanted))?.scale.unwrap_or(1.0);
+        problems.check(&place.of("character"), named("character", &def.characters, wanted))?;
+        let scale = Scale { character: *scales.get(wanted)?, unit: 1.0 };
         let compiled = Arc::new(machine.compile(self.characters.get(wanted)?, scale, &place, problems));
+        if let Some(fingerprint) = self.fingerprint.get_mut(&key("machine", name)) {
+            *fingerprint = compiled.clips_by_role.iter().fold(*fingerprint, |sum, &clip| math::mix(sum, clip as u64));
+        }
         self.machines.insert(name.into(), compiled.clone());
-        Some((compiled, machine, scale))
+        Some((compiled, machine, scale.character))
+    }
+
+    /// The same machine, with the strides of a unit type that is `unit` times its character's size.
+    fn enlarged<'a>(&self, (machine, def, scale): &Animation<'a>, unit: f32) -> Animation<'a> {
+        let character = def.character.as_ref().and_then(|name| self.characters.get(name));
+        let Some(character) = character.filter(|_| unit != 1.0) else { return (machine.clone(), def, *scale) };
+        // Its problems were reported when it was first compiled.
+        let own =
+            def.compile(character, Scale { character: *scale, unit }, &Place::default(), &mut Problems::default());
+        (Arc::new(own), def, *scale)
     }
 
     fn add_unit(
@@ -322,7 +309,7 @@ impl Content {
         let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
         let animator = animation
             .zip(def.machine.as_ref())
-            .map(|(animation, name)| self.animator(animation, name, symbols, problems));
+            .map(|(animation, name)| self.animator(&self.enlarged(animation, def.scale), name, symbols, problems));
         self.animators.push(animator);
         self.widths.push(row_widths(tree.as_deref(), machine));
 
@@ -347,7 +334,7 @@ impl Content {
             attack: def.attack.as_ref().map(|attack| attack.compile(ticks)),
             footprint: Default::default(),
             root_motion: def.root_motion,
-            scale: animation.map_or(1.0, |animation| animation.2),
+            scale: def.scale * animation.map_or(1.0, |animation| animation.2),
         });
         self.species.push(Species {
             name: Name::new(name),

@@ -69,6 +69,28 @@ pub(super) struct CharacterDef {
     /// Metres for each of the file's units. 1, if left out.
     #[schemars(range(min = 0.000001, max = 1000))]
     pub scale: Option<f32>,
+    /// Instead of `scale`: its height at rest, in metres. It is also stood on the ground.
+    #[schemars(range(min = 0.01, max = 1000))]
+    pub height: Option<f32>,
+    /// The way that it looks in its file. It is turned from there to +z.
+    #[serde(default)]
+    pub facing: FacingDef,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+pub(super) enum FacingDef {
+    #[default]
+    #[serde(rename = "+z")]
+    PlusZ,
+    #[serde(rename = "-z")]
+    MinusZ,
+    #[serde(rename = "+x")]
+    PlusX,
+    #[serde(rename = "-x")]
+    MinusX,
+    /// The way that its feet go when it walks or runs, or +z if they do not tell.
+    #[serde(rename = "auto")]
+    Auto,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -82,6 +104,9 @@ pub(super) struct UnitDef {
     /// For ray casts and culling.
     #[schemars(range(min = 0.01, max = 1000))]
     pub height: f32,
+    /// How many times its character's size it is drawn, with strides to match. Its radius and height stay as given.
+    #[schemars(range(min = 0.01, max = 100))]
+    pub scale: f32,
     /// Only its ratio to others' matters.
     #[schemars(range(min = 0.001, max = 1000000))]
     pub mass: f32,
@@ -126,6 +151,7 @@ impl Default for UnitDef {
             radius: 0.4,
             squeeze: 0.0,
             height: 1.8,
+            scale: 1.0,
             mass: 1.0,
             speed: 3.0,
             acceleration: 15.0,

@@ -1,5 +1,6 @@
 //! Content: definition files, parsed, checked and compiled into immutable data that any number of worlds can share.
 
+mod character;
 mod compile;
 mod def;
 mod formation;
@@ -147,6 +148,13 @@ impl Content {
     /// A machine, by name. It can also run without a world.
     pub fn machine(&self, name: &str) -> Result<&Arc<Machine>> {
         named("machine", &self.machines, name)
+    }
+
+    /// A line for each thing that did not stop the load, but that a designer should know, such as a missing clip.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.machines.iter().flat_map(|(name, machine)| {
+            machine.warnings().map(move |warning| format!("{}: {warning}", load::key("machine", name)))
+        })
     }
 
     /// A character, by name.

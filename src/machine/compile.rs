@@ -3,11 +3,12 @@
 //! After a problem it carries on with a stand-in, so that one pass finds them all. The result is then thrown away.
 
 use super::blend::Blend;
+use super::clips::{ClipFinder, first_known};
 use super::def::{BlendDef, ClipDef, LayerDef, MachineDef, Mode, Reference, StateDef, TransitionDef};
 use super::graph::{Layer, Machine, Parameter, ParameterType, State, TRIGGER, Tempo, Transition};
-use super::motion::{Motion, first_known};
+use super::motion::{Motion, Scale};
 use super::stack::Entry;
-use crate::anim::{Character, JointWeights, RootMode};
+use crate::anim::{Character, Footfalls, JointWeights, RootMode};
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::{find, unknown};
 use crate::expr::{self, Expr, PropertiesBuilder, Property, Symbols};
@@ -20,7 +21,7 @@ struct Compiler<'a> {
     def: &'a MachineDef,
     place: &'a Place,
     character: &'a Character,
-    scale: f32,
+    scale: Scale,
     problems: &'a mut Problems,
     symbols: Symbols,
     root: Option<(usize, RootMode)>,
@@ -28,19 +29,30 @@ struct Compiler<'a> {
     declared: BTreeMap<&'a str, (&'a ClipDef, Option<usize>)>,
     motions: Vec<Motion>,
     /// What each motion was made from.
-    sources: Vec<(String, Option<Reference>)>,
+    sources: Vec<(String, Treatment)>,
+    /// The feet of the first planted motion, with which the others fall in.
+    footfalls: Option<Footfalls>,
     labels: Vec<Name>,
 }
 
+/// What is done to a clip to make a motion of it.
+#[derive(Clone, Copy, PartialEq)]
+struct Treatment {
+    additive: Option<Reference>,
+    plant: bool,
+}
+
 impl MachineDef {
-    /// `scale` is metres for each of the character's own units.
-    pub fn compile(&self, character: &Character, scale: f32, place: &Place, problems: &mut Problems) -> Machine {
+    pub fn compile(&self, character: &Character, scale: Scale, place: &Place, problems: &mut Problems) -> Machine {
         let mut declared = BTreeMap::new();
+        let mut finder = ClipFinder::default();
+        let mut lacks_idle = false;
         for (key, clip) in &self.clips {
-            let names =
-                Some(clip.names.as_slice()).filter(|names| !names.is_empty()).unwrap_or(std::slice::from_ref(key));
-            let found = first_known("clip", names, character.clips().iter().map(|clip| clip.name()));
-            declared.insert(key.as_str(), (clip, problems.check(&place.of("clips").of(key).of("names"), found)));
+            let found = finder.find(character, key, clip);
+            // Every role fails for the same reason, which is reported once.
+            let repeats = found.is_err() && clip.role.is_some() && std::mem::replace(&mut lacks_idle, true);
+            let found = if repeats { None } else { problems.check(&place.of("clips").of(key).of("names"), found) };
+            declared.insert(key.as_str(), (clip, found));
         }
         let root = self.root_motion.as_ref().and_then(|root| {
             let joint = first_known("joint", root.joint.as_slice(), character.skeleton().names());
@@ -57,6 +69,7 @@ impl MachineDef {
             symbols: Symbols::default(),
             motions: Vec::new(),
             sources: Vec::new(),
+            footfalls: None,
             labels: Vec::new(),
         };
         let parameters = compiler.parameters();
@@ -82,6 +95,8 @@ impl MachineDef {
             motions: compiler.motions,
             overflow: self.overflow,
             has_root_motion: root.is_some(),
+            warnings: finder.warnings,
+            clips_by_role: finder.by_role,
         }
         .with_short_cuts()
     }
@@ -202,9 +217,16 @@ impl Compiler<'_> {
             def.clip.is_some() != def.blend.is_some(),
             "a state needs either `clip` or `blend`",
         );
+        let can_plant = def.pace.is_some() && def.mode == Mode::Loop && additive.is_none();
+        self.problems.require(
+            &place.of("plant"),
+            can_plant || !def.plant,
+            "`plant` needs a looping state that has `pace`, in a layer that is not additive",
+        );
+        let treatment = Treatment { additive, plant: def.plant };
         let blend = match &def.blend {
-            Some(blend) => self.blend(blend, &mut properties, additive, &place.of("blend"))?,
-            None => Blend::Single(self.motion(def.clip.as_ref()?, additive, &place.of("clip"))?),
+            Some(blend) => self.blend(blend, &mut properties, treatment, &place.of("blend"))?,
+            None => Blend::Single(self.motion(def.clip.as_ref()?, treatment, &place.of("clip"))?),
         };
         let motions = blend.motions();
         let mut tempo = Tempo::Speed;
@@ -224,8 +246,7 @@ impl Compiler<'_> {
         } else if def.pace.is_some() {
             tempo = Tempo::Pace;
             for &motion in &motions {
-                let speed = self.declared.get(self.sources[motion].0.as_str()).and_then(|(clip, _)| clip.ground_speed);
-                self.motions[motion].measure_stride(self.character, self.scale, speed);
+                self.set_stride(motion);
             }
         }
         Some(State {
@@ -248,6 +269,16 @@ impl Compiler<'_> {
         })
     }
 
+    fn set_stride(&mut self, motion: usize) {
+        let (name, treatment) = &self.sources[motion];
+        let motion = &mut self.motions[motion];
+        match self.declared.get(name.as_str()).and_then(|(clip, _)| clip.ground_speed) {
+            Some(speed) => motion.stride = speed * motion.duration * self.scale.unit,
+            None if treatment.plant || motion.stride > 0.0 => {}
+            None => motion.measure_stride(self.character.skeleton(), self.scale),
+        }
+    }
+
     fn property(&mut self, def: &PropertyDef, into: &mut PropertiesBuilder, place: &Place) -> Property {
         self.problems.check(place, def.bind(into, &self.symbols, ValueType::Float, place)).unwrap_or_default()
     }
@@ -256,7 +287,7 @@ impl Compiler<'_> {
         &mut self,
         def: &BlendDef,
         properties: &mut PropertiesBuilder,
-        additive: Option<Reference>,
+        treatment: Treatment,
         place: &Place,
     ) -> Option<Blend> {
         let x = self.property(&def.x, properties, &place.of("x"));
@@ -274,7 +305,7 @@ impl Compiler<'_> {
                 points.iter().all(|known| known.0.distance(point) > 1e-6),
                 "another motion lies at the same point",
             );
-            points.extend(self.motion(&motion.clip, additive, &place.of("clip")).map(|motion| (point, motion)));
+            points.extend(self.motion(&motion.clip, treatment, &place.of("clip")).map(|motion| (point, motion)));
         }
         if points.is_empty() {
             return None;
@@ -288,8 +319,8 @@ impl Compiler<'_> {
         })
     }
 
-    fn motion(&mut self, name: &str, additive: Option<Reference>, place: &Place) -> Option<usize> {
-        if let Some(known) = self.sources.iter().position(|source| (source.0.as_str(), source.1) == (name, additive)) {
+    fn motion(&mut self, name: &str, treatment: Treatment, place: &Place) -> Option<usize> {
+        if let Some(known) = self.sources.iter().position(|source| (source.0.as_str(), source.1) == (name, treatment)) {
             return Some(known);
         }
         let declared = self.declared.get(name).copied();
@@ -297,15 +328,19 @@ impl Compiler<'_> {
             Some((_, clip)) => clip?,
             None => {
                 let known = self.declared.keys().copied().chain(self.character.clips().iter().map(|clip| clip.name()));
-                self.problems.check(place, self.character.find_clip(name).map_err(|_| unknown("clip", name, known)))?
+                let explain = |error| if name.starts_with('#') { error } else { unknown("clip", name, known) };
+                self.problems.check(place, self.character.find_clip(name).map_err(explain))?
             }
         };
-        let mut motion = Motion::new(self.character, clip, self.root, additive);
+        let mut motion = Motion::new(self.character, clip, self.root, treatment.additive);
         if let Some((def, _)) = declared {
             motion.annotate(def, &mut self.labels, &self.place.of("clips").of(name), self.problems);
         }
+        if treatment.plant {
+            motion.plant(self.character.skeleton(), self.scale, &mut self.footfalls);
+        }
         self.motions.push(motion);
-        self.sources.push((name.into(), additive));
+        self.sources.push((name.into(), treatment));
         Some(self.motions.len() - 1)
     }
 }

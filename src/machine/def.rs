@@ -1,6 +1,6 @@
 //! A machine as a designer writes it. The comments here become the descriptions in the JSON Schema.
 
-use crate::anim::RootMode;
+use crate::anim::{ClipRole, RootMode};
 use crate::document::{OneOrMany, PropertyDef};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -54,9 +54,11 @@ pub(crate) struct ParameterDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ClipDef {
-    /// Names to look for in the character, in order. The clip's own key, if left out.
+    /// Names to look for in the character, in order. `#3` is the clip with index 3. With no `names` and no `role`, the clip's own key.
     #[serde(default)]
     pub names: OneOrMany,
+    /// Failing `names`, finds the clip that does this job by the words in its name, or one that can stand in for it.
+    pub role: Option<ClipRole>,
     /// Metres a second that the clip walks at. Measured from its root motion or its feet, if left out.
     #[schemars(range(min = 0))]
     pub ground_speed: Option<f32>,
@@ -161,6 +163,9 @@ pub(crate) struct StateDef {
     pub speed: Option<PropertyDef>,
     /// Metres a second over the ground. The clip plays at the speed that keeps its feet from sliding.
     pub pace: Option<PropertyDef>,
+    /// With `pace`: retimes the state's clips, so that planted feet move evenly and all such clips are in step.
+    #[serde(default)]
+    pub plant: bool,
     /// Plays at the speed that reaches an event at a given time.
     pub reach: Option<ReachDef>,
     /// Normalised time to add to the start offset, read on entry. It keeps a crowd out of step.

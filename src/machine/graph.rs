@@ -4,7 +4,7 @@ use super::blend::Blend;
 use super::choice::Stay;
 use super::cruise::Cruise;
 use super::def::{Interrupt, MachineDef, Mode, Overflow};
-use super::motion::Motion;
+use super::motion::{Motion, Scale};
 use super::stack::Entry;
 use crate::anim::{Character, JointWeights, Skeleton};
 use crate::document::{Document, Place, Problems, Report};
@@ -145,6 +145,9 @@ pub struct Machine {
     pub(super) overflow: Overflow,
     pub(super) triggers: Vec<usize>,
     pub(crate) has_root_motion: bool,
+    pub(super) warnings: Vec<String>,
+    /// The clips that were found by role, which two machines of one definition and one character need not share.
+    pub(crate) clips_by_role: Vec<usize>,
 }
 
 impl Machine {
@@ -156,7 +159,7 @@ impl Machine {
             let (mut report, mut problems) = (Report::default(), Problems::default());
             document.check(schemars::schema_for!(MachineDef).as_value(), &mut report);
             let def = document.convert::<MachineDef>(&mut report);
-            let machine = def.map(|def| def.compile(character, 1.0, &Place::default(), &mut problems));
+            let machine = def.map(|def| def.compile(character, Scale::default(), &Place::default(), &mut problems));
             report.note_all(&document, problems);
             report.finish(machine.map(Arc::new))
         })
@@ -176,6 +179,11 @@ impl Machine {
     /// The skeleton that it poses.
     pub fn skeleton(&self) -> &Arc<Skeleton> {
         &self.skeleton
+    }
+
+    /// A line for each role that its character has no clip for, which says what stands in.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.warnings.iter().map(String::as_str)
     }
 
     /// The parameters' names and types, by index.

@@ -28,6 +28,7 @@ mod bake;
 mod blend;
 mod capture;
 mod choice;
+mod clips;
 mod compile;
 mod cruise;
 mod def;
@@ -47,6 +48,7 @@ pub use instance::{EntryStatus, Instance, LayerStatus, Tag};
 
 pub(crate) use advance::{Fired, Listener};
 pub(crate) use def::MachineDef;
+pub(crate) use motion::Scale;
 pub(crate) use posing::{Poser, check_constraints};
 pub(crate) use stack::{Base, Stack, Upper};
 pub(crate) use trace::{Trace, UpperTrace};

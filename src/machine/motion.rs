@@ -1,11 +1,10 @@
 //! A clip as a machine plays it: with its events and tags, and with root motion or a reference pose taken out.
 
 use super::def::{ClipDef, Reference};
-use crate::anim::{Character, Clip, RootMode, RootTrack};
+use crate::anim::{Character, Clip, Footfalls, Footwork, Retiming, RootMode, RootTrack, Skeleton};
 use crate::document::{Place, Problems};
-use crate::error::{error, suggestion};
+use crate::math;
 use crate::name::Name;
-use crate::{Result, math};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -39,20 +38,19 @@ pub(super) struct Motion {
     pub root: Option<RootTrack>,
 }
 
-/// The index of the first of `names` that `known` has, comparing exactly and then without regard to case.
-pub(super) fn first_known<'a>(what: &str, names: &[String], known: impl Iterator<Item = &'a str>) -> Result<usize> {
-    let known: Vec<&str> = known.collect();
-    let exact = names.iter().find_map(|name| known.iter().position(|known| known == name));
-    let loose =
-        || names.iter().find_map(|name| known.iter().position(|known| known.to_lowercase() == name.to_lowercase()));
-    exact.or_else(loose).ok_or_else(|| {
-        let list = names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(" or ");
-        error!(
-            NotFound,
-            "the character has no {what} named {list}{}",
-            suggestion(names.first().map_or("", String::as_str), known)
-        )
-    })
+/// What turns a character's own units into metres.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    /// Metres for each of the character's units.
+    pub character: f32,
+    /// How many times that size the unit type is.
+    pub unit: f32,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self { character: 1.0, unit: 1.0 }
+    }
 }
 
 impl Motion {
@@ -106,14 +104,38 @@ impl Motion {
         self.tags = def.tags.iter().map(span).collect();
     }
 
-    pub fn measure_stride(&mut self, character: &Character, scale: f32, declared_speed: Option<f32>) {
-        let travelled = self.root.as_ref().map(|track| track.between(0.0, 1.0).translation.with_y(0.0).length() as f32);
-        let measured = || {
-            scale
-                * travelled
-                    .filter(|&length| length * scale > 1e-3)
-                    .unwrap_or_else(|| self.clip.stride(character.skeleton()))
-        };
-        self.stride = declared_speed.map_or_else(measured, |speed| speed * self.duration);
+    /// How far its root motion takes it, in the character's own units, if that is more than a millimetre.
+    fn root_travel(&self, scale: Scale) -> Option<f32> {
+        let length = self.root.as_ref()?.between(0.0, 1.0).translation.with_y(0.0).length() as f32;
+        (length * scale.character > 1e-3).then_some(length)
+    }
+
+    /// Sets its stride from its root motion, or else from its feet.
+    pub fn measure_stride(&mut self, skeleton: &Skeleton, scale: Scale) {
+        let from_feet = || Footwork::measure(&self.clip, skeleton).map_or(0.0, |footwork| footwork.stride as f32);
+        self.stride = self.root_travel(scale).unwrap_or_else(from_feet) * scale.character * scale.unit;
+    }
+
+    /// Retimes it so that its feet stay planted, and sets its stride. It falls in with `leader`, or becomes it.
+    pub fn plant(&mut self, skeleton: &Skeleton, scale: Scale, leader: &mut Option<Footfalls>) {
+        // Root motion has a timeline of its own, and plants the feet by itself.
+        let footwork = if self.root_travel(scale).is_some() { None } else { Footwork::measure(&self.clip, skeleton) };
+        let Some(footwork) = footwork else { return self.measure_stride(skeleton, scale) };
+        let retiming = footwork.retiming(leader.as_ref());
+        leader.get_or_insert_with(|| footwork.footfalls(&retiming));
+        self.stride = retiming.stride as f32 * scale.character * scale.unit;
+        self.retime(&retiming, skeleton);
+    }
+
+    fn retime(&mut self, retiming: &Retiming, skeleton: &Skeleton) {
+        self.clip = Arc::new(retiming.apply(&self.clip, skeleton));
+        for event in &mut self.events {
+            event.0 = retiming.moved(event.0);
+        }
+        self.events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for span in self.tags.iter_mut().filter(|span| span.to - span.from < 1.0) {
+            span.from = retiming.moved(span.from);
+            span.to = retiming.moved(span.to);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Importing glTF files.
 
 use crate::allocation::largest_allocation;
+use crate::glb::Glb;
 use crate::support::*;
 use glam::{Mat4, Vec3};
 use serde_json::{Value as Json, json};
@@ -158,4 +159,57 @@ fn a_file_reads_outside_its_folder_only_if_the_host_allows_it() {
     let mut options = GltfOptions::default();
     options.allow_outside_folder = true;
     assert!(Character::load_from(&files(&document, &floats), "art/a.gltf", options).is_ok());
+}
+
+#[test]
+fn whole_numbers_may_be_written_with_a_fraction_of_zero() {
+    fn as_floats(value: &mut Json) {
+        match value {
+            Json::Array(items) => items.iter_mut().for_each(as_floats),
+            Json::Object(table) => table.values_mut().for_each(as_floats),
+            Json::Number(number) => *value = json!(number.as_f64()),
+            _ => {}
+        }
+    }
+    let mut glb = Glb::figure();
+    let plain = glb.character();
+    as_floats(&mut glb.document);
+    assert!(glb.document.to_string().contains("\"componentType\":5126.0"));
+    assert_eq!(pose(&glb.character(), 2, 0.3), pose(&plain, 2, 0.3));
+    assert_eq!(glb.character().height(), plain.height());
+    fails(load(|gltf, _| gltf["bufferViews"][0]["byteStride"] = json!(16.5)), "bufferViews[0].byteStride");
+    fails(load(|gltf, _| gltf["accessors"][0]["count"] = json!(-2)), "whole number");
+}
+
+#[test]
+fn a_matrix_that_is_no_translation_rotation_and_scale_is_refused() {
+    fails(load(|gltf, _| gltf["nodes"][1]["matrix"][4] = json!(0.5)), "node 1 (\"\"): its matrix has shear");
+    fails(load(|gltf, _| gltf["nodes"][1]["matrix"][3] = json!(5)), "column by column");
+    // A turn of 30 degrees and an uneven scale, written with three digits.
+    let rounded = json!([0.866, 0.5, 0, 0, -1.5, 2.6, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1]);
+    let found = hand_at(&load(|gltf, _| gltf["nodes"][1]["matrix"] = rounded).unwrap(), 0, 3.0);
+    assert!(found.distance(Vec3::new(4.0 * 0.866, 2.0, 0.0)) < 1e-3, "{found}");
+}
+
+#[test]
+fn faults_in_geometry_do_not_stop_a_load() {
+    let character = load(|gltf, _| {
+        gltf["meshes"] = json!([{ "primitives": "none" }]);
+        gltf["accessors"][1]["min"] = json!([null, "low"]);
+    });
+    assert_eq!(hand_at(&character.unwrap(), 0, 2.0).x, 4.0);
+}
+
+#[test]
+fn the_figure_is_the_same_after_version_1_of_meshopt_compression() {
+    // Made by `gltfpack -i content/figure.glb -cz -kn`, which adds one node in front.
+    let packed = Character::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/figure-meshopt.glb")).unwrap();
+    let figure = Glb::figure().character();
+    for clip in 0..figure.clips().len() {
+        for (found, wanted) in pose(&packed, clip, 0.3)[1..].iter().zip(pose(&figure, clip, 0.3)) {
+            // gltfpack keeps 12 bits of a rotation.
+            assert!(found.abs_diff_eq(wanted, 0.005), "clip {clip}");
+        }
+    }
+    assert!((packed.height().unwrap() - figure.height().unwrap()).abs() < 0.001);
 }

@@ -2,6 +2,7 @@
 
 #[path = "../common/crowd.rs"]
 mod crowd;
+mod glb;
 mod network;
 mod support;
 
@@ -12,6 +13,8 @@ mod content;
 mod crowds;
 mod docs;
 mod drawing;
+mod feet;
+mod fitting;
 mod fuzzed;
 mod ground;
 mod joining;

@@ -1,6 +1,8 @@
 //! The `throng` program, as scripts use it.
 
+mod characters;
 mod files;
+mod meshes;
 
 use serde_json::Value as Json;
 use std::process::{Command, Output};
@@ -84,24 +86,6 @@ fn pose_inspect_and_bench_take_a_clip_by_name_or_index() {
         json(&folder, "bench pose builtin:figure.glb --clip run --clip walk --characters 9")["us_per_character"]
             .is_f64()
     );
-}
-
-#[test]
-fn a_crowd_mesh_carries_each_vertexs_bindings_and_weights() {
-    let (folder, original) = (TempDir::new().unwrap(), include_bytes!("../../../content/figure.glb"));
-    std::fs::write(folder.path().join("in.glb"), original).unwrap();
-    assert!(throng(&folder, "crowd-mesh in.glb out.glb").status.success());
-    let (before, after) =
-        (gltf::Gltf::from_slice(original).unwrap(), gltf::Gltf::open(folder.path().join("out.glb")).unwrap());
-    assert!(after.skins().len() == 0 && after.meshes().next().unwrap().primitives().len() == 4);
-    for (old, new) in
-        before.meshes().flat_map(|mesh| mesh.primitives()).zip(after.meshes().flat_map(|mesh| mesh.primitives()))
-    {
-        let (old, new) = (old.reader(|_| before.blob.as_deref()), new.reader(|_| after.blob.as_deref()));
-        let set = |set: u32| new.read_tex_coords(set).unwrap().into_f32();
-        assert!(old.read_joints(0).unwrap().into_u16().map(|own| [own[0], own[1]].map(f32::from)).eq(set(1)));
-        assert!(old.read_weights(0).unwrap().into_f32().map(|own| [own[0], own[1]]).eq(set(3)));
-    }
 }
 
 #[test]

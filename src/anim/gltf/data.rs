@@ -7,6 +7,8 @@ use crate::{Result, files, limits};
 use base64::Engine;
 use std::cell::OnceCell;
 
+pub(super) const FLOAT: usize = 5126;
+
 fn cached(cell: &OnceCell<Vec<u8>>, load: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
     match cell.get() {
         Some(bytes) => Ok(bytes),
@@ -17,7 +19,7 @@ fn cached(cell: &OnceCell<Vec<u8>>, load: impl FnOnce() -> Result<Vec<u8>>) -> R
 /// A number format: its size in bytes, how to read it, and the value that stands for 1 when it is normalised.
 type Component = (usize, fn(&[u8]) -> f64, f64);
 
-fn component(code: u32) -> Result<Component> {
+fn component(code: usize) -> Result<Component> {
     use bytemuck::pod_read_unaligned as read;
     Ok(match code {
         5120 => (1, |bytes| read::<i8>(bytes).into(), 127.0),
@@ -25,13 +27,24 @@ fn component(code: u32) -> Result<Component> {
         5122 => (2, |bytes| read::<i16>(bytes).into(), 32767.0),
         5123 => (2, |bytes| read::<u16>(bytes).into(), 65535.0),
         5125 => (4, |bytes| read::<u32>(bytes).into(), u32::MAX.into()),
-        5126 => (4, |bytes| read::<f32>(bytes).into(), 1.0),
+        FLOAT => (4, |bytes| read::<f32>(bytes).into(), 1.0),
         _ => bail!(Format, "componentType {code} is not one that glTF defines"),
     })
 }
 
+/// What one of an accessor's stored numbers stands for.
+pub(super) fn normalize(accessor: &Accessor, number: f64) -> f64 {
+    if !accessor.normalized {
+        return number;
+    }
+    match component(accessor.component_type) {
+        Ok((_, _, one)) if one > 1.0 => (number / one).max(-1.0),
+        _ => number,
+    }
+}
+
 impl File<'_> {
-    fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if uri.starts_with("data:") {
             let Some((_, encoded)) = uri.split_once(";base64,") else { bail!(Format, "its data URI is not base64") };
             let digits: Vec<u8> = encoded.bytes().filter(|&byte| byte != b'=' && !byte.is_ascii_whitespace()).collect();
@@ -68,7 +81,8 @@ impl File<'_> {
         })
     }
 
-    fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+    /// Its bytes, and its stride if it has one.
+    pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item("bufferView", &self.document.buffer_views, index)?;
         let bytes = match &view.extensions.meshopt {
             Some(info) => cached(&self.views[index], || {
@@ -86,9 +100,9 @@ impl File<'_> {
     /// Counts floats against the file's allowance, since many channels may name one large accessor.
     pub fn spend(&self, floats: usize) -> Result<()> {
         let left = self.allowance.get().checked_sub(floats);
-        self.allowance.set(left.ok_or_else(|| {
-            error!(Limit, "the file claims far more animation data than it holds, or than the limit allows")
-        })?);
+        self.allowance.set(
+            left.ok_or_else(|| error!(Limit, "the file claims far more data than it holds, or than the limit allows"))?,
+        );
         Ok(())
     }
 
@@ -98,7 +112,7 @@ impl File<'_> {
         offset: usize,
         count: usize,
         width: usize,
-        code: u32,
+        code: usize,
     ) -> Result<impl Iterator<Item = f64>> {
         let (size, read, _) = component(code)?;
         let (bytes, stride) = self.view(view)?;
@@ -118,8 +132,8 @@ impl File<'_> {
     fn read(&self, accessor: &Accessor, shape: &str, width: usize) -> Result<Vec<f32>> {
         let Accessor { count, component_type: code, .. } = *accessor;
         ensure!(accessor.shape == shape, Format, "its type is {}, but {shape} is needed", accessor.shape);
-        let one = component(code)?.2;
-        let scaled = |x: f64| if accessor.normalized && one > 1.0 { (x / one).max(-1.0) } else { x } as f32;
+        component(code)?;
+        let scaled = |number: f64| normalize(accessor, number) as f32;
         let dense = accessor
             .buffer_view
             .map(|view| self.numbers(view, accessor.byte_offset, count, width, code))

@@ -1,16 +1,25 @@
 //! Imports skeletons and clips from `.glb` and `.gltf` files.
 
+mod crowd_mesh;
 mod data;
+mod extent;
 mod meshopt;
 mod schema;
+mod tolerant;
+mod writer;
+
+pub use crowd_mesh::crowd_mesh;
 
 use super::{Binding, Channel, Clip, Interpolation, Joint, Skeleton, Track, Transform};
 use crate::error::{bail, ensure, error, item};
 use crate::files::{self, Files};
 use crate::{Result, builtin, float_env, limits, math};
-use glam::{DMat3, DMat4, DQuat, DVec3, Mat4};
+use glam::{DMat3, DMat4, DQuat, DVec3, DVec4, Mat4};
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
+
+/// The largest cosine between two axes of a node's matrix that is put down to rounding. It is a seventh of a degree.
+const MOST_SHEAR: f64 = 0.0025;
 
 /// How a glTF file is read.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,6 +33,8 @@ pub(super) struct File<'a> {
     path: &'a str,
     files: &'a dyn Files,
     options: GltfOptions,
+    /// The JSON that `document` was read from.
+    text: &'a str,
     document: schema::Document,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Vec<u8>>>,
@@ -61,7 +72,7 @@ pub(super) fn read<T>(
             document.buffers.iter().any(|buffer| buffer.uri.as_ref().is_some_and(|uri| !uri.starts_with("data:")));
         let allowance = if external { usize::MAX } else { bytes.len().saturating_mul(256).max(1 << 20) };
         let allowance = Cell::new(allowance.min(4 * limits::CLIP_KEYS));
-        import(&File { path, files, options, document, binary, buffers, views, allowance })
+        import(&File { path, files, options, text: &text, document, binary, buffers, views, allowance })
     };
     float_env::standard(open).map_err(|error| error.at(path))
 }
@@ -91,31 +102,44 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json, binary.filter(|_| &bytes[next + 4..next + 8] == b"BIN\0")))
 }
 
-fn rest_transform(node: &schema::Node) -> Transform {
+fn rest_transform(node: &schema::Node) -> Result<Transform> {
     let Some(matrix) = node.matrix.as_ref().map(DMat4::from_cols_array).filter(|matrix| *matrix != DMat4::IDENTITY)
     else {
         let unit = Transform::default();
-        return Transform {
+        return Ok(Transform {
             translation: node.translation.unwrap_or(unit.translation),
             rotation: node.rotation.unwrap_or(unit.rotation),
             scale: node.scale.unwrap_or(unit.scale),
-        };
+        });
     };
     let basis = DMat3::from_mat4(matrix);
     let mirror = if basis.determinant() < 0.0 { -1.0 } else { 1.0 };
     let scale = DVec3::new(mirror * basis.x_axis.length(), basis.y_axis.length(), basis.z_axis.length());
     // An axis that is scaled to nothing takes any direction that completes the basis.
     let given = [0, 1, 2].map(|axis| (basis.col(axis) / scale[axis]).try_normalize());
+    for (one, other) in [(0, 1), (1, 2), (2, 0)] {
+        let cosine = given[one].zip(given[other]).map_or(0.0, |(one, other)| one.dot(other));
+        ensure!(
+            cosine.abs() <= MOST_SHEAR,
+            Format,
+            "its matrix has shear, which glTF does not allow; apply the node's transform before exporting"
+        );
+    }
+    ensure!(
+        matrix.row(3).abs_diff_eq(DVec4::W, MOST_SHEAR),
+        Format,
+        "the last row of its matrix is not 0, 0, 0, 1; glTF lists a matrix column by column"
+    );
     let first = given.iter().position(Option::is_some).unwrap_or(0);
     let mut axes = [given[first].unwrap_or(DVec3::X); 3];
     let crossed = given[(first + 2) % 3].and_then(|third| third.cross(axes[first]).try_normalize());
     axes[(first + 1) % 3] = given[(first + 1) % 3].or(crossed).unwrap_or_else(|| axes[first].any_orthonormal_vector());
     axes[(first + 2) % 3] = axes[first].cross(axes[(first + 1) % 3]);
-    Transform {
+    Ok(Transform {
         translation: matrix.w_axis.truncate().as_vec3().into(),
         rotation: DQuat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2])).to_array().map(|x| x as f32),
         scale: scale.as_vec3().into(),
-    }
+    })
 }
 
 impl File<'_> {
@@ -123,12 +147,12 @@ impl File<'_> {
     pub fn skeleton(&self) -> Result<Skeleton> {
         let nodes = &self.document.nodes;
         ensure!(!nodes.is_empty(), Format, "the file has no nodes");
-        let joint = |node: &schema::Node| Joint {
-            name: node.name.clone().unwrap_or_default(),
-            parent: None,
-            rest: rest_transform(node),
-        };
-        let mut joints: Vec<Joint> = nodes.iter().map(joint).collect();
+        let mut joints = Vec::new();
+        for (index, node) in nodes.iter().enumerate() {
+            let name = node.name.clone().unwrap_or_default();
+            let rest = rest_transform(node).map_err(|error| error.at(format_args!("node {index} ({name:?})")))?;
+            joints.push(Joint { name, parent: None, rest });
+        }
         for (index, node) in nodes.iter().enumerate() {
             for &child in &node.children {
                 item("child", nodes, child).map_err(|error| error.at(format_args!("node {index}")))?;
@@ -190,7 +214,12 @@ impl File<'_> {
             // Each clip stores a whole still pose.
             let built = self.spend(skeleton.joint_count()).and_then(|()| self.tracks(animation, &joints));
             let built = built.and_then(|(tracks, end)| Clip::within(name, skeleton, &tracks, end, &mut budget));
-            built.map_err(|error| error.at(format_args!("animation {index} ({name:?})")))
+            let mut clip = built.map_err(|error| error.at(format_args!("animation {index} ({name:?})")))?;
+            if animations.len() == 1 || name.contains("mixamo.com") {
+                let file = &self.path[files::folder(self.path).len()..];
+                clip.file_stem = Some(file.rsplit_once('.').map_or(file, |(stem, _)| stem).into());
+            }
+            Ok(clip)
         };
         animations.iter().enumerate().map(clip).collect()
     }

@@ -1,8 +1,9 @@
 //! The parts of a glTF document that skeletons and clips need.
 //!
 //! A full glTF library refuses a file for a fault or an unknown extension anywhere in it. What is not declared here is
-//! never looked at, so materials, images and geometry cannot stop a load.
+//! never looked at, and geometry counts only if it is sound, so none of materials, images and geometry can stop a load.
 
+use super::tolerant::{if_sound, optional_whole, whole, wholes};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -21,6 +22,8 @@ pub(super) struct Document {
     pub buffer_views: Vec<View>,
     #[serde(default)]
     pub buffers: Vec<Buffer>,
+    #[serde(default, deserialize_with = "if_sound")]
+    pub meshes: Option<Vec<Mesh>>,
 }
 
 #[derive(Deserialize)]
@@ -31,20 +34,24 @@ pub(super) struct Asset {
 #[derive(Deserialize)]
 pub(super) struct Node {
     pub name: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "wholes")]
     pub children: Vec<usize>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f32; 3]>,
     pub rotation: Option<[f32; 4]>,
     pub scale: Option<[f32; 3]>,
+    #[serde(default, deserialize_with = "optional_whole")]
     pub mesh: Option<usize>,
+    #[serde(default, deserialize_with = "optional_whole")]
     pub skin: Option<usize>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Skin {
+    #[serde(deserialize_with = "wholes")]
     pub joints: Vec<usize>,
+    #[serde(default, deserialize_with = "optional_whole")]
     pub inverse_bind_matrices: Option<usize>,
 }
 
@@ -59,19 +66,23 @@ pub(super) struct Animation {
 
 #[derive(Deserialize)]
 pub(super) struct Channel {
+    #[serde(deserialize_with = "whole")]
     pub sampler: usize,
     pub target: Target,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Target {
+    #[serde(default, deserialize_with = "optional_whole")]
     pub node: Option<usize>,
     pub path: String,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Sampler {
+    #[serde(deserialize_with = "whole")]
     pub input: usize,
+    #[serde(deserialize_with = "whole")]
     pub output: usize,
     pub interpolation: Option<String>,
 }
@@ -79,20 +90,29 @@ pub(super) struct Sampler {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
+    #[serde(default, deserialize_with = "optional_whole")]
     pub buffer_view: Option<usize>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: usize,
-    pub component_type: u32,
+    #[serde(deserialize_with = "whole")]
+    pub component_type: usize,
     #[serde(default)]
     pub normalized: bool,
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     #[serde(rename = "type")]
     pub shape: String,
     pub sparse: Option<Sparse>,
+    /// The bounds of three-component elements.
+    #[serde(default, deserialize_with = "if_sound")]
+    pub min: Option<[f64; 3]>,
+    #[serde(default, deserialize_with = "if_sound")]
+    pub max: Option<[f64; 3]>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Sparse {
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     pub indices: SparsePart,
     pub values: SparsePart,
@@ -101,20 +121,24 @@ pub(super) struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SparsePart {
+    #[serde(deserialize_with = "whole")]
     pub buffer_view: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: usize,
-    #[serde(default)]
-    pub component_type: u32,
+    #[serde(default, deserialize_with = "whole")]
+    pub component_type: usize,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct View {
+    #[serde(deserialize_with = "whole")]
     pub buffer: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: usize,
+    #[serde(deserialize_with = "whole")]
     pub byte_length: usize,
+    #[serde(default, deserialize_with = "optional_whole")]
     pub byte_stride: Option<usize>,
     #[serde(default)]
     pub extensions: ViewExtensions,
@@ -129,11 +153,15 @@ pub(super) struct ViewExtensions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Meshopt {
+    #[serde(deserialize_with = "whole")]
     pub buffer: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub byte_offset: usize,
+    #[serde(deserialize_with = "whole")]
     pub byte_length: usize,
+    #[serde(deserialize_with = "whole")]
     pub byte_stride: usize,
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     pub mode: String,
     pub filter: Option<String>,
@@ -142,4 +170,20 @@ pub(super) struct Meshopt {
 #[derive(Deserialize)]
 pub(super) struct Buffer {
     pub uri: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Mesh {
+    pub primitives: Vec<Primitive>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Primitive {
+    pub attributes: Attributes,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Attributes {
+    #[serde(rename = "POSITION", default, deserialize_with = "optional_whole")]
+    pub position: Option<usize>,
 }

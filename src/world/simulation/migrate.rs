@@ -124,6 +124,11 @@ impl<'a> Migration<'a> {
         let same = |before: &Option<String>, now: &Option<String>| {
             before == now && now.as_ref().is_none_or(|key| fingerprint.get(key) == new.fingerprint.get(key))
         };
+        // From release to release, a built-in machine keeps its states and parameters, so its agents can play on.
+        let same_builtin = |before: &Option<String>, now: &Option<String>| {
+            let is_builtin = |key| old.builtins.keys.contains(key) && new.builtins.keys.contains(key);
+            before == now && now.as_ref().is_some_and(is_builtin)
+        };
         // What a tree remembers has the types of the world's variables that it reads.
         let retyped = old.world_variables.iter().flatten().any(|(name, value_type)| {
             new.variables.get(name).is_some_and(|variable| variable.value_type != *value_type)
@@ -136,10 +141,11 @@ impl<'a> Migration<'a> {
                 Some(tree) => old.variables.get(tree).map(|layout| now.matches(layout)),
                 None => Some(Vec::new()),
             };
+            let machine = &new.species[unit].machine_key;
             Ok(Successor {
                 unit,
                 keeps_tree: same(&before.tree, &new.species[unit].tree_key) && !retyped,
-                keeps_machine: same(&before.machine, &new.species[unit].machine_key),
+                keeps_machine: same(&before.machine, machine) || same_builtin(&before.machine, machine),
                 variables,
             })
         };
