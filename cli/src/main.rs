@@ -9,6 +9,7 @@ mod output;
 mod path;
 mod picture;
 mod replay;
+mod report;
 mod run;
 mod source;
 mod starter;
@@ -46,7 +47,7 @@ enum Command {
     Path(path::Options),
     /// Play a recording and verify it
     Replay(replay::Options),
-    /// Name the first agent and field that differ between two saves or snapshots
+    /// Name the first thing that differs between two saves or snapshots, the game's own state included
     Diff(replay::DiffOptions),
 }
 
@@ -96,6 +97,20 @@ impl Processor {
         // This program draws nothing between ticks.
         options.interpolate = false;
         options
+    }
+}
+
+/// How much memory a world may take.
+#[derive(Args, Default)]
+struct Memory {
+    /// Refuse a spawn, a load or a map that would take the world past this, such as 500MB or 2GiB [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    memory_limit: Option<u64>,
+}
+
+impl Memory {
+    fn limit(&self) -> usize {
+        self.memory_limit.map_or(throng::limits::WORLD_BYTES, |bytes| bytes.try_into().unwrap_or(usize::MAX))
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Options {
     content: Option<String>,
     #[command(flatten)]
     processor: crate::Processor,
+    #[command(flatten)]
+    memory: crate::Memory,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -35,7 +37,9 @@ pub struct DiffOptions {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let (file, content) =
         (&options.file, options.content.as_ref().map(|path| Changes::default().load(path)).transpose()?);
-    let opened = Replay::open(source::read_stored(file)?, content.as_ref(), &options.processor.world_options());
+    let mut world_options = options.processor.world_options();
+    world_options.memory_limit = options.memory.limit();
+    let opened = Replay::open(source::read_stored(file)?, content.as_ref(), &world_options);
     let (mut replay, mut world) = opened.with_context(|| file.clone())?;
     let same_rules = replay.rules_revision() == RULES_REVISION;
     if !same_rules {
@@ -58,7 +62,11 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     let checksum = output::checksum(world.checksum());
     let report = json!({ "ticks": ticks, "checksum": checksum, "verified": diverged.is_none(), "diverged_at": diverged, "cut_off": cut_off, "rules_revision": replay.rules_revision() });
-    let verdict = diverged.map_or("all verified".into(), |tick| format!("diverged at tick {tick}"));
+    let verdict = match diverged {
+        None => "all verified".into(),
+        Some(tick) if same_rules => format!("diverged at tick {tick}"),
+        Some(tick) => format!("diverged at tick {tick}, as a recording under other rules may"),
+    };
     output::print(if options.json {
         report.to_string()
     } else {

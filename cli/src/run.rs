@@ -3,15 +3,15 @@
 use crate::destination::{Destination, Destinations};
 use crate::output;
 use crate::picture::Story;
+use crate::report::{Measures, Report, head_count};
 use crate::source::{self, Changes, Inputs};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
-use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::ExitCode;
-use std::time::Duration;
-use throng::{Command, EntityId, EventKind, Replay, Stage, VectorWidth, World};
+use throng::{Change, Command, EntityId, ErrorKind, EventKind, Replay, World, WorldOptions};
+
+const MIGRATE_HINT: &str = "; to load it all the same, add --migrate";
 
 #[derive(clap::Args, Default)]
 pub struct Options {
@@ -40,6 +40,14 @@ pub struct Options {
     /// Go on from a save. It brings its own content, unless a scenario is given
     #[arg(long, value_name = "FILE")]
     load: Option<String>,
+    /// Load the save into a scenario that has changed since, and report what was restarted, dropped or moved
+    #[arg(long, requires_all = ["load", "scenario"])]
+    migrate: bool,
+    /// Roll back each tick and run it again, and stop at the first that comes out differently
+    #[arg(long)]
+    sync_test: bool,
+    #[command(flatten)]
+    memory: crate::Memory,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -51,20 +59,37 @@ impl Options {
         Self { picture: Some("battle.png".into()), ..Self::default() }
     }
 
-    fn world(&self, inputs: &Inputs) -> Result<World> {
+    fn world_options(&self) -> WorldOptions {
         let mut options = self.processor.world_options();
         options.seed = self.seed;
+        options.memory_limit = self.memory.limit();
+        options.sync_test = self.sync_test;
+        options
+    }
+
+    fn start(&self, inputs: &Inputs) -> Result<Start> {
+        let mut options = self.world_options();
         let content = || self.changes.load_from(inputs, self.scenario.as_deref().unwrap_or("battle"));
-        let Some(path) = &self.load else { return Ok(World::new(&content()?, &options)?) };
-        let given = (self.scenario.is_some() || self.changes.any()).then(content).transpose()?;
-        let (_, world) =
-            Replay::open(source::read_stored(path)?, given.as_ref(), &options).with_context(|| path.clone())?;
-        ensure!(
-            self.seed.is_none_or(|seed| seed == world.seed()),
-            "{path} was played with seed {}; leave out --seed",
-            world.seed()
-        );
-        Ok(world)
+        let Some(path) = &self.load else {
+            return Ok(Start { world: World::new(&content()?, &options)?, migration: None });
+        };
+        let start = if self.migrate {
+            // The save brings the agents.
+            options.scenario = false;
+            let mut world = World::new(&content()?, &options)?;
+            let changes = world.load_migrating(&source::read_stored(path)?).with_context(|| path.clone())?;
+            Start { world, migration: Some(changes) }
+        } else {
+            let given = (self.scenario.is_some() || self.changes.any()).then(content).transpose()?;
+            let (_, world) = Replay::open(source::read_stored(path)?, given.as_ref(), &options).map_err(|error| {
+                let hint = if error.kind() == ErrorKind::Mismatch && given.is_some() { MIGRATE_HINT } else { "" };
+                anyhow!("{path}: {error}{hint}")
+            })?;
+            Start { world, migration: None }
+        };
+        let seed = start.world.seed();
+        ensure!(self.seed.is_none_or(|given| given == seed), "{path} was played with seed {seed}; leave out --seed");
+        Ok(start)
     }
 
     fn outputs(&self, inputs: &Inputs) -> Result<Outputs> {
@@ -78,6 +103,12 @@ impl Options {
         let picture = destinations.add_optional("--picture", &self.picture)?;
         Ok(Outputs { picture, record, save })
     }
+}
+
+struct Start {
+    world: World,
+    /// What `--migrate` changed.
+    migration: Option<Vec<Change>>,
 }
 
 struct Outputs {
@@ -114,22 +145,9 @@ impl StandIn {
     }
 }
 
-#[derive(Default)]
-struct Measures {
-    ticks: Vec<Duration>,
-    stages: [Duration; Stage::ALL.len()],
-}
-
-impl Measures {
-    fn note(&mut self, world: &World) {
-        self.ticks.push(Stage::ALL.iter().map(|&stage| world.stage_time(stage)).sum());
-        self.stages.iter_mut().zip(Stage::ALL).for_each(|(total, &stage)| *total += world.stage_time(stage));
-    }
-}
-
 pub fn run(options: &Options) -> Result<ExitCode> {
     let inputs = Inputs::default();
-    let mut world = options.world(&inputs)?;
+    let Start { mut world, migration } = options.start(&inputs)?;
     let name = options.scenario.as_ref().or(options.load.as_ref()).map_or("battle", String::as_str);
     let (agents, last_tick) =
         world.content().scenario_size().with_context(|| format!("{name} has no [scenario] to play"))?;
@@ -153,12 +171,16 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     host.adopt(&world, world.agents());
     while options.ticks.map_or_else(
         || !world.scenario_status().is_ok_and(|status| status.over),
-        |ticks| (measures.ticks.len() as u64) < ticks,
+        |ticks| (measures.ticks() as u64) < ticks,
     ) {
         host.step(&mut world)?;
         measures.note(&world);
         if options.record.is_some() {
             append(world.take_recording()?)?;
+        }
+        if let Some(desync) = world.events().find(|event| event.kind == EventKind::Desync) {
+            bar.finish_and_clear();
+            bail!("the sync test failed: tick {} was run twice, and {}", world.tick() - 1, desync.name);
         }
         if picture.is_some() {
             story.watch(&world);
@@ -183,67 +205,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if let Some(file) = picture {
         file.write(&story.png(&world)?)?;
     }
-    let report = report(&world, agents, measures, options)?;
-    output::print(if options.json { report.to_string() } else { describe(&report, &world, options)? })
-}
-
-fn head_count(world: &World) -> String {
-    let teams = world.content().teams().zip(world.living());
-    teams.map(|((name, _), count)| format!("{} {count}", output::plain(name))).collect::<Vec<_>>().join(", ")
-}
-
-fn report(world: &World, agents: usize, mut measures: Measures, options: &Options) -> Result<Value> {
-    measures.ticks.sort_unstable();
-    let count = measures.ticks.len();
-    let quantile = |share: usize| {
-        measures.ticks.get((count * share).div_ceil(100).saturating_sub(1)).map_or(0.0, |time| time.as_secs_f64() * 1e3)
+    let written = [("picture", &options.picture), ("replay", &options.record), ("save", &options.save)];
+    let report = Report {
+        world: &world,
+        agents,
+        measures,
+        vector_width: options.processor.simd.into(),
+        migration,
+        sync_tested: options.sync_test,
+        written: written.into_iter().filter_map(|(what, path)| Some((what, path.as_deref()?))).collect(),
     };
-    let stages = Stage::ALL
-        .iter()
-        .zip(measures.stages)
-        .map(|(stage, total)| (stage.name(), total.as_secs_f64() * 1e3 / count.max(1) as f64));
-    let teams = || world.content().teams().map(|team| team.0);
-    Ok(json!({
-        "agents": agents,
-        "alive": world.living().iter().sum::<usize>(),
-        "teams": Value::from_iter(teams().zip(world.living())),
-        "winner": world.scenario_status()?.winner.and_then(|team| teams().nth(team)),
-        "ticks": count,
-        "world_tick": world.tick(),
-        "warnings": Value::from_iter(world.content().warnings()),
-        "seed": world.seed(),
-        "threads": world.threads(),
-        "simd": VectorWidth::from(options.processor.simd).instruction_set(),
-        "tick_ms": { "median": quantile(50), "p99": quantile(99), "max": quantile(100) },
-        "stage_ms": Value::from_iter(stages),
-        "memory_bytes": world.memory(),
-        "checksum": output::checksum(world.checksum()),
-        "checksums": Value::from_iter(world.checksums().parts().map(|(name, sum)| (name, output::checksum(sum)))),
-    }))
-}
-
-fn describe(report: &Value, world: &World, options: &Options) -> Result<String> {
-    let (number, word) =
-        (|value: &Value| value.as_f64().unwrap_or(0.0), |value: &Value| output::plain(value.as_str().unwrap_or("")));
-    let seconds = world.tick() as f64 / f64::from(world.content().tick_rate());
-    let result =
-        if report["winner"].is_null() { "no winner".into() } else { format!("{} won", word(&report["winner"])) };
-    let mut text = format!("result    {result} after {seconds:.1} s ({} ticks)\n", world.tick());
-    writeln!(text, "alive     {} of {}: {}", report["alive"], report["agents"], head_count(world))?;
-    let [median, p99, max] = ["median", "p99", "max"].map(|key| number(&report["tick_ms"][key]));
-    writeln!(
-        text,
-        "tick      median {median:.3} ms, p99 {p99:.3} ms, max {max:.3} ms (threads: {}, {})",
-        report["threads"],
-        word(&report["simd"])
-    )?;
-    for stage in Stage::ALL {
-        writeln!(text, "            {:<10} {:.3} ms", stage.name(), number(&report["stage_ms"][stage.name()]))?;
-    }
-    let (bytes, agents) = (number(&report["memory_bytes"]), number(&report["agents"]).max(1.0));
-    writeln!(text, "memory    {:.1} MB, {:.0} bytes an agent", bytes / 1e6, bytes / agents)?;
-    for (what, path) in [("picture", &options.picture), ("replay", &options.record), ("save", &options.save)] {
-        path.as_ref().map(|path| writeln!(text, "{what:<9} {}", output::plain(path))).transpose()?;
-    }
-    Ok(text + "checksum  " + &word(&report["checksum"]))
+    output::print(if options.json { report.json()?.to_string() } else { report.text()? })
 }

@@ -3,6 +3,7 @@
 mod characters;
 mod files;
 mod meshes;
+mod saves;
 
 use serde_json::Value as Json;
 use std::process::{Command, Output};
