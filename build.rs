@@ -9,10 +9,11 @@ fn main() {
     if var_os("THRONG_TEST_ASSETS").is_some_and(|path| !path.is_empty()) {
         println!("cargo::rustc-cfg=test_assets");
     }
-    // A package has a file of this name. Cargo's own output does not, so a plain build keeps the plain name.
+    // Only when asked: Cargo's own output has no file of this name, and it passes these arguments on to any shared
+    // library that depends on this crate.
     match (var("CARGO_CFG_TARGET_OS").as_deref(), var("THRONG_SONAME")) {
         (Ok("linux"), Ok(name)) => println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{name}"),
-        (Ok("macos"), _) => println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libthrong.dylib"),
+        (Ok("macos"), Ok(name)) => println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/{name}"),
         _ => {}
     }
 }

@@ -4,7 +4,9 @@ use std::env::var;
 
 fn main() {
     println!("cargo::rerun-if-env-changed=THRONG_LIBRARY_DIR");
-    var("THRONG_LIBRARY_DIR").into_iter().for_each(|folder| println!("cargo::rustc-link-search={folder}"));
+    if let Ok(folder) = var("THRONG_LIBRARY_DIR") {
+        println!("cargo::rustc-link-search={folder}");
+    }
     let system = var("CARGO_CFG_TARGET_OS").unwrap_or_default();
     println!("cargo::rustc-link-lib=dylib={}", if system == "windows" { "throng.dll" } else { "throng" });
     match system.as_str() {
