@@ -1,7 +1,7 @@
 //! A hierarchy of joints. They keep the numbers that their source gave them, whatever order that is.
 
 use super::Pose;
-use crate::error::{bail, ensure, find};
+use crate::error::{bail, ensure, unknown};
 use crate::name::Name;
 use crate::{Result, limits, math};
 use bytemuck::{Pod, Zeroable};
@@ -163,9 +163,11 @@ impl Skeleton {
         &self.bindings
     }
 
-    /// The first joint with this name.
+    /// The first joint with this name, or else with it in another case, which some engines do not keep.
     pub fn find(&self, name: &str) -> Result<usize> {
-        find("joint", name, &self.names)
+        let exact = self.names.iter().position(|own| own.as_str() == name);
+        let in_any_case = || self.names.iter().position(|own| own.as_str().eq_ignore_ascii_case(name));
+        exact.or_else(in_any_case).ok_or_else(|| unknown("joint", name, &self.names))
     }
 
     /// `joint`, then its parent, and so on to the root.

@@ -1,11 +1,13 @@
 // Runs the engine-free half of the Unreal plugin against the real library. Its argument is that library's path.
 #include <dlfcn.h>
 
-#include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongDriver.h"
+#include <numeric>
+
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongInstances.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongLibraryCheck.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongRig.h"
-#include "../c/check.h"
+#include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongSkinning.h"
+#include "support.h"
 
 using namespace throng::unreal;
 
@@ -37,20 +39,6 @@ Vector Rotate(const Quat& Q, const Vector& V) {
 
 bool Near(const Vector& A, const Vector& B) { return std::hypot(A.X - B.X, A.Y - B.Y, A.Z - B.Z) < 0.01; }
 
-void Start(Driver& Own, const char* Path, size_t Agents) {
-    auto Load = throng::defaults(throng_load_options_defaults);
-    Load.agents = Agents;
-    throng::Content Content;
-    OK(throng_content_load(Path, &Load, Content.out()));
-    OK(Own.Start(Content, throng::defaults(throng_world_options_defaults)).code);
-}
-
-std::vector<throng_entity> AgentsOf(Driver& Own) {
-    std::vector<throng_entity> All;
-    OK(Own.Get().select({}, throng::defaults(throng_filter_defaults), All).code);
-    return All;
-}
-
 void TurningAndThenConvertingIsConvertingAndThenTurning() {
     CHECK(Near(ToUnreal<Vector>({1, 2, 3}), {300, -100, 200}));
     const throng_transform Pose{{1, 2, 3}, {0.1F, 0.7F, -0.5F, 0.5F}, {2, 3, 4}};
@@ -62,6 +50,25 @@ void TurningAndThenConvertingIsConvertingAndThenTurning() {
     CHECK(std::equal(Back.rotation, Back.rotation + 4, Pose.rotation) && Back.scale.x == 2 && Back.translation.z == 3);
     NEAR(YawToUnreal(YawToThrong(30)), 30);
     CHECK(Near(ToUnreal<Vector>({std::sin(YawToThrong(90)), 0, std::cos(YawToThrong(90))}), {0, 100, 0}));
+}
+
+void APlaneKeepsItsSide() {
+    struct Plane {
+        double X, Y, Z, W;
+    };
+    // Beyond 2 m along Unreal's +Y.
+    const throng_plane Own = PlaneToThrong(Plane{0, 1, 0, 200});
+    const throng_vec3 Point = ToThrong(Vector{50, 300, 70});
+    NEAR(Own.normal.x * Point.x + Own.normal.y * Point.y + Own.normal.z * Point.z + Own.offset, 1);
+}
+
+void APausedDriverRunsOnlyTheTicksThatItIsToldTo() {
+    Driver Own;
+    Start(Own, "builtin:clash.toml", 20);
+    Own.bPaused = true;
+    CHECK(Own.Advance(1) == 0 && Own.Step() && Own.Get().info().value.tick == 1);
+    Own.bPaused = false;
+    CHECK(Own.Advance(0) == 1);
 }
 
 void TwoWorldsAtDifferentFrameRatesPlayTheSameBattle() {
@@ -87,9 +94,7 @@ void EveryBoundTaskEndsOnceAndIsReboundAfterALoad() {
     Own.Step();
     const auto All = AgentsOf(Own);
     std::string Story;
-    const auto Note = [&](const throng_event& Event) {
-        Story += "SFITUE"[Event.kind - THRONG_EVENT_TASK_START] + std::to_string(Event.id);
-    };
+    const auto Note = [&](const throng_event& Event) { Story += LetterOf(Event) + std::to_string(Event.id); };
     auto Options = throng::defaults(throng_task_options_defaults);
     Options.template_key = "hunt";
     CHECK(Own.Bind(Own.Get().chase({All.data(), 2}, All[19], &Options).value, Note) && !Own.Bind(3, Note) &&
@@ -112,30 +117,137 @@ void EveryBoundTaskEndsOnceAndIsReboundAfterALoad() {
     CHECK(Own.Advance(1) == 1 && Story == "S3I3E3S4E4E3");
 }
 
-void InstancesStandWhereTheirAgentsDo() {
+// The champions of a small clash, with their clips baked.
+struct Champions {
     Driver Own;
-    Start(Own, "builtin:clash.toml", 50);
-    Own.Advance(1);
     throng::Content Content;
+    throng::Bake Bake;
+    uint32_t Units[1] = {};
+    Instances<Transform> Packed;
+
+    Champions() {
+        Start(Own, "builtin:clash.toml", 50);
+        Own.Advance(1);
+        throng::Machine Machine;
+        OK(throng_world_content(Own.Get(), Content.out()));
+        OK(throng_content_find_unit(Content, "champion", Units));
+        OK(throng_content_unit_machine(Content, Units[0], Machine.out()));
+        OK(throng_bake_create(Machine, 30, Bake.out()));
+    }
+
+    // Those of the second team.
+    void Pack() { OK(Packed.Pack(Own.Get(), Units, 2, Bake, 1).code); }
+    const float* Data(size_t Instance) const { return &Packed.CustomData[CustomSlot::Count * Instance]; }
+
+    throng_agent Agent(throng_entity Id) {
+        throng_agent Found{};
+        OK(throng_world_read_agents(Own.Get(), &Id, 1, INFO(Found)));
+        return Found;
+    }
+};
+
+void InstancesStandWhereTheirAgentsDo() {
+    Champions Scene;
+    Scene.Packed.TeamColours = {0x112233, 0xFEDCBA};
+    Scene.Pack();
+    const auto All = AgentsOf(Scene.Own, 2);
+    CHECK(Scene.Packed.Transforms.size() == 25);
+    for (size_t At = 0; At < 25; ++At) {
+        const throng_agent Agent = Scene.Agent(All[At]);
+        const Transform& Placed = Scene.Packed.Transforms[At];
+        const float* Data = Scene.Data(At);
+        CHECK(Near(Placed.Place, ToUnreal<Vector>(Agent.position)));
+        CHECK(Near(Rotate(Placed.Turn, {100, 0, 0}), ToUnreal<Vector>({std::sin(Agent.yaw), 0, std::cos(Agent.yaw)})));
+        CHECK(Data[8] == 1 && static_cast<uint32_t>(Data[21]) == 0xFEDCBA);
+        NEAR(Data[4] + Data[5] + Data[6] + Data[7], 1);
+    }
+}
+
+void AnInstanceKnowsItsFrameBeforeEvenWhenItsPlaceInTheListChanges() {
+    Champions Scene;
+    Scene.Pack();
+    const auto Before = AgentsOf(Scene.Own, 2);
+    const Vector Stood = Scene.Packed.Transforms[24].Place;
+    const float Frame = Scene.Data(24)[0];
+    const throng_vec3 Far{40, 0, 40};
+    OK(Scene.Own.Get().remove({Before.data(), 1}).code);
+    OK(Scene.Own.Get().set_positions({&Before[24], 1}, {&Far, 1}, {}).code);
+    Scene.Own.Step();
+    Scene.Pack();
+
+    const auto After = AgentsOf(Scene.Own, 2);
+    const size_t At = std::find(After.begin(), After.end(), Before[24]) - After.begin();
+    const Vector Stands = Scene.Packed.Transforms[At].Place;
+    const float* Data = Scene.Data(At);
+    CHECK(At < 24 && Data[10] == Frame && !Near(Stands, Stood));
+    CHECK(Near({Stands.X + Data[18], Stands.Y + Data[19], Stands.Z + Data[20]}, Stood));
+}
+
+void TheNearestAgentsAreSetApartAndPosed() {
+    Champions Scene;
+    const throng_entity Closest = AgentsOf(Scene.Own, 2)[7];
+    Scene.Packed.Viewer = Scene.Agent(Closest).position;
+    Scene.Packed.MostNear = 3;
+    Scene.Packed.NearDistance = 0.1F;
+    Scene.Pack();
+    CHECK(Scene.Packed.Near == std::vector{Closest} && Scene.Packed.Transforms.size() == 24);
+    Scene.Packed.NearDistance = 100;
+    Scene.Pack();
+    const auto& Apart = Scene.Packed.Near;
+    CHECK(Apart.size() == 3 && std::count(Apart.begin(), Apart.end(), Closest) == 1);
+    CHECK(Scene.Packed.Transforms.size() == 22);
+
+    throng::Character Body;
+    throng::Plan Locals;
+    throng_character_info Info{};
+    std::vector<Transform> Bones;
+    OK(throng_content_character(Scene.Content, "figure", Body.out()));
+    OK(throng_character_get_info(Body, INFO(Info)));
+    OK(throng_plan_create(Body, THRONG_POSE_LOCAL, nullptr, 0, Locals.out()));
+    OK(Scene.Packed.PoseNear(Scene.Own.Get(), Locals, Info.joints, 1, Bones).code);
+    CHECK(Bones.size() == 3 * size_t{Info.joints});
+}
+
+void FourSetsHoldTheHeaviestFourInfluences() {
+    const auto Sets = PackInfluences({{9, 20}, {1, 5}, {3, 160}, {7, 60}, {5, 80}});
+    CHECK(Sets[0][0] == 3 && Sets[0][1] == 5 && Sets[1][0] == 7);
+    // The fourth has a quarter of what the first two leave.
+    CHECK(Sets[1][1] == 9 + 0.25F / 4 && Sets[2][0] == 0.5F && Sets[2][1] == 0.25F);
+    CHECK(PackInfluences({})[2][0] == 1);
+}
+
+// A model looks along +Y. Its hand is at its side, 40 cm along +X, and its one clip holds that 150 cm further forward.
+void TheShaderTurnsAModelToLookAlongXAndItsBoundsHoldIt() {
+    Figure<Transform> Model;
+    const Transform Side{{0, 0, 0, 1}, {40, 0, 100}};
+    const Transform Forward{{0, 0, 0, 1}, {40, 150, 100}};
+    OK(Model.SetBones({{"Root", -1, {}}, {"Hand", 0, Side}}, Facing::AlongY).code);
+    OK(Model.AddClip("reach", 1, [&](int Bone, double) { return Bone == 0 ? Transform{} : Forward; }).code);
+    const std::string Text = "states = [{ name = 'a', clip = 'reach' }]";
     throng::Machine Machine;
     throng::Bake Bake;
-    uint32_t Units[1];
-    OK(throng_world_content(Own.Get(), Content.out()));
-    OK(throng_content_find_unit(Content, "champion", Units));
-    OK(throng_content_unit_machine(Content, Units[0], Machine.out()));
+    throng_bake_info Info{};
+    OK(throng_machine_create(Model.Body, "model.toml", Text.data(), Text.size(), Machine.out()));
     OK(throng_bake_create(Machine, 30, Bake.out()));
-    Instances<Transform> Packed;
-    OK(Packed.Pack(Own.Get(), Units, 2, Bake, 1).code);
-    CHECK(Packed.Transforms.size() == 25 && Packed.CustomData.size() == 250);
-    const auto All = AgentsOf(Own);
-    for (size_t At = 0; At < 25; ++At) {
-        throng_agent Agent{};
-        OK(throng_world_read_agents(Own.Get(), &All[At], 1, INFO(Agent)));
-        const float* Data = &Packed.CustomData[10 * At];
-        CHECK(Near(Packed.Transforms[At].Place, ToUnreal<Vector>(Agent.position)) && Data[8] == 1);
-        CHECK(Near(Rotate(Packed.Transforms[At].Turn, {100, 0, 0}),
-                   ToUnreal<Vector>({std::sin(Agent.yaw), 0, std::cos(Agent.yaw)})));
-        NEAR(Data[4] + Data[5] + Data[6] + Data[7], 1);
+    OK(throng_bake_get_info(Bake, INFO(Info)));
+
+    // ThrongSkin, for a vertex at the hand.
+    const float Source[] = {0.4F, 1, 0, 1};
+    const auto Row = [&](size_t At) { return std::inner_product(Source, Source + 4, Info.texels + 12 + 4 * At, 0.0F); };
+    const auto Skinned = ToUnreal<Vector>({Row(0), Row(1), Row(2)});
+    CHECK(Near(Skinned, {150, -40, 100}));
+    CHECK(Reach(Info, std::hypot(40, 100)) >= std::hypot(Skinned.X, Skinned.Y, Skinned.Z));
+}
+
+void AJointIsFoundWhateverCaseTheEngineGaveItsName() {
+    for (const char* Given : {"Hand_R", "hand_r", "HAND_R"}) {
+        Figure<Transform> Model;
+        OK(Model.SetBones({{"root", -1, {}}, {Given, 0, {}}}).code);
+        uint32_t Index = 0;
+        throng_joint Joint{};
+        OK(throng_character_find_joint(Model.Body, "Hand_R", &Index));
+        OK(throng_character_joint(Model.Body, Index, INFO(Joint)));
+        CHECK(Index == 1 && std::string(Joint.name) == "hand_r");
     }
 }
 
@@ -177,7 +289,14 @@ int main(int, char** Arguments) {
     TurningAndThenConvertingIsConvertingAndThenTurning();
     TwoWorldsAtDifferentFrameRatesPlayTheSameBattle();
     EveryBoundTaskEndsOnceAndIsReboundAfterALoad();
+    APlaneKeepsItsSide();
+    APausedDriverRunsOnlyTheTicksThatItIsToldTo();
     InstancesStandWhereTheirAgentsDo();
+    AnInstanceKnowsItsFrameBeforeEvenWhenItsPlaceInTheListChanges();
+    TheNearestAgentsAreSetApartAndPosed();
+    FourSetsHoldTheHeaviestFourInfluences();
+    TheShaderTurnsAModelToLookAlongXAndItsBoundsHoldIt();
+    AJointIsFoundWhateverCaseTheEngineGaveItsName();
     ARigPlaysTheEnginesClipsBack();
     AMissingOrWrongLibraryIsExplained(Arguments[1]);
 }

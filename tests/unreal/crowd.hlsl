@@ -1,10 +1,16 @@
-// Calls the plugin's shader as a material would, so that a compiler checks it.
+// Calls the plugin's shader as the Custom nodes of its material do, so that a compiler checks it.
 #include "../../unreal-sample/Plugins/Throng/Shaders/ThrongCrowd.ush"
 
 Texture2D Clips;
-
-float4 main(float3 Position : POSITION, float4 Frames : TEXCOORD0, float4 Shares : TEXCOORD1, float4 Indices : TEXCOORD2,
-            float4 Weights : COLOR) : SV_Position
+cbuffer Inputs
 {
-    return float4(ThrongSkin(Clips, 16, 1, Frames, Shares, Indices, Weights, float4(Position, 1)), 1);
+    float Bindings, FramesPerRow, TeamTint;
+    float D0, D1, D2, D3, D4, D5, D6, D7, D8, D9, D10, D11, D12, D13, D14, D15, D16, D17, D18, D19, D20, D21;
+};
+
+float4 main(float3 Position : POSITION, float3 Normal : NORMAL, float2 UV1 : TEXCOORD1, float2 UV2 : TEXCOORD2,
+            float2 UV3 : TEXCOORD3) : SV_Position
+{
+    float3 Offsets = THRONG_NODE_OFFSET + THRONG_NODE_OFFSET_BEFORE + THRONG_NODE_WAY_BACK;
+    return float4(Offsets + THRONG_NODE_NORMAL + THRONG_NODE_TINT, 1);
 }

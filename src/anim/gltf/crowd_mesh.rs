@@ -30,7 +30,8 @@ const MOST_VERTICES: usize = 1 << 24;
 /// Converts a `.glb` or `.gltf` character for an engine whose instanced meshes have no bones, and returns a `.glb`.
 ///
 /// Each vertex has its four bindings in `TEXCOORD_1` and `TEXCOORD_2`, and their weights in `TEXCOORD_3` and
-/// `TEXCOORD_4`. Mesh nodes whose names are in `hidden` are left out. Materials stay as they are.
+/// `TEXCOORD_4`. Round the fourth binding: its fraction lets a shader do without `TEXCOORD_4`.
+/// Mesh nodes whose names are in `hidden` are left out. Materials stay as they are.
 pub fn crowd_mesh(files: &dyn Files, path: &str, options: GltfOptions, hidden: &[String]) -> Result<Vec<u8>> {
     super::read(files, path, options, |file| {
         let skeleton = file.skeleton()?;
@@ -70,6 +71,19 @@ fn index(value: &Json) -> Result<usize> {
 
 fn list(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Lets a shader do without UV set 4, which an importer may drop. The weights are made to sum to 1, so the last two share
+/// what the first two leave, and a quarter of the fourth's share is added to its binding, where rounding ignores it.
+fn fit_in_four_sets(bindings: &mut [f32; 4], weights: &mut [f32; 4]) {
+    let total: f32 = weights.iter().sum();
+    if total > 0.0 {
+        *weights = weights.map(|weight| weight / total);
+    }
+    let rest = weights[2] + weights[3];
+    if rest > 0.0 {
+        bindings[3] += weights[3] / rest / 4.0;
+    }
 }
 
 /// The bindings that a mesh follows.
@@ -132,7 +146,10 @@ impl Converter<'_> {
                 attributes.insert(name.clone(), json!(copied.map_err(|error| error.at(name))?));
             }
         }
-        let [followed, weights] = self.skinning(given, bindings, positions.count)?;
+        let [mut followed, mut weights] = self.skinning(given, bindings, positions.count)?;
+        for (followed, weights) in followed.as_chunks_mut().0.iter_mut().zip(weights.as_chunks_mut().0) {
+            fit_in_four_sets(followed, weights);
+        }
         for (set, (floats, first)) in [(&followed, 0), (&followed, 2), (&weights, 0), (&weights, 2)].iter().enumerate()
         {
             let pairs: Vec<f32> = floats.chunks(4).flat_map(|own| [own[*first], own[first + 1]]).collect();
@@ -265,5 +282,18 @@ fn media_type(image: &[u8]) -> Option<&'static str> {
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
         [0xab, b'K', b'T', b'X', ..] => Some("image/ktx2"),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_last_two_weights_follow_from_the_first_four_sets() {
+        let mut bindings = [3.0, 5.0, 7.0, 9.0];
+        let mut weights = [1.0, 0.5, 0.375, 0.125];
+        super::fit_in_four_sets(&mut bindings, &mut weights);
+        assert_eq!(weights, [0.5, 0.25, 0.1875, 0.0625]);
+        // The fourth has a quarter of what the first two leave.
+        assert_eq!(bindings, [3.0, 5.0, 7.0, 9.0 + 0.25 / 4.0]);
     }
 }

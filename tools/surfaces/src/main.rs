@@ -14,6 +14,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unreal;
 
 use sources::Sources;
 use std::process::ExitCode;
@@ -25,10 +26,11 @@ fn generate(sources: &mut Sources) -> Vec<String> {
     c::write_orders(sources, &orders, &mut lacking);
     cxx::write_orders(sources, &orders, &mut lacking);
 
-    // These two call the C API, so they follow its functions.
+    // These call the C API, so they follow its functions.
     let functions = signature::order_functions(sources, &orders);
     cpp::write_orders(sources, &functions, &mut lacking);
     godot::write_orders(sources, &functions, &mut lacking);
+    unreal::write_orders(sources, &functions, &mut lacking);
 
     events::write_kinds(sources);
     lacking

@@ -53,11 +53,16 @@ fn a_new_order_of_known_types_reaches_every_surface() {
         GODOT_FOLDER,
         "fn make_glow(&self, agents: PackedInt64Array, intensities: PackedFloat32Array)",
     );
+    assert_has(
+        &sources,
+        UNREAL_ORDERS_HEADER,
+        "static bool MakeGlow(const UObject* Context, const TArray<int64>& Agents, const TArray<float>& Intensities);",
+    );
 }
 
 #[test]
-fn a_new_order_with_task_options_gives_its_task_on_every_surface() {
-    let (sources, _) = with_variant(COMMANDS, "Command", "Dance { options: TaskOptions }");
+fn a_new_order_with_task_options_gives_its_task_and_needs_an_async_node() {
+    let (sources, lacking) = with_variant(COMMANDS, "Command", "Dance { options: TaskOptions }");
     assert_has(
         &sources,
         C_FOLDER,
@@ -66,6 +71,7 @@ fn a_new_order_with_task_options_gives_its_task_on_every_surface() {
     assert_has(&sources, CPP_HEADER, "Result<uint32_t> dance(");
     assert_has(&sources, CXX_FOLDER, "fn dance(&mut self, options: &TaskOptions) -> Result<u32>;");
     assert_has(&sources, GODOT_FOLDER, "fn dance(&self, options: VarDictionary) -> i64");
+    assert!(matches!(lacking.as_slice(), [line] if line.starts_with("Unreal lacks throng_task_dance")));
 }
 
 #[test]
@@ -79,7 +85,12 @@ fn an_order_that_cannot_be_generated_is_named_for_each_surface_until_it_is_writt
         "extern \"C\" fn throng_world_paint(world: throng_world, colour: throng_colour) { Command::Paint { colour } }";
     assert_eq!(
         starts(&generate(&mut sources)),
-        ["cxx lacks the order Paint", "C++ lacks throng_world_paint", "Godot lacks throng_world_paint"]
+        [
+            "cxx lacks the order Paint",
+            "C++ lacks throng_world_paint",
+            "Godot lacks throng_world_paint",
+            "Unreal lacks throng_world_paint"
+        ]
     );
 }
 

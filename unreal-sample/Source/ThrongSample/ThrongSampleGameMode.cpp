@@ -1,49 +1,23 @@
 #include "ThrongSampleGameMode.h"
 
-#include "Components/DirectionalLightComponent.h"
-#include "Engine/StaticMesh.h"
 #include "Engine/World.h"
-#include "GameFramework/PlayerController.h"
-#include "Materials/MaterialInstanceDynamic.h"
 #include "Modules/ModuleManager.h"
-#include "ThrongCrowdComponent.h"
+#include "ThrongSampleCommander.h"
+#include "ThrongSampleStage.h"
 #include "ThrongSubsystem.h"
 
 IMPLEMENT_PRIMARY_GAME_MODULE(FDefaultGameModuleImpl, ThrongSample, "ThrongSample");
 
-template <class Component>
-static Component* AddShape(AActor* Stage, const TCHAR* Mesh, const FLinearColor& Color) {
-    Component* Shape = NewObject<Component>(Stage);
-    Shape->SetStaticMesh(LoadObject<UStaticMesh>(nullptr, Mesh));
-    UMaterialInterface* Plain =
-        LoadObject<UMaterialInterface>(nullptr, TEXT("/Engine/BasicShapes/BasicShapeMaterial.BasicShapeMaterial"));
-    if (UMaterialInstanceDynamic* Material = Shape->CreateDynamicMaterialInstance(0, Plain))
-        Material->SetVectorParameterValue(TEXT("Color"), Color);
-    Shape->RegisterComponent();
-    return Shape;
-}
+AThrongSampleGameMode::AThrongSampleGameMode() { PlayerControllerClass = AThrongSampleCommander::StaticClass(); }
 
 void AThrongSampleGameMode::StartPlay() {
     Super::StartPlay();
+    SetUpSampleStage(GetWorld());
     UThrongSubsystem* Throng = UThrongSubsystem::Of(this);
-    if (Throng == nullptr || !Throng->Start(TEXT("builtin:battle.toml"))) return;
+    if (Throng != nullptr && GetNetMode() != NM_Standalone) Throng->HostSession(1);
+}
 
-    AActor* Stage = GetWorld()->SpawnActor<AActor>();
-    AddShape<UStaticMeshComponent>(Stage, TEXT("/Engine/BasicShapes/Plane.Plane"), FLinearColor(0.1F, 0.2F, 0.05F))
-        ->SetWorldScale3D(FVector(260, 340, 1));
-    for (int32 Team = 0; Team < 2; ++Team) {
-        auto* Crowd = AddShape<UThrongCrowdComponent>(Stage, TEXT("/Engine/BasicShapes/Cylinder.Cylinder"),
-                                                      Team == 0 ? FLinearColor(0, 0.2F, 1) : FLinearColor(1, 0.05F, 0));
-        Crowd->Teams = 1 << Team;
-        Crowd->MeshOffset = FTransform(FQuat::Identity, FVector(0, 0, 90), FVector(0.6, 0.6, 1.8));
-    }
-    auto* Sun = NewObject<UDirectionalLightComponent>(Stage);
-    Sun->SetWorldRotation(FRotator(-50, 30, 0));
-    Sun->RegisterComponent();
-
-    APlayerController* Player = GetWorld()->GetFirstPlayerController();
-    if (Player != nullptr && Player->GetPawn() != nullptr) {
-        Player->GetPawn()->SetActorLocation(FVector(-14000, 0, 9000));
-        Player->SetControlRotation(FRotator(-35, 0, 0));
-    }
+void AThrongSampleGameMode::RestartPlayer(AController* Player) {
+    const FVector Overlook(-14000, 0, 9000);
+    RestartPlayerAtTransform(Player, FTransform(FQuat::Identity, Overlook, FVector(1, 1, 1)));
 }

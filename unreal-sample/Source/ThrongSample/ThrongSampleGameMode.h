@@ -3,11 +3,13 @@
 #include "GameFramework/GameModeBase.h"
 #include "ThrongSampleGameMode.generated.h"
 
-// Starts the built-in battle, and draws it with the engine's own shapes, so that the project needs no assets.
+// Plays the battle. On a server it hosts a lockstep session, which clients may join at any time.
 UCLASS()
 class AThrongSampleGameMode : public AGameModeBase {
     GENERATED_BODY()
 
 public:
+    AThrongSampleGameMode();
     void StartPlay() override;
+    void RestartPlayer(AController* Player) override;
 };

@@ -13,7 +13,7 @@ void UThrongAgentComponent::HandleBeforeTick() {
     const TArray<int64> Own = GetAgents();
     Agent = Own.Num() > 0 ? Own[0] : 0;
     if (Agent == 0) return;
-    const throng_world World = UThrongSubsystem::Of(this)->GetDriver().Get();
+    const throng_world World = UThrongSubsystem::Of(this)->GetDriver().Recipient();
     const throng_vec3 Position = throng::unreal::ToThrong(GetComponentLocation());
     const float Yaw = throng::unreal::YawToThrong(GetComponentRotation().Yaw);
     throng_world_set_flag(World, throng::unreal::Ids(Own), 1, THRONG_FLAG_HOST_MOVED, true);

@@ -5,4 +5,4 @@
 class UWorld;
 
 // The ground that a level's navigation mesh covers. It is null, with an error in the log, if there is none.
-throng::Ground ThrongGroundOf(UWorld* World);
+throng::Ground ThrongGroundOf(UWorld* World, float CellSize);

@@ -1,8 +1,6 @@
 #include "ThrongPoseComponent.h"
 
-#include "Animation/AnimSequence.h"
-#include "Animation/Skeleton.h"
-#include "Engine/SkinnedAsset.h"
+#include "ThrongClips.h"
 #include "ThrongModule.h"
 
 namespace Tu = throng::unreal;
@@ -13,28 +11,7 @@ UThrongPoseComponent::UThrongPoseComponent(const FObjectInitializer& Initializer
 
 void UThrongPoseComponent::BeginPlay() {
     Super::BeginPlay();
-    if (!Tu::IsAvailable() || GetSkinnedAsset() == nullptr) {
-        UE_LOG(LogThrong, Error, TEXT("%s needs a mesh and the Throng library"), *GetPathName());
-        return;
-    }
-    const FReferenceSkeleton& Own = GetSkinnedAsset()->GetRefSkeleton();
-    std::vector<Tu::Rig<FTransform>::Bone> Bones;
-    Bones.reserve(Own.GetNum());
-    for (int32 Bone = 0; Bone < Own.GetNum(); ++Bone)
-        Bones.push_back(
-            {Tu::Utf8(Own.GetBoneName(Bone).ToString()), Own.GetParentIndex(Bone), Own.GetRefBonePose()[Bone]});
-    if (!Rig.SetBones(Bones)) return;
-    for (const auto& Pair : Clips) {
-        const UAnimSequence* Clip = Pair.Value;
-        if (Clip == nullptr || Clip->GetSkeleton() == nullptr) continue;
-        const auto Sample = [&](int32 Bone, double Seconds) {
-            FTransform Pose = Own.GetRefBonePose()[Bone];
-            const int32 Index = Clip->GetSkeleton()->GetReferenceSkeleton().FindBoneIndex(Own.GetBoneName(Bone));
-            if (Index != INDEX_NONE) Clip->GetBoneTransform(Pose, FSkeletonPoseBoneIndex(Index), Seconds, false);
-            return Pose;
-        };
-        if (!Rig.AddClip(Tu::Utf8(Pair.Key), Clip->GetPlayLength(), Sample)) return;
-    }
+    if (!ThrongBuildFigure(Rig, this, GetSkinnedAsset(), Clips, Tu::Facing::AlongX)) return;
     (void)Rig.Start(Tu::Utf8(GetPathName()), Tu::Utf8(Definition));
 }
 

@@ -6,7 +6,9 @@
 #include "Misc/FileHelper.h"
 #include "Misc/Paths.h"
 #include "ThrongGround.h"
+#include "ThrongModel.h"
 #include "ThrongModule.h"
+#include "ThrongStats.h"
 
 namespace Tu = throng::unreal;
 
@@ -23,22 +25,16 @@ static void ThrongParallelFor(void*, size_t Count, throng_job_fn Job, void* Cont
     ParallelFor(static_cast<int32>(Count), [=](int32 Index) { Job(Context, Index); });
 }
 
-FThrongEvent FThrongEvent::From(const throng_event& Event) {
-    const auto Count = static_cast<int32>(Event.count);
-    FThrongEvent Made;
-    Made.Kind = static_cast<EThrongEventKind>(Event.kind);
-    Made.Id = static_cast<int32>(Event.id);
-    Made.Name = Tu::Text(Event.name);
-    Made.Agents = Tu::Agents(Event.agents, Event.count);
-    Made.Others = Tu::Agents(Event.others, Event.count);
-    Made.Details = TArray<int32>(reinterpret_cast<const int32*>(Event.details), Count);
-    Made.Values = TArray<float>(Event.values, Count);
-    return Made;
-}
-
 UThrongSubsystem* UThrongSubsystem::Of(const UObject* Object) {
     const UWorld* World = Object == nullptr ? nullptr : Object->GetWorld();
     return World == nullptr ? nullptr : World->GetSubsystem<UThrongSubsystem>();
+}
+
+Tu::Driver* UThrongSubsystem::RunningDriver(const UObject* Object) {
+    UThrongSubsystem* Subsystem = Of(Object);
+    if (Subsystem != nullptr && Subsystem->IsRunning()) return &Subsystem->Driver;
+    UE_LOG(LogThrong, Error, TEXT("%s: no Throng world is running; call Start first"), *GetNameSafe(Object));
+    return nullptr;
 }
 
 bool UThrongSubsystem::ShouldCreateSubsystem(UObject* Outer) const {
@@ -60,6 +56,10 @@ void UThrongSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
     Driver.OnTaskRestored = [this](uint32_t Task, const std::string& Key) {
         OnTaskRestored.Broadcast(static_cast<int32>(Task), Tu::Text(Key.c_str()));
     };
+    Driver.OnSessionEvent = [this](const throng_session_event& Event) {
+        OnSessionEvent.Broadcast(static_cast<EThrongSessionEvent>(Event.kind), static_cast<int32>(Event.player),
+                                 static_cast<int64>(Event.tick), Tu::Text(Event.reason));
+    };
 }
 
 void UThrongSubsystem::Deinitialize() {
@@ -67,24 +67,79 @@ void UThrongSubsystem::Deinitialize() {
     Super::Deinitialize();
 }
 
-bool UThrongSubsystem::Start(const FString& Content, int32 Agents, bool bUseNavigationMesh) {
-    const throng::Ground Ground = bUseNavigationMesh ? ThrongGroundOf(GetWorld()) : throng::Ground();
+throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrongStartOptions& Options) {
+    throng::Ground Ground;
+    if (Options.bUseNavigationMesh) {
+        Ground = ThrongGroundOf(GetWorld(), Options.CellSize);
+        if (!Ground) return {};
+    }
+
+    std::vector<throng::Character> Owned;
+    std::vector<std::string> Names;
+    for (const UThrongModel* Model : Options.Models) {
+        if (Model == nullptr) {
+            UE_LOG(LogThrong, Error, TEXT("%s: one of the start options' models is empty"), *Path);
+            return {};
+        }
+        Owned.push_back(Model->MakeCharacter());
+        if (!Owned.back()) return {};
+        Names.push_back(Tu::Utf8(Model->CharacterName));
+    }
+    const std::vector<throng_character> Characters(Owned.begin(), Owned.end());
+    std::vector<const char*> NamePointers;
+    for (const std::string& Name : Names) NamePointers.push_back(Name.c_str());
+
     TArray<uint8> File;
     auto Load = throng::defaults(throng_load_options_defaults);
     Load.read = &ThrongReadFile;
     Load.user = &File;
-    Load.agents = Agents;
+    Load.agents = Options.Agents;
     Load.ground = Ground;
-    auto Options = throng::defaults(throng_world_options_defaults);
-    Options.parallel_for = &ThrongParallelFor;
+    Load.character_names = NamePointers.data();
+    Load.characters = Characters.data();
+    Load.character_count = Characters.size();
     throng::Content New;
-    if ((bUseNavigationMesh && !Ground) ||
-        throng_content_load(Tu::Utf8(Content).c_str(), &Load, New.out()) != THRONG_OK || !Driver.Start(New, Options))
-        return false;
+    throng_content_load(Tu::Utf8(Path).c_str(), &Load, New.out());
+    return New;
+}
+
+bool UThrongSubsystem::Start(const FString& Content, int32 Agents, bool bUseNavigationMesh) {
+    FThrongStartOptions Options;
+    Options.Agents = Agents;
+    Options.bUseNavigationMesh = bUseNavigationMesh;
+    return StartWith(Content, Options);
+}
+
+bool UThrongSubsystem::StartWith(const FString& Content, const FThrongStartOptions& Options) {
+    auto Own = throng::defaults(throng_world_options_defaults);
+    Own.parallel_for = &ThrongParallelFor;
+    Own.scenario = Options.bPlayScenario;
+    Own.has_seed = Options.Seed >= 0;
+    Own.seed = static_cast<uint64_t>(Options.Seed);
+    Own.spawn_budget = Options.SpawnBudget;
+    Own.route_budget = Options.RouteBudget;
+    throng::Content New = LoadContent(Content, Options);
+    if (!New || !Driver.Start(New, Own)) return false;
     Loaded = std::move(New);
+    ContentPath = Content;
+    StartOptions = Options;
     OnStarted.Broadcast();
     return true;
 }
+
+bool UThrongSubsystem::Reload() {
+    if (RunningDriver(this) == nullptr) return false;
+    throng::Content New = LoadContent(ContentPath, StartOptions);
+    if (!New || !Driver.Reload(New)) return false;
+    Loaded = std::move(New);
+    return true;
+}
+
+void UThrongSubsystem::SetPaused(bool bPaused) { Driver.bPaused = bPaused; }
+
+bool UThrongSubsystem::IsPaused() const { return Driver.bPaused; }
+
+bool UThrongSubsystem::Step() { return RunningDriver(this) != nullptr && Driver.Step(); }
 
 void UThrongSubsystem::Stop() {
     Loaded.reset();
@@ -96,12 +151,10 @@ bool UThrongSubsystem::IsRunning() const { return static_cast<bool>(Loaded); }
 void UThrongSubsystem::Tick(float DeltaTime) {
     Super::Tick(DeltaTime);
     Driver.Advance(DeltaTime);
+    if (!IsRunning()) return;
+    ThrongReportStageTimes(Driver.Get());
     const double Now = GetWorld()->GetRealTimeSeconds();
-    const auto Read = [&](throng_debug_line* Items, size_t Room, size_t* Count) {
-        return throng_task_debug_lines(Driver.Get(), Now, Items, Room, sizeof *Items, Count);
-    };
-    if (!IsRunning() || !throng::list(Lines, Read)) return;
-    for (const throng_debug_line& Line : Lines)
+    for (const auto& Line : Tu::ListedStructs<throng_debug_line>(throng_task_debug_lines, Driver.Get(), Now))
         DrawDebugLine(GetWorld(), Tu::ToUnreal<FVector>(Line.from), Tu::ToUnreal<FVector>(Line.to),
                       FColor(Line.rgba[0], Line.rgba[1], Line.rgba[2], Line.rgba[3]));
 }
@@ -110,27 +163,15 @@ bool UThrongSubsystem::GetAgent(int64 Agent, FThrongAgent& Found) {
     const auto Id = static_cast<throng_entity>(Agent);
     throng_agent Own{};
     throng_world_read_agents(Driver.Get(), &Id, 1, &Own, sizeof Own);
-    Found.Target = static_cast<int64>(Own.target);
-    Found.Unit = static_cast<int32>(Own.unit);
-    Found.Team = static_cast<int32>(Own.team);
-    Found.Location = Tu::ToUnreal<FVector>(Own.position);
-    Found.Yaw = static_cast<float>(Tu::YawToUnreal(Own.yaw));
-    Found.Velocity = Tu::ToUnreal<FVector>(Own.velocity);
-    Found.Health = Own.health;
-    Found.bDying = Own.dying;
-    Found.bInRange = Own.in_range;
+    Found = FThrongAgent::From(Own);
     return Own.id != 0;
 }
 
 TArray<int64> UThrongSubsystem::SelectCircle(FVector Centre, float Radius, int32 Teams) {
     auto Filter = throng::defaults(throng_filter_defaults);
     Filter.teams = Teams;
-    std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Count) {
-        return throng_world_select_circle(Driver.Get(), Tu::ToThrong(Centre),
-                                          static_cast<float>(Radius / Tu::Centimetres), &Filter, Items, Room, Count);
-    });
-    return Tu::Agents(Found.data(), Found.size());
+    return Tu::Agents(Tu::Listed<throng_entity>(throng_world_select_circle, Driver.Get(), Tu::ToThrong(Centre),
+                                                Tu::Metres(Radius), &Filter));
 }
 
 int64 UThrongSubsystem::Raycast(FVector From, FVector To, int32 Teams) {
@@ -142,24 +183,46 @@ int64 UThrongSubsystem::Raycast(FVector From, FVector To, int32 Teams) {
 }
 
 void UThrongSubsystem::Damage(const TArray<int64>& Agents, float Amount, int64 Source) {
-    throng_world_damage(Driver.Get(), Tu::Ids(Agents), Agents.Num(), &Amount, 1, Source);
+    throng_world_damage(Driver.Recipient(), Tu::Ids(Agents), Agents.Num(), &Amount, 1, Source);
 }
 
 void UThrongSubsystem::SendTreeEvent(const TArray<int64>& Agents, const FString& Name) {
-    throng_world_send_event(Driver.Get(), Tu::Ids(Agents), Agents.Num(), Tu::Utf8(Name).c_str());
+    throng_world_send_event(Driver.Recipient(), Tu::Ids(Agents), Agents.Num(), Tu::Utf8(Name).c_str());
 }
 
 void UThrongSubsystem::FinishHostTask(const FThrongEvent& Event, bool bSuccess) {
-    throng_world_finish_host_task(Driver.Get(), Tu::Ids(Event.Agents), Event.Agents.Num(),
+    throng_world_finish_host_task(Driver.Recipient(), Tu::Ids(Event.Agents), Event.Agents.Num(),
                                   reinterpret_cast<const uint32_t*>(Event.Details.GetData()), bSuccess);
 }
 
 TArray<uint8> UThrongSubsystem::SaveState() {
     throng::Bytes State;
     throng_world_save(Driver.Get(), State.out());
-    return TArray<uint8>(State.span().data(), static_cast<int32>(State.span().size()));
+    return Tu::ToArray(State.span());
 }
 
 bool UThrongSubsystem::LoadState(const TArray<uint8>& State) {
-    return static_cast<bool>(Driver.Load({State.GetData(), static_cast<size_t>(State.Num())}));
+    return static_cast<bool>(Driver.Load(Tu::ToSpan(State)));
 }
+
+bool UThrongSubsystem::EnterSession(int32 Player, int32 PlayersToStart, int32 InputDelay) {
+    auto Options = throng::defaults(throng_session_options_defaults);
+    Options.player = Player;
+    Options.players_to_start = PlayersToStart;
+    Options.input_delay = InputDelay;
+    // With its headers, a call then fits in one of the engine's packets of 1,024 bytes.
+    Options.packet_bytes = 900;
+    return RunningDriver(this) != nullptr && Driver.Network.Enter(Driver.Get(), Options);
+}
+
+bool UThrongSubsystem::HostSession(int32 PlayersToStart, int32 InputDelay) {
+    return EnterSession(0, PlayersToStart, InputDelay);
+}
+
+void UThrongSubsystem::LeaveSession() { Driver.Network.Leave(); }
+
+int32 UThrongSubsystem::GetSessionPlayer() const {
+    return Driver.Network.IsActive() ? static_cast<int32>(Driver.Network.Player()) : -1;
+}
+
+int64 UThrongSubsystem::GetLatePlayers() const { return static_cast<int64>(Driver.Network.Info().late_players); }

@@ -4,7 +4,6 @@
 
 namespace Tu = throng::unreal;
 
-// The task is deferred, so that the node's pins are bound before it starts.
 static throng_task_options ThrongTaskOptions(const FThrongTaskSettings& Settings, const std::string& Template) {
     auto Options = throng::defaults(throng_task_options_defaults);
     Options.lock = Settings.bSoftLock ? THRONG_LOCK_SOFT : THRONG_LOCK_HARD;
@@ -14,7 +13,6 @@ static throng_task_options ThrongTaskOptions(const FThrongTaskSettings& Settings
     Options.fail_radius = static_cast<float>(Settings.FailRadius / Tu::Centimetres);
     Options.draw_seconds = Settings.DrawSeconds;
     Options.template_key = Template.empty() ? nullptr : Template.c_str();
-    Options.deferred = true;
     return Options;
 }
 
@@ -30,9 +28,10 @@ UThrongTaskAction* UThrongTaskAction::ThrongChaseAndAttack(UObject* WorldContext
     UThrongTaskAction* Action = Make(WorldContext);
     if (!Action->Subsystem.IsValid()) return Action;
     const std::string Template = Tu::Utf8(Settings.Template);
-    const throng_task_options Options = ThrongTaskOptions(Settings, Template);
-    throng_task_chase(Action->Subsystem->GetDriver().Get(), Tu::Ids(Agents), Agents.Num(), Target, &Options,
-                      &Action->Id);
+    const auto Give = [&](throng::World& To, const throng_task_options& Options) {
+        return To.chase({Tu::Ids(Agents), static_cast<size_t>(Agents.Num())}, Target, &Options);
+    };
+    Action->Ordered = Action->Subsystem->GetDriver().Order(ThrongTaskOptions(Settings, Template), Give);
     return Action;
 }
 
@@ -41,18 +40,17 @@ UThrongTaskAction* UThrongTaskAction::ThrongMoveTo(UObject* WorldContext, const 
     UThrongTaskAction* Action = Make(WorldContext);
     if (!Action->Subsystem.IsValid()) return Action;
     const std::string Template = Tu::Utf8(Settings.Template);
-    const throng_task_options Options = ThrongTaskOptions(Settings, Template);
-    std::vector<throng_vec3> Goals;
-    for (const FVector& Point : Points) Goals.push_back(Tu::ToThrong(Point));
-    throng_task_move_to(Action->Subsystem->GetDriver().Get(), Tu::Ids(Agents), Agents.Num(), Goals.data(), Goals.size(),
-                        &Options, &Action->Id);
+    const auto Give = [&](throng::World& To, const throng_task_options& Options) {
+        return To.move_to({Tu::Ids(Agents), static_cast<size_t>(Agents.Num())}, Tu::Points(Points), &Options);
+    };
+    Action->Ordered = Action->Subsystem->GetDriver().Order(ThrongTaskOptions(Settings, Template), Give);
     return Action;
 }
 
 UThrongTaskAction* UThrongTaskAction::RebindThrongTask(UObject* WorldContext, int32 TaskId) {
     UThrongTaskAction* Action = Make(WorldContext);
-    Action->Id = TaskId;
-    Action->bWaitsForActivation = false;
+    Action->Ordered.Id = TaskId;
+    Action->bRebinds = true;
     return Action;
 }
 
@@ -61,23 +59,23 @@ void UThrongTaskAction::Activate() {
     const auto Handler = [Self](const throng_event& Event) {
         if (Self.IsValid()) Self->Handle(FThrongEvent::From(Event));
     };
-    if (!Subsystem.IsValid() || !Subsystem->GetDriver().Bind(Id, Handler)) {
-        FThrongEvent End;
-        End.Kind = EThrongEventKind::TaskEnd;
-        Handle(End);
-    } else if (bWaitsForActivation) {
-        throng_task_activate(Subsystem->GetDriver().Get(), Id);
+    if (Subsystem.IsValid()) {
+        Tu::Driver& Driver = Subsystem->GetDriver();
+        if (bRebinds ? Driver.Bind(Ordered.Id, Handler) : Driver.Activate(Ordered, Handler)) return;
     }
+    FThrongEvent End;
+    End.Kind = EThrongEventKind::TaskEnd;
+    Handle(End);
 }
 
 void UThrongTaskAction::Cancel() {
-    if (Subsystem.IsValid() && Id != 0) throng_task_cancel(Subsystem->GetDriver().Get(), std::exchange(Id, 0));
+    if (Subsystem.IsValid()) Subsystem->GetDriver().Cancel(std::exchange(Ordered, {}));
 }
 
 void UThrongTaskAction::Handle(const FThrongEvent& Event) {
     FThrongEventDelegate* const Pins[] = {&OnStart, &OnFail, &OnInterrupt, &OnTransfer, &OnSuccess, &OnEnd};
     const bool bEnds = Event.Kind == EThrongEventKind::TaskEnd;
-    if (bEnds) Id = 0;
+    if (bEnds) Ordered = {};
     Pins[static_cast<int>(Event.Kind) - static_cast<int>(EThrongEventKind::TaskStart)]->Broadcast(Event);
     if (bEnds) SetReadyToDestroy();
 }

@@ -2,25 +2,9 @@
 
 #include <throng.hpp>
 
+#include "ThrongTypes.h"
 #include "UObject/Object.h"
 #include "ThrongLatent.generated.h"
-
-// A value of any type that Blueprints use here. Use the field that you need.
-USTRUCT(BlueprintType)
-struct THRONG_API FThrongValue {
-    GENERATED_BODY()
-
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    bool bBool = false;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    int32 Integer = 0;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    float Float = 0;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    FVector Vector = FVector::ZeroVector;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    int64 Entity = 0;
-};
 
 USTRUCT(BlueprintType)
 struct THRONG_API FThrongProperty {

@@ -26,4 +26,24 @@ inline TArray<int64> Agents(const throng_entity* First, size_t Count) {
     return TArray<int64>(reinterpret_cast<const int64*>(First), First == nullptr ? 0 : static_cast<int32>(Count));
 }
 
+inline TArray<int64> Agents(const std::vector<throng_entity>& Found) { return Agents(Found.data(), Found.size()); }
+
+inline const uint32_t* Unsigned(const TArray<int32>& Numbers) {
+    return reinterpret_cast<const uint32_t*>(Numbers.GetData());
+}
+
+inline std::vector<throng_vec3> Points(const TArray<FVector>& Locations) {
+    std::vector<throng_vec3> Converted;
+    for (const FVector& Location : Locations) Converted.push_back(ToThrong(Location));
+    return Converted;
+}
+
+inline Span<const uint8_t> ToSpan(const TArray<uint8>& Data) {
+    return {Data.GetData(), static_cast<size_t>(Data.Num())};
+}
+
+inline TArray<uint8> ToArray(Span<const uint8_t> Data) {
+    return TArray<uint8>(Data.data(), static_cast<int32>(Data.size()));
+}
+
 }  // namespace throng::unreal

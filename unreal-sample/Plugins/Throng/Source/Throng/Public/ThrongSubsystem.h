@@ -2,12 +2,15 @@
 
 #include "Core/ThrongDriver.h"
 #include "Subsystems/WorldSubsystem.h"
+#include "ThrongStartOptions.h"
 #include "ThrongTypes.h"
 #include "ThrongSubsystem.generated.h"
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE(FThrongNotice);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FThrongEventDelegate, const FThrongEvent&, Event);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FThrongTaskRestored, int32, Task, const FString&, Template);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_FourParams(FThrongSessionDelegate, EThrongSessionEvent, Kind, int32, Player, int64,
+                                              AtTick, const FString&, Reason);
 
 // One Throng world for each UWorld, so that play-in-editor clients stay independent. It steps each frame at a fixed
 // rate.
@@ -25,9 +28,14 @@ public:
     // A load or a resync brought a task that nothing is bound to. Use Rebind Throng Task.
     UPROPERTY(BlueprintAssignable, Category = "Throng")
     FThrongTaskRestored OnTaskRestored;
+    // A player joined, left or diverged, or the session ended.
+    UPROPERTY(BlueprintAssignable, Category = "Throng")
+    FThrongSessionDelegate OnSessionEvent;
 
     // The subsystem of an object's world, or null if Throng is disabled.
     static UThrongSubsystem* Of(const UObject* Object);
+    // The driver of an object's world. It is null, with an error in the log, unless that world is running.
+    static throng::unreal::Driver* RunningDriver(const UObject* Object);
 
     // Starts a world, in place of any that is running. `Content` is a path under the project's Content folder, or such
     // as builtin:battle.toml. `Agents` scales its scenario, unless it is 0. The level's navigation mesh can replace its
@@ -35,7 +43,20 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Throng")
     bool Start(const FString& Content, int32 Agents = 0, bool bUseNavigationMesh = false);
     UFUNCTION(BlueprintCallable, Category = "Throng")
+    bool StartWith(const FString& Content, const FThrongStartOptions& Options);
+    // Reads the content again into the running world. If that fails, nothing changes.
+    UFUNCTION(BlueprintCallable, Category = "Throng")
+    bool Reload();
+    UFUNCTION(BlueprintCallable, Category = "Throng")
     void Stop();
+    // Stops its clock. Step still works.
+    UFUNCTION(BlueprintCallable, Category = "Throng")
+    void SetPaused(bool bPaused);
+    UFUNCTION(BlueprintPure, Category = "Throng")
+    bool IsPaused() const;
+    // Runs one tick now, unless a session is waiting for another player.
+    UFUNCTION(BlueprintCallable, Category = "Throng")
+    bool Step();
     UFUNCTION(BlueprintPure, Category = "Throng")
     bool IsRunning() const;
     // False if the agent is gone.
@@ -60,7 +81,23 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Throng")
     bool LoadState(const TArray<uint8>& State);
 
-    // For C++: the rest of throng.h takes GetDriver().Get() as its world.
+    // Starts a lockstep session on the server. Each client whose player controller has a Throng Lockstep component
+    // joins by itself, at any time. The first tick waits until so many players are in, the server included.
+    // `InputDelay` is the ticks from giving an order to running it, and should cover a round trip.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Lockstep")
+    bool HostSession(int32 PlayersToStart = 2, int32 InputDelay = 4);
+    // If this is the server, the session ends for all. The world then runs on alone.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Lockstep")
+    void LeaveSession();
+    // This peer's number in its session, or -1. The server's is 0.
+    UFUNCTION(BlueprintPure, Category = "Throng|Lockstep")
+    int32 GetSessionPlayer() const;
+    // A bit for each player whom the game is waiting for.
+    UFUNCTION(BlueprintPure, Category = "Throng|Lockstep")
+    int64 GetLatePlayers() const;
+    bool EnterSession(int32 Player, int32 PlayersToStart, int32 InputDelay);
+
+    // For C++: the rest of throng.h takes GetDriver().Get() as its world, and gives orders to GetDriver().Recipient().
     throng::unreal::Driver& GetDriver() { return Driver; }
     throng_content GetContent() const { return Loaded; }
 
@@ -74,7 +111,14 @@ protected:
     bool DoesSupportWorldType(const EWorldType::Type WorldType) const override;
 
 private:
+    // It is null after an error.
+    throng::Content LoadContent(const FString& Path, const FThrongStartOptions& Options);
+
+    // What the running world was started with.
+    FString ContentPath;
+    UPROPERTY()
+    FThrongStartOptions StartOptions;
+
     throng::unreal::Driver Driver;
     throng::Content Loaded;
-    std::vector<throng_debug_line> Lines;
 };

@@ -12,7 +12,7 @@ class THRONG_API UThrongTaskAction : public UBlueprintAsyncActionBase {
 public:
     UPROPERTY(BlueprintAssignable, Category = "Throng")
     FThrongEventDelegate OnStart;
-    // Details holds a throng_fail for each agent.
+    // Reasons says why each agent failed.
     UPROPERTY(BlueprintAssignable, Category = "Throng")
     FThrongEventDelegate OnFail;
     UPROPERTY(BlueprintAssignable, Category = "Throng")
@@ -48,6 +48,6 @@ private:
     void Handle(const FThrongEvent& Event);
 
     TWeakObjectPtr<UThrongSubsystem> Subsystem;
-    uint32_t Id = 0;
-    bool bWaitsForActivation = true;
+    throng::unreal::TaskOrder Ordered;
+    bool bRebinds = false;
 };

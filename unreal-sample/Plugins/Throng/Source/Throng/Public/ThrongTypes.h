@@ -1,6 +1,8 @@
 // The structs that Blueprints pass. Lengths are centimetres, and agents are 64-bit integers of which 0 is nobody.
 #pragma once
 
+#include <throng.h>
+
 #include "CoreMinimal.h"
 #include "ThrongTypes.generated.h"
 
@@ -60,6 +62,61 @@ enum class EThrongEventKind : uint8 {
     // End of generated code.
 };
 
+// The values of this and the next enums are those of throng.h too.
+UENUM(BlueprintType)
+enum class EThrongRequestKind : uint8 {
+    SpawnAll,
+    SpawnIndices,
+    Despawn,
+    DespawnAll,
+    Reload,
+    List,
+    Claim,
+    Barrier,
+    Teardown
+};
+
+// How a ticket's request ended.
+UENUM(BlueprintType)
+enum class EThrongOutcome : uint8 { Done, BadIndex, NotOwned, Full };
+
+// Why an agent failed its task.
+UENUM(BlueprintType)
+enum class EThrongFail : uint8 { None, InvalidTarget, Dead, CannotTarget, TooFar, Stuck, NoPath };
+
+UENUM(BlueprintType)
+enum class EThrongFlag : uint8 { Active, HostMoved, CanTarget };
+
+UENUM(BlueprintType)
+enum class EThrongType : uint8 { Bool, Integer, Float, Vector, Entity };
+
+UENUM(BlueprintType)
+enum class EThrongSessionEvent : uint8 { None, Joined, Left, Disconnected, Diverged, Resynced, Ended };
+
+// A value of any type that Blueprints use here.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongValue {
+    GENERATED_BODY()
+
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bBool = false;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Integer = 0;
+    // It is passed as it is, so a length in it is in metres, as in the content.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Float = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    FVector Vector = FVector::ZeroVector;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int64 Entity = 0;
+    // The field that counts for a variable or a parameter. A latent property keeps them all.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    EThrongType Type = EThrongType::Float;
+
+    static FThrongValue From(const throng_value& Value);
+    throng_value Get() const;
+};
+
 USTRUCT(BlueprintType)
 struct THRONG_API FThrongEvent {
     GENERATED_BODY()
@@ -78,8 +135,23 @@ struct THRONG_API FThrongEvent {
     TArray<int32> Details;
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     TArray<float> Values;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Request = 0;
+    // For a ticket: what was asked, how it ended, and how many of the first agents are gone.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    EThrongRequestKind RequestKind = EThrongRequestKind::SpawnAll;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    EThrongOutcome Outcome = EThrongOutcome::Done;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Despawned = 0;
+    // For a task's failure or end: why each agent failed.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    TArray<EThrongFail> Reasons;
+    // Its tick had run before a rollback or a resync, so the game has probably shown it once.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bRepeated = false;
 
-    static FThrongEvent From(const struct throng_event& Event);
+    static FThrongEvent From(const throng_event& Event);
 };
 
 USTRUCT(BlueprintType)
@@ -105,6 +177,19 @@ struct THRONG_API FThrongAgent {
     bool bDying = false;
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bInRange = false;
+    // The task that holds it and the ticket that owns it, or 0.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Task = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Ticket = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bActive = false;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bHostMoved = false;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bAsleep = false;
+
+    static FThrongAgent From(const throng_agent& Agent);
 };
 
 USTRUCT(BlueprintType)
@@ -130,4 +215,84 @@ struct THRONG_API FThrongTaskSettings {
     // For how long it draws debug lines.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float DrawSeconds = 0;
+};
+
+// What is asked of a ticket.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongRequest {
+    GENERATED_BODY()
+
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    EThrongRequestKind Kind = EThrongRequestKind::SpawnIndices;
+    // Puts it before the regular requests of other tickets.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bUrgent = false;
+    // The prototypes to spawn. With none, it spawns the first one Count times.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    TArray<int32> Indices;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Count = 1;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bFreshMap = false;
+    // The one to despawn.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int64 Entity = 0;
+    // The one to reload as.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    FString Prefab;
+    // The middle of the prefab, or of the front rank of a block.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    FVector Location = FVector::ZeroVector;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Yaw = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Team = 0;
+    // Between neighbours in a block. 0 means three radii.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Spacing = 0;
+    // The width of a block. 0 makes it square.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Columns = 0;
+    // If there are any, each agent takes the next of these instead.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    TArray<FVector> Locations;
+};
+
+// Part of the ground: a circle if it has a radius, and otherwise a box.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongShape {
+    GENERATED_BODY()
+
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    FVector Centre = FVector::ZeroVector;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Radius = 0;
+    // Along the box's own X and Y.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Length = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Width = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Yaw = 0;
+
+    throng_shape Get() const;
+};
+
+// Which agents a query takes.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongFilter {
+    GENERATED_BODY()
+
+    // A bit for each team.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Teams = -1;
+    // Only this unit type, unless it is -1.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Unit = -1;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bDying = false;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bInactive = false;
+
+    throng_filter Get() const;
 };

@@ -1,17 +1,15 @@
-// Steps one world at a fixed rate, and hands its events to whoever is waiting for them.
+// Steps one world at a fixed rate, alone or in lockstep, and hands its events to whoever is waiting for them.
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <map>
-#include <string>
-#include <throng.hpp>
+#include "ThrongList.h"
+#include "ThrongLockstep.h"
+#include "ThrongTasks.h"
 
 namespace throng::unreal {
 
 class Driver {
 public:
-    using Handler = std::function<void(const throng_event&)>;
+    using Handler = EventHandler;
 
     // The most ticks in a frame. A slow machine then plays slowly, and does not fall ever further behind.
     static constexpr int MostTicks = 4;
@@ -19,8 +17,13 @@ public:
     // Handlers may give orders, and may start, load or stop this driver.
     std::function<void()> BeforeTick;
     Handler OnEvent;
+    std::function<void(const throng_session_event&)> OnSessionEvent;
     // A load brought a task that has no handler. Bind one again, by its template.
     std::function<void(uint32_t Task, const std::string& Template)> OnTaskRestored;
+
+    // Stops its clock. `Step` still works, and a session still exchanges packets.
+    bool bPaused = false;
+    Lockstep Network;
 
     Status Start(throng_content Content, const throng_world_options& Options) {
         Result<World> Made = World::create(Content, &Options);
@@ -34,41 +37,69 @@ public:
 
     // Every bound task gets its end event.
     void Stop() {
+        Network.Drop();
         Current.reset();
-        EndMissingTasks();
+        Rebind();
     }
 
     World& Get() { return Current; }
+    // What takes orders: the world, or in a session its outbox.
+    World& Recipient() { return Network.IsActive() ? Network.Outbox() : Current; }
     // How far the frame is from the start of the last tick to its end.
     float Alpha() const { return static_cast<float>(std::min(Progress, 1.0)); }
 
-    // Returns the ticks that it ran.
+    // Runs a frame, and returns the ticks that it ran.
     int Advance(double Seconds) {
+        Clock += Seconds;
+        UpdateSession();
+        if (!bPaused) Progress += Seconds * Rate;
         int Ticks = 0;
-        for (Progress += Seconds * Rate; Current && Progress >= 1 && Ticks < MostTicks; ++Ticks) {
-            Progress -= 1;
-            Step();
+        while (!bPaused && Ticks < MostTicks) {
+            const bool bDue = Progress >= 1;
+            if (!bDue && !Network.IsBehind()) break;
+            if (!Step()) break;
+            if (bDue) Progress -= 1;
+            ++Ticks;
         }
         Progress = std::min(Progress, 1.0);
+        Network.SendPackets();
+        if (Network.IsOver()) PlayOnAlone();
         return Ticks;
     }
 
-    void Step() {
-        if (BeforeTick) BeforeTick();
-        std::vector<throng_event> Events;
-        if (!Current || !Current.step() || !Current.events(Events)) return;
-        // Events point into the world, so none is sent on once a handler has replaced its state.
-        const uint64_t Mine = ++Generation;
-        for (const throng_event& Event : Events) {
-            if (Generation == Mine && OnEvent) OnEvent(Event);
-            if (Generation == Mine && Event.kind >= THRONG_EVENT_TASK_START && Event.kind <= THRONG_EVENT_TASK_END)
-                Deliver(Event);
-        }
+    // Runs one tick now. False if there is no world, or if its session is waiting for another player.
+    bool Step() {
+        if (Current && BeforeTick) BeforeTick();
+        if (!Current || !RunTick()) return false;
+        Dispatch();
+        return true;
+    }
+
+    // Orders a task, for `Activate`. `Give(Recipient, Options)` calls `chase` or `move_to`.
+    template <class Giver>
+    TaskOrder Order(throng_task_options Options, Giver&& Give) {
+        // Alone, the task waits until it has a handler. In a session it has one long before it runs.
+        Options.deferred = !Network.IsActive();
+        Options.tag = Network.IsActive() ? Bound.NextTag(Network.Player()) : 0;
+        const Result<uint32_t> Made = Give(Recipient(), Options);
+        return Made ? TaskOrder{Made.value, Options.tag} : TaskOrder{};
+    }
+
+    // The handler's last event is always the task's end. False if the order was refused at once.
+    bool Activate(TaskOrder Ordered, Handler Events) {
+        if (Ordered.Tag != 0) return Bound.Bind(Ordered, std::move(Events));
+        return Bind(Ordered.Id, std::move(Events)) && Current.activate_task(Ordered.Id);
+    }
+
+    // Cancels a task that has a handler.
+    void Cancel(TaskOrder Ordered) {
+        Bound.Cancel(Ordered);
+        OrderCancellations();
     }
 
     // Binds a task that is waiting for activation or running. The handler's last event is always the task's end.
     // False if the task is gone, or has a handler already.
-    bool Bind(uint32_t Task, Handler Events) { return Exists(Task) && Tasks.emplace(Task, std::move(Events)).second; }
+    bool Bind(uint32_t Task, Handler Events) { return Exists(Task) && Bound.Bind({Task, 0}, std::move(Events)); }
 
     Status Load(Span<const uint8_t> State) {
         const throng_status Code = throng_world_load(Current, State.data(), State.size());
@@ -76,27 +107,81 @@ public:
         return Code;
     }
 
-    // Call it after the world's state has been replaced in any other way, as by a resync.
+    // Runs new content from now on.
+    Status Reload(throng_content Content) {
+        const throng_status Code = throng_world_reload(Current, Content);
+        if (Code != THRONG_OK) return Code;
+        Rate = Current.info().value.tick_rate;
+        ++Generation;
+        return Code;
+    }
+
+    // Call it after the world's state has been replaced in any other way, as by a rollback.
     void Rebind() {
-        EndMissingTasks();
+        ++Generation;
+        std::vector<TaskOrder> Present;
         for (const uint32_t Task : Running()) {
-            std::vector<char> Key;
-            const auto Read = [&](char* Items, size_t Room, size_t* Count) {
-                return throng_task_template_key(Current, Task, Items, Room, Count);
-            };
-            if (OnTaskRestored && Tasks.count(Task) == 0 && Exists(Task) && list(Key, Read))
-                OnTaskRestored(Task, Key.data());
+            throng_task_info Info{};
+            throng_task_get_info(Current, Task, &Info, sizeof Info);
+            Present.push_back({Task, Info.tag});
+        }
+        Bound.Match(Present, Network.Player());
+        for (const TaskOrder& Task : Present) {
+            // A handler may have ended it.
+            if (!OnTaskRestored || Bound.IsBound(Task.Id) || !Exists(Task.Id)) continue;
+            OnTaskRestored(Task.Id, Listed<char>(throng_task_template_key, Current, Task.Id).data());
         }
     }
 
 private:
+    bool RunTick() {
+        if (!Network.IsActive()) return static_cast<bool>(Current.step());
+        OrderCancellations();
+        Network.SubmitOrders();
+        bool bStepped = false;
+        throng_session_step(Network.Get(), &bStepped);
+        return bStepped;
+    }
+
+    void Dispatch() {
+        std::vector<throng_event> Events;
+        if (!Current.events(Events)) return;
+        // Events point into the world, so none is sent on once a handler has replaced its state.
+        const uint64_t Mine = ++Generation;
+        for (const throng_event& Event : Events) {
+            if (Generation == Mine && OnEvent) OnEvent(Event);
+            if (Generation == Mine) Bound.Deliver(Event, Network.Player());
+        }
+    }
+
+    void OrderCancellations() {
+        for (const uint32_t Task : Bound.TakeCancelled()) {
+            if (Exists(Task)) (void)Recipient().cancel_task(Task);
+        }
+    }
+
+    void UpdateSession() {
+        if (!Network.IsActive()) return;
+        const uint64_t Before = Current.info().value.tick;
+        throng_session_update(Network.Get(), Clock);
+        if (Current.info().value.tick != Before) Rebind();
+        throng_session_event Event{};
+        while (Network.NextEvent(Event)) {
+            // A snapshot of the very tick that the world was at has not shown above.
+            const bool bMine = Event.kind == THRONG_SESSION_RESYNCED && Event.player == Network.Player();
+            if (bMine && Event.tick == Before) Rebind();
+            if (OnSessionEvent) OnSessionEvent(Event);
+        }
+    }
+
+    void PlayOnAlone() {
+        Network.Drop();
+        throng_world_set_lockstep(Current, false);
+        Bound.EndAllWaiting();
+    }
+
     std::vector<uint32_t> Running() {
-        std::vector<uint32_t> Found;
-        if (Current)
-            (void)list(Found, [&](uint32_t* Items, size_t Room, size_t* Count) {
-                return throng_task_list(Current, Items, Room, Count);
-            });
-        return Found;
+        return Current ? Listed<uint32_t>(throng_task_list, Current) : std::vector<uint32_t>();
     }
 
     // Asking about the task itself would log an error for one that is gone.
@@ -105,29 +190,14 @@ private:
         return std::binary_search(Found.begin(), Found.end(), Task);
     }
 
-    void Deliver(const throng_event& Event) {
-        const auto Found = Tasks.find(Event.id);
-        if (Found == Tasks.end()) return;
-        const Handler Events = Found->second;
-        if (Event.kind == THRONG_EVENT_TASK_END) Tasks.erase(Found);
-        Events(Event);
-    }
-
-    void EndMissingTasks() {
-        ++Generation;
-        for (const auto& Bound : std::map<uint32_t, Handler>(Tasks)) {
-            throng_event End{};
-            End.kind = THRONG_EVENT_TASK_END;
-            End.id = Bound.first;
-            End.name = "";
-            if (!Exists(Bound.first)) Deliver(End);
-        }
-    }
-
     World Current;
-    std::map<uint32_t, Handler> Tasks;
+    Tasks Bound;
+    // Ticks a second, and the share of the next tick that has passed.
     double Rate = 30;
     double Progress = 1;
+    // Seconds of all frames so far, for the session's timers.
+    double Clock = 0;
+    // Goes up whenever the events that are being sent become stale.
     uint64_t Generation = 0;
 };
 

@@ -1,68 +1,24 @@
-// One character, built from an engine's bones and clips, with a machine that poses it.
+// One figure, with a machine that poses it.
 #pragma once
 
-#include <algorithm>
-#include <string>
-
-#include "ThrongSpace.h"
+#include "ThrongFigure.h"
 
 namespace throng::unreal {
 
 template <class Transform>
-class Rig {
+class Rig : public Figure<Transform> {
 public:
-    struct Bone {
-        std::string Name;
-        // -1 for the root.
-        int Parent;
-        Transform Rest;
-    };
-
-    static constexpr double SamplesASecond = 30;
-
     Machine Definition;
     MachineInstance Instance;
-
-    Status SetBones(const std::vector<Bone>& Bones) {
-        std::vector<throng_joint> Joints;
-        Joints.reserve(Bones.size());
-        for (const Bone& Own : Bones)
-            Joints.push_back({Own.Name.c_str(), static_cast<uint32_t>(Own.Parent), PoseToThrong(Own.Rest)});
-        Instance.reset();
-        Pose.resize(Bones.size());
-        const Status Done =
-            throng_character_create(Joints.data(), Joints.size(), sizeof(throng_joint), nullptr, 0, 0, Body.out());
-        return Done ? throng_plan_create(Body, THRONG_POSE_LOCAL, nullptr, 0, Locals.out()) : Done.code;
-    }
-
-    // `Sample(Bone, Seconds)` gives a bone's transform in its parent's space.
-    template <class Sampler>
-    Status AddClip(const std::string& Name, double Seconds, Sampler&& Sample) {
-        const size_t Steps = static_cast<size_t>(std::max(std::ceil(Seconds * SamplesASecond - 1e-3), 1.0));
-        std::vector<float> Times(Steps + 1);
-        std::vector<std::vector<float>> Values(3 * Pose.size());
-        for (size_t Key = 0; Key <= Steps; ++Key) {
-            Times[Key] = static_cast<float>(Seconds * static_cast<double>(Key) / static_cast<double>(Steps));
-            for (size_t Joint = 0; Joint < Pose.size(); ++Joint) {
-                const auto [Place, Turn, Scale] = PoseToThrong(Sample(static_cast<int>(Joint), Times[Key]));
-                std::vector<float>* Channels = &Values[3 * Joint];
-                Channels[0].insert(Channels[0].end(), {Place.x, Place.y, Place.z});
-                Channels[1].insert(Channels[1].end(), Turn, Turn + 4);
-                Channels[2].insert(Channels[2].end(), {Scale.x, Scale.y, Scale.z});
-            }
-        }
-        std::vector<throng_track> Tracks;
-        for (uint32_t At = 0; At < Values.size(); ++At)
-            Tracks.push_back({At / 3, At % 3, THRONG_INTERPOLATION_LINEAR, Times.data(), Times.size(),
-                              Values[At].data(), Values[At].size()});
-        return throng_character_add_clip(Body, Name.c_str(), Tracks.data(), Tracks.size(), sizeof(throng_track),
-                                         nullptr);
-    }
 
     // The definition is TOML. `Who` stands for it in error messages.
     Status Start(const std::string& Who, const std::string& Text) {
         Instance.reset();
-        Status Done = throng_machine_create(Body, (Who + ".toml").c_str(), Text.data(), Text.size(), Definition.out());
+        Pose.resize(this->BoneCount());
+        Status Done = throng_plan_create(this->Body, THRONG_POSE_LOCAL, nullptr, 0, Locals.out());
+        if (Done)
+            Done =
+                throng_machine_create(this->Body, (Who + ".toml").c_str(), Text.data(), Text.size(), Definition.out());
         if (Done) Done = throng_evaluator_create(Runner.out());
         return Done ? throng_machine_instance_create(Definition, Instance.out()) : Done.code;
     }
@@ -92,7 +48,6 @@ public:
     }
 
 private:
-    Character Body;
     Plan Locals;
     Evaluator Runner;
     std::vector<throng_transform> Pose;

@@ -9,6 +9,10 @@ namespace throng::unreal {
 
 constexpr double Centimetres = 100;
 
+inline float Metres(double Length) { return static_cast<float>(Length / Centimetres); }
+
+inline float ToCentimetres(float Length) { return static_cast<float>(Length * Centimetres); }
+
 template <class Vector>
 throng_vec3 ToThrong(const Vector& Point) {
     return {static_cast<float>(-Point.Y / Centimetres), static_cast<float>(Point.Z / Centimetres),
@@ -18,6 +22,12 @@ throng_vec3 ToThrong(const Vector& Point) {
 template <class Vector>
 Vector ToUnreal(const throng_vec3& Point) {
     return Vector{Point.z * Centimetres, -Point.x * Centimetres, Point.y * Centimetres};
+}
+
+// Unreal's plane holds the points whose dot product with its normal is W.
+template <class Plane>
+throng_plane PlaneToThrong(const Plane& Own) {
+    return {{static_cast<float>(-Own.Y), static_cast<float>(Own.Z), static_cast<float>(Own.X)}, Metres(-Own.W)};
 }
 
 inline float YawToThrong(double Degrees) { return static_cast<float>(-Degrees / 57.29577951308232); }

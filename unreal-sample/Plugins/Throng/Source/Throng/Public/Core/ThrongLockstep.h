@@ -1,0 +1,111 @@
+// One peer's part in a lockstep game: its session, and the outbox that takes its orders. The engine carries the
+// packets.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <throng.hpp>
+
+namespace throng::unreal {
+
+class Lockstep {
+public:
+    // Carries a packet to one player. It may deliver it at once, late, twice or never.
+    using Route = std::function<void(Span<const uint8_t> Packet)>;
+
+    static constexpr uint32_t MostPlayers = 64;
+
+    Status Enter(throng_world Shared, const throng_session_options& Options) {
+        Session Made;
+        Status Done = throng_session_create(Shared, &Options, Made.out());
+        if (Done) Done = throng_outbox_create(Orders.out());
+        if (!Done) return Done;
+        Current = std::move(Made);
+        Number = Options.player;
+        Delay = Options.input_delay;
+        return Done;
+    }
+
+    // Forgets the session, and tells nobody.
+    void Drop() {
+        Current.reset();
+        Orders.reset();
+        Routes.clear();
+    }
+
+    // A guest's way to the leader.
+    void Connect(Route ToLeader) { Routes[0] = std::move(ToLeader); }
+
+    // The leader gives a newcomer its number, or 0 if there is none left. It is the one that has been free for longest.
+    uint32_t Admit(Route ToGuest) {
+        for (uint32_t Tries = 1; IsLeader() && Tries < MostPlayers; ++Tries) {
+            LastAdmitted = LastAdmitted % (MostPlayers - 1) + 1;
+            if (Routes.emplace(LastAdmitted, ToGuest).second) return LastAdmitted;
+        }
+        return 0;
+    }
+
+    // The connection to a player is gone. The session drops it when it has been silent for its timeout.
+    void Disconnect(uint32_t Other) { Routes.erase(Other); }
+
+    bool IsActive() const { return static_cast<bool>(Current); }
+    bool IsLeader() const { return IsActive() && Number == 0; }
+    throng_session Get() const { return Current; }
+    World& Outbox() { return Orders; }
+    uint32_t Player() const { return Number; }
+    uint32_t InputDelay() const { return Delay; }
+
+    // All zeros without a session.
+    throng_session_info Info() const {
+        throng_session_info Found{};
+        if (Current) throng_session_get_info(Current, &Found, sizeof Found);
+        return Found;
+    }
+
+    // Whether it should run ticks before they are due, to catch up with the others.
+    bool IsBehind() const { return Info().ready_ticks > Delay; }
+
+    // Whether it has ended, with nothing left to run or to say.
+    bool IsOver() const {
+        const throng_session_info Now = Info();
+        return Now.ended && (Now.flushed || Routes.empty()) && Now.ready_ticks == 0;
+    }
+
+    // Tells the others. If this is the leader, the session ends for all.
+    void Leave() {
+        if (Current) throng_session_leave(Current);
+    }
+
+    void Receive(uint32_t From, Span<const uint8_t> Packet) {
+        if (Current) throng_session_receive(Current, From, Packet.data(), Packet.size());
+    }
+
+    // False when there are no more.
+    bool NextEvent(throng_session_event& Event) {
+        return Current && throng_session_next_event(Current, &Event, sizeof Event) == THRONG_OK &&
+               Event.kind != THRONG_SESSION_NONE;
+    }
+
+    // Orders that are left when the session has ended go nowhere.
+    void SubmitOrders() {
+        if (!Info().ended) throng_session_submit(Current, Orders);
+    }
+
+    void SendPackets() {
+        throng_packet Packet{};
+        while (Current && throng_session_next_packet(Current, &Packet, sizeof Packet) == THRONG_OK && Packet.size > 0) {
+            const auto Found = Routes.find(Packet.to);
+            if (Found != Routes.end()) Found->second({Packet.data, Packet.size});
+        }
+    }
+
+private:
+    Session Current;
+    World Orders;
+    std::map<uint32_t, Route> Routes;
+    uint32_t LastAdmitted = 0;
+    uint32_t Number = 0;
+    uint32_t Delay = 0;
+};
+
+}  // namespace throng::unreal
