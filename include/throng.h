@@ -24,7 +24,7 @@
 #include <stdint.h>
 
 // Goes up with each release that adds to this header. A library serves every program built with its number or less.
-#define THRONG_ABI_VERSION 1
+#define THRONG_ABI_VERSION 2
 
 // Stands for "none" where an index is expected.
 #define THRONG_NONE 4294967295
@@ -303,6 +303,17 @@ enum {
     THRONG_SPACE_MODEL,
     // With the agent's transform applied.
     THRONG_SPACE_WORLD,
+};
+
+// What became of something that the new content has no place for as it was. Later releases may add kinds.
+typedef uint32_t throng_change_kind;
+enum {
+    // It is gone.
+    THRONG_CHANGE_DROPPED,
+    // It starts again, as on a new agent or in a new world.
+    THRONG_CHANGE_RESTARTED,
+    // Agents stood where the ground is now blocked, and took the nearest open place.
+    THRONG_CHANGE_MOVED,
 };
 
 // Something about an agent that is on or off.
@@ -762,6 +773,9 @@ typedef struct throng_event {
     throng_request_kind request_kind;
     throng_outcome outcome;
     uint32_t despawned;
+    // For THRONG_EVENT_CUSTOM. It has no alignment, so copy a struct out of it.
+    const uint8_t *data;
+    size_t data_size;
 } throng_event;
 
 // What a spawner knows of an entity. The pointers last until the spawner is next processed.
@@ -978,6 +992,22 @@ typedef struct throng_shape {
     float yaw;
 } throng_shape;
 
+// The report of a migrating load.
+typedef struct throng_migration {
+    uint64_t id;
+} throng_migration;
+
+// One line of that report. Its text lasts as long as the report.
+typedef struct throng_change {
+    throng_change_kind kind;
+    // Such as `tree "knight"`.
+    const char *what;
+    // How many agents it happened to. 0 for something of the world's.
+    size_t agents;
+    // All of that as a line for a log.
+    const char *text;
+} throng_change;
+
 // Which agents a query takes. The default takes all that are active and not dying.
 typedef struct throng_filter {
     size_t size;
@@ -1080,7 +1110,7 @@ typedef void (*throng_job_fn)(void *context, size_t index);
 // Calls `job(context, index)` once with each index below `count`, on any threads, and returns when all have returned.
 typedef void (*throng_parallel_for_fn)(void *user, size_t count, throng_job_fn job, void *context);
 
-// How a world is made. Only the seed, the scenario and the budgets affect its results.
+// How a world is made. Only the seed, the scenario, the budgets and the memory limit affect its results.
 typedef struct throng_world_options {
     size_t size;
     // With `has_seed`, replaces the scenario's own.
@@ -1100,12 +1130,33 @@ typedef struct throng_world_options {
     throng_vectors vectors;
     // Whether it keeps what is needed to draw between ticks. On by default; a server can save the time and memory.
     bool interpolate;
+    // The bytes that it may come to hold. A spawn, a load or a ground that would take it past them is refused.
+    size_t memory_limit;
+    // Whether it starts with the sync test on: see throng_world_set_sync_test().
+    bool sync_test;
 } throng_world_options;
 
 // A save or a replay that is being played.
 typedef struct throng_replay {
     uint64_t id;
 } throng_replay;
+
+// Where new agents stand, and whose they are. The default is a square block at the origin, on the first team.
+typedef struct throng_placement {
+    size_t size;
+    // The middle of the prefab, or of the front rank of a block.
+    throng_vec3 position;
+    // Radians about +Y. 0 faces +Z.
+    float yaw;
+    uint32_t team;
+    // Between neighbours in a block. 0 means three radii.
+    float spacing;
+    // The width of a block. 0 makes it square.
+    uint32_t columns;
+    // If there are any, each agent takes the next of these instead.
+    const throng_vec3 *positions;
+    size_t position_count;
+} throng_placement;
 
 // A world as it stands.
 typedef struct throng_world_info {
@@ -1117,6 +1168,10 @@ typedef struct throng_world_info {
     bool lockstep;
     // The heap memory that it holds, apart from its content.
     size_t bytes;
+    // The bytes that count toward its memory limit. Unlike `bytes`, they are the same on every peer.
+    size_t counted_bytes;
+    // Whether the rules window is open.
+    bool in_rules;
 } throng_world_info;
 
 // How long a stage took in the last step. The name lasts as long as the library is loaded.
@@ -1735,7 +1790,7 @@ throng_status throng_world_projectiles(throng_world world, float alpha, throng_p
 // ---------------------------------------------------------------------------------------------------------------------
 
 // Lists the events of the last step, with those of the orders given before it. What they point at lasts until the
-// world is next stepped, restored or destroyed, so a handler can safely give new orders.
+// world is next stepped, restored or destroyed, or a tick begins or ends, so a handler can safely give new orders.
 throng_status throng_world_events(throng_world world, throng_event *events, size_t capacity, size_t stride,
     size_t *count);
 
@@ -1775,6 +1830,24 @@ throng_status throng_ground_cells(throng_ground ground, uint8_t *cells, size_t c
 
 // The height at a point.
 throng_status throng_ground_height(throng_ground ground, float x, float z, float *height);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Loading a save that was made with other content, as after a patch.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Takes on a state that may have been saved with other content, and creates a report of all that it restarted, dropped
+// or moved. Things are matched by name, as in throng_world_reload(), but agents whose unit type or team is gone are
+// dropped. `state` may also be a save with its content, or a replay, of which it takes the start.
+// Exclusive: world.
+throng_status throng_world_load_migrating(throng_world world, const void *state, size_t size,
+    throng_migration *migration);
+
+// Lists the report's lines. There are none if everything goes on as it was.
+throng_status throng_migration_changes(throng_migration migration, throng_change *changes, size_t capacity,
+    size_t stride, size_t *count);
+
+// Destroys the report.
+throng_status throng_migration_destroy(throng_migration migration);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Orders: every change to a world. A world carries one out at once, and an outbox keeps it for later.
@@ -1855,6 +1928,21 @@ throng_status throng_world_remove_obstacle(throng_world world, uint32_t obstacle
 // Exclusive: world.
 throng_status throng_world_set_hostile(throng_world world, uint32_t team, uint32_t other, bool hostile);
 
+// Sets a variable of the agents' trees, to a value for each.
+// Exclusive: world.
+throng_status throng_world_set_variables(throng_world world, const throng_entity *agents, size_t count,
+    const char *name, const throng_value *values, size_t value_count);
+
+// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+// Exclusive: world.
+throng_status throng_world_set_game_state(throng_world world, const char *name, const void *bytes, size_t byte_count);
+
+// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one size
+// for all who have it. A size of 0 takes the agents' bytes away.
+// Exclusive: world.
+throng_status throng_world_set_agent_state(throng_world world, const throng_entity *agents, size_t count,
+    const char *name, uint32_t size, const void *bytes, size_t byte_count);
+
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
@@ -1907,6 +1995,47 @@ throng_status throng_world_route(throng_world world, uint32_t unit, throng_vec3 
 throng_status throng_world_is_walkable(throng_world world, throng_vec3 point, bool *walkable);
 
 // ---------------------------------------------------------------------------------------------------------------------
+// The game's own rules: its commands, its state, and the window in each tick in which it acts on them.
+// In the window a world takes direct orders, even in lockstep. Every peer must give the same ones, so they may follow
+// only from the world, its events and throng_world_random().
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Runs one tick, and opens its rules window. Read its events, give orders, and call throng_world_end_tick().
+// Exclusive: world.
+throng_status throng_world_begin_tick(throng_world world);
+
+// Closes the rules window. If `again` is set, the sync test has rolled the tick back and run it once more, and the
+// window is still open: read the events anew, run the rules again, and call this again.
+// Exclusive: world.
+throng_status throng_world_end_tick(throng_world world, bool *again);
+
+// Turns the sync test on or off, from the next tick. It runs each tick twice from one state, the game's rules
+// included, and reports what differs with THRONG_EVENT_DESYNC once the tick has ended.
+// Exclusive: world.
+throng_status throng_world_set_sync_test(throng_world world, bool on);
+
+// Random bits for the game's rules. They follow from the seed, the tick and `key`, and from nothing else.
+throng_status throng_world_random(throng_world world, uint64_t key, uint64_t *bits);
+
+// Sends a command of the game's own, which changes nothing. It comes back on every peer at the same tick, as an event
+// of the custom kind, for the game's rules to carry out. The tag and the agents may be anything.
+// Exclusive: world.
+throng_status throng_world_send_custom(throng_world world, uint32_t tag, const throng_entity *agents, size_t count,
+    const void *bytes, size_t byte_count);
+
+// Lists the bytes that the game keeps under a name. A name that it has not set has none, so `bytes` is left as it is.
+throng_status throng_world_get_game_state(throng_world world, const char *name, void *bytes, size_t capacity,
+    size_t *count);
+
+// Lists the bytes that the game keeps under a name for one agent. If it has set none, there are none.
+throng_status throng_world_get_agent_state(throng_world world, throng_entity agent, const char *name, void *bytes,
+    size_t capacity, size_t *count);
+
+// Writes `size` bytes of the game's own state for each agent, one after another. One that has none gets zeros.
+throng_status throng_world_read_agent_states(throng_world world, const throng_entity *agents, size_t count,
+    const char *name, uint32_t size, void *bytes, size_t capacity);
+
+// ---------------------------------------------------------------------------------------------------------------------
 // Multiplayer. Give orders to an outbox in place of the world, then hand it to a session or to your own netcode.
 // What an order makes has no id until it has run, so those outputs are 0, and THRONG_EVENT_CREATED reports it.
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1953,6 +2082,14 @@ throng_status throng_session_update(throng_session session, double now);
 // Runs its world's next tick if all the orders for it are here, and says whether it did.
 // Exclusive: session, world.
 throng_status throng_session_step(throng_session session, bool *stepped);
+
+// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step().
+// Exclusive: session, world.
+throng_status throng_session_begin_step(throng_session session, bool *stepped);
+
+// Closes the rules window, as throng_world_end_tick() does.
+// Exclusive: session, world.
+throng_status throng_session_end_step(throng_session session, bool *again);
 
 // Takes the next packet to send. Take them all at the end of each frame.
 // Exclusive: session.
@@ -2047,6 +2184,20 @@ throng_status throng_replay_rules_revision(throng_replay replay, uint32_t *revis
 throng_status throng_replay_step(throng_replay replay, throng_world world, throng_replay_result *result);
 
 // ---------------------------------------------------------------------------------------------------------------------
+// Spawning agents at once, with no ticket.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_placement_defaults(throng_placement *options, size_t size);
+
+// Spawns `wanted` agents at once, whatever the spawn budget, and lists them. No ticket owns them. It goes through the
+// prefab's members again and again, and 0 spawns each once. If the list does not fit, it spawns none; with a null
+// buffer it spawns them all the same. An outbox lists none: THRONG_EVENT_CREATED does, when the order has run.
+// Exclusive: world.
+throng_status throng_world_spawn(throng_world world, const char *prefab, uint32_t wanted,
+    const throng_placement *placement, throng_entity *agents, size_t capacity, size_t *count);
+
+// ---------------------------------------------------------------------------------------------------------------------
 // Worlds, which join the five blocks into one tick.
 // ---------------------------------------------------------------------------------------------------------------------
 
@@ -2059,7 +2210,7 @@ throng_status throng_world_create(throng_content content, const throng_world_opt
 // Destroys a world or an outbox, and joins its threads. Its tickets must still be released.
 throng_status throng_world_destroy(throng_world world);
 
-// Runs one tick.
+// Runs one tick, for a game that has no rules of its own. Otherwise use throng_world_begin_tick().
 // Exclusive: world.
 throng_status throng_world_step(throng_world world);
 

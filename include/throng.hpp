@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -78,6 +79,7 @@ THRONG_OWNED(throng_machine, throng_machine_destroy)
 THRONG_OWNED(throng_machine_instance, throng_machine_instance_destroy)
 THRONG_OWNED(throng_mask, throng_mask_destroy)
 THRONG_OWNED(throng_mask_layout, throng_mask_layout_destroy)
+THRONG_OWNED(throng_migration, throng_migration_destroy)
 THRONG_OWNED(throng_plan, throng_plan_destroy)
 THRONG_OWNED(throng_prefab, throng_prefab_destroy)
 THRONG_OWNED(throng_replay, throng_replay_destroy)
@@ -133,6 +135,7 @@ using Machine = Owned<throng_machine>;
 using MachineInstance = Owned<throng_machine_instance>;
 using Mask = Owned<throng_mask>;
 using MaskLayout = Owned<throng_mask_layout>;
+using Migration = Owned<throng_migration>;
 using Plan = Owned<throng_plan>;
 using Prefab = Owned<throng_prefab>;
 using Replay = Owned<throng_replay>;
@@ -170,6 +173,14 @@ Status list(std::vector<T>& out, Call&& call) {
     return code;
 }
 
+// The bytes of a plain value, for a custom command or the game's own state. Its padding counts too, so it should have
+// none.
+template <class T>
+Span<const uint8_t> bytes_of(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    return {reinterpret_cast<const uint8_t*>(&value), sizeof value};
+}
+
 // A world or an outbox, with every order and the calls that a game makes each frame.
 class World : public Owned<throng_world> {
 public:
@@ -181,6 +192,65 @@ public:
         return made;
     }
     Status step() { return throng_world_step(*this); }
+    // Runs one tick, and then `rules(*this)` in its window. The sync test runs them twice.
+    template <class Rules>
+    Status step_with(Rules&& rules) {
+        Status done = throng_world_begin_tick(*this);
+        for (bool again = true; done && again;) {
+            rules(*this);
+            done = throng_world_end_tick(*this, &again);
+        }
+        return done;
+    }
+    // The same for the next tick of this world's session. The value says whether that tick was ready.
+    template <class Rules>
+    Result<bool> step_with(throng_session session, Rules&& rules) {
+        Result<bool> stepped;
+        stepped.code = throng_session_begin_step(session, &stepped.value);
+        for (bool again = stepped.value; stepped && again;) {
+            rules(*this);
+            stepped.code = throng_session_end_step(session, &again);
+        }
+        return stepped;
+    }
+    Status set_sync_test(bool on) { return throng_world_set_sync_test(*this, on); }
+    Result<uint64_t> random(uint64_t key) const {
+        Result<uint64_t> bits;
+        bits.code = throng_world_random(*this, key, &bits.value);
+        return bits;
+    }
+    Status game_state(const char* name, std::vector<uint8_t>& out) const {
+        return list(out, [&](uint8_t* items, std::size_t room, std::size_t* count) {
+            return throng_world_get_game_state(*this, name, items, room, count);
+        });
+    }
+    // A plain value for each agent. One that has none gets zeros.
+    template <class T>
+    Status agent_states(Agents agents, const char* name, std::vector<T>& out) const {
+        static_assert(std::is_trivially_copyable_v<T>);
+        out.resize(agents.size());
+        return throng_world_read_agent_states(*this, agents.data(), agents.size(), name, sizeof(T), out.data(),
+                                              out.size() * sizeof(T));
+    }
+    Result<Bytes> save() const {
+        Result<Bytes> state;
+        state.code = throng_world_save(*this, state.value.out());
+        return state;
+    }
+    Status load(Span<const uint8_t> state) { return throng_world_load(*this, state.data(), state.size()); }
+    // Takes on a state that may have been saved with other content. The value has a line for each thing that changed.
+    Result<std::vector<std::string>> load_migrating(Span<const uint8_t> state) {
+        Result<std::vector<std::string>> lines;
+        Migration report;
+        lines.code = throng_world_load_migrating(*this, state.data(), state.size(), report.out());
+        if (!lines) return lines;
+        std::vector<throng_change> changes;
+        lines.code = list(changes, [&](throng_change* items, std::size_t room, std::size_t* count) {
+                         return throng_migration_changes(report, items, room, sizeof(throng_change), count);
+                     }).code;
+        for (const throng_change& change : changes) lines.value.emplace_back(change.text);
+        return lines;
+    }
     Result<throng_world_info> info() const { return get<throng_world_info>(throng_world_get_info); }
     Result<throng_scenario_status> scenario_status() const {
         return get<throng_scenario_status>(throng_world_scenario_status);
@@ -228,6 +298,20 @@ public:
     Status finish_host_task(Agents agents, Span<const uint32_t> tokens, bool success) {
         const uint32_t* one_each = tokens.size() == agents.size() ? tokens.data() : nullptr;
         return throng_world_finish_host_task(*this, agents.data(), agents.size(), one_each, success);
+    }
+    // Spawns agents at once, and gives their ids. A count of 0 spawns each of the prefab's members once.
+    Result<std::vector<throng_entity>> spawn(const char* prefab, uint32_t count,
+                                             const throng_placement* placement = nullptr) {
+        Result<std::vector<throng_entity>> made;
+        // A guess at the room. If that is short, nothing is spawned, and the call says how much is needed.
+        std::size_t spawned = count > 0 && count < (1U << 22) ? count : 256;
+        do {
+            made.value.resize(spawned);
+            made.code =
+                throng_world_spawn(*this, prefab, count, placement, made.value.data(), made.value.size(), &spawned);
+        } while (made.code == THRONG_ERROR_BUFFER && spawned > made.value.size());
+        made.value.resize(made ? spawned : 0);
+        return made;
     }
     // clang-format off
     // Generated by tools/generate: orders.
@@ -366,6 +450,25 @@ public:
     Status set_budgets(uint32_t spawn_budget, uint32_t route_budget) {
         return throng_world_set_budgets(*this, spawn_budget, route_budget);
     }
+    // Sets a variable of the agents' trees, to a value for each.
+    Status set_variables(Agents agents, const char* name, Span<const throng_value> values) {
+        return throng_world_set_variables(*this, agents.data(), agents.size(), name, values.data(), values.size());
+    }
+    // Sends a command of the game's own, which changes nothing. It comes back on every peer at the same tick, as an
+    // event of the custom kind, for the game's rules to carry out. The tag and the agents may be anything.
+    Status send_custom(uint32_t tag, Agents agents, Span<const uint8_t> bytes) {
+        return throng_world_send_custom(*this, tag, agents.data(), agents.size(), bytes.data(), bytes.size());
+    }
+    // Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+    Status set_game_state(const char* name, Span<const uint8_t> bytes) {
+        return throng_world_set_game_state(*this, name, bytes.data(), bytes.size());
+    }
+    // Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
+    // size for all who have it. A size of 0 takes the agents' bytes away.
+    Status set_agent_state(Agents agents, const char* name, uint32_t size, Span<const uint8_t> bytes) {
+        return throng_world_set_agent_state(*this, agents.data(), agents.size(), name, size, bytes.data(),
+                                            bytes.size());
+    }
     // End of generated code.
     // clang-format on
 
@@ -377,6 +480,8 @@ private:
         return found;
     }
 };
+
+inline Span<const uint8_t> data_of(const throng_event& event) { return {event.data, event.data_size}; }
 
 inline Span<const throng_entity> agents_of(const throng_event& event) { return {event.agents, event.count}; }
 

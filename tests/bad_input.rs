@@ -24,6 +24,8 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("triangles", "indices", "((uint32_t[]){0, 0, 0})"), ("triangles", "index_count", "3"),
     ("machine_create", "definition", "MACHINE"), ("machine_create", "size", "sizeof MACHINE - 1"),
     ("files_add", "data", "MAP"), ("world_submit", "orders", "\"\\1\\0\""), ("world_submit", "size", "2"),
+    ("end_tick", "world", "good.ruling"), ("end_step", "session", "good.stepping"), ("agent_state", "size", "1"),
+    ("_state", "bytes", "ONES"), ("custom", "bytes", "ONES"), ("_state", "capacity", "sizeof *outputs"),
     ("", "sources", "(const char*[]){\"x\"}"),
 ];
 
@@ -40,6 +42,7 @@ const FREE: &[&str] = &[
     "source",
     "user",
     "handle",
+    "tag",
 ];
 const OPTIONAL: &[(&str, &str)] = &[("load_map", "files"), ("replay_open", "content")];
 
@@ -115,7 +118,8 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
             &["files.id = good.world.id", "ground.id = good.freed", r#"map = "\xff""#, "character_count = 1"]
         }
         "mesh_options" => &["cell_size = NAN", "grow = -1"],
-        "world_options" => &["vectors = 99", "threads = 99999"],
+        "world_options" => &["vectors = 99", "threads = 99999", "memory_limit = 1"],
+        "placement" => &["team = 99", "yaw = NAN", "position.x = NAN", "position_count = 1"],
         "filter" => &["unit = 99"],
         "session_options" => &["player = 64", "input_delay = 0", "timeout_seconds = NAN"],
         other => panic!("say how to spoil a throng_{other}"),
@@ -142,6 +146,7 @@ impl Function<'_> {
             ("task_rebuild", "record"),
             ("machine_apply", "capture"),
             ("world_load", "save"),
+            ("load_migrating", "save"),
             ("world_resync", "save"),
             ("save_diff", "save"),
             ("replay_open", "recording"),
@@ -205,6 +210,7 @@ impl Function<'_> {
             ("throng_entity", _) => plain("good.agent", &["0", "77"]),
             ("uint32_t" | "uint8_t", _) => plain("0", &["0x7ffffff0"]),
             ("int32_t", "slot") => plain("0", &["-2", "40000"]),
+            ("uint64_t", "key") => plain("0", &[]),
             ("uint64_t", "tick") => plain("", &["0"]),
             ("throng_latent_fn", _) => plain("", &["NULL"]),
             ("throng_latent_handle" | "void *", _) | ("size_t", "budget") => plain("0", &[]),

@@ -40,6 +40,26 @@ fn the_world_harness_passes() {
 }
 
 #[test]
+fn the_rules_harness_passes() {
+    run("tests/c/rules.c", &[]);
+}
+
+#[test]
+fn two_players_with_gold_stay_in_step_and_their_save_survives_a_patch() {
+    let wanted = "\
+        player 0 cannot afford a knight\n\
+        player 0 buys a knight\n\
+        player 1 joins\n\
+        player 1 buys a knight\n\
+        both peers have 100 and 100 gold, and the same checksum\n\
+        the replay verifies all 150 ticks\n\
+        the strict load refuses the patch\n\
+        restarted tree \"guard\" (2 agents)\n\
+        after the patch: 2 knights, and 100 and 100 gold\n";
+    assert_eq!(run("examples/gold.c", &[]), wanted);
+}
+
+#[test]
 fn every_order_of_the_cpp_header_has_its_effect() {
     run("tests/c/orders.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
 }

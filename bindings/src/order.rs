@@ -2,7 +2,7 @@
 
 use crate::common::RequestKind;
 use crate::common::{Value, Vec3, ids, pick, triples};
-use crate::world::{Flag, Request, Shape, TaskOptions, World};
+use crate::world::{self, Flag, Request, Shape, TaskOptions, World};
 use throng::nav::{self, Obstacle, ObstacleId};
 use throng::task::{LockKind, TaskId};
 use throng::ticket::{self, Priority, TicketId};
@@ -39,14 +39,21 @@ impl Shape {
     }
 }
 
-impl Request {
-    fn placement(&self) -> Placement {
+impl world::Placement {
+    fn get(&self) -> Placement {
         let mut placement = Placement::at(self.position.into(), self.team as usize);
         placement.yaw = self.yaw;
         placement.spacing = self.spacing;
         placement.columns = self.columns;
         placement.positions = triples(&self.positions);
         placement
+    }
+}
+
+impl Request {
+    fn placement(&self) -> Placement {
+        let Self { position, yaw, team, spacing, columns, .. } = *self;
+        world::Placement { position, yaw, team, spacing, columns, positions: self.positions.clone() }.get()
     }
 
     fn get(&self) -> Result<WorldRequest> {
@@ -68,10 +75,23 @@ impl Request {
     }
 }
 
+/// Whether orders wait in the outbox.
+fn keeps_orders(world: &throng::World) -> bool {
+    world.is_lockstep() && !world.is_in_rules()
+}
+
+/// Gives an order, and returns the id of whatever it made. One that is kept has made nothing yet.
+fn give(world: &mut throng::World, outbox: &mut Vec<Command>, command: Command) -> Result<u32> {
+    if keeps_orders(world) {
+        outbox.push(command);
+        return Ok(0);
+    }
+    Ok(world.execute(command)?.id())
+}
+
 impl World {
-    /// Gives an order, and returns the id of whatever it made.
     fn make(&mut self, command: impl FnOnce() -> Result<Command>) -> Result<u32> {
-        self.0.write(|world| Ok(world.execute(command()?)?.id()))
+        self.inner.write(|world| give(world, &mut self.outbox, command()?))
     }
 
     fn order(&mut self, command: impl FnOnce() -> Result<Command>) -> Result<()> {
@@ -90,7 +110,7 @@ impl World {
     }
 
     pub fn spawn(&mut self, ticket: u32, prototypes: &[u32], at: Vec3, team: &str) -> Result<u32> {
-        self.0.write(|world| {
+        self.inner.write(|world| {
             let placement = Placement::at(at.into(), world.content().find_team(team)?);
             let request = if prototypes.is_empty() {
                 ticket::Request::SpawnAll(placement)
@@ -98,8 +118,22 @@ impl World {
                 ticket::Request::SpawnIndices { indices: prototypes.into(), fresh_map: false, placement }
             };
             let command = Command::Request { ticket: TicketId(ticket), request, priority: Priority::Regular };
-            Ok(world.execute(command)?.id())
+            give(world, &mut self.outbox, command)
         })
+    }
+
+    pub fn spawn_now(&mut self, prefab: &str, count: u32, placement: &world::Placement) -> Result<Vec<u64>> {
+        self.inner.write(|world| {
+            if keeps_orders(world) {
+                self.outbox.push(Command::Spawn { prefab: prefab.into(), count, placement: placement.get() });
+                return Ok(Vec::new());
+            }
+            Ok(bytemuck::cast_slice(&world.spawn(prefab, count, placement.get())?).into())
+        })
+    }
+
+    pub fn send_custom(&mut self, tag: u32, agents: &[u64], bytes: &[u8]) -> Result<()> {
+        self.order(|| Ok(Command::Custom { tag, agents: ids(agents).into(), bytes: bytes.into() }))
     }
 
     pub fn cancel(&mut self, task: u32) -> Result<()> {
@@ -240,6 +274,26 @@ impl World {
 
     pub fn set_budgets(&mut self, spawn: u32, route: u32) -> Result<()> {
         self.order(|| Ok(Command::SetBudgets { spawn, route }))
+    }
+
+    pub fn set_variables(&mut self, agents: &[u64], name: &str, values: &[Value]) -> Result<()> {
+        self.order(|| {
+            Ok(Command::SetVariables {
+                agents: ids(agents).into(),
+                name: name.into(),
+                values: values.iter().map(|own| own.get()).collect::<Result<_>>()?,
+            })
+        })
+    }
+
+    pub fn set_game_state(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.order(|| Ok(Command::SetGameState { name: name.into(), bytes: bytes.into() }))
+    }
+
+    pub fn set_agent_state(&mut self, agents: &[u64], name: &str, size: u32, bytes: &[u8]) -> Result<()> {
+        self.order(|| {
+            Ok(Command::SetAgentState { agents: ids(agents).into(), name: name.into(), size, bytes: bytes.into() })
+        })
     }
 
     // End of generated code.

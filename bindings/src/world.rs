@@ -1,21 +1,25 @@
-//! Worlds. The bridge declares their orders too, which `order.rs` defines.
+//! Worlds. The bridge declares all their methods, which `order.rs`, `query.rs`, `rules.rs` and `store.rs` define too.
 
-use crate::common::{Value, Vec3, ids};
 use crate::guard::{Guarded, guard};
-use crate::machine::Plan;
-use ffi::{Agent, Event, EventKind, WorldOptions};
-pub use ffi::{Flag, Request, Shape, TaskOptions};
-use throng::anim::MatrixLayout;
-use throng::task::TaskId;
-use throng::ticket::TicketId;
-use throng::{Area, Content, EntityId, Filter, Result, Space, TransformLayout};
+pub use ffi::{
+    Agent, AgentDetails, Change, CustomCommand, Filter, Flag, Placement, Plane, Projectile, RayHit, Request, Shape,
+    StageTime, TaskInfo, TaskOptions,
+};
+use ffi::{Event, EventDetails, EventKind, WorldOptions};
+use std::sync::Arc;
+use throng::{Command, Content, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
-    /// With zeros: the scenario's own size, and a thread for each core.
+    /// With zeros: the scenario's own size and seed, a thread for each core, and the usual memory limit.
     struct WorldOptions {
         agents: usize,
         threads: usize,
+        has_seed: bool,
+        seed: u64,
+        without_scenario: bool,
+        memory_limit: usize,
+        sync_test: bool,
     }
 
     /// With zeros: a hard lock that is never stuck. A template takes the place of the other settings.
@@ -38,6 +42,16 @@ mod ffi {
         fresh_map: bool,
         entity: u64,
         prefab: String,
+        position: Vec3,
+        yaw: f32,
+        team: u32,
+        spacing: f32,
+        columns: u32,
+        positions: Vec<Vec3>,
+    }
+
+    /// As `throng_placement` in throng.h.
+    struct Placement {
         position: Vec3,
         yaw: f32,
         team: u32,
@@ -131,6 +145,83 @@ mod ffi {
         values: Vec<f32>,
     }
 
+    // A program may take a struct that it is given apart by position, so `Event` and `Agent` gain no fields.
+
+    /// An event of the kind `Custom`.
+    struct CustomCommand {
+        player: u32,
+        tag: u32,
+        agents: Vec<u64>,
+        bytes: Vec<u8>,
+    }
+
+    /// What else is known of an event.
+    struct EventDetails {
+        /// Whether its tick had been run before a rollback.
+        repeated: bool,
+        /// For a ticket, as in throng.h: the `throng_request_kind`, the `throng_outcome`, and how many agents are gone.
+        request_kind: u32,
+        outcome: u32,
+        despawned: u32,
+    }
+
+    /// One line of the report of a migrating load.
+    struct Change {
+        /// "dropped", "restarted" or "moved".
+        kind: String,
+        what: String,
+        agents: usize,
+        /// All of that as a line for a log.
+        text: String,
+    }
+
+    /// With zeros: the living, active agents of every team and unit type.
+    struct Filter {
+        /// A bit for each team, or 0 for all.
+        teams: u32,
+        /// The name of a unit type, or "".
+        unit: String,
+        dying: bool,
+        inactive: bool,
+    }
+
+    /// The space where the dot product of a point and `normal`, plus `offset`, is not negative.
+    struct Plane {
+        normal: Vec3,
+        offset: f32,
+    }
+
+    /// The agent is 0 if none was hit.
+    struct RayHit {
+        agent: u64,
+        distance: f32,
+        point: Vec3,
+    }
+
+    /// As `throng_projectile` in throng.h.
+    struct Projectile {
+        attacker: u64,
+        target: u64,
+        unit: usize,
+        from: Vec3,
+        to: Vec3,
+        progress: f32,
+    }
+
+    struct TaskInfo {
+        id: u32,
+        tag: u32,
+        template_key: String,
+        target: u64,
+        active: bool,
+        agents: Vec<u64>,
+    }
+
+    struct StageTime {
+        name: String,
+        seconds: f64,
+    }
+
     struct Agent {
         unit: usize,
         team: usize,
@@ -140,6 +231,17 @@ mod ffi {
         health: f32,
         target: u64,
         dying: bool,
+    }
+
+    /// What else is known of an agent.
+    struct AgentDetails {
+        /// The task that holds it and the ticket that owns it, or 0.
+        task: u32,
+        ticket: u32,
+        active: bool,
+        host_moved: bool,
+        asleep: bool,
+        in_range: bool,
     }
 
     extern "C++" {
@@ -160,8 +262,40 @@ mod ffi {
         fn checksum(&self) -> Result<u64>;
         fn is_scenario_over(&self) -> Result<bool>;
         fn events(&self) -> Result<Vec<Event>>;
+        /// One for each of `events`.
+        fn event_details(&self) -> Result<Vec<EventDetails>>;
+
+        /// Runs one tick, and opens its rules window, in which the world takes direct orders even in lockstep.
+        fn begin_tick(&mut self) -> Result<()>;
+        /// Closes the window. True means that the sync test has run the tick again: run the rules again, and then this.
+        fn end_tick(&mut self) -> Result<bool>;
+        /// Those of the last tick, for the game's rules to carry out.
+        fn custom_commands(&self) -> Result<Vec<CustomCommand>>;
+        fn set_sync_test(&mut self, on: bool) -> Result<()>;
+        /// Bits that follow from the seed, the tick and `key` alone.
+        fn random(&self, key: u64) -> Result<u64>;
+        fn game_state(&self, name: &str) -> Result<Vec<u8>>;
+        fn agent_state(&self, agent: u64, name: &str) -> Result<Vec<u8>>;
+        /// Writes `size` bytes for each agent. One that has none gets zeros.
+        fn agent_states(&self, agents: &[u64], name: &str, size: usize, out: &mut [u8]) -> Result<()>;
+
         fn save(&mut self) -> Result<Vec<u8>>;
+        fn save_with_content(&mut self) -> Result<Vec<u8>>;
         fn restore(&mut self, state: &[u8]) -> Result<()>;
+        /// Takes on a state that may have been saved with other content, and reports what that changed.
+        fn restore_migrating(&mut self, state: &[u8]) -> Result<Vec<Change>>;
+        /// Runs new content from now on. `agents` is as in `WorldOptions`.
+        fn reload(&mut self, path: &str, agents: usize) -> Result<()>;
+        fn start_recording(&mut self) -> Result<()>;
+        /// What has been recorded since the last call. With `finish`, it stops.
+        fn take_recording(&mut self, finish: bool) -> Result<Vec<u8>>;
+        /// In lockstep, a world keeps the orders that it is given outside the rules window, and those that make something
+        /// return 0. A `Session` takes them, or `take_orders` does.
+        fn set_lockstep(&mut self, lockstep: bool) -> Result<()>;
+        /// The orders that it has kept, as bytes for `submit` on every peer.
+        fn take_orders(&mut self) -> Result<Vec<u8>>;
+        /// Queues a player's orders to run at the start of `tick`.
+        fn submit(&mut self, tick: u64, player: u32, sequence: u32, orders: &[u8]) -> Result<()>;
 
         /// Makes a ticket that lasts until `close_ticket`.
         fn open_ticket(&mut self, prefab: &str) -> Result<u32>;
@@ -169,6 +303,10 @@ mod ffi {
         fn request(&mut self, ticket: u32, request: &Request) -> Result<u32>;
         /// Spawns these prototypes as a block. With none, it spawns the whole prefab.
         fn spawn(&mut self, ticket: u32, prototypes: &[u32], at: Vec3, team: &str) -> Result<u32>;
+        /// Spawns agents at once, with no ticket, and gives their ids. A count of 0 spawns each of the prefab's members.
+        fn spawn_now(&mut self, prefab: &str, count: u32, placement: &Placement) -> Result<Vec<u64>>;
+        /// Sends a command of the game's own. It comes back in `custom_commands`.
+        fn send_custom(&mut self, tag: u32, agents: &[u64], bytes: &[u8]) -> Result<()>;
         /// Ends a task, and releases its agents.
         fn cancel(&mut self, task: u32) -> Result<()>;
         /// Rebuilds a task from what `capture_task` gave. It waits for `activate_task`.
@@ -228,6 +366,13 @@ mod ffi {
         fn set_hostile(&mut self, team: u32, other: u32, hostile: bool) -> Result<()>;
         /// Changes the budgets that `throng_world_options` set.
         fn set_budgets(&mut self, spawn: u32, route: u32) -> Result<()>;
+        /// Sets a variable of the agents' trees, to a value for each.
+        fn set_variables(&mut self, agents: &[u64], name: &str, values: &[Value]) -> Result<()>;
+        /// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+        fn set_game_state(&mut self, name: &str, bytes: &[u8]) -> Result<()>;
+        /// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has
+        /// one size for all who have it. A size of 0 takes the agents' bytes away.
+        fn set_agent_state(&mut self, agents: &[u64], name: &str, size: u32, bytes: &[u8]) -> Result<()>;
         // End of generated code.
 
         fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>>;
@@ -239,14 +384,53 @@ mod ffi {
         fn is_walkable(&self, point: Vec3) -> Result<bool>;
         fn agents(&self) -> Result<Vec<u64>>;
         fn agent(&self, agent: u64) -> Result<Agent>;
+        fn agent_details(&self, agent: u64) -> Result<AgentDetails>;
         fn select_circle(&self, centre: Vec3, radius: f32) -> Result<Vec<u64>>;
+        fn select_box(&self, low: Vec3, high: Vec3, filter: &Filter) -> Result<Vec<u64>>;
+        /// With no planes, all that the filter takes.
+        fn select_planes(&self, planes: &[Plane], filter: &Filter) -> Result<Vec<u64>>;
+        /// The first agent between two points. With `walls`, one behind a wall is not hit.
+        fn raycast(&self, from: Vec3, to: Vec3, filter: &Filter, walls: bool) -> Result<RayHit>;
+        /// The corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
+        fn route(&self, unit: &str, from: Vec3, to: Vec3) -> Result<Vec<Vec3>>;
+        /// How many agents of each team are not dying.
+        fn living(&self) -> Result<Vec<usize>>;
+        fn find_team(&self, name: &str) -> Result<usize>;
+        fn find_unit(&self, name: &str) -> Result<usize>;
+        /// The ticket of one of the scenario's armies.
+        fn army(&self, name: &str) -> Result<u32>;
+        fn tasks(&self) -> Result<Vec<TaskInfo>>;
+        /// The names of an agent's active states, from the root to the leaf.
+        fn tree_states(&self, agent: u64) -> Result<Vec<String>>;
+        /// The state that a layer of an agent's machine is in.
+        fn animation_state(&self, agent: u64, layer: usize) -> Result<String>;
+        fn projectiles(&self, alpha: f32) -> Result<Vec<Projectile>>;
+        fn stage_times(&self) -> Result<Vec<StageTime>>;
+        /// The bytes that count toward its memory limit.
+        fn counted_memory(&self) -> Result<usize>;
         /// Twelve floats for each agent: the upper three rows of its matrix.
         fn transforms(&self, agents: &[u64], alpha: f32, out: &mut [f32]) -> Result<()>;
         fn poses(&self, agents: &[u64], alpha: f32, plan: &Plan, out: &mut [f32]) -> Result<()>;
     }
 }
 
-pub struct World(pub Guarded<throng::World>);
+pub struct World {
+    pub inner: Guarded<throng::World>,
+    /// The orders that it has been given in lockstep.
+    pub outbox: Vec<Command>,
+}
+
+// SAFETY: this is the type that the bridge above declares under this name.
+unsafe impl cxx::ExternType for World {
+    type Id = cxx::type_id!("throng::api::World");
+    type Kind = cxx::kind::Opaque;
+}
+
+pub fn load_content(path: &str, agents: usize) -> Result<Arc<Content>> {
+    let mut options = throng::LoadOptions::default();
+    options.agents = Some(agents).filter(|&agents| agents > 0);
+    Content::load_from(&throng::files::Disk, path, &options)
+}
 
 fn kind(kind: throng::EventKind) -> EventKind {
     match kind {
@@ -277,6 +461,16 @@ fn kind(kind: throng::EventKind) -> EventKind {
     }
 }
 
+impl From<throng::Event<'_>> for EventDetails {
+    fn from(own: throng::Event) -> Self {
+        let (request_kind, outcome, despawned) = match own.kind {
+            throng::EventKind::Ticket { kind, outcome, despawned } => (kind as u32, outcome as u32, despawned),
+            _ => (0, 0, 0),
+        };
+        Self { repeated: own.repeated, request_kind, outcome, despawned }
+    }
+}
+
 impl From<throng::Event<'_>> for Event {
     fn from(own: throng::Event) -> Self {
         Self {
@@ -292,110 +486,49 @@ impl From<throng::Event<'_>> for Event {
     }
 }
 
-impl From<throng::AgentInfo> for Agent {
-    fn from(own: throng::AgentInfo) -> Self {
-        Self {
-            unit: own.unit,
-            team: own.team,
-            position: own.position.into(),
-            yaw: own.yaw,
-            velocity: own.velocity.into(),
-            health: own.health,
-            target: own.target.to_bits(),
-            dying: own.dying,
-        }
-    }
-}
-
 impl World {
+    pub fn new(world: throng::World) -> Self {
+        Self { inner: Guarded::new(world), outbox: Vec::new() }
+    }
+
     fn load(path: &str, own: WorldOptions) -> Result<Box<Self>> {
         guard(|| {
-            let mut load = throng::LoadOptions::default();
-            load.agents = Some(own.agents).filter(|&agents| agents > 0);
-            let content = Content::load_from(&throng::files::Disk, path, &load)?;
             let mut options = throng::WorldOptions::default();
             options.threads = own.threads;
-            Ok(Box::new(Self(Guarded::new(throng::World::new(&content, &options)?))))
+            options.seed = own.has_seed.then_some(own.seed);
+            options.scenario = !own.without_scenario;
+            options.sync_test = own.sync_test;
+            if own.memory_limit > 0 {
+                options.memory_limit = own.memory_limit;
+            }
+            Ok(Box::new(Self::new(throng::World::new(&load_content(path, own.agents)?, &options)?)))
         })
     }
 
     fn step(&mut self) -> Result<()> {
-        self.0.write(|world| {
+        self.inner.write(|world| {
             world.step();
             Ok(())
         })
     }
 
     fn tick(&self) -> Result<u64> {
-        self.0.read(|world| Ok(world.tick()))
+        self.inner.read(|world| Ok(world.tick()))
     }
 
     fn checksum(&self) -> Result<u64> {
-        self.0.read(|world| Ok(world.checksum()))
+        self.inner.read(|world| Ok(world.checksum()))
     }
 
     fn is_scenario_over(&self) -> Result<bool> {
-        self.0.read(|world| Ok(world.scenario_status()?.over))
+        self.inner.read(|world| Ok(world.scenario_status()?.over))
+    }
+
+    fn event_details(&self) -> Result<Vec<EventDetails>> {
+        self.inner.read(|world| Ok(world.events().map(EventDetails::from).collect()))
     }
 
     fn events(&self) -> Result<Vec<Event>> {
-        self.0.read(|world| Ok(world.events().map(Event::from).collect()))
-    }
-
-    fn save(&mut self) -> Result<Vec<u8>> {
-        self.0.write(|world| world.save())
-    }
-
-    fn restore(&mut self, state: &[u8]) -> Result<()> {
-        self.0.write(|world| world.load(state))
-    }
-
-    fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>> {
-        self.0.read(|world| Ok(world.ticket_agents(TicketId(ticket))?.map(EntityId::to_bits).collect()))
-    }
-
-    fn capture_task(&self, task: u32) -> Result<Vec<u8>> {
-        self.0.read(|world| world.capture_task(TaskId(task)))
-    }
-
-    fn task_counter(&self) -> Result<u32> {
-        self.0.read(|world| Ok(world.task_counter()))
-    }
-
-    fn variable(&self, agent: u64, name: &str) -> Result<Value> {
-        self.0.read(|world| world.variable(EntityId::from_bits(agent), name).map(Value::from))
-    }
-
-    fn world_variable(&self, name: &str) -> Result<Value> {
-        self.0.read(|world| world.world_variable(name).map(Value::from))
-    }
-
-    fn is_walkable(&self, point: Vec3) -> Result<bool> {
-        self.0.read(|world| Ok(world.is_walkable(point.into())))
-    }
-
-    fn agents(&self) -> Result<Vec<u64>> {
-        self.0.read(|world| Ok(world.agents().map(EntityId::to_bits).collect()))
-    }
-
-    fn agent(&self, agent: u64) -> Result<Agent> {
-        self.0.read(|world| world.agent(EntityId::from_bits(agent)).map(Agent::from))
-    }
-
-    fn select_circle(&self, centre: Vec3, radius: f32) -> Result<Vec<u64>> {
-        self.0.read(|world| {
-            let mut found = Vec::new();
-            world.select(Area::Circle { centre: centre.into(), radius }, Filter::default(), &mut found)?;
-            Ok(bytemuck::cast_slice(&found).into())
-        })
-    }
-
-    fn transforms(&self, agents: &[u64], alpha: f32, out: &mut [f32]) -> Result<()> {
-        self.0
-            .read(|world| world.transforms(ids(agents), alpha, TransformLayout::Matrix(MatrixLayout::Rows3x4), 12, out))
-    }
-
-    fn poses(&self, agents: &[u64], alpha: f32, plan: &Plan, out: &mut [f32]) -> Result<()> {
-        self.0.read(|world| world.poses(ids(agents), alpha, plan.0.get()?, Space::Model, &[], out))
+        self.inner.read(|world| Ok(world.events().map(Event::from).collect()))
     }
 }

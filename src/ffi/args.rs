@@ -153,11 +153,18 @@ impl<T: Copy> Items<T> {
     }
 
     pub fn put_counted(&self, count: Out<usize>, length: usize, items: impl Iterator<Item = T>) -> Result<()> {
+        self.check_room(&count, length)?;
         count.put(length)?;
+        self.fill(items)
+    }
+
+    /// Fails if a list of this length does not fit, and then tells the caller that length.
+    pub fn check_room(&self, count: &Out<usize>, length: usize) -> Result<()> {
         if length > self.capacity && !self.pointer.is_null() {
+            count.put(length)?;
             bail!(Buffer, "there are {length} items, but the buffer has room for {}", self.capacity);
         }
-        self.fill(items)
+        Ok(())
     }
 }
 

@@ -98,6 +98,9 @@ pub struct throng_event {
     pub request_kind: throng_request_kind,
     pub outcome: throng_outcome,
     pub despawned: u32,
+    /// For THRONG_EVENT_CUSTOM. It has no alignment, so copy a struct out of it.
+    pub data: *const u8,
+    pub data_size: usize,
 }
 
 fn request_kind(kind: RequestKind) -> throng_request_kind {
@@ -165,6 +168,8 @@ impl From<Event<'_>> for throng_event {
             outcome: [throng_outcome::Done, throng_outcome::BadIndex, throng_outcome::NotOwned, throng_outcome::Full]
                 [outcome as usize],
             despawned,
+            data: event.data.as_ptr(),
+            data_size: event.data.len(),
         }
     }
 }
@@ -190,7 +195,7 @@ impl From<&TicketEvent> for throng_event {
 }
 
 /// Lists the events of the last step, with those of the orders given before it. What they point at lasts until the
-/// world is next stepped, restored or destroyed, so a handler can safely give new orders.
+/// world is next stepped, restored or destroyed, or a tick begins or ends, so a handler can safely give new orders.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_events(
     world: throng_world,

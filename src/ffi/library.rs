@@ -4,7 +4,7 @@ use super::call::{LOG, last_message, throng_log_fn};
 use super::prelude::*;
 
 /// Goes up with each release that adds to this header. A library serves every program built with its number or less.
-pub const THRONG_ABI_VERSION: u32 = 1;
+pub const THRONG_ABI_VERSION: u32 = 2;
 
 /// Bytes that the library made. The host owns the handle.
 #[repr(C)]

@@ -54,13 +54,19 @@ mod event;
 #[cfg(not(test))]
 mod ground;
 #[cfg(not(test))]
+mod migration;
+#[cfg(not(test))]
 mod order;
 #[cfg(not(test))]
 mod query;
 #[cfg(not(test))]
+mod rules;
+#[cfg(not(test))]
 mod session;
 #[cfg(not(test))]
 mod snapshot;
+#[cfg(not(test))]
+mod spawn;
 #[cfg(not(test))]
 mod world;
 

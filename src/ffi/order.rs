@@ -19,16 +19,22 @@ pub enum throng_flag {
     CanTarget,
 }
 
-/// Gives an order, and returns the id of whatever it made. An outbox makes nothing yet.
-pub(super) fn order(world: throng_world, command: Command) -> Result<u32> {
-    match &mut *world.write()? {
-        Recipient::World(world) => world.execute(command).map(crate::Reply::id),
-        Recipient::Outbox(commands) => {
-            ensure!(commands.len() < crate::limits::COMMANDS, Limit, "the outbox is full");
-            commands.push(command);
-            Ok(0)
+impl Recipient {
+    /// Takes an order, and returns the id of whatever it made. An outbox makes nothing yet.
+    pub(super) fn take(&mut self, command: Command) -> Result<u32> {
+        match self {
+            Self::World(world) => world.execute(command).map(crate::Reply::id),
+            Self::Outbox(commands) => {
+                ensure!(commands.len() < crate::limits::COMMANDS, Limit, "the outbox is full");
+                commands.push(command);
+                Ok(0)
+            }
         }
     }
+}
+
+pub(super) fn order(world: throng_world, command: Command) -> Result<u32> {
+    world.write()?.take(command)
 }
 
 pub(super) unsafe fn selection(agents: *const throng_entity, count: usize) -> Result<Selection> {
@@ -289,6 +295,63 @@ pub unsafe extern "C" fn throng_world_set_hostile(
 ) -> throng_status {
     call(|| {
         let command = Command::SetHostile { team, other, hostile };
+        order(world, command).map(drop)
+    })
+}
+
+/// Sets a variable of the agents' trees, to a value for each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_variables(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    name: *const c_char,
+    values: *const throng_value,
+    value_count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::SetVariables {
+            agents: selection(agents, count)?,
+            name: text!(name).into(),
+            values: slice!(values, value_count).iter().map(|own| own.get()).collect::<Result<_>>()?,
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_game_state(
+    world: throng_world,
+    name: *const c_char,
+    bytes: *const c_void,
+    byte_count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::SetGameState { name: text!(name).into(), bytes: bytes!(bytes, byte_count).into() };
+        order(world, command).map(drop)
+    })
+}
+
+/// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one size
+/// for all who have it. A size of 0 takes the agents' bytes away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_agent_state(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    name: *const c_char,
+    size: u32,
+    bytes: *const c_void,
+    byte_count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::SetAgentState {
+            agents: selection(agents, count)?,
+            name: text!(name).into(),
+            size,
+            bytes: bytes!(bytes, byte_count).into(),
+        };
         order(world, command).map(drop)
     })
 }

@@ -4,8 +4,8 @@
 use super::library::throng_bytes;
 use super::prelude::*;
 use super::world::{Recipient, throng_world};
-use crate::Command;
 use crate::lockstep::{Session, SessionEvent, SessionOptions};
+use crate::{Command, TickEnd};
 
 /// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not.
 #[repr(C)]
@@ -255,6 +255,24 @@ pub unsafe extern "C" fn throng_session_step(session: throng_session, stepped: *
     call(|| {
         let peer = &mut *session.write()?;
         out!(stepped).put(peer.session.step(&mut *peer.world.world_mut()?)?)
+    })
+}
+
+/// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_session_begin_step(session: throng_session, stepped: *mut bool) -> throng_status {
+    call(|| {
+        let peer = &mut *session.write()?;
+        out!(stepped).put(peer.session.begin_step(&mut *peer.world.world_mut()?)?)
+    })
+}
+
+/// Closes the rules window, as throng_world_end_tick() does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_session_end_step(session: throng_session, again: *mut bool) -> throng_status {
+    call(|| {
+        let peer = &mut *session.write()?;
+        out!(again).put(peer.session.end_step(&mut *peer.world.world_mut()?)? == TickEnd::Again)
     })
 }
 

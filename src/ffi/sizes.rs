@@ -15,9 +15,11 @@ use super::ground::throng_mesh_options;
 use super::latent::{throng_latent_info, throng_latent_input, throng_latent_property};
 use super::machine::{throng_layer_status, throng_machine_entry, throng_machine_tag};
 use super::mask::{throng_mask_group, throng_mask_place};
+use super::migration::throng_change;
 use super::query::{throng_filter, throng_ray_hit};
 use super::session::{throng_packet, throng_session_event, throng_session_info, throng_session_options};
 use super::snapshot::throng_checksums;
+use super::spawn::throng_placement;
 use super::task::{throng_debug_line, throng_task_info, throng_task_options};
 use super::ticket::{throng_prototype, throng_request, throng_spawned, throng_ticket_info};
 use super::world::{throng_scenario_status, throng_stage_time, throng_world_info, throng_world_options};
@@ -26,6 +28,7 @@ growable! {
     throng_agent,
     throng_bake_info,
     throng_binding,
+    throng_change,
     throng_character_info,
     throng_checksums,
     throng_clip_info,
@@ -33,7 +36,7 @@ growable! {
     throng_content_info,
     throng_debug_line,
     throng_evaluate_options,
-    throng_event,
+    throng_event { 2: data },
     throng_filter,
     throng_gltf_options,
     throng_joint,
@@ -49,6 +52,7 @@ growable! {
     throng_mask_place,
     throng_mesh_options,
     throng_packet,
+    throng_placement,
     throng_projectile,
     throng_prototype,
     throng_ray_hit,
@@ -68,6 +72,6 @@ growable! {
     throng_tree_state,
     throng_tree_transition,
     throng_unit_info,
-    throng_world_info,
-    throng_world_options,
+    throng_world_info { 2: counted_bytes },
+    throng_world_options { 2: memory_limit },
 }

@@ -81,7 +81,7 @@ pub enum throng_vectors {
     THRONG_VECTORS_256,
 }
 
-/// How a world is made. Only the seed, the scenario and the budgets affect its results.
+/// How a world is made. Only the seed, the scenario, the budgets and the memory limit affect its results.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct throng_world_options {
@@ -103,6 +103,10 @@ pub struct throng_world_options {
     pub vectors: MaybeUninit<throng_vectors>,
     /// Whether it keeps what is needed to draw between ticks. On by default; a server can save the time and memory.
     pub interpolate: bool,
+    /// The bytes that it may come to hold. A spawn, a load or a ground that would take it past them is refused.
+    pub memory_limit: usize,
+    /// Whether it starts with the sync test on: see throng_world_set_sync_test().
+    pub sync_test: bool,
 }
 
 /// A world as it stands.
@@ -117,6 +121,10 @@ pub struct throng_world_info {
     pub lockstep: bool,
     /// The heap memory that it holds, apart from its content.
     pub bytes: usize,
+    /// The bytes that count toward its memory limit. Unlike `bytes`, they are the same on every peer.
+    pub counted_bytes: usize,
+    /// Whether the rules window is open.
+    pub in_rules: bool,
 }
 
 /// How long a stage took in the last step. The name lasts as long as the library is loaded.
@@ -155,8 +163,9 @@ impl ParallelFor for HostJobs {
 
 impl Options for throng_world_options {
     fn defaults() -> Self {
+        let memory_limit = WorldOptions::default().memory_limit;
         // SAFETY: zeros are null pointers and the widest vectors.
-        Self { scenario: true, interpolate: true, ..unsafe { std::mem::zeroed() } }
+        Self { scenario: true, interpolate: true, memory_limit, ..unsafe { std::mem::zeroed() } }
     }
 }
 
@@ -173,7 +182,8 @@ pub(super) unsafe fn world_options(options: *const throng_world_options) -> Resu
         parallel_for: options.parallel_for.map(jobs),
         vector_width: pick("the vector width", options.vectors, &[Widest, Portable, Bits128, Bits256])?,
         interpolate: options.interpolate,
-        ..WorldOptions::default()
+        memory_limit: options.memory_limit,
+        sync_test: options.sync_test,
     })
 }
 
@@ -202,7 +212,7 @@ pub extern "C" fn throng_world_destroy(world: throng_world) -> throng_status {
     call(|| world.destroy())
 }
 
-/// Runs one tick.
+/// Runs one tick, for a game that has no rules of its own. Otherwise use throng_world_begin_tick().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_step(world: throng_world) -> throng_status {
     call(|| {
@@ -227,6 +237,8 @@ pub unsafe extern "C" fn throng_world_get_info(
             threads: world.threads() as u32,
             lockstep: world.is_lockstep(),
             bytes: world.memory(),
+            counted_bytes: world.counted_memory(),
+            in_rules: world.is_in_rules(),
         })
     })
 }

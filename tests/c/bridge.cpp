@@ -1,7 +1,9 @@
-// The orders of the cxx bridge that tests/abi/1/bridge.cpp does not give. Its argument is the path of guards.toml.
+// What the cxx bridge has that tests/abi/1/bridge.cpp does not use. Its argument is the path of guards.toml.
 #include <rust/cxx.h>
+#include <throng-cxx/src/session.rs.h>
 #include <throng-cxx/src/world.rs.h>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <vector>
@@ -130,6 +132,91 @@ void orders_change_the_ground_and_the_rules() {
     CHECK(world.agents().size() == 3);
 }
 
+void queries_find_agents_routes_and_tasks() {
+    Scene scene;
+    World& world = *scene.world;
+    Filter reds{};
+    reds.teams = 1U << world.find_team("red");
+    CHECK(world.select_box({15, -1, 0}, {25, 5, 20}, {})[0] == scene.guards[1]);
+    CHECK(world.select_planes(all<Plane>({{{-1, 0, 0}, 12}}), {}).size() == 1 && world.select_planes({}, reds).empty());
+    CHECK(world.raycast({5, 1, 10}, {30, 1, 10}, {}, true).agent == scene.guards[0]);
+    CHECK(world.route("guard", {5, 0, 5}, {25, 0, 5}).back().x == 25 && world.find_unit("guard") == 0);
+    CHECK(world.living()[0] == 2 && world.projectiles(1).empty() && world.stage_times()[0].name == "commands");
+    CHECK(world.tree_states(scene.guards[0]).back() == "calm" && world.animation_state(scene.guards[0], 0) == "idle");
+    const uint32_t task = world.move_to(scene.first, all<Vec3>({{30, 0, 30}}), {});
+    CHECK(world.tasks()[0].id == task && world.tasks()[0].agents[0] == scene.guards[0]);
+    CHECK(world.agent_details(scene.guards[0]).task == task && world.event_details()[0].request_kind == 1);
+    THROWS(world.army("horde"), "scenario");
+}
+
+// A custom command buys a guard, who keeps its bytes.
+void rules(World& world) {
+    for (const CustomCommand& command : world.custom_commands()) {
+        Placement placement{};
+        placement.position = {static_cast<float>(30 + world.random(0) % 10), 0, 30};
+        world.set_agent_state(slice(world.spawn_now("guard", 1, placement)), "rank", 1, slice(command.bytes));
+        world.set_game_state("buyer", all<uint8_t>({static_cast<uint8_t>(command.player)}));
+    }
+}
+
+void a_guest_buys_in_a_session_and_the_replay_verifies() {
+    Scene scenes[2];
+    std::vector<rust::Box<Session>> sessions;
+    SessionOptions options = Session::defaults();
+    options.players_to_start = 2;
+    for (options.player = 0; options.player < 2; ++options.player)
+        sessions.push_back(Session::create(*scenes[options.player].world, options));
+    World& leader = *scenes[0].world;
+    World& guest = *scenes[1].world;
+    leader.start_recording();
+    guest.set_sync_test(true);
+    guest.send_custom(7, {}, all<uint8_t>({42}));
+    sessions[1]->submit(guest);
+    for (int frame = 0; frame < 60; ++frame) {
+        for (uint32_t peer = 0; peer < 2; ++peer) {
+            World& world = *scenes[peer].world;
+            sessions[peer]->update(world, frame / 30.0);
+            if (world.tick() < 20 && sessions[peer]->begin_step(world)) {
+                do {
+                    rules(world);
+                } while (sessions[peer]->end_step(world));
+            }
+            for (const Packet& packet : sessions[peer]->take_packets())
+                sessions[packet.to]->receive(peer, slice(packet.data));
+        }
+    }
+    CHECK(guest.tick() == 20 && guest.checksum() == leader.checksum() && sessions[0]->info().players == 3);
+    CHECK(leader.game_state("buyer")[0] == 1 && leader.agent_state(leader.agents()[2], "rank")[0] == 42);
+    CHECK(sessions[1]->take_events()[0].kind == SessionEventKind::Joined);
+
+    rust::Box<Replay> replay = Replay::open(slice(leader.take_recording(true)), guest);
+    CHECK(guest.tick() == 1);
+    while (replay->step(guest) == ReplayStep::Verified) continue;
+    CHECK(guest.checksum() == leader.checksum());
+}
+
+void state_is_rolled_back_queued_limited_and_migrated() {
+    Scene scene;
+    World& world = *scene.world;
+    rust::Box<Snapshot> snapshot = Snapshot::create();
+    snapshot->take(world);
+    world.set_lockstep(true);
+    world.set_variables(slice(scene.guards), "morale", all<Value>({number(2), number(3)}));
+    CHECK(world.variable(scene.guards[1], "morale").number == 1);
+    world.submit(world.tick(), 0, 0, slice(world.take_orders()));
+    world.begin_tick();
+    CHECK(!world.end_tick() && world.variable(scene.guards[1], "morale").number == 3);
+    snapshot->restore(world);
+    CHECK(world.tick() == 1 && world.variable(scene.guards[1], "morale").number == 1);
+
+    WorldOptions small{};
+    small.memory_limit = world.counted_memory() + 100000;
+    THROWS(World::load(content, small)->spawn_now("guard", 100000, {}), "limit");
+    const rust::Vec<Change> changes = World::load("builtin:clash.toml", {})->restore_migrating(slice(world.save()));
+    const auto drops_both = [](const Change& change) { return change.kind == "dropped" && change.agents == 2; };
+    CHECK(std::any_of(changes.begin(), changes.end(), drops_both));
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
@@ -138,6 +225,9 @@ int main(int, char** arguments) {
     orders_reach_trees_and_machines();
     orders_run_a_task_through_its_life();
     orders_change_the_ground_and_the_rules();
+    queries_find_agents_routes_and_tasks();
+    a_guest_buys_in_a_session_and_the_replay_verifies();
+    state_is_rolled_back_queued_limited_and_migrated();
     THROWS(Machines::create(*Character::load("builtin:figure.glb"), "hero.toml",
                             "states = [{ name = 'a', clip = 'idle' }]", SIZE_MAX),
            "no memory");

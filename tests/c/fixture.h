@@ -43,6 +43,7 @@ static struct {
     throng_machine_instance machine_instance;
     throng_mask mask;
     throng_mask_layout mask_layout;
+    throng_migration migration;
     throng_plan plan;
     throng_prefab prefab;
     throng_replay replay;
@@ -51,8 +52,8 @@ static struct {
     throng_spawner spawner;
     throng_ticket ticket;
     throng_world world;
-    throng_world outbox, replayed, leading, joining;
-    throng_session guest;
+    throng_world outbox, replayed, leading, joining, ruling, solo;
+    throng_session stepping, guest;
     throng_entity agent, spawned;
     uint64_t freed;
     Blob save, recording, record, packet, capture;
@@ -129,6 +130,28 @@ static void set_up_sessions(void) {
     good.packet = (Blob){packet.data, packet.size};
 }
 
+// A world and a session whose rules windows are open, and the report of a load that dropped everyone.
+static void set_up_rules(void) {
+    throng_content other;
+    throng_world_options alone;
+    throng_session_options options;
+    bool stepped = false;
+    OK(throng_world_options_defaults(INFO(alone)));
+    alone.threads = 1;
+    OK(throng_content_from_text("other.toml", "units.y = {}", &other));
+    OK(throng_world_create(other, &alone, &good.ruling));
+    OK(throng_world_create(other, &alone, &good.solo));
+    OK(throng_content_destroy(other));
+    OK(throng_world_load_migrating(good.ruling, good.save.data, good.save.size, &good.migration));
+    OK(throng_world_begin_tick(good.ruling));
+    OK(throng_session_options_defaults(INFO(options)));
+    options.players_to_start = 1;
+    OK(throng_session_create(good.solo, &options, &good.stepping));
+    OK(throng_session_update(good.stepping, 0));
+    OK(throng_session_begin_step(good.stepping, &stepped));
+    CHECK(stepped);
+}
+
 // Task 1 is active and draws, task 2 waits for activation, and task 3 exists only as a record.
 static void set_up(void) {
     throng_entity agents[2];
@@ -143,6 +166,8 @@ static void set_up(void) {
     for (int tick = 0; tick < 20; ++tick) OK(throng_world_step(good.world));
     OK(throng_world_agents(good.world, agents, 2, &count));
     good.agent = agents[0];
+    OK(throng_world_set_game_state(good.world, "x", ONES, 1));
+    OK(throng_world_set_agent_state(good.world, agents, 1, "x", 1, ONES, 1));
     OK(throng_task_options_from_template(good.content, "x", INFO(options)));
     for (int task = 1; task <= 3; ++task, options.deferred = true)
         OK(throng_task_chase(good.world, agents, 1, agents[1], &options, NULL));
@@ -163,6 +188,7 @@ static void set_up(void) {
     OK(throng_world_start_recording(good.world));
     set_up_blocks();
     set_up_sessions();
+    set_up_rules();
     throng_spawner freed;
     OK(throng_spawner_create(&freed));
     OK(throng_spawner_destroy(freed));

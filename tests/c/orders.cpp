@@ -125,6 +125,42 @@ void orders_change_the_ground_and_the_rules() {
     }
 }
 
+void the_rules_keep_state_spawn_and_survive_a_patch() {
+    Scene scene;
+    throng::World& world = scene.world;
+    const uint16_t price = 300;
+    CHECK(world.send_custom(7, scene.first, throng::bytes_of(price)) && world.set_sync_test(true));
+    int runs = 0;
+    std::vector<throng_entity> bought;
+    const auto rules = [&](throng::World& own) {
+        const throng_event custom = scene.event(THRONG_EVENT_CUSTOM);
+        CHECK(custom.id == 7 && throng::agents_of(custom)[0] == scene.guards[0]);
+        bought = own.spawn("guard", 300).value;
+        CHECK(own.set_game_state("spent", throng::data_of(custom)));
+        CHECK(own.set_agent_state(bought, "price", sizeof price, throng::data_of(custom)));
+        runs += 1;
+    };
+    CHECK(world.step_with(rules) && runs == 2 && scene.event(THRONG_EVENT_DESYNC).name == nullptr);
+    std::vector<uint8_t> spent;
+    std::vector<uint16_t> prices;
+    CHECK(world.game_state("spent", spent) && spent.size() == 2);
+    CHECK(world.agent_states(bought, "price", prices) && prices == std::vector<uint16_t>(300, price));
+    CHECK(world.spawn("guard", 0).value.size() == 1 && world.random(1).value != world.random(2).value);
+
+    throng_value morale{};
+    CHECK(world.set_variables(scene.guards, "morale", std::vector{number(2), number(3)}));
+    OK(throng_world_get_variable(world, scene.guards[1], "morale", &morale));
+    CHECK(morale.number == 3);
+
+    throng::Content patched;
+    OK(throng_content_from_text("patched.toml", "teams.blue = {}", patched.out()));
+    auto other = throng::World::create(patched);
+    const auto saved = world.save();
+    CHECK(other.value.load(saved.value.span()).code == THRONG_ERROR_MISMATCH);
+    const auto report = other.value.load_migrating(saved.value.span());
+    CHECK(report && report.value.at(0).find("dropped") == 0);
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
@@ -133,4 +169,5 @@ int main(int, char** arguments) {
     orders_reach_trees_and_machines();
     orders_run_a_task_through_its_life();
     orders_change_the_ground_and_the_rules();
+    the_rules_keep_state_spawn_and_survive_a_patch();
 }

@@ -122,6 +122,29 @@ void AnOrderThatIsRefusedOrCancelledBeforeItRunsStillEnds() {
     CHECK(Refused == "E" && Cancelled == "SE");
 }
 
+// The client's custom command names an agent, and the rules on each peer send it for a walk.
+void TheRulesOrderTheSameTaskOnEachPeerEvenUnderTheSyncTest() {
+    Match Game;
+    OK(Game.Client.Get().set_sync_test(true).code);
+    std::deque<std::string> Stories;
+    size_t Desyncs = 0;
+    for (Driver* Own : {&Game.Server, &Game.Client}) {
+        Own->OnEvent = [&](const throng_event& Event) { Desyncs += Event.kind == THRONG_EVENT_DESYNC ? 1 : 0; };
+        Own->OnRules = [&, Own](const std::vector<throng_event>& Events) {
+            for (const throng_event& Event : Events) {
+                if (Event.kind == THRONG_EVENT_CUSTOM) Walk(*Own, Event.agents[0], 1, Stories.emplace_back());
+            }
+        };
+    }
+    const throng_entity Agent = Rearmost(Game.Client, 2);
+    OK(Game.Client.Recipient().send_custom(1, {&Agent, 1}, {}).code);
+    Game.Play(5);
+    // The task of the sync test's first run only ends.
+    std::sort(Stories.begin(), Stories.end());
+    CHECK(Stories == std::deque<std::string>({"E", "SUE", "SUE"}));
+    CHECK(Desyncs == 0 && !Game.ClientHas(THRONG_SESSION_DIVERGED));
+}
+
 void WhenTheServerLeavesEachWorldRunsOnAlone() {
     Match Game;
     Game.Server.Network.Leave();
@@ -137,5 +160,6 @@ void WhenTheServerLeavesEachWorldRunsOnAlone() {
 int main() {
     EachPeersOrdersRunOnBothAndReachOnlyItsOwnHandlers();
     AnOrderThatIsRefusedOrCancelledBeforeItRunsStillEnds();
+    TheRulesOrderTheSameTaskOnEachPeerEvenUnderTheSyncTest();
     WhenTheServerLeavesEachWorldRunsOnAlone();
 }

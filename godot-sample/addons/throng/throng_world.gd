@@ -10,6 +10,10 @@ extends Node
 signal started
 ## A tick is about to run.
 signal ticking
+## The window for the game's own rules, with the tick's events. Here orders run at once, even in a session, so every
+## peer must give the same ones: let them follow only from the simulation and these events. The sync test sends it twice
+## for each tick, so keep what the rules remember in the game's state, and show things from the other signals.
+signal rules(events: Array[Dictionary])
 ## A tick has run, and its events have been sent.
 signal ticked
 ## Any event, with the fields of [code]throng_event[/code] in throng.h. Its kind is an [enum Event].
@@ -84,6 +88,9 @@ enum Event {
 	# End of generated code.
 }
 
+## What a migrating load did with something.
+enum Change { DROPPED, RESTARTED, MOVED }
+
 ## The most ticks in one frame. A slow machine then plays slowly, and does not fall ever further behind.
 const MOST_TICKS: int = 4
 ## The id of a refusal to open a ticket.
@@ -111,6 +118,14 @@ const TICKET_REFUSED: int = 0xffffffff
 @export var random_seed: int = -1
 ## Threads that work on a tick. With 0, one for each core.
 @export_range(0, 64) var threads: int = 0
+## The memory that it may come to hold. With 0, the library's default.
+@export_range(0, 65536, 1, "or_greater", "suffix:MiB") var memory_limit: int = 0
+## Runs each tick twice, [signal rules] included, and reports as an error whatever differs.
+@export var sync_test: bool = false:
+	set(value):
+		sync_test = value
+		if simulation != null:
+			simulation.set_sync_test(value)
 ## Stops its clock. [method step] still works.
 @export var paused: bool = false
 
@@ -125,7 +140,10 @@ var player: int = 0
 var awaiting_tickets: Array[Callable] = []
 
 var _tick_rate: float = 30.0
+## By tag, or by its negated id for one that the rules ordered.
 var _tasks: Dictionary = {}
+## The keys of those that the present run of the rules has ordered.
+var _ruled: Array[int] = []
 var _last_tag: int = 0
 var _monitors: Array[StringName] = []
 
@@ -200,9 +218,12 @@ func reload() -> bool:
 ## Runs one tick now, unless a session is waiting for another player.
 func step() -> bool:
 	ticking.emit()
-	if not _is_running() or not simulation.step():
+	if not _is_running() or not simulation.begin_step():
 		return false
-	for event: Dictionary in simulation.get_events():
+	# A handler may start another.
+	var stepped: ThrongSimulation = simulation
+	_run_rules(stepped)
+	for event: Dictionary in stepped.get_events():
 		_dispatch(event)
 	ticked.emit()
 	return true
@@ -237,12 +258,25 @@ func load_state(state: PackedByteArray) -> bool:
 	return true
 
 
+## Takes on a state that may have been saved with other content, as before a patch. Returns whether it was
+## [code]loaded[/code], and its [code]changes[/code]: all that was dropped, restarted or moved, each with a
+## [enum Change] as its [code]kind[/code], [code]what[/code], a count of [code]agents[/code] and a line of
+## [code]text[/code].
+func load_state_migrating(state: PackedByteArray) -> Dictionary:
+	var report: Dictionary = simulation.restore_migrating(state) if _is_running() else {loaded = false, changes = []}
+	if report.loaded:
+		match_restored_state()
+	return report
+
+
 ## Matches task objects to a state that was put into [member simulation] from outside.
 func match_restored_state() -> void:
 	var gone: Dictionary = _tasks.duplicate()
 	var fresh: Array[ThrongTask] = []
 	for found: Dictionary in simulation.get_tasks():
 		var tag: int = found.tag
+		if tag == 0:
+			gone.erase(-found.id)
 		if tag == 0 or tag >> 24 != player:
 			continue
 		_last_tag = maxi(_last_tag, tag & 0xffffff)
@@ -261,6 +295,23 @@ func _is_running() -> bool:
 	return simulation != null
 
 
+func _run_rules(stepped: ThrongSimulation) -> void:
+	var undone: Array[ThrongTask] = []
+	while true:
+		_ruled.clear()
+		if not rules.get_connections().is_empty():
+			rules.emit(stepped.get_events())
+		if not stepped.end_step():
+			break
+		# The sync test has rolled those orders back, and the next run will make tasks with the same ids.
+		for key: int in _ruled:
+			if _tasks.has(key):
+				undone.append(_tasks[key])
+				_tasks.erase(key)
+	for task: ThrongTask in undone:
+		task.handle({kind = Event.TASK_END, id = task.id, agents = PackedInt64Array()})
+
+
 func _announce() -> void:
 	_tick_rate = simulation.get_info().tick_rate
 	started.emit()
@@ -277,14 +328,18 @@ func _options() -> Dictionary:
 			push_error("%s: %s" % [get_path(), model.problem if model != null else "one of its models is empty"])
 			return {}
 		characters[model.character_name] = model.get_character()
-	return {
+	var options: Dictionary = {
 		characters = characters,
 		ground = _ground(),
 		agents = agents,
 		seed = random_seed,
 		threads = threads,
-		scenario = play_scenario
+		scenario = play_scenario,
+		sync_test = sync_test
 	}
+	if memory_limit > 0:
+		options.memory_limit = memory_limit << 20
+	return options
 
 
 func _ground() -> Dictionary:
@@ -304,6 +359,8 @@ func _ground() -> Dictionary:
 
 ## A task's events are matched to it by a tag, because in a session it has no id until it runs.
 func _order(options: Dictionary, give: Callable) -> ThrongTask:
+	if simulation != null and simulation.is_in_rules():
+		return _order_in_rules(options, give)
 	_last_tag = _last_tag % 0xffffff + 1
 	var tag: int = player << 24 | _last_tag
 	var id: int = give.call(options.merged({tag = tag}, true)) if _is_running() else -1
@@ -311,6 +368,18 @@ func _order(options: Dictionary, give: Callable) -> ThrongTask:
 	_tasks[tag] = task
 	if id < 0:
 		_end_tasks.call_deferred([tag])
+	return task
+
+
+## A tag would differ from peer to peer, and here a task has its id at once.
+func _order_in_rules(options: Dictionary, give: Callable) -> ThrongTask:
+	var id: int = give.call(options.merged({tag = 0}, true))
+	var task: ThrongTask = ThrongTask.new(self, maxi(id, 0), options.get("template", ""))
+	if id < 0:
+		task.handle.call_deferred({kind = Event.TASK_END, id = 0, agents = PackedInt64Array()})
+	else:
+		_tasks[-id] = task
+		_ruled.append(-id)
 	return task
 
 
@@ -323,10 +392,11 @@ func _end_tasks(tags: Array) -> void:
 
 func _dispatch(event: Dictionary) -> void:
 	event_received.emit(event)
-	if event.kind >= Event.TASK_START and event.kind <= Event.TASK_END and _tasks.has(event.request):
-		var task: ThrongTask = _tasks[event.request]
+	var key: int = event.request if event.request != 0 else -event.id
+	if event.kind >= Event.TASK_START and event.kind <= Event.TASK_END and _tasks.has(key):
+		var task: ThrongTask = _tasks[key]
 		if event.kind == Event.TASK_END:
-			_tasks.erase(event.request)
+			_tasks.erase(key)
 		task.handle(event)
 	match event.kind:
 		Event.DAMAGE:
@@ -342,6 +412,8 @@ func _dispatch(event: Dictionary) -> void:
 		Event.CREATED, Event.REFUSED:
 			if event.request == player:
 				_answer(event)
+		Event.DESYNC:
+			push_error("%s: the sync test ran a tick twice, and %s" % [get_path(), event.name])
 
 
 func _answer(event: Dictionary) -> void:

@@ -152,6 +152,10 @@ pub fn value(from: &Variant) -> throng_value {
     }
 }
 
+pub fn values(from: &AnyArray) -> Vec<throng_value> {
+    from.iter_shared().map(|own| value(&own)).collect()
+}
+
 pub fn variant(value: throng_value) -> Variant {
     match value.type_ {
         THRONG_TYPE_BOOL => value.boolean.to_variant(),
@@ -176,6 +180,7 @@ pub fn events(events: Vec<throng_event>) -> Array<VarDictionary> {
             details: PackedInt32Array::from(copied(own.details.cast::<i32>(), own.count)),
             values: PackedFloat32Array::from(copied(own.values, own.count)),
             request_kind: own.request_kind, outcome: own.outcome, despawned: own.despawned,
+            data: PackedByteArray::from(copied(own.data, own.data_size)),
         }
     };
     events.into_iter().map(event).collect()

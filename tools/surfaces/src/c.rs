@@ -21,6 +21,10 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "Selection" => ("$: *const throng_entity, count: usize", "selection($, count)?"),
         "Vec<f32>" => ("$: *const f32, #: usize", "slice!($, #).into()"),
         "Vec<u32>" => ("$: *const u32, #: usize", "slice!($, #).into()"),
+        "Vec<u8>" => ("$: *const c_void, #: usize", "bytes!($, #).into()"),
+        "Vec<Value>" => {
+            ("$: *const throng_value, #: usize", "slice!($, #).iter().map(|own| own.get()).collect::<Result<_>>()?")
+        }
         "Vec<[f32;3]>" => ("$: *const throng_vec3, #: usize", "cast!($, # => [f32; 3]).into()"),
         _ => return None,
     })

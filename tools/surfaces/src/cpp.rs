@@ -21,6 +21,7 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "[f32]" => ("Span<const float> $", "$.data(), $.size()"),
         "[u32]" => ("Span<const uint32_t> $", "$.data(), $.size()"),
         "[throng_vec3]" => ("Span<const throng_vec3> $", "$.data(), $.size()"),
+        "[throng_value]" => ("Span<const throng_value> $", "$.data(), $.size()"),
         "[c_void]" => ("Span<const uint8_t> $", "$.data(), $.size()"),
         _ => return None,
     })

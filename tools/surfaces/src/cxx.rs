@@ -21,6 +21,8 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "Selection" => ("&[u64]", "ids($).into()"),
         "Vec<f32>" => ("&[f32]", "$.into()"),
         "Vec<u32>" => ("&[u32]", "$.into()"),
+        "Vec<u8>" => ("&[u8]", "$.into()"),
+        "Vec<Value>" => ("&[Value]", "$.iter().map(|own| own.get()).collect::<Result<_>>()?"),
         "Vec<[f32;3]>" => ("&[Vec3]", "triples($)"),
         _ => return None,
     })

@@ -18,6 +18,7 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "[f32]" => ("PackedFloat32Array", "$.as_slice().as_ptr(), $.len()"),
         "[u32]" => ("PackedInt32Array", "$.as_slice().as_ptr().cast(), $.len()"),
         "[throng_vec3]" => ("PackedVector3Array", "bridge::points(&$), $.len()"),
+        "[throng_value]" => ("AnyArray", "bridge::values(&$).as_ptr(), $.len()"),
         "[c_void]" => ("PackedByteArray", "$.as_slice().as_ptr().cast(), $.len()"),
         _ => return None,
     })

@@ -18,6 +18,7 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "*constc_char" => ("const FString&", "Tu::Utf8($).c_str()"),
         "[throng_entity]" => ("const TArray<int64>&", "Tu::Ids($), $.Num()"),
         "[f32]" => ("const TArray<float>&", "$.GetData(), $.Num()"),
+        "[throng_value]" => ("const TArray<FThrongValue>&", "FThrongValue::GetAll($).data(), $.Num()"),
         "[c_void]" => ("const TArray<uint8>&", "$.GetData(), $.Num()"),
         "[u32]" => ("const TArray<int32>&", "Tu::Unsigned($), $.Num()"),
         "[throng_vec3]" => ("const TArray<FVector>&", "Tu::Points($).data(), $.Num()"),
@@ -70,8 +71,9 @@ pub fn write_orders(sources: &mut Sources, functions: &[Function], lacking: &mut
     let mut definitions = String::from("\n");
     for function in functions {
         let is_written = sources.uses_by_hand(UNREAL_ORDERS, &function.c_name);
-        let is_async_node = sources.uses_by_hand(UNREAL_TASKS, &function.method);
-        if is_written || is_async_node {
+        // Or through throng.hpp, as the async nodes are.
+        let is_wrapped = [UNREAL_ORDERS, UNREAL_TASKS].iter().any(|path| sources.uses_by_hand(path, &function.method));
+        if is_written || is_wrapped {
             continue;
         }
         match node(function) {

@@ -3,6 +3,7 @@
 mod draw;
 mod order;
 mod query;
+mod rules;
 mod session;
 
 use crate::bridge::*;
@@ -14,6 +15,7 @@ use std::ffi::{c_char, c_void};
 
 /// The simulation behind a `ThrongWorld`, which steps it. Agents are ints, and lists of them are PackedInt64Arrays.
 /// In a session, orders run on every peer after the input delay, and those that make something return 0.
+/// In the rules window they run at once.
 #[derive(GodotClass)]
 #[class(no_init)]
 struct ThrongSimulation {
@@ -88,8 +90,8 @@ impl ThrongSimulation {
     #[constant]
     const CAN_TARGET: u32 = THRONG_FLAG_CAN_TARGET;
 
-    /// `options` may have `agents`, `characters`, `ground`, `seed`, `threads`, `scenario` and `spawn_budget`. `who` starts
-    /// its error messages. Returns null on an error.
+    /// `options` may have `agents`, `characters`, `ground`, `seed`, `threads`, `scenario`, `spawn_budget`, `memory_limit`
+    /// and `sync_test`. `who` starts its error messages. Returns null on an error.
     #[func]
     fn create(path: GString, options: VarDictionary, who: GString) -> Option<Gd<Self>> {
         if unsafe { throng_abi_version() } < THRONG_ABI_VERSION {
@@ -97,13 +99,16 @@ impl ThrongSimulation {
             return None;
         }
         let (content, seed) = (load_content(&who, &path, &options)?, entry(&options, "seed", -1i64));
+        let usual = defaults(throng_world_options_defaults);
         let options = throng_world_options {
             has_seed: seed >= 0,
             seed: seed as u64,
             threads: entry(&options, "threads", 0),
             scenario: entry(&options, "scenario", true),
             spawn_budget: entry(&options, "spawn_budget", 0),
-            ..defaults(throng_world_options_defaults)
+            memory_limit: entry(&options, "memory_limit", usual.memory_limit as i64).max(0) as usize,
+            sync_test: entry(&options, "sync_test", false),
+            ..usual
         };
         let world = Owned(get!(who, throng_world_create(content.0, &options))?, throng_world_destroy);
         let outbox = Owned(get!(who, throng_outbox_create())?, throng_world_destroy);
@@ -122,8 +127,7 @@ impl ThrongSimulation {
     #[func]
     fn step(&self) -> bool {
         let Some(session) = &self.session else { return call!(self.who, throng_world_step(self.world.0)).is_some() };
-        // Orders that are left when a session has ended go nowhere.
-        unsafe { throng_session_submit(session.0, self.outbox.0) };
+        self.submit_orders();
         get!(self.who, throng_session_step(session.0)).unwrap_or(false)
     }
 
@@ -133,11 +137,14 @@ impl ThrongSimulation {
         events(list!(self.who, throng_world_events(self.world.0), throng_event))
     }
 
-    /// Its `tick`, `tick_rate`, `threads` and memory in `bytes`.
+    /// Its `tick`, `tick_rate`, `threads` and memory in `bytes`, of which `counted_bytes` count toward its limit.
     #[func]
     fn get_info(&self) -> VarDictionary {
         let info: throng_world_info = get!(self.who, sized throng_world_get_info(self.world.0)).unwrap_or_default();
-        fields! { tick: info.tick as i64, tick_rate: info.tick_rate, threads: info.threads, bytes: info.bytes as i64 }
+        fields! {
+            tick: info.tick as i64, tick_rate: info.tick_rate, threads: info.threads, bytes: info.bytes as i64,
+            counted_bytes: info.counted_bytes as i64,
+        }
     }
 
     /// The milliseconds that each stage of the last step took, by name.
@@ -175,6 +182,23 @@ impl ThrongSimulation {
     #[func]
     fn restore(&self, state: PackedByteArray) -> bool {
         call!(self.who, throng_world_load(self.world.0, state.as_slice().as_ptr().cast(), state.len())).is_some()
+    }
+
+    /// Takes on a state that may have been saved with other content. Prefer `ThrongWorld.load_state_migrating`.
+    /// Returns whether it was `loaded`, and its `changes`, each with the fields of `throng_change` in throng.h.
+    #[func]
+    fn restore_migrating(&self, state: PackedByteArray) -> VarDictionary {
+        let bytes = state.as_slice();
+        let report = get!(self.who, throng_world_load_migrating(self.world.0, bytes.as_ptr().cast(), bytes.len()));
+        let mut changes = Array::<VarDictionary>::new();
+        if let Some(report) = report {
+            let report = Owned(report, throng_migration_destroy);
+            for own in list!(self.who, throng_migration_changes(report.0), throng_change) {
+                let agents = own.agents as i64;
+                changes.push(&fields! { kind: own.kind, what: text(own.what), agents: agents, text: text(own.text) });
+            }
+        }
+        fields! { loaded: report.is_some(), changes: changes }
     }
 
     /// The unit types by index, each with a `name`, `radius`, `max_health` and `animated`.

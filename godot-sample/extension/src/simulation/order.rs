@@ -10,7 +10,7 @@ use std::ffi::CString;
 impl ThrongSimulation {
     /// What orders go to.
     fn recipient(&self) -> throng_world {
-        if self.session.is_some() { self.outbox.0 } else { self.world.0 }
+        if self.session.is_some() && !self.is_in_rules() { self.outbox.0 } else { self.world.0 }
     }
 }
 
@@ -57,6 +57,37 @@ impl ThrongSimulation {
     fn request(&self, ticket: u32, kind: u32, fields: VarDictionary) -> bool {
         with_request(kind, &fields, |request| get!(self.who, throng_world_request(self.recipient(), ticket, request)))
             .is_some()
+    }
+
+    /// Spawns agents at once, with no ticket, and returns them. A count of 0 spawns each of the prefab's members once.
+    /// `placement` may have a `position`, `yaw`, `team`, `spacing`, `columns` and `positions`. In a session, outside the
+    /// rules window, it returns none: an event of the kind `CREATED` lists them later.
+    #[func]
+    fn spawn(&self, prefab: GString, count: u32, placement: VarDictionary) -> PackedInt64Array {
+        let positions = entry(&placement, "positions", PackedVector3Array::new());
+        let placement = throng_placement {
+            position: to_c(entry(&placement, "position", Vector3::ZERO)),
+            yaw: entry(&placement, "yaw", 0.0),
+            team: entry(&placement, "team", 0),
+            spacing: entry(&placement, "spacing", 0.0),
+            columns: entry(&placement, "columns", 0),
+            positions: points(&positions),
+            position_count: positions.len(),
+            ..defaults(throng_placement_defaults)
+        };
+        let (world, prefab) = (self.recipient(), c_text(&prefab));
+        // With too little room it spawns none, and says how much it needs.
+        let mut agents = vec![0];
+        loop {
+            let mut needed = 0;
+            let (room, capacity) = (agents.as_mut_ptr(), agents.len());
+            let status =
+                unsafe { throng_world_spawn(world, prefab.as_ptr(), count, &placement, room, capacity, &mut needed) };
+            agents.resize(needed, 0);
+            if needed <= capacity {
+                return checked(&self.who, status).map_or(PackedInt64Array::new(), |()| packed(agents));
+            }
+        }
     }
 
     /// Takes health. `source` may be 0.
@@ -333,6 +364,71 @@ impl ThrongSimulation {
     #[func]
     fn set_budgets(&self, spawn_budget: u32, route_budget: u32) {
         call!(self.who, throng_world_set_budgets(self.recipient(), spawn_budget, route_budget));
+    }
+
+    /// Sets a variable of the agents' trees, to a value for each.
+    #[func]
+    fn set_variables(&self, agents: PackedInt64Array, name: GString, values: AnyArray) {
+        call!(
+            self.who,
+            throng_world_set_variables(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&name).as_ptr(),
+                bridge::values(&values).as_ptr(),
+                values.len()
+            )
+        );
+    }
+
+    /// Sends a command of the game's own, which changes nothing. It comes back on every peer at the same tick, as an
+    /// event of the custom kind, for the game's rules to carry out. The tag and the agents may be anything.
+    #[func]
+    fn send_custom(&self, tag: u32, agents: PackedInt64Array, bytes: PackedByteArray) {
+        call!(
+            self.who,
+            throng_world_send_custom(
+                self.recipient(),
+                tag,
+                ids(&agents),
+                agents.len(),
+                bytes.as_slice().as_ptr().cast(),
+                bytes.len()
+            )
+        );
+    }
+
+    /// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+    #[func]
+    fn set_game_state(&self, name: GString, bytes: PackedByteArray) {
+        call!(
+            self.who,
+            throng_world_set_game_state(
+                self.recipient(),
+                c_text(&name).as_ptr(),
+                bytes.as_slice().as_ptr().cast(),
+                bytes.len()
+            )
+        );
+    }
+
+    /// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
+    /// size for all who have it. A size of 0 takes the agents' bytes away.
+    #[func]
+    fn set_agent_state(&self, agents: PackedInt64Array, name: GString, size: u32, bytes: PackedByteArray) {
+        call!(
+            self.who,
+            throng_world_set_agent_state(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&name).as_ptr(),
+                size,
+                bytes.as_slice().as_ptr().cast(),
+                bytes.len()
+            )
+        );
     }
 
     // End of generated code.

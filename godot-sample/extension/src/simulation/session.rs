@@ -5,6 +5,13 @@ use crate::bridge::*;
 use crate::sys::*;
 use godot::prelude::*;
 
+impl ThrongSimulation {
+    /// Orders that are left when a session has ended go nowhere.
+    pub(super) fn submit_orders(&self) {
+        unsafe { throng_session_submit(raw(&self.session), self.outbox.0) };
+    }
+}
+
 #[godot_api(secondary)]
 impl ThrongSimulation {
     /// Enters lockstep as a player. Player 0 leads, and holds the first tick until `players_to_start` are in.

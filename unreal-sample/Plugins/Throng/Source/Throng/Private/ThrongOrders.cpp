@@ -5,11 +5,33 @@
 
 namespace Tu = throng::unreal;
 
+// A request and a placement have the same fields for this. `Positions` must outlive `Own`.
+template <class Options>
+static void ThrongPlace(Options& Own, const FThrongPlacement& Placement, const std::vector<throng_vec3>& Positions) {
+    Own.position = Tu::ToThrong(Placement.Location);
+    Own.yaw = Tu::YawToThrong(Placement.Yaw);
+    Own.team = Placement.Team;
+    Own.spacing = Tu::Metres(Placement.Spacing);
+    Own.columns = Placement.Columns;
+    Own.positions = Positions.data();
+    Own.position_count = Positions.size();
+}
+
+TArray<int64> UThrongOrders::Spawn(const UObject* Context, const FString& Prefab, int32 Count,
+                                   const FThrongPlacement& Placement) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const std::vector<throng_vec3> Positions = Tu::Points(Placement.Locations);
+    auto Own = throng::defaults(throng_placement_defaults);
+    ThrongPlace(Own, Placement, Positions);
+    return Tu::Agents(Driver->Recipient().spawn(Tu::Utf8(Prefab).c_str(), Count, &Own).value);
+}
+
 int32 UThrongOrders::Request(const UObject* Context, int32 Ticket, const FThrongRequest& Wanted) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return -1;
     const std::string Prefab = Tu::Utf8(Wanted.Prefab);
-    const std::vector<throng_vec3> Positions = Tu::Points(Wanted.Locations);
+    const std::vector<throng_vec3> Positions = Tu::Points(Wanted.Placement.Locations);
     const bool bHasIndices = Wanted.Indices.Num() > 0;
     auto Own = throng::defaults(throng_request_defaults);
     Own.kind = static_cast<throng_request_kind>(Wanted.Kind);
@@ -19,13 +41,7 @@ int32 UThrongOrders::Request(const UObject* Context, int32 Ticket, const FThrong
     Own.fresh_map = Wanted.bFreshMap;
     Own.entity = Wanted.Entity;
     Own.prefab_name = Prefab.c_str();
-    Own.position = Tu::ToThrong(Wanted.Location);
-    Own.yaw = Tu::YawToThrong(Wanted.Yaw);
-    Own.team = Wanted.Team;
-    Own.spacing = Tu::Metres(Wanted.Spacing);
-    Own.columns = Wanted.Columns;
-    Own.positions = Positions.data();
-    Own.position_count = Positions.size();
+    ThrongPlace(Own, Wanted.Placement, Positions);
     uint32_t Made = 0;
     return throng_world_request(Driver->Recipient(), Ticket, &Own, &Made) == THRONG_OK ? static_cast<int32>(Made) : -1;
 }
@@ -253,6 +269,42 @@ bool UThrongOrders::SetBudgets(const UObject* Context, int32 SpawnBudget, int32 
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return false;
     const throng_status Code = throng_world_set_budgets(Driver->Recipient(), SpawnBudget, RouteBudget);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SetVariables(const UObject* Context, const TArray<int64>& Agents, const FString& Name,
+                                 const TArray<FThrongValue>& Values) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_variables(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                          Tu::Utf8(Name).c_str(), FThrongValue::GetAll(Values).data(),
+                                                          Values.Num());
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SendCustom(const UObject* Context, int32 Tag, const TArray<int64>& Agents,
+                               const TArray<uint8>& Bytes) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_send_custom(Driver->Recipient(), Tag, Tu::Ids(Agents), Agents.Num(),
+                                                        Bytes.GetData(), Bytes.Num());
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SetGameState(const UObject* Context, const FString& Name, const TArray<uint8>& Bytes) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_game_state(Driver->Recipient(), Tu::Utf8(Name).c_str(), Bytes.GetData(),
+                                                           Bytes.Num());
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SetAgentState(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size,
+                                  const TArray<uint8>& Bytes) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_agent_state(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                            Tu::Utf8(Name).c_str(), Size, Bytes.GetData(), Bytes.Num());
     return Code == THRONG_OK;
 }
 

@@ -155,6 +155,25 @@ FThrongValue UThrongQueries::GetWorldVariable(const UObject* Context, const FStr
     return FThrongValue::From(Found);
 }
 
+TArray<uint8> UThrongQueries::GetGameState(const UObject* Context, const FString& Name) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    return Tu::ToArray(Tu::Listed<uint8_t>(throng_world_get_game_state, Driver->Get(), Tu::Utf8(Name).c_str()));
+}
+
+TArray<uint8> UThrongQueries::GetAgentState(const UObject* Context, int64 Agent, const FString& Name) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    return Tu::ToArray(Tu::Listed<uint8_t>(throng_world_get_agent_state, Driver->Get(),
+                                           static_cast<throng_entity>(Agent), Tu::Utf8(Name).c_str()));
+}
+
+int64 UThrongQueries::Random(const UObject* Context, int64 Key) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return 0;
+    return static_cast<int64>(Driver->Get().random(static_cast<uint64_t>(Key)).value >> 1);
+}
+
 TArray<FThrongTreeState> UThrongQueries::GetTreeStates(const UObject* Context, int64 Agent) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};

@@ -50,7 +50,16 @@ TStatId UThrongSubsystem::GetStatId() const { RETURN_QUICK_DECLARE_CYCLE_STAT(UT
 void UThrongSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
     Super::Initialize(Collection);
     Driver.BeforeTick = [this] { OnBeforeTick.Broadcast(); };
+    Driver.OnRules = [this](const std::vector<throng_event>& Events) {
+        if (!OnRules.IsBound()) return;
+        TArray<FThrongEvent> Converted;
+        for (const throng_event& Event : Events) Converted.Add(FThrongEvent::From(Event));
+        OnRules.Broadcast(Converted);
+    };
     Driver.OnEvent = [this](const throng_event& Event) {
+        if (Event.kind == THRONG_EVENT_DESYNC) {
+            UE_LOG(LogThrong, Error, TEXT("The sync test ran a tick twice, and %s"), *Tu::Text(Event.name));
+        }
         if (OnEvent.IsBound()) OnEvent.Broadcast(FThrongEvent::From(Event));
     };
     Driver.OnTaskRestored = [this](uint32_t Task, const std::string& Key) {
@@ -118,6 +127,8 @@ bool UThrongSubsystem::StartWith(const FString& Content, const FThrongStartOptio
     Own.seed = static_cast<uint64_t>(Options.Seed);
     Own.spawn_budget = Options.SpawnBudget;
     Own.route_budget = Options.RouteBudget;
+    Own.sync_test = Options.bSyncTest;
+    if (Options.MemoryLimit > 0) Own.memory_limit = static_cast<size_t>(Options.MemoryLimit) << 20;
     throng::Content New = LoadContent(Content, Options);
     if (!New || !Driver.Start(New, Own)) return false;
     Loaded = std::move(New);
@@ -203,6 +214,13 @@ TArray<uint8> UThrongSubsystem::SaveState() {
 
 bool UThrongSubsystem::LoadState(const TArray<uint8>& State) {
     return static_cast<bool>(Driver.Load(Tu::ToSpan(State)));
+}
+
+bool UThrongSubsystem::LoadStateMigrating(const TArray<uint8>& State, TArray<FString>& Changes) {
+    const auto Report = Driver.LoadMigrating(Tu::ToSpan(State));
+    Changes.Reset();
+    for (const std::string& Line : Report.value) Changes.Add(Tu::Text(Line.c_str()));
+    return static_cast<bool>(Report);
 }
 
 bool UThrongSubsystem::EnterSession(int32 Player, int32 PlayersToStart, int32 InputDelay) {

@@ -27,6 +27,12 @@ throng_value FThrongValue::Get() const {
             static_cast<throng_entity>(Entity)};
 }
 
+std::vector<throng_value> FThrongValue::GetAll(const TArray<FThrongValue>& Values) {
+    std::vector<throng_value> Converted;
+    for (const FThrongValue& Value : Values) Converted.push_back(Value.Get());
+    return Converted;
+}
+
 FThrongEvent FThrongEvent::From(const throng_event& Event) {
     const auto Count = static_cast<int32>(Event.count);
     FThrongEvent Made;
@@ -41,6 +47,7 @@ FThrongEvent FThrongEvent::From(const throng_event& Event) {
     Made.RequestKind = static_cast<EThrongRequestKind>(Event.request_kind);
     Made.Outcome = static_cast<EThrongOutcome>(Event.outcome);
     Made.Despawned = static_cast<int32>(Event.despawned);
+    Made.Data = Tu::ToArray(throng::data_of(Event));
     Made.bRepeated = Event.repeated;
     if (Event.kind == THRONG_EVENT_TASK_FAIL || Event.kind == THRONG_EVENT_TASK_END) {
         for (const int32 Reason : Made.Details) Made.Reasons.Add(static_cast<EThrongFail>(Reason));

@@ -13,6 +13,11 @@ class THRONG_API UThrongOrders : public UBlueprintFunctionLibrary {
     GENERATED_BODY()
 
 public:
+    // Spawns agents at once, with no ticket. A count of 0 spawns each of the prefab's members once. In a session,
+    // outside the rules, it gives none: a Created event lists them later.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static TArray<int64> Spawn(const UObject* Context, const FString& Prefab, int32 Count,
+                               const FThrongPlacement& Placement);
     // Queues a request on a ticket.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 Request(const UObject* Context, int32 Ticket, const FThrongRequest& Wanted);
@@ -108,6 +113,22 @@ public:
     // Changes the budgets that throng_world_options set.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool SetBudgets(const UObject* Context, int32 SpawnBudget, int32 RouteBudget);
+    // Sets a variable of the agents' trees, to a value for each.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetVariables(const UObject* Context, const TArray<int64>& Agents, const FString& Name,
+                             const TArray<FThrongValue>& Values);
+    // Sends a command of the game's own, which changes nothing. It comes back on every peer at the same tick, as an
+    // event of the custom kind, for the game's rules to carry out. The tag and the agents may be anything.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SendCustom(const UObject* Context, int32 Tag, const TArray<int64>& Agents, const TArray<uint8>& Bytes);
+    // Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetGameState(const UObject* Context, const FString& Name, const TArray<uint8>& Bytes);
+    // Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
+    // size for all who have it. A size of 0 takes the agents' bytes away.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetAgentState(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size,
+                              const TArray<uint8>& Bytes);
     // End of generated code.
     // clang-format on
 };

@@ -52,6 +52,15 @@ public:
     static FThrongValue GetVariable(const UObject* Context, int64 Agent, const FString& Name);
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static FThrongValue GetWorldVariable(const UObject* Context, const FString& Name);
+    // The bytes that the game keeps under a name. A name that it has not set has none.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> GetGameState(const UObject* Context, const FString& Name);
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> GetAgentState(const UObject* Context, int64 Agent, const FString& Name);
+    // A random number for the game's rules, which is not negative. It follows from the seed, the tick and the key
+    // alone.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int64 Random(const UObject* Context, int64 Key);
     // An agent's active states, from the root to the leaf.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<FThrongTreeState> GetTreeStates(const UObject* Context, int64 Agent);

@@ -33,4 +33,10 @@ struct THRONG_API FThrongStartOptions {
     // The most cells that route finding visits in a tick. 0 picks a number from the size of the crowd.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 RouteBudget = 0;
+    // The mebibytes that the world may come to hold. With 0, the library's default.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 MemoryLimit = 0;
+    // Runs each tick twice, the game's rules included, and logs whatever differs.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bSyncTest = false;
 };

@@ -8,6 +8,7 @@
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE(FThrongNotice);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FThrongEventDelegate, const FThrongEvent&, Event);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FThrongRules, const TArray<FThrongEvent>&, Events);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FThrongTaskRestored, int32, Task, const FString&, Template);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_FourParams(FThrongSessionDelegate, EThrongSessionEvent, Kind, int32, Player, int64,
                                               AtTick, const FString&, Reason);
@@ -23,6 +24,10 @@ public:
     FThrongNotice OnStarted;
     UPROPERTY(BlueprintAssignable, Category = "Throng")
     FThrongNotice OnBeforeTick;
+    // The window for the game's own rules, with the tick's events. Here orders run at once, even in a session, so every
+    // peer must give the same ones. The sync test calls it twice for each tick, so show things from OnEvent.
+    UPROPERTY(BlueprintAssignable, Category = "Throng")
+    FThrongRules OnRules;
     UPROPERTY(BlueprintAssignable, Category = "Throng")
     FThrongEventDelegate OnEvent;
     // A load or a resync brought a task that nothing is bound to. Use Rebind Throng Task.
@@ -80,6 +85,10 @@ public:
     // Tasks that the state lacks end, and those that it brings are reported by OnTaskRestored.
     UFUNCTION(BlueprintCallable, Category = "Throng")
     bool LoadState(const TArray<uint8>& State);
+    // For a state that may have been saved with other content. It gives a line for all that it dropped, restarted or
+    // moved.
+    UFUNCTION(BlueprintCallable, Category = "Throng")
+    bool LoadStateMigrating(const TArray<uint8>& State, TArray<FString>& Changes);
 
     // Starts a lockstep session on the server. Each client whose player controller has a Throng Lockstep component
     // joins by itself, at any time. The first tick waits until so many players are in, the server included.

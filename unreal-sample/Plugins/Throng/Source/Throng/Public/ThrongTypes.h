@@ -3,6 +3,8 @@
 
 #include <throng.h>
 
+#include <vector>
+
 #include "CoreMinimal.h"
 #include "ThrongTypes.generated.h"
 
@@ -115,6 +117,7 @@ struct THRONG_API FThrongValue {
 
     static FThrongValue From(const throng_value& Value);
     throng_value Get() const;
+    static std::vector<throng_value> GetAll(const TArray<FThrongValue>& Values);
 };
 
 USTRUCT(BlueprintType)
@@ -147,6 +150,9 @@ struct THRONG_API FThrongEvent {
     // For a task's failure or end: why each agent failed.
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     TArray<EThrongFail> Reasons;
+    // The bytes of a custom command.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    TArray<uint8> Data;
     // Its tick had run before a rollback or a resync, so the game has probably shown it once.
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bRepeated = false;
@@ -217,6 +223,29 @@ struct THRONG_API FThrongTaskSettings {
     float DrawSeconds = 0;
 };
 
+// Where new agents stand, and whose they are.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongPlacement {
+    GENERATED_BODY()
+
+    // The middle of the prefab, or of the front rank of a block.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    FVector Location = FVector::ZeroVector;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Yaw = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Team = 0;
+    // Between neighbours in a block. 0 means three radii.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Spacing = 0;
+    // The width of a block. 0 makes it square.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 Columns = 0;
+    // If there are any, each agent takes the next of these instead.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    TArray<FVector> Locations;
+};
+
 // What is asked of a ticket.
 USTRUCT(BlueprintType)
 struct THRONG_API FThrongRequest {
@@ -240,22 +269,8 @@ struct THRONG_API FThrongRequest {
     // The one to reload as.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     FString Prefab;
-    // The middle of the prefab, or of the front rank of a block.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    FVector Location = FVector::ZeroVector;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    float Yaw = 0;
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    int32 Team = 0;
-    // Between neighbours in a block. 0 means three radii.
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    float Spacing = 0;
-    // The width of a block. 0 makes it square.
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    int32 Columns = 0;
-    // If there are any, each agent takes the next of these instead.
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    TArray<FVector> Locations;
+    FThrongPlacement Placement;
 };
 
 // Part of the ground: a circle if it has a radius, and otherwise a box.

@@ -16,6 +16,9 @@ public:
 
     // Handlers may give orders, and may start, load or stop this driver.
     std::function<void()> BeforeTick;
+    // The game's own rules, with the tick's events. Here orders run at once, even in a session, so they may follow only
+    // from the world and those events. The sync test calls it twice for each tick.
+    std::function<void(const std::vector<throng_event>&)> OnRules;
     Handler OnEvent;
     std::function<void(const throng_session_event&)> OnSessionEvent;
     // A load brought a task that has no handler. Bind one again, by its template.
@@ -43,8 +46,8 @@ public:
     }
 
     World& Get() { return Current; }
-    // What takes orders: the world, or in a session its outbox.
-    World& Recipient() { return Network.IsActive() ? Network.Outbox() : Current; }
+    // What takes orders: the world, or in a session its outbox, but for the rules.
+    World& Recipient() { return DefersOrders() ? Network.Outbox() : Current; }
     // How far the frame is from the start of the last tick to its end.
     float Alpha() const { return static_cast<float>(std::min(Progress, 1.0)); }
 
@@ -63,7 +66,8 @@ public:
         }
         Progress = std::min(Progress, 1.0);
         Network.SendPackets();
-        if (Network.IsOver()) PlayOnAlone();
+        SecondsOver = Network.IsOver() ? SecondsOver + Seconds : 0;
+        if (SecondsOver > LingerSeconds) PlayOnAlone();
         return Ticks;
     }
 
@@ -79,8 +83,8 @@ public:
     template <class Giver>
     TaskOrder Order(throng_task_options Options, Giver&& Give) {
         // Alone, the task waits until it has a handler. In a session it has one long before it runs.
-        Options.deferred = !Network.IsActive();
-        Options.tag = Network.IsActive() ? Bound.NextTag(Network.Player()) : 0;
+        Options.deferred = !DefersOrders();
+        Options.tag = DefersOrders() ? Bound.NextTag(Network.Player()) : 0;
         const Result<uint32_t> Made = Give(Recipient(), Options);
         return Made ? TaskOrder{Made.value, Options.tag} : TaskOrder{};
     }
@@ -88,13 +92,15 @@ public:
     // The handler's last event is always the task's end. False if the order was refused at once.
     bool Activate(TaskOrder Ordered, Handler Events) {
         if (Ordered.Tag != 0) return Bound.Bind(Ordered, std::move(Events));
+        if (bInRules) Ruled.push_back(Ordered.Id);
         return Bind(Ordered.Id, std::move(Events)) && Current.activate_task(Ordered.Id);
     }
 
     // Cancels a task that has a handler.
     void Cancel(TaskOrder Ordered) {
         Bound.Cancel(Ordered);
-        OrderCancellations();
+        // A handler is one peer's own, so what it wants must not reach the world from the rules.
+        if (!bInRules) OrderCancellations();
     }
 
     // Binds a task that is waiting for activation or running. The handler's last event is always the task's end.
@@ -105,6 +111,13 @@ public:
         const throng_status Code = throng_world_load(Current, State.data(), State.size());
         if (Code == THRONG_OK) Rebind();
         return Code;
+    }
+
+    // For a state that may have been saved with other content. The value has a line for each thing that changed.
+    Result<std::vector<std::string>> LoadMigrating(Span<const uint8_t> State) {
+        auto Report = Current.load_migrating(State);
+        if (Report) Rebind();
+        return Report;
     }
 
     // Runs new content from now on.
@@ -134,13 +147,36 @@ public:
     }
 
 private:
+    // A session that is over stays for a few resends, as its last receipt may be lost, and the other side waits for
+    // that.
+    static constexpr double LingerSeconds = 0.5;
+
+    bool DefersOrders() const { return Network.IsActive() && !bInRules; }
+
     bool RunTick() {
-        if (!Network.IsActive()) return static_cast<bool>(Current.step());
         OrderCancellations();
-        Network.SubmitOrders();
+        std::vector<Handler> Undone;
+        const auto Rules = [&](World& Own) {
+            // If this is the sync test's second run, the tasks of the first are gone, and their ids will be given
+            // again.
+            for (const uint32_t Task : std::exchange(Ruled, {})) Undone.push_back(Bound.Unbind(Task));
+            std::vector<throng_event> Events;
+            bInRules = true;
+            if (OnRules && Own.events(Events)) OnRules(Events);
+            bInRules = false;
+        };
         bool bStepped = false;
-        throng_session_step(Network.Get(), &bStepped);
-        return bStepped;
+        if (Network.IsActive()) {
+            Network.SubmitOrders();
+            bStepped = Current.step_with(Network.Get(), Rules).value;
+        } else {
+            bStepped = static_cast<bool>(Current.step_with(Rules));
+        }
+        Ruled.clear();
+        for (const Handler& Events : Undone) {
+            if (Events) Events(Tasks::EndOf(0));
+        }
+        return bStepped && Current;
     }
 
     void Dispatch() {
@@ -192,11 +228,15 @@ private:
 
     World Current;
     Tasks Bound;
+    bool bInRules = false;
+    // The tasks that the present run of the rules has bound.
+    std::vector<uint32_t> Ruled;
     // Ticks a second, and the share of the next tick that has passed.
     double Rate = 30;
     double Progress = 1;
     // Seconds of all frames so far, for the session's timers.
     double Clock = 0;
+    double SecondsOver = 0;
     // Goes up whenever the events that are being sent become stale.
     uint64_t Generation = 0;
 };

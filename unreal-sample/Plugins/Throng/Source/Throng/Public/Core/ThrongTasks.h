@@ -21,6 +21,14 @@ struct TaskOrder {
 
 class Tasks {
 public:
+    static throng_event EndOf(uint32_t Task) {
+        throng_event End{};
+        End.kind = THRONG_EVENT_TASK_END;
+        End.id = Task;
+        End.name = "";
+        return End;
+    }
+
     // A tag that no other player uses, and that no running task of this one has.
     uint32_t NextTag(uint32_t Player) {
         LastNumber = LastNumber % NumberMask + 1;
@@ -31,6 +39,12 @@ public:
     bool Bind(TaskOrder Order, EventHandler Handler) {
         if (Order.Id == 0) return Waiting.emplace(Order.Tag, Binding{Order.Tag, std::move(Handler)}).second;
         return Running.emplace(Order.Id, Binding{Order.Tag, std::move(Handler)}).second;
+    }
+
+    // Gives the handler back, or an empty one, and tells it nothing.
+    EventHandler Unbind(uint32_t Task) {
+        auto Found = Running.extract(Task);
+        return Found ? std::move(Found.mapped().Handler) : EventHandler();
     }
 
     bool IsBound(uint32_t Task) const { return Running.count(Task) != 0; }
@@ -94,14 +108,6 @@ private:
         bool bCancel = false;
     };
     using Bindings = std::map<uint32_t, Binding>;
-
-    static throng_event EndOf(uint32_t Task) {
-        throng_event End{};
-        End.kind = THRONG_EVENT_TASK_END;
-        End.id = Task;
-        End.name = "";
-        return End;
-    }
 
     void Adopt(uint32_t Task, uint32_t Tag) {
         if (IsBound(Task)) return;
