@@ -961,6 +961,47 @@ typedef struct throng_projectile {
     float progress;
 } throng_projectile;
 
+// How a draw list chooses levels of detail.
+typedef struct throng_draw_list_options {
+    size_t size;
+    // The least size for each level, from the finest. An agent that is smaller than the last is not drawn.
+    // They are copied. By default they are 0.1, 0.04, 0.015 and 0.
+    const float *level_sizes;
+    size_t level_count;
+    // The share by which an agent's size must pass a limit for its level to change, so that none flickers.
+    float hysteresis;
+    // Metres from the camera within which agents cast shadows. With 0, the default, there are no batches for shadows.
+    float shadow_distance;
+    // The longest shadow, in metres. An agent that is so near to the view casts one into it.
+    float shadow_length;
+    // The finest level that shadows are drawn with.
+    uint32_t shadow_level;
+    // How many of the largest agents of level 0 are left to the host's own skeletons.
+    size_t skeletons;
+} throng_draw_list_options;
+
+// What a renderer draws of a crowd. Keep one for each camera, because it remembers the last frame.
+typedef struct throng_draw_list {
+    uint64_t id;
+} throng_draw_list;
+
+// Agents that are drawn with one mesh and one bake. Its arrays last until the list is updated or destroyed.
+typedef struct throng_draw_batch {
+    const throng_entity *agents;
+    // Those of the next batch follow them in memory.
+    const throng_record *records;
+    size_t count;
+    // The index of their bake, among those that the list was updated with.
+    uint32_t bake;
+    // 0 is the finest.
+    uint32_t level;
+    // The corners of a box around them.
+    throng_vec3 low;
+    throng_vec3 high;
+    // Whether it is drawn into shadow maps and not into the view.
+    bool shadow;
+} throng_draw_batch;
+
 // A grid: its low corner, the side of a cell, and its cells along x and z.
 typedef struct throng_grid {
     float x;
@@ -1754,6 +1795,10 @@ throng_status throng_content_character(throng_content content, const char *name,
 // Creates a handle to its ground. That of an open plain is not found.
 throng_status throng_content_ground(throng_content content, throng_ground *ground);
 
+// What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
+// It is UTF-8 with a line for each, and no closing NUL.
+throng_status throng_content_warnings(throng_content content, throng_bytes *text);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Drawing: transforms, exact poses and records for a vertex shader, at any moment between the last two ticks.
 // `alpha` says which: 0 is the start of the last tick, and 1 is now. Every agent that is asked for must exist.
@@ -1784,6 +1829,35 @@ throng_status throng_world_records(throng_world world, const throng_entity *agen
 // Lists the projectiles in flight.
 throng_status throng_world_projectiles(throng_world world, float alpha, throng_projectile *projectiles, size_t capacity,
     size_t stride, size_t *count);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Draw lists: one call takes the camera, culls, and gives records in batches by bake and level of detail.
+// An agent's size is the share of the view's height that its unit type's height takes.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_draw_list_options_defaults(throng_draw_list_options *options, size_t size);
+
+// Creates an empty draw list.
+throng_status throng_draw_list_create(const throng_draw_list_options *options, throng_draw_list *list);
+
+// Destroys a draw list.
+throng_status throng_draw_list_destroy(throng_draw_list list);
+
+// Fills it with what a camera at `eye` sees. Agents whose machine has no bake among `bakes` are left out.
+// `view_projection` is sixteen floats, column by column, that take a point of the world to clip space. Its depth is
+// not read, so it may follow any convention.
+// Exclusive: list.
+throng_status throng_draw_list_update(throng_draw_list list, throng_world world, throng_vec3 eye,
+    const float *view_projection, const throng_bake *bakes, size_t count, float alpha);
+
+// Lists its batches: in order of bake, then the view's before the shadows', and then by level. None is empty.
+throng_status throng_draw_list_batches(throng_draw_list list, throng_draw_batch *batches, size_t capacity,
+    size_t stride, size_t *count);
+
+// Lists the agent that each of the host's skeletons shows, or 0. Those agents are in no batch, and each keeps its
+// skeleton for as long as it has one.
+throng_status throng_draw_list_skeletons(throng_draw_list list, throng_entity *agents, size_t capacity, size_t *count);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Events: what a tick reports, in batches.

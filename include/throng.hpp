@@ -69,6 +69,7 @@ THRONG_OWNED(throng_bake, throng_bake_destroy)
 THRONG_OWNED(throng_bytes, throng_bytes_destroy)
 THRONG_OWNED(throng_character, throng_character_destroy)
 THRONG_OWNED(throng_content, throng_content_destroy)
+THRONG_OWNED(throng_draw_list, throng_draw_list_destroy)
 THRONG_OWNED(throng_evaluator, throng_evaluator_destroy)
 THRONG_OWNED(throng_expressions, throng_expressions_destroy)
 THRONG_OWNED(throng_files, throng_files_destroy)
@@ -125,6 +126,7 @@ private:
 using Bake = Owned<throng_bake>;
 using Character = Owned<throng_character>;
 using Content = Owned<throng_content>;
+using DrawList = Owned<throng_draw_list>;
 using Evaluator = Owned<throng_evaluator>;
 using Expressions = Owned<throng_expressions>;
 using Files = Owned<throng_files>;

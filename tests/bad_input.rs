@@ -112,6 +112,7 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
             r#"template_key = "\xff""#,
             r#"template_key = "y""#,
         ],
+        "draw_list_options" => &["level_count = 0", "level_sizes = NULL", "level_sizes = ONES", "hysteresis = NAN"],
         "gltf_options" => &["files.id = good.freed"],
         "evaluate_options" => &["constraint_count = 1"],
         "load_options" => {

@@ -4,7 +4,7 @@ use crate::crowd::{builtin, world};
 use crate::{asset, median, memcpy, time, typical};
 use throng::anim::{Character, MatrixLayout, PoseFormat, PosePlan};
 use throng::machine::{BakedClips, Evaluator, Instance, Machine, Step};
-use throng::{DrawRecord, World};
+use throng::{Camera, DrawList, DrawListOptions, DrawRecord, World};
 
 const CHARACTERS: usize = 10_000;
 
@@ -54,4 +54,25 @@ pub fn records() {
         cost / copy,
         cost / memcpy(size_of_val(&out[..]))
     );
+}
+
+pub fn draw_list() {
+    for agents in [10_000, 100_000] {
+        let mut world = world(&builtin("clash", Some(agents)));
+        (0..60).for_each(|_| world.step());
+        let baked = BakedClips::new(world.content().machine("figure").unwrap(), 30.0).unwrap();
+        let mut options = DrawListOptions::default();
+        options.shadow_distance = 60.0;
+        options.skeletons = 16;
+        let mut list = DrawList::new(options).unwrap();
+        // It looks straight down, with 90 degrees of view, from high enough to see everyone.
+        let height = 2.0 * (agents as f32).sqrt();
+        let looking_down = [1., 0., 0., 0., 0., 0., 0., -1., 0., -1., 0., 0., 0., 0., 0.1, height];
+        let camera = Camera::new([0.0, height, 0.0], &looking_down).unwrap();
+        let cost = median(Vec::from_iter((0..31).map(|_| {
+            world.step();
+            time(|| world.update_draw_list(&mut list, &camera, &[&baked], 0.5).unwrap())
+        })));
+        println!("a draw list of {agents} after a tick, {} of them in view: {cost:.2} ms", list.records().len());
+    }
 }

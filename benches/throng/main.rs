@@ -24,6 +24,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("snapshots", state::snapshots),
     ("poses", drawing::poses),
     ("records", drawing::records),
+    ("draw-list", drawing::draw_list),
 ];
 
 /// Milliseconds.

@@ -37,7 +37,7 @@ impl Filter {
     }
 
     #[inline]
-    fn takes(&self, vitals: &Vitals) -> bool {
+    pub(crate) fn takes(&self, vitals: &Vitals) -> bool {
         vitals.has(VitalFlags::PRESENT)
             && vitals.team_bit() & self.teams != 0
             && (self.dying || !vitals.has(VitalFlags::DYING))
@@ -122,7 +122,7 @@ impl Crowd {
                 }
                 Area::Planes(_) => {
                     let middle = body.point(vitals, cx.terrain) + Vec3::Y * (0.5 * unit.height);
-                    let radius = math::max(unit.height, 2.0 * unit.radius);
+                    let radius = unit.culling_radius();
                     planes
                         .iter()
                         .zip(&lengths)

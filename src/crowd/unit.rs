@@ -54,3 +54,11 @@ pub(crate) struct Unit {
     /// Metres for each unit of its character.
     pub scale: f32,
 }
+
+impl Unit {
+    /// Of a sphere around its middle that is taken to hold it in any pose.
+    #[inline]
+    pub fn culling_radius(&self) -> f32 {
+        crate::math::max(self.height, 2.0 * self.radius)
+    }
+}

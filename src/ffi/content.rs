@@ -2,6 +2,7 @@
 
 use super::character::throng_character;
 use super::ground::throng_ground;
+use super::library::throng_bytes;
 use super::machine::throng_machine;
 use super::prelude::*;
 use crate::anim::GltfOptions;
@@ -317,5 +318,15 @@ pub unsafe extern "C" fn throng_content_ground(content: throng_content, ground: 
                 .ok_or_else(|| error!(NotFound, "this content is an open plain, with no ground"))?
                 .clone(),
         )
+    })
+}
+
+/// What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
+/// It is UTF-8 with a line for each, and no closing NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_content_warnings(content: throng_content, text: *mut throng_bytes) -> throng_status {
+    call(|| {
+        let lines: String = content.read()?.warnings().map(|warning| warning + "\n").collect();
+        out!(text).create(lines.into_bytes())
     })
 }

@@ -50,6 +50,8 @@ mod content;
 #[cfg(not(test))]
 mod draw;
 #[cfg(not(test))]
+mod draw_list;
+#[cfg(not(test))]
 mod event;
 #[cfg(not(test))]
 mod ground;

@@ -9,6 +9,7 @@ use super::character::{
 };
 use super::content::{throng_content_info, throng_load_options, throng_team_info, throng_unit_info};
 use super::draw::{throng_bake_info, throng_projectile};
+use super::draw_list::{throng_draw_batch, throng_draw_list_options};
 use super::evaluator::{throng_constraint, throng_evaluate_options, throng_machine_event, throng_root_motion};
 use super::event::throng_event;
 use super::ground::throng_mesh_options;
@@ -35,6 +36,8 @@ growable! {
     throng_constraint,
     throng_content_info,
     throng_debug_line,
+    throng_draw_batch,
+    throng_draw_list_options,
     throng_evaluate_options,
     throng_event { 2: data },
     throng_filter,

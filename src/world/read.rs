@@ -1,7 +1,7 @@
 //! What a host can ask of a world. The answers are the same on every peer, but for those about drawing.
 
 use super::draw::View;
-use super::{Checksums, DrawRecord, Projectile, ScenarioStatus, Space, TransformLayout, World};
+use super::{Camera, Checksums, DrawList, DrawRecord, Projectile, ScenarioStatus, Space, TransformLayout, World};
 use crate::anim::{Constraint, PosePlan};
 use crate::crowd::{Agents, Area, FightFlags, Filter, IntentFlags, RayHit, VitalFlags};
 use crate::error::{ensure, item};
@@ -358,6 +358,17 @@ impl World {
         out: &mut [DrawRecord],
     ) -> Result<()> {
         self.view().draw_records(baked, agents, alpha, out)
+    }
+
+    /// Fills `list` with what `camera` sees. Agents whose machine has no bake among `bakes` are left out.
+    pub fn update_draw_list(
+        &self,
+        list: &mut DrawList,
+        camera: &Camera,
+        bakes: &[&BakedClips],
+        alpha: f32,
+    ) -> Result<()> {
+        self.view().update_draw_list(list, camera, bakes, alpha)
     }
 
     /// The projectiles in flight.

@@ -33,6 +33,7 @@ static struct {
     throng_bytes bytes;
     throng_character character;
     throng_content content;
+    throng_draw_list draw_list;
     throng_evaluator evaluator;
     throng_expressions expressions;
     throng_files files;
@@ -112,6 +113,16 @@ static void set_up_blocks(void) {
     good.capture.data = good.captured;
 }
 
+// One agent has a skeleton, and the other is in a batch.
+static void set_up_draw_list(void) {
+    const float wide_view[16] = {[0] = 0.05F, [5] = 0.5F, [15] = 1};
+    throng_draw_list_options options;
+    OK(throng_draw_list_options_defaults(INFO(options)));
+    options.skeletons = 1;
+    OK(throng_draw_list_create(&options, &good.draw_list));
+    OK(throng_draw_list_update(good.draw_list, good.world, (throng_vec3){0, 0, 0}, wide_view, &good.bake, 1, 1));
+}
+
 static void set_up_sessions(void) {
     throng_session_options options;
     throng_packet packet;
@@ -187,6 +198,7 @@ static void set_up(void) {
     OK(throng_world_snapshot(good.world, good.snapshot));
     OK(throng_world_start_recording(good.world));
     set_up_blocks();
+    set_up_draw_list();
     set_up_sessions();
     set_up_rules();
     throng_spawner freed;

@@ -140,6 +140,65 @@ static void two_peers_run_an_order_in_step(void) {
     OK(throng_world_destroy(outbox));
 }
 
+// The machine asks for a role that the character lacks. One man is near, one is far, and one is behind the camera.
+static void a_missing_clip_is_reported_and_a_draw_list_sorts_what_is_in_view(void) {
+    const char text[] =
+        "characters.c = {}\n"
+        "machines.m = { character = 'c', clips.go.role = 'walk', states = [{ name = 'go', clip = 'go' }] }\n"
+        "units.man.machine = 'm'\n"
+        "scenario.armies = [{ name = 'a', prefab = 'man', at = [0, -5] }, { name = 'b', prefab = 'man', at = [0, -99] "
+        "},"
+        " { name = 'c', prefab = 'man', at = [0, 9] }]";
+    const throng_joint joints[] = {{.parent = THRONG_NONE, .rest = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}}};
+    // It looks along -Z, with 90 degrees of view.
+    const float view_projection[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, -1, 0, 0, 0.1F, 0};
+    throng_character doll;
+    throng_load_options options;
+    throng_content own;
+    OK(throng_character_create(ARRAY(joints), NULL, 0, 0, &doll));
+    OK(throng_character_add_clip(doll, "Idle", NULL, 0, 0, NULL));
+    OK(throng_load_options_defaults(INFO(options)));
+    options.character_names = (const char*[]){"c"};
+    options.characters = &doll;
+    options.character_count = 1;
+    OK(throng_files_create(&options.files));
+    OK(throng_files_add(options.files, "a.toml", text, sizeof text - 1));
+    OK(throng_content_load("a.toml", &options, &own));
+
+    const char wanted[] = "machine \"m\": the character has no walk clip, so \"Idle\" stands in\n";
+    throng_bytes warnings;
+    const uint8_t* data;
+    size_t count;
+    OK(throng_content_warnings(own, &warnings));
+    OK(throng_bytes_data(warnings, &data, &count));
+    CHECK(count == sizeof wanted - 1 && memcmp(data, wanted, count) == 0);
+
+    throng_world world;
+    throng_machine machine;
+    throng_bake bake;
+    throng_draw_list list;
+    throng_draw_batch batches[4];
+    OK(throng_world_create(own, NULL, &world));
+    OK(throng_world_step(world));
+    OK(throng_content_machine(own, "m", &machine));
+    OK(throng_bake_create(machine, 30, &bake));
+    OK(throng_draw_list_create(NULL, &list));
+    OK(throng_draw_list_update(list, world, (throng_vec3){0, 0, 0}, view_projection, &bake, 1, 1));
+    OK(throng_draw_list_batches(list, ARRAY(batches), &count));
+    CHECK(count == 2 && batches[0].level == 0 && batches[1].level == 3 && batches[1].count == 1 && !batches[1].shadow);
+    CHECK(batches[0].records[0].position.z == -5 && batches[0].records[1].position.z == -99);
+    CHECK(batches[1].low.z < -99 && batches[1].high.z > -99 && batches[1].agents[0] != batches[0].agents[0]);
+
+    OK(throng_draw_list_destroy(list));
+    OK(throng_bake_destroy(bake));
+    OK(throng_machine_destroy(machine));
+    OK(throng_world_destroy(world));
+    OK(throng_bytes_destroy(warnings));
+    OK(throng_content_destroy(own));
+    OK(throng_files_destroy(options.files));
+    OK(throng_character_destroy(doll));
+}
+
 static void count_errors(void* user, throng_status status, const char* message) {
     *(int*)user += status == THRONG_ERROR_HANDLE && strstr(message, "null");
 }
@@ -156,6 +215,7 @@ int main(void) {
     the_hosts_jobs_and_rounding_mode_change_nothing();
     a_rollback_and_a_replay_repeat_the_game();
     two_peers_run_an_order_in_step();
+    a_missing_clip_is_reported_and_a_draw_list_sorts_what_is_in_view();
     OK(throng_content_destroy(content));
     return 0;
 }

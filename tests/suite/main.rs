@@ -12,6 +12,7 @@ mod combat;
 mod content;
 mod crowds;
 mod docs;
+mod draw_lists;
 mod drawing;
 mod feet;
 mod fitting;

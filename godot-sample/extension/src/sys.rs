@@ -846,6 +846,53 @@ pub struct throng_projectile {
     pub progress: f32,
 }
 #[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_draw_list_options {
+    pub size: usize,
+    pub level_sizes: *const f32,
+    pub level_count: usize,
+    pub hysteresis: f32,
+    pub shadow_distance: f32,
+    pub shadow_length: f32,
+    pub shadow_level: u32,
+    pub skeletons: usize,
+}
+impl Default for throng_draw_list_options {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_draw_list {
+    pub id: u64,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_draw_batch {
+    pub agents: *const throng_entity,
+    pub records: *const throng_record,
+    pub count: usize,
+    pub bake: u32,
+    pub level: u32,
+    pub low: throng_vec3,
+    pub high: throng_vec3,
+    pub shadow: bool,
+}
+impl Default for throng_draw_batch {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
 pub struct throng_grid {
     pub x: f32,
@@ -1970,6 +2017,9 @@ unsafe extern "C" {
     pub fn throng_content_ground(content: throng_content, ground: *mut throng_ground) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_content_warnings(content: throng_content, text: *mut throng_bytes) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_transforms(
         world: throng_world,
         agents: *const throng_entity,
@@ -2024,6 +2074,46 @@ unsafe extern "C" {
         projectiles: *mut throng_projectile,
         capacity: usize,
         stride: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_options_defaults(options: *mut throng_draw_list_options, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_create(
+        options: *const throng_draw_list_options,
+        list: *mut throng_draw_list,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_destroy(list: throng_draw_list) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_update(
+        list: throng_draw_list,
+        world: throng_world,
+        eye: throng_vec3,
+        view_projection: *const f32,
+        bakes: *const throng_bake,
+        count: usize,
+        alpha: f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_batches(
+        list: throng_draw_list,
+        batches: *mut throng_draw_batch,
+        capacity: usize,
+        stride: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_skeletons(
+        list: throng_draw_list,
+        agents: *mut throng_entity,
+        capacity: usize,
         count: *mut usize,
     ) -> throng_status;
 }

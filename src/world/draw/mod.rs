@@ -2,8 +2,10 @@
 //!
 //! `alpha` says which moment: 0 is the start of the last tick, and 1 is now.
 
+mod list;
 mod records;
 
+pub use list::{Camera, DrawBatch, DrawList, DrawListOptions};
 pub use records::DrawRecord;
 
 use super::simulation::Simulation;

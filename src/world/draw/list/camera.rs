@@ -1,0 +1,58 @@
+//! What a camera sees, and how large.
+
+use crate::error::ensure;
+use crate::{Result, math};
+use glam::{Mat4, Vec3, Vec4};
+
+/// A perspective or an orthographic camera.
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    position: Vec3,
+    /// Left, right, bottom and top. Each has a unit normal that points inward, and then its offset.
+    planes: [Vec4; 4],
+    /// The share of the view's height that a metre takes, at a distance of one metre if there is perspective.
+    zoom: f32,
+    has_perspective: bool,
+}
+
+impl Camera {
+    /// `view_projection` takes a point of the world to clip space, and is listed column by column. Its depth is not
+    /// read, so it may follow any convention.
+    pub fn new(position: [f32; 3], view_projection: &[f32; 16]) -> Result<Self> {
+        math::check_finite("the camera's position", &position)?;
+        math::check_finite("the camera's matrix", view_projection)?;
+        let matrix = Mat4::from_cols_array(view_projection);
+        let [x, y, w] = [0, 1, 3].map(|row| matrix.row(row));
+        let zoom = y.truncate().length() / 2.0;
+        ensure!(zoom > 0.0 && zoom.is_finite(), Argument, "the camera's matrix gives the view no height");
+        let plane = |plane: Vec4| {
+            let length = plane.truncate().length();
+            if length > 0.0 { plane / length } else { Vec4::ZERO }
+        };
+        Ok(Self {
+            position: position.into(),
+            planes: [w + x, w - x, w + y, w - y].map(plane),
+            zoom,
+            has_perspective: w.truncate() != Vec3::ZERO,
+        })
+    }
+
+    /// How far a point is outside the view, in metres. It is negative inside.
+    #[inline]
+    pub(super) fn outside_by(&self, point: Vec3) -> f32 {
+        let [a, b, c, d] = self.planes.map(|plane| plane.dot(point.extend(1.0)));
+        -math::min(math::min(a, b), math::min(c, d))
+    }
+
+    #[inline]
+    pub(super) fn distance(&self, point: Vec3) -> f32 {
+        self.position.distance(point)
+    }
+
+    /// The share of the view's height that something takes. It goes by distance and not by depth, so that turning the
+    /// camera changes no level.
+    #[inline]
+    pub(super) fn size(&self, height: f32, distance: f32) -> f32 {
+        if self.has_perspective { height * self.zoom / distance } else { height * self.zoom }
+    }
+}
