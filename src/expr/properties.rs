@@ -21,7 +21,10 @@ impl Property {
 
     #[inline(always)]
     pub fn get(&self, data: &[u8]) -> Raw {
-        self.handle.offset().map_or(self.inline, |offset| Raw::load(&data[offset..], self.size.into()))
+        match self.handle.offset() {
+            Some(offset) => Raw::load(&data[offset..], self.size.into()),
+            None => self.inline,
+        }
     }
 }
 

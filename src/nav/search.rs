@@ -79,7 +79,10 @@ impl Search {
             }
             (expanded, self.work) = (expanded + 1, self.work + 1);
             let (so_far, own) = (self.visits[place].cost, u32::from(grid.cost(cell)));
-            let costs = STEPS.map(|step| grid.cost(cell + IVec2::from(step)));
+            let mut costs = [0; STEPS.len()];
+            for (cost, step) in costs.iter_mut().zip(STEPS) {
+                *cost = grid.cost(cell + IVec2::from(step));
+            }
             for (step, &cost) in costs.iter().enumerate() {
                 let next = cell + IVec2::from(STEPS[step]);
                 let squeezed = step >= 4 && costs[step - 4].max(costs[(step - 3) % 4]) > COSTLIEST;

@@ -3,6 +3,7 @@
 //!
 //! The names of stored structs' fields and of enums' variants are part of the formats.
 
+mod reader;
 mod sections;
 pub(crate) mod table;
 pub(crate) mod v1;
@@ -16,8 +17,6 @@ use serde::de::DeserializeOwned;
 
 /// The version that every format is written in.
 pub(crate) const VERSION: u8 = 2;
-/// Deeper than anything that is stored, and too shallow to overflow a stack.
-const DEEPEST: usize = 32;
 
 /// What a stored thing is called in messages, and the four bytes that it starts with.
 #[derive(Clone, Copy)]
@@ -78,18 +77,8 @@ pub(crate) fn encode_compact(value: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// Decodes all of `bytes`, in either form. `what` names them in an error.
-pub(crate) fn decode<T: DeserializeOwned>(what: &str, mut bytes: &[u8]) -> Result<T> {
-    let mut reader = rmp_serde::Deserializer::new(&mut bytes);
-    reader.set_max_depth(DEEPEST);
-    let value = T::deserialize(&mut reader).map_err(|cause| malformed(what, &cause))?;
-    ensure!(bytes.is_empty(), Format, "{} stray bytes follow the {what}", bytes.len());
+pub(crate) fn decode<T: DeserializeOwned>(what: &str, bytes: &[u8]) -> Result<T> {
+    let (value, rest) = reader::read(bytes).map_err(|fault| error!(Format, "the {what} {fault}"))?;
+    ensure!(rest.is_empty(), Format, "{} stray bytes follow the {what}", rest.len());
     Ok(value)
-}
-
-fn malformed(what: &str, cause: &rmp_serde::decode::Error) -> crate::Error {
-    use rmp_serde::decode::Error::{InvalidDataRead, InvalidMarkerRead};
-    match cause {
-        InvalidDataRead(_) | InvalidMarkerRead(_) => error!(Format, "the {what} is truncated"),
-        _ => error!(Format, "the {what} is malformed: {:.200}", cause.to_string()),
-    }
 }
