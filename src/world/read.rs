@@ -248,7 +248,7 @@ impl World {
         Ok(self.simulation.state.tasks.get(id)?.tracked())
     }
 
-    /// A task's record, for [`Command::RebuildTask`].
+    /// A task's record, for [`Command::RebuildTask`](crate::Command::RebuildTask).
     pub fn capture_task(&self, id: TaskId) -> Result<Vec<u8>> {
         self.simulation.state.tasks.get(id)?.capture()
     }
