@@ -4,6 +4,7 @@
 //! bug in Throng stops, and its object then refuses all further calls.
 
 mod common;
+mod draw;
 mod guard;
 mod latent;
 mod machine;

@@ -132,6 +132,10 @@ impl World {
         self.inner.read(|world| Ok(world.living()))
     }
 
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        self.inner.read(|world| Ok(world.content().warnings().collect()))
+    }
+
     pub fn find_team(&self, name: &str) -> Result<usize> {
         self.inner.read(|world| world.content().find_team(name))
     }

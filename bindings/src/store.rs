@@ -1,5 +1,6 @@
 //! Saving, loading and recording a world. `world.rs` declares them to C++.
 
+use crate::guard::guard;
 use crate::world::{Change, World, load_content};
 use throng::{Command, Result};
 
@@ -30,6 +31,10 @@ impl World {
 
     pub fn reload(&mut self, path: &str, agents: usize) -> Result<()> {
         self.inner.write(|world| world.reload(&load_content(path, agents)?))
+    }
+
+    pub fn diff(first: &[u8], second: &[u8]) -> Result<String> {
+        guard(|| Ok(throng::diff(first, second)?.map_or(String::new(), |difference| difference.to_string())))
     }
 
     pub fn start_recording(&mut self) -> Result<()> {

@@ -286,6 +286,9 @@ mod ffi {
         fn restore_migrating(&mut self, state: &[u8]) -> Result<Vec<Change>>;
         /// Runs new content from now on. `agents` is as in `WorldOptions`.
         fn reload(&mut self, path: &str, agents: usize) -> Result<()>;
+        /// The first agent and field that differ between two saves, or "".
+        #[Self = "World"]
+        fn diff(first: &[u8], second: &[u8]) -> Result<String>;
         fn start_recording(&mut self) -> Result<()>;
         /// What has been recorded since the last call. With `finish`, it stops.
         fn take_recording(&mut self, finish: bool) -> Result<Vec<u8>>;
@@ -395,6 +398,8 @@ mod ffi {
         fn route(&self, unit: &str, from: Vec3, to: Vec3) -> Result<Vec<Vec3>>;
         /// How many agents of each team are not dying.
         fn living(&self) -> Result<Vec<usize>>;
+        /// What did not stop its content from loading, but a designer should know.
+        fn warnings(&self) -> Result<Vec<String>>;
         fn find_team(&self, name: &str) -> Result<usize>;
         fn find_unit(&self, name: &str) -> Result<usize>;
         /// The ticket of one of the scenario's armies.

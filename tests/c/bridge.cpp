@@ -1,5 +1,6 @@
 // What the cxx bridge has that tests/abi/1/bridge.cpp does not use. Its argument is the path of guards.toml.
 #include <rust/cxx.h>
+#include <throng-cxx/src/draw.rs.h>
 #include <throng-cxx/src/session.rs.h>
 #include <throng-cxx/src/world.rs.h>
 
@@ -149,6 +150,31 @@ void queries_find_agents_routes_and_tasks() {
     THROWS(world.army("horde"), "scenario");
 }
 
+void a_crowd_is_baked_and_sorted_for_a_camera() {
+    Scene scene;
+    World& world = *scene.world;
+    rust::Box<Bakes> bakes = Bakes::create();
+    const BakeInfo info = bakes->info(bakes->add(world, "guard", 10));
+    CHECK(bakes->texels(0).size() == 4 * info.width * info.height && world.warnings().empty());
+    CHECK(bakes->records(0, world, slice(scene.guards), 1)[1].position.x == 20);
+    THROWS(bakes->info(1), "out of range");
+
+    // From 10 m behind the first guard, along +Z, with a view of 53 degrees, which leaves the second out.
+    const std::array<float, 16> view{-2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 1, 20, -2, 0, 0};
+    const rust::Vec<DrawBatch> batches =
+        DrawList::create(DrawList::defaults())->update(world, {10, 1, 0}, view, *bakes, 1);
+    CHECK(batches.size() == 1 && batches[0].agents.size() == 1 && batches[0].records[0].position.x == 10);
+
+    const rust::Vec<uint8_t> before = world.save();
+    TaskOptions drawn{};
+    drawn.template_key = "drawn";
+    const uint32_t task = world.move_to(scene.first, all<Vec3>({{30, 0, 30}}), drawn);
+    world.step();
+    CHECK(DrawList::debug_lines(world, 0).at(0).task == task);
+    CHECK(World::diff(slice(before), slice(before)).empty() &&
+          !World::diff(slice(before), slice(world.save())).empty());
+}
+
 // A custom command buys a guard, who keeps its bytes.
 void rules(World& world) {
     for (const CustomCommand& command : world.custom_commands()) {
@@ -226,6 +252,7 @@ int main(int, char** arguments) {
     orders_run_a_task_through_its_life();
     orders_change_the_ground_and_the_rules();
     queries_find_agents_routes_and_tasks();
+    a_crowd_is_baked_and_sorted_for_a_camera();
     a_guest_buys_in_a_session_and_the_replay_verifies();
     state_is_rolled_back_queued_limited_and_migrated();
     THROWS(Machines::create(*Character::load("builtin:figure.glb"), "hero.toml",

@@ -108,7 +108,13 @@ throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrong
     Load.characters = Characters.data();
     Load.character_count = Characters.size();
     throng::Content New;
-    throng_content_load(Tu::Utf8(Path).c_str(), &Load, New.out());
+    throng::Bytes Warnings;
+    if (throng_content_load(Tu::Utf8(Path).c_str(), &Load, New.out()) == THRONG_OK)
+        throng_content_warnings(New, Warnings.out());
+    if (!Warnings.span().empty()) {
+        const std::string Lines(Warnings.span().begin(), Warnings.span().end());
+        UE_LOG(LogThrong, Warning, TEXT("%s: %s"), *Path, *Tu::Text(Lines.c_str()));
+    }
     return New;
 }
 
