@@ -22,6 +22,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tickets", blocks::tickets),
     ("tasks", blocks::tasks),
     ("snapshots", state::snapshots),
+    ("saves", state::saves),
+    ("queries", state::queries),
     ("poses", drawing::poses),
     ("records", drawing::records),
     ("draw-list", drawing::draw_list),

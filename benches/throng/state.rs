@@ -1,8 +1,8 @@
-//! Snapshots and checksums, beside a plain copy and a tick.
+//! Snapshots, saves, checksums and queries, each beside a plain copy, a tick or its own simplest case.
 
 use crate::crowd::{builtin, world, world_with};
 use crate::{memcpy, typical};
-use throng::Snapshot;
+use throng::{Command, EntityId, Snapshot, World};
 
 pub fn snapshots() {
     for agents in [10_000, 100_000] {
@@ -24,4 +24,58 @@ pub fn snapshots() {
             checksum / shared
         );
     }
+}
+
+pub fn saves() {
+    let mut world = world(&builtin("clash", Some(100_000)));
+    let tick = typical(61, || world.step());
+    let (saved, memory) = (world.save().unwrap(), world.memory());
+    let (save, load) = (typical(7, || world.save()), typical(7, || world.load(&saved).unwrap()));
+    println!(
+        "100,000 agents: {:.1} MB, or {:.1}% of their memory; saving takes {:.1} ticks and loading {:.1}",
+        saved.len() as f64 / 1e6,
+        100.0 * saved.len() as f64 / memory as f64,
+        save / tick,
+        load / tick
+    );
+    let dead = world.agents().filter(|agent| agent.slot() % 1000 != 0).collect();
+    world.execute(Command::Remove(dead)).unwrap();
+    world.step();
+    println!("100 survivors of those: {} KB", world.save().unwrap().len() / 1000);
+}
+
+/// A command between two queries must not make the second build the index again.
+pub fn queries() {
+    type Change = fn(&mut World, EntityId);
+    let hurt: Change = |world, agent| {
+        world.execute(Command::Damage { agents: agent.into(), amounts: vec![1e-3], source: EntityId::NONE }).unwrap();
+    };
+    let teleport: Change = |world, agent| {
+        let positions = vec![world.agent(agent).unwrap().position];
+        world.execute(Command::SetPositions { agents: agent.into(), positions, yaws: Vec::new() }).unwrap();
+    };
+    let mut world = world(&builtin("clash", Some(10_000)));
+    world.step();
+    let agents = Vec::from_iter(world.agents().step_by(50));
+    let mut volley = |change: Change| {
+        let times = (0..31).map(|_| {
+            world.step();
+            crate::time(|| {
+                for &agent in &agents {
+                    let [x, _, z] = world.agent(agent).unwrap().position;
+                    std::hint::black_box(
+                        world.raycast([x - 20.0, 1.0, z], [x, 1.0, z], Default::default(), true).unwrap(),
+                    );
+                    change(&mut world, agent);
+                }
+            })
+        });
+        crate::median(times.collect())
+    };
+    let alone = volley(|_, _| {});
+    println!(
+        "200 rays among 10,000: {:.1} times as long with damage after each, and {:.1} with a teleport",
+        volley(hurt) / alone,
+        volley(teleport) / alone
+    );
 }
