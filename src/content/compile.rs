@@ -106,6 +106,10 @@ pub(super) fn compile(
         }
         content.add_unit(name, unit, (&trees, &machines), &symbols, problems);
     }
+    let heaviest = content.units.iter().map(|unit| unit.mass).fold(0.0, math::max);
+    for unit in &mut content.units {
+        unit.meets_solids = !unit.can_push(heaviest);
+    }
     content.prefabs = prefab::compile(def, &content, problems);
 
     let counts = def.scenario.as_ref().map(|scenario| scenario.counts(&content, options.agents, problems));
@@ -320,6 +324,7 @@ impl Content {
             squeezed_radius: def.radius * (1.0 - def.squeeze),
             height: def.height,
             mass: def.mass,
+            meets_solids: false,
             gait: Gait {
                 speed: def.speed,
                 speed_step: def.acceleration * seconds,

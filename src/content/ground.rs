@@ -14,6 +14,8 @@ use std::sync::Arc;
 pub(super) struct Frame {
     pub scale: Vec2,
     offset: Vec2,
+    /// Whether the ground is a map that has replaced the scenario's own.
+    pub is_fitted: bool,
 }
 
 impl Frame {
@@ -36,7 +38,7 @@ pub(super) fn build(
 ) -> (Option<Arc<Ground>>, Frame) {
     let scalable = def.is_none_or(|def| def.size.is_some() && def.heights.is_none());
     let growth = if scalable && options.map.is_none() && options.ground.is_none() { growth } else { 1.0 };
-    let mut frame = Frame { scale: Vec2::splat(growth), offset: Vec2::ZERO };
+    let mut frame = Frame { scale: Vec2::splat(growth), offset: Vec2::ZERO, is_fitted: false };
     if options.ground.is_some() {
         return (options.ground.clone(), frame);
     }
@@ -45,8 +47,8 @@ pub(super) fn build(
     let map = Ground::load_map(source.1, path, [0.0; 2], 1.0).map_err(|error| problems.add_placed(error)).ok();
     if let Some((_, size)) = map.as_ref().map(extent) {
         frame = match own.as_ref().map(extent) {
-            Some((low, own_size)) => Frame { scale: size / own_size, offset: -low * size / own_size },
-            None => Frame { scale: Vec2::ONE, offset: size / 2.0 },
+            Some((low, own_size)) => Frame { scale: size / own_size, offset: -low * size / own_size, is_fitted: true },
+            None => Frame { scale: Vec2::ONE, offset: size / 2.0, is_fitted: true },
         };
     }
     (map.map(Arc::new), frame)

@@ -45,6 +45,8 @@ pub(crate) struct Bundle {
     map: Option<String>,
     character_file: Option<String>,
     ground: Option<StoredGround>,
+    #[serde(default)]
+    under_seams: BTreeMap<usize, u8>,
 }
 
 impl Bundle {
@@ -52,6 +54,7 @@ impl Bundle {
         let ground = |(origin, cell_size, size, cells, heights): &StoredGround| {
             let mut ground = Ground::new(*origin, *cell_size, *size, Cell::WALL)?;
             ground.set_cells(cells)?;
+            ground.set_under_seams(&self.under_seams);
             if heights.is_empty() { Ok(()) } else { ground.set_heights(heights) }.map(|()| Arc::new(ground))
         };
         let options = LoadOptions {
@@ -177,6 +180,7 @@ pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Resu
         map: options.map.clone(),
         character_file: options.character_file.clone(),
         ground: options.ground.as_ref().map(stored),
+        under_seams: options.ground.as_ref().map(|ground| ground.under_seams().clone()).unwrap_or_default(),
     });
     Ok(content)
 }

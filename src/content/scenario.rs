@@ -9,7 +9,7 @@ use crate::document::{Place, Problems};
 use crate::error::find;
 use crate::{limits, math};
 use glam::Vec2;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 pub(crate) struct Army {
     pub name: String,
@@ -107,7 +107,7 @@ pub(super) fn compile(
     let place = Place::default().of("scenario");
     let ticks = |seconds: f32| (f64::from(seconds) * f64::from(content.tick_rate) + 0.5) as u64;
     problems.require_distinct(&place.of("armies"), "army", def.armies.iter().map(|army| army.name.as_str()));
-    let (mut settlers, mut radii, mut taken) = (BTreeMap::new(), Vec::new(), HashSet::new());
+    let (mut settlers, mut taken) = (Vec::new(), HashSet::new());
     let mut armies = Vec::new();
     for (index, (army, &count)) in def.armies.iter().zip(&counts.agents).enumerate() {
         let place = place.of("armies").of(index);
@@ -124,18 +124,24 @@ pub(super) fn compile(
         let (facing, mut positions) = (facing.unwrap_or(Vec2::Y), Vec::new());
         let prefab = problems.check(&place.of("prefab"), content.prefab(&army.prefab));
         let unit = prefab.and_then(|prefab| widest(prefab, content));
-        radii.push(unit.map(|unit| unit.radius.to_bits()));
+        let mut settler = None;
         if let Some((prefab, unit)) = prefab.zip(unit) {
-            let settler = content.terrain.as_ref().map(|terrain| {
-                &*settlers
-                    .entry(unit.radius.to_bits())
-                    .or_insert_with(|| Settler::new(terrain, unit.footprint, unit.radius))
-            });
-            positions = army.positions(prefab, (count, index), (unit.radius, settler), facing, frame);
-            let settled =
-                settler.is_none_or(|settler| settler.settle(&mut positions, frame.point(army.at), &mut taken));
-            problems.require(&place, settled, "the ground has no room for this army");
+            positions = army.positions(prefab, (count, index), (unit.radius, None), facing, frame);
+            if let Some(terrain) = &content.terrain {
+                // On a map that it was not written for, where an army lands is chance.
+                let meant = if frame.is_fitted { &[][..] } else { &positions };
+                let anchor = (army.formation == Formation::Block && !frame.is_fitted).then(|| frame.point(army.at));
+                settler = Settler::new(terrain, unit, anchor, meant);
+                problems.require(&place, settler.is_some() || count == 0, "the ground has no room for this army");
+            }
+            if let Some(settler) = &settler {
+                if army.formation == Formation::Scatter {
+                    positions = army.positions(prefab, (count, index), (unit.radius, Some(settler)), facing, frame);
+                }
+                settler.settle(&mut positions, frame.point(army.at), &mut taken);
+            }
         }
+        settlers.push(settler);
         armies.push(Army {
             name: army.name.clone(),
             prefab: army.prefab.clone(),
@@ -161,7 +167,7 @@ pub(super) fn compile(
                 .as_ref()
                 .map(|names| names.as_slice().iter().map(|name| army(name, "chase")).collect::<Option<_>>()),
         );
-        let settled = |point: Vec2| own.and_then(|own| settlers.get(&radii[own]?)?.near(point)).unwrap_or(point);
+        let settled = |point: Vec2| own.and_then(|own| settlers[own].as_ref()?.near(point)).unwrap_or(point);
         let goal = match (order.move_to, order.move_by, order.move_through, chased) {
             (Some(point), None, None, None) => Goal::To(settled(frame.point(point))),
             (None, Some(offset), None, None) => Goal::By(Vec2::from(offset) * frame.scale),

@@ -1,5 +1,6 @@
 //! The columns that every agent has. A slot without an agent is all zeros.
 
+use super::Maneuver;
 use super::playback::{Stored, Traced};
 use crate::column::{Column, Ragged, columns, record};
 use crate::error::ensure;
@@ -125,6 +126,8 @@ bitflags! {
         const STARTED = 4;
         /// It was hurt, and its machine has not seen that yet.
         const HIT = 8;
+        /// Its target is getting away, so it keeps after it while it strikes.
+        const PURSUING = 16;
     }
 }
 
@@ -136,7 +139,7 @@ impl Fight {
     #[inline(always)]
     pub fn retarget(&mut self, target: EntityId) {
         self.target = target;
-        self.flags.remove(FightFlags::IN_RANGE);
+        self.flags.remove(FightFlags::IN_RANGE | FightFlags::PURSUING);
         self.windup = 0;
     }
 
@@ -242,6 +245,7 @@ columns!(Agents {
     bodies: Column<Body> => Movement,
     /// Where each was spawned.
     homes: Column<Vec2> => Movement,
+    maneuvers: Column<Maneuver> => Movement,
     fights: Column<Fight> => Combat,
     locks: Column<Lock> => Tasks,
     intents: Column<Intent> => Trees,
@@ -319,6 +323,7 @@ impl Agents {
         let points =
             [body.position, self.homes[slot], self.fights[slot].last_known, self.locks[slot].destination, intent.point];
         math::check_point("a position", bytemuck::cast_slice(&points))?;
+        math::check_point("a position", &self.maneuvers[slot].place.to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;

@@ -9,7 +9,7 @@
 //! them. So the sums are the same at any vector width.
 
 use super::Index;
-use super::index::NOBODY;
+use super::index::{LOOK_AHEAD, NOBODY};
 use crate::lanes::{GROUP, Points, gather};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
@@ -92,15 +92,19 @@ pub(super) struct Advice<S: Simd> {
     pub stacked: f32x8<S>,
     /// The sum of its pushes, each as a share of the distance.
     pub pressure: f32x8<S>,
+    /// The part of that which comes from those who make way for it.
+    pub wading: f32x8<S>,
 }
 
 impl<S: Simd> Advice<S> {
     #[inline(always)]
     pub fn none(simd: S) -> Self {
         let zero = Points::zero(simd);
-        Self { room: zero.x, swerve: zero, push: zero, stacked: zero.x, pressure: zero.x }
+        Self { room: zero.x, swerve: zero, push: zero, stacked: zero.x, pressure: zero.x, wading: zero.x }
     }
 }
+
+// These were tuned together on the scenes in `content/crowds`.
 
 /// The gap to the agent ahead is closed at this rate a second.
 const HEADWAY: f32 = 3.85;
@@ -189,11 +193,12 @@ impl Candidates {
         let mut runs = index.around([slots[0] as usize, slots[present - 1] as usize]);
         // Where the group itself comes among the candidates. One that is unlisted comes after them all.
         let mut selves: usize = runs.iter().map(|run| first.saturating_sub(run.start).min(run.len())).sum();
+        let falloff = f32x8::splat(enemies.simd, 1.0 / (index.range * index.range));
         let mut advice = Advice { room: own.speed, ..Advice::none(enemies.simd) };
         loop {
             self.refill(index, &mut runs);
             self.slots[BATCH] = movers.len() as u32 - 1;
-            let mut near = self.sift(own.position, 1.001 * index.range * index.range);
+            let mut near = self.sift(own.position, index.sifted_squared());
             for (lane, near) in near.iter_mut().enumerate() {
                 *near &= !1u64.unbounded_shl(selves.wrapping_add(lane) as u32);
             }
@@ -204,7 +209,7 @@ impl Candidates {
                     slots[lane] = self.slots[near[lane].trailing_zeros() as usize];
                     near[lane] &= near[lane].wrapping_sub(1);
                 }
-                advice.add(own, enemies, &Movers::gather(enemies.simd, movers, &slots), index.range);
+                advice.add(own, enemies, &Movers::gather(enemies.simd, movers, &slots), falloff);
             }
             if self.count < BATCH {
                 // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
@@ -215,11 +220,24 @@ impl Candidates {
 }
 
 impl<S: Simd> Advice<S> {
-    /// Takes one more neighbour of each into account.
+    /// Takes in the neighbours that each has beyond the cells around it.
     #[inline(always)]
-    fn add(&mut self, own: &Movers<S>, enemies: u32x8<S>, other: &Movers<S>, range: f32) {
+    pub fn add_far(&mut self, own: &Movers<S>, enemies: u32x8<S>, movers: &[Mover], pairs: [&[(u32, u32)]; GROUP]) {
+        let nobody = movers.len() as u32 - 1;
+        for turn in 0..pairs.iter().fold(0, |most, pairs| pairs.len().max(most)) {
+            let slots = pairs.map(|pairs| pairs.get(turn).map_or(nobody, |pair| pair.1));
+            let other = Movers::gather(enemies.simd, movers, &slots);
+            let range = own.radius + other.radius + LOOK_AHEAD;
+            self.add(own, enemies, &other, f32x8::splat(enemies.simd, 1.0) / (range * range));
+        }
+        self.room += 0.0;
+    }
+
+    /// Takes one more neighbour of each into account. `falloff` is one over the square of the range at which they react.
+    #[inline(always)]
+    fn add(&mut self, own: &Movers<S>, enemies: u32x8<S>, other: &Movers<S>, falloff: f32x8<S>) {
         let (zero, one) = (f32x8::splat(enemies.simd, 0.0), f32x8::splat(enemies.simd, 1.0));
-        let (wish, falloff) = (own.direction * own.speed, 1.0 / (range * range));
+        let wish = own.direction * own.speed;
         let toward = other.position - own.position;
         let (apart, friendly) = (toward.dot(toward), (enemies & other.team_bit).simd_eq(0));
         let theirs = friendly.select(other.friendly_mass, other.mass);
@@ -229,7 +247,9 @@ impl<S: Simd> Advice<S> {
 
         // (r² - d²) / (r² + d²) is close to r / d - 1 at a light touch, and needs no root.
         let push = (span - apart).max(zero) * share / (span + apart);
-        (self.push, self.pressure) = (self.push - toward * push, self.pressure + push);
+        self.push = self.push - toward * push;
+        self.pressure += push;
+        self.wading += theirs.simd_lt(other.mass.min(own.mass)).select(push, zero);
         self.stacked += apart.simd_lt(span * ONE_SPOT).select(one, zero);
 
         let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
@@ -254,14 +274,15 @@ mod tests {
     use crate::math;
     use crate::simd::dispatch;
 
-    /// Room, swerve, push, stacked and pressure.
-    type Plain = (f32, Vec2, Vec2, f32, f32);
+    /// Room, swerve, push, stacked, pressure and wading.
+    type Plain = (f32, Vec2, Vec2, f32, f32, f32);
 
     /// The kernel's arithmetic, over every other agent. Each attacks the other team of two.
     fn plain(index: &Index, movers: &[Mover], slot: u32) -> Plain {
         let own = movers[slot as usize];
         let (mut room, mut swerve, mut pushes, mut stacked, mut pressure) =
             (own.speed, Vec2::ZERO, Vec2::ZERO, 0.0, 0.0);
+        let mut wading = 0.0;
         for &other in index.slots[..index.unlisted].iter().filter(|&&other| other != NOBODY && other != slot) {
             let other = movers[other as usize];
             let toward = other.position - own.position;
@@ -276,7 +297,9 @@ mod tests {
             let (share, touch) = (theirs / (theirs + mine), own.radius + other.radius);
             if apart < touch * touch {
                 let push = (touch * touch - apart) * share / (touch * touch + apart);
-                (pushes, pressure) = (pushes - toward * push, pressure + push);
+                pushes -= toward * push;
+                pressure += push;
+                wading += if theirs < math::min(other.mass, own.mass) { push } else { 0.0 };
             }
             stacked += f32::from(apart < touch * touch * ONE_SPOT);
             let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
@@ -292,7 +315,7 @@ mod tests {
                 swerve += relative.perp() * ((1.0 - miss) * (nearness * share * side));
             }
         }
-        (room, swerve, pushes, stacked, pressure)
+        (room, swerve, pushes, stacked, pressure, wading)
     }
 
     fn compare<S: Simd>(simd: S, index: &Index, movers: &[Mover]) {
@@ -302,8 +325,9 @@ mod tests {
             let own = Movers::gather(simd, movers, &slots.map(|slot| slot.min(movers.len() as u32 - 1)));
             let advice = Candidates::default().advise((index, movers), group * GROUP, &own, own.team_bit ^ 3);
             for (lane, &slot) in slots.iter().enumerate().filter(|(_, slot)| **slot != NOBODY) {
-                let Advice { room, swerve, push, stacked, pressure } = advice;
-                let found = (room[lane], swerve.lane(lane), push.lane(lane), stacked[lane], pressure[lane]);
+                let Advice { room, swerve, push, stacked, pressure, wading } = advice;
+                let found =
+                    (room[lane], swerve.lane(lane), push.lane(lane), stacked[lane], pressure[lane], wading[lane]);
                 assert_eq!(found, plain(index, movers, slot), "slot {slot}");
             }
         }

@@ -1,7 +1,7 @@
 //! Attacks, projectiles, damage and death.
 
 use super::{
-    Agents, Attack, Context, Crowd, Fight, FightFlags, Intent, IntentFlags, Outbox, Report, Reports, System,
+    Agents, Attack, Body, Context, Crowd, Fight, FightFlags, Intent, IntentFlags, Outbox, Report, Reports, System,
     VitalFlags, Vitals,
 };
 use crate::column::{CHUNK, record};
@@ -73,10 +73,14 @@ pub(crate) fn attack(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
                     blow.flight = ((from.distance(to) / (attack.projectile_speed * cx.seconds) + 0.5) as u16).max(1);
                     outbox.reports.add(Report::Launch, 0, Item { value: f32::from(blow.flight) * cx.seconds, ..item });
                 }
-                if blow.flight > 0
-                    || attack.area > 0.0
-                    || from.distance(to) <= cx.unit(own).radius + cx.unit(target).radius + attack.range + LUNGE
-                {
+                let in_reach = || {
+                    let [foot, their_foot] =
+                        [slot, fight.target.slot()].map(|slot| bodies[slot].point(&vitals[slot], cx.terrain).y);
+                    let (unit, theirs) = (cx.unit(own), cx.unit(target));
+                    let reach = unit.reach(theirs, attack.range + LUNGE, unit.height_gap(foot, theirs, their_foot));
+                    reach.is_some_and(|reach| from.distance(to) <= reach)
+                };
+                if blow.flight > 0 || attack.area > 0.0 || in_reach() {
                     outbox.blows.push(blow);
                 }
             }
@@ -134,12 +138,28 @@ fn find_caught(cx: &Context, crowd: &mut Crowd, blow: &Blow, attack: &Attack, ca
     let System { agents, index, .. } = crowd.for_system();
     // The index is from before this tick's movement.
     let reach = attack.area + index.range + LUNGE;
+    let height = blast_height(cx, agents, blow, attack);
     caught.clear();
-    index.visit(blow.to - reach, blow.to + reach, |slot| {
-        if is_caught(cx, agents, slot, blow, attack) {
+    index.visit_touching(blow.to - reach, blow.to + reach, |slot| {
+        if is_caught(cx, agents, slot, blow, attack) && is_level_with(cx, agents, slot, height, attack) {
             caught.push(slot);
         }
     });
+}
+
+/// The height of the feet of whoever a missile was aimed at or a blow was struck by, or else that of the ground.
+fn blast_height(cx: &Context, agents: &Agents, blow: &Blow, attack: &Attack) -> Option<f32> {
+    let centre = if attack.projectile_speed > 0.0 { blow.target } else { blow.attacker };
+    match agents.slot(centre) {
+        Some(slot) => Some(Body { position: blow.to, ..agents.bodies[slot] }.point(&agents.vitals[slot], cx.terrain).y),
+        None => cx.terrain.map(|terrain| terrain.ground.height_at(blow.to.into())),
+    }
+}
+
+fn is_level_with(cx: &Context, agents: &Agents, slot: usize, height: Option<f32>, attack: &Attack) -> bool {
+    let (victim, foot) = (cx.unit(&agents.vitals[slot]), agents.bodies[slot].point(&agents.vitals[slot], cx.terrain).y);
+    let lunge = if attack.projectile_speed > 0.0 { 0.0 } else { attack.range };
+    height.is_none_or(|height| victim.height_gap(height, victim, foot) <= attack.area + lunge)
 }
 
 fn is_caught(cx: &Context, agents: &Agents, slot: usize, blow: &Blow, attack: &Attack) -> bool {
@@ -156,6 +176,7 @@ fn is_caught(cx: &Context, agents: &Agents, slot: usize, blow: &Blow, attack: &A
 pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
     if velocity != Vec2::ZERO {
         let mut agent = crowd.edit(slot);
+        agent.forget_maneuver();
         *agent.velocity() = math::limit(*agent.velocity() + math::limit(velocity, FASTEST), FASTEST);
     }
 }

@@ -59,8 +59,7 @@ impl Lookup {
 
     /// Visits each slot that is not displaced, and whose standing agent may reach into a rectangle.
     pub fn visit_indexed(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
-        let reach = self.index.largest_radius + MARGIN;
-        self.index.visit(crate::math::confine(low) - reach, crate::math::confine(high) + reach, |slot| {
+        self.index.visit_touching(crate::math::confine(low) - MARGIN, crate::math::confine(high) + MARGIN, |slot| {
             if self.displaced.binary_search(&slot).is_err() {
                 found(slot);
             }

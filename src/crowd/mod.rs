@@ -11,7 +11,9 @@ mod avoid;
 pub(crate) mod combat;
 mod game;
 mod index;
+mod large;
 mod lookup;
+pub(crate) mod maneuver;
 pub(crate) mod movement;
 mod orders;
 mod outbox;
@@ -20,6 +22,7 @@ mod query;
 mod root_motion;
 pub(crate) mod routing;
 pub(crate) mod scope;
+mod solid;
 pub(crate) mod steering;
 mod store;
 pub(crate) mod targeting;
@@ -33,6 +36,7 @@ pub(crate) use agents::{
     Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, VitalFlags, Vitals, Walk,
 };
 pub(crate) use animator::Animator;
+pub(crate) use maneuver::{Maneuver, ManeuverFlags};
 pub(crate) use orders::Ordered;
 pub(crate) use outbox::{Effect, Outbox, Report, Reports, Update};
 pub(crate) use playback::{Playback, Traced, Trail};

@@ -5,8 +5,10 @@
 
 use super::avoid::{Advice, Candidates, Mover, Movers};
 use super::index::NOBODY;
+use super::large::FarPairs;
+use super::solid::Solids;
 use super::walking::{Group, SETTLED, SMOOTHING, STOPPED};
-use super::{Activity, Agents, Body, Context, Crowd, Fight, Index, System, VitalFlags, Vitals};
+use super::{Activity, Agents, Body, Context, Crowd, Fight, Index, Maneuver, System, VitalFlags, Vitals};
 use crate::column::CHUNK;
 use crate::lanes::{GROUP, Points, gather, max};
 use crate::parallel::Scattered;
@@ -27,11 +29,12 @@ pub(crate) struct Scratch {
     pub movers: Vec<Mover>,
     /// For each group of the index, whether it and all around it are at rest.
     quiet: Vec<bool>,
+    far: FarPairs,
 }
 
 impl Scratch {
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.movers) + storage::bytes(&self.quiet)
+        storage::bytes(&self.movers) + storage::bytes(&self.quiet) + self.far.bytes()
     }
 }
 
@@ -39,7 +42,9 @@ struct Stage<'a> {
     cx: &'a Context<'a>,
     activity: &'a Activity,
     index: &'a Index,
+    far: &'a FarPairs,
     movers: &'a [Mover],
+    maneuvers: &'a [Maneuver],
     vitals: &'a [Vitals],
     fights: &'a [Fight],
     locks: &'a [Lock],
@@ -48,9 +53,14 @@ struct Stage<'a> {
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
     let System { agents, activity, index, .. } = crowd.for_system();
-    let Agents { vitals, bodies, fights, locks, .. } = agents;
-    let Scratch { movers, quiet } = scratch;
-    let stage = Stage { cx, activity, index, movers, vitals, fights, locks, bodies: Scattered::new(bodies) };
+    let Agents { vitals, bodies, fights, locks, maneuvers, .. } = agents;
+    if activity.awake.among(0..vitals.len()).next().is_none() {
+        return;
+    }
+    let Scratch { movers, quiet, far } = scratch;
+    far.find(index, movers, vitals);
+    let stage =
+        Stage { cx, activity, index, far, movers, maneuvers, vitals, fights, locks, bodies: Scattered::new(bodies) };
     stage.find_quiet(quiet);
     cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
         dispatch!(cx.level, simd => stage.move_part(simd, part * PART, quiet));
@@ -68,11 +78,12 @@ impl Stage<'_> {
         storage::resize(quiet, self.index.slots.len() / GROUP, worthwhile);
         if worthwhile {
             quiet[self.index.unlisted / GROUP..].fill(false);
-            for slot in awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing()) {
-                self.index
-                    .around([slot; 2])
-                    .into_iter()
-                    .for_each(|run| quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false));
+            let standing = awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing());
+            let far = self.far.all().iter().filter(|pair| awake.has(pair.1 as usize)).map(|pair| pair.0 as usize);
+            for slot in standing.chain(far) {
+                for run in self.index.around([slot; 2]) {
+                    quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false);
+                }
             }
         }
     }
@@ -92,6 +103,9 @@ impl Stage<'_> {
             // SAFETY: the index has each standing agent once, and this part of it is this thread's.
             let (mut lanes, enemies) = unsafe { self.load(simd, slots) };
             lanes.advice = candidates.advise((self.index, self.movers), group * GROUP, &mover, enemies);
+            if !self.far.all().is_empty() {
+                lanes.advice.add_far(&mover, enemies, self.movers, slots.map(|slot| self.far.of(slot)));
+            }
             (lanes.direction, lanes.wanted_speed, lanes.watches, lanes.watched) =
                 (mover.direction, mover.speed, watch.0, watch.1);
             lanes.crowded = if group * GROUP >= self.index.unlisted {
@@ -145,6 +159,7 @@ impl Stage<'_> {
         let (mut bodies, mut gaits) =
             ([unsafe { self.bodies.get(slots[0] as usize) }; GROUP], [&self.cx.unit(own).gait; GROUP]);
         let (mut enemies, mut radii, mut present, mut host_moved, mut driven) = ([0; GROUP], [1.0; GROUP], 0, 0, 0);
+        let mut meets_solids = 0;
         for (lane, &slot) in slots.iter().enumerate() {
             let Some(own) = self.vitals.get(slot as usize) else { break };
             let unit = self.cx.unit(own);
@@ -154,6 +169,7 @@ impl Stage<'_> {
             present |= 1 << lane;
             host_moved |= u64::from(own.has(VitalFlags::HOST_MOVED)) << lane;
             driven |= u64::from(unit.root_motion) << lane;
+            meets_solids |= u64::from(unit.meets_solids) << lane;
         }
         let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, _]) =
             (gather(simd, bodies, 0), gather(simd, bodies, 4));
@@ -164,6 +180,7 @@ impl Stage<'_> {
             present,
             host_moved,
             driven: driven & !host_moved,
+            meets_solids,
             crowded: 0,
             position: Points { x, y },
             velocity: Points { x: velocity_x, y: velocity_y },
@@ -197,7 +214,9 @@ impl Stage<'_> {
             group.plan();
         }
         for group in batch.iter_mut().flatten() {
-            group.step(self.cx);
+            let (slots, solids) = (group.slots, Solids::new(self.cx, self.index, self.vitals));
+            let position = |slot: usize| self.movers[slot].position;
+            group.step(self.cx, &|lane, from, step| solids.sweep(slots[lane] as usize, from, step, position));
         }
         for group in batch.iter_mut().flatten() {
             group.face();
@@ -211,7 +230,7 @@ impl Stage<'_> {
     fn store<S: Simd>(&self, group: &Group<S>) {
         let (cx, activity) = (self.cx, self.activity);
         // No subset of such light touches adds up to a push, so it stays at rest when a neighbour goes.
-        let untouched = (group.advice.pressure * self.index.range).simd_lt(0.5 * SETTLED);
+        let untouched = (group.advice.pressure * (2.0 * self.index.largest_radius)).simd_lt(0.5 * SETTLED);
         let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded);
         for (lane, slot) in
             group.slots.iter().map(|&slot| slot as usize).enumerate().take(group.present.trailing_ones() as usize)
@@ -228,7 +247,11 @@ impl Stage<'_> {
             }
             if still >> lane & 1 == 0 {
                 activity.awake.add(slot);
-            } else if activity.may_rest(cx.tick, slot) && self.fights[slot].is_idle() && !self.locks[slot].is_held() {
+            } else if activity.may_rest(cx.tick, slot)
+                && self.fights[slot].is_idle()
+                && !self.locks[slot].is_held()
+                && self.maneuvers[slot].is_idle()
+            {
                 activity.awake.remove(slot);
             }
         }

@@ -1,6 +1,6 @@
 //! The crowd as batch tasks see it.
 
-use super::{Context, Crowd, FightFlags, IntentFlags, VitalFlags, Vitals, Walk};
+use super::{Context, Crowd, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
 use crate::EntityId;
 use crate::task::{self, FailReason, Lock, Subject};
 use glam::Vec2;
@@ -54,12 +54,18 @@ impl task::Crowd for Ordered<'_> {
 
     #[inline(always)]
     fn has_arrived(&self, agent: EntityId, point: Vec2, radius: f32) -> bool {
-        self.cx.has_arrived(
-            self.cx.unit(&self.crowd.agents.vitals[agent.slot()]),
-            self.crowd.agents.bodies[agent.slot()].position,
-            point,
-            radius,
-        )
+        self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::GATHERED)
+            || self.cx.has_arrived(
+                self.cx.unit(&self.crowd.agents.vitals[agent.slot()]),
+                self.crowd.agents.bodies[agent.slot()].position,
+                point,
+                radius,
+            )
+    }
+
+    #[inline(always)]
+    fn is_opposed(&self, agent: EntityId) -> bool {
+        self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {
@@ -83,5 +89,6 @@ impl task::Crowd for Ordered<'_> {
         intent.flags.remove(IntentFlags::ASLEEP);
         intent.flags.insert(IntentFlags::ORDERED);
         agent.fight().flags.insert(FightFlags::SEARCH);
+        agent.maneuver().flags.remove(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED);
     }
 }

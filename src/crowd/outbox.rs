@@ -109,6 +109,8 @@ pub(crate) struct Outbox {
     pub effects: Vec<Effect>,
     /// Copies of agents' variables, for their updates.
     pub variables: Vec<u8>,
+    /// Slots, and what they have decided on.
+    pub maneuvers: Vec<(usize, super::Maneuver)>,
     pub drives: Vec<Drive>,
     pub blows: Vec<Blow>,
     /// Agents that have finished dying.

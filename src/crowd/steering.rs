@@ -1,128 +1,320 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
 
 use super::avoid::Mover;
-use super::{Agents, Body, Context, Crowd, Fight, FightFlags, Intent, Outbox, System, Unit, VitalFlags, Vitals, Walk};
+use super::maneuver::ROUNDING_LOOK;
+use super::solid::{Course, Solids};
+use super::walking::BRAKING;
+use super::{
+    Agents, Body, Context, Crowd, Fight, FightFlags, Index, Intent, Maneuver, ManeuverFlags, Outbox, System, Unit,
+    VitalFlags, Vitals, Walk,
+};
 use crate::column::CHUNK;
-use crate::nav::{Demand, Fields, Goal, Route, Terrain};
+use crate::nav::{Demand, Fields, Goal, Route, Terrain, Walker};
 use crate::task::Lock;
 use crate::{EntityId, math, storage};
+use bytemuck::Zeroable;
 use glam::Vec2;
 use itertools::izip;
 
 /// An agent slows down so as to cover what is left in this many seconds.
 const ARRIVE_SECONDS: f32 = 0.15;
+/// It plans to stop with this share of the braking that it has.
+const PLANNED_BRAKING: f32 = 0.7;
 /// What a standing agent's mass counts for against a friend, for whom it makes way.
 const YIELDING: f32 = 0.2;
+/// It makes way by this many of its radii. Further from its place, it holds its own.
+const YIELDED_RADII: f32 = 4.0;
 /// What an agent's mass counts for while it fights.
 const BRACED: f32 = 4.0;
-
+/// Under this share of the speed that it wants, an agent is held up.
+const HELD_UP: f32 = 0.5;
+/// The share of its speed at which it backs out of a narrow way.
+const BACKING_PACE: f32 = 0.8;
+/// Ticks between two looks for a place to attack from.
+const FIRING_TICKS: u32 = 8;
 /// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
 const WIDE: f32 = 1.09;
 
 enum Want {
     Stand,
     Fight,
-    /// A goal, how far from it to stop, and the share of full speed.
-    Go(Goal, f32, f32),
+    Go(Errand),
+    /// A point to get away from, and the share of full speed.
     Leave(Vec2, f32),
 }
 
-#[inline(always)]
-fn want(cx: &Context, vitals: &[Vitals], unit: &Unit, fight: &Fight, lock: &Lock, intent: &Intent) -> Want {
-    let pace = if lock.is_held() { 1.0 } else { f32::from(intent.pace) / Intent::FULL_PACE };
-    if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
-        if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 {
-            return Want::Fight;
-        }
-        if let Some(target) =
-            Vitals::present(vitals, fight.target).filter(|_| lock.is_held() || intent.goal == Walk::TO_TARGET)
-        {
-            // An armed agent is stopped by coming in range.
-            let stop = if unit.attack.is_some() { 0.0 } else { unit.radius + cx.unit(target).radius };
-            return Want::Go(Goal { point: fight.last_known, follows: fight.target }, stop, pace);
-        }
-    }
-    match intent.goal {
-        _ if lock.is_moving() => Want::Go(Goal { point: lock.destination, follows: EntityId::NONE }, 0.0, pace),
-        _ if lock.is_held() => Want::Stand,
-        Walk::TO_POINT => Want::Go(Goal { point: intent.point, follows: intent.follows }, intent.stop, pace),
-        Walk::FROM_POINT => Want::Leave(intent.point, pace),
-        _ => Want::Stand,
-    }
+#[derive(Clone, Copy)]
+struct Errand {
+    goal: Goal,
+    /// How far from the goal to stop.
+    stop: f32,
+    /// The share of full speed.
+    pace: f32,
+}
+
+/// What all agents' steering reads.
+struct Stage<'a> {
+    cx: &'a Context<'a>,
+    index: &'a Index,
+    fields: &'a Fields,
+    vitals: &'a [Vitals],
+    bodies: &'a [Body],
+}
+
+/// One agent that is being steered.
+struct Steered<'a> {
+    slot: usize,
+    own: &'a Vitals,
+    unit: &'a Unit,
+    body: &'a Body,
+    fight: &'a Fight,
+    lock: &'a Lock,
+    intent: &'a Intent,
+    maneuver: &'a mut Maneuver,
+    /// None on an open plain.
+    route: Option<&'a mut Route>,
 }
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd, fields: &Fields, movers: &mut Vec<Mover>, outboxes: &mut [Outbox]) {
-    let System { agents, activity, .. } = crowd.for_system();
+    let System { agents, activity, index, .. } = crowd.for_system();
     storage::resize(movers, agents.slots() + 1, Mover::FAR_AWAY);
     movers[agents.slots()] = Mover::FAR_AWAY;
-    let Agents { vitals, bodies, fights, locks, intents, routes, .. } = agents;
-    let chunks = izip!(movers[..vitals.len()].chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
-    cx.workers.for_each(chunks, |(chunk, (movers, outbox, routes))| {
+    let Agents { vitals, bodies, fights, locks, intents, routes, maneuvers, .. } = agents;
+    let stage = Stage { cx, index, fields, vitals, bodies };
+    let movers = movers[..vitals.len()].chunks_mut(CHUNK);
+    let chunks = izip!(movers, maneuvers.chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
+    cx.workers.for_each(chunks, |(chunk, (movers, maneuvers, outbox, routes))| {
         for run in activity.awake_runs(chunk, movers.len()) {
             let first = chunk * CHUNK + run.start;
-            let wills = izip!(&fights[first..], &locks[first..], &intents[first..]);
-            for (mover, own, body, will, slot) in
-                izip!(&mut movers[run], &vitals[first..], &bodies[first..], wills, first..)
+            let read = izip!(
+                first..,
+                &stage.vitals[first..],
+                &stage.bodies[first..],
+                &fights[first..],
+                &locks[first..],
+                &intents[first..]
+            );
+            for (mover, maneuver, (slot, own, body, fight, lock, intent)) in
+                izip!(&mut movers[run.clone()], &mut maneuvers[run], read)
             {
                 if own.is_standing() {
-                    let route =
-                        cx.terrain.and_then(|terrain| Some((terrain, routes.row_mut(slot % CHUNK).first_mut()?)));
-                    *mover = steer(cx, vitals, (slot, own, body), will, (route, fields, &mut outbox.demand));
+                    let route = cx.terrain.and_then(|_| routes.row_mut(slot % CHUNK).first_mut());
+                    let agent = Steered { slot, own, unit: cx.unit(own), body, fight, lock, intent, maneuver, route };
+                    *mover = stage.steer(agent, &mut outbox.demand);
                 }
             }
         }
     });
 }
 
-#[inline(always)]
-fn steer(
-    cx: &Context,
-    vitals: &[Vitals],
-    (slot, own, body): (usize, &Vitals, &Body),
-    (fight, lock, intent): (&Fight, &Lock, &Intent),
-    (route, fields, demand): (Option<(&Terrain, &mut Route)>, &Fields, &mut Demand),
-) -> Mover {
-    let (unit, Body { position, velocity, facing, .. }) = (cx.unit(own), *body);
-    let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
-    match want(cx, vitals, unit, fight, lock, intent) {
-        Want::Go(goal, stop, pace) if position.distance_squared(goal.point) > stop * stop + 1e-6 => {
-            let distance = position.distance(goal.point);
-            speed = math::min(unit.gait.speed * pace, (distance - stop) * (1.0 / ARRIVE_SECONDS));
-            direction = (goal.point - position) / distance;
-            if let Some((terrain, route)) = route {
-                let beat = (slot as u32, cx.tick.wrapping_add(slot as u32 / 16));
-                let way = route.follow((terrain, fields), unit.footprint, beat, (position, direction), goal, demand);
-                (direction, speed) = (way.direction, speed * way.pace);
-                let held_up = math::min(1.0 - velocity.dot(direction) / speed, 1.0);
-                if way.wide != 0.0 && held_up > 0.1 {
-                    direction = (direction + direction.perp() * (way.wide * WIDE * held_up)).normalize_or(direction);
-                }
+impl Stage<'_> {
+    #[inline(always)]
+    fn want(&self, agent: &Steered) -> Want {
+        let Steered { unit, fight, lock, intent, .. } = *agent;
+        let pace = if lock.is_held() { 1.0 } else { f32::from(intent.pace) / Intent::FULL_PACE };
+        let go =
+            |point: Vec2, follows: EntityId, stop: f32| Want::Go(Errand { goal: Goal { point, follows }, stop, pace });
+        if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
+            let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
+            if strikes && !fight.has(FightFlags::PURSUING) {
+                return Want::Fight;
+            }
+            if let Some(target) = Vitals::present(self.vitals, fight.target)
+                && (lock.is_held() || intent.goal == Walk::TO_TARGET)
+            {
+                // An armed agent is stopped by coming in range.
+                let stop =
+                    if unit.attack.is_some() && !strikes { 0.0 } else { unit.radius + self.cx.unit(target).radius };
+                return go(fight.last_known, fight.target, stop);
             }
         }
-        other => {
-            if let Some((_, route)) = route {
-                route.clear();
-            }
-            match other {
-                Want::Fight => mass *= BRACED,
-                Want::Leave(point, pace) => {
-                    (direction, speed) = ((position - point).normalize_or(facing), unit.gait.speed * pace)
-                }
-                _ => {}
-            }
+        match intent.goal {
+            _ if lock.is_moving() => go(lock.destination, EntityId::NONE, 0.0),
+            _ if lock.is_held() => Want::Stand,
+            Walk::TO_POINT => go(intent.point, intent.follows, intent.stop),
+            Walk::FROM_POINT => Want::Leave(intent.point, pace),
+            _ => Want::Stand,
         }
     }
-    // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
-    let idle = speed <= 0.0 && !own.has(VitalFlags::HOST_MOVED);
-    let watches = speed <= 0.0 && fight.has(FightFlags::IN_RANGE);
-    Mover {
-        position,
-        velocity: if idle { Vec2::ZERO } else { velocity },
-        direction: if watches { fight.last_known } else { direction },
-        speed: if watches { Mover::WATCHING } else { math::max(speed, 0.0) },
-        radius: if speed > 0.0 { unit.squeezed_radius } else { unit.radius },
-        mass,
-        friendly_mass: if idle && mass == unit.mass { YIELDING * mass } else { mass },
-        team_bit: own.team_bit(),
+
+    #[inline(always)]
+    fn steer(&self, mut agent: Steered, demand: &mut Demand) -> Mover {
+        let Steered { own, unit, fight, .. } = agent;
+        let Body { position, velocity, facing, .. } = *agent.body;
+        let mut want = self.want(&agent);
+        let mut yields = false;
+        if matches!(want, Want::Stand) {
+            want = self.keep_place(&mut agent);
+            let given = YIELDED_RADII * unit.radius;
+            yields = position.distance_squared(agent.maneuver.place) < given * given;
+        } else if agent.maneuver.has(ManeuverFlags::POSTED) {
+            *agent.maneuver = Maneuver::zeroed();
+        }
+        let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
+        match want {
+            Want::Go(errand) if position.distance_squared(errand.goal.point) > errand.stop * errand.stop + 1e-6 => {
+                (direction, speed) = self.go(&mut agent, errand, demand);
+            }
+            other => {
+                if let Some(route) = &mut agent.route {
+                    route.clear();
+                }
+                if !agent.maneuver.has(ManeuverFlags::POSTED) {
+                    *agent.maneuver = Maneuver::zeroed();
+                }
+                match other {
+                    Want::Fight => mass *= BRACED,
+                    Want::Leave(point, pace) => {
+                        direction = (position - point).normalize_or(facing);
+                        speed = unit.gait.speed * pace;
+                    }
+                    Want::Stand | Want::Go(_) => {}
+                }
+            }
+        }
+        // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
+        let idle = speed <= 0.0 && !own.has(VitalFlags::HOST_MOVED);
+        let yields = (idle && mass == unit.mass) || (yields && agent.maneuver.has(ManeuverFlags::RETURNING));
+        let watches = speed <= 0.0 && fight.has(FightFlags::IN_RANGE);
+        Mover {
+            position,
+            velocity: if idle { Vec2::ZERO } else { velocity },
+            direction: if watches { fight.last_known } else { direction },
+            speed: if watches { Mover::WATCHING } else { math::max(speed, 0.0) },
+            radius: if speed > 0.0 { unit.squeezed_radius } else { unit.radius },
+            mass,
+            friendly_mass: if yields { YIELDING * mass } else { mass },
+            team_bit: own.team_bit(),
+        }
+    }
+
+    /// An idle agent remembers where it came to rest, and goes back there when it has been pushed away.
+    #[inline(always)]
+    fn keep_place(&self, agent: &mut Steered) -> Want {
+        let Steered { own, unit, body, .. } = *agent;
+        let maneuver = &mut *agent.maneuver;
+        if !maneuver.has(ManeuverFlags::POSTED) {
+            let still = body.speed == 0.0 && body.velocity == Vec2::ZERO;
+            if still && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
+                *maneuver = Maneuver { place: body.position, held_ticks: 0, flags: ManeuverFlags::POSTED };
+            }
+            return Want::Stand;
+        }
+        let returning = maneuver.has(ManeuverFlags::RETURNING);
+        let slack = if returning { 0.5 * unit.radius } else { unit.radius };
+        if body.position.distance_squared(maneuver.place) <= slack * slack {
+            maneuver.flags = ManeuverFlags::POSTED;
+            maneuver.held_ticks = 0;
+            return Want::Stand;
+        }
+        maneuver.flags.insert(ManeuverFlags::DISPLACED);
+        if !returning {
+            return Want::Stand;
+        }
+        Want::Go(Errand { goal: Goal { point: maneuver.place, follows: EntityId::NONE }, stop: 0.0, pace: 1.0 })
+    }
+
+    /// The direction and the speed that take an agent to its goal.
+    #[inline(always)]
+    fn go(&self, agent: &mut Steered, mut errand: Errand, demand: &mut Demand) -> (Vec2, f32) {
+        let Steered { slot, unit, body, .. } = *agent;
+        let target = errand.goal;
+        if agent.maneuver.has(ManeuverFlags::FIRING) {
+            errand.goal = Goal { point: agent.maneuver.place, follows: EntityId::NONE };
+        }
+        let distance = body.position.distance(errand.goal.point);
+        let mut direction = (errand.goal.point - body.position) / math::max(distance, 1e-6);
+        let mut speed = self.approach_speed(unit, errand, distance);
+        let held_up = body.speed < HELD_UP * speed;
+        if let (Some(terrain), Some(route)) = (self.cx.terrain, &mut agent.route) {
+            let beat = self.cx.tick.wrapping_add(slot as u32 / 16);
+            let walker = Walker {
+                slot: slot as u32,
+                beat,
+                footprint: unit.footprint,
+                position: body.position,
+                straight: direction,
+                held_up,
+            };
+            let was_unreachable = route.is_unreachable();
+            let way = route.follow(terrain, self.fields, walker, errand.goal, demand);
+            direction = way.direction;
+            speed *= way.pace;
+            let lag = math::min(1.0 - body.velocity.dot(direction) / speed, 1.0);
+            if way.wide != 0.0 && lag > 0.1 {
+                direction = (direction + direction.perp() * (way.wide * WIDE * lag)).normalize_or(direction);
+            }
+            if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {
+                let due = beat.is_multiple_of(FIRING_TICKS) || (route.is_unreachable() && !was_unreachable);
+                // A copy, so that the others need not keep theirs in memory for the sake of this call.
+                let copy = Steered { maneuver: agent.maneuver, route: Some(route), ..*agent };
+                self.face_no_path(terrain, copy, target, due);
+            }
+        }
+        let maneuver = &mut *agent.maneuver;
+        maneuver.held_ticks = if held_up && speed > 0.0 { maneuver.held_ticks.saturating_add(1) } else { 0 };
+        if maneuver.has(ManeuverFlags::BACKING) {
+            return (-direction, speed * BACKING_PACE);
+        }
+        if let Some(side) = maneuver.side() {
+            let course = Course {
+                slot,
+                from: body.position,
+                direction,
+                goal: errand.goal.point,
+                look: ROUNDING_LOOK + unit.radius,
+            };
+            direction = self.go_round(course, side, maneuver);
+        }
+        (direction, speed)
+    }
+
+    /// As fast as lets it stop in time, or fall in with a goal that moves.
+    #[inline(always)]
+    fn approach_speed(&self, unit: &Unit, errand: Errand, distance: f32) -> f32 {
+        let (full, left) = (unit.gait.speed * errand.pace, distance - errand.stop);
+        let stoppable_squared = (2.0 * PLANNED_BRAKING * BRAKING) * unit.gait.speed_step * left;
+        if left >= full * ARRIVE_SECONDS && stoppable_squared >= full * full * self.cx.seconds {
+            return full;
+        }
+        let closing =
+            math::min(left * (1.0 / ARRIVE_SECONDS), (math::max(stoppable_squared, 0.0) / self.cx.seconds).sqrt());
+        let follows = errand.goal.follows;
+        let lead = Vitals::standing(self.vitals, follows).map_or(0.0, |_| self.bodies[follows.slot()].speed);
+        // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.
+        let keeps_up = errand.goal.point == self.bodies.get(follows.slot()).map_or(Vec2::MAX, |body| body.position);
+        math::min(full, closing + if keeps_up { lead } else { 0.0 })
+    }
+
+    /// With no path to its target, an agent goes to where it can attack from. With none to its place, it forgets that.
+    #[inline(never)]
+    fn face_no_path(&self, terrain: &Terrain, mut agent: Steered, goal: Goal, due: bool) {
+        let Steered { unit, fight, body, .. } = agent;
+        let target = Vitals::standing(self.vitals, fight.target).filter(|_| goal.follows == fight.target);
+        let (Some(target), Some(attack)) = (target, &unit.attack) else {
+            *agent.maneuver = Maneuver::zeroed();
+            return;
+        };
+        if !due {
+            return;
+        }
+        let reach = unit.radius + self.cx.unit(target).radius + attack.range;
+        let place = terrain.firing_place(unit.footprint, body.position, goal.point, reach, unit.line_of_sight);
+        let place = place.filter(|&place| place != goal.point);
+        agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());
+        agent.maneuver.place = place.unwrap_or_default();
+        if let Some(route) = agent.route.as_mut().filter(|route| place.is_some() && route.is_unreachable()) {
+            route.clear();
+        }
+    }
+
+    #[inline(never)]
+    fn go_round(&self, course: Course, side: f32, maneuver: &mut Maneuver) -> Vec2 {
+        let solids = Solids::new(self.cx, self.index, self.vitals);
+        let way = solids.way_round(course, side, |slot| self.bodies[slot].position);
+        if way.is_none() {
+            maneuver.flags.remove(ManeuverFlags::ROUND_PERP | ManeuverFlags::ROUND_OTHER);
+        }
+        way.map_or(course.direction, |way| way.0)
     }
 }

@@ -316,12 +316,22 @@ impl<'a> AgentMut<'a> {
         &mut self.crowd.agents.intents[self.slot]
     }
 
+    pub fn maneuver(&mut self) -> &mut super::Maneuver {
+        &mut self.crowd.agents.maneuvers[self.slot]
+    }
+
     pub fn into_lock(self) -> &'a mut Lock {
         &mut self.crowd.agents.locks[self.slot]
     }
 
     pub fn forget_route(&mut self) {
         self.crowd.agents.routes.row_mut(self.slot).fill(Route::default());
+        self.forget_maneuver();
+    }
+
+    /// It no longer goes back to where it stood, or round what was in its way.
+    pub fn forget_maneuver(&mut self) {
+        self.crowd.agents.maneuvers[self.slot] = bytemuck::Zeroable::zeroed();
     }
 
     pub fn variables(&mut self) -> &mut [u8] {

@@ -1,10 +1,12 @@
 //! Keeps each agent's target up to date, and looks for the nearest enemy every few ticks.
 
 use super::{
-    Agents, Body, Context, Crowd, Fight, FightFlags, Index, Intent, IntentFlags, System, Unit, VitalFlags, Vitals, Walk,
+    Agents, Body, Context, Crowd, Fight, FightFlags, Index, Intent, IntentFlags, Maneuver, ManeuverFlags, System, Unit,
+    VitalFlags, Vitals, Walk,
 };
 use crate::column::CHUNK;
 use crate::lanes::{self, GROUP};
+use crate::nav::Viewpoint;
 use crate::simd::dispatch;
 use crate::task::Lock;
 use crate::{EntityId, math};
@@ -21,20 +23,21 @@ const SQUAD_CELLS: i32 = 48;
 const CLOSE: f32 = 0.8;
 /// A new target must be nearer than this share of the old one's distance.
 const FICKLE: f32 = 0.8;
-/// One search gives up after this many enemies turn out to be hidden.
-const HIDDEN_TRIES: u32 = 12;
+/// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
+const RUNNING: f32 = 0.25;
 
 struct Seeker<'a> {
     cx: &'a Context<'a>,
     index: &'a Index,
     vitals: &'a [Vitals],
     bodies: &'a [Body],
+    maneuvers: &'a [Maneuver],
 }
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
     let System { agents, activity, index, .. } = crowd.for_system();
-    let Agents { vitals, bodies, fights, locks, intents, .. } = agents;
-    let seeker = Seeker { cx, index, vitals, bodies };
+    let Agents { vitals, bodies, fights, locks, intents, maneuvers, .. } = agents;
+    let seeker = Seeker { cx, index, vitals, bodies, maneuvers };
     cx.workers.for_each(fights.chunks_mut(CHUNK).enumerate(), |(chunk, fights)| {
         for (first, fights) in (chunk * CHUNK..).step_by(64).zip(fights.chunks_mut(64)) {
             let mut lanes = 0;
@@ -112,38 +115,89 @@ impl Seeker<'_> {
             }
         }
         fight.flags.remove(FightFlags::SEARCH);
-        let Some(target) = target else {
+        if target.is_none() {
             fight.retarget(EntityId::NONE);
             return;
-        };
-        fight.last_known = self.bodies[fight.target.slot()].position;
+        }
+        let there = &self.bodies[fight.target.slot()];
+        let before = std::mem::replace(&mut fight.last_known, there.position);
         let Some(attack) = &unit.attack else { return };
         let was_in_range = fight.has(FightFlags::IN_RANGE);
-        let chases = if lock.is_held() { true } else { intent.goal == Walk::TO_TARGET };
-        let reach = unit.radius
-            + self.cx.unit(target).radius
-            + attack.range * if was_in_range || !chases { 1.0 } else { CLOSE };
-        let in_range = position.distance_squared(fight.last_known) <= reach * reach
-            && ((was_in_range && !regular) || self.can_see(unit, position, fight.last_known));
+        let chases = lock.is_held() || intent.goal == Walk::TO_TARGET;
+        // Where it can get no closer, all of its range counts.
+        let closes = chases
+            && !was_in_range
+            && self.maneuvers[slot].held_ticks == 0
+            && !self.maneuvers[slot].has(ManeuverFlags::FIRING);
+        let range = if closes { CLOSE * attack.range } else { attack.range };
+        let in_range = self.is_within(slot, fight.target.slot(), range)
+            && ((was_in_range && !regular) || self.can_see(unit, position, there.position));
         fight.flags.set(FightFlags::IN_RANGE, in_range);
+
+        let least_speed = RUNNING * unit.gait.speed;
+        let runs = || {
+            let away = (there.position - position).normalize_or_zero();
+            there.speed > least_speed && (there.position - before).dot(away) > least_speed * self.cx.seconds
+        };
+        let strikes = in_range || fight.windup > 0;
+        let pursues = chases && strikes && attack.projectile_speed == 0.0 && (!in_range || runs());
+        fight.flags.set(FightFlags::PURSUING, pursues);
+    }
+
+    fn foot(&self, slot: usize) -> f32 {
+        self.bodies[slot].point(&self.vitals[slot], self.cx.terrain).y
+    }
+
+    /// Whether the edges of two agents are at most `range` apart.
+    #[inline(always)]
+    fn is_within(&self, slot: usize, other: usize, range: f32) -> bool {
+        let (unit, theirs) = (self.cx.unit(&self.vitals[slot]), self.cx.unit(&self.vitals[other]));
+        let apart = self.bodies[slot].position.distance_squared(self.bodies[other].position);
+        let reaches = |gap: f32| unit.reach(theirs, range, gap).is_some_and(|reach| apart <= reach * reach);
+        reaches(0.0) && reaches(unit.height_gap(self.foot(slot), theirs, self.foot(other)))
+    }
+
+    /// Whether an agent can hit another, or walk to where it could. One without an attack minds any enemy.
+    fn can_engage(&self, slot: usize, other: usize) -> bool {
+        let (unit, theirs) = (self.cx.unit(&self.vitals[slot]), self.cx.unit(&self.vitals[other]));
+        let Some(attack) = &unit.attack else { return true };
+        if self.is_within(slot, other, attack.range) {
+            return true;
+        }
+        let (from, to) = (self.bodies[slot].position, self.bodies[other].position);
+        // The height that its feet would have beside the other.
+        let beside = Body { position: to, ..self.bodies[slot] }.point(&self.vitals[slot], self.cx.terrain).y;
+        let gap = if self.vitals[slot].has(VitalFlags::HOST_MOVED) {
+            0.0
+        } else {
+            unit.height_gap(beside, theirs, self.foot(other))
+        };
+        let Some(reach) = unit.reach(theirs, attack.range, gap) else { return false };
+        self.cx
+            .terrain
+            .is_none_or(|terrain| terrain.firing_place(unit.footprint, from, to, reach, unit.line_of_sight).is_some())
     }
 
     fn can_see(&self, unit: &Unit, from: Vec2, to: Vec2) -> bool {
         !unit.line_of_sight || self.cx.terrain.is_none_or(|terrain| terrain.can_see(from, to))
     }
 
-    /// The nearest visible enemy, unless the present target is nearly as near. A soft lock's target is the fallback.
+    /// The nearest visible enemy that it can engage, unless the present target is nearly as near. A soft lock's target
+    /// is the fallback.
     fn choose(&self, slot: usize, unit: &Unit, present: Option<EntityId>, lock: &Lock) -> EntityId {
         let (position, enemies) = (self.bodies[slot].position, self.cx.enemies(&self.vitals[slot]));
-        let in_sight =
-            present.filter(|&target| self.vitals[target.slot()].team_bit() & enemies != 0).and_then(|target| {
-                let there = self.bodies[target.slot()].position;
-                Some(there.distance(position))
-                    .filter(|&distance| distance <= unit.sight && self.can_see(unit, position, there))
-            });
+        let mut view = self.cx.terrain.filter(|_| unit.line_of_sight).map(|terrain| Viewpoint::new(terrain, position));
+        let mut suits = |other: usize| {
+            let seen = view.as_mut().is_none_or(|view| view.sees(self.bodies[other].position));
+            other != slot && seen && self.can_engage(slot, other)
+        };
+        let in_sight = present.and_then(|target| {
+            let distance = self.bodies[target.slot()].position.distance(position);
+            let hostile = self.vitals[target.slot()].team_bit() & enemies != 0;
+            (hostile && distance <= unit.sight && suits(target.slot())).then_some(distance)
+        });
         let radius = in_sight.map_or(unit.sight, |distance| FICKLE * distance);
-        let visible = |other: usize| other != slot && self.can_see(unit, position, self.bodies[other].position);
-        match dispatch!(self.cx.level, simd => self.index.nearest(simd, position, radius, enemies, &visible)) {
+        match dispatch!(self.cx.level, simd => self.index.nearest(simd, position, radius, enemies, &mut suits)) {
             Some(found) => self.vitals[found].id(found),
             None => present
                 .filter(|&target| in_sight.is_some() || (lock.is_chasing() && target == { lock.target }))
@@ -164,13 +218,13 @@ impl Index {
         from: Vec2,
         radius: f32,
         teams: u32,
-        accept: &dyn Fn(usize) -> bool,
+        accept: &mut dyn FnMut(usize) -> bool,
     ) -> Option<usize> {
         let (low, high) = self.narrow(self.cells_over(from - radius, from + radius), teams);
         if radius <= 0.0 || low.cmpgt(high).any() {
             return None;
         }
-        let (mut best, mut found, mut tries) = (radius * radius, None, HIDDEN_TRIES);
+        let (mut best, mut found) = (radius * radius, None);
         let middle = self.cell(from).y.clamp(low.y, high.y);
         for step in 0..=2 * (middle - low.y).max(high.y - middle) {
             let y = middle + if step % 2 == 0 { step / 2 } else { -(step + 1) / 2 };
@@ -193,11 +247,6 @@ impl Index {
                         let squared = self.position(place).distance_squared(from);
                         if squared < best && accept(self.slots[place] as usize) {
                             (best, found) = (squared, Some(self.slots[place] as usize));
-                        } else if squared < best {
-                            tries -= 1;
-                            if tries == 0 {
-                                return found;
-                            }
                         }
                     }
                 }
@@ -224,7 +273,7 @@ mod tests {
                 let plain = enemies.min_by(|a, b| distance(a).total_cmp(&distance(b)));
                 for width in WIDTHS {
                     assert_eq!(
-                        dispatch!(width.level(), simd => index.nearest(simd, body.position, spread / 5.0, 2, &|other| other != slot)),
+                        dispatch!(width.level(), simd => index.nearest(simd, body.position, spread / 5.0, 2, &mut |other| other != slot)),
                         plain
                     );
                 }

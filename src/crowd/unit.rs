@@ -1,5 +1,6 @@
 //! A unit type's numbers, in the form that the systems use.
 
+use crate::math;
 use crate::nav::Footprint;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -40,6 +41,8 @@ pub(crate) struct Unit {
     pub squeezed_radius: f32,
     pub height: f32,
     pub mass: f32,
+    /// Whether any unit type is too heavy for it to push.
+    pub meets_solids: bool,
     pub gait: Gait,
     pub max_health: f32,
     pub sight: f32,
@@ -59,6 +62,26 @@ impl Unit {
     /// Of a sphere around its middle that is taken to hold it in any pose.
     #[inline]
     pub fn culling_radius(&self) -> f32 {
-        crate::math::max(self.height, 2.0 * self.radius)
+        math::max(self.height, 2.0 * self.radius)
+    }
+
+    /// Whether it can shift something of this mass at all. What it cannot is as solid to it as a wall.
+    #[inline]
+    pub fn can_push(&self, mass: f32) -> bool {
+        const SOLID_RATIO: f32 = 25.0;
+        mass < SOLID_RATIO * self.mass
+    }
+
+    /// The metres of empty height between it and another, when their feet are at these heights.
+    #[inline]
+    pub fn height_gap(&self, foot: f32, other: &Self, other_foot: f32) -> f32 {
+        math::max(math::max(other_foot - (foot + self.height), foot - (other_foot + other.height)), 0.0)
+    }
+
+    /// How far apart their centres may be on the ground plane, for something of this range to reach over a gap in height.
+    #[inline]
+    pub fn reach(&self, other: &Self, range: f32, height_gap: f32) -> Option<f32> {
+        let level = if height_gap == 0.0 { range } else { (range * range - height_gap * height_gap).sqrt() };
+        (height_gap <= range).then_some(self.radius + other.radius + level)
     }
 }

@@ -6,6 +6,9 @@ use super::avoid::Advice;
 use crate::lanes::{GROUP, Points, max, min};
 use crate::limits;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use glam::Vec2;
+
+// These were tuned together on the scenes in `content/crowds`, and on a horde that rounds the end of a wall.
 
 /// How strongly an agent swerves, as a multiple of what avoidance adds up.
 const SWERVE: f32 = 1.39;
@@ -15,10 +18,13 @@ const SIDEWAYS: f32 = 0.7;
 const SIDLE: f32 = 0.46;
 /// The share of its speed with which it edges forward even so.
 const CREEP: f32 = 0.09;
-/// Both stop at a pressure of one over this.
-const RELENT: f32 = 1.93;
+/// Both stop at a pressure of one over this: an overlap of about a tenth with each of six neighbours.
+const RELENT: f32 = 3.2;
+/// It keeps only `WADE - BOG * wading` of its speed, so that it does not cram a crowd that makes way.
+const WADE: f32 = 1.5;
+const BOG: f32 = 55.0;
 /// It brakes this many times as hard as it speeds up.
-const BRAKING: f32 = 2.0;
+pub(super) const BRAKING: f32 = 2.0;
 /// One who stands keeps this share of the speed that pushes give it. A tight crowd then loosens several times as fast,
 /// and six neighbours do not overshoot each other for ever.
 const DRIFT: f32 = 0.8;
@@ -28,6 +34,10 @@ pub(super) const STOPPED: f32 = 0.01;
 /// A push shorter than this many metres is ignored, so that a crowd comes to rest.
 pub(super) const SETTLED: f32 = 0.002;
 
+/// A step longer than this share of an agent's radius, or a pressure over this, could take it through someone.
+const LEAP: f32 = 0.4;
+const CRUSH: f32 = 0.3;
+
 /// Eight agents on their way through the stage. A `u64` has a bit for each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Group<S: Simd> {
@@ -36,6 +46,8 @@ pub(super) struct Group<S: Simd> {
     pub host_moved: u64,
     /// Root motion moves them.
     pub driven: u64,
+    /// Some unit type is too heavy for them to push.
+    pub meets_solids: u64,
     /// On one spot with another.
     pub crowded: u64,
     pub position: Points<S>,
@@ -63,11 +75,12 @@ impl<S: Simd> Group<S> {
     /// Works out the velocity that each would like to have.
     #[inline(always)]
     pub fn plan(&mut self) {
-        let (Advice { room, swerve, push, pressure, .. }, simd) = (self.advice, self.speed.simd);
+        let (Advice { room, swerve, push, pressure, wading, .. }, simd) = (self.advice, self.speed.simd);
         let (direction, speed, zero) = (self.direction, self.wanted_speed, f32x8::splat(simd, 0.0));
         // The more it is hemmed in, the less it presses, or a crowd would squeeze those in its middle.
         let free = min(max(f32x8::splat(simd, 1.0) - pressure * RELENT, 0.0), 1.0);
-        let forward = max(room, speed * CREEP * free);
+        let wades = min(f32x8::splat(simd, WADE) - wading * BOG, 1.0);
+        let forward = max(min(room, speed * wades), speed * CREEP * free);
         // It keeps to the side that it has started on, and so does not stall between two others.
         let side =
             f32x8::splat(simd, SIDLE).copysign(direction.perp_dot(self.velocity + swerve * (0.1 * SWERVE)) + 0.0);
@@ -80,13 +93,23 @@ impl<S: Simd> Group<S> {
         self.advice.push = (push * pushed.select(zero + 1.0, zero)).limit(self.radius);
     }
 
+    /// `sweep` gives as much of a lane's step from a position as those whom it cannot push allow.
     #[inline(always)]
-    pub fn step(&mut self, cx: &Context) {
+    pub fn step(&mut self, cx: &Context, sweep: &dyn Fn(usize, Vec2, Vec2) -> Vec2) {
         let (simd, change) = (self.speed.simd, self.planned - self.velocity);
         let (zero, driven) = (f32x8::splat(simd, 0.0), mask32x8::from_bitmask(simd, self.driven));
         let most = change.dot(self.velocity).simd_lt(0.0).select(self.speed_step * BRAKING, self.speed_step);
-        let velocity = self.velocity + change.limit(most);
-        let wanted = Points::select(driven, self.advice.push, velocity * cx.seconds + self.advice.push);
+        let mut velocity = self.velocity + change.limit(most);
+        let mut wanted = Points::select(driven, self.advice.push, velocity * cx.seconds + self.advice.push);
+        if self.meets_solids != 0 {
+            let leaps = wanted.dot(wanted).simd_gt(self.radius * self.radius * (LEAP * LEAP));
+            let lanes = (leaps | self.advice.pressure.simd_gt(CRUSH)).to_bitmask() & self.meets_solids;
+            let allowed = wanted.change(lanes, |lane, step| sweep(lane, self.position.lane(lane), step));
+            // What runs into something solid loses its speed at once.
+            let stopped = !(allowed - wanted).is_zero();
+            velocity = Points::select(stopped, (allowed * (1.0 / cx.seconds)).limit(velocity.length()), velocity);
+            wanted = allowed;
+        }
         let Points { x, y } = self.position + wanted;
         let bound = limits::COORDINATE;
         let mut arrived = Points { x: min(max(x, -bound), bound), y: min(max(y, -bound), bound) };
@@ -131,7 +154,6 @@ mod tests {
     use super::*;
     use crate::math;
     use crate::parallel::Workers;
-    use glam::Vec2;
 
     const GAIT: Gait = Gait { speed: 3.0, speed_step: 0.4, turn_step: Vec2::new(0.28, 0.96) };
     const RADIUS: f32 = 0.4;
@@ -143,7 +165,8 @@ mod tests {
         let (direction, wanted, advice) = (group.direction.lane(lane), group.wanted_speed[lane], &group.advice);
         let (swerve, push) = (advice.swerve.lane(lane), advice.push.lane(lane));
         let free = (1.0 - advice.pressure[lane] * RELENT).clamp(0.0, 1.0);
-        let forward = math::max(advice.room[lane], wanted * CREEP * free);
+        let wades = math::min(WADE - advice.wading[lane] * BOG, 1.0);
+        let forward = math::max(math::min(advice.room[lane], wanted * wades), wanted * CREEP * free);
         let side = SIDLE.copysign(direction.perp_dot(before + swerve * (0.1 * SWERVE)) + 0.0);
         let over = direction.perp() * (side * math::max(wanted - 2.0 * forward, 0.0));
         let sideways = math::limit(swerve * SWERVE + over, SIDEWAYS * GAIT.speed) * free;
@@ -193,6 +216,7 @@ mod tests {
             present: 0xff,
             host_moved: 0,
             driven: 0,
+            meets_solids: 0,
             crowded: 0,
             position: points(2, 50.0),
             velocity: points(3, 4.0),
@@ -212,6 +236,7 @@ mod tests {
                 push: points(11, 0.6),
                 stacked: zero.x,
                 pressure: numbers(12, 0.8),
+                wading: numbers(13, 0.1),
             },
             planned: zero,
             drifts: no,
@@ -220,7 +245,7 @@ mod tests {
         };
         let mut group = before;
         group.plan();
-        group.step(cx);
+        group.step(cx, &|_, _, step| step);
         group.face();
         for lane in 0..GROUP {
             let found =

@@ -1,11 +1,13 @@
 //! Flow fields. Each holds the travel cost to its goal from every cell that its wave has reached, and agents go downhill.
 //!
 //! The wave solves the eikonal equation, so slopes point in any direction and not just eight. It spreads only while some
-//! agent is still beyond it. When the goal moves or the ground changes, a new wave starts, and the old one serves those
-//! whom the new has not reached yet.
+//! agent is still beyond it. When the goal moves, the ground changes or its followers are held up, a new wave starts, and
+//! the old one serves those whom the new has not reached yet. A wave is slowed by the crowds that it crosses.
 
+use super::congestion::Congestion;
 use super::grid::{COSTLIEST, Grid};
 use super::route::Way;
+use super::service::Budget;
 use super::terrain::Terrain;
 use crate::error::ensure;
 use crate::storage::{self, Digest, reusing_clone};
@@ -22,12 +24,14 @@ const MOST_BYTES: usize = 256 << 20;
 const LEAST_FIELDS: usize = 2;
 /// Ticks for which a field that nobody follows is kept.
 const LINGER_TICKS: u32 = 30;
+/// Seconds that a wave lasts at least, while its followers are held up.
+const JAM_SECONDS: f32 = 0.5;
 const UNREACHED: f32 = f32::MAX;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Wave {
-    /// By cell. A cell on the front holds its tentative cost, negated. A settled one holds its side in its two low bits.
+    /// By cell. A cell on the front holds its tentative cost, negated.
     #[serde(with = "table")]
     costs: Vec<f32>,
     #[serde(with = "table")]
@@ -55,7 +59,7 @@ impl Wave {
     }
 
     /// Settles the front in bands narrow enough that the order within one hardly matters. Returns the work done.
-    fn spread(&mut self, grid: &Grid, band: f32, budget: usize) -> usize {
+    fn spread(&mut self, grid: &Grid, congestion: &Congestion, band: f32, budget: usize) -> usize {
         let (row, mut work) = (grid.size.x as usize, 0);
         while work < budget && !self.front.is_empty() {
             let (mut kept, count, mut lowest) = (0, self.front.len(), UNREACHED);
@@ -66,13 +70,14 @@ impl Wave {
                     (self.front[kept], kept, lowest) = (cell as u32, kept + 1, math::min(lowest, cost));
                     continue;
                 }
-                self.costs[cell] = f32::from_bits(cost.to_bits() & !3 | self.side(grid, cell));
+                self.costs[cell] = cost;
                 for next in [cell - 1, cell + 1, cell - row, cell + row] {
                     let known = self.costs[next];
                     if settled(known) == UNREACHED && grid.cells[next] <= COSTLIEST {
                         let lower =
                             |step: usize| math::min(settled(self.costs[next - step]), settled(self.costs[next + step]));
-                        let cost = math::min(arrival(lower(1), lower(row), grid.cells[next].into()), known.abs());
+                        let crossing = f32::from(grid.cells[next]) * congestion.factor(next);
+                        let cost = math::min(arrival(lower(1), lower(row), crossing), known.abs());
                         (self.costs[next], lowest) = (-cost, math::min(lowest, cost));
                         if known == UNREACHED {
                             self.front.push(next as u32);
@@ -87,22 +92,6 @@ impl Wave {
         work
     }
 
-    /// On which side the way from a cell first brushes a wall: 1 or 2, or 0 for neither. A crowd spreads to the other.
-    #[inline(always)]
-    fn side(&self, grid: &Grid, cell: usize) -> u32 {
-        let row = grid.size.x as usize;
-        // Each is a quarter turn from the one before, as `perp` turns.
-        let around = [cell + 1, cell + row, cell - 1, cell - row];
-        let costs = around.map(|next| settled(self.costs[next]));
-        let down = (1..4).fold(0, |best, at| if costs[at] < costs[best] { at } else { best });
-        match [1, 3].map(|turns| grid.cells[around[(down + turns) % 4]] > COSTLIEST) {
-            _ if costs[down] == UNREACHED => 0,
-            [false, false] => costs[down].to_bits() & 3,
-            [true, true] => 0,
-            [turned, _] => 1 + u32::from(turned),
-        }
-    }
-
     /// The way downhill from a point in `cell`, which is open. At the goal it is zero.
     #[inline]
     fn direction(&self, grid: &Grid, cell: IVec2) -> Option<Way> {
@@ -110,7 +99,14 @@ impl Wave {
         let own = self.costs.get(index).map(|&cost| settled(cost)).filter(|&cost| cost != UNREACHED)?;
         let slope = |step: usize| {
             let (back, ahead) = (settled(self.costs[index - step]), settled(self.costs[index + step]));
-            if back < ahead { -math::max(own - back, 0.0) } else { math::max(own - ahead, 0.0) }
+            // One side alone would gather a crowd into stripes, but beside a wall or on a ridge it is all there is.
+            if (own..UNREACHED).contains(&math::max(back, ahead)) {
+                0.5 * (back - ahead)
+            } else if back < ahead {
+                -math::max(own - back, 0.0)
+            } else {
+                math::max(own - ahead, 0.0)
+            }
         };
         let mut slope = Vec2::new(slope(1), slope(row));
         let corner = cell + IVec2::new(if slope.x < 0.0 { -1 } else { 1 }, if slope.y < 0.0 { -1 } else { 1 });
@@ -118,11 +114,7 @@ impl Wave {
         if slope.x != 0.0 && slope.y != 0.0 && !grid.is_open(corner) {
             slope *= if slope.x.abs() > slope.y.abs() { Vec2::X } else { Vec2::Y };
         }
-        Some(Way {
-            direction: slope.normalize_or_zero(),
-            pace: 1.0,
-            wide: [0.0, 1.0, -1.0, 0.0][own.to_bits() as usize & 3],
-        })
+        Some(Way { direction: slope.normalize_or_zero(), pace: 1.0, wide: 0.0 })
     }
 }
 
@@ -146,11 +138,13 @@ struct Field {
     idle_ticks: u32,
     /// Whether the ground has changed since the fresh wave started.
     outdated: bool,
+    /// Seconds since it started.
+    age: f32,
     fresh: Wave,
     stale: Wave,
 }
 
-reusing_clone!(Field { key, layer, idle_ticks, outdated, fresh, stale });
+reusing_clone!(Field { key, layer, idle_ticks, outdated, age, fresh, stale });
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -160,15 +154,26 @@ pub(crate) struct Fields {
 
 reusing_clone!(Fields { fields });
 
+/// What a tick's followers made of the fields, with a bit for each.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub used: u32,
+    /// Someone was beyond its fresh wave.
+    pub missed: u32,
+    /// Someone who followed it was held up.
+    pub jammed: u32,
+}
+
 /// What a field's two waves hold.
 fn field_bytes(grid: &Grid) -> usize {
     2 * size_of::<f32>() * grid.cells.len()
 }
 
 impl Fields {
-    /// The bytes that its fields count for toward a world's limit: those that it has had at once, or the least.
+    /// The bytes that its fields count for toward a world's limit: those that it has had at once, or the least,
+    /// and the congestion.
     pub fn counted_bytes(&self, terrain: &Terrain) -> usize {
-        self.fields.len().max(LEAST_FIELDS) * field_bytes(&terrain.grid)
+        self.fields.len().max(LEAST_FIELDS) * field_bytes(&terrain.grid) + 2 * terrain.grid.cells.len()
     }
 
     /// The field that leads to a goal. `hint` is where it was last time.
@@ -201,7 +206,11 @@ impl Fields {
             .or(Some(self.fields.len()).filter(|&count| count < room))?;
         self.fields.resize_with(self.fields.len().max(index + 1), Field::default);
         let field = &mut self.fields[index];
-        (field.key, field.layer, field.idle_ticks, field.outdated) = (key, layer, 0, false);
+        field.key = key;
+        field.layer = layer;
+        field.idle_ticks = 0;
+        field.outdated = false;
+        field.age = 0.0;
         field.fresh.restart(grid, goal);
         Some(index)
     }
@@ -210,47 +219,55 @@ impl Fields {
         self.fields.iter_mut().for_each(|field| field.outdated = field.key != 0);
     }
 
-    /// Drops, restarts and spreads the fields, and returns the work done. `used` and `missed` have a bit for each field.
-    pub(super) fn update(
+    /// Drops the fields that nobody follows, restarts those that are out of date, and returns the work done.
+    pub(super) fn renew(
         &mut self,
         terrain: &Terrain,
-        (used, mut missed): (u32, u32),
-        budget: usize,
+        usage: &mut Usage,
+        budget: Budget,
         locate: impl Fn(u64) -> Option<Vec2>,
     ) -> usize {
         let mut work = 0;
         for (index, field) in self.fields.iter_mut().enumerate().filter(|(_, field)| field.key != 0) {
+            let has = |bits: u32| bits >> index & 1 != 0;
             let layer = &terrain.layers[usize::from(field.layer)];
-            field.idle_ticks = if used >> index & 1 != 0 { 0 } else { field.idle_ticks.saturating_add(1) };
+            field.age = math::min(field.age + budget.seconds, 60.0);
+            field.idle_ticks = if has(usage.used) { 0 } else { field.idle_ticks.saturating_add(1) };
             if field.idle_ticks > LINGER_TICKS {
                 field.key = 0;
                 for wave in [&mut field.fresh, &mut field.stale] {
                     wave.costs.clear();
                     wave.front.clear();
                 }
-            } else if field.idle_ticks == 0
-                && (missed >> index & 1 == 0 || field.fresh.front.is_empty())
-                && work < budget
-            {
-                let before = layer.grid.cell_of(field.fresh.goal);
-                let goal = layer.snap(locate(field.key).unwrap_or(layer.grid.centre(before)));
-                if let Some(goal) = goal.filter(|&goal| field.outdated || (goal - before).abs().max_element() >= 2) {
-                    std::mem::swap(&mut field.fresh, &mut field.stale);
-                    field.fresh.restart(&layer.grid, goal);
-                    (field.outdated, missed) = (false, missed | 1 << index);
-                    work += layer.grid.cells.len() / 256;
-                }
+            }
+            let spreading = has(usage.missed) && !field.fresh.front.is_empty();
+            if field.idle_ticks > 0 || spreading || work >= budget.work {
+                continue;
+            }
+            let before = layer.grid.cell_of(field.fresh.goal);
+            let Some(goal) = layer.snap(locate(field.key).unwrap_or(layer.grid.centre(before))) else { continue };
+            let moved = (goal - before).abs().max_element() >= 2;
+            if field.outdated || moved || (has(usage.jammed) && field.age >= JAM_SECONDS) {
+                std::mem::swap(&mut field.fresh, &mut field.stale);
+                field.fresh.restart(&layer.grid, goal);
+                field.outdated = false;
+                field.age = 0.0;
+                usage.missed |= 1 << index;
+                work += layer.grid.cells.len() / 256;
             }
         }
-        let share = budget.saturating_sub(work).max(budget / 2) / missed.count_ones().max(1) as usize + 1;
-        for (_, field) in
-            self.fields.iter_mut().enumerate().filter(|(index, field)| field.key != 0 && missed >> index & 1 != 0)
-        {
-            work += field.fresh.spread(
-                &terrain.layers[usize::from(field.layer)].grid,
-                0.6 * f32::from(terrain.cheapest),
-                share,
-            );
+        work
+    }
+
+    /// Shares `budget` out among the fields whose bits are set, and returns the work done.
+    pub(super) fn spread(&mut self, terrain: &Terrain, congestion: &Congestion, which: u32, budget: usize) -> usize {
+        let share = budget / which.count_ones().max(1) as usize + 1;
+        let mut work = 0;
+        for (index, field) in self.fields.iter_mut().enumerate() {
+            if field.key != 0 && which >> index & 1 != 0 {
+                let grid = &terrain.layers[usize::from(field.layer)].grid;
+                work += field.fresh.spread(grid, congestion, 0.6 * f32::from(terrain.cheapest), share);
+            }
         }
         work
     }
@@ -282,7 +299,15 @@ impl Fields {
     pub fn digest(&self, digest: &mut Digest) {
         for field in &self.fields {
             digest
-                .value(&(field.key, field.layer, field.idle_ticks, field.outdated, field.fresh.goal, field.fresh.level))
+                .value(&(
+                    field.key,
+                    field.layer,
+                    field.idle_ticks,
+                    field.outdated,
+                    field.age,
+                    field.fresh.goal,
+                    field.fresh.level,
+                ))
                 .slice(&field.fresh.front);
         }
     }

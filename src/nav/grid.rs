@@ -84,19 +84,34 @@ impl Grid {
 
     /// Whether a square of half-side `half` cells can slide from `from` to `to` over cells that cost at most `most`.
     pub fn is_clear(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> bool {
+        self.blocked_row(from, to, half, most).is_none()
+    }
+
+    /// A cell that stops such a square.
+    pub fn blocker(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> Option<IVec2> {
+        let (y, mut columns) = self.blocked_row(from, to, half, most)?;
+        Some(IVec2::new(columns.find(|&x| self.cost(IVec2::new(x, y)) > most)?, y))
+    }
+
+    /// A row that has such a cell, and the columns of it that the square passes over.
+    #[inline(always)]
+    fn blocked_row(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> Option<(i32, std::ops::Range<i32>)> {
         let (from, to) = (self.local(from), self.local(to));
         let (low, high) = if from.y < to.y { (from, to) } else { (to, from) };
         // Even a ray is a little thick, so that it cannot slip between two cells that meet at a corner.
         let half = math::max(half, 0.01);
         let level = high.y - low.y < 1e-3;
         let slope = if level { 0.0 } else { (high.x - low.x) / (high.y - low.y) };
-        (self.clamped(low - half).y..=self.clamped(high + half).y).all(|y| {
+        for y in self.clamped(low - half).y..self.clamped(high + half).y + 1 {
             let enter = low.x + slope * math::max(y as f32 - half - low.y, 0.0);
             let leave = high.x - slope * math::max(high.y - (y as f32 + 1.0 + half), 0.0);
             let span = self.clamped(Vec2::new(math::min(enter, leave) - half, 0.0)).x
                 ..self.clamped(Vec2::new(math::max(enter, leave) + half, 0.0)).x;
-            self.row_within(y, span.start, span.end, most)
-        })
+            if !self.row_within(y, span.start, span.end, most) {
+                return Some((y, span.start..span.end + 1));
+            }
+        }
+        None
     }
 
     /// The cell of `point` if `accept` takes it, or else the nearest that it takes within `reach` cells.

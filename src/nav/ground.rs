@@ -6,6 +6,7 @@ use crate::storage::Digest;
 use crate::{Result, float_env, limits, math, memory};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What a cell of the ground is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,8 @@ impl Cell {
 }
 
 /// An area of the ground plane, in (x, z). It covers the cells whose centres it holds, and always its own centre's.
+///
+/// A box that blocks the way is never covered with gaps, however thin it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -81,6 +84,32 @@ impl Shape {
         };
         cells_in(low.max(bounds.0), high.min(bounds.1)).filter(covers).map(|cell| grid.index(cell))
     }
+
+    /// The cells between `low` and `high` along the middle of a box that is too thin to be sure of holding their centres.
+    /// Each touches the next, at least at a corner, and nothing passes between two such.
+    pub(super) fn seam(&self, grid: &Grid, low: IVec2, high: IVec2) -> Vec<usize> {
+        let Self::Box { centre, size: [width, depth], yaw } = *self else { return Vec::new() };
+        let along = math::turn(if width > depth { Vec2::X } else { Vec2::Y }, math::heading(yaw));
+        if math::min(width, depth) >= grid.cell * along.abs().max_element() {
+            return Vec::new();
+        }
+        // A wall that ends on the edge of a cell does not take the cell beyond.
+        let reach = along * math::max(0.5 * math::max(width, depth) - 0.01 * grid.cell, 0.0);
+        let ends = [-reach, reach].map(|offset| grid.local(Vec2::from(centre) + offset));
+        let major = usize::from(along.y.abs() > along.x.abs());
+        let [first, last] = if ends[0][major] < ends[1][major] { ends } else { [ends[1], ends[0]] };
+        let slope = along[1 - major] / along[major];
+        let mut cells = vec![IVec2::new(math::floor(first.x), math::floor(first.y))];
+        cells.push(IVec2::new(math::floor(last.x), math::floor(last.y)));
+        for step in cells[0][major].max(low[major])..=cells[1][major].min(high[major]) {
+            let at = math::min(math::max(step as f32 + 0.5, first[major]), last[major]);
+            let mut cell = IVec2::splat(step);
+            cell[1 - major] = math::floor(first[1 - major] + slope * (at - first[major]));
+            cells.push(cell);
+        }
+        let inside = |cell: &IVec2| cell.cmpge(low).all() && cell.cmple(high).all();
+        cells.into_iter().filter(inside).map(|cell| grid.index(cell)).collect()
+    }
 }
 
 /// Walkable ground. Outside it, all is wall.
@@ -91,6 +120,8 @@ pub struct Ground {
     /// By the grid's index. Empty if the ground is flat at 0.
     pub(super) heights: Vec<f32>,
     origin: [f32; 2],
+    /// What the cells that only a seam has blocked were before. Saves know a ground by its cells without those.
+    under_seams: BTreeMap<usize, u8>,
 }
 
 impl Ground {
@@ -113,8 +144,13 @@ impl Ground {
                 "a corner of the ground",
                 [origin, (Vec2::from(origin) + inner.as_vec2() * cell_size).into()].as_flattened(),
             )?;
-            let mut ground =
-                Self { grid: Grid::walled(origin.into(), cell_size, inner), inner, heights: Vec::new(), origin };
+            let mut ground = Self {
+                grid: Grid::walled(origin.into(), cell_size, inner),
+                inner,
+                heights: Vec::new(),
+                origin,
+                under_seams: BTreeMap::new(),
+            };
             ground.set_each(|_| fill);
             Ok(ground)
         })
@@ -144,6 +180,7 @@ impl Ground {
     pub fn set_cells(&mut self, bytes: &[u8]) -> Result<()> {
         self.check_count("bytes", bytes.len())?;
         self.set_each(|number| Cell::from_byte(bytes[number]));
+        self.under_seams.clear();
         Ok(())
     }
 
@@ -161,8 +198,18 @@ impl Ground {
     /// Sets the cells that a shape covers.
     pub fn paint(&mut self, shape: Shape, cell: Cell) -> Result<()> {
         shape.check()?;
-        let covered: Vec<usize> = float_env::standard(|| shape.cells(&self.grid, IVec2::ONE, self.inner).collect());
-        covered.into_iter().for_each(|index| self.grid.cells[index] = cell.0);
+        float_env::standard(|| {
+            let seam = if cell.is_walkable() { Vec::new() } else { shape.seam(&self.grid, IVec2::ONE, self.inner) };
+            for index in seam {
+                self.under_seams.entry(index).or_insert(self.grid.cells[index]);
+                self.grid.cells[index] = self.grid.cells[index].max(cell.0);
+            }
+            let covered: Vec<usize> = shape.cells(&self.grid, IVec2::ONE, self.inner).collect();
+            for index in covered {
+                self.grid.cells[index] = cell.0;
+                self.under_seams.remove(&index);
+            }
+        });
         Ok(())
     }
 
@@ -213,8 +260,25 @@ impl Ground {
         )
     }
 
+    /// What [`Ground::contents`] leaves out of a ground that is stored.
+    pub(crate) fn under_seams(&self) -> &BTreeMap<usize, u8> {
+        &self.under_seams
+    }
+
+    pub(crate) fn set_under_seams(&mut self, cells: &BTreeMap<usize, u8>) {
+        self.under_seams.clone_from(cells);
+    }
+
     pub(crate) fn fingerprint(&self) -> u64 {
-        let (cells, heights) = self.contents();
+        let (mut cells, heights) = self.contents();
+        for (&index, &before) in &self.under_seams {
+            let at = self.grid.cell_of(index as u32) - 1;
+            if let Some(cell) =
+                cells.get_mut((at.y as usize).wrapping_mul(self.inner.x as usize).wrapping_add(at.x as usize))
+            {
+                *cell = before;
+            }
+        }
         Digest::default()
             .value(&(self.origin, self.grid.cell, self.inner.x, self.inner.y))
             .slice(&cells)

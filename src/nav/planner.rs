@@ -20,6 +20,7 @@ const NEAR_WORK: usize = 1200;
 const GATE_WORK: usize = 2;
 
 /// Cells to pass, in order. A plan that is complete goes from the last straight to the goal.
+#[derive(Clone)]
 pub(super) struct Plan {
     pub corners: SmallVec<[IVec2; CORNERS]>,
     pub complete: bool,

@@ -1,13 +1,12 @@
-//! One agent's way to its goal, and the service that hands out fields and plans.
+//! One agent's way to its goal.
 //!
-//! Following runs in parallel and only reads shared data. What an agent lacks, it asks for. The service then answers
-//! the oldest requests first, until the tick's budget of work is spent.
+//! Following runs in parallel and only reads shared data. What an agent lacks, it asks the service for.
 
-use super::field::Fields;
-use super::grid::COSTLIEST;
-use super::planner::{CORNERS, Planner, RENEW_CELLS};
+use super::field::{Fields, Usage};
+use super::grid::{COSTLIEST, Grid};
+use super::planner::{CORNERS, Plan, RENEW_CELLS};
 use super::terrain::{Footprint, Layer, Terrain};
-use crate::column::{Ragged, record};
+use crate::column::record;
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -16,10 +15,6 @@ use glam::Vec2;
 const REVIEW_TICKS: u32 = 8;
 /// A goal within this many cells is walked to without a plan, if it is in plain view.
 const DIRECT_CELLS: f32 = 24.0;
-/// Clearing this many cells of a new field takes as long as searching one.
-const CELLS_PER_WORK: usize = 16;
-/// This many agents that ask for one goal together get a flow field.
-const CROWD: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
@@ -35,7 +30,7 @@ pub(crate) struct Way {
     /// The share of its speed: half while it waits for a route, and 0 if there is none.
     pub pace: f32,
     /// The outside of the next corner, as a multiple of `direction.perp()`, or 0. An agent that is held up moves over
-    /// to there, so that a crowd takes the corner abreast.
+    /// to there, so that a squad takes the corner abreast. A flow field spreads a crowd by itself.
     pub wide: f32,
 }
 
@@ -65,39 +60,46 @@ pub(crate) struct Route {
 
 record!(Route { goal, corners, mode, field, waited });
 
-/// What route finding may spend in a tick.
+/// An agent that follows a route, as it is in this tick.
 #[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    /// Cells visited.
-    pub work: usize,
-    /// Bytes that all flow fields may hold together.
-    pub field_bytes: usize,
+pub(crate) struct Walker {
+    pub slot: u32,
+    /// The tick, plus an offset that spreads reviews out.
+    pub beat: u32,
+    pub footprint: Footprint,
+    pub position: Vec2,
+    /// The direction of its goal.
+    pub straight: Vec2,
+    /// Whether others keep it well under its speed.
+    pub held_up: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Request {
-    key: u64,
-    slot: u32,
-    waited: u16,
-    footprint: Footprint,
-    from: Vec2,
-    to: Vec2,
+pub(super) struct Request {
+    /// The same for all who could share a field.
+    pub key: u64,
+    pub slot: u32,
+    pub waited: u16,
+    pub footprint: Footprint,
+    pub from: Vec2,
+    pub to: Vec2,
 }
 
 /// What some agents asked for in this tick.
 #[derive(Default)]
 pub(crate) struct Demand {
-    requests: Vec<Request>,
-    used: u32,
-    missed: u32,
+    pub(super) requests: Vec<Request>,
+    pub(super) usage: Usage,
 }
 
 impl Demand {
     /// Moves all of `other` into this.
     pub fn absorb(&mut self, other: &mut Self) {
         self.requests.append(&mut other.requests);
-        self.used |= std::mem::take(&mut other.used);
-        self.missed |= std::mem::take(&mut other.missed);
+        let Usage { used, missed, jammed } = std::mem::take(&mut other.usage);
+        self.usage.used |= used;
+        self.usage.missed |= missed;
+        self.usage.jammed |= jammed;
     }
 }
 
@@ -105,6 +107,11 @@ impl Route {
     #[inline]
     pub fn is_unreachable(&self) -> bool {
         self.mode == mode::UNREACHABLE
+    }
+
+    /// Where the goal was when the route was chosen.
+    pub fn goal(&self) -> Vec2 {
+        self.goal
     }
 
     #[inline]
@@ -122,17 +129,27 @@ impl Route {
         *self = Self { mode, goal, waited: if mode == self.mode { self.waited } else { 0 }, ..Self::default() };
     }
 
-    /// `beat` is the tick plus an offset that spreads reviews out. `straight` points at the goal.
+    /// Takes a plan, or with `None` learns that there is no way.
+    pub(super) fn set_plan(&mut self, grid: &Grid, goal: Vec2, plan: Option<&Plan>) {
+        *self = Self { goal, mode: mode::UNREACHABLE, ..Self::default() };
+        if let Some(plan) = plan {
+            self.mode = if plan.complete { mode::PLANNED } else { mode::PARTIAL };
+            for (corner, &cell) in self.corners.iter_mut().zip(&plan.corners) {
+                *corner = grid.index(cell) as u32;
+            }
+        }
+    }
+
     #[inline]
     pub fn follow(
         &mut self,
-        (terrain, fields): (&Terrain, &Fields),
-        footprint: Footprint,
-        (slot, beat): (u32, u32),
-        (from, straight): (Vec2, Vec2),
+        terrain: &Terrain,
+        fields: &Fields,
+        walker: Walker,
         goal: Goal,
         demand: &mut Demand,
     ) -> Way {
+        let Walker { slot, beat, footprint, position: from, straight, .. } = walker;
         let ahead = |pace| Way { direction: straight, pace, wide: 0.0 };
         let layer = terrain.layer(footprint);
         let grid = &layer.grid;
@@ -142,48 +159,65 @@ impl Route {
         if review || moved || self.mode == mode::NONE {
             self.review(terrain, footprint, from, goal.point, moved);
         }
+        match self.mode {
+            mode::UNREACHABLE => return ahead(0.0),
+            mode::NONE | mode::DIRECT => return ahead(1.0),
+            _ => {}
+        }
         let key = if goal.follows.is_some() {
             goal.follows.to_bits()
         } else {
             grid.index(grid.cell_at(goal.point)) as u64 + 1
         };
-        let mut ask = |waited| demand.requests.push(Request { key, slot, waited, footprint, from, to: goal.point });
-        match self.mode {
-            mode::UNREACHABLE => ahead(0.0),
-            mode::PLANNED | mode::PARTIAL => {
-                let corner = self.next_corner(layer, footprint, from, goal.point, review);
-                if self.mode == mode::PARTIAL && self.corners[1] == 0 {
-                    let left = corner.map_or(0.0, |corner| corner.distance(from));
-                    if left < RENEW_CELLS * grid.cell && (review || corner.is_none()) {
-                        self.waited = self.waited.saturating_add(REVIEW_TICKS as u16);
-                        ask(self.waited);
-                    }
-                }
-                corner.map_or(ahead(1.0), |corner| {
-                    let after =
-                        if self.corners[1] == 0 { goal.point } else { grid.centre(grid.cell_of(self.corners[1])) };
-                    let wide = if (corner - from).perp_dot(after - corner) > 0.0 { -1.0 } else { 1.0 };
-                    Way { direction: (corner - from).normalize_or(straight), pace: 1.0, wide }
-                })
-            }
-            mode::FIELD | mode::WAITING => {
-                let found = fields.find(key, footprint.layer, self.field).zip(layer.snap(from));
-                let Some((field, cell)) = found else {
-                    self.enter(mode::WAITING, self.goal);
-                    if self.waited == 0 || beat.is_multiple_of(4) {
-                        ask(self.waited);
-                    }
-                    self.waited = self.waited.saturating_add(1);
-                    return ahead(0.5);
-                };
-                (self.mode, self.field, self.waited) = (mode::FIELD, field as u8, 0);
-                let (direction, missed) = fields.direction(field, grid, cell);
-                demand.used |= 1 << field;
-                demand.missed |= u32::from(missed) << field;
-                direction.map_or(ahead(0.5), |way| if way.direction == Vec2::ZERO { ahead(1.0) } else { way })
-            }
-            _ => ahead(1.0),
+        // A plan serves until a field has reached the agent.
+        let has_plan = matches!(self.mode, mode::PLANNED | mode::PARTIAL);
+        if (review || !has_plan)
+            && let Some(way) = self.follow_field(layer, fields, key, walker, &mut demand.usage)
+        {
+            return if way.direction == Vec2::ZERO { ahead(1.0) } else { way };
         }
+        let mut ask = |waited| demand.requests.push(Request { key, slot, waited, footprint, from, to: goal.point });
+        if !has_plan {
+            self.enter(mode::WAITING, self.goal);
+            if self.waited == 0 || beat.is_multiple_of(4) {
+                ask(self.waited);
+            }
+            self.waited = self.waited.saturating_add(1);
+            return ahead(0.5);
+        }
+        let corner = self.next_corner(layer, footprint, from, goal.point, review);
+        if self.mode == mode::PARTIAL && self.corners[1] == 0 {
+            let left = corner.map_or(0.0, |corner| corner.distance(from));
+            if left < RENEW_CELLS * grid.cell && (review || corner.is_none()) {
+                self.waited = self.waited.saturating_add(REVIEW_TICKS as u16);
+                ask(self.waited);
+            }
+        }
+        let Some(corner) = corner else { return ahead(1.0) };
+        let after = if self.corners[1] == 0 { goal.point } else { grid.centre(grid.cell_of(self.corners[1])) };
+        let wide = if (corner - from).perp_dot(after - corner) > 0.0 { -1.0 } else { 1.0 };
+        Way { direction: (corner - from).normalize_or(straight), pace: 1.0, wide }
+    }
+
+    /// The way that the goal's field gives, if it has one and that has come this far.
+    #[inline(always)]
+    fn follow_field(
+        &mut self,
+        layer: &Layer,
+        fields: &Fields,
+        key: u64,
+        walker: Walker,
+        usage: &mut Usage,
+    ) -> Option<Way> {
+        let field = fields.find(key, walker.footprint.layer, self.field)?;
+        let (way, missed) = fields.direction(field, &layer.grid, layer.snap(walker.position)?);
+        usage.used |= 1 << field;
+        usage.missed |= u32::from(missed) << field;
+        usage.jammed |= u32::from(walker.held_up) << field;
+        if way.is_some() {
+            *self = Self { goal: self.goal, mode: mode::FIELD, field: field as u8, ..Self::default() };
+        }
+        way
     }
 
     fn review(&mut self, terrain: &Terrain, footprint: Footprint, from: Vec2, to: Vec2, moved: bool) {
@@ -228,60 +262,5 @@ impl Route {
             self.corners = [self.corners[1], self.corners[2], self.corners[3], 0];
         }
         point(self.corners[0])
-    }
-}
-
-/// Answers a tick's demand, within a budget. `locate` gives the position of an agent that is a goal.
-pub(crate) fn serve(
-    terrain: &Terrain,
-    fields: &mut Fields,
-    planner: &mut Planner,
-    demand: &mut Demand,
-    routes: &mut Ragged<Route>,
-    Budget { work: budget, field_bytes }: Budget,
-    locate: impl Fn(EntityId) -> Option<Vec2>,
-) {
-    let Demand { requests, used, missed } = demand;
-    let mut work = 0;
-    requests.sort_unstable_by_key(|request| (request.key, request.footprint.layer, request.slot));
-    for group in requests
-        .chunk_by_mut(|a, b| (a.key, a.footprint.layer) == (b.key, b.footprint.layer))
-        .filter(|group| group.len() >= CROWD)
-    {
-        let (first, layer) = (group[0], terrain.layer(group[0].footprint));
-        let known = fields.find(first.key, first.footprint.layer, 0);
-        let open = || {
-            layer
-                .snap(first.to)
-                .filter(|_| work < budget)
-                .and_then(|goal| fields.open(&layer.grid, first.key, first.footprint.layer, goal, field_bytes))
-        };
-        if let Some(field) = known.or_else(open) {
-            work += if known.is_none() { layer.grid.cells.len() / CELLS_PER_WORK } else { 0 };
-            (*used, *missed) = (*used | 1 << field, *missed | 1 << field);
-            for request in group {
-                routes.row_mut(request.slot as usize)[0].enter(mode::FIELD, request.to);
-                request.key = 0;
-            }
-        }
-    }
-    requests.retain(|request| request.key != 0);
-    let for_fields = if requests.is_empty() { budget } else { budget / 2 };
-    let locate = |key: u64| Some(EntityId::from_bits(key)).filter(|agent| agent.generation() != 0).and_then(&locate);
-    work += fields.update(terrain, (std::mem::take(used), std::mem::take(missed)), for_fields, locate);
-    // One plan is always made, so that fields cannot starve the rest.
-    work = work.min(budget.saturating_sub(1));
-    requests.sort_unstable_by_key(|request| (!request.waited, request.slot));
-    for request in requests.drain(..) {
-        if work >= budget {
-            break;
-        }
-        let (route, grid) = (&mut routes.row_mut(request.slot as usize)[0], &terrain.layer(request.footprint).grid);
-        *route = Route { goal: request.to, mode: mode::UNREACHABLE, ..Route::default() };
-        if let Some(plan) = planner.plan(terrain, request.footprint, request.from, request.to) {
-            route.mode = if plan.complete { mode::PLANNED } else { mode::PARTIAL };
-            route.corners.iter_mut().zip(plan.corners).for_each(|(corner, cell)| *corner = grid.index(cell) as u32);
-        }
-        work += planner.take_work();
     }
 }

@@ -6,6 +6,8 @@ use super::grid::{Grid, SECTOR, cells_in};
 use super::search::{Search, octile};
 use crate::storage;
 use glam::IVec2;
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// The most gates that a sector can have: one for each cell of each side.
 pub(super) const GATES: usize = 4 * SECTOR as usize;
@@ -26,7 +28,8 @@ pub(super) struct Sector {
     pub costs: Vec<u32>,
     /// The cost of its cells, if they are all open and alike.
     uniform: Option<u8>,
-    regions: u32,
+    /// The cells of each connected region.
+    regions: SmallVec<[u16; 8]>,
     first_region: u32,
 }
 
@@ -60,6 +63,33 @@ impl Sectors {
     #[inline]
     pub fn island(&self, grid: &Grid, cell: IVec2) -> u32 {
         self.islands[self.region_of(grid, cell)]
+    }
+
+    fn islands_of(&self, sector: &Sector) -> &[u32] {
+        &self.islands[sector.first_region as usize..][..sector.regions.len()]
+    }
+
+    /// The cells of each island.
+    pub fn island_sizes(&self) -> BTreeMap<u32, usize> {
+        let mut sizes = BTreeMap::new();
+        for sector in &self.sectors {
+            for (&island, &size) in self.islands_of(sector).iter().zip(&sector.regions) {
+                *sizes.entry(island).or_default() += usize::from(size);
+            }
+        }
+        sizes
+    }
+
+    /// The first and last cell of the sectors between `low` and `high` that have any of an island.
+    pub fn island_bounds(&self, island: u32, low: IVec2, high: IVec2) -> Option<(IVec2, IVec2)> {
+        let mut bounds: Option<(IVec2, IVec2)> = None;
+        for corner in cells_in(low / SECTOR, high / SECTOR).map(|sector| sector * SECTOR) {
+            if self.islands_of(&self.sectors[self.sector_of(corner)]).contains(&island) {
+                let (first, last) = bounds.unwrap_or(window(corner));
+                bounds = Some((first.min(corner), last.max(window(corner).1)));
+            }
+        }
+        bounds
     }
 
     /// Calls `found` with the cost from an open cell to each gate of its sector.
@@ -97,33 +127,36 @@ impl Sectors {
         self.sectors[index].costs = costs;
     }
 
-    /// Numbers the regions of a sector, and returns how many there are.
-    fn flood(&mut self, grid: &Grid, low: IVec2, high: IVec2) -> u32 {
+    /// Numbers the regions of a sector, and returns their sizes.
+    fn flood(&mut self, grid: &Grid, low: IVec2, high: IVec2) -> SmallVec<[u16; 8]> {
         cells_in(low, high).for_each(|cell| self.regions[grid.index(cell)] = u8::MAX);
-        let (mut count, mut stack) = (0, Vec::new());
+        let (mut sizes, mut stack) = (SmallVec::new(), Vec::new());
         for seed in cells_in(low, high) {
             stack.push(seed);
-            let mut any = false;
+            let mut size = 0;
             while let Some(cell) = stack.pop() {
                 if cell.cmpge(low).all()
                     && cell.cmple(high).all()
                     && grid.is_open(cell)
                     && self.regions[grid.index(cell)] == u8::MAX
                 {
-                    (self.regions[grid.index(cell)], any) = (count, true);
+                    self.regions[grid.index(cell)] = sizes.len() as u8;
+                    size += 1;
                     stack.extend(SIDES.map(|side| cell + side));
                 }
             }
-            count += u8::from(any);
+            if size > 0 {
+                sizes.push(size);
+            }
         }
-        count.into()
+        sizes
     }
 
     fn join_regions(&mut self, grid: &Grid) {
         let mut total = 0;
         for sector in &mut self.sectors {
             sector.first_region = total;
-            total += sector.regions;
+            total += sector.regions.len() as u32;
         }
         let mut islands = std::mem::take(&mut self.islands);
         islands.clear();

@@ -10,6 +10,7 @@ use super::{Ground, Shape};
 use crate::{math, memory, storage};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Names an obstacle within its world. It is never 0 and never reused.
@@ -108,10 +109,9 @@ impl Terrain {
         cells_in(low, high).for_each(|cell| self.grid.cells[base.index(cell)] = base.cost(cell));
         for obstacle in obstacles {
             let cost = if obstacle.blocks_sight { WALL } else { LOW };
-            obstacle
-                .shape
-                .cells(base, low, high)
-                .for_each(|index| self.grid.cells[index] = self.grid.cells[index].max(cost));
+            for index in obstacle.shape.cells(base, low, high).chain(obstacle.shape.seam(base, low, high)) {
+                self.grid.cells[index] = self.grid.cells[index].max(cost);
+            }
         }
         let mut search = Search::default();
         self.layers.iter_mut().for_each(|layer| layer.refresh(&self.grid, low, high, &mut search));
@@ -157,18 +157,51 @@ impl Terrain {
         }
     }
 
-    /// A test for whether a point lies in the largest connected part of the ground, with room for an agent.
-    pub fn mainland(&self, footprint: Footprint) -> impl Fn(Vec2) -> bool {
+    /// The connected part of the ground that a point lies in, if an agent has room there.
+    #[inline]
+    pub fn island_at(&self, footprint: Footprint, point: Vec2) -> Option<u32> {
         let Layer { grid, sectors, .. } = self.layer(footprint);
-        let mut sizes = std::collections::BTreeMap::<u32, usize>::new();
-        for cell in cells_in(IVec2::ZERO, grid.size - 1).filter(|&cell| grid.is_open(cell)) {
-            *sizes.entry(sectors.island(grid, cell)).or_default() += 1;
+        let cell = grid.cell_at(point);
+        grid.is_open(cell).then(|| sectors.island(grid, cell))
+    }
+
+    /// The square metres of each of those.
+    pub fn island_areas(&self, footprint: Footprint) -> BTreeMap<u32, f32> {
+        let sizes = self.layer(footprint).sectors.island_sizes().into_iter();
+        sizes.map(|(island, cells)| (island, cells as f32 * self.grid.cell * self.grid.cell)).collect()
+    }
+
+    /// The corners of a rectangle that holds an island.
+    pub fn island_bounds(&self, footprint: Footprint, island: u32) -> Option<(Vec2, Vec2)> {
+        let Layer { grid, sectors, .. } = self.layer(footprint);
+        let (low, high) = sectors.island_bounds(island, IVec2::ZERO, grid.size - 1)?;
+        Some((grid.centre(low) - 0.5 * grid.cell, grid.centre(high) + 0.5 * grid.cell))
+    }
+
+    /// The place nearest to `to` that can be walked to from `from`, is within `reach` of `to` and, if asked, sees it.
+    pub fn firing_place(&self, footprint: Footprint, from: Vec2, to: Vec2, reach: f32, sight: bool) -> Option<Vec2> {
+        /// No more cells than this each way are searched, however far a weapon carries.
+        const FARTHEST_CELLS: f32 = 96.0;
+        let layer = self.layer(footprint);
+        let Layer { grid, sectors, .. } = layer;
+        let island = sectors.island(grid, layer.snap(from)?);
+        if layer.snap(to).is_some_and(|cell| sectors.island(grid, cell) == island) {
+            return Some(to);
         }
-        let largest = sizes.into_iter().max_by_key(|island| island.1).map(|island| island.0);
-        move |point| {
-            let cell = grid.cell_at(point);
-            grid.is_open(cell) && Some(sectors.island(grid, cell)) == largest
-        }
+        let side = math::min(reach + grid.cell, FARTHEST_CELLS * grid.cell);
+        sectors.island_bounds(island, grid.cell_at(to - side), grid.cell_at(to + side))?;
+        let place = |cell: IVec2| {
+            // An agent can stand nearer to a bank than the middle of the last cell.
+            let spare = math::max(0.5 - footprint.half / 0.7, 0.0) * grid.cell;
+            grid.centre(cell) + (to - grid.centre(cell)).clamp(Vec2::splat(-spare), Vec2::splat(spare))
+        };
+        let serves = |cell: IVec2| {
+            grid.is_open(cell)
+                && sectors.island(grid, cell) == island
+                && place(cell).distance(to) <= reach
+                && (!sight || self.can_see(place(cell), to))
+        };
+        grid.nearest(to, (side / grid.cell) as i32, serves).map(place)
     }
 
     /// About what a copy of it holds. Unlike [`Terrain::bytes`], that follows from its size alone.

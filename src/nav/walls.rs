@@ -23,6 +23,13 @@ impl Grid {
         }
     }
 
+    /// Whether all the ground is open in a square that reaches so far from a point.
+    #[inline]
+    pub fn is_open_around(&self, point: Vec2, reach: f32) -> bool {
+        let (low, high) = (self.cell_at(point - reach), self.cell_at(point + reach));
+        (low.y..high.y + 1).all(|y| self.row_within(y, low.x, high.x, COSTLIEST))
+    }
+
     fn slide(&self, from: Vec2, step: Vec2, radius: f32) -> Vec2 {
         if !self.is_open(self.cell_at(from)) {
             return self.nearest(from, ESCAPE_CELLS, |cell| self.is_open(cell)).map_or(from, |cell| self.centre(cell));

@@ -1,5 +1,6 @@
 //! The register of a world's tasks, and their tick.
 
+use super::gathering::Arrivals;
 use super::lock::Crowd;
 use super::record::{Aim, Phase, Task, signal};
 use super::{DebugLine, LockKind, TaskId};
@@ -21,11 +22,14 @@ pub(crate) struct Board {
     tasks: BTreeMap<TaskId, Task>,
     /// The id that was handed out last.
     pub counter: u32,
+    /// Empty between ticks.
+    #[serde(skip)]
+    arrivals: Arrivals,
 }
 
 impl Clone for Board {
     fn clone(&self) -> Self {
-        Self { tasks: self.tasks.clone(), counter: self.counter }
+        Self { tasks: self.tasks.clone(), counter: self.counter, arrivals: Arrivals::default() }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -113,17 +117,22 @@ impl Board {
         }
         let running =
             self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active && !task.order.success_sent);
-        let parts = running
-            .flat_map(|Task { order, rows, .. }| rows.chunks_mut(ROWS).enumerate().zip(std::iter::repeat(&*order)));
+        let parts = running.flat_map(|Task { order, rows, .. }| {
+            let (order, size) = (&*order, rows.len());
+            rows.chunks_mut(ROWS).enumerate().map(move |(part, rows)| (order, part * ROWS, size, rows))
+        });
         let reader = &*crowd;
-        workers.for_each(parts, |((part, rows), order)| order.classify(part * ROWS, rows, reader, tick_seconds));
+        workers.for_each(parts, |(order, first, size, rows)| order.classify(first, size, rows, reader, tick_seconds));
         self.tasks.retain(|_, task| {
+            let before = task.order.arrived_area;
             let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events);
+            self.arrivals.note(&mut task.order, before, tick_seconds);
             if !goes_on {
                 task.report_end(events);
             }
             goes_on
         });
+        self.arrivals.share(self.tasks.values_mut().map(|task| &mut task.order));
     }
 
     /// The lines of each task whose drawing time has not run out at `now`. `lift` gives a point its height.
@@ -177,6 +186,7 @@ impl Board {
                 order.phase,
                 order.target_position,
                 order.arrived_area,
+                order.recent_area,
             );
             digest.value(&rest).slice(rows);
         }

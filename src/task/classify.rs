@@ -3,16 +3,28 @@
 use super::lock::{Crowd, Subject};
 use super::record::{Aim, Order, Row, signal};
 use super::{FailReason, LockKind};
-use crate::EntityId;
+use crate::{EntityId, math};
 use glam::Vec2;
 
 /// The share of a disc that a group at rest covers. It is loose, so that latecomers need not squeeze in.
 const PACKING: f32 = 0.5;
 
+/// How far a group reaches around its one point.
+#[derive(Clone, Copy)]
+struct Spread {
+    /// Metres, for those who have arrived.
+    now: f32,
+    /// For all of it, in an agent's radii.
+    whole_radii: f32,
+}
+
 impl Order {
-    /// `first` is the index of the first of `rows` within the task.
-    pub(super) fn classify(&self, first: usize, rows: &mut [Row], crowd: &impl Crowd, tick_seconds: f32) {
-        let spread = (self.arrived_area / PACKING).sqrt();
+    /// `first` is the index of the first of `rows` within the task, which has `size` in all.
+    pub(super) fn classify(&self, first: usize, size: usize, rows: &mut [Row], crowd: &impl Crowd, tick_seconds: f32) {
+        let spread = Spread {
+            now: (math::max(self.arrived_area, self.recent_area) / PACKING).sqrt(),
+            whole_radii: if size > 1 && self.shared_point().is_some() { (size as f32 / PACKING).sqrt() } else { 0.0 },
+        };
         for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.tracked != 0) {
             let verdict = match self.aim {
                 Aim::Target(target) => self.chase(row, target, crowd, tick_seconds),
@@ -68,7 +80,7 @@ impl Order {
         &self,
         row: &mut Row,
         point: Vec2,
-        spread: f32,
+        spread: Spread,
         crowd: &impl Crowd,
         tick_seconds: f32,
     ) -> Result<u8, FailReason> {
@@ -79,6 +91,9 @@ impl Order {
         let fighting = self.settings.interruptible && agent.can_attack && agent.target.is_some();
         row.latch(fighting);
         row.draw(self);
+        // Those who have arrived and been sent back block the rest, who then stop anywhere that the whole group would.
+        let opposed = crowd.is_opposed(row.agent);
+        let spread = if opposed { math::max(spread.now, agent.radius * spread.whole_radii) } else { spread.now };
         if !fighting && crowd.has_arrived(row.agent, point, spread + 0.5 * agent.radius) {
             return Ok(signal::SUCCESS);
         }

@@ -69,6 +69,8 @@ pub(crate) trait Crowd: Sync {
     /// The position of a valid target.
     fn locate(&self, target: EntityId) -> Option<Vec2>;
     fn has_no_path(&self, agent: EntityId, goal: Vec2) -> bool;
+    /// Whether it is held up by others who come the other way.
+    fn is_opposed(&self, agent: EntityId) -> bool;
     /// Whether the agent is within `radius` of `point`, with no wall between.
     fn has_arrived(&self, agent: EntityId, point: Vec2, radius: f32) -> bool;
     /// The lock of an agent that exists, dying or not.

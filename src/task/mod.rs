@@ -5,6 +5,7 @@
 
 mod board;
 mod classify;
+mod gathering;
 mod lock;
 mod record;
 mod settings;

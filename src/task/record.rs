@@ -71,6 +71,9 @@ pub(super) struct Order {
     pub target_position: Vec2,
     /// The sum of the squared radii of the agents that have arrived at a shared point.
     pub arrived_area: f32,
+    /// The same for all tasks with that point. It fades, as those agents may have left again.
+    #[serde(default)]
+    pub recent_area: f32,
     pub success_sent: bool,
 }
 
@@ -104,6 +107,14 @@ impl Order {
         match &self.aim {
             Aim::Target(_) => self.target_position,
             Aim::Points(points) => points[row.min(points.len() - 1)],
+        }
+    }
+
+    /// The bits of the one point that it sends all its agents to.
+    pub fn shared_point(&self) -> Option<[u32; 2]> {
+        match &self.aim {
+            Aim::Points(points) if points.len() == 1 => Some((points[0] + 0.0).to_array().map(f32::to_bits)),
+            _ => None,
         }
     }
 
@@ -170,6 +181,7 @@ impl Task {
             phase: Phase::Created,
             target_position: Vec2::ZERO,
             arrived_area: 0.0,
+            recent_area: 0.0,
             success_sent: false,
         };
         let task = Self { order, rows, drawing: Drawing::default() };
@@ -189,7 +201,8 @@ impl Task {
             );
             math::check_point("a destination", bytemuck::cast_slice(points))?;
         }
-        let finite = self.order.target_position.is_finite() && (0.0..f32::MAX).contains(&self.order.arrived_area);
+        let finite = self.order.target_position.is_finite()
+            && [self.order.arrived_area, self.order.recent_area].iter().all(|area| (0.0..f32::MAX).contains(area));
         ensure!(
             finite && self.rows.iter().all(|row| row.anchor.is_finite() && row.signals == 0),
             Format,

@@ -138,9 +138,15 @@ fn includes(now: &Json, recorded: &Json) -> bool {
 }
 
 #[test]
-fn every_version_1_command_keeps_its_meaning() {
-    let commands = Command::decode(&fixture("v1/every-command.bin")).unwrap();
-    let recorded = text("v1/every-command.txt");
+fn every_stored_command_keeps_its_meaning() {
+    assert_commands("v1");
+    assert_commands("v2");
+    assert_eq!(Command::decode(&fixture("v1/commands.bin")).unwrap().len(), 60);
+}
+
+fn assert_commands(version: &str) {
+    let commands = Command::decode(&fixture(&format!("{version}/every-command.bin"))).unwrap();
+    let recorded = text(&format!("{version}/every-command.txt"));
     assert_eq!(commands.len(), recorded.lines().count());
     for (command, line) in commands.iter().zip(recorded.lines()) {
         let now = serde_json::to_string(command).unwrap();
@@ -150,7 +156,6 @@ fn every_version_1_command_keeps_its_meaning() {
         );
     }
     assert_eq!(Command::decode(&Command::encode(&commands).unwrap()).unwrap(), commands);
-    assert_eq!(Command::decode(&fixture("v1/commands.bin")).unwrap().len(), 60);
 }
 
 #[test]
@@ -159,4 +164,25 @@ fn a_version_1_capture_applies_in_mid_fade() {
     instance.apply(&fixture("v1/capture.bin")).unwrap();
     let status = instance.status(0).unwrap();
     assert_eq!((status.name, status.progress, status.entries), ("wave", 0.25, 2));
+}
+
+/// It is the game of version 1, saved again with some state of the game's own.
+#[test]
+fn a_version_2_save_replay_and_task_record_open_whole() {
+    let mut loaded = game(SAME, SAME);
+    loaded.load(&fixture("v2/game.bin")).unwrap();
+    let task = throng::task::TaskId(2);
+    order(&mut loaded, Command::TerminateTask { task, report_end: false });
+    order(&mut loaded, Command::RebuildTask(fixture("v2/task.bin")));
+    order(&mut loaded, Command::ActivateTask(task));
+    let (mut replay, mut played) = Replay::open(fixture("v2/replay.throng"), None, &Default::default()).unwrap();
+    for world in [&loaded, &played] {
+        assert_described(world, "v1/game.txt");
+        let rank = world.agent_state(world.agents().next().unwrap(), "rank").unwrap();
+        assert_eq!((world.game_state("research"), rank), (&b"masonry"[..], &[3, 4][..]));
+    }
+    replay.step(&mut played).unwrap();
+    let custom = played.events().find(|event| event.kind == EventKind::Custom).unwrap();
+    assert_eq!((custom.request, custom.id, custom.data), (3, 7, &[42][..]));
+    assert_eq!(played.game_state("research"), b"arches");
 }

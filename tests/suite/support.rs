@@ -130,3 +130,29 @@ pub fn replay(bytes: &[u8]) -> (usize, ReplayStep, World) {
         (0..).map(|tick| (tick, replay.step(&mut world).unwrap())).find(|step| step.1 != ReplayStep::Verified).unwrap();
     (ticks, end, world)
 }
+
+/// Spawns a block whose low corner is at a point, with `gap` metres between neighbours.
+pub fn block(
+    world: &mut World,
+    unit: &str,
+    team: usize,
+    size: [usize; 2],
+    corner: [f32; 2],
+    gap: f32,
+) -> Vec<EntityId> {
+    let point = |at: usize| [corner[0] + gap * (at % size[0]) as f32, corner[1] + gap * (at / size[0]) as f32];
+    spawn_each(world, unit, team, &Vec::from_iter((0..size[0] * size[1]).map(point)))
+}
+
+pub fn send(world: &mut World, agents: &[EntityId], x: f32, z: f32) {
+    world.move_to(agents, &[[x, 0.0, z]], Default::default()).unwrap();
+}
+
+/// Plays for some seconds, and counts the agents in events of a kind.
+pub fn count_in(world: &mut World, seconds: usize, kind: EventKind) -> usize {
+    let step = |_| {
+        world.step();
+        named(world, kind).len()
+    };
+    (0..30 * seconds).map(step).sum()
+}

@@ -1,7 +1,7 @@
 //! Fills the index with a counting sort. Workers first take chunks of slots, and then ranges of keys, so the order within
 //! a cell is that of the slots however many there are.
 
-use super::{BLOCK_SHIFT, Index, NOBODY};
+use super::{BLOCK_SHIFT, Index, LOOK_AHEAD, Large, NOBODY};
 use crate::column::CHUNK;
 use crate::crowd::{Agents, Body, Unit, Vitals};
 use crate::lanes::GROUP;
@@ -12,8 +12,8 @@ use itertools::izip;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Metres beyond touching at which agents begin to react to each other.
-const LOOK_AHEAD: f32 = 0.75;
+/// Cells fit agents of up to this many times the radius of the smallest quarter of the crowd.
+const USUAL_SPREAD: f32 = 1.6;
 /// Each band may have to read every key, so more than this many gain little.
 const MOST_BANDS: usize = 8;
 
@@ -73,13 +73,16 @@ impl Index {
     pub fn rebuild(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) {
         let workers = if agents.slots() > 4 * CHUNK { workers } else { &Workers::Serial };
         let all = self.measure(agents, units, workers);
+        self.sort_by_size(agents, units, all);
         let table = self.lay_out(if all.count > 0 { all } else { Extent { low: Vec2::ZERO, high: Vec2::ZERO, ..all } });
         self.assign_keys(agents, workers);
         self.bands.resize_with(workers.threads().min(MOST_BANDS), Band::default);
         self.starts.resize(table + 1, 0);
         let width = table.div_ceil(self.bands.len());
-        // Twice what fits in a cell, if all were of the smallest size.
-        let most = ((0.6 * (self.range / all.radii.0) * (self.range / all.radii.0)) as u32).clamp(16, 256);
+        // Twice what fits in a cell, if all were of the smallest size and squeezed as tightly as any can.
+        let squeeze = units.iter().map(|unit| unit.squeezed_radius / unit.radius).fold(1.0, math::min);
+        let across = self.range / (all.radii.0 * squeeze);
+        let most = ((0.6 * across * across) as u32).max(16);
         self.count(width, most, workers);
         let listed = self.bands.iter().map(|band| band.listed).sum();
         self.starts[table] = listed as u32;
@@ -111,9 +114,43 @@ impl Index {
         self.extents.iter().copied().fold(Extent::EMPTY, Extent::with)
     }
 
+    /// Chooses the usual radius, and lists those who are larger.
+    fn sort_by_size(&mut self, agents: &Agents, units: &[Unit], all: Extent) {
+        let (smallest, largest) = all.radii;
+        self.largest_radius = largest;
+        self.usual_radius = largest;
+        self.large.clear();
+        if largest <= USUAL_SPREAD * smallest {
+            return;
+        }
+        self.sizes.clear();
+        self.sizes.extend(units.iter().map(|unit| (unit.radius, 0)));
+        for own in &agents.vitals {
+            self.sizes[usize::from(own.unit)].1 += usize::from(own.is_standing());
+        }
+        self.sizes.retain(|size| size.1 > 0);
+        self.sizes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut counted, mut limit) = (0, f32::MAX);
+        for &(radius, count) in &self.sizes {
+            counted += count;
+            if 4 * counted >= all.count {
+                limit = math::min(limit, USUAL_SPREAD * radius);
+            }
+            if radius <= limit {
+                self.usual_radius = radius;
+            }
+        }
+        for (slot, own) in agents.vitals.iter().enumerate() {
+            let radius = units[usize::from(own.unit)].radius;
+            if radius > self.usual_radius && own.is_standing() {
+                self.large.push(Large { slot, position: agents.bodies[slot].position, radius });
+            }
+        }
+    }
+
     /// Chooses the cells and the keys, and returns the size of the table.
-    fn lay_out(&mut self, Extent { low, high, count, radii, .. }: Extent) -> usize {
-        (self.largest_radius, self.range) = (radii.1, 2.0 * radii.1 + LOOK_AHEAD);
+    fn lay_out(&mut self, Extent { low, high, count, .. }: Extent) -> usize {
+        self.range = 2.0 * self.usual_radius + LOOK_AHEAD;
         // The margin covers rounding at the coordinate limit.
         self.per_metre = 1.0 / (self.range + 0.05);
         (self.low, self.high) = (self.cell(low), self.cell(high));

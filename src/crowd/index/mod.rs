@@ -4,6 +4,9 @@
 //! too thinly for a table of all its cells, keys wrap around a smaller one, and far cells share a key. Readers always
 //! test real distances, so that costs only time.
 //!
+//! Cells fit the usual agents. The few that are far larger are in it by their centres like the rest, and in a list of
+//! their own besides.
+//!
 //! Only the first few agents of a cell are *listed*, and seen by their neighbours. The rest follow at the end of the
 //! arrays, which keeps the work linear when a whole army stands on one spot.
 
@@ -23,11 +26,26 @@ const FARTHEST: f32 = 4.0 * crate::limits::COORDINATE;
 /// A block of the team map is 2 to this power cells wide.
 const BLOCK_SHIFT: i32 = 2;
 
+/// Metres beyond touching at which agents begin to react to each other.
+pub(super) const LOOK_AHEAD: f32 = 0.75;
+
+/// An agent whose radius is over the usual.
+#[derive(Clone, Copy)]
+pub(super) struct Large {
+    pub slot: usize,
+    pub position: Vec2,
+    pub radius: f32,
+}
+
 #[derive(Default)]
 pub(crate) struct Index {
     /// The distance within which agents react to each other. A cell is slightly wider.
     pub(super) range: f32,
+    /// The largest radius that `range` allows for, and the largest of all.
+    pub(super) usual_radius: f32,
     pub(super) largest_radius: f32,
+    /// In slot order.
+    pub(super) large: Vec<Large>,
     per_metre: f32,
     /// The first and last occupied cell.
     low: IVec2,
@@ -51,6 +69,8 @@ pub(crate) struct Index {
     overflow: Vec<(u32, u32)>,
     extents: Vec<build::Extent>,
     bands: Vec<build::Band>,
+    /// Each unit type's radius, and how many of it stand.
+    sizes: Vec<(f32, usize)>,
 }
 
 impl Index {
@@ -70,6 +90,12 @@ impl Index {
     #[inline(always)]
     pub(super) fn cell_size(&self) -> f32 {
         1.0 / self.per_metre
+    }
+
+    /// Avoidance takes the neighbours whose squared distance is under this from the cells.
+    #[inline(always)]
+    pub(super) fn sifted_squared(&self) -> f32 {
+        1.001 * self.range * self.range
     }
 
     /// The key of an occupied cell, or of one beside it.
@@ -183,9 +209,21 @@ impl Index {
         }
     }
 
+    /// Calls `found` once with the slot of each agent of which any part may have been in a rectangle.
+    pub(super) fn visit_touching(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+        let within = |point: Vec2, reach: f32| point.cmpge(low - reach).all() && point.cmple(high + reach).all();
+        self.visit(low - self.usual_radius, high + self.usual_radius, &mut found);
+        for large in &self.large {
+            if within(large.position, large.radius) && !within(large.position, self.usual_radius) {
+                found(large.slot);
+            }
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         let words = [&self.starts, &self.keys, &self.slots, &self.team_bits];
         words.into_iter().map(storage::bytes).sum::<usize>()
+            + storage::bytes(&self.large)
             + 2 * storage::bytes(&self.x)
             + storage::bytes(&self.teams_by_block)
             + 2 * storage::bytes(&self.overflow)

@@ -27,7 +27,7 @@ use super::WorldOptions;
 use crate::crowd::combat::Casualties;
 use crate::crowd::{self, Context, Outbox};
 use crate::machine::Upper;
-use crate::nav::{Demand, Obstacle, ObstacleId, Planner, Shape, Terrain};
+use crate::nav::{Obstacle, ObstacleId, Planner, Service, Shape, Terrain};
 use crate::parallel::{Spares, Workers};
 use crate::{Content, Result, float_env, storage, tree};
 use parking_lot::Mutex;
@@ -82,7 +82,7 @@ struct Scratch {
     uppers: Spares<Vec<Upper>>,
     outboxes: Vec<Outbox>,
     casualties: Casualties,
-    demand: Demand,
+    routes: Service,
 }
 
 pub(super) struct Simulation {
@@ -134,12 +134,13 @@ impl Simulation {
     /// The heap memory that it holds, apart from its content.
     pub fn bytes(&self) -> usize {
         let own_terrain = self.setting.terrain.as_ref().filter(|terrain| Arc::strong_count(terrain) == 1);
-        let Scratch { movement, effects, uppers, outboxes, casualties, demand: _ } = &self.scratch;
+        let Scratch { movement, effects, uppers, outboxes, casualties, routes } = &self.scratch;
         self.state.bytes()
             + self.state.crowd.cache_bytes()
             + own_terrain.map_or(0, |terrain| terrain.bytes())
             + self.planner.lock().bytes()
             + movement.bytes()
+            + routes.bytes()
             + effects.bytes()
             + uppers.bytes(storage::bytes)
             + casualties.reports.bytes()

@@ -2,7 +2,8 @@
 
 use super::{Scratch, Simulation, State, spawn};
 use crate::column::CHUNK;
-use crate::crowd::{Ordered, Outbox, Trail, animate, combat, movement, routing, steering, targeting};
+use crate::crowd::routing::Routing;
+use crate::crowd::{Ordered, Outbox, Trail, animate, combat, maneuver, movement, routing, steering, targeting};
 use crate::nav::Budget;
 use crate::tree;
 
@@ -90,7 +91,10 @@ impl Simulation {
                 tree::effects::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, effects);
             }
             Stage::Tasks => tasks.tick(&mut Ordered { cx, crowd }, cx.workers, cx.seconds, pending),
-            Stage::Steering => steering::run(cx, crowd, fields, &mut movement.movers, outboxes),
+            Stage::Steering => {
+                steering::run(cx, crowd, fields, &mut movement.movers, outboxes);
+                maneuver::review(cx, crowd, &movement.movers, outboxes);
+            }
             Stage::Routes => self.find_routes(),
             Stage::Movement => movement::run(cx, crowd, movement),
             Stage::Combat => {
@@ -126,10 +130,11 @@ impl Simulation {
             0 => ROUTE_BUDGET.max(state.crowd.agents.slots() / 2),
             budget => budget as usize,
         };
-        let budget = Budget { work, field_bytes: state.room_for_fields(&setting.content) };
         let cx = &setting.context(state);
-        let Scratch { demand, outboxes, .. } = scratch;
-        routing::run(cx, &mut state.crowd, &mut state.fields, planner.get_mut(), demand, outboxes, budget);
+        let budget = Budget { work, field_bytes: state.room_for_fields(&setting.content), seconds: cx.seconds };
+        let Scratch { routes, movement, outboxes, .. } = scratch;
+        let routing = Routing { fields: &mut state.fields, planner: planner.get_mut(), service: routes, budget };
+        routing::run(cx, &mut state.crowd, routing, &movement.movers, outboxes);
     }
 
     /// Takes those who have just begun to die out of their trees.

@@ -88,6 +88,7 @@ impl Simulation {
         };
         for slot in self.slots(agents)? {
             let mut agent = self.state.crowd.edit(slot);
+            agent.forget_maneuver();
             let before = *agent.vitals();
             agent.vitals().flags.set(bit, set);
             let inactive = agent.vitals().has(VitalFlags::INACTIVE);
