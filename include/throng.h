@@ -176,6 +176,16 @@ enum {
     THRONG_LOCK_SOFT,
 };
 
+// What an agent does when no path leads to its goal.
+typedef uint32_t throng_unreachable;
+enum {
+    THRONG_UNREACHABLE_FAIL,
+    // It goes as near as it can, and succeeds there.
+    THRONG_UNREACHABLE_NEAREST,
+    // It attacks the hostile buildings on the cheapest way in.
+    THRONG_UNREACHABLE_BREAK_THROUGH,
+};
+
 // The two kinds of task.
 typedef uint32_t throng_task_kind;
 enum {
@@ -684,6 +694,10 @@ typedef struct throng_task_options {
     uint32_t tag;
     // Leaves the task waiting for throng_task_activate(), so that handlers can be attached first.
     bool deferred;
+    // What an agent does when no path leads to its goal. A template replaces this and the pace too.
+    throng_unreachable unreachable;
+    // The share of their full speed at which its agents go, up to 1. 0 also means all of it.
+    float pace;
 } throng_task_options;
 
 // All that a designer wrote, ready to run. It never changes, and any number of worlds can share it.

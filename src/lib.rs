@@ -69,9 +69,4 @@ pub use event::{Event, EventKind};
 pub use parallel::ParallelFor;
 pub use simd::VectorWidth;
 pub use value::{Value, ValueType};
-pub use world::{
-    AgentFlag, AgentInfo, Camera, Change, ChangeKind, Checksums, Command, Difference, DrawBatch, DrawList,
-    DrawListOptions, DrawRecord, Placement, Projectile, RULES_REVISION, Replay, ReplayStep, Reply, ScenarioStatus,
-    Selection, Snapshot, Space, Stage, TaskOptions, TickEnd, TransformLayout, World, WorldOptions, WorldRequest,
-    WorldTicket, diff,
-};
+pub use world::*;

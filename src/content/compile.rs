@@ -153,7 +153,14 @@ impl TemplateDef {
             stuck_seconds: self.stuck_seconds.unwrap_or(usual.stuck_seconds),
             fail_radius: self.fail_radius.unwrap_or(usual.fail_radius),
         };
-        TaskSettings { lock: self.lock, interruptible: self.interruptible, fail, draw_seconds: self.draw_seconds }
+        TaskSettings {
+            lock: self.lock,
+            interruptible: self.interruptible,
+            fail,
+            draw_seconds: self.draw_seconds,
+            unreachable: self.unreachable,
+            pace: self.pace.unwrap_or(0.0),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::document::{OneOrMany, PropertyDef};
 use crate::machine::MachineDef;
-use crate::task::LockKind;
+use crate::task::{LockKind, Unreachable};
 use crate::tree::{TreeDef, VariableDef};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -272,6 +272,12 @@ pub(super) struct TemplateDef {
     #[serde(default)]
     #[schemars(range(min = 0))]
     pub draw_seconds: f32,
+    /// What an agent does when no path leads to its goal.
+    #[serde(default)]
+    pub unreachable: Unreachable,
+    /// The share of their full speed at which its agents go. All of it, if left out.
+    #[schemars(range(min = 0.001, max = 1))]
+    pub pace: Option<f32>,
 }
 
 /// Give one of `size`, `rows`, `map` and `mesh`.

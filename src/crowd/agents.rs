@@ -1,12 +1,12 @@
 //! The columns that every agent has. A slot without an agent is all zeros.
 
-use super::Maneuver;
 use super::playback::{Stored, Traced};
+use super::{Figure, Maneuver};
 use crate::column::{Column, Ragged, columns, record};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
 use crate::nav::{Route, Terrain};
-use crate::task::Lock;
+use crate::task::{Lock, Unreachable};
 use crate::{EntityId, Result, limits, math};
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
@@ -87,9 +87,11 @@ pub(crate) struct Body {
     pub height: f32,
     /// Metres that the host has moved it since the last tick.
     pub travelled: f32,
+    /// Metres that it has been thrown into the air.
+    pub lift: f32,
 }
 
-record!(Body { position, velocity, facing, speed, height, travelled });
+record!(Body { position, velocity, facing, speed, height, travelled, lift });
 
 impl Body {
     #[inline]
@@ -97,7 +99,7 @@ impl Body {
         let ground = terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED));
         Vec3::new(
             self.position.x,
-            ground.map_or(self.height, |terrain| terrain.ground.height_at(self.position.into())),
+            ground.map_or(self.height, |terrain| terrain.ground.height_at(self.position.into())) + self.lift,
             self.position.y,
         )
     }
@@ -157,7 +159,7 @@ impl Fight {
 
 /// What an agent's tree wants of it. An order overrides this.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub(crate) struct Intent {
     pub point: Vec2,
     /// The agent that the point moves with, if any.
@@ -168,6 +170,8 @@ pub(crate) struct Intent {
     pub pace: u16,
     pub goal: Walk,
     pub flags: IntentFlags,
+    /// Picks the point's floor.
+    pub height: f32,
 }
 
 /// Where an agent's tree wants it to walk. It is no enum, since a column's values must be plain bytes.
@@ -193,10 +197,13 @@ bitflags! {
         const HIT = 4;
         /// It took an order, and its tree has not seen that yet.
         const ORDERED = 8;
+        /// What it does if no path leads to its goal. With neither, it fails.
+        const NEAREST = 16;
+        const BREAK_THROUGH = 32;
     }
 }
 
-record!(Intent { point, follows, stop, pace, goal, flags });
+record!(Intent { point, follows, stop, pace, goal, flags, height });
 record!(Walk as u8);
 record!(IntentFlags as u8);
 
@@ -211,6 +218,22 @@ impl Intent {
     #[inline(always)]
     pub fn has(&self, flag: IntentFlags) -> bool {
         self.flags.intersects(flag)
+    }
+
+    #[inline(always)]
+    pub fn pace(&self) -> f32 {
+        f32::from(self.pace) / Self::FULL_PACE
+    }
+
+    #[inline(always)]
+    pub fn unreachable(&self) -> Unreachable {
+        Unreachable::from_bits((self.flags.bits() >> 4 & 3).into())
+    }
+
+    #[inline(always)]
+    pub fn set_unreachable(&mut self, unreachable: Unreachable) {
+        self.flags.set(IntentFlags::NEAREST, unreachable == Unreachable::Nearest);
+        self.flags.set(IntentFlags::BREAK_THROUGH, unreachable == Unreachable::BreakThrough);
     }
 
     /// Whether an agent with this intent and this lock attacks the target that it has.
@@ -295,6 +318,11 @@ impl Agents {
         self.vitals[slot].id(slot)
     }
 
+    #[inline(always)]
+    pub fn figure(&self, slot: usize) -> Figure<'_> {
+        Figure { vitals: &self.vitals[slot], body: &self.bodies[slot] }
+    }
+
     /// The slot of an agent that exists, dying or not.
     #[inline]
     pub fn slot(&self, id: EntityId) -> Option<usize> {
@@ -325,6 +353,7 @@ impl Agents {
         math::check_point("a position", bytemuck::cast_slice(&points))?;
         math::check_point("a position", &self.maneuvers[slot].place.to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
+        math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height])?;
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
         ensure!(

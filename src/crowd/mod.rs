@@ -9,6 +9,7 @@ pub(crate) mod animate;
 mod animator;
 mod avoid;
 pub(crate) mod combat;
+mod errand;
 mod game;
 mod index;
 mod large;
@@ -25,6 +26,8 @@ pub(crate) mod scope;
 mod solid;
 pub(crate) mod steering;
 mod store;
+#[allow(dead_code)]
+mod surroundings;
 pub(crate) mod targeting;
 #[cfg(test)]
 mod test_crowd;
@@ -42,6 +45,7 @@ pub(crate) use outbox::{Effect, Outbox, Report, Reports, Update};
 pub(crate) use playback::{Playback, Traced, Trail};
 pub use query::{Area, Filter, RayHit};
 pub(crate) use store::{AgentMut, Crowd, CrowdState, TreeRows, TreeSystem};
+pub(crate) use surroundings::{Destination, Figure};
 pub(crate) use unit::{Attack, Gait, Unit};
 
 use crate::limits;
@@ -80,16 +84,5 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn random(&self, agent: crate::EntityId, tick: u32, site: u32) -> u64 {
         crate::math::mix(crate::math::mix(self.seed, agent.to_bits()), u64::from(tick) << 32 | u64::from(site))
-    }
-
-    /// Whether an agent is within `radius` of where it would rest if sent to `point`, with no wall between.
-    #[inline]
-    pub fn has_arrived(&self, unit: &Unit, position: glam::Vec2, point: glam::Vec2, radius: f32) -> bool {
-        let within = |point: glam::Vec2, radius: f32| position.distance_squared(point) <= radius * radius;
-        let Some(terrain) = self.terrain else { return within(point, radius) };
-        within(point, radius + terrain.snap_distance(unit.radius))
-            && terrain
-                .resting_place(unit.footprint, point, unit.radius)
-                .is_some_and(|rest| within(rest, radius) && terrain.can_walk(position, rest))
     }
 }

@@ -1,9 +1,9 @@
 //! The crowd as batch tasks see it.
 
-use super::{Context, Crowd, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
+use super::{Context, Crowd, Destination, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
 use crate::EntityId;
 use crate::task::{self, FailReason, Lock, Subject};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 pub(crate) struct Ordered<'a> {
     pub cx: &'a Context<'a>,
@@ -38,29 +38,26 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.agents.locate(target)
     }
 
-    /// Steering has already looked at the agent's last goal, so only a route that has failed needs another look.
     #[inline(always)]
-    fn has_no_path(&self, agent: EntityId, goal: Vec2) -> bool {
-        let slot = agent.slot();
-        self.cx.terrain.is_some_and(|terrain| {
-            self.crowd.agents.routes.row(slot)[0].is_unreachable()
-                && !terrain.has_path(
-                    self.cx.unit(&self.crowd.agents.vitals[slot]).footprint,
-                    self.crowd.agents.bodies[slot].position,
-                    goal,
-                )
-        })
+    fn has_no_path(&self, agent: EntityId) -> bool {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        let (lock, route) = (&agents.locks[slot], agents.routes.row(slot));
+        if route.is_empty() {
+            return false;
+        }
+        let point = match agents.slot(lock.target).filter(|_| lock.is_chasing()) {
+            Some(target) => self.cx.feet(agents.figure(target)),
+            None => Vec3::new(lock.destination.x, lock.height, lock.destination.y),
+        };
+        self.cx.has_no_path(agents.figure(slot), route, Destination { point, unreachable: lock.unreachable() })
     }
 
     #[inline(always)]
-    fn has_arrived(&self, agent: EntityId, point: Vec2, radius: f32) -> bool {
-        self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::GATHERED)
-            || self.cx.has_arrived(
-                self.cx.unit(&self.crowd.agents.vitals[agent.slot()]),
-                self.crowd.agents.bodies[agent.slot()].position,
-                point,
-                radius,
-            )
+    fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        let goal = Destination { point, unreachable: agents.locks[slot].unreachable() };
+        agents.maneuvers[slot].has(ManeuverFlags::GATHERED)
+            || self.cx.has_arrived(agents.figure(slot), agents.routes.row(slot), goal, radius)
     }
 
     #[inline(always)]

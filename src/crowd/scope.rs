@@ -1,6 +1,6 @@
 //! What an expression can read of an agent, of other agents and of the world.
 
-use super::{Agents, Body, Context, Fight, FightFlags, VitalFlags, Vitals};
+use super::{Agents, Body, Context, Fight, FightFlags, Figure, VitalFlags, Vitals};
 use crate::expr::{Scope, Symbol, Symbols};
 use crate::task::Lock;
 use crate::value::Raw;
@@ -122,6 +122,11 @@ impl<'a> Surroundings<'a> {
     pub fn new(cx: &'a Context<'a>, agents: &'a Agents, world_variables: &'a [u8]) -> Self {
         let Agents { vitals, bodies, homes, locks, .. } = agents;
         Self { cx, vitals, bodies, homes, locks, world_variables }
+    }
+
+    #[inline(always)]
+    pub fn figure(&self, slot: usize) -> Figure<'a> {
+        Figure { vitals: &self.vitals[slot], body: &self.bodies[slot] }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
 
 use super::avoid::Mover;
+use super::errand::{Errand, Motives, Want};
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Course, Solids};
 use super::walking::BRAKING;
 use super::{
-    Agents, Body, Context, Crowd, Fight, FightFlags, Index, Intent, Maneuver, ManeuverFlags, Outbox, System, Unit,
-    VitalFlags, Vitals, Walk,
+    Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Index, Intent, Maneuver, ManeuverFlags, Outbox, System,
+    Unit, VitalFlags, Vitals,
 };
 use crate::column::CHUNK;
 use crate::nav::{Demand, Fields, Goal, Route, Terrain, Walker};
@@ -34,23 +35,6 @@ const BACKING_PACE: f32 = 0.8;
 const FIRING_TICKS: u32 = 8;
 /// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
 const WIDE: f32 = 1.09;
-
-enum Want {
-    Stand,
-    Fight,
-    Go(Errand),
-    /// A point to get away from, and the share of full speed.
-    Leave(Vec2, f32),
-}
-
-#[derive(Clone, Copy)]
-struct Errand {
-    goal: Goal,
-    /// How far from the goal to stop.
-    stop: f32,
-    /// The share of full speed.
-    pace: f32,
-}
 
 /// What all agents' steering reads.
 struct Stage<'a> {
@@ -109,39 +93,10 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, fields: &Fields, movers: &mut
 
 impl Stage<'_> {
     #[inline(always)]
-    fn want(&self, agent: &Steered) -> Want {
-        let Steered { unit, fight, lock, intent, .. } = *agent;
-        let pace = if lock.is_held() { 1.0 } else { f32::from(intent.pace) / Intent::FULL_PACE };
-        let go =
-            |point: Vec2, follows: EntityId, stop: f32| Want::Go(Errand { goal: Goal { point, follows }, stop, pace });
-        if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
-            let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
-            if strikes && !fight.has(FightFlags::PURSUING) {
-                return Want::Fight;
-            }
-            if let Some(target) = Vitals::present(self.vitals, fight.target)
-                && (lock.is_held() || intent.goal == Walk::TO_TARGET)
-            {
-                // An armed agent is stopped by coming in range.
-                let stop =
-                    if unit.attack.is_some() && !strikes { 0.0 } else { unit.radius + self.cx.unit(target).radius };
-                return go(fight.last_known, fight.target, stop);
-            }
-        }
-        match intent.goal {
-            _ if lock.is_moving() => go(lock.destination, EntityId::NONE, 0.0),
-            _ if lock.is_held() => Want::Stand,
-            Walk::TO_POINT => go(intent.point, intent.follows, intent.stop),
-            Walk::FROM_POINT => Want::Leave(intent.point, pace),
-            _ => Want::Stand,
-        }
-    }
-
-    #[inline(always)]
     fn steer(&self, mut agent: Steered, demand: &mut Demand) -> Mover {
-        let Steered { own, unit, fight, .. } = agent;
+        let Steered { own, unit, body, fight, lock, intent, .. } = agent;
         let Body { position, velocity, facing, .. } = *agent.body;
-        let mut want = self.want(&agent);
+        let mut want = Motives { own, body, fight, lock, intent }.want(self.cx, self.vitals);
         let mut yields = false;
         if matches!(want, Want::Stand) {
             want = self.keep_place(&mut agent);
@@ -211,7 +166,7 @@ impl Stage<'_> {
         if !returning {
             return Want::Stand;
         }
-        Want::Go(Errand { goal: Goal { point: maneuver.place, follows: EntityId::NONE }, stop: 0.0, pace: 1.0 })
+        Want::Go(Errand::to_place(self.cx, Figure { vitals: own, body }, maneuver.place))
     }
 
     /// The direction and the speed that take an agent to its goal.

@@ -22,6 +22,8 @@ mod call;
 // Exported functions are always compiled, with all that they call. The unit tests need none, and build twice as fast.
 #[cfg(not(test))]
 mod sizes;
+#[cfg(not(test))]
+mod sizes_drawing;
 
 #[cfg(not(test))]
 mod library;

@@ -5,7 +5,7 @@ use super::library::throng_bytes;
 use super::order::{order, selection};
 use super::prelude::*;
 use super::world::throng_world;
-use crate::task::{FailConditions, LockKind, TaskId, TaskKind, TaskSettings};
+use crate::task::{FailConditions, LockKind, TaskId, TaskKind, TaskSettings, Unreachable};
 use crate::{Command, TaskOptions};
 
 /// How firmly a chase holds its agents to their target.
@@ -17,6 +17,18 @@ pub enum throng_lock {
     Hard,
     /// Targeting may pick someone else. The task's target is the fallback.
     Soft,
+}
+
+/// What an agent does when no path leads to its goal.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub enum throng_unreachable {
+    Fail,
+    /// It goes as near as it can, and succeeds there.
+    Nearest,
+    /// It attacks the hostile buildings on the cheapest way in.
+    BreakThrough,
 }
 
 /// The two kinds of task.
@@ -68,6 +80,10 @@ pub struct throng_task_options {
     pub tag: u32,
     /// Leaves the task waiting for throng_task_activate(), so that handlers can be attached first.
     pub deferred: bool,
+    /// What an agent does when no path leads to its goal. A template replaces this and the pace too.
+    pub unreachable: MaybeUninit<throng_unreachable>,
+    /// The share of their full speed at which its agents go, up to 1. 0 also means all of it.
+    pub pace: f32,
 }
 
 /// A task as it stands.
@@ -117,6 +133,12 @@ impl From<TaskSettings> for throng_task_options {
             template_key: null(),
             tag: 0,
             deferred: false,
+            unreachable: MaybeUninit::new(match settings.unreachable {
+                Unreachable::Fail => throng_unreachable::Fail,
+                Unreachable::Nearest => throng_unreachable::Nearest,
+                Unreachable::BreakThrough => throng_unreachable::BreakThrough,
+            }),
+            pace: settings.pace,
         }
     }
 }
@@ -138,6 +160,8 @@ unsafe fn task_options(options: *const throng_task_options) -> Result<TaskOption
         template_key,
         tag,
         deferred,
+        unreachable,
+        pace,
         ..
     } = Options::from_c(options)?;
     let lock = pick("the lock", lock, &[LockKind::Hard, LockKind::Soft])?;
@@ -146,6 +170,12 @@ unsafe fn task_options(options: *const throng_task_options) -> Result<TaskOption
         interruptible,
         fail: FailConditions { stuck_speed, stuck_seconds, fail_radius },
         draw_seconds,
+        unreachable: pick(
+            "`unreachable`",
+            unreachable,
+            &[Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough],
+        )?,
+        pace,
     };
     settings.check()?;
     Ok(TaskOptions { settings, template: text_if_set!(template_key), tag, deferred })

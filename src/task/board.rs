@@ -188,7 +188,7 @@ impl Board {
                 order.arrived_area,
                 order.recent_area,
             );
-            digest.value(&rest).slice(rows);
+            digest.value(&rest).slice(&order.heights).slice(rows);
         }
     }
 

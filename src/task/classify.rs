@@ -4,7 +4,7 @@ use super::lock::{Crowd, Subject};
 use super::record::{Aim, Order, Row, signal};
 use super::{FailReason, LockKind};
 use crate::{EntityId, math};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 /// The share of a disc that a group at rest covers. It is loose, so that latecomers need not squeeze in.
 const PACKING: f32 = 0.5;
@@ -67,7 +67,7 @@ impl Order {
         // 8. It is stuck, or has no path.
         let last_known = if agent.target == target { agent.last_known } else { self.target_position };
         self.check_progress(row, &agent, in_range, last_known, tick_seconds)?;
-        if !in_range && crowd.has_no_path(row.agent, self.target_position) {
+        if !in_range && crowd.has_no_path(row.agent) {
             return Err(FailReason::NoPath);
         }
         // 9. It is within its acceptance radius.
@@ -94,11 +94,13 @@ impl Order {
         // Those who have arrived and been sent back block the rest, who then stop anywhere that the whole group would.
         let opposed = crowd.is_opposed(row.agent);
         let spread = if opposed { math::max(spread.now, agent.radius * spread.whole_radii) } else { spread.now };
-        if !fighting && crowd.has_arrived(row.agent, point, spread + 0.5 * agent.radius) {
+        if !fighting
+            && crowd.has_arrived(row.agent, Vec3::new(point.x, agent.lock.height, point.y), spread + 0.5 * agent.radius)
+        {
             return Ok(signal::SUCCESS);
         }
         self.check_progress(row, &agent, fighting, point, tick_seconds)?;
-        if crowd.has_no_path(row.agent, point) { Err(FailReason::NoPath) } else { Ok(0) }
+        if crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(0) }
     }
 
     /// The window starts again once the agent has gone far enough that its average cannot fall under the stuck speed.

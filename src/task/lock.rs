@@ -1,10 +1,12 @@
 //! The lock that a task holds on an agent, and all else that tasks need from the crowd.
 
-use super::{FailReason, TaskId};
+use super::{FailReason, TaskId, TaskSettings, Unreachable};
 use crate::EntityId;
 use crate::column::record;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
+
+const FULL_PACE: f32 = 4096.0;
 
 /// An agent's orders. For the tick in which a move takes over from a chase it has both, and the move counts.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -16,9 +18,15 @@ pub(crate) struct Lock {
     pub destination: Vec2,
     pub hard: u16,
     pub interruptible: u16,
+    /// Picks the destination's floor.
+    pub height: f32,
+    /// The share of its full speed, in 4096ths. 0 is all of it.
+    pace: u16,
+    /// An [`Unreachable`].
+    unreachable: u16,
 }
 
-record!(Lock { chase, move_to, target, destination, hard, interruptible });
+record!(Lock { chase, move_to, target, destination, hard, interruptible, height, pace, unreachable });
 record!(TaskId as u32);
 
 impl Lock {
@@ -37,12 +45,33 @@ impl Lock {
         self.chase.0 | self.move_to.0 != 0
     }
 
+    #[inline]
+    pub fn pace(&self) -> f32 {
+        if self.pace == 0 { 1.0 } else { f32::from(self.pace) / FULL_PACE }
+    }
+
+    #[inline]
+    pub fn unreachable(&self) -> Unreachable {
+        Unreachable::from_bits(self.unreachable)
+    }
+
+    /// Takes over what any kind of task says of how its agents go.
+    pub(super) fn set_manner(&mut self, settings: &TaskSettings) {
+        self.pace = (settings.pace * FULL_PACE).ceil() as u16;
+        self.unreachable = settings.unreachable as u16;
+    }
+
     pub(super) fn release_chase(&mut self) {
-        (self.chase, self.target, self.hard) = (TaskId::NONE, EntityId::NONE, 0);
+        self.chase = TaskId::NONE;
+        self.target = EntityId::NONE;
+        self.hard = 0;
+        if !self.is_held() {
+            *self = Self::zeroed();
+        }
     }
 
     pub(super) fn release_move(&mut self) {
-        (self.move_to, self.destination, self.interruptible) = (TaskId::NONE, Vec2::ZERO, 0);
+        *self = Self { chase: self.chase, target: self.target, hard: self.hard, ..Self::zeroed() };
     }
 }
 
@@ -68,11 +97,12 @@ pub(crate) trait Crowd: Sync {
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
     /// The position of a valid target.
     fn locate(&self, target: EntityId) -> Option<Vec2>;
-    fn has_no_path(&self, agent: EntityId, goal: Vec2) -> bool;
+    /// Whether no way leads to where its lock sends it.
+    fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.
     fn is_opposed(&self, agent: EntityId) -> bool;
     /// Whether the agent is within `radius` of `point`, with no wall between.
-    fn has_arrived(&self, agent: EntityId, point: Vec2, radius: f32) -> bool;
+    fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// The lock of an agent that exists, dying or not.
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
     /// Sets an agent's current target and that target's last known position.

@@ -10,7 +10,9 @@ mod lock;
 mod record;
 mod settings;
 
-pub use settings::{DebugLine, FailConditions, FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus};
+pub use settings::{
+    DebugLine, FailConditions, FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus, Unreachable,
+};
 
 pub(crate) use board::Board;
 pub(crate) use lock::{Crowd, Lock, Subject};

@@ -75,6 +75,9 @@ pub(super) struct Order {
     #[serde(default)]
     pub recent_area: f32,
     pub success_sent: bool,
+    /// Of a move's points: one for all, or one for each. With none, they are 0.
+    #[serde(default)]
+    pub heights: Vec<f32>,
 }
 
 /// Debug lines, which are no part of the simulation.
@@ -110,6 +113,11 @@ impl Order {
         }
     }
 
+    #[inline]
+    pub fn height(&self, row: usize) -> f32 {
+        self.heights.get(row).or(self.heights.last()).copied().unwrap_or(0.0)
+    }
+
     /// The bits of the one point that it sends all its agents to.
     pub fn shared_point(&self) -> Option<[u32; 2]> {
         match &self.aim {
@@ -119,13 +127,18 @@ impl Order {
     }
 
     fn claim(&self, lock: &mut Lock, row: usize) {
+        lock.set_manner(&self.settings);
         match self.aim {
             Aim::Target(target) => {
-                (lock.chase, lock.target, lock.hard) = (self.id, target, (self.settings.lock == LockKind::Hard).into())
+                lock.chase = self.id;
+                lock.target = target;
+                lock.hard = (self.settings.lock == LockKind::Hard).into();
             }
             Aim::Points(_) => {
-                (lock.move_to, lock.destination, lock.interruptible) =
-                    (self.id, self.goal(row), self.settings.interruptible.into())
+                lock.move_to = self.id;
+                lock.destination = self.goal(row);
+                lock.height = self.height(row);
+                lock.interruptible = self.settings.interruptible.into();
             }
         }
     }
@@ -183,13 +196,24 @@ impl Task {
             arrived_area: 0.0,
             recent_area: 0.0,
             success_sent: false,
+            heights: Vec::new(),
         };
         let task = Self { order, rows, drawing: Drawing::default() };
         task.validate().map(|()| task)
     }
 
+    /// Gives a move's points their heights, which pick their floors.
+    pub fn with_heights(mut self, mut heights: Vec<f32>) -> Self {
+        if heights.iter().all(|height| *height == heights[0]) {
+            heights = Vec::from_iter(heights.first().copied());
+        }
+        self.order.heights = heights;
+        self
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         self.order.settings.check()?;
+        math::check_point("a destination", &self.order.heights)?;
         ensure!(self.rows.len() <= limits::ENTITIES, Limit, "a task may have at most {} agents", limits::ENTITIES);
         if let Aim::Points(points) = &self.order.aim {
             ensure!(

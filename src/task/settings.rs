@@ -38,6 +38,31 @@ pub enum LockKind {
     Soft,
 }
 
+/// What an agent does when no path leads to its goal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Unreachable {
+    /// It fails.
+    #[default]
+    Fail,
+    /// It goes as near as it can, and succeeds there.
+    Nearest,
+    /// It attacks the hostile buildings on the cheapest way in.
+    BreakThrough,
+}
+
+impl Unreachable {
+    #[inline]
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        match bits {
+            1 => Self::Nearest,
+            2 => Self::BreakThrough,
+            _ => Self::Fail,
+        }
+    }
+}
+
 /// When an agent counts as stuck.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FailConditions {
@@ -67,6 +92,12 @@ pub struct TaskSettings {
     pub fail: FailConditions,
     /// Wall-clock seconds for which it draws debug lines. 0 turns them off.
     pub draw_seconds: f32,
+    /// What an agent does when no path leads to its goal.
+    #[serde(default)]
+    pub unreachable: Unreachable,
+    /// The share of their full speed at which its agents go, up to 1. 0 also means all of it.
+    #[serde(default)]
+    pub pace: f32,
 }
 
 impl TaskSettings {
@@ -74,6 +105,7 @@ impl TaskSettings {
         math::check_range("the stuck speed", self.fail.stuck_speed, 0.0, 1e9)?;
         math::check_range("the stuck time limit", self.fail.stuck_seconds, 0.0, 1e9)?;
         math::check_range("the fail radius", self.fail.fail_radius, 0.0, 1e9)?;
+        math::check_range("the pace", self.pace, 0.0, 1.0)?;
         math::check_range("the drawing duration", self.draw_seconds, 0.0, 1e9)
     }
 }

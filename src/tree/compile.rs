@@ -275,7 +275,7 @@ impl Compiler<'_> {
             TaskDef::Wait { seconds, counts } => {
                 (Kind::Wait { seconds: seconds.as_ref().map(|seconds| bind!(seconds: Float)) }, &None, counts)
             }
-            TaskDef::Move { to, within, pace, counts } => {
+            TaskDef::Move { to, within, pace, counts, .. } => {
                 (Kind::Move { to: bind!(to: Vector), within: bind!(within: Float, "radius") }, pace, counts)
             }
             TaskDef::Wander { radius, around, pause, pace, counts } => (
@@ -312,7 +312,7 @@ impl Compiler<'_> {
                 pace,
                 counts,
             ),
-            TaskDef::Engage { hold, pace, counts } => (Kind::Engage { hold: *hold }, pace, counts),
+            TaskDef::Engage { hold, pace, counts, .. } => (Kind::Engage { hold: *hold }, pace, counts),
             TaskDef::Flee { from, distance, pace, counts } => (
                 Kind::Flee { from: from.as_ref().map(|from| bind!(from: Vector)), distance: bind!(distance: Float) },
                 pace,
@@ -352,6 +352,10 @@ impl Compiler<'_> {
                 counts,
             ),
         };
-        Some((Task { kind, pace: bind!(pace: Float, "1"), data: 0 }, *counts))
+        let unreachable = match def {
+            TaskDef::Move { unreachable, .. } | TaskDef::Engage { unreachable, .. } => *unreachable,
+            _ => Default::default(),
+        };
+        Some((Task { kind, pace: bind!(pace: Float, "1"), unreachable, data: 0 }, *counts))
     }
 }

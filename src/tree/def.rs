@@ -3,6 +3,7 @@
 use super::VariableDef;
 use crate::document::PropertyDef;
 use crate::mask::Rule;
+use crate::task::Unreachable;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -99,7 +100,15 @@ pub(crate) enum TaskDef {
     /// Succeeds after `seconds`, or never.
     Wait { seconds: Option<PropertyDef>, counts: Option<bool> },
     /// Walks to a point. Succeeds `within` metres of it, and fails if there is no path.
-    Move { to: PropertyDef, within: Option<PropertyDef>, pace: Option<PropertyDef>, counts: Option<bool> },
+    Move {
+        to: PropertyDef,
+        within: Option<PropertyDef>,
+        /// What it does when no path leads there.
+        #[serde(default)]
+        unreachable: Unreachable,
+        pace: Option<PropertyDef>,
+        counts: Option<bool>,
+    },
     /// Walks from one random point to another, within `radius` of `around`, which is its home if left out.
     Wander {
         radius: PropertyDef,
@@ -135,6 +144,10 @@ pub(crate) enum TaskDef {
     Engage {
         #[serde(default)]
         hold: bool,
+        /// What it does when no path leads there.
+        #[serde(default)]
+        unreachable: Unreachable,
+
         pace: Option<PropertyDef>,
         counts: Option<bool>,
     },

@@ -2,19 +2,21 @@
 
 use super::think::Thinker;
 use crate::crowd::scope::Variable;
-use crate::crowd::{Effect, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
+use crate::crowd::{Destination, Effect, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
 use crate::event::Item;
 use crate::expr::Property;
 use crate::mask::Status::{self, Failed, Running, Succeeded};
+use crate::task::Unreachable;
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 #[derive(Debug)]
 pub(super) struct Task {
     pub kind: Kind,
     /// For a task that moves.
     pub pace: Property,
+    pub unreachable: Unreachable,
     /// Where its own data starts in its state's memory.
     pub data: usize,
 }
@@ -99,6 +101,10 @@ struct Wandering {
     point: Vec2,
 }
 
+fn raise(place: Vec2, height: f32) -> Vec3 {
+    Vec3::new(place.x, height, place.y)
+}
+
 /// The properties of a state, and one task's own data.
 pub(super) struct Memory<'a> {
     pub entered: u32,
@@ -114,8 +120,9 @@ impl Memory<'_> {
     }
 
     #[inline(always)]
-    fn point(&self, property: &Property) -> Vec2 {
-        math::confine(property.get(self.latent).vector().xz())
+    fn point(&self, property: &Property) -> Vec3 {
+        let point = property.get(self.latent).vector();
+        raise(math::confine(point.xz()), math::confine(point.yy()).x)
     }
 
     #[inline(always)]
@@ -151,23 +158,29 @@ impl Thinker<'_> {
         self.intent.pace = (math::min(pace, 8.0) * Intent::FULL_PACE) as u16;
     }
 
-    fn has_no_path(&self, point: Vec2) -> bool {
-        let unreachable =
-            |terrain: &crate::nav::Terrain| !terrain.has_path(self.unit().footprint, self.position(), point);
-        self.route.iter().any(|route| route.is_unreachable()) && self.around.cx.terrain.is_some_and(unreachable)
+    fn destination(&self, point: Vec3) -> Destination {
+        Destination { point, unreachable: self.intent.unreachable() }
     }
 
-    fn go(&mut self, point: Vec2, within: f32, pace: f32) -> Status {
-        if self.around.cx.has_arrived(self.unit(), self.position(), point, math::max(within, 0.05)) {
+    fn has_no_path(&self, point: Vec3) -> bool {
+        self.around.cx.has_no_path(self.around.figure(self.slot), self.route, self.destination(point))
+    }
+
+    fn go(&mut self, point: Vec3, within: f32, pace: f32) -> Status {
+        let own = self.around.figure(self.slot);
+        if self.around.cx.has_arrived(own, self.route, self.destination(point), math::max(within, 0.05)) {
             return Succeeded;
         }
         self.head(Walk::TO_POINT, pace);
-        (self.intent.point, self.intent.follows, self.intent.stop) = (point, EntityId::NONE, 0.0);
+        self.intent.point = point.xz();
+        self.intent.height = point.y;
+        self.intent.follows = EntityId::NONE;
+        self.intent.stop = 0.0;
         if self.has_no_path(point) { Failed } else { Running }
     }
 
     /// Walks a leg and pauses at its end. Succeeds when the pause is over.
-    fn walk_leg(&mut self, leg: &mut Leg, point: Vec2, within: f32, pause: f32, pace: f32) -> Status {
+    fn walk_leg(&mut self, leg: &mut Leg, point: Vec3, within: f32, pause: f32, pace: f32) -> Status {
         if leg.arrived == 0 {
             match self.go(point, within, pace) {
                 Succeeded => leg.arrived = self.around.cx.tick.wrapping_add(1),
@@ -192,15 +205,20 @@ impl Thinker<'_> {
                     Running
                 }
             }
-            Kind::Engage { .. } if !self.fight.target.is_some() => Succeeded,
+            Kind::Engage { .. } if Vitals::present(self.around.vitals, self.fight.target).is_none() => Succeeded,
             Kind::Engage { hold } => {
                 self.intent.flags |= IntentFlags::ENGAGE;
                 if *hold || self.is_ordered() {
                     return Running;
                 }
                 self.head(Walk::TO_TARGET, memory.float(&task.pace));
+                self.intent.set_unreachable(task.unreachable);
                 self.restless |= !self.fight.has(FightFlags::IN_RANGE) && self.around.cx.terrain.is_some();
-                if !self.fight.has(FightFlags::IN_RANGE) && self.has_no_path(self.fight.last_known) {
+                let target = self.around.figure(self.fight.target.slot());
+                if !self.fight.has(FightFlags::IN_RANGE)
+                    && !self.route.is_empty()
+                    && self.has_no_path(self.around.cx.feet(target))
+                {
                     Failed
                 } else {
                     Running
@@ -226,6 +244,9 @@ impl Thinker<'_> {
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
         self.restless |= !matches!(task.kind, Kind::Host { .. });
         let pace = memory.float(&task.pace);
+        if task.kind.moves() {
+            self.intent.set_unreachable(task.unreachable);
+        }
         let item = Item { agent: self.id(), ..Item::default() };
         let signed = |property: &Property| property.get(memory.latent).finite(crate::ValueType::Float).float();
         match &task.kind {
@@ -235,9 +256,10 @@ impl Thinker<'_> {
             }),
             Kind::Patrol { points, origin, once, within, pause } => memory.with(|memory, leg: &mut Leg| {
                 let at = leg.number as usize % points.len();
+                let origin = memory.point(origin);
                 match self.walk_leg(
                     leg,
-                    math::confine(memory.point(origin) + points[at]),
+                    raise(math::confine(origin.xz() + points[at]), origin.y),
                     memory.float(within),
                     memory.float(pause),
                     pace,
@@ -253,7 +275,7 @@ impl Thinker<'_> {
                 self.follow(memory.entity(entity), memory.float(distance), *formation, pace)
             }
             Kind::Flee { from, distance } => {
-                let from = from.as_ref().map_or(self.fight.last_known, |from| memory.point(from));
+                let from = from.as_ref().map_or(self.fight.last_known, |from| memory.point(from).xz());
                 if self.position().distance(from) >= memory.float(distance) {
                     return Succeeded;
                 }
@@ -312,19 +334,24 @@ impl Thinker<'_> {
         }
     }
 
-    fn wander(&mut self, state: &mut Wandering, around: Vec2, radius: f32, pause: f32, pace: f32) -> Status {
+    fn wander(&mut self, state: &mut Wandering, around: Vec3, radius: f32, pause: f32, pace: f32) -> Status {
         let cx = self.around.cx;
         // Each pause is from half to one and a half times as long as asked, so that a crowd does not set off together.
         let pause = pause * (0.5 + math::fraction(cx.random(self.id(), state.began, u32::MAX)));
         let walking = state.leg.number > 0 && (state.leg.arrived > 0 || !self.has_passed(state.began, WANDER_PATIENCE));
         if walking
-            && self.walk_leg(&mut state.leg, math::confine(state.point), 2.0 * self.unit().radius, pause, pace)
-                == Running
+            && self.walk_leg(
+                &mut state.leg,
+                raise(math::confine(state.point), around.y),
+                2.0 * self.unit().radius,
+                pause,
+                pace,
+            ) == Running
         {
             return Running;
         }
         let points = (1..=WANDER_TRIES)
-            .map(|site| math::confine(around + math::in_disc(cx.random(self.id(), cx.tick, site)) * radius));
+            .map(|site| math::confine(around.xz() + math::in_disc(cx.random(self.id(), cx.tick, site)) * radius));
         let reachable = |point: &Vec2| {
             cx.terrain.is_none_or(|terrain| {
                 terrain.can_walk(*point, *point) && terrain.has_path(self.unit().footprint, self.position(), *point)
@@ -347,7 +374,7 @@ impl Thinker<'_> {
         self.head(Walk::TO_POINT, pace);
         let stop = if place.is_some() { 0.5 * self.unit().radius } else { distance };
         (self.intent.point, self.intent.follows, self.intent.stop) = (place.unwrap_or(there), leader, stop);
-        if self.has_no_path(there) { Failed } else { Running }
+        if self.has_no_path(around.cx.feet(around.figure(leader.slot()))) { Failed } else { Running }
     }
 
     /// A task that waits keeps whether it has asked for the state, and the state's time when it last looked.

@@ -18,7 +18,7 @@ pub(crate) use queue::check_player;
 
 pub use command::{AgentFlag, Command, Reply, TaskOptions};
 pub use diff::{Difference, diff};
-pub use draw::{Camera, DrawBatch, DrawList, DrawListOptions, DrawRecord, Projectile, Space, TransformLayout};
+pub use draw::*;
 pub use read::AgentInfo;
 pub use recording::{Replay, ReplayStep};
 pub use selection::Selection;

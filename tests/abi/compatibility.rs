@@ -20,6 +20,10 @@ fn parse_growth(source: &str) -> Growth {
     growth
 }
 
+fn declared_growth() -> Growth {
+    ["src/ffi/sizes.rs", "src/ffi/sizes_drawing.rs"].iter().flat_map(|path| parse_growth(&read(path))).collect()
+}
+
 /// What is wrong with how a released struct has changed, if anything is.
 fn struct_problem(name: &str, released: &Header, today: &Header, growth: &Growth) -> Option<String> {
     let Some(fields) = today.structs.get(name) else { return Some("is gone".into()) };
@@ -104,7 +108,7 @@ fn unsized_uses(header: &Header, growth: &Growth) -> Vec<String> {
 #[test]
 fn the_header_only_adds_to_each_releases() {
     let today = Header::parse(&read("include/throng.h"));
-    let growth = parse_growth(&read("src/ffi/sizes.rs"));
+    let growth = declared_growth();
     for (version, folder) in releases() {
         let released = Header::parse(&read(folder.join("throng.h")));
         let problems = breaks(&released, &today, &growth);
@@ -121,13 +125,13 @@ fn the_header_only_adds_to_each_releases() {
 #[test]
 fn a_struct_that_may_grow_always_crosses_with_its_size() {
     let today = Header::parse(&read("include/throng.h"));
-    let problems = unsized_uses(&today, &parse_growth(&read("src/ffi/sizes.rs")));
+    let problems = unsized_uses(&today, &declared_growth());
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
 #[test]
 fn each_releases_program_passes_every_struct_that_may_grow() {
-    let growth = parse_growth(&read("src/ffi/sizes.rs"));
+    let growth = declared_growth();
     for (version, folder) in releases() {
         let header = read(folder.join("throng.h"));
         let program = read(folder.join("structs.c"));

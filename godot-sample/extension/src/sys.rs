@@ -72,6 +72,10 @@ pub const THRONG_MASK_STATUS_FAILED: u32 = 3;
 pub type throng_lock = u32;
 pub const THRONG_LOCK_HARD: u32 = 0;
 pub const THRONG_LOCK_SOFT: u32 = 1;
+pub type throng_unreachable = u32;
+pub const THRONG_UNREACHABLE_FAIL: u32 = 0;
+pub const THRONG_UNREACHABLE_NEAREST: u32 = 1;
+pub const THRONG_UNREACHABLE_BREAK_THROUGH: u32 = 2;
 pub type throng_task_kind = u32;
 pub const THRONG_TASK_KIND_CHASE: u32 = 0;
 pub const THRONG_TASK_KIND_MOVE_TO: u32 = 1;
@@ -507,6 +511,8 @@ pub struct throng_task_options {
     pub template_key: *const ::std::os::raw::c_char,
     pub tag: u32,
     pub deferred: bool,
+    pub unreachable: throng_unreachable,
+    pub pace: f32,
 }
 impl Default for throng_task_options {
     fn default() -> Self {

@@ -140,7 +140,7 @@ impl Simulation {
     pub(super) fn give_scenario_orders(&mut self) {
         for index in 0..self.scenario().map_or(0, |(scenario, _)| scenario.orders.len()) {
             if let Some((agents, aim, options)) = self.due_order(index) {
-                let task = self.create_task(&agents, aim, &options).unwrap_or(TaskId::NONE);
+                let task = self.create_task(&agents, aim, Vec::new(), &options).unwrap_or(TaskId::NONE);
                 if let Some(progress) = &mut self.state.globals.scenario {
                     progress.tasks[index] = Some(task);
                 }

@@ -269,8 +269,7 @@ impl Backend<String, Placement> for AgentSpawner<'_> {
             team: spawn.placement.team as u8,
             flags: if host_moved { VitalFlags::PRESENT | VitalFlags::HOST_MOVED } else { VitalFlags::PRESENT },
         };
-        *agent.body() =
-            Body { position, velocity: Vec2::ZERO, facing: self.heading.1, speed: 0.0, height, travelled: 0.0 };
+        *agent.body() = Body { position, facing: self.heading.1, height, ..bytemuck::Zeroable::zeroed() };
         *agent.home() = position;
         *agent.intent() = Intent::initial();
         agent.fight().flags = FightFlags::SEARCH;

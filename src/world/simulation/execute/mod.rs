@@ -30,13 +30,14 @@ impl Simulation {
             Command::Spawn { prefab, count, placement } => {
                 self.spawn_now(prefab, count as usize, placement).map(Done::Spawned)
             }
-            Command::Chase { agents, target, options } => {
-                made(self.create_task(&self.resolve(&agents)?, Aim::Target(target), &options).map(Reply::Task))
-            }
+            Command::Chase { agents, target, options } => made(
+                self.create_task(&self.resolve(&agents)?, Aim::Target(target), Vec::new(), &options).map(Reply::Task),
+            ),
             Command::MoveTo { agents, points, options } => {
                 math::check_point("a destination", points.as_flattened())?;
+                let heights = points.iter().map(|point| point[1]).collect();
                 let aim = Aim::Points(points.into_iter().map(math::flat).collect());
-                made(self.create_task(&self.resolve(&agents)?, aim, &options).map(Reply::Task))
+                made(self.create_task(&self.resolve(&agents)?, aim, heights, &options).map(Reply::Task))
             }
             Command::RebuildTask(record) => {
                 let task = Task::rebuild(&record)?;

@@ -27,13 +27,21 @@ impl Simulation {
         work(&mut self.state.tasks, &mut Ordered { cx, crowd: &mut self.state.crowd }, &mut self.state.pending)
     }
 
-    pub fn create_task(&mut self, agents: &[EntityId], aim: Aim, options: &TaskOptions) -> Result<TaskId> {
+    /// `heights` go with the points of a move.
+    pub fn create_task(
+        &mut self,
+        agents: &[EntityId],
+        aim: Aim,
+        heights: Vec<f32>,
+        options: &TaskOptions,
+    ) -> Result<TaskId> {
         let (template, settings) = match &options.template {
             Some(name) => (name.as_str(), self.setting.content.template(name)?),
             None => ("", options.settings),
         };
         self.check_task_room(agents.len())?;
-        let id = self.state.tasks.register(Task::new(agents, aim, settings, template, options.tag)?);
+        let id =
+            self.state.tasks.register(Task::new(agents, aim, settings, template, options.tag)?.with_heights(heights));
         if !options.deferred {
             self.with_tasks(|tasks, crowd, events| tasks.activate(id, crowd, events))?;
         }

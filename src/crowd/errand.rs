@@ -1,0 +1,80 @@
+//! What an agent wants of its legs this tick: its order decides, or else its tree's intent.
+
+use super::{Body, Context, Fight, FightFlags, Figure, Intent, Vitals, Walk};
+use crate::EntityId;
+use crate::nav::Goal;
+use crate::task::{Lock, Unreachable};
+use glam::Vec2;
+
+pub(super) enum Want {
+    Stand,
+    /// It stands and strikes.
+    Fight,
+    Go(Errand),
+    /// A point to get away from, and the share of full speed.
+    Leave(Vec2, f32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Errand {
+    pub goal: Goal,
+    /// Picks the goal's floor, unless the goal follows an agent.
+    #[expect(dead_code, reason = "ground has one floor")]
+    pub height: f32,
+    #[expect(dead_code, reason = "ground has one floor")]
+    pub unreachable: Unreachable,
+    /// How far from the goal to stop.
+    pub stop: f32,
+    /// The share of full speed.
+    pub pace: f32,
+}
+
+impl Errand {
+    /// At full speed, right up to a place on the agent's own floor.
+    pub fn to_place(cx: &Context, agent: Figure, point: Vec2) -> Self {
+        let goal = Goal { point, follows: EntityId::NONE };
+        Self { goal, height: cx.feet(agent).y, unreachable: Unreachable::Fail, stop: 0.0, pace: 1.0 }
+    }
+}
+
+/// All that decides what one agent wants.
+pub(super) struct Motives<'a> {
+    pub own: &'a Vitals,
+    pub body: &'a Body,
+    pub fight: &'a Fight,
+    pub lock: &'a Lock,
+    pub intent: &'a Intent,
+}
+
+impl Motives<'_> {
+    #[inline(always)]
+    pub fn want(&self, cx: &Context, vitals: &[Vitals]) -> Want {
+        let Self { own, fight, lock, intent, .. } = *self;
+        let unit = cx.unit(own);
+        let (pace, unreachable) =
+            if lock.is_held() { (lock.pace(), lock.unreachable()) } else { (intent.pace(), intent.unreachable()) };
+        let go = |point: Vec2, height: f32, follows: EntityId, stop: f32| {
+            Want::Go(Errand { goal: Goal { point, follows }, height, unreachable, stop, pace })
+        };
+        if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
+            let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
+            if strikes && !fight.has(FightFlags::PURSUING) {
+                return Want::Fight;
+            }
+            if let Some(target) = Vitals::present(vitals, fight.target)
+                && (lock.is_held() || intent.goal == Walk::TO_TARGET)
+            {
+                // An armed agent is stopped by coming in range.
+                let stop = if unit.attack.is_some() && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
+                return go(fight.last_known, self.body.height, fight.target, stop);
+            }
+        }
+        match intent.goal {
+            _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, 0.0),
+            _ if lock.is_held() => Want::Stand,
+            Walk::TO_POINT => go(intent.point, intent.height, intent.follows, intent.stop),
+            Walk::FROM_POINT => Want::Leave(intent.point, pace),
+            _ => Want::Stand,
+        }
+    }
+}
