@@ -83,6 +83,30 @@ enum {
     THRONG_INTERPOLATION_CUBIC_SPLINE,
 };
 
+// A job that a clip does in nearly every game.
+typedef uint32_t throng_role;
+enum {
+    THRONG_ROLE_IDLE,
+    THRONG_ROLE_WALK,
+    THRONG_ROLE_RUN,
+    THRONG_ROLE_ATTACK,
+    THRONG_ROLE_SHOOT,
+    THRONG_ROLE_HIT,
+    THRONG_ROLE_DEATH,
+    THRONG_ROLE_WAVE,
+};
+
+// The way that a character looks in its file.
+typedef uint32_t throng_facing;
+enum {
+    // Its feet do not tell.
+    THRONG_FACING_UNKNOWN,
+    THRONG_FACING_PLUS_Z,
+    THRONG_FACING_MINUS_Z,
+    THRONG_FACING_PLUS_X,
+    THRONG_FACING_MINUS_X,
+};
+
 // What a pose is written as. 4X4 is 16 floats, column by column. 3X4 is the upper three rows, row by row.
 typedef uint32_t throng_pose_format;
 enum {
@@ -313,6 +337,21 @@ enum {
     THRONG_SPACE_MODEL,
     // With the agent's transform applied.
     THRONG_SPACE_WORLD,
+};
+
+// Something that the host sets for an agent in one draw list. It is no part of the simulation.
+typedef uint32_t throng_style;
+enum {
+    // Multiplies the size at which it is drawn. With 0 it is left out.
+    THRONG_STYLE_SCALE,
+    // Three floats: red, green and blue, from 0 to 1.
+    THRONG_STYLE_TINT,
+    // 0 or 1.
+    THRONG_STYLE_SELECTED,
+    // Up to 24 bits as a whole number, or -1 for those of its unit type.
+    THRONG_STYLE_HIDDEN_PARTS,
+    // Four floats of the host's own.
+    THRONG_STYLE_CUSTOM,
 };
 
 // What became of something that the new content has no place for as it was. Later releases may add kinds.
@@ -992,6 +1031,12 @@ typedef struct throng_draw_list_options {
     uint32_t shadow_level;
     // How many of the largest agents of level 0 are left to the host's own skeletons.
     size_t skeletons;
+    // How many of the dead are still drawn after the world has removed them. The oldest go first.
+    size_t corpses;
+    // Whether it writes a throng_look beside each record.
+    bool looks;
+    // Whether it keeps each agent's record of the last frame.
+    bool previous_records;
 } throng_draw_list_options;
 
 // What a renderer draws of a crowd. Keep one for each camera, because it remembers the last frame.
@@ -1001,10 +1046,13 @@ typedef struct throng_draw_list {
 
 // Agents that are drawn with one mesh and one bake. Its arrays last until the list is updated or destroyed.
 typedef struct throng_draw_batch {
+    // Corpses come last, and the world no longer knows their ids.
     const throng_entity *agents;
     // Those of the next batch follow them in memory.
     const throng_record *records;
     size_t count;
+    // Where they start in the arrays of throng_draw_list_info.
+    size_t first;
     // The index of their bake, among those that the list was updated with.
     uint32_t bake;
     // 0 is the finest.
@@ -1015,6 +1063,42 @@ typedef struct throng_draw_batch {
     // Whether it is drawn into shadow maps and not into the view.
     bool shadow;
 } throng_draw_batch;
+
+// What a game shows of an agent beside its pose: four RGBA32F texels. It never grows.
+typedef struct throng_look {
+    // From 0 to 1, and the same all its life. It is the `variation` of expressions.
+    float variety;
+    // Seconds since the list saw it lose health, or a million.
+    float since_hit;
+    // Seconds since it died, or -1 while it lives.
+    float since_died;
+    // Its radius in metres if it is selected, and otherwise 0.
+    float selection;
+    // 0xRRGGBB, as a whole number.
+    float tint;
+    // A bit for each of the content's first 24 effects that it has, as a whole number.
+    float effects;
+    // A bit for each of 24 parts that are not to be drawn, as a whole number.
+    float hidden_parts;
+    // Metres to the top of its head.
+    float height;
+    // Frames of the bake's upper layer, and weights that sum to the layer's.
+    float layer_frames[2];
+    float layer_weights[2];
+    // The host's own.
+    float custom[4];
+} throng_look;
+
+// All of a draw list's records, for a single upload: one for each skeleton, and then one batch after another. That of
+// a free skeleton is all zeros. The arrays last until the list is updated or destroyed.
+typedef struct throng_draw_list_info {
+    const throng_record *records;
+    // One for each record, or null if the options do not ask for them.
+    const throng_look *looks;
+    // The same agents' records in the last frame, for motion vectors, or null. One that was not drawn has its present one.
+    const throng_record *previous_records;
+    size_t count;
+} throng_draw_list_info;
 
 // A grid: its low corner, the side of a cell, and its cells along x and z.
 typedef struct throng_grid {
@@ -1319,6 +1403,23 @@ throng_status throng_character_find_joint(throng_character character, const char
 
 // The first clip with this name.
 throng_status throng_character_find_clip(throng_character character, const char *name, uint32_t *clip);
+
+// The clip for a role, going by its name, or one that can stand in for it. It fails only if there is no idle.
+throng_status throng_character_find_role(throng_character character, throng_role role, uint32_t *clip, bool *stands_in);
+
+// The way that it goes in its walk, or else in its run.
+throng_status throng_character_facing(throng_character character, throng_facing *facing);
+
+// How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not known.
+throng_status throng_character_height(throng_character character, float *height);
+
+// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
+// `height`. A definition's `height` then scales those, and not its joints.
+// Exclusive: character.
+throng_status throng_character_set_extent(throng_character character, float bottom, float height);
+
+// A copy of a built-in file, such as "builtin:figure.glb", for an engine's own importer or an editor.
+throng_status throng_builtin_file(const char *path, throng_bytes *bytes);
 
 // Writes the pose of one clip at a time in seconds, which is clamped to the clip.
 throng_status throng_character_sample(throng_character character, uint32_t clip, float time, throng_plan plan,
@@ -1830,6 +1931,23 @@ throng_status throng_world_poses(throng_world world, const throng_entity *agents
 // Bakes a machine's clips, with at least this many frames a second.
 throng_status throng_bake_create(throng_machine machine, float frames_per_second, throng_bake *bake);
 
+// Also bakes the first layer over the base that is not additive, if there is one. A throng_look has its frames.
+throng_status throng_bake_create_layered(throng_machine machine, float frames_per_second, throng_bake *bake);
+
+// The frame that holds its layer's mask, or THRONG_NONE. Each binding's first texel there has its weight in the layer,
+// and then its anchor: the binding that its matrices in the layer's frames are relative to, or -1.
+throng_status throng_bake_mask_frame(throng_bake bake, uint32_t *frame);
+
+// The first unit type that has the same machine as this one, so that one bake serves both.
+throng_status throng_content_unit_sharing_machine(throng_content content, uint32_t unit, uint32_t *first);
+
+// The name of the character that a unit type is animated as. It is UTF-8 with no closing NUL.
+throng_status throng_content_unit_character(throng_content content, uint32_t unit, throng_bytes *name);
+
+// Lists the entries of a layer of an agent's machine, bottom first. There are at most 4.
+throng_status throng_world_layer_entries(throng_world world, throng_entity agent, uint32_t layer,
+    throng_machine_entry *entries, size_t capacity, size_t stride, size_t *count);
+
 // Destroys a bake.
 throng_status throng_bake_destroy(throng_bake bake);
 
@@ -1855,6 +1973,10 @@ throng_status throng_draw_list_options_defaults(throng_draw_list_options *option
 // Creates an empty draw list.
 throng_status throng_draw_list_create(const throng_draw_list_options *options, throng_draw_list *list);
 
+// Gives it other options from the next update on. It keeps its styles and its corpses.
+// Exclusive: list.
+throng_status throng_draw_list_set_options(throng_draw_list list, const throng_draw_list_options *options);
+
 // Destroys a draw list.
 throng_status throng_draw_list_destroy(throng_draw_list list);
 
@@ -1865,13 +1987,30 @@ throng_status throng_draw_list_destroy(throng_draw_list list);
 throng_status throng_draw_list_update(throng_draw_list list, throng_world world, throng_vec3 eye,
     const float *view_projection, const throng_bake *bakes, size_t count, float alpha);
 
-// Lists its batches: in order of bake, then the view's before the shadows', and then by level. None is empty.
+// Lists its batches: the view's and then the shadows', each in order of bake and then of level. None is empty.
 throng_status throng_draw_list_batches(throng_draw_list list, throng_draw_batch *batches, size_t capacity,
     size_t stride, size_t *count);
 
 // Lists the agent that each of the host's skeletons shows, or 0. Those agents are in no batch, and each keeps its
 // skeleton for as long as it has one.
 throng_status throng_draw_list_skeletons(throng_draw_list list, throng_entity *agents, size_t capacity, size_t *count);
+
+// Its records and looks.
+throng_status throng_draw_list_get_info(throng_draw_list list, throng_draw_list_info *info, size_t size);
+
+// Sets one field of some agents' styles, to one value for all or one for each. Agents that are gone are left out.
+// Exclusive: list.
+throng_status throng_draw_list_set_style(throng_draw_list list, throng_world world, const throng_entity *agents,
+    size_t count, throng_style field, const float *floats, size_t float_count);
+
+// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise.
+// There is a bit for each of 24.
+// Exclusive: list.
+throng_status throng_draw_list_set_unit(throng_draw_list list, uint32_t unit, bool is_drawn, uint32_t hidden_parts);
+
+// Forgets its corpses and the hits that it has seen. Call it after loading a save or other content.
+// Exclusive: list.
+throng_status throng_draw_list_forget(throng_draw_list list);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Events: what a tick reports, in batches.

@@ -27,6 +27,7 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("end_tick", "world", "good.ruling"), ("end_step", "session", "good.stepping"), ("agent_state", "size", "1"),
     ("_state", "bytes", "ONES"), ("custom", "bytes", "ONES"), ("_state", "capacity", "sizeof *outputs"),
     ("", "sources", "(const char*[]){\"x\"}"),
+    ("builtin_file", "path", "\"builtin:figure.toml\""),
 ];
 
 /// Parameters for which any number, or any handle left null, is good.

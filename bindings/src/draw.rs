@@ -1,12 +1,12 @@
 //! Drawing a crowd with a vertex shader: baked clips, records, draw lists and debug lines.
 
-use crate::common::{Vec3, ids};
+use crate::common::{Vec3, ids, pick};
 use crate::guard::{Guarded, guard};
 use crate::world::World;
-use ffi::{BakeInfo, DebugLine, DrawBatch, DrawListOptions, Record};
+use ffi::{BakeInfo, DebugLine, DrawBatch, DrawListOptions, Look, Record, Style};
 use std::pin::Pin;
 use throng::machine::BakedClips;
-use throng::{Camera, DrawRecord, EntityId, Result};
+use throng::{Camera, DrawLook, DrawRecord, EntityId, Result, StyleField};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -30,6 +30,30 @@ mod ffi {
         weights: [f32; 4],
     }
 
+    /// As `throng_look` in throng.h.
+    struct Look {
+        variety: f32,
+        since_hit: f32,
+        since_died: f32,
+        selection: f32,
+        tint: f32,
+        effects: f32,
+        hidden_parts: f32,
+        height: f32,
+        layer_frames: [f32; 2],
+        layer_weights: [f32; 2],
+        custom: [f32; 4],
+    }
+
+    /// As `throng_style` in throng.h.
+    enum Style {
+        Scale,
+        Tint,
+        Selected,
+        HiddenParts,
+        Custom,
+    }
+
     /// As `throng_draw_list_options` in throng.h. Start from `DrawList::defaults`.
     struct DrawListOptions {
         level_sizes: Vec<f32>,
@@ -38,6 +62,9 @@ mod ffi {
         shadow_length: f32,
         shadow_level: usize,
         skeletons: usize,
+        corpses: usize,
+        looks: bool,
+        previous_records: bool,
     }
 
     /// As `throng_draw_batch` in throng.h.
@@ -47,6 +74,8 @@ mod ffi {
         shadow: bool,
         agents: Vec<u64>,
         records: Vec<Record>,
+        /// Where those start among the whole list's records, looks and previous records.
+        first: usize,
         low: Vec3,
         high: Vec3,
     }
@@ -71,6 +100,10 @@ mod ffi {
         fn create() -> Result<Box<Bakes>>;
         /// Samples the clips of a unit type's machine, and returns the bake's index.
         fn add(&mut self, world: &World, unit: &str, frames_per_second: f32) -> Result<usize>;
+        /// Also bakes the first layer over the base that is not additive. A `Look` has its frames.
+        fn add_layered(&mut self, world: &World, unit: &str, frames_per_second: f32) -> Result<usize>;
+        /// The frame that holds that layer's mask, or -1.
+        fn mask_frame(&self, bake: usize) -> Result<i64>;
         fn info(&self, bake: usize) -> Result<BakeInfo>;
         /// Four floats for each texel.
         fn texels(&self, bake: usize) -> Result<&[f32]>;
@@ -84,6 +117,14 @@ mod ffi {
         fn defaults() -> Result<DrawListOptions>;
         #[Self = "DrawList"]
         fn create(options: &DrawListOptions) -> Result<Box<DrawList>>;
+        /// Takes other options from the next update on, and keeps its styles and its corpses.
+        fn set_options(&mut self, options: &DrawListOptions) -> Result<()>;
+        /// Sets one field of some agents' styles, to one value for all or one for each.
+        fn set_style(&mut self, world: &World, agents: &[u64], field: Style, values: &[f32]) -> Result<()>;
+        /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
+        fn set_unit(&mut self, unit: usize, is_drawn: bool, hidden_parts: u32) -> Result<()>;
+        /// Forgets its corpses. Call it after loading a save or other content.
+        fn forget(&mut self) -> Result<()>;
         /// What a camera at `eye` sees. Its matrix is column by column, and takes a point of the world to clip space.
         fn update(
             &mut self,
@@ -93,6 +134,11 @@ mod ffi {
             bakes: &Bakes,
             alpha: f32,
         ) -> Result<Vec<DrawBatch>>;
+        /// One for each skeleton, and then one batch after another.
+        fn records(&self) -> Result<Vec<Record>>;
+        /// One for each of those, or none if the options do not ask for them.
+        fn looks(&self) -> Result<Vec<Look>>;
+        fn previous_records(&self) -> Result<Vec<Record>>;
         /// The agent that each of the host's skeletons shows, or 0.
         fn skeletons(&self) -> Result<Vec<u64>>;
         /// The lines of the tasks that draw, at the host's clock in seconds.
@@ -116,6 +162,40 @@ impl From<&DrawRecord> for Record {
     }
 }
 
+impl From<&DrawLook> for Look {
+    fn from(own: &DrawLook) -> Self {
+        Self {
+            variety: own.variety,
+            since_hit: own.since_hit,
+            since_died: own.since_died,
+            selection: own.selection,
+            tint: own.tint,
+            effects: own.effects,
+            hidden_parts: own.hidden_parts,
+            height: own.height,
+            layer_frames: own.layer_frames,
+            layer_weights: own.layer_weights,
+            custom: own.custom,
+        }
+    }
+}
+
+impl From<&DrawListOptions> for throng::DrawListOptions {
+    fn from(options: &DrawListOptions) -> Self {
+        let mut own = Self::default();
+        own.level_sizes.clone_from(&options.level_sizes);
+        own.hysteresis = options.hysteresis;
+        own.shadow_distance = options.shadow_distance;
+        own.shadow_length = options.shadow_length;
+        own.shadow_level = options.shadow_level;
+        own.skeletons = options.skeletons;
+        own.corpses = options.corpses;
+        own.looks = options.looks;
+        own.previous_records = options.previous_records;
+        own
+    }
+}
+
 impl From<throng::DrawBatch<'_>> for DrawBatch {
     fn from(own: throng::DrawBatch) -> Self {
         Self {
@@ -124,6 +204,7 @@ impl From<throng::DrawBatch<'_>> for DrawBatch {
             shadow: own.shadow,
             agents: bytemuck::cast_slice(own.agents).into(),
             records: own.records.iter().map(Record::from).collect(),
+            first: own.first,
             low: own.bounds[0].into(),
             high: own.bounds[1].into(),
         }
@@ -141,6 +222,18 @@ impl Bakes {
             bakes.push(BakedClips::new(content.unit_machine(content.find_unit(unit)?)?, frames_per_second)?);
             Ok(bakes.len() - 1)
         })
+    }
+
+    fn add_layered(&mut self, world: &World, unit: &str, frames_per_second: f32) -> Result<usize> {
+        self.0.write(|bakes| {
+            let content = world.inner.get()?.content();
+            bakes.push(BakedClips::layered(content.unit_machine(content.find_unit(unit)?)?, frames_per_second)?);
+            Ok(bakes.len() - 1)
+        })
+    }
+
+    fn mask_frame(&self, bake: usize) -> Result<i64> {
+        self.0.read(|bakes| Ok(bake_at(bakes, bake)?.mask_frame().map_or(-1, |frame| frame as i64)))
     }
 
     fn info(&self, bake: usize) -> Result<BakeInfo> {
@@ -180,21 +273,50 @@ impl DrawList {
                 shadow_length: own.shadow_length,
                 shadow_level: own.shadow_level,
                 skeletons: own.skeletons,
+                corpses: own.corpses,
+                looks: own.looks,
+                previous_records: own.previous_records,
             })
         })
     }
 
     fn create(options: &DrawListOptions) -> Result<Box<Self>> {
-        guard(|| {
-            let mut own = throng::DrawListOptions::default();
-            own.level_sizes.clone_from(&options.level_sizes);
-            own.hysteresis = options.hysteresis;
-            own.shadow_distance = options.shadow_distance;
-            own.shadow_length = options.shadow_length;
-            own.shadow_level = options.shadow_level;
-            own.skeletons = options.skeletons;
-            Ok(Box::new(Self(Guarded::new(throng::DrawList::new(own)?))))
+        guard(|| Ok(Box::new(Self(Guarded::new(throng::DrawList::new(options.into())?)))))
+    }
+
+    fn set_options(&mut self, options: &DrawListOptions) -> Result<()> {
+        self.0.write(|list| list.set_options(options.into()))
+    }
+
+    fn set_style(&mut self, world: &World, agents: &[u64], field: Style, values: &[f32]) -> Result<()> {
+        self.0.write(|list| {
+            use StyleField::*;
+            let field = pick("style", field.repr, &[Scale, Tint, Selected, HiddenParts, Custom])?;
+            list.set_style(world.inner.get()?, ids(agents), field, values)
         })
+    }
+
+    fn set_unit(&mut self, unit: usize, is_drawn: bool, hidden_parts: u32) -> Result<()> {
+        self.0.write(|list| list.set_unit(unit, is_drawn, hidden_parts))
+    }
+
+    fn forget(&mut self) -> Result<()> {
+        self.0.write(|list| {
+            list.forget();
+            Ok(())
+        })
+    }
+
+    fn records(&self) -> Result<Vec<Record>> {
+        self.0.read(|list| Ok(list.records().iter().map(Record::from).collect()))
+    }
+
+    fn looks(&self) -> Result<Vec<Look>> {
+        self.0.read(|list| Ok(list.looks().iter().map(Look::from).collect()))
+    }
+
+    fn previous_records(&self) -> Result<Vec<Record>> {
+        self.0.read(|list| Ok(list.previous_records().iter().map(Record::from).collect()))
     }
 
     fn update(

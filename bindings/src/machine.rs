@@ -2,7 +2,7 @@
 
 use crate::common::{Value, Vec3, pick};
 use crate::guard::{Guarded, guard};
-use ffi::{AnimationEvent, LayerStatus, PoseFormat, RootMotion};
+use ffi::{AnimationEvent, FoundClip, LayerStatus, PoseFormat, Role, RootMotion};
 use std::sync::Arc;
 use throng::anim::{self, MatrixLayout::*, PoseFormat::*, PosePlan};
 use throng::machine::{self, Evaluator, Instance, Step};
@@ -17,6 +17,24 @@ mod ffi {
         Model3x4,
         Skinning4x4,
         Skinning3x4,
+    }
+
+    /// As `throng_role` in throng.h.
+    enum Role {
+        Idle,
+        Walk,
+        Run,
+        Attack,
+        Shoot,
+        Hit,
+        Death,
+        Wave,
+    }
+
+    struct FoundClip {
+        clip: usize,
+        /// Whether it was made for another role.
+        stands_in: bool,
     }
 
     struct LayerStatus {
@@ -55,6 +73,10 @@ mod ffi {
         #[Self = "Character"]
         fn load(path: &str) -> Result<Box<Character>>;
         fn find_joint(&self, name: &str) -> Result<usize>;
+        /// The clip for a role, going by its name, or one that can stand in for it.
+        fn find_role(&self, role: Role) -> Result<FoundClip>;
+        /// How tall it is at rest, in its own units, or 0 if it is flat.
+        fn height(&self) -> Result<f32>;
         /// With no joints, a plan for all.
         fn plan(&self, format: PoseFormat, joints: &[usize]) -> Result<Box<Plan>>;
     }
@@ -101,6 +123,18 @@ impl Character {
 
     fn find_joint(&self, name: &str) -> Result<usize> {
         self.0.read(|character| character.skeleton().find(name))
+    }
+
+    fn find_role(&self, role: Role) -> Result<FoundClip> {
+        self.0.read(|character| {
+            let role = pick("role", role.repr, anim::ClipRole::ALL)?;
+            let found = character.find_role(role)?;
+            Ok(FoundClip { clip: found.clip, stands_in: found.made_for != role })
+        })
+    }
+
+    fn height(&self) -> Result<f32> {
+        self.0.read(|character| Ok(character.height().unwrap_or(0.0)))
     }
 
     fn plan(&self, format: PoseFormat, joints: &[usize]) -> Result<Box<Plan>> {

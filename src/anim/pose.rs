@@ -32,6 +32,10 @@ impl JointWeights {
                 .collect(),
         )
     }
+
+    pub fn get(&self, joint: usize) -> f32 {
+        self.0[joint / LANES][joint % LANES]
+    }
 }
 
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Turns a character to face +Z and stands it on the ground, once, so that nothing later need know how it was exported.
 
 use super::{Character, ClipRole, Extent, Footwork, Joint, Rigid, Skeleton, Transform};
+use crate::error::ensure;
 use crate::{Result, float_env};
 use glam::{DQuat, DVec3, Vec3};
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -76,6 +77,18 @@ impl Character {
     /// `None` if it is flat.
     pub fn height(&self) -> Option<f32> {
         float_env::standard(|| self.extent().map(|extent| extent.height() as f32))
+    }
+
+    /// Says how far the meshes of a character that the host built reach at rest, in its own units.
+    pub fn set_extent(&mut self, bottom: f32, top: f32) -> Result<()> {
+        let extent = Extent::of([bottom.into(), top.into()]).filter(|_| bottom < top);
+        ensure!(extent.is_some(), Argument, "a character's top must be above its bottom, not {top} and {bottom}");
+        self.mesh_extent = extent;
+        Ok(())
+    }
+
+    pub(crate) fn mesh_height(&self) -> f32 {
+        self.mesh_extent.map_or(0.0, |extent| extent.height() as f32)
     }
 
     pub(crate) fn extent(&self) -> Option<Extent> {

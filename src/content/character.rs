@@ -1,13 +1,14 @@
 //! Loads a character, and gives it the facing and the size that its definition asks for.
 
-use super::LoadOptions;
 use super::compile::at;
 use super::def::{CharacterDef, FacingDef};
+use super::{Content, LoadOptions};
 use crate::Result;
 use crate::anim::{Character, Facing};
 use crate::document::{Document, Place, Problems};
 use crate::error::{ensure, error};
 use crate::files::{self, Files};
+use std::sync::Arc;
 
 /// The share of its height by which a character's soles may miss the ground, and it is still left where it is.
 const SOLE_TOLERANCE: f64 = 0.03;
@@ -18,6 +19,31 @@ pub(super) struct Scaled {
     pub character: Character,
     /// Metres for each of its own units.
     pub scale: f32,
+}
+
+impl Content {
+    /// The name of the character that a unit type is animated as.
+    pub fn unit_character(&self, unit: usize) -> Result<&str> {
+        self.named_character(unit).map(|(name, _)| name.as_str())
+    }
+
+    /// How tall the meshes of a unit type's character are, in its own units, or 0 if that is not known.
+    pub(crate) fn unit_mesh_height(&self, unit: usize) -> f32 {
+        self.named_character(unit).map_or(0.0, |(_, character)| character.mesh_height())
+    }
+
+    fn named_character(&self, unit: usize) -> Result<(&String, &Character)> {
+        let skeleton = self.unit_machine(unit)?.skeleton();
+        let found = self.characters.iter().find(|(_, character)| Arc::ptr_eq(character.skeleton(), skeleton));
+        found.ok_or_else(|| error!(NotFound, "unit type {unit} has no character"))
+    }
+
+    /// The first unit type that has the same machine as this one, so that one bake serves both.
+    pub fn unit_sharing_machine(&self, unit: usize) -> Result<usize> {
+        let machine = self.unit_machine(unit)?;
+        let shares = |&other: &usize| self.unit_machine(other).is_ok_and(|own| Arc::ptr_eq(own, machine));
+        Ok((0..unit).find(shares).unwrap_or(unit))
+    }
 }
 
 impl CharacterDef {

@@ -1,11 +1,14 @@
 //! Characters: skeletons and clips, from glTF or from an engine's own importer, and plans that say how to write a pose.
 
 use super::content::{throng_files, with_files};
+use super::library::throng_bytes;
 use super::prelude::*;
 use super::value::{THRONG_NONE, index_if_set};
 use crate::anim::{
-    Binding, Channel, Character, GltfOptions, Interpolation, Joint, MatrixLayout, PoseFormat, PosePlan, Skeleton, Track,
+    Binding, Channel, Character, ClipRole, Facing, GltfOptions, Interpolation, Joint, MatrixLayout, PoseFormat,
+    PosePlan, Skeleton, Track,
 };
+use crate::files::MemoryFiles;
 
 /// A skeleton and its clips.
 #[repr(C)]
@@ -121,6 +124,34 @@ pub enum throng_pose_format {
     /// A skinning matrix for each binding.
     THRONG_POSE_SKINNING_4X4,
     THRONG_POSE_SKINNING_3X4,
+}
+
+/// A job that a clip does in nearly every game.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub enum throng_role {
+    Idle,
+    Walk,
+    Run,
+    Attack,
+    Shoot,
+    Hit,
+    Death,
+    Wave,
+}
+
+/// The way that a character looks in its file.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub enum throng_facing {
+    /// Its feet do not tell.
+    Unknown,
+    PlusZ,
+    MinusZ,
+    PlusX,
+    MinusX,
 }
 
 /// How a glTF file is read.
@@ -332,6 +363,58 @@ pub unsafe extern "C" fn throng_character_find_clip(
     clip: *mut u32,
 ) -> throng_status {
     call(|| out!(clip).put(character.read()?.find_clip(text!(name))? as u32))
+}
+
+/// The clip for a role, going by its name, or one that can stand in for it. It fails only if there is no idle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_character_find_role(
+    character: throng_character,
+    role: MaybeUninit<throng_role>,
+    clip: *mut u32,
+    stands_in: *mut bool,
+) -> throng_status {
+    call(|| {
+        let (role, clip, stands_in) = (pick("the role", role, ClipRole::ALL)?, out!(clip), out!(stands_in));
+        let found = character.read()?.find_role(role)?;
+        clip.put(found.clip as u32)?;
+        stands_in.put(found.made_for != role)
+    })
+}
+
+/// The way that it goes in its walk, or else in its run.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_character_facing(
+    character: throng_character,
+    facing: *mut throng_facing,
+) -> throng_status {
+    call(|| {
+        out!(facing).put(match character.read()?.facing() {
+            None => throng_facing::Unknown,
+            Some(Facing::PlusZ) => throng_facing::PlusZ,
+            Some(Facing::MinusZ) => throng_facing::MinusZ,
+            Some(Facing::PlusX) => throng_facing::PlusX,
+            Some(Facing::MinusX) => throng_facing::MinusX,
+        })
+    })
+}
+
+/// How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not known.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_character_height(character: throng_character, height: *mut f32) -> throng_status {
+    call(|| out!(height).put(character.read()?.height().unwrap_or(0.0)))
+}
+
+/// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
+/// `height`. A definition's `height` then scales those, and not its joints.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_character_set_extent(character: throng_character, bottom: f32, height: f32) -> throng_status {
+    call(|| character.write()?.set_extent(bottom, bottom + height))
+}
+
+/// A copy of a built-in file, such as "builtin:figure.glb", for an engine's own importer or an editor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_builtin_file(path: *const c_char, bytes: *mut throng_bytes) -> throng_status {
+    call(|| out!(bytes).create(crate::builtin::read(&MemoryFiles::default(), text!(path), usize::MAX)?))
 }
 
 /// Writes the pose of one clip at a time in seconds, which is clamped to the clip.

@@ -2,9 +2,12 @@
 //! `alpha` says which: 0 is the start of the last tick, and 1 is now. Every agent that is asked for must exist.
 
 use super::character::throng_plan;
+use super::content::throng_content;
 use super::evaluator::{read_constraints, throng_constraint};
-use super::machine::throng_machine;
+use super::library::throng_bytes;
+use super::machine::{throng_machine, throng_machine_entry};
 use super::prelude::*;
+use super::value::THRONG_NONE;
 use super::world::throng_world;
 use crate::anim::MatrixLayout;
 use crate::machine::BakedClips;
@@ -151,6 +154,65 @@ pub unsafe extern "C" fn throng_bake_create(
     bake: *mut throng_bake,
 ) -> throng_status {
     call(|| out!(bake).create(BakedClips::new(&*machine.read()?, frames_per_second)?))
+}
+
+/// Also bakes the first layer over the base that is not additive, if there is one. A throng_look has its frames.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_bake_create_layered(
+    machine: throng_machine,
+    frames_per_second: f32,
+    bake: *mut throng_bake,
+) -> throng_status {
+    call(|| out!(bake).create(BakedClips::layered(&*machine.read()?, frames_per_second)?))
+}
+
+/// The frame that holds its layer's mask, or THRONG_NONE. Each binding's first texel there has its weight in the layer,
+/// and then its anchor: the binding that its matrices in the layer's frames are relative to, or -1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_bake_mask_frame(bake: throng_bake, frame: *mut u32) -> throng_status {
+    call(|| out!(frame).put(bake.read()?.mask_frame().map_or(THRONG_NONE, |frame| frame as u32)))
+}
+
+/// The first unit type that has the same machine as this one, so that one bake serves both.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_content_unit_sharing_machine(
+    content: throng_content,
+    unit: u32,
+    first: *mut u32,
+) -> throng_status {
+    call(|| out!(first).put(content.read()?.unit_sharing_machine(unit as usize)? as u32))
+}
+
+/// The name of the character that a unit type is animated as. It is UTF-8 with no closing NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_content_unit_character(
+    content: throng_content,
+    unit: u32,
+    name: *mut throng_bytes,
+) -> throng_status {
+    call(|| out!(name).create(content.read()?.unit_character(unit as usize)?.into()))
+}
+
+/// Lists the entries of a layer of an agent's machine, bottom first. There are at most 4.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_layer_entries(
+    world: throng_world,
+    agent: throng_entity,
+    layer: u32,
+    entries: *mut throng_machine_entry,
+    capacity: usize,
+    stride: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        let found = world.world()?.layer_entries(EntityId::from_bits(agent), layer as usize)?;
+        let found = found.iter().map(|entry| throng_machine_entry {
+            state: entry.state as u32,
+            time: entry.time,
+            weight: entry.weight,
+        });
+        items!(entries, capacity, stride).put(out!(count), found)
+    })
 }
 
 /// Destroys a bake.

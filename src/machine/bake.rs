@@ -1,9 +1,10 @@
 //! Bakes a machine's clips into a texture of skinning matrices, which a vertex shader blends.
 
+use super::bake_layer::{BakedLayer, make_relative, mask_bindings, write_mask};
 use super::blend::between;
 use super::def::Mode;
 use super::graph::{Machine, State};
-use super::stack::{self, DEPTH, Entry};
+use super::stack::{self, DEPTH, Entry, Stack};
 use super::trace::{Trace, Traces, UpperTrace};
 use crate::anim::{Matrices, MatrixLayout, Pose, PoseFormat, PosePlan};
 use crate::error::ensure;
@@ -29,6 +30,7 @@ pub struct BakedClips {
     spans: Vec<(f32, f32)>,
     /// By state.
     lines: Vec<Option<Line>>,
+    layer: Option<BakedLayer>,
     frames: usize,
     frames_per_row: usize,
     texels: Vec<f32>,
@@ -44,19 +46,54 @@ struct Line {
     wrap: f32,
 }
 
+/// Gives each motion of a layer its span, from `frames` on.
+fn lay_out(machine: &Machine, layer: usize, frames_per_second: f32, frames: &mut usize) -> Vec<(f32, f32)> {
+    let mut spans = vec![(0.0, 0.0); machine.motions.len()];
+    for motion in machine.layers[layer].states.iter().flat_map(|state| state.blend.motions()) {
+        if spans[motion].1 == 0.0 {
+            let intervals = math::max((machine.motions[motion].duration * frames_per_second - 1e-3).ceil(), 1.0);
+            spans[motion] = (*frames as f32, intervals);
+            *frames += intervals as usize + 1;
+        }
+    }
+    spans
+}
+
+/// Writes the frames of the motions that have spans, and passes each to `finish`.
+fn sample(machine: &Machine, plan: &PosePlan, spans: &[(f32, f32)], texels: &mut [f32], finish: impl Fn(&mut [f32])) {
+    let (mut pose, mut matrices) = (Pose::default(), Matrices::default());
+    for (motion, &(first, intervals)) in machine.motions.iter().zip(spans).filter(|(_, span)| span.1 > 0.0) {
+        let outs = texels.chunks_exact_mut(plan.floats()).skip(first as usize).take(intervals as usize + 1);
+        for (frame, out) in outs.enumerate() {
+            let time = motion.clip.time_at(frame as f32 / intervals);
+            plan.write_clip(&motion.clip, time, (&mut pose, &mut matrices), out);
+            finish(out);
+        }
+    }
+}
+
 impl BakedClips {
     /// Samples each clip at least `frames_per_second` times a second, from its first key to its last.
     pub fn new(machine: &Arc<Machine>, frames_per_second: f32) -> Result<Self> {
+        Self::with_layer(machine, frames_per_second, None)
+    }
+
+    /// Also bakes the first layer over the base that is not additive, if there is one. Draw lists give its frames.
+    pub fn layered(machine: &Arc<Machine>, frames_per_second: f32) -> Result<Self> {
+        let layer = (1..machine.layers.len()).find(|&layer| !machine.layers[layer].additive);
+        Self::with_layer(machine, frames_per_second, layer)
+    }
+
+    fn with_layer(machine: &Arc<Machine>, frames_per_second: f32, layer: Option<usize>) -> Result<Self> {
         math::check_range("frames a second", frames_per_second, 1.0, 1000.0)?;
         let plan = PosePlan::new(&machine.skeleton, PoseFormat::Skinning(MatrixLayout::Rows3x4));
-        let (mut spans, mut frames) = (vec![(0.0, 0.0); machine.motions.len()], 0);
-        for motion in machine.layers[0].states.iter().flat_map(|state| state.blend.motions()) {
-            if spans[motion].1 == 0.0 {
-                let intervals = math::max((machine.motions[motion].duration * frames_per_second - 1e-3).ceil(), 1.0);
-                spans[motion] = (frames as f32, intervals);
-                frames += intervals as usize + 1;
-            }
-        }
+        let mut frames = 0;
+        let spans = lay_out(machine, 0, frames_per_second, &mut frames);
+        let layer = layer.map(|index| {
+            let spans = lay_out(machine, index, frames_per_second, &mut frames);
+            frames += 1;
+            BakedLayer { index, spans, mask_frame: frames - 1 }
+        });
         // The shader also reads the frame after the last, with weight 0.
         let frames_per_row = (frames + 1).div_ceil(ROWS);
         let floats = (frames + 1).next_multiple_of(frames_per_row).saturating_mul(plan.floats());
@@ -67,18 +104,12 @@ impl BakedClips {
             plan.floats() / 12
         );
         let mut texels = vec![0.0; floats];
-        let (mut pose, mut matrices) = (Pose::default(), Matrices::default());
         float_env::standard(|| {
-            for (motion, &(first, intervals)) in machine.motions.iter().zip(&spans).filter(|(_, span)| span.1 > 0.0) {
-                let outs = texels.chunks_exact_mut(plan.floats()).skip(first as usize).take(intervals as usize + 1);
-                for (frame, out) in outs.enumerate() {
-                    plan.write_clip(
-                        &motion.clip,
-                        motion.clip.time_at(frame as f32 / intervals),
-                        (&mut pose, &mut matrices),
-                        out,
-                    );
-                }
+            sample(machine, &plan, &spans, &mut texels, |_| {});
+            if let Some(layer) = &layer {
+                let bindings = mask_bindings(machine, layer.index);
+                sample(machine, &plan, &layer.spans, &mut texels, |frame| make_relative(&bindings, frame));
+                write_mask(&bindings, &mut texels[layer.mask_frame * plan.floats()..]);
             }
         });
         let line = |state: &State| {
@@ -90,7 +121,7 @@ impl BakedClips {
             Some(Line { points, until, wrap: f32::from(state.mode == Mode::Loop) })
         };
         let lines = machine.layers[0].states.iter().map(line).collect();
-        Ok(Self { machine: machine.clone(), lines, spans, frames, frames_per_row, texels })
+        Ok(Self { machine: machine.clone(), lines, layer, spans, frames, frames_per_row, texels })
     }
 
     /// Four floats a texel, row after row.
@@ -121,6 +152,25 @@ impl BakedClips {
     /// Frames side by side in a row.
     pub fn frames_per_row(&self) -> usize {
         self.frames_per_row
+    }
+
+    /// If it has a layer, the frame whose first texel for each binding holds that binding's weight in the layer, and
+    /// then its anchor: the binding that its matrices in the layer's frames are relative to, or -1.
+    pub fn mask_frame(&self) -> Option<usize> {
+        self.layer.as_ref().map(|layer| layer.mask_frame)
+    }
+
+    /// Which of the machine's upper layers it has.
+    pub(crate) fn layer(&self) -> Option<usize> {
+        self.layer.as_ref().map(|layer| layer.index)
+    }
+
+    /// The two heaviest motions of that layer's stack: their frames, and weights that sum to the layer's.
+    pub(crate) fn layer_frames(&self, stack: &Stack) -> ([f32; 2], [f32; 2]) {
+        let Some(layer) = &self.layer else { return Default::default() };
+        let entries = stack.entries().map(|entry| *entry.0).zip(stack.weights());
+        let (frames, weights) = self.heaviest::<2>(layer.index, &layer.spans, entries);
+        (frames, weights.map(|weight| weight * stack.base.weight))
     }
 
     /// `traced_frames`, for eight stacks: their frames, their weights, and a bit for each that is simple enough to be right.
@@ -188,27 +238,37 @@ impl BakedClips {
         self.frames(traces.map(|trace| self.machine.replay_entry(0, trace, alpha)).zip(weights))
     }
 
-    /// Where in the texture some    /// Where in the texture some weighted entries of the base layer are: frames, and their weights. Of more than four
+    /// Where in the texture some weighted entries of the base layer are: frames, and their weights. Of more than four
     /// motions, the lightest are left out.
     #[inline(always)]
     pub(crate) fn frames(&self, entries: impl IntoIterator<Item = (Entry, f32)>) -> ([f32; DEPTH], [f32; DEPTH]) {
-        let (mut frames, mut weights, mut count) = ([0.0; DEPTH], [0.0; DEPTH], 0);
+        self.heaviest(0, &self.spans, entries)
+    }
+
+    #[inline(always)]
+    fn heaviest<const N: usize>(
+        &self,
+        layer: usize,
+        spans: &[(f32, f32)],
+        entries: impl IntoIterator<Item = (Entry, f32)>,
+    ) -> ([f32; N], [f32; N]) {
+        let (mut frames, mut weights, mut count) = ([0.0; N], [0.0; N], 0);
         for (entry, weight) in entries {
-            self.machine.layers[0].states[usize::from(entry.state)].blend.shares(
+            self.machine.layers[layer].states[usize::from(entry.state)].blend.shares(
                 entry.data(),
                 #[inline(always)]
                 |motion, share| {
                     let lighter = |best: usize, place: usize| if weights[place] < weights[best] { place } else { best };
-                    let place = if count < DEPTH { count } else { (1..DEPTH).fold(0, lighter) };
+                    let place = if count < N { count } else { (1..N).fold(0, lighter) };
                     count += 1;
                     if weight * share >= weights[place] {
                         (frames[place], weights[place]) =
-                            (self.spans[motion].0 + entry.time * self.spans[motion].1, weight * share);
+                            (spans[motion].0 + entry.time * spans[motion].1, weight * share);
                     }
                 },
             );
         }
-        if count > DEPTH {
+        if count > N {
             let total: f32 = weights.iter().sum();
             weights = weights.map(|weight| weight / total);
         }

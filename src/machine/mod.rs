@@ -25,6 +25,7 @@
 
 mod advance;
 mod bake;
+mod bake_layer;
 mod blend;
 mod capture;
 mod choice;

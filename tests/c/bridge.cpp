@@ -165,6 +165,19 @@ void a_crowd_is_baked_and_sorted_for_a_camera() {
         DrawList::create(DrawList::defaults())->update(world, {10, 1, 0}, view, *bakes, 1);
     CHECK(batches.size() == 1 && batches[0].agents.size() == 1 && batches[0].records[0].position.x == 10);
 
+    DrawListOptions options = DrawList::defaults();
+    options.looks = options.previous_records = true;
+    rust::Box<DrawList> list = DrawList::create(DrawList::defaults());
+    list->set_options(options);
+    list->set_unit(0, true, 6);
+    list->set_style(world, scene.first, Style::Tint, all<float>({1, 0, 0}));
+    list->update(world, {10, 1, 0}, view, *bakes, 1);
+    CHECK(list->looks()[0].tint == 0xff0000 && list->looks()[0].hidden_parts == 6);
+    CHECK(list->previous_records()[0].position.x == list->records()[0].position.x);
+    CHECK(bakes->mask_frame(bakes->add_layered(world, "guard", 10)) == -1);
+    const rust::Box<Character> figure = Character::load("builtin:figure.glb");
+    CHECK(!figure->find_role(Role::Death).stands_in && std::fabs(figure->height() - 1.8) < 0.05);
+
     const rust::Vec<uint8_t> before = world.save();
     TaskOptions drawn{};
     drawn.template_key = "drawn";

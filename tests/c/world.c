@@ -189,6 +189,19 @@ static void a_missing_clip_is_reported_and_a_draw_list_sorts_what_is_in_view(voi
     CHECK(batches[0].records[0].position.z == -5 && batches[0].records[1].position.z == -99);
     CHECK(batches[1].low.z < -99 && batches[1].high.z > -99 && batches[1].agents[0] != batches[0].agents[0]);
 
+    const throng_entity near = batches[0].agents[0];
+    throng_draw_list_options with_looks;
+    throng_draw_list_info info;
+    OK(throng_draw_list_options_defaults(INFO(with_looks)));
+    with_looks.looks = true;
+    OK(throng_draw_list_set_options(list, &with_looks));
+    OK(throng_draw_list_set_unit(list, 0, true, 5));
+    OK(throng_draw_list_set_style(list, world, &near, 1, THRONG_STYLE_TINT, (const float[]){0, 0, 1}, 3));
+    OK(throng_draw_list_update(list, world, (throng_vec3){0, 0, 0}, view_projection, &bake, 1, 1));
+    OK(throng_draw_list_get_info(list, INFO(info)));
+    CHECK(info.count == 2 && info.previous_records == NULL && info.looks[1].hidden_parts == 5);
+    CHECK(info.looks[0].tint == 0x0000ff && info.looks[1].tint == 0xffffff);
+
     OK(throng_draw_list_destroy(list));
     OK(throng_bake_destroy(bake));
     OK(throng_machine_destroy(machine));

@@ -3,8 +3,9 @@
 use crate::allocation::largest_allocation;
 use crate::support::*;
 use glam::{Mat4, Vec3};
+use throng::anim::{MatrixLayout, PoseFormat, PosePlan};
 use throng::machine::BakedClips;
-use throng::{Camera, Command, DrawList, DrawListOptions, DrawRecord, EntityId, World};
+use throng::{Camera, Command, DrawList, DrawListOptions, DrawLook, DrawRecord, EntityId, StyleField, World};
 
 const UNITS: &str = "include = 'builtin:figure.toml'
 units.man = { machine = 'figure', height = 2, dying_seconds = 0.1 }
@@ -42,6 +43,17 @@ impl Scene {
 
     fn look(&mut self, camera: &Camera) {
         self.world.update_draw_list(&mut self.list, camera, &[&self.bakes[0], &self.bakes[1]], 0.5).unwrap();
+    }
+
+    /// The record and the look with which an agent is drawn in the view.
+    fn shown(&self, agent: EntityId) -> Option<(DrawRecord, DrawLook)> {
+        let place = |batch: throng::DrawBatch| Some(batch.first + batch.agents.iter().position(|&own| own == agent)?);
+        self.list.batches().find_map(place).map(|at| (self.list.records()[at], self.list.looks()[at]))
+    }
+
+    fn hurt(&mut self, agent: EntityId, amount: f32) {
+        order(&mut self.world, Command::Damage { agents: agent.into(), amounts: vec![amount], source: agent });
+        self.world.step();
     }
 
     /// Each agent in the view or in the shadows, with its bake and its level.
@@ -141,8 +153,122 @@ fn an_orthographic_camera_chooses_levels_by_its_zoom_alone() {
 }
 
 #[test]
+fn a_look_has_the_hosts_style_and_the_time_since_a_hit() {
+    let mut scene = Scene::new(|options| options.looks = true);
+    let [plain, styled, hidden] = [-1.0, 0.0, 1.0].map(|x| scene.spawn("man", x, -20.0));
+    let Scene { world, list, .. } = &mut scene;
+    list.set_unit(world.content().find_unit("man").unwrap(), true, 0b110).unwrap();
+    list.set_style(world, &[styled, hidden], StyleField::Scale, &[3.0, 0.0]).unwrap();
+    list.set_style(world, &[styled], StyleField::Tint, &[1.0, 0.5, 0.0]).unwrap();
+    list.set_style(world, &[styled], StyleField::Selected, &[1.0]).unwrap();
+    list.set_style(world, &[styled], StyleField::HiddenParts, &[1.0]).unwrap();
+    list.set_style(world, &[styled], StyleField::Custom, &[1.0, 2.0, 3.0, 4.0]).unwrap();
+    fails(list.set_style(world, &[plain], StyleField::Tint, &[1.0]), "3 floats");
+    fails(list.set_style(world, &[plain], StyleField::Scale, &[f32::NAN]), "scale");
+    let camera = camera_at(0.0, 0.0);
+    scene.look(&camera);
+    assert_eq!(scene.drawn(false), [(styled, 0, 0), (plain, 0, 1)]);
+    let (record, look) = scene.shown(styled).unwrap();
+    assert_eq!((record.scale, look.height, look.selection), (3.0, 6.0, 3.0 * 0.4));
+    assert_eq!((look.tint, look.hidden_parts, look.custom), (0xff_80_00 as f32, 1.0, [1.0, 2.0, 3.0, 4.0]));
+    let (_, before) = scene.shown(plain).unwrap();
+    assert_eq!((before.since_hit, before.since_died, before.hidden_parts), (DrawLook::NEVER, -1.0, 6.0));
+    assert_ne!(before.variety, look.variety);
+
+    scene.hurt(plain, 10.0);
+    scene.look(&camera);
+    for _ in 0..3 {
+        scene.world.step();
+    }
+    scene.look(&camera);
+    let (_, after) = scene.shown(plain).unwrap();
+    assert!((after.since_hit - 3.5 / 30.0).abs() < 1e-6, "{after:?}");
+    assert_eq!(after.variety, before.variety);
+}
+
+#[test]
+fn the_newest_corpses_are_drawn_after_the_world_has_removed_them() {
+    let mut scene = Scene::new(|options| (options.looks, options.corpses) = (true, 2));
+    let men = [-1.0, 0.0, 1.0].map(|x| scene.spawn("man", x, -20.0));
+    for man in men {
+        scene.hurt(man, 999.0);
+        // They die out of sight, and each is gone within a second.
+        for _ in 0..30 {
+            scene.look(&camera_at(0.0, -99.0));
+            scene.world.step();
+        }
+    }
+    scene.look(&camera_at(0.0, 0.0));
+    assert_eq!((scene.world.agents().count(), scene.drawn(false)), (0, vec![(men[1], 0, 1), (men[2], 0, 1)]));
+    let (record, look) = scene.shown(men[2]).unwrap();
+    assert!((record.position[0] - 1.0).abs() < 0.1 && (look.since_died - 1.0).abs() < 0.1, "{record:?} {look:?}");
+    scene.list.forget();
+    scene.look(&camera_at(0.0, 0.0));
+    assert_eq!(scene.drawn(false), []);
+}
+
+#[test]
+fn previous_records_follow_their_agents_from_batch_to_batch() {
+    let mut scene = Scene::new(|options| (options.looks, options.previous_records) = (true, true));
+    let men = [-5.0, -20.0].map(|z| scene.spawn("man", 0.0, z));
+    scene.world.step();
+    scene.look(&camera_at(0.0, 0.0));
+    assert_eq!(scene.list.previous_records(), scene.list.records());
+    let before = men.map(|man| scene.shown(man).unwrap().0);
+    scene.world.step();
+    scene.list.set_style(&scene.world, &men[1..], StyleField::Scale, &[9.0]).unwrap();
+    scene.look(&camera_at(0.0, 20.0));
+    assert_eq!(scene.drawn(false), [(men[1], 0, 0), (men[0], 0, 1)]);
+    assert_eq!(scene.list.previous_records(), [before[1], before[0]]);
+}
+
+#[test]
+fn a_baked_upper_layer_gives_the_exact_pose() {
+    let mut world = world_of(
+        "characters.figure.file = 'builtin:figure.glb'
+        units.man.machine = 'm'
+        machines.m.character = 'figure'
+        machines.m.states = [{ name = 'run', clip = 'run' }]
+        machines.m.layers = [{ name = 'arms', mask = { spine = 1 }, states = [{ name = 'a', clip = 'attack' }] }]",
+    );
+    let man = spawn(&mut world, "man", 0, 0.0, -5.0);
+    for _ in 0..11 {
+        world.step();
+    }
+    let machine = world.content().unit_machine(0).unwrap();
+    let bake = BakedClips::layered(machine, 240.0).unwrap();
+    let mut options = DrawListOptions::default();
+    options.looks = true;
+    let mut list = DrawList::new(options).unwrap();
+    world.update_draw_list(&mut list, &camera_at(0.0, 0.0), &[&bake], 0.5).unwrap();
+    let (record, look) = (list.records()[0], list.looks()[0]);
+    assert_eq!((record.weights[0], look.layer_weights), (1.0, [1.0, 0.0]));
+
+    let plan = PosePlan::new(machine.skeleton(), PoseFormat::Skinning(MatrixLayout::Columns4x4));
+    let mut exact = vec![0.0; plan.floats()];
+    world.poses(&[man], 0.5, &plan, throng::Space::Model, &[], &mut exact).unwrap();
+    let floats = |frame: usize, binding: usize| &bake.texels()[12 * (frame * bake.bindings() + binding)..][..12];
+    let matrix =
+        |frame, binding| Mat4::from_cols_slice(&[floats(frame, binding), &[0., 0., 0., 1.]].concat()).transpose();
+    let sample = |frame: f32, binding| {
+        matrix(frame as usize, binding) * (1.0 - frame.fract()) + matrix(frame as usize + 1, binding) * frame.fract()
+    };
+    let mut masked = 0;
+    for (binding, wanted) in exact.chunks(16).enumerate() {
+        let mask = floats(bake.mask_frame().unwrap(), binding);
+        let mut found = sample(record.frames[0], binding);
+        if mask[0] == 1.0 {
+            masked += 1;
+            found = sample(record.frames[0], mask[1] as usize) * sample(look.layer_frames[0], binding);
+        }
+        assert!(found.abs_diff_eq(Mat4::from_cols_slice(wanted), 0.005), "binding {binding}");
+    }
+    assert_eq!(masked, 8, "the spine, the head and two arms of three joints");
+}
+
+#[test]
 fn a_warm_list_allocates_nothing() {
-    let mut scene = Scene::new(|options| (options.skeletons, options.shadow_distance) = (3, 30.0));
+    let mut scene = Scene::new(|options| (options.skeletons, options.shadow_distance, options.looks) = (3, 30.0, true));
     spawn_each(&mut scene.world, "man", 0, &Vec::from_iter((1..99).map(|at| [0.0, -(at as f32)])));
     let camera = camera_at(0.0, 0.0);
     scene.look(&camera);

@@ -14,8 +14,10 @@ fn can_cross(world: &World, from: Vec2, to: Vec2) -> bool {
 fn a_pen_of_walls_holds_however_thin_they_are_and_however_they_lie() {
     let mut dice = Dice(5);
     for round in 0..60 {
-        let (thickness, yaw) =
-            (dice.pick(&[0.0, 0.1, 0.5, 0.9]), if round < 8 { 0.785_398_2 * round as f32 } else { dice.within(3.2) });
+        let (thickness, yaw) = (
+            dice.pick(&[0.0, 0.1, 0.5, 0.9]),
+            if round < 8 { std::f32::consts::FRAC_PI_4 * round as f32 } else { dice.within(3.2) },
+        );
         let centre =
             Vec2::splat(20.0) + if round % 2 == 0 { Vec2::ZERO } else { Vec2::new(dice.within(1.0), dice.within(1.0)) };
         let ahead = Vec2::new(libm::sinf(yaw), libm::cosf(yaw));

@@ -31,6 +31,21 @@ pub type throng_interpolation = u32;
 pub const THRONG_INTERPOLATION_STEP: u32 = 0;
 pub const THRONG_INTERPOLATION_LINEAR: u32 = 1;
 pub const THRONG_INTERPOLATION_CUBIC_SPLINE: u32 = 2;
+pub type throng_role = u32;
+pub const THRONG_ROLE_IDLE: u32 = 0;
+pub const THRONG_ROLE_WALK: u32 = 1;
+pub const THRONG_ROLE_RUN: u32 = 2;
+pub const THRONG_ROLE_ATTACK: u32 = 3;
+pub const THRONG_ROLE_SHOOT: u32 = 4;
+pub const THRONG_ROLE_HIT: u32 = 5;
+pub const THRONG_ROLE_DEATH: u32 = 6;
+pub const THRONG_ROLE_WAVE: u32 = 7;
+pub type throng_facing = u32;
+pub const THRONG_FACING_UNKNOWN: u32 = 0;
+pub const THRONG_FACING_PLUS_Z: u32 = 1;
+pub const THRONG_FACING_MINUS_Z: u32 = 2;
+pub const THRONG_FACING_PLUS_X: u32 = 3;
+pub const THRONG_FACING_MINUS_X: u32 = 4;
 pub type throng_pose_format = u32;
 pub const THRONG_POSE_LOCAL: u32 = 0;
 pub const THRONG_POSE_MODEL_4X4: u32 = 1;
@@ -131,6 +146,12 @@ pub const THRONG_TRANSFORM_3X4: u32 = 3;
 pub type throng_space = u32;
 pub const THRONG_SPACE_MODEL: u32 = 0;
 pub const THRONG_SPACE_WORLD: u32 = 1;
+pub type throng_style = u32;
+pub const THRONG_STYLE_SCALE: u32 = 0;
+pub const THRONG_STYLE_TINT: u32 = 1;
+pub const THRONG_STYLE_SELECTED: u32 = 2;
+pub const THRONG_STYLE_HIDDEN_PARTS: u32 = 3;
+pub const THRONG_STYLE_CUSTOM: u32 = 4;
 pub type throng_change_kind = u32;
 pub const THRONG_CHANGE_DROPPED: u32 = 0;
 pub const THRONG_CHANGE_RESTARTED: u32 = 1;
@@ -862,6 +883,9 @@ pub struct throng_draw_list_options {
     pub shadow_length: f32,
     pub shadow_level: u32,
     pub skeletons: usize,
+    pub corpses: usize,
+    pub looks: bool,
+    pub previous_records: bool,
 }
 impl Default for throng_draw_list_options {
     fn default() -> Self {
@@ -883,6 +907,7 @@ pub struct throng_draw_batch {
     pub agents: *const throng_entity,
     pub records: *const throng_record,
     pub count: usize,
+    pub first: usize,
     pub bake: u32,
     pub level: u32,
     pub low: throng_vec3,
@@ -890,6 +915,38 @@ pub struct throng_draw_batch {
     pub shadow: bool,
 }
 impl Default for throng_draw_batch {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_look {
+    pub variety: f32,
+    pub since_hit: f32,
+    pub since_died: f32,
+    pub selection: f32,
+    pub tint: f32,
+    pub effects: f32,
+    pub hidden_parts: f32,
+    pub height: f32,
+    pub layer_frames: [f32; 2usize],
+    pub layer_weights: [f32; 2usize],
+    pub custom: [f32; 4usize],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_draw_list_info {
+    pub records: *const throng_record,
+    pub looks: *const throng_look,
+    pub previous_records: *const throng_record,
+    pub count: usize,
+}
+impl Default for throng_draw_list_info {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -1249,6 +1306,26 @@ unsafe extern "C" {
         name: *const ::std::os::raw::c_char,
         clip: *mut u32,
     ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_find_role(
+        character: throng_character,
+        role: throng_role,
+        clip: *mut u32,
+        stands_in: *mut bool,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_facing(character: throng_character, facing: *mut throng_facing) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_height(character: throng_character, height: *mut f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_set_extent(character: throng_character, bottom: f32, height: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_builtin_file(path: *const ::std::os::raw::c_char, bytes: *mut throng_bytes) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_character_sample(
@@ -2057,6 +2134,33 @@ unsafe extern "C" {
         -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_bake_create_layered(
+        machine: throng_machine,
+        frames_per_second: f32,
+        bake: *mut throng_bake,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_bake_mask_frame(bake: throng_bake, frame: *mut u32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_content_unit_sharing_machine(content: throng_content, unit: u32, first: *mut u32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_content_unit_character(content: throng_content, unit: u32, name: *mut throng_bytes) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_layer_entries(
+        world: throng_world,
+        agent: throng_entity,
+        layer: u32,
+        entries: *mut throng_machine_entry,
+        capacity: usize,
+        stride: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_bake_destroy(bake: throng_bake) -> throng_status;
 }
 unsafe extern "C" {
@@ -2093,6 +2197,12 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_draw_list_set_options(
+        list: throng_draw_list,
+        options: *const throng_draw_list_options,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_draw_list_destroy(list: throng_draw_list) -> throng_status;
 }
 unsafe extern "C" {
@@ -2122,6 +2232,35 @@ unsafe extern "C" {
         capacity: usize,
         count: *mut usize,
     ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_get_info(
+        list: throng_draw_list,
+        info: *mut throng_draw_list_info,
+        size: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_set_style(
+        list: throng_draw_list,
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        field: throng_style,
+        floats: *const f32,
+        float_count: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_set_unit(
+        list: throng_draw_list,
+        unit: u32,
+        is_drawn: bool,
+        hidden_parts: u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_forget(list: throng_draw_list) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_events(

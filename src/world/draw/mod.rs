@@ -2,10 +2,11 @@
 //!
 //! `alpha` says which moment: 0 is the start of the last tick, and 1 is now.
 
+mod inspect;
 mod list;
 mod records;
 
-pub use list::{Camera, DrawBatch, DrawList, DrawListOptions};
+pub use list::{Camera, DrawBatch, DrawList, DrawListOptions, DrawLook, StyleField};
 pub use records::DrawRecord;
 
 use super::simulation::Simulation;
@@ -167,6 +168,8 @@ impl Drawing {
             drawing: self,
             crowd: &state.crowd,
             blows: &state.blows,
+            tick: state.tick,
+            seed: state.seed,
             content: &setting.content,
             terrain: setting.terrain.as_deref(),
             workers: &setting.workers,
@@ -206,6 +209,8 @@ pub(super) struct View<'a> {
     drawing: &'a Drawing,
     crowd: &'a CrowdState,
     blows: &'a [Blow],
+    tick: u64,
+    seed: u64,
     content: &'a Content,
     terrain: Option<&'a Terrain>,
     workers: &'a Workers,

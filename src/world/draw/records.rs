@@ -135,6 +135,12 @@ impl View<'_> {
             ensure!(Arc::ptr_eq(machine, &baked.machine), Argument, "it is not animated by the machine that was baked");
             Ok(())
         })?;
+        self.write_records(baked, agents, alpha, out);
+        Ok(())
+    }
+
+    /// The agents exist, and are animated by the machine that was baked.
+    pub(super) fn write_records(&self, baked: &BakedClips, agents: &[EntityId], alpha: f32, out: &mut [DrawRecord]) {
         self.workers.for_each(agents.chunks(TRANSFORMS).zip(out.chunks_mut(TRANSFORMS)), |(agents, out)| {
             let ((groups, rest), (outs, out)) =
                 (agents.as_chunks::<GROUP>(), out[..agents.len()].as_chunks_mut::<GROUP>());
@@ -151,6 +157,5 @@ impl View<'_> {
                 }
             });
         });
-        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use crate::{Result, math};
 
 const MOST_LEVELS: usize = 16;
 const MOST_SKELETONS: usize = 1 << 16;
+const MOST_CORPSES: usize = 1 << 20;
 
 /// An agent's *size* is the share of the view's height that its unit type's height takes.
 #[derive(Clone, Debug)]
@@ -22,6 +23,12 @@ pub struct DrawListOptions {
     pub shadow_level: usize,
     /// How many of the largest agents of level 0 are left to the host's own skeletons.
     pub skeletons: usize,
+    /// How many of the dead are still drawn after the world has removed them. The oldest go first.
+    pub corpses: usize,
+    /// Whether it writes a [`DrawLook`](crate::DrawLook) beside each record.
+    pub looks: bool,
+    /// Whether it keeps each agent's record of the last frame.
+    pub previous_records: bool,
 }
 
 impl Default for DrawListOptions {
@@ -33,6 +40,9 @@ impl Default for DrawListOptions {
             shadow_length: 5.0,
             shadow_level: 1,
             skeletons: 0,
+            corpses: 0,
+            looks: false,
+            previous_records: false,
         }
     }
 }
@@ -60,7 +70,14 @@ impl DrawListOptions {
         math::check_range("the shadow distance", self.shadow_distance, 0.0, 1e9)?;
         math::check_range("the shadow length", self.shadow_length, 0.0, 1e9)?;
         ensure!(self.skeletons <= MOST_SKELETONS, Limit, "there may be at most {MOST_SKELETONS} skeletons");
+        ensure!(self.corpses <= MOST_CORPSES, Limit, "there may be at most {MOST_CORPSES} corpses");
         Ok(())
+    }
+
+    /// Whether something that is so far outside the view, and so far from the camera, is seen and casts a shadow.
+    #[inline(always)]
+    pub(super) fn shows(&self, outside: f32, distance: f32) -> (bool, bool) {
+        (outside <= 0.0, distance < self.shadow_distance && outside <= self.shadow_length)
     }
 
     /// The level for an agent of this size, given its level in the last frame. One past the last is not drawn.
@@ -68,10 +85,19 @@ impl DrawListOptions {
     pub(super) fn level(&self, size: f32, before: Option<usize>) -> usize {
         let plain = |size: f32| self.level_sizes.iter().filter(|&&least| size < least).count();
         match before {
+            Some(before) if self.keeps(before, size) => before,
             Some(before) => {
                 before.max(plain(size * (1.0 + self.hysteresis))).min(plain(size * (1.0 - self.hysteresis)))
             }
             None => plain(size),
         }
+    }
+
+    /// The usual case, which needs no search.
+    #[inline(always)]
+    fn keeps(&self, level: usize, size: f32) -> bool {
+        let finer = level.checked_sub(1).and_then(|finer| self.level_sizes.get(finer));
+        self.level_sizes.get(level).is_some_and(|&least| size * (1.0 + self.hysteresis) >= least)
+            && finer.is_none_or(|&least| size * (1.0 - self.hysteresis) < least)
     }
 }

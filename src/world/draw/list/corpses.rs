@@ -1,0 +1,55 @@
+//! Keeps the last records of the dead, so that they can be drawn after the world has removed them.
+
+use super::{DrawLook, DrawRecord};
+use crate::EntityId;
+use glam::Vec3;
+use std::collections::VecDeque;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corpse {
+    pub agent: EntityId,
+    pub unit: usize,
+    pub record: DrawRecord,
+    pub look: DrawLook,
+    /// The tick at which the record and the look were taken.
+    pub tick: u64,
+    pub radius: f32,
+    pub level: Option<usize>,
+}
+
+impl Corpse {
+    pub fn centre(&self) -> Vec3 {
+        Vec3::from(self.record.position) + Vec3::Y * (0.5 * self.look.height)
+    }
+
+    /// Its look, some seconds after that was taken.
+    pub fn look_after(&self, seconds: f32) -> DrawLook {
+        DrawLook {
+            since_hit: DrawLook::NEVER,
+            since_died: self.look.since_died + seconds,
+            selection: 0.0,
+            effects: 0.0,
+            ..self.look
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Corpses {
+    /// Those that the world still has.
+    pub dying: Vec<Corpse>,
+    /// The oldest first.
+    pub lying: VecDeque<Corpse>,
+}
+
+impl Corpses {
+    /// Lays out those of the dying who are gone, and drops the oldest beyond `most`.
+    pub fn lay_out(&mut self, most: usize, is_gone: impl Fn(EntityId) -> bool) {
+        for corpse in self.dying.drain(..).filter(|corpse| is_gone(corpse.agent)) {
+            if self.lying.len() == most {
+                self.lying.pop_front();
+            }
+            self.lying.push_back(corpse);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The second kind of record: what a game shows of an agent beside its pose, and the styles that the host adds to it.
+
+use crate::error::ensure;
+use crate::{EntityId, Result, math, storage};
+use bytemuck::{Pod, Zeroable};
+
+/// A float holds this many bits exactly.
+pub(super) const FLOAT_BITS: u32 = (1 << 24) - 1;
+
+/// Sixteen floats, or four RGBA32F texels, beside each [`DrawRecord`](crate::DrawRecord) of a draw list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct DrawLook {
+    /// From 0 to 1, and the same all its life. It is the `variation` of expressions.
+    pub variety: f32,
+    /// Seconds since the list saw it lose health, or [`DrawLook::NEVER`].
+    pub since_hit: f32,
+    /// Seconds since it died, or -1 while it lives.
+    pub since_died: f32,
+    /// Its radius in metres if it is selected, and otherwise 0.
+    pub selection: f32,
+    /// 0xRRGGBB, as a whole number.
+    pub tint: f32,
+    /// A bit for each of the content's first 24 effects that it has, as a whole number.
+    pub effects: f32,
+    /// A bit for each of 24 parts that are not to be drawn, as a whole number.
+    pub hidden_parts: f32,
+    /// Metres to the top of its head.
+    pub height: f32,
+    /// Frames of the bake's upper layer.
+    pub layer_frames: [f32; 2],
+    /// Their weights, which sum to that of the layer.
+    pub layer_weights: [f32; 2],
+    /// The host's own.
+    pub custom: [f32; 4],
+}
+
+impl DrawLook {
+    /// The `since_hit` of an agent that has not been hit.
+    pub const NEVER: f32 = 1e6;
+}
+
+/// Something that the host sets for an agent in one draw list. It is no part of the simulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StyleField {
+    /// Multiplies the size at which it is drawn. With 0 it is left out.
+    Scale,
+    /// Red, green and blue, from 0 to 1.
+    Tint,
+    /// 0 or 1.
+    Selected,
+    /// Up to 24 bits as a whole number, or -1 for those of its unit type.
+    HiddenParts,
+    /// Four numbers of the host's own.
+    Custom,
+}
+
+impl StyleField {
+    /// The floats in one value.
+    pub fn floats(self) -> usize {
+        match self {
+            Self::Scale | Self::Selected | Self::HiddenParts => 1,
+            Self::Tint => 3,
+            Self::Custom => 4,
+        }
+    }
+
+    pub(super) fn check(self, agents: usize, values: &[f32]) -> Result<()> {
+        let floats = self.floats();
+        ensure!(
+            values.len() == floats || values.len() == floats * agents,
+            Argument,
+            "give {floats} floats for all agents or {} for these {agents}, not {}",
+            floats * agents,
+            values.len()
+        );
+        let (what, least, most) = match self {
+            Self::Scale => ("a scale", 0.0, 1000.0),
+            Self::Tint => ("a tint", 0.0, 1.0),
+            Self::Selected => ("a selection", 0.0, 1.0),
+            Self::HiddenParts => ("the hidden parts", -1.0, FLOAT_BITS as f32),
+            Self::Custom => ("a custom value", f32::MIN, f32::MAX),
+        };
+        for &value in values {
+            math::check_range(what, value, least, most)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Style {
+    agent: EntityId,
+    pub scale: f32,
+    pub tint: f32,
+    pub selected: bool,
+    pub hidden_parts: Option<f32>,
+    pub custom: [f32; 4],
+}
+
+impl Style {
+    const PLAIN: Self = Self {
+        agent: EntityId::NONE,
+        scale: 1.0,
+        tint: 0xff_ff_ff as f32,
+        selected: false,
+        hidden_parts: None,
+        custom: [0.0; 4],
+    };
+}
+
+/// By slot, up to the last agent that has been given one.
+#[derive(Debug, Default)]
+pub(super) struct Styles(Vec<Style>);
+
+impl Styles {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn of(&self, agent: EntityId) -> &Style {
+        self.0.get(agent.slot()).filter(|style| style.agent == agent).unwrap_or(&Style::PLAIN)
+    }
+
+    pub fn set(&mut self, agent: EntityId, field: StyleField, value: &[f32]) {
+        let mut style = Style { agent, ..*self.of(agent) };
+        match field {
+            StyleField::Scale => style.scale = value[0],
+            StyleField::Tint => style.tint = value.iter().fold(0.0, |bits, part| bits * 256.0 + (part * 255.0).round()),
+            StyleField::Selected => style.selected = value[0] > 0.0,
+            StyleField::HiddenParts => style.hidden_parts = (value[0] >= 0.0).then_some(value[0].floor()),
+            StyleField::Custom => style.custom.copy_from_slice(value),
+        }
+        if agent.slot() >= self.0.len() {
+            storage::resize(&mut self.0, agent.slot() + 1, Style::PLAIN);
+        }
+        self.0[agent.slot()] = style;
+    }
+}
