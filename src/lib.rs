@@ -61,7 +61,7 @@ mod value;
 mod world;
 
 pub use builtin::builtin_scenarios;
-pub use content::{Content, LoadOptions};
+pub use content::{Checked, Content, LoadOptions};
 pub use crowd::{Area, Filter, RayHit};
 pub use entity::EntityId;
 pub use error::{Error, ErrorKind, Result};

@@ -14,12 +14,12 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let content = options.changes.load(&options.file)?;
+    let checked = options.changes.check(&options.file)?;
     let scenario =
-        content.scenario_size().map_or("no scenario".into(), |(agents, _)| format!("a scenario of {agents} agents"));
+        checked.scenario_agents.map_or("no scenario".into(), |agents| format!("a scenario of {agents} agents"));
     output::print(format_args!(
         "{}: no problems ({} unit types, {scenario})",
         output::plain(&options.file),
-        content.units().len()
+        checked.units
     ))
 }

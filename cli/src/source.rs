@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 use throng::files::{Disk, Files};
-use throng::{Content, LoadOptions, limits};
+use throng::{Checked, Content, LoadOptions, limits};
 
 /// The disk, with a list of the files that were read from it.
 #[derive(Default)]
@@ -59,15 +59,29 @@ impl Changes {
     }
 
     pub fn load_from(&self, files: &dyn Files, name: &str) -> Result<Arc<Content>> {
+        let content = Content::load_from(files, &resolve(name)?, &self.options())?;
+        warn(content.warnings());
+        Ok(content)
+    }
+
+    pub fn check(&self, name: &str) -> Result<Checked> {
+        let checked = Content::check(&Disk, &resolve(name)?, &self.options())?;
+        warn(checked.warnings.iter().cloned());
+        Ok(checked)
+    }
+
+    fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.agents = self.agents;
         options.map = self.map.clone();
         options.character_file = self.character.clone();
-        let content = Content::load_from(files, &resolve(name)?, &options)?;
-        for warning in content.warnings() {
-            eprintln!("warning: {}", crate::output::plain(&warning));
-        }
-        Ok(content)
+        options
+    }
+}
+
+fn warn(warnings: impl Iterator<Item = String>) {
+    for warning in warnings {
+        eprintln!("warning: {}", crate::output::plain(&warning));
     }
 }
 

@@ -1,13 +1,14 @@
 //! Loads a character, and gives it the facing and the size that its definition asks for.
 
-use super::compile::at;
-use super::def::{CharacterDef, FacingDef};
-use super::{Content, LoadOptions};
+use super::compile::{Animation, Compiled, at};
+use super::def::{CharacterDef, FacingDef, UnitDef};
+use super::{Content, LoadOptions, named};
 use crate::Result;
 use crate::anim::{Character, Facing};
 use crate::document::{Document, Place, Problems};
 use crate::error::{ensure, error};
 use crate::files::{self, Files};
+use crate::machine::Scale;
 use std::sync::Arc;
 
 /// The share of its height by which a character's soles may miss the ground, and it is still left where it is.
@@ -36,6 +37,27 @@ impl Content {
         let skeleton = self.unit_machine(unit)?.skeleton();
         let found = self.characters.iter().find(|(_, character)| Arc::ptr_eq(character.skeleton(), skeleton));
         found.ok_or_else(|| error!(NotFound, "unit type {unit} has no character"))
+    }
+
+    /// A unit type's machine, on the `character` that the unit type names, if it names one.
+    pub(super) fn cast<'a>(
+        &mut self,
+        unit: &UnitDef,
+        animation: Option<&Animation<'a>>,
+        scales: &Compiled<f32>,
+        place: &Place,
+        problems: &mut Problems,
+    ) -> Option<Animation<'a>> {
+        let Some(name) = &unit.character else { return animation.cloned() };
+        let place = place.of("character");
+        problems.require(&place, unit.machine.is_some(), "a unit with a `character` needs a `machine` to play on it");
+        let scale = (*problems.check(&place, named("character", scales, name))?)?;
+        let (_, def, _) = animation?;
+        let character = self.characters.get(name)?;
+        let machine = self.machines.entry(format!("{} on {name}", unit.machine.as_ref()?)).or_insert_with(|| {
+            Arc::new(def.compile(character, Scale { character: scale, unit: 1.0 }, &place, problems))
+        });
+        Some((machine.clone(), def, scale))
     }
 
     /// The first unit type that has the same machine as this one, so that one bake serves both.
@@ -77,6 +99,10 @@ impl CharacterDef {
         }
         if let Some(path) = &options.character_file {
             return Character::load_from(files, path, options.gltf).map_err(|error| problems.add_placed(error)).ok();
+        }
+        if let (None, Some(absent)) = (&self.file, &options.absent_characters) {
+            absent.lock().push(name.into());
+            return None;
         }
         let beside = |path: &str| files::beside(files, document.file(place), path);
         let file = self

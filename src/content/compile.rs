@@ -32,7 +32,7 @@ pub(super) fn at(table: &str, name: &str) -> Place {
 }
 
 /// A machine with its definition and its character's scale.
-type Animation<'a> = (Arc<Machine>, &'a MachineDef, f32);
+pub(super) type Animation<'a> = (Arc<Machine>, &'a MachineDef, f32);
 
 pub(super) fn compile(
     def: &ContentDef,
@@ -73,11 +73,12 @@ pub(super) fn compile(
     content.add_teams(def, problems);
     let mut scales = BTreeMap::new();
     for (name, character) in &def.characters {
-        if let Some(Scaled { character, scale }) = character.compile(name, source, options, problems) {
+        let compiled = character.compile(name, source, options, problems);
+        scales.insert(name.clone(), compiled.as_ref().map(|scaled| scaled.scale));
+        if let Some(Scaled { character, scale }) = compiled {
             let fingerprint = math::mix(character.fingerprint(), scale.to_bits().into());
             content.fingerprint.insert(key("character", name), fingerprint);
             content.characters.insert(name.clone(), character);
-            scales.insert(name, scale);
         }
     }
     for name in options.characters.keys() {
@@ -104,7 +105,7 @@ pub(super) fn compile(
         ) {
             break;
         }
-        content.add_unit(name, unit, (&trees, &machines), &symbols, problems);
+        content.add_unit(name, unit, (&trees, &machines, &scales), &symbols, problems);
     }
     let heaviest = content.units.iter().map(|unit| unit.mass).fold(0.0, math::max);
     for unit in &mut content.units {
@@ -143,7 +144,7 @@ pub(super) fn compile(
 }
 
 /// Definitions by name. One that had problems is `None`.
-type Compiled<T> = BTreeMap<String, Option<T>>;
+pub(super) type Compiled<T> = BTreeMap<String, Option<T>>;
 
 impl TemplateDef {
     fn settings(&self) -> TaskSettings {
@@ -247,7 +248,7 @@ impl Content {
         name: &str,
         machine: &'a MachineDef,
         def: &ContentDef,
-        scales: &BTreeMap<&String, f32>,
+        scales: &Compiled<f32>,
         problems: &mut Problems,
     ) -> Option<Animation<'a>> {
         let place = at("machines", name);
@@ -257,7 +258,7 @@ impl Content {
             .ok_or_else(|| error!(Format, "a machine in a content file needs the key `character`"));
         let wanted = problems.check(&place, wanted)?;
         problems.check(&place.of("character"), named("character", &def.characters, wanted))?;
-        let scale = Scale { character: *scales.get(wanted)?, unit: 1.0 };
+        let scale = Scale { character: (*scales.get(wanted)?)?, unit: 1.0 };
         let compiled = Arc::new(machine.compile(self.characters.get(wanted)?, scale, &place, problems));
         if let Some(fingerprint) = self.fingerprint.get_mut(&key("machine", name)) {
             *fingerprint = compiled.clips_by_role.iter().fold(*fingerprint, |sum, &clip| math::mix(sum, clip as u64));
@@ -267,8 +268,9 @@ impl Content {
     }
 
     /// The same machine, with the strides of a unit type that is `unit` times its character's size.
-    fn enlarged<'a>(&self, (machine, def, scale): &Animation<'a>, unit: f32) -> Animation<'a> {
-        let character = def.character.as_ref().and_then(|name| self.characters.get(name));
+    fn enlarged<'a>(&self, (machine, def, scale): &Animation<'a>, unit: &UnitDef) -> Animation<'a> {
+        let (character, unit) = (unit.character.as_ref().or(def.character.as_ref()), unit.scale);
+        let character = character.and_then(|name| self.characters.get(name));
         let Some(character) = character.filter(|_| unit != 1.0) else { return (machine.clone(), def, *scale) };
         // Its problems were reported when it was first compiled.
         let own =
@@ -280,7 +282,7 @@ impl Content {
         &mut self,
         name: &str,
         def: &UnitDef,
-        parts: (&Compiled<Arc<Tree>>, &Compiled<Animation>),
+        parts: (&Compiled<Arc<Tree>>, &Compiled<Animation>, &Compiled<f32>),
         symbols: &Symbols,
         problems: &mut Problems,
     ) {
@@ -291,6 +293,8 @@ impl Content {
             .machine
             .as_ref()
             .and_then(|machine| problems.check(&place.of("machine"), named("machine", parts.1, machine))?.as_ref());
+        let animation = self.cast(def, animation, parts.2, &place, problems);
+        let animation = animation.as_ref();
         let mut variables = tree.as_ref().map_or(Vec::new(), |tree| tree.variables.initial.clone());
         if tree.is_some() == def.tree.is_some() {
             set_variables(tree.as_deref(), &def.variables, &mut variables, &place, problems);
@@ -320,7 +324,7 @@ impl Content {
         let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
         let animator = animation
             .zip(def.machine.as_ref())
-            .map(|(animation, name)| self.animator(&self.enlarged(animation, def.scale), name, symbols, problems));
+            .map(|(animation, name)| self.animator(&self.enlarged(animation, def), name, symbols, problems));
         self.animators.push(animator);
         self.widths.push(row_widths(tree.as_deref(), machine));
 

@@ -141,6 +141,8 @@ pub(super) struct UnitDef {
     /// Without a tree it stands, fights what comes in range, and follows orders.
     pub tree: Option<String>,
     pub machine: Option<String>,
+    /// Plays its machine on this character, in place of the machine's own.
+    pub character: Option<String>,
     /// First values for its tree's variables.
     pub variables: BTreeMap<String, PropertyDef>,
 }
@@ -167,6 +169,7 @@ impl Default for UnitDef {
             attack: None,
             tree: None,
             machine: None,
+            character: None,
             variables: BTreeMap::new(),
         }
     }

@@ -30,6 +30,8 @@ pub struct LoadOptions {
     pub characters: BTreeMap<String, Character>,
     /// How glTF files are read.
     pub gltf: GltfOptions,
+    /// With this, a character that has no file is no problem, and is listed here. Such content is not fit to run.
+    pub(crate) absent_characters: Option<Arc<parking_lot::Mutex<Vec<String>>>>,
 }
 
 /// A ground's origin, cell size, size, cells and heights.
@@ -63,6 +65,7 @@ impl Bundle {
             ground: self.ground.as_ref().map(ground).transpose()?,
             character_file: self.character_file.clone(),
             characters: BTreeMap::new(),
+            absent_characters: None,
             // It can reach only what the bundle holds.
             gltf: GltfOptions { allow_outside_folder: true },
         };

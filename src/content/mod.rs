@@ -1,6 +1,7 @@
 //! Content: definition files, parsed, checked and compiled into immutable data that any number of worlds can share.
 
 mod character;
+mod check;
 mod compile;
 mod def;
 mod formation;
@@ -10,6 +11,7 @@ mod outline;
 mod prefab;
 mod scenario;
 
+pub use check::Checked;
 pub use load::LoadOptions;
 
 pub(crate) use def::Until;

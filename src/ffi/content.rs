@@ -176,6 +176,7 @@ pub unsafe extern "C" fn throng_content_load(
                 .map(|(&name, character)| Ok((text!(name).into(), character.read()?.clone())))
                 .collect::<Result<_>>()?,
             gltf: GltfOptions { allow_outside_folder: options.allow_outside_folder },
+            absent_characters: None,
         };
         let load = |files: &dyn Files| Content::load_from(files, text!(path), &converted);
         out!(content).create(if options.read.is_some() {

@@ -160,3 +160,26 @@ fn the_clips_of_public_characters_are_found() {
         assert_eq!(character.facing().unwrap_or_default(), Facing::PlusZ, "{file}");
     }
 }
+
+#[test]
+fn a_unit_plays_its_machine_on_a_character_of_its_own() {
+    let text = "include = 'builtin:figure.toml'\ncharacters.tall = { file = 'builtin:figure.glb', height = 3 }\n\
+        units = { a.machine = 'figure', b = { machine = 'figure', character = 'tall' }, c = { machine = 'figure', character = 'tall' } }";
+    let content = Content::from_text("a.toml", text).unwrap();
+    assert_eq!([0, 1, 2].map(|unit| content.unit_character(unit).unwrap()), ["figure", "tall", "tall"]);
+    assert_eq!([0, 1, 2].map(|unit| content.unit_sharing_machine(unit).unwrap()), [0, 1, 1]);
+    fails(Content::from_text("a.toml", &text.replace("= 'tall'", "= 'tal'")), "did you mean \"tall\"");
+}
+
+#[test]
+fn a_check_accepts_characters_that_the_host_supplies() {
+    let text = format!("characters.c = {{}}\n{MACHINE}\nunits.u.machine = 'm'");
+    let check = |text: &str| {
+        let mut files = MemoryFiles::default();
+        files.insert("a.toml", text);
+        Content::check(&files, "a.toml", &LoadOptions::default())
+    };
+    assert!(check(&text).unwrap().warnings[0].contains("character \"c\" has no `file`"));
+    fails(check(&format!("{text}\nunits.u.tree = 'none'")), "a.toml:4");
+    fails(Content::from_text("a.toml", &text), "needs a `file`");
+}
