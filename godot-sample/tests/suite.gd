@@ -1,5 +1,6 @@
 extends SceneTree
 ## Runs a script's test_ functions in order. An error that no test expects fails the run.
+## With THRONG_TEST set, it runs only those whose names have that in them.
 
 var failures: int = 0
 var log: ErrorLog = ErrorLog.new()
@@ -29,7 +30,7 @@ func _initialize() -> void:
 	OS.add_logger(log)
 	await process_frame
 	for method: Dictionary in get_script().get_script_method_list():
-		if method.name.begins_with("test_"):
+		if method.name.begins_with("test_") and method.name.match("*%s*" % OS.get_environment("THRONG_TEST")):
 			print(method.name)
 			stage = add(Node3D.new(), {}, root)
 			await call(method.name)
@@ -70,6 +71,50 @@ func model_of(scene: PackedScene) -> ThrongModel:
 	var model: ThrongModel = ThrongModel.new()
 	model.scene = scene
 	return model
+
+
+func models_of(scene: PackedScene) -> Array[ThrongModel]:
+	return [model_of(scene)]
+
+
+func pack(made: Node) -> PackedScene:
+	var scene: PackedScene = PackedScene.new()
+	for node: Node in made.find_children("*", "", true, false):
+		node.owner = made
+	scene.pack(made)
+	made.free()
+	return scene
+
+
+## One of the public test characters, or null if the test must be skipped.
+func public_character(character: String) -> PackedScene:
+	var assets: String = OS.get_environment("THRONG_TEST_ASSETS")
+	if assets.is_empty():
+		print("  skipped: needs THRONG_TEST_ASSETS")
+		return null
+	var document: GLTFDocument = GLTFDocument.new()
+	var state: GLTFState = GLTFState.new()
+	document.append_from_file("%s/characters/%s.glb" % [assets, character], state)
+	# Kenney's files name a texture that the folder lacks.
+	log.errors = Array(log.errors).filter(func(error: String) -> bool: return "colormap.png" not in error)
+	return pack(document.generate_scene(state))
+
+
+func frame() -> Image:
+	for _wait: int in 2:
+		await RenderingServer.frame_post_draw
+	return root.get_texture().get_image()
+
+
+## Saves a frame in the folder that THRONG_PICTURES names, if it is set.
+func keep_picture(image: Image, title: String) -> void:
+	if OS.has_environment("THRONG_PICTURES"):
+		image.save_png(OS.get_environment("THRONG_PICTURES").path_join(title + ".png"))
+
+
+func clear_stage() -> void:
+	for child: Node in stage.get_children():
+		child.free()
 
 
 ## A paused world that runs this text.

@@ -17,16 +17,37 @@ uniform bool vertex_color_use_as_albedo = false;
 uniform bool normal_enabled = false;
 uniform float cutoff = 0.0;
 uniform float team_tint = 0.0;
+// The mesh is a far level: COLOR is its albedo in sRGB, and the alpha of that the share that takes the team's colour.
+uniform bool painted = false;
+// Shrinks the mesh by this share of the agent's height.
+uniform float inset = 0.0;
+uniform float flash_seconds = 0.0;
+uniform vec3 flash_color : source_color = vec3(1.0);
+uniform float variety = 0.0;
 
 varying flat vec3 team_color;
+varying flat vec3 tint;
+varying flat float flash;
+
+vec3 from_srgb(vec3 color, bool output_is_srgb) {
+	vec3 linear = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
+	return output_is_srgb ? color : linear;
+}
 
 void vertex() {
 	mat4 skin = throng_skin(INSTANCE_ID, CUSTOM0, CUSTOM1);
-	VERTEX = (skin * vec4(VERTEX, 1.0)).xyz;
 	NORMAL = normalize(mat3(skin) * NORMAL);
+	VERTEX = (skin * vec4(VERTEX, 1.0)).xyz - NORMAL * (inset * throng_look(INSTANCE_ID, 1).w);
+	VERTEX = throng_hides(INSTANCE_ID, CUSTOM2.x) ? vec3(0.0) : VERTEX;
 	TANGENT = normalize(mat3(skin) * TANGENT);
 	BINORMAL = normalize(mat3(skin) * BINORMAL);
+	vec4 look = throng_look(INSTANCE_ID, 0);
 	team_color = throng_team_colors[int(throng_record(INSTANCE_ID, 1).z + 0.5)].rgb;
+	tint = from_srgb(throng_tint(INSTANCE_ID) * (1.0 - variety * look.x), OUTPUT_IS_SRGB);
+	flash = look.y < flash_seconds ? 0.7 * (1.0 - look.y / flash_seconds) : 0.0;
+	if (painted) {
+		COLOR.rgb = from_srgb(COLOR.rgb, OUTPUT_IS_SRGB);
+	}
 }
 
 void fragment() {
@@ -34,9 +55,9 @@ void fragment() {
 	if (color.a < cutoff) {
 		discard;
 	}
-	ALBEDO = mix(color.rgb, team_color, team_tint);
+	ALBEDO = mix(painted ? COLOR.rgb : color.rgb, team_color, painted ? mix(team_tint, 1.0, COLOR.a) : team_tint) * tint;
 	NORMAL_MAP = normal_enabled ? texture(normal_texture, UV).rgb : vec3(0.5, 0.5, 1.0);
 	ROUGHNESS = roughness * dot(texture(roughness_texture, UV), roughness_channel);
 	METALLIC = metallic * dot(texture(metallic_texture, UV), metallic_channel);
-	EMISSION = emission.rgb;
+	EMISSION = emission.rgb + flash * flash_color;
 }

@@ -1,4 +1,5 @@
 @tool
+@icon("icons/animator.svg")
 class_name ThrongAnimator
 extends Node
 ## Drives a real [Skeleton3D] from an animation machine, for a hero. It needs no world.

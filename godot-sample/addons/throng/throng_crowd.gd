@@ -1,159 +1,384 @@
 @tool
+@icon("icons/crowd.svg")
 class_name ThrongCrowd
 extends ThrongNode3D
-## Draws agents in one [MultiMesh], skinned in a shader from baked clips. No script runs for any one agent.
+## Draws all of a world's characters, skinned in a shader from baked clips. No script runs for any one agent.
 ##
-## It draws in world space, wherever this node is. Use one for each machine.
+## It culls, and gives each agent a level of detail by its size on the screen. It draws in world space, wherever this
+## node is. After changing a property in a running game, call [method rebuild].
 
-const COPIED: PackedStringArray = [
-	"albedo_color",
-	"albedo_texture",
-	"normal_enabled",
-	"normal_texture",
-	"roughness",
-	"roughness_texture",
-	"metallic",
-	"metallic_texture",
-	"vertex_color_use_as_albedo",
-]
+## An agent is now shown by a real copy of its model's scene, to which you can add IK or attachments.
+signal skeleton_given(agent: int, scene: Node)
+## That scene no longer follows the agent. Take off what you added, as it may be given to another.
+signal skeleton_taken(agent: int, scene: Node)
+
+## Whose health is shown.
+enum HealthBars { NONE, SELECTED, SELECTED_OR_HURT, ALL }
+
+const Batch: GDScript = preload("drawing/batch.gd")
+const Figure: GDScript = preload("drawing/figure.gd")
+const Missiles: GDScript = preload("drawing/missiles.gd")
+const Props: GDScript = preload("drawing/props.gd")
+const SkeletonPool: GDScript = preload("drawing/skeleton_pool.gd")
 ## Records in a row of their texture. crowd.gdshaderinc has the same number.
 const ROW: int = 256
 const RECORD_BYTES: int = 64
+## How many of a model's parts can be hidden for one agent.
+const MOST_PARTS: int = 24
 
-## One of the world's models. Its first, if this is empty.
+## Draws only the unit types of this model. All of the world's models, if this is empty.
 @export var model: ThrongModel
-## The unit types to draw, which must share a machine. All that are animated, if this is empty.
+## Draws only these unit types. All that are animated, if this is empty.
 @export var units: PackedStringArray = []
+## For the name of a unit type that has no machine, such as a wall, the [Mesh] to draw it with.
+@export var props: Dictionary = {}
 ## How finely clips are baked.
 @export_range(5, 120) var frames_per_second: int = 30
 ## Materials of these names take the team's colour.
 @export var team_materials: PackedStringArray = ["team"]
 ## How much of it the others take.
 @export_range(0.0, 1.0) var team_tint: float = 0.0
-## Whether agents cast shadows.
-@export var cast_shadows: bool = true
-## Agents further than this outside the camera's view are left out. It keeps their shadows in.
-@export_range(0.0, 100.0, 0.5, "suffix:m") var cull_margin: float = 4.0
-## Your own shader can include crowd.gdshaderinc.
+## Your own shader can include crowd.gdshaderinc. To get the two far levels, it must have the uniform
+## [code]painted[/code], as crowd.gdshader has.
 @export var shader: Shader = preload("crowd.gdshader")
 
-## How many agents the last frame drew.
-var drawn: int = 0
+@export_group("Detail")
+## The least share of the view's height that an agent takes at each of up to four levels: the whole mesh, an imported
+## level, some 400 triangles, and some 96. One that is smaller than the last is not drawn.
+@export var level_sizes: PackedFloat32Array = [0.15, 0.07, 0.03, 0.0]
+## Whether agents cast shadows.
+@export var cast_shadows: bool = true
+## How far from the camera they do.
+@export_range(1.0, 1000.0, 1.0, "suffix:m") var shadow_distance: float = 70.0
+## Agents this far outside the camera's view still cast shadows into it.
+@export_range(0.0, 100.0, 0.5, "suffix:m") var cull_margin: float = 4.0
+## How many of the nearest agents are shown by real scenes, with all their layers.
+@export_range(0, 256) var skeletons: int = 0
+## Those that die fall as ragdolls, of which so many are kept. A skeleton that is scaled plays its clip instead.
+@export_range(0, 256) var ragdolls: int = 0
+## What ragdolls land on.
+@export_flags_3d_physics var ragdoll_mask: int = 1
 
-var _instance: MultiMeshInstance3D
-var _units: PackedInt32Array = []
+@export_group("Show")
+## How long an agent flashes when it is hit.
+@export_range(0.0, 1.0, 0.01, "suffix:s") var flash_seconds: float = 0.0
+## The colour of that flash.
+@export_color_no_alpha var flash_color: Color = Color(1.0, 0.85, 0.75)
+## The share by which agents differ in brightness.
+@export_range(0.0, 1.0) var variety: float = 0.0
+## Whose health is shown.
+@export var health_bars: HealthBars = HealthBars.NONE
+## How far from the camera a man's health is shown. That of taller agents is shown from further.
+@export_range(1.0, 1000.0, 1.0, "suffix:m") var health_bar_distance: float = 80.0
+## The colour of the rings under [member selection].
+@export_color_no_alpha var selection_color: Color = Color(1.0, 0.95, 0.5)
+## How many of the dead lie where they fell after the world has removed them.
+@export_range(0, 10000, 1, "or_greater") var corpses: int = 0
+## Whether it draws what is in flight.
+@export var missiles: bool = false
+## Their mesh, which flies along its -Z. An arrow, if this is empty.
+@export var missile_mesh: Mesh
+
+## How many agents and corpses the last frame drew.
+var drawn: int = 0
+## The camera to draw for. That of its viewport, if this is null.
+var camera: Camera3D
+## The agents that have rings under them.
+var selection: PackedInt64Array = []:
+	set(value):
+		_set_style(_ringed, ThrongDrawList.SELECTED, [0.0])
+		selection = value
+		_ringed = value.duplicate()
+		_set_style(value, ThrongDrawList.SELECTED, [1.0])
+
+var _simulation: ThrongSimulation
+var _list: ThrongDrawList
 var _records: ImageTexture = ImageTexture.new()
+## By bake.
+var _figures: Array[Figure] = []
+var _shown: Array[Batch] = []
+var _ringed: PackedInt64Array = []
+## Holds all that [method rebuild] makes. Null while there is nothing to draw.
+var _made: Node3D
+var _marks: Batch
+var _missiles: Missiles
+var _props: Array[Props] = []
+var _pool: SkeletonPool
 
 
 func _process(_delta: float) -> void:
-	if _instance != null:
+	if _made != null and is_visible_in_tree():
 		refresh()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	var found: ThrongWorld = _find_world()
+	var found: ThrongWorld = find_world()
 	var listed: bool = found == null or (model in found.models if model != null else not found.models.is_empty())
 	return super() + PackedStringArray([] if listed else ["Add its model to the world's models."])
 
 
 ## Brings what is drawn up to date. It is called each frame.
 func refresh() -> void:
-	var planes: Array[Plane] = []
-	var camera: Camera3D = get_viewport().get_camera_3d()
-	for plane: Plane in camera.get_frustum() if camera != null else []:
-		planes.append(Plane(plane.normal, plane.d + cull_margin))
-	var multimesh: MultiMesh = _instance.multimesh
-	var simulation: ThrongSimulation = get_simulation()
-	var found: Dictionary = {}
-	if simulation != null:
-		found = simulation.get_records(
-			_units, planes, clampf(world.alpha, 0.0, 1.0), maxi(multimesh.instance_count, ROW)
-		)
-	drawn = found.get("count", 0)
-	if found.is_empty():
+	if _made == null or get_simulation() != _simulation:
 		_clear()
 		return
-	var rows: int = roundi(float(found.records.size()) / (ROW * RECORD_BYTES))
-	var image: Image = Image.create_from_data(4 * ROW, rows, false, Image.FORMAT_RGBAF, found.records)
-	if rows * ROW == multimesh.instance_count:
-		_records.update(image)
-	else:
-		_records.set_image(image)
-		var identities: PackedFloat32Array = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]
-		while identities.size() < 12 * rows * ROW:
-			identities = identities + identities
-		multimesh.instance_count = rows * ROW
-		multimesh.buffer = identities
-	multimesh.visible_instance_count = drawn
+	var alpha: float = clampf(world.alpha, 0.0, 1.0)
+	var batches: Array[Dictionary] = _update_list(alpha)
+	_upload(_list.get_texels())
+	var before: Array[Batch] = _shown
+	var box: AABB = AABB()
+	_shown = []
+	drawn = 0
+	for found: Dictionary in batches:
+		var batch: Batch = _figures[found.bake].get_batch(found.level, found.shadow)
+		batch.draw_records(found.first, found.count, found.box)
+		_shown.append(batch)
+		if not found.shadow:
+			box = box.merge(found.box) if drawn > 0 else found.box
+			drawn += found.count
+	var records: int = _pool.held.size() + drawn
+	if not _pool.held.is_empty():
+		_pool.update(_simulation, _list, alpha)
+		for puppet: Node3D in _pool.held:
+			if puppet != null:
+				box = box.expand(puppet.global_position) if drawn > 0 else AABB(puppet.global_position, Vector3.ZERO)
+				drawn += 1
+	if drawn > 0 and (health_bars != HealthBars.NONE or not _ringed.is_empty()):
+		_marks.draw_records(0, records, box.grow(4.0))
+		_shown.append(_marks)
+	for batch: Batch in before:
+		batch.visible = batch in _shown
+	if _missiles != null:
+		_missiles.update(_simulation, alpha)
+	for prop: Props in _props:
+		prop.update(_simulation, _simulation.get_info().tick, alpha)
 
 
-func _clear() -> void:
-	if _instance != null:
-		_instance.queue_free()
-	_instance = null
+## Makes its meshes and materials again, from its present properties.
+func rebuild() -> void:
+	_clear()
+	if get_simulation() == null:
+		return
+	if get_simulation() != _simulation:
+		_simulation = get_simulation()
+		_list = ThrongDrawList.create(_simulation, str(get_path()))
+		selection = []
+	_list.clear_bakes()
+	var models: Dictionary = _find_models()
+	if (models.is_empty() and props.is_empty()) or not _list.set_options(_options()):
+		return
+	_made = Node3D.new()
+	_made.top_level = true
+	_add_pool()
+	for unit: int in _pool.figures.size():
+		_list.set_unit(unit, false, 0)
+	for unit: int in models:
+		_add_unit(unit, models[unit])
+	_marks = _make_marks()
+	_made.add_child(_marks)
+	_missiles = Missiles.new(missile_mesh) if missiles else null
+	if missiles:
+		_made.add_child(_missiles)
+	_add_props()
+	add_child(_made)
+
+
+## Multiplies the colours of some agents.
+func set_tint(agents: PackedInt64Array, tint: Color) -> void:
+	_set_style(agents, ThrongDrawList.TINT, [tint.clamp().r, tint.clamp().g, tint.clamp().b])
+
+
+## Multiplies the size at which some agents are drawn. With 0 they are left out.
+func set_agent_scale(agents: PackedInt64Array, factor: float) -> void:
+	_set_style(agents, ThrongDrawList.SCALE, [factor])
+
+
+## Has some agents of one model hide these meshes, in place of those that their unit types hide.
+func set_hidden_parts(agents: PackedInt64Array, of: ThrongModel, meshes: PackedStringArray) -> void:
+	_set_style(agents, ThrongDrawList.HIDDEN_PARTS, [_part_bits(of, meshes)])
+
+
+## Gives agents four floats, which your shader reads with [code]throng_look(INSTANCE_ID, 3)[/code]. Pass four for all,
+## or four for each.
+func set_custom(agents: PackedInt64Array, values: PackedFloat32Array) -> void:
+	_set_style(agents, ThrongDrawList.CUSTOM, values)
+
+
+## The real scene that shows an agent, or null.
+func get_scene_of(agent: int) -> Node:
+	for puppet: Node3D in _pool.held if _made != null else []:
+		if puppet != null and puppet.agent == agent:
+			return puppet.scene
+	return null
 
 
 func _world_started() -> void:
-	_clear()
-	var simulation: ThrongSimulation = get_simulation()
-	var chosen: ThrongModel = model if model != null or world.models.is_empty() else world.models[0]
-	_units = _find_units(simulation)
-	if chosen not in world.models or _units.is_empty() or -1 in _units:
-		push_error("%s: it needs one of the world's models, and unit types that are animated" % get_path())
-		return
-	var bake: Dictionary = simulation.bake(_units[0], frames_per_second)
-	if bake.is_empty():
-		return
-	var shared: Dictionary = {
-		throng_clips =
-		ImageTexture.create_from_image(
-			Image.create_from_data(bake.width, bake.height, false, Image.FORMAT_RGBAF, bake.texels)
-		),
+	if not world.restored.is_connected(_on_restored):
+		world.restored.connect(_on_restored)
+	rebuild()
+
+
+func _on_restored() -> void:
+	if _made != null:
+		_list.forget()
+		_pool.clear()
+		# Those who fell as ragdolls may be alive again.
+		_list.set_style(_pool.take_fallen(), ThrongDrawList.SCALE, [1.0])
+
+
+func _set_style(agents: PackedInt64Array, field: int, values: PackedFloat32Array) -> void:
+	if _list != null:
+		_list.set_style(agents, field, values)
+
+
+func _clear() -> void:
+	if _made != null:
+		_pool.clear()
+		_made.hide()
+		_made.queue_free()
+	_made = null
+	_figures = []
+	_shown = []
+	_props = []
+	drawn = 0
+
+
+func _options() -> Dictionary:
+	return {
+		level_sizes = level_sizes.slice(0, Figure.LEVELS),
+		shadow_distance = shadow_distance if cast_shadows else 0.0,
+		shadow_length = cull_margin,
+		shadow_level = 0,
+		skeletons = skeletons,
+		corpses = corpses,
+	}
+
+
+func _update_list(alpha: float) -> Array[Dictionary]:
+	var eye: Camera3D = camera if is_instance_valid(camera) else get_viewport().get_camera_3d()
+	if eye == null:
+		return _list.update(Vector3.ZERO, Projection.create_orthogonal(-1e7, 1e7, -1e7, 1e7, 0.0, 1.0), alpha)
+	var place: Transform3D = eye.get_camera_transform()
+	return _list.update(place.origin, eye.get_camera_projection() * Projection(place.affine_inverse()), alpha)
+
+
+func _upload(texels: PackedByteArray) -> void:
+	var rows: int = roundi(float(texels.size()) / (ROW * RECORD_BYTES))
+	var image: Image = Image.create_from_data(4 * ROW, rows, false, Image.FORMAT_RGBAF, texels)
+	if rows == _records.get_height():
+		_records.update(image)
+	else:
+		_records.set_image(image)
+
+
+## The model for each unit type that it is to draw. It says what is wrong with each that it cannot.
+func _find_models() -> Dictionary:
+	var all: Array[Dictionary] = _simulation.get_units()
+	var names: Array = all.map(func(unit: Dictionary) -> String: return unit.name)
+	for wanted: String in units:
+		if wanted not in names or not all[names.find(wanted)].animated:
+			push_error('%s: "%s" is not a unit type with a machine' % [get_path(), wanted])
+	var models: Dictionary = {}
+	for unit: int in all.size():
+		if not all[unit].animated or not (units.is_empty() or names[unit] in units):
+			continue
+		var character: String = _simulation.get_unit_character(unit)
+		var own: ThrongModel = world.find_model(character)
+		if own != null and (model == null or model == own):
+			models[unit] = own
+		elif model == null or not units.is_empty():
+			var why: String = "which none of the world's models stands for"
+			if model != null:
+				why = 'which its model "%s" does not fit' % model.character_name
+			push_error('%s: unit type "%s" has the character "%s", %s' % [get_path(), names[unit], character, why])
+	for unit: int in models.keys():
+		if models[unit].get_rig().surfaces.is_empty():
+			push_error('%s: the model "%s" has no mesh to draw' % [get_path(), models[unit].character_name])
+			models.erase(unit)
+	if models.is_empty() and props.is_empty():
+		push_error("%s: it has nothing to draw. It needs a unit type with a machine, and a model for it" % get_path())
+	return models
+
+
+func _add_pool() -> void:
+	_pool = SkeletonPool.new()
+	_pool.casts_shadows = cast_shadows
+	_pool.most_ragdolls = ragdolls
+	_pool.ragdoll_mask = ragdoll_mask
+	_pool.held.resize(skeletons)
+	_pool.figures.resize(_simulation.get_units().size())
+	_pool.given.connect(skeleton_given.emit)
+	_pool.taken.connect(skeleton_taken.emit)
+	_made.add_child(_pool)
+
+
+func _add_props() -> void:
+	for unit_name: String in props:
+		var unit: int = _simulation.find_unit(unit_name)
+		if props[unit_name] is not Mesh:
+			push_error('%s: the prop "%s" is not a Mesh' % [get_path(), unit_name])
+		elif unit >= 0:
+			_props.append(Props.new(unit, props[unit_name]))
+			_made.add_child(_props[-1])
+
+
+func _add_unit(unit: int, own: ThrongModel) -> void:
+	var sharing: int = _simulation.get_unit_sharing_machine(unit)
+	if _pool.figures[sharing] == null:
+		var bake: Dictionary = _list.add_bake(unit, frames_per_second)
+		if bake.is_empty():
+			return
+		_figures.append(Figure.new(own, shader, team_materials, _parameters(bake)))
+		_made.add_child(_figures[-1])
+		_pool.figures[sharing] = _figures[-1]
+	_pool.figures[unit] = _pool.figures[sharing]
+	_list.set_unit(unit, true, _part_bits(own, own.hidden_by_unit.get(_simulation.get_units()[unit].name, [])))
+
+
+func _part_bits(of: ThrongModel, meshes: PackedStringArray) -> int:
+	var bits: int = 0
+	for mesh: String in meshes:
+		var part: int = of.get_parts().find(mesh)
+		if part >= 0 and part < MOST_PARTS:
+			bits |= 1 << part
+		elif mesh not in of.hidden_meshes:
+			var known: String = ", ".join(of.get_parts().slice(0, MOST_PARTS))
+			push_error('%s: "%s" is not among the parts that can be hidden: %s' % [get_path(), mesh, known])
+	return bits
+
+
+func _parameters(bake: Dictionary) -> Dictionary:
+	var clips: Image = Image.create_from_data(bake.width, bake.height, false, Image.FORMAT_RGBAF, bake.texels)
+	var colors: Array = _simulation.get_teams().map(func(team: Dictionary) -> Color: return team.color)
+	return {
+		throng_clips = ImageTexture.create_from_image(clips),
 		throng_records = _records,
 		throng_bindings = bake.bindings,
 		throng_frames_per_row = bake.frames_per_row,
-		throng_team_colors =
-		PackedColorArray(simulation.get_teams().map(func(team: Dictionary) -> Color: return team.color)),
+		throng_mask_frame = bake.mask_frame,
+		throng_team_colors = PackedColorArray(colors),
+		team_tint = team_tint,
+		flash_seconds = flash_seconds,
+		flash_color = flash_color,
+		variety = variety,
 	}
-	var mesh: ArrayMesh = chosen.build_crowd_mesh()
-	for surface: int in mesh.get_surface_count():
-		mesh.surface_set_material(surface, _convert(mesh.surface_get_material(surface), shared))
-	_instance = MultiMeshInstance3D.new()
-	_instance.top_level = true
-	_instance.cast_shadow = int(cast_shadows) as GeometryInstance3D.ShadowCastingSetting
-	_instance.multimesh = MultiMesh.new()
-	_instance.multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	_instance.multimesh.custom_aabb = AABB(Vector3.ONE * -2e5, Vector3.ONE * 4e5)
-	_instance.multimesh.mesh = mesh
-	add_child(_instance)
 
 
-func _find_units(simulation: ThrongSimulation) -> PackedInt32Array:
-	if not units.is_empty():
-		return Array(units).map(simulation.find_unit)
-	var all: Array[Dictionary] = simulation.get_units()
-	return range(all.size()).filter(func(unit: int) -> bool: return all[unit].animated)
-
-
-func _convert(source: Material, shared: Dictionary) -> ShaderMaterial:
-	var own: BaseMaterial3D = source if source is BaseMaterial3D else StandardMaterial3D.new()
-	var values: Dictionary = (
-		shared
-		. merged(
-			{
-				team_tint = 1.0 if own.resource_name in team_materials else team_tint,
-				emission = own.emission * float(own.emission_enabled and own.emission_texture == null),
-				cutoff =
-				0.0 if own.transparency == BaseMaterial3D.TRANSPARENCY_DISABLED else own.alpha_scissor_threshold,
-				roughness_channel = Projection.IDENTITY[own.roughness_texture_channel % 4],
-				metallic_channel = Projection.IDENTITY[own.metallic_texture_channel % 4],
-			}
-		)
-	)
-	for property: String in COPIED:
-		values[property] = own.get(property)
+## A quad for the bar, and one for the ring.
+func _make_marks() -> Batch:
+	var tool: SurfaceTool = SurfaceTool.new()
+	tool.begin(Mesh.PRIMITIVE_TRIANGLES)
+	for quad: int in 2:
+		for corner: int in [0, 1, 2, 2, 1, 3]:
+			tool.set_uv(Vector2(corner & 1, corner >> 1))
+			tool.set_uv2(Vector2(quad, 0))
+			tool.add_vertex(Vector3(corner & 1, corner >> 1, quad))
+	tool.index()
 	var material: ShaderMaterial = ShaderMaterial.new()
-	material.shader = shader
-	for parameter: String in values:
-		material.set_shader_parameter(parameter, values[parameter])
-	return material
+	material.shader = preload("drawing/marks.gdshader")
+	material.set_shader_parameter("throng_records", _records)
+	material.set_shader_parameter("health_bars", health_bars)
+	material.set_shader_parameter("bar_distance", health_bar_distance)
+	material.set_shader_parameter("selection_color", selection_color)
+	tool.set_material(material)
+	return Batch.new(tool.commit(), [material])

@@ -1,4 +1,5 @@
 @tool
+@icon("icons/debug.svg")
 class_name ThrongDebug
 extends ThrongNode3D
 ## Draws the lines of tasks that have [code]draw_seconds[/code], and one agent's route and tree state.

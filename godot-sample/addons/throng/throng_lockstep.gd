@@ -1,3 +1,4 @@
+@icon("icons/lockstep.svg")
 class_name ThrongLockstep
 extends Node
 ## Keeps a [ThrongWorld] in step on every peer of Godot's multiplayer API. Only orders cross the network.

@@ -1,160 +1,146 @@
 @tool
+@icon("icons/model.svg")
 class_name ThrongModel
 extends Resource
-## A character from an imported scene: its skeleton, its animations and its meshes.
+## A character from an imported scene: its joints, its animations and its meshes.
 ##
-## Joints are the skeleton's bones, by the same indices. An exported game has no .glb, so use this in place of a
-## character's [code]file[/code].
+## The scene may have any number of skeletons, or none. The first joints are the first skeleton's bones, by the same
+## indices. An exported game has no .glb, so use this in place of a character's [code]file[/code]. Its facing and its
+## height are set in the content.
+
+const Rig: GDScript = preload("drawing/rig.gd")
+const Meshes: GDScript = preload("drawing/meshes.gd")
+## Each mesh has a tick box under this name in the inspector.
+const PART_PREFIX: String = "parts/"
 
 ## The character of the content that it stands for.
 @export var character_name: String = "figure"
-## A scene with a [Skeleton3D] and an [AnimationPlayer].
+## A scene with meshes and an [AnimationPlayer].
 @export var scene: PackedScene:
 	set(value):
 		scene = value
-		_character = null
+		_mesh_names = []
+		_forget()
+		notify_property_list_changed()
+## More scenes, whose clips are matched to the bones by name. A scene's only clip is named after its file.
+@export var clip_scenes: Array[PackedScene] = []:
+	set(value):
+		clip_scenes = value
+		_forget()
 ## The names of meshes to leave out, such as spare weapons.
 @export var hidden_meshes: PackedStringArray = []:
 	set(value):
 		hidden_meshes = value
-		_character = null
+		_forget()
+## For a unit type's name, a list of more meshes that its agents do not show. So archers and swordsmen can be one model.
+@export var hidden_by_unit: Dictionary = {}
 
 ## Why [method get_character] gave null.
 var problem: String = ""
 
 var _character: ThrongCharacter
-## Each surface with its material, and the binding for each of its own bone indices.
-var _parts: Array[Dictionary] = []
+var _rig: Rig
+var _meshes: Meshes
+var _mesh_names: PackedStringArray = []
 
 
-## Its skeleton and clips, or null.
+func _get_property_list() -> Array[Dictionary]:
+	var properties: Array[Dictionary] = []
+	for mesh: String in get_mesh_names() if Engine.is_editor_hint() else PackedStringArray():
+		properties.append({name = PART_PREFIX + mesh, type = TYPE_BOOL, usage = PROPERTY_USAGE_EDITOR})
+	return properties
+
+
+func _get(property: StringName) -> Variant:
+	if property.begins_with(PART_PREFIX):
+		return property.trim_prefix(PART_PREFIX) not in hidden_meshes
+	return null
+
+
+func _set(property: StringName, value: Variant) -> bool:
+	if not property.begins_with(PART_PREFIX):
+		return false
+	var mesh: String = property.trim_prefix(PART_PREFIX)
+	var others: Array = Array(hidden_meshes).filter(func(own: String) -> bool: return own != mesh)
+	hidden_meshes = others if value else others + [mesh]
+	return true
+
+
+## Its joints and clips, or null.
 func get_character() -> ThrongCharacter:
-	problem = 'the model of "%s" has no scene' % character_name
-	if _character == null and scene != null:
+	if scene == null or not scene.can_instantiate():
+		problem = 'the model of "%s" has no scene' % character_name
+	elif _character == null:
 		var root: Node = scene.instantiate()
-		var skeletons: Array[Node] = root.find_children("*", "Skeleton3D")
-		problem = "%s has no Skeleton3D that can be used" % scene.resource_path
-		if not skeletons.is_empty():
-			_import(root, skeletons[0])
+		_import(root)
 		root.free()
 	return _character
 
 
-## All its meshes as one, with each vertex's bindings in CUSTOM0 and their weights in CUSTOM1.
+## The names of all the meshes of its scene, hidden ones too.
+func get_mesh_names() -> PackedStringArray:
+	if _mesh_names.is_empty() and scene != null and scene.can_instantiate():
+		var root: Node = scene.instantiate()
+		for node: MeshInstance3D in Rig.find_all(root, "MeshInstance3D"):
+			if node.visible and node.name not in _mesh_names:
+				_mesh_names.append(node.name)
+		root.free()
+	return _mesh_names
+
+
+## The names of the meshes that are drawn. The first 24 can be hidden for a unit type or an agent.
+func get_parts() -> PackedStringArray:
+	return _rig.parts if get_character() != null else PackedStringArray()
+
+
+## All its meshes as one, with each vertex's bindings in CUSTOM0, their weights in CUSTOM1 and its part in CUSTOM2.
 func build_crowd_mesh() -> ArrayMesh:
-	var mesh: ArrayMesh = ArrayMesh.new()
-	var flags: int = Mesh.ARRAY_CUSTOM_RGBA_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM0_SHIFT
-	flags |= Mesh.ARRAY_CUSTOM_RGBA_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM1_SHIFT
-	for part: Dictionary in _parts if get_character() != null else []:
-		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _crowd_arrays(part), [], {}, flags)
-		mesh.surface_set_material(mesh.get_surface_count() - 1, part.material)
-	return mesh
+	return Meshes.assemble(get_meshes().get_level(0, [])) if get_character() != null else ArrayMesh.new()
 
 
-func _import(root: Node, skeleton: Skeleton3D) -> void:
-	var count: int = skeleton.get_bone_count()
-	var joints: Array[Dictionary] = []
-	for bone: int in count:
-		var parent: int = skeleton.get_bone_parent(bone)
-		joints.append(
-			{
-				name = skeleton.get_bone_name(bone),
-				parent = count if parent < 0 else parent,
-				rest = skeleton.get_bone_rest(bone)
-			}
-		)
-	# One more joint puts the skeleton where it is in its scene.
-	joints.append({name = "", parent = -1, rest = _relative(skeleton, null)})
-	var bindings: Array[Dictionary] = []
-	_parts = []
-	for node: MeshInstance3D in root.find_children("*", "MeshInstance3D"):
-		if node.visible and node.mesh != null and node.name not in hidden_meshes:
-			var own: PackedInt32Array = _bind(node, skeleton, bindings)
-			for surface: int in node.mesh.get_surface_count():
-				_parts.append(
-					{mesh = node.mesh, surface = surface, material = node.get_active_material(surface), bindings = own}
-				)
-	_character = ThrongCharacter.create(joints, bindings)
-	for player: AnimationPlayer in root.find_children("*", "AnimationPlayer") if _character != null else []:
-		for clip: String in player.get_animation_list():
+## For [ThrongCrowd]: how its scene maps to joints. Null unless it has a character.
+func get_rig() -> Rig:
+	return _rig if get_character() != null else null
+
+
+## For [ThrongCrowd]: its levels of detail. Null unless it has a character.
+func get_meshes() -> Meshes:
+	if _meshes == null and get_character() != null:
+		_meshes = Meshes.new(_rig)
+	return _meshes
+
+
+func _forget() -> void:
+	_character = null
+	_meshes = null
+	emit_changed()
+
+
+func _import(root: Node) -> void:
+	_rig = Rig.new(root, hidden_meshes)
+	problem = 'the scene of "%s" has no meshes and no bones that can be used' % character_name
+	if not _rig.joints.is_empty():
+		_character = ThrongCharacter.create(_rig.joints, _rig.bindings)
+	if _character == null:
+		return
+	if _rig.box.size.y > 0.0 and _rig.box.is_finite():
+		# Its size reaches the simulation, so the last bits, which differ between machines, are rounded away.
+		var step: float = pow(2.0, floorf(log(_rig.box.size.y) / log(2.0)) - 9.0)
+		_character.set_extent(snappedf(_rig.box.position.y, step), snappedf(_rig.box.size.y, step))
+	_add_clips(root, scene, false)
+	for more: PackedScene in clip_scenes:
+		if more != null and more.can_instantiate():
+			var other: Node = more.instantiate()
+			_add_clips(other, more, true)
+			other.free()
+
+
+func _add_clips(root: Node, source: PackedScene, is_extra: bool) -> void:
+	var file: String = source.resource_path.get_file().get_basename()
+	for player: AnimationPlayer in Rig.find_all(root, "AnimationPlayer"):
+		var clips: PackedStringArray = player.get_animation_list()
+		var is_alone: bool = clips.size() - clips.count("RESET") == 1 and not file.is_empty()
+		for clip: String in clips:
 			var animation: Animation = player.get_animation(clip)
-			_character.add_clip(clip, animation.length, _tracks(animation, skeleton))
-
-
-## Adds a mesh's bindings, unless another mesh has the same, and returns their indices.
-func _bind(node: MeshInstance3D, skeleton: Skeleton3D, bindings: Array[Dictionary]) -> PackedInt32Array:
-	var wanted: Array[Dictionary] = []
-	for bind: int in node.skin.get_bind_count() if node.skin != null else 0:
-		var bone: int = skeleton.find_bone(node.skin.get_bind_name(bind))
-		wanted.append(
-			{joint = bone if bone >= 0 else node.skin.get_bind_bone(bind), pose = node.skin.get_bind_pose(bind)}
-		)
-	if wanted.is_empty():
-		var holder: Node = node
-		while holder != null and holder is not BoneAttachment3D:
-			holder = holder.get_parent()
-		if holder != null:
-			wanted.append({joint = skeleton.find_bone(holder.bone_name), pose = _relative(node, holder)})
-		else:
-			wanted.append(
-				{
-					joint = skeleton.get_bone_count(),
-					pose = _relative(skeleton, null).affine_inverse() * _relative(node, null)
-				}
-			)
-	var indices: PackedInt32Array = []
-	for binding: Dictionary in wanted:
-		if binding not in bindings:
-			bindings.append(binding)
-		indices.append(bindings.find(binding))
-	return indices
-
-
-func _relative(node: Node, ancestor: Node) -> Transform3D:
-	if node == ancestor or node is not Node3D:
-		return Transform3D.IDENTITY
-	return _relative(node.get_parent(), ancestor) * node.transform
-
-
-func _tracks(animation: Animation, skeleton: Skeleton3D) -> Array[Dictionary]:
-	var tracks: Array[Dictionary] = []
-	for track: int in animation.get_track_count():
-		var channel: int = animation.track_get_type(track) - Animation.TYPE_POSITION_3D
-		var bone: int = skeleton.find_bone(animation.track_get_path(track).get_concatenated_subnames())
-		if channel < 0 or channel > 2 or bone < 0 or animation.track_get_key_count(track) == 0:
-			continue
-		var keys: PackedFloat32Array = []
-		for key: int in animation.track_get_key_count(track):
-			var value: Variant = animation.track_get_key_value(track, key)
-			keys.append_array([animation.track_get_key_time(track, key), 1.0, value.x, value.y, value.z])
-			if channel == 1:
-				keys.append(value.w)
-		var step: bool = animation.track_get_interpolation_type(track) == Animation.INTERPOLATION_NEAREST
-		tracks.append({joint = bone, channel = channel, step = step, keys = keys})
-	return tracks
-
-
-func _crowd_arrays(part: Dictionary) -> Array:
-	var arrays: Array = part.mesh.surface_get_arrays(part.surface)
-	if arrays[Mesh.ARRAY_NORMAL] == null:
-		var tool: SurfaceTool = SurfaceTool.new()
-		tool.create_from(part.mesh, part.surface)
-		tool.generate_normals()
-		arrays = tool.commit_to_arrays()
-	var count: int = arrays[Mesh.ARRAY_VERTEX].size()
-	var skinned: bool = arrays[Mesh.ARRAY_BONES] != null and part.bindings.size() > 1
-	var bones: PackedInt32Array = arrays[Mesh.ARRAY_BONES] if skinned else PackedInt32Array()
-	var shares: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS] if skinned else PackedFloat32Array()
-	var bindings: PackedFloat32Array = []
-	var weights: PackedFloat32Array = []
-	for vertex: int in count:
-		# Of eight weights, the first four are the heaviest. The shader scales them to sum to 1.
-		var first: int = vertex * roundi(float(bones.size()) / count)
-		for at: int in 4:
-			bindings.append(part.bindings[bones[first + at] if skinned else 0])
-			weights.append(shares[first + at] if skinned else float(at == 0))
-	for unused: int in [Mesh.ARRAY_BONES, Mesh.ARRAY_WEIGHTS, Mesh.ARRAY_CUSTOM2, Mesh.ARRAY_CUSTOM3]:
-		arrays[unused] = null
-	arrays[Mesh.ARRAY_CUSTOM0] = bindings
-	arrays[Mesh.ARRAY_CUSTOM1] = weights
-	return arrays
+			var takes_name: bool = is_alone and clip != "RESET" and is_extra
+			_character.add_clip(file if takes_name else clip, animation.length, _rig.get_tracks(player, animation))

@@ -13,7 +13,7 @@ extends Node3D
 func _ready() -> void:
 	if Engine.is_editor_hint():
 		return
-	world = _find_world()
+	world = find_world()
 	if world == null:
 		push_error("%s: it has no ThrongWorld" % get_path())
 		return
@@ -25,7 +25,7 @@ func _ready() -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return ["Choose a ThrongWorld, or put this node under one."] if _find_world() == null else []
+	return ["Choose a ThrongWorld, or put this node under one."] if find_world() == null else []
 
 
 ## The world's simulation, or null if that has not started or is gone.
@@ -33,13 +33,14 @@ func get_simulation() -> ThrongSimulation:
 	return world.simulation if is_instance_valid(world) else null
 
 
-## Called when the world has a new simulation or new content.
-func _world_started() -> void:
-	pass
-
-
-func _find_world() -> ThrongWorld:
+## Its world, also before it is ready and in the editor. Null if it has none.
+func find_world() -> ThrongWorld:
 	var node: Node = world if is_instance_valid(world) else get_parent()
 	while node != null and node is not ThrongWorld:
 		node = node.get_parent()
 	return node
+
+
+## Called when the world has a new simulation or new content.
+func _world_started() -> void:
+	pass

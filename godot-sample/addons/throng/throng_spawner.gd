@@ -1,4 +1,5 @@
 @tool
+@icon("icons/spawner.svg")
 class_name ThrongSpawner
 extends ThrongNode3D
 ## Owns a ticket: spawns agents where it stands, facing its +Z, and takes them with it when it is freed.
@@ -8,19 +9,40 @@ signal spawned(agents: PackedInt64Array)
 ## A request has removed agents.
 signal despawned(agents: PackedInt64Array)
 
+const Outline: GDScript = preload("content/outline.gd")
+## Every spawner is in this group.
+const GROUP: StringName = &"throng_spawners"
+
 ## A prefab or a unit type of the content.
 @export var prefab: String = "":
 	set(value):
 		prefab = value
-		update_configuration_warnings()
+		_changed()
 ## The agents' team. The first, if this is empty.
-@export var team: String = ""
+@export var team: String = "":
+	set(value):
+		team = value
+		_changed()
 ## How many it spawns when the world starts.
-@export_range(0, 10000, 1, "or_greater") var initial_count: int = 0
+@export_range(0, 10000, 1, "or_greater") var initial_count: int = 0:
+	set(value):
+		initial_count = value
+		_changed()
 ## Between neighbours. With 0, three radii.
-@export_range(0.0, 10.0, 0.1, "suffix:m") var spacing: float = 0.0
+@export_range(0.0, 10.0, 0.1, "suffix:m") var spacing: float = 0.0:
+	set(value):
+		spacing = value
+		_changed()
 ## The width of a block. With 0, it is square.
-@export_range(0, 500) var columns: int = 0
+@export_range(0, 500) var columns: int = 0:
+	set(value):
+		columns = value
+		_changed()
+## Those whom it spawns march there, in their ranks, and fight whom they meet.
+@export var march_to: Node3D:
+	set(value):
+		march_to = value
+		_changed()
 
 ## Its ticket's id, or 0. Store it with a save, and set it after loading into a new scene.
 var ticket: int = 0
@@ -29,13 +51,44 @@ var _owner_of_ticket: int = 0
 var _waiting: Array[Array] = []
 
 
+func _enter_tree() -> void:
+	add_to_group(GROUP)
+
+
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE and _has_ticket():
 		get_simulation().close_ticket(ticket)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return super() + PackedStringArray(["Name a prefab or a unit type."] if prefab.is_empty() else [])
+	var warnings: Array[String] = ["Name a prefab or a unit type." if prefab.is_empty() else ""]
+	var outline: Outline = get_outline()
+	if not prefab.is_empty() and not outline.files.is_empty():
+		warnings.append(Outline.describe_unknown("prefab or unit type", prefab, outline.get_prefabs()))
+	if not team.is_empty() and not outline.get_names("teams").is_empty():
+		warnings.append(Outline.describe_unknown("team", team, outline.get_names("teams")))
+	return super() + PackedStringArray(warnings.filter(func(warning: String) -> bool: return not warning.is_empty()))
+
+
+func _validate_property(property: Dictionary) -> void:
+	if Engine.is_editor_hint() and property.name in ["prefab", "team"]:
+		property.hint = PROPERTY_HINT_ENUM_SUGGESTION
+		var outline: Outline = get_outline()
+		property.hint_string = ",".join(
+			outline.get_prefabs() if property.name == "prefab" else outline.get_names("teams")
+		)
+
+
+## Its world's content as it is written, for the editor's tools.
+func get_outline() -> Outline:
+	return find_world().get_outline() if find_world() != null else Outline.new("")
+
+
+## Where its agents stand, as [method ThrongSimulation.spawn] takes it.
+func get_placement(team_index: int) -> Dictionary:
+	return {
+		position = global_position, yaw = global_rotation.y, team = team_index, spacing = spacing, columns = columns
+	}
 
 
 ## Spawns a block of the prefab's first member, with the middle of its front rank here.
@@ -53,7 +106,9 @@ func despawn_all() -> void:
 	request(ThrongTicket.DESPAWN_ALL)
 
 
-## Queues any request of [ThrongTicket]. [param fields] are those of [code]throng_request[/code] in throng.h.
+## Queues any request of [ThrongTicket]. [param fields] may have [code]high_priority[/code]; for a spawn a
+## [code]count[/code] or the [code]indices[/code] of members, [code]positions[/code] and [code]fresh_map[/code]; for a
+## despawn the [code]entity[/code]; and for a reload the new [code]prefab[/code].
 func request(kind: int, fields: Dictionary = {}) -> void:
 	var simulation: ThrongSimulation = get_simulation()
 	if simulation == null:
@@ -68,10 +123,7 @@ func request(kind: int, fields: Dictionary = {}) -> void:
 		ticket = maxi(ticket, 0)
 		push_error('%s: cannot spawn "%s" for team "%s"' % [get_path(), prefab, team])
 		return
-	var placement: Dictionary = {
-		position = global_position, yaw = global_rotation.y, team = team_index, spacing = spacing, columns = columns
-	}
-	_waiting.append([kind, fields.merged(placement)])
+	_waiting.append([kind, fields.merged(get_placement(team_index))])
 	if ticket != 0:
 		_opened(ticket)
 
@@ -79,6 +131,17 @@ func request(kind: int, fields: Dictionary = {}) -> void:
 ## Its agents, in the order in which they were spawned.
 func get_agents() -> PackedInt64Array:
 	return get_simulation().get_ticket_agents(ticket) if _has_ticket() else PackedInt64Array()
+
+
+func _changed() -> void:
+	update_configuration_warnings()
+	update_gizmos()
+
+
+func _march(agents: PackedInt64Array) -> void:
+	var places: PackedVector3Array = get_simulation().read_agents(agents, ["position"]).position
+	var shift: Transform3D = Transform3D(Basis.IDENTITY, march_to.global_position - global_position)
+	world.move_each_to(agents, shift * places, {interruptible = true})
 
 
 func _has_ticket() -> bool:
@@ -108,4 +171,6 @@ func _on_event(event: Dictionary) -> void:
 	if event.despawned > 0:
 		despawned.emit(event.agents.slice(0, event.despawned))
 	if event.agents.size() > event.despawned:
+		if is_instance_valid(march_to) and is_inside_tree():
+			_march(event.agents.slice(event.despawned))
 		spawned.emit(event.agents.slice(event.despawned))

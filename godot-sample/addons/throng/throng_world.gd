@@ -1,4 +1,5 @@
 @tool
+@icon("icons/world.svg")
 class_name ThrongWorld
 extends Node
 ## Runs a crowd at a fixed rate, and reports what happens to it.
@@ -16,7 +17,11 @@ signal ticking
 signal rules(events: Array[Dictionary])
 ## A tick has run, and its events have been sent.
 signal ticked
-## Any event, with the fields of [code]throng_event[/code] in throng.h. Its kind is an [enum Event].
+## Any event. Its [code]kind[/code] is an [enum Event], which says what the other fields hold: the numbers
+## [code]id[/code] and [code]request[/code], a [code]name[/code], the bytes [code]data[/code], and [code]agents[/code]
+## with one of [code]others[/code], [code]details[/code] and [code]values[/code] for each. A ticket's also has
+## [code]request_kind[/code], [code]outcome[/code] and [code]despawned[/code]. It is [code]repeated[/code] if its tick
+## was run before a rollback.
 signal event_received(event: Dictionary)
 ## Agents lost health.
 signal agents_damaged(agents: PackedInt64Array, attackers: PackedInt64Array, amounts: PackedFloat32Array)
@@ -91,10 +96,16 @@ enum Event {
 ## What a migrating load did with something.
 enum Change { DROPPED, RESTARTED, MOVED }
 
+const Level: GDScript = preload("content/level.gd")
+const Outline: GDScript = preload("content/outline.gd")
+## Every world is in this group.
+const GROUP: StringName = &"throng_worlds"
 ## The most ticks in one frame. A slow machine then plays slowly, and does not fall ever further behind.
 const MOST_TICKS: int = 4
 ## The id of a refusal to open a ticket.
 const TICKET_REFUSED: int = 0xffffffff
+
+static var _probe: Node
 
 ## A TOML or JSON file, or a built-in one such as [code]builtin:battle.toml[/code].
 @export_file("*.toml", "*.json") var content: String = "":
@@ -103,7 +114,13 @@ const TICKET_REFUSED: int = 0xffffffff
 		update_configuration_warnings()
 ## Imported scenes that stand for the content's characters.
 @export var models: Array[ThrongModel] = []
-## Replaces the content's ground with this region's baked mesh.
+## Replaces the content's ground with the baked navigation regions under this node, with all their floors, and with the
+## links and the obstacles there. Agents stand on the visible floor.
+@export var level: Node3D:
+	set(value):
+		level = value
+		update_configuration_warnings()
+## Instead of [member level]: one region's baked mesh, as it is, with one floor at each point.
 @export var navigation_region: NavigationRegion3D:
 	set(value):
 		navigation_region = value
@@ -126,6 +143,8 @@ const TICKET_REFUSED: int = 0xffffffff
 		sync_test = value
 		if simulation != null:
 			simulation.set_sync_test(value)
+## Whether a game that the editor runs takes its content again when a file of it is saved. Never in a session.
+@export var reload_on_save: bool = true
 ## Stops its clock. [method step] still works.
 @export var paused: bool = false
 
@@ -136,9 +155,18 @@ var alpha: float = 1.0
 ## This peer's number in a session.
 var player: int = 0
 
+## What the editor has found wrong with its content.
+var problems: PackedStringArray = []:
+	set(value):
+		problems = value
+		update_configuration_warnings()
+## What it has found that does not stop the load, such as a clip that stands in for a missing one.
+var notes: PackedStringArray = []
+
 ## In a session, what to call with the id of each ticket that this peer has ordered, or with 0 if it was refused.
 var awaiting_tickets: Array[Callable] = []
 
+var _outline: Outline
 var _tick_rate: float = 30.0
 ## By tag, or by its negated id for one that the rules ordered.
 var _tasks: Dictionary = {}
@@ -149,11 +177,21 @@ var _monitors: Array[StringName] = []
 
 
 func _ready() -> void:
-	if not Engine.is_editor_hint() and simulation == null:
+	if Engine.is_editor_hint():
+		return
+	# These are loaded late, as they name this class.
+	var folder: String = (ThrongWorld as Script).resource_path.get_base_dir()
+	if OS.has_feature("editor"):
+		add_child(load(folder.path_join("content/watcher.gd")).new(self), false, INTERNAL_MODE_BACK)
+	if EngineDebugger.is_active() and not is_instance_valid(_probe):
+		_probe = load(folder.path_join("debugger/probe.gd")).new()
+		get_tree().root.add_child.call_deferred(_probe, false, INTERNAL_MODE_BACK)
+	if simulation == null:
 		start()
 
 
 func _enter_tree() -> void:
+	add_to_group(GROUP)
 	if simulation != null:
 		_add_monitors()
 
@@ -185,6 +223,8 @@ func _get_configuration_warnings() -> PackedStringArray:
 		warnings.append("Choose a content file.")
 	elif not content.begins_with("builtin:") and not FileAccess.file_exists(content):
 		warnings.append("The content file %s does not exist." % content)
+	else:
+		warnings.append_array(problems)
 	if navigation_region != null and navigation_region.navigation_mesh == null:
 		warnings.append("The navigation region has no mesh.")
 	return warnings
@@ -196,9 +236,9 @@ func start() -> bool:
 	simulation = null
 	awaiting_tickets.clear()
 	_end_tasks(_tasks.keys())
-	var options: Dictionary = _options()
+	var options: Dictionary = _options_or_report()
 	if not options.is_empty():
-		simulation = ThrongSimulation.create(_content_path(), options, str(get_path()))
+		simulation = ThrongSimulation.create(get_content_path(), options, str(get_path()))
 	if simulation != null:
 		alpha = 1.0
 		_add_monitors()
@@ -208,11 +248,20 @@ func start() -> bool:
 
 ## Reads the content again into the running simulation. If that fails, nothing changes.
 func reload() -> bool:
-	var options: Dictionary = _options()
-	if not _is_running() or options.is_empty() or not simulation.reload(_content_path(), options):
+	var options: Dictionary = _options_or_report()
+	if not _is_running() or options.is_empty() or not simulation.reload(get_content_path(), options):
 		return false
 	_announce()
 	return true
+
+
+## Loads the content as [method start] would, and prints nothing. Returns its [code]errors[/code], each with its file
+## and line, and its [code]warnings[/code].
+func check() -> Dictionary:
+	var options: Dictionary = _options()
+	if options.has("problem"):
+		return {errors = PackedStringArray([options.problem]), warnings = PackedStringArray()}
+	return ThrongSimulation.check(get_content_path(), options)
 
 
 ## Runs one tick now, unless a session is waiting for another player.
@@ -243,6 +292,39 @@ func move_to(who: PackedInt64Array, point: Vector3, options: Dictionary = {}) ->
 ## Sends each agent to a point of its own.
 func move_each_to(who: PackedInt64Array, points: PackedVector3Array, options: Dictionary = {}) -> ThrongTask:
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.move_to(who, points, tagged))
+
+
+## The model that stands for a character of the content, or null.
+func find_model(character: String) -> ThrongModel:
+	var found: ThrongModel = null
+	for model: ThrongModel in models:
+		if model != null and model.character_name == character:
+			found = model
+	return found
+
+
+## The path of its content file.
+func get_content_path() -> String:
+	var id: int = ResourceUID.text_to_id(content) if content.begins_with("uid://") else ResourceUID.INVALID_ID
+	return ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else content
+
+
+## Its content as it is written, for the editor's tools and the debugger.
+func get_outline() -> Outline:
+	if _outline == null or _outline.path != get_content_path():
+		_outline = Outline.new(get_content_path())
+	return _outline
+
+
+## The spawners that belong to it.
+func get_spawners() -> Array:
+	var spawners: Array[Node] = get_tree().get_nodes_in_group(ThrongSpawner.GROUP)
+	return spawners.filter(func(spawner: ThrongSpawner) -> bool: return spawner.find_world() == self)
+
+
+## Whether it is kept in step with other peers.
+func is_in_session() -> bool:
+	return simulation != null and not simulation.get_session_info().is_empty()
 
 
 ## The state as portable bytes.
@@ -317,20 +399,28 @@ func _announce() -> void:
 	started.emit()
 
 
-func _content_path() -> String:
-	return ResourceUID.get_id_path(ResourceUID.text_to_id(content)) if content.begins_with("uid://") else content
+func _options_or_report() -> Dictionary:
+	var options: Dictionary = _options()
+	if options.has("problem"):
+		push_error("%s: %s" % [get_path(), options.problem])
+		return {}
+	return options
 
 
 func _options() -> Dictionary:
 	var characters: Dictionary = {}
 	for model: ThrongModel in models:
 		if model == null or model.get_character() == null:
-			push_error("%s: %s" % [get_path(), model.problem if model != null else "one of its models is empty"])
-			return {}
+			return {problem = model.problem if model != null else "one of its models is empty"}
 		characters[model.character_name] = model.get_character()
+	var ground: Dictionary = Level.read(level) if level != null else Level.read_region(navigation_region)
+	if ground.has("problem"):
+		return ground
+	if not ground.is_empty():
+		ground.cell_size = cell_size
 	var options: Dictionary = {
 		characters = characters,
-		ground = _ground(),
+		ground = ground,
 		agents = agents,
 		seed = random_seed,
 		threads = threads,
@@ -340,21 +430,6 @@ func _options() -> Dictionary:
 	if memory_limit > 0:
 		options.memory_limit = memory_limit << 20
 	return options
-
-
-func _ground() -> Dictionary:
-	if navigation_region == null:
-		return {}
-	var mesh: NavigationMesh = navigation_region.navigation_mesh
-	if mesh == null:
-		mesh = NavigationMesh.new()
-	var indices: PackedInt32Array = []
-	for index: int in mesh.get_polygon_count():
-		var polygon: PackedInt32Array = mesh.get_polygon(index)
-		for corner: int in range(2, polygon.size()):
-			indices.append_array([polygon[0], polygon[corner - 1], polygon[corner]])
-	var vertices: PackedVector3Array = navigation_region.global_transform * mesh.get_vertices()
-	return {vertices = vertices, indices = indices, grow = mesh.agent_radius, cell_size = cell_size}
 
 
 ## A task's events are matched to it by a tag, because in a session it has no id until it runs.
@@ -428,6 +503,8 @@ func _answer(event: Dictionary) -> void:
 
 
 func _add_monitors() -> void:
+	if Engine.is_editor_hint():
+		return
 	for stage: String in simulation.get_stage_times():
 		var id: StringName = "Throng %s/%s (ms)" % [name, stage]
 		if not Performance.has_custom_monitor(id):

@@ -105,6 +105,17 @@ pub fn take_bytes(bytes: Option<throng_bytes>) -> PackedByteArray {
     copied(data, size).into()
 }
 
+pub fn take_text(bytes: Option<throng_bytes>) -> GString {
+    GString::from(&*String::from_utf8_lossy(take_bytes(bytes).as_slice()))
+}
+
+/// From a `throng_transform`'s ten floats.
+pub fn local_transform(local: &[f32]) -> Transform3D {
+    let turn = Basis::from_quaternion(Quaternion::new(local[3], local[4], local[5], local[6]));
+    let scale = Basis::from_scale(Vector3::new(local[7], local[8], local[9]));
+    Transform3D::new(turn * scale, Vector3::new(local[0], local[1], local[2]))
+}
+
 pub fn to_c(Vector3 { x, y, z }: Vector3) -> throng_vec3 {
     throng_vec3 { x, y, z }
 }

@@ -8,18 +8,26 @@ const WHO: &str = "ThrongCharacter";
 
 /// A skeleton and its clips, in Throng's form. `ThrongModel` makes one from an imported scene.
 #[derive(GodotClass)]
-#[class(no_init)]
+#[class(no_init, tool)]
 pub struct ThrongCharacter {
     pub character: Owned<throng_character>,
 }
 
-fn joint(name: &std::ffi::CStr, parent: i32, rest: Transform3D) -> throng_joint {
-    let scale = rest.basis.get_scale();
-    let Quaternion { x, y, z, w } = if rest.basis.determinant() == 0.0 {
-        Quaternion::IDENTITY
-    } else {
-        (rest.basis * Basis::from_scale(scale.sign())).orthonormalized().get_quaternion()
+/// Godot's own functions refuse a small determinant, as a rig in centimetres has, and a scale of 0.
+fn decompose(basis: Basis) -> (Quaternion, Vector3) {
+    let [x, y, z] = basis.to_cols();
+    let sign = if basis.determinant() < 0.0 { -1.0 } else { 1.0 };
+    let turn = || {
+        let x = (x * sign).try_normalized()?;
+        let z = x.cross((y * sign).try_normalized()?).try_normalized()?;
+        let upright = Basis::from_cols(x, z.cross(x), z);
+        upright.is_finite().then(|| upright.get_quaternion())
     };
+    (turn().unwrap_or(Quaternion::IDENTITY), Vector3::new(x.length(), y.length(), z.length()) * sign)
+}
+
+fn joint(name: &std::ffi::CStr, parent: i32, rest: Transform3D) -> throng_joint {
+    let (Quaternion { x, y, z, w }, scale) = decompose(rest.basis);
     throng_joint {
         name: name.as_ptr(),
         parent: parent as u32,
@@ -101,5 +109,52 @@ impl ThrongCharacter {
             )
         )
         .is_some()
+    }
+
+    /// Says how far its meshes reach at rest: from `bottom`, up by `height`. A definition's `height` scales that.
+    #[func]
+    fn set_extent(&self, bottom: f32, height: f32) {
+        call!(WHO, throng_character_set_extent(self.character.0, bottom, height));
+    }
+
+    /// How tall it is at rest, in its scene's units.
+    #[func]
+    fn get_height(&self) -> f32 {
+        get!(WHO, throng_character_height(self.character.0)).unwrap_or(0.0)
+    }
+
+    /// The way that it walks in its scene: `+z`, `-z`, `+x` or `-x`. Empty if its feet do not tell.
+    #[func]
+    fn get_facing(&self) -> GString {
+        let facing: u32 = get!(WHO, throng_character_facing(self.character.0)).unwrap_or(0);
+        GString::from(*["", "+z", "-z", "+x", "-x"].get(facing as usize).unwrap_or(&""))
+    }
+
+    /// The names of its clips.
+    #[func]
+    fn get_clips(&self) -> PackedStringArray {
+        let info: throng_character_info =
+            get!(WHO, sized throng_character_get_info(self.character.0)).unwrap_or_default();
+        (0..info.clips).map(|clip| self.clip_name(clip)).collect()
+    }
+
+    /// For each of `idle`, `walk`, `run`, `attack`, `shoot`, `hit`, `death` and `wave`, the `clip` whose name fits and whether
+    /// that only `stands_in`. Empty if no clip is an idle.
+    #[func]
+    fn get_roles(&self) -> VarDictionary {
+        let mut roles = VarDictionary::new();
+        for (role, name) in (0..).zip(["idle", "walk", "run", "attack", "shoot", "hit", "death", "wave"]) {
+            let (mut clip, mut stands_in) = (0, false);
+            if unsafe { throng_character_find_role(self.character.0, role, &mut clip, &mut stands_in) } != THRONG_OK {
+                break;
+            }
+            roles.set(name, &fields! { clip: self.clip_name(clip), stands_in: stands_in }.to_variant());
+        }
+        roles
+    }
+
+    fn clip_name(&self, clip: u32) -> GString {
+        let info: Option<throng_clip_info> = get!(WHO, sized throng_character_clip(self.character.0, clip));
+        info.map(|info| text(info.name)).unwrap_or_default()
     }
 }

@@ -4,9 +4,14 @@
 #[macro_use]
 mod bridge;
 mod character;
+mod document;
+mod draw_list;
+mod first_import;
+mod floor;
 mod latent;
 mod machine;
 mod mask;
+mod simplify;
 mod simulation;
 #[allow(warnings, clippy::all)]
 #[rustfmt::skip]

@@ -145,15 +145,7 @@ impl ThrongMachine {
             let bones = skeleton.try_call("get_bone_count", &[]).map_or(0, |count| count.to());
             let set = StringName::from("set_bone_pose");
             for (local, bone) in self.pose.chunks(10).zip(0..bones) {
-                let basis = Basis::from_quaternion(quaternion(&local[3..]))
-                    * Basis::from_scale(Vector3::new(local[7], local[8], local[9]));
-                skeleton.call(
-                    &set,
-                    &[
-                        bone.to_variant(),
-                        Transform3D::new(basis, Vector3::new(local[0], local[1], local[2])).to_variant(),
-                    ],
-                );
+                skeleton.call(&set, &[bone.to_variant(), local_transform(local).to_variant()]);
             }
         }
     }

@@ -2,24 +2,42 @@
 
 use super::ThrongSimulation;
 use crate::bridge::*;
+use crate::draw_list::describe_bake;
 use crate::sys::*;
 use godot::prelude::*;
 
+impl ThrongSimulation {
+    pub fn machine(&self, unit: u32) -> Option<Owned<throng_machine>> {
+        get!(self.who, throng_content_unit_machine(self.content.0, unit)).map(|own| Owned(own, throng_machine_destroy))
+    }
+
+    pub(super) fn machine_of(&self, agent: u64) -> Option<Owned<throng_machine>> {
+        let info: throng_agent = get!(self.who, sized throng_world_read_agents(self.world.0, &agent, 1))?;
+        self.machine(info.unit)
+    }
+
+    fn pose(&self, agent: u64, alpha: f32, format: throng_pose_format, space: throng_space) -> Option<Vec<f32>> {
+        let (who, null) = (&self.who, std::ptr::null());
+        let machine = self.machine_of(agent)?;
+        let character = Owned(get!(who, throng_machine_skeleton(machine.0))?, throng_character_destroy);
+        let plan = Owned(get!(who, throng_plan_create(character.0, format, std::ptr::null(), 0))?, throng_plan_destroy);
+        let mut floats = vec![0.0; get!(who, throng_plan_floats(plan.0))?];
+        let (out, room) = (floats.as_mut_ptr(), floats.len());
+        call!(who, throng_world_poses(self.world.0, &agent, 1, alpha, plan.0, space, null, 0, 0, out, room))?;
+        Some(floats)
+    }
+}
+
 #[godot_api(secondary)]
 impl ThrongSimulation {
-    /// Bakes the clips of a unit type's machine, and returns the fields of `throng_bake_info` in throng.h.
+    /// Bakes the clips of a unit type's machine for `get_records`. Returns the `texels` of an RGBAF image, its `width` and
+    /// `height`, the `bindings` in a frame, and `frames_per_row`. Empty on an error.
     #[func]
     fn bake(&mut self, unit: u32, frames_per_second: f32) -> VarDictionary {
-        let machine = get!(self.who, throng_content_unit_machine(self.content.0, unit))
-            .map(|machine| Owned(machine, throng_machine_destroy));
-        let Some(bake) = machine.and_then(|machine| get!(self.who, throng_bake_create(machine.0, frames_per_second)))
-        else {
-            return VarDictionary::new();
-        };
+        let baked = |machine: Owned<_>| get!(self.who, throng_bake_create(machine.0, frames_per_second));
+        let Some(bake) = self.machine(unit).and_then(baked) else { return VarDictionary::new() };
         self.bakes.insert(unit, Owned(bake, throng_bake_destroy));
-        let own: throng_bake_info = get!(self.who, sized throng_bake_get_info(bake)).unwrap_or_default();
-        let texels = PackedByteArray::from(copied(own.texels.cast::<u8>(), 16 * (own.width * own.height) as usize));
-        fields! { texels: texels, width: own.width, height: own.height, bindings: own.bindings, frames_per_row: own.frames_per_row }
+        describe_bake(&self.who, bake)
     }
 
     /// The `count` and the `records` of the agents of some unit types within planes, from the bake of the first type. The
@@ -50,18 +68,7 @@ impl ThrongSimulation {
     /// The transforms of those agents that still exist, as `MultiMesh.buffer` takes them.
     #[func]
     fn get_transforms(&self, agents: PackedInt64Array, alpha: f32) -> PackedFloat32Array {
-        let mut infos = vec![throng_agent::default(); agents.len()];
-        call!(
-            self.who,
-            throng_world_read_agents(
-                self.world.0,
-                ids(&agents),
-                agents.len(),
-                infos.as_mut_ptr(),
-                size_of::<throng_agent>()
-            )
-        );
-        let present = Vec::from_iter(infos.iter().map(|info| info.id).filter(|&id| id != 0));
+        let present = Vec::from_iter(self.read(&agents).iter().map(|info| info.id).filter(|&id| id != 0));
         let mut floats = vec![0.0; 12 * present.len()];
         call!(
             self.who,
@@ -82,36 +89,15 @@ impl ThrongSimulation {
     /// The transform of each joint of an agent, in world space. Use one to attach a weapon.
     #[func]
     fn get_pose(&self, agent: i64, alpha: f32) -> Array<Transform3D> {
-        let pose = || {
-            let (who, agent) = (&self.who, agent as u64);
-            let info: throng_agent = get!(who, sized throng_world_read_agents(self.world.0, &agent, 1))?;
-            let machine =
-                Owned(get!(who, throng_content_unit_machine(self.content.0, info.unit))?, throng_machine_destroy);
-            let character = Owned(get!(who, throng_machine_skeleton(machine.0))?, throng_character_destroy);
-            let plan = Owned(
-                get!(who, throng_plan_create(character.0, THRONG_POSE_MODEL_3X4, std::ptr::null(), 0))?,
-                throng_plan_destroy,
-            );
-            let mut floats = vec![0.0; get!(who, throng_plan_floats(plan.0))?];
-            call!(
-                who,
-                throng_world_poses(
-                    self.world.0,
-                    &agent,
-                    1,
-                    alpha,
-                    plan.0,
-                    THRONG_SPACE_WORLD,
-                    std::ptr::null(),
-                    0,
-                    0,
-                    floats.as_mut_ptr(),
-                    floats.len()
-                )
-            )?;
-            Some(floats.chunks(12).map(transform).collect())
-        };
-        pose().unwrap_or_default()
+        let floats = self.pose(agent as u64, alpha, THRONG_POSE_MODEL_3X4, THRONG_SPACE_WORLD);
+        floats.unwrap_or_default().chunks(12).map(transform).collect()
+    }
+
+    /// The transform of each joint of an agent in its parent's space, with all layers. Use it to pose a real skeleton.
+    #[func]
+    fn get_local_pose(&self, agent: i64, alpha: f32) -> Array<Transform3D> {
+        let floats = self.pose(agent as u64, alpha, THRONG_POSE_LOCAL, THRONG_SPACE_MODEL);
+        floats.unwrap_or_default().chunks(10).map(local_transform).collect()
     }
 
     /// The projectiles in flight as `MultiMesh.buffer` takes them, each pointing its -Z along an arc that rises by `lift`

@@ -1,84 +1,34 @@
 //! A world: making it, stepping it and saving it. The other files here add its other methods.
 
+mod content;
 mod draw;
+mod fields;
+mod ground;
 mod order;
 mod query;
 mod rules;
 mod session;
 
 use crate::bridge::*;
-use crate::character::ThrongCharacter;
 use crate::sys::*;
-use godot::classes::FileAccess;
+use content::Loaded;
 use godot::prelude::*;
-use std::ffi::{c_char, c_void};
 
 /// The simulation behind a `ThrongWorld`, which steps it. Agents are ints, and lists of them are PackedInt64Arrays.
 /// In a session, orders run on every peer after the input delay, and those that make something return 0.
 /// In the rules window they run at once.
 #[derive(GodotClass)]
-#[class(no_init)]
-struct ThrongSimulation {
+#[class(no_init, tool)]
+pub struct ThrongSimulation {
     who: GString,
     content: Owned<throng_content>,
-    world: Owned<throng_world>,
+    /// The paths that the content was read from.
+    files: PackedStringArray,
+    pub world: Owned<throng_world>,
     outbox: Owned<throng_world>,
     session: Option<Owned<throng_session>>,
     /// By unit type.
     bakes: std::collections::BTreeMap<u32, Owned<throng_bake>>,
-}
-
-/// Reads through Godot, so that files in an exported game's pack are found.
-unsafe extern "C" fn read(user: *mut c_void, path: *const c_char, data: *mut *const c_void, size: *mut usize) -> bool {
-    let (held, path) = (&mut *user.cast::<PackedByteArray>(), text(path));
-    let exists = !path.begins_with("builtin:") && FileAccess::file_exists(&path);
-    *held = if exists { FileAccess::get_file_as_bytes(&path) } else { PackedByteArray::new() };
-    (*data, *size) = (held.as_slice().as_ptr().cast(), held.len());
-    exists
-}
-
-fn ground(who: &GString, mesh: &VarDictionary) -> Option<Owned<throng_ground>> {
-    let (vertices, indices) =
-        (entry(mesh, "vertices", PackedVector3Array::new()), entry(mesh, "indices", PackedInt32Array::new()));
-    let options = throng_mesh_options {
-        grow: entry(mesh, "grow", 0.0),
-        cell_size: entry(mesh, "cell_size", 0.5),
-        ..defaults(throng_mesh_options_defaults)
-    };
-    get!(
-        who,
-        throng_ground_from_triangles(
-            points(&vertices),
-            vertices.len(),
-            indices.as_slice().as_ptr().cast(),
-            indices.len(),
-            &options
-        )
-    )
-    .map(|ground| Owned(ground, throng_ground_destroy))
-}
-
-fn load_content(who: &GString, path: &GString, options: &VarDictionary) -> Option<Owned<throng_content>> {
-    let given = entry(options, "characters", VarDictionary::new());
-    let pairs = given.iter_shared().filter_map(|(name, own)| {
-        Some((c_text(&name.stringify()), own.try_to::<Gd<ThrongCharacter>>().ok()?.bind().character.0))
-    });
-    let (names, characters): (Vec<_>, Vec<_>) = pairs.unzip();
-    let (pointers, path, mut held) =
-        (Vec::from_iter(names.iter().map(|name| name.as_ptr())), c_text(path), PackedByteArray::new());
-    let mesh = entry(options, "ground", VarDictionary::new());
-    let ground = if mesh.is_empty() { None } else { Some(ground(who, &mesh)?) };
-    let options = throng_load_options {
-        read: Some(read),
-        user: (&raw mut held).cast(),
-        agents: entry(options, "agents", 0u32) as usize,
-        ground: raw(&ground),
-        character_names: pointers.as_ptr(),
-        characters: characters.as_ptr(),
-        character_count: characters.len(),
-        ..defaults(throng_load_options_defaults)
-    };
-    get!(who, throng_content_load(path.as_ptr(), &options)).map(|content| Owned(content, throng_content_destroy))
 }
 
 #[godot_api]
@@ -98,7 +48,8 @@ impl ThrongSimulation {
             godot_error!("{who}: the Throng library is older than this add-on");
             return None;
         }
-        let (content, seed) = (load_content(&who, &path, &options)?, entry(&options, "seed", -1i64));
+        let Loaded { content, files } = content::load_or_report(&who, &path, &options)?;
+        let seed = entry(&options, "seed", -1i64);
         let usual = defaults(throng_world_options_defaults);
         let options = throng_world_options {
             has_seed: seed >= 0,
@@ -112,15 +63,20 @@ impl ThrongSimulation {
         };
         let world = Owned(get!(who, throng_world_create(content.0, &options))?, throng_world_destroy);
         let outbox = Owned(get!(who, throng_outbox_create())?, throng_world_destroy);
-        Some(Gd::from_object(Self { who, content, world, outbox, session: None, bakes: Default::default() }))
+        Some(Gd::from_object(Self { who, content, files, world, outbox, session: None, bakes: Default::default() }))
     }
 
     /// Runs new content from now on. If that fails, nothing changes.
     #[func]
     fn reload(&mut self, path: GString, options: VarDictionary) -> bool {
-        let content = load_content(&self.who, &path, &options)
-            .filter(|new| call!(self.who, throng_world_reload(self.world.0, new.0)).is_some());
-        content.map(|content| (self.content, self.bakes) = (content, Default::default())).is_some()
+        let Some(Loaded { content, files }) = content::load_or_report(&self.who, &path, &options) else { return false };
+        if call!(self.who, throng_world_reload(self.world.0, content.0)).is_none() {
+            return false;
+        }
+        self.content = content;
+        self.files = files;
+        self.bakes.clear();
+        true
     }
 
     /// Runs a tick, unless a session is still waiting for its orders, and says whether it did.
@@ -131,7 +87,7 @@ impl ThrongSimulation {
         get!(self.who, throng_session_step(session.0)).unwrap_or(false)
     }
 
-    /// The events of the last step, with the fields of `throng_event` in throng.h.
+    /// The events of the last step. `ThrongWorld.event_received` describes them.
     #[func]
     fn get_events(&self) -> Array<VarDictionary> {
         events(list!(self.who, throng_world_events(self.world.0), throng_event))
@@ -185,7 +141,7 @@ impl ThrongSimulation {
     }
 
     /// Takes on a state that may have been saved with other content. Prefer `ThrongWorld.load_state_migrating`.
-    /// Returns whether it was `loaded`, and its `changes`, each with the fields of `throng_change` in throng.h.
+    /// That also describes what it returns.
     #[func]
     fn restore_migrating(&self, state: PackedByteArray) -> VarDictionary {
         let bytes = state.as_slice();
@@ -229,19 +185,5 @@ impl ThrongSimulation {
     #[func]
     fn find_team(&self, name: GString) -> i64 {
         get!(self.who, throng_content_find_team(self.content.0, c_text(&name).as_ptr())).map_or(-1, i64::from)
-    }
-
-    /// The ground's `area` in (x, z), its `columns` and `rows`, and a byte for each of its `cells`. Empty on an open plain.
-    #[func]
-    fn get_ground(&self) -> VarDictionary {
-        let mut found = Default::default();
-        if unsafe { throng_content_ground(self.content.0, &mut found) } != THRONG_OK {
-            return VarDictionary::new();
-        }
-        let ground = Owned(found, throng_ground_destroy);
-        let throng_grid { x, z, cell_size, columns, rows } =
-            get!(self.who, throng_ground_grid(ground.0)).unwrap_or_default();
-        let cells = PackedByteArray::from(list!(self.who, throng_ground_cells(ground.0)));
-        fields! { area: Rect2::from_components(x, z, columns as f32 * cell_size, rows as f32 * cell_size), columns: columns, rows: rows, cells: cells }
     }
 }

@@ -52,7 +52,7 @@ impl ThrongSimulation {
         get!(self.who, throng_world_open_ticket(self.recipient(), c_text(&prefab).as_ptr())).map_or(-1, i64::from)
     }
 
-    /// Queues one of the requests of `ThrongTicket`. `fields` are those of `throng_request` in throng.h.
+    /// Queues one of the requests of `ThrongTicket`. `ThrongSpawner.request` describes its `fields`.
     #[func]
     fn request(&self, ticket: u32, kind: u32, fields: VarDictionary) -> bool {
         with_request(kind, &fields, |request| get!(self.who, throng_world_request(self.recipient(), ticket, request)))

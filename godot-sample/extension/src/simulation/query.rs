@@ -40,13 +40,21 @@ impl ThrongSimulation {
         packed(list!(self.who, throng_world_agents(self.world.0)))
     }
 
+    /// The living agents of one unit type. `teams` has a bit for each team to take.
+    #[func]
+    fn get_agents_of(&self, unit: u32, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
+        packed(self.inside(&Array::new(), throng_filter { unit, ..of_teams(teams) }))
+    }
+
     /// How many agents of each team are not dying.
     #[func]
     fn get_living(&self) -> PackedInt32Array {
         list!(self.who, throng_world_living(self.world.0)).into_iter().map(|count| count as i32).collect()
     }
 
-    /// An agent, with the fields of `throng_agent` in throng.h. Empty if it is gone.
+    /// An agent's `unit`, `team`, `position`, `yaw`, `velocity`, `health` and `target`, the `task` that holds it and the `ticket`
+    /// that owns it, and whether it is `dying`, `active`, `host_moved`, `asleep` or `in_range` of its target. Empty if it is
+    /// gone. For many agents, use `read_agents`.
     #[func]
     fn get_agent(&self, agent: i64) -> VarDictionary {
         let found: Option<throng_agent> =
@@ -75,6 +83,38 @@ impl ThrongSimulation {
         get!(self.who, sized throng_world_layer_status(self.world.0, agent as u64, layer))
             .map(layer_status)
             .unwrap_or_default()
+    }
+
+    /// The last change of an agent's leaf state: `from`, `to`, the `tick`, and the `cause`, which is `success`, `failure`,
+    /// `condition`, `event` or `restart`. Empty if there has been none.
+    #[func]
+    fn get_tree_transition(&self, agent: i64) -> VarDictionary {
+        const CAUSES: [&str; 6] = ["", "success", "failure", "condition", "event", "restart"];
+        let last: Option<throng_tree_transition> =
+            get!(self.who, sized throng_world_tree_transition(self.world.0, agent as u64));
+        let Some(last) = last.filter(|last| last.cause != THRONG_CAUSE_NONE) else { return VarDictionary::new() };
+        let cause = CAUSES.get(last.cause as usize).copied().unwrap_or_default();
+        fields! { from: text(last.from), to: text(last.to), tick: last.tick, cause: cause }
+    }
+
+    /// The crossfade stack of each layer of an animated agent's machine. A layer has a `name` and `entries`, bottom first,
+    /// each with a `state`, a normalised `time` and a `weight`.
+    #[func]
+    fn get_animation_stacks(&self, agent: i64) -> Array<VarDictionary> {
+        let mut layers = Array::new();
+        let Some(machine) = self.machine_of(agent as u64) else { return layers };
+        for (layer, name) in (0..).zip(list!(self.who, throng_machine_names(machine.0, THRONG_MACHINE_LIST_LAYERS, 0)))
+        {
+            let states = list!(self.who, throng_machine_names(machine.0, THRONG_MACHINE_LIST_STATES, layer));
+            let mut entries = Array::<VarDictionary>::new();
+            for own in
+                list!(self.who, throng_world_layer_entries(self.world.0, agent as u64, layer), throng_machine_entry)
+            {
+                entries.push(&fields! { state: text(states[own.state as usize]), time: own.time, weight: own.weight });
+            }
+            layers.push(&fields! { name: text(name), entries: entries });
+        }
+        layers
     }
 
     /// A variable of an agent's tree.

@@ -51,7 +51,8 @@ impl ThrongSimulation {
         );
     }
 
-    /// Acts on what has arrived, and returns the session's events, with the fields of `throng_session_event` in throng.h.
+    /// Acts on what has arrived, and returns the session's events, each with a `kind` of `ThrongLockstep.Event`, a
+    /// `player`, a `tick`, and for the end a `reason`.
     #[func]
     fn update_session(&self, now: f64) -> Array<VarDictionary> {
         call!(self.who, throng_session_update(raw(&self.session), now));
@@ -76,7 +77,8 @@ impl ThrongSimulation {
             .collect()
     }
 
-    /// The fields of `throng_session_info` in throng.h. Empty without a session.
+    /// How many `ready_ticks` can be run now, a bit for each of the `players` and of the `late_players`, whether it has
+    /// `ended`, and whether its packets are all `flushed`. Empty without a session.
     #[func]
     fn get_session_info(&self) -> VarDictionary {
         let info = self.session.as_ref().and_then(|session| get!(self.who, sized throng_session_get_info(session.0)));

@@ -1,0 +1,100 @@
+@tool
+extends RefCounted
+## Reads a level's navigation regions, links and obstacles as the ground that ThrongSimulation takes.
+
+## A bake leaves a mesh up to so many of its cells above the floor.
+const BAKED_CELLS: float = 2.0
+
+
+## The ground under a node, or a `problem`.
+static func read(level: Node3D) -> Dictionary:
+	var ground: Dictionary = {vertices = PackedVector3Array(), indices = PackedInt32Array(), grow = INF, floors = true}
+	var faces: PackedVector3Array = _find_faces(level)
+	for region: NavigationRegion3D in _find_enabled(level, "NavigationRegion3D"):
+		var mesh: NavigationMesh = region.navigation_mesh
+		if mesh == null or mesh.get_polygon_count() == 0:
+			return {problem = "the navigation region %s has not been baked" % region.name}
+		var lift: float = BAKED_CELLS * mesh.cell_height
+		var baked: PackedVector3Array = region.global_transform * mesh.get_vertices()
+		ground.indices.append_array(_triangles(mesh, ground.vertices.size()))
+		ground.vertices.append_array(
+			ThrongFloor.settle(baked, faces, mesh.cell_height, lift + mesh.agent_max_climb, lift)
+		)
+		ground.grow = minf(ground.grow, mesh.agent_radius)
+	if ground.indices.is_empty():
+		return {problem = "its level %s has no NavigationRegion3D" % level.name}
+	ground.links = _find_enabled(level, "NavigationLink3D").map(_read_link)
+	return ground
+
+
+## One region as it was baked. It may be null.
+static func read_region(region: NavigationRegion3D) -> Dictionary:
+	if region == null:
+		return {}
+	var mesh: NavigationMesh = region.navigation_mesh if region.navigation_mesh != null else NavigationMesh.new()
+	var vertices: PackedVector3Array = region.global_transform * mesh.get_vertices()
+	return {vertices = vertices, indices = _triangles(mesh, 0), grow = mesh.agent_radius}
+
+
+## Differs whenever the ground would. [param level] may be null.
+static func describe(level: Node3D) -> Array:
+	var described: Array = []
+	if level == null or not level.is_inside_tree():
+		return described
+	for region: NavigationRegion3D in _find_enabled(level, "NavigationRegion3D"):
+		described.append(region.global_transform)
+		if region.navigation_mesh != null:
+			described.append(region.navigation_mesh.get_vertices())
+	return described + _find_enabled(level, "NavigationLink3D").map(_read_link)
+
+
+static func _find(level: Node, type: String) -> Array[Node]:
+	var found: Array[Node] = level.find_children("*", type, true, false)
+	if level.is_class(type):
+		found.push_front(level)
+	return found
+
+
+static func _find_enabled(level: Node, type: String) -> Array:
+	return _find(level, type).filter(func(node: Node) -> bool: return node.enabled)
+
+
+static func _triangles(mesh: NavigationMesh, first_vertex: int) -> PackedInt32Array:
+	var indices: PackedInt32Array = []
+	for index: int in mesh.get_polygon_count():
+		var polygon: PackedInt32Array = mesh.get_polygon(index)
+		for corner: int in range(2, polygon.size()):
+			for at: int in [0, corner - 1, corner]:
+				indices.append(first_vertex + polygon[at])
+	return indices
+
+
+## The triangles of what the regions were baked from: the meshes, shapes and grid maps under them.
+static func _find_faces(level: Node) -> PackedVector3Array:
+	var faces: PackedVector3Array = []
+	for region: Node in _find(level, "NavigationRegion3D"):
+		for node: Node in _find(region, "Node3D"):
+			var pairs: Array = _meshes_of(node)
+			for at: int in range(0, pairs.size(), 2):
+				faces.append_array(node.global_transform * pairs[at] * pairs[at + 1].get_faces())
+	return faces
+
+
+## A transform and a mesh in turn.
+static func _meshes_of(node: Node) -> Array:
+	if node is MeshInstance3D:
+		return [Transform3D.IDENTITY, node.mesh] if node.mesh != null else []
+	if node.is_class("CSGShape3D") and node.is_root_shape() and node.get_meshes().is_empty():
+		# It would otherwise make its mesh at the end of the frame, after the world has started.
+		node.call("_update_shape")
+	return node.get_meshes() if node.is_class("CSGShape3D") or node.is_class("GridMap") else []
+
+
+static func _read_link(link: NavigationLink3D) -> Dictionary:
+	return {
+		name = str(link.name),
+		from = link.get_global_start_position(),
+		to = link.get_global_end_position(),
+		two_way = link.bidirectional,
+		cost = link.enter_cost,
+	}

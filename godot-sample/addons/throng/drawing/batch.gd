@@ -1,0 +1,34 @@
+@tool
+extends MultiMeshInstance3D
+## Draws a run of records with one mesh. Its instances all have the identity, as the shader places them.
+
+const IDENTITY: PackedFloat32Array = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]
+
+var _materials: Array
+var _first: int = 0
+
+
+func _init(mesh: Mesh, materials: Array) -> void:
+	_materials = materials
+	cast_shadow = SHADOW_CASTING_SETTING_OFF
+	gi_mode = GI_MODE_DYNAMIC
+	visible = false
+	multimesh = MultiMesh.new()
+	multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	multimesh.mesh = mesh
+
+
+func draw_records(first: int, count: int, box: AABB) -> void:
+	multimesh.custom_aabb = box
+	if count > multimesh.instance_count:
+		var identities: PackedFloat32Array = IDENTITY
+		while identities.size() < 12 * maxi(count, 64):
+			identities = identities + identities
+		multimesh.instance_count = nearest_po2(maxi(count, 64))
+		multimesh.buffer = identities
+	multimesh.visible_instance_count = count
+	if first != _first:
+		_first = first
+		for material: ShaderMaterial in _materials:
+			material.set_shader_parameter(&"throng_first", first)
+	visible = true

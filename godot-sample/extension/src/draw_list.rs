@@ -1,0 +1,181 @@
+//! A draw list, with its records and looks laid out as one texture.
+
+use crate::bridge::*;
+use crate::simulation::ThrongSimulation;
+use crate::sys::*;
+use godot::prelude::*;
+
+/// Records in a row of the texture. crowd.gdshaderinc has the same number.
+const ROW: usize = 256;
+/// Of a record, and of a look.
+const BYTES: usize = 64;
+
+/// Culls a world's agents for one camera, and sorts them into batches by machine and level of detail. `ThrongCrowd` has
+/// one. Use your own to feed another renderer.
+#[derive(GodotClass)]
+#[class(no_init, tool)]
+struct ThrongDrawList {
+    who: GString,
+    simulation: Gd<ThrongSimulation>,
+    list: Owned<throng_draw_list>,
+    bakes: Vec<Owned<throng_bake>>,
+    /// Rows of records, and then as many of looks.
+    texels: PackedByteArray,
+}
+
+impl ThrongDrawList {
+    fn world(&self) -> throng_world {
+        self.simulation.bind().world.0
+    }
+
+    /// Copies the records and the looks. The texture keeps its size for as long as they fit and fill half of it.
+    fn lay_out(&mut self) {
+        let info: throng_draw_list_info =
+            get!(self.who, sized throng_draw_list_get_info(self.list.0)).unwrap_or_default();
+        let needed = info.count.div_ceil(ROW).max(1);
+        let rows = self.texels.len() / (2 * ROW * BYTES);
+        if needed > rows || 2 * needed < rows {
+            self.texels.resize((needed + needed / 8) * 2 * ROW * BYTES);
+        }
+        let half = self.texels.len() / 2;
+        let (records, looks) = self.texels.as_mut_slice().split_at_mut(half);
+        for (from, to) in [(info.records.cast::<u8>(), records), (info.looks.cast::<u8>(), looks)] {
+            if !from.is_null() {
+                let length = info.count * BYTES;
+                to[..length].copy_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
+            }
+        }
+    }
+}
+
+#[godot_api]
+impl ThrongDrawList {
+    /// One float, which multiplies the size at which an agent is drawn. With 0 it is left out.
+    #[constant]
+    const SCALE: u32 = THRONG_STYLE_SCALE;
+    /// Red, green and blue, from 0 to 1.
+    #[constant]
+    const TINT: u32 = THRONG_STYLE_TINT;
+    /// 0 or 1.
+    #[constant]
+    const SELECTED: u32 = THRONG_STYLE_SELECTED;
+    /// A bit for each of 24 parts, or -1 for those of the agent's unit type.
+    #[constant]
+    const HIDDEN_PARTS: u32 = THRONG_STYLE_HIDDEN_PARTS;
+    /// Four floats for your own shader.
+    #[constant]
+    const CUSTOM: u32 = THRONG_STYLE_CUSTOM;
+
+    /// An empty list for a simulation. `who` starts its error messages.
+    #[func]
+    fn create(simulation: Gd<ThrongSimulation>, who: GString) -> Option<Gd<Self>> {
+        let list = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
+        Some(Gd::from_object(Self { who, simulation, list, bakes: Vec::new(), texels: PackedByteArray::new() }))
+    }
+
+    /// `options` may have `level_sizes`, `hysteresis`, `shadow_distance`, `shadow_length`, `shadow_level`, `skeletons` and
+    /// `corpses`. `ThrongCrowd` describes them.
+    #[func]
+    fn set_options(&self, options: VarDictionary) -> bool {
+        let usual = defaults(throng_draw_list_options_defaults);
+        let sizes =
+            entry(&options, "level_sizes", PackedFloat32Array::from(copied(usual.level_sizes, usual.level_count)));
+        let options = throng_draw_list_options {
+            level_sizes: sizes.as_slice().as_ptr(),
+            level_count: sizes.len(),
+            hysteresis: entry(&options, "hysteresis", usual.hysteresis),
+            shadow_distance: entry(&options, "shadow_distance", usual.shadow_distance),
+            shadow_length: entry(&options, "shadow_length", usual.shadow_length),
+            shadow_level: entry(&options, "shadow_level", usual.shadow_level),
+            skeletons: entry(&options, "skeletons", 0u32) as usize,
+            corpses: entry(&options, "corpses", 0u32) as usize,
+            looks: true,
+            ..usual
+        };
+        call!(self.who, throng_draw_list_set_options(self.list.0, &options)).is_some()
+    }
+
+    /// Bakes a unit type's machine, so that all unit types with that machine are drawn. Returns the `texels` of an RGBAF
+    /// image, its `width` and `height`, the `bindings` in a frame, `frames_per_row`, and the `mask_frame` of its upper
+    /// layer or -1. Empty on an error.
+    #[func]
+    fn add_bake(&mut self, unit: u32, frames_per_second: f32) -> VarDictionary {
+        let machine = self.simulation.bind().machine(unit);
+        let baked = |machine: Owned<_>| get!(self.who, throng_bake_create_layered(machine.0, frames_per_second));
+        let Some(bake) = machine.and_then(baked) else { return VarDictionary::new() };
+        self.bakes.push(Owned(bake, throng_bake_destroy));
+        describe_bake(&self.who, bake)
+    }
+
+    /// Drops its bakes, its corpses and the hits that it has seen, as new content needs. It keeps the styles.
+    #[func]
+    fn clear_bakes(&mut self) {
+        self.bakes.clear();
+        self.forget();
+    }
+
+    /// Drops its corpses and the hits that it has seen, as a load needs.
+    #[func]
+    fn forget(&self) {
+        call!(self.who, throng_draw_list_forget(self.list.0));
+    }
+
+    /// Fills it with what a camera sees, and returns its batches, those of the view first. Each has its `bake` and `level`,
+    /// whether it is for `shadow`, its `first` record, their `count`, and a `box` around them.
+    #[func]
+    fn update(&mut self, eye: Vector3, view_projection: Projection, alpha: f32) -> Array<VarDictionary> {
+        let matrix = view_projection.cols.map(|column| column.to_array());
+        let bakes = Vec::from_iter(self.bakes.iter().map(|bake| bake.0));
+        let (list, world, floats) = (self.list.0, self.world(), matrix.as_flattened().as_ptr());
+        call!(self.who, throng_draw_list_update(list, world, to_c(eye), floats, bakes.as_ptr(), bakes.len(), alpha));
+        self.lay_out();
+        let mut batches = Array::new();
+        for own in list!(self.who, throng_draw_list_batches(list), throng_draw_batch) {
+            let mut batch = fields! {
+                bake: own.bake, level: own.level, shadow: own.shadow, first: own.first as i64, count: own.count as i64,
+            };
+            batch.set("box", &Aabb::new(from_c(own.low), from_c(own.high) - from_c(own.low)).to_variant());
+            batches.push(&batch);
+        }
+        batches
+    }
+
+    /// An RGBAF image that is 1,024 wide. Its upper half has four texels for each record, and its lower half as many for
+    /// each look. crowd.gdshaderinc says what they hold.
+    #[func]
+    fn get_texels(&self) -> PackedByteArray {
+        self.texels.clone()
+    }
+
+    /// The agent that each real skeleton shows, or 0. Their records come first.
+    #[func]
+    fn get_skeletons(&self) -> PackedInt64Array {
+        packed(list!(self.who, throng_draw_list_skeletons(self.list.0)))
+    }
+
+    /// Sets one field of some agents' styles, such as `TINT`, to one value for all or one for each.
+    #[func]
+    fn set_style(&self, agents: PackedInt64Array, field: u32, values: PackedFloat32Array) {
+        let (list, floats) = (self.list.0, values.as_slice().as_ptr());
+        call!(
+            self.who,
+            throng_draw_list_set_style(list, self.world(), ids(&agents), agents.len(), field, floats, values.len())
+        );
+    }
+
+    /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
+    #[func]
+    fn set_unit(&self, unit: u32, is_drawn: bool, hidden_parts: u32) {
+        call!(self.who, throng_draw_list_set_unit(self.list.0, unit, is_drawn, hidden_parts));
+    }
+}
+
+pub fn describe_bake(who: &GString, bake: throng_bake) -> VarDictionary {
+    let own: throng_bake_info = get!(who, sized throng_bake_get_info(bake)).unwrap_or_default();
+    let mask_frame: u32 = get!(who, throng_bake_mask_frame(bake)).unwrap_or(u32::MAX);
+    let texels = PackedByteArray::from(copied(own.texels.cast::<u8>(), 16 * (own.width * own.height) as usize));
+    fields! {
+        texels: texels, width: own.width, height: own.height, bindings: own.bindings,
+        frames_per_row: own.frames_per_row, mask_frame: mask_frame as i32,
+    }
+}

@@ -1,0 +1,68 @@
+extends "suite.gd"
+## Ground that comes from a scene, and what a world does about its files and its saves.
+
+const GAME: String = "units.man = {}\nunits.hero = { host_moved = true }\n"
+
+
+## A level with the default settings, baked from boxes. Each is a centre and a size.
+func level_of(boxes: Array) -> NavigationRegion3D:
+	var region: NavigationRegion3D = add(NavigationRegion3D.new(), {navigation_mesh = NavigationMesh.new()})
+	var source: NavigationMeshSourceGeometryData3D = NavigationMeshSourceGeometryData3D.new()
+	for box: Array in boxes:
+		var mesh: BoxMesh = BoxMesh.new()
+		mesh.size = box[1]
+		var shown: MeshInstance3D = add(MeshInstance3D.new(), {mesh = mesh, position = box[0]}, region)
+		shown.rotation.z = box[2] if box.size() > 2 else 0.0
+		source.add_faces(mesh.get_faces(), shown.transform)
+	NavigationServer3D.bake_from_source_geometry_data(region.navigation_mesh, source)
+	return region
+
+
+func test_feet_touch_the_visible_floor_at_any_height() -> void:
+	for top: float in [0.0, 0.1, 1.37]:
+		var world: ThrongWorld = world_of(GAME, {level = level_of([[Vector3(0, top - 0.5, 0), Vector3(20, 1, 20)]])})
+		var man: int = world.simulation.spawn("man", 1, {})[0]
+		world.step()
+		var height: float = world.simulation.get_agent(man).position.y
+		check(absf(height - top) < 0.01, "a height of %f, but got %f" % [top, height])
+		clear_stage()
+
+
+func test_a_level_that_is_not_baked_is_named() -> void:
+	world_of(GAME, {level = add(NavigationRegion3D.new(), {name = "Yard"})})
+	expect_error(["/World", "Yard", "not been baked"])
+
+
+func test_an_agent_node_finds_its_agent_after_a_load_into_a_fresh_scene() -> void:
+	var saved: PackedByteArray = []
+	for is_fresh: bool in [false, true]:
+		var world: ThrongWorld = world_of(GAME)
+		if not is_fresh:
+			# So that its ticket and its id are not those that a fresh scene would give it.
+			add(ThrongSpawner.new(), {prefab = "man", initial_count = 3}, world)
+		var node: ThrongAgent = add(ThrongAgent.new(), {name = "Hero", prefab = "hero"}, world)
+		if is_fresh:
+			world.load_state(saved)
+		node.position.x = 7.0 if is_fresh else 3.0
+		run(world, 3)
+		same([world.simulation.get_agents().size(), node.get_state().position.x], [4, node.position.x])
+		saved = world.save_state()
+		clear_stage()
+
+
+func test_saving_a_content_file_reloads_the_world_unless_it_is_broken() -> void:
+	var world: ThrongWorld = world_of(GAME)
+	for text: String in ["units.man.health = 7", "units.man.health = ["]:
+		var file: FileAccess = FileAccess.open(world.content, FileAccess.WRITE)
+		file.store_string(text)
+		file.close()
+		await create_timer(1.2).timeout
+		same(world.simulation.get_units()[0].max_health, 7.0)
+	expect_error(["tëst.toml:1"])
+
+
+func test_an_edit_keeps_comments_line_endings_and_the_byte_order_mark() -> void:
+	var text: String = "\ufeff# Öl\r\n[units.ritter]\r\nspeed = 2 # langsam\r\n"
+	var edited: Dictionary = ThrongToml.edit(text.to_utf8_buffer(), ["units", "ritter", "speed"], 2.5)
+	same(edited.text, text.replace("2 #", "2.5 #").to_utf8_buffer())
+	check(ThrongToml.edit("\n[".to_utf8_buffer(), ["a"], 1).error.begins_with("2:"), "the line of the fault")
