@@ -1,0 +1,284 @@
+@tool
+extends EditorPlugin
+## Follows the first steps of docs/godot.md in the real editor, from an empty project to a running fight, and then
+## mistreats the content file. The project has the add-on and two characters, hero.glb and villain.glb.
+
+const CONTENT: String = "res://throng.toml"
+const SCENE: String = "res://main.tscn"
+const COMMENT: String = "# Über-units: keep this.\n"
+## How long anything may take to happen, on a slow machine with a software renderer.
+const PATIENCE_SECONDS: float = 90.0
+
+var _failures: int = 0
+var _throng: EditorPlugin
+var _world: ThrongWorld
+var _root: Node
+
+
+func _enter_tree() -> void:
+	_run.call_deferred()
+
+
+func _run() -> void:
+	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
+	await _until(
+		"the import", func() -> bool: return not files.is_scanning() and ResourceLoader.exists("res://hero.glb")
+	)
+	await _frames(30)
+	_throng = get_parent().get_node("Throng")
+	for step: Callable in [
+		_make_a_level,
+		_drop_two_characters,
+		_take_the_ground_from_the_level,
+		_edit_a_unit_and_undo,
+		_drag_a_handle,
+		_misspell_names,
+		_break_and_delete_the_file,
+		_preview_ten_thousand,
+		_play_and_debug,
+	]:
+		print("test", step.get_method())
+		await step.call()
+	print("failures: %d" % _failures)
+	get_tree().quit(mini(_failures, 1))
+
+
+func _make_a_level() -> void:
+	var scene: PackedScene = PackedScene.new()
+	var root: Node3D = Node3D.new()
+	root.name = "Main"
+	var region: NavigationRegion3D = _add(root, root, NavigationRegion3D.new(), {name = "Level"})
+	region.navigation_mesh = NavigationMesh.new()
+	var grass: StandardMaterial3D = StandardMaterial3D.new()
+	grass.albedo_color = Color(0.25, 0.35, 0.2)
+	_add(root, region, CSGBox3D.new(), {size = Vector3(160, 1, 160), position = Vector3(0, -0.5, 0), material = grass})
+	_add(root, region, CSGBox3D.new(), {size = Vector3(3, 6, 3)})
+	_add(root, root, Camera3D.new(), {position = Vector3(22, 14, 0), rotation = Vector3(-0.6, PI / 2.0, 0)})
+	_add(root, root, DirectionalLight3D.new(), {rotation = Vector3(-0.8, 1.0, 0)})
+	scene.pack(root)
+	root.free()
+	ResourceSaver.save(scene, SCENE)
+	EditorInterface.open_scene_from_path(SCENE)
+	EditorInterface.set_main_screen_editor("3D")
+	await _frames(5)
+	_root = EditorInterface.get_edited_scene_root()
+	_root.get_node("Level").bake_navigation_mesh(false)
+	make_bottom_panel_item_visible(_throng.panel)
+	await _frames(5)
+
+
+func _drop_two_characters() -> void:
+	for character: String in ["hero", "villain"]:
+		await _drop("res://%s.glb" % character, _throng.panel.new_unit)
+		_check(_throng.panel.message.text.begins_with("Made " + character), _throng.panel.message.text)
+		_throng.update()
+	_world = _root.get_node("ThrongWorld")
+	var model: ThrongModel = EditorInterface.get_inspector().get_edited_object()
+	var box: String = ThrongModel.PART_PREFIX + model.get_parts()[0]
+	_check(model.get_property_list().any(func(own: Dictionary) -> bool: return own.name == box), "a box for a part")
+	await _look_from(Vector3(30, 22, 30))
+	await _until("a preview of both", func() -> bool: return _throng.preview.crowd.drawn == 200)
+	_history().undo()
+	_check("villain" not in _text() and not _root.has_node("ThrongWorld/VillainSpawner"), "the unit to be undone")
+	_history().redo()
+	_check("[units.villain]" in _text() and _world.check().errors.is_empty(), "the unit to be back")
+	await _keep_picture("editor-new-unit")
+
+
+func _take_the_ground_from_the_level() -> void:
+	_world.level = _root.get_node("Level")
+	await _until("the ground to be drawn", func() -> bool: return _throng.preview.ground.mesh != null)
+	await _frames(3)
+	var simulation: ThrongSimulation = _throng.preview.crowd.get_simulation()
+	var places: PackedVector3Array = simulation.read_agents(simulation.get_agents(), ["position"]).position
+	var stands: Callable = func(place: Vector3) -> bool: return absf(place.y) < 0.02
+	_check(places.size() == 200 and Array(places).all(stands), "all to stand on the floor, as %s" % places[0])
+
+
+func _edit_a_unit_and_undo() -> void:
+	_write(COMMENT + _text())
+	var before: String = _text()
+	EditorInterface.edit_node(_root.get_node("ThrongWorld/HeroSpawner"))
+	_throng.update()
+	_throng.panel.inspect("units", "hero")
+	await _frames(5)
+	_find_property("health").emit_changed("health", 250.0)
+	await _frames(2)
+	_check("health = 250" in _text() and _text().begins_with(COMMENT), "the edit and the comment in:\n" + _text())
+	var choices: OptionButton = _find_property("tree").find_children("*", "OptionButton", true, false)[0]
+	_check(choices.get_item_text(choices.item_count - 1) == "fighter", "a list of the trees")
+	await _keep_picture("editor-unit")
+	_history(EditorInterface.get_inspector().get_edited_object()).undo()
+	_check(_text() == before, "the same text after an undo, but got:\n" + _text())
+
+
+func _drag_a_handle() -> void:
+	var spawner: ThrongSpawner = _root.get_node("ThrongWorld/HeroSpawner")
+	var gizmo: EditorNode3DGizmo = spawner.get_gizmos()[0]
+	var camera: Camera3D = EditorInterface.get_editor_viewport_3d().get_camera_3d()
+	# Half the width of 20 columns, which are three radii apart.
+	gizmo.get_plugin()._set_handle(
+		gizmo, 0, false, camera, camera.unproject_position(spawner.to_global(Vector3(12, 0, 0)))
+	)
+	gizmo.get_plugin()._commit_handle(gizmo, 0, false, 0, false)
+	_check(spawner.columns == 20, "20 columns, but got %d" % spawner.columns)
+	_history().undo()
+	_check(spawner.columns == 0, "the drag to be undone")
+
+
+func _misspell_names() -> void:
+	var spawner: ThrongSpawner = _root.get_node("ThrongWorld/HeroSpawner")
+	spawner.prefab = "herro"
+	_check('Did you mean "hero"' in " ".join(spawner._get_configuration_warnings()), "a warning with a suggestion")
+	spawner.prefab = "hero"
+	var before: String = _text()
+	_write(before.replace('tree = "fighter"', 'tree = "figter"'))
+	var line: int = 1 + before.left(before.find('tree = "fighter"')).count("\n")
+	await _until("a problem", func() -> bool: return not _world.problems.is_empty())
+	_check(
+		"throng.toml:%d" % line in _throng.panel.problems.get_item_text(0), "line %d in %s" % [line, _world.problems]
+	)
+	_write(before)
+	await _until("no problem", func() -> bool: return _world.problems.is_empty())
+
+
+func _break_and_delete_the_file() -> void:
+	var before: String = _text()
+	var hero: Object = _throng.panel.inspect("units", "hero")
+	_write(before + "[[[")
+	hero.set("speed", 4.5)
+	_check(_text() == before + "[[[", "a broken file to be left alone")
+	_write(before + "# Mended.\n")
+	await _until("the edit that waited", func() -> bool: return "speed = 4.5" in _text() and "# Mended." in _text())
+	DirAccess.remove_absolute(CONTENT)
+	_throng.update()
+	hero.set("mass", 2.0)
+	_throng.update()
+	_find_button(_throng.panel, "Write the deleted file again").pressed.emit()
+	_check("mass = 2" in _text() and "speed = 4.5" in _text(), "the file to be back with its edits")
+
+
+func _preview_ten_thousand() -> void:
+	var spawner: ThrongSpawner = _root.get_node("ThrongWorld/HeroSpawner")
+	_world.level = null
+	spawner.initial_count = 9900
+	await _look_from(Vector3(110, 150, 60))
+	await _until("a preview of 10,000", func() -> bool: return _throng.preview.crowd.drawn == 10000)
+	spawner.position.x += 1.0
+	var start: int = Time.get_ticks_usec()
+	_throng.preview._process(0.0)
+	print("  Moving a spawner of 9,900 takes the preview %.1f ms" % ((Time.get_ticks_usec() - start) / 1e3))
+	await _keep_picture("editor-10000")
+	spawner.initial_count = 100
+	_world.level = _root.get_node("Level")
+
+
+func _play_and_debug() -> void:
+	await _look_from(Vector3(30, 22, 30))
+	EditorInterface.save_scene()
+	EditorInterface.play_current_scene()
+	var panel: Control = _throng.debugger.panels[0]
+	await _until("the game", func() -> bool: return panel.state.get("tick", 0) > 1)
+	panel.next.pressed.emit()
+	await _until("a fight", func() -> bool: return "fight" in panel.state.get("tree_states", {}))
+	await _until("a blow", func() -> bool: return "attack" in panel.state.get("machine_states", {}))
+	panel.pause.button_pressed = true
+	panel.pause.pressed.emit()
+	await _until("a pause", func() -> bool: return panel.state.paused)
+	var tick: int = panel.state.tick
+	panel.step.pressed.emit()
+	await _until("one tick", func() -> bool: return panel.state.tick == tick + 1)
+	for section: String in ["States", "Transitions", "Crossfades"]:
+		_check(not panel.state.sections[section].is_empty(), section + " in the debugger")
+	_show(panel)
+	await _keep_picture("editor-debugger")
+	_throng.panel.inspect("units", "hero").set("health", 777.0)
+	await _until("the game to reload", func() -> bool: return "of 777 health" in panel.state.title)
+	EditorInterface.stop_playing_scene()
+
+
+## As the FileSystem dock drags a file, with the mouse.
+func _drop(path: String, target: Control) -> void:
+	_throng.panel.force_drag({type = "files", files = PackedStringArray([path])}, null)
+	var motion: InputEventMouseMotion = InputEventMouseMotion.new()
+	var release: InputEventMouseButton = InputEventMouseButton.new()
+	release.button_index = MOUSE_BUTTON_LEFT
+	for event: InputEventMouse in [motion, release]:
+		event.position = target.get_global_rect().get_center()
+		event.global_position = event.position
+		target.get_viewport().warp_mouse(event.position)
+		await _frames(2)
+		target.get_viewport().push_input(event)
+	await _frames(2)
+
+
+func _look_from(place: Vector3) -> void:
+	await _frames(2)
+	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(place, Vector3(0, 0, -0.4 * place.x))
+
+
+## Brings a tab of a bottom panel to the front.
+func _show(control: Control) -> void:
+	var node: Node = control
+	while node.get_parent() != null:
+		if node.get_parent() is TabContainer:
+			node.get_parent().current_tab = node.get_parent().get_tab_idx_from_control(node)
+		node = node.get_parent()
+
+
+func _find_property(property: String) -> EditorProperty:
+	var all: Array[Node] = EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
+	return all.filter(func(own: EditorProperty) -> bool: return own.get_edited_property() == property)[0]
+
+
+func _find_button(under: Node, text: String) -> Button:
+	return under.find_children("*", "Button", true, false).filter(func(own: Button) -> bool: return own.text == text)[0]
+
+
+func _history(of: Object = _root) -> UndoRedo:
+	return get_undo_redo().get_history_undo_redo(get_undo_redo().get_object_history_id(of))
+
+
+func _add(root: Node, parent: Node, node: Node, properties: Dictionary) -> Node:
+	for property: String in properties:
+		node.set(property, properties[property])
+	parent.add_child(node, true)
+	node.owner = root
+	return node
+
+
+func _text() -> String:
+	return FileAccess.get_file_as_string(CONTENT)
+
+
+func _write(text: String) -> void:
+	var file: FileAccess = FileAccess.open(CONTENT, FileAccess.WRITE)
+	file.store_string(text)
+	file.close()
+
+
+func _check(holds: bool, what: String) -> void:
+	if not holds:
+		_failures += 1
+		print("  FAILED: expected " + what)
+
+
+func _until(what: String, holds: Callable) -> void:
+	var deadline: float = Time.get_ticks_msec() + 1000.0 * PATIENCE_SECONDS
+	while not holds.call() and Time.get_ticks_msec() < deadline:
+		await get_tree().process_frame
+	_check(holds.call(), what)
+
+
+func _frames(count: int) -> void:
+	for _frame: int in count:
+		await get_tree().process_frame
+
+
+func _keep_picture(title: String) -> void:
+	if OS.has_environment("THRONG_PICTURES"):
+		await get_tree().create_timer(1.0).timeout
+		RenderingServer.force_draw()
+		get_viewport().get_texture().get_image().save_png(
+			OS.get_environment("THRONG_PICTURES").path_join(title + ".png")
+		)
