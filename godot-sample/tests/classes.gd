@@ -224,7 +224,7 @@ func test_nodes_can_be_freed_in_any_order() -> void:
 
 
 func test_the_sample_selects_orders_saves_loads_and_changes_scene() -> void:
-	change_scene_to_file("res://game/game.tscn")
+	change_scene_to_file("res://strategy/game.tscn")
 	await create_timer(0.2).timeout
 	var game: Node = current_scene
 	game.world.paused = true

@@ -5,7 +5,7 @@ const LAST_TICK: int = 330
 
 
 func test_a_match_stays_in_step() -> void:
-	var game: Node = add(load("res://game/game.tscn").instantiate(), {name = "Game"}, root)
+	var game: Node = add(load("res://strategy/game.tscn").instantiate(), {name = "Game"}, root)
 	var world: ThrongWorld = game.world
 	world.paused = true
 	game.lockstep.diverged.connect(

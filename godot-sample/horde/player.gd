@@ -1,0 +1,98 @@
+extends CharacterBody3D
+## The hero. Godot's physics moves it, and its ThrongAgent shows it to the crowd.
+
+const SPEED: float = 7.0
+const JUMP_SPEED: float = 6.5
+const SWING_SECONDS: float = 0.45
+const SWING_REACH: float = 3.4
+const STOMP_SECONDS: float = 4.0
+const STOMP_REACH: float = 9.0
+const DAMAGE: float = 40.0
+## Health for each one that it kills.
+const LEECH: float = 0.5
+## The bit of the team "undead".
+const ENEMIES: int = 1 << 1
+
+## Seconds until it can do each again.
+var swing_wait: float = 0.0
+var stomp_wait: float = 0.0
+
+@onready var agent: ThrongAgent = $Agent
+@onready var arm: SpringArm3D = $Arm
+@onready var _clips: AnimationPlayer = $Hero/AnimationPlayer
+
+
+func _ready() -> void:
+	agent.restored.connect(func() -> void: global_position = agent.get_state().position)
+	agent.died.connect(_clips.play.bind("death"))
+	agent.world.agents_died.connect(_on_died)
+	arm.add_excluded_object(get_rid())
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		arm.rotation.y -= 0.003 * event.relative.x
+		arm.rotation.x = clampf(arm.rotation.x - 0.003 * event.relative.y, -1.3, 0.1)
+
+
+func _physics_process(delta: float) -> void:
+	arm.position = position + Vector3.UP * 2.0
+	if not is_alive():
+		return
+	swing_wait -= delta
+	stomp_wait -= delta
+	_move(delta)
+	if Input.is_action_pressed("stomp") and stomp_wait <= 0.0:
+		stomp_wait = STOMP_SECONDS
+		_strike(position, STOMP_REACH, 9.0)
+		_show_stomp()
+	elif Input.is_action_pressed("swing") and swing_wait <= 0.0:
+		_strike(position + 0.4 * SWING_REACH * basis.z, 0.7 * SWING_REACH, 4.0)
+	if swing_wait <= 0.0:
+		var is_moving: bool = Vector2(velocity.x, velocity.z).length() > 0.5
+		_clips.play("run" if is_moving else "idle", 0.15, 1.8 if is_moving else 1.0)
+
+
+func is_alive() -> bool:
+	return not agent.get_state().get("dying", true)
+
+
+func _move(delta: float) -> void:
+	var stick: Vector2 = Input.get_vector("left", "right", "forward", "back")
+	var wish: Vector3 = SPEED * Vector3(stick.x, 0, stick.y).rotated(Vector3.UP, arm.rotation.y)
+	if not wish.is_zero_approx():
+		rotation.y = lerp_angle(rotation.y, atan2(wish.x, wish.z), 14.0 * delta)
+	var jumps: bool = is_on_floor() and Input.is_action_just_pressed("jump")
+	velocity = Vector3(wish.x, JUMP_SPEED if jumps else velocity.y + get_gravity().y * delta, wish.z)
+	move_and_slide()
+
+
+func _strike(centre: Vector3, radius: float, push: float) -> void:
+	swing_wait = SWING_SECONDS
+	_clips.play("attack", 0.05, 1.6)
+	_clips.seek(0.3)
+	var simulation: ThrongSimulation = agent.get_simulation()
+	var near: PackedInt64Array = simulation.select_circle(centre, radius, ENEMIES)
+	var places: PackedVector3Array = simulation.read_agents(near, ["position"]).position
+	var struck: PackedInt64Array = []
+	var shoves: PackedVector3Array = []
+	for at: int in near.size():
+		if absf(places[at].y - position.y) < 2.0:
+			struck.append(near[at])
+			shoves.append(push * position.direction_to(places[at]))
+	if not struck.is_empty():
+		simulation.shove(struck, shoves)
+		simulation.damage(struck, DAMAGE, agent.agent)
+
+
+func _show_stomp() -> void:
+	var ring: MeshInstance3D = $Ring
+	var tween: Tween = create_tween()
+	ring.show()
+	tween.tween_property(ring, "scale", Vector3(STOMP_REACH, 2, STOMP_REACH), 0.25).from(Vector3.ONE)
+	tween.tween_callback(ring.hide)
+
+
+func _on_died(_agents: PackedInt64Array, killers: PackedInt64Array) -> void:
+	if agent.agent != 0 and agent.agent in killers:
+		agent.get_simulation().heal([agent.agent], LEECH * killers.count(agent.agent))
