@@ -55,6 +55,35 @@ func test_a_real_skeleton_takes_over_with_no_jump_and_a_baked_layer_matches_it()
 	_check_alike("layer", baked, real, empty, 0.05)
 
 
+## Temporal anti-aliasing blends each pixel with where it was, so a runner with no motion vectors is smeared. Godot's
+## own skinning has them.
+func test_a_runner_is_as_sharp_under_temporal_antialiasing_as_a_real_skeleton() -> void:
+	if RenderingServer.get_rendering_device() == null:
+		print("  skipped: needs Forward+")
+		return
+	_light(2.5)
+	var world: ThrongWorld = world_of("include = 'builtin:soldiers.toml'", {models = models_of(FIGURE)})
+	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {cast_shadows = false}, world)
+	world.move_to(world.simulation.spawn("swordsman", 1, {position = Vector3(-3.2, 0, 0)}), Vector3(99, 0, 0))
+	run(world, 25)
+	var state: PackedByteArray = world.save_state()
+	var smears: Array[float] = []
+	for skeletons: int in 2:
+		crowd.skeletons = skeletons
+		crowd.rebuild()
+		world.load_state(state)
+		root.use_taa = true
+		for _tick: int in 12:
+			world.step()
+			await RenderingServer.frame_post_draw
+		var blended: Image = root.get_texture().get_image()
+		keep_picture(blended, "taa-%d" % skeletons)
+		root.use_taa = false
+		smears.append(_difference(blended, await frame()))
+	print("  Anti-aliasing changes a baked runner by %.3f, and a real one by %.3f" % smears)
+	check(smears[0] < 1.1 * smears[1], "no more smear than a real skeleton has")
+
+
 func test_flashes_bars_rings_parts_and_missiles_show() -> void:
 	_light(2.4)
 	var world: ThrongWorld = world_of("include = 'builtin:soldiers.toml'", {models = models_of(FIGURE)})

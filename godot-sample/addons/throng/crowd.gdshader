@@ -35,7 +35,7 @@ vec3 from_srgb(vec3 color, bool output_is_srgb) {
 }
 
 void vertex() {
-	mat4 skin = throng_skin(INSTANCE_ID, CUSTOM0, CUSTOM1);
+	mat4 skin = throng_moving_skin(INSTANCE_ID, CUSTOM0, CUSTOM1, MODEL_MATRIX[3].y);
 	NORMAL = normalize(mat3(skin) * NORMAL);
 	VERTEX = (skin * vec4(VERTEX, 1.0)).xyz - NORMAL * (inset * throng_look(INSTANCE_ID, 1).w);
 	VERTEX = throng_hides(INSTANCE_ID, CUSTOM2.x) ? vec3(0.0) : VERTEX;

@@ -2,6 +2,10 @@
 
 uniform highp sampler2D throng_clips : filter_nearest, repeat_disable;
 uniform highp sampler2D throng_records : filter_nearest, repeat_disable;
+uniform highp sampler2D throng_previous_records : filter_nearest, repeat_disable;
+// For motion vectors, Godot runs vertex() a second time, with the node's transform of the last frame. The node is moved
+// between two heights, so that the runs can be told apart. This is its present one.
+uniform float throng_lift = 0.0;
 uniform int throng_bindings = 1;
 uniform int throng_frames_per_row = 1;
 // The frame that has the upper layer's mask, or -1.
@@ -68,13 +72,20 @@ mat4 throng_blend(vec4 frames, vec4 shares, int binding) {
 	return sum;
 }
 
-// From the mesh to the world. Pass INSTANCE_ID, CUSTOM0 and CUSTOM1.
-mat4 throng_skin(int index, vec4 bindings, vec4 weights) {
+vec4 throng_record_then(int index, int texel, bool is_previous) {
+	int at = throng_first + index;
+	ivec2 place = ivec2((at % 256) * 4 + texel, at / 256);
+	return is_previous ? texelFetch(throng_previous_records, place, 0) : texelFetch(throng_records, place, 0);
+}
+
+// As throng_skin(), and with motion vectors. Pass MODEL_MATRIX[3].y as `lift`.
+mat4 throng_moving_skin(int index, vec4 bindings, vec4 weights, float lift) {
 	if (throng_posed) {
 		return mat4(1.0);
 	}
-	vec4 frames = throng_record(index, 2);
-	vec4 shares = throng_record(index, 3);
+	bool is_previous = abs(lift - throng_lift) > 0.0005;
+	vec4 frames = throng_record_then(index, 2, is_previous);
+	vec4 shares = throng_record_then(index, 3, is_previous);
 	vec4 layer = vec4(0.0);
 	if (throng_level >= 3) {
 		vec2 first = shares.x >= shares.y ? vec2(frames.x, shares.x) : vec2(frames.y, shares.y);
@@ -99,11 +110,16 @@ mat4 throng_skin(int index, vec4 bindings, vec4 weights) {
 			skin += own * (weights[bone] / dot(weights, vec4(1.0)));
 		}
 	}
-	vec4 place = throng_record(index, 0);
-	vec2 facing = normalize(throng_record(index, 1).xy) * place.w;
+	vec4 place = throng_record_then(index, 0, is_previous) - vec4(0.0, lift, 0.0, 0.0);
+	vec2 facing = normalize(throng_record_then(index, 1, is_previous).xy) * place.w;
 	return mat4(
 		vec4(facing.y, 0.0, -facing.x, 0.0),
 		vec4(0.0, place.w, 0.0, 0.0),
 		vec4(facing.x, 0.0, facing.y, 0.0),
 		vec4(place.xyz, 1.0)) * transpose(skin);
+}
+
+// From the mesh to the world. Pass INSTANCE_ID, CUSTOM0 and CUSTOM1.
+mat4 throng_skin(int index, vec4 bindings, vec4 weights) {
+	return throng_moving_skin(index, bindings, weights, throng_lift);
 }

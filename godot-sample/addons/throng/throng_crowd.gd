@@ -52,6 +52,8 @@ const MOST_PARTS: int = 24
 @export_range(1.0, 1000.0, 1.0, "suffix:m") var shadow_distance: float = 70.0
 ## Agents this far outside the camera's view still cast shadows into it.
 @export_range(0.0, 100.0, 0.5, "suffix:m") var cull_margin: float = 4.0
+## Whether it makes motion vectors, as a compositor effect may need. With TAA or FSR 2 it always does.
+@export var motion_vectors: bool = false
 ## How many of the nearest agents are shown by real scenes, with all their layers.
 @export_range(0, 256) var skeletons: int = 0
 ## Those that die fall as ragdolls, of which so many are kept. A skeleton that is scaled plays its clip instead.
@@ -94,6 +96,9 @@ var selection: PackedInt64Array = []:
 var _simulation: ThrongSimulation
 var _list: ThrongDrawList
 var _records: ImageTexture = ImageTexture.new()
+var _previous_records: ImageTexture = ImageTexture.new()
+## Whether it gives the viewport motion vectors.
+var _has_motion: bool = false
 ## By bake.
 var _figures: Array[Figure] = []
 var _shown: Array[Batch] = []
@@ -122,9 +127,14 @@ func refresh() -> void:
 	if _made == null or get_simulation() != _simulation:
 		_clear()
 		return
+	if _has_motion != _wants_motion():
+		_has_motion = not _has_motion
+		_list.set_options(_options())
 	var alpha: float = clampf(world.alpha, 0.0, 1.0)
 	var batches: Array[Dictionary] = _update_list(alpha)
-	_upload(_list.get_texels())
+	_upload(_list.get_texels(), _records)
+	if _has_motion:
+		_upload(_list.get_previous_texels(), _previous_records)
 	var before: Array[Batch] = _shown
 	var box: AABB = AABB()
 	_shown = []
@@ -133,6 +143,8 @@ func refresh() -> void:
 		var batch: Batch = _figures[found.bake].get_batch(found.level, found.shadow)
 		batch.draw_records(found.first, found.count, found.box)
 		_shown.append(batch)
+		if _has_motion and not found.shadow:
+			batch.mark_frame()
 		if not found.shadow:
 			box = box.merge(found.box) if drawn > 0 else found.box
 			drawn += found.count
@@ -251,7 +263,14 @@ func _options() -> Dictionary:
 		shadow_level = 0,
 		skeletons = skeletons,
 		corpses = corpses,
+		previous_records = _has_motion,
 	}
+
+
+func _wants_motion() -> bool:
+	var view: Viewport = get_viewport()
+	var is_shown: bool = view.debug_draw == Viewport.DEBUG_DRAW_MOTION_VECTORS
+	return motion_vectors or view.use_taa or view.scaling_3d_mode == Viewport.SCALING_3D_MODE_FSR2 or is_shown
 
 
 func _update_list(alpha: float) -> Array[Dictionary]:
@@ -262,13 +281,13 @@ func _update_list(alpha: float) -> Array[Dictionary]:
 	return _list.update(place.origin, eye.get_camera_projection() * Projection(place.affine_inverse()), alpha)
 
 
-func _upload(texels: PackedByteArray) -> void:
+func _upload(texels: PackedByteArray, texture: ImageTexture) -> void:
 	var rows: int = roundi(float(texels.size()) / (ROW * RECORD_BYTES))
 	var image: Image = Image.create_from_data(4 * ROW, rows, false, Image.FORMAT_RGBAF, texels)
-	if rows == _records.get_height():
-		_records.update(image)
+	if rows == texture.get_height():
+		texture.update(image)
 	else:
-		_records.set_image(image)
+		texture.set_image(image)
 
 
 ## The model for each unit type that it is to draw. It says what is wrong with each that it cannot.
@@ -353,6 +372,7 @@ func _parameters(bake: Dictionary) -> Dictionary:
 	return {
 		throng_clips = ImageTexture.create_from_image(clips),
 		throng_records = _records,
+		throng_previous_records = _previous_records,
 		throng_bindings = bake.bindings,
 		throng_frames_per_row = bake.frames_per_row,
 		throng_mask_frame = bake.mask_frame,

@@ -46,7 +46,7 @@ enum Event {
 	TICKET,
 	## A task took its agents. In every task event, `id` is the task, `request` its tag and `name` its template.
 	TASK_START,
-	## Agents failed their task. `details` holds each `throng_fail`.
+	## Agents failed their task. `details` holds each [enum ThrongTask.Reason].
 	TASK_FAIL,
 	## Agents turned to other targets, in `others`, and are still in their task.
 	TASK_INTERRUPT,

@@ -21,6 +21,8 @@ struct ThrongDrawList {
     bakes: Vec<Owned<throng_bake>>,
     /// Rows of records, and then as many of looks.
     texels: PackedByteArray,
+    /// As many rows of the last frame's records, if the options ask for them.
+    previous_texels: PackedByteArray,
 }
 
 impl ThrongDrawList {
@@ -38,8 +40,13 @@ impl ThrongDrawList {
             self.texels.resize((needed + needed / 8) * 2 * ROW * BYTES);
         }
         let half = self.texels.len() / 2;
+        self.previous_texels.resize(if info.previous_records.is_null() { 0 } else { half });
         let (records, looks) = self.texels.as_mut_slice().split_at_mut(half);
-        for (from, to) in [(info.records.cast::<u8>(), records), (info.looks.cast::<u8>(), looks)] {
+        for (from, to) in [
+            (info.records.cast::<u8>(), records),
+            (info.looks.cast(), looks),
+            (info.previous_records.cast(), self.previous_texels.as_mut_slice()),
+        ] {
             if !from.is_null() {
                 let length = info.count * BYTES;
                 to[..length].copy_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
@@ -70,11 +77,12 @@ impl ThrongDrawList {
     #[func]
     fn create(simulation: Gd<ThrongSimulation>, who: GString) -> Option<Gd<Self>> {
         let list = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
-        Some(Gd::from_object(Self { who, simulation, list, bakes: Vec::new(), texels: PackedByteArray::new() }))
+        let (texels, previous_texels) = Default::default();
+        Some(Gd::from_object(Self { who, simulation, list, bakes: Vec::new(), texels, previous_texels }))
     }
 
-    /// `options` may have `level_sizes`, `hysteresis`, `shadow_distance`, `shadow_length`, `shadow_level`, `skeletons` and
-    /// `corpses`. `ThrongCrowd` describes them.
+    /// `options` may have `level_sizes`, `hysteresis`, `shadow_distance`, `shadow_length`, `shadow_level`, `skeletons`,
+    /// `corpses` and `previous_records`. `ThrongCrowd` describes them.
     #[func]
     fn set_options(&self, options: VarDictionary) -> bool {
         let usual = defaults(throng_draw_list_options_defaults);
@@ -90,6 +98,7 @@ impl ThrongDrawList {
             skeletons: entry(&options, "skeletons", 0u32) as usize,
             corpses: entry(&options, "corpses", 0u32) as usize,
             looks: true,
+            previous_records: entry(&options, "previous_records", false),
             ..usual
         };
         call!(self.who, throng_draw_list_set_options(self.list.0, &options)).is_some()
@@ -145,6 +154,12 @@ impl ThrongDrawList {
     #[func]
     fn get_texels(&self) -> PackedByteArray {
         self.texels.clone()
+    }
+
+    /// An image like the upper half of that, with each agent's record of the last frame. Empty unless the options ask for it.
+    #[func]
+    fn get_previous_texels(&self) -> PackedByteArray {
+        self.previous_texels.clone()
     }
 
     /// The agent that each real skeleton shows, or 0. Their records come first.

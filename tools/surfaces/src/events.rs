@@ -1,6 +1,7 @@
 //! Each surface's enum of event kinds. A kind's number is its position in `EventKind`.
 
 use crate::declarations::{Variant, event_kinds};
+use crate::godot::help;
 use crate::sources::{GODOT_WORLD, Sources, UNREAL_TYPES};
 use crate::text::comment;
 use heck::ToShoutySnakeCase;
@@ -34,6 +35,8 @@ pub fn write_kinds(sources: &mut Sources) {
     let arm = |kind: &Variant| format!("throng::EventKind::{} => EventKind::{},\n", pattern(kind), kind.name);
     sources.fill("bindings/src/world.rs", "kinds from Rust", &String::from_iter(kinds.iter().map(arm)));
 
-    sources.fill(GODOT_WORLD, "kinds", &enumerators(&kinds, "\t", "##", upper_name).concat());
+    let for_godot =
+        |kind: &Variant| format!("{}\t{},\n", comment("\t## ", &help(&kind.documentation)), upper_name(kind));
+    sources.fill(GODOT_WORLD, "kinds", &String::from_iter(kinds.iter().map(for_godot)));
     sources.fill(UNREAL_TYPES, "kinds", &enumerators(&kinds, "    ", "//", plain_name).concat());
 }

@@ -24,6 +24,11 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// Help text, with what stands in Godot for the C API's names.
+pub fn help(documentation: &str) -> String {
+    documentation.replace("`throng_fail`", "[enum ThrongTask.Reason]").replace("throng_world_options", "`create`")
+}
+
 fn method(function: &Function) -> Result<String, String> {
     let mut parameters = vec!["&self".to_string()];
     let mut arguments = vec!["self.recipient()".to_string()];
@@ -36,7 +41,7 @@ fn method(function: &Function) -> Result<String, String> {
 
     let signature = format!("fn {}({})", function.method, parameters.join(", "));
     let call = format!("self.who, {}({})", function.c_name, arguments.join(", "));
-    let mut documentation = function.documentation.clone();
+    let mut documentation = help(&function.documentation);
     let definition = if function.gives_id {
         documentation += " Returns its id, or -1.";
         format!("{signature} -> i64 {{ get!({call}).map_or(-1, i64::from) }}")

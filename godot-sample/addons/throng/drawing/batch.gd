@@ -3,6 +3,8 @@ extends MultiMeshInstance3D
 ## Draws a run of records with one mesh. Its instances all have the identity, as the shader places them.
 
 const IDENTITY: PackedFloat32Array = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]
+## Metres. See throng_lift in crowd.gdshaderinc.
+const LIFT: float = 1.0 / 1024.0
 
 var _materials: Array
 var _first: int = 0
@@ -32,3 +34,10 @@ func draw_records(first: int, count: int, box: AABB) -> void:
 		for material: ShaderMaterial in _materials:
 			material.set_shader_parameter(&"throng_first", first)
 	visible = true
+
+
+## Lets the shader tell this frame from the last, for motion vectors.
+func mark_frame() -> void:
+	position.y = LIFT - position.y
+	for material: ShaderMaterial in _materials:
+		material.set_shader_parameter(&"throng_lift", position.y)

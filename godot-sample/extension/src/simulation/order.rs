@@ -360,7 +360,7 @@ impl ThrongSimulation {
         call!(self.who, throng_world_untie_player(self.recipient(), player));
     }
 
-    /// Changes the budgets that throng_world_options set.
+    /// Changes the budgets that `create` set.
     #[func]
     fn set_budgets(&self, spawn_budget: u32, route_budget: u32) {
         call!(self.who, throng_world_set_budgets(self.recipient(), spawn_budget, route_budget));
