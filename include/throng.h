@@ -235,11 +235,11 @@ enum {
     THRONG_EVENT_TASK_SUCCESS,
     // A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     THRONG_EVENT_TASK_END,
-    // Agents began to wind up attacks on `others`.
+    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
     THRONG_EVENT_ATTACK,
     // Agents let projectiles fly at `others`, to land in `values` seconds.
     THRONG_EVENT_LAUNCH,
-    // Agents lost `values` of health to `others`, or to the host.
+    // Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
     THRONG_EVENT_DAMAGE,
     // Agents regained `values` of health.
     THRONG_EVENT_HEAL,
@@ -269,6 +269,13 @@ enum {
     // The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
     // the agent that it lies in, if any.
     THRONG_EVENT_DESYNC,
+    // Agents got the effect `name` from `others`, or another stack of it. `details` holds the stacks, and `values` the
+    // seconds that are left, which are 0 for one that lasts.
+    THRONG_EVENT_EFFECT_START,
+    // Agents lost the effect `name`.
+    THRONG_EVENT_EFFECT_END,
+    // A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
+    THRONG_EVENT_LIMIT,
 };
 
 // What a ticket is asked to do.
@@ -913,6 +920,41 @@ typedef struct throng_tree_transition {
     uint32_t tick;
 } throng_tree_transition;
 
+// An effect that an agent has.
+typedef struct throng_effect {
+    // It lasts as long as the world's content.
+    const char *name;
+    // Who gave it, or 0.
+    throng_entity source;
+    // Its index among the content's effects.
+    uint32_t effect;
+    uint32_t stacks;
+    // -1 if it lasts.
+    float seconds_left;
+} throng_effect;
+
+// A zone on the ground.
+typedef struct throng_zone {
+    // It lasts as long as the world's content.
+    const char *name;
+    throng_vec3 centre;
+    float radius;
+    uint32_t team;
+    // -1 if it lasts.
+    float seconds_left;
+} throng_zone;
+
+// Where the cells of the fog of war lie. Without fog, all is 0.
+typedef struct throng_fog_grid {
+    // The low corner.
+    float origin_x;
+    float origin_z;
+    float cell_size;
+    // Cells along x, and along z.
+    uint32_t columns;
+    uint32_t rows;
+} throng_fog_grid;
+
 // Points `data` at the whole of a file, or returns false. The bytes must last until it is next called, or the load ends.
 typedef bool (*throng_read_fn)(void *user, const char *path, const void **data, size_t *size);
 
@@ -1012,6 +1054,12 @@ typedef struct throng_projectile {
     throng_vec3 to;
     // From 0 to 1.
     float progress;
+    // In the air. One that homes is given a low arc.
+    throng_vec3 position;
+    throng_vec3 velocity;
+    // Among that unit type's `attacks`. Its `attack` comes after those.
+    uint32_t attack;
+    uint32_t team;
 } throng_projectile;
 
 // How a draw list chooses levels of detail.
@@ -1157,6 +1205,8 @@ typedef struct throng_filter {
     // Whether to take these too. Drawing wants the dying, and weapons do not.
     bool dying;
     bool inactive;
+    // Only what this team sees through the fog of war, or THRONG_NONE.
+    size_t seen_by;
 } throng_filter;
 
 // The space where `x * normal.x + y * normal.y + z * normal.z + offset >= 0`.
@@ -1857,6 +1907,38 @@ throng_status throng_world_get_variable(throng_world world, throng_entity agent,
 throng_status throng_world_get_world_variable(throng_world world, const char *name, throng_value *value);
 
 // ---------------------------------------------------------------------------------------------------------------------
+// Combat: agents' stats and effects, zones on the ground, and the fog of war. The orders that change them are among the others.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Lists the names of the effects, by index. They last as long as the content.
+throng_status throng_content_effects(throng_content content, const char **names, size_t capacity, size_t *count);
+
+// Lists the names of the stats. The built-in ones come first. They last as long as the content.
+throng_status throng_content_stats(throng_content content, const char **names, size_t capacity, size_t *count);
+
+// Lists the names of a unit type's attacks, with its basic one last. They last as long as the content.
+throng_status throng_content_attacks(throng_content content, uint32_t unit, const char **names, size_t capacity,
+    size_t *count);
+
+// Writes one stat of each agent, with all that modifies it. "damage" and "range" are those of its basic attack.
+throng_status throng_world_read_stat(throng_world world, const throng_entity *agents, size_t count, const char *stat,
+    float *values);
+
+// Lists an agent's effects, the oldest first.
+throng_status throng_world_effects(throng_world world, throng_entity agent, throng_effect *effects, size_t capacity,
+    size_t stride, size_t *count);
+
+// Lists the zones on the ground.
+throng_status throng_world_zones(throng_world world, throng_zone *zones, size_t capacity, size_t stride, size_t *count);
+
+// Says where the cells of the fog of war lie.
+throng_status throng_world_fog_grid(throng_world world, throng_fog_grid *grid, size_t size);
+
+// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128 for
+// what they have seen, and 0 for the rest.
+throng_status throng_world_fog(throng_world world, uint32_t team, uint8_t *cells, size_t capacity);
+
+// ---------------------------------------------------------------------------------------------------------------------
 // Content: unit types, prefabs, trees, machines, templates, ground and scenarios, compiled from definition files.
 // ---------------------------------------------------------------------------------------------------------------------
 
@@ -2169,6 +2251,57 @@ throng_status throng_world_set_game_state(throng_world world, const char *name, 
 // Exclusive: world.
 throng_status throng_world_set_agent_state(throng_world world, const throng_entity *agents, size_t count,
     const char *name, uint32_t size, const void *bytes, size_t byte_count);
+
+// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
+// Exclusive: world.
+throng_status throng_world_apply_effect(throng_world world, const throng_entity *agents, size_t count,
+    const char *effect, throng_entity source);
+
+// Ends an effect before its time, which sets nothing off.
+// Exclusive: world.
+throng_status throng_world_remove_effect(throng_world world, const throng_entity *agents, size_t count,
+    const char *effect);
+
+// Sets the base of one of the content's own stats, for those whose unit type has it.
+// Exclusive: world.
+throng_status throng_world_set_stat(throng_world world, const throng_entity *agents, size_t count, const char *stat,
+    const float *values, size_t value_count);
+
+// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+// Exclusive: world.
+throng_status throng_world_modify_stat(throng_world world, const throng_entity *agents, size_t count, const char *stat,
+    float add, float scale);
+
+// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
+// all.
+// Exclusive: world.
+throng_status throng_world_modify_team_stat(throng_world world, uint32_t teams, const char *unit, const char *stat,
+    float add, float scale);
+
+// Says whether `team` counts `other` as a friend, and shares its sight.
+// Exclusive: world.
+throng_status throng_world_set_allied(throng_world world, uint32_t team, uint32_t other, bool allied);
+
+// Lays one of the content's zones at each point, for a team. `source` may be nobody.
+// Exclusive: world.
+throng_status throng_world_add_zones(throng_world world, const char *zone, const throng_vec3 *points,
+    size_t point_count, uint32_t team, throng_entity source);
+
+// Takes away the zones of a kind whose centres are within `radius` of any of the points.
+// Exclusive: world.
+throng_status throng_world_remove_zones(throng_world world, const char *zone, const throng_vec3 *points,
+    size_t point_count, float radius);
+
+// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that would
+// home flies straight. `source` may be nobody.
+// Exclusive: world.
+throng_status throng_world_fire(throng_world world, const char *unit, const char *attack, const throng_vec3 *muzzles,
+    size_t muzzle_count, const throng_vec3 *aims, size_t aim_count, uint32_t team, throng_entity source);
+
+// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+// Exclusive: world.
+throng_status throng_world_throw(throng_world world, const throng_entity *agents, size_t count,
+    const throng_vec3 *velocities, size_t velocity_count);
 
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.

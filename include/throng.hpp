@@ -471,6 +471,50 @@ public:
         return throng_world_set_agent_state(*this, agents.data(), agents.size(), name, size, bytes.data(),
                                             bytes.size());
     }
+    // Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
+    Status apply_effect(Agents agents, const char* effect, throng_entity source) {
+        return throng_world_apply_effect(*this, agents.data(), agents.size(), effect, source);
+    }
+    // Ends an effect before its time, which sets nothing off.
+    Status remove_effect(Agents agents, const char* effect) {
+        return throng_world_remove_effect(*this, agents.data(), agents.size(), effect);
+    }
+    // Sets the base of one of the content's own stats, for those whose unit type has it.
+    Status set_stat(Agents agents, const char* stat, Span<const float> values) {
+        return throng_world_set_stat(*this, agents.data(), agents.size(), stat, values.data(), values.size());
+    }
+    // Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+    Status modify_stat(Agents agents, const char* stat, float add, float scale) {
+        return throng_world_modify_stat(*this, agents.data(), agents.size(), stat, add, scale);
+    }
+    // The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
+    // all.
+    Status modify_team_stat(uint32_t teams, const char* unit, const char* stat, float add, float scale) {
+        return throng_world_modify_team_stat(*this, teams, unit, stat, add, scale);
+    }
+    // Says whether `team` counts `other` as a friend, and shares its sight.
+    Status set_allied(uint32_t team, uint32_t other, bool allied) {
+        return throng_world_set_allied(*this, team, other, allied);
+    }
+    // Lays one of the content's zones at each point, for a team. `source` may be nobody.
+    Status add_zones(const char* zone, Span<const throng_vec3> points, uint32_t team, throng_entity source) {
+        return throng_world_add_zones(*this, zone, points.data(), points.size(), team, source);
+    }
+    // Takes away the zones of a kind whose centres are within `radius` of any of the points.
+    Status remove_zones(const char* zone, Span<const throng_vec3> points, float radius) {
+        return throng_world_remove_zones(*this, zone, points.data(), points.size(), radius);
+    }
+    // Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
+    // would home flies straight. `source` may be nobody.
+    Status fire(const char* unit, const char* attack, Span<const throng_vec3> muzzles, Span<const throng_vec3> aims,
+                uint32_t team, throng_entity source) {
+        return throng_world_fire(*this, unit, attack, muzzles.data(), muzzles.size(), aims.data(), aims.size(), team,
+                                 source);
+    }
+    // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+    Status throw(Agents agents, Span<const throng_vec3> velocities) {
+        return throng_world_throw(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
+    }
     // End of generated code.
     // clang-format on
 

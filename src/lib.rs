@@ -62,6 +62,7 @@ mod world;
 
 pub use builtin::builtin_scenarios;
 pub use content::{Checked, Content, LoadOptions};
+pub use crowd::fog::FogGrid;
 pub use crowd::{Area, Filter, RayHit};
 pub use entity::EntityId;
 pub use error::{Error, ErrorKind, Result};

@@ -56,6 +56,22 @@ pub const GAME_NAME_BYTES: usize = 255;
 pub const AGENT_STATE_BYTES: usize = 1 << 16;
 /// Bytes of the game's own state under one name for the world, and bytes in one custom command.
 pub const GAME_BYTES: usize = 32 << 20;
+/// Attacks of one unit type.
+pub const ATTACKS: usize = 16;
+/// Tags in one content, with `ground` and `air`.
+pub const TAGS: usize = 64;
+/// Stats in one content, with the built-in ones.
+pub const STATS: usize = 128;
+/// Effects in one content, and kinds of zone.
+pub const EFFECTS: usize = 1024;
+/// Effects on one agent at a time.
+pub const AGENT_EFFECTS: usize = 32;
+/// Effects that set each other off within one tick.
+pub const EFFECT_CHAIN: usize = 8;
+/// Zones on the ground of one world.
+pub const ZONES: usize = 1 << 16;
+/// Straight and ballistic missiles in flight in one world.
+pub const MISSILES: usize = 1 << 20;
 
 pub(crate) fn check_game_name(name: &str) -> crate::Result<()> {
     crate::error::ensure!(

@@ -296,6 +296,76 @@ impl World {
         })
     }
 
+    pub fn apply_effect(&mut self, agents: &[u64], effect: &str, source: u64) -> Result<()> {
+        self.order(|| {
+            Ok(Command::ApplyEffect {
+                agents: ids(agents).into(),
+                effect: effect.into(),
+                source: EntityId::from_bits(source),
+            })
+        })
+    }
+
+    pub fn remove_effect(&mut self, agents: &[u64], effect: &str) -> Result<()> {
+        self.order(|| Ok(Command::RemoveEffect { agents: ids(agents).into(), effect: effect.into() }))
+    }
+
+    pub fn set_stat(&mut self, agents: &[u64], stat: &str, values: &[f32]) -> Result<()> {
+        self.order(|| Ok(Command::SetStat { agents: ids(agents).into(), stat: stat.into(), values: values.into() }))
+    }
+
+    pub fn modify_stat(&mut self, agents: &[u64], stat: &str, add: f32, scale: f32) -> Result<()> {
+        self.order(|| Ok(Command::ModifyStat { agents: ids(agents).into(), stat: stat.into(), add, scale }))
+    }
+
+    pub fn modify_team_stat(&mut self, teams: u32, unit: &str, stat: &str, add: f32, scale: f32) -> Result<()> {
+        self.order(|| Ok(Command::ModifyTeamStat { teams, unit: unit.into(), stat: stat.into(), add, scale }))
+    }
+
+    pub fn set_allied(&mut self, team: u32, other: u32, allied: bool) -> Result<()> {
+        self.order(|| Ok(Command::SetAllied { team, other, allied }))
+    }
+
+    pub fn add_zones(&mut self, zone: &str, points: &[Vec3], team: u32, source: u64) -> Result<()> {
+        self.order(|| {
+            Ok(Command::AddZones {
+                zone: zone.into(),
+                points: triples(points),
+                team,
+                source: EntityId::from_bits(source),
+            })
+        })
+    }
+
+    pub fn remove_zones(&mut self, zone: &str, points: &[Vec3], radius: f32) -> Result<()> {
+        self.order(|| Ok(Command::RemoveZones { zone: zone.into(), points: triples(points), radius }))
+    }
+
+    pub fn fire(
+        &mut self,
+        unit: &str,
+        attack: &str,
+        muzzles: &[Vec3],
+        aims: &[Vec3],
+        team: u32,
+        source: u64,
+    ) -> Result<()> {
+        self.order(|| {
+            Ok(Command::Fire {
+                unit: unit.into(),
+                attack: attack.into(),
+                muzzles: triples(muzzles),
+                aims: triples(aims),
+                team,
+                source: EntityId::from_bits(source),
+            })
+        })
+    }
+
+    pub fn throw(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()> {
+        self.order(|| Ok(Command::Throw { agents: ids(agents).into(), velocities: triples(velocities) }))
+    }
+
     // End of generated code.
 }
 

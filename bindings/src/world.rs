@@ -95,11 +95,11 @@ mod ffi {
         TaskSuccess,
         /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
         TaskEnd,
-        /// Agents began to wind up attacks on `others`.
+        /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
         Attack,
         /// Agents let projectiles fly at `others`, to land in `values` seconds.
         Launch,
-        /// Agents lost `values` of health to `others`, or to the host.
+        /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
         Damage,
         /// Agents regained `values` of health.
         Heal,
@@ -131,6 +131,13 @@ mod ffi {
         /// The sync test ran this tick twice, with different results. `name` says what differs first, and the event
         /// lists the agent that it lies in, if any.
         Desync,
+        /// Agents got the effect `name` from `others`, or another stack of it. `details` holds the stacks, and `values`
+        /// the seconds that are left, which are 0 for one that lasts.
+        EffectStart,
+        /// Agents lost the effect `name`.
+        EffectEnd,
+        /// A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
+        Limit,
         // End of generated code.
     }
 
@@ -376,6 +383,38 @@ mod ffi {
         /// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has
         /// one size for all who have it. A size of 0 takes the agents' bytes away.
         fn set_agent_state(&mut self, agents: &[u64], name: &str, size: u32, bytes: &[u8]) -> Result<()>;
+        /// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own
+        /// side.
+        fn apply_effect(&mut self, agents: &[u64], effect: &str, source: u64) -> Result<()>;
+        /// Ends an effect before its time, which sets nothing off.
+        fn remove_effect(&mut self, agents: &[u64], effect: &str) -> Result<()>;
+        /// Sets the base of one of the content's own stats, for those whose unit type has it.
+        fn set_stat(&mut self, agents: &[u64], stat: &str, values: &[f32]) -> Result<()>;
+        /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes
+        /// it.
+        fn modify_stat(&mut self, agents: &[u64], stat: &str, add: f32, scale: f32) -> Result<()>;
+        /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with
+        /// "" of all.
+        fn modify_team_stat(&mut self, teams: u32, unit: &str, stat: &str, add: f32, scale: f32) -> Result<()>;
+        /// Says whether `team` counts `other` as a friend, and shares its sight.
+        fn set_allied(&mut self, team: u32, other: u32, allied: bool) -> Result<()>;
+        /// Lays one of the content's zones at each point, for a team. `source` may be nobody.
+        fn add_zones(&mut self, zone: &str, points: &[Vec3], team: u32, source: u64) -> Result<()>;
+        /// Takes away the zones of a kind whose centres are within `radius` of any of the points.
+        fn remove_zones(&mut self, zone: &str, points: &[Vec3], radius: f32) -> Result<()>;
+        /// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
+        /// would home flies straight. `source` may be nobody.
+        fn fire(
+            &mut self,
+            unit: &str,
+            attack: &str,
+            muzzles: &[Vec3],
+            aims: &[Vec3],
+            team: u32,
+            source: u64,
+        ) -> Result<()>;
+        /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+        fn throw(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()>;
         // End of generated code.
 
         fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>>;
@@ -461,6 +500,9 @@ fn kind(kind: throng::EventKind) -> EventKind {
         throng::EventKind::Refused => EventKind::Refused,
         throng::EventKind::Custom => EventKind::Custom,
         throng::EventKind::Desync => EventKind::Desync,
+        throng::EventKind::EffectStart => EventKind::EffectStart,
+        throng::EventKind::EffectEnd => EventKind::EffectEnd,
+        throng::EventKind::Limit => EventKind::Limit,
         // End of generated code.
         _ => EventKind::Other,
     }

@@ -1,9 +1,11 @@
 //! Columns of agent data. A [`Column`] has one value for every slot, and a [`Ragged`] one has a row as long as each
 //! agent needs. Checksums, saves and diffs reach both through [`AnyColumn`], so a new column needs no code in any of them.
 
+mod lists;
 mod ragged;
 mod record;
 
+pub(crate) use lists::Lists;
 pub(crate) use ragged::{Ragged, Rows};
 pub(crate) use record::{Field, Record, Scalar, fields_of, record};
 

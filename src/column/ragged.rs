@@ -217,6 +217,7 @@ impl<T: Pod> Ragged<T> {
     }
 
     /// The row of any slot. It is empty if none is claimed.
+    #[inline]
     pub fn row_or_empty(&self, slot: usize) -> &[T] {
         match self.chunks.get(slot / CHUNK) {
             Some(rows) if rows.is_claimed(slot % CHUNK) => rows.row(slot % CHUNK),

@@ -3,12 +3,13 @@
 //! A definition that fails stays in its table as `None`, so that those who name it get no second, misleading error.
 
 use super::character::Scaled;
-use super::def::{AttackDef, ContentDef, TemplateDef, UnitDef};
+use super::combat::{self, Fittings, SharedVariables};
+use super::def::{ContentDef, TemplateDef, UnitDef};
 use super::load::key;
 use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
 use crate::crowd::Animator;
 use crate::crowd::scope::builtin_symbols;
-use crate::crowd::{Attack, Gait, RowWidths, Unit};
+use crate::crowd::{Gait, RowWidths, Unit};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
@@ -49,6 +50,7 @@ pub(super) fn compile(
         widths: Vec::new(),
         trees: Vec::new(),
         animators: Vec::new(),
+        rulebook: Default::default(),
         teams: Vec::new(),
         hostile: [0; limits::TEAMS],
         variables: Variables::compile(
@@ -71,6 +73,8 @@ pub(super) fn compile(
     };
     content.fingerprint.insert("the tick rate".into(), content.tick_rate.into());
     content.add_teams(def, problems);
+    content.combat(def, problems).compile_rulebook();
+    let shared_variables = SharedVariables::declare(def, &content.rulebook, &mut symbols);
     let mut scales = BTreeMap::new();
     for (name, character) in &def.characters {
         let compiled = character.compile(name, source, options, problems);
@@ -92,12 +96,19 @@ pub(super) fn compile(
     let tree = |(name, tree): (&String, &crate::tree::TreeDef)| {
         (
             name.clone(),
-            tree.compile((symbols.clone(), &content.variables), &mut content.names, &at("trees", name), problems)
-                .map(Arc::new),
+            tree.compile(
+                symbols.clone(),
+                &content.variables,
+                &content.rulebook,
+                &mut content.names,
+                &at("trees", name),
+                problems,
+            )
+            .map(Arc::new),
         )
     };
     let trees: BTreeMap<_, _> = def.trees.iter().map(tree).collect();
-    for (index, (name, unit)) in def.units.iter().enumerate() {
+    for (index, name) in def.units.keys().enumerate() {
         if !problems.require(
             &at("units", name),
             index < MOST_UNITS,
@@ -105,8 +116,11 @@ pub(super) fn compile(
         ) {
             break;
         }
-        content.add_unit(name, unit, (&trees, &machines, &scales), &symbols, problems);
+        content.add_unit(name, def, (&trees, &machines, &scales), &symbols, problems);
     }
+    content.rulebook.shared_variables = shared_variables.places(&content.trees);
+    let too_many = "there are too many names of events, attacks and effects";
+    problems.require(&Place::default().of("units"), content.names.len() <= u16::MAX.into(), too_many);
     let heaviest = content.units.iter().map(|unit| unit.mass).fold(0.0, math::max);
     for unit in &mut content.units {
         unit.meets_solids = !unit.can_push(heaviest);
@@ -136,6 +150,9 @@ pub(super) fn compile(
         }
         content.terrain = Some(Arc::new(terrain));
     }
+    if let Some(fog) = &def.fog {
+        content.rulebook.fog = problems.check(&Place::default().of("fog"), combat::fog_grid(fog, &content));
+    }
     if let Some((scenario, counts)) = def.scenario.as_ref().zip(counts) {
         content.fingerprint.insert("the number of agents".into(), counts.agents.iter().sum::<usize>() as u64);
         content.scenario = Some(scenario::compile(scenario, &counts, &content, &frame, problems));
@@ -161,24 +178,6 @@ impl TemplateDef {
             draw_seconds: self.draw_seconds,
             unreachable: self.unreachable,
             pace: self.pace.unwrap_or(0.0),
-        }
-    }
-}
-
-impl AttackDef {
-    fn compile(&self, ticks: impl Fn(f32) -> u16) -> Attack {
-        let Self { range, damage, spread, projectile_speed, area, knockback, friendly_fire, .. } = *self;
-        let windup_ticks = ticks(self.windup);
-        Attack {
-            range,
-            damage,
-            spread,
-            windup_ticks,
-            cooldown_ticks: ticks(self.cooldown).max(windup_ticks),
-            projectile_speed,
-            area,
-            knockback,
-            friendly_fire,
         }
     }
 }
@@ -217,6 +216,10 @@ pub(super) fn set_variables(
 }
 
 impl Content {
+    fn combat<'a>(&'a mut self, def: &'a ContentDef, problems: &'a mut Problems) -> combat::Compiler<'a> {
+        combat::Compiler { def, rulebook: &mut self.rulebook, names: &mut self.names, problems }
+    }
+
     fn add_teams(&mut self, def: &ContentDef, problems: &mut Problems) {
         for (index, (name, team)) in def.teams.iter().enumerate() {
             if !problems.require(
@@ -226,6 +229,9 @@ impl Content {
             ) {
                 break;
             }
+            let is_ally = |(_, other): &(usize, &String)| team.allies.as_slice().contains(other);
+            let allies =
+                def.teams.keys().enumerate().take(limits::TEAMS).filter(is_ally).fold(0, |all, (at, _)| all | 1 << at);
             let bit = |other: &String| {
                 problems
                     .check(&at("teams", name).of("hostile"), find("team", other, def.teams.keys()))
@@ -234,7 +240,7 @@ impl Content {
             self.hostile[index] = team
                 .hostile
                 .as_ref()
-                .map_or(!(1 << index), |names| names.as_slice().iter().map(bit).fold(0, |all, bit| all | bit));
+                .map_or(!(1 << index | allies), |names| names.as_slice().iter().map(bit).fold(0, |all, bit| all | bit));
             self.teams.push((Name::new(name), team.color.unwrap_or(COLORS[index % COLORS.len()])));
         }
         if self.teams.is_empty() {
@@ -281,12 +287,12 @@ impl Content {
     fn add_unit(
         &mut self,
         name: &str,
-        def: &UnitDef,
+        all: &ContentDef,
         parts: (&Compiled<Arc<Tree>>, &Compiled<Animation>, &Compiled<f32>),
         symbols: &Symbols,
         problems: &mut Problems,
     ) {
-        let place = at("units", name);
+        let (def, place) = (&all.units[name], at("units", name));
         let tree =
             def.tree.as_ref().and_then(|tree| problems.check(&place.of("tree"), named("tree", parts.0, tree))?.clone());
         let animation = def
@@ -322,11 +328,17 @@ impl Content {
         };
         self.trees.push(tree.clone().map(|tree| UnitTree { plays: tree.plays.iter().map(play).collect(), tree }));
         let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
+        let combatant = self.combat(all, problems).combatant(def, &Fittings { symbols, machine, flies: false }, &place);
+        let attacks = combatant.attacks.len();
         let animator = animation
             .zip(def.machine.as_ref())
-            .map(|(animation, name)| self.animator(&self.enlarged(animation, def), name, symbols, problems));
+            .map(|(animation, name)| self.animator(&self.enlarged(animation, def), name, symbols, attacks, problems));
         self.animators.push(animator);
-        self.widths.push(row_widths(tree.as_deref(), machine));
+        self.widths.push(RowWidths {
+            stats: combatant.own_stats.len(),
+            ready_ticks: if combatant.times_each_attack { attacks } else { 0 },
+            ..row_widths(tree.as_deref(), machine)
+        });
 
         let seconds = self.tick_seconds();
         let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);
@@ -347,7 +359,8 @@ impl Content {
             max_chase_distance: def.max_chase_distance,
             acceptance_radius: def.acceptance_radius,
             dying_ticks: ticks(def.dying_seconds),
-            attack: def.attack.as_ref().map(|attack| attack.compile(ticks)),
+            combatant,
+            rank: def.rank,
             footprint: Default::default(),
             root_motion: def.root_motion,
             scale: def.scale * animation.map_or(1.0, |animation| animation.2),
@@ -366,6 +379,7 @@ impl Content {
         (machine, def, _): &Animation,
         name: &str,
         symbols: &Symbols,
+        attacks: usize,
         problems: &mut Problems,
     ) -> Animator {
         let mut bindings = Vec::new();
@@ -385,6 +399,6 @@ impl Content {
             self.names.len() <= u16::MAX.into(),
             "there are too many names of events",
         );
-        Animator::new(machine.clone(), bindings, names)
+        Animator::new(machine.clone(), bindings, names, attacks)
     }
 }

@@ -1,5 +1,8 @@
 //! A content file as a designer writes it. The comments here become the descriptions in the JSON Schema.
 
+use super::combat::def::{
+    AttackDef, DamageTypeDef, EffectDef, FogDef, ModifiersDef, StatDef, TargetingDef, TriggerDef, ZoneDef,
+};
 use crate::document::{OneOrMany, PropertyDef};
 use crate::machine::MachineDef;
 use crate::task::{LockKind, Unreachable};
@@ -37,6 +40,23 @@ pub(super) struct ContentDef {
     pub machines: BTreeMap<String, MachineDef>,
     #[serde(default)]
     pub trees: BTreeMap<String, TreeDef>,
+    /// The content's own stats, such as morale or mana.
+    #[serde(default)]
+    pub stats: BTreeMap<String, StatDef>,
+    /// Kinds of damage, which armour and resistances treat differently.
+    #[serde(default)]
+    pub damage_types: BTreeMap<String, DamageTypeDef>,
+    /// What attacks, auras, zones, trees and the host can put on agents.
+    #[serde(default)]
+    pub effects: BTreeMap<String, EffectDef>,
+    /// Kinds of patch on the ground that give effects.
+    #[serde(default)]
+    pub zones: BTreeMap<String, ZoneDef>,
+    /// Without it, every team sees everything.
+    pub fog: Option<FogDef>,
+    /// Deaths and effects spawn nobody while the world has this many agents. 200,000, if left out.
+    #[schemars(range(min = 0, max = 4000000))]
+    pub spawn_limit: Option<u32>,
     #[serde(default)]
     pub units: BTreeMap<String, UnitDef>,
     /// Every unit type is also a prefab of one, under its own name.
@@ -52,10 +72,19 @@ pub(super) struct ContentDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TeamDef {
-    /// The teams that it attacks. All others, if left out.
+    /// The teams that it attacks. All but its allies, if left out.
     pub hostile: Option<OneOrMany>,
+    /// The teams that it counts as friends, and whose sight it shares. It does not attack them.
+    #[serde(default)]
+    pub allies: OneOrMany,
     /// Red, green and blue, from 0 to 255.
     pub color: Option<[u8; 3]>,
+    /// Of the stats of all its agents.
+    #[serde(default)]
+    pub modifiers: ModifiersDef,
+    /// The same, for each unit type by name.
+    #[serde(default)]
+    pub unit_modifiers: BTreeMap<String, ModifiersDef>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -137,7 +166,26 @@ pub(super) struct UnitDef {
     pub host_moved: bool,
     /// Its machine's root motion moves it, and steering only turns it.
     pub root_motion: bool,
+    /// Its basic attack, which it falls back on.
     pub attack: Option<AttackDef>,
+    /// More attacks, which it tries first, in this order.
+    #[schemars(length(max = 15))]
+    pub attacks: Vec<AttackDef>,
+    /// Whom it prefers, and when it gives up.
+    pub targeting: TargetingDef,
+    /// Words of your own, such as "cavalry", that attacks, effects and expressions can ask for.
+    pub tags: OneOrMany,
+    /// Taken off the damage of each hit.
+    #[schemars(range(min = 0, max = 1000000000))]
+    pub armour: f32,
+    /// The content's own stats that it has, with their first values.
+    pub stats: BTreeMap<String, f32>,
+    /// The effects that it is spawned with, such as an aura.
+    pub effects: OneOrMany,
+    /// What its death sets off.
+    pub on_death: Option<TriggerDef>,
+    /// In a formation, lower ranks stand in front.
+    pub rank: i32,
     /// Without a tree it stands, fights what comes in range, and follows orders.
     pub tree: Option<String>,
     pub machine: Option<String>,
@@ -167,56 +215,18 @@ impl Default for UnitDef {
             host_moved: false,
             root_motion: false,
             attack: None,
+            attacks: Vec::new(),
+            targeting: TargetingDef::default(),
+            tags: OneOrMany::default(),
+            armour: 0.0,
+            stats: BTreeMap::new(),
+            effects: OneOrMany::default(),
+            on_death: None,
+            rank: 0,
             tree: None,
             machine: None,
             character: None,
             variables: BTreeMap::new(),
-        }
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub(super) struct AttackDef {
-    /// Between the two agents' edges.
-    #[schemars(range(min = 0.05, max = 1000))]
-    pub range: f32,
-    #[schemars(range(min = 0))]
-    pub damage: f32,
-    /// The share by which damage varies at random, either way.
-    #[schemars(range(min = 0, max = 1))]
-    pub spread: f32,
-    /// From the start of an attack until the blow lands or the projectile leaves.
-    #[schemars(range(min = 0, max = 60))]
-    pub windup: f32,
-    /// From the start of one attack to the start of the next.
-    #[schemars(range(min = 0, max = 60))]
-    pub cooldown: f32,
-    /// With 0, the blow lands at once.
-    #[schemars(range(min = 0, max = 10000))]
-    pub projectile_speed: f32,
-    /// The radius within which all enemies are hurt. With 0, only the target is.
-    #[schemars(range(min = 0, max = 1000))]
-    pub area: f32,
-    /// Metres a second given to a victim of the attacker's own mass.
-    #[schemars(range(min = 0, max = 100))]
-    pub knockback: f32,
-    /// Whether an area attack hurts friends too.
-    pub friendly_fire: bool,
-}
-
-impl Default for AttackDef {
-    fn default() -> Self {
-        Self {
-            range: 0.6,
-            damage: 10.0,
-            spread: 0.0,
-            windup: 0.4,
-            cooldown: 1.2,
-            projectile_speed: 0.0,
-            area: 0.0,
-            knockback: 0.0,
-            friendly_fire: false,
         }
     }
 }

@@ -112,12 +112,16 @@ impl Files for Keeper<'_> {
 }
 
 /// The tables of named definitions, with what one of them is called. Files add to these; any other key is set once.
-const TABLES: [(&str, &str); 8] = [
+const TABLES: [(&str, &str); 12] = [
     ("variables", "variable"),
     ("teams", "team"),
     ("characters", "character"),
     ("machines", "machine"),
     ("trees", "tree"),
+    ("stats", "stat"),
+    ("damage_types", "damage type"),
+    ("effects", "effect"),
+    ("zones", "zone"),
     ("units", "unit"),
     ("prefabs", "prefab"),
     ("templates", "template"),
@@ -205,8 +209,9 @@ fn fingerprint(merged: &Json) -> Fingerprint {
     let table = |(table, what): (&str, &'static str)| {
         merged[table].as_object().into_iter().flatten().map(move |(name, value)| (key(what, name), hash(value)))
     };
-    let scenario = merged.get("scenario").map(|value| ("the scenario".to_owned(), hash(value)));
-    TABLES.into_iter().flat_map(table).chain(scenario).collect()
+    let singles = [("scenario", "the scenario"), ("fog", "the fog"), ("spawn_limit", "the spawn limit")];
+    let singles = singles.into_iter().filter_map(|(section, key)| Some((key.to_owned(), hash(merged.get(section)?))));
+    TABLES.into_iter().flat_map(table).chain(singles).collect()
 }
 
 /// The keys of the fingerprint that follow from built-in files alone.
@@ -227,6 +232,8 @@ fn builtin_keys(merged: &Document, options: &LoadOptions) -> BTreeSet<String> {
         ("scenario", "the number of agents", options.agents.is_some()),
         ("ground", "the ground", options.map.is_some() || options.ground.is_some()),
         ("tick_rate", "the tick rate", false),
+        ("fog", "the fog", false),
+        ("spawn_limit", "the spawn limit", false),
     ];
     for (section, key, replaced) in singles {
         if !replaced && !merged.value[section].is_null() && is_builtin(&Place::default().of(section)) {

@@ -2,6 +2,7 @@
 
 mod character;
 mod check;
+mod combat;
 mod compile;
 mod def;
 mod formation;
@@ -22,6 +23,7 @@ pub(crate) use prefab::Prefab;
 pub(crate) use scenario::{Goal, Scenario};
 
 use crate::anim::Character;
+use crate::crowd::combat::Rulebook;
 use crate::crowd::{Animator, RowWidths, Unit};
 use crate::error::{bail, find, item, unknown};
 use crate::files::{Disk, Files, MemoryFiles};
@@ -57,6 +59,7 @@ pub struct Content {
     pub(crate) widths: Vec<RowWidths>,
     pub(crate) trees: Vec<Option<UnitTree>>,
     pub(crate) animators: Vec<Option<Animator>>,
+    pub(crate) rulebook: Rulebook,
     pub(crate) teams: Vec<(Name, [u8; 3])>,
     pub(crate) hostile: [u32; limits::TEAMS],
     pub(crate) variables: Variables,
@@ -132,6 +135,21 @@ impl Content {
     /// The index of a team.
     pub fn find_team(&self, name: &str) -> Result<usize> {
         find("team", name, self.teams.iter().map(|team| &team.0))
+    }
+
+    /// The names of the stats, by index. The built-in ones come first.
+    pub fn stats(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rulebook.stats.iter().map(|stat| stat.name.as_str())
+    }
+
+    /// The names of the effects, by index. They are in alphabetical order.
+    pub fn effects(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rulebook.effects.iter().map(|effect| effect.name.as_str())
+    }
+
+    /// Where the cells of its fog of war lie, if it has any.
+    pub fn fog(&self) -> Option<crate::FogGrid> {
+        self.rulebook.fog
     }
 
     /// A unit type's radius.

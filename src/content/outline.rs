@@ -29,6 +29,9 @@ pub(crate) struct UnitOutline {
     /// Keys of the fingerprint.
     pub tree: Option<String>,
     pub machine: Option<String>,
+    /// The names of its attacks, and of its own stats with their first values.
+    pub attacks: Vec<String>,
+    pub stats: Vec<(String, f32)>,
 }
 
 /// The name and type of each variable, in the order of their bytes.
@@ -46,6 +49,12 @@ pub(crate) struct Outline {
     /// The scenario's, if they are known.
     pub armies: Option<Vec<String>>,
     pub builtins: Builtins,
+    pub stats: Vec<String>,
+    pub effects: Vec<String>,
+    pub zones: Vec<String>,
+    pub allied: [u32; limits::TEAMS],
+    /// The origin and the cell size of the fog.
+    pub fog: Option<[f32; 3]>,
 }
 
 impl Content {
@@ -59,15 +68,24 @@ impl Content {
                 .as_ref()
                 .map(|scenario| scenario.armies.iter().map(|army| army.name.clone()).collect()),
             builtins: self.builtins.clone(),
+            stats: self.stats().map(String::from).collect(),
+            effects: self.effects().map(String::from).collect(),
+            zones: self.rulebook.zones.iter().map(|zone| zone.name.as_str().into()).collect(),
+            allied: self.rulebook.allied,
+            fog: self.fog().map(|grid| [grid.origin[0], grid.origin[1], grid.cell_size]),
             ..Outline::default()
         };
         for (index, species) in self.species.iter().enumerate() {
+            let combatant = &self.units[index].combatant;
+            let named = |&(stat, first): &(_, f32)| (self.rulebook.stat(stat).name.as_str().into(), first);
             outline.units.push(UnitOutline {
                 name: species.name.as_str().into(),
                 max_health: self.units[index].max_health,
                 radius: self.units[index].radius,
                 tree: species.tree_key.clone(),
                 machine: species.machine_key.clone(),
+                attacks: combatant.attacks.iter().map(|attack| attack.name.as_str().into()).collect(),
+                stats: combatant.own_stats.iter().map(named).collect(),
             });
             if let (Some(key), Some(own)) = (&species.tree_key, &self.trees[index]) {
                 outline.variables.insert(key.clone(), own.tree.variables.outline());

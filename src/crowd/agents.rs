@@ -1,8 +1,9 @@
 //! The columns that every agent has. A slot without an agent is all zeros.
 
+use super::combat::{Applied, Modifier, Wound};
 use super::playback::{Stored, Traced};
 use super::{Figure, Maneuver};
-use crate::column::{Column, Ragged, columns, record};
+use crate::column::{Column, Lists, Ragged, columns, record};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
 use crate::nav::{Route, Terrain};
@@ -21,6 +22,8 @@ pub(crate) struct Vitals {
     pub unit: u16,
     pub team: u8,
     pub flags: VitalFlags,
+    /// How far after its unit type its modified one lies, in the table of units. 0 if nothing modifies it.
+    pub variant: u32,
 }
 
 bitflags! {
@@ -32,10 +35,12 @@ bitflags! {
         const INACTIVE = 4;
         const HOST_MOVED = 8;
         const NO_TARGETING = 16;
+        /// It has been knocked into the air.
+        const THROWN = 64;
     }
 }
 
-record!(Vitals { generation, health, unit, team, flags });
+record!(Vitals { generation, health, unit, team, flags, variant });
 record!(VitalFlags as u8);
 
 impl Vitals {
@@ -54,6 +59,12 @@ impl Vitals {
     #[inline(always)]
     pub fn id(&self, slot: usize) -> EntityId {
         EntityId::new(slot, self.generation)
+    }
+
+    /// Its place in the table of units, which has its stats as they now are.
+    #[inline(always)]
+    pub fn unit_index(&self) -> usize {
+        usize::from(self.unit) + self.variant as usize
     }
 
     #[inline(always)]
@@ -130,6 +141,18 @@ bitflags! {
         const HIT = 8;
         /// Its target is getting away, so it keeps after it while it strikes.
         const PURSUING = 16;
+        /// None of its attacks can be made just now.
+        const WAITING = 32;
+        /// It has let go the one attack that it was ordered to.
+        const SPENT = 64;
+        /// Its target is within its least range.
+        const TOO_CLOSE = 128;
+        /// Which of its unit type's attacks it has chosen.
+        const ATTACK = 0xff00;
+        /// It has gone past its leash, and heads for its home, which is in `last_known`.
+        const RETURNING = 1 << 16;
+        /// Its target is a building that stands between it and its goal.
+        const BREAKING = 1 << 17;
     }
 }
 
@@ -141,8 +164,18 @@ impl Fight {
     #[inline(always)]
     pub fn retarget(&mut self, target: EntityId) {
         self.target = target;
-        self.flags.remove(FightFlags::IN_RANGE | FightFlags::PURSUING);
+        self.flags &= FightFlags::SEARCH | FightFlags::STARTED | FightFlags::HIT | FightFlags::SPENT;
         self.windup = 0;
+    }
+
+    #[inline(always)]
+    pub fn attack(&self) -> usize {
+        (self.flags.bits() >> 8 & 0xff) as usize
+    }
+
+    #[inline(always)]
+    pub fn choose_attack(&mut self, attack: usize) {
+        self.flags = self.flags.difference(FightFlags::ATTACK) | FightFlags::from_bits_retain((attack as u32) << 8);
     }
 
     /// It has no target, no timer and nothing to tell.
@@ -238,8 +271,10 @@ impl Intent {
 
     /// Whether an agent with this intent and this lock attacks the target that it has.
     #[inline(always)]
-    pub fn fights(&self, lock: &Lock) -> bool {
-        if lock.is_moving() { lock.interruptible != 0 } else { lock.is_chasing() || self.has(IntentFlags::ENGAGE) }
+    pub fn fights(&self, lock: &Lock, fight: &Fight) -> bool {
+        let wants =
+            if lock.is_moving() { lock.interruptible != 0 } else { lock.is_chasing() || self.has(IntentFlags::ENGAGE) };
+        wants || fight.has(FightFlags::BREAKING)
     }
 }
 
@@ -270,6 +305,14 @@ columns!(Agents {
     homes: Column<Vec2> => Movement,
     maneuvers: Column<Maneuver> => Movement,
     fights: Column<Fight> => Combat,
+    wounds: Column<Wound> => Combat,
+    effects: Lists<Applied> => Combat,
+    /// What the host has done to its stats: at most one for each.
+    modifiers: Lists<Modifier> => Combat,
+    /// What it has gained or lost of each of its unit type's own stats.
+    stats: Ragged<f32> => Combat,
+    /// For each of its attacks, if it has several, the tick from which that is ready.
+    ready_ticks: Ragged<u32> => Combat,
     locks: Column<Lock> => Tasks,
     intents: Column<Intent> => Trees,
     tree_states: Column<TreeState> => Trees,
@@ -293,6 +336,8 @@ pub(crate) struct RowWidths {
     pub masks: usize,
     pub memory: usize,
     pub repeats: usize,
+    pub stats: usize,
+    pub ready_ticks: usize,
     pub stacks: usize,
     pub parameters: usize,
 }
@@ -300,9 +345,9 @@ pub(crate) struct RowWidths {
 impl RowWidths {
     /// The bytes of those values, and of what a tick and drawing keep for each animation layer.
     pub fn bytes(&self) -> usize {
-        let Self { routes, variables, masks, memory, repeats, stacks, parameters } = *self;
+        let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *self;
         let layer = size_of::<Stored>() + size_of::<Upper>() + size_of::<Traced>() + size_of::<UpperTrace>();
-        let words = masks + repeats + parameters;
+        let words = masks + repeats + stats + ready_ticks + parameters;
         let bytes = routes * size_of::<Route>() + variables + memory + 4 * words + stacks * layer;
         // Vectors grow by an eighth at a time.
         bytes + bytes.div_ceil(8)
@@ -353,7 +398,7 @@ impl Agents {
         math::check_point("a position", bytemuck::cast_slice(&points))?;
         math::check_point("a position", &self.maneuvers[slot].place.to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
-        math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height])?;
+        math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height, self.locks[slot].stop])?;
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
         ensure!(

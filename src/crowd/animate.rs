@@ -2,8 +2,8 @@
 
 use super::animator::{Animator, animator_of, bind};
 use super::playback::Stored;
-use super::scope::Surroundings;
-use super::{Agents, Context, Crowd, Outbox, Playback, Report, System, Traced, Trail, VitalFlags, Vitals, root_motion};
+use super::scope::{Surroundings, surroundings};
+use super::{Context, Crowd, Outbox, Playback, Report, System, Traced, Trail, VitalFlags, Vitals, root_motion};
 use crate::column::{CHUNK, Rows};
 use crate::event::Item;
 use crate::lanes::{self, GROUP};
@@ -59,9 +59,9 @@ pub(crate) fn run(
     outboxes: &mut [Outbox],
     spares: &Spares<Vec<Upper>>,
 ) {
-    let System { agents, playback, activity, .. } = crowd.for_system();
-    let Agents { vitals, bodies, homes, fights, locks, variables, .. } = agents;
-    let around = &Surroundings { cx, vitals, bodies, homes, locks, world_variables };
+    let System { agents, playback, activity, index, .. } = crowd.for_system();
+    let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
+    let fights = &mut agents.fights;
     let Playback { stacks, parameters, uppers } = playback;
     uppers.resize(outboxes.len(), Vec::new());
     let trails = trails.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
@@ -70,7 +70,7 @@ pub(crate) fn run(
     cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, uppers, mut trail, stacks, parameters))| {
         let first = chunk * CHUNK;
         let vitals = &around.vitals[first..][..fights.len()];
-        bind(around, activity, animators, chunk, fights, &variables.chunks()[chunk], parameters);
+        bind(around, activity, animators, chunk, fights, parameters);
 
         // There is room for all to start a fade at once, as they do after an order.
         let room = stacks.values().len();

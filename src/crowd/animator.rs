@@ -14,7 +14,8 @@ use std::sync::Arc;
 pub(crate) struct Animator {
     pub machine: Arc<Machine>,
     bindings: Vec<(usize, ParameterType, Expr)>,
-    /// The bindings that can change, sorted by how they are read. A flag has its bit, and the bits that it keeps.
+    /// The same, sorted by how they are read. A flag has its bit, and the bits that it keeps.
+    fixed: Vec<(usize, ParameterType, Expr)>,
     flags: Vec<(usize, u32, u32)>,
     speeds: Vec<usize>,
     others: Vec<(usize, ParameterType, Expr)>,
@@ -31,12 +32,18 @@ fn set(bindings: &[(usize, ParameterType, Expr)], scope: &AgentScope, parameters
 }
 
 impl Animator {
-    /// `bindings` are the parameters that are set from the agent.
-    pub fn new(machine: Arc<Machine>, bindings: Vec<(usize, ParameterType, Expr)>, names: Vec<u16>) -> Self {
-        let (mut flags, mut speeds, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    /// `bindings` are the parameters that are set from the agent, which has so many `attacks`.
+    pub fn new(
+        machine: Arc<Machine>,
+        bindings: Vec<(usize, ParameterType, Expr)>,
+        names: Vec<u16>,
+        attacks: usize,
+    ) -> Self {
+        let (mut fixed, mut flags, mut speeds, mut others) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for binding @ (index, parameter_type, expr) in &bindings {
-            match expr.as_input().and_then(Reading::of) {
-                Some(Reading::Fixed) => {}
+            let input = expr.as_input().filter(|&input| attacks <= 1 || !scope::is_of_attack(input));
+            match input.and_then(Reading::of) {
+                Some(Reading::Fixed) => fixed.push(binding.clone()),
                 Some(Reading::Flag(bit)) => flags.push((
                     *index,
                     bit,
@@ -46,7 +53,7 @@ impl Animator {
                 None => others.push(binding.clone()),
             }
         }
-        Self { machine, bindings, flags, speeds, others, names }
+        Self { machine, bindings, fixed, flags, speeds, others, names }
     }
 
     /// Sets the parameters that are flags or the agent's speed.
@@ -60,6 +67,20 @@ impl Animator {
 
     /// Sets all the parameters that are taken from an agent.
     pub fn bind(&self, cx: &Context, agent: &mut AgentMut, world_variables: &[u8]) {
+        Self::bind_these(&self.bindings, cx, agent, world_variables);
+    }
+
+    /// Sets those that change only with its stats.
+    pub fn rebind(&self, cx: &Context, agent: &mut AgentMut, world_variables: &[u8]) {
+        Self::bind_these(&self.fixed, cx, agent, world_variables);
+    }
+
+    fn bind_these(
+        bindings: &[(usize, ParameterType, Expr)],
+        cx: &Context,
+        agent: &mut AgentMut,
+        world_variables: &[u8],
+    ) {
         let (agents, playback, slot) = agent.with_playback();
         let scope = AgentScope {
             around: &Surroundings::new(cx, agents, world_variables),
@@ -70,7 +91,7 @@ impl Animator {
             entered: cx.tick,
             dice: cx.tick,
         };
-        set(&self.bindings, &scope, playback.parameters.row_mut(slot));
+        set(bindings, &scope, playback.parameters.row_mut(slot));
     }
 
     /// Puts an agent's machine in its default states.
@@ -97,18 +118,15 @@ pub(super) fn bind(
     animators: &[Option<Animator>],
     chunk: usize,
     fights: &mut [Fight],
-    variables: &Rows<u8>,
     parameters: &mut Rows<u32>,
 ) {
-    let (cx, first) = (around.cx, chunk * CHUNK);
+    let first = chunk * CHUNK;
     let (vitals, bodies) = (&around.vitals[first..][..fights.len()], &around.bodies[first..][..fights.len()]);
     // Unlike flags and speeds, these can change for an agent at rest.
     if animators.iter().flatten().any(|animator| !animator.others.is_empty()) {
         for (own, fight, slot) in izip!(vitals, &*fights, first..) {
             if let Some(animator) = animator_of(animators, own) {
-                let (variables, was_hit) = (variables.row(slot - first), fight.has(FightFlags::HIT));
-                let scope = AgentScope { around, slot, fight, variables, was_hit, entered: cx.tick, dice: cx.tick };
-                set(&animator.others, &scope, parameters.row_mut(slot - first));
+                set(&animator.others, &AgentScope::new(around, slot, fight), parameters.row_mut(slot - first));
             }
         }
     }

@@ -56,7 +56,13 @@ impl Motives<'_> {
         let go = |point: Vec2, height: f32, follows: EntityId, stop: f32| {
             Want::Go(Errand { goal: Goal { point, follows }, height, unreachable, stop, pace })
         };
-        if fight.target.is_some() && intent.fights(lock) && (unit.attack.is_some() || !lock.is_moving()) {
+        let armed = unit.combatant.is_armed();
+        if fight.has(FightFlags::RETURNING) {
+            let goal = Goal { point: fight.last_known, follows: EntityId::NONE };
+            let height = self.body.height;
+            return Want::Go(Errand { goal, height, unreachable: Unreachable::Nearest, stop: 0.0, pace: 1.0 });
+        }
+        if fight.target.is_some() && intent.fights(lock, fight) && (armed || !lock.is_moving()) {
             let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
             if strikes && !fight.has(FightFlags::PURSUING) {
                 return Want::Fight;
@@ -64,8 +70,11 @@ impl Motives<'_> {
             if let Some(target) = Vitals::present(vitals, fight.target)
                 && (lock.is_held() || intent.goal == Walk::TO_TARGET)
             {
+                if fight.has(FightFlags::TOO_CLOSE) {
+                    return Want::Leave(fight.last_known, pace);
+                }
                 // An armed agent is stopped by coming in range.
-                let stop = if unit.attack.is_some() && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
+                let stop = if armed && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
                 return go(fight.last_known, self.body.height, fight.target, stop);
             }
         }

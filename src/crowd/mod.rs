@@ -10,12 +10,14 @@ mod animator;
 mod avoid;
 pub(crate) mod combat;
 mod errand;
+pub(crate) mod fog;
 mod game;
 mod index;
 mod large;
 mod lookup;
 pub(crate) mod maneuver;
 pub(crate) mod movement;
+mod nearby;
 mod orders;
 mod outbox;
 mod playback;
@@ -39,28 +41,32 @@ pub(crate) use agents::{
     Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, VitalFlags, Vitals, Walk,
 };
 pub(crate) use animator::Animator;
+pub(crate) use index::Index;
 pub(crate) use maneuver::{Maneuver, ManeuverFlags};
 pub(crate) use orders::Ordered;
-pub(crate) use outbox::{Effect, Outbox, Report, Reports, Update};
+pub(crate) use outbox::{Action, Outbox, Report, Reports, Update};
 pub(crate) use playback::{Playback, Traced, Trail};
 pub use query::{Area, Filter, RayHit};
 pub(crate) use store::{AgentMut, Crowd, CrowdState, TreeRows, TreeSystem};
 pub(crate) use surroundings::{Destination, Figure};
-pub(crate) use unit::{Attack, Gait, Unit};
+pub(crate) use unit::{Gait, Unit};
 
 use crate::limits;
 use crate::nav::Terrain;
 use crate::parallel::Workers;
-use index::Index;
 use store::System;
 
 /// What every system may read.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
+    /// The unit types, and after them their modified variants.
     pub units: &'a [Unit],
+    pub rulebook: &'a combat::Rulebook,
     pub terrain: Option<&'a Terrain>,
     /// For each team, a bit for each team that it attacks.
     pub hostile: [u32; limits::TEAMS],
+    /// And for each of its allies.
+    pub allied: [u32; limits::TEAMS],
     pub tick: u32,
     /// The length of a tick.
     pub seconds: f32,
@@ -72,7 +78,7 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     #[inline(always)]
     pub fn unit(&self, vitals: &Vitals) -> &'a Unit {
-        &self.units[usize::from(vitals.unit)]
+        &self.units[vitals.unit_index()]
     }
 
     #[inline(always)]

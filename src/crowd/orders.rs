@@ -27,7 +27,7 @@ impl task::Crowd for Ordered<'_> {
             target: fight.target,
             last_known: fight.last_known,
             can_target: !vitals.has(VitalFlags::NO_TARGETING),
-            can_attack: unit.attack.is_some(),
+            can_attack: unit.combatant.is_armed(),
             in_range: fight.has(FightFlags::IN_RANGE) || fight.windup > 0,
             max_chase_distance: unit.max_chase_distance,
             acceptance_radius: unit.acceptance_radius,

@@ -1,6 +1,6 @@
 //! What the agents of one chunk want done to the rest of the world.
 
-use super::combat::Blow;
+use super::combat::{Blow, Missile};
 use super::root_motion::Drive;
 use crate::EntityId;
 use crate::event::{EventKind, Events, Item};
@@ -18,9 +18,12 @@ pub(crate) enum Report {
     Launch,
     Damage,
     Heal,
+    EffectStart,
+    EffectEnd,
     Death,
     Removed,
     Animation,
+    Limit,
 }
 
 impl Report {
@@ -33,6 +36,9 @@ impl Report {
             Self::Launch => EventKind::Launch,
             Self::Damage => EventKind::Damage,
             Self::Heal => EventKind::Heal,
+            Self::EffectStart => EventKind::EffectStart,
+            Self::EffectEnd => EventKind::EffectEnd,
+            Self::Limit => EventKind::Limit,
             Self::Death => EventKind::Death,
             Self::Removed => EventKind::Removed,
             Self::Animation => EventKind::Animation,
@@ -40,38 +46,82 @@ impl Report {
     }
 }
 
-/// Reports on their way to becoming batched events. Each has its kind, its name, and its place in the list.
+/// A tick lists this many reports one by one: so many for each slot, and so many more.
+const SINGLE_REPORTS: [usize; 2] = [2, 4096];
+
+/// Reports on their way to becoming batched events.
 #[derive(Default)]
-pub(crate) struct Reports(Vec<((Report, u16, u32), Item)>);
+pub(crate) struct Reports {
+    /// Each has its kind, its name, and its place in the list.
+    list: Vec<((Report, u16, u32), Item)>,
+    /// Once the list is long: for a kind and a name, each slot's place in it, plus one.
+    places: Vec<((Report, u16), Vec<u32>)>,
+}
 
 impl Reports {
     /// `name` is an index into the content's names, of which the first is empty.
     #[inline]
     pub fn add(&mut self, report: Report, name: u16, item: Item) {
-        self.0.push(((report, name, self.0.len() as u32), item));
+        self.list.push(((report, name, self.list.len() as u32), item));
+    }
+
+    /// Once there are very many reports for a world of so many slots, it adds to an agent's earlier one.
+    #[inline]
+    pub fn add_summed(&mut self, report: Report, name: u16, item: Item, slots: usize) {
+        if let Some(earlier) = self.add_or_find(report, name, item, slots) {
+            *earlier = Item { value: earlier.value + item.value, ..item };
+        }
+    }
+
+    /// The same, but it takes the earlier one's place.
+    #[inline]
+    pub fn add_unless_many(&mut self, report: Report, name: u16, item: Item, slots: usize) {
+        if let Some(earlier) = self.add_or_find(report, name, item, slots) {
+            *earlier = item;
+        }
+    }
+
+    #[inline]
+    fn add_or_find(&mut self, report: Report, name: u16, item: Item, slots: usize) -> Option<&mut Item> {
+        if self.list.len() >= SINGLE_REPORTS[0] * slots + SINGLE_REPORTS[1] {
+            let kind = self.places.iter().position(|kind| kind.0 == (report, name)).unwrap_or_else(|| {
+                self.places.push(((report, name), Vec::new()));
+                self.places.len() - 1
+            });
+            let places = &mut self.places[kind].1;
+            places.resize(slots.max(places.len()), 0);
+            let place = &mut places[item.agent.slot()];
+            if *place != 0 && self.list[*place as usize - 1].1.agent == item.agent {
+                return Some(&mut self.list[*place as usize - 1].1);
+            }
+            *place = self.list.len() as u32 + 1;
+        }
+        self.add(report, name, item);
+        None
     }
 
     pub fn absorb(&mut self, other: &mut Self) {
-        other.0.drain(..).for_each(|((report, name, _), item)| self.add(report, name, item));
+        other.list.drain(..).for_each(|((report, name, _), item)| self.add(report, name, item));
     }
 
     /// Makes one event of each kind and name.
     pub fn flush(&mut self, names: &[Name], events: &mut Events) {
-        self.0.sort_unstable_by_key(|entry| entry.0);
-        for batch in self.0.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
+        self.list.sort_unstable_by_key(|entry| entry.0);
+        for batch in self.list.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
             let (report, name, _) = batch[0].0;
             events.add(report.kind().named(names[usize::from(name)].as_str()), batch.iter().map(|entry| entry.1));
         }
-        self.0.clear();
+        self.list.clear();
+        self.places.clear();
     }
 
     pub fn bytes(&self) -> usize {
-        crate::storage::bytes(&self.0)
+        crate::storage::bytes(&self.list)
     }
 }
 
 /// What a tree does to others.
-pub(crate) enum Effect {
+pub(crate) enum Action {
     /// Puts a tree event in the inbox of `to`, and of the sender's team within `radius`.
     Signal {
         from: usize,
@@ -84,6 +134,9 @@ pub(crate) enum Effect {
         value: Raw,
     },
     UpdateWorldVariable(Update),
+    Grant(super::combat::Grant),
+    /// Takes the agent in a slot out of its orders.
+    GiveUp(usize),
     Play {
         slot: usize,
         layer: usize,
@@ -106,13 +159,16 @@ pub(crate) struct Update {
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub reports: Reports,
-    pub effects: Vec<Effect>,
+    pub actions: Vec<Action>,
     /// Copies of agents' variables, for their updates.
     pub variables: Vec<u8>,
     /// Slots, and what they have decided on.
     pub maneuvers: Vec<(usize, super::Maneuver)>,
     pub drives: Vec<Drive>,
     pub blows: Vec<Blow>,
+    pub missiles: Vec<Missile>,
+    /// The slots of those who would begin an attack that others have a bearing on.
+    pub attackers: Vec<usize>,
     /// Agents that have finished dying.
     pub expired: Vec<EntityId>,
     pub demand: Demand,

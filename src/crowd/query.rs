@@ -17,11 +17,13 @@ pub struct Filter {
     pub dying: bool,
     /// Whether to take agents that are inactive too.
     pub inactive: bool,
+    /// Only what this team sees through the fog of war.
+    pub seen_by: Option<usize>,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { teams: u32::MAX, unit: None, dying: false, inactive: false }
+        Self { teams: u32::MAX, unit: None, dying: false, inactive: false, seen_by: None }
     }
 }
 
@@ -31,7 +33,7 @@ impl Filter {
         Self { dying: true, ..Self::default() }
     }
 
-    /// Whether it takes only agents that stand, who are those that the index has.
+    /// Whether it takes only agents that stand.
     fn is_indexed(&self) -> bool {
         !self.dying && !self.inactive
     }
@@ -92,6 +94,12 @@ impl Area<'_> {
 }
 
 impl Crowd {
+    #[inline]
+    fn passes(&self, cx: &Context, filter: &Filter, slot: usize) -> bool {
+        let figure = self.agents.figure(slot);
+        filter.takes(figure.vitals) && filter.seen_by.is_none_or(|team| self.fog.shows(cx, team as u8, figure))
+    }
+
     /// Replaces `out` with the agents in an area, in slot order.
     pub fn select(&self, cx: &Context, area: Area, filter: &Filter, out: &mut Vec<EntityId>) {
         let agents = &self.agents;
@@ -107,7 +115,7 @@ impl Crowd {
         out.clear();
         let mut consider = |slot: usize| {
             let (vitals, body) = (&agents.vitals[slot], &agents.bodies[slot]);
-            if !filter.takes(vitals) {
+            if !self.passes(cx, filter, slot) {
                 return;
             }
             let unit = cx.unit(vitals);
@@ -133,12 +141,12 @@ impl Crowd {
                 out.push(vitals.id(slot));
             }
         };
-        let Some((low, high)) = bounds.filter(|_| filter.is_indexed()) else {
+        let Some((low, high)) = bounds else {
             return (0..agents.slots()).for_each(consider);
         };
         let lookup = self.lookup(cx.units);
         lookup.displaced().for_each(&mut consider);
-        lookup.visit_indexed(low, high, consider);
+        lookup.visit_indexed(low, high, !filter.is_indexed(), consider);
         out.sort_unstable_by_key(|agent| agent.slot());
     }
 
@@ -149,7 +157,7 @@ impl Crowd {
         let mut best: Option<(f32, usize)> = None;
         let consider = |best: &mut Option<(f32, usize)>, slot: usize| {
             let vitals = &agents.vitals[slot];
-            if !filter.takes(vitals) {
+            if !self.passes(cx, filter, slot) {
                 return;
             }
             let (unit, foot) = (cx.unit(vitals), agents.bodies[slot].point(vitals, cx.terrain));
@@ -159,21 +167,17 @@ impl Crowd {
                 *best = Some((t, slot));
             }
         };
-        if filter.is_indexed() {
-            let lookup = self.lookup(cx.units);
-            lookup.displaced().for_each(|slot| consider(&mut best, slot));
-            // Short pieces keep each rectangle near the ray, and let the search stop early.
-            let pieces = ((along.xz().length() / (4.0 * lookup.index.range)) as usize).clamp(1, 256);
-            for piece in 0..pieces {
-                let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
-                if best.is_some_and(|best| best.0 < start) {
-                    break;
-                }
-                let [a, b] = [start, end].map(|t| (from + along * t).xz());
-                lookup.visit_indexed(a.min(b), a.max(b), |slot| consider(&mut best, slot));
+        let lookup = self.lookup(cx.units);
+        lookup.displaced().for_each(|slot| consider(&mut best, slot));
+        // Short pieces keep each rectangle near the ray, and let the search stop early.
+        let pieces = ((along.xz().length() / (4.0 * lookup.index.range)) as usize).clamp(1, 256);
+        for piece in 0..pieces {
+            let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
+            if best.is_some_and(|best| best.0 < start) {
+                break;
             }
-        } else {
-            (0..agents.slots()).for_each(|slot| consider(&mut best, slot));
+            let [a, b] = [start, end].map(|t| (from + along * t).xz());
+            lookup.visit_indexed(a.min(b), a.max(b), !filter.is_indexed(), |slot| consider(&mut best, slot));
         }
         let (t, slot) = best?;
         let point = from + along * t;

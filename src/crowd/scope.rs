@@ -1,6 +1,8 @@
 //! What an expression can read of an agent, of other agents and of the world.
 
-use super::{Agents, Body, Context, Fight, FightFlags, Figure, VitalFlags, Vitals};
+use super::combat::{Applied, Side, Stat, Tags, Wound, stat_value};
+use super::{Agents, Body, Context, Fight, FightFlags, Figure, Index, VitalFlags, Vitals};
+use crate::column::{Lists, Ragged};
 use crate::expr::{Scope, Symbol, Symbols};
 use crate::task::Lock;
 use crate::value::Raw;
@@ -16,7 +18,7 @@ macro_rules! names {
 
         impl $table {
             fn symbols() -> Vec<Symbol> {
-                vec![$(Symbol { name: $name.into(), value_type: ValueType::$value_type, id: $constant }),+]
+                vec![$(Symbol::new($name, ValueType::$value_type, $constant)),+]
             }
         }
     };
@@ -37,10 +39,58 @@ names!(Member:
     ITS_VELOCITY = "velocity" Vector, ITS_FACING = "facing" Vector, ITS_HOME = "home" Vector, ITS_HOSTILE = "hostile" Bool,
 );
 
+names!(Count: FRIENDS = "friends" Int, ENEMIES = "enemies" Int);
+
+/// A count looks no further than this many metres, and stops at so many agents.
+const COUNT_RADIUS: f32 = 100.0;
+const MOST_COUNTED: usize = 100;
+
+/// What any agent can read of itself or of another, by a name that the content decides.
+#[derive(Clone, Copy)]
+pub(crate) enum Trait {
+    Attacker,
+    Stat(Stat),
+    /// The number of its bit.
+    Tag(u16),
+    Unit(u16),
+    Effect(u16),
+    /// Among the rulebook's shared variables.
+    Variable(u16),
+}
+
+const TRAIT: u32 = 1 << 29;
+
+impl Trait {
+    /// The number by which a scope knows it.
+    pub fn id(self) -> u32 {
+        let (kind, index) = match self {
+            Self::Attacker => (0, 0),
+            Self::Stat(stat) => (1, stat.0 as u16),
+            Self::Tag(index) => (2, index),
+            Self::Unit(index) => (3, index),
+            Self::Effect(index) => (4, index),
+            Self::Variable(index) => (5, index),
+        };
+        TRAIT | kind << 16 | u32::from(index)
+    }
+
+    fn of(id: u32) -> Option<Self> {
+        let index = id as u16;
+        (id & TRAIT != 0).then_some(match id >> 16 & 0xff {
+            0 => Self::Attacker,
+            1 => Self::Stat(Stat(index.into())),
+            2 => Self::Tag(index),
+            3 => Self::Unit(index),
+            4 => Self::Effect(index),
+            _ => Self::Variable(index),
+        })
+    }
+}
+
 /// How an input is best read for a whole crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Reading {
-    /// It never changes in an agent's life.
+    /// It changes only with an agent's stats.
     Fixed,
     /// This bit of [`flags`].
     Flag(u32),
@@ -56,6 +106,11 @@ impl Reading {
             _ => None,
         }
     }
+}
+
+/// Whether an input tells of the attack that an agent has chosen.
+pub(crate) fn is_of_attack(input: u32) -> bool {
+    matches!(input, WINDUP | ATTACK_RANGE)
 }
 
 /// The commonest yes-or-no inputs, each at the bit of its number, as an agent's machine sees them.
@@ -74,12 +129,19 @@ pub(crate) fn flags(vitals: &Vitals, fight: &Fight) -> u32 {
 pub(crate) fn is_steady(input: u32) -> bool {
     matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)
         || input & OF_AGENT != 0
+        || Trait::of(input).is_some_and(|own| !matches!(own, Trait::Variable(_)))
         || Reading::of(input) == Some(Reading::Fixed)
 }
 
 /// The names that every agent has.
 pub(crate) fn builtin_symbols() -> Symbols {
-    Symbols { inputs: Input::symbols(), members: Member::symbols(), random: true }
+    Symbols {
+        inputs: Input::symbols(),
+        members: Member::symbols(),
+        counts: Count::symbols(),
+        random: true,
+        ..Symbols::default()
+    }
 }
 
 /// Where a variable of an agent or of the world is kept.
@@ -115,13 +177,61 @@ pub(crate) struct Surroundings<'a> {
     pub bodies: &'a [Body],
     pub homes: &'a [Vec2],
     pub locks: &'a [Lock],
+    pub wounds: &'a [Wound],
+    pub effects: &'a Lists<Applied>,
+    pub stats: &'a Ragged<f32>,
+    pub variables: &'a Ragged<u8>,
+    /// `None` between ticks, when nobody counts as near.
+    pub index: Option<&'a Index>,
     pub world_variables: &'a [u8],
 }
 
+/// Makes [`Surroundings`] of columns that it borrows one by one, so that the others can still be changed.
+macro_rules! surroundings {
+    ($cx:expr, $columns:ident, $variables:expr, $index:expr, $world_variables:expr) => {
+        $crate::crowd::scope::Surroundings {
+            cx: $cx,
+            vitals: &$columns.vitals,
+            bodies: &$columns.bodies,
+            homes: &$columns.homes,
+            locks: &$columns.locks,
+            wounds: &$columns.wounds,
+            effects: &$columns.effects,
+            stats: &$columns.stats,
+            variables: $variables,
+            index: $index,
+            world_variables: $world_variables,
+        }
+    };
+}
+
+pub(crate) use surroundings;
+
 impl<'a> Surroundings<'a> {
     pub fn new(cx: &'a Context<'a>, agents: &'a Agents, world_variables: &'a [u8]) -> Self {
-        let Agents { vitals, bodies, homes, locks, .. } = agents;
-        Self { cx, vitals, bodies, homes, locks, world_variables }
+        surroundings!(cx, agents, &agents.variables, None, world_variables)
+    }
+
+    pub fn stat(&self, slot: usize, stat: Stat) -> f32 {
+        stat_value(self.cx.rulebook, self.cx.unit(&self.vitals[slot]), self.stats.row(slot), stat)
+    }
+
+    fn read_trait(&self, slot: usize, wanted: Trait) -> Raw {
+        let own = &self.vitals[slot];
+        match wanted {
+            Trait::Attacker => self.wounds[slot].attacker.into(),
+            Trait::Stat(stat) => self.stat(slot, stat).into(),
+            Trait::Tag(bit) => self.cx.unit(own).combatant.tags.meets(Tags(1 << bit)).into(),
+            Trait::Unit(unit) => (own.unit == unit).into(),
+            Trait::Effect(effect) => {
+                let held = self.effects.row(slot).iter().filter(|held| held.effect == effect);
+                held.map(|held| i32::from(held.stacks)).sum::<i32>().into()
+            }
+            Trait::Variable(index) => {
+                let variable = self.cx.rulebook.shared_variables[usize::from(index)][usize::from(own.unit)];
+                variable.map_or(Raw::default(), |variable| variable.get(self.variables.row(slot)))
+            }
+        }
     }
 
     #[inline(always)]
@@ -146,7 +256,14 @@ fn level(v: Vec2) -> Raw {
     Vec3::new(v.x, 0.0, v.y).into()
 }
 
-impl AgentScope<'_> {
+impl<'a> AgentScope<'a> {
+    /// For an expression outside any tree.
+    #[inline]
+    pub fn new(around: &'a Surroundings<'a>, slot: usize, fight: &'a Fight) -> Self {
+        let (variables, tick) = (around.variables.row(slot), around.cx.tick);
+        Self { around, slot, fight, variables, was_hit: fight.has(FightFlags::HIT), entered: tick, dice: tick }
+    }
+
     fn id(&self) -> EntityId {
         self.around.vitals[self.slot].id(self.slot)
     }
@@ -158,7 +275,11 @@ impl AgentScope<'_> {
         match id {
             MAX_HEALTH => unit.max_health.into(),
             MAX_SPEED => unit.gait.speed.into(),
-            ATTACK_RANGE => unit.attack.as_ref().map_or(0.0, |attack| attack.range).into(),
+            ATTACK_RANGE => unit.attack_range(self.fight).unwrap_or(0.0).into(),
+            WINDUP => {
+                let ticks = unit.attack(self.fight).map_or(0, |attack| unit.combatant.windup_ticks(attack));
+                (f32::from(ticks) * cx.seconds).into()
+            }
             RADIUS => unit.radius.into(),
             TEAM => own(ITS_TEAM),
             POSITION => own(ITS_POSITION),
@@ -171,6 +292,7 @@ impl AgentScope<'_> {
             TARGET => self.fight.target.into(),
             TIME => (cx.tick as f32 * cx.seconds).into(),
             STATE_TIME => (cx.tick.wrapping_sub(self.entered) as f32 * cx.seconds).into(),
+            _ if id & TRAIT != 0 => own(id),
             _ => {
                 let bytes = if id & OF_WORLD != 0 { self.around.world_variables } else { self.variables };
                 Raw::load(&bytes[id as u16 as usize..], (id >> 16 & 0xff) as usize)
@@ -193,12 +315,6 @@ impl Scope for AgentScope<'_> {
             DYING => vitals[self.slot].has(VitalFlags::DYING).into(),
             ORDERED => locks[self.slot].is_held().into(),
             HEALTH => vitals[self.slot].health.into(),
-            WINDUP => cx
-                .unit(&vitals[self.slot])
-                .attack
-                .as_ref()
-                .map_or(0.0, |attack| f32::from(attack.windup_ticks) * cx.seconds)
-                .into(),
             VARIATION => math::fraction(math::mix(cx.seed, self.id().to_bits())).into(),
             _ => self.rare_input(id),
         }
@@ -224,8 +340,22 @@ impl Scope for AgentScope<'_> {
             ITS_FACING => level(body.facing),
             ITS_HOME => Body { position: homes[entity.slot()], ..*body }.point(other, cx.terrain).into(),
             ITS_HOSTILE => (cx.enemies(&vitals[self.slot]) & other.team_bit() != 0).into(),
-            _ => Raw::default(),
+            _ => Trait::of(id).map_or(Raw::default(), |wanted| self.around.read_trait(entity.slot(), wanted)),
         }
+    }
+
+    fn count(&self, id: u32, radius: f32) -> Raw {
+        let Surroundings { cx, vitals, bodies, index, .. } = self.around;
+        let side = match id {
+            FRIENDS => Side::Friends,
+            ENEMIES => Side::Enemies,
+            _ => Side::All,
+        };
+        let teams = side.teams(cx, vitals[self.slot].team);
+        let (from, radius) = (bodies[self.slot].position, math::min(math::max(radius, 0.0), COUNT_RADIUS));
+        let counts = |other: usize| other != self.slot && vitals[other].is_standing();
+        let count = index.map_or(0, |index| index.count_near(cx.level, from, radius, teams, MOST_COUNTED, counts));
+        (count as i32).into()
     }
 
     fn random(&self, site: u32) -> u64 {

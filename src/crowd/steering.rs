@@ -246,14 +246,14 @@ impl Stage<'_> {
     fn face_no_path(&self, terrain: &Terrain, mut agent: Steered, goal: Goal, due: bool) {
         let Steered { unit, fight, body, .. } = agent;
         let target = Vitals::standing(self.vitals, fight.target).filter(|_| goal.follows == fight.target);
-        let (Some(target), Some(attack)) = (target, &unit.attack) else {
+        let (Some(target), Some(range)) = (target, unit.attack_range(fight)) else {
             *agent.maneuver = Maneuver::zeroed();
             return;
         };
         if !due {
             return;
         }
-        let reach = unit.radius + self.cx.unit(target).radius + attack.range;
+        let reach = unit.radius + self.cx.unit(target).radius + range;
         let place = terrain.firing_place(unit.footprint, body.position, goal.point, reach, unit.line_of_sight);
         let place = place.filter(|&place| place != goal.point);
         agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());

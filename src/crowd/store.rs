@@ -5,11 +5,13 @@
 //! in which each agent carries on its own routine.
 
 use super::activity::Activity;
+use super::combat::{Applied, Modifier, Wound};
+use super::fog::Fog;
 use super::game::GameColumns;
 use super::lookup::Lookup;
 use super::playback::{Playback, Stored};
 use super::{Agents, Body, Fight, Index, Intent, RowWidths, TreeState, Unit, VitalFlags, Vitals};
-use crate::column::{AnyColumn, Named, Ragged};
+use crate::column::{AnyColumn, Lists, Named, Ragged};
 use crate::limits;
 use crate::machine::Stack;
 use crate::nav::Route;
@@ -25,11 +27,12 @@ pub(crate) struct CrowdState {
     pub agents: Agents,
     pub playback: Playback,
     pub game: GameColumns,
+    pub fog: Fog,
     /// For each team, a bit for each team that it attacks.
     pub hostile: [u32; limits::TEAMS],
 }
 
-reusing_clone!(CrowdState { agents, playback, game, hostile });
+reusing_clone!(CrowdState { agents, playback, game, fog, hostile });
 
 impl CrowdState {
     /// The columns in which every agent has a row.
@@ -50,7 +53,7 @@ impl CrowdState {
 
     /// Makes every agent's rows as long as its unit type needs. They keep the values that fit, and gain zeros.
     pub fn fit_rows(&mut self, by_unit: &[RowWidths]) {
-        let Agents { vitals, routes, variables, masks, memory, repeats, .. } = &mut self.agents;
+        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, .. } = &mut self.agents;
         let widths = |slot: usize| {
             let own = vitals.get(slot).filter(|own| own.has(VitalFlags::PRESENT))?;
             by_unit.get(usize::from(own.unit))
@@ -60,6 +63,8 @@ impl CrowdState {
         masks.refit(|slot| Some(widths(slot)?.masks));
         memory.refit(|slot| Some(widths(slot)?.memory));
         repeats.refit(|slot| Some(widths(slot)?.repeats));
+        stats.refit(|slot| Some(widths(slot)?.stats));
+        ready_ticks.refit(|slot| Some(widths(slot)?.ready_ticks));
         self.playback.stacks.refit(|slot| Some(widths(slot)?.stacks));
         self.playback.parameters.refit(|slot| Some(widths(slot)?.parameters));
     }
@@ -72,6 +77,8 @@ impl CrowdState {
             masks: self.agents.masks.claimed_values(),
             memory: self.agents.memory.claimed_values(),
             repeats: self.agents.repeats.claimed_values(),
+            stats: self.agents.stats.claimed_values(),
+            ready_ticks: self.agents.ready_ticks.claimed_values(),
             stacks: self.playback.stacks.claimed_values(),
             parameters: self.playback.parameters.claimed_values(),
         }
@@ -117,6 +124,7 @@ pub(super) struct System<'a> {
     pub playback: &'a mut Playback,
     pub activity: &'a Activity,
     pub index: &'a Index,
+    pub fog: &'a mut Fog,
 }
 
 /// What the trees' stage works on: it writes only the columns that trees own.
@@ -126,6 +134,10 @@ pub(crate) struct TreeSystem<'a> {
     pub homes: &'a [Vec2],
     pub fights: &'a [Fight],
     pub locks: &'a [Lock],
+    pub wounds: &'a [Wound],
+    pub effects: &'a Lists<Applied>,
+    pub stats: &'a Ragged<f32>,
+    pub index: &'a Index,
     pub routes: &'a Ragged<Route>,
     pub playback: &'a Playback,
     pub activity: &'a Activity,
@@ -167,6 +179,11 @@ impl Crowd {
         &mut self.state.game
     }
 
+    /// An agent's effects, for a change to their times alone, which wakes nobody.
+    pub(super) fn effect_timers(&mut self, slot: usize) -> &mut [Applied] {
+        self.state.agents.effects.row_mut(slot)
+    }
+
     /// Adds empty slots, or drops empty ones from the end.
     pub fn set_slots(&mut self, slots: usize) {
         self.state.set_slots(slots);
@@ -191,8 +208,8 @@ impl Crowd {
     }
 
     pub(super) fn for_system(&mut self) -> System<'_> {
-        let CrowdState { agents, playback, .. } = &mut self.state;
-        System { agents, playback, activity: &self.activity, index: &self.lookup.get_mut().index }
+        let CrowdState { agents, playback, fog, .. } = &mut self.state;
+        System { agents, playback, fog, activity: &self.activity, index: &self.lookup.get_mut().index }
     }
 
     pub fn for_trees(&mut self) -> TreeSystem<'_> {
@@ -203,6 +220,10 @@ impl Crowd {
             homes: &agents.homes,
             fights: &agents.fights,
             locks: &agents.locks,
+            wounds: &agents.wounds,
+            effects: &agents.effects,
+            stats: &agents.stats,
+            index: &self.lookup.get_mut().index,
             routes: &agents.routes,
             playback: &self.state.playback,
             activity: &self.activity,
@@ -229,8 +250,11 @@ impl Crowd {
 
     /// The heap memory of the state alone.
     pub fn state_bytes(&self) -> usize {
-        let CrowdState { agents: _, playback, game, hostile: _ } = &self.state;
-        self.columns().map(|named| named.column.bytes()).sum::<usize>() + playback.upper_bytes() + game.bytes()
+        let CrowdState { agents: _, playback, game, fog, hostile: _ } = &self.state;
+        self.columns().map(|named| named.column.bytes()).sum::<usize>()
+            + playback.upper_bytes()
+            + game.bytes()
+            + fog.bytes()
     }
 
     pub fn cache_bytes(&self) -> usize {
@@ -256,13 +280,15 @@ pub(crate) struct TreeRows<'a> {
 impl<'a> AgentMut<'a> {
     /// Gives an empty slot the rows of a unit type, all zeros.
     pub fn claim_rows(&mut self, widths: &RowWidths) {
-        let RowWidths { routes, variables, masks, memory, repeats, stacks, parameters } = *widths;
+        let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *widths;
         let CrowdState { agents, playback, .. } = self.crowd;
         agents.routes.claim(self.slot, routes);
         agents.variables.claim(self.slot, variables);
         agents.masks.claim(self.slot, masks);
         agents.memory.claim(self.slot, memory);
         agents.repeats.claim(self.slot, repeats);
+        agents.stats.claim(self.slot, stats);
+        agents.ready_ticks.claim(self.slot, ready_ticks);
         playback.stacks.claim(self.slot, stacks);
         playback.parameters.claim(self.slot, parameters);
     }
@@ -310,6 +336,45 @@ impl<'a> AgentMut<'a> {
 
     pub fn fight(&mut self) -> &mut Fight {
         &mut self.crowd.agents.fights[self.slot]
+    }
+
+    pub fn wound(&mut self) -> &mut Wound {
+        &mut self.crowd.agents.wounds[self.slot]
+    }
+
+    pub fn stats(&mut self) -> &mut [f32] {
+        self.crowd.agents.stats.row_mut(self.slot)
+    }
+
+    pub fn ready_ticks(&mut self) -> &mut [u32] {
+        self.crowd.agents.ready_ticks.row_mut(self.slot)
+    }
+
+    pub fn push_effect(&mut self, applied: Applied) {
+        self.crowd.agents.effects.push(self.slot, applied);
+    }
+
+    pub fn remove_effect(&mut self, at: usize) -> Applied {
+        self.crowd.agents.effects.remove(self.slot, at)
+    }
+
+    /// Replaces what the host has done to a stat.
+    pub fn set_modifier(&mut self, modifier: Modifier) {
+        let modifiers = &mut self.crowd.agents.modifiers;
+        if let Some(at) = modifiers.row(self.slot).iter().position(|own| own.stat == modifier.stat) {
+            modifiers.remove(self.slot, at);
+        }
+        if !modifier.is_neutral() {
+            modifiers.push(self.slot, modifier);
+        }
+    }
+
+    /// `resized` says whether its radius changes, which the index must know.
+    pub fn set_variant(&mut self, variant: u32, resized: bool) {
+        if resized {
+            self.lookup.displace(self.slot);
+        }
+        self.crowd.agents.vitals[self.slot].variant = variant;
     }
 
     pub fn intent(&mut self) -> &mut Intent {

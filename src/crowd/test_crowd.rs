@@ -12,8 +12,14 @@ pub(super) fn scattered(count: usize, spread: f32) -> (Agents, Vec<Unit>, Index)
     let (mut agents, mut index) = (Agents::default(), Index::default());
     agents.columns_mut().for_each(|named| named.column.set_slots(count));
     for slot in 0..count {
-        agents.vitals[slot] =
-            Vitals { generation: 1, health: 1.0, unit: 0, team: slot as u8 % 2, flags: VitalFlags::PRESENT };
+        agents.vitals[slot] = Vitals {
+            generation: 1,
+            health: 1.0,
+            unit: 0,
+            team: slot as u8 % 2,
+            flags: VitalFlags::PRESENT,
+            variant: 0,
+        };
         agents.bodies[slot].position =
             math::in_disc(math::mix(1, slot as u64 / 5)) * spread + math::in_disc(math::mix(2, slot as u64));
     }

@@ -1,27 +1,11 @@
 //! A unit type's numbers, in the form that the systems use.
 
+use super::Fight;
+use super::combat::{Attack, Combatant};
 use crate::math;
 use crate::nav::Footprint;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Attack {
-    /// Metres between the two agents' edges.
-    pub range: f32,
-    pub damage: f32,
-    /// The share by which damage varies either way.
-    pub spread: f32,
-    pub windup_ticks: u16,
-    /// From the start of one attack to the start of the next.
-    pub cooldown_ticks: u16,
-    /// 0 for a blow that lands at once.
-    pub projectile_speed: f32,
-    pub area: f32,
-    /// Metres a second given to a victim of the attacker's own mass.
-    pub knockback: f32,
-    pub friendly_fire: bool,
-}
 
 /// The numbers that movement loads into its lanes.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -50,7 +34,10 @@ pub(crate) struct Unit {
     pub max_chase_distance: f32,
     pub acceptance_radius: f32,
     pub dying_ticks: u16,
-    pub attack: Option<Attack>,
+    pub combatant: Combatant,
+    /// In a formation, lower ranks stand in front.
+    #[allow(dead_code)]
+    pub rank: i32,
     pub footprint: Footprint,
     /// Its machine's root motion moves it, and steering only turns it.
     pub root_motion: bool,
@@ -59,6 +46,27 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    /// The attack that an agent of this type has chosen.
+    #[inline(always)]
+    pub fn attack(&self, fight: &Fight) -> Option<&Attack> {
+        self.combatant.attacks.get(fight.attack())
+    }
+
+    #[inline(always)]
+    pub fn attack_range(&self, fight: &Fight) -> Option<f32> {
+        self.attack(fight).map(|attack| self.combatant.range_of(attack))
+    }
+
+    /// How far it looks for targets. One that goes by what its team sees looks as far as it shoots, too.
+    #[inline(always)]
+    pub fn search_radius(&self) -> f32 {
+        if !self.combatant.targeting.uses_fog {
+            return self.sight;
+        }
+        let ranges = self.combatant.attacks.iter().map(|attack| self.combatant.range_of(attack) + self.radius);
+        ranges.fold(self.sight, math::max)
+    }
+
     /// Of a sphere around its middle that is taken to hold it in any pose.
     #[inline]
     pub fn culling_radius(&self) -> f32 {

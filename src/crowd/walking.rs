@@ -259,6 +259,8 @@ mod tests {
         for level in WIDTHS.map(|width| width.level()) {
             let cx = Context {
                 units: &[],
+                rulebook: &Default::default(),
+                allied: [0; _],
                 terrain: None,
                 hostile: [0; _],
                 tick: 0,

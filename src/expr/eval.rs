@@ -12,6 +12,10 @@ pub(crate) trait Scope {
         Raw::default()
     }
 
+    fn count(&self, _id: u32, _radius: f32) -> Raw {
+        Raw::default()
+    }
+
     /// Random bits that differ for each site.
     fn random(&self, _site: u32) -> u64 {
         0
@@ -28,6 +32,7 @@ pub(super) enum Node {
     /// An input `and` something else, which is mostly settled without a call.
     Guarded(u32, Box<Node>),
     Member(Box<Node>, u32),
+    Count(u32, Box<Node>),
     Random(u32),
     Call(Op, Box<[Node]>),
 }
@@ -118,7 +123,7 @@ impl Node {
             Self::Constant(_) | Self::Random(_) => false,
             Self::Input(id) | Self::Threshold(id, ..) => *id == input,
             Self::Guarded(id, rest) => *id == input || rest.reads(input),
-            Self::Member(entity, _) => entity.reads(input),
+            Self::Member(inner, _) | Self::Count(_, inner) => inner.reads(input),
             Self::Call(_, args) => args.iter().any(|arg| arg.reads(input)),
         }
     }
@@ -128,7 +133,7 @@ impl Node {
             Self::Constant(_) => true,
             Self::Input(id) | Self::Threshold(id, ..) => accept(*id),
             Self::Guarded(id, rest) => accept(*id) && rest.reads_only(accept),
-            Self::Member(..) | Self::Random(_) => false,
+            Self::Member(..) | Self::Count(..) | Self::Random(_) => false,
             Self::Call(_, args) => args.iter().all(|arg| arg.reads_only(accept)),
         }
     }
@@ -157,6 +162,7 @@ impl Node {
             Self::Constant(value) => *value,
             Self::Input(_) | Self::Threshold(..) | Self::Guarded(..) => self.holds(scope).into(),
             Self::Member(entity, id) => scope.member(entity.eval(scope).entity(), *id),
+            Self::Count(id, radius) => scope.count(*id, radius.eval(scope).float()),
             Self::Random(site) => math::fraction(scope.random(*site)).into(),
             Self::Call(Op::And, args) => (args[0].holds(scope) && args[1].holds(scope)).into(),
             Self::Call(Op::Or, args) => (args[0].holds(scope) || args[1].holds(scope)).into(),

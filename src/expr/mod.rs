@@ -15,6 +15,9 @@ pub use table::Expressions;
 use crate::value::Raw;
 use crate::{Result, Value, ValueType};
 use eval::Node;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// A name that an expression can read, and the number by which its [`Scope`] knows it.
 #[derive(Clone, Debug)]
@@ -22,6 +25,14 @@ pub(crate) struct Symbol {
     pub name: String,
     pub value_type: ValueType,
     pub id: u32,
+    /// Set once an expression has named it, for one that costs something to keep ready.
+    pub used: Option<Arc<AtomicBool>>,
+}
+
+impl Symbol {
+    pub fn new(name: impl Into<String>, value_type: ValueType, id: u32) -> Self {
+        Self { name: name.into(), value_type, id, used: None }
+    }
 }
 
 /// All that an expression can name.
@@ -30,13 +41,17 @@ pub(crate) struct Symbols {
     pub inputs: Vec<Symbol>,
     /// What may follow an entity and a dot.
     pub members: Vec<Symbol>,
+    /// Names such as `stat.armour`, which are both inputs and members. An input of the same name comes first.
+    pub traits: Arc<BTreeMap<String, Symbol>>,
+    /// Functions of a radius that the scope works out, such as `friends`.
+    pub counts: Vec<Symbol>,
     /// Whether the scope can supply `random`.
     pub random: bool,
 }
 
 impl Symbols {
     pub fn add(&mut self, name: impl Into<String>, value_type: ValueType, id: u32) {
-        self.inputs.push(Symbol { name: name.into(), value_type, id });
+        self.inputs.push(Symbol::new(name, value_type, id));
     }
 }
 

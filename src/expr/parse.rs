@@ -1,7 +1,7 @@
 //! Reads the text of an expression, by precedence climbing. The limit on tokens also bounds the depth of recursion.
 
 use super::eval::{Node, Op};
-use super::{Expr, Symbols};
+use super::{Expr, Symbol, Symbols};
 use crate::error::{bail, ensure, unknown};
 use crate::{EntityId, Result, Value, ValueType, limits};
 
@@ -148,6 +148,11 @@ impl<'a> Parser<'a> {
             args.push(self.binary(0)?);
         }
         self.close()?;
+        if let Some(count) = self.symbols.counts.iter().find(|count| count.name == name) {
+            let Ok([radius]) = <[Expr; 1]>::try_from(args) else { bail!(Format, "`{name}` takes a radius") };
+            let radius = Box::new(radius.converted(ValueType::Float)?.node);
+            return Ok(Expr { node: Node::Count(count.id, radius), value_type: count.value_type });
+        }
         if name != "random" {
             return Expr::call(name, args);
         }
@@ -163,18 +168,26 @@ impl<'a> Parser<'a> {
         Expr::call("lerp", args)
     }
 
-    fn input(&mut self, name: &str) -> Result<Expr> {
-        let inputs = &self.symbols.inputs;
+    /// One of `own` or of the traits. A name such as `world.alarm` is one symbol, not a member of `world`.
+    fn symbol(&mut self, what: &str, own: &'a [Symbol], name: &str) -> Result<&'a Symbol> {
+        let traits = &self.symbols.traits;
+        let find = |name: &str| own.iter().find(|symbol| symbol.name == name).or_else(|| traits.get(name));
         let mut name = name.to_owned();
-        // A name such as `world.alarm` is one input, not a member of `world`.
-        if self.peek() == "." && !inputs.iter().any(|input| input.name == name) {
+        if self.peek() == "." && find(&name).is_none() {
             self.take();
             name = format!("{name}.{}", self.take());
         }
-        match inputs.iter().find(|input| input.name == name) {
-            Some(input) => Ok(Expr { node: Node::Input(input.id), value_type: input.value_type }),
-            None => Err(unknown("name", &name, inputs.iter().map(|input| &input.name))),
+        let known = own.iter().map(|symbol| &symbol.name).chain(traits.keys());
+        let symbol = find(&name).ok_or_else(|| unknown(what, &name, known))?;
+        if let Some(used) = &symbol.used {
+            used.store(true, std::sync::atomic::Ordering::Relaxed);
         }
+        Ok(symbol)
+    }
+
+    fn input(&mut self, name: &str) -> Result<Expr> {
+        let input = self.symbol("name", &self.symbols.inputs, name)?;
+        Ok(Expr { node: Node::Input(input.id), value_type: input.value_type })
     }
 
     fn member(&mut self, owner: Expr) -> Result<Expr> {
@@ -185,8 +198,7 @@ impl<'a> Parser<'a> {
                 Ok(Expr::apply(Op::Axis(axis), vec![owner], ValueType::Float))
             }
             ValueType::Entity => {
-                let members = &self.symbols.members;
-                let member = &members[crate::error::find("member", name, members.iter().map(|m| &m.name))?];
+                let member = self.symbol("member", &self.symbols.members, name)?;
                 Ok(Expr { node: Node::Member(Box::new(owner.node), member.id), value_type: member.value_type })
             }
             other => bail!(Format, "{other} has no member `{name}`"),

@@ -92,6 +92,12 @@ pub struct throng_projectile {
     pub to: throng_vec3,
     /// From 0 to 1.
     pub progress: f32,
+    /// In the air. One that homes is given a low arc.
+    pub position: throng_vec3,
+    pub velocity: throng_vec3,
+    /// Among that unit type's `attacks`. Its `attack` comes after those.
+    pub attack: u32,
+    pub team: u32,
 }
 
 /// Writes each agent's transform, `stride` floats apart. What lies between them is left as it is.
@@ -281,6 +287,10 @@ pub unsafe extern "C" fn throng_world_projectiles(
             from: own.from.into(),
             to: own.to.into(),
             progress: own.progress,
+            position: own.position.into(),
+            velocity: own.velocity.into(),
+            attack: own.attack as u32,
+            team: own.team as u32,
         });
         items!(projectiles, capacity, stride).put(out!(count), found)
     })

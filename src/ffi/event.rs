@@ -28,11 +28,11 @@ pub enum throng_event_kind {
     THRONG_EVENT_TASK_SUCCESS,
     /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     THRONG_EVENT_TASK_END,
-    /// Agents began to wind up attacks on `others`.
+    /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
     THRONG_EVENT_ATTACK,
     /// Agents let projectiles fly at `others`, to land in `values` seconds.
     THRONG_EVENT_LAUNCH,
-    /// Agents lost `values` of health to `others`, or to the host.
+    /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
     THRONG_EVENT_DAMAGE,
     /// Agents regained `values` of health.
     THRONG_EVENT_HEAL,
@@ -62,6 +62,13 @@ pub enum throng_event_kind {
     /// The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
     /// the agent that it lies in, if any.
     THRONG_EVENT_DESYNC,
+    /// Agents got the effect `name` from `others`, or another stack of it. `details` holds the stacks, and `values` the
+    /// seconds that are left, which are 0 for one that lasts.
+    THRONG_EVENT_EFFECT_START,
+    /// Agents lost the effect `name`.
+    THRONG_EVENT_EFFECT_END,
+    /// A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
+    THRONG_EVENT_LIMIT,
     // End of generated code.
 }
 
@@ -143,6 +150,9 @@ fn event_kind(kind: EventKind) -> throng_event_kind {
         EventKind::Refused => THRONG_EVENT_REFUSED,
         EventKind::Custom => THRONG_EVENT_CUSTOM,
         EventKind::Desync => THRONG_EVENT_DESYNC,
+        EventKind::EffectStart => THRONG_EVENT_EFFECT_START,
+        EventKind::EffectEnd => THRONG_EVENT_EFFECT_END,
+        EventKind::Limit => THRONG_EVENT_LIMIT,
         // End of generated code.
     }
 }

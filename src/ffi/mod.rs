@@ -48,6 +48,7 @@ mod ticket;
 #[cfg(not(test))]
 mod agent;
 #[cfg(not(test))]
+mod combat;
 mod content;
 #[cfg(not(test))]
 mod draw;

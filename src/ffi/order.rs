@@ -356,6 +356,191 @@ pub unsafe extern "C" fn throng_world_set_agent_state(
     })
 }
 
+/// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_apply_effect(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    effect: *const c_char,
+    source: throng_entity,
+) -> throng_status {
+    call(|| {
+        let command = Command::ApplyEffect {
+            agents: selection(agents, count)?,
+            effect: text!(effect).into(),
+            source: EntityId::from_bits(source),
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Ends an effect before its time, which sets nothing off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_remove_effect(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    effect: *const c_char,
+) -> throng_status {
+    call(|| {
+        let command = Command::RemoveEffect { agents: selection(agents, count)?, effect: text!(effect).into() };
+        order(world, command).map(drop)
+    })
+}
+
+/// Sets the base of one of the content's own stats, for those whose unit type has it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_stat(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    stat: *const c_char,
+    values: *const f32,
+    value_count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::SetStat {
+            agents: selection(agents, count)?,
+            stat: text!(stat).into(),
+            values: slice!(values, value_count).into(),
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_modify_stat(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    stat: *const c_char,
+    add: f32,
+    scale: f32,
+) -> throng_status {
+    call(|| {
+        let command = Command::ModifyStat { agents: selection(agents, count)?, stat: text!(stat).into(), add, scale };
+        order(world, command).map(drop)
+    })
+}
+
+/// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
+/// all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_modify_team_stat(
+    world: throng_world,
+    teams: u32,
+    unit: *const c_char,
+    stat: *const c_char,
+    add: f32,
+    scale: f32,
+) -> throng_status {
+    call(|| {
+        let command = Command::ModifyTeamStat { teams, unit: text!(unit).into(), stat: text!(stat).into(), add, scale };
+        order(world, command).map(drop)
+    })
+}
+
+/// Says whether `team` counts `other` as a friend, and shares its sight.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_allied(
+    world: throng_world,
+    team: u32,
+    other: u32,
+    allied: bool,
+) -> throng_status {
+    call(|| {
+        let command = Command::SetAllied { team, other, allied };
+        order(world, command).map(drop)
+    })
+}
+
+/// Lays one of the content's zones at each point, for a team. `source` may be nobody.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_add_zones(
+    world: throng_world,
+    zone: *const c_char,
+    points: *const throng_vec3,
+    point_count: usize,
+    team: u32,
+    source: throng_entity,
+) -> throng_status {
+    call(|| {
+        let command = Command::AddZones {
+            zone: text!(zone).into(),
+            points: cast!(points, point_count => [f32; 3]).into(),
+            team,
+            source: EntityId::from_bits(source),
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Takes away the zones of a kind whose centres are within `radius` of any of the points.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_remove_zones(
+    world: throng_world,
+    zone: *const c_char,
+    points: *const throng_vec3,
+    point_count: usize,
+    radius: f32,
+) -> throng_status {
+    call(|| {
+        let command = Command::RemoveZones {
+            zone: text!(zone).into(),
+            points: cast!(points, point_count => [f32; 3]).into(),
+            radius,
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that would
+/// home flies straight. `source` may be nobody.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_fire(
+    world: throng_world,
+    unit: *const c_char,
+    attack: *const c_char,
+    muzzles: *const throng_vec3,
+    muzzle_count: usize,
+    aims: *const throng_vec3,
+    aim_count: usize,
+    team: u32,
+    source: throng_entity,
+) -> throng_status {
+    call(|| {
+        let command = Command::Fire {
+            unit: text!(unit).into(),
+            attack: text!(attack).into(),
+            muzzles: cast!(muzzles, muzzle_count => [f32; 3]).into(),
+            aims: cast!(aims, aim_count => [f32; 3]).into(),
+            team,
+            source: EntityId::from_bits(source),
+        };
+        order(world, command).map(drop)
+    })
+}
+
+/// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_throw(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    velocities: *const throng_vec3,
+    velocity_count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::Throw {
+            agents: selection(agents, count)?,
+            velocities: cast!(velocities, velocity_count => [f32; 3]).into(),
+        };
+        order(world, command).map(drop)
+    })
+}
+
 // End of generated code.
 
 /// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.

@@ -17,6 +17,8 @@ pub struct throng_filter {
     /// Whether to take these too. Drawing wants the dying, and weapons do not.
     pub dying: bool,
     pub inactive: bool,
+    /// Only what this team sees through the fog of war, or THRONG_NONE.
+    pub seen_by: usize,
 }
 
 /// The space where `x * normal.x + y * normal.y + z * normal.z + offset >= 0`.
@@ -38,13 +40,26 @@ pub struct throng_ray_hit {
 
 impl Options for throng_filter {
     fn defaults() -> Self {
-        Self { size: 0, teams: u32::MAX, unit: THRONG_NONE, dying: false, inactive: false }
+        Self {
+            size: 0,
+            teams: u32::MAX,
+            unit: THRONG_NONE,
+            dying: false,
+            inactive: false,
+            seen_by: THRONG_NONE as usize,
+        }
     }
 }
 
 unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
-    let throng_filter { teams, unit, dying, inactive, .. } = Options::from_c(filter)?;
-    Ok(Filter { teams, unit: index_if_set(unit), dying, inactive })
+    let throng_filter { teams, unit, dying, inactive, seen_by, .. } = Options::from_c(filter)?;
+    Ok(Filter {
+        teams,
+        unit: index_if_set(unit),
+        dying,
+        inactive,
+        seen_by: Some(seen_by).filter(|&team| team != THRONG_NONE as usize),
+    })
 }
 
 fn select(

@@ -4,6 +4,7 @@
 //! THRONG_ABI_VERSION that brings it. `tests/abi` holds this list against each release's header, with the C compiler.
 
 use super::agent::{throng_agent, throng_tree_state, throng_tree_transition};
+use super::combat::{throng_effect, throng_fog_grid, throng_zone};
 use super::content::{throng_content_info, throng_load_options, throng_team_info, throng_unit_info};
 use super::event::throng_event;
 use super::ground::throng_mesh_options;
@@ -24,8 +25,10 @@ growable! {
     throng_checksums,
     throng_content_info,
     throng_debug_line,
+    throng_effect,
     throng_event { 2: data },
-    throng_filter,
+    throng_filter { 2: seen_by },
+    throng_fog_grid,
     throng_latent_info,
     throng_latent_input,
     throng_latent_property,
@@ -53,4 +56,5 @@ growable! {
     throng_unit_info,
     throng_world_info { 2: counted_bytes },
     throng_world_options { 2: memory_limit },
+    throng_zone,
 }

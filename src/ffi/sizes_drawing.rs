@@ -24,7 +24,7 @@ growable! {
     throng_machine_entry,
     throng_machine_event,
     throng_machine_tag,
-    throng_projectile,
+    throng_projectile { 2: position },
     throng_root_motion,
     throng_track,
 }

@@ -24,9 +24,53 @@ pub(crate) struct Lock {
     pace: u16,
     /// An [`Unreachable`].
     unreachable: u16,
+    /// How far from the destination to stop.
+    pub stop: f32,
+    /// The way to face when it has got there, in 32,767ths. Zero for any.
+    facing: [u16; 2],
+    /// What `move_to` has it do.
+    pub duty: Duty,
+    /// The one of its unit type's attacks that it must use, plus one. 0 for any.
+    pub attack: u8,
+    /// Whether it attacks only once.
+    pub once: u8,
 }
 
-record!(Lock { chase, move_to, target, destination, hard, interruptible, height, pace, unreachable });
+/// It is no enum, since a column's values must be plain bytes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Duty(u16);
+
+#[allow(dead_code)]
+impl Duty {
+    pub const MOVE: Self = Self(0);
+    /// It stays where it is, and nobody pushes it away.
+    pub const HOLD: Self = Self(1);
+    /// It keeps near `target`, which is at the destination.
+    pub const GUARD: Self = Self(2);
+    /// It attacks the destination.
+    pub const BOMBARD: Self = Self(3);
+    /// The destination is its place in a formation.
+    pub const MARCH: Self = Self(4);
+}
+
+record!(Lock {
+    chase,
+    move_to,
+    target,
+    destination,
+    hard,
+    interruptible,
+    height,
+    pace,
+    unreachable,
+    stop,
+    facing,
+    duty,
+    attack,
+    once
+});
+record!(Duty as u16);
 record!(TaskId as u32);
 
 impl Lock {
@@ -43,6 +87,12 @@ impl Lock {
     #[inline]
     pub fn is_held(&self) -> bool {
         self.chase.0 | self.move_to.0 != 0
+    }
+
+    /// Whether it has no say in what it attacks.
+    #[inline]
+    pub fn is_pinned(&self) -> bool {
+        (self.is_chasing() && self.hard != 0) || self.duty == Duty::BOMBARD
     }
 
     #[inline]

@@ -15,5 +15,5 @@ pub use settings::{
 };
 
 pub(crate) use board::Board;
-pub(crate) use lock::{Crowd, Lock, Subject};
+pub(crate) use lock::{Crowd, Duty, Lock, Subject};
 pub(crate) use record::{Aim, Task};

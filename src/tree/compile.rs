@@ -5,6 +5,7 @@ use super::def::{Select, StateDef, TaskDef, TransitionDef, TreeDef};
 use super::node::{HEADER, Node, Transition, Tree};
 use super::tasks::{Kind, Task};
 use crate::ValueType::{self, Bool, Entity, Float, Vector};
+use crate::crowd::combat::Rulebook;
 use crate::crowd::scope::{Variable, is_steady};
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::find;
@@ -29,6 +30,7 @@ struct Compiler<'a> {
     symbols: Symbols,
     variables: Variables,
     world: &'a Variables,
+    rulebook: &'a Rulebook,
     names: &'a mut Vec<Name>,
     problems: &'a mut Problems,
     events: Vec<u16>,
@@ -41,7 +43,9 @@ impl TreeDef {
     /// `symbols` has the built-in names and the world's variables. `names` collects those of events and host tasks.
     pub fn compile(
         &self,
-        (mut symbols, world): (Symbols, &Variables),
+        mut symbols: Symbols,
+        world: &Variables,
+        rulebook: &Rulebook,
         names: &mut Vec<Name>,
         place: &Place,
         problems: &mut Problems,
@@ -53,6 +57,7 @@ impl TreeDef {
             symbols,
             variables,
             world,
+            rulebook,
             names,
             problems,
             events: Vec::new(),
@@ -342,6 +347,11 @@ impl Compiler<'_> {
                     counts,
                 )
             }
+            TaskDef::Apply { effect, to, remove, counts } => {
+                let effect = self.problems.check(&place.of("effect"), self.rulebook.find_effect(effect))?;
+                (Kind::Apply { effect, to: bind!(to: Entity, "self"), remove: *remove }, &None, counts)
+            }
+            TaskDef::GiveUp { counts } => (Kind::GiveUp, &None, counts),
             TaskDef::Host { name, value, entity, counts } => (
                 Kind::Host {
                     name: self.name(name, place),

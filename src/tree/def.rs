@@ -173,6 +173,16 @@ pub(crate) enum TaskDef {
         value: Option<PropertyDef>,
         counts: Option<bool>,
     },
+    /// Gives an effect `to` an agent, which is itself if left out, or with `remove` takes it away. Succeeds.
+    Apply {
+        effect: String,
+        to: Option<PropertyDef>,
+        #[serde(default)]
+        remove: bool,
+        counts: Option<bool>,
+    },
+    /// Fails the order that it has, drops those that are queued, and succeeds.
+    GiveUp { counts: Option<bool> },
     /// Is reported to the host with `value` and `entity`, and runs until the host finishes it.
     Host { name: String, value: Option<PropertyDef>, entity: Option<PropertyDef>, counts: Option<bool> },
 }

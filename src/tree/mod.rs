@@ -3,9 +3,10 @@
 //! The global tasks are node 0, the root. The active states are the path from there to one leaf, so an agent stores only
 //! the leaf. Siblings share their mask bits and their memory.
 
+pub(crate) mod actions;
+mod broadcast;
 mod compile;
 mod def;
-pub(crate) mod effects;
 mod inspect;
 mod node;
 mod tasks;

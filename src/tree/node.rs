@@ -91,12 +91,11 @@ impl Tree {
     }
 
     /// Puts an event in an agent's inbox. `event` is one of the content's names.
-    pub fn deliver(&self, rows: TreeRows, event: u16) {
+    pub fn deliver(&self, rows: TreeRows, event: u16, times: u32) {
         rows.state.any_event = 1;
         let Some(bit) = self.events.iter().position(|&known| known == event) else { return };
-        if rows.state.inbox >> bit & 1 != 0 {
-            rows.repeats[bit] = rows.repeats[bit].saturating_add(1);
-        }
+        let behind_the_first = times - 1 + (rows.state.inbox >> bit & 1);
+        rows.repeats[bit] = rows.repeats[bit].saturating_add(behind_the_first);
         rows.state.inbox |= 1 << bit;
     }
 

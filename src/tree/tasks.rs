@@ -1,8 +1,9 @@
 //! The built-in tasks. Timers count from a stored tick, so running a task twice in one tick changes nothing.
 
 use super::think::Thinker;
+use crate::crowd::combat::Grant;
 use crate::crowd::scope::Variable;
-use crate::crowd::{Destination, Effect, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
+use crate::crowd::{Action, Destination, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
 use crate::event::Item;
 use crate::expr::Property;
 use crate::mask::Status::{self, Failed, Running, Succeeded};
@@ -34,6 +35,8 @@ pub(super) enum Kind {
     Play { play: usize, crossfade: f32, wait: bool },
     Set { variable: Variable, value: Property, update: Option<usize> },
     Send { event: u16, to: Property, radius: Property, value: Property },
+    Apply { effect: u16, to: Property, remove: bool },
+    GiveUp,
     Host { name: u16, value: Property, entity: Property },
 }
 
@@ -65,13 +68,18 @@ impl Kind {
             Self::Play { .. } => c"play",
             Self::Set { .. } => c"set",
             Self::Send { .. } => c"send",
+            Self::Apply { .. } => c"apply",
+            Self::GiveUp => c"give_up",
             Self::Host { .. } => c"host",
         }
     }
 
     /// Whether it is over in the tick in which it starts.
     pub fn is_instant(&self) -> bool {
-        matches!(self, Self::Set { .. } | Self::Send { .. } | Self::Play { wait: false, .. })
+        matches!(
+            self,
+            Self::Set { .. } | Self::Send { .. } | Self::Apply { .. } | Self::GiveUp | Self::Play { wait: false, .. }
+        )
     }
 
     fn moves(&self) -> bool {
@@ -287,7 +295,7 @@ impl Thinker<'_> {
                 self.play(self.own.plays[*play], *crossfade, wait.then_some(&mut memory))
             }
             Kind::Set { update: Some(index), .. } => {
-                self.outbox.effects.push(Effect::UpdateWorldVariable(Update {
+                self.outbox.actions.push(Action::UpdateWorldVariable(Update {
                     slot: self.slot,
                     index: *index,
                     variables: self.outbox.variables.len(),
@@ -300,7 +308,7 @@ impl Thinker<'_> {
             Kind::Set { variable, value, update: None } => {
                 let value = value.get(memory.latent).finite(variable.value_type);
                 match variable.of_world {
-                    true => self.outbox.effects.push(Effect::SetWorldVariable { variable: *variable, value }),
+                    true => self.outbox.actions.push(Action::SetWorldVariable { variable: *variable, value }),
                     false => variable.set(self.variables, value),
                 }
                 Succeeded
@@ -311,12 +319,21 @@ impl Thinker<'_> {
                     *event,
                     Item { other: memory.entity(to), value: signed(value), ..item },
                 );
-                self.outbox.effects.push(Effect::Signal {
+                self.outbox.actions.push(Action::Signal {
                     from: self.slot,
                     to: memory.entity(to),
                     radius: memory.float(radius),
                     event: *event,
                 });
+                Succeeded
+            }
+            Kind::Apply { effect, to, remove } => {
+                let grant = Grant { from: self.slot, to: memory.entity(to), effect: *effect, removes: *remove };
+                self.outbox.actions.push(Action::Grant(grant));
+                Succeeded
+            }
+            Kind::GiveUp => {
+                self.outbox.actions.push(Action::GiveUp(self.slot));
                 Succeeded
             }
             Kind::Host { name, value, entity } => {
@@ -379,15 +396,15 @@ impl Thinker<'_> {
 
     /// A task that waits keeps whether it has asked for the state, and the state's time when it last looked.
     fn play(&mut self, (layer, state): (usize, usize), crossfade: f32, waiting: Option<&mut Memory>) -> Status {
-        let effect = Effect::Play { slot: self.slot, layer, state, crossfade };
+        let action = Action::Play { slot: self.slot, layer, state, crossfade };
         let Some(memory) = waiting else {
-            self.outbox.effects.push(effect);
+            self.outbox.actions.push(action);
             return Succeeded;
         };
         memory.with(|_, [asked, before]: &mut [u32; 2]| {
             let now = self.around.cx.tick.wrapping_add(1);
             if *asked == 0 {
-                self.outbox.effects.push(effect);
+                self.outbox.actions.push(action);
                 *asked = now;
             }
             if *asked == now {

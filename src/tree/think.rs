@@ -1,11 +1,12 @@
 //! One tick of one agent's tree: run the active tasks, then take transitions from the leaf up until none applies.
 
+use super::actions::Scratch;
 use super::def::{Outcome, Select};
 use super::inspect::TransitionCause;
 use super::node::{HEADER, Node, Tree, UnitTree};
 use super::tasks::Memory;
 use crate::column::{CHUNK, Rows};
-use crate::crowd::scope::{AgentScope, Surroundings};
+use crate::crowd::scope::{AgentScope, Surroundings, surroundings};
 use crate::crowd::{
     Context, Crowd, Fight, Intent, IntentFlags, Outbox, Playback, Report, Reports, TreeRows, TreeState, TreeSystem,
     Unit,
@@ -25,10 +26,15 @@ pub(crate) fn run(
     crowd: &mut Crowd,
     world_variables: &[u8],
     outboxes: &mut [Outbox],
+    scratch: &mut Scratch,
 ) {
+    // Agents read each other's variables as the tick found them.
+    if cx.rulebook.shares_variables() {
+        scratch.variables.clone_from(&crowd.agents.variables);
+    }
     let system = crowd.for_trees();
-    let TreeSystem { vitals, bodies, homes, fights, locks, routes, playback, activity, .. } = system;
-    let around = &Surroundings { cx, vitals, bodies, homes, locks, world_variables };
+    let TreeSystem { vitals, fights, routes, playback, activity, .. } = system;
+    let around = &surroundings!(cx, system, &scratch.variables, Some(system.index), world_variables);
     let chunks = izip!(
         0..,
         system.states.chunks_mut(CHUNK),

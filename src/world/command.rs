@@ -136,6 +136,28 @@ pub enum Command {
         #[serde(with = "serde_bytes")]
         bytes: Vec<u8>,
     },
+    /// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
+    ApplyEffect { agents: Selection, effect: String, source: EntityId },
+    /// Ends an effect before its time, which sets nothing off.
+    RemoveEffect { agents: Selection, effect: String },
+    /// Sets the base of one of the content's own stats, for those whose unit type has it.
+    SetStat { agents: Selection, stat: String, values: Vec<f32> },
+    /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+    ModifyStat { agents: Selection, stat: String, add: f32, scale: f32 },
+    /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with ""
+    /// of all.
+    ModifyTeamStat { teams: u32, unit: String, stat: String, add: f32, scale: f32 },
+    /// Says whether `team` counts `other` as a friend, and shares its sight.
+    SetAllied { team: u32, other: u32, allied: bool },
+    /// Lays one of the content's zones at each point, for a team. `source` may be nobody.
+    AddZones { zone: String, points: Vec<[f32; 3]>, team: u32, source: EntityId },
+    /// Takes away the zones of a kind whose centres are within `radius` of any of the points.
+    RemoveZones { zone: String, points: Vec<[f32; 3]>, radius: f32 },
+    /// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
+    /// would home flies straight. `source` may be nobody.
+    Fire { unit: String, attack: String, muzzles: Vec<[f32; 3]>, aims: Vec<[f32; 3]>, team: u32, source: EntityId },
+    /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+    Throw { agents: Selection, velocities: Vec<[f32; 3]> },
 }
 
 /// What a command made.

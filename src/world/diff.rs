@@ -76,6 +76,8 @@ fn in_states(a: &State, b: &State, parts: Vec<&'static str>) -> Option<Differenc
         .or_else(|| parts.contains(&"tickets").then(|| in_values("tickets", &a.tickets, &b.tickets))?)
         .or_else(|| parts.contains(&"tasks").then(|| in_values("tasks", &a.tasks, &b.tasks))?)
         .or_else(|| in_records("projectiles", &a.blows, &b.blows))
+        .or_else(|| in_values("combat", &a.combat, &b.combat))
+        .or_else(|| parts.contains(&"combat").then(|| in_values("fog", &a.crowd.fog, &b.crowd.fog))?)
         .or_else(|| {
             let sums = [a, b].map(|state| state.checksums(&Workers::Serial).navigation);
             in_values("flow fields", &sums[0], &sums[1])

@@ -1,7 +1,8 @@
 //! The world: a simulation, and around it the players' queue, the recorder and what is kept for drawing.
 //!
-//! [`World`] only joins those. Its methods are in four files: `input`, `step`, `read` and `store`.
+//! [`World`] only joins those. Its methods are in `input`, `step`, `read`, `combat` and `store`.
 
+mod combat;
 mod command;
 mod diff;
 mod draw;
@@ -16,6 +17,7 @@ mod store;
 
 pub(crate) use queue::check_player;
 
+pub use combat::{EffectInfo, ZoneInfo};
 pub use command::{AgentFlag, Command, Reply, TaskOptions};
 pub use diff::{Difference, diff};
 pub use draw::*;

@@ -276,6 +276,9 @@ impl World {
         if let Some(unit) = filter.unit {
             item("unit", &self.content().units, unit)?;
         }
+        if let Some(team) = filter.seen_by {
+            item("team", &self.content().teams, team)?;
+        }
         Ok(())
     }
 

@@ -11,10 +11,6 @@ fn arena(attack: &str) -> World {
     ))
 }
 
-fn health(world: &World, agent: EntityId) -> f32 {
-    world.agent(agent).unwrap().health
-}
-
 fn next(world: &mut World, kind: EventKind) -> usize {
     until(world, 99, |world| !named(world, kind).is_empty())
 }

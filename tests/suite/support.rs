@@ -156,3 +156,37 @@ pub fn count_in(world: &mut World, seconds: usize, kind: EventKind) -> usize {
     };
     (0..30 * seconds).map(step).sum()
 }
+
+pub fn health(world: &World, agent: EntityId) -> f32 {
+    world.agent(agent).unwrap().health
+}
+
+pub fn target(world: &World, agent: EntityId) -> EntityId {
+    world.agent(agent).unwrap().target
+}
+
+/// A world with the hostile teams 0 and 1, a unit `dummy` that only stands, and more content.
+pub fn duel(text: &str) -> World {
+    world_of(&format!("teams.a = {{}}\nteams.b = {{}}\nunits.dummy = {{ sight = 0 }}\n{text}"))
+}
+
+pub fn apply(world: &mut World, agent: EntityId, effect: &str) {
+    order(world, Command::ApplyEffect { agents: agent.into(), effect: effect.into(), source: EntityId::NONE });
+}
+
+/// Plays for some seconds, and lists the name of an event of a kind once for each of its agents.
+pub fn names_in(world: &mut World, seconds: usize, kind: EventKind) -> Vec<String> {
+    let mut names = Vec::new();
+    for _ in 0..30 * seconds {
+        world.step();
+        for event in world.events().filter(|event| event.kind == kind) {
+            names.extend(event.agents.iter().map(|_| event.name.to_owned()));
+        }
+    }
+    names
+}
+
+#[track_caller]
+pub fn assert_near(found: f32, wanted: f32, margin: f32) {
+    assert!((found - wanted).abs() <= margin, "{found} is not within {margin} of {wanted}");
+}

@@ -56,11 +56,11 @@ enum Event {
 	TASK_SUCCESS,
 	## A task is gone. It lists every agent that failed along the way, with reasons in `details`.
 	TASK_END,
-	## Agents began to wind up attacks on `others`.
+	## Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
 	ATTACK,
 	## Agents let projectiles fly at `others`, to land in `values` seconds.
 	LAUNCH,
-	## Agents lost `values` of health to `others`, or to the host.
+	## Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
 	DAMAGE,
 	## Agents regained `values` of health.
 	HEAL,
@@ -90,6 +90,13 @@ enum Event {
 	## The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
 	## the agent that it lies in, if any.
 	DESYNC,
+	## Agents got the effect `name` from `others`, or another stack of it. `details` holds the stacks, and `values` the
+	## seconds that are left, which are 0 for one that lasts.
+	EFFECT_START,
+	## Agents lost the effect `name`.
+	EFFECT_END,
+	## A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
+	LIMIT,
 	# End of generated code.
 }
 

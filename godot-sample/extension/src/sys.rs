@@ -116,6 +116,9 @@ pub const THRONG_EVENT_CREATED: u32 = 17;
 pub const THRONG_EVENT_REFUSED: u32 = 18;
 pub const THRONG_EVENT_CUSTOM: u32 = 19;
 pub const THRONG_EVENT_DESYNC: u32 = 20;
+pub const THRONG_EVENT_EFFECT_START: u32 = 21;
+pub const THRONG_EVENT_EFFECT_END: u32 = 22;
+pub const THRONG_EVENT_LIMIT: u32 = 23;
 pub type throng_request_kind = u32;
 pub const THRONG_REQUEST_SPAWN_ALL: u32 = 0;
 pub const THRONG_REQUEST_SPAWN_INDICES: u32 = 1;
@@ -748,6 +751,51 @@ impl Default for throng_tree_transition {
         }
     }
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_effect {
+    pub name: *const ::std::os::raw::c_char,
+    pub source: throng_entity,
+    pub effect: u32,
+    pub stacks: u32,
+    pub seconds_left: f32,
+}
+impl Default for throng_effect {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_zone {
+    pub name: *const ::std::os::raw::c_char,
+    pub centre: throng_vec3,
+    pub radius: f32,
+    pub team: u32,
+    pub seconds_left: f32,
+}
+impl Default for throng_zone {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_fog_grid {
+    pub origin_x: f32,
+    pub origin_z: f32,
+    pub cell_size: f32,
+    pub columns: u32,
+    pub rows: u32,
+}
 pub type throng_read_fn = ::std::option::Option<
     unsafe extern "C" fn(
         user: *mut ::std::os::raw::c_void,
@@ -871,6 +919,10 @@ pub struct throng_projectile {
     pub from: throng_vec3,
     pub to: throng_vec3,
     pub progress: f32,
+    pub position: throng_vec3,
+    pub velocity: throng_vec3,
+    pub attack: u32,
+    pub team: u32,
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -1013,6 +1065,7 @@ pub struct throng_filter {
     pub unit: u32,
     pub dying: bool,
     pub inactive: bool,
+    pub seen_by: usize,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -2005,6 +2058,65 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_content_effects(
+        content: throng_content,
+        names: *mut *const ::std::os::raw::c_char,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_content_stats(
+        content: throng_content,
+        names: *mut *const ::std::os::raw::c_char,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_content_attacks(
+        content: throng_content,
+        unit: u32,
+        names: *mut *const ::std::os::raw::c_char,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_read_stat(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        stat: *const ::std::os::raw::c_char,
+        values: *mut f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_effects(
+        world: throng_world,
+        agent: throng_entity,
+        effects: *mut throng_effect,
+        capacity: usize,
+        stride: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_zones(
+        world: throng_world,
+        zones: *mut throng_zone,
+        capacity: usize,
+        stride: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_fog_grid(world: throng_world, grid: *mut throng_fog_grid, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_fog(world: throng_world, team: u32, cells: *mut u8, capacity: usize) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_files_create(files: *mut throng_files) -> throng_status;
 }
 unsafe extern "C" {
@@ -2499,6 +2611,97 @@ unsafe extern "C" {
         size: u32,
         bytes: *const ::std::os::raw::c_void,
         byte_count: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_apply_effect(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        effect: *const ::std::os::raw::c_char,
+        source: throng_entity,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_remove_effect(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        effect: *const ::std::os::raw::c_char,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_set_stat(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        stat: *const ::std::os::raw::c_char,
+        values: *const f32,
+        value_count: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_modify_stat(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        stat: *const ::std::os::raw::c_char,
+        add: f32,
+        scale: f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_modify_team_stat(
+        world: throng_world,
+        teams: u32,
+        unit: *const ::std::os::raw::c_char,
+        stat: *const ::std::os::raw::c_char,
+        add: f32,
+        scale: f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_set_allied(world: throng_world, team: u32, other: u32, allied: bool) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_add_zones(
+        world: throng_world,
+        zone: *const ::std::os::raw::c_char,
+        points: *const throng_vec3,
+        point_count: usize,
+        team: u32,
+        source: throng_entity,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_remove_zones(
+        world: throng_world,
+        zone: *const ::std::os::raw::c_char,
+        points: *const throng_vec3,
+        point_count: usize,
+        radius: f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_fire(
+        world: throng_world,
+        unit: *const ::std::os::raw::c_char,
+        attack: *const ::std::os::raw::c_char,
+        muzzles: *const throng_vec3,
+        muzzle_count: usize,
+        aims: *const throng_vec3,
+        aim_count: usize,
+        team: u32,
+        source: throng_entity,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_throw(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        velocities: *const throng_vec3,
+        velocity_count: usize,
     ) -> throng_status;
 }
 unsafe extern "C" {

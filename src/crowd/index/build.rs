@@ -100,7 +100,7 @@ impl Index {
             *extent = vitals.iter().zip(bodies).filter(|(own, _)| own.is_standing()).fold(
                 Extent::EMPTY,
                 |extent, (own, body)| {
-                    let radius = units[usize::from(own.unit)].radius;
+                    let radius = units[own.unit_index()].radius;
                     extent.with(Extent {
                         low: body.position,
                         high: body.position,
@@ -126,7 +126,7 @@ impl Index {
         self.sizes.clear();
         self.sizes.extend(units.iter().map(|unit| (unit.radius, 0)));
         for own in &agents.vitals {
-            self.sizes[usize::from(own.unit)].1 += usize::from(own.is_standing());
+            self.sizes[own.unit_index()].1 += usize::from(own.is_standing());
         }
         self.sizes.retain(|size| size.1 > 0);
         self.sizes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -141,7 +141,7 @@ impl Index {
             }
         }
         for (slot, own) in agents.vitals.iter().enumerate() {
-            let radius = units[usize::from(own.unit)].radius;
+            let radius = units[own.unit_index()].radius;
             if radius > self.usual_radius && own.is_standing() {
                 self.large.push(Large { slot, position: agents.bodies[slot].position, radius });
             }

@@ -4,15 +4,18 @@
 
 mod inspect;
 mod list;
+mod projectile;
 mod records;
 
 pub use list::{Camera, DrawBatch, DrawList, DrawListOptions, DrawLook, StyleField};
+pub use projectile::Projectile;
 pub use records::DrawRecord;
 
 use super::simulation::Simulation;
 use crate::anim::{Constraint, MatrixLayout, PosePlan};
 use crate::column::CHUNK;
-use crate::crowd::combat::Blow;
+use crate::crowd::Unit;
+use crate::crowd::combat::{Blow, Missile};
 use crate::crowd::{Agents, Body, CrowdState, Traced, Trail, VitalFlags, Vitals};
 use crate::error::ensure;
 use crate::machine::{Machine, Poser, Stack, Trace, UpperTrace, check_constraints};
@@ -57,22 +60,6 @@ pub enum Space {
     Model,
     /// With the agent's transform applied.
     World,
-}
-
-/// A projectile in flight.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub struct Projectile {
-    pub attacker: EntityId,
-    pub target: EntityId,
-    /// The attacker's unit type.
-    pub unit: usize,
-    /// On the ground: where it left, and where it will land if its target stands still.
-    pub from: [f32; 3],
-    pub to: [f32; 3],
-    /// From 0 to 1.
-    pub progress: f32,
 }
 
 /// Where an agent was when the last tick began.
@@ -168,6 +155,8 @@ impl Drawing {
             drawing: self,
             crowd: &state.crowd,
             blows: &state.blows,
+            missiles: &state.combat.missiles,
+            units: &setting.units.units,
             tick: state.tick,
             seed: state.seed,
             content: &setting.content,
@@ -209,6 +198,9 @@ pub(super) struct View<'a> {
     drawing: &'a Drawing,
     crowd: &'a CrowdState,
     blows: &'a [Blow],
+    missiles: &'a [Missile],
+    /// By an agent's `unit_index`.
+    units: &'a [Unit],
     tick: u64,
     seed: u64,
     content: &'a Content,
@@ -233,7 +225,7 @@ impl<'a> View<'a> {
         Stance {
             position: body.point(vitals, self.terrain),
             facing: body.facing,
-            scale: self.content.units[usize::from(vitals.unit)].scale,
+            scale: self.units[vitals.unit_index()].scale,
         }
     }
 
@@ -359,24 +351,5 @@ impl<'a> View<'a> {
             },
         );
         Ok(())
-    }
-
-    pub fn projectiles(self, alpha: f32) -> Result<impl ExactSizeIterator<Item = Projectile> + use<'a>> {
-        self.check_agents(&[], alpha)?;
-        let lift = move |point: Vec2| {
-            [point.x, self.terrain.map_or(0.0, |terrain| terrain.ground.height_at(point.into())), point.y]
-        };
-        Ok(self.blows.iter().map(move |blow| {
-            let homing =
-                self.content.units[usize::from(blow.unit)].attack.as_ref().is_some_and(|attack| attack.area == 0.0);
-            Projectile {
-                attacker: blow.attacker,
-                target: blow.target,
-                unit: blow.unit.into(),
-                from: lift(blow.from),
-                to: lift(self.crowd.agents.locate(blow.target).filter(|_| homing).unwrap_or(blow.to)),
-                progress: ((f32::from(blow.flown) - 1.0 + alpha) / f32::from(blow.flight.max(1))).clamp(0.0, 1.0),
-            }
-        }))
     }
 }

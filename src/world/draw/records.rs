@@ -39,13 +39,13 @@ impl View<'_> {
     /// Writes the records of up to eight agents.
     #[inline(always)]
     fn record<S: Simd>(&self, simd: S, baked: &BakedClips, agents: &[EntityId], alpha: f32, out: &mut [DrawRecord]) {
-        let (Agents { vitals, bodies, .. }, units) = (&self.crowd.agents, &self.content.units);
+        let (Agents { vitals, bodies, .. }, units) = (&self.crowd.agents, self.units);
         let (mut slots, mut rows) = ([0; GROUP], [&bodies[agents[0].slot()]; GROUP]);
         let [mut scale, mut team, mut health, mut full] = [[1.0; GROUP]; 4];
         for lane in 0..GROUP {
             slots[lane] = agents[lane.min(agents.len() - 1)].slot();
             let own = &vitals[slots[lane]];
-            let unit = &units[usize::from(own.unit)];
+            let unit = &units[own.unit_index()];
             rows[lane] = &bodies[slots[lane]];
             (scale[lane], team[lane], health[lane], full[lane]) =
                 (unit.scale, own.team.into(), own.health, unit.max_health);

@@ -16,7 +16,7 @@ pub struct Checksums {
     pub world: u64,
     /// Positions, velocities and homes.
     pub movement: u64,
-    /// Health, targets, attacks and projectiles.
+    /// Health, stats, effects, targets, attacks, projectiles and fog.
     pub combat: u64,
     /// State trees and their variables.
     pub trees: u64,
@@ -64,10 +64,22 @@ impl State {
 
     fn checksum_of(&self, part: Part) -> u64 {
         // Peers may differ in their limit until it bites, and in the events of commands that were refused.
-        let Self { tick, seed, memory_limit: _, globals, game, crowd, tickets, tasks, blows, fields, pending: _ } =
-            self;
+        let Self {
+            tick,
+            seed,
+            memory_limit: _,
+            globals,
+            game,
+            crowd,
+            tickets,
+            tasks,
+            blows,
+            combat,
+            fields,
+            pending: _,
+        } = self;
         let Globals { variables, obstacles, last_obstacle, players, spawn_budget, route_budget, scenario } = globals;
-        let CrowdState { agents: _, playback, game: agents_game, hostile } = &**crowd;
+        let CrowdState { agents: _, playback, game: agents_game, fog, hostile } = &**crowd;
         let digest = &mut Digest::default();
         for named in crowd.columns().filter(|named| named.part == part) {
             named.column.digest(digest);
@@ -82,7 +94,10 @@ impl State {
                 agents_game.digest(digest);
             }
             Part::Movement | Part::Trees => {}
-            Part::Combat => _ = digest.slice(blows),
+            Part::Combat => {
+                combat.digest(digest.slice(blows));
+                fog.digest(digest);
+            }
             Part::Animation => playback.digest_uppers(digest),
             Part::Tickets => tickets.digest(digest, Placement::digest),
             Part::Tasks => tasks.digest(digest),

@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 /// What a slot costs whatever its unit type: its columns, its place in a ticket, the index and the tick's working memory,
 /// and its share of the events of a tick in which everyone fights.
-pub(super) const SLOT_BYTES: usize = 384;
+pub(super) const SLOT_BYTES: usize = 416;
 
 /// What one agent costs in a slot that exists.
 pub(super) fn row_bytes(content: &Content, prefab: &Prefab, prototype: usize) -> usize {
@@ -50,6 +50,10 @@ impl State {
             + self.crowd.total_widths().bytes()
             + game_bytes
             + self.game.bytes()
+            + self.combat.counted_bytes()
+            + self.crowd.agents.effects.counted_bytes()
+            + self.crowd.agents.modifiers.counted_bytes()
+            + content.fog().map_or(0, |grid| grid.counted_bytes(content.teams.len()))
             + self.tasks.iter().map(|task| task.size() * Task::BYTES_PER_AGENT).sum::<usize>()
             + content.terrain.as_ref().map_or(0, |terrain| terrain.counted_bytes())
     }

@@ -2,6 +2,7 @@
 //! drawing.
 
 mod checksum;
+mod combat;
 mod execute;
 mod memory;
 mod migrate;
@@ -24,7 +25,9 @@ pub(super) use spawn::check_new_request;
 pub(super) use state::State;
 
 use super::WorldOptions;
-use crate::crowd::combat::Casualties;
+use crate::crowd::combat::missile::Strikes;
+use crate::crowd::combat::timing::Incoming;
+use crate::crowd::combat::{Casualties, UnitTable};
 use crate::crowd::{self, Context, Outbox};
 use crate::machine::Upper;
 use crate::nav::{Obstacle, ObstacleId, Planner, Service, Shape, Terrain};
@@ -39,6 +42,8 @@ pub(super) struct Setting {
     pub content: Arc<Content>,
     /// The content's, until an obstacle changes it.
     pub terrain: Option<Arc<Terrain>>,
+    /// The content's unit types, and those that the state's variants make of them.
+    pub units: UnitTable,
     pub workers: Workers,
     pub level: fearless_simd::Level,
     /// What the host allows. The state has the limit that is in force.
@@ -49,9 +54,11 @@ impl Setting {
     /// What every system may read. It leaves the state free to be changed.
     pub fn context(&self, state: &State) -> Context<'_> {
         Context {
-            units: &self.content.units,
+            units: &self.units.units,
+            rulebook: &self.content.rulebook,
             terrain: self.terrain.as_deref(),
             hostile: state.crowd.hostile,
+            allied: state.combat.allied(&self.content.rulebook),
             tick: state.tick as u32,
             seconds: self.content.tick_seconds(),
             seed: state.seed,
@@ -78,7 +85,10 @@ fn reshape(terrain: &mut Option<Arc<Terrain>>, changed: &Shape, obstacles: &BTre
 #[derive(Default)]
 struct Scratch {
     movement: crowd::movement::Scratch,
-    effects: tree::effects::Scratch,
+    actions: tree::actions::Scratch,
+    incoming: Incoming,
+    strikes: Strikes,
+    fog: crowd::fog::Scratch,
     uppers: Spares<Vec<Upper>>,
     outboxes: Vec<Outbox>,
     casualties: Casualties,
@@ -99,6 +109,7 @@ impl Simulation {
         let setting = Setting {
             content: content.clone(),
             terrain: content.terrain.clone(),
+            units: UnitTable::new(&content.units),
             workers: float_env::standard(|| Workers::new(options.threads, options.parallel_for.clone()))?,
             level: options.vector_width.level(),
             memory_limit: options.memory_limit,
@@ -120,6 +131,10 @@ impl Simulation {
                 reshape(&mut self.setting.terrain, &obstacle.shape, now);
             }
         });
+        if before != *now {
+            self.scratch.fog.forget_ground();
+        }
+        float_env::standard(|| self.setting.units.follow(&self.state.combat.variants));
         self.state.tasks.restart_drawing();
     }
 
@@ -127,6 +142,8 @@ impl Simulation {
     pub fn replace_all(&mut self, content: &Arc<Content>, state: State) {
         self.setting.content = content.clone();
         self.setting.terrain = content.terrain.clone();
+        self.setting.units = UnitTable::new(&content.units);
+        self.scratch.fog.forget_ground();
         self.state.globals.obstacles.clear();
         self.replace_state(|own| *own = state);
     }
@@ -134,16 +151,20 @@ impl Simulation {
     /// The heap memory that it holds, apart from its content.
     pub fn bytes(&self) -> usize {
         let own_terrain = self.setting.terrain.as_ref().filter(|terrain| Arc::strong_count(terrain) == 1);
-        let Scratch { movement, effects, uppers, outboxes, casualties, routes } = &self.scratch;
+        let Scratch { movement, actions, incoming, strikes, fog, uppers, outboxes, casualties, routes } = &self.scratch;
         self.state.bytes()
             + self.state.crowd.cache_bytes()
             + own_terrain.map_or(0, |terrain| terrain.bytes())
             + self.planner.lock().bytes()
             + movement.bytes()
             + routes.bytes()
-            + effects.bytes()
+            + actions.bytes()
+            + incoming.bytes()
+            + strikes.bytes()
+            + fog.bytes()
+            + self.setting.units.bytes()
             + uppers.bytes(storage::bytes)
-            + casualties.reports.bytes()
+            + casualties.bytes()
             + outboxes.iter().map(|outbox| outbox.reports.bytes()).sum::<usize>()
     }
 }

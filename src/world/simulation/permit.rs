@@ -40,7 +40,7 @@ impl State {
                 self.tasks.get(*task)?.tracked().try_for_each(own)
             }
             // A weapon of one's own may hurt anyone.
-            Command::Damage { source, .. } | Command::Heal { source, .. }
+            Command::Damage { source, .. } | Command::Heal { source, .. } | Command::ApplyEffect { source, .. }
                 if self.crowd.agents.slot(*source).is_some() =>
             {
                 own(*source)
@@ -52,6 +52,11 @@ impl State {
             | Command::Heal { agents, .. }
             | Command::SetHealth { agents, .. }
             | Command::Shove { agents, .. }
+            | Command::Throw { agents, .. }
+            | Command::ApplyEffect { agents, .. }
+            | Command::RemoveEffect { agents, .. }
+            | Command::SetStat { agents, .. }
+            | Command::ModifyStat { agents, .. }
             | Command::Remove(agents)
             | Command::SetPositions { agents, .. }
             | Command::SetFlag { agents, .. }
@@ -64,12 +69,21 @@ impl State {
             | Command::SetLayerWeight { agents, .. } => all_own(agents),
             Command::Spawn { placement, .. } => own_team(placement.team),
             Command::SetHostile { team, .. } => own_team(*team),
+            // It is the other team whose sight is given away.
+            Command::SetAllied { team, other, allied } => own_team(if *allied { *other } else { *team }),
+            Command::AddZones { team, source, .. } | Command::Fire { team, source, .. } => {
+                own_team(*team).and(own(*source))
+            }
+            Command::ModifyTeamStat { teams, .. } => {
+                (0..u32::BITS).filter(|team| teams >> team & 1 != 0).try_for_each(own_team)
+            }
             Command::TerminateTask { .. }
             | Command::RebuildTask(_)
             | Command::SetTaskCounter(_)
             | Command::TiePlayer { .. }
             | Command::SetGameState { .. }
             | Command::SetAgentState { .. }
+            | Command::RemoveZones { .. }
             | Command::SetBudgets { .. } => {
                 bail!(Refused, "player {player} is tied to teams, and may not change the rules of the world")
             }

@@ -22,6 +22,8 @@ const AGENTS: Section = Section { name: "agents", version: 1 };
 const TICKETS: Section = Section { name: "tickets", version: 1 };
 const TASKS: Section = Section { name: "tasks", version: 1 };
 const PROJECTILES: Section = Section { name: "projectiles", version: 1 };
+const COMBAT: Section = Section { name: "combat", version: 1 };
+const FOG: Section = Section { name: "fog", version: 1 };
 const NAVIGATION: Section = Section { name: "navigation", version: 1 };
 const EVENTS: Section = Section { name: "events", version: 1 };
 
@@ -65,7 +67,8 @@ struct StoredGameColumn {
 }
 
 pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
-    let State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, fields, pending } = state;
+    let State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, combat, fields, pending } =
+        state;
     // The sections, their payload and the compressed bytes are held at once.
     memory::check_allocator("saving", 3 * state.bytes())?;
     let header = Header {
@@ -84,6 +87,8 @@ pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
     sections.put(TICKETS, tickets)?;
     sections.put(TASKS, tasks)?;
     sections.put(PROJECTILES, &Table::of(blows))?;
+    sections.put(COMBAT, combat)?;
+    sections.put(FOG, &crowd.fog)?;
     sections.put(NAVIGATION, fields)?;
     sections.put(EVENTS, pending)?;
     sections.seal(SNAPSHOT)
@@ -112,6 +117,7 @@ impl Saved {
         let header: Header = sections.take(HEADER)?.ok_or_else(|| error!(Format, "the snapshot has no header"))?;
         let outline = sections.take(OUTLINE)?;
         let mut crowd = sections.take::<StoredAgents>(AGENTS)?.unwrap_or_default().into_crowd(limit)?;
+        crowd.fog = sections.take(FOG)?.unwrap_or_default();
         let game =
             sections.take::<StoredGame>(GAME)?.unwrap_or_default().into_state(&mut crowd).map_err(inconsistent)?;
         let state = State {
@@ -124,6 +130,7 @@ impl Saved {
             tickets: sections.take(TICKETS)?.unwrap_or_default(),
             tasks: sections.take(TASKS)?.unwrap_or_default(),
             blows: sections.take::<Table>(PROJECTILES)?.unwrap_or_default().to_records()?,
+            combat: sections.take(COMBAT)?.unwrap_or_default(),
             fields: sections.take(NAVIGATION)?.unwrap_or_default(),
             pending: sections.take(EVENTS)?.unwrap_or_default(),
         };
@@ -166,7 +173,7 @@ pub(super) fn inconsistent(cause: crate::Error) -> crate::Error {
 
 impl StoredAgents {
     fn new(crowd: &CrowdState) -> Self {
-        let CrowdState { agents, playback, game: _, hostile } = crowd;
+        let CrowdState { agents, playback, game: _, fog: _, hostile } = crowd;
         let living: Vec<u32> = agents.present().map(|(slot, _)| slot as u32).collect();
         let mut columns = BTreeMap::new();
         for named in crowd.columns() {

@@ -145,6 +145,9 @@ impl Simulation {
             crowd: &mut state.crowd,
             world_variables: &state.globals.variables,
             reports: &mut scratch.casualties.reports,
+            newcomers: &mut scratch.casualties.newcomers,
+            teams_are_modified: !state.combat.team_modifiers.is_empty()
+                || !setting.content.rulebook.team_modifiers.is_empty(),
             events: &mut state.pending,
             heading: (0.0, Vec2::Y),
             expected: 0,
@@ -183,6 +186,9 @@ struct AgentSpawner<'a> {
     crowd: &'a mut Crowd,
     world_variables: &'a [u8],
     reports: &'a mut Reports,
+    /// Those whose stats or effects are yet to be seen to.
+    newcomers: &'a mut Vec<EntityId>,
+    teams_are_modified: bool,
     events: &'a mut Events,
     /// The last yaw, and its heading.
     heading: (f32, Vec2),
@@ -268,6 +274,7 @@ impl Backend<String, Placement> for AgentSpawner<'_> {
             unit: member.unit as u16,
             team: spawn.placement.team as u8,
             flags: if host_moved { VitalFlags::PRESENT | VitalFlags::HOST_MOVED } else { VitalFlags::PRESENT },
+            variant: 0,
         };
         *agent.body() = Body { position, facing: self.heading.1, height, ..bytemuck::Zeroable::zeroed() };
         *agent.home() = position;
@@ -279,6 +286,9 @@ impl Backend<String, Placement> for AgentSpawner<'_> {
         }
         if let Some(animator) = &self.content.animators[member.unit] {
             animator.start(&self.cx, &mut agent, self.world_variables);
+        }
+        if self.teams_are_modified || !unit.combatant.first_effects.is_empty() {
+            self.newcomers.push(spawn.entity);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Placement;
 use super::scenario::Progress;
 use crate::crowd::Crowd;
-use crate::crowd::combat::Blow;
+use crate::crowd::combat::{Blow, CombatState};
 use crate::event::Events;
 use crate::nav::{Fields, Obstacle, ObstacleId};
 use crate::storage::{self, reusing_clone};
@@ -62,12 +62,26 @@ pub(crate) struct State {
     pub tasks: Board,
     /// Projectiles in flight.
     pub blows: Vec<Blow>,
+    pub combat: CombatState,
     pub fields: Fields,
     /// The events of commands given since the last step.
     pub pending: Events,
 }
 
-reusing_clone!(State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, fields, pending });
+reusing_clone!(State {
+    tick,
+    seed,
+    memory_limit,
+    globals,
+    game,
+    crowd,
+    tickets,
+    tasks,
+    blows,
+    combat,
+    fields,
+    pending
+});
 
 impl State {
     pub fn new(content: &Content, options: &WorldOptions) -> Self {
@@ -92,6 +106,7 @@ impl State {
             + self.tickets.bytes(|placement| storage::bytes(&placement.positions))
             + self.tasks.bytes()
             + storage::bytes(&self.blows)
+            + self.combat.bytes()
             + self.fields.bytes()
             + self.pending.bytes()
     }

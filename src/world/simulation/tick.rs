@@ -2,8 +2,10 @@
 
 use super::{Scratch, Simulation, State, spawn};
 use crate::column::CHUNK;
+use crate::crowd::combat::missile;
 use crate::crowd::routing::Routing;
-use crate::crowd::{Ordered, Outbox, Trail, animate, combat, maneuver, movement, routing, steering, targeting};
+use crate::crowd::targeting::Knowledge;
+use crate::crowd::{Ordered, Outbox, Trail, animate, fog, maneuver, movement, routing, steering, targeting};
 use crate::nav::Budget;
 use crate::tree;
 
@@ -74,21 +76,28 @@ impl Simulation {
     pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
         let cx = &self.setting.context(&self.state);
         let content = &*self.setting.content;
-        let State { crowd, globals, tasks, blows, fields, pending, .. } = &mut self.state;
-        let Scratch { movement, effects, uppers, outboxes, casualties, .. } = &mut self.scratch;
+        let State { crowd, globals, tasks, blows, combat, fields, pending, .. } = &mut self.state;
+        let Scratch { movement, actions, incoming, strikes, fog: fog_scratch, uppers, outboxes, casualties, .. } =
+            &mut self.scratch;
         match stage {
             Stage::Commands => {}
             Stage::Tickets => {
                 self.run_tickets();
+                self.run_pending_spawns();
+                self.settle();
                 self.give_scenario_orders();
                 self.ready_crowd();
             }
             Stage::Index => crowd.build_index(cx.units, cx.workers),
-            Stage::Targeting => targeting::run(cx, crowd),
+            Stage::Targeting => {
+                fog::run(cx, crowd, fog_scratch);
+                incoming.count(cx, crowd, blows, &combat.missiles);
+                targeting::run(cx, crowd, Knowledge { world_variables: &globals.variables, incoming });
+            }
             Stage::Trees => {
-                tree::run(cx, &content.trees, crowd, &globals.variables, outboxes);
+                tree::run(cx, &content.trees, crowd, &globals.variables, outboxes, actions);
                 let (trees, animators) = (&content.trees, &content.animators);
-                tree::effects::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, effects);
+                tree::actions::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, actions);
             }
             Stage::Tasks => tasks.tick(&mut Ordered { cx, crowd }, cx.workers, cx.seconds, pending),
             Stage::Steering => {
@@ -96,12 +105,12 @@ impl Simulation {
                 maneuver::review(cx, crowd, &movement.movers, outboxes);
             }
             Stage::Routes => self.find_routes(),
-            Stage::Movement => movement::run(cx, crowd, movement),
+            Stage::Movement => {
+                missile::fly(cx, crowd, &mut combat.missiles, strikes);
+                movement::run(cx, crowd, movement);
+            }
             Stage::Combat => {
-                combat::attack(cx, crowd, outboxes);
-                outboxes.iter_mut().for_each(|outbox| blows.append(&mut outbox.blows));
-                combat::land(cx, crowd, blows, casualties);
-                self.stop_the_killed();
+                self.fight();
                 self.remove_the_expired();
             }
             Stage::Animation => {
@@ -135,14 +144,6 @@ impl Simulation {
         let Scratch { routes, movement, outboxes, .. } = scratch;
         let routing = Routing { fields: &mut state.fields, planner: planner.get_mut(), service: routes, budget };
         routing::run(cx, &mut state.crowd, routing, &movement.movers, outboxes);
-    }
-
-    /// Takes those who have just begun to die out of their trees.
-    pub(super) fn stop_the_killed(&mut self) {
-        let casualties = &mut self.scratch.casualties;
-        while let Some(slot) = casualties.killed.pop() {
-            spawn::stop_tree(&self.setting.content, &mut self.state.crowd, slot, &mut casualties.reports);
-        }
     }
 
     fn remove_the_expired(&mut self) {

@@ -15,6 +15,9 @@ impl State {
         ensure!(self.tick < LAST_TICK, Format, "its tick is out of range");
         ensure!(agents.slots() == self.tickets.slots(), Format, "its agents and its ids differ in number");
         for (slot, vitals) in agents.present() {
+            let (effects, modifiers) = (agents.effects.row(slot).len(), agents.modifiers.row(slot).len());
+            let few = effects <= limits::AGENT_EFFECTS && modifiers <= limits::STATS;
+            ensure!(few, Format, "slot {slot} has too many effects or modifiers");
             let check = || {
                 ensure!(vitals.generation != 0, Format, "its agent has no id");
                 agents.validate(slot)
@@ -27,11 +30,13 @@ impl State {
         self.tickets.validate(living)?;
         self.tasks.validate()?;
         self.pending.validate()?;
+        self.combat.validate_structure()?;
         for obstacle in self.globals.obstacles.values() {
             obstacle.shape.check()?;
         }
         for blow in &self.blows {
-            math::check_point("a projectile", bytemuck::cast_slice(&[blow.from, blow.to]))?;
+            math::check_point("a projectile", bytemuck::cast_slice(&[blow.from, blow.to, blow.heights.into()]))?;
+            math::check_range("the damage of a projectile", blow.extra_damage, -f32::MAX, f32::MAX)?;
         }
         Ok(())
     }
@@ -41,6 +46,8 @@ impl State {
         let variables = &self.globals.variables;
         ensure!(variables.len() == content.variables.initial.len(), Format, "its variables do not fit the content");
         content.variables.validate(variables)?;
+        self.combat.validate(&content.rulebook, content.units.len(), content.teams.len())?;
+        self.crowd.fog.validate(content.rulebook.fog.as_ref(), content.teams.len())?;
         for (slot, _) in self.crowd.agents.present() {
             self.validate_agent(slot, content).map_err(|error| error.at(format_args!("slot {slot}")))?;
         }
@@ -61,6 +68,8 @@ impl State {
         let vitals = &self.crowd.agents.vitals[slot];
         let known = usize::from(vitals.unit) < content.units.len() && usize::from(vitals.team) < content.teams.len();
         ensure!(known, Format, "its unit type or team does not exist");
+        let counts = [content.units.len(), content.teams.len()];
+        self.combat.validate_agent(&content.rulebook, counts, &self.crowd.agents, slot)?;
         self.validate_tree(slot, content)?;
         self.validate_machine(slot, content)
     }

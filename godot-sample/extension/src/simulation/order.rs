@@ -431,5 +431,152 @@ impl ThrongSimulation {
         );
     }
 
+    /// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own
+    /// side.
+    #[func]
+    fn apply_effect(&self, agents: PackedInt64Array, effect: GString, source: i64) {
+        call!(
+            self.who,
+            throng_world_apply_effect(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&effect).as_ptr(),
+                source as u64
+            )
+        );
+    }
+
+    /// Ends an effect before its time, which sets nothing off.
+    #[func]
+    fn remove_effect(&self, agents: PackedInt64Array, effect: GString) {
+        call!(
+            self.who,
+            throng_world_remove_effect(self.recipient(), ids(&agents), agents.len(), c_text(&effect).as_ptr())
+        );
+    }
+
+    /// Sets the base of one of the content's own stats, for those whose unit type has it.
+    #[func]
+    fn set_stat(&self, agents: PackedInt64Array, stat: GString, values: PackedFloat32Array) {
+        call!(
+            self.who,
+            throng_world_set_stat(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                c_text(&stat).as_ptr(),
+                values.as_slice().as_ptr(),
+                values.len()
+            )
+        );
+    }
+
+    /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+    #[func]
+    fn modify_stat(&self, agents: PackedInt64Array, stat: GString, add: f32, scale: f32) {
+        call!(
+            self.who,
+            throng_world_modify_stat(self.recipient(), ids(&agents), agents.len(), c_text(&stat).as_ptr(), add, scale)
+        );
+    }
+
+    /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with ""
+    /// of all.
+    #[func]
+    fn modify_team_stat(&self, teams: u32, unit: GString, stat: GString, add: f32, scale: f32) {
+        call!(
+            self.who,
+            throng_world_modify_team_stat(
+                self.recipient(),
+                teams,
+                c_text(&unit).as_ptr(),
+                c_text(&stat).as_ptr(),
+                add,
+                scale
+            )
+        );
+    }
+
+    /// Says whether `team` counts `other` as a friend, and shares its sight.
+    #[func]
+    fn set_allied(&self, team: u32, other: u32, allied: bool) {
+        call!(self.who, throng_world_set_allied(self.recipient(), team, other, allied));
+    }
+
+    /// Lays one of the content's zones at each point, for a team. `source` may be nobody.
+    #[func]
+    fn add_zones(&self, zone: GString, points: PackedVector3Array, team: u32, source: i64) {
+        call!(
+            self.who,
+            throng_world_add_zones(
+                self.recipient(),
+                c_text(&zone).as_ptr(),
+                bridge::points(&points),
+                points.len(),
+                team,
+                source as u64
+            )
+        );
+    }
+
+    /// Takes away the zones of a kind whose centres are within `radius` of any of the points.
+    #[func]
+    fn remove_zones(&self, zone: GString, points: PackedVector3Array, radius: f32) {
+        call!(
+            self.who,
+            throng_world_remove_zones(
+                self.recipient(),
+                c_text(&zone).as_ptr(),
+                bridge::points(&points),
+                points.len(),
+                radius
+            )
+        );
+    }
+
+    /// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
+    /// would home flies straight. `source` may be nobody.
+    #[func]
+    fn fire(
+        &self,
+        unit: GString,
+        attack: GString,
+        muzzles: PackedVector3Array,
+        aims: PackedVector3Array,
+        team: u32,
+        source: i64,
+    ) {
+        call!(
+            self.who,
+            throng_world_fire(
+                self.recipient(),
+                c_text(&unit).as_ptr(),
+                c_text(&attack).as_ptr(),
+                bridge::points(&muzzles),
+                muzzles.len(),
+                bridge::points(&aims),
+                aims.len(),
+                team,
+                source as u64
+            )
+        );
+    }
+
+    /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+    #[func]
+    fn throw(&self, agents: PackedInt64Array, velocities: PackedVector3Array) {
+        call!(
+            self.who,
+            throng_world_throw(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&velocities),
+                velocities.len()
+            )
+        );
+    }
+
     // End of generated code.
 }

@@ -58,7 +58,7 @@ impl Writer<'_> {
     fn look(&self, agent: EntityId) -> DrawLook {
         let (view, slot) = (self.view, agent.slot());
         let (vitals, memory, style) = (&view.crowd.agents.vitals[slot], &self.memory[slot], self.styles.of(agent));
-        let unit = &view.content.units[usize::from(vitals.unit)];
+        let unit = &view.units[vitals.unit_index()];
         let Some(figure) = &self.figures[usize::from(vitals.unit)] else { return DrawLook::default() };
         let mut look = DrawLook {
             variety: math::fraction(math::mix(view.seed, agent.to_bits())),

@@ -22,20 +22,20 @@ impl Simulation {
             math::check_range("an amount of health", value, 0.0, f32::MAX)?;
         }
         let pairs = self.pair(agents, "amounts", values)?;
-        let cx = &self.setting.context(&self.state);
-        let (crowd, casualties) = (&mut self.state.crowd, &mut self.scratch.casualties);
-        for (slot, value) in pairs {
-            let vitals = crowd.agents.vitals[slot];
-            if vitals.has(VitalFlags::DYING) {
-                continue;
+        self.resolve_now(|resolver| {
+            for (slot, value) in pairs {
+                let vitals = resolver.crowd.agents.vitals[slot];
+                if vitals.has(VitalFlags::DYING) {
+                    continue;
+                }
+                let gain = change(vitals.health, value);
+                if gain >= 0.0 {
+                    resolver.heal(slot, gain, source);
+                } else {
+                    resolver.hurt(slot, -gain, source, 0);
+                }
             }
-            let gain = change(vitals.health, value);
-            if gain >= 0.0 {
-                combat::heal(cx, crowd, slot, gain, source, &mut casualties.reports);
-            } else {
-                combat::hurt(cx, crowd, slot, -gain, source, casualties);
-            }
-        }
+        });
         Ok(())
     }
 
@@ -106,6 +106,7 @@ impl Simulation {
         item("team", &self.setting.content.teams, team as usize)?;
         for slot in self.slots(agents)? {
             self.state.crowd.edit(slot).set_team(team as u8);
+            self.scratch.casualties.outdated.push(slot);
         }
         Ok(())
     }

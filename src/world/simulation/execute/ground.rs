@@ -31,6 +31,7 @@ impl Simulation {
 
     fn change_ground(&mut self, changed: &Shape) {
         reshape(&mut self.setting.terrain, changed, &self.state.globals.obstacles);
+        self.scratch.fog.forget_ground();
         self.state.crowd.wake_all();
         self.state.fields.outdate();
     }

@@ -2,6 +2,7 @@
 
 mod animation;
 mod bodies;
+mod combat;
 mod game;
 mod ground;
 mod orders;
@@ -50,7 +51,7 @@ impl Simulation {
             }
             command => made(self.change(player, command).map(|()| Reply::None)),
         }?;
-        self.stop_the_killed();
+        self.settle();
         self.scratch.casualties.reports.flush(&self.setting.content.names, &mut self.state.pending);
         Ok(done)
     }
@@ -110,6 +111,24 @@ impl Simulation {
             Command::SetAgentState { agents, name, size, bytes } => {
                 self.set_agent_state(&agents, &name, size as usize, &bytes)?
             }
+            Command::ApplyEffect { agents, effect, source } => self.apply_effect(&agents, &effect, source)?,
+            Command::RemoveEffect { agents, effect } => self.remove_effect(&agents, &effect)?,
+            Command::SetStat { agents, stat, values } => self.set_stat(&agents, &stat, &values)?,
+            Command::ModifyStat { agents, stat, add, scale } => {
+                self.modify_stat(&agents, self.modifier(&stat, add, scale)?)?
+            }
+            Command::ModifyTeamStat { teams, unit, stat, add, scale } => {
+                self.modify_team_stat(teams, &unit, self.modifier(&stat, add, scale)?)?
+            }
+            Command::SetAllied { team, other, allied } => self.set_allied(team as usize, other as usize, allied)?,
+            Command::AddZones { zone, points, team, source } => {
+                self.add_zones(&zone, &points, self.source(source, team)?)?
+            }
+            Command::RemoveZones { zone, points, radius } => self.remove_zones(&zone, &points, radius)?,
+            Command::Fire { unit, attack, muzzles, aims, team, source } => {
+                self.fire(&unit, &attack, &muzzles, &aims, self.source(source, team)?)?
+            }
+            Command::Throw { agents, velocities } => self.throw(&agents, &velocities)?,
             Command::Request { .. }
             | Command::CloseTicket(_)
             | Command::CreateTicket { .. }

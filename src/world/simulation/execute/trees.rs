@@ -27,7 +27,7 @@ impl Simulation {
             return Err(unknown("event", name, &names[1..]));
         };
         for slot in self.slots(agents)? {
-            tree::effects::deliver(&self.setting.content.trees, &mut self.state.crowd, slot, event as u16);
+            tree::actions::deliver(&self.setting.content.trees, &mut self.state.crowd, slot, event as u16, 1);
         }
         Ok(())
     }

@@ -308,5 +308,92 @@ bool UThrongOrders::SetAgentState(const UObject* Context, const TArray<int64>& A
     return Code == THRONG_OK;
 }
 
+bool UThrongOrders::ApplyEffect(const UObject* Context, const TArray<int64>& Agents, const FString& Effect,
+                                int64 Source) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_apply_effect(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                         Tu::Utf8(Effect).c_str(), Source);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::RemoveEffect(const UObject* Context, const TArray<int64>& Agents, const FString& Effect) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_remove_effect(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                          Tu::Utf8(Effect).c_str());
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SetStat(const UObject* Context, const TArray<int64>& Agents, const FString& Stat,
+                            const TArray<float>& Values) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_stat(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                     Tu::Utf8(Stat).c_str(), Values.GetData(), Values.Num());
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::ModifyStat(const UObject* Context, const TArray<int64>& Agents, const FString& Stat, float Add,
+                               float Scale) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_modify_stat(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                        Tu::Utf8(Stat).c_str(), Add, Scale);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::ModifyTeamStat(const UObject* Context, int32 Teams, const FString& Unit, const FString& Stat,
+                                   float Add, float Scale) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_modify_team_stat(Driver->Recipient(), Teams, Tu::Utf8(Unit).c_str(),
+                                                             Tu::Utf8(Stat).c_str(), Add, Scale);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::SetAllied(const UObject* Context, int32 Team, int32 Other, bool bAllied) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_allied(Driver->Recipient(), Team, Other, bAllied);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::AddZones(const UObject* Context, const FString& Zone, const TArray<FVector>& Points, int32 Team,
+                             int64 Source) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_add_zones(Driver->Recipient(), Tu::Utf8(Zone).c_str(),
+                                                      Tu::Points(Points).data(), Points.Num(), Team, Source);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::RemoveZones(const UObject* Context, const FString& Zone, const TArray<FVector>& Points,
+                                float Radius) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_remove_zones(Driver->Recipient(), Tu::Utf8(Zone).c_str(),
+                                                         Tu::Points(Points).data(), Points.Num(), Radius);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::Fire(const UObject* Context, const FString& Unit, const FString& Attack,
+                         const TArray<FVector>& Muzzles, const TArray<FVector>& Aims, int32 Team, int64 Source) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_fire(Driver->Recipient(), Tu::Utf8(Unit).c_str(), Tu::Utf8(Attack).c_str(),
+                                                 Tu::Points(Muzzles).data(), Muzzles.Num(), Tu::Points(Aims).data(),
+                                                 Aims.Num(), Team, Source);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::Throw(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_throw(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                  Tu::Points(Velocities).data(), Velocities.Num());
+    return Code == THRONG_OK;
+}
+
 // End of generated code.
 // clang-format on

@@ -129,6 +129,43 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool SetAgentState(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size,
                               const TArray<uint8>& Bytes);
+    // Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool ApplyEffect(const UObject* Context, const TArray<int64>& Agents, const FString& Effect, int64 Source);
+    // Ends an effect before its time, which sets nothing off.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool RemoveEffect(const UObject* Context, const TArray<int64>& Agents, const FString& Effect);
+    // Sets the base of one of the content's own stats, for those whose unit type has it.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetStat(const UObject* Context, const TArray<int64>& Agents, const FString& Stat,
+                        const TArray<float>& Values);
+    // Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool ModifyStat(const UObject* Context, const TArray<int64>& Agents, const FString& Stat, float Add,
+                           float Scale);
+    // The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
+    // all.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool ModifyTeamStat(const UObject* Context, int32 Teams, const FString& Unit, const FString& Stat, float Add,
+                               float Scale);
+    // Says whether `team` counts `other` as a friend, and shares its sight.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetAllied(const UObject* Context, int32 Team, int32 Other, bool bAllied);
+    // Lays one of the content's zones at each point, for a team. `source` may be nobody.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool AddZones(const UObject* Context, const FString& Zone, const TArray<FVector>& Points, int32 Team,
+                         int64 Source);
+    // Takes away the zones of a kind whose centres are within `radius` of any of the points.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool RemoveZones(const UObject* Context, const FString& Zone, const TArray<FVector>& Points, float Radius);
+    // Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
+    // would home flies straight. `source` may be nobody.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool Fire(const UObject* Context, const FString& Unit, const FString& Attack, const TArray<FVector>& Muzzles,
+                     const TArray<FVector>& Aims, int32 Team, int64 Source);
+    // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool Throw(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities);
     // End of generated code.
     // clang-format on
 };

@@ -27,11 +27,11 @@ enum class EThrongEventKind : uint8 {
     TaskSuccess,
     // A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     TaskEnd,
-    // Agents began to wind up attacks on `others`.
+    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
     Attack,
     // Agents let projectiles fly at `others`, to land in `values` seconds.
     Launch,
-    // Agents lost `values` of health to `others`, or to the host.
+    // Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
     Damage,
     // Agents regained `values` of health.
     Heal,
@@ -61,6 +61,13 @@ enum class EThrongEventKind : uint8 {
     // The sync test ran this tick twice, with different results. `name` says what differs first, and the event lists
     // the agent that it lies in, if any.
     Desync,
+    // Agents got the effect `name` from `others`, or another stack of it. `details` holds the stacks, and `values` the
+    // seconds that are left, which are 0 for one that lasts.
+    EffectStart,
+    // Agents lost the effect `name`.
+    EffectEnd,
+    // A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
+    Limit,
     // End of generated code.
 };
 

@@ -1,5 +1,7 @@
 //! Brings state over to other content. Things are matched by name, and what has not changed keeps running.
 
+mod combat;
+
 use super::saved::{Saved, inconsistent};
 use super::{Placement, Simulation, State, reshape, spawn};
 use crate::column::Ragged;
@@ -164,7 +166,7 @@ impl<'a> Migration<'a> {
         self.carry_world_variables(state);
         self.carry_scenario(state);
         self.carry_teams(state);
-        self.carry_projectiles(state);
+        self.carry_combat(state)?;
         self.carry_agents(state)?;
         state.validate(self.new)
     }
@@ -271,31 +273,20 @@ impl<'a> Migration<'a> {
         }
     }
 
-    fn carry_projectiles(&mut self, state: &mut State) {
-        let before = state.blows.len();
-        state.blows.retain_mut(|blow| {
-            let (Some(Ok(successor)), Some(team)) =
-                (self.units.get(usize::from(blow.unit)), self.team(blow.team.into()))
-            else {
-                return false;
-            };
-            blow.unit = successor.unit as u16;
-            blow.team = team as u16;
-            true
-        });
-        if state.blows.len() < before {
-            self.note(ChangeKind::Dropped, "projectiles of a unit type or team that is gone".into(), 0);
-        }
-    }
-
     fn carry_agents(&mut self, state: &mut State) -> Result<()> {
         let old_variables = state.crowd.agents.variables.clone();
+        let old_stats = state.crowd.agents.stats.clone();
+        let old_ready_ticks = state.crowd.agents.ready_ticks.clone();
         let agents: Vec<(usize, usize)> =
             state.crowd.agents.present().map(|(slot, own)| (slot, own.unit.into())).collect();
         for &(slot, old_unit) in &agents {
             self.carry_vitals(state, slot, old_unit);
         }
         state.fit_rows(self.new)?;
+        for &(slot, old_unit) in &agents {
+            self.carry_fight(state, slot, old_unit, old_stats.row_or_empty(slot), old_ready_ticks.row_or_empty(slot));
+        }
+        let table = self.remake_variants(state);
 
         let mut terrain = self.new.terrain.clone();
         let same_ground = self.fingerprint.get("the ground") == self.new.fingerprint.get("the ground")
@@ -307,7 +298,9 @@ impl<'a> Migration<'a> {
             }
         }
         let cx = &Context {
-            units: &self.new.units,
+            units: &table.units,
+            rulebook: &self.new.rulebook,
+            allied: state.combat.allied(&self.new.rulebook),
             terrain: terrain.as_deref(),
             hostile: state.crowd.hostile,
             tick: state.tick as u32,
@@ -339,8 +332,7 @@ impl<'a> Migration<'a> {
         vitals.unit = successor.unit as u16;
         vitals.team = self.team(vitals.team.into()).unwrap_or(0) as u8;
         let (before, now) = (self.old.units[old_unit].max_health, self.new.units[successor.unit].max_health);
-        let scale = if before > 0.0 { now / before } else { 1.0 };
-        vitals.health = math::min(vitals.health * scale, now);
+        vitals.health = math::min(vitals.health * if before > 0.0 { now / before } else { 1.0 }, 1e9);
     }
 
     /// Returns whether the tree starts again.

@@ -1,0 +1,145 @@
+//! What effects and deaths set off at a place: effects for those around, zones on the ground, and spawns.
+
+use super::{Resolver, Source, SpawnRule, Trigger, Whom};
+use crate::column::record;
+use crate::{EntityId, limits, math};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// A trigger looks from this many metres above the floor, so that a bump does not hide anyone.
+const LOOK_HEIGHT: f32 = 0.5;
+/// A zone reaches this many metres above and below its centre, and further by this share of its radius, for slopes.
+const ZONE_HEIGHT: [f32; 2] = [1.0, 0.25];
+
+/// A patch of ground that gives effects to those on it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Zone {
+    pub source: EntityId,
+    pub centre: [f32; 3],
+    /// The tick of its first pulse.
+    pub began: u32,
+    /// Among the rulebook's zones.
+    pub rule: u32,
+    pub team: u32,
+}
+
+record!(Zone { source, centre, began, rule, team });
+
+/// Agents that a trigger has asked for. They are spawned with the tickets of their tick.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PendingSpawn {
+    pub due: u32,
+    pub prefab: String,
+    pub team: u8,
+    pub count: u32,
+    pub position: [f32; 3],
+}
+
+impl Resolver<'_> {
+    /// Calls `act` for each standing agent within `radius` of a point, unless the work for this tick is used up.
+    pub(super) fn for_each_within(
+        &mut self,
+        centre: Vec3,
+        radius: f32,
+        cause: EntityId,
+        mut act: impl FnMut(&mut Self, usize),
+    ) {
+        if self.work_left == 0 {
+            return self.report_limit(self.cx.rulebook.limit_labels.work, cause);
+        }
+        self.for_each_near(centre, radius, |this, slot| {
+            let nearest = this.cx.nearest_point(this.crowd.agents.figure(slot), centre);
+            this.work_left = this.work_left.saturating_sub(1);
+            if nearest.distance_squared(centre) <= radius * radius {
+                act(this, slot);
+            }
+        });
+    }
+
+    fn is_open_to(&self, slot: usize, centre: Vec3, whom: &Whom, team: u8) -> bool {
+        let figure = self.crowd.agents.figure(slot);
+        whom.takes(self.cx, team, figure.vitals) && self.cx.is_exposed(figure, centre + Vec3::Y * LOOK_HEIGHT)
+    }
+
+    pub(super) fn set_off(&mut self, trigger: &Trigger, slot: usize, source: Source, depth: usize) {
+        let centre = self.cx.feet(self.crowd.agents.figure(slot));
+        let give = |this: &mut Self, slot: usize| {
+            for &effect in &trigger.effects {
+                if this.work_left == 0 {
+                    return this.report_limit(this.cx.rulebook.limit_labels.work, source.agent);
+                }
+                this.work_left -= 1;
+                this.give(slot, effect, source, depth);
+            }
+        };
+        if trigger.radius == 0.0 {
+            give(self, slot);
+        } else if !trigger.effects.is_empty() {
+            self.for_each_within(centre, trigger.radius, source.agent, |this, other| {
+                if this.is_open_to(other, centre, &trigger.whom, source.team) {
+                    give(this, other);
+                }
+            });
+        }
+        if let Some(zone) = trigger.zone {
+            self.lay_zone(zone, centre, source);
+        }
+        if let Some(spawn) = &trigger.spawn {
+            self.ask_for_spawn(spawn, centre, source);
+        }
+    }
+
+    fn ask_for_spawn(&mut self, rule: &SpawnRule, position: Vec3, source: Source) {
+        if self.state.spawns.len() >= self.cx.rulebook.spawn_limit {
+            return self.report_limit(self.cx.rulebook.limit_labels.spawns, source.agent);
+        }
+        self.state.spawns.push(PendingSpawn {
+            due: self.cx.tick.saturating_add(rule.delay_ticks),
+            prefab: rule.prefab.clone(),
+            team: rule.team.unwrap_or(source.team),
+            count: rule.count,
+            position: position.clamp(Vec3::splat(-limits::COORDINATE), Vec3::splat(limits::COORDINATE)).into(),
+        });
+    }
+
+    pub fn lay_zone(&mut self, rule: u16, point: Vec3, source: Source) {
+        if self.state.zones.len() >= limits::ZONES {
+            return self.report_limit(self.cx.rulebook.limit_labels.zones, source.agent);
+        }
+        let point = point.clamp(Vec3::splat(-limits::COORDINATE), Vec3::splat(limits::COORDINATE));
+        let floor = self.cx.floor_under(point + Vec3::Y * LOOK_HEIGHT).unwrap_or(point.y);
+        self.state.zones.push(Zone {
+            source: source.agent,
+            centre: point.with_y(floor).into(),
+            began: self.cx.tick,
+            rule: rule.into(),
+            team: source.team.into(),
+        });
+    }
+
+    /// Pulses the zones whose time has come, and drops those that are over.
+    pub fn run_zones(&mut self) {
+        let cx = self.cx;
+        let age = |zone: &Zone| cx.tick.wrapping_sub(zone.began);
+        let rule_of = |zone: &Zone| &cx.rulebook.zones[zone.rule as usize];
+        self.state.zones.retain(|zone| rule_of(zone).ticks.is_none_or(|ticks| age(zone) < ticks));
+        for at in 0..cx.rulebook.fixed_zones.len() + self.state.zones.len() {
+            let fixed = &cx.rulebook.fixed_zones;
+            let zone = fixed.get(at).copied().unwrap_or_else(|| self.state.zones[at - fixed.len()]);
+            let rule = rule_of(&zone);
+            if !age(&zone).is_multiple_of(rule.period_ticks) {
+                continue;
+            }
+            let (centre, source) = (Vec3::from(zone.centre), Source { agent: zone.source, team: zone.team as u8 });
+            let height = math::min(ZONE_HEIGHT[0] + ZONE_HEIGHT[1] * rule.radius, rule.radius);
+            self.for_each_within(centre, rule.radius, source.agent, |this, slot| {
+                let level = (cx.feet(this.crowd.agents.figure(slot)).y - centre.y).abs() <= height;
+                if level && this.is_open_to(slot, centre, &rule.whom, source.team) {
+                    rule.effects.iter().for_each(|&effect| this.give(slot, effect, source, 0));
+                }
+            });
+        }
+    }
+}
