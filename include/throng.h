@@ -1085,6 +1085,8 @@ typedef struct throng_draw_list_options {
     bool looks;
     // Whether it keeps each agent's record of the last frame.
     bool previous_records;
+    // Takes only the agents that this team sees through the fog of war, unless it is THRONG_NONE.
+    uint32_t seen_by;
 } throng_draw_list_options;
 
 // What a renderer draws of a crowd. Keep one for each camera, because it remembers the last frame.
@@ -1116,7 +1118,7 @@ typedef struct throng_draw_batch {
 typedef struct throng_look {
     // From 0 to 1, and the same all its life. It is the `variation` of expressions.
     float variety;
-    // Seconds since the list saw it lose health, or a million.
+    // Seconds since it last lost health, or a million.
     float since_hit;
     // Seconds since it died, or -1 while it lives.
     float since_died;
@@ -2090,7 +2092,7 @@ throng_status throng_draw_list_set_style(throng_draw_list list, throng_world wor
 // Exclusive: list.
 throng_status throng_draw_list_set_unit(throng_draw_list list, uint32_t unit, bool is_drawn, uint32_t hidden_parts);
 
-// Forgets its corpses and the hits that it has seen. Call it after loading a save or other content.
+// Forgets its corpses and the last frame. Call it after loading a save or other content.
 // Exclusive: list.
 throng_status throng_draw_list_forget(throng_draw_list list);
 

@@ -65,6 +65,8 @@ mod ffi {
         corpses: usize,
         looks: bool,
         previous_records: bool,
+        /// A team, or -1.
+        seen_by: i32,
     }
 
     /// As `throng_draw_batch` in throng.h.
@@ -192,6 +194,7 @@ impl From<&DrawListOptions> for throng::DrawListOptions {
         own.corpses = options.corpses;
         own.looks = options.looks;
         own.previous_records = options.previous_records;
+        own.seen_by = options.seen_by.try_into().ok();
         own
     }
 }
@@ -276,6 +279,7 @@ impl DrawList {
                 corpses: own.corpses,
                 looks: own.looks,
                 previous_records: own.previous_records,
+                seen_by: -1,
             })
         })
     }

@@ -3,6 +3,7 @@
 
 use super::draw::{throng_bake, throng_record};
 use super::prelude::*;
+use super::value::THRONG_NONE;
 use super::world::throng_world;
 use crate::{Camera, DrawList, DrawListOptions, StyleField};
 use smallvec::SmallVec;
@@ -41,6 +42,8 @@ pub struct throng_draw_list_options {
     pub looks: bool,
     /// Whether it keeps each agent's record of the last frame.
     pub previous_records: bool,
+    /// Takes only the agents that this team sees through the fog of war, unless it is THRONG_NONE.
+    pub seen_by: u32,
 }
 
 /// What a game shows of an agent beside its pose: four RGBA32F texels. It never grows.
@@ -49,7 +52,7 @@ pub struct throng_draw_list_options {
 pub struct throng_look {
     /// From 0 to 1, and the same all its life. It is the `variation` of expressions.
     variety: f32,
-    /// Seconds since the list saw it lose health, or a million.
+    /// Seconds since it last lost health, or a million.
     since_hit: f32,
     /// Seconds since it died, or -1 while it lives.
     since_died: f32,
@@ -137,6 +140,7 @@ impl Options for throng_draw_list_options {
             corpses: usual.corpses,
             looks: usual.looks,
             previous_records: usual.previous_records,
+            seen_by: THRONG_NONE,
         }
     }
 }
@@ -154,6 +158,7 @@ unsafe fn read_options(options: *const throng_draw_list_options) -> Result<DrawL
         corpses: given.corpses,
         looks: given.looks,
         previous_records: given.previous_records,
+        seen_by: (given.seen_by != THRONG_NONE).then_some(given.seen_by as usize),
     })
 }
 
@@ -301,7 +306,7 @@ pub extern "C" fn throng_draw_list_set_unit(
     call(|| list.write()?.set_unit(unit as usize, is_drawn, hidden_parts))
 }
 
-/// Forgets its corpses and the hits that it has seen. Call it after loading a save or other content.
+/// Forgets its corpses and the last frame. Call it after loading a save or other content.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_draw_list_forget(list: throng_draw_list) -> throng_status {
     call(|| {

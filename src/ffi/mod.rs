@@ -49,6 +49,7 @@ mod ticket;
 mod agent;
 #[cfg(not(test))]
 mod combat;
+#[cfg(not(test))]
 mod content;
 #[cfg(not(test))]
 mod draw;

@@ -10,7 +10,10 @@ use throng::{Camera, Command, DrawList, DrawListOptions, DrawLook, DrawRecord, E
 const UNITS: &str = "include = 'builtin:figure.toml'
 units.man = { machine = 'figure', height = 2, dying_seconds = 0.1 }
 units.giant = { machine = 'figure', scale = 4, height = 8 }
-units.ghost = {}";
+units.ghost = {}
+teams = { a = {}, b = {} }
+fog = { size = [400, 400], origin = [-200, -200] }
+effects = { cursed = {}, grown.modifiers.size.scale = 2 }";
 
 struct Scene {
     world: World,
@@ -184,6 +187,29 @@ fn a_look_has_the_hosts_style_and_the_time_since_a_hit() {
     let (_, after) = scene.shown(plain).unwrap();
     assert!((after.since_hit - 3.5 / 30.0).abs() < 1e-6, "{after:?}");
     assert_eq!(after.variety, before.variety);
+}
+
+#[test]
+fn a_look_has_an_agents_effects_and_the_size_that_they_give_it() {
+    let mut scene = Scene::new(|options| options.looks = true);
+    let man = scene.spawn("man", 0.0, -15.0);
+    order(&mut scene.world, Command::ApplyEffect { agents: man.into(), effect: "grown".into(), source: man });
+    scene.world.step();
+    scene.look(&camera_at(0.0, 0.0));
+    let (record, look) = scene.shown(man).unwrap();
+    assert_eq!((look.effects, look.height, record.scale, scene.drawn(false)), (2.0, 4.0, 2.0, vec![(man, 0, 0)]));
+}
+
+#[test]
+fn a_list_for_one_team_leaves_out_what_the_fog_hides() {
+    let mut scene = Scene::new(|options| options.seen_by = Some(0));
+    let [scout, near, _far] =
+        [(0, -20.0), (1, -25.0), (1, -45.0)].map(|(team, z)| spawn(&mut scene.world, "man", team, 0.0, z));
+    run(&mut scene.world, 30);
+    scene.look(&camera_at(0.0, 0.0));
+    assert_eq!(scene.drawn(false), [(scout, 0, 1), (near, 0, 1)]);
+    let Scene { world, list, .. } = &mut Scene::new(|options| options.seen_by = Some(256));
+    fails(world.update_draw_list(list, &camera_at(0.0, 0.0), &[], 1.0), "team 256");
 }
 
 #[test]

@@ -116,14 +116,14 @@ impl ThrongDrawList {
         describe_bake(&self.who, bake)
     }
 
-    /// Drops its bakes, its corpses and the hits that it has seen, as new content needs. It keeps the styles.
+    /// Drops its bakes and its corpses, as new content needs. It keeps the styles.
     #[func]
     fn clear_bakes(&mut self) {
         self.bakes.clear();
         self.forget();
     }
 
-    /// Drops its corpses and the hits that it has seen, as a load needs.
+    /// Drops its corpses, as a load needs.
     #[func]
     fn forget(&self) {
         call!(self.who, throng_draw_list_forget(self.list.0));

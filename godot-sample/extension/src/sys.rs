@@ -938,6 +938,7 @@ pub struct throng_draw_list_options {
     pub corpses: usize,
     pub looks: bool,
     pub previous_records: bool,
+    pub seen_by: u32,
 }
 impl Default for throng_draw_list_options {
     fn default() -> Self {

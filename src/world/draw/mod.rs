@@ -153,6 +153,7 @@ impl Drawing {
         let Simulation { setting, state, .. } = simulation;
         View {
             drawing: self,
+            simulation,
             crowd: &state.crowd,
             blows: &state.blows,
             missiles: &state.combat.missiles,
@@ -196,6 +197,7 @@ impl Stance {
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     drawing: &'a Drawing,
+    simulation: &'a Simulation,
     crowd: &'a CrowdState,
     blows: &'a [Blow],
     missiles: &'a [Missile],

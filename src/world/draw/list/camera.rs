@@ -2,14 +2,14 @@
 
 use crate::error::ensure;
 use crate::{Result, math};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec3A, Vec4};
 
 /// A perspective or an orthographic camera.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
-    position: Vec3,
-    /// Left, right, bottom and top. Each has a unit normal that points inward, and then its offset.
-    planes: [Vec4; 4],
+    position: Vec3A,
+    /// Its rows are the left, right, bottom and top planes: a unit normal that points inward, and then an offset.
+    planes: Mat4,
     /// The share of the view's height that a metre takes, at a distance of one metre if there is perspective.
     zoom: f32,
     has_perspective: bool,
@@ -31,27 +31,27 @@ impl Camera {
         };
         Ok(Self {
             position: position.into(),
-            planes: [w + x, w - x, w + y, w - y].map(plane),
+            planes: Mat4::from_cols(plane(w + x), plane(w - x), plane(w + y), plane(w - y)).transpose(),
             zoom,
             has_perspective: w.truncate() != Vec3::ZERO,
         })
     }
 
     /// How far a point is outside the view, in metres. It is negative inside.
-    #[inline]
-    pub(super) fn outside_by(&self, point: Vec3) -> f32 {
-        let [a, b, c, d] = self.planes.map(|plane| plane.dot(point.extend(1.0)));
-        -math::min(math::min(a, b), math::min(c, d))
+    #[inline(always)]
+    pub(super) fn outside_by(&self, point: Vec3A) -> f32 {
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.planes;
+        -(x_axis * point.x + y_axis * point.y + z_axis * point.z + w_axis).min_element()
     }
 
-    #[inline]
-    pub(super) fn distance(&self, point: Vec3) -> f32 {
+    #[inline(always)]
+    pub(super) fn distance(&self, point: Vec3A) -> f32 {
         self.position.distance(point)
     }
 
     /// The share of the view's height that something takes. It goes by distance and not by depth, so that turning the
     /// camera changes no level.
-    #[inline]
+    #[inline(always)]
     pub(super) fn size(&self, height: f32, distance: f32) -> f32 {
         if self.has_perspective { height * self.zoom / distance } else { height * self.zoom }
     }

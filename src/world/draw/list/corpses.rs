@@ -2,7 +2,7 @@
 
 use super::{DrawLook, DrawRecord};
 use crate::EntityId;
-use glam::Vec3;
+use glam::Vec3A;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,8 +18,8 @@ pub(super) struct Corpse {
 }
 
 impl Corpse {
-    pub fn centre(&self) -> Vec3 {
-        Vec3::from(self.record.position) + Vec3::Y * (0.5 * self.look.height)
+    pub fn centre(&self) -> Vec3A {
+        Vec3A::from(self.record.position) + Vec3A::Y * (0.5 * self.look.height)
     }
 
     /// Its look, some seconds after that was taken.
@@ -43,6 +43,12 @@ pub(super) struct Corpses {
 }
 
 impl Corpses {
+    /// Its record and its look are written later in the frame.
+    pub fn note_dying(&mut self, agent: EntityId, unit: usize, tick: u64, radius: f32) {
+        let (record, look) = (DrawRecord::default(), DrawLook::default());
+        self.dying.push(Corpse { agent, unit, record, look, tick, radius, level: None });
+    }
+
     /// Lays out those of the dying who are gone, and drops the oldest beyond `most`.
     pub fn lay_out(&mut self, most: usize, is_gone: impl Fn(EntityId) -> bool) {
         for corpse in self.dying.drain(..).filter(|corpse| is_gone(corpse.agent)) {

@@ -13,7 +13,7 @@ pub(super) const FLOAT_BITS: u32 = (1 << 24) - 1;
 pub struct DrawLook {
     /// From 0 to 1, and the same all its life. It is the `variation` of expressions.
     pub variety: f32,
-    /// Seconds since the list saw it lose health, or [`DrawLook::NEVER`].
+    /// Seconds since it last lost health, or [`DrawLook::NEVER`].
     pub since_hit: f32,
     /// Seconds since it died, or -1 while it lives.
     pub since_died: f32,

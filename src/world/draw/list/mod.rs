@@ -13,11 +13,11 @@ pub use options::DrawListOptions;
 
 use super::{DrawRecord, View};
 use crate::crowd::Vitals;
-use crate::error::ensure;
+use crate::error::{ensure, item};
 use crate::machine::BakedClips;
 use crate::{EntityId, Result, World, math};
 use corpses::Corpses;
-use glam::Vec3;
+use glam::Vec3A;
 use look::{FLOAT_BITS, Styles};
 use sort::{Candidate, Memory};
 use std::ops::Range;
@@ -32,6 +32,8 @@ pub struct DrawList {
     /// By unit type, up to the last that was set: the parts that it hides, if it is drawn at all.
     unit_parts: Vec<Option<u32>>,
     corpses: Corpses,
+    /// For each level, and then for those too small to draw: the sizes at which an agent keeps it.
+    bands: Vec<Range<f32>>,
     /// By unit type, for those whose machines have bakes.
     figures: Vec<Option<Figure>>,
     /// A group for each bake and level in the view, and then as many for shadows.
@@ -84,8 +86,8 @@ struct Group {
     /// For the last of those, their places among the corpses.
     corpses: Vec<usize>,
     records: Range<usize>,
-    low: Vec3,
-    high: Vec3,
+    low: Vec3A,
+    high: Vec3A,
 }
 
 impl DrawList {
@@ -99,6 +101,7 @@ impl DrawList {
             styles: Styles::default(),
             unit_parts: Vec::new(),
             corpses: Corpses::default(),
+            bands: Vec::new(),
             figures: Vec::new(),
             groups: Vec::new(),
             candidates: Vec::new(),
@@ -181,7 +184,7 @@ impl DrawList {
         Ok(())
     }
 
-    /// Forgets its corpses and the hits that it has seen. Call it after loading a save or other content.
+    /// Forgets its corpses and the last frame. Call it after loading a save or other content.
     pub fn forget(&mut self) {
         self.corpses = Corpses::default();
         self.memory.clear();
@@ -194,6 +197,15 @@ impl DrawList {
 }
 
 impl View<'_> {
+    /// How many times its unit type's size an agent has been made.
+    #[inline(always)]
+    fn growth(&self, vitals: &Vitals) -> f32 {
+        if vitals.variant == 0 {
+            return 1.0;
+        }
+        self.units[vitals.unit_index()].scale / self.units[usize::from(vitals.unit)].scale
+    }
+
     pub fn update_draw_list(
         &self,
         list: &mut DrawList,
@@ -202,6 +214,9 @@ impl View<'_> {
         alpha: f32,
     ) -> Result<()> {
         math::check_range("alpha", alpha, 0.0, 1.0)?;
+        if let Some(team) = list.options.seen_by {
+            item("team", &self.content.teams, team)?;
+        }
         let vitals = &self.crowd.agents.vitals[..];
         list.corpses.lay_out(list.options.corpses, |agent| Vitals::present(vitals, agent).is_none());
         list.start_frame(self, bakes);

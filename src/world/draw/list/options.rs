@@ -2,6 +2,7 @@
 
 use crate::error::ensure;
 use crate::{Result, math};
+use std::ops::Range;
 
 const MOST_LEVELS: usize = 16;
 const MOST_SKELETONS: usize = 1 << 16;
@@ -29,6 +30,8 @@ pub struct DrawListOptions {
     pub looks: bool,
     /// Whether it keeps each agent's record of the last frame.
     pub previous_records: bool,
+    /// Takes only the agents that this team sees through the fog of war.
+    pub seen_by: Option<usize>,
 }
 
 impl Default for DrawListOptions {
@@ -43,6 +46,7 @@ impl Default for DrawListOptions {
             corpses: 0,
             looks: false,
             previous_records: false,
+            seen_by: None,
         }
     }
 }
@@ -81,11 +85,9 @@ impl DrawListOptions {
     }
 
     /// The level for an agent of this size, given its level in the last frame. One past the last is not drawn.
-    #[inline]
     pub(super) fn level(&self, size: f32, before: Option<usize>) -> usize {
         let plain = |size: f32| self.level_sizes.iter().filter(|&&least| size < least).count();
         match before {
-            Some(before) if self.keeps(before, size) => before,
             Some(before) => {
                 before.max(plain(size * (1.0 + self.hysteresis))).min(plain(size * (1.0 - self.hysteresis)))
             }
@@ -93,11 +95,10 @@ impl DrawListOptions {
         }
     }
 
-    /// The usual case, which needs no search.
-    #[inline(always)]
-    fn keeps(&self, level: usize, size: f32) -> bool {
-        let finer = level.checked_sub(1).and_then(|finer| self.level_sizes.get(finer));
-        self.level_sizes.get(level).is_some_and(|&least| size * (1.0 + self.hysteresis) >= least)
-            && finer.is_none_or(|&least| size * (1.0 - self.hysteresis) < least)
+    /// The sizes at which an agent keeps a level.
+    pub(super) fn band(&self, level: usize) -> Range<f32> {
+        let least = self.level_sizes.get(level).copied().unwrap_or(0.0);
+        let finer = level.checked_sub(1).map_or(f32::INFINITY, |finer| self.level_sizes[finer]);
+        least / (1.0 + self.hysteresis)..finer / (1.0 - self.hysteresis)
     }
 }

@@ -1,21 +1,16 @@
 //! Decides who is drawn, at which level, and who has a skeleton.
 
-use super::corpses::Corpse;
-use super::{Camera, DrawList, DrawLook, DrawRecord, Figure, Group, View};
-use crate::crowd::{Filter, VitalFlags};
+use super::{Camera, DrawList, Figure, Group, View};
+use crate::crowd::VitalFlags;
 use crate::machine::BakedClips;
 use crate::{EntityId, math, storage};
-use glam::Vec3;
+use glam::Vec3A;
 use std::sync::Arc;
 
 /// What the last frame knew of an agent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Memory {
     agent: EntityId,
-    health: f32,
-    /// The low bits of the tick at which its health was last seen to fall.
-    pub hit_tick: u32,
-    pub was_hit: bool,
     level: u8,
     skeleton: Skeleton,
 }
@@ -36,7 +31,7 @@ struct Sighting {
     bake: usize,
     level: usize,
     /// A sphere that holds it in any pose.
-    centre: Vec3,
+    centre: Vec3A,
     radius: f32,
     in_view: bool,
     casts_shadow: bool,
@@ -56,7 +51,9 @@ impl Group {
     #[inline(always)]
     fn add(&mut self, sighting: &Sighting) {
         storage::push(&mut self.agents, sighting.agent);
-        self.corpses.extend(sighting.corpse);
+        if let Some(corpse) = sighting.corpse {
+            self.corpses.push(corpse);
+        }
         self.low = self.low.min(sighting.centre - sighting.radius);
         self.high = self.high.max(sighting.centre + sighting.radius);
     }
@@ -65,6 +62,8 @@ impl Group {
 impl DrawList {
     pub(super) fn start_frame(&mut self, view: &View, bakes: &[&BakedClips]) {
         self.frame += 1;
+        self.bands.clear();
+        self.bands.extend((0..=self.options.level_sizes.len()).map(|level| self.options.band(level)));
         self.figures.clear();
         for (index, (unit, animator)) in view.content.units.iter().zip(&view.content.animators).enumerate() {
             let machine = animator.as_ref().map(|animator| &animator.machine);
@@ -84,53 +83,46 @@ impl DrawList {
         for group in &mut self.groups {
             group.agents.clear();
             group.corpses.clear();
-            group.low = Vec3::MAX;
-            group.high = Vec3::MIN;
+            group.low = Vec3A::MAX;
+            group.high = Vec3A::MIN;
         }
         storage::resize(&mut self.memory, view.crowd.agents.slots(), Memory::default());
         self.candidates.clear();
     }
 
     pub(super) fn sort_agents(&mut self, view: &View, camera: &Camera, alpha: f32) {
-        let visible = Filter::visible();
-        for (slot, vitals) in view.crowd.agents.present().filter(|(_, vitals)| visible.takes(vitals)) {
-            let Some(Figure { bake, height, radius, .. }) = self.figures[usize::from(vitals.unit)] else { continue };
+        let (agents, cx) = (&view.crowd.agents, view.simulation.context());
+        let seen_by = self.options.seen_by.map(|team| team as u8);
+        for (slot, vitals) in agents.present().filter(|(_, vitals)| !vitals.has(VitalFlags::INACTIVE)) {
+            let Some(figure) = self.figures[usize::from(vitals.unit)] else { continue };
             let agent = vitals.id(slot);
-            let scale = self.styles.of(agent).scale;
-            if scale == 0.0 {
+            let scale = self.styles.of(agent).scale * view.growth(vitals);
+            if scale == 0.0 || seen_by.is_some_and(|team| !view.crowd.fog.shows(&cx, team, agents.figure(slot))) {
                 continue;
             }
-            let (height, radius) = (height * scale, radius * scale);
-            let centre = view.stance(slot, alpha).position + Vec3::Y * (0.5 * height);
+            let (height, radius) = (figure.height * scale, figure.radius * scale);
+            let centre = Vec3A::from(view.stance(slot, alpha).position) + Vec3A::Y * (0.5 * height);
             let distance = camera.distance(centre);
             let size = camera.size(height, distance);
 
-            let memory = &mut self.memory[slot];
-            let is_known = memory.agent == agent;
-            if !is_known {
-                *memory = Memory { agent, health: vitals.health, ..Memory::default() };
+            let before = self.memory[slot];
+            let mut level = usize::from(before.level);
+            if before.agent != agent || !self.bands.get(level).is_some_and(|band| band.contains(&size)) {
+                level = self.options.level(size, (before.agent == agent).then_some(level));
             }
-            if vitals.health < memory.health {
-                memory.was_hit = true;
-                memory.hit_tick = view.tick as u32;
-            }
-            let level = self.options.level(size, is_known.then_some(memory.level.into()));
-            let holds_one = memory.skeleton == Skeleton::Held;
-            memory.health = vitals.health;
-            memory.level = level as u8;
-            memory.skeleton = Skeleton::None;
+            self.memory[slot] = Memory { agent, level: level as u8, skeleton: Skeleton::None };
 
             if vitals.has(VitalFlags::DYING) && self.options.corpses > 0 {
-                let (record, look) = (DrawRecord::default(), DrawLook::default());
-                let unit = vitals.unit.into();
-                self.corpses.dying.push(Corpse { agent, unit, record, look, tick: view.tick, radius, level: None });
+                self.corpses.note_dying(agent, vitals.unit.into(), view.tick, radius);
             }
             if level == self.levels() {
                 continue;
             }
             let (in_view, casts_shadow) = self.options.shows(camera.outside_by(centre) - radius, distance);
-            let sighting = Sighting { agent, bake, level, centre, radius, in_view, casts_shadow, corpse: None };
+            let sighting =
+                Sighting { agent, bake: figure.bake, level, centre, radius, in_view, casts_shadow, corpse: None };
             if level == 0 && in_view && !self.skeletons.is_empty() {
+                let holds_one = before.agent == agent && before.skeleton == Skeleton::Held;
                 let advantage = if holds_one { 1.0 + self.options.hysteresis } else { 1.0 };
                 self.candidates.push(Candidate { sighting, claim: size * advantage });
             } else {

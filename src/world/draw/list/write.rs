@@ -1,9 +1,10 @@
 //! Writes the records and the looks of those who are drawn.
 
-use super::look::Styles;
-use super::sort::Memory;
+use super::super::TRANSFORMS;
+use super::look::{FLOAT_BITS, Styles};
 use super::{DrawList, DrawLook, DrawRecord, Figure, View};
 use crate::crowd::VitalFlags;
+use crate::crowd::combat::Applied;
 use crate::machine::BakedClips;
 use crate::{EntityId, math, storage};
 
@@ -20,10 +21,11 @@ pub(super) struct History {
 struct Writer<'a> {
     view: &'a View<'a>,
     styles: &'a Styles,
-    memory: &'a [Memory],
     figures: &'a [Option<Figure>],
     alpha: f32,
     tick_seconds: f32,
+    /// Whether the content has any.
+    has_effects: bool,
 }
 
 impl Writer<'_> {
@@ -35,9 +37,11 @@ impl Writer<'_> {
                 record.scale *= self.styles.of(agent).scale;
             }
         }
-        for (&agent, look) in agents.iter().zip(&mut *looks) {
-            *look = self.look(agent);
-        }
+        self.view.workers.for_each(agents.chunks(TRANSFORMS).zip(looks.chunks_mut(TRANSFORMS)), |(agents, looks)| {
+            for (&agent, look) in agents.iter().zip(looks) {
+                *look = self.look(agent);
+            }
+        });
         if let Some(layer) = bake.layer() {
             for (&agent, look) in agents.iter().zip(looks) {
                 if self.view.crowd.playback.stacks.row(agent.slot())[layer].base.weight > 0.0 {
@@ -57,7 +61,7 @@ impl Writer<'_> {
     #[inline(always)]
     fn look(&self, agent: EntityId) -> DrawLook {
         let (view, slot) = (self.view, agent.slot());
-        let (vitals, memory, style) = (&view.crowd.agents.vitals[slot], &self.memory[slot], self.styles.of(agent));
+        let (vitals, style) = (&view.crowd.agents.vitals[slot], self.styles.of(agent));
         let unit = &view.units[vitals.unit_index()];
         let Some(figure) = &self.figures[usize::from(vitals.unit)] else { return DrawLook::default() };
         let mut look = DrawLook {
@@ -68,13 +72,19 @@ impl Writer<'_> {
             tint: style.tint,
             effects: 0.0,
             hidden_parts: style.hidden_parts.unwrap_or(figure.hidden_parts),
-            height: figure.height * style.scale,
+            height: figure.height * style.scale * view.growth(vitals),
             layer_frames: [0.0; 2],
             layer_weights: [0.0; 2],
             custom: style.custom,
         };
-        if memory.was_hit {
-            look.since_hit = self.seconds((view.tick as u32).wrapping_sub(memory.hit_tick));
+        let hurt = view.crowd.agents.wounds[slot].hurt;
+        if hurt != 0 {
+            look.since_hit = self.seconds((view.tick as u32).wrapping_sub(hurt));
+        }
+        if self.has_effects {
+            let bit = |held: &Applied| 1u32.checked_shl(held.effect.into()).unwrap_or(0);
+            let bits = view.crowd.agents.effects.row(slot).iter().fold(0, |bits, held| bits | bit(held));
+            look.effects = (bits & FLOAT_BITS) as f32;
         }
         if vitals.has(VitalFlags::DYING) {
             let ticks = unit.dying_ticks.saturating_sub(view.crowd.agents.fights[slot].cooldown);
@@ -95,8 +105,9 @@ impl DrawList {
         storage::resize(&mut self.looks, if self.options.looks { count } else { 0 }, DrawLook::default());
 
         let tick_seconds = view.content.tick_seconds();
-        let Self { styles, memory, figures, .. } = self;
-        let writer = Writer { view, styles, memory, figures, alpha, tick_seconds };
+        let Self { styles, figures, .. } = self;
+        let has_effects = view.content.effects().len() > 0;
+        let writer = Writer { view, styles, figures, alpha, tick_seconds, has_effects };
         let bake_of = |unit: usize| figures[unit].map(|figure| bakes[figure.bake]);
         for (index, &agent) in self.skeletons.iter().enumerate() {
             let records = &mut self.records[index..=index];
