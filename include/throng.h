@@ -276,6 +276,12 @@ enum {
     THRONG_EVENT_EFFECT_END,
     // A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
     THRONG_EVENT_LIMIT,
+    // Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or 1,
+    // and `values` the link's seconds.
+    THRONG_EVENT_LINK_START,
+    // Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
+    // fields.
+    THRONG_EVENT_LINK_END,
 };
 
 // What a ticket is asked to do.
@@ -359,6 +365,21 @@ enum {
     THRONG_STYLE_HIDDEN_PARTS,
     // Four floats of the host's own.
     THRONG_STYLE_CUSTOM,
+};
+
+// How an agent is carried from one end of a link to the other.
+typedef uint32_t throng_link_motion;
+enum {
+    // A climb if the link is steeper than 45 degrees, and otherwise a straight line.
+    THRONG_LINK_AUTO,
+    THRONG_LINK_STRAIGHT,
+    // Straight up or down at the lower end, and level at the upper one.
+    THRONG_LINK_CLIMB,
+    THRONG_LINK_JUMP,
+    // It waits where it is, and then is at the other end.
+    THRONG_LINK_TELEPORT,
+    // The host sets its positions, and calls throng_world_finish_links when it is across.
+    THRONG_LINK_HOST,
 };
 
 // What became of something that the new content has no place for as it was. Later releases may add kinds.
@@ -1150,6 +1171,77 @@ typedef struct throng_draw_list_info {
     size_t count;
 } throng_draw_list_info;
 
+// How a navigation mesh becomes ground.
+typedef struct throng_navmesh_options {
+    size_t size;
+    // The radius of the agent that the mesh was baked for. Agents up to that size go right to its edges.
+    float baked_radius;
+    // Metres by which the mesh floats above the level, as engines bake it. Feet are that far below it.
+    float offset;
+    // The side of a cell. With 0, the default, it is 0.25, or more for a level over 500 m across.
+    float cell_size;
+    // Neighbouring cells that differ in height by more than this are not joined.
+    float max_step;
+} throng_navmesh_options;
+
+// An area of the ground plane: a circle if it has a radius, and otherwise a box turned by `yaw`.
+typedef struct throng_shape {
+    float x;
+    float z;
+    float radius;
+    float size_x;
+    float size_z;
+    float yaw;
+} throng_shape;
+
+// A walkable surface at a height of its own.
+typedef struct throng_floor {
+    throng_shape shape;
+    // At the -z end and at the +z end of its shape, before that is turned. They differ in a ramp.
+    float heights[2];
+    // Whether all below it is filled in. Otherwise what lies 2 m or more below it stays walkable.
+    bool solid;
+    // The byte of its cells. 0 is open ground.
+    uint8_t cell;
+} throng_floor;
+
+// A way between two points of the ground that is not walked. Its texts are copied.
+typedef struct throng_link {
+    size_t size;
+    // Its events carry this, and it is switched by this. Links may share a name, or have none.
+    const char *name;
+    throng_vec3 from;
+    throng_vec3 to;
+    // How long it takes. With a negative number, the default, it is crossed at 3 m/s.
+    float seconds;
+    // The metres of open ground that it counts as. With a negative number, the default, 3 for each second.
+    float cost;
+    // How many may be on it at once. 0 is any number.
+    uint32_t capacity;
+    throng_link_motion motion;
+    // The names of the unit types and of the teams that may use it. With none, all may.
+    const char *const *units;
+    size_t unit_count;
+    const char *const *teams;
+    size_t team_count;
+    // A state of the first layer that an agent on it plays if its machine has it, or null.
+    const char *state;
+    // Whether it leads only from `from` to `to`.
+    bool one_way;
+    // Whether it is open at first.
+    bool open;
+} throng_link;
+
+// Cells of one kind at one height, as a rectangle. It never grows.
+typedef struct throng_block {
+    // Its corners, at the height of its surface. For a wall that is its top, or infinity.
+    throng_vec3 low;
+    throng_vec3 high;
+    uint8_t cell;
+    // Whether it is a deck with room under it. Otherwise all below it is solid.
+    bool is_upper;
+} throng_block;
+
 // A grid: its low corner, the side of a cell, and its cells along x and z.
 typedef struct throng_grid {
     float x;
@@ -1170,16 +1262,6 @@ typedef struct throng_mesh_options {
     // Where surfaces lie above each other, keeps the lowest and not the highest.
     bool keep_lowest;
 } throng_mesh_options;
-
-// An area of the ground plane: a circle if it has a radius, and otherwise a box turned by `yaw`.
-typedef struct throng_shape {
-    float x;
-    float z;
-    float radius;
-    float size_x;
-    float size_z;
-    float yaw;
-} throng_shape;
 
 // The report of a migrating load.
 typedef struct throng_migration {
@@ -2106,7 +2188,51 @@ throng_status throng_world_events(throng_world world, throng_event *events, size
     size_t *count);
 
 // ---------------------------------------------------------------------------------------------------------------------
-// Ground: a grid of costs and heights with one walkable level at each point, to load content with.
+// Floors and links: ground as an engine's level has it, with bridges, roofs, ladders and jumps.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_navmesh_options_defaults(throng_navmesh_options *options, size_t size);
+
+// Creates ground from an engine's navigation mesh, with all its floors. Each triangle is three indices.
+throng_status throng_ground_from_navmesh(const throng_vec3 *vertices, size_t vertex_count, const uint32_t *indices,
+    size_t index_count, const throng_navmesh_options *options, throng_ground *ground);
+
+// Loads a navigation mesh from an OBJ or a glTF file. Null `files` is the disk.
+throng_status throng_ground_load_navmesh(throng_files files, const char *path, const throng_navmesh_options *options,
+    throng_ground *ground);
+
+// Paints a wall that rises `height` above the ground. Sight, missiles and flyers pass over it.
+// Exclusive: ground.
+throng_status throng_ground_paint_wall(throng_ground ground, throng_shape shape, float height);
+
+// Lays floors over it, in order. Each call goes over the whole ground, so pass them together.
+// Exclusive: ground.
+throng_status throng_ground_add_floors(throng_ground ground, const throng_floor *floors, size_t floor_count);
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_link_defaults(throng_link *options, size_t size);
+
+// Adds a link. Links are numbered from 0 in the order in which they are added. Its ends, unit types and teams are
+// checked when content is loaded with the ground.
+// Exclusive: ground.
+throng_status throng_ground_add_link(throng_ground ground, const throng_link *link);
+
+// Lists the heights of the surfaces that lie above each other at a point, from the lowest up. Walls are left out.
+throng_status throng_ground_floors_at(throng_ground ground, float x, float z, float *heights, size_t capacity,
+    size_t *count);
+
+// Lists all its surfaces, merged into rectangles, for drawing. A slope is a flight of small steps.
+throng_status throng_ground_blocks(throng_ground ground, throng_block *blocks, size_t capacity, size_t *count);
+
+// Lists the ends of its links, two for each.
+throng_status throng_ground_link_ends(throng_ground ground, throng_vec3 *ends, size_t capacity, size_t *count);
+
+// The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
+throng_status throng_content_unit_footprint(throng_content content, uint32_t unit, throng_shape *footprint);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Ground: a grid of costs and heights, to load content with.
 // A cell's byte is the cost of crossing it from 1 to 253, THRONG_CELL_WATER or THRONG_CELL_WALL.
 // ---------------------------------------------------------------------------------------------------------------------
 
@@ -2122,7 +2248,7 @@ throng_status throng_ground_load_map(throng_files files, const char *path, float
 // Fills in the defaults. Pass `sizeof *options`.
 throng_status throng_mesh_options_defaults(throng_mesh_options *options, size_t size);
 
-// Creates ground from an engine's navigation mesh. Each triangle is three indices.
+// Creates ground with one level from triangles, each of three indices. throng_ground_from_navmesh keeps every floor.
 throng_status throng_ground_from_triangles(const throng_vec3 *vertices, size_t vertex_count, const uint32_t *indices,
     size_t index_count, const throng_mesh_options *options, throng_ground *ground);
 
@@ -2136,10 +2262,10 @@ throng_status throng_ground_paint(throng_ground ground, throng_shape shape, uint
 // Its grid.
 throng_status throng_ground_grid(throng_ground ground, throng_grid *grid);
 
-// Lists its cells' bytes, row by row.
+// Lists the bytes of its lowest cells, row by row.
 throng_status throng_ground_cells(throng_ground ground, uint8_t *cells, size_t capacity, size_t *count);
 
-// The height at a point.
+// The height of the lowest floor at a point.
 throng_status throng_ground_height(throng_ground ground, float x, float z, float *height);
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -2305,6 +2431,14 @@ throng_status throng_world_fire(throng_world world, const char *unit, const char
 throng_status throng_world_throw(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *velocities, size_t velocity_count);
 
+// Opens or closes all links that have a name. Those who are on one go on to its end.
+// Exclusive: world.
+throng_status throng_world_set_links(throng_world world, const char *name, bool open);
+
+// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+// Exclusive: world.
+throng_status throng_world_finish_links(throng_world world, const throng_entity *agents, size_t count);
+
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
@@ -2341,6 +2475,15 @@ throng_status throng_world_select_circle(throng_world world, throng_vec3 centre,
 throng_status throng_world_select_box(throng_world world, throng_vec3 low, throng_vec3 high,
     const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
 
+// Lists the agents that touch a cone with a round end: those within `range` of its apex, and within `angle` radians of
+// its direction.
+throng_status throng_world_select_cone(throng_world world, throng_vec3 apex, throng_vec3 direction, float angle,
+    float range, const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
+
+// Lists the agents that a sphere touches on its way from one point to another. The two may be the same.
+throng_status throng_world_select_capsule(throng_world world, throng_vec3 from, throng_vec3 to, float radius,
+    const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
+
 // Lists the agents that may be seen inside every plane, such as a view frustum's. With no planes, that is all.
 throng_status throng_world_select_planes(throng_world world, const throng_plane *planes, size_t plane_count,
     const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
@@ -2349,12 +2492,36 @@ throng_status throng_world_select_planes(throng_world world, const throng_plane 
 throng_status throng_world_raycast(throng_world world, throng_vec3 from, throng_vec3 to, const throng_filter *filter,
     bool walls, throng_ray_hit *hit, size_t size);
 
+// The first agent that a sphere touches on its way from one point to another, leaving out any that it starts in. The
+// hit's point is where its centre then is. With `walls`, one behind a wall is not hit.
+throng_status throng_world_sweep_sphere(throng_world world, throng_vec3 from, throng_vec3 to, float radius,
+    const throng_filter *filter, bool walls, throng_ray_hit *hit, size_t size);
+
 // Lists the corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
 throng_status throng_world_route(throng_world world, uint32_t unit, throng_vec3 from, throng_vec3 to,
     throng_vec3 *corners, size_t capacity, size_t *count);
 
-// Whether a point is on open ground, with no obstacle on it.
+// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
 throng_status throng_world_is_walkable(throng_world world, throng_vec3 point, bool *walkable);
+
+// The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
+throng_status throng_world_floor_at(throng_world world, throng_vec3 point, throng_vec3 *floor);
+
+// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+throng_status throng_world_cast_ground(throng_world world, throng_vec3 from, throng_vec3 to, float *share);
+
+// Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides along them,
+// and nothing changes. Move a host-moved player by this for the crowd to hold it up. Only agents that the filter takes block.
+throng_status throng_world_slide(throng_world world, throng_entity agent, throng_vec3 to, const throng_filter *filter,
+    throng_vec3 *end);
+
+// Whether the footprint of a unit type would lie on one floor that its movement can enter, clear of all walls, obstacles
+// and buildings. A unit type without a footprint counts as a circle. Agents do not count, as they are moved out of the way.
+throng_status throng_world_footprint_fits(throng_world world, uint32_t unit, throng_vec3 position, float yaw,
+    bool *fits);
+
+// Whether any link with a name is open now.
+throng_status throng_world_is_link_open(throng_world world, const char *name, bool *open);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // The game's own rules: its commands, its state, and the window in each tick in which it acts on them.

@@ -515,6 +515,14 @@ public:
     Status throw(Agents agents, Span<const throng_vec3> velocities) {
         return throng_world_throw(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
     }
+    // Opens or closes all links that have a name. Those who are on one go on to its end.
+    Status set_links(const char* name, bool open) {
+        return throng_world_set_links(*this, name, open);
+    }
+    // Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+    Status finish_links(Agents agents) {
+        return throng_world_finish_links(*this, agents.data(), agents.size());
+    }
     // End of generated code.
     // clang-format on
 

@@ -27,6 +27,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "crowds/make-way.toml",
     "crowds/heavy.toml",
     "crowds/surround.toml",
+    "crowds/bridge.toml",
 ];
 
 /// The paths of the built-in scenarios.

@@ -66,6 +66,11 @@ pub enum EventKind {
     EffectEnd,
     /// A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
     Limit,
+    /// Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or 1, and
+    /// `values` the link's seconds.
+    LinkStart,
+    /// Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same fields.
+    LinkEnd,
 }
 
 /// A batch of one kind. Its four slices have the same length.

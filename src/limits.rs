@@ -28,6 +28,8 @@ pub const TREE_EVENTS: usize = 32;
 pub const EXPRESSION_TOKENS: usize = 256;
 /// Cells along one side of the ground.
 pub const GROUND_SIDE: usize = 4096;
+/// Links of one ground.
+pub const LINKS: usize = 16384;
 /// Bytes in one content file.
 pub const CONTENT_BYTES: usize = 8 << 20;
 /// Content files read by one load.

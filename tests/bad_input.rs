@@ -22,6 +22,7 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("transforms", "stride", "4"), ("latent_read", "size", "4"), ("latent_pack", "offset", "4"),
     ("read_handle", "inline_value", "ONES"), ("", "handle", "((throng_latent_handle){0xffff, 0})"),
     ("triangles", "indices", "((uint32_t[]){0, 0, 0})"), ("triangles", "index_count", "3"),
+    ("navmesh", "indices", "((uint32_t[]){0, 0, 0})"), ("navmesh", "index_count", "3"), ("load_navmesh", "path", "\"x.obj\""),
     ("machine_create", "definition", "MACHINE"), ("machine_create", "size", "sizeof MACHINE - 1"),
     ("files_add", "data", "MAP"), ("world_submit", "orders", "\"\\1\\0\""), ("world_submit", "size", "2"),
     ("end_tick", "world", "good.ruling"), ("end_step", "session", "good.stepping"), ("agent_state", "size", "1"),
@@ -45,7 +46,7 @@ const FREE: &[&str] = &[
     "handle",
     "tag",
 ];
-const OPTIONAL: &[(&str, &str)] = &[("load_map", "files"), ("replay_open", "content")];
+const OPTIONAL: &[(&str, &str)] = &[("load_map", "files"), ("load_navmesh", "files"), ("replay_open", "content")];
 
 /// A good array of one struct, and spoilt ones.
 fn structs(name: &str) -> Option<(&'static str, &'static [&'static str])> {
@@ -97,6 +98,7 @@ fn structs(name: &str) -> Option<(&'static str, &'static [&'static str])> {
         "vec3" => ("5, 0, 5", &["NAN, 0, 0", "0, INFINITY, 0"]),
         "plane" => ("{1, 0, 0}, 0", &["{NAN, 0, 0}, 0"]),
         "shape" => (".radius = 1", &[".radius = NAN", ".yaw = NAN", ".x = NAN", ".radius = -1"]),
+        "floor" => (".shape.radius = 1", &[".shape.radius = NAN", ".heights = {NAN}", ".cell = 255"]),
         "grid" => ("0, 0, 1, 1, 1", &["NAN, 0, 1, 1, 1", "0, 0, NAN, 1, 1", "0, 0, 1, 0, 1", "0, 0, 1, 99999, 1"]),
         _ => return None,
     })
@@ -120,6 +122,8 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
             &["files.id = good.world.id", "ground.id = good.freed", r#"map = "\xff""#, "character_count = 1"]
         }
         "mesh_options" => &["cell_size = NAN", "grow = -1"],
+        "navmesh_options" => &["cell_size = NAN", "baked_radius = -1", "offset = NAN"],
+        "link" => &["from.x = NAN", "seconds = NAN", "motion = 99", "unit_count = 1", r#"name = "\xff""#],
         "world_options" => &["vectors = 99", "threads = 99999", "memory_limit = 1"],
         "placement" => &["team = 99", "yaw = NAN", "position.x = NAN", "position_count = 1"],
         "filter" => &["unit = 99"],

@@ -366,6 +366,14 @@ impl World {
         self.order(|| Ok(Command::Throw { agents: ids(agents).into(), velocities: triples(velocities) }))
     }
 
+    pub fn set_links(&mut self, name: &str, open: bool) -> Result<()> {
+        self.order(|| Ok(Command::SetLinks { name: name.into(), open }))
+    }
+
+    pub fn finish_links(&mut self, agents: &[u64]) -> Result<()> {
+        self.order(|| Ok(Command::FinishLinks(ids(agents).into())))
+    }
+
     // End of generated code.
 }
 

@@ -138,6 +138,12 @@ mod ffi {
         EffectEnd,
         /// A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
         Limit,
+        /// Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or
+        /// 1, and `values` the link's seconds.
+        LinkStart,
+        /// Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the
+        /// same fields.
+        LinkEnd,
         // End of generated code.
     }
 
@@ -415,6 +421,10 @@ mod ffi {
         ) -> Result<()>;
         /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
         fn throw(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()>;
+        /// Opens or closes all links that have a name. Those who are on one go on to its end.
+        fn set_links(&mut self, name: &str, open: bool) -> Result<()>;
+        /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+        fn finish_links(&mut self, agents: &[u64]) -> Result<()>;
         // End of generated code.
 
         fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>>;
@@ -503,6 +513,8 @@ fn kind(kind: throng::EventKind) -> EventKind {
         throng::EventKind::EffectStart => EventKind::EffectStart,
         throng::EventKind::EffectEnd => EventKind::EffectEnd,
         throng::EventKind::Limit => EventKind::Limit,
+        throng::EventKind::LinkStart => EventKind::LinkStart,
+        throng::EventKind::LinkEnd => EventKind::LinkEnd,
         // End of generated code.
         _ => EventKind::Other,
     }

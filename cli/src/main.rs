@@ -1,18 +1,22 @@
 //! The `throng` program: its arguments, and which module answers each.
 
+mod canvas;
 mod character;
 mod check;
 mod destination;
 mod interrupt;
 mod mesh;
+mod movie;
 mod output;
 mod path;
 mod picture;
 mod replay;
 mod report;
 mod run;
+mod scene;
 mod source;
 mod starter;
+mod story;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::process::ExitCode;

@@ -1,10 +1,9 @@
 //! `throng run`: plays a scenario, standing in for the host, and reports on it.
 
 use crate::destination::{Destination, Destinations};
-use crate::output;
-use crate::picture::Story;
 use crate::report::{Measures, Report, head_count};
 use crate::source::{self, Changes, Inputs};
+use crate::{movie, output, picture};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write as _;
@@ -31,6 +30,9 @@ pub struct Options {
     /// Write a PNG of the scenario as it unfolded
     #[arg(long, value_name = "FILE")]
     picture: Option<String>,
+    /// Write an animated GIF of it
+    #[arg(long, value_name = "FILE")]
+    movie: Option<String>,
     /// Write a replay
     #[arg(long, value_name = "FILE")]
     record: Option<String>,
@@ -101,7 +103,9 @@ impl Options {
         }
         let record = destinations.add_optional("--record", &self.record)?;
         let picture = destinations.add_optional("--picture", &self.picture)?;
-        Ok(Outputs { picture, record, save })
+        self.movie.as_deref().map(movie::check_name).transpose()?;
+        let movie = destinations.add_optional("--movie", &self.movie)?;
+        Ok(Outputs { picture, movie, record, save })
     }
 }
 
@@ -113,6 +117,7 @@ struct Start {
 
 struct Outputs {
     picture: Option<Destination>,
+    movie: Option<Destination>,
     record: Option<Destination>,
     save: Option<Destination>,
 }
@@ -151,7 +156,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let name = options.scenario.as_ref().or(options.load.as_ref()).map_or("battle", String::as_str);
     let (agents, last_tick) =
         world.content().scenario_size().with_context(|| format!("{name} has no [scenario] to play"))?;
-    let Outputs { picture, record, save } = options.outputs(&inputs)?;
+    let Outputs { picture, movie, record, save } = options.outputs(&inputs)?;
+    let mut picture = picture.map(|file| (file, picture::story()));
+    let mut movie = movie.map(|file| (file, movie::story(&world)));
     let mut recording = None;
     if let Some(file) = record {
         world.start_recording();
@@ -167,7 +174,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         ProgressBar::new(options.ticks.unwrap_or(last_tick.saturating_sub(world.tick())))
     };
     bar.set_style(ProgressStyle::with_template("{bar:30} tick {pos}  {msg}")?);
-    let (mut measures, mut story, mut host) = (Measures::default(), Story::default(), StandIn(Vec::new()));
+    let (mut measures, mut host) = (Measures::default(), StandIn(Vec::new()));
     host.adopt(&world, world.agents());
     while options.ticks.map_or_else(
         || !world.scenario_status().is_ok_and(|status| status.over),
@@ -182,7 +189,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             bar.finish_and_clear();
             bail!("the sync test failed: tick {} was run twice, and {}", world.tick() - 1, desync.name);
         }
-        if picture.is_some() {
+        for (_, story) in picture.iter_mut().chain(&mut movie) {
             story.watch(&world);
         }
         bar.inc(1);
@@ -202,10 +209,18 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if let Some(file) = save {
         file.write(&world.save_with_content()?)?;
     }
-    if let Some(file) = picture {
-        file.write(&story.png(&world)?)?;
+    if let Some((file, story)) = picture {
+        file.write(&picture::png(story, &world)?)?;
     }
-    let written = [("picture", &options.picture), ("replay", &options.record), ("save", &options.save)];
+    if let Some((file, story)) = movie {
+        file.write(&movie::gif(story, &world)?)?;
+    }
+    let written = [
+        ("picture", &options.picture),
+        ("movie", &options.movie),
+        ("replay", &options.record),
+        ("save", &options.save),
+    ];
     let report = Report {
         world: &world,
         agents,

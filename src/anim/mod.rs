@@ -7,7 +7,7 @@ mod character;
 mod clip;
 mod extent;
 mod footwork;
-mod gltf;
+pub(crate) mod gltf;
 mod ik;
 mod plan;
 mod pose;

@@ -6,6 +6,7 @@ use super::character::Scaled;
 use super::combat::{self, Fittings, SharedVariables};
 use super::def::{ContentDef, TemplateDef, UnitDef};
 use super::load::key;
+use super::movement::Kinds;
 use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
 use crate::crowd::Animator;
 use crate::crowd::scope::builtin_symbols;
@@ -16,7 +17,6 @@ use crate::expr::{Expr, Symbols};
 use crate::files::Files;
 use crate::machine::{Machine, MachineDef, Scale};
 use crate::name::Name;
-use crate::nav::Terrain;
 use crate::task::{FailConditions, TaskSettings};
 use crate::tree::{Tree, UnitTree, Variables};
 use crate::{Result, limits, math};
@@ -65,6 +65,9 @@ pub(super) fn compile(
         characters: BTreeMap::new(),
         machines: BTreeMap::new(),
         terrain: None,
+        has_buildings: false,
+        has_flyers: false,
+        army_warnings: Vec::new(),
         scenario: None,
         names: vec![Name::new("")],
         fingerprint,
@@ -121,41 +124,26 @@ pub(super) fn compile(
     content.rulebook.shared_variables = shared_variables.places(&content.trees);
     let too_many = "there are too many names of events, attacks and effects";
     problems.require(&Place::default().of("units"), content.names.len() <= u16::MAX.into(), too_many);
-    let heaviest = content.units.iter().map(|unit| unit.mass).fold(0.0, math::max);
-    for unit in &mut content.units {
-        unit.meets_solids = !unit.can_push(heaviest);
-    }
     content.prefabs = prefab::compile(def, &content, problems);
 
     let counts = def.scenario.as_ref().map(|scenario| scenario.counts(&content, options.agents, problems));
     let growth = counts.as_ref().map_or(1.0, |counts| counts.growth);
-    let (built, frame) = ground::build(def.ground.as_ref(), growth, source, options, problems);
-    if let Some(ground) = built {
-        content.fingerprint.insert("the ground".into(), ground.fingerprint());
-        let mut terrain = Terrain::new(ground);
-        for (unit, name) in content.units.iter_mut().zip(def.units.keys()) {
-            let widest = 0.5 * Terrain::WIDEST * terrain.grid.cell;
-            problems.require(
-                &at("units", name).of("radius"),
-                unit.radius <= widest,
-                format_args!("on this ground a radius may be at most {widest}; use larger cells"),
-            );
-            let Some(footprint) = problems.check(&at("units", name), terrain.footprint(unit.radius)) else {
-                return content;
-            };
-            unit.footprint = footprint;
-        }
-        for widths in &mut content.widths {
-            widths.routes = 1;
-        }
-        content.terrain = Some(Arc::new(terrain));
+    let kinds = Kinds::new(def, problems);
+    let (built, frame) = ground::build(def.ground.as_ref(), (growth, &kinds), source, options, problems);
+    content.add_terrain(def, &kinds, built, problems);
+    let in_the_way = content.units.iter().filter(|unit| unit.footprint.is_none());
+    let heaviest = in_the_way.map(|unit| unit.mass).fold(0.0, math::max);
+    for unit in &mut content.units {
+        unit.meets_solids = !unit.can_push(heaviest);
     }
     if let Some(fog) = &def.fog {
         content.rulebook.fog = problems.check(&Place::default().of("fog"), combat::fog_grid(fog, &content));
     }
     if let Some((scenario, counts)) = def.scenario.as_ref().zip(counts) {
         content.fingerprint.insert("the number of agents".into(), counts.agents.iter().sum::<usize>() as u64);
-        content.scenario = Some(scenario::compile(scenario, &counts, &content, &frame, problems));
+        let (scenario, warnings) = scenario::compile(scenario, &counts, &content, &frame, problems);
+        content.scenario = Some(scenario);
+        content.army_warnings = warnings;
     }
     content
 }
@@ -328,7 +316,11 @@ impl Content {
         };
         self.trees.push(tree.clone().map(|tree| UnitTree { plays: tree.plays.iter().map(play).collect(), tree }));
         let symbols = tree.as_ref().map_or(symbols, |tree| &tree.symbols);
-        let combatant = self.combat(all, problems).combatant(def, &Fittings { symbols, machine, flies: false }, &place);
+        let combatant = self.combat(all, problems).combatant(
+            def,
+            &Fittings { symbols, machine, flies: def.altitude > 0.0 },
+            &place,
+        );
         let attacks = combatant.attacks.len();
         let animator = animation
             .zip(def.machine.as_ref())
@@ -361,7 +353,9 @@ impl Content {
             dying_ticks: ticks(def.dying_seconds),
             combatant,
             rank: def.rank,
-            footprint: Default::default(),
+            mobility: Default::default(),
+            footprint: None,
+            altitude: def.altitude,
             root_motion: def.root_motion,
             scale: def.scale * animation.map_or(1.0, |animation| animation.2),
         });

@@ -3,6 +3,8 @@
 use super::combat::def::{
     AttackDef, DamageTypeDef, EffectDef, FogDef, ModifiersDef, StatDef, TargetingDef, TriggerDef, ZoneDef,
 };
+use super::ground::{FloorDef, LinkDef, NavmeshDef};
+use super::movement::{FootprintDef, GroundKindDef, MovementDef};
 use crate::document::{OneOrMany, PropertyDef};
 use crate::machine::MachineDef;
 use crate::task::{LockKind, Unreachable};
@@ -64,6 +66,12 @@ pub(super) struct ContentDef {
     pub prefabs: BTreeMap<String, PrefabDef>,
     #[serde(default)]
     pub templates: BTreeMap<String, TemplateDef>,
+    /// Kinds of ground beside `open`, `water` and `wall`.
+    #[serde(default)]
+    pub ground_kinds: BTreeMap<String, GroundKindDef>,
+    /// Ways of moving, for units to name.
+    #[serde(default)]
+    pub movement: BTreeMap<String, MovementDef>,
     /// Without it, the world is an open plain.
     pub ground: Option<GroundDef>,
     pub scenario: Option<ScenarioDef>,
@@ -162,6 +170,13 @@ pub(super) struct UnitDef {
     /// From its death until it is removed.
     #[schemars(range(min = 0, max = 600))]
     pub dying_seconds: f32,
+    /// What ground it can enter, and how fast. Without one, it walks on all but water and walls.
+    pub movement: Option<String>,
+    /// Makes it fly so high over the ground. It crosses walls, and avoids only other flyers.
+    #[schemars(range(min = 0, max = 1000))]
+    pub altitude: f32,
+    /// Makes it a building, which never moves and blocks the ground while it stands. It takes the place of `radius`.
+    pub footprint: Option<FootprintDef>,
     /// The host writes its position, and reads back the velocity that it wants.
     pub host_moved: bool,
     /// Its machine's root motion moves it, and steering only turns it.
@@ -212,6 +227,9 @@ impl Default for UnitDef {
             max_chase_distance: 0.0,
             acceptance_radius: 0.0,
             dying_seconds: 3.0,
+            movement: None,
+            altitude: 0.0,
+            footprint: None,
             host_moved: false,
             root_motion: false,
             attack: None,
@@ -293,7 +311,7 @@ pub(super) struct TemplateDef {
     pub pace: Option<f32>,
 }
 
-/// Give one of `size`, `rows`, `map` and `mesh`.
+/// Give one of `size`, `rows`, `map`, `navmesh` and `mesh`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct GroundDef {
@@ -304,11 +322,14 @@ pub(super) struct GroundDef {
     pub rows: Option<Vec<String>>,
     /// A Moving AI .map file, relative to this one.
     pub map: Option<String>,
+    /// An engine's navigation mesh, with all its floors.
+    pub navmesh: Option<NavmeshDef>,
+    /// Triangles, of which the highest at each point is kept.
     pub mesh: Option<MeshDef>,
     /// The [x, z] of its low corner. [0, 0], if left out. A mesh lies where its vertices are.
     #[serde(default)]
     pub origin: [f32; 2],
-    /// The side of a cell. 1, if left out.
+    /// The side of a cell. 1 if left out, and 0.25 for a `navmesh`.
     #[schemars(range(min = 0.05, max = 100))]
     pub cell_size: Option<f32>,
     /// A height for each cell, row by row.
@@ -317,6 +338,14 @@ pub(super) struct GroundDef {
     #[serde(default)]
     #[schemars(length(max = 16384))]
     pub shapes: Vec<ShapeDef>,
+    /// Ramparts, bridges and ramps to lay over that, in order.
+    #[serde(default)]
+    #[schemars(length(max = 16384))]
+    pub floors: Vec<FloorDef>,
+    /// Ladders, jumps, drops, doors and teleports.
+    #[serde(default)]
+    #[schemars(length(max = 16384))]
+    pub links: Vec<LinkDef>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -341,19 +370,14 @@ pub(super) struct ShapeDef {
     /// Radians.
     #[serde(default)]
     pub yaw: f32,
-    /// A wall, if neither this nor `cost` is given.
-    pub kind: Option<CellKind>,
+    /// `wall`, `water`, `open` or one of the `ground_kinds`. A wall, if neither this nor `cost` is given.
+    pub kind: Option<String>,
+    /// How far a wall rises above the ground. Sight, missiles and flyers pass over it. It is endless, if left out.
+    #[schemars(range(min = 0, max = 10000))]
+    pub height: Option<f32>,
     /// Makes it walkable, but so many times as long as open ground to whoever plans a route.
     #[schemars(range(min = 1, max = 253))]
     pub cost: Option<u8>,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum CellKind {
-    Wall,
-    Water,
-    Open,
 }
 
 /// Armies to spawn and orders to give them, which the world plays by itself.
@@ -403,6 +427,10 @@ pub(super) struct ArmyDef {
     /// The [x, z] of the middle of a block's front rank, or of a ring's or a scatter's centre.
     #[serde(default)]
     pub at: [f32; 2],
+    /// Picks the floor that it stands on.
+    #[serde(default)]
+    #[schemars(range(min = -200000, max = 200000))]
+    pub height: f32,
     /// An [x, z] direction. +z, if left out.
     pub facing: Option<[f32; 2]>,
     #[serde(default)]
@@ -446,6 +474,9 @@ pub(super) struct OrderDef {
     pub move_by: Option<[f32; 2]>,
     /// Each goes through this [x, z], and as far again.
     pub move_through: Option<[f32; 2]>,
+    /// Picks the floor of a move. 0 for `move_to` if left out, and otherwise each agent's own height.
+    #[schemars(range(min = -200000, max = 200000))]
+    pub height: Option<f32>,
     /// One or more armies, whose first living agent is the target.
     pub chase: Option<OneOrMany>,
     pub template: Option<String>,

@@ -1,14 +1,97 @@
 //! Builds the ground that content describes, or that the host puts in its place.
 
 use super::LoadOptions;
-use super::def::{CellKind, GroundDef, ShapeDef};
+use super::def::{GroundDef, ShapeDef};
+use super::movement::Kinds;
 use crate::Result;
-use crate::document::{Document, Place, Problems};
-use crate::error::bail;
+use crate::document::{Document, OneOrMany, Place, Problems};
+use crate::error::{bail, ensure};
 use crate::files::{self, Files};
-use crate::nav::{Cell, Ground, MeshOptions, Shape, read_row};
+use crate::nav::{Cell, Floor, Ground, Link, LinkMotion, MeshOptions, NavmeshOptions, PaintBudget, Shape, read_row};
 use glam::Vec2;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use std::sync::Arc;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NavmeshDef {
+    /// An .obj, .glb or .gltf file, relative to this one, in metres with Y up.
+    file: String,
+    /// The radius of the agent that it was baked for. Agents up to that size go right to its edges.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 100))]
+    baked_radius: f32,
+    /// How far it floats above the level, as engines bake it. Feet are that far below it.
+    #[serde(default)]
+    #[schemars(range(min = -100, max = 100))]
+    offset: f32,
+    /// The largest difference in height between neighbouring cells that can be walked. 0.75, if left out.
+    #[schemars(range(min = 0, max = 100))]
+    max_step: Option<f32>,
+}
+
+/// A walkable surface at a height of its own. Give `size` for a box, or `radius` for a circle.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FloorDef {
+    /// The [x, z] of its centre.
+    at: [f32; 2],
+    size: Option<[f32; 2]>,
+    radius: Option<f32>,
+    /// Radians.
+    #[serde(default)]
+    yaw: f32,
+    /// One height, or for a ramp those at its -z end and at its +z end, before it is turned.
+    height: HeightDef,
+    /// Whether all below it is filled in. Otherwise what lies 2 m or more below it stays walkable.
+    #[serde(default)]
+    solid: bool,
+    /// `water` or one of the `ground_kinds`. Open ground, if left out.
+    kind: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum HeightDef {
+    Level(f32),
+    Ramp([f32; 2]),
+}
+
+/// A way between two points of the ground that is not walked.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LinkDef {
+    /// Its events carry this, and the host switches it by this. Links may share a name.
+    #[serde(default)]
+    name: String,
+    /// The [x, y, z] of its ends.
+    from: [f32; 3],
+    to: [f32; 3],
+    /// Whether it leads only from `from` to `to`.
+    #[serde(default)]
+    one_way: bool,
+    /// How long it takes. It is crossed at 3 m/s, if left out.
+    #[schemars(range(min = 0, max = 600))]
+    seconds: Option<f32>,
+    /// The metres of open ground that it counts as to whoever plans a route. 3 for each second, if left out.
+    #[schemars(range(min = 0, max = 1000000))]
+    cost: Option<f32>,
+    /// How many may be on it at once. Any number, if left out.
+    #[schemars(range(min = 1))]
+    capacity: Option<u32>,
+    /// How an agent is carried across.
+    #[serde(default)]
+    motion: LinkMotion,
+    /// Whether it is open at first. It is, if left out.
+    open: Option<bool>,
+    /// The unit types that may use it. All, if left out.
+    units: Option<OneOrMany>,
+    /// The teams that may use it. All, if left out.
+    teams: Option<OneOrMany>,
+    /// A state of the first layer that an agent on it plays, if its machine has it.
+    state: Option<String>,
+}
 
 /// Takes a scenario's points from where they were written to where they lie on the ground that is in use.
 pub(super) struct Frame {
@@ -31,7 +114,7 @@ fn extent(ground: &Ground) -> (Vec2, Vec2) {
 /// `growth` scales ground that is given by its size.
 pub(super) fn build(
     def: Option<&GroundDef>,
-    growth: f32,
+    (growth, kinds): (f32, &Kinds),
     source: (&Document, &dyn Files),
     options: &LoadOptions,
     problems: &mut Problems,
@@ -42,7 +125,7 @@ pub(super) fn build(
     if options.ground.is_some() {
         return (options.ground.clone(), frame);
     }
-    let own = def.and_then(|def| def.build(growth, source, problems));
+    let own = def.and_then(|def| def.build((growth, kinds), source, problems));
     let Some(path) = &options.map else { return (own.map(Arc::new), frame) };
     let map = Ground::load_map(source.1, path, [0.0; 2], 1.0).map_err(|error| problems.add_placed(error)).ok();
     if let Some((_, size)) = map.as_ref().map(extent) {
@@ -57,12 +140,33 @@ pub(super) fn build(
 impl GroundDef {
     fn build(
         &self,
-        growth: f32,
+        (growth, kinds): (f32, &Kinds),
         (document, files): (&Document, &dyn Files),
         problems: &mut Problems,
     ) -> Option<Ground> {
         let (place, cell_size) = (Place::default().of("ground"), self.cell_size.unwrap_or(1.0));
+        let refuse = |problems: &mut Problems| {
+            problems.require(
+                &place,
+                false,
+                "the ground needs exactly one of `size`, `rows`, `map`, `navmesh` and `mesh`",
+            );
+            None
+        };
         let mut ground = match (self.size, &self.rows, &self.map, &self.mesh) {
+            (None, None, None, None) if self.navmesh.is_some() => {
+                let navmesh = self.navmesh.as_ref()?;
+                let usual = NavmeshOptions::default();
+                let options = NavmeshOptions {
+                    baked_radius: navmesh.baked_radius,
+                    offset: navmesh.offset,
+                    cell_size: self.cell_size.unwrap_or(usual.cell_size),
+                    max_step: navmesh.max_step.unwrap_or(usual.max_step),
+                };
+                let path = files::beside(files, document.file(&place), &navmesh.file);
+                problems.check(&place.of("navmesh").of("file"), Ground::load_navmesh(files, &path, options))?
+            }
+            _ if self.navmesh.is_some() => return refuse(problems),
             (Some(size), None, None, None) => {
                 let cells = size.map(|side| libm::ceilf(side * growth / cell_size - 1e-3) as usize);
                 problems.check(
@@ -75,7 +179,7 @@ impl GroundDef {
                 let mut ground = problems
                     .check(&place.of("rows"), Ground::new(self.origin, cell_size, [width, rows.len()], Cell::WALL))?;
                 let read = |(index, row): (usize, &String)| {
-                    problems.check(&place.of("rows").of(index), read_row(row, width, &mut bytes))
+                    problems.check(&place.of("rows").of(index), read_row(row, width, &kinds.symbols, &mut bytes))
                 };
                 (rows.iter().enumerate().filter_map(read).count() == rows.len()).then_some(())?;
                 problems.check(&place, ground.set_cells(&bytes))?;
@@ -95,38 +199,97 @@ impl GroundDef {
                 };
                 problems.check(&place.of("mesh"), Ground::from_triangles(&mesh.vertices, &mesh.triangles, options))?
             }
-            _ => {
-                problems.require(&place, false, "the ground needs exactly one of `size`, `rows`, `map` and `mesh`");
-                return None;
-            }
+            _ => return refuse(problems),
         };
         if let Some(heights) = &self.heights {
             problems.check(&place.of("heights"), ground.set_heights(heights));
         }
+        let budget = &mut PaintBudget::default();
         for (index, shape) in self.shapes.iter().enumerate() {
-            problems.check(&place.of("shapes").of(index), shape.paint(&mut ground, growth));
+            problems.check(&place.of("shapes").of(index), shape.paint(&mut ground, (growth, kinds), budget));
+            if budget.is_spent() {
+                return None;
+            }
+        }
+        let mut floors = Vec::new();
+        for (index, floor) in self.floors.iter().enumerate() {
+            floors
+                .extend(problems.check(&place.of("floors").of(index), floor.compile(&ground, (growth, kinds), budget)));
+            if budget.is_spent() {
+                return None;
+            }
+        }
+        problems.check(&place.of("floors"), ground.add_floors(&floors));
+        for (index, link) in self.links.iter().enumerate() {
+            problems.check(&place.of("links").of(index), ground.add_link(link.compile(growth)))?;
         }
         Some(ground)
     }
 }
 
+fn shape(at: [f32; 2], (size, radius): (Option<[f32; 2]>, Option<f32>), yaw: f32, growth: f32) -> Result<Shape> {
+    let centre = at.map(|x| x * growth);
+    match (size, radius) {
+        (Some(size), None) => Ok(Shape::Box { centre, size: size.map(|side| side * growth), yaw }),
+        (None, Some(radius)) => Ok(Shape::Circle { centre, radius: radius * growth }),
+        _ => bail!(Format, "a shape needs either `size` or `radius`"),
+    }
+}
+
 impl ShapeDef {
-    fn paint(&self, ground: &mut Ground, growth: f32) -> Result<()> {
-        let centre = self.at.map(|x| x * growth);
-        let shape = match (self.size, self.radius) {
-            (Some(size), None) => Shape::Box { centre, size: size.map(|side| side * growth), yaw: self.yaw },
-            (None, Some(radius)) => Shape::Circle { centre, radius: radius * growth },
-            _ => bail!(Format, "a shape needs either `size` or `radius`"),
+    fn paint(&self, ground: &mut Ground, (growth, kinds): (f32, &Kinds), budget: &mut PaintBudget) -> Result<()> {
+        let shape = shape(self.at, (self.size, self.radius), self.yaw, growth)?;
+        let cell = match (self.kind.as_deref().map(|kind| kinds.find(kind)).transpose()?, self.cost) {
+            (None | Some(Cell::OPEN), Some(cost)) => Cell::from_byte(cost),
+            (Some(_), Some(_)) => bail!(Format, "only open ground has a `cost`"),
+            (kind, None) => kind.unwrap_or(Cell::WALL),
         };
-        ground.paint(
-            shape,
-            match (self.kind, self.cost) {
-                (None | Some(CellKind::Open), Some(cost)) => Cell::from_byte(cost),
-                (Some(_), Some(_)) => bail!(Format, "only open ground has a `cost`"),
-                (None | Some(CellKind::Wall), None) => Cell::WALL,
-                (Some(CellKind::Water), None) => Cell::WATER,
-                (Some(CellKind::Open), None) => Cell::OPEN,
-            },
-        )
+        let Some(height) = self.height else {
+            budget.spend(ground, &shape, PaintBudget::CELL)?;
+            return ground.paint(shape, cell);
+        };
+        ensure!(cell == Cell::WALL, Format, "only a wall has a `height`; raised ground is one of the `floors`");
+        budget.spend(ground, &shape, PaintBudget::WALL_WITH_HEIGHT)?;
+        ground.paint_wall(shape, height)
+    }
+}
+
+impl FloorDef {
+    fn compile(&self, ground: &Ground, (growth, kinds): (f32, &Kinds), budget: &mut PaintBudget) -> Result<Floor> {
+        let mut floor = Floor::new(shape(self.at, (self.size, self.radius), self.yaw, growth)?, 0.0);
+        floor.heights = match self.height {
+            HeightDef::Level(height) => [height; 2],
+            HeightDef::Ramp(heights) => heights,
+        };
+        floor.solid = self.solid;
+        floor.cell = kinds.find(self.kind.as_deref().unwrap_or("open"))?;
+        floor.check()?;
+        budget.spend(
+            ground,
+            &floor.shape,
+            if self.solid { PaintBudget::SOLID_FLOOR } else { PaintBudget::UPPER_FLOOR },
+        )?;
+        Ok(floor)
+    }
+}
+
+impl LinkDef {
+    fn compile(&self, growth: f32) -> Link {
+        let [from, to] = [self.from, self.to].map(|[x, y, z]| [x * growth, y, z * growth]);
+        let names = |names: &Option<OneOrMany>| names.as_ref().map_or(Vec::new(), |names| names.as_slice().to_vec());
+        let usual = Link::new(from, to);
+        Link {
+            name: self.name.clone(),
+            one_way: self.one_way,
+            seconds: self.seconds.unwrap_or(usual.seconds),
+            cost: self.cost,
+            capacity: self.capacity.unwrap_or(0),
+            motion: self.motion,
+            open: self.open.unwrap_or(true),
+            units: names(&self.units),
+            teams: names(&self.teams),
+            state: self.state.clone(),
+            ..usual
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::anim::{Character, GltfOptions};
 use crate::document::{Document, OneOrMany, Place, Problems, Report};
 use crate::error::error;
 use crate::files::{self, Files, MemoryFiles};
-use crate::nav::{Cell, Ground};
+use crate::nav::{Cell, Ground, GroundExtras};
 use crate::{Result, builtin, limits, math};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -49,6 +49,8 @@ pub(crate) struct Bundle {
     ground: Option<StoredGround>,
     #[serde(default)]
     under_seams: BTreeMap<usize, u8>,
+    #[serde(default)]
+    ground_extras: GroundExtras,
 }
 
 impl Bundle {
@@ -57,7 +59,10 @@ impl Bundle {
             let mut ground = Ground::new(*origin, *cell_size, *size, Cell::WALL)?;
             ground.set_cells(cells)?;
             ground.set_under_seams(&self.under_seams);
-            if heights.is_empty() { Ok(()) } else { ground.set_heights(heights) }.map(|()| Arc::new(ground))
+            if !heights.is_empty() {
+                ground.set_heights(heights)?;
+            }
+            ground.set_extras(&self.ground_extras).map(|()| Arc::new(ground))
         };
         let options = LoadOptions {
             agents: self.agents,
@@ -112,7 +117,7 @@ impl Files for Keeper<'_> {
 }
 
 /// The tables of named definitions, with what one of them is called. Files add to these; any other key is set once.
-const TABLES: [(&str, &str); 12] = [
+const TABLES: [(&str, &str); 14] = [
     ("variables", "variable"),
     ("teams", "team"),
     ("characters", "character"),
@@ -125,6 +130,8 @@ const TABLES: [(&str, &str); 12] = [
     ("units", "unit"),
     ("prefabs", "prefab"),
     ("templates", "template"),
+    ("ground_kinds", "ground kind"),
+    ("movement", "movement"),
 ];
 
 /// How messages and fingerprints name a definition.
@@ -188,6 +195,7 @@ pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Resu
         character_file: options.character_file.clone(),
         ground: options.ground.as_ref().map(stored),
         under_seams: options.ground.as_ref().map(|ground| ground.under_seams().clone()).unwrap_or_default(),
+        ground_extras: options.ground.as_ref().map(|ground| ground.extras()).unwrap_or_default(),
     });
     Ok(content)
 }

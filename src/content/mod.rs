@@ -8,6 +8,7 @@ mod def;
 mod formation;
 mod ground;
 mod load;
+mod movement;
 mod outline;
 mod prefab;
 mod scenario;
@@ -68,6 +69,11 @@ pub struct Content {
     characters: BTreeMap<String, Character>,
     machines: BTreeMap<String, Arc<Machine>>,
     pub(crate) terrain: Option<Arc<Terrain>>,
+    /// Whether any unit type has a footprint, and whether any flies.
+    pub(crate) has_buildings: bool,
+    pub(crate) has_flyers: bool,
+    /// What the scenario's armies were warned of.
+    army_warnings: Vec<String>,
     pub(crate) scenario: Option<Scenario>,
     /// Of events and host tasks. The first is empty.
     pub(crate) names: Vec<Name>,
@@ -157,6 +163,21 @@ impl Content {
         Ok(item("unit", &self.units, unit)?.radius)
     }
 
+    /// The ground that a unit type blocks if it is a building, around the origin.
+    pub fn unit_footprint(&self, unit: usize) -> Result<Option<crate::nav::Shape>> {
+        Ok(item("unit", &self.units, unit)?.footprint.map(|footprint| footprint.shape([0.0; 2], 0.0)))
+    }
+
+    /// The indices of the links that have a name. There is at least one.
+    pub(crate) fn links_named(&self, name: &str) -> Result<impl Iterator<Item = usize>> {
+        let links = self.ground().map_or(&[][..], |ground| ground.links());
+        if links.iter().all(|link| link.name != name) {
+            let names: std::collections::BTreeSet<_> = links.iter().map(|link| &link.name).collect();
+            return Err(unknown("link", name, names));
+        }
+        Ok((0..links.len()).filter(move |&index| links[index].name == name))
+    }
+
     /// The machine that animates a unit type.
     pub fn unit_machine(&self, unit: usize) -> Result<&Arc<Machine>> {
         match item("unit", &self.animators, unit)? {
@@ -172,9 +193,10 @@ impl Content {
 
     /// A line for each thing that did not stop the load, but that a designer should know, such as a missing clip.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.machines.iter().flat_map(|(name, machine)| {
+        let of_machines = self.machines.iter().flat_map(|(name, machine)| {
             machine.warnings().map(move |warning| format!("{}: {warning}", load::key("machine", name)))
-        })
+        });
+        of_machines.chain(self.army_warnings.iter().cloned())
     }
 
     /// A character, by name.

@@ -6,7 +6,7 @@ use super::{Content, formation};
 use crate::ValueType;
 use crate::crowd::scope::Variable;
 use crate::document::{Place, Problems};
-use crate::error::{bail, ensure, find};
+use crate::error::{bail, ensure, unknown};
 use crate::ticket::Reference;
 use glam::Vec2;
 use std::collections::BTreeMap;
@@ -47,16 +47,16 @@ pub(super) fn compile(def: &ContentDef, content: &Content, problems: &mut Proble
         ) {
             let firsts =
                 def.members.iter().scan(0, |next, member| Some(std::mem::replace(next, *next + member.size() as u32)));
-            let named: Vec<(&str, u32)> = def
-                .members
-                .iter()
-                .zip(firsts)
-                .filter_map(|(member, first)| Some((member.name.as_deref()?, first)))
-                .collect();
+            let mut named = BTreeMap::new();
+            for (index, (member, first)) in def.members.iter().zip(firsts).enumerate() {
+                if member.name.as_deref().is_some_and(|name| named.insert(name, first).is_some()) {
+                    problems.require(&place.of(index).of("name"), false, "another member has the same name");
+                }
+            }
             for (index, member) in def.members.iter().enumerate() {
-                let twice = member.name.is_some()
-                    && named.iter().filter(|other| Some(other.0) == member.name.as_deref()).count() > 1;
-                problems.require(&place.of(index).of("name"), !twice, "another member has the same name");
+                if problems.is_full() {
+                    break;
+                }
                 member.add_to(&mut prefab, &named, content, &place.of(index), problems);
             }
         }
@@ -73,7 +73,7 @@ impl MemberDef {
     fn add_to(
         &self,
         prefab: &mut Prefab,
-        named: &[(&str, u32)],
+        named: &BTreeMap<&str, u32>,
         content: &Content,
         place: &Place,
         problems: &mut Problems,
@@ -100,7 +100,7 @@ impl MemberDef {
                         "{variable:?} is {}; give it the first value \"none\" to make it an entity",
                         holder.value_type
                     );
-                    Ok((holder, named[find("member", other, named.iter().map(|member| member.0))?].1))
+                    Ok((holder, *named.get(other.as_str()).ok_or_else(|| unknown("member", other, named.keys()))?))
                 };
                 if let Some((holder, prototype)) = problems.check(&place.of("refers").of(variable), resolve()) {
                     member.holders.push(holder);

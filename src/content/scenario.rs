@@ -1,12 +1,13 @@
 //! Works out where a scenario's agents stand, and what they are told.
 
 use super::def::{ArmyDef, Formation, OrderDef, ScenarioDef, Until};
-use super::formation::{self, Settler};
+use super::formation::{self, Settler, Survey};
 use super::ground::Frame;
 use super::{Content, Prefab};
 use crate::crowd::Unit;
 use crate::document::{Place, Problems};
 use crate::error::find;
+use crate::task::Unreachable;
 use crate::{limits, math};
 use glam::Vec2;
 use std::collections::HashSet;
@@ -17,6 +18,7 @@ pub(crate) struct Army {
     pub team: usize,
     pub tick: u64,
     pub yaw: f32,
+    pub height: f32,
     pub positions: Vec<Vec2>,
 }
 
@@ -32,6 +34,7 @@ pub(crate) struct Order {
     pub army: usize,
     pub tick: u64,
     pub goal: Goal,
+    pub height: Option<f32>,
     pub template: Option<String>,
     pub repeat: bool,
 }
@@ -97,18 +100,25 @@ fn widest<'a>(prefab: &Prefab, content: &'a Content) -> Option<&'a Unit> {
     prefab.members.iter().map(|member| &content.units[member.unit]).max_by(|a, b| a.radius.total_cmp(&b.radius))
 }
 
+/// Such a prefab stands where it is put.
+fn has_buildings(prefab: &Prefab, content: &Content) -> bool {
+    content.has_buildings && prefab.members.iter().any(|member| content.units[member.unit].footprint.is_some())
+}
+
+/// It comes with its warnings.
 pub(super) fn compile(
     def: &ScenarioDef,
     counts: &Counts,
     content: &Content,
     frame: &Frame,
     problems: &mut Problems,
-) -> Scenario {
+) -> (Scenario, Vec<String>) {
     let place = Place::default().of("scenario");
     let ticks = |seconds: f32| (f64::from(seconds) * f64::from(content.tick_rate) + 0.5) as u64;
     problems.require_distinct(&place.of("armies"), "army", def.armies.iter().map(|army| army.name.as_str()));
     let (mut settlers, mut taken) = (Vec::new(), HashSet::new());
-    let mut armies = Vec::new();
+    let (mut armies, mut warnings) = (Vec::new(), Vec::new());
+    let survey = content.terrain.as_ref().map(|terrain| Survey::new(terrain, content.units.iter()));
     for (index, (army, &count)) in def.armies.iter().zip(&counts.agents).enumerate() {
         let place = place.of("armies").of(index);
         let team =
@@ -127,11 +137,16 @@ pub(super) fn compile(
         let mut settler = None;
         if let Some((prefab, unit)) = prefab.zip(unit) {
             positions = army.positions(prefab, (count, index), (unit.radius, None), facing, frame);
-            if let Some(terrain) = &content.terrain {
+            if let Some(survey) = survey.as_ref().filter(|_| unit.walks() && !has_buildings(prefab, content)) {
                 // On a map that it was not written for, where an army lands is chance.
                 let meant = if frame.is_fitted { &[][..] } else { &positions };
                 let anchor = (army.formation == Formation::Block && !frame.is_fitted).then(|| frame.point(army.at));
-                settler = Settler::new(terrain, unit, anchor, meant);
+                settler = Settler::new(survey, unit, (anchor, army.height), meant);
+                let misfit = settler
+                    .as_ref()
+                    .filter(|_| !frame.is_fitted)
+                    .and_then(|own| own.misfit(frame.point(army.at), count));
+                warnings.extend(misfit.map(|misfit| format!("army {:?}: {misfit}", army.name)));
                 problems.require(&place, settler.is_some() || count == 0, "the ground has no room for this army");
             }
             if let Some(settler) = &settler {
@@ -141,6 +156,14 @@ pub(super) fn compile(
                 settler.settle(&mut positions, frame.point(army.at), &mut taken);
             }
         }
+        if survey.as_ref().is_some_and(Survey::is_exhausted) {
+            problems.require(
+                &place,
+                false,
+                "finding room for the armies up to here takes too long; put them where they fit",
+            );
+            return (Scenario { seed: 0, ticks: 0, until: None, armies, orders: Vec::new() }, warnings);
+        }
         settlers.push(settler);
         armies.push(Army {
             name: army.name.clone(),
@@ -148,6 +171,7 @@ pub(super) fn compile(
             team,
             tick: ticks(army.after),
             yaw: math::yaw(facing),
+            height: army.height,
             positions,
         });
     }
@@ -167,7 +191,16 @@ pub(super) fn compile(
                 .as_ref()
                 .map(|names| names.as_slice().iter().map(|name| army(name, "chase")).collect::<Option<_>>()),
         );
-        let settled = |point: Vec2| own.and_then(|own| settlers[own].as_ref()?.near(point)).unwrap_or(point);
+        // A goal off the army's island is moved onto it, unless the content has other ways of getting there.
+        let fails = order
+            .template
+            .iter()
+            .flat_map(|name| content.template(name))
+            .all(|own| own.unreachable == Unreachable::Fail);
+        let has_links = content.ground().is_some_and(|ground| !ground.links().is_empty());
+        let is_kept = !fails || has_links || order.height.is_some();
+        let settled =
+            |point: Vec2| own.filter(|_| !is_kept).and_then(|own| settlers[own].as_ref()?.near(point)).unwrap_or(point);
         let goal = match (order.move_to, order.move_by, order.move_through, chased) {
             (Some(point), None, None, None) => Goal::To(settled(frame.point(point))),
             (None, Some(offset), None, None) => Goal::By(Vec2::from(offset) * frame.scale),
@@ -186,12 +219,13 @@ pub(super) fn compile(
             army: own?,
             tick: ticks(order.after),
             goal,
+            height: order.height,
             template: order.template.clone(),
             repeat: order.repeat,
         })
     };
     let orders = def.orders.iter().enumerate().filter_map(order).collect();
-    Scenario { seed: def.seed, ticks: ticks(def.seconds.unwrap_or(60.0)), until: def.until, armies, orders }
+    (Scenario { seed: def.seed, ticks: ticks(def.seconds.unwrap_or(60.0)), until: def.until, armies, orders }, warnings)
 }
 
 impl ArmyDef {

@@ -94,7 +94,9 @@ impl Activity {
     }
 
     pub(super) fn wake_all(&mut self) {
-        self.sets().into_iter().for_each(Vec::clear);
+        for word in self.sets().into_iter().flatten() {
+            *word.get_mut() = u64::MAX;
+        }
     }
 
     /// The runs of those who are awake among the `count` slots of a chunk, counted from its start.

@@ -6,7 +6,7 @@ use super::{Figure, Maneuver};
 use crate::column::{Column, Lists, Ragged, columns, record};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
-use crate::nav::{Route, Terrain};
+use crate::nav::Route;
 use crate::task::{Lock, Unreachable};
 use crate::{EntityId, Result, limits, math};
 use bitflags::bitflags;
@@ -37,6 +37,7 @@ bitflags! {
         const NO_TARGETING = 16;
         /// It has been knocked into the air.
         const THROWN = 64;
+        const ON_LINK = 128;
     }
 }
 
@@ -94,7 +95,7 @@ pub(crate) struct Body {
     pub facing: Vec2,
     /// How fast it has really been moving, smoothed.
     pub speed: f32,
-    /// Its height, where the ground does not give one: on a plain, or when the host moves it.
+    /// That of its feet, unless it has been thrown. It says which floor it is on.
     pub height: f32,
     /// Metres that the host has moved it since the last tick.
     pub travelled: f32,
@@ -105,14 +106,22 @@ pub(crate) struct Body {
 record!(Body { position, velocity, facing, speed, height, travelled, lift });
 
 impl Body {
-    #[inline]
-    pub fn point(&self, vitals: &Vitals, terrain: Option<&Terrain>) -> Vec3 {
-        let ground = terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED));
-        Vec3::new(
-            self.position.x,
-            ground.map_or(self.height, |terrain| terrain.ground.height_at(self.position.into())) + self.lift,
-            self.position.y,
-        )
+    /// Where it stands.
+    #[inline(always)]
+    pub fn feet(&self) -> Vec3 {
+        Vec3::new(self.position.x, self.height, self.position.y)
+    }
+
+    /// Where its feet are, even in the air.
+    #[inline(always)]
+    pub fn point(&self) -> Vec3 {
+        Vec3::new(self.position.x, self.height + self.lift, self.position.y)
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, feet: Vec3) {
+        self.position = Vec2::new(feet.x, feet.z);
+        self.height = feet.y;
     }
 }
 
@@ -348,7 +357,7 @@ impl RowWidths {
         let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *self;
         let layer = size_of::<Stored>() + size_of::<Upper>() + size_of::<Traced>() + size_of::<UpperTrace>();
         let words = masks + repeats + stats + ready_ticks + parameters;
-        let bytes = routes * size_of::<Route>() + variables + memory + 4 * words + stacks * layer;
+        let bytes = routes * Route::COUNTED_BYTES + variables + memory + 4 * words + stacks * layer;
         // Vectors grow by an eighth at a time.
         bytes + bytes.div_ceil(8)
     }
@@ -396,7 +405,7 @@ impl Agents {
         let points =
             [body.position, self.homes[slot], self.fights[slot].last_known, self.locks[slot].destination, intent.point];
         math::check_point("a position", bytemuck::cast_slice(&points))?;
-        math::check_point("a position", &self.maneuvers[slot].place.to_array())?;
+        math::check_point("a position", &self.maneuvers[slot].place().to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
         math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height, self.locks[slot].stop])?;
         math::check_range("health", vitals.health, 0.0, 1e9)?;

@@ -9,10 +9,10 @@
 //! them. So the sums are the same at any vector width.
 
 use super::Index;
-use super::index::{LOOK_AHEAD, NOBODY};
+use super::index::{LOOK_AHEAD, NOBODY, STOREY};
 use crate::lanes::{GROUP, Points, gather};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 use std::ops::Range;
 
@@ -131,13 +131,15 @@ const BATCH: usize = 64;
 pub(super) struct Candidates {
     x: [f32; BATCH + GROUP],
     z: [f32; BATCH + GROUP],
+    /// Only if the index has levels.
+    y: [f32; BATCH + GROUP],
     slots: [u32; BATCH + GROUP],
     count: usize,
 }
 
 impl Default for Candidates {
     fn default() -> Self {
-        Self { x: [0.0; _], z: [0.0; _], slots: [NOBODY; _], count: 0 }
+        Self { x: [0.0; _], z: [0.0; _], y: [0.0; _], slots: [NOBODY; _], count: 0 }
     }
 }
 
@@ -152,6 +154,9 @@ impl Candidates {
                 let (from, to) = (run.start..run.start + GROUP, count..count + GROUP);
                 self.x[to.clone()].copy_from_slice(&xs[from.clone()]);
                 self.z[to.clone()].copy_from_slice(&zs[from.clone()]);
+                if let Some(ys) = index.y.get(from.clone()) {
+                    self.y[to.clone()].copy_from_slice(ys);
+                }
                 self.slots[to].copy_from_slice(&slots[from]);
                 let taken = (run.end - run.start).min(GROUP).min(BATCH - count);
                 (run.start, count) = (run.start + taken, count + taken);
@@ -160,17 +165,15 @@ impl Candidates {
         self.count = count;
     }
 
-    /// For each lane, a bit for each candidate that is within reach of it.
+    /// For each lane, a bit for each candidate that `takes` takes for it.
     #[inline(always)]
-    fn sift<S: Simd>(&self, from: Points<S>, reach: f32) -> [u64; GROUP] {
-        let simd = from.x.simd;
+    fn sift<S: Simd>(&self, simd: S, takes: impl Fn(usize) -> mask32x8<S>) -> [u64; GROUP] {
         let mut halves = [[0; GROUP]; 2];
         for (half, first) in halves.iter_mut().zip([0, BATCH / 2]) {
             let mut bits = i32x8::splat(simd, 0);
             for block in (0..self.count.saturating_sub(first).min(BATCH / 2).div_ceil(GROUP)).rev() {
                 for at in (0..GROUP).rev().map(|at| first + block * GROUP + at) {
-                    let (x, z) = (from.x - self.x[at], from.y - self.z[at]);
-                    bits = bits + bits - (x * x + z * z).simd_lt(reach).to_vector();
+                    bits = bits + bits - takes(at).to_vector();
                 }
             }
             *half = bits.cast_unsigned().to_array();
@@ -198,7 +201,24 @@ impl Candidates {
         loop {
             self.refill(index, &mut runs);
             self.slots[BATCH] = movers.len() as u32 - 1;
-            let mut near = self.sift(own.position, index.sifted_squared());
+            let (simd, reach) = (enemies.simd, index.sifted_squared());
+            let mut near = self.sift(
+                simd,
+                #[inline(always)]
+                |at| {
+                    let (x, z) = (own.position.x - self.x[at], own.position.y - self.z[at]);
+                    (x * x + z * z).simd_lt(reach)
+                },
+            );
+            if let Some(levels) = index.y.get(first..first + GROUP) {
+                let levels = f32x8::from_slice(simd, levels);
+                let level = self.sift(
+                    simd,
+                    #[inline(always)]
+                    |at| (levels - self.y[at]).abs().simd_lt(STOREY),
+                );
+                near = std::array::from_fn(|lane| near[lane] & level[lane]);
+            }
             for (lane, near) in near.iter_mut().enumerate() {
                 *near &= !1u64.unbounded_shl(selves.wrapping_add(lane) as u32);
             }

@@ -2,7 +2,6 @@
 
 use super::{Body, Context, Fight, FightFlags, Figure, Intent, Vitals, Walk};
 use crate::EntityId;
-use crate::nav::Goal;
 use crate::task::{Lock, Unreachable};
 use glam::Vec2;
 
@@ -16,12 +15,17 @@ pub(super) enum Want {
 }
 
 #[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub point: Vec2,
+    /// The agent that the point moves with, if any.
+    pub follows: EntityId,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Errand {
     pub goal: Goal,
     /// Picks the goal's floor, unless the goal follows an agent.
-    #[expect(dead_code, reason = "ground has one floor")]
     pub height: f32,
-    #[expect(dead_code, reason = "ground has one floor")]
     pub unreachable: Unreachable,
     /// How far from the goal to stop.
     pub stop: f32,

@@ -25,11 +25,11 @@ impl FarPairs {
         let mut consider = |one: usize, other: usize| {
             let apart = movers[one].position.distance_squared(movers[other].position);
             let reach = movers[one].radius + movers[other].radius + LOOK_AHEAD;
-            if apart < reach * reach && apart >= index.sifted_squared() {
+            if apart < reach * reach && index.is_far_pair(one, other, apart) {
                 self.pairs.extend([(one as u32, other as u32), (other as u32, one as u32)]);
             }
         };
-        for large in &index.large {
+        for large in index.large.iter().filter(|large| index.is_in_the_way(large.slot)) {
             let reach = large.radius + index.usual_radius + LOOK_AHEAD;
             index.visit(large.position - reach, large.position + reach, |slot| {
                 if index.large.binary_search_by_key(&slot, |large| large.slot).is_err() {
@@ -38,7 +38,8 @@ impl FarPairs {
             });
         }
         let low_edge = |large: &Large| large.position.x - large.radius;
-        self.sweep.clone_from(&index.large);
+        self.sweep.clear();
+        self.sweep.extend(index.large.iter().filter(|large| index.is_in_the_way(large.slot)));
         self.sweep.sort_unstable_by(|a, b| low_edge(a).total_cmp(&low_edge(b)));
         for (at, one) in self.sweep.iter().enumerate() {
             let end = one.position.x + one.radius + 2.0 * LOOK_AHEAD;

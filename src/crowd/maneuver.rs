@@ -10,7 +10,7 @@ use crate::column::{CHUNK, record};
 use crate::math;
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 const REVIEW_TICKS: u32 = 8;
 /// Seconds for which an agent is held up before it looks for the cause.
@@ -30,6 +30,7 @@ pub(super) const ROUNDING_LOOK: f32 = 3.0;
 pub(crate) struct Maneuver {
     /// Where it belongs, or where it can attack from: see the flags.
     pub place: Vec2,
+    pub height: f32,
     /// For how long it has been well under the speed that it wants.
     pub held_ticks: u16,
     pub flags: ManeuverFlags,
@@ -58,12 +59,27 @@ bitflags! {
     }
 }
 
-record!(Maneuver { place, held_ticks, flags });
+record!(Maneuver { place, height, held_ticks, flags });
 record!(ManeuverFlags as u16);
 
 use ManeuverFlags as Flags;
 
 impl Maneuver {
+    /// That of an agent which has come to rest.
+    #[inline(always)]
+    pub fn posted(feet: Vec3) -> Self {
+        Self { place: feet.xz(), height: feet.y, held_ticks: 0, flags: Flags::POSTED }
+    }
+
+    pub fn place(&self) -> Vec3 {
+        Vec3::new(self.place.x, self.height, self.place.y)
+    }
+
+    pub fn set_place(&mut self, point: Vec3) {
+        self.place = point.xz();
+        self.height = point.y;
+    }
+
     #[inline(always)]
     pub fn has(&self, flags: Flags) -> bool {
         self.flags.intersects(flags)
@@ -130,8 +146,8 @@ impl Scene<'_> {
         let mut found = false;
         self.index.visit_touching(point - reach, point + reach, |other| {
             let near = reach + self.movers[other].radius;
-            found = found
-                || (other != slot && self.movers[other].position.distance_squared(point) < near * near && test(other));
+            let is_near = self.movers[other].position.distance_squared(point) < near * near;
+            found = found || (other != slot && is_near && self.index.can_meet(slot, other) && test(other));
         });
         found
     }
@@ -171,20 +187,25 @@ impl Scene<'_> {
     /// Whether walls leave no room for two abreast.
     fn is_in_narrows(&self, slot: usize, direction: Vec2) -> bool {
         let Mover { position, radius, .. } = self.movers[slot];
-        let Some(terrain) = self.cx.terrain else { return false };
         let aside = direction.perp() * (3.0 * radius);
-        !terrain.can_walk(position, position + aside) && !terrain.can_walk(position, position - aside)
+        !self.can_walk_to(slot, position + aside) && !self.can_walk_to(slot, position - aside)
+    }
+
+    fn can_walk_to(&self, slot: usize, place: Vec2) -> bool {
+        self.cx.straight_walk(self.unit(slot), self.agents.bodies[slot].feet(), place).is_some()
     }
 
     /// Where an agent is going, as a key that is the same for all of one stream.
-    fn errand(&self, slot: usize) -> Option<[u32; 2]> {
+    fn errand(&self, slot: usize) -> Option<[u32; 3]> {
         Some(self.agents.routes.row(slot).first()?.goal().to_array().map(f32::to_bits))
     }
 
     /// Of two who meet in a narrow way, one who is not yet in it gives way. If both are, their goals decide.
     fn must_give_way(&self, slot: usize) -> bool {
-        let Mover { position, radius, .. } = self.movers[slot];
-        if self.cx.terrain.is_none_or(|terrain| terrain.grid.is_open_around(position, NARROWS_RADII * radius)) {
+        let (unit, feet, reach) =
+            (self.unit(slot), self.agents.bodies[slot].feet(), NARROWS_RADII * self.movers[slot].radius);
+        if self.cx.terrain_under(unit).is_none_or(|terrain| terrain.footing(unit.mobility).is_open_around(feet, reach))
+        {
             return false;
         }
         let heading = |slot: usize| {
@@ -220,10 +241,13 @@ impl Scene<'_> {
     /// Whether its neighbours have been sent to its point too, and slow agents stand all the way from it to there.
     fn has_gathered(&self, slot: usize) -> bool {
         let (lock, own) = (self.agents.locks[slot], &self.movers[slot]);
-        let point = lock.destination;
+        let (feet, goal) =
+            (self.agents.bodies[slot].feet(), Vec3::new(lock.destination.x, lock.height, lock.destination.y));
+        let end = self.agents.routes.row(slot).first().and_then(|route| route.nearest_to(goal, feet)).unwrap_or(goal);
+        let point = end.xz();
         let is_rival = |other: usize| {
             let theirs = self.agents.locks[other];
-            let same_point = point.distance_squared(theirs.destination) < own.radius * own.radius;
+            let same_point = goal.xz().distance_squared(theirs.destination) < own.radius * own.radius;
             theirs.is_moving() && same_point
         };
         let is_slow = |other: usize| self.agents.bodies[other].speed <= 0.5 * self.unit(other).gait.speed;
@@ -233,7 +257,10 @@ impl Scene<'_> {
         };
         (0..steps).all(is_filled)
             && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
-            && self.cx.terrain.is_none_or(|terrain| terrain.can_walk(own.position, point))
+            && self
+                .cx
+                .terrain_under(self.unit(slot))
+                .is_none_or(|terrain| terrain.leads_straight(self.unit(slot).mobility, feet, end))
     }
 
     fn choose_side(&self, slot: usize, own: &mut Maneuver) {

@@ -10,10 +10,12 @@ mod animator;
 mod avoid;
 pub(crate) mod combat;
 mod errand;
+pub(crate) mod flight;
 pub(crate) mod fog;
 mod game;
 mod index;
 mod large;
+pub(crate) mod links;
 mod lookup;
 pub(crate) mod maneuver;
 pub(crate) mod movement;
@@ -28,12 +30,12 @@ pub(crate) mod scope;
 mod solid;
 pub(crate) mod steering;
 mod store;
-#[allow(dead_code)]
 mod surroundings;
 pub(crate) mod targeting;
 #[cfg(test)]
 mod test_crowd;
 mod unit;
+mod volume;
 mod walking;
 
 pub(crate) use activity::Activity;
@@ -84,6 +86,12 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn enemies(&self, vitals: &Vitals) -> u32 {
         self.hostile[usize::from(vitals.team) % limits::TEAMS]
+    }
+
+    /// The ticks in so many seconds. There is at least one.
+    #[inline]
+    pub fn ticks(&self, seconds: f32) -> u32 {
+        ((seconds / self.seconds + 0.5) as u32).max(1)
     }
 
     /// Random bits for one agent at one tick. `site` tells its draws apart.

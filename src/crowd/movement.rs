@@ -159,7 +159,7 @@ impl Stage<'_> {
         let (mut bodies, mut gaits) =
             ([unsafe { self.bodies.get(slots[0] as usize) }; GROUP], [&self.cx.unit(own).gait; GROUP]);
         let (mut enemies, mut radii, mut present, mut host_moved, mut driven) = ([0; GROUP], [1.0; GROUP], 0, 0, 0);
-        let mut meets_solids = 0;
+        let (mut meets_solids, mut pinned) = (0, 0);
         for (lane, &slot) in slots.iter().enumerate() {
             let Some(own) = self.vitals.get(slot as usize) else { break };
             let unit = self.cx.unit(own);
@@ -170,8 +170,9 @@ impl Stage<'_> {
             host_moved |= u64::from(own.has(VitalFlags::HOST_MOVED)) << lane;
             driven |= u64::from(unit.root_motion) << lane;
             meets_solids |= u64::from(unit.meets_solids) << lane;
+            pinned |= u64::from(unit.footprint.is_some() || own.has(VitalFlags::ON_LINK)) << lane;
         }
-        let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, _]) =
+        let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, height]) =
             (gather(simd, bodies, 0), gather(simd, bodies, 4));
         let [full_speed, speed_step, turn_x, turn_y] = gather(simd, gaits, 0);
         let (zero, no) = (Points::zero(simd), mask32x8::splat(simd, false));
@@ -181,7 +182,9 @@ impl Stage<'_> {
             host_moved,
             driven: driven & !host_moved,
             meets_solids,
+            pinned,
             crowded: 0,
+            height,
             position: Points { x, y },
             velocity: Points { x: velocity_x, y: velocity_y },
             facing: Points { x: facing_x, y: facing_y },
@@ -216,7 +219,8 @@ impl Stage<'_> {
         for group in batch.iter_mut().flatten() {
             let (slots, solids) = (group.slots, Solids::new(self.cx, self.index, self.vitals));
             let position = |slot: usize| self.movers[slot].position;
-            group.step(self.cx, &|lane, from, step| solids.sweep(slots[lane] as usize, from, step, position));
+            let walk = |lane: usize, from, step| self.cx.walk(&self.vitals[slots[lane] as usize], from, step);
+            group.step(self.cx, &|lane, from, step| solids.sweep(slots[lane] as usize, from, step, position), walk);
         }
         for group in batch.iter_mut().flatten() {
             group.face();
@@ -231,19 +235,23 @@ impl Stage<'_> {
         let (cx, activity) = (self.cx, self.activity);
         // No subset of such light touches adds up to a push, so it stays at rest when a neighbour goes.
         let untouched = (group.advice.pressure * (2.0 * self.index.largest_radius)).simd_lt(0.5 * SETTLED);
-        let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded);
+        let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded) | group.pinned;
         for (lane, slot) in
             group.slots.iter().map(|&slot| slot as usize).enumerate().take(group.present.trailing_ones() as usize)
         {
             // SAFETY: whoever loaded the group promised that its bodies are this thread's.
             let body = unsafe { self.bodies.item(slot) };
-            if group.host_moved >> lane & 1 != 0 {
+            if group.pinned >> lane & 1 != 0 {
+                body.velocity = Vec2::ZERO;
+                body.speed = 0.0;
+            } else if group.host_moved >> lane & 1 != 0 {
                 let speed = body.speed + (math::min(body.travelled / cx.seconds, 100.0) - body.speed) * SMOOTHING;
                 body.velocity = math::limit(group.moved.lane(lane), group.full_speed[lane]);
                 (body.speed, body.travelled) = (if speed > STOPPED { speed } else { 0.0 }, 0.0);
             } else {
                 (body.position, body.velocity) = (group.position.lane(lane), group.velocity.lane(lane));
                 (body.facing, body.speed) = (group.facing.lane(lane), group.speed[lane]);
+                body.height = group.height[lane];
             }
             if still >> lane & 1 == 0 {
                 activity.awake.add(slot);

@@ -41,14 +41,11 @@ pub(super) fn measure(
 /// Moves and turns the agents, never into a wall.
 pub(super) fn apply(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
     for Drive { slot, step, turn } in outboxes.iter_mut().flat_map(|outbox| outbox.drives.drain(..)) {
-        let radius = cx.unit(&crowd.agents.vitals[slot]).radius;
+        let vitals = crowd.agents.vitals[slot];
         let step = math::confine(step);
         let mut agent = crowd.edit(slot);
         let body = agent.body();
-        body.position = match cx.terrain {
-            Some(terrain) => terrain.grid.walk(body.position, step, radius),
-            None => math::confine(body.position + step),
-        };
+        body.put(cx.walk(&vitals, body.feet(), step));
         body.facing = math::turn(turn, body.facing).normalize_or(body.facing);
     }
 }

@@ -330,7 +330,7 @@ impl Scope for AgentScope<'_> {
         match id {
             ITS_ALIVE => other.is_standing().into(),
             ITS_DISTANCE => body.position.distance(bodies[self.slot].position).into(),
-            ITS_POSITION => body.point(other, cx.terrain).into(),
+            ITS_POSITION => body.point().into(),
             ITS_HEALTH => other.health.into(),
             ITS_MAX_HEALTH => cx.unit(other).max_health.into(),
             ITS_SPEED => body.speed.into(),
@@ -338,7 +338,7 @@ impl Scope for AgentScope<'_> {
             ITS_TEAM => i32::from(other.team).into(),
             ITS_VELOCITY => level(body.velocity),
             ITS_FACING => level(body.facing),
-            ITS_HOME => Body { position: homes[entity.slot()], ..*body }.point(other, cx.terrain).into(),
+            ITS_HOME => cx.on_floor(Body { position: homes[entity.slot()], ..*body }.feet()).into(),
             ITS_HOSTILE => (cx.enemies(&vitals[self.slot]) & other.team_bit() != 0).into(),
             _ => Trait::of(id).map_or(Raw::default(), |wanted| self.around.read_trait(entity.slot(), wanted)),
         }

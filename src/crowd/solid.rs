@@ -13,9 +13,9 @@ const MOST_TURNS: usize = 48;
 
 /// A solid, grown by the radius of the agent that meets it.
 #[derive(Clone, Copy)]
-struct Disc {
-    centre: Vec2,
-    radius: f32,
+pub(super) struct Disc {
+    pub centre: Vec2,
+    pub radius: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl<'a> Solids<'a> {
         let mut discs = SmallVec::new();
         self.index.visit_touching(centre - reach - unit.radius, centre + reach + unit.radius, |other| {
             let theirs = self.cx.unit(&self.vitals[other]);
-            if !unit.can_push(theirs.mass) {
+            if !unit.can_push(theirs.mass) && self.index.can_meet(slot, other) {
                 discs.push(Disc { centre: position(other), radius: unit.squeezed_radius + theirs.squeezed_radius });
             }
         });
@@ -60,27 +60,7 @@ impl<'a> Solids<'a> {
         /// Of the distance at which two touch.
         const NEAREST: f32 = 0.85;
         let discs = self.near(slot, from + step * 0.5, step.abs() * 0.5, position);
-        let Some(smallest) = discs.iter().map(|disc| disc.radius).reduce(math::min) else { return step };
-        let parts = ((step.length() / (0.25 * smallest)) as i32).min(MOST_PARTS - 1) + 1;
-        let part = math::limit(step / parts as f32, 0.5 * smallest);
-        let (mut at, mut touched) = (from, false);
-        for _ in 0..parts {
-            let enters = |next: Vec2, disc: &Disc| {
-                let apart = next.distance(disc.centre);
-                apart < NEAREST * disc.radius && apart < at.distance(disc.centre) - 1e-4
-            };
-            let mut next = at + part;
-            if let Some(disc) = discs.iter().find(|disc| enters(next, disc)) {
-                touched = true;
-                let along = (disc.centre - at).normalize_or_zero().perp();
-                next = at + along * along.dot(part);
-                if discs.iter().any(|disc| enters(next, disc)) {
-                    break;
-                }
-            }
-            at = next;
-        }
-        if touched { at - from } else { step }
+        slide_among(&discs, from, step, NEAREST)
     }
 
     /// The direction that passes the solids in the way on one side: 1 for that of `perp`, or -1. It comes with a measure
@@ -115,4 +95,29 @@ fn tangent(toward: Vec2, radius: f32, side: f32) -> Vec2 {
     let sine = math::min(radius / distance, 1.0);
     let cosine = if distance > radius { (1.0 - sine * sine).sqrt() } else { -0.1 };
     (ahead * cosine + ahead.perp() * (side * sine)).normalize_or(ahead)
+}
+
+/// As much of a step as takes a point no nearer to the discs than a share of their radii. It slides along what it meets.
+pub(super) fn slide_among(discs: &[Disc], from: Vec2, step: Vec2, nearest: f32) -> Vec2 {
+    let Some(smallest) = discs.iter().map(|disc| disc.radius).reduce(math::min) else { return step };
+    let parts = ((step.length() / (0.25 * smallest)) as i32).min(MOST_PARTS - 1) + 1;
+    let part = math::limit(step / parts as f32, 0.5 * smallest);
+    let (mut at, mut touched) = (from, false);
+    for _ in 0..parts {
+        let enters = |next: Vec2, disc: &Disc| {
+            let apart = next.distance(disc.centre);
+            apart < nearest * disc.radius && apart < at.distance(disc.centre) - 1e-4
+        };
+        let mut next = at + part;
+        if let Some(disc) = discs.iter().find(|disc| enters(next, disc)) {
+            touched = true;
+            let along = (disc.centre - at).normalize_or_zero().perp();
+            next = at + along * along.dot(part);
+            if discs.iter().any(|disc| enters(next, disc)) {
+                break;
+            }
+        }
+        at = next;
+    }
+    if touched { at - from } else { step }
 }

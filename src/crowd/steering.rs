@@ -1,7 +1,7 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
 
 use super::avoid::Mover;
-use super::errand::{Errand, Motives, Want};
+use super::errand::{Errand, Goal, Motives, Want};
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Course, Solids};
 use super::walking::BRAKING;
@@ -10,11 +10,11 @@ use super::{
     Unit, VitalFlags, Vitals,
 };
 use crate::column::CHUNK;
-use crate::nav::{Demand, Fields, Goal, Route, Terrain, Walker};
+use crate::nav::{self, Demand, Navigation, Route, Terrain, Walker};
 use crate::task::Lock;
 use crate::{EntityId, math, storage};
 use bytemuck::Zeroable;
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use itertools::izip;
 
 /// An agent slows down so as to cover what is left in this many seconds.
@@ -31,8 +31,11 @@ const BRACED: f32 = 4.0;
 const HELD_UP: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
-/// Ticks between two looks for a place to attack from.
-const FIRING_TICKS: u32 = 8;
+/// Seconds between two looks that an agent takes at its route, and between two rounds in which crowds ask for new ones.
+const REVIEW_SECONDS: f32 = 0.27;
+const ROUND_SECONDS: f32 = 0.6;
+/// Seconds for which an agent is held up before its route is to blame.
+const JAMMED_SECONDS: f32 = 0.2;
 /// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
 const WIDE: f32 = 1.09;
 
@@ -40,7 +43,10 @@ const WIDE: f32 = 1.09;
 struct Stage<'a> {
     cx: &'a Context<'a>,
     index: &'a Index,
-    fields: &'a Fields,
+    navigation: &'a Navigation,
+    /// One less than the ticks between two reviews, which are a power of two.
+    review_mask: u32,
+    round: Option<u32>,
     vitals: &'a [Vitals],
     bodies: &'a [Body],
 }
@@ -59,12 +65,21 @@ struct Steered<'a> {
     route: Option<&'a mut Route>,
 }
 
-pub(crate) fn run(cx: &Context, crowd: &mut Crowd, fields: &Fields, movers: &mut Vec<Mover>, outboxes: &mut [Outbox]) {
+pub(crate) fn run(
+    cx: &Context,
+    crowd: &mut Crowd,
+    navigation: &Navigation,
+    movers: &mut Vec<Mover>,
+    outboxes: &mut [Outbox],
+) {
     let System { agents, activity, index, .. } = crowd.for_system();
     storage::resize(movers, agents.slots() + 1, Mover::FAR_AWAY);
     movers[agents.slots()] = Mover::FAR_AWAY;
     let Agents { vitals, bodies, fights, locks, intents, routes, maneuvers, .. } = agents;
-    let stage = Stage { cx, index, fields, vitals, bodies };
+    let round_ticks = cx.ticks(ROUND_SECONDS);
+    let round = cx.tick.is_multiple_of(round_ticks).then_some(cx.tick / round_ticks);
+    let review_mask = (1 << cx.ticks(REVIEW_SECONDS).ilog2()) - 1;
+    let stage = Stage { cx, index, navigation, review_mask, round, vitals, bodies };
     let movers = movers[..vitals.len()].chunks_mut(CHUNK);
     let chunks = izip!(movers, maneuvers.chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
     cx.workers.for_each(chunks, |(chunk, (movers, maneuvers, outbox, routes))| {
@@ -82,8 +97,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, fields: &Fields, movers: &mut
                 izip!(&mut movers[run.clone()], &mut maneuvers[run], read)
             {
                 if own.is_standing() {
-                    let route = cx.terrain.and_then(|_| routes.row_mut(slot % CHUNK).first_mut());
-                    let agent = Steered { slot, own, unit: cx.unit(own), body, fight, lock, intent, maneuver, route };
+                    let unit = cx.unit(own);
+                    let route = cx.terrain_under(unit).and_then(|_| routes.row_mut(slot % CHUNK).first_mut());
+                    let agent = Steered { slot, own, unit, body, fight, lock, intent, maneuver, route };
                     *mover = stage.steer(agent, &mut outbox.demand);
                 }
             }
@@ -107,12 +123,13 @@ impl Stage<'_> {
         }
         let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
         match want {
-            Want::Go(errand) if position.distance_squared(errand.goal.point) > errand.stop * errand.stop + 1e-6 => {
+            _ if own.has(VitalFlags::ON_LINK) => {}
+            Want::Go(errand) if !self.is_at_stop(&agent, &errand) => {
                 (direction, speed) = self.go(&mut agent, errand, demand);
             }
             other => {
                 if let Some(route) = &mut agent.route {
-                    route.clear();
+                    if matches!(other, Want::Fight) { route.pause() } else { route.clear() }
                 }
                 if !agent.maneuver.has(ManeuverFlags::POSTED) {
                     *agent.maneuver = Maneuver::zeroed();
@@ -143,6 +160,25 @@ impl Stage<'_> {
         }
     }
 
+    /// The height that picks the floor of a goal.
+    #[inline(always)]
+    fn height_of(&self, errand: &Errand) -> f32 {
+        let follows = errand.goal.follows;
+        Vitals::present(self.vitals, follows).map_or(errand.height, |_| self.bodies[follows.slot()].height)
+    }
+
+    /// Whether an agent is as near to its goal as it wants to be, and on the same floor.
+    #[inline(always)]
+    fn is_at_stop(&self, agent: &Steered, errand: &Errand) -> bool {
+        let (feet, point) = (agent.body.feet(), errand.goal.point);
+        let is_on_its_floor = |terrain: &Terrain| {
+            let floor = || terrain.on_floor(Vec3::new(point.x, self.height_of(errand), point.y)).y;
+            !terrain.grid().has_floors() || (floor() - feet.y).abs() < 1.5 + 0.5 * errand.stop
+        };
+        feet.xz().distance_squared(point) <= errand.stop * errand.stop + 1e-6
+            && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
+    }
+
     /// An idle agent remembers where it came to rest, and goes back there when it has been pushed away.
     #[inline(always)]
     fn keep_place(&self, agent: &mut Steered) -> Want {
@@ -151,7 +187,7 @@ impl Stage<'_> {
         if !maneuver.has(ManeuverFlags::POSTED) {
             let still = body.speed == 0.0 && body.velocity == Vec2::ZERO;
             if still && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
-                *maneuver = Maneuver { place: body.position, held_ticks: 0, flags: ManeuverFlags::POSTED };
+                *maneuver = Maneuver::posted(body.feet());
             }
             return Want::Stand;
         }
@@ -172,40 +208,51 @@ impl Stage<'_> {
     /// The direction and the speed that take an agent to its goal.
     #[inline(always)]
     fn go(&self, agent: &mut Steered, mut errand: Errand, demand: &mut Demand) -> (Vec2, f32) {
-        let Steered { slot, unit, body, .. } = *agent;
+        let Steered { slot, own, unit, body, .. } = *agent;
         let target = errand.goal;
         if agent.maneuver.has(ManeuverFlags::FIRING) {
             errand.goal = Goal { point: agent.maneuver.place, follows: EntityId::NONE };
+            errand.height = agent.maneuver.height;
         }
         let distance = body.position.distance(errand.goal.point);
         let mut direction = (errand.goal.point - body.position) / math::max(distance, 1e-6);
-        let mut speed = self.approach_speed(unit, errand, distance);
-        let held_up = body.speed < HELD_UP * speed;
+        let goes_round = agent.route.as_ref().is_some_and(|route| route.leads_round());
+        let mut speed =
+            if goes_round { unit.gait.speed * errand.pace } else { self.approach_speed(unit, errand, distance) };
         if let (Some(terrain), Some(route)) = (self.cx.terrain, &mut agent.route) {
-            let beat = self.cx.tick.wrapping_add(slot as u32 / 16);
             let walker = Walker {
                 slot: slot as u32,
-                beat,
-                footprint: unit.footprint,
-                position: body.position,
+                traveller: self.cx.traveller(own),
+                feet: body.feet(),
+                velocity: body.velocity,
                 straight: direction,
-                held_up,
+                held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
+                reviews: self.cx.tick.wrapping_add(slot as u32 / 16) & self.review_mask == 0,
+                round: self.round,
             };
+            let Goal { point, follows } = errand.goal;
+            let height = if terrain.grid().has_floors() { self.height_of(&errand) } else { 0.0 };
+            let goal =
+                nav::Goal { point: Vec3::new(point.x, height, point.y), follows, unreachable: errand.unreachable };
             let was_unreachable = route.is_unreachable();
-            let way = route.follow(terrain, self.fields, walker, errand.goal, demand);
+            let way = route.follow((terrain, self.navigation), &walker, goal, demand);
             direction = way.direction;
             speed *= way.pace;
+            if terrain.changes_speeds {
+                speed *= terrain.footing(unit.mobility).speed_at(walker.feet);
+            }
             let lag = math::min(1.0 - body.velocity.dot(direction) / speed, 1.0);
             if way.wide != 0.0 && lag > 0.1 {
                 direction = (direction + direction.perp() * (way.wide * WIDE * lag)).normalize_or(direction);
             }
             if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {
-                let due = beat.is_multiple_of(FIRING_TICKS) || (route.is_unreachable() && !was_unreachable);
+                let due = walker.reviews || (route.is_unreachable() && !was_unreachable);
                 // A copy, so that the others need not keep theirs in memory for the sake of this call.
                 let copy = Steered { maneuver: agent.maneuver, route: Some(route), ..*agent };
                 self.face_no_path(terrain, copy, target, due);
             }
         }
+        let held_up = body.speed < HELD_UP * speed;
         let maneuver = &mut *agent.maneuver;
         maneuver.held_ticks = if held_up && speed > 0.0 { maneuver.held_ticks.saturating_add(1) } else { 0 };
         if maneuver.has(ManeuverFlags::BACKING) {
@@ -244,7 +291,7 @@ impl Stage<'_> {
     /// With no path to its target, an agent goes to where it can attack from. With none to its place, it forgets that.
     #[inline(never)]
     fn face_no_path(&self, terrain: &Terrain, mut agent: Steered, goal: Goal, due: bool) {
-        let Steered { unit, fight, body, .. } = agent;
+        let Steered { own, unit, fight, body, .. } = agent;
         let target = Vitals::standing(self.vitals, fight.target).filter(|_| goal.follows == fight.target);
         let (Some(target), Some(range)) = (target, unit.attack_range(fight)) else {
             *agent.maneuver = Maneuver::zeroed();
@@ -253,11 +300,12 @@ impl Stage<'_> {
         if !due {
             return;
         }
-        let reach = unit.radius + self.cx.unit(target).radius + range;
-        let place = terrain.firing_place(unit.footprint, body.position, goal.point, reach, unit.line_of_sight);
-        let place = place.filter(|&place| place != goal.point);
+        let (figure, other) =
+            (Figure { vitals: own, body }, Figure { vitals: target, body: &self.bodies[fight.target.slot()] });
+        let has_path = terrain.has_path(self.cx.traveller(own), body.feet(), other.body.feet());
+        let place = if has_path { None } else { self.cx.firing_place(terrain, figure, other, range) };
         agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());
-        agent.maneuver.place = place.unwrap_or_default();
+        agent.maneuver.set_place(place.unwrap_or_default());
         if let Some(route) = agent.route.as_mut().filter(|route| place.is_some() && route.is_unreachable()) {
             route.clear();
         }

@@ -389,6 +389,11 @@ impl<'a> AgentMut<'a> {
         &mut self.crowd.agents.locks[self.slot]
     }
 
+    /// It has one, or none on an open plain.
+    pub fn route(&mut self) -> &mut [Route] {
+        self.crowd.agents.routes.row_mut(self.slot)
+    }
+
     pub fn forget_route(&mut self) {
         self.crowd.agents.routes.row_mut(self.slot).fill(Route::default());
         self.forget_maneuver();

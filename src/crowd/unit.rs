@@ -3,7 +3,7 @@
 use super::Fight;
 use super::combat::{Attack, Combatant};
 use crate::math;
-use crate::nav::Footprint;
+use crate::nav::{Footprint, Mobility};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
@@ -38,7 +38,11 @@ pub(crate) struct Unit {
     /// In a formation, lower ranks stand in front.
     #[allow(dead_code)]
     pub rank: i32,
-    pub footprint: Footprint,
+    pub mobility: Mobility,
+    /// The ground that it blocks, if it is a building. Its radius is then that of a circle around this.
+    pub footprint: Option<Footprint>,
+    /// Metres that it flies above the ground, or 0.
+    pub altitude: f32,
     /// Its machine's root motion moves it, and steering only turns it.
     pub root_motion: bool,
     /// Metres for each unit of its character.
@@ -71,6 +75,17 @@ impl Unit {
     #[inline]
     pub fn culling_radius(&self) -> f32 {
         math::max(self.height, 2.0 * self.radius)
+    }
+
+    #[inline(always)]
+    pub fn flies(&self) -> bool {
+        self.altitude > 0.0
+    }
+
+    /// Whether it is neither a flyer nor a building.
+    #[inline(always)]
+    pub fn walks(&self) -> bool {
+        !self.flies() && self.footprint.is_none()
     }
 
     /// Whether it can shift something of this mass at all. What it cannot is as solid to it as a wall.

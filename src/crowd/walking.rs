@@ -6,7 +6,8 @@ use super::avoid::Advice;
 use crate::lanes::{GROUP, Points, max, min};
 use crate::limits;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::cell::Cell;
 
 // These were tuned together on the scenes in `content/crowds`, and on a horde that rounds the end of a wall.
 
@@ -48,9 +49,12 @@ pub(super) struct Group<S: Simd> {
     pub driven: u64,
     /// Some unit type is too heavy for them to push.
     pub meets_solids: u64,
+    /// Buildings, and those on links. Nothing here moves or turns them.
+    pub pinned: u64,
     /// On one spot with another.
     pub crowded: u64,
     pub position: Points<S>,
+    pub height: f32x8<S>,
     pub velocity: Points<S>,
     pub facing: Points<S>,
     pub speed: f32x8<S>,
@@ -93,9 +97,15 @@ impl<S: Simd> Group<S> {
         self.advice.push = (push * pushed.select(zero + 1.0, zero)).limit(self.radius);
     }
 
-    /// `sweep` gives as much of a lane's step from a position as those whom it cannot push allow.
+    /// `sweep` gives as much of a lane's step from a position as those whom it cannot push allow, and `walk` where the
+    /// ground lets that step end.
     #[inline(always)]
-    pub fn step(&mut self, cx: &Context, sweep: &dyn Fn(usize, Vec2, Vec2) -> Vec2) {
+    pub fn step(
+        &mut self,
+        cx: &Context,
+        sweep: &dyn Fn(usize, Vec2, Vec2) -> Vec2,
+        walk: impl Fn(usize, Vec3, Vec2) -> Vec3,
+    ) {
         let (simd, change) = (self.speed.simd, self.planned - self.velocity);
         let (zero, driven) = (f32x8::splat(simd, 0.0), mask32x8::from_bitmask(simd, self.driven));
         let most = change.dot(self.velocity).simd_lt(0.0).select(self.speed_step * BRAKING, self.speed_step);
@@ -113,11 +123,16 @@ impl<S: Simd> Group<S> {
         let Points { x, y } = self.position + wanted;
         let bound = limits::COORDINATE;
         let mut arrived = Points { x: min(max(x, -bound), bound), y: min(max(y, -bound), bound) };
-        if let Some(terrain) = cx.terrain {
+        if cx.terrain.is_some() {
             let walking = if cx.tick.is_multiple_of(REST_TICKS) { u64::MAX } else { !wanted.is_zero().to_bitmask() };
+            let heights = self.height.to_array().map(Cell::new);
             arrived = arrived.change(walking & self.present, |lane, _| {
-                terrain.grid.walk(self.position.lane(lane), wanted.lane(lane), self.radius[lane])
+                let from = self.position.lane(lane);
+                let end = walk(lane, Vec3::new(from.x, self.height[lane], from.y), wanted.lane(lane));
+                heights[lane].set(end.y);
+                end.xz()
             });
+            self.height = f32x8::load_array(simd, heights.map(Cell::into_inner));
         }
         self.moved = (arrived - self.position) * (1.0 / cx.seconds);
         let speed = min(Points::select(driven, velocity, self.moved).length(), self.full_speed * 2.0);
@@ -217,7 +232,9 @@ mod tests {
             host_moved: 0,
             driven: 0,
             meets_solids: 0,
+            pinned: 0,
             crowded: 0,
+            height: zero.x,
             position: points(2, 50.0),
             velocity: points(3, 4.0),
             facing: points(4, 1.0),
@@ -245,7 +262,7 @@ mod tests {
         };
         let mut group = before;
         group.plan();
-        group.step(cx, &|_, _, step| step);
+        group.step(cx, &|_, _, step| step, |_, from, _| from);
         group.face();
         for lane in 0..GROUP {
             let found =

@@ -69,6 +69,12 @@ pub enum throng_event_kind {
     THRONG_EVENT_EFFECT_END,
     /// A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
     THRONG_EVENT_LIMIT,
+    /// Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or 1,
+    /// and `values` the link's seconds.
+    THRONG_EVENT_LINK_START,
+    /// Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
+    /// fields.
+    THRONG_EVENT_LINK_END,
     // End of generated code.
 }
 
@@ -153,6 +159,8 @@ fn event_kind(kind: EventKind) -> throng_event_kind {
         EventKind::EffectStart => THRONG_EVENT_EFFECT_START,
         EventKind::EffectEnd => THRONG_EVENT_EFFECT_END,
         EventKind::Limit => THRONG_EVENT_LIMIT,
+        EventKind::LinkStart => THRONG_EVENT_LINK_START,
+        EventKind::LinkEnd => THRONG_EVENT_LINK_END,
         // End of generated code.
     }
 }

@@ -1,4 +1,4 @@
-//! Ground: a grid of costs and heights with one walkable level at each point, to load content with.
+//! Ground: a grid of costs and heights, to load content with.
 //! A cell's byte is the cost of crossing it from 1 to 253, THRONG_CELL_WATER or THRONG_CELL_WALL.
 
 use super::content::{throng_files, with_files};
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn throng_mesh_options_defaults(options: *mut throng_mesh_
     call(|| Options::fill(options, size))
 }
 
-/// Creates ground from an engine's navigation mesh. Each triangle is three indices.
+/// Creates ground with one level from triangles, each of three indices. throng_ground_from_navmesh keeps every floor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_ground_from_triangles(
     vertices: *const throng_vec3,
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn throng_ground_grid(ground: throng_ground, grid: *mut th
     })
 }
 
-/// Lists its cells' bytes, row by row.
+/// Lists the bytes of its lowest cells, row by row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_ground_cells(
     ground: throng_ground,
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn throng_ground_cells(
     call(|| items!(cells, capacity).put(out!(count), ground.read()?.contents().0.into_iter()))
 }
 
-/// The height at a point.
+/// The height of the lowest floor at a point.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_ground_height(
     ground: throng_ground,

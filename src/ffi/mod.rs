@@ -58,6 +58,8 @@ mod draw_list;
 #[cfg(not(test))]
 mod event;
 #[cfg(not(test))]
+mod floors;
+#[cfg(not(test))]
 mod ground;
 #[cfg(not(test))]
 mod migration;

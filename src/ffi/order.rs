@@ -541,6 +541,28 @@ pub unsafe extern "C" fn throng_world_throw(
     })
 }
 
+/// Opens or closes all links that have a name. Those who are on one go on to its end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_set_links(world: throng_world, name: *const c_char, open: bool) -> throng_status {
+    call(|| {
+        let command = Command::SetLinks { name: text!(name).into(), open };
+        order(world, command).map(drop)
+    })
+}
+
+/// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_finish_links(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+) -> throng_status {
+    call(|| {
+        let command = Command::FinishLinks(selection(agents, count)?);
+        order(world, command).map(drop)
+    })
+}
+
 // End of generated code.
 
 /// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.

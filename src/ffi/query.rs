@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::value::{THRONG_NONE, index_if_set};
 use super::world::throng_world;
-use crate::{Area, Filter};
+use crate::{Area, Filter, RayHit};
 
 /// Which agents a query takes. The default takes all that are active and not dying.
 #[repr(C)]
@@ -60,6 +60,12 @@ unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
         inactive,
         seen_by: Some(seen_by).filter(|&team| team != THRONG_NONE as usize),
     })
+}
+
+fn to_c(hit: Option<RayHit>) -> throng_ray_hit {
+    let RayHit { agent, distance, point } =
+        hit.unwrap_or(RayHit { agent: EntityId::NONE, distance: 0.0, point: [0.0; 3] });
+    throng_ray_hit { agent: agent.to_bits(), distance, point: point.into() }
 }
 
 fn select(
@@ -124,6 +130,44 @@ pub unsafe extern "C" fn throng_world_select_box(
     })
 }
 
+/// Lists the agents that touch a cone with a round end: those within `range` of its apex, and within `angle` radians of
+/// its direction.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_select_cone(
+    world: throng_world,
+    apex: throng_vec3,
+    direction: throng_vec3,
+    angle: f32,
+    range: f32,
+    filter: *const throng_filter,
+    agents: *mut throng_entity,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        let area = Area::Cone { apex: apex.into(), direction: direction.into(), angle, range };
+        select(world, area, from_c(filter)?, items!(agents, capacity), out!(count))
+    })
+}
+
+/// Lists the agents that a sphere touches on its way from one point to another. The two may be the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_select_capsule(
+    world: throng_world,
+    from: throng_vec3,
+    to: throng_vec3,
+    radius: f32,
+    filter: *const throng_filter,
+    agents: *mut throng_entity,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        let area = Area::Capsule { from: from.into(), to: to.into(), radius };
+        select(world, area, from_c(filter)?, items!(agents, capacity), out!(count))
+    })
+}
+
 /// Lists the agents that may be seen inside every plane, such as a view frustum's. With no planes, that is all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_select_planes(
@@ -155,11 +199,31 @@ pub unsafe extern "C" fn throng_world_raycast(
 ) -> throng_status {
     call(|| {
         let found = world.world()?.raycast(from.into(), to.into(), from_c(filter)?, walls)?;
-        out!(hit, size).put(found.map_or(std::mem::zeroed(), |hit| throng_ray_hit {
-            agent: hit.agent.to_bits(),
-            distance: hit.distance,
-            point: hit.point.into(),
-        }))
+        out!(hit, size).put(to_c(found))
+    })
+}
+
+/// The first agent that a sphere touches on its way from one point to another, leaving out any that it starts in. The
+/// hit's point is where its centre then is. With `walls`, one behind a wall is not hit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_sweep_sphere(
+    world: throng_world,
+    from: throng_vec3,
+    to: throng_vec3,
+    radius: f32,
+    filter: *const throng_filter,
+    walls: bool,
+    hit: *mut throng_ray_hit,
+    size: usize,
+) -> throng_status {
+    call(|| {
+        out!(hit, size).put(to_c(world.world()?.sweep_sphere(
+            from.into(),
+            to.into(),
+            radius,
+            from_c(filter)?,
+            walls,
+        )?))
     })
 }
 
@@ -180,7 +244,7 @@ pub unsafe extern "C" fn throng_world_route(
     })
 }
 
-/// Whether a point is on open ground, with no obstacle on it.
+/// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_is_walkable(
     world: throng_world,
@@ -191,4 +255,61 @@ pub unsafe extern "C" fn throng_world_is_walkable(
         crate::math::check_finite("the point", &<[f32; 3]>::from(point))?;
         out!(walkable).put(world.world()?.is_walkable(point.into()))
     })
+}
+
+/// The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_floor_at(
+    world: throng_world,
+    point: throng_vec3,
+    floor: *mut throng_vec3,
+) -> throng_status {
+    call(|| out!(floor).put(world.world()?.floor_at(point.into())?.into()))
+}
+
+/// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_cast_ground(
+    world: throng_world,
+    from: throng_vec3,
+    to: throng_vec3,
+    share: *mut f32,
+) -> throng_status {
+    call(|| out!(share).put(world.world()?.cast_ground(from.into(), to.into())?.unwrap_or(1.0)))
+}
+
+/// Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides along them,
+/// and nothing changes. Move a host-moved player by this for the crowd to hold it up. Only agents that the filter takes block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_slide(
+    world: throng_world,
+    agent: throng_entity,
+    to: throng_vec3,
+    filter: *const throng_filter,
+    end: *mut throng_vec3,
+) -> throng_status {
+    call(|| out!(end).put(world.world()?.slide(EntityId::from_bits(agent), to.into(), from_c(filter)?)?.into()))
+}
+
+/// Whether the footprint of a unit type would lie on one floor that its movement can enter, clear of all walls, obstacles
+/// and buildings. A unit type without a footprint counts as a circle. Agents do not count, as they are moved out of the way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_footprint_fits(
+    world: throng_world,
+    unit: u32,
+    position: throng_vec3,
+    yaw: f32,
+    fits: *mut bool,
+) -> throng_status {
+    call(|| out!(fits).put(world.world()?.footprint_fits(unit as usize, position.into(), yaw)?))
+}
+
+/// Whether any link with a name is open now.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_world_is_link_open(
+    world: throng_world,
+    name: *const c_char,
+    open: *mut bool,
+) -> throng_status {
+    call(|| out!(open).put(world.world()?.is_link_open(text!(name))?))
 }

@@ -7,6 +7,7 @@ use super::agent::{throng_agent, throng_tree_state, throng_tree_transition};
 use super::combat::{throng_effect, throng_fog_grid, throng_zone};
 use super::content::{throng_content_info, throng_load_options, throng_team_info, throng_unit_info};
 use super::event::throng_event;
+use super::floors::{throng_link, throng_navmesh_options};
 use super::ground::throng_mesh_options;
 use super::latent::{throng_latent_info, throng_latent_input, throng_latent_property};
 use super::mask::{throng_mask_group, throng_mask_place};
@@ -32,10 +33,12 @@ growable! {
     throng_latent_info,
     throng_latent_input,
     throng_latent_property,
+    throng_link,
     throng_load_options,
     throng_mask_group,
     throng_mask_place,
     throng_mesh_options,
+    throng_navmesh_options,
     throng_packet,
     throng_placement,
     throng_prototype,

@@ -129,7 +129,7 @@ pub(crate) struct Layer {
     pub(super) mask: Option<JointWeights>,
     /// The mask's weight for the root motion joint.
     pub(super) root_weight: f32,
-    pub(super) default: u16,
+    pub default: u16,
     pub(super) any_state: Vec<Transition>,
 }
 

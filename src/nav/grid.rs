@@ -1,15 +1,34 @@
-//! A byte for each cell, with a wall all round, so that a neighbour of an open cell always exists.
+//! Columns of surfaces, with a wall all round, so that a neighbour of an open cell always exists.
+//!
+//! Floor 0 is the lowest surface of a column, and all below it is solid. The surfaces above it are slabs, and are stored
+//! after the last column, so ground with one level is a plain array.
 
 use crate::math;
 use glam::{IVec2, Vec2};
+use std::ops::Range;
 
 /// The highest cost of a cell that can be walked on.
 pub(super) const COSTLIEST: u8 = 253;
 /// Blocks walking but not sight, as water does.
 pub(super) const LOW: u8 = 254;
 pub(super) const WALL: u8 = 255;
-/// The side of a sector. A grid is a whole number of them.
-pub(super) const SECTOR: i32 = 16;
+/// The side of a tile. A grid is a whole number of them.
+pub(super) const TILE: i32 = 32;
+/// The top of a wall that has no height, and a step or a slope that has no limit.
+pub(super) const ENDLESS: f32 = f32::MAX;
+/// The most surfaces in a column.
+pub(super) const FLOORS: usize = 255;
+/// The steps to a cell's four neighbours. Each is opposite the one that is two further on.
+pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+/// One surface of one column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Site {
+    pub cell: IVec2,
+    pub floor: u8,
+    /// Into the grid's `cells` and `heights`.
+    pub index: usize,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Grid {
@@ -18,25 +37,60 @@ pub(crate) struct Grid {
     pub cell: f32,
     per_metre: f32,
     pub size: IVec2,
-    pub cells: Vec<u8>,
+    /// By surface.
+    pub(super) cells: Vec<u8>,
+    /// By surface. Empty if the ground is flat at 0.
+    pub(super) heights: Vec<f32>,
+    /// By column, and one more: where its upper surfaces start. Empty if no column has any.
+    stacks: Vec<u32>,
+    /// By column: the height of the top of its wall. Empty if all walls are endless.
+    pub(super) tops: Vec<f32>,
+    /// Neighbouring surfaces are joined if they differ by no more than this.
+    pub(super) step: f32,
 }
 
 impl Grid {
     /// All wall, with room for `inner` cells from (1, 1), whose low corner is `origin`.
-    pub fn walled(origin: Vec2, cell: f32, inner: IVec2) -> Self {
-        let size = (inner + 1 + SECTOR) / SECTOR * SECTOR;
-        Self { origin: origin - cell, cell, per_metre: 1.0 / cell, size, cells: vec![WALL; (size.x * size.y) as usize] }
+    pub(super) fn walled(origin: Vec2, cell: f32, inner: IVec2) -> Self {
+        let size = (inner + 1 + TILE) / TILE * TILE;
+        Self {
+            origin: origin - cell,
+            cell,
+            per_metre: 1.0 / cell,
+            size,
+            cells: vec![WALL; (size.x * size.y) as usize],
+            heights: Vec::new(),
+            stacks: Vec::new(),
+            tops: Vec::new(),
+            step: ENDLESS,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn columns(&self) -> usize {
+        (self.size.x * self.size.y) as usize
+    }
+
+    #[inline(always)]
+    pub fn is_flat(&self) -> bool {
+        self.heights.is_empty()
+    }
+
+    /// Whether it is made of floors, which have edges and may lie above each other, and is not one sheet.
+    #[inline(always)]
+    pub fn has_floors(&self) -> bool {
+        self.step != ENDLESS
     }
 
     /// A point in units of cells.
     #[inline(always)]
-    pub fn local(&self, point: Vec2) -> Vec2 {
+    pub(super) fn local(&self, point: Vec2) -> Vec2 {
         (point - self.origin) * self.per_metre
     }
 
     /// The cell of a point in units of cells. Outside the grid, it is a cell of the wall.
     #[inline(always)]
-    pub fn clamped(&self, local: Vec2) -> IVec2 {
+    pub(super) fn clamped(&self, local: Vec2) -> IVec2 {
         IVec2::new((local.x as i32).clamp(0, self.size.x - 1), (local.y as i32).clamp(0, self.size.y - 1))
     }
 
@@ -46,13 +100,18 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn index(&self, cell: IVec2) -> usize {
+    pub(super) fn contains(&self, cell: IVec2) -> bool {
+        (cell.x as u32) < self.size.x as u32 && (cell.y as u32) < self.size.y as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn column(&self, cell: IVec2) -> usize {
         (cell.y * self.size.x + cell.x) as usize
     }
 
     #[inline(always)]
-    pub fn cell_of(&self, index: u32) -> IVec2 {
-        IVec2::new((index % self.size.x as u32) as i32, (index / self.size.x as u32) as i32)
+    pub(super) fn cell_of(&self, column: usize) -> IVec2 {
+        IVec2::new((column % self.size.x as usize) as i32, (column / self.size.x as usize) as i32)
     }
 
     #[inline(always)]
@@ -60,87 +119,182 @@ impl Grid {
         self.origin + (cell.as_vec2() + 0.5) * self.cell
     }
 
+    /// The indices of the surfaces above the lowest, for a run of columns.
     #[inline(always)]
-    pub fn cost(&self, cell: IVec2) -> u8 {
-        self.cells[self.index(cell)]
-    }
-
-    #[inline(always)]
-    pub fn is_open(&self, cell: IVec2) -> bool {
-        self.cost(cell) <= COSTLIEST
-    }
-
-    /// Whether an index could be that of an open cell, whatever obstacles there are.
-    pub fn is_inner(&self, index: u32) -> bool {
-        let cell = self.cell_of(index);
-        cell.cmpgt(IVec2::ZERO).all() && cell.cmplt(self.size - 1).all()
-    }
-
-    /// Whether every cell of a row, from `low` to `high`, costs at most `most`.
-    #[inline(always)]
-    pub fn row_within(&self, y: i32, low: i32, high: i32, most: u8) -> bool {
-        self.cells[self.index(IVec2::new(low, y))..=self.index(IVec2::new(high, y))].iter().all(|&cost| cost <= most)
-    }
-
-    /// Whether a square of half-side `half` cells can slide from `from` to `to` over cells that cost at most `most`.
-    pub fn is_clear(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> bool {
-        self.blocked_row(from, to, half, most).is_none()
-    }
-
-    /// A cell that stops such a square.
-    pub fn blocker(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> Option<IVec2> {
-        let (y, mut columns) = self.blocked_row(from, to, half, most)?;
-        Some(IVec2::new(columns.find(|&x| self.cost(IVec2::new(x, y)) > most)?, y))
-    }
-
-    /// A row that has such a cell, and the columns of it that the square passes over.
-    #[inline(always)]
-    fn blocked_row(&self, from: Vec2, to: Vec2, half: f32, most: u8) -> Option<(i32, std::ops::Range<i32>)> {
-        let (from, to) = (self.local(from), self.local(to));
-        let (low, high) = if from.y < to.y { (from, to) } else { (to, from) };
-        // Even a ray is a little thick, so that it cannot slip between two cells that meet at a corner.
-        let half = math::max(half, 0.01);
-        let level = high.y - low.y < 1e-3;
-        let slope = if level { 0.0 } else { (high.x - low.x) / (high.y - low.y) };
-        for y in self.clamped(low - half).y..self.clamped(high + half).y + 1 {
-            let enter = low.x + slope * math::max(y as f32 - half - low.y, 0.0);
-            let leave = high.x - slope * math::max(high.y - (y as f32 + 1.0 + half), 0.0);
-            let span = self.clamped(Vec2::new(math::min(enter, leave) - half, 0.0)).x
-                ..self.clamped(Vec2::new(math::max(enter, leave) + half, 0.0)).x;
-            if !self.row_within(y, span.start, span.end, most) {
-                return Some((y, span.start..span.end + 1));
-            }
+    pub(super) fn uppers(&self, columns: Range<usize>) -> Range<usize> {
+        if self.stacks.is_empty() {
+            return 0..0;
         }
-        None
+        self.stacks[columns.start] as usize..self.stacks[columns.end] as usize
     }
 
-    /// The cell of `point` if `accept` takes it, or else the nearest that it takes within `reach` cells.
+    #[inline(always)]
+    pub(super) fn lowest(&self, cell: IVec2) -> Site {
+        Site { cell, floor: 0, index: self.column(cell) }
+    }
+
+    #[inline(always)]
+    pub(super) fn site(&self, cell: IVec2, floor: u8) -> Option<Site> {
+        let column = self.column(cell);
+        if floor == 0 {
+            return Some(Site { cell, floor, index: column });
+        }
+        self.uppers(column..column + 1).nth(usize::from(floor) - 1).map(|index| Site { cell, floor, index })
+    }
+
+    /// The surfaces of a column, from the lowest up.
     #[inline]
-    pub fn nearest(&self, point: Vec2, reach: i32, accept: impl Fn(IVec2) -> bool) -> Option<IVec2> {
-        let middle = self.cell_at(point);
-        if accept(middle) { Some(middle) } else { self.search_rings(point, middle, reach, &accept) }
+    pub(super) fn sites(&self, cell: IVec2) -> impl Iterator<Item = Site> + use<> {
+        let column = self.column(cell);
+        let indices = std::iter::once(column).chain(self.uppers(column..column + 1));
+        indices.zip(0..=u8::MAX).map(move |(index, floor)| Site { cell, floor, index })
     }
 
-    fn search_rings(&self, point: Vec2, middle: IVec2, reach: i32, accept: &dyn Fn(IVec2) -> bool) -> Option<IVec2> {
-        let mut best: Option<(f32, IVec2)> = None;
-        for ring in 1..=reach.min(self.size.max_element()) {
-            if best.is_some_and(|(distance, _)| distance < (ring as f32 - 0.5) * self.cell) {
+    #[inline(always)]
+    pub(super) fn height(&self, site: Site) -> f32 {
+        self.heights.get(site.index).copied().unwrap_or(0.0)
+    }
+
+    /// The surface of a column that is nearest to a height.
+    #[inline(always)]
+    pub(super) fn nearest_site(&self, cell: IVec2, height: f32) -> Site {
+        let mut best = self.lowest(cell);
+        for index in self.uppers(best.index..best.index + 1) {
+            let is_void = best.floor == 0 && self.cells[best.index] == WALL;
+            if !is_void && self.heights[index] - height >= height - self.heights[best.index] {
                 break;
             }
-            let sides =
-                (-ring..ring).flat_map(|along| [(along, -ring), (ring, along), (-along, ring), (-ring, -along)]);
-            for cell in sides.map(|offset| middle + IVec2::from(offset)) {
-                if cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.size).all() && accept(cell) {
-                    let distance = self.centre(cell).distance(point);
-                    best = best.filter(|best| best.0 <= distance).or(Some((distance, cell)));
-                }
+            best = Site { cell, floor: best.floor + 1, index };
+        }
+        best
+    }
+
+    /// The surface of a neighbouring column that a surface is joined to, if that is at most `rise` above or below it.
+    #[inline(always)]
+    pub(super) fn neighbour(&self, site: Site, side: IVec2, rise: f32) -> Option<Site> {
+        let cell = site.cell + side;
+        if rise == ENDLESS {
+            return Some(self.lowest(cell));
+        }
+        let height = self.height(site);
+        let next = self.nearest_site(cell, height);
+        let there = self.height(next);
+        // A join must be the same from both sides.
+        ((there - height).abs() <= rise && self.nearest_site(site.cell, there).floor == site.floor).then_some(next)
+    }
+
+    /// The height of a surface at a point of its cell, interpolated between the centres of the surfaces around it.
+    pub(super) fn height_on(&self, site: Site, point: Vec2) -> f32 {
+        if self.is_flat() {
+            return 0.0;
+        }
+        let own = self.heights[site.index];
+        let local = self.local(point) - 0.5;
+        let low = self.clamped(local).min(self.size - 2);
+        let (mut sum, mut total) = (0.0, 0.0);
+        for offset in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
+            let other = self.nearest_site(low + offset, own);
+            let (kind, height) = (self.cells[other.index], self.heights[other.index]);
+            // Water is level with water, and land with land.
+            let alike = if self.cells[site.index] == LOW { kind == LOW } else { kind <= COSTLIEST };
+            if alike && 0.5 * (height - own).abs() <= self.step_around(other.cell - site.cell) {
+                let nearness = Vec2::ONE - (local - other.cell.as_vec2()).abs();
+                let weight = math::max(nearness.x, 0.0) * math::max(nearness.y, 0.0);
+                sum += weight * (height - own);
+                total += weight;
             }
         }
-        best.map(|best| best.1)
+        if total > 1e-6 { own + sum / total } else { own }
+    }
+
+    /// Half of what a surface may differ by from one beside it or diagonally across from it.
+    #[inline(always)]
+    fn step_around(&self, offset: IVec2) -> f32 {
+        if offset.x != 0 && offset.y != 0 { self.step } else { 0.5 * self.step }
+    }
+
+    /// The height up to which a column is solid.
+    #[inline(always)]
+    pub(super) fn solid_top(&self, column: usize) -> f32 {
+        if self.cells[column] == WALL {
+            self.tops.get(column).copied().unwrap_or(ENDLESS)
+        } else {
+            self.heights.get(column).copied().unwrap_or(0.0)
+        }
+    }
+
+    /// Replaces all upper surfaces. Each is a column, a height and a cell, and they come by column and then upward.
+    pub(super) fn set_uppers(&mut self, uppers: &[(u32, f32, u8)]) {
+        let columns = self.columns();
+        self.cells.truncate(columns);
+        self.cells.extend(uppers.iter().map(|upper| upper.2));
+        self.heights.resize(columns, 0.0);
+        self.heights.extend(uppers.iter().map(|upper| upper.1));
+        self.stacks = Vec::new();
+        if uppers.is_empty() {
+            return;
+        }
+        self.stacks.reserve_exact(columns + 1);
+        for (at, upper) in uppers.iter().enumerate() {
+            self.stacks.resize(upper.0 as usize + 1, (columns + at) as u32);
+        }
+        self.stacks.resize(columns + 1, (columns + uppers.len()) as u32);
+    }
+
+    /// What [`Grid::set_uppers`] takes.
+    pub(super) fn list_uppers(&self) -> Vec<(u32, f32, u8)> {
+        let mut uppers = Vec::new();
+        for column in 0..self.stacks.len().saturating_sub(1) {
+            uppers.extend(self.uppers(column..column + 1).map(|at| (column as u32, self.heights[at], self.cells[at])));
+        }
+        uppers
     }
 }
 
 /// The cells from `low` to `high`, both included, row by row.
 pub(super) fn cells_in(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
+}
+
+/// The borders that a segment crosses: the step into the next cell, and the share of the segment before it.
+pub(super) struct Trace {
+    left: IVec2,
+    sign: IVec2,
+    /// For each axis, the share at which the next border comes, and the share from one border to the next.
+    next: Vec2,
+    stride: Vec2,
+}
+
+impl Grid {
+    /// It leads from the cell of one point to that of another, never diagonally.
+    #[inline]
+    pub(super) fn trace(&self, from: Vec2, to: Vec2) -> Trace {
+        let (from, to) = (self.local(from), self.local(to));
+        let (first, along) = (self.clamped(from), to - from);
+        let offset = self.clamped(to) - first;
+        let border = (first + offset.signum().max(IVec2::ZERO)).as_vec2();
+        let stride = Vec2::ONE / along.abs().max(Vec2::splat(1e-9));
+        Trace { left: offset.abs(), sign: offset.signum(), next: (border - from).abs() * stride, stride }
+    }
+}
+
+impl Iterator for Trace {
+    type Item = (IVec2, f32);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.left.x > 0 && (self.left.y == 0 || self.next.x < self.next.y) {
+            let share = self.next.x;
+            self.left.x -= 1;
+            self.next.x += self.stride.x;
+            Some((self.sign.with_y(0), share))
+        } else if self.left.y > 0 {
+            let share = self.next.y;
+            self.left.y -= 1;
+            self.next.y += self.stride.y;
+            Some((self.sign.with_x(0), share))
+        } else {
+            None
+        }
+    }
 }

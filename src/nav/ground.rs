@@ -1,12 +1,14 @@
-//! The ground as it is built: a grid of costs and heights, with one walkable level at each point.
+//! The ground as it is built: a grid of cells with heights, floors above them, and links.
 
-use super::grid::{COSTLIEST, Grid, LOW, WALL, cells_in};
+use super::grid::{COSTLIEST, ENDLESS, FLOORS, Grid, LOW, WALL, cells_in};
+use super::{Link, Shape};
 use crate::error::ensure;
 use crate::storage::Digest;
 use crate::{Result, float_env, limits, math, memory};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// What a cell of the ground is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,79 +39,14 @@ impl Cell {
     }
 }
 
-/// An area of the ground plane, in (x, z). It covers the cells whose centres it holds, and always its own centre's.
-///
-/// A box that blocks the way is never covered with gaps, however thin it is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// One of the surfaces that lie above each other at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Shape {
-    Box { centre: [f32; 2], size: [f32; 2], yaw: f32 },
-    Circle { centre: [f32; 2], radius: f32 },
-}
-
-impl Shape {
-    pub(crate) fn check(&self) -> Result<()> {
-        let (centre, size, yaw) = match *self {
-            Self::Box { centre, size, yaw } => (centre, size, yaw),
-            Self::Circle { centre, radius } => (centre, [radius; 2], 0.0),
-        };
-        math::check_point("a shape's centre", &centre)?;
-        size.into_iter()
-            .try_for_each(|side| math::check_range("a shape's size", side, 0.0, 2.0 * limits::COORDINATE))?;
-        math::check_finite("a shape's yaw", &[yaw])
-    }
-
-    /// The first and last cell that it can cover.
-    pub(super) fn bounds(&self, grid: &Grid) -> (IVec2, IVec2) {
-        let (centre, reach) = match *self {
-            Self::Box { centre, size, .. } => (Vec2::from(centre), Vec2::from(size).length() / 2.0),
-            Self::Circle { centre, radius } => (centre.into(), radius),
-        };
-        (grid.cell_at(centre - reach), grid.cell_at(centre + reach))
-    }
-
-    /// The indices of the cells that it covers between `low` and `high`.
-    pub(super) fn cells<'a>(&self, grid: &'a Grid, low: IVec2, high: IVec2) -> impl Iterator<Item = usize> + use<'a> {
-        let (shape, bounds) = (*self, self.bounds(grid));
-        let heading = if let Self::Box { yaw, .. } = shape { math::heading(-yaw) } else { Vec2::Y };
-        let covers = move |&cell: &IVec2| match shape {
-            Self::Box { centre, .. } | Self::Circle { centre, .. } if cell == grid.cell_at(centre.into()) => true,
-            Self::Box { centre, size, .. } => {
-                let (offset, half) =
-                    (math::turn(grid.centre(cell) - Vec2::from(centre), heading), Vec2::from(size) / 2.0);
-                offset.cmpge(-half).all() && offset.cmplt(half).all()
-            }
-            Self::Circle { centre, radius } => grid.centre(cell).distance(centre.into()) <= radius,
-        };
-        cells_in(low.max(bounds.0), high.min(bounds.1)).filter(covers).map(|cell| grid.index(cell))
-    }
-
-    /// The cells between `low` and `high` along the middle of a box that is too thin to be sure of holding their centres.
-    /// Each touches the next, at least at a corner, and nothing passes between two such.
-    pub(super) fn seam(&self, grid: &Grid, low: IVec2, high: IVec2) -> Vec<usize> {
-        let Self::Box { centre, size: [width, depth], yaw } = *self else { return Vec::new() };
-        let along = math::turn(if width > depth { Vec2::X } else { Vec2::Y }, math::heading(yaw));
-        if math::min(width, depth) >= grid.cell * along.abs().max_element() {
-            return Vec::new();
-        }
-        // A wall that ends on the edge of a cell does not take the cell beyond.
-        let reach = along * math::max(0.5 * math::max(width, depth) - 0.01 * grid.cell, 0.0);
-        let ends = [-reach, reach].map(|offset| grid.local(Vec2::from(centre) + offset));
-        let major = usize::from(along.y.abs() > along.x.abs());
-        let [first, last] = if ends[0][major] < ends[1][major] { ends } else { [ends[1], ends[0]] };
-        let slope = along[1 - major] / along[major];
-        let mut cells = vec![IVec2::new(math::floor(first.x), math::floor(first.y))];
-        cells.push(IVec2::new(math::floor(last.x), math::floor(last.y)));
-        for step in cells[0][major].max(low[major])..=cells[1][major].min(high[major]) {
-            let at = math::min(math::max(step as f32 + 0.5, first[major]), last[major]);
-            let mut cell = IVec2::splat(step);
-            cell[1 - major] = math::floor(first[1 - major] + slope * (at - first[major]));
-            cells.push(cell);
-        }
-        let inside = |cell: &IVec2| cell.cmpge(low).all() && cell.cmple(high).all();
-        cells.into_iter().filter(inside).map(|cell| grid.index(cell)).collect()
-    }
+pub struct Surface {
+    /// For a wall, that of its top, or infinity.
+    pub height: f32,
+    /// What it is.
+    pub cell: Cell,
 }
 
 /// Walkable ground. Outside it, all is wall.
@@ -117,11 +54,60 @@ impl Shape {
 pub struct Ground {
     pub(super) grid: Grid,
     pub(super) inner: IVec2,
-    /// By the grid's index. Empty if the ground is flat at 0.
-    pub(super) heights: Vec<f32>,
+    /// Metres by which its edges already keep off the level's walls.
+    pub(super) margin: f32,
+    pub(super) links: Vec<Link>,
     origin: [f32; 2],
     /// What the cells that only a seam has blocked were before. Saves know a ground by its cells without those.
     under_seams: BTreeMap<usize, u8>,
+}
+
+/// All of a ground that is stored beside its cells and their heights.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct GroundExtras {
+    uppers: Vec<(u32, f32, u8)>,
+    /// The columns whose walls have a top.
+    tops: Vec<(u32, f32)>,
+    step: Option<f32>,
+    margin: f32,
+    links: Vec<Link>,
+}
+
+/// Bounds the time that a file's shapes can take to paint. Its unit is that of setting one cell.
+pub(crate) struct PaintBudget(u64);
+
+impl Default for PaintBudget {
+    fn default() -> Self {
+        Self(7 << 30)
+    }
+}
+
+impl PaintBudget {
+    pub const CELL: u64 = 1;
+    pub const WALL_WITH_HEIGHT: u64 = 32;
+    pub const SOLID_FLOOR: u64 = 256;
+    pub const UPPER_FLOOR: u64 = 1536;
+    const ROW: u64 = 512;
+    const SEAM: u64 = 1024;
+
+    pub fn spend(&mut self, ground: &Ground, shape: &Shape, per_cell: u64) -> Result<()> {
+        shape.check()?;
+        let grid = &ground.grid;
+        let per_cell = if grid.has_floors() || !grid.tops.is_empty() { per_cell.max(16) } else { per_cell };
+        let runs = shape.runs(grid, IVec2::ONE, ground.inner);
+        let (low, high) = shape.bounds(grid);
+        let work = (high.y - low.y) as u64 * Self::ROW
+            + runs.iter().map(|run| run.xs.len() as u64 * per_cell).sum::<u64>()
+            + shape.seam(grid, IVec2::ONE, ground.inner).len() as u64 * Self::SEAM;
+        self.0 = self.0.saturating_sub(work);
+        ensure!(!self.is_spent(), Limit, "the shapes up to here cover too many cells; use fewer, or larger cells");
+        Ok(())
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0 == 0
+    }
 }
 
 impl Ground {
@@ -136,7 +122,7 @@ impl Ground {
             size[1],
             limits::GROUND_SIDE
         );
-        // The cells, a world's copy of them, and what painting and fingerprinting them takes.
+        // The cells, and what painting and fingerprinting them takes.
         memory::check_allocator("the ground", 12 * size[0] * size[1])?;
         float_env::standard(|| {
             let inner = IVec2::new(size[0] as i32, size[1] as i32);
@@ -147,21 +133,22 @@ impl Ground {
             let mut ground = Self {
                 grid: Grid::walled(origin.into(), cell_size, inner),
                 inner,
-                heights: Vec::new(),
+                margin: 0.0,
+                links: Vec::new(),
                 origin,
                 under_seams: BTreeMap::new(),
             };
-            ground.set_each(|_| fill);
+            for row in ground.rows() {
+                ground.grid.cells[row].fill(fill.0);
+            }
             Ok(ground)
         })
     }
 
-    /// Visits the cells row by row, with their numbers in that order.
-    pub(super) fn set_each(&mut self, mut cell: impl FnMut(usize) -> Cell) {
-        for (number, at) in cells_in(IVec2::ONE, self.inner).enumerate() {
-            let index = self.grid.index(at);
-            self.grid.cells[index] = cell(number).0;
-        }
+    /// The columns of each row, without the wall around.
+    fn rows(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (stride, width) = (self.grid.size.x as usize, self.inner.x as usize);
+        (1..=self.inner.y as usize).map(move |y| y * stride + 1..y * stride + 1 + width)
     }
 
     fn check_count(&self, what: &str, count: usize) -> Result<()> {
@@ -176,41 +163,85 @@ impl Ground {
         Ok(())
     }
 
-    /// Sets every cell, row by row with x running fastest, from its [byte](Cell::from_byte).
+    /// Sets every cell of the lowest floor, row by row with x running fastest, from its [byte](Cell::from_byte).
     pub fn set_cells(&mut self, bytes: &[u8]) -> Result<()> {
         self.check_count("bytes", bytes.len())?;
-        self.set_each(|number| Cell::from_byte(bytes[number]));
+        for (row, bytes) in self.rows().zip(bytes.chunks(self.inner.x as usize)) {
+            for (cell, &byte) in self.grid.cells[row].iter_mut().zip(bytes) {
+                *cell = Cell::from_byte(byte).0;
+            }
+        }
         self.under_seams.clear();
+        self.grid.tops = Vec::new();
         Ok(())
     }
 
-    /// Sets the height of every cell's centre, in the same order.
+    /// Sets the height of every cell's centre, in the same order. Do it before adding floors.
     pub fn set_heights(&mut self, heights: &[f32]) -> Result<()> {
         self.check_count("heights", heights.len())?;
         math::check_point("a height", heights)?;
-        self.heights = vec![0.0; self.grid.cells.len()];
-        cells_in(IVec2::ONE, self.inner)
-            .zip(heights)
-            .for_each(|(cell, &height)| self.heights[self.grid.index(cell)] = height);
+        ensure!(!self.grid.has_floors(), Refused, "this ground has floors, which give its heights");
+        self.grid.heights = vec![0.0; self.grid.columns()];
+        for (row, heights) in self.rows().zip(heights.chunks(self.inner.x as usize)) {
+            self.grid.heights[row].copy_from_slice(heights);
+        }
         Ok(())
     }
 
-    /// Sets the cells that a shape covers.
+    /// Sets the cells that a shape covers, on every floor.
     pub fn paint(&mut self, shape: Shape, cell: Cell) -> Result<()> {
         shape.check()?;
-        float_env::standard(|| {
-            let seam = if cell.is_walkable() { Vec::new() } else { shape.seam(&self.grid, IVec2::ONE, self.inner) };
-            for index in seam {
-                self.under_seams.entry(index).or_insert(self.grid.cells[index]);
-                self.grid.cells[index] = self.grid.cells[index].max(cell.0);
-            }
-            let covered: Vec<usize> = shape.cells(&self.grid, IVec2::ONE, self.inner).collect();
-            for index in covered {
-                self.grid.cells[index] = cell.0;
-                self.under_seams.remove(&index);
-            }
-        });
+        float_env::standard(|| self.fill(shape, cell, ENDLESS));
         Ok(())
+    }
+
+    /// Paints a wall that rises `height` above the ground. Sight, missiles and flyers pass over it.
+    pub fn paint_wall(&mut self, shape: Shape, height: f32) -> Result<()> {
+        shape.check()?;
+        math::check_range("a wall's height", height, 0.0, limits::COORDINATE)?;
+        self.grid.tops.resize(self.grid.columns(), ENDLESS);
+        float_env::standard(|| self.fill(shape, Cell::WALL, height));
+        Ok(())
+    }
+
+    fn fill(&mut self, shape: Shape, cell: Cell, height: f32) {
+        let shape = if cell.is_walkable() { shape } else { shape.grown(self.margin) };
+        let seam = if cell.is_walkable() { Vec::new() } else { shape.seam(&self.grid, IVec2::ONE, self.inner) };
+        for at in seam {
+            let column = self.grid.column(at);
+            let before = self.grid.cells[column];
+            self.under_seams.entry(column).or_insert(before);
+            if before < cell.0 {
+                self.set_columns(column..column + 1, cell, height);
+            }
+        }
+        for run in shape.runs(&self.grid, IVec2::ONE, self.inner) {
+            let columns = run.columns(&self.grid);
+            while let Some((&column, _)) = self.under_seams.range(columns.clone()).next() {
+                self.under_seams.remove(&column);
+            }
+            self.set_columns(columns, cell, height);
+        }
+    }
+
+    fn set_columns(&mut self, columns: Range<usize>, cell: Cell, height: f32) {
+        let grid = &mut self.grid;
+        grid.cells[columns.clone()].fill(cell.0);
+        if height == ENDLESS {
+            let uppers = grid.uppers(columns.clone());
+            grid.cells[uppers].fill(cell.0);
+            if let Some(tops) = grid.tops.get_mut(columns) {
+                tops.fill(ENDLESS);
+            }
+            return;
+        }
+        for column in columns {
+            let top = grid.heights.get(column).copied().unwrap_or(0.0) + height;
+            grid.tops[column] = top;
+            for upper in grid.uppers(column..column + 1).filter(|&upper| grid.heights[upper] < top) {
+                grid.cells[upper] = cell.0;
+            }
+        }
     }
 
     /// Its low corner, in (x, z).
@@ -228,36 +259,39 @@ impl Ground {
         [self.inner.x as usize, self.inner.y as usize]
     }
 
-    /// The cell at a point in (x, z).
+    /// The cell of the lowest floor at a point in (x, z).
     pub fn cell_at(&self, point: [f32; 2]) -> Cell {
-        Cell(self.grid.cost(self.grid.cell_at(point.into())))
+        Cell(self.grid.cells[self.grid.column(self.grid.cell_at(point.into()))])
     }
 
-    /// The height at a point in (x, z), interpolated between the centres of the walkable cells around it.
+    /// The height of the lowest floor at a point in (x, z), interpolated between the centres of the cells around it.
     #[inline]
     pub fn height_at(&self, point: [f32; 2]) -> f32 {
-        if self.heights.is_empty() { 0.0 } else { self.interpolate(point.into()) }
+        self.grid.height_on(self.grid.lowest(self.grid.cell_at(point.into())), point.into())
     }
 
-    fn interpolate(&self, point: Vec2) -> f32 {
-        let local = self.grid.local(point) - 0.5;
-        let low = self.grid.clamped(local).min(self.grid.size - 2);
-        let (mut sum, mut total) = (0.0, 0.0);
-        for cell in cells_in(low, low + 1).filter(|&cell| self.grid.is_open(cell)) {
-            let nearness = Vec2::ONE - (local - cell.as_vec2()).abs();
-            let weight = math::max(nearness.x, 0.0) * math::max(nearness.y, 0.0);
-            (sum, total) = (sum + weight * self.heights[self.grid.index(cell)], total + weight);
-        }
-        if total > 1e-6 { sum / total } else { self.heights[self.grid.index(self.grid.cell_at(point))] }
+    /// The surfaces at a point in (x, z), from the lowest up. There is at least one.
+    pub fn surfaces_at(&self, point: [f32; 2]) -> impl Iterator<Item = Surface> {
+        let grid = &self.grid;
+        grid.sites(grid.cell_at(point.into())).map(move |site| {
+            let cell = Cell(grid.cells[site.index]);
+            let height = match grid.solid_top(grid.column(site.cell)) {
+                _ if cell != Cell::WALL || site.floor > 0 => grid.height_on(site, point.into()),
+                ENDLESS => f32::INFINITY,
+                top => top,
+            };
+            Surface { height, cell }
+        })
     }
 
     /// Its cells' bytes and its heights, as `set_cells` and `set_heights` take them.
     pub(crate) fn contents(&self) -> (Vec<u8>, Vec<f32>) {
-        let indices = || cells_in(IVec2::ONE, self.inner).map(|cell| self.grid.index(cell));
-        (
-            indices().map(|index| self.grid.cells[index]).collect(),
-            indices().filter_map(|index| self.heights.get(index).copied()).collect(),
-        )
+        let (mut cells, mut heights) = (Vec::new(), Vec::new());
+        for row in self.rows() {
+            cells.extend_from_slice(&self.grid.cells[row.clone()]);
+            heights.extend_from_slice(self.grid.heights.get(row).unwrap_or_default());
+        }
+        (cells, heights)
     }
 
     /// What [`Ground::contents`] leaves out of a ground that is stored.
@@ -269,20 +303,66 @@ impl Ground {
         self.under_seams.clone_from(cells);
     }
 
+    pub(crate) fn extras(&self) -> GroundExtras {
+        let grid = &self.grid;
+        GroundExtras {
+            uppers: grid.list_uppers(),
+            tops: (0..).zip(grid.tops.iter().copied()).filter(|top| top.1 != ENDLESS).collect(),
+            step: grid.has_floors().then_some(grid.step),
+            margin: self.margin,
+            links: self.links.clone(),
+        }
+    }
+
+    /// Puts back extras that were stored, and so may be anything.
+    pub(crate) fn set_extras(&mut self, extras: &GroundExtras) -> Result<()> {
+        let GroundExtras { uppers, tops, step, margin, links } = extras;
+        let fits = |column: u32, height: f32| {
+            let cell = self.grid.cell_of(column as usize);
+            cell.cmpge(IVec2::ONE).all() && cell.cmple(self.inner).all() && height.abs() <= 2.0 * limits::COORDINATE
+        };
+        let sound = uppers.iter().all(|upper| fits(upper.0, upper.1))
+            && uppers.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1))
+            && uppers.chunk_by(|a, b| a.0 == b.0).all(|column| column.len() < FLOORS)
+            && (step.is_some() || uppers.is_empty())
+            && tops.iter().all(|top| fits(top.0, top.1));
+        ensure!(sound, Format, "the ground's floors are corrupt");
+        math::check_range("the ground's margin", *margin, 0.0, 100.0)?;
+        self.margin = *margin;
+        if let Some(step) = *step {
+            math::check_range("the largest step", step, 0.0, 1e6)?;
+            self.grid.step = step;
+            self.grid.set_uppers(uppers);
+        }
+        for &(column, top) in tops {
+            self.grid.tops.resize(self.grid.columns(), ENDLESS);
+            self.grid.tops[column as usize] = top;
+        }
+        links.iter().try_for_each(|link| self.add_link(link.clone()).map(drop))
+    }
+
     pub(crate) fn fingerprint(&self) -> u64 {
         let (mut cells, heights) = self.contents();
-        for (&index, &before) in &self.under_seams {
-            let at = self.grid.cell_of(index as u32) - 1;
+        for (&column, &before) in &self.under_seams {
+            let at = self.grid.cell_of(column) - 1;
             if let Some(cell) =
                 cells.get_mut((at.y as usize).wrapping_mul(self.inner.x as usize).wrapping_add(at.x as usize))
             {
                 *cell = before;
             }
         }
-        Digest::default()
-            .value(&(self.origin, self.grid.cell, self.inner.x, self.inner.y))
-            .slice(&cells)
-            .slice(&heights)
-            .0
+        let mut digest = Digest::default();
+        digest.value(&(self.origin, self.grid.cell, self.inner.x, self.inner.y)).slice(&cells).slice(&heights);
+        // Saves of the first release know a ground with one level by the above alone.
+        let extras = self.extras();
+        if extras != GroundExtras::default() {
+            digest.value(&extras);
+        }
+        digest.0
+    }
+
+    /// The columns without the wall around.
+    pub(super) fn inner_cells(&self) -> impl Iterator<Item = IVec2> + use<> {
+        cells_in(IVec2::ONE, self.inner)
     }
 }

@@ -15,11 +15,11 @@ fn cell(symbol: char) -> Option<Cell> {
     }
 }
 
-/// The bytes of one row that should have `width` cells.
-pub(crate) fn read_row(row: &str, width: usize, out: &mut Vec<u8>) -> Result<()> {
+/// The bytes of one row that should have `width` cells. `own` are symbols that the content adds.
+pub(crate) fn read_row(row: &str, width: usize, own: &[(char, Cell)], out: &mut Vec<u8>) -> Result<()> {
     let start = out.len();
     for (column, symbol) in row.chars().enumerate() {
-        let Some(cell) = cell(symbol) else {
+        let Some(cell) = own.iter().find(|own| own.0 == symbol).map(|own| own.1).or(cell(symbol)) else {
             bail!(
                 Format,
                 "column {} has {symbol:?}; expected . G S (open), @ O T # (wall), W (water) or a cost from 1 to 9",
@@ -75,7 +75,7 @@ impl Ground {
                 "{}: the map has more than the {height} rows that it declares",
                 at(number)
             );
-            read_row(row, width, &mut bytes).map_err(|error| error.at(at(number)))?;
+            read_row(row, width, &[], &mut bytes).map_err(|error| error.at(at(number)))?;
             last = number;
         }
         ensure!(

@@ -1,32 +1,54 @@
 //! The ground, and ways across it.
 //!
-//! A crowd with one goal shares a flow field, which leads round jams. Others get a few corners at a time from a
-//! two-level search. Both draw on one budget of work a tick, and both are simulation state, so a restore changes nothing.
+//! The ground is a grid of columns, each with any number of floors. For each size and class of agent, what it can walk on
+//! is cut into a mesh of rectangles, which is searched once for all who go to one place. A dense crowd gets a flow field
+//! over the ground around it, which leads round jams. Everyone else gets waypoints.
+//!
+//! [`Terrain`] follows from the content and from what blocks the ground. [`Navigation`] is state, and grows with the agents.
 
-mod congestion;
+mod blockers;
+mod blocks;
+mod class;
 mod field;
+mod floor;
+mod footing;
 mod grid;
 mod ground;
+mod link;
 mod map;
 mod mesh;
-mod planner;
+mod navigation;
+mod navmesh;
+mod obj;
+mod path;
+mod reach;
 mod route;
 mod search;
-mod sectors;
 mod service;
+mod shape;
 mod sight;
 mod terrain;
-mod walls;
+mod triangles;
 
-pub use ground::{Cell, Ground, Shape};
-pub use mesh::MeshOptions;
-pub use terrain::{Obstacle, ObstacleId};
+pub use blockers::{Obstacle, ObstacleId};
+pub use blocks::Block;
+pub use floor::Floor;
+pub use ground::{Cell, Ground, Surface};
+pub use link::{Link, LinkMotion};
+pub use navmesh::NavmeshOptions;
+pub use shape::Shape;
+pub use triangles::MeshOptions;
 
-pub(crate) use congestion::Congestion;
-pub(crate) use field::Fields;
+pub(crate) use blockers::{Blocker, BlockerId, Building, Footprint};
+pub(crate) use class::Class;
+pub(crate) use field::Obstructor;
+pub(crate) use ground::{GroundExtras, PaintBudget};
+pub(crate) use link::{Crossing, LinkUsers, Passage};
 pub(crate) use map::read_row;
-pub(crate) use planner::Planner;
+pub(crate) use navigation::Navigation;
+pub(crate) use path::Planner;
+pub(crate) use reach::Island;
 pub(crate) use route::{Demand, Goal, Route, Walker};
-pub(crate) use service::{Budget, Service};
+pub(crate) use service::{Budget, Scene, Service};
 pub(crate) use sight::Viewpoint;
-pub(crate) use terrain::{Footprint, Terrain};
+pub(crate) use terrain::{Mobility, Terrain, Traveller};

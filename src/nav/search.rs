@@ -1,123 +1,303 @@
-//! A* over the cells of a small window, in eight directions and without cutting corners. Costs are integers.
+//! A* over a mesh, from a goal outward, until it has reached everyone who wants to go there.
+//!
+//! A label is one way into a rectangle. As in Polyanya (Cui, Harabor and Grastien), it keeps the last corner on that way
+//! and the part of the portal that is in view of it, so costs are those of straight lines, however large the rectangles.
 
-use super::grid::{COSTLIEST, Grid};
-use glam::IVec2;
+use super::link::Passage;
+use super::mesh::{Edge, Mesh, Portal, Spot};
+use crate::{math, storage};
+use glam::Vec2;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// A step costs one of these times the sum of its two cells' costs.
-pub(super) const STRAIGHT: u32 = 70;
-const DIAGONAL: u32 = 99;
-pub(super) const UNREACHED: u32 = u32::MAX;
-/// How far a window may reach from its middle.
-pub(super) const REACH: i32 = 80;
-const SIDE: i32 = 2 * REACH + 1;
+pub(super) const NO_LABEL: u32 = u32::MAX;
+/// The estimate of what is left counts this many times, which saves much of a search for a slightly longer route. Over a
+/// way of more than so many cells, detours even out, so it counts for more.
+const GREED: f32 = 1.02;
+const FAR_GREED: f32 = 1.1;
+const FAR_CELLS: f32 = 400.0;
+/// A second way into a rectangle must save this many cells, and this share of its cost.
+const SAVING: f32 = 0.25;
+const SAVED_SHARE: f32 = 0.002;
+/// The most ways into one rectangle.
+const MOST_WAYS: u32 = 6;
 
-const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+/// What may be crossed, and at what cost in cells.
+pub(super) struct Rules<'a> {
+    pub costs: &'a [f32; 256],
+    /// For breaking through the building of a slot, and for taking a link.
+    pub building: &'a dyn Fn(u32) -> Option<f32>,
+    pub link: &'a dyn Fn(usize) -> Option<f32>,
+}
 
-/// The cost of the shortest way between two cells, if all cells between cost `cost`.
-#[inline]
-pub(super) fn octile(from: IVec2, to: IVec2, cost: u8) -> u32 {
-    let offset = (to - from).abs().as_uvec2();
-    2 * u32::from(cost) * (STRAIGHT * offset.max_element() + (DIAGONAL - STRAIGHT) * offset.min_element())
+/// How a label's rectangle is left, on the way to the goal.
+#[derive(Clone, Copy)]
+pub(super) enum Exit {
+    Goal,
+    /// It is a portal of the next rectangle.
+    Portal(Portal),
+    Link(Passage),
+}
+
+/// A point that the goal is known to cost so much from.
+#[derive(Clone, Copy)]
+struct Root {
+    point: Vec2,
+    cost: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub rect: u32,
+    /// The next label toward the goal.
+    pub parent: u32,
+    pub exit: Exit,
+    /// The way in that was settled before it.
+    earlier: u32,
+    root: Root,
+    /// What is in view of the root. For a label that starts at a point, it is that point.
+    window: Edge,
+    /// Its best point for those who are searched for, and the cost from there.
+    pub point: Vec2,
+    pub cost: f32,
+}
+
+impl Edge {
+    /// Where along its line the way between two points crosses that.
+    #[inline(always)]
+    fn crossing(&self, from: Vec2, to: Vec2) -> f32 {
+        let ((from_across, from_along), (to_across, to_along)) = (self.split(from), self.split(to));
+        let (before, after) = ((self.line - from_across).abs(), (to_across - self.line).abs());
+        from_along + (to_along - from_along) * (before / (before + after + 1e-6))
+    }
+
+    #[inline(always)]
+    fn clamp(&self, along: f32) -> f32 {
+        math::min(math::max(along, self.start), self.end)
+    }
+
+    /// Its point on the shortest way between two others.
+    #[inline(always)]
+    fn between(&self, from: Vec2, to: Vec2) -> Vec2 {
+        self.point(self.clamp(self.crossing(from, to)))
+    }
+}
+
+impl Label {
+    /// The cost from a point of its rectangle, whose cells cost `rate`.
+    #[inline(always)]
+    pub fn cost_from(&self, point: Vec2, rate: f32) -> f32 {
+        let through = self.window.between(self.root.point, point);
+        self.root.cost + rate * (self.root.point.distance(through) + through.distance(point))
+    }
+
+    /// The root and the window that lead on through an edge of its rectangle, for those who are near `target`.
+    #[inline(always)]
+    fn look_through(&self, edge: Edge, target: Vec2, rate: f32) -> (Root, Edge) {
+        let (root, window) = (self.root, self.window);
+        if window.start == window.end {
+            return (root, edge);
+        }
+        let turn_at = |along: f32| {
+            let point = window.point(along);
+            (Root { point, cost: root.cost + rate * root.point.distance(point) }, edge)
+        };
+        let wanted = window.crossing(root.point, edge.between(self.point, target));
+        if wanted < window.start || wanted > window.end {
+            return turn_at(window.clamp(wanted));
+        }
+        let (root_across, root_along) = edge.split(root.point);
+        let narrowed = |end: f32| {
+            let seen = window.crossing(root.point, edge.point(end));
+            if seen == window.clamp(seen) {
+                return end;
+            }
+            let (across, along) = edge.split(window.point(window.clamp(seen)));
+            let share = (edge.line - root_across).abs() / ((across - root_across).abs() + 1e-6);
+            edge.clamp(root_along + (along - root_along) * share)
+        };
+        let (start, end) = (narrowed(edge.start), narrowed(edge.end));
+        if end - start < 1e-3 { turn_at(wanted) } else { (root, Edge { start, end, ..edge }) }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Visit {
-    cost: u32,
-    run: u16,
-    step: u8,
-    closed: bool,
+    run: u32,
+    /// Its last settled label.
+    last: u32,
+    ways: u16,
+    wanted: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Search {
+    pub labels: Vec<Label>,
+    /// By rectangle.
     visits: Vec<Visit>,
+    /// The bits of an estimate, and then those of a label, inverted so that the latest of equals is first.
     open: BinaryHeap<Reverse<u64>>,
-    run: u16,
-    low: IVec2,
-    /// Cells expanded, for the caller to charge and reset.
-    pub work: usize,
+    run: u32,
+    /// The box that holds all starts.
+    low: Vec2,
+    high: Vec2,
+    /// What a cell of distance to that is taken to cost.
+    estimate: f32,
 }
 
 impl Search {
-    #[inline(always)]
-    fn place(&self, cell: IVec2) -> usize {
-        ((cell.y - self.low.y) * SIDE + cell.x - self.low.x) as usize
-    }
-
-    /// Searches from an open cell, between `low` and `high`. With a goal and the cheapest cost of the grid, it stops
-    /// there, or gives up after `most` cells. Returns whether it got there.
-    pub fn run(
-        &mut self,
-        grid: &Grid,
-        (low, high): (IVec2, IVec2),
-        start: IVec2,
-        goal: Option<(IVec2, u8)>,
-        most: usize,
-    ) -> bool {
-        self.run = self.run.wrapping_add(1);
-        if self.run <= 1 {
-            self.visits.clear();
-            self.visits.resize((SIDE * SIDE) as usize, Visit::default());
-            self.run = 1;
-        }
-        self.low = low;
-        self.open.clear();
-        let first = self.place(start);
-        self.visits[first] = Visit { cost: 0, run: self.run, step: 0, closed: false };
-        self.open.push(Reverse(first as u64));
-        let mut expanded = 0;
-        while let Some(Reverse(key)) = self.open.pop() {
-            let place = key as u16 as usize;
-            if std::mem::replace(&mut self.visits[place].closed, true) {
+    /// Returns how many labels it looked at. If the goal is under a building, that is no obstacle.
+    pub fn run(&mut self, mesh: &Mesh, rules: &Rules, goal: Spot, starts: impl Iterator<Item = Spot>) -> usize {
+        let mut wanted = self.begin(mesh, starts);
+        let greed = if goal.at.distance(self.target(goal.at)) > FAR_CELLS { FAR_GREED } else { GREED };
+        self.estimate = greed * mesh.cheapest * mesh.shortcut;
+        self.add_point(goal, 0.0, NO_LABEL, Exit::Goal);
+        let target = mesh.rect(goal.rect).building;
+        while wanted > 0
+            && let Some(Reverse(key)) = self.open.pop()
+        {
+            let number = !(key as u32);
+            let label = self.labels[number as usize];
+            let rect = mesh.rect(label.rect);
+            let rate = rules.costs[usize::from(rect.kind)];
+            if self.is_beaten(label.rect, label.point, label.cost, rate) {
                 continue;
             }
-            let cell = low + IVec2::new(place as i32 % SIDE, place as i32 / SIDE);
-            if goal.is_some_and(|goal| goal.0 == cell) || expanded == most {
-                return expanded < most;
-            }
-            (expanded, self.work) = (expanded + 1, self.work + 1);
-            let (so_far, own) = (self.visits[place].cost, u32::from(grid.cost(cell)));
-            let mut costs = [0; STEPS.len()];
-            for (cost, step) in costs.iter_mut().zip(STEPS) {
-                *cost = grid.cost(cell + IVec2::from(step));
-            }
-            for (step, &cost) in costs.iter().enumerate() {
-                let next = cell + IVec2::from(STEPS[step]);
-                let squeezed = step >= 4 && costs[step - 4].max(costs[(step - 3) % 4]) > COSTLIEST;
-                if cost > COSTLIEST || squeezed || next.cmplt(low).any() || next.cmpgt(high).any() {
-                    continue;
+            wanted -= usize::from(self.settle(number));
+            let came_from = self.labels.get(label.parent as usize).map(|parent| parent.rect);
+            for &portal in rect.portals.iter().filter(|portal| Some(portal.to) != came_from) {
+                let next = mesh.rect(portal.to);
+                let is_free = next.is_open() || next.building == target || next.building == rect.building;
+                let Some(toll) = (if is_free { Some(0.0) } else { (rules.building)(next.building) }) else { continue };
+                let aim = self.target(label.point);
+                let (mut root, mut window) = label.look_through(rect.edge(portal), aim, rate);
+                let point = window.between(root.point, aim);
+                root.cost += toll;
+                let cost = root.cost + rate * root.point.distance(point);
+                let next_rate = rules.costs[usize::from(next.kind)];
+                if next_rate != rate {
+                    let along = window.split(point).1;
+                    root = Root { point, cost };
+                    window = Edge { start: along, end: along, ..window };
                 }
-                let cost = so_far + (own + u32::from(cost)) * if step < 4 { STRAIGHT } else { DIAGONAL };
-                let place = self.place(next);
-                if self.visits[place].run != self.run || cost < self.visits[place].cost {
-                    self.visits[place] = Visit { cost, run: self.run, step: step as u8, closed: false };
-                    // Of equal totals, the cell nearer the goal goes first, so open ground is crossed in a line.
-                    let left = goal.map_or(0, |(goal, cheapest)| octile(next, goal, cheapest));
-                    self.open.push(Reverse(
-                        u64::from(cost + left) << 32 | u64::from((left >> 6).min(0xffff)) << 16 | place as u64,
-                    ));
+                if !self.is_beaten(portal.to, point, cost, next_rate) {
+                    let exit = Exit::Portal(portal);
+                    self.add(Label {
+                        rect: portal.to,
+                        parent: number,
+                        exit,
+                        earlier: NO_LABEL,
+                        root,
+                        window,
+                        point,
+                        cost,
+                    });
                 }
+            }
+            if mesh.has_links() {
+                self.take_links(mesh, rules, number, rate);
             }
         }
-        false
+        self.labels.len()
     }
 
-    /// The cost of getting to a cell of the last run's window.
-    pub fn cost(&self, cell: IVec2) -> u32 {
-        Some(self.visits[self.place(cell)]).filter(|visit| visit.run == self.run).map_or(UNREACHED, |visit| visit.cost)
+    /// Returns how many rectangles have starts.
+    fn begin(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>) -> usize {
+        self.run = self.run.wrapping_add(1);
+        if self.run == 0 {
+            self.visits.clear();
+            self.run = 1;
+        }
+        if self.visits.len() < mesh.rects.len() {
+            storage::resize(&mut self.visits, mesh.rects.len(), Visit::default());
+        }
+        self.labels.clear();
+        self.open.clear();
+        (self.low, self.high) = (Vec2::MAX, Vec2::MIN);
+        let mut wanted = 0;
+        for start in starts {
+            self.low = self.low.min(start.at);
+            self.high = self.high.max(start.at);
+            let visit = &mut self.visits[start.rect as usize];
+            wanted += usize::from(visit.run != self.run);
+            *visit = Visit { run: self.run, last: NO_LABEL, ways: 0, wanted: true };
+        }
+        wanted
     }
 
-    /// The cells from the last run's start to `goal`, which it reached.
-    pub fn path(&self, goal: IVec2, out: &mut Vec<IVec2>) {
-        let before = |&cell: &IVec2| {
-            Some(self.visits[self.place(cell)])
-                .filter(|visit| visit.cost > 0)
-                .map(|visit| cell - IVec2::from(STEPS[usize::from(visit.step)]))
-        };
-        out.clear();
-        out.extend(std::iter::successors(Some(goal), before));
-        out.reverse();
+    fn take_links(&mut self, mesh: &Mesh, rules: &Rules, number: u32, rate: f32) {
+        let label = self.labels[number as usize];
+        for passage in mesh.arrivals(label.rect) {
+            if let Some((ends, toll)) = mesh.link_ends[passage.link()].zip((rules.link)(passage.link())) {
+                let cost = label.cost_from(ends[passage.finish()].at, rate) + toll;
+                self.add_point(ends[passage.start()], cost, number, Exit::Link(passage));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn target(&self, from: Vec2) -> Vec2 {
+        Vec2::new(
+            math::min(math::max(from.x, self.low.x), self.high.x),
+            math::min(math::max(from.y, self.low.y), self.high.y),
+        )
+    }
+
+    fn add_point(&mut self, spot: Spot, cost: f32, parent: u32, exit: Exit) {
+        let Spot { rect, at: point } = spot;
+        let window = Edge { axis: 0, line: point.x, start: point.y, end: point.y };
+        self.add(Label { rect, parent, exit, earlier: NO_LABEL, root: Root { point, cost }, window, point, cost });
+    }
+
+    #[inline(always)]
+    fn add(&mut self, label: Label) {
+        let total = label.cost + self.estimate * label.point.distance(self.target(label.point));
+        self.open.push(Reverse(u64::from(total.to_bits()) << 32 | u64::from(!(self.labels.len() as u32))));
+        self.labels.push(label);
+    }
+
+    /// Returns whether it is the first way into a rectangle that has starts.
+    #[inline(always)]
+    fn settle(&mut self, number: u32) -> bool {
+        let label = &mut self.labels[number as usize];
+        let visit = &mut self.visits[label.rect as usize];
+        if visit.run != self.run {
+            *visit = Visit { run: self.run, last: NO_LABEL, ways: 0, wanted: false };
+        }
+        label.earlier = std::mem::replace(&mut visit.last, number);
+        visit.ways += 1;
+        std::mem::take(&mut visit.wanted)
+    }
+
+    /// The settled labels of a rectangle.
+    #[inline(always)]
+    pub fn ways(&self, rect: u32) -> impl Iterator<Item = (u32, &Label)> {
+        let visit = self.visits[rect as usize];
+        let mut next = if visit.run == self.run { visit.last } else { NO_LABEL };
+        std::iter::from_fn(move || {
+            let label = self.labels.get(next as usize)?;
+            Some((std::mem::replace(&mut next, label.earlier), label))
+        })
+    }
+
+    #[inline(always)]
+    fn is_beaten(&self, rect: u32, point: Vec2, cost: f32, rate: f32) -> bool {
+        let visit = self.visits[rect as usize];
+        let needed = cost * (1.0 + SAVED_SHARE) + SAVING;
+        visit.run == self.run
+            && (u32::from(visit.ways) >= MOST_WAYS
+                || self.ways(rect).any(|(_, way)| way.cost_from(point, rate) <= needed))
+    }
+
+    /// The label that leads best from a spot to the goal, and the cost. `None` if the search did not get there.
+    #[inline]
+    pub fn best(&self, mesh: &Mesh, costs: &[f32; 256], spot: Spot) -> Option<(u32, f32)> {
+        let rate = costs[usize::from(mesh.rect(spot.rect).kind)];
+        let ways = self.ways(spot.rect).map(|(number, label)| (number, label.cost_from(spot.at, rate)));
+        ways.reduce(|best, next| if next.1 < best.1 { next } else { best })
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.labels) + storage::bytes(&self.visits) + 8 * self.open.capacity()
     }
 }

@@ -1,142 +1,364 @@
-//! Hands out flow fields and plans. It answers the oldest requests first, until the tick's budget of work is spent.
+//! Answers requests for routes: those of agents who have none first, and then the oldest, until the tick's work is spent.
+//!
+//! One search serves a whole party: all who ask for the same goal, or for goals that lie close together and far away.
 
-use super::congestion::Congestion;
-use super::field::Fields;
-use super::grid::{COSTLIEST, Grid};
-use super::planner::{Plan, Planner};
-use super::route::{Demand, Request, Route};
+use super::field::{Domain, Obstructors, Task};
+use super::mesh::{Allowed, Mesh, Spot};
+use super::navigation::{Navigation, Waypoint};
+use super::path::{Planner, Turn};
+use super::route::{Demand, Mode, Need, Request, Route};
+use super::search::Rules;
 use super::terrain::Terrain;
 use crate::column::Ragged;
-use crate::{EntityId, storage};
-use glam::Vec2;
+use crate::{math, storage};
+use glam::{IVec2, Vec2, Vec3};
 
-/// Clearing this many cells of a new field takes as long as searching one.
-const CELLS_PER_WORK: usize = 16;
-/// A flow field needs this many agents that ask for one goal together,
-const LEAST_CROWD: usize = 8;
-/// and one for every so many cells of the ground. So what fields hold grows with the agents, and not with the map.
-const CELLS_PER_FOLLOWER: usize = 512;
-/// A plan may serve those within this many cells of whom it was made for.
+/// Looking at a label of a search takes about as long as this many cells of a field.
+const LABEL_WORK: usize = 3;
+/// The most parties that are served in a tick.
+const MOST_PARTIES: usize = 1024;
+/// Others' goals may be this share of their distance from a party's own, and this many cells at most.
+const SHARED_SHARE: f32 = 0.3;
 const SHARED_CELLS: f32 = 64.0;
-/// So many of the latest plans are tried.
-const SHARED_PLANS: usize = 8;
+/// Requests are sorted by their goals into so many buckets.
+const BUCKETS: usize = 1024;
+/// A flow field needs this many agents, or the second if most of them are held up or have had one.
+const LEAST_CROWD: usize = 200;
+const LEAST_JAM: usize = 16;
+/// The most waypoints that are kept for each agent of a party, and for any party.
+const WAYPOINTS_EACH: usize = 64;
+const MOST_WAYPOINTS: usize = 512;
+/// So many of a party's latest chains are tried for each of its agents, and so many of its waypoints are remembered.
+const TRIED_CHAINS: usize = 4;
+const REMEMBERED: usize = 1024;
+/// So many of a crowd are asked whether they can go straight.
+const SAMPLE: usize = 16;
+const NOBODY: u32 = u32::MAX;
 
 /// What route finding may spend in a tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
-    /// Cells visited.
+    /// Cells visited. What a tick spends beyond this, the next ones make up for.
     pub work: usize,
-    /// Bytes that all flow fields may hold together.
-    pub field_bytes: usize,
-    /// The length of the tick.
-    pub seconds: f32,
+    /// Parties of agents without routes that are served whatever that costs.
+    pub searches: usize,
+}
+
+/// What the service needs to know of a world.
+pub(crate) struct Scene<'a> {
+    pub terrain: &'a Terrain,
+    /// The metres that it counts as for a team to break through the building of a slot, if it may.
+    pub breach: &'a dyn Fn(u8, u32) -> Option<f32>,
+    pub obstructors: &'a Obstructors<'a>,
 }
 
 /// Nothing in it outlasts a tick but its memory.
 #[derive(Default)]
 pub(crate) struct Service {
     pub demand: Demand,
-    congestion: Congestion,
-    /// This tick's plans, and whom each was made for.
-    plans: Vec<(Request, Plan)>,
+    /// The first request of each bucket, and for each request the next.
+    buckets: Vec<u32>,
+    chained: Vec<u32>,
+    /// The keys of the requests that may lead parties, best first.
+    leaders: Vec<u64>,
+    party: Vec<Request>,
+    /// By link: how many wait for it.
+    queues: Vec<u32>,
+    domain: Domain,
+    /// The numbers of the party's waypoints, by their hashes.
+    known: Vec<u32>,
+    numbers: Vec<u32>,
+}
+
+/// What serving a party writes.
+struct Answers<'a> {
+    navigation: &'a mut Navigation,
+    routes: &'a mut Ragged<Route>,
+    /// Where the party ends up, if not at its goal.
+    nearest: Option<Vec3>,
+}
+
+impl Answers<'_> {
+    fn route(&mut self, request: &Request) -> &mut Route {
+        &mut self.routes.row_mut(request.slot as usize)[0]
+    }
+
+    fn give(&mut self, request: &Request, mode: Mode, next: u32) {
+        let (epoch, nearest) = (self.navigation.epoch, self.nearest);
+        let route = self.route(request);
+        route.assign(request, (mode, next), epoch);
+        if let Some(end) = nearest {
+            route.set_nearest(end);
+        }
+    }
+}
+
+fn block_of(goal: Vec2) -> IVec2 {
+    (goal / (2.0 * SHARED_CELLS)).as_ivec2()
+}
+
+fn bucket_of(block: IVec2) -> usize {
+    (block.x & 31) as usize * 32 + (block.y & 31) as usize
+}
+
+/// Whether two ask for the very same thing.
+fn is_same_goal(one: &Request, other: &Request) -> bool {
+    one.goal.at.distance_squared(other.goal.at) < 1.0 || (one.follows.is_some() && one.follows == other.follows)
 }
 
 impl Service {
-    /// Opens, renews and spreads fields, and returns the work done. `locate` gives the position of an agent that is a
-    /// goal, and `add_crowd` adds everyone who is in the way of others.
-    pub fn serve_fields(
+    pub fn serve(
         &mut self,
-        terrain: &Terrain,
-        fields: &mut Fields,
+        scene: &Scene,
+        (navigation, routes): (&mut Navigation, &mut Ragged<Route>),
+        planner: &mut Planner,
         budget: Budget,
-        locate: impl Fn(EntityId) -> Option<Vec2>,
-        add_crowd: impl FnOnce(&mut Congestion),
-    ) -> usize {
-        let mut work = self.open_fields(terrain, fields, budget);
-        let mut usage = std::mem::take(&mut self.demand.usage);
-        let share = if self.demand.requests.is_empty() { budget.work } else { budget.work / 2 };
-        let locate =
-            |key: u64| Some(EntityId::from_bits(key)).filter(|agent| agent.generation() != 0).and_then(&locate);
-        let renewing = fields.renew(terrain, &mut usage, Budget { work: share, ..budget }, locate);
-        work += renewing;
-        if usage.missed != 0 {
-            self.congestion.fit(&terrain.grid);
-            add_crowd(&mut self.congestion);
-            work +=
-                fields.spread(terrain, &self.congestion, usage.missed, share.saturating_sub(renewing).max(share / 2));
-            self.congestion.clear(&terrain.grid);
-        }
-        work
-    }
-
-    fn open_fields(&mut self, terrain: &Terrain, fields: &mut Fields, budget: Budget) -> usize {
-        let Demand { requests, usage } = &mut self.demand;
-        let crowd = LEAST_CROWD.max(terrain.grid.cells.len() / CELLS_PER_FOLLOWER);
-        if requests.len() < crowd {
-            return 0;
-        }
-        let mut work = 0;
-        requests.sort_unstable_by_key(|request| (request.key, request.footprint.layer, request.slot));
-        for group in requests.chunk_by(same_goal).filter(|group| group.len() >= crowd) {
-            let Request { key, footprint, to, .. } = group[0];
-            let layer = terrain.layer(footprint);
-            if work < budget.work
-                && fields.find(key, footprint.layer, 0).is_none()
-                && let Some(goal) = layer.snap(to)
-                && let Some(field) = fields.open(&layer.grid, key, footprint.layer, goal, budget.field_bytes)
-            {
-                work += layer.grid.cells.len() / CELLS_PER_WORK;
-                usage.used |= 1 << field;
-                usage.missed |= 1 << field;
-            }
-        }
-        work
-    }
-
-    /// One plan is always made, so that fields cannot starve the rest. Sharing one is cheap, and may take four times the budget.
-    pub fn serve_plans(&mut self, terrain: &Terrain, planner: &mut Planner, routes: &mut Ragged<Route>, budget: usize) {
-        let (mut planning, mut sharing) = (0, 0);
-        self.plans.clear();
-        self.demand.requests.sort_unstable_by_key(|request| (!request.waited, request.key, request.slot));
-        for request in self.demand.requests.drain(..) {
-            let grid = &terrain.layer(request.footprint).grid;
-            let route = &mut routes.row_mut(request.slot as usize)[0];
-            if sharing <= 4 * budget
-                && let Some(plan) = find_shared(&self.plans, grid, &request, &mut sharing)
-            {
-                route.set_plan(grid, request.to, Some(plan));
-            } else if planning <= budget {
-                let plan = planner.plan(terrain, request.footprint, request.from, request.to);
-                planning += planner.take_work();
-                route.set_plan(grid, request.to, plan.as_ref());
-                if let Some(plan) = plan.filter(|plan| !plan.corners.is_empty()) {
-                    storage::push(&mut self.plans, (request, plan));
+    ) {
+        let mut work = navigation.debt as usize;
+        if !self.demand.requests.is_empty() {
+            self.sort_requests(scene.terrain);
+            let mut searches = 0;
+            for at in 0..self.leaders.len() {
+                let leader = self.demand.requests[self.leaders[at] as u32 as usize];
+                let is_owed = leader.is_urgent && searches < budget.searches;
+                if leader.slot == NOBODY {
+                    continue;
+                } else if work >= budget.work && !is_owed {
+                    break;
                 }
+                searches += 1;
+                work += self.gather(scene.terrain, &leader);
+                let answers = Answers { navigation, routes, nearest: None };
+                work += self.serve_party(scene, &leader, answers, planner, 4 * budget.work);
             }
         }
+        // A second or so of debt is all that is kept, or one huge search would put every other off for minutes.
+        navigation.debt = work.saturating_sub(budget.work).min(32 * budget.work).min(u32::MAX as usize) as u32;
+        self.demand.requests.clear();
+        self.demand.queues.clear();
+    }
+
+    /// Drops the waypoints and fields that nobody follows.
+    pub fn collect(&mut self, navigation: &mut Navigation, each_route: impl FnMut(&mut dyn FnMut(&mut Route))) {
+        navigation.collect(each_route, &mut self.numbers);
+    }
+
+    fn sort_requests(&mut self, terrain: &Terrain) {
+        let requests = &self.demand.requests;
+        self.buckets.clear();
+        self.buckets.resize(BUCKETS, NOBODY);
+        storage::resize(&mut self.chained, requests.len(), NOBODY);
+        self.leaders.clear();
+        storage::make_room(&mut self.leaders, requests.len());
+        for (at, request) in requests.iter().enumerate().rev() {
+            self.chained[at] = std::mem::replace(&mut self.buckets[bucket_of(block_of(request.goal.at))], at as u32);
+            // Among equals the order is scattered, so that a large party does not fill the list.
+            let rank = u64::from(!request.is_urgent) << 31 | u64::from(!request.waited) << 23;
+            self.leaders.push((rank | math::mix(0, request.slot.into()) >> 41) << 32 | at as u64);
+        }
+        if self.leaders.len() > MOST_PARTIES {
+            self.leaders.select_nth_unstable(MOST_PARTIES);
+            self.leaders.truncate(MOST_PARTIES);
+        }
+        self.leaders.sort_unstable();
+        self.queues.clear();
+        self.queues.resize(terrain.ground.links().len(), 0);
+        for &link in &self.demand.queues {
+            self.queues[link as usize] += 1;
+        }
+    }
+
+    /// Takes the requests that one search can answer along with a leader's out of their buckets. Returns the work done.
+    fn gather(&mut self, terrain: &Terrain, leader: &Request) -> usize {
+        let (mesh, mobility) = (terrain.mesh(leader.traveller.mobility), leader.traveller.mobility);
+        let allowed = Allowed { costs: terrain.costs(mobility), dearest: f32::MAX, half: 0.0 };
+        let joins = |request: &Request| {
+            let apart = request.goal.at.distance_squared(leader.goal.at);
+            let shared = math::min(SHARED_SHARE * request.start.at.distance(request.goal.at), SHARED_CELLS);
+            let is_near = apart < shared * shared && request.start.at.distance(leader.start.at) < 2.0 * SHARED_CELLS;
+            let (theirs, own) = (request.traveller, leader.traveller);
+            (is_near || is_same_goal(request, leader))
+                && (theirs.mobility.mesh, theirs.mobility.permit, theirs.team)
+                    == (mobility.mesh, mobility.permit, own.team)
+                && request.need == leader.need
+                && match leader.need {
+                    Need::Nearest => {
+                        request.point.distance(leader.point) < 2.0 * mesh.cell
+                            && mesh.island(request.start.rect) == mesh.island(leader.start.rect)
+                    }
+                    _ => mesh.is_clear(request.goal, leader.goal, allowed),
+                }
+        };
+        self.party.clear();
+        let mut looked = 0;
+        let (low, high) = (block_of(leader.goal.at - SHARED_CELLS), block_of(leader.goal.at + SHARED_CELLS));
+        for bucket in super::grid::cells_in(low, high).map(bucket_of) {
+            let (mut before, mut at) = (NOBODY, self.buckets[bucket]);
+            while let Some(request) = self.demand.requests.get_mut(at as usize) {
+                let next = self.chained[at as usize];
+                if request.slot == leader.slot || joins(request) {
+                    storage::push(&mut self.party, *request);
+                    request.slot = NOBODY;
+                    *self.chained.get_mut(before as usize).unwrap_or(&mut self.buckets[bucket]) = next;
+                } else {
+                    before = at;
+                }
+                at = next;
+                looked += 1;
+            }
+        }
+        looked / 4
+    }
+
+    /// Returns the work done. Once that is over `most`, the rest of the party must ask again.
+    fn serve_party(
+        &mut self,
+        scene: &Scene,
+        leader: &Request,
+        mut answers: Answers,
+        planner: &mut Planner,
+        most: usize,
+    ) -> usize {
+        let (terrain, traveller) = (scene.terrain, leader.traveller);
+        let (mesh, grid, costs) = (terrain.mesh(traveller.mobility), terrain.grid(), terrain.costs(traveller.mobility));
+        let allowed = Allowed { costs, dearest: mesh.cheapest, half: traveller.mobility.half };
+        let mut work = 0;
+        let least = |party: &[Request]| {
+            let in_crowd = party.iter().filter(|request| request.is_in_crowd).count();
+            if 2 * in_crowd > party.len() { LEAST_JAM } else { LEAST_CROWD }
+        };
+        let is_crowd = self.party.len() >= least(&self.party);
+        if leader.need == Need::Goal && !(is_crowd && self.party.iter().all(|own| is_same_goal(own, leader))) {
+            let mut goes_straight = |request: &Request| {
+                work += 2 + (request.start.at.distance(request.goal.at) / 16.0) as usize;
+                mesh.is_straight_best(costs, request.start) && mesh.is_clear(request.start, request.goal, allowed)
+            };
+            // If part of a crowd must go round something, those who could just get past it would be in that part's way.
+            let mut sample = self.party.iter().step_by(self.party.len().div_ceil(SAMPLE));
+            if !is_crowd || sample.all(&mut goes_straight) {
+                self.party.retain(|request| {
+                    let goes_straight = goes_straight(request);
+                    if goes_straight {
+                        answers.give(request, Mode::PLANNED, 0);
+                    }
+                    !goes_straight
+                });
+            }
+        }
+        let Some(mut goal) = self.middle_goal() else { return work };
+        if leader.need == Need::Nearest {
+            goal = terrain.nearest_in_range(traveller, leader.start, leader.point);
+            answers.nearest = Some(mesh.point(grid, goal));
+        }
+        let queues = std::mem::take(&mut self.queues);
+        let link = |link: usize| {
+            terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(queues[link]) / mesh.cell)
+        };
+        let building =
+            |slot: u32| Some((scene.breach)(traveller.team, slot).filter(|_| leader.need == Need::Breach)? / mesh.cell);
+        let rules = Rules { costs, building: &building, link: &link };
+        work += LABEL_WORK * planner.search.run(mesh, &rules, goal, self.party.iter().map(|request| request.start));
+
+        let reached = self
+            .party
+            .iter()
+            .map(|request| request.start)
+            .filter(|start| planner.search.ways(start.rect).next().is_some());
+        if self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party)) {
+            let field = answers.navigation.flow.len() as u32;
+            let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors: scene.obstructors };
+            work += self.domain.solve(&task, &mut answers.navigation.flow);
+            self.party.retain(|request| {
+                let is_served = answers.navigation.flow.pointer(field, mesh.site(grid, request.start)).is_some();
+                if is_served {
+                    answers.give(request, Mode::FIELD, field);
+                }
+                !is_served
+            });
+        }
+        self.queues = queues;
+        work + self.give_waypoints(mesh, allowed, &mut answers, planner, most)
+    }
+
+    /// The goal of the party that is nearest to the middle of all its goals.
+    fn middle_goal(&self) -> Option<Spot> {
+        let first = self.party.first()?.goal.at;
+        let sum: Vec2 = self.party.iter().map(|request| request.goal.at - first).sum();
+        let middle = first + sum / self.party.len() as f32;
+        let goals = self.party.iter().map(|request| request.goal);
+        goals.min_by(|a, b| a.at.distance_squared(middle).total_cmp(&b.at.distance_squared(middle)))
+    }
+
+    fn give_waypoints(
+        &mut self,
+        mesh: &Mesh,
+        allowed: Allowed,
+        answers: &mut Answers,
+        planner: &mut Planner,
+        most: usize,
+    ) -> usize {
+        let longest = MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len());
+        // The latest chains: where each was made for, its first point, and that one's number.
+        let mut chains = smallvec::SmallVec::<[(Spot, Spot, u32); TRIED_CHAINS]>::new();
+        self.known.clear();
+        self.known.resize(if self.party.len() > 1 { REMEMBERED } else { 1 }, 0);
+        self.party.sort_unstable_by_key(|request| (!request.is_urgent, !request.waited, request.slot));
+        let mut work = 0;
+        for at in 0..self.party.len() {
+            let request = self.party[at];
+            let suits = |&&(start, first, _): &&(Spot, Spot, u32)| {
+                let dearest = allowed.costs[usize::from(mesh.rect(first.rect).kind)];
+                let is_beside = start.at.distance(request.start.at) < 0.25 * start.at.distance(first.at);
+                is_beside && mesh.is_clear(request.start, first, Allowed { dearest, ..allowed })
+            };
+            work += 4;
+            if let Some(&(_, _, number)) = chains.iter().find(suits) {
+                answers.give(&request, Mode::PLANNED, number);
+            } else if let Some(traced) = planner.trace(mesh, allowed, request.start, longest) {
+                work += traced;
+                let has_end = answers.nearest.is_some();
+                // The goal is the agent's own, and a path that was cut short ends nowhere in particular.
+                let is_spare =
+                    |turn: Turn, count: usize| (turn == Turn::End && !has_end) || (turn == Turn::Corner && count > 1);
+                let count = planner.path.len();
+                planner.path.pop_if(|last| is_spare(last.1, count));
+                let number = self.store_chain(mesh, &planner.path, answers.navigation);
+                answers.give(&request, Mode::PLANNED, number);
+                if let Some(&(first, _)) = planner.path.first() {
+                    chains.truncate(TRIED_CHAINS - 1);
+                    chains.insert(0, (request.start, first, number));
+                }
+            } else {
+                let epoch = answers.navigation.epoch;
+                answers.route(&request).refuse(&request, epoch);
+            }
+            if work > most {
+                break;
+            }
+        }
+        work
+    }
+
+    /// Returns the number of its first waypoint. What it has in common with the party's other chains is kept once.
+    fn store_chain(&mut self, mesh: &Mesh, path: &[(Spot, Turn)], navigation: &mut Navigation) -> u32 {
+        let mut next = 0;
+        for &(spot, turn) in path.iter().rev() {
+            let waypoint = Waypoint::new(mesh, spot, turn, next);
+            let place = math::mix(waypoint.key()[0].into(), u64::from(next) << 32) as u32 as usize % self.known.len();
+            let known = &mut self.known[place];
+            if navigation.waypoint(*known).is_none_or(|known| known.key() != waypoint.key()) {
+                storage::push(&mut navigation.waypoints, waypoint);
+                *known = navigation.waypoints.len() as u32;
+            }
+            next = *known;
+        }
+        next
     }
 
     pub fn bytes(&self) -> usize {
-        self.congestion.bytes() + storage::bytes(&self.plans) + storage::bytes(&self.demand.requests)
+        let lists = [&self.buckets, &self.chained, &self.queues, &self.known, &self.numbers].map(storage::bytes);
+        let requests =
+            storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
+        lists.iter().sum::<usize>() + requests + self.domain.bytes()
     }
-}
-
-fn same_goal(a: &Request, b: &Request) -> bool {
-    a.key == b.key && a.footprint.layer == b.footprint.layer
-}
-
-/// A neighbour's plan to the same goal, whose first corner is in plain view.
-fn find_shared<'a>(plans: &'a [(Request, Plan)], grid: &Grid, request: &Request, work: &mut usize) -> Option<&'a Plan> {
-    for (other, plan) in plans.iter().rev().take(SHARED_PLANS) {
-        if !same_goal(other, request) || other.from.distance(request.from) > SHARED_CELLS * grid.cell {
-            continue;
-        }
-        let corner = plan.corners[0];
-        *work += 1 + (corner - grid.cell_at(request.from)).abs().max_element() as usize / 8;
-        let dearest = grid.cost(corner).max(grid.cost(grid.cell_at(request.from))).min(COSTLIEST);
-        if grid.is_clear(request.from, grid.centre(corner), request.footprint.half, dearest) {
-            return Some(plan);
-        }
-    }
-    None
 }

@@ -1,229 +1,325 @@
-//! The ground as a world uses it: with obstacles, and with a layer for each size of agent.
+//! The ground as a world uses it: with what blocks it now, and with a mesh for each size and class of agent.
 //!
-//! An agent that needs `n` cells of width routes on a layer whose cell is open where an `n` by `n` block of the ground
-//! is. All of this follows from the ground and the obstacles, so no snapshot holds it.
+//! All of this follows from the content and from a little state, so no snapshot holds it.
 
-use super::grid::{COSTLIEST, Grid, LOW, WALL, cells_in};
-use super::search::Search;
-use super::sectors::Sectors;
-use super::{Ground, Shape};
-use crate::{math, memory, storage};
-use glam::{IVec2, Vec2};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use super::blockers::{Blocker, BlockerId, Blockers, Building};
+use super::field;
+use super::footing::Footing;
+use super::grid::{Grid, TILE, cells_in};
+use super::link::{LinkUsers, Passage};
+use super::mesh::{Among, Mesh, Source, is_plain};
+use super::{Class, Ground};
+use crate::error::ensure;
+use crate::{Result, math, memory, storage};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// Names an obstacle within its world. It is never 0 and never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ObstacleId(pub u32);
+/// Cells that may be looked at one by one to build all meshes. It keeps a load within about two seconds.
+const MOST_WORK: usize = 72 << 20;
+/// What a tile whose cells are all alike counts for in that.
+const PLAIN_TILE_WORK: usize = 64;
+const MOST_MESHES: usize = 256;
+/// Cells within which a spawn looks for room.
+const SPAWN_CELLS: f32 = 64.0;
+/// The least radius with which an agent meets walls, in cells.
+const THINNEST: f32 = 0.3;
 
-/// Something that blocks the ground for a while: a gate, a building, a wreck.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Obstacle {
-    /// The area that it covers.
-    pub shape: Shape,
-    /// Whether it blocks sight too.
-    pub blocks_sight: bool,
+/// How agents of one unit type get about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Mobility {
+    pub(super) mesh: u8,
+    pub(super) class: u8,
+    /// Unit types with the same one may use the same links.
+    pub permit: u8,
+    /// Its radius against the ground's edges.
+    pub(super) radius: f32,
+    /// Half the side, in cells, of a square that fits inside what the mesh leaves of its disc.
+    pub(super) half: f32,
 }
 
-/// A goal in a blocked cell moves to an open one at most this many cells away.
-const SNAP_CELLS: i32 = 4;
-
-/// A cost, a region, and a share of the gates and of the search over them.
-const LAYER_BYTES_PER_CELL: usize = 6;
-
-/// How an agent of some radius finds routes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Footprint {
-    pub layer: u8,
-    /// Half the side, in cells, of a square that fits inside what the layer leaves of the agent's disc.
-    pub half: f32,
+impl Mobility {
+    /// Those with the same one can go to the same places.
+    pub fn mesh(self) -> usize {
+        self.mesh.into()
+    }
 }
 
-#[derive(Clone)]
-pub(crate) struct Layer {
-    width: i32,
-    pub(super) grid: Grid,
-    pub(super) sectors: Sectors,
+/// All that decides where an agent can go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Traveller {
+    pub mobility: Mobility,
+    pub team: u8,
+}
+
+impl Traveller {
+    /// A team that may use every team's links.
+    pub const ANY_TEAM: u8 = u8::MAX;
 }
 
 #[derive(Clone)]
 pub(crate) struct Terrain {
     pub ground: Arc<Ground>,
-    pub grid: Grid,
-    pub(super) layers: Vec<Layer>,
-    pub(super) cheapest: u8,
-}
-
-impl Layer {
-    /// The open cell at or near a point.
-    #[inline]
-    pub(super) fn snap(&self, point: Vec2) -> Option<IVec2> {
-        self.grid.nearest(point, SNAP_CELLS + self.width, |cell| self.grid.is_open(cell))
-    }
-
-    /// The point itself if its cell is open, or else the centre of an open cell near it.
-    #[inline]
-    pub(super) fn snap_point(&self, point: Vec2) -> Option<Vec2> {
-        self.snap(point).map(|cell| if cell == self.grid.cell_at(point) { point } else { self.grid.centre(cell) })
-    }
-
-    /// The cells at which a route between two points starts and ends, if there is one.
-    #[inline]
-    pub(super) fn ends(&self, from: Vec2, to: Vec2) -> Option<(IVec2, IVec2)> {
-        let (start, goal) = (self.snap(from)?, self.snap(to)?);
-        (self.sectors.island(&self.grid, start) == self.sectors.island(&self.grid, goal)).then_some((start, goal))
-    }
+    classes: Arc<[Class]>,
+    /// By class.
+    rises: Vec<f32>,
+    /// Whether any class is slowed or sped up by any ground.
+    pub changes_speeds: bool,
+    /// By byte: whether any cell has it.
+    kinds: [bool; 256],
+    users: Arc<[LinkUsers]>,
+    /// The links that are not as they were at first.
+    switched: BTreeSet<u32>,
+    pub(super) blockers: Blockers,
+    /// By surface: what stands on it. Empty if nothing ever has.
+    pub(super) cover: Vec<u8>,
+    pub(super) meshes: Vec<Mesh>,
+    work: usize,
+    /// Of the meshes, before anything blocked them.
+    first_bytes: usize,
 }
 
 impl Terrain {
     /// The widest agent, in cells.
     pub const WIDEST: f32 = 32.0;
 
-    pub fn new(ground: Arc<Ground>) -> Self {
-        let cheapest = ground.grid.cells.iter().copied().min().unwrap_or(1).min(COSTLIEST);
-        Self { grid: ground.grid.clone(), ground, layers: Vec::new(), cheapest }
+    /// The first class is that of queries which name no unit type. `users` is by link.
+    pub fn new(ground: Arc<Ground>, classes: Vec<Class>, users: Vec<LinkUsers>) -> Self {
+        let grid = &ground.grid;
+        let mut kinds = [false; 256];
+        for &kind in &grid.cells {
+            kinds[usize::from(kind)] = true;
+        }
+        let rise = |class: &Class| if grid.is_flat() { grid.step } else { math::min(class.rise(grid.cell), grid.step) };
+        Self {
+            rises: classes.iter().map(rise).collect(),
+            changes_speeds: classes.iter().any(|class| class.speeds != [1.0; 256]),
+            classes: classes.into(),
+            kinds,
+            users: users.into(),
+            switched: BTreeSet::new(),
+            blockers: Blockers::default(),
+            cover: Vec::new(),
+            meshes: Vec::new(),
+            work: 0,
+            first_bytes: 0,
+            ground,
+        }
     }
 
-    /// The footprint of an agent, for which a layer is built if none fits. Call this before adding obstacles.
-    pub fn footprint(&mut self, radius: f32) -> crate::Result<Footprint> {
-        let cells = 2.0 * radius / self.grid.cell;
+    #[inline(always)]
+    pub fn grid(&self) -> &Grid {
+        &self.ground.grid
+    }
+
+    /// The largest radius that an agent may have.
+    pub fn widest_radius(&self) -> f32 {
+        0.5 * Self::WIDEST * self.grid().cell + self.ground.margin
+    }
+
+    /// The mobility of agents of some radius and class, for which a mesh is built if none fits.
+    pub fn mobility(&mut self, radius: f32, class: usize, permit: u8) -> Result<Mobility> {
+        let (cell, margin) = (self.grid().cell, self.ground.margin);
+        let radius = if margin > 0.0 { math::max(radius - margin, THINNEST * cell) } else { radius };
+        let cells = 2.0 * radius / cell;
         let width = libm::ceilf(cells - 0.01).clamp(1.0, Self::WIDEST) as i32;
-        let known = self.layers.iter().position(|layer| layer.width == width);
-        if known.is_none() {
-            memory::check_allocator("routing on this ground", self.grid.cells.len() * LAYER_BYTES_PER_CELL)?;
+        let mesh = match self.meshes.iter().position(|mesh| (mesh.class, mesh.width) == (class, width)) {
+            Some(known) => known,
+            None => self.add_mesh(class, width)?,
+        };
+        let half = 0.35 * math::min(cells - (width - 1) as f32, 1.0);
+        Ok(Mobility { mesh: mesh as u8, class: class as u8, permit, radius, half })
+    }
+
+    /// A mobility for those who never walk, which builds no mesh if there is any.
+    pub fn any_mobility(&mut self, class: usize) -> Result<Mobility> {
+        let radius = 0.4 * self.grid().cell;
+        if self.meshes.is_empty() {
+            self.mobility(radius, 0, 0)?;
         }
-        let layer = known.unwrap_or_else(|| {
-            let mut layer = Layer { width, grid: self.grid.clone(), sectors: Sectors::default() };
-            layer.grid.origin += 0.5 * (width - 1) as f32 * self.grid.cell;
-            layer.refresh(&self.grid, IVec2::ZERO, self.grid.size - 1, &mut Search::default());
-            self.layers.push(layer);
-            self.layers.len() - 1
-        });
-        Ok(Footprint { layer: layer as u8, half: 0.35 * math::min(cells - (width - 1) as f32, 1.0) })
+        Ok(Mobility { class: class as u8, radius, half: 0.25, ..Mobility::default() })
     }
 
-    /// Takes in that an obstacle with this shape has come or gone. `obstacles` are those that there are now.
-    pub fn refresh<'a>(&mut self, changed: &Shape, obstacles: impl Iterator<Item = &'a Obstacle>) {
-        let (base, (low, high)) = (&self.ground.grid, changed.bounds(&self.grid));
-        cells_in(low, high).for_each(|cell| self.grid.cells[base.index(cell)] = base.cost(cell));
-        for obstacle in obstacles {
-            let cost = if obstacle.blocks_sight { WALL } else { LOW };
-            for index in obstacle.shape.cells(base, low, high).chain(obstacle.shape.seam(base, low, high)) {
-                self.grid.cells[index] = self.grid.cells[index].max(cost);
-            }
-        }
-        let mut search = Search::default();
-        self.layers.iter_mut().for_each(|layer| layer.refresh(&self.grid, low, high, &mut search));
+    fn add_mesh(&mut self, class: usize, width: i32) -> Result<usize> {
+        let source = Source { footing: self.footing_of(class), blockers: &self.blockers, margin: self.ground.margin };
+        let tiles = self.grid().size / TILE;
+        let varied = cells_in(IVec2::ZERO, tiles - 1).filter(|&tile| !is_plain(source, tile, width)).count();
+        let cells = varied * ((TILE + width - 1) * (TILE + width - 1)) as usize;
+        let work = self.work + cells + PLAIN_TILE_WORK * (width as usize / 8 + 2) * tiles.element_product() as usize;
+        ensure!(
+            self.meshes.len() < MOST_MESHES && (work <= MOST_WORK || self.meshes.is_empty()),
+            Limit,
+            "this ground is too large for more than {} sizes and classes of unit; use fewer, or larger cells",
+            self.meshes.len()
+        );
+        memory::check_allocator("routing on this ground", 16 * cells + 128 * tiles.element_product() as usize)?;
+        let costs = self.classes[class].costs.iter().zip(self.kinds).filter(|&(&cost, used)| used && cost > 0.0);
+        let cheapest = costs.map(|(&cost, _)| cost).reduce(math::min).unwrap_or(1.0);
+        let mut mesh = Mesh::new(source, class, width, cheapest);
+        mesh.attach_links(self.grid(), self.ground.links(), |link| self.is_link_open(link));
+        self.work = work;
+        self.first_bytes += mesh.bytes();
+        self.meshes.push(mesh);
+        Ok(self.meshes.len() - 1)
     }
 
+    #[inline(always)]
+    fn footing_of(&self, class: usize) -> Footing<'_> {
+        Footing { grid: self.grid(), cover: &self.cover, class: &self.classes[class], rise: self.rises[class] }
+    }
+
+    #[inline(always)]
+    pub fn footing(&self, mobility: Mobility) -> Footing<'_> {
+        self.footing_of(mobility.class.into())
+    }
+
+    #[inline(always)]
+    pub(super) fn mesh(&self, mobility: Mobility) -> &Mesh {
+        &self.meshes[usize::from(mobility.mesh)]
+    }
+
+    #[inline(always)]
+    pub(super) fn costs(&self, mobility: Mobility) -> &[f32; 256] {
+        &self.classes[self.mesh(mobility).class].costs
+    }
+
+    /// Where an agent ends up that tries to move by `step`.
     #[inline]
-    pub(super) fn layer(&self, footprint: Footprint) -> &Layer {
-        &self.layers[usize::from(footprint.layer)]
+    pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
+        self.footing(mobility).walk(from, step, mobility.radius)
     }
 
+    /// Whether a point is on ground that the usual class can walk on, with nothing standing on it.
+    pub fn is_walkable(&self, point: Vec3) -> bool {
+        self.footing_of(0).holds(point)
+    }
+
+    /// The point on the floor that is nearest to it in height.
     #[inline]
-    pub fn can_see(&self, from: Vec2, to: Vec2) -> bool {
-        self.grid.is_clear(from, to, 0.0, LOW)
+    pub fn on_floor(&self, point: Vec3) -> Vec3 {
+        let footing = self.footing_of(0);
+        footing.point_on(footing.site_at(point), point.xz())
     }
 
-    /// Whether the straight line is all walkable.
+    /// The nearest point over the ground's area.
     #[inline]
-    pub fn can_walk(&self, from: Vec2, to: Vec2) -> bool {
-        self.grid.is_clear(from, to, 0.0, COSTLIEST)
-    }
-
-    pub fn has_path(&self, footprint: Footprint, from: Vec2, to: Vec2) -> bool {
-        self.layer(footprint).ends(from, to).is_some()
-    }
-
-    /// Where an agent that is sent to `point` is as near to it as it can get.
-    pub fn resting_place(&self, footprint: Footprint, point: Vec2, radius: f32) -> Option<Vec2> {
-        self.layer(footprint).snap_point(point).map(|point| self.grid.walk(point, Vec2::ZERO, radius))
-    }
-
-    /// How far a resting place can be from its point.
-    pub fn snap_distance(&self, radius: f32) -> f32 {
-        1.5 * (SNAP_CELLS + 2) as f32 * self.grid.cell + 4.0 * radius
+    pub fn confine(&self, point: Vec2) -> Vec2 {
+        let grid = self.grid();
+        point.clamp(grid.centre(IVec2::ONE), grid.centre(self.ground.inner))
     }
 
     /// The nearest place where an agent fits, within 64 cells.
-    pub fn spawn_place(&self, footprint: Footprint, point: Vec2, radius: f32) -> Vec2 {
-        let grid = &self.layer(footprint).grid;
-        match grid.nearest(point, 64, |cell| grid.is_open(cell)) {
-            Some(cell) if cell != grid.cell_at(point) => grid.centre(cell),
-            Some(_) => self.grid.walk(point, Vec2::ZERO, radius),
-            None => point,
-        }
+    pub fn spawn_place(&self, mobility: Mobility, point: Vec3) -> Vec3 {
+        let (mesh, grid) = (self.mesh(mobility), self.grid());
+        let spot =
+            mesh.snap(grid, point, Among::Open).or_else(|| mesh.snap_within(grid, point, Among::Open, SPAWN_CELLS));
+        let Some(spot) = spot else { return self.on_floor(point) };
+        let place = mesh.point(grid, spot);
+        let stays = spot.at == mesh.local(point.xz());
+        self.walk(mobility, if stays { point.with_y(place.y) } else { place }, Vec2::ZERO)
     }
 
-    /// The connected part of the ground that a point lies in, if an agent has room there.
+    /// Whether a building would stand wholly on open ground of one floor, clear of all obstacles and other buildings.
+    pub fn has_room_for(&self, mobility: Mobility, building: &Building) -> bool {
+        let (footing, grid) = (self.footing(mobility), self.grid());
+        let mut cells = building.shape.blocked_cells(grid, IVec2::ZERO, grid.size - 1);
+        cells.all(|cell| building.site(grid, cell).is_some_and(|site| footing.is_open(site)))
+    }
+
+    /// The building of the agent in a slot.
     #[inline]
-    pub fn island_at(&self, footprint: Footprint, point: Vec2) -> Option<u32> {
-        let Layer { grid, sectors, .. } = self.layer(footprint);
-        let cell = grid.cell_at(point);
-        grid.is_open(cell).then(|| sectors.island(grid, cell))
-    }
-
-    /// The square metres of each of those.
-    pub fn island_areas(&self, footprint: Footprint) -> BTreeMap<u32, f32> {
-        let sizes = self.layer(footprint).sectors.island_sizes().into_iter();
-        sizes.map(|(island, cells)| (island, cells as f32 * self.grid.cell * self.grid.cell)).collect()
-    }
-
-    /// The corners of a rectangle that holds an island.
-    pub fn island_bounds(&self, footprint: Footprint, island: u32) -> Option<(Vec2, Vec2)> {
-        let Layer { grid, sectors, .. } = self.layer(footprint);
-        let (low, high) = sectors.island_bounds(island, IVec2::ZERO, grid.size - 1)?;
-        Some((grid.centre(low) - 0.5 * grid.cell, grid.centre(high) + 0.5 * grid.cell))
-    }
-
-    /// The place nearest to `to` that can be walked to from `from`, is within `reach` of `to` and, if asked, sees it.
-    pub fn firing_place(&self, footprint: Footprint, from: Vec2, to: Vec2, reach: f32, sight: bool) -> Option<Vec2> {
-        /// No more cells than this each way are searched, however far a weapon carries.
-        const FARTHEST_CELLS: f32 = 96.0;
-        let layer = self.layer(footprint);
-        let Layer { grid, sectors, .. } = layer;
-        let island = sectors.island(grid, layer.snap(from)?);
-        if layer.snap(to).is_some_and(|cell| sectors.island(grid, cell) == island) {
-            return Some(to);
+    pub fn building(&self, slot: u32) -> Option<&Building> {
+        match self.blockers.all.get(&BlockerId::Building(slot))? {
+            Blocker::Building(building) => Some(building),
+            Blocker::Obstacle(_) => None,
         }
-        let side = math::min(reach + grid.cell, FARTHEST_CELLS * grid.cell);
-        sectors.island_bounds(island, grid.cell_at(to - side), grid.cell_at(to + side))?;
-        let place = |cell: IVec2| {
-            // An agent can stand nearer to a bank than the middle of the last cell.
-            let spare = math::max(0.5 - footprint.half / 0.7, 0.0) * grid.cell;
-            grid.centre(cell) + (to - grid.centre(cell)).clamp(Vec2::splat(-spare), Vec2::splat(spare))
-        };
-        let serves = |cell: IVec2| {
-            grid.is_open(cell)
-                && sectors.island(grid, cell) == island
-                && place(cell).distance(to) <= reach
-                && (!sight || self.can_see(place(cell), to))
-        };
-        grid.nearest(to, (side / grid.cell) as i32, serves).map(place)
     }
 
-    /// About what a copy of it holds. Unlike [`Terrain::bytes`], that follows from its size alone.
+    /// Metres that cells and the ground's margin may keep an agent from the edge of a shape, beyond its own radius.
+    #[inline]
+    pub fn slack(&self) -> f32 {
+        std::f32::consts::FRAC_1_SQRT_2 * self.grid().cell + self.ground.margin
+    }
+
+    pub fn is_link_open(&self, link: usize) -> bool {
+        self.ground.links()[link].open != self.switched.contains(&(link as u32))
+    }
+
+    #[inline]
+    pub(super) fn may_use(&self, traveller: Traveller, link: usize) -> bool {
+        let LinkUsers { permits, teams } = self.users[link];
+        permits >> traveller.mobility.permit & 1 != 0
+            && teams.checked_shr(traveller.team.into()).is_none_or(|teams| teams & 1 != 0)
+    }
+
+    /// Where an agent comes off a link, if it may take it now.
+    pub fn landing(&self, traveller: Traveller, passage: Passage) -> Option<Vec3> {
+        let mesh = self.mesh(traveller.mobility);
+        let ends = (*mesh.link_ends.get(passage.link())?)?;
+        let usable = self.is_link_open(passage.link()) && self.may_use(traveller, passage.link());
+        usable.then(|| mesh.point(self.grid(), ends[passage.finish()]))
+    }
+
+    /// Whether some class can stand at or beside a point, as it must at the end of a link.
+    pub fn has_ground_at(&self, point: Vec3) -> bool {
+        /// Metres by which the point may miss.
+        const MISS: f32 = 1.5;
+        let grid = self.grid();
+        let (low, high) = (grid.cell_at(point.xz() - MISS), grid.cell_at(point.xz() + MISS));
+        cells_in(low, high).map(|cell| grid.nearest_site(cell, point.y)).any(|site| {
+            (grid.height(site) - point.y).abs() <= MISS
+                && (0..self.classes.len()).any(|class| self.footing_of(class).admits(site))
+        })
+    }
+
+    /// What must change for it to have just these blockers, which come in the order of their ids.
+    pub fn differences(&self, wanted: impl Iterator<Item = (BlockerId, Blocker)>) -> Vec<(BlockerId, Option<Blocker>)> {
+        use itertools::EitherOrBoth::{Both, Left, Right};
+        let pairs = itertools::merge_join_by(&self.blockers.all, wanted, |own, wanted| own.0.cmp(&wanted.0));
+        let change = |pair: itertools::EitherOrBoth<(&BlockerId, &Blocker), (BlockerId, Blocker)>| match pair {
+            Both(own, (id, wanted)) => (*own.1 != wanted).then_some((id, Some(wanted))),
+            Left((&id, _)) => Some((id, None)),
+            Right((id, wanted)) => Some((id, Some(wanted))),
+        };
+        pairs.filter_map(change).collect()
+    }
+
+    pub fn switched_links(&self) -> &BTreeSet<u32> {
+        &self.switched
+    }
+
+    /// The one way in which it changes: blockers come, move or go, and links are switched.
+    pub fn change(&mut self, blockers: &[(BlockerId, Option<Blocker>)], switched: &BTreeSet<u32>) {
+        let ground = self.ground.clone();
+        let (grid, margin) = (&ground.grid, ground.margin);
+        let mut changed = Vec::new();
+        for &(id, blocker) in blockers {
+            self.blockers.replace((grid, margin), id, blocker, &mut changed);
+        }
+        if !changed.is_empty() && self.cover.is_empty() {
+            self.cover = vec![0; grid.cells.len()];
+        }
+        let tiles: BTreeSet<[i32; 2]> =
+            changed.iter().flat_map(|&(low, high)| cells_in(low / TILE, high / TILE)).map(Into::into).collect();
+        for tile in tiles {
+            self.blockers.stamp((grid, margin), tile.into(), &mut self.cover);
+        }
+        self.switched.clone_from(switched);
+        let mut meshes = std::mem::take(&mut self.meshes);
+        for mesh in &mut meshes {
+            mesh.rebuild(Source { footing: self.footing_of(mesh.class), blockers: &self.blockers, margin }, &changed);
+            mesh.attach_links(grid, ground.links(), |link| self.is_link_open(link));
+        }
+        self.meshes = meshes;
+    }
+
+    /// About what a copy of it holds, with a search and a field over it. Unlike [`Terrain::bytes`], that follows from the content alone.
     pub fn counted_bytes(&self) -> usize {
-        self.grid.cells.len() * (1 + self.layers.len() * LAYER_BYTES_PER_CELL)
+        let cells = self.grid().cells.len();
+        cells + 3 * self.first_bytes + field::working_bytes(cells)
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.grid.cells)
-            + self.layers.iter().map(|layer| storage::bytes(&layer.grid.cells) + layer.sectors.bytes()).sum::<usize>()
-    }
-}
-
-impl Layer {
-    fn refresh(&mut self, ground: &Grid, low: IVec2, high: IVec2, search: &mut Search) {
-        let low = (low - (self.width - 1)).max(IVec2::ZERO);
-        for cell in cells_in(low, high) {
-            let last = (cell + self.width - 1).min(ground.size - 1);
-            let row =
-                |y| ground.cells[ground.index(cell.with_y(y))..=ground.index(last.with_y(y))].iter().copied().max();
-            self.grid.cells[ground.index(cell)] = (cell.y..=last.y).filter_map(row).max().unwrap_or(WALL);
-        }
-        self.sectors.rebuild(&self.grid, low, high, search);
+        storage::bytes(&self.cover) + self.blockers.bytes() + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
     }
 }

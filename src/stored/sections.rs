@@ -54,6 +54,12 @@ impl Sections {
         super::decode(&format!("section {name:?}"), &entry.body).map(Some)
     }
 
+    /// Drops a section that has an earlier version, and returns whether there is one of this version or a later one.
+    pub fn keep_if_current(&mut self, section: Section) -> bool {
+        self.0.retain(|name, entry| name != section.name || entry.version >= section.version);
+        self.0.contains_key(section.name)
+    }
+
     /// Refuses a section that was not taken, as all that it holds would be lost.
     pub fn finish(self) -> Result<()> {
         match self.0.keys().next() {

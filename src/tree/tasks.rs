@@ -369,11 +369,7 @@ impl Thinker<'_> {
         }
         let points = (1..=WANDER_TRIES)
             .map(|site| math::confine(around.xz() + math::in_disc(cx.random(self.id(), cx.tick, site)) * radius));
-        let reachable = |point: &Vec2| {
-            cx.terrain.is_none_or(|terrain| {
-                terrain.can_walk(*point, *point) && terrain.has_path(self.unit().footprint, self.position(), *point)
-            })
-        };
+        let reachable = |point: &Vec2| cx.can_go_to(self.around.figure(self.slot), raise(*point, around.y));
         let point = points.into_iter().find(reachable).unwrap_or(self.position());
         *state = Wandering { leg: Leg { number: 1, arrived: 0 }, began: cx.tick, point };
         Running
@@ -387,7 +383,9 @@ impl Thinker<'_> {
         let there = around.bodies[leader.slot()].position;
         let place = formation.then(|| math::confine(there + around.homes[self.slot] - around.homes[leader.slot()]));
         // Where a wall stands in the formation, it closes up on the leader.
-        let place = place.filter(|&place| around.cx.terrain.is_none_or(|terrain| terrain.can_walk(there, place)));
+        let place = place.filter(|&place| {
+            around.cx.straight_walk(self.unit(), around.bodies[leader.slot()].feet(), place).is_some()
+        });
         self.head(Walk::TO_POINT, pace);
         let stop = if place.is_some() { 0.5 * self.unit().radius } else { distance };
         (self.intent.point, self.intent.follows, self.intent.stop) = (place.unwrap_or(there), leader, stop);

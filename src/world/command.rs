@@ -158,6 +158,10 @@ pub enum Command {
     Fire { unit: String, attack: String, muzzles: Vec<[f32; 3]>, aims: Vec<[f32; 3]>, team: u32, source: EntityId },
     /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
     Throw { agents: Selection, velocities: Vec<[f32; 3]> },
+    /// Opens or closes all links that have a name. Those who are on one go on to its end.
+    SetLinks { name: String, open: bool },
+    /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+    FinishLinks(Selection),
 }
 
 /// What a command made.

@@ -78,10 +78,7 @@ fn in_states(a: &State, b: &State, parts: Vec<&'static str>) -> Option<Differenc
         .or_else(|| in_records("projectiles", &a.blows, &b.blows))
         .or_else(|| in_values("combat", &a.combat, &b.combat))
         .or_else(|| parts.contains(&"combat").then(|| in_values("fog", &a.crowd.fog, &b.crowd.fog))?)
-        .or_else(|| {
-            let sums = [a, b].map(|state| state.checksums(&Workers::Serial).navigation);
-            in_values("flow fields", &sums[0], &sums[1])
-        })?;
+        .or_else(|| parts.contains(&"navigation").then(|| in_values("navigation", &a.navigation, &b.navigation))?)?;
     Some(Difference { parts, ..found })
 }
 

@@ -6,6 +6,7 @@ use crate::anim::{Constraint, PosePlan};
 use crate::crowd::{Agents, Area, FightFlags, Filter, IntentFlags, RayHit, VitalFlags};
 use crate::error::{ensure, item};
 use crate::machine::{BakedClips, LayerStatus};
+use crate::nav::{Footprint, Traveller};
 use crate::task::{DebugLine, Task, TaskId, TaskStatus};
 use crate::ticket::{TicketId, TicketStatus};
 use crate::tree::TreeStatus;
@@ -145,9 +146,7 @@ impl World {
         let slot = agents.find(id)?;
         let (vitals, body, fight, lock) =
             (&agents.vitals[slot], &agents.bodies[slot], &agents.fights[slot], agents.locks[slot]);
-        let (position, yaw) = float_env::standard(|| {
-            (body.point(vitals, self.simulation.setting.terrain.as_deref()).into(), math::yaw(body.facing))
-        });
+        let (position, yaw) = float_env::standard(|| (body.point().into(), math::yaw(body.facing)));
         Ok(AgentInfo {
             id,
             position,
@@ -265,7 +264,9 @@ impl World {
         ensure!(now.is_finite(), Argument, "the time must be finite, not {now}");
         out.clear();
         let setting = &self.simulation.setting;
-        self.simulation.state.tasks.debug_lines(now, |point| setting.lift(point), out);
+        let ground = setting.content.ground();
+        let lift = |point: glam::Vec2| [point.x, ground.map_or(0.0, |ground| ground.height_at(point.into())), point.y];
+        self.simulation.state.tasks.debug_lines(now, lift, out);
         Ok(())
     }
 }
@@ -292,32 +293,87 @@ impl World {
 
     /// The first agent on the segment between two points. With `walls`, one behind a wall is not hit.
     pub fn raycast(&self, from: [f32; 3], to: [f32; 3], filter: Filter, walls: bool) -> Result<Option<RayHit>> {
+        self.sweep_sphere(from, to, 0.0, filter, walls)
+    }
+
+    /// The first agent that a sphere touches on its way between two points, leaving out any that it starts in. The hit's
+    /// point is where its centre then is. With `walls`, one behind a wall is not hit.
+    pub fn sweep_sphere(
+        &self,
+        from: [f32; 3],
+        to: [f32; 3],
+        radius: f32,
+        filter: Filter,
+        walls: bool,
+    ) -> Result<Option<RayHit>> {
         math::check_point("an end of the ray", [from, to].as_flattened())?;
+        math::check_range("the radius", radius, 0.0, crate::limits::COORDINATE)?;
         self.check_filter(&filter)?;
-        let cx = &self.simulation.context();
-        Ok(float_env::standard(|| self.simulation.state.crowd.raycast(cx, from.into(), to.into(), &filter, walls)))
+        let (cx, crowd) = (&self.simulation.context(), &self.simulation.state.crowd);
+        Ok(float_env::standard(|| crowd.sweep(cx, (from.into(), to.into()), radius, &filter, walls)))
+    }
+
+    /// The share of the way between two points at which a wall, a floor or the ground stops a line.
+    pub fn cast_ground(&self, from: [f32; 3], to: [f32; 3]) -> Result<Option<f32>> {
+        math::check_point("an end of the ray", [from, to].as_flattened())?;
+        Ok(float_env::standard(|| self.simulation.context().cast(from.into(), to.into())))
+    }
+
+    /// Where an agent ends up that tries to move straight to a point, if walls and the agents that `filter` takes block it.
+    /// It slides along them, and nothing changes. Move a host-moved player by this for the crowd to hold it up.
+    pub fn slide(&self, agent: EntityId, to: [f32; 3], filter: Filter) -> Result<[f32; 3]> {
+        math::check_point("the point", &to)?;
+        self.check_filter(&filter)?;
+        let (cx, crowd) = (&self.simulation.context(), &self.simulation.state.crowd);
+        let slot = crowd.agents.find(agent)?;
+        Ok(float_env::standard(|| crowd.slide(cx, slot, to.into(), &filter).into()))
     }
 
     /// The corners of the route that an agent of a unit type would walk if it were alone, or `None` if there is no path.
     pub fn route(&self, unit: usize, from: [f32; 3], to: [f32; 3]) -> Result<Option<Vec<[f32; 3]>>> {
-        let footprint = item("unit", &self.content().units, unit)?.footprint;
+        let unit = item("unit", &self.content().units, unit)?;
         math::check_point("an end of the route", [from, to].as_flattened())?;
-        let Some(terrain) = &self.simulation.setting.terrain else { return Ok(Some(vec![from, to])) };
+        let cx = self.simulation.context();
         Ok(float_env::standard(|| {
-            let points = self.simulation.planner.lock().route(terrain, footprint, math::flat(from), math::flat(to))?;
-            Some(points.into_iter().map(|point| self.simulation.setting.lift(point)).collect())
+            let Some(terrain) = cx.terrain.filter(|_| !unit.flies()) else {
+                return Some([from, to].map(|point| cx.settle(unit, point.into()).into()).into());
+            };
+            let traveller = Traveller { mobility: unit.mobility, team: Traveller::ANY_TEAM };
+            let points = self.simulation.planner.lock().route(terrain, traveller, from.into(), to.into())?;
+            Some(points.into_iter().map(Into::into).collect())
         }))
     }
 
-    /// Whether a point is on open ground, with no obstacle on it.
+    /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
     pub fn is_walkable(&self, point: [f32; 3]) -> bool {
-        float_env::standard(|| {
-            self.simulation
-                .setting
-                .terrain
-                .as_ref()
-                .is_none_or(|terrain| terrain.grid.is_open(terrain.grid.cell_at(math::flat(point))))
-        })
+        let terrain = self.simulation.setting.terrain.as_ref();
+        float_env::standard(|| terrain.is_none_or(|terrain| terrain.is_walkable(point.into())))
+    }
+
+    /// The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
+    pub fn floor_at(&self, point: [f32; 3]) -> Result<[f32; 3]> {
+        math::check_point("the point", &point)?;
+        Ok(float_env::standard(|| self.simulation.context().on_floor(point.into()).into()))
+    }
+
+    /// Whether the footprint of a unit type would lie on one floor that its `movement` can enter, clear of all walls,
+    /// obstacles and buildings. A unit type without one counts as a circle. Agents do not count, as they are moved away.
+    pub fn footprint_fits(&self, unit: usize, position: [f32; 3], yaw: f32) -> Result<bool> {
+        let unit = item("unit", &self.content().units, unit)?;
+        math::check_point("the position", &position)?;
+        math::check_finite("the yaw", &[yaw])?;
+        let Some(terrain) = &self.simulation.setting.terrain else { return Ok(true) };
+        Ok(float_env::standard(|| {
+            let footprint = unit.footprint.unwrap_or(Footprint::Circle(unit.radius));
+            let building = footprint.building(EntityId::NONE, terrain.on_floor(position.into()), math::heading(yaw));
+            terrain.has_room_for(unit.mobility, &building)
+        }))
+    }
+
+    /// Whether any link with a name is open now.
+    pub fn is_link_open(&self, name: &str) -> Result<bool> {
+        let terrain = self.simulation.setting.terrain.as_ref();
+        Ok(self.content().links_named(name)?.any(|link| terrain.is_some_and(|terrain| terrain.is_link_open(link))))
     }
 }
 

@@ -9,7 +9,7 @@ static const char CONTENT[] =
     "teams = { blue = {}, red = {} }\n"
     "variables.x = 1.0\n"
     "templates.x = { draw_seconds = 9 }\n"
-    "ground.size = [40, 40]\n"
+    "ground = { size = [40, 40], links = [{ name = 'x', from = [30, 0, 30], to = [33, 0, 30] }] }\n"
     "trees.x = { variables = { x = 1.0 }, states = [{ name = 'x', tasks = [{ task = 'engage' }, { task = 'wait' }], "
     "transitions = [{ event "
     "= 'x', to = 'x' }] }] }\n"
@@ -20,6 +20,7 @@ static const char CONTENT[] =
     "9] }]\n";
 static const char MACHINE[] = "states = [{ name = 'x', clip = 'run' }]";
 static const char MAP[] = "type octile\nheight 1\nwidth 1\nmap\n.\n";
+static const char LEVEL[] = "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n";
 static const float NOT_NUMBERS[16] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 static const float ONES[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
 
@@ -173,6 +174,7 @@ static void set_up(void) {
     OK(throng_content_ground(good.content, &good.ground));
     OK(throng_files_create(&good.files));
     OK(throng_files_add(good.files, "x", MAP, sizeof MAP - 1));
+    OK(throng_files_add(good.files, "x.obj", LEVEL, sizeof LEVEL - 1));
     OK(throng_world_create(good.content, NULL, &good.world));
     for (int tick = 0; tick < 20; ++tick) OK(throng_world_step(good.world));
     OK(throng_world_agents(good.world, agents, 2, &count));

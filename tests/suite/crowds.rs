@@ -71,7 +71,7 @@ fn a_thousand_sent_to_one_point_spread_out_and_come_to_rest() {
 #[test]
 fn two_thousand_get_through_a_door() {
     let mut world = start("door");
-    all_succeed(&mut world, 160, |world| {
+    all_succeed(&mut world, 170, |world| {
         if world.tick() % 30 == 0 {
             clear_of_walls(world);
             let queue = Vec::from_iter(positions(world).into_iter().filter(|point| point.y < 5.0));

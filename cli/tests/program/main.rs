@@ -44,6 +44,20 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
 }
 
 #[test]
+fn a_movie_has_ten_frames_a_second_in_which_the_agents_move() {
+    let folder = TempDir::new().unwrap();
+    json(&folder, "run head-on --ticks 30 --movie été.gif");
+    let mut movie = gif::Decoder::new(std::fs::File::open(folder.path().join("été.gif")).unwrap()).unwrap();
+    let mut hundredths = 0;
+    while let Some(frame) = movie.read_next_frame().unwrap() {
+        assert!(frame.buffer.iter().any(|&index| Some(index) != frame.transparent));
+        hundredths += frame.delay;
+    }
+    assert_eq!(hundredths, 110);
+    assert!(refusal(&folder, "run head-on --movie out.mp4").contains("should end in .gif"));
+}
+
+#[test]
 fn run_reports_a_scaled_scenario_and_draws_it() {
     let folder = TempDir::new().unwrap();
     let report = json(&folder, "run battle --agents 333 --ticks 20 --threads 2 --seed 5 --picture été.png");

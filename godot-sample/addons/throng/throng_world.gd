@@ -97,6 +97,12 @@ enum Event {
 	EFFECT_END,
 	## A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
 	LIMIT,
+	## Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or 1, and
+	## `values` the link's seconds.
+	LINK_START,
+	## Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
+	## fields.
+	LINK_END,
 	# End of generated code.
 }
 

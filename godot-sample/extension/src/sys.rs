@@ -119,6 +119,8 @@ pub const THRONG_EVENT_DESYNC: u32 = 20;
 pub const THRONG_EVENT_EFFECT_START: u32 = 21;
 pub const THRONG_EVENT_EFFECT_END: u32 = 22;
 pub const THRONG_EVENT_LIMIT: u32 = 23;
+pub const THRONG_EVENT_LINK_START: u32 = 24;
+pub const THRONG_EVENT_LINK_END: u32 = 25;
 pub type throng_request_kind = u32;
 pub const THRONG_REQUEST_SPAWN_ALL: u32 = 0;
 pub const THRONG_REQUEST_SPAWN_INDICES: u32 = 1;
@@ -155,6 +157,13 @@ pub const THRONG_STYLE_TINT: u32 = 1;
 pub const THRONG_STYLE_SELECTED: u32 = 2;
 pub const THRONG_STYLE_HIDDEN_PARTS: u32 = 3;
 pub const THRONG_STYLE_CUSTOM: u32 = 4;
+pub type throng_link_motion = u32;
+pub const THRONG_LINK_AUTO: u32 = 0;
+pub const THRONG_LINK_STRAIGHT: u32 = 1;
+pub const THRONG_LINK_CLIMB: u32 = 2;
+pub const THRONG_LINK_JUMP: u32 = 3;
+pub const THRONG_LINK_TELEPORT: u32 = 4;
+pub const THRONG_LINK_HOST: u32 = 5;
 pub type throng_change_kind = u32;
 pub const THRONG_CHANGE_DROPPED: u32 = 0;
 pub const THRONG_CHANGE_RESTARTED: u32 = 1;
@@ -1010,6 +1019,69 @@ impl Default for throng_draw_list_info {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct throng_navmesh_options {
+    pub size: usize,
+    pub baked_radius: f32,
+    pub offset: f32,
+    pub cell_size: f32,
+    pub max_step: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_shape {
+    pub x: f32,
+    pub z: f32,
+    pub radius: f32,
+    pub size_x: f32,
+    pub size_z: f32,
+    pub yaw: f32,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_floor {
+    pub shape: throng_shape,
+    pub heights: [f32; 2usize],
+    pub solid: bool,
+    pub cell: u8,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_link {
+    pub size: usize,
+    pub name: *const ::std::os::raw::c_char,
+    pub from: throng_vec3,
+    pub to: throng_vec3,
+    pub seconds: f32,
+    pub cost: f32,
+    pub capacity: u32,
+    pub motion: throng_link_motion,
+    pub units: *const *const ::std::os::raw::c_char,
+    pub unit_count: usize,
+    pub teams: *const *const ::std::os::raw::c_char,
+    pub team_count: usize,
+    pub state: *const ::std::os::raw::c_char,
+    pub one_way: bool,
+    pub open: bool,
+}
+impl Default for throng_link {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_block {
+    pub low: throng_vec3,
+    pub high: throng_vec3,
+    pub cell: u8,
+    pub is_upper: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct throng_grid {
     pub x: f32,
     pub z: f32,
@@ -1025,16 +1097,6 @@ pub struct throng_mesh_options {
     pub grow: f32,
     pub max_step: f32,
     pub keep_lowest: bool,
-}
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct throng_shape {
-    pub x: f32,
-    pub z: f32,
-    pub radius: f32,
-    pub size_x: f32,
-    pub size_z: f32,
-    pub yaw: f32,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -2385,6 +2447,76 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_navmesh_options_defaults(options: *mut throng_navmesh_options, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_from_navmesh(
+        vertices: *const throng_vec3,
+        vertex_count: usize,
+        indices: *const u32,
+        index_count: usize,
+        options: *const throng_navmesh_options,
+        ground: *mut throng_ground,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_load_navmesh(
+        files: throng_files,
+        path: *const ::std::os::raw::c_char,
+        options: *const throng_navmesh_options,
+        ground: *mut throng_ground,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_paint_wall(ground: throng_ground, shape: throng_shape, height: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_add_floors(
+        ground: throng_ground,
+        floors: *const throng_floor,
+        floor_count: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_link_defaults(options: *mut throng_link, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_add_link(ground: throng_ground, link: *const throng_link) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_floors_at(
+        ground: throng_ground,
+        x: f32,
+        z: f32,
+        heights: *mut f32,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_blocks(
+        ground: throng_ground,
+        blocks: *mut throng_block,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_ground_link_ends(
+        ground: throng_ground,
+        ends: *mut throng_vec3,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_content_unit_footprint(
+        content: throng_content,
+        unit: u32,
+        footprint: *mut throng_shape,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_ground_create(
         grid: throng_grid,
         cells: *const u8,
@@ -2706,6 +2838,16 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_set_links(
+        world: throng_world,
+        name: *const ::std::os::raw::c_char,
+        open: bool,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_finish_links(world: throng_world, agents: *const throng_entity, count: usize) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_finish_host_task(
         world: throng_world,
         agents: *const throng_entity,
@@ -2757,6 +2899,31 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_select_cone(
+        world: throng_world,
+        apex: throng_vec3,
+        direction: throng_vec3,
+        angle: f32,
+        range: f32,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_select_capsule(
+        world: throng_world,
+        from: throng_vec3,
+        to: throng_vec3,
+        radius: f32,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_select_planes(
         world: throng_world,
         planes: *const throng_plane,
@@ -2779,6 +2946,18 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_sweep_sphere(
+        world: throng_world,
+        from: throng_vec3,
+        to: throng_vec3,
+        radius: f32,
+        filter: *const throng_filter,
+        walls: bool,
+        hit: *mut throng_ray_hit,
+        size: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_route(
         world: throng_world,
         unit: u32,
@@ -2791,6 +2970,42 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_world_is_walkable(world: throng_world, point: throng_vec3, walkable: *mut bool) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_floor_at(world: throng_world, point: throng_vec3, floor: *mut throng_vec3) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_cast_ground(
+        world: throng_world,
+        from: throng_vec3,
+        to: throng_vec3,
+        share: *mut f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_slide(
+        world: throng_world,
+        agent: throng_entity,
+        to: throng_vec3,
+        filter: *const throng_filter,
+        end: *mut throng_vec3,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_footprint_fits(
+        world: throng_world,
+        unit: u32,
+        position: throng_vec3,
+        yaw: f32,
+        fits: *mut bool,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_is_link_open(
+        world: throng_world,
+        name: *const ::std::os::raw::c_char,
+        open: *mut bool,
+    ) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_begin_tick(world: throng_world) -> throng_status;

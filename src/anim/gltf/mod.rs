@@ -6,9 +6,11 @@ mod extent;
 mod meshopt;
 mod schema;
 mod tolerant;
+mod triangles;
 mod writer;
 
 pub use crowd_mesh::crowd_mesh;
+pub(crate) use triangles::{Triangles, triangles};
 
 use super::{Binding, Channel, Clip, Interpolation, Joint, Skeleton, Track, Transform};
 use crate::error::{bail, ensure, error, item};

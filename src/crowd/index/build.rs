@@ -1,9 +1,9 @@
 //! Fills the index with a counting sort. Workers first take chunks of slots, and then ranges of keys, so the order within
 //! a cell is that of the slots however many there are.
 
-use super::{BLOCK_SHIFT, Index, LOOK_AHEAD, Large, NOBODY};
+use super::{APART, BLOCK_SHIFT, Index, LOOK_AHEAD, Large, NOBODY, SKY, STOREY};
 use crate::column::CHUNK;
-use crate::crowd::{Agents, Body, Unit, Vitals};
+use crate::crowd::{Agents, Body, Unit, VitalFlags, Vitals};
 use crate::lanes::GROUP;
 use crate::parallel::Workers;
 use crate::{math, storage};
@@ -25,11 +25,19 @@ pub(super) struct Extent {
     count: usize,
     /// The smallest and the largest.
     radii: (f32, f32),
+    levels: (f32, f32),
     keys: (u32, u32),
 }
 
 impl Extent {
-    const EMPTY: Self = Self { low: Vec2::MAX, high: Vec2::MIN, count: 0, radii: (f32::MAX, 0.0), keys: (u32::MAX, 0) };
+    const EMPTY: Self = Self {
+        low: Vec2::MAX,
+        high: Vec2::MIN,
+        count: 0,
+        radii: (f32::MAX, 0.0),
+        levels: (f32::MAX, f32::MIN),
+        keys: (u32::MAX, 0),
+    };
 
     #[inline(always)]
     fn with(self, other: Self) -> Self {
@@ -38,8 +46,22 @@ impl Extent {
             high: self.high.max(other.high),
             count: self.count + other.count,
             radii: (math::min(self.radii.0, other.radii.0), math::max(self.radii.1, other.radii.1)),
+            levels: (math::min(self.levels.0, other.levels.0), math::max(self.levels.1, other.levels.1)),
             keys: self.keys,
         }
+    }
+}
+
+/// The height at which an agent meets others.
+#[inline(always)]
+fn level(own: &Vitals, body: &Body, units: &[Unit]) -> f32 {
+    let unit = &units[usize::from(own.unit)];
+    if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() {
+        APART
+    } else if unit.flies() {
+        SKY + unit.altitude
+    } else {
+        body.height
     }
 }
 
@@ -91,6 +113,25 @@ impl Index {
         self.overflow.sort_unstable();
         self.list_the_rest(agents, listed);
         self.scatter(agents, width, workers);
+        self.y.clear();
+        self.levels.clear();
+        if all.levels.1 - all.levels.0 >= STOREY || all.levels.1 == APART {
+            self.list_levels(agents, units, workers);
+        }
+    }
+
+    fn list_levels(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) {
+        storage::resize(&mut self.levels, agents.slots(), 0.0);
+        storage::resize(&mut self.y, self.slots.len(), 0.0);
+        let chunks = izip!(self.levels.chunks_mut(CHUNK), agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
+        workers.for_each(chunks, |(levels, vitals, bodies)| {
+            for (out, own, body) in izip!(levels, vitals, bodies).filter(|(_, own, _)| own.is_standing()) {
+                *out = level(own, body, units);
+            }
+        });
+        for (y, &slot) in self.y.iter_mut().zip(&self.slots) {
+            *y = self.levels.get(slot as usize).copied().unwrap_or(0.0);
+        }
     }
 
     fn measure(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) -> Extent {
@@ -101,11 +142,13 @@ impl Index {
                 Extent::EMPTY,
                 |extent, (own, body)| {
                     let radius = units[own.unit_index()].radius;
+                    let level = level(own, body, units);
                     extent.with(Extent {
                         low: body.position,
                         high: body.position,
                         count: 1,
                         radii: (radius, radius),
+                        levels: (level, level),
                         ..extent
                     })
                 },

@@ -29,6 +29,12 @@ const BLOCK_SHIFT: i32 = 2;
 /// Metres beyond touching at which agents begin to react to each other.
 pub(super) const LOOK_AHEAD: f32 = 0.75;
 
+/// Two agents whose feet are this many metres apart in height pass over and under each other.
+pub(super) const STOREY: f32 = 1.6;
+/// Flyers have levels above this, and those whom nobody avoids have the second.
+const SKY: f32 = 1e6;
+const APART: f32 = 2e6;
+
 /// An agent whose radius is over the usual.
 #[derive(Clone, Copy)]
 pub(super) struct Large {
@@ -60,6 +66,9 @@ pub(crate) struct Index {
     pub(super) slots: Vec<u32>,
     pub(super) x: Vec<f32>,
     pub(super) z: Vec<f32>,
+    /// The level at which each meets others, by place and by slot. Both are empty if all are on one.
+    pub(super) y: Vec<f32>,
+    levels: Vec<f32>,
     pub(super) team_bits: Vec<u32>,
     /// Where the unlisted agents start.
     pub(super) unlisted: usize,
@@ -96,6 +105,26 @@ impl Index {
     #[inline(always)]
     pub(super) fn sifted_squared(&self) -> f32 {
         1.001 * self.range * self.range
+    }
+
+    /// Whether two standing agents are near enough in height to touch.
+    #[inline]
+    pub(super) fn can_meet(&self, one: usize, other: usize) -> bool {
+        self.levels.is_empty() || ((self.levels[one] - self.levels[other]).abs() < STOREY && self.is_in_the_way(one))
+    }
+
+    /// Whether anyone avoids a standing agent. Nobody avoids a building, which blocks the ground, or one who is on a link.
+    #[inline]
+    pub(super) fn is_in_the_way(&self, slot: usize) -> bool {
+        self.levels.get(slot) != Some(&APART)
+    }
+
+    /// Whether avoidance must take two who are so far apart, squared, from elsewhere than the cells.
+    #[inline]
+    pub(super) fn is_far_pair(&self, one: usize, other: usize, apart: f32) -> bool {
+        // On a slope, two large agents touch while their feet are further apart in height.
+        let meet = || (self.levels[one] - self.levels[other]).abs() < STOREY + 0.5 * (apart.sqrt() - self.range);
+        apart >= self.sifted_squared() && (self.levels.is_empty() || meet())
     }
 
     /// The key of an occupied cell, or of one beside it.
@@ -225,6 +254,8 @@ impl Index {
         words.into_iter().map(storage::bytes).sum::<usize>()
             + storage::bytes(&self.large)
             + 2 * storage::bytes(&self.x)
+            + storage::bytes(&self.y)
+            + storage::bytes(&self.levels)
             + storage::bytes(&self.teams_by_block)
             + 2 * storage::bytes(&self.overflow)
     }

@@ -53,7 +53,8 @@ pub(super) struct Agents {
     fights: Column<Fight>,
     locks: Column<Lock>,
     intents: Column<Intent>,
-    routes: Column<Route>,
+    /// They are found again.
+    _routes: Column<Route>,
     variables: Column<u8>,
     tree_states: Column<TreeState>,
     masks: Column<u32>,
@@ -93,7 +94,6 @@ impl Agents {
             ("fights", self.fights.stored(slots, &living)?),
             ("locks", self.locks.stored(slots, &living)?),
             ("intents", self.intents.stored(slots, &living)?),
-            ("routes", self.routes.stored(slots, &living)?),
             ("variables", self.variables.stored(slots, &living)?),
             ("tree_states", self.tree_states.stored(slots, &living)?),
             ("masks", self.masks.stored(slots, &living)?),

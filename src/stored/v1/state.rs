@@ -24,7 +24,6 @@ pub(crate) fn snapshot(body: &[u8]) -> Result<Sections> {
     sections.put(section("tickets"), &state.tickets)?;
     sections.put(section("tasks"), &state.tasks)?;
     sections.put(section("projectiles"), &Table::of(&state.blows))?;
-    sections.put(section("navigation"), &state.fields)?;
     sections.put(section("events"), &state.pending)?;
     Ok(sections)
 }
@@ -45,7 +44,8 @@ struct State {
     tickets: Pool,
     tasks: Board,
     blows: Vec<Blow>,
-    fields: Fields,
+    /// Routes are found again.
+    _fields: Fields,
     pending: Events,
 }
 
@@ -232,12 +232,14 @@ enum Phase {
     Active,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "it is only read past")]
 struct Fields {
     fields: Vec<Field>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "it is only read past")]
 struct Field {
     key: u64,
     layer: u8,
@@ -247,11 +249,10 @@ struct Field {
     stale: Wave,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "it is only read past")]
 struct Wave {
-    #[serde(serialize_with = "table::serialize")]
     costs: Vec<f32>,
-    #[serde(serialize_with = "table::serialize")]
     front: Vec<u32>,
     level: f32,
     goal: u32,

@@ -19,7 +19,6 @@ use crate::crowd::combat::{Blow, Missile};
 use crate::crowd::{Agents, Body, CrowdState, Traced, Trail, VitalFlags, Vitals};
 use crate::error::ensure;
 use crate::machine::{Machine, Poser, Stack, Trace, UpperTrace, check_constraints};
-use crate::nav::Terrain;
 use crate::parallel::{Spares, Workers};
 use crate::{Content, EntityId, Result, limits, math, storage};
 use glam::{Mat4, Vec2, Vec3, Vec4};
@@ -68,11 +67,12 @@ pub enum Space {
 struct Before {
     position: Vec2,
     facing: Vec2,
+    height: f32,
 }
 
 impl Before {
     fn of(body: &Body) -> Self {
-        Self { position: body.position, facing: body.facing }
+        Self { position: body.position, facing: body.facing, height: body.height + body.lift }
     }
 }
 
@@ -161,7 +161,6 @@ impl Drawing {
             tick: state.tick,
             seed: state.seed,
             content: &setting.content,
-            terrain: setting.terrain.as_deref(),
             workers: &setting.workers,
             level: setting.level,
         }
@@ -206,7 +205,6 @@ pub(super) struct View<'a> {
     tick: u64,
     seed: u64,
     content: &'a Content,
-    terrain: Option<&'a Terrain>,
     workers: &'a Workers,
     level: fearless_simd::Level,
 }
@@ -222,13 +220,11 @@ impl<'a> View<'a> {
         let (vitals, mut body) = (&self.crowd.agents.vitals[slot], self.crowd.agents.bodies[slot]);
         if let Some(before) = self.before(slot, alpha) {
             body.position = before.position.lerp(body.position, alpha);
+            body.height = before.height * (1.0 - alpha) + (body.height + body.lift) * alpha;
+            body.lift = 0.0;
             body.facing = before.facing.lerp(body.facing, alpha).normalize_or(body.facing);
         }
-        Stance {
-            position: body.point(vitals, self.terrain),
-            facing: body.facing,
-            scale: self.units[vitals.unit_index()].scale,
-        }
+        Stance { position: body.point(), facing: body.facing, scale: self.units[vitals.unit_index()].scale }
     }
 
     #[inline(always)]

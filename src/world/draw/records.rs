@@ -2,7 +2,7 @@
 
 use super::{TRANSFORMS, View};
 use crate::column::CHUNK;
-use crate::crowd::{Agents, VitalFlags};
+use crate::crowd::Agents;
 use crate::error::ensure;
 use crate::lanes::{self, GROUP, Points, Quads, gather};
 use crate::machine::{BakedClips, Trace};
@@ -51,6 +51,7 @@ impl View<'_> {
                 (unit.scale, own.team.into(), own.health, unit.max_health);
         }
         let ([x, y, _, _], [facing_x, facing_y, _, mut height]) = (gather(simd, rows, 0), gather(simd, rows, 4));
+        height += f32x8::from_fn(simd, |lane| rows[lane].lift);
         let (mut position, mut facing) = (Points { x, y }, Points { x: facing_x, y: facing_y });
         let (frames, weights, done) = if let Some(before) = self.before(slots[0], alpha) {
             let (mut befores, mut traces) = ([before; GROUP], [self.bottom_trace(slots[0]); GROUP]);
@@ -58,6 +59,7 @@ impl View<'_> {
                 (befores[lane], traces[lane]) = (&self.drawing.before[slots[lane]], self.bottom_trace(slots[lane]));
             }
             let [x, y, facing_x, facing_y] = gather(simd, befores, 0);
+            height = f32x8::from_fn(simd, |lane| befores[lane].height) * (1.0 - alpha) + height * alpha;
             position = Points { x, y } * (1.0 - alpha) + position * alpha;
             let between = Points { x: facing_x, y: facing_y } * (1.0 - alpha) + facing * alpha;
             facing = Points::select(between.dot(between).simd_gt(1e-12), between.normalized(), facing);
@@ -67,11 +69,6 @@ impl View<'_> {
             let traces = slots.map(|slot| baked.machine.still_trace(0, &self.crowd.playback.stacks.row(slot)[0].base));
             baked.group_frames(simd, traces.each_ref(), |_| &[], 0.0, alpha)
         };
-        if let Some(terrain) = self.terrain {
-            for lane in (0..GROUP).filter(|&lane| !vitals[slots[lane]].has(VitalFlags::HOST_MOVED)) {
-                height[lane] = terrain.ground.height_at(position.lane(lane).into());
-            }
-        }
         let health = f32x8::load_array(simd, health) / f32x8::load_array(simd, full);
         let texels = [
             Quads::new([position.x, height, position.y, f32x8::load_array(simd, scale)]),
@@ -97,7 +94,7 @@ impl View<'_> {
             prefetch(self.crowd.agents.bodies.as_ptr().wrapping_add(slot).wrapping_byte_add(64 * line))
         });
         if let Some(before) = self.before(slot, alpha) {
-            (0..2).for_each(|line| prefetch(std::ptr::from_ref(before).wrapping_byte_add(64 * line)));
+            (0..3).for_each(|line| prefetch(std::ptr::from_ref(before).wrapping_byte_add(64 * line)));
             let trace = std::ptr::from_ref(self.bottom_trace(slot));
             (0..4).for_each(|line| prefetch(trace.wrapping_byte_add(64 * line)));
         }

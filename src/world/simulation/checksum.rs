@@ -75,10 +75,20 @@ impl State {
             tasks,
             blows,
             combat,
-            fields,
+            navigation,
             pending: _,
         } = self;
-        let Globals { variables, obstacles, last_obstacle, players, spawn_budget, route_budget, scenario } = globals;
+        let Globals {
+            variables,
+            obstacles,
+            last_obstacle,
+            buildings,
+            switched_links,
+            players,
+            spawn_budget,
+            route_budget,
+            scenario,
+        } = globals;
         let CrowdState { agents: _, playback, game: agents_game, fog, hostile } = &**crowd;
         let digest = &mut Digest::default();
         for named in crowd.columns().filter(|named| named.part == part) {
@@ -101,7 +111,7 @@ impl State {
             Part::Animation => playback.digest_uppers(digest),
             Part::Tickets => tickets.digest(digest, Placement::digest),
             Part::Tasks => tasks.digest(digest),
-            Part::Navigation => fields.digest(digest.value(&(obstacles, last_obstacle))),
+            Part::Navigation => navigation.digest(digest.value(&(obstacles, last_obstacle, buildings, switched_links))),
         }
         digest.0
     }

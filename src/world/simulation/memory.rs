@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 /// What a slot costs whatever its unit type: its columns, its place in a ticket, the index and the tick's working memory,
 /// and its share of the events of a tick in which everyone fights.
-pub(super) const SLOT_BYTES: usize = 416;
+pub(super) const SLOT_BYTES: usize = 432;
 
 /// What one agent costs in a slot that exists.
 pub(super) fn row_bytes(content: &Content, prefab: &Prefab, prototype: usize) -> usize {
@@ -39,11 +39,6 @@ pub(super) fn check_start(content: &Content, state: &State) -> Result<()> {
 impl State {
     /// What counts toward the limit.
     pub fn counted_bytes(&self, content: &Content) -> usize {
-        let fields = content.terrain.as_ref().map_or(0, |terrain| self.fields.counted_bytes(terrain));
-        self.counted_without_fields(content) + fields
-    }
-
-    fn counted_without_fields(&self, content: &Content) -> usize {
         let slots = self.tickets.slots();
         let (game_bytes, game_columns) = self.crowd.game.claimed();
         slots * (SLOT_BYTES + game_columns * size_of::<u32>())
@@ -54,13 +49,9 @@ impl State {
             + self.crowd.agents.effects.counted_bytes()
             + self.crowd.agents.modifiers.counted_bytes()
             + content.fog().map_or(0, |grid| grid.counted_bytes(content.teams.len()))
+            + self.navigation.counted_bytes()
             + self.tasks.iter().map(|task| task.size() * Task::BYTES_PER_AGENT).sum::<usize>()
             + content.terrain.as_ref().map_or(0, |terrain| terrain.counted_bytes())
-    }
-
-    /// What flow fields may hold together.
-    pub(super) fn room_for_fields(&self, content: &Content) -> usize {
-        self.memory_limit.saturating_sub(self.counted_without_fields(content))
     }
 
     /// Refuses `more` bytes if they would pass the limit, or if the allocator does not have them.

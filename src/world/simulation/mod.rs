@@ -4,6 +4,7 @@
 mod checksum;
 mod combat;
 mod execute;
+mod ground;
 mod memory;
 mod migrate;
 mod permit;
@@ -30,11 +31,10 @@ use crate::crowd::combat::timing::Incoming;
 use crate::crowd::combat::{Casualties, UnitTable};
 use crate::crowd::{self, Context, Outbox};
 use crate::machine::Upper;
-use crate::nav::{Obstacle, ObstacleId, Planner, Service, Shape, Terrain};
+use crate::nav::{Planner, Service, Terrain};
 use crate::parallel::{Spares, Workers};
 use crate::{Content, Result, float_env, storage, tree};
 use parking_lot::Mutex;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// What the state lives in.
@@ -66,19 +66,6 @@ impl Setting {
             workers: &self.workers,
         }
     }
-
-    /// The point on the ground.
-    pub fn lift(&self, point: glam::Vec2) -> [f32; 3] {
-        let height = self.terrain.as_ref().map_or(0.0, |terrain| terrain.ground.height_at(point.into()));
-        [point.x, height, point.y]
-    }
-}
-
-/// Brings a terrain up to date with the obstacles, within one shape.
-fn reshape(terrain: &mut Option<Arc<Terrain>>, changed: &Shape, obstacles: &BTreeMap<ObstacleId, Obstacle>) {
-    if let Some(terrain) = terrain {
-        Arc::make_mut(terrain).refresh(changed, obstacles.values());
-    }
 }
 
 /// Working memory of the tick.
@@ -93,6 +80,7 @@ struct Scratch {
     outboxes: Vec<Outbox>,
     casualties: Casualties,
     routes: Service,
+    links: crowd::links::Scratch,
 }
 
 pub(super) struct Simulation {
@@ -123,15 +111,8 @@ impl Simulation {
 
     /// Puts other state of the same content in place.
     pub fn replace_state(&mut self, replace: impl FnOnce(&mut State)) {
-        let before = self.state.globals.obstacles.clone();
         replace(&mut self.state);
-        let now = &self.state.globals.obstacles;
-        float_env::standard(|| {
-            for (_, obstacle) in before.iter().chain(now).filter(|(id, _)| before.get(id) != now.get(id)) {
-                reshape(&mut self.setting.terrain, &obstacle.shape, now);
-            }
-        });
-        if before != *now {
+        if float_env::standard(|| ground::align(&mut self.setting.terrain, &self.state.globals)) {
             self.scratch.fog.forget_ground();
         }
         float_env::standard(|| self.setting.units.follow(&self.state.combat.variants));
@@ -144,14 +125,14 @@ impl Simulation {
         self.setting.terrain = content.terrain.clone();
         self.setting.units = UnitTable::new(&content.units);
         self.scratch.fog.forget_ground();
-        self.state.globals.obstacles.clear();
         self.replace_state(|own| *own = state);
     }
 
     /// The heap memory that it holds, apart from its content.
     pub fn bytes(&self) -> usize {
         let own_terrain = self.setting.terrain.as_ref().filter(|terrain| Arc::strong_count(terrain) == 1);
-        let Scratch { movement, actions, incoming, strikes, fog, uppers, outboxes, casualties, routes } = &self.scratch;
+        let Scratch { movement, actions, incoming, strikes, fog, uppers, outboxes, casualties, routes, links: _ } =
+            &self.scratch;
         self.state.bytes()
             + self.state.crowd.cache_bytes()
             + own_terrain.map_or(0, |terrain| terrain.bytes())

@@ -28,6 +28,7 @@ impl State {
             Command::CreateTicket { .. }
             | Command::Custom { .. }
             | Command::SetWorldVariable { .. }
+            | Command::SetLinks { .. }
             | Command::AddObstacle(_)
             | Command::RemoveObstacle(_) => Ok(()),
             Command::Request {
@@ -58,6 +59,7 @@ impl State {
             | Command::SetStat { agents, .. }
             | Command::ModifyStat { agents, .. }
             | Command::Remove(agents)
+            | Command::FinishLinks(agents)
             | Command::SetPositions { agents, .. }
             | Command::SetFlag { agents, .. }
             | Command::SetVariable { agents, .. }

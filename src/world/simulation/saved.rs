@@ -24,7 +24,7 @@ const TASKS: Section = Section { name: "tasks", version: 1 };
 const PROJECTILES: Section = Section { name: "projectiles", version: 1 };
 const COMBAT: Section = Section { name: "combat", version: 1 };
 const FOG: Section = Section { name: "fog", version: 1 };
-const NAVIGATION: Section = Section { name: "navigation", version: 1 };
+const NAVIGATION: Section = Section { name: "navigation", version: 2 };
 const EVENTS: Section = Section { name: "events", version: 1 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ struct StoredGameColumn {
 }
 
 pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
-    let State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, combat, fields, pending } =
+    let State { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, combat, navigation, pending } =
         state;
     // The sections, their payload and the compressed bytes are held at once.
     memory::check_allocator("saving", 3 * state.bytes())?;
@@ -89,7 +89,7 @@ pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
     sections.put(PROJECTILES, &Table::of(blows))?;
     sections.put(COMBAT, combat)?;
     sections.put(FOG, &crowd.fog)?;
-    sections.put(NAVIGATION, fields)?;
+    sections.put(NAVIGATION, navigation)?;
     sections.put(EVENTS, pending)?;
     sections.seal(SNAPSHOT)
 }
@@ -100,6 +100,8 @@ pub(crate) struct Saved {
     /// Version 1 has none.
     pub outline: Option<Outline>,
     pub state: State,
+    /// Whether it was saved before agents on the ground kept their heights.
+    pub lacks_heights: bool,
 }
 
 impl Saved {
@@ -116,7 +118,11 @@ impl Saved {
         };
         let header: Header = sections.take(HEADER)?.ok_or_else(|| error!(Format, "the snapshot has no header"))?;
         let outline = sections.take(OUTLINE)?;
-        let mut crowd = sections.take::<StoredAgents>(AGENTS)?.unwrap_or_default().into_crowd(limit)?;
+        let mut agents = sections.take::<StoredAgents>(AGENTS)?.unwrap_or_default();
+        // Routes from before there were floors are found again.
+        let has_floors = sections.keep_if_current(NAVIGATION);
+        agents.columns.retain(|name, _| has_floors || name != "routes");
+        let mut crowd = agents.into_crowd(limit)?;
         crowd.fog = sections.take(FOG)?.unwrap_or_default();
         let game =
             sections.take::<StoredGame>(GAME)?.unwrap_or_default().into_state(&mut crowd).map_err(inconsistent)?;
@@ -131,12 +137,12 @@ impl Saved {
             tasks: sections.take(TASKS)?.unwrap_or_default(),
             blows: sections.take::<Table>(PROJECTILES)?.unwrap_or_default().to_records()?,
             combat: sections.take(COMBAT)?.unwrap_or_default(),
-            fields: sections.take(NAVIGATION)?.unwrap_or_default(),
+            navigation: sections.take(NAVIGATION)?.unwrap_or_default(),
             pending: sections.take(EVENTS)?.unwrap_or_default(),
         };
         sections.finish()?;
         float_env::standard(|| state.validate_structure()).map_err(inconsistent)?;
-        Ok(Self { fingerprint: header.fingerprint, outline, state })
+        Ok(Self { fingerprint: header.fingerprint, outline, state, lacks_heights: !has_floors })
     }
 
     /// Its state, for the very content that it was saved with.
@@ -145,11 +151,24 @@ impl Saved {
         let mut state = self.state;
         state.fit_rows(content)?;
         float_env::standard(|| state.validate(content)).map_err(inconsistent)?;
+        if self.lacks_heights {
+            float_env::standard(|| state.take_heights_from_ground(content));
+        }
         Ok(state)
     }
 }
 
 impl State {
+    pub(super) fn take_heights_from_ground(&mut self, content: &Content) {
+        let Some(terrain) = &content.terrain else { return };
+        let agents = &mut self.crowd.edit_all().agents;
+        for (vitals, body) in agents.vitals.iter().zip(agents.bodies.iter_mut()) {
+            if vitals.has(VitalFlags::PRESENT) && !vitals.has(VitalFlags::HOST_MOVED) {
+                body.height = terrain.on_floor(body.feet()).y;
+            }
+        }
+    }
+
     /// Gives each agent the rows of its unit type, if the memory limit lets it.
     pub(super) fn fit_rows(&mut self, content: &Content) -> Result<()> {
         let widths = self.crowd.agents.present().filter_map(|(_, vitals)| content.widths.get(usize::from(vitals.unit)));

@@ -123,7 +123,10 @@ impl Simulation {
             for positions in army.positions.chunks(if linked { size } else { usize::MAX }) {
                 let placement = Placement {
                     yaw: army.yaw,
-                    ..Placement::each(positions.iter().map(|point| [point.x, 0.0, point.y]).collect(), army.team)
+                    ..Placement::each(
+                        positions.iter().map(|point| [point.x, army.height, point.y]).collect(),
+                        army.team,
+                    )
                 };
                 let indices = (0..positions.len()).map(|index| (index % size) as u32).collect();
                 pool.enqueue(
@@ -140,11 +143,22 @@ impl Simulation {
     pub(super) fn give_scenario_orders(&mut self) {
         for index in 0..self.scenario().map_or(0, |(scenario, _)| scenario.orders.len()) {
             if let Some((agents, aim, options)) = self.due_order(index) {
-                let task = self.create_task(&agents, aim, Vec::new(), &options).unwrap_or(TaskId::NONE);
+                let heights = self.order_heights(index, &agents, &aim);
+                let task = self.create_task(&agents, aim, heights, &options).unwrap_or(TaskId::NONE);
                 if let Some(progress) = &mut self.state.globals.scenario {
                     progress.tasks[index] = Some(task);
                 }
             }
+        }
+    }
+
+    /// An order without a height of its own leads to height 0, unless it is relative to where its agents are.
+    fn order_heights(&self, index: usize, agents: &[EntityId], aim: &Aim) -> Vec<f32> {
+        let (Ok((scenario, _)), Aim::Points(points)) = (self.scenario(), aim) else { return Vec::new() };
+        match (scenario.orders[index].height, &scenario.orders[index].goal) {
+            (Some(height), _) => vec![height; points.len()],
+            (None, Goal::To(_)) => Vec::new(),
+            (None, _) => agents.iter().map(|agent| self.state.crowd.agents.bodies[agent.slot()].height).collect(),
         }
     }
 

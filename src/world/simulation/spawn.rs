@@ -9,7 +9,7 @@ use crate::event::{EventKind, Events, Heading, Item};
 use crate::memory::{allocator_has, check_allocator, check_limit};
 use crate::ticket::{Backend, Places, Pool, Reference, Request, Spawn, Ticket, TicketEvent};
 use crate::{Content, EntityId, Result, limits, math};
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 
@@ -19,7 +19,7 @@ use std::cell::Cell;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Placement {
-    /// Its height counts only where the ground gives none.
+    /// Its height picks the floor. On an open plain, it is the height of that.
     pub position: [f32; 3],
     /// Radians about +Y. 0 faces +Z.
     pub yaw: f32,
@@ -256,10 +256,12 @@ impl Backend<String, Placement> for AgentSpawner<'_> {
         let member = &prefab.members[prefab.prototypes[spawn.prototype as usize].0];
         let unit = &self.content.units[member.unit];
         let host_moved = self.content.species[member.unit].host_moved;
-        let (mut position, height) = self.place(&spawn, prefab, unit.radius);
-        if let Some(terrain) = self.cx.terrain.filter(|_| !host_moved) {
-            position = terrain.spawn_place(unit.footprint, position, unit.radius);
+        let (position, height) = self.place(&spawn, prefab, unit.radius);
+        let mut feet = Vec3::new(position.x, height, position.y);
+        if !host_moved {
+            feet = self.cx.settle(unit, feet + Vec3::Y * unit.altitude);
         }
+        let (position, height) = (feet.xz(), feet.y);
         let slot = spawn.entity.slot();
         if slot >= self.crowd.agents.slots() {
             self.add_slots(slot);

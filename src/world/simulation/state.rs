@@ -5,13 +5,13 @@ use super::scenario::Progress;
 use crate::crowd::Crowd;
 use crate::crowd::combat::{Blow, CombatState};
 use crate::event::Events;
-use crate::nav::{Fields, Obstacle, ObstacleId};
+use crate::nav::{Building, Navigation, Obstacle, ObstacleId};
 use crate::storage::{self, reusing_clone};
 use crate::task::Board;
 use crate::ticket::Pool;
 use crate::{Content, WorldOptions};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,6 +19,10 @@ pub(crate) struct Globals {
     pub variables: Vec<u8>,
     pub obstacles: BTreeMap<ObstacleId, Obstacle>,
     pub last_obstacle: u32,
+    /// The agents whose footprints block the ground, by slot.
+    pub buildings: BTreeMap<u32, Building>,
+    /// The links that are not as they were at first.
+    pub switched_links: BTreeSet<u32>,
     /// The teams of each player who is tied to some.
     pub players: BTreeMap<u32, u32>,
     pub spawn_budget: u32,
@@ -26,7 +30,17 @@ pub(crate) struct Globals {
     pub scenario: Option<Progress>,
 }
 
-reusing_clone!(Globals { variables, obstacles, last_obstacle, players, spawn_budget, route_budget, scenario });
+reusing_clone!(Globals {
+    variables,
+    obstacles,
+    last_obstacle,
+    buildings,
+    switched_links,
+    players,
+    spawn_budget,
+    route_budget,
+    scenario
+});
 
 /// The game's own state for the world, by name. None is empty.
 #[derive(Default)]
@@ -63,7 +77,7 @@ pub(crate) struct State {
     /// Projectiles in flight.
     pub blows: Vec<Blow>,
     pub combat: CombatState,
-    pub fields: Fields,
+    pub navigation: Navigation,
     /// The events of commands given since the last step.
     pub pending: Events,
 }
@@ -79,7 +93,7 @@ reusing_clone!(State {
     tasks,
     blows,
     combat,
-    fields,
+    navigation,
     pending
 });
 
@@ -107,7 +121,7 @@ impl State {
             + self.tasks.bytes()
             + storage::bytes(&self.blows)
             + self.combat.bytes()
-            + self.fields.bytes()
+            + self.navigation.bytes()
             + self.pending.bytes()
     }
 }

@@ -5,7 +5,7 @@ use crate::column::CHUNK;
 use crate::crowd::combat::missile;
 use crate::crowd::routing::Routing;
 use crate::crowd::targeting::Knowledge;
-use crate::crowd::{Ordered, Outbox, Trail, animate, fog, maneuver, movement, routing, steering, targeting};
+use crate::crowd::{Ordered, Outbox, Trail, animate, flight, fog, maneuver, movement, routing, steering, targeting};
 use crate::nav::Budget;
 use crate::tree;
 
@@ -68,15 +68,17 @@ impl Stage {
     }
 }
 
-/// The least route budget that is picked for a world, in cells.
-const ROUTE_BUDGET: usize = 12_000;
+/// The least route budget that is picked for a world, in cells a second.
+const ROUTE_BUDGET: usize = 360_000;
+/// With that budget, so many searches a second are made for agents without routes, whatever they cost.
+const OWED_SEARCHES: usize = 300;
 
 impl Simulation {
     /// Runs one stage. The caller carries out the players' commands, and gives a trail for each chunk if it draws.
     pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
         let cx = &self.setting.context(&self.state);
         let content = &*self.setting.content;
-        let State { crowd, globals, tasks, blows, combat, fields, pending, .. } = &mut self.state;
+        let State { crowd, globals, tasks, blows, combat, navigation, pending, .. } = &mut self.state;
         let Scratch { movement, actions, incoming, strikes, fog: fog_scratch, uppers, outboxes, casualties, .. } =
             &mut self.scratch;
         match stage {
@@ -85,6 +87,7 @@ impl Simulation {
                 self.run_tickets();
                 self.run_pending_spawns();
                 self.settle();
+                self.update_buildings();
                 self.give_scenario_orders();
                 self.ready_crowd();
             }
@@ -101,13 +104,17 @@ impl Simulation {
             }
             Stage::Tasks => tasks.tick(&mut Ordered { cx, crowd }, cx.workers, cx.seconds, pending),
             Stage::Steering => {
-                steering::run(cx, crowd, fields, &mut movement.movers, outboxes);
+                steering::run(cx, crowd, navigation, &mut movement.movers, outboxes);
                 maneuver::review(cx, crowd, &movement.movers, outboxes);
             }
             Stage::Routes => self.find_routes(),
             Stage::Movement => {
                 missile::fly(cx, crowd, &mut combat.missiles, strikes);
                 movement::run(cx, crowd, movement);
+                if content.has_flyers {
+                    flight::run(cx, crowd);
+                }
+                self.with_links(|links, demand| links.run(&mut demand.arrivals));
             }
             Stage::Combat => {
                 self.fight();
@@ -119,6 +126,7 @@ impl Simulation {
             Stage::Events => {
                 outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
                 casualties.reports.flush(&content.names, pending);
+                self.update_buildings();
                 self.state.tick += 1;
             }
         }
@@ -135,14 +143,18 @@ impl Simulation {
         if setting.terrain.is_none() {
             return;
         }
-        let work = match state.globals.route_budget {
-            0 => ROUTE_BUDGET.max(state.crowd.agents.slots() / 2),
-            budget => budget as usize,
+        let rate = setting.content.tick_rate as usize;
+        let budget = match state.globals.route_budget {
+            0 => Budget {
+                work: ROUTE_BUDGET.max(15 * state.crowd.agents.slots()) / rate,
+                searches: OWED_SEARCHES.div_ceil(rate),
+            },
+            work => Budget { work: work as usize, searches: 1 },
         };
         let cx = &setting.context(state);
-        let budget = Budget { work, field_bytes: state.room_for_fields(&setting.content), seconds: cx.seconds };
         let Scratch { routes, movement, outboxes, .. } = scratch;
-        let routing = Routing { fields: &mut state.fields, planner: planner.get_mut(), service: routes, budget };
+        let routing =
+            Routing { navigation: &mut state.navigation, planner: planner.get_mut(), service: routes, budget };
         routing::run(cx, &mut state.crowd, routing, &movement.movers, outboxes);
     }
 

@@ -34,6 +34,15 @@ impl State {
         for obstacle in self.globals.obstacles.values() {
             obstacle.shape.check()?;
         }
+        for (&slot, building) in &self.globals.buildings {
+            building.shape.check()?;
+            ensure!(
+                building.agent.slot() == slot as usize && building.foot.is_finite(),
+                Format,
+                "a building is corrupt"
+            );
+        }
+        self.navigation.validate()?;
         for blow in &self.blows {
             math::check_point("a projectile", bytemuck::cast_slice(&[blow.from, blow.to, blow.heights.into()]))?;
             math::check_range("the damage of a projectile", blow.extra_damage, -f32::MAX, f32::MAX)?;
@@ -52,7 +61,9 @@ impl State {
             self.validate_agent(slot, content).map_err(|error| error.at(format_args!("slot {slot}")))?;
         }
         self.tickets.check_requests(|request| spawn::check_request(content, request))?;
-        self.fields.validate(content.terrain.as_deref())?;
+        let links = content.ground().map_or(0, |ground| ground.links().len());
+        let crossings_fit = self.navigation.crossings.iter().all(|crossing| { crossing.passage }.link() < links);
+        ensure!(crossings_fit, Format, "an agent is on a link that does not exist");
         for blow in &self.blows {
             let known = usize::from(blow.unit) < content.units.len() && usize::from(blow.team) < limits::TEAMS;
             ensure!(known, Format, "a projectile has no unit type or team");

@@ -578,5 +578,17 @@ impl ThrongSimulation {
         );
     }
 
+    /// Opens or closes all links that have a name. Those who are on one go on to its end.
+    #[func]
+    fn set_links(&self, name: GString, open: bool) {
+        call!(self.who, throng_world_set_links(self.recipient(), c_text(&name).as_ptr(), open));
+    }
+
+    /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+    #[func]
+    fn finish_links(&self, agents: PackedInt64Array) {
+        call!(self.who, throng_world_finish_links(self.recipient(), ids(&agents), agents.len()));
+    }
+
     // End of generated code.
 }

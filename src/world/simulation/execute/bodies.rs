@@ -61,16 +61,17 @@ impl Simulation {
         for &(slot, point) in &moves {
             let vitals = self.state.crowd.agents.vitals[slot];
             let (unit, position) = (cx.unit(&vitals), math::flat(point));
+            let is_carried = vitals.has(VitalFlags::ON_LINK) && self.is_carried_by_host(vitals.id(slot));
             let mut agent = self.state.crowd.edit(slot);
             let body = agent.body();
             body.height = point[1];
-            if vitals.has(VitalFlags::HOST_MOVED) {
+            if vitals.has(VitalFlags::HOST_MOVED) || is_carried {
                 body.facing = (position - body.position).try_normalize().unwrap_or(body.facing);
                 body.travelled = math::min(body.travelled + position.distance(body.position), LONGEST_STRIDE);
                 body.position = position;
             } else {
-                body.position =
-                    cx.terrain.map_or(position, |terrain| terrain.spawn_place(unit.footprint, position, unit.radius));
+                body.put(cx.settle(unit, point.into()));
+                agent.vitals().flags.remove(VitalFlags::ON_LINK);
                 agent.forget_route();
             }
         }
@@ -78,6 +79,13 @@ impl Simulation {
             self.state.crowd.edit(slot).body().facing = math::heading(yaw);
         }
         Ok(moves.into_iter().map(|(slot, _)| slot).collect())
+    }
+
+    fn is_carried_by_host(&self, agent: EntityId) -> bool {
+        let crossing = self.state.navigation.crossings.iter().find(|crossing| agent == { crossing.agent });
+        let link =
+            crossing.zip(self.setting.content.ground()).map(|(own, ground)| &ground.links()[{ own.passage }.link()]);
+        link.is_some_and(|link| link.motion == crate::nav::LinkMotion::Host)
     }
 
     pub(super) fn set_flag(&mut self, agents: &Selection, flag: AgentFlag, on: bool) -> Result<()> {
@@ -89,11 +97,13 @@ impl Simulation {
         for slot in self.slots(agents)? {
             let mut agent = self.state.crowd.edit(slot);
             agent.forget_maneuver();
-            let before = *agent.vitals();
             agent.vitals().flags.set(bit, set);
             let inactive = agent.vitals().has(VitalFlags::INACTIVE);
             let body = agent.body();
-            body.height = body.point(&before, self.setting.terrain.as_deref()).y;
+            if bit == VitalFlags::HOST_MOVED && !set {
+                body.height =
+                    self.setting.terrain.as_ref().map_or(body.height, |terrain| terrain.on_floor(body.feet()).y);
+            }
             if inactive {
                 body.velocity = Vec2::ZERO;
                 body.speed = 0.0;

@@ -25,6 +25,7 @@ pub(crate) enum Done {
 impl Simulation {
     /// Requests to tickets do not come this way: any thread may make them, so they are handed straight to the pool.
     pub fn execute(&mut self, player: u32, command: Command) -> Result<Done> {
+        let places_agents = matches!(command, Command::Spawn { .. } | Command::Remove(_));
         let made = |reply: Result<Reply>| reply.map(Done::Reply);
         let done = match command {
             Command::CreateTicket { prefab } => made(self.create_ticket(prefab, true).map(Reply::Ticket)),
@@ -52,6 +53,9 @@ impl Simulation {
             command => made(self.change(player, command).map(|()| Reply::None)),
         }?;
         self.settle();
+        if places_agents {
+            self.update_buildings();
+        }
         self.scratch.casualties.reports.flush(&self.setting.content.names, &mut self.state.pending);
         Ok(done)
     }
@@ -95,6 +99,8 @@ impl Simulation {
             Command::SetLayerWeight { agents, layer, weight } => {
                 self.set_layer_weight(&agents, layer as usize, weight)?
             }
+            Command::SetLinks { name, open } => self.set_links(&name, open)?,
+            Command::FinishLinks(agents) => self.finish_links(&agents)?,
             Command::RemoveObstacle(id) => self.remove_obstacle(id)?,
             Command::SetHostile { team, other, hostile } => self.set_hostile(team as usize, other as usize, hostile)?,
             Command::TiePlayer { player, teams } => {

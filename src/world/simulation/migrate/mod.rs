@@ -3,7 +3,7 @@
 mod combat;
 
 use super::saved::{Saved, inconsistent};
-use super::{Placement, Simulation, State, reshape, spawn};
+use super::{Placement, Simulation, State, spawn};
 use crate::column::Ragged;
 use crate::content::{Fingerprint, Outline, UnitOutline};
 use crate::crowd::{Context, Intent, Reports, VitalFlags};
@@ -67,6 +67,9 @@ impl Saved {
         let mut state = self.state;
         let mut migration = Migration::new(&self.fingerprint, old, content);
         float_env::standard(|| migration.run(&mut state)).map_err(inconsistent)?;
+        if self.lacks_heights {
+            float_env::standard(|| state.take_heights_from_ground(content));
+        }
         let changes = migration.changes.into_iter().map(|((kind, what), agents)| Change { kind, what, agents });
         Ok((state, changes.collect()))
     }
@@ -289,14 +292,20 @@ impl<'a> Migration<'a> {
         let table = self.remake_variants(state);
 
         let mut terrain = self.new.terrain.clone();
+        let is_about_ground =
+            |(key, _): &(&String, &u64)| key.starts_with("movement ") || key.starts_with("ground kind ");
         let same_ground = self.fingerprint.get("the ground") == self.new.fingerprint.get("the ground")
-            && self.old.units.iter().map(|unit| unit.radius).eq(self.new.units.iter().map(|unit| unit.radius));
+            && self.old.units.iter().map(|unit| unit.radius).eq(self.new.units.iter().map(|unit| unit.radius))
+            && self.fingerprint.iter().filter(is_about_ground).eq(self.new.fingerprint.iter().filter(is_about_ground));
         if !same_ground {
-            state.fields = Default::default();
-            for obstacle in state.globals.obstacles.values() {
-                reshape(&mut terrain, &obstacle.shape, &state.globals.obstacles);
+            state.navigation = Default::default();
+            if self.fingerprint.get("the ground") != self.new.fingerprint.get("the ground") {
+                state.globals.switched_links.clear();
             }
+            super::ground::align(&mut terrain, &state.globals);
         }
+        // Footprints may have changed with their unit types. The next tick puts the buildings back.
+        state.globals.buildings.clear();
         let cx = &Context {
             units: &table.units,
             rulebook: &self.new.rulebook,
@@ -414,11 +423,10 @@ fn find_footing(cx: &Context, state: &mut State, slot: usize) -> bool {
     let vitals = state.crowd.agents.vitals[slot];
     let mut agent = state.crowd.edit(slot);
     agent.forget_route();
+    agent.vitals().flags.remove(VitalFlags::ON_LINK);
     let Some(terrain) = cx.terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED)) else { return false };
     let (unit, body) = (cx.unit(&vitals), agent.body());
-    if terrain.grid.is_open(terrain.grid.cell_at(body.position)) {
-        return false;
-    }
-    body.position = terrain.spawn_place(unit.footprint, body.position, unit.radius);
-    true
+    let is_blocked = unit.walks() && !terrain.footing(unit.mobility).holds(body.feet());
+    body.put(if is_blocked || unit.flies() { cx.settle(unit, body.feet()) } else { terrain.on_floor(body.feet()) });
+    is_blocked
 }

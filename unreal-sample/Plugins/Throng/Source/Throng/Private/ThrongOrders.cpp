@@ -395,5 +395,19 @@ bool UThrongOrders::Throw(const UObject* Context, const TArray<int64>& Agents, c
     return Code == THRONG_OK;
 }
 
+bool UThrongOrders::SetLinks(const UObject* Context, const FString& Name, bool bOpen) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_set_links(Driver->Recipient(), Tu::Utf8(Name).c_str(), bOpen);
+    return Code == THRONG_OK;
+}
+
+bool UThrongOrders::FinishLinks(const UObject* Context, const TArray<int64>& Agents) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const throng_status Code = throng_world_finish_links(Driver->Recipient(), Tu::Ids(Agents), Agents.Num());
+    return Code == THRONG_OK;
+}
+
 // End of generated code.
 // clang-format on

@@ -166,6 +166,12 @@ public:
     // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool Throw(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities);
+    // Opens or closes all links that have a name. Those who are on one go on to its end.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetLinks(const UObject* Context, const FString& Name, bool bOpen);
+    // Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool FinishLinks(const UObject* Context, const TArray<int64>& Agents);
     // End of generated code.
     // clang-format on
 };

@@ -68,6 +68,12 @@ enum class EThrongEventKind : uint8 {
     EffectEnd,
     // A limit held something back, on every peer alike. `name` says which. The agents are among its causes.
     Limit,
+    // Agents stepped onto the link `id`, which is called `name`. `details` holds the end at which each did, 0 or 1, and
+    // `values` the link's seconds.
+    LinkStart,
+    // Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
+    // fields.
+    LinkEnd,
     // End of generated code.
 };
 

@@ -1,4 +1,4 @@
-//! Turns the triangles of an engine's navigation mesh into ground.
+//! Turns triangles into ground with one level.
 
 use super::grid::cells_in;
 use super::{Cell, Ground};
@@ -28,10 +28,10 @@ impl Default for MeshOptions {
 }
 
 /// Cells that all triangles together may visit.
-const MOST_WORK: u64 = 1 << 29;
+const MOST_WORK: u64 = 1 << 26;
 
 /// The distance from `point` to a triangle on the ground plane, and the height of the nearest point.
-fn nearest(corners: [[f32; 3]; 3], point: Vec2) -> (f32, f32) {
+pub(super) fn nearest(corners: [[f32; 3]; 3], point: Vec2) -> (f32, f32) {
     let flat = corners.map(math::flat);
     let area = (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]);
     let shares = [0, 1, 2].map(|at| (flat[(at + 1) % 3] - point).perp_dot(flat[(at + 2) % 3] - point) / area);
@@ -47,7 +47,8 @@ fn nearest(corners: [[f32; 3]; 3], point: Vec2) -> (f32, f32) {
 }
 
 impl Ground {
-    /// Ground that is walkable where the triangles are. Each triangle is three indices into `vertices`.
+    /// Ground with one level, which is walkable where the triangles are. Each triangle is three indices into `vertices`.
+    /// [`Ground::from_navmesh`] keeps every floor.
     pub fn from_triangles(vertices: &[[f32; 3]], triangles: &[[u32; 3]], options: MeshOptions) -> Result<Self> {
         ensure!(!triangles.is_empty(), Argument, "the navigation mesh has no triangles");
         math::check_point("a vertex", vertices.as_flattened())?;
@@ -85,7 +86,7 @@ fn rasterize(triangles: impl Iterator<Item = [[f32; 3]; 3]> + Clone, options: Me
             let (distance, height) = nearest(corners, grid.centre(cell));
             // Rounding must not open a crack along an edge that two triangles share.
             let distance = if distance < 0.01 * options.cell_size { 0.0 } else { distance };
-            let best = &mut found[grid.index(cell)];
+            let best = &mut found[grid.column(cell)];
             if distance <= options.grow
                 && (distance < best.0 || (distance == best.0 && (height > best.1) != options.keep_lowest))
             {
@@ -94,14 +95,14 @@ fn rasterize(triangles: impl Iterator<Item = [[f32; 3]; 3]> + Clone, options: Me
         }
     }
     for cell in cells_in(IVec2::ONE, inner) {
-        let (index, own) = (grid.index(cell), found[grid.index(cell)]);
-        let above = |step: &IVec2| matches!(found[grid.index(cell + *step)], (distance, height) if distance < f32::MAX && own.1 - height > options.max_step);
+        let (index, own) = (grid.column(cell), found[grid.column(cell)]);
+        let above = |step: &IVec2| matches!(found[grid.column(cell + *step)], (distance, height) if distance < f32::MAX && own.1 - height > options.max_step);
         if own.0 < f32::MAX {
             grid.cells[index] =
                 if [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].iter().any(above) { Cell::WATER } else { Cell::OPEN }
                     .to_byte();
         }
     }
-    ground.heights = found.into_iter().map(|cell| cell.1).collect();
+    ground.grid.heights = found.into_iter().map(|cell| cell.1).collect();
     Ok(ground)
 }
