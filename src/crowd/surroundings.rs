@@ -68,14 +68,17 @@ impl<'a> Context<'a> {
     }
 
     /// Where an agent ends up that tries to move by `step`.
-    #[inline]
+    #[inline(always)]
     pub fn walk(&self, vitals: &Vitals, from: Vec3, step: Vec2) -> Vec3 {
         let unit = self.unit(vitals);
         let place = match self.terrain {
             None => math::confine(from.xz() + step),
             Some(_) if unit.footprint.is_some() || vitals.has(VitalFlags::ON_LINK) => return from,
             Some(terrain) if unit.flies() => terrain.confine(from.xz() + step),
-            Some(terrain) => return terrain.walk(unit.mobility, from, step),
+            Some(terrain) => {
+                let on_plain = terrain.walk_on_plain(unit.mobility, from.xz(), step);
+                return on_plain.unwrap_or_else(|| terrain.walk(unit.mobility, from, step));
+            }
         };
         Vec3::new(place.x, from.y, place.y)
     }
@@ -225,7 +228,7 @@ impl<'a> Context<'a> {
     /// Where an agent of this type would end, if it could walk straight from a point to a place.
     pub fn straight_walk(&self, unit: &Unit, from: Vec3, to: Vec2) -> Option<Vec3> {
         match self.terrain.filter(|_| !unit.flies()) {
-            Some(terrain) => terrain.footing(unit.mobility).walk_straight(from, to),
+            Some(terrain) => terrain.walk_straight(unit.mobility, from, to),
             None => Some(Vec3::new(to.x, from.y, to.y)),
         }
     }
@@ -244,7 +247,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether an agent is within `radius` of where it would rest if sent somewhere, with no wall between.
-    #[inline]
+    #[inline(always)]
     pub fn has_arrived(&self, agent: Figure, route: &[Route], goal: Destination, radius: f32) -> bool {
         let (unit, feet) = (self.unit(agent.vitals), agent.body.feet());
         let within = |point: Vec2| feet.xz().distance_squared(point) <= radius * radius;
@@ -253,7 +256,9 @@ impl<'a> Context<'a> {
             return within(terrain.confine(goal.point.xz()));
         }
         let point = route.first().and_then(|route| route.nearest_to(goal.point, feet)).unwrap_or(goal.point);
-        !agent.vitals.has(VitalFlags::ON_LINK) && terrain.is_at(unit.mobility, feet, point, radius)
+        !terrain.is_far_from(unit.mobility, feet.xz(), point.xz(), radius)
+            && !agent.vitals.has(VitalFlags::ON_LINK)
+            && terrain.is_at(unit.mobility, feet, point, radius)
     }
 
     /// Steering has already looked at the agent's last goal, so only a route that has failed needs another look.

@@ -21,6 +21,7 @@ mod navigation;
 mod navmesh;
 mod obj;
 mod path;
+mod plains;
 mod reach;
 mod route;
 mod search;

@@ -82,7 +82,7 @@ impl Terrain {
 
     /// Whether an agent is within `radius` of where it would rest if sent to a point, with nothing between. For a point
     /// under a building, that is anywhere at its edge.
-    #[inline]
+    #[inline(never)]
     pub fn is_at(&self, mobility: Mobility, feet: Vec3, point: Vec3, radius: f32) -> bool {
         let (mesh, grid) = (self.mesh(mobility), self.grid());
         let is_within = |point: Vec2, radius: f32| feet.xz().distance_squared(point) <= radius * radius;

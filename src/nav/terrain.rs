@@ -8,6 +8,7 @@ use super::footing::Footing;
 use super::grid::{Grid, TILE, cells_in};
 use super::link::{LinkUsers, Passage};
 use super::mesh::{Among, Mesh, Source, is_plain};
+use super::plains::{self, Plains};
 use super::{Class, Ground};
 use crate::error::ensure;
 use crate::{Result, math, memory, storage};
@@ -73,6 +74,7 @@ pub(crate) struct Terrain {
     pub(super) blockers: Blockers,
     /// By surface: what stands on it. Empty if nothing ever has.
     pub(super) cover: Vec<u8>,
+    pub(super) plains: Plains,
     pub(super) meshes: Vec<Mesh>,
     work: usize,
     /// Of the meshes, before anything blocked them.
@@ -100,6 +102,7 @@ impl Terrain {
             switched: BTreeSet::new(),
             blockers: Blockers::default(),
             cover: Vec::new(),
+            plains: Plains::new(grid),
             meshes: Vec::new(),
             work: 0,
             first_bytes: 0,
@@ -184,9 +187,41 @@ impl Terrain {
     }
 
     /// Where an agent ends up that tries to move by `step`.
-    #[inline]
+    #[inline(never)]
     pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
         self.footing(mobility).walk(from, step, mobility.radius)
+    }
+
+    #[inline(always)]
+    fn admits(&self, mobility: Mobility, kind: u8) -> bool {
+        self.classes[usize::from(mobility.class)].costs[usize::from(kind)] > 0.0
+    }
+
+    /// Where `walk` would end, if that is plain to see.
+    #[inline(always)]
+    pub fn walk_on_plain(&self, mobility: Mobility, from: Vec2, step: Vec2) -> Option<Vec3> {
+        let (grid, end) = (self.grid(), from + step);
+        let (kind, height) = self.plains.at(grid, end)?;
+        let is_short = step.abs().max_element() + mobility.radius <= plains::REACH * grid.cell;
+        (is_short && self.admits(mobility, kind)).then_some(Vec3::new(end.x, height, end.y))
+    }
+
+    /// Where a straight walk from a point ends, if the ground is open all the way.
+    #[inline]
+    pub fn walk_straight(&self, mobility: Mobility, from: Vec3, to: Vec2) -> Option<Vec3> {
+        match self.plains.along(self.grid(), from.xz(), to) {
+            Some((kind, height)) => self.admits(mobility, kind).then_some(Vec3::new(to.x, height, to.y)),
+            None => self.footing(mobility).walk_straight(from, to),
+        }
+    }
+
+    /// True if `is_at` is plainly false.
+    #[inline(always)]
+    pub fn is_far_from(&self, mobility: Mobility, feet: Vec2, point: Vec2, radius: f32) -> bool {
+        let reach = radius + mobility.radius + plains::REACH * self.grid().cell;
+        feet.distance_squared(point) > reach * reach
+            && mobility.radius < self.grid().cell
+            && self.plains.at(self.grid(), point).is_some_and(|(kind, _)| self.admits(mobility, kind))
     }
 
     /// Whether a point is on ground that the usual class can walk on, with nothing standing on it.
@@ -304,6 +339,9 @@ impl Terrain {
         for tile in tiles {
             self.blockers.stamp((grid, margin), tile.into(), &mut self.cover);
         }
+        for &(low, high) in &changed {
+            self.plains.refresh(grid, &self.cover, low, high);
+        }
         self.switched.clone_from(switched);
         let mut meshes = std::mem::take(&mut self.meshes);
         for mesh in &mut meshes {
@@ -316,10 +354,13 @@ impl Terrain {
     /// About what a copy of it holds, with a search and a field over it. Unlike [`Terrain::bytes`], that follows from the content alone.
     pub fn counted_bytes(&self) -> usize {
         let cells = self.grid().cells.len();
-        cells + 3 * self.first_bytes + field::working_bytes(cells)
+        cells + 2 * self.plains.bytes() + 3 * self.first_bytes + field::working_bytes(cells)
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.cover) + self.blockers.bytes() + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
+        storage::bytes(&self.cover)
+            + self.plains.bytes()
+            + self.blockers.bytes()
+            + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
     }
 }

@@ -44,14 +44,13 @@ impl Simulation {
         let mut known = self.state.globals.buildings.iter().peekable();
         let mut changes: Vec<(u32, Option<Building>)> = Vec::new();
         for (slot, (vitals, body)) in (0..).zip(agents.vitals.iter().zip(agents.bodies.iter())) {
-            let old = known.next_if(|(known, _)| **known == slot).map(|(_, old)| old);
-            let footprint = if vitals.is_standing() { cx.unit(vitals).footprint } else { None };
-            let agent = vitals.id(slot as usize);
-            match (footprint, old) {
-                (None, None) => {}
-                (None, Some(_)) => changes.push((slot, None)),
-                (Some(_), Some(old)) if old.agent == agent && old.stands_at(body.feet(), body.facing) => {}
-                (Some(footprint), _) => changes.push((slot, Some(footprint.building(agent, body.feet(), body.facing)))),
+            let Some(footprint) = cx.unit(vitals).footprint.as_ref().filter(|_| vitals.is_standing()) else { continue };
+            while let Some((&gone, _)) = known.next_if(|(known, _)| **known < slot) {
+                changes.push((gone, None));
+            }
+            let (old, agent) = (known.next_if(|(known, _)| **known == slot), vitals.id(slot as usize));
+            if !old.is_some_and(|(_, old)| old.agent == agent && old.stands_at(body.feet(), body.facing)) {
+                changes.push((slot, Some(footprint.building(agent, body.feet(), body.facing))));
             }
         }
         changes.extend(known.map(|(&slot, _)| (slot, None)));
