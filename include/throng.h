@@ -210,11 +210,32 @@ enum {
     THRONG_UNREACHABLE_BREAK_THROUGH,
 };
 
-// The two kinds of task.
+// The shape in which a group stands and marches.
+typedef uint32_t throng_formation;
+enum {
+    // Eight times as wide as deep.
+    THRONG_FORMATION_LINE,
+    // Eight times as deep as wide.
+    THRONG_FORMATION_COLUMN,
+    THRONG_FORMATION_WEDGE,
+    THRONG_FORMATION_SQUARE,
+    // They face outward.
+    THRONG_FORMATION_RING,
+    // The host's own.
+    THRONG_FORMATION_SLOTS,
+};
+
+// What a task has its agents do. Later releases may add kinds.
 typedef uint32_t throng_task_kind;
 enum {
     THRONG_TASK_KIND_CHASE,
     THRONG_TASK_KIND_MOVE_TO,
+    THRONG_TASK_KIND_HOLD,
+    THRONG_TASK_KIND_HALT,
+    THRONG_TASK_KIND_PATROL,
+    THRONG_TASK_KIND_GUARD,
+    THRONG_TASK_KIND_BOMBARD,
+    THRONG_TASK_KIND_FORM_UP,
 };
 
 // What happened. Each kind says what the fields of its throng_event hold. Later releases may add kinds.
@@ -446,17 +467,19 @@ enum {
 // Why an agent failed its task.
 typedef uint32_t throng_fail;
 enum {
-    // The target was not valid when the task was activated.
+    // The target was not valid when the task was activated, or the agent that it guarded has died.
     THRONG_FAIL_INVALID_TARGET = 1,
     // The agent is dead or gone.
     THRONG_FAIL_DEAD = 2,
-    // The agent is inactive, or its targeting was turned off.
+    // The agent is inactive, its targeting was turned off, or it has no attack for the order.
     THRONG_FAIL_CANNOT_TARGET = 3,
     // The target of a hard lock got beyond the agent's maximum chase distance.
     THRONG_FAIL_TOO_FAR = 4,
     // The agent met the task's fail conditions.
     THRONG_FAIL_STUCK = 5,
     THRONG_FAIL_NO_PATH = 6,
+    // The agent's tree gave the order up.
+    THRONG_FAIL_GAVE_UP = 7,
 };
 
 // Is told of each failed call, on the thread that made it. `message` lasts until it returns.
@@ -765,6 +788,8 @@ typedef struct throng_task_options {
     throng_unreachable unreachable;
     // The share of their full speed at which its agents go, up to 1. 0 also means all of it.
     float pace;
+    // Each agent takes it up when it is done with its present orders, as with a shift-click.
+    bool queued;
 } throng_task_options;
 
 // All that a designer wrote, ready to run. It never changes, and any number of worlds can share it.
@@ -1819,6 +1844,53 @@ throng_status throng_task_chase(throng_world world, const throng_entity *agents,
 throng_status throng_task_move_to(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *points, size_t point_count, const throng_task_options *options, uint32_t *task);
 
+// Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_hold(throng_world world, const throng_entity *agents, size_t count,
+    const throng_task_options *options, uint32_t *task);
+
+// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_halt(throng_world world, const throng_entity *agents, size_t count,
+    const throng_task_options *options, uint32_t *task);
+
+// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_patrol(throng_world world, const throng_entity *agents, size_t count,
+    const throng_vec3 *points, size_t point_count, const throng_task_options *options, uint32_t *task);
+
+// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible, they
+// fight those who come near it. Otherwise they only follow.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_guard(throng_world world, const throng_entity *agents, size_t count, throng_entity ward,
+    float distance, const throng_task_options *options, uint32_t *task);
+
+// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_attack(throng_world world, const throng_entity *agents, size_t count, throng_entity target,
+    const char *attack, bool once, const throng_task_options *options, uint32_t *task);
+
+// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_bombard(throng_world world, const throng_entity *agents, size_t count,
+    const throng_vec3 *points, size_t point_count, const char *attack, bool once, const throng_task_options *options,
+    uint32_t *task);
+
+// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or `spacing`
+// of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`, the task goes
+// on there, and keeps closing their ranks.
+// `task` gets the task's id, and may be null.
+// Exclusive: world.
+throng_status throng_task_form_up(throng_world world, const throng_entity *agents, size_t count, throng_vec3 point,
+    float yaw, throng_formation shape, float width, float spacing, const throng_vec3 *slots, size_t slot_count,
+    bool stay, const throng_task_options *options, uint32_t *task);
+
 // Activates a task that was deferred or rebuilt.
 // Exclusive: world.
 throng_status throng_task_activate(throng_world world, uint32_t task);
@@ -1826,6 +1898,10 @@ throng_status throng_task_activate(throng_world world, uint32_t task);
 // Ends a task, and releases the agents that it still owns.
 // Exclusive: world.
 throng_status throng_task_cancel(throng_world world, uint32_t task);
+
+// Lists the tasks that wait in an agent's queue, the next first.
+throng_status throng_task_queue(throng_world world, throng_entity agent, uint32_t *tasks, size_t capacity,
+    size_t *count);
 
 // Lists the ids of all tasks, in order.
 throng_status throng_task_list(throng_world world, uint32_t *tasks, size_t capacity, size_t *count);
@@ -2428,7 +2504,7 @@ throng_status throng_world_fire(throng_world world, const char *unit, const char
 
 // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
 // Exclusive: world.
-throng_status throng_world_throw(throng_world world, const throng_entity *agents, size_t count,
+throng_status throng_world_toss(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *velocities, size_t velocity_count);
 
 // Opens or closes all links that have a name. Those who are on one go on to its end.

@@ -512,8 +512,8 @@ public:
                                  source);
     }
     // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
-    Status throw(Agents agents, Span<const throng_vec3> velocities) {
-        return throng_world_throw(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
+    Status toss(Agents agents, Span<const throng_vec3> velocities) {
+        return throng_world_toss(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
     }
     // Opens or closes all links that have a name. Those who are on one go on to its end.
     Status set_links(const char* name, bool open) {
@@ -522,6 +522,60 @@ public:
     // Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
     Status finish_links(Agents agents) {
         return throng_world_finish_links(*this, agents.data(), agents.size());
+    }
+    // Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+    Result<uint32_t> hold(Agents agents, const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_hold(*this, agents.data(), agents.size(), options, &made.value);
+        return made;
+    }
+    // Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
+    Result<uint32_t> halt(Agents agents, const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_halt(*this, agents.data(), agents.size(), options, &made.value);
+        return made;
+    }
+    // Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
+    Result<uint32_t> patrol(Agents agents, Span<const throng_vec3> points,
+                            const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_patrol(*this, agents.data(), agents.size(), points.data(), points.size(), options,
+                                       &made.value);
+        return made;
+    }
+    // Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible,
+    // they fight those who come near it. Otherwise they only follow.
+    Result<uint32_t> guard(Agents agents, throng_entity ward, float distance,
+                           const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_guard(*this, agents.data(), agents.size(), ward, distance, options, &made.value);
+        return made;
+    }
+    // Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
+    Result<uint32_t> attack(Agents agents, throng_entity target, const char* attack, bool once,
+                            const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_attack(*this, agents.data(), agents.size(), target, attack, once, options, &made.value);
+        return made;
+    }
+    // The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+    Result<uint32_t> bombard(Agents agents, Span<const throng_vec3> points, const char* attack, bool once,
+                             const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_bombard(*this, agents.data(), agents.size(), points.data(), points.size(), attack, once,
+                                        options, &made.value);
+        return made;
+    }
+    // Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
+    // `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,
+    // the task goes on there, and keeps closing their ranks.
+    Result<uint32_t> form_up(Agents agents, throng_vec3 point, float yaw, throng_formation shape, float width,
+                             float spacing, Span<const throng_vec3> slots, bool stay,
+                             const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_form_up(*this, agents.data(), agents.size(), point, yaw, shape, width, spacing,
+                                        slots.data(), slots.size(), stay, options, &made.value);
+        return made;
     }
     // End of generated code.
     // clang-format on

@@ -58,6 +58,10 @@ pub const GAME_NAME_BYTES: usize = 255;
 pub const AGENT_STATE_BYTES: usize = 1 << 16;
 /// Bytes of the game's own state under one name for the world, and bytes in one custom command.
 pub const GAME_BYTES: usize = 32 << 20;
+/// Orders that wait for one agent.
+pub const QUEUED_ORDERS: usize = 32;
+/// Points of one patrol.
+pub const PATROL_POINTS: usize = 4096;
 /// Attacks of one unit type.
 pub const ATTACKS: usize = 16;
 /// Tags in one content, with `ground` and `air`.

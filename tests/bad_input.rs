@@ -28,6 +28,8 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("end_tick", "world", "good.ruling"), ("end_step", "session", "good.stepping"), ("agent_state", "size", "1"),
     ("_state", "bytes", "ONES"), ("custom", "bytes", "ONES"), ("_state", "capacity", "sizeof *outputs"),
     ("", "sources", "(const char*[]){\"x\"}"),
+    ("patrol", "points", "((throng_vec3[]){{5, 0, 5}, {9, 0, 5}})"), ("patrol", "point_count", "2"),
+    ("form_up", "shape", "THRONG_FORMATION_SLOTS"),
     ("builtin_file", "path", "\"builtin:figure.toml\""),
 ];
 
@@ -41,6 +43,7 @@ const FREE: &[&str] = &[
     "sequence",
     "cell",
     "target",
+    "ward",
     "source",
     "user",
     "handle",
@@ -126,7 +129,7 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
         "link" => &["from.x = NAN", "seconds = NAN", "motion = 99", "unit_count = 1", r#"name = "\xff""#],
         "world_options" => &["vectors = 99", "threads = 99999", "memory_limit = 1"],
         "placement" => &["team = 99", "yaw = NAN", "position.x = NAN", "position_count = 1"],
-        "filter" => &["unit = 99"],
+        "filter" => &["unit = 99", "seen_by = 99"],
         "session_options" => &["player = 64", "input_delay = 0", "timeout_seconds = NAN"],
         other => panic!("say how to spoil a throng_{other}"),
     }

@@ -1,5 +1,8 @@
-//! Generates `include/throng.h` and the content schema, and fails if the committed ones are stale.
+//! Generates `include/throng.h`, the content schema and its reference page, and fails if the committed ones are stale.
 //! `THRONG_REGENERATE=1 cargo test --test header` rewrites them.
+
+#[path = "common/reference.rs"]
+mod reference;
 
 use std::path::Path;
 
@@ -88,4 +91,11 @@ fn the_header_matches_the_source() {
 #[test]
 fn the_schema_matches_the_source() {
     keep_current("content/throng.schema.json", &throng::Content::schema());
+}
+
+#[test]
+fn the_reference_page_matches_the_schema_and_says_what_every_key_is() {
+    let page = reference::Page::new(&throng::Content::schema());
+    assert_eq!(page.undescribed, [""; 0]);
+    keep_current("docs/reference.md", &page.text);
 }

@@ -2,9 +2,9 @@
 
 use crate::common::RequestKind;
 use crate::common::{Value, Vec3, ids, pick, triples};
-use crate::world::{self, Flag, Request, Shape, TaskOptions, World};
+use crate::world::{self, Flag, Formation, Request, Shape, TaskOptions, World};
 use throng::nav::{self, Obstacle, ObstacleId};
-use throng::task::{LockKind, TaskId};
+use throng::task::{LockKind, TaskId, Unreachable};
 use throng::ticket::{self, Priority, TicketId};
 use throng::{AgentFlag, Command, EntityId, Error, ErrorKind, Placement, Result, WorldRequest};
 
@@ -14,8 +14,15 @@ impl Flag {
     }
 }
 
+impl Formation {
+    fn get(self) -> Result<throng::task::Formation> {
+        use throng::task::Formation::{Column, Line, Ring, Slots, Square, Wedge};
+        pick("formation", self.repr, &[Line, Column, Wedge, Square, Ring, Slots])
+    }
+}
+
 impl TaskOptions {
-    fn get(&self) -> throng::TaskOptions {
+    fn get(&self) -> Result<throng::TaskOptions> {
         let mut options = throng::TaskOptions::default();
         options.settings.lock = if self.soft { LockKind::Soft } else { LockKind::Hard };
         options.settings.interruptible = self.interruptible;
@@ -24,7 +31,11 @@ impl TaskOptions {
         options.template = Some(self.template_key.clone()).filter(|key| !key.is_empty());
         options.tag = self.tag;
         options.deferred = self.deferred;
-        options
+        options.queued = self.queued;
+        options.settings.pace = self.pace;
+        let choices = [Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough];
+        options.settings.unreachable = pick("`unreachable`", self.unreachable.repr, &choices)?;
+        Ok(options)
     }
 }
 
@@ -187,14 +198,14 @@ impl World {
             Ok(Command::Chase {
                 agents: ids(agents).into(),
                 target: EntityId::from_bits(target),
-                options: options.get(),
+                options: options.get()?,
             })
         })
     }
 
     pub fn move_to(&mut self, agents: &[u64], points: &[Vec3], options: &TaskOptions) -> Result<u32> {
         self.make(|| {
-            Ok(Command::MoveTo { agents: ids(agents).into(), points: triples(points), options: options.get() })
+            Ok(Command::MoveTo { agents: ids(agents).into(), points: triples(points), options: options.get()? })
         })
     }
 
@@ -362,8 +373,8 @@ impl World {
         })
     }
 
-    pub fn throw(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()> {
-        self.order(|| Ok(Command::Throw { agents: ids(agents).into(), velocities: triples(velocities) }))
+    pub fn toss(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()> {
+        self.order(|| Ok(Command::Toss { agents: ids(agents).into(), velocities: triples(velocities) }))
     }
 
     pub fn set_links(&mut self, name: &str, open: bool) -> Result<()> {
@@ -372,6 +383,96 @@ impl World {
 
     pub fn finish_links(&mut self, agents: &[u64]) -> Result<()> {
         self.order(|| Ok(Command::FinishLinks(ids(agents).into())))
+    }
+
+    pub fn hold(&mut self, agents: &[u64], options: &TaskOptions) -> Result<u32> {
+        self.make(|| Ok(Command::Hold { agents: ids(agents).into(), options: options.get()? }))
+    }
+
+    pub fn halt(&mut self, agents: &[u64], options: &TaskOptions) -> Result<u32> {
+        self.make(|| Ok(Command::Halt { agents: ids(agents).into(), options: options.get()? }))
+    }
+
+    pub fn patrol(&mut self, agents: &[u64], points: &[Vec3], options: &TaskOptions) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::Patrol { agents: ids(agents).into(), points: triples(points), options: options.get()? })
+        })
+    }
+
+    pub fn guard(&mut self, agents: &[u64], ward: u64, distance: f32, options: &TaskOptions) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::Guard {
+                agents: ids(agents).into(),
+                ward: EntityId::from_bits(ward),
+                distance,
+                options: options.get()?,
+            })
+        })
+    }
+
+    pub fn attack(
+        &mut self,
+        agents: &[u64],
+        target: u64,
+        attack: &str,
+        once: bool,
+        options: &TaskOptions,
+    ) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::Attack {
+                agents: ids(agents).into(),
+                target: EntityId::from_bits(target),
+                attack: attack.into(),
+                once,
+                options: options.get()?,
+            })
+        })
+    }
+
+    pub fn bombard(
+        &mut self,
+        agents: &[u64],
+        points: &[Vec3],
+        attack: &str,
+        once: bool,
+        options: &TaskOptions,
+    ) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::Bombard {
+                agents: ids(agents).into(),
+                points: triples(points),
+                attack: attack.into(),
+                once,
+                options: options.get()?,
+            })
+        })
+    }
+
+    pub fn form_up(
+        &mut self,
+        agents: &[u64],
+        point: Vec3,
+        yaw: f32,
+        shape: Formation,
+        width: f32,
+        spacing: f32,
+        slots: &[Vec3],
+        stay: bool,
+        options: &TaskOptions,
+    ) -> Result<u32> {
+        self.make(|| {
+            Ok(Command::FormUp {
+                agents: ids(agents).into(),
+                point: point.into(),
+                yaw,
+                shape: shape.get()?,
+                width,
+                spacing,
+                slots: triples(slots),
+                stay,
+                options: options.get()?,
+            })
+        })
     }
 
     // End of generated code.

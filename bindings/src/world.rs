@@ -32,6 +32,28 @@ mod ffi {
         tag: u32,
         /// Leaves the task waiting for `activate_task`.
         deferred: bool,
+        /// Each agent takes it up when it is done with its present orders.
+        queued: bool,
+        unreachable: Unreachable,
+        /// The share of their full speed at which its agents go. 0 also means all of it.
+        pace: f32,
+    }
+
+    /// As `throng_unreachable` in throng.h.
+    enum Unreachable {
+        Fail,
+        Nearest,
+        BreakThrough,
+    }
+
+    /// As `throng_formation` in throng.h.
+    enum Formation {
+        Line,
+        Column,
+        Wedge,
+        Square,
+        Ring,
+        Slots,
     }
 
     /// As `throng_request` in throng.h. With zeros, it spawns all at the origin.
@@ -420,11 +442,55 @@ mod ffi {
             source: u64,
         ) -> Result<()>;
         /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
-        fn throw(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()>;
+        fn toss(&mut self, agents: &[u64], velocities: &[Vec3]) -> Result<()>;
         /// Opens or closes all links that have a name. Those who are on one go on to its end.
         fn set_links(&mut self, name: &str, open: bool) -> Result<()>;
         /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
         fn finish_links(&mut self, agents: &[u64]) -> Result<()>;
+        /// Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+        fn hold(&mut self, agents: &[u64], options: &TaskOptions) -> Result<u32>;
+        /// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
+        fn halt(&mut self, agents: &[u64], options: &TaskOptions) -> Result<u32>;
+        /// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the
+        /// way.
+        fn patrol(&mut self, agents: &[u64], points: &[Vec3], options: &TaskOptions) -> Result<u32>;
+        /// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is
+        /// interruptible, they fight those who come near it. Otherwise they only follow.
+        fn guard(&mut self, agents: &[u64], ward: u64, distance: f32, options: &TaskOptions) -> Result<u32>;
+        /// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made
+        /// it.
+        fn attack(
+            &mut self,
+            agents: &[u64],
+            target: u64,
+            attack: &str,
+            once: bool,
+            options: &TaskOptions,
+        ) -> Result<u32>;
+        /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+        fn bombard(
+            &mut self,
+            agents: &[u64],
+            points: &[Vec3],
+            attack: &str,
+            once: bool,
+            options: &TaskOptions,
+        ) -> Result<u32>;
+        /// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
+        /// `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With
+        /// `stay`, the task goes on there, and keeps closing their ranks.
+        fn form_up(
+            &mut self,
+            agents: &[u64],
+            point: Vec3,
+            yaw: f32,
+            shape: Formation,
+            width: f32,
+            spacing: f32,
+            slots: &[Vec3],
+            stay: bool,
+            options: &TaskOptions,
+        ) -> Result<u32>;
         // End of generated code.
 
         fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>>;

@@ -34,12 +34,16 @@ pub(super) struct ContentDef {
     /// The world's variables, with their first values. Expressions read them as `world.name`.
     #[serde(default)]
     pub variables: BTreeMap<String, VariableDef>,
+    /// Without any, there is one, called "everyone".
     #[serde(default)]
     pub teams: BTreeMap<String, TeamDef>,
+    /// Skeletons with their clips.
     #[serde(default)]
     pub characters: BTreeMap<String, CharacterDef>,
+    /// Animation state machines.
     #[serde(default)]
     pub machines: BTreeMap<String, MachineDef>,
+    /// State trees.
     #[serde(default)]
     pub trees: BTreeMap<String, TreeDef>,
     /// The content's own stats, such as morale or mana.
@@ -59,11 +63,13 @@ pub(super) struct ContentDef {
     /// Deaths and effects spawn nobody while the world has this many agents. 200,000, if left out.
     #[schemars(range(min = 0, max = 4000000))]
     pub spawn_limit: Option<u32>,
+    /// The types of agent.
     #[serde(default)]
     pub units: BTreeMap<String, UnitDef>,
     /// Every unit type is also a prefab of one, under its own name.
     #[serde(default)]
     pub prefabs: BTreeMap<String, PrefabDef>,
+    /// Presets for tasks.
     #[serde(default)]
     pub templates: BTreeMap<String, TemplateDef>,
     /// Kinds of ground beside `open`, `water` and `wall`.
@@ -74,6 +80,7 @@ pub(super) struct ContentDef {
     pub movement: BTreeMap<String, MovementDef>,
     /// Without it, the world is an open plain.
     pub ground: Option<GroundDef>,
+    /// What the world plays by itself.
     pub scenario: Option<ScenarioDef>,
 }
 
@@ -133,6 +140,7 @@ pub(super) enum FacingDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(super) struct UnitDef {
+    /// Of the circle that it takes on the ground.
     #[schemars(range(min = 0.05, max = 50))]
     pub radius: f32,
     /// The share of its radius that it gives up to other agents while it moves, so that a crowd pours through a gap.
@@ -147,13 +155,16 @@ pub(super) struct UnitDef {
     /// Only its ratio to others' matters.
     #[schemars(range(min = 0.001, max = 1000000))]
     pub mass: f32,
+    /// Its full speed, in metres a second.
     #[schemars(range(min = 0, max = 100))]
     pub speed: f32,
+    /// Metres a second each second. It brakes twice as hard.
     #[schemars(range(min = 0.01, max = 10000))]
     pub acceleration: f32,
     /// Radians a second.
     #[schemars(range(min = 0, max = 10000))]
     pub turn_speed: f32,
+    /// At its fullest.
     #[schemars(range(min = 0.001))]
     pub health: f32,
     /// How far it looks for enemies. With 0 it has only the targets that orders give it.
@@ -203,6 +214,7 @@ pub(super) struct UnitDef {
     pub rank: i32,
     /// Without a tree it stands, fights what comes in range, and follows orders.
     pub tree: Option<String>,
+    /// What animates it.
     pub machine: Option<String>,
     /// Plays its machine on this character, in place of the machine's own.
     pub character: Option<String>,
@@ -252,6 +264,7 @@ impl Default for UnitDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PrefabDef {
+    /// In the order in which they are spawned.
     #[schemars(length(min = 1, max = 65536))]
     pub members: Vec<MemberDef>,
 }
@@ -260,12 +273,14 @@ pub(super) struct PrefabDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MemberDef {
+    /// Its unit type.
     pub unit: String,
     /// For others to refer to. It names the first of a block.
     pub name: Option<String>,
     /// [x, z] from the prefab's origin, which faces +z. For a block, the middle of its front rank.
     #[serde(default)]
     pub at: [f32; 2],
+    /// How many stand in its block. 1, if left out.
     #[schemars(range(min = 1, max = 1000000))]
     pub count: Option<u32>,
     /// The width of a block. It is square, if left out.
@@ -286,11 +301,13 @@ pub(super) struct MemberDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TemplateDef {
+    /// For a chase: how firmly it holds its agents to their target.
     #[serde(default)]
     pub lock: LockKind,
     /// For a move: whether its agents fight what they meet, and then go on.
     #[serde(default)]
     pub interruptible: bool,
+    /// Metres a second under which an agent makes no progress. 0.1, if left out.
     #[schemars(range(min = 0))]
     pub stuck_speed: Option<f32>,
     /// An agent fails after this long under the stuck speed. 0 turns that off.
@@ -351,7 +368,9 @@ pub(super) struct GroundDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MeshDef {
+    /// The [x, y, z] of each.
     pub vertices: Vec<[f32; 3]>,
+    /// Three indices of vertices for each.
     pub triangles: Vec<[u32; 3]>,
     /// The agent radius that the mesh was baked with.
     pub grow: Option<f32>,
@@ -365,7 +384,9 @@ pub(super) struct MeshDef {
 pub(super) struct ShapeDef {
     /// The [x, z] of its centre.
     pub at: [f32; 2],
+    /// The [x, z] of a box.
     pub size: Option<[f32; 2]>,
+    /// Of a circle.
     pub radius: Option<f32>,
     /// Radians.
     #[serde(default)]
@@ -384,6 +405,7 @@ pub(super) struct ShapeDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScenarioDef {
+    /// Of the world's random numbers, unless the host gives one.
     #[serde(default)]
     pub seed: u64,
     /// It is over after this long at the latest. 60, if left out.
@@ -394,9 +416,11 @@ pub(super) struct ScenarioDef {
     /// Whether its ground and positions grow and shrink with the number of agents, when a host changes that.
     #[serde(default)]
     pub grow: bool,
+    /// Each is spawned through a ticket of its own.
     #[serde(default)]
     #[schemars(length(max = 4096))]
     pub armies: Vec<ArmyDef>,
+    /// Each is a task.
     #[serde(default)]
     #[schemars(length(max = 4096))]
     pub orders: Vec<OrderDef>,
@@ -414,7 +438,9 @@ pub(crate) enum Until {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ArmyDef {
+    /// For orders and for the host.
     pub name: String,
+    /// A prefab or a unit type.
     pub prefab: String,
     /// The first team, if left out.
     pub team: Option<String>,
@@ -433,6 +459,7 @@ pub(super) struct ArmyDef {
     pub height: f32,
     /// An [x, z] direction. +z, if left out.
     pub facing: Option<[f32; 2]>,
+    /// How its copies of the prefab are laid out.
     #[serde(default)]
     pub formation: Formation,
     /// Between neighbouring copies of the prefab. Three radii, if left out.
@@ -459,10 +486,11 @@ pub(super) enum Formation {
     Scatter,
 }
 
-/// Give one of `move_to`, `move_by`, `move_through` and `chase`.
+/// Give one of `move_to`, `move_by`, `move_through`, `chase`, `guard`, `patrol` and `hold`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OrderDef {
+    /// Whose order it is.
     pub army: String,
     /// When it is given.
     #[serde(default)]
@@ -479,6 +507,28 @@ pub(super) struct OrderDef {
     pub height: Option<f32>,
     /// One or more armies, whose first living agent is the target.
     pub chase: Option<OneOrMany>,
+    /// One or more armies, whose first living agent it keeps near.
+    pub guard: Option<OneOrMany>,
+    /// The [x, z] of the points that it walks round.
+    #[schemars(length(min = 2, max = 4096))]
+    pub patrol: Option<Vec<[f32; 2]>>,
+    /// Whether it is to stay where it is.
+    #[serde(default)]
+    pub hold: bool,
+    /// With `move_to`: the shape that it marches in.
+    pub formation: Option<crate::task::Formation>,
+    /// The [x, z] direction that the formation ends up facing. +z, if left out.
+    pub facing: Option<[f32; 2]>,
+    /// Of the formation.
+    #[schemars(range(min = 0, max = 100000))]
+    pub width: Option<f32>,
+    /// Whether the formation is kept when it has got there.
+    #[serde(default)]
+    pub stay: bool,
+    /// Whether each agent first finishes the orders that it has.
+    #[serde(default)]
+    pub queued: bool,
+    /// The task's settings.
     pub template: Option<String>,
     /// Whether it is given again each time that it ends.
     #[serde(default)]

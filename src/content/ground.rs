@@ -37,7 +37,9 @@ pub(super) struct NavmeshDef {
 pub(super) struct FloorDef {
     /// The [x, z] of its centre.
     at: [f32; 2],
+    /// The [x, z] of a box.
     size: Option<[f32; 2]>,
+    /// Of a circle.
     radius: Option<f32>,
     /// Radians.
     #[serde(default)]
@@ -67,6 +69,7 @@ pub(super) struct LinkDef {
     name: String,
     /// The [x, y, z] of its ends.
     from: [f32; 3],
+    /// The [x, y, z] of its other end.
     to: [f32; 3],
     /// Whether it leads only from `from` to `to`.
     #[serde(default)]

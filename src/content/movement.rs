@@ -78,6 +78,7 @@ struct FootingDef {
 pub(super) struct FootprintDef {
     /// Its width and its depth. It is turned with the unit.
     size: Option<[f32; 2]>,
+    /// Of a circle.
     #[schemars(range(min = 0.05, max = 200))]
     radius: Option<f32>,
 }

@@ -5,9 +5,9 @@ use super::formation::{self, Settler, Survey};
 use super::ground::Frame;
 use super::{Content, Prefab};
 use crate::crowd::Unit;
-use crate::document::{Place, Problems};
+use crate::document::{OneOrMany, Place, Problems};
 use crate::error::find;
-use crate::task::Unreachable;
+use crate::task::{self, Unreachable};
 use crate::{limits, math};
 use glam::Vec2;
 use std::collections::HashSet;
@@ -28,6 +28,16 @@ pub(crate) enum Goal {
     Through(Vec2),
     /// Armies.
     Chase(Vec<usize>),
+    Guard(Vec<usize>),
+    Hold,
+    Patrol(Vec<Vec2>),
+    Form {
+        point: Vec2,
+        yaw: f32,
+        shape: task::Formation,
+        width: f32,
+        stay: bool,
+    },
 }
 
 pub(crate) struct Order {
@@ -37,6 +47,7 @@ pub(crate) struct Order {
     pub height: Option<f32>,
     pub template: Option<String>,
     pub repeat: bool,
+    pub queued: bool,
 }
 
 pub(crate) struct Scenario {
@@ -184,13 +195,10 @@ pub(super) fn compile(
         let mut army = |name: &str, key: &str| {
             problems.check(&place.of(key), find("army", name, def.armies.iter().map(|army| &army.name)))
         };
-        let (own, chased) = (
-            army(&order.army, "army"),
-            order
-                .chase
-                .as_ref()
-                .map(|names| names.as_slice().iter().map(|name| army(name, "chase")).collect::<Option<_>>()),
-        );
+        let own = army(&order.army, "army");
+        let mut armies = |names: &OneOrMany, key: &str| names.as_slice().iter().map(|name| army(name, key)).collect();
+        let chased: Option<Option<Vec<usize>>> = order.chase.as_ref().map(|names| armies(names, "chase"));
+        let guarded: Option<Option<Vec<usize>>> = order.guard.as_ref().map(|names| armies(names, "guard"));
         // A goal off the army's island is moved onto it, unless the content has other ways of getting there.
         let fails = order
             .template
@@ -201,20 +209,29 @@ pub(super) fn compile(
         let is_kept = !fails || has_links || order.height.is_some();
         let settled =
             |point: Vec2| own.filter(|_| !is_kept).and_then(|own| settlers[own].as_ref()?.near(point)).unwrap_or(point);
-        let goal = match (order.move_to, order.move_by, order.move_through, chased) {
-            (Some(point), None, None, None) => Goal::To(settled(frame.point(point))),
-            (None, Some(offset), None, None) => Goal::By(Vec2::from(offset) * frame.scale),
-            (None, None, Some(point), None) => Goal::Through(frame.point(point)),
-            (None, None, None, Some(armies)) => Goal::Chase(armies?),
-            _ => {
-                problems.require(
-                    &place,
-                    false,
-                    "an order needs exactly one of `move_to`, `move_by`, `move_through` and `chase`",
-                );
-                return None;
-            }
-        };
+        let goals = [
+            order.move_to.map(|point| order.move_or_form(settled(frame.point(point)), &place, problems)),
+            order.move_by.map(|offset| Some(Goal::By(Vec2::from(offset) * frame.scale))),
+            order.move_through.map(|point| Some(Goal::Through(frame.point(point)))),
+            chased.map(|armies| armies.map(Goal::Chase)),
+            guarded.map(|armies| armies.map(Goal::Guard)),
+            order
+                .patrol
+                .as_ref()
+                .map(|points| Some(Goal::Patrol(points.iter().map(|&point| frame.point(point)).collect()))),
+            order.hold.then_some(Some(Goal::Hold)),
+        ];
+        let is_drilled = order.facing.is_some() || order.width.is_some() || order.stay;
+        problems.require(
+            &place,
+            order.formation.is_some() || !is_drilled,
+            "`facing`, `width` and `stay` need a `formation`",
+        );
+        problems.require(&place, order.formation.is_none() || order.move_to.is_some(), "a `formation` needs `move_to`");
+        let message =
+            "an order needs exactly one of `move_to`, `move_by`, `move_through`, `chase`, `guard`, `patrol` and `hold`";
+        problems.require(&place, goals.iter().flatten().count() == 1, message);
+        let goal = goals.into_iter().flatten().next()??;
         Some(Order {
             army: own?,
             tick: ticks(order.after),
@@ -222,10 +239,21 @@ pub(super) fn compile(
             height: order.height,
             template: order.template.clone(),
             repeat: order.repeat,
+            queued: order.queued,
         })
     };
     let orders = def.orders.iter().enumerate().filter_map(order).collect();
     (Scenario { seed: def.seed, ticks: ticks(def.seconds.unwrap_or(60.0)), until: def.until, armies, orders }, warnings)
+}
+
+impl OrderDef {
+    fn move_or_form(&self, point: Vec2, place: &Place, problems: &mut Problems) -> Option<Goal> {
+        let Some(shape) = self.formation else { return Some(Goal::To(point)) };
+        problems.require(&place.of("formation"), shape != task::Formation::Slots, "only a host can give slots");
+        let facing = Vec2::from(self.facing.unwrap_or([0.0, 1.0])).try_normalize();
+        problems.require(&place.of("facing"), facing.is_some(), "`facing` is a direction, so it cannot be [0, 0]");
+        Some(Goal::Form { point, yaw: math::yaw(facing?), shape, width: self.width.unwrap_or(0.0), stay: self.stay })
+    }
 }
 
 impl ArmyDef {

@@ -7,7 +7,7 @@ use crate::column::{Column, Lists, Ragged, columns, record};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
 use crate::nav::Route;
-use crate::task::{Lock, Unreachable};
+use crate::task::{Lock, Queued, Unreachable};
 use crate::{EntityId, Result, limits, math};
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
@@ -323,6 +323,7 @@ columns!(Agents {
     /// For each of its attacks, if it has several, the tick from which that is ready.
     ready_ticks: Ragged<u32> => Combat,
     locks: Column<Lock> => Tasks,
+    queues: Lists<Queued> => Tasks,
     intents: Column<Intent> => Trees,
     tree_states: Column<TreeState> => Trees,
     /// One, or none on an open plain.

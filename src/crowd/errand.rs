@@ -1,14 +1,23 @@
 //! What an agent wants of its legs this tick: its order decides, or else its tree's intent.
 
-use super::{Body, Context, Fight, FightFlags, Figure, Intent, Vitals, Walk};
+use super::{Body, Context, Fight, FightFlags, Figure, Intent, Unit, Vitals, Walk};
 use crate::EntityId;
-use crate::task::{Lock, Unreachable};
+use crate::task::{Duty, Lock, Unreachable};
 use glam::Vec2;
+
+/// Metres ahead of it that an agent looks when it is to face some way.
+const LOOKED_AT: f32 = 100.0;
+/// Metres that a member of a formation leaves its slot by, to fight.
+const RANK_BREAKING: f32 = 6.0;
 
 pub(super) enum Want {
     Stand,
     /// It stands and strikes.
     Fight,
+    /// It stands, and nobody pushes it away.
+    Hold,
+    /// It stands, and turns to a point.
+    Face(Vec2),
     Go(Errand),
     /// A point to get away from, and the share of full speed.
     Leave(Vec2, f32),
@@ -51,6 +60,17 @@ pub(super) struct Motives<'a> {
 }
 
 impl Motives<'_> {
+    /// Whether its order lets it go as far as its target is. A guard keeps near its ward, and a soldier near its slot.
+    #[inline(always)]
+    fn may_stray(&self, unit: &Unit) -> bool {
+        let beyond = match self.lock.duty {
+            Duty::GUARD => unit.sight,
+            Duty::MARCH => unit.attack_range(self.fight).unwrap_or(0.0) + RANK_BREAKING,
+            _ => return true,
+        };
+        self.fight.last_known.distance(self.lock.destination) <= self.lock.stop + beyond
+    }
+
     #[inline(always)]
     pub fn want(&self, cx: &Context, vitals: &[Vitals]) -> Want {
         let Self { own, fight, lock, intent, .. } = *self;
@@ -66,6 +86,12 @@ impl Motives<'_> {
             let height = self.body.height;
             return Want::Go(Errand { goal, height, unreachable: Unreachable::Nearest, stop: 0.0, pace: 1.0 });
         }
+        match lock.duty {
+            Duty::HOLD => return Want::Hold,
+            Duty::BOMBARD if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 => return Want::Fight,
+            Duty::BOMBARD if fight.has(FightFlags::TOO_CLOSE) => return Want::Leave(lock.destination, pace),
+            _ => {}
+        }
         if fight.target.is_some() && intent.fights(lock, fight) && (armed || !lock.is_moving()) {
             let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
             if strikes && !fight.has(FightFlags::PURSUING) {
@@ -73,6 +99,7 @@ impl Motives<'_> {
             }
             if let Some(target) = Vitals::present(vitals, fight.target)
                 && (lock.is_held() || intent.goal == Walk::TO_TARGET)
+                && self.may_stray(unit)
             {
                 if fight.has(FightFlags::TOO_CLOSE) {
                     return Want::Leave(fight.last_known, pace);
@@ -83,7 +110,12 @@ impl Motives<'_> {
             }
         }
         match intent.goal {
-            _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, 0.0),
+            _ if lock.duty == Duty::MARCH && self.body.position.distance(lock.destination) <= lock.stop => {
+                Want::Face(self.body.position + lock.facing() * LOOKED_AT)
+            }
+            _ if lock.duty == Duty::MARCH => go(lock.destination, lock.height, EntityId::NONE, 0.0),
+            _ if lock.duty == Duty::GUARD => go(lock.destination, lock.height, lock.target, lock.stop),
+            _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, lock.stop),
             _ if lock.is_held() => Want::Stand,
             Walk::TO_POINT => go(intent.point, intent.height, intent.follows, intent.stop),
             Walk::FROM_POINT => Want::Leave(intent.point, pace),

@@ -2,12 +2,15 @@
 
 use super::{Context, Crowd, Destination, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
 use crate::EntityId;
-use crate::task::{self, FailReason, Lock, Subject};
+use crate::nav::Planner;
+use crate::task::{self, FailReason, Lock, Queued, Subject};
 use glam::{Vec2, Vec3};
+use parking_lot::Mutex;
 
 pub(crate) struct Ordered<'a> {
     pub cx: &'a Context<'a>,
     pub crowd: &'a mut Crowd,
+    pub planner: &'a Mutex<Planner>,
 }
 
 impl task::Crowd for Ordered<'_> {
@@ -19,12 +22,25 @@ impl task::Crowd for Ordered<'_> {
         if !vitals.is_standing() {
             return Err(FailReason::CannotTarget);
         }
+        if self.crowd.agents.locks[agent.slot()].quits != 0 {
+            return Err(FailReason::GaveUp);
+        }
         let (unit, fight) = (self.cx.unit(vitals), &self.crowd.agents.fights[agent.slot()]);
         Ok(Subject {
             lock: self.crowd.agents.locks[agent.slot()],
             position: self.crowd.agents.bodies[agent.slot()].position,
+            height: self.height_of(agent),
+            facing: self.crowd.agents.bodies[agent.slot()].facing,
             radius: unit.radius,
-            target: fight.target,
+            speed: unit.gait.speed,
+            rank: (unit.rank, vitals.unit),
+            is_spent: fight.has(FightFlags::SPENT),
+            // One that breaks through to its target has not turned from it.
+            target: if fight.has(FightFlags::BREAKING) {
+                self.crowd.agents.locks[agent.slot()].target
+            } else {
+                fight.target
+            },
             last_known: fight.last_known,
             can_target: !vitals.has(VitalFlags::NO_TARGETING),
             can_attack: unit.combatant.is_armed(),
@@ -36,6 +52,53 @@ impl task::Crowd for Ordered<'_> {
 
     fn locate(&self, target: EntityId) -> Option<Vec2> {
         self.crowd.agents.locate(target)
+    }
+
+    #[inline(always)]
+    fn height_of(&self, target: EntityId) -> f32 {
+        self.crowd.agents.bodies.get(target.slot()).map_or(0.0, |body| body.height)
+    }
+
+    fn find_attack(&self, agent: EntityId, name: &str) -> Option<u8> {
+        let attacks = &self.cx.unit(&self.crowd.agents.vitals[agent.slot()]).combatant.attacks;
+        attacks.iter().position(|attack| attack.name.as_str() == name).map(|at| at as u8 + 1)
+    }
+
+    #[inline(always)]
+    fn can_strike(&self, agent: EntityId, target: EntityId) -> bool {
+        let agents = &self.crowd.agents;
+        let own = &self.cx.unit(&agents.vitals[agent.slot()]).combatant;
+        if own.is_plain || !own.is_armed() {
+            return true;
+        }
+        let (named, tags) = (
+            usize::from(agents.locks[agent.slot()].attack),
+            self.cx.unit(&agents.vitals[target.slot()]).combatant.tags,
+        );
+        own.attacks
+            .iter()
+            .enumerate()
+            .any(|(at, attack)| (named == 0 || named == at + 1) && attack.whom.takes_tags(tags))
+    }
+
+    fn straight_walk(&self, agent: EntityId, from: Vec3, to: Vec2) -> Option<Vec3> {
+        self.cx.straight_walk(self.cx.unit(&self.crowd.agents.vitals[agent.slot()]), from, crate::math::confine(to))
+    }
+
+    fn route(&self, agent: EntityId, to: Vec3) -> Option<Vec<Vec3>> {
+        let figure = self.crowd.agents.figure(agent.slot());
+        let from = figure.body.feet();
+        let Some(terrain) = self.cx.terrain_under(self.cx.unit(figure.vitals)) else { return Some(vec![from, to]) };
+        self.planner.lock().route(terrain, self.cx.traveller(figure.vitals), from, to)
+    }
+
+    #[inline]
+    fn queue(&self, agent: EntityId) -> &[Queued] {
+        self.crowd.agents.slot(agent).map_or(&[], |slot| self.crowd.agents.queues.row(slot))
+    }
+
+    fn set_queue(&mut self, agent: EntityId, queue: &[Queued]) {
+        self.crowd.edit(agent.slot()).set_queue(queue);
     }
 
     #[inline(always)]
@@ -86,6 +149,16 @@ impl task::Crowd for Ordered<'_> {
         intent.flags.remove(IntentFlags::ASLEEP);
         intent.flags.insert(IntentFlags::ORDERED);
         agent.fight().flags.insert(FightFlags::SEARCH);
+        agent.fight().flags.remove(FightFlags::SPENT | FightFlags::RETURNING);
         agent.maneuver().flags.remove(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED);
+    }
+
+    /// One on a leash guards the place where its order has left it.
+    fn end_order(&mut self, agent: EntityId) {
+        let figure = self.crowd.agents.figure(agent.slot());
+        if self.cx.unit(figure.vitals).combatant.targeting.leash > 0.0 {
+            let position = figure.body.position;
+            *self.crowd.edit(agent.slot()).home() = position;
+        }
     }
 }

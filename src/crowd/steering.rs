@@ -27,6 +27,8 @@ const YIELDING: f32 = 0.2;
 const YIELDED_RADII: f32 = 4.0;
 /// What an agent's mass counts for while it fights.
 const BRACED: f32 = 4.0;
+/// And while it holds its ground.
+const PLANTED: f32 = 1e6;
 /// Under this share of the speed that it wants, an agent is held up.
 const HELD_UP: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
@@ -122,6 +124,7 @@ impl Stage<'_> {
             *agent.maneuver = Maneuver::zeroed();
         }
         let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
+        let mut watched = fight.has(FightFlags::IN_RANGE).then_some(fight.last_known);
         match want {
             _ if own.has(VitalFlags::ON_LINK) => {}
             Want::Go(errand) if !self.is_at_stop(&agent, &errand) => {
@@ -136,6 +139,8 @@ impl Stage<'_> {
                 }
                 match other {
                     Want::Fight => mass *= BRACED,
+                    Want::Hold => mass *= PLANTED,
+                    Want::Face(point) => watched = watched.or(Some(point)),
                     Want::Leave(point, pace) => {
                         direction = (position - point).normalize_or(facing);
                         speed = unit.gait.speed * pace;
@@ -147,12 +152,12 @@ impl Stage<'_> {
         // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
         let idle = speed <= 0.0 && !own.has(VitalFlags::HOST_MOVED);
         let yields = (idle && mass == unit.mass) || (yields && agent.maneuver.has(ManeuverFlags::RETURNING));
-        let watches = speed <= 0.0 && fight.has(FightFlags::IN_RANGE);
+        let watched = watched.filter(|_| speed <= 0.0);
         Mover {
             position,
             velocity: if idle { Vec2::ZERO } else { velocity },
-            direction: if watches { fight.last_known } else { direction },
-            speed: if watches { Mover::WATCHING } else { math::max(speed, 0.0) },
+            direction: watched.unwrap_or(direction),
+            speed: if watched.is_some() { Mover::WATCHING } else { math::max(speed, 0.0) },
             radius: if speed > 0.0 { unit.squeezed_radius } else { unit.radius },
             mass,
             friendly_mass: if yields { YIELDING * mass } else { mass },

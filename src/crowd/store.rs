@@ -385,6 +385,10 @@ impl<'a> AgentMut<'a> {
         &mut self.crowd.agents.maneuvers[self.slot]
     }
 
+    pub fn set_queue(&mut self, queue: &[crate::task::Queued]) {
+        self.crowd.agents.queues.set(self.slot, queue);
+    }
+
     pub fn into_lock(self) -> &'a mut Lock {
         &mut self.crowd.agents.locks[self.slot]
     }

@@ -36,7 +36,6 @@ pub(crate) struct Unit {
     pub dying_ticks: u16,
     pub combatant: Combatant,
     /// In a formation, lower ranks stand in front.
-    #[allow(dead_code)]
     pub rank: i32,
     pub mobility: Mobility,
     /// The ground that it blocks, if it is a building. Its radius is then that of a circle around this.

@@ -525,7 +525,7 @@ pub unsafe extern "C" fn throng_world_fire(
 
 /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_world_throw(
+pub unsafe extern "C" fn throng_world_toss(
     world: throng_world,
     agents: *const throng_entity,
     count: usize,
@@ -533,7 +533,7 @@ pub unsafe extern "C" fn throng_world_throw(
     velocity_count: usize,
 ) -> throng_status {
     call(|| {
-        let command = Command::Throw {
+        let command = Command::Toss {
             agents: selection(agents, count)?,
             velocities: cast!(velocities, velocity_count => [f32; 3]).into(),
         };

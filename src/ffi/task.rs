@@ -5,7 +5,7 @@ use super::library::throng_bytes;
 use super::order::{order, selection};
 use super::prelude::*;
 use super::world::throng_world;
-use crate::task::{FailConditions, LockKind, TaskId, TaskKind, TaskSettings, Unreachable};
+use crate::task::{FailConditions, Formation, LockKind, TaskId, TaskKind, TaskSettings, Unreachable};
 use crate::{Command, TaskOptions};
 
 /// How firmly a chase holds its agents to their target.
@@ -31,13 +31,40 @@ pub enum throng_unreachable {
     BreakThrough,
 }
 
-/// The two kinds of task.
+/// What a task has its agents do. Later releases may add kinds.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 #[allow(dead_code)]
 pub enum throng_task_kind {
     Chase,
     MoveTo,
+    Hold,
+    Halt,
+    Patrol,
+    Guard,
+    Bombard,
+    FormUp,
+}
+
+/// The shape in which a group stands and marches.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub enum throng_formation {
+    /// Eight times as wide as deep.
+    Line,
+    /// Eight times as deep as wide.
+    Column,
+    Wedge,
+    Square,
+    /// They face outward.
+    Ring,
+    /// The host's own.
+    Slots,
+}
+
+fn formation(shape: MaybeUninit<throng_formation>) -> Result<Formation> {
+    pick("the formation", shape, Formation::ALL)
 }
 
 /// Why an agent failed its task.
@@ -45,17 +72,19 @@ pub enum throng_task_kind {
 #[derive(Clone, Copy)]
 #[allow(dead_code)]
 pub enum throng_fail {
-    /// The target was not valid when the task was activated.
+    /// The target was not valid when the task was activated, or the agent that it guarded has died.
     InvalidTarget = 1,
     /// The agent is dead or gone.
     Dead = 2,
-    /// The agent is inactive, or its targeting was turned off.
+    /// The agent is inactive, its targeting was turned off, or it has no attack for the order.
     CannotTarget = 3,
     /// The target of a hard lock got beyond the agent's maximum chase distance.
     TooFar = 4,
     /// The agent met the task's fail conditions.
     Stuck = 5,
     NoPath = 6,
+    /// The agent's tree gave the order up.
+    GaveUp = 7,
 }
 
 /// How a task is made.
@@ -84,6 +113,8 @@ pub struct throng_task_options {
     pub unreachable: MaybeUninit<throng_unreachable>,
     /// The share of their full speed at which its agents go, up to 1. 0 also means all of it.
     pub pace: f32,
+    /// Each agent takes it up when it is done with its present orders, as with a shift-click.
+    pub queued: bool,
 }
 
 /// A task as it stands.
@@ -139,6 +170,7 @@ impl From<TaskSettings> for throng_task_options {
                 Unreachable::BreakThrough => throng_unreachable::BreakThrough,
             }),
             pace: settings.pace,
+            queued: false,
         }
     }
 }
@@ -162,6 +194,7 @@ unsafe fn task_options(options: *const throng_task_options) -> Result<TaskOption
         deferred,
         unreachable,
         pace,
+        queued,
         ..
     } = Options::from_c(options)?;
     let lock = pick("the lock", lock, &[LockKind::Hard, LockKind::Soft])?;
@@ -178,7 +211,7 @@ unsafe fn task_options(options: *const throng_task_options) -> Result<TaskOption
         pace,
     };
     settings.check()?;
-    Ok(TaskOptions { settings, template: text_if_set!(template_key), tag, deferred })
+    Ok(TaskOptions { settings, template: text_if_set!(template_key), tag, deferred, queued })
 }
 
 /// Fills in the defaults. Pass `sizeof *options`.
@@ -243,6 +276,171 @@ pub unsafe extern "C" fn throng_task_move_to(
     })
 }
 
+/// Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_hold(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Hold { agents: selection(agents, count)?, options: task_options(options)? };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_halt(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Halt { agents: selection(agents, count)?, options: task_options(options)? };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_patrol(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    points: *const throng_vec3,
+    point_count: usize,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Patrol {
+            agents: selection(agents, count)?,
+            points: cast!(points, point_count => [f32; 3]).into(),
+            options: task_options(options)?,
+        };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible, they
+/// fight those who come near it. Otherwise they only follow.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_guard(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    ward: throng_entity,
+    distance: f32,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Guard {
+            agents: selection(agents, count)?,
+            ward: EntityId::from_bits(ward),
+            distance,
+            options: task_options(options)?,
+        };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_attack(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    target: throng_entity,
+    attack: *const c_char,
+    once: bool,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Attack {
+            agents: selection(agents, count)?,
+            target: EntityId::from_bits(target),
+            attack: text!(attack).into(),
+            once,
+            options: task_options(options)?,
+        };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_bombard(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    points: *const throng_vec3,
+    point_count: usize,
+    attack: *const c_char,
+    once: bool,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::Bombard {
+            agents: selection(agents, count)?,
+            points: cast!(points, point_count => [f32; 3]).into(),
+            attack: text!(attack).into(),
+            once,
+            options: task_options(options)?,
+        };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
+/// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or `spacing`
+/// of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`, the task goes
+/// on there, and keeps closing their ranks.
+/// `task` gets the task's id, and may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_form_up(
+    world: throng_world,
+    agents: *const throng_entity,
+    count: usize,
+    point: throng_vec3,
+    yaw: f32,
+    shape: MaybeUninit<throng_formation>,
+    width: f32,
+    spacing: f32,
+    slots: *const throng_vec3,
+    slot_count: usize,
+    stay: bool,
+    options: *const throng_task_options,
+    task: *mut u32,
+) -> throng_status {
+    call(|| {
+        let command = Command::FormUp {
+            agents: selection(agents, count)?,
+            point: point.into(),
+            yaw,
+            shape: formation(shape)?,
+            width,
+            spacing,
+            slots: cast!(slots, slot_count => [f32; 3]).into(),
+            stay,
+            options: task_options(options)?,
+        };
+        optional!(task).put(order(world, command)?)
+    })
+}
+
 // End of generated code.
 
 /// Activates a task that was deferred or rebuilt.
@@ -255,6 +453,20 @@ pub unsafe extern "C" fn throng_task_activate(world: throng_world, task: u32) ->
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_task_cancel(world: throng_world, task: u32) -> throng_status {
     call(|| order(world, Command::CancelTask(TaskId(task))).map(drop))
+}
+
+/// Lists the tasks that wait in an agent's queue, the next first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_task_queue(
+    world: throng_world,
+    agent: throng_entity,
+    tasks: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> throng_status {
+    call(|| {
+        items!(tasks, capacity).put(out!(count), world.world()?.queue(EntityId::from_bits(agent))?.map(|task| task.0))
+    })
 }
 
 /// Lists the ids of all tasks, in order.
@@ -279,7 +491,16 @@ pub unsafe extern "C" fn throng_task_get_info(
     call(|| {
         let world = world.world()?;
         let status = world.task_status(TaskId(task))?;
-        let kind = if status.kind == TaskKind::Chase { throng_task_kind::Chase } else { throng_task_kind::MoveTo };
+        let kind = match status.kind {
+            TaskKind::Chase => throng_task_kind::Chase,
+            TaskKind::MoveTo => throng_task_kind::MoveTo,
+            TaskKind::Hold => throng_task_kind::Hold,
+            TaskKind::Halt => throng_task_kind::Halt,
+            TaskKind::Patrol => throng_task_kind::Patrol,
+            TaskKind::Guard => throng_task_kind::Guard,
+            TaskKind::Bombard => throng_task_kind::Bombard,
+            TaskKind::FormUp => throng_task_kind::FormUp,
+        };
         out!(info, size).put(throng_task_info {
             kind,
             lock: lock(status.settings.lock),

@@ -29,8 +29,10 @@ pub(crate) struct MachineDef {
     pub overflow: Overflow,
     /// The state to start in. The first, if left out.
     pub default: Option<String>,
+    /// What its base layer can play.
     #[schemars(length(min = 1, max = 4096))]
     pub states: Vec<StateDef>,
+    /// Tried in this order.
     #[serde(default)]
     #[schemars(length(max = 16384))]
     pub transitions: Vec<TransitionDef>,
@@ -43,6 +45,7 @@ pub(crate) struct MachineDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ParameterDef {
+    /// What it holds.
     #[serde(rename = "type")]
     pub parameter_type: super::ParameterType,
     /// Its first value. 0 or false, if left out.
@@ -62,9 +65,11 @@ pub(crate) struct ClipDef {
     /// Metres a second that the clip walks at. Measured from its root motion or its feet, if left out.
     #[schemars(range(min = 0))]
     pub ground_speed: Option<f32>,
+    /// Moments that are reported when it passes them.
     #[serde(default)]
     #[schemars(length(max = 1024))]
     pub events: Vec<EventDef>,
+    /// Spans whose weights the host can read.
     #[serde(default)]
     #[schemars(length(max = 1024))]
     pub tags: Vec<TagDef>,
@@ -74,6 +79,7 @@ pub(crate) struct ClipDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EventDef {
+    /// What it is reported as.
     pub name: String,
     /// Normalised time.
     #[schemars(range(min = 0, max = 1))]
@@ -87,9 +93,12 @@ pub(crate) struct EventDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TagDef {
+    /// What the host reads it by.
     pub name: String,
+    /// Where it starts.
     #[schemars(range(min = 0, max = 1))]
     pub from: f32,
+    /// Where it ends.
     #[schemars(range(min = 0, max = 1))]
     pub to: f32,
     /// Normalised time over which its weight rises and falls, inside the span.
@@ -103,6 +112,7 @@ pub(crate) struct TagDef {
 pub(crate) struct RootMotionDef {
     /// The root joint, or names to try in order.
     pub joint: OneOrMany,
+    /// Which part of its movement is taken.
     #[serde(default)]
     pub mode: RootMode,
 }
@@ -120,6 +130,7 @@ pub(crate) enum Overflow {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LayerDef {
+    /// For trees, attacks and the host.
     pub name: String,
     /// Its first weight. 1, if left out.
     #[schemars(range(min = 0, max = 1))]
@@ -131,8 +142,10 @@ pub(crate) struct LayerDef {
     pub mask: BTreeMap<String, Weight>,
     /// The state to start in. The first, if left out.
     pub default: Option<String>,
+    /// What it can play.
     #[schemars(length(min = 1, max = 4096))]
     pub states: Vec<StateDef>,
+    /// Tried in this order.
     #[serde(default)]
     #[schemars(length(max = 16384))]
     pub transitions: Vec<TransitionDef>,
@@ -154,9 +167,13 @@ pub(crate) enum Reference {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StateDef {
+    /// For transitions, trees and the host.
     pub name: String,
+    /// The one clip that it plays.
     pub clip: Option<String>,
+    /// Several clips to play together.
     pub blend: Option<BlendDef>,
+    /// What happens at the end of its clip.
     #[serde(default)]
     pub mode: Mode,
     /// A multiple of the clip's own speed, which may be negative. 1, if left out.
@@ -175,6 +192,7 @@ pub(crate) struct StateDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReachDef {
+    /// One of the clip's events.
     pub event: String,
     /// Seconds from the start of the clip.
     pub after: PropertyDef,
@@ -184,8 +202,11 @@ pub(crate) struct ReachDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct BlendDef {
+    /// The value along the first axis.
     pub x: PropertyDef,
+    /// The value along the second, if there is one.
     pub y: Option<PropertyDef>,
+    /// The clips, each at its place.
     #[schemars(length(min = 1, max = 32))]
     pub motions: Vec<MotionDef>,
 }
@@ -193,8 +214,11 @@ pub(crate) struct BlendDef {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MotionDef {
+    /// The name of a clip.
     pub clip: String,
+    /// Its place along the first axis.
     pub x: f32,
+    /// Its place along the second.
     pub y: Option<f32>,
 }
 
@@ -214,6 +238,7 @@ pub(crate) struct TransitionDef {
     /// One or more states. Any state, if left out.
     #[serde(default)]
     pub from: OneOrMany,
+    /// The state that it leads to.
     pub to: String,
     /// A condition over the parameters.
     pub when: Option<String>,

@@ -2,13 +2,14 @@
 
 use super::gathering::Arrivals;
 use super::lock::Crowd;
-use super::record::{Aim, Phase, Task, signal};
-use super::{DebugLine, LockKind, TaskId};
-use crate::Result;
+use super::order::{Aim, Phase};
+use super::record::{Task, signal};
+use super::{DebugLine, FailReason, LockKind, TaskId};
 use crate::error::{ensure, error};
 use crate::event::Events;
 use crate::parallel::Workers;
 use crate::storage::{self, Digest};
+use crate::{EntityId, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -25,11 +26,13 @@ pub(crate) struct Board {
     /// Empty between ticks.
     #[serde(skip)]
     arrivals: Arrivals,
+    #[serde(skip)]
+    freed: Vec<EntityId>,
 }
 
 impl Clone for Board {
     fn clone(&self) -> Self {
-        Self { tasks: self.tasks.clone(), counter: self.counter, arrivals: Arrivals::default() }
+        Self { tasks: self.tasks.clone(), counter: self.counter, ..Self::default() }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -81,12 +84,34 @@ impl Board {
     pub fn activate(&mut self, id: TaskId, crowd: &mut impl Crowd, events: &mut Events) -> Result<()> {
         let task = self.tasks.get_mut(&id).ok_or_else(|| missing(id))?;
         ensure!(task.order.phase != Phase::Active, Refused, "task {} is already active", id.0);
-        if task.activate(crowd, events) { Ok(()) } else { self.cancel(id, crowd, events) }
+        task.check_queues(crowd)?;
+        if !task.activate(crowd, events, &mut self.freed) {
+            return self.cancel(id, crowd, events);
+        }
+        self.advance_queues(crowd);
+        Ok(())
     }
 
     pub fn cancel(&mut self, id: TaskId, crowd: &mut impl Crowd, events: &mut Events) -> Result<()> {
-        self.get(id)?.release_all(crowd);
-        self.terminate(id, Some(events))
+        self.tasks.get(&id).ok_or_else(|| missing(id))?.release_all(crowd, &mut self.freed);
+        self.terminate(id, Some(events))?;
+        self.advance_queues(crowd);
+        Ok(())
+    }
+
+    /// Has each agent that an order has let go of take up the next in its queue.
+    fn advance_queues(&mut self, crowd: &mut impl Crowd) {
+        for agent in self.freed.drain(..) {
+            while crowd.subject(agent).is_ok_and(|subject| !subject.lock.is_held())
+                && let Some((&next, rest)) = crowd.queue(agent).split_first()
+            {
+                let rest = smallvec::SmallVec::<[_; 8]>::from_slice(rest);
+                crowd.set_queue(agent, &rest);
+                if let Some(task) = self.tasks.get_mut(&next.task) {
+                    task.take_up(agent, next.row as usize, crowd);
+                }
+            }
+        }
     }
 
     /// Drops a task without writing to any agent.
@@ -100,16 +125,17 @@ impl Board {
 
     pub fn tick(&mut self, crowd: &mut impl Crowd, workers: &Workers, tick_seconds: f32, events: &mut Events) {
         let mut any = false;
-        for Task { order, rows, .. } in self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active) {
-            if let Aim::Target(target) = order.aim {
-                if let Some(position) = crowd.locate(target) {
-                    order.target_position = position;
+        for task in self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active) {
+            if !task.find_target(crowd) {
+                let once =
+                    if std::mem::replace(&mut task.order.success_sent, true) { signal::DROP } else { signal::SUCCESS };
+                if matches!(task.order.aim, Aim::Guard(..)) {
+                    task.fail_all(FailReason::InvalidTarget);
                 } else {
-                    let once =
-                        if std::mem::replace(&mut order.success_sent, true) { signal::DROP } else { signal::SUCCESS };
-                    rows.iter_mut().filter(|row| row.tracked != 0).for_each(|row| row.signals = once);
+                    task.rows.iter_mut().filter(|row| row.tracked != 0).for_each(|row| row.signals = once);
                 }
             }
+            task.drill(crowd, tick_seconds);
             any = true;
         }
         if !any {
@@ -125,7 +151,7 @@ impl Board {
         workers.for_each(parts, |(order, first, size, rows)| order.classify(first, size, rows, reader, tick_seconds));
         self.tasks.retain(|_, task| {
             let before = task.order.arrived_area;
-            let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events);
+            let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events, &mut self.freed);
             self.arrivals.note(&mut task.order, before, tick_seconds);
             if !goes_on {
                 task.report_end(events);
@@ -133,6 +159,7 @@ impl Board {
             goes_on
         });
         self.arrivals.share(self.tasks.values_mut().map(|task| &mut task.order));
+        self.advance_queues(crowd);
     }
 
     /// The lines of each task whose drawing time has not run out at `now`. `lift` gives a point its height.
@@ -142,7 +169,7 @@ impl Board {
                 let color = match (&order.aim, order.settings.lock) {
                     (Aim::Target(_), LockKind::Hard) => [255, 0, 255, 255],
                     (Aim::Target(_), LockKind::Soft) => [255, 165, 0, 255],
-                    (Aim::Points(_), _) => [0, 255, 0, 255],
+                    _ => [0, 255, 0, 255],
                 };
                 out.extend(drawing.lines.iter().map(|&[from, to]| DebugLine {
                     from: lift(from),
@@ -177,6 +204,7 @@ impl Board {
             match &order.aim {
                 Aim::Target(target) => digest.number(target.to_bits()),
                 Aim::Points(points) => digest.slice(points),
+                other => digest.value(other),
             };
             let rest = (
                 order.id,
@@ -187,13 +215,19 @@ impl Board {
                 order.target_position,
                 order.arrived_area,
                 order.recent_area,
+                &order.weapon,
+                order.queued,
             );
             digest.value(&rest).slice(&order.heights).slice(rows);
         }
     }
 
     pub fn bytes(&self) -> usize {
-        let points = |task: &Task| if let Aim::Points(points) = &task.order.aim { storage::bytes(points) } else { 0 };
+        let points = |task: &Task| match &task.order.aim {
+            Aim::Points(points) => storage::bytes(points),
+            Aim::Formation(regiment) => regiment.bytes(),
+            _ => 0,
+        };
         self.iter()
             .map(|task| {
                 size_of::<Task>() + storage::bytes(&task.rows) + storage::bytes(&task.drawing.lines) + points(task)

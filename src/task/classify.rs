@@ -1,13 +1,11 @@
 //! Phase A: decides what becomes of each agent. It reads the crowd and writes only the agent's own row.
 
 use super::lock::{Crowd, Subject};
-use super::record::{Aim, Order, Row, signal};
+use super::order::{Aim, Order, PACKING};
+use super::record::{Row, signal};
 use super::{FailReason, LockKind};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
-
-/// The share of a disc that a group at rest covers. It is loose, so that latecomers need not squeeze in.
-const PACKING: f32 = 0.5;
 
 /// How far a group reaches around its one point.
 #[derive(Clone, Copy)]
@@ -27,8 +25,12 @@ impl Order {
         };
         for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.tracked != 0) {
             let verdict = match self.aim {
+                _ if row.is_waiting() => self.wait(row, crowd),
                 Aim::Target(target) => self.chase(row, target, crowd, tick_seconds),
-                Aim::Points(_) => self.move_to(row, self.goal(first + index), spread, crowd, tick_seconds),
+                Aim::Points(_) if self.weapon.is_none() => {
+                    self.move_to(row, self.goal(first + index), spread, crowd, tick_seconds)
+                }
+                _ => self.do_duty(row, first + index, size, crowd, tick_seconds),
             };
             match verdict {
                 Ok(signals) => row.signals |= signals,
@@ -50,6 +52,9 @@ impl Order {
         }
         // 4. A hard lock is pinned again. A soft one falls back on the target, or reports a turn to someone else.
         let hard = self.settings.lock == LockKind::Hard;
+        if self.lacks_weapon(&agent) || (hard && !crowd.can_strike(row.agent, target)) {
+            return Err(FailReason::CannotTarget);
+        }
         let distracted = !hard && agent.target.is_some() && agent.target != target;
         if !distracted && (agent.target != target || { agent.lock.target } != target) {
             row.signals |= signal::AIM;
@@ -70,9 +75,9 @@ impl Order {
         if !in_range && crowd.has_no_path(row.agent) {
             return Err(FailReason::NoPath);
         }
-        // 9. It is within its acceptance radius.
+        // 9. It is within its acceptance radius, or has made its one attack.
         let accepted = agent.acceptance_radius > 0.0 && squared <= agent.acceptance_radius * agent.acceptance_radius;
-        Ok(if accepted { signal::SUCCESS } else { 0 })
+        Ok(if (accepted && self.weapon.is_none()) || agent.is_spent { signal::SUCCESS } else { 0 })
     }
 
     #[inline(always)]
@@ -105,7 +110,7 @@ impl Order {
 
     /// The window starts again once the agent has gone far enough that its average cannot fall under the stuck speed.
     #[inline(always)]
-    fn check_progress(
+    pub(super) fn check_progress(
         &self,
         row: &mut Row,
         agent: &Subject,
@@ -133,7 +138,7 @@ impl Order {
 impl Row {
     /// Signals an interrupt on the rising edge.
     #[inline(always)]
-    fn latch(&mut self, distracted: bool) {
+    pub(super) fn latch(&mut self, distracted: bool) {
         if distracted && self.latched == 0 {
             self.signals |= signal::INTERRUPT;
         }
@@ -141,7 +146,7 @@ impl Row {
     }
 
     #[inline(always)]
-    fn draw(&mut self, order: &Order) {
+    pub(super) fn draw(&mut self, order: &Order) {
         if order.settings.draw_seconds > 0.0 {
             self.signals |= signal::DRAW;
         }

@@ -1,6 +1,6 @@
 //! Lets agents that separate tasks send to one point spread out around it, as those of one task do.
 
-use super::record::Order;
+use super::order::Order;
 use crate::{math, storage};
 
 /// After about this many seconds, an agent of another task no longer counts as standing at the point.

@@ -34,14 +34,15 @@ pub(crate) struct Lock {
     pub attack: u8,
     /// Whether it attacks only once.
     pub once: u8,
+    /// Whether its tree has given its orders up, which their tasks are yet to see.
+    pub quits: u8,
 }
 
 /// It is no enum, since a column's values must be plain bytes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Duty(u16);
+pub(crate) struct Duty(u8);
 
-#[allow(dead_code)]
 impl Duty {
     pub const MOVE: Self = Self(0);
     /// It stays where it is, and nobody pushes it away.
@@ -68,9 +69,10 @@ record!(Lock {
     facing,
     duty,
     attack,
-    once
+    once,
+    quits
 });
-record!(Duty as u16);
+record!(Duty as u8);
 record!(TaskId as u32);
 
 impl Lock {
@@ -105,15 +107,52 @@ impl Lock {
         Unreachable::from_bits(self.unreachable)
     }
 
-    /// Takes over what any kind of task says of how its agents go.
+    #[inline]
+    pub fn facing(&self) -> Vec2 {
+        Vec2::from(self.facing.map(|part| f32::from(part as i16))) / f32::from(i16::MAX)
+    }
+
+    pub(super) fn set_facing(&mut self, facing: Vec2) {
+        self.facing = (facing * f32::from(i16::MAX)).to_array().map(|part| part as i16 as u16);
+    }
+
+    pub(super) fn set_pace(&mut self, pace: f32) {
+        self.pace = (pace * FULL_PACE).ceil() as u16;
+    }
+
+    /// For an order whose destination is not where it must end up.
+    pub(super) fn tolerate_no_path(&mut self) {
+        if self.unreachable() == Unreachable::Fail {
+            self.unreachable = Unreachable::Nearest as u16;
+        }
+    }
+
+    pub(super) fn set_destination(&mut self, point: Vec3) {
+        self.destination = crate::math::confine(Vec2::new(point.x, point.z));
+        self.height = point.y;
+    }
+
+    #[inline]
+    pub(super) fn point(&self) -> Vec3 {
+        Vec3::new(self.destination.x, self.height, self.destination.y)
+    }
+
+    /// Takes over what any kind of task says of how its agents go, and forgets what another kind has said.
     pub(super) fn set_manner(&mut self, settings: &TaskSettings) {
-        self.pace = (settings.pace * FULL_PACE).ceil() as u16;
+        self.set_pace(settings.pace);
         self.unreachable = settings.unreachable as u16;
+        self.stop = 0.0;
+        self.facing = [0; 2];
+        self.duty = Duty::MOVE;
+        self.attack = 0;
+        self.once = 0;
     }
 
     pub(super) fn release_chase(&mut self) {
         self.chase = TaskId::NONE;
-        self.target = EntityId::NONE;
+        if self.duty != Duty::GUARD {
+            self.target = EntityId::NONE;
+        }
         self.hard = 0;
         if !self.is_held() {
             *self = Self::zeroed();
@@ -121,15 +160,35 @@ impl Lock {
     }
 
     pub(super) fn release_move(&mut self) {
-        *self = Self { chase: self.chase, target: self.target, hard: self.hard, ..Self::zeroed() };
+        let target = if self.duty == Duty::GUARD { EntityId::NONE } else { self.target };
+        *self = Self { chase: self.chase, target, hard: self.hard, ..Self::zeroed() };
     }
 }
+
+/// An order that waits for an agent.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Queued {
+    pub task: TaskId,
+    /// The agent's place among those of the task.
+    pub row: u32,
+}
+
+record!(Queued { task, row });
 
 /// What a task reads of a living agent.
 pub(crate) struct Subject {
     pub lock: Lock,
     pub position: Vec2,
+    pub height: f32,
+    pub facing: Vec2,
     pub radius: f32,
+    /// Its full speed.
+    pub speed: f32,
+    /// In a formation, the lower stands in front. It differs for each unit type.
+    pub rank: (i32, u16),
+    /// It has made the one attack that it was ordered to.
+    pub is_spent: bool,
     /// Its current target, and where that was last seen.
     pub target: EntityId,
     pub last_known: Vec2,
@@ -147,6 +206,19 @@ pub(crate) trait Crowd: Sync {
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
     /// The position of a valid target.
     fn locate(&self, target: EntityId) -> Option<Vec2>;
+    /// The height of its feet.
+    fn height_of(&self, target: EntityId) -> f32;
+    /// The number of an agent's attack of this name, plus one.
+    fn find_attack(&self, agent: EntityId, name: &str) -> Option<u8>;
+    /// False if an agent has attacks, but none that its lock allows is meant for such a target.
+    fn can_strike(&self, agent: EntityId, target: EntityId) -> bool;
+    /// Where an agent would end, if it could walk straight from a point to a place.
+    fn straight_walk(&self, agent: EntityId, from: Vec3, to: Vec2) -> Option<Vec3>;
+    /// The corners of the way that an agent would take to a point, from where it is.
+    fn route(&self, agent: EntityId, to: Vec3) -> Option<Vec<Vec3>>;
+    /// The orders that wait for an agent, the next first. One that is gone has none.
+    fn queue(&self, agent: EntityId) -> &[Queued];
+    fn set_queue(&mut self, agent: EntityId, queue: &[Queued]);
     /// Whether no way leads to where its lock sends it.
     fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.
@@ -159,4 +231,6 @@ pub(crate) trait Crowd: Sync {
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2);
     /// Stops an agent sleeping or patrolling, and re-arms its search.
     fn begin_order(&mut self, agent: EntityId);
+    /// Tells an agent that a task has let go of it.
+    fn end_order(&mut self, agent: EntityId);
 }

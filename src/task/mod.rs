@@ -5,15 +5,23 @@
 
 mod board;
 mod classify;
+mod duty;
+mod formation;
 mod gathering;
 mod lock;
+mod order;
+mod patrol;
 mod record;
 mod settings;
 
+pub use formation::Formation;
 pub use settings::{
     DebugLine, FailConditions, FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus, Unreachable,
 };
 
 pub(crate) use board::Board;
-pub(crate) use lock::{Crowd, Duty, Lock, Subject};
-pub(crate) use record::{Aim, Task};
+pub(crate) use formation::{Drill, Regiment};
+pub(crate) use lock::{Crowd, Duty, Lock, Queued, Subject};
+pub(crate) use order::{Aim, Weapon};
+pub(crate) use patrol::Patrol;
+pub(crate) use record::{Goal, Task};

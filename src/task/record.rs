@@ -1,24 +1,17 @@
 //! One task: its order, a row for each agent, and the steps of its life that write to agents.
 
-use super::lock::{Crowd, Lock};
-use super::{FailReason, LockKind, TaskId, TaskKind, TaskSettings, TaskStatus};
+use super::lock::{Crowd, Queued};
+use super::order::{Aim, Order, Phase, Weapon};
+use super::{FailReason, TaskId, TaskSettings, TaskStatus};
 use crate::column::record;
 use crate::error::{ensure, error};
-use crate::event::{EventKind, Events, Heading, Item};
+use crate::event::{EventKind, Events, Item};
 use crate::storage::reusing_clone;
 use crate::stored::{self, Section, Sections, table};
-use crate::{EntityId, Result, limits, math};
+use crate::{EntityId, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-
-/// Where a task sends its agents.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Aim {
-    Target(EntityId),
-    /// One point for all, or one for each row.
-    Points(#[serde(with = "table")] Vec<Vec2>),
-}
 
 /// A resolved agent keeps its row, so that events list agents in the order given, and failures need no list of their own.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,36 +43,6 @@ pub(super) mod signal {
     pub const RESOLVED: u8 = FAIL | TRANSFER | SUCCESS | DROP;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Phase {
-    Created,
-    /// It was active when its record was captured, and waits to claim its agents again.
-    Rebuilt,
-    Active,
-}
-
-/// All of a task that phase A only reads.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Order {
-    pub id: TaskId,
-    pub template: String,
-    pub tag: u32,
-    pub aim: Aim,
-    pub settings: TaskSettings,
-    pub phase: Phase,
-    pub target_position: Vec2,
-    /// The sum of the squared radii of the agents that have arrived at a shared point.
-    pub arrived_area: f32,
-    /// The same for all tasks with that point. It fades, as those agents may have left again.
-    #[serde(default)]
-    pub recent_area: f32,
-    pub success_sent: bool,
-    /// Of a move's points: one for all, or one for each. With none, they are 0.
-    #[serde(default)]
-    pub heights: Vec<f32>,
-}
-
 /// Debug lines, which are no part of the simulation.
 #[derive(Clone, Default)]
 pub(super) struct Drawing {
@@ -100,66 +63,18 @@ pub(crate) struct Task {
 
 reusing_clone!(Task { order, rows, drawing });
 
-impl Order {
-    pub fn heading(&self, kind: EventKind) -> Heading<'_> {
-        Heading { kind, id: self.id.0, request: self.tag, name: &self.template }
+impl Row {
+    /// The values of `tracked` for an agent that has taken the order up, and for one in whose queue it waits.
+    const AT_WORK: u8 = 1;
+    const WAITING: u8 = 2;
+
+    #[inline(always)]
+    pub fn is_waiting(&self) -> bool {
+        self.tracked == Self::WAITING
     }
 
-    #[inline]
-    pub fn goal(&self, row: usize) -> Vec2 {
-        match &self.aim {
-            Aim::Target(_) => self.target_position,
-            Aim::Points(points) => points[row.min(points.len() - 1)],
-        }
-    }
-
-    #[inline]
-    pub fn height(&self, row: usize) -> f32 {
-        self.heights.get(row).or(self.heights.last()).copied().unwrap_or(0.0)
-    }
-
-    /// The bits of the one point that it sends all its agents to.
-    pub fn shared_point(&self) -> Option<[u32; 2]> {
-        match &self.aim {
-            Aim::Points(points) if points.len() == 1 => Some((points[0] + 0.0).to_array().map(f32::to_bits)),
-            _ => None,
-        }
-    }
-
-    fn claim(&self, lock: &mut Lock, row: usize) {
-        lock.set_manner(&self.settings);
-        match self.aim {
-            Aim::Target(target) => {
-                lock.chase = self.id;
-                lock.target = target;
-                lock.hard = (self.settings.lock == LockKind::Hard).into();
-            }
-            Aim::Points(_) => {
-                lock.move_to = self.id;
-                lock.destination = self.goal(row);
-                lock.height = self.height(row);
-                lock.interruptible = self.settings.interruptible.into();
-            }
-        }
-    }
-
-    /// Stops tracking an agent. What no longer matters is zeroed, so that it takes no room in a save.
-    fn retire(&mut self, row: &mut Row, index: usize) {
-        *row = Row { agent: row.agent, failure: row.failure, ..Row::zeroed() };
-        if let Aim::Points(points) = &mut self.aim
-            && points.len() > 1
-        {
-            points[index] = Vec2::ZERO;
-        }
-    }
-
-    /// Releases the agent's lock if this task still owns it.
-    fn release(&self, agent: EntityId, crowd: &mut impl Crowd) {
-        match (&self.aim, crowd.lock_mut(agent)) {
-            (Aim::Target(_), Some(lock)) if { lock.chase } == self.id => lock.release_chase(),
-            (Aim::Points(_), Some(lock)) if { lock.move_to } == self.id => lock.release_move(),
-            _ => {}
-        }
+    pub fn is_at_work(&self) -> bool {
+        self.tracked == Self::AT_WORK
     }
 }
 
@@ -172,66 +87,81 @@ const TASK: Section = Section { name: "task", version: 1 };
 /// The record of the largest task, with room to spare for its order.
 const RECORD_BYTES: usize = limits::ENTITIES * Task::BYTES_PER_AGENT + limits::CONTENT_BYTES;
 
+/// What a new task is to do.
+pub(crate) struct Goal {
+    pub aim: Aim,
+    /// Of its points, whose floors they pick.
+    pub heights: Vec<f32>,
+    pub weapon: Option<Weapon>,
+}
+
+impl From<Aim> for Goal {
+    fn from(aim: Aim) -> Self {
+        Self { aim, heights: Vec::new(), weapon: None }
+    }
+}
+
 impl Task {
     /// A row, and a point of its own.
     pub const BYTES_PER_AGENT: usize = size_of::<Row>() + size_of::<Vec2>();
 
     /// A task with no id yet. Of an agent that is given twice, only the first row counts.
-    pub fn new(agents: &[EntityId], aim: Aim, settings: TaskSettings, template: &str, tag: u32) -> Result<Self> {
-        let row = |&agent| Row { agent, tracked: 1, ..Row::zeroed() };
+    pub fn new(agents: &[EntityId], goal: Goal, settings: TaskSettings, template: &str, tag: u32) -> Result<Self> {
+        let row = |&agent| Row { agent, tracked: Row::AT_WORK, ..Row::zeroed() };
         let mut rows: Vec<Row> = agents.iter().map(row).collect();
         if !agents.is_sorted_by(|a, b| a < b) {
             let mut sorted: Vec<(EntityId, usize)> = agents.iter().copied().zip(0..).collect();
             sorted.sort_unstable();
             sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0).for_each(|pair| rows[pair[1].1].tracked = 0);
         }
+        let mut heights = goal.heights;
+        if heights.iter().all(|height| *height == heights[0]) {
+            heights = Vec::from_iter(heights.first().copied());
+        }
         let order = Order {
             id: TaskId::NONE,
             template: template.into(),
             tag,
-            aim,
+            aim: goal.aim,
             settings,
             phase: Phase::Created,
             target_position: Vec2::ZERO,
             arrived_area: 0.0,
             recent_area: 0.0,
             success_sent: false,
-            heights: Vec::new(),
+            heights,
+            weapon: goal.weapon,
+            queued: false,
         };
         let task = Self { order, rows, drawing: Drawing::default() };
         task.validate().map(|()| task)
     }
 
-    /// Gives a move's points their heights, which pick their floors.
-    pub fn with_heights(mut self, mut heights: Vec<f32>) -> Self {
-        if heights.iter().all(|height| *height == heights[0]) {
-            heights = Vec::from_iter(heights.first().copied());
-        }
-        self.order.heights = heights;
-        self
+    /// Makes it go to the end of its agents' queues, and not in their place.
+    pub fn queue(&mut self) {
+        self.order.queued = true;
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        self.order.settings.check()?;
-        math::check_point("a destination", &self.order.heights)?;
         ensure!(self.rows.len() <= limits::ENTITIES, Limit, "a task may have at most {} agents", limits::ENTITIES);
-        if let Aim::Points(points) = &self.order.aim {
-            ensure!(
-                points.len() == 1 || (points.len() == self.rows.len() && !points.is_empty()),
-                Argument,
-                "a move takes one point, or one for each of its {} agents, not {}",
-                self.rows.len(),
-                points.len()
-            );
-            math::check_point("a destination", bytemuck::cast_slice(points))?;
+        self.order.validate(self.rows.len())?;
+        let is_sound = |row: &Row| row.anchor.is_finite() && row.signals == 0 && row.tracked <= Row::WAITING;
+        ensure!(self.rows.iter().all(is_sound), Format, "a task's rows are corrupt");
+        Ok(())
+    }
+
+    /// Refuses an order that is to be queued, if any of its agents has a full queue.
+    pub fn check_queues(&self, crowd: &impl Crowd) -> Result<()> {
+        if self.order.queued && self.order.phase == Phase::Created {
+            for agent in self.tracked() {
+                let most = limits::QUEUED_ORDERS;
+                ensure!(
+                    crowd.queue(agent).len() < most,
+                    Limit,
+                    "agent {agent} has {most} orders waiting, which is the limit"
+                );
+            }
         }
-        let finite = self.order.target_position.is_finite()
-            && [self.order.arrived_area, self.order.recent_area].iter().all(|area| (0.0..f32::MAX).contains(area));
-        ensure!(
-            finite && self.rows.iter().all(|row| row.anchor.is_finite() && row.signals == 0),
-            Format,
-            "a task's rows are corrupt"
-        );
         Ok(())
     }
 
@@ -253,14 +183,10 @@ impl Task {
     }
 
     pub fn status(&self) -> TaskStatus<'_> {
-        let (kind, target) = match self.order.aim {
-            Aim::Target(target) => (TaskKind::Chase, target),
-            Aim::Points(_) => (TaskKind::MoveTo, EntityId::NONE),
-        };
         TaskStatus {
             id: self.order.id,
-            kind,
-            target,
+            kind: self.order.kind(),
+            target: self.order.target(),
             template: &self.order.template,
             tag: self.order.tag,
             settings: self.order.settings,
@@ -293,36 +219,36 @@ impl Task {
         Ok(task)
     }
 
-    /// Returns whether the task goes on.
-    pub(super) fn activate(&mut self, crowd: &mut impl Crowd, events: &mut Events) -> bool {
+    /// Returns whether the task goes on. `freed` gets those who may now take up an order from their queues.
+    pub(super) fn activate(&mut self, crowd: &mut impl Crowd, events: &mut Events, freed: &mut Vec<EntityId>) -> bool {
         let fresh = std::mem::replace(&mut self.order.phase, Phase::Active) == Phase::Created;
-        let mut target = EntityId::NONE;
-        if let Aim::Target(aimed) = self.order.aim {
-            let Some(position) = crowd.locate(aimed) else {
-                for row in self.rows.iter_mut().filter(|row| row.tracked != 0) {
-                    (row.signals, row.failure) = (signal::FAIL, FailReason::InvalidTarget as u8);
-                }
-                return self.apply(crowd, events);
-            };
-            (target, self.order.target_position) = (aimed, position);
+        if !self.find_target(crowd) {
+            self.fail_all(FailReason::InvalidTarget);
+            return self.apply(crowd, events, freed);
         }
-        for (index, row) in self.rows.iter_mut().enumerate().filter(|(_, row)| row.tracked != 0) {
-            let position =
-                crowd.subject(row.agent).ok().filter(|_| row.agent != target).map(|subject| subject.position);
-            let (Some(position), Some(lock)) = (position, crowd.lock_mut(row.agent)) else {
-                self.order.release(row.agent, crowd);
-                row.tracked = 0;
+        for index in 0..self.rows.len() {
+            let Row { agent, tracked, .. } = self.rows[index];
+            if tracked == 0 {
                 continue;
-            };
-            if fresh && target.is_some() {
-                lock.release_move();
             }
-            self.order.claim(lock, index);
-            if fresh {
-                row.anchor = position;
-                crowd.begin_order(row.agent);
-                if target.is_some() {
-                    crowd.aim(row.agent, target, self.order.target_position);
+            if let Some(lock) = crowd.lock_mut(agent) {
+                lock.quits = 0;
+            }
+            match crowd.subject(agent).ok().filter(|_| agent != self.order.target()) {
+                None => {
+                    self.order.release(agent, crowd, freed);
+                    self.rows[index].tracked = 0;
+                }
+                Some(subject) if !fresh && (tracked == Row::WAITING || { subject.lock.move_to } == self.order.id) => {}
+                Some(_) if !fresh => self.order.claim(agent, index, self.rows.len(), crowd),
+                Some(subject) if self.order.queued && subject.lock.is_held() => {
+                    let queue = [crowd.queue(agent), &[Queued { task: self.order.id, row: index as u32 }]].concat();
+                    crowd.set_queue(agent, &queue);
+                    self.rows[index].tracked = Row::WAITING;
+                }
+                Some(_) => {
+                    crowd.set_queue(agent, &[]);
+                    self.begin(index, crowd);
                 }
             }
         }
@@ -331,12 +257,58 @@ impl Task {
                 self.order.heading(EventKind::TaskStart),
                 self.rows.iter().filter(|row| row.tracked != 0).map(item),
             );
+            self.drill(crowd, 0.0);
         }
         self.tracked().next().is_some()
     }
 
+    /// Notes where its target is, if it has one. Returns false if that is not valid.
+    pub(super) fn find_target(&mut self, crowd: &impl Crowd) -> bool {
+        let (Aim::Target(target) | Aim::Guard(target, _)) = self.order.aim else { return true };
+        crowd.locate(target).map(|position| self.order.target_position = position).is_some()
+    }
+
+    pub(super) fn fail_all(&mut self, reason: FailReason) {
+        for row in self.rows.iter_mut().filter(|row| row.tracked != 0) {
+            row.signals = signal::FAIL;
+            row.failure = reason as u8;
+        }
+    }
+
+    /// Has the agent of a row take the order up.
+    fn begin(&mut self, index: usize, crowd: &mut impl Crowd) {
+        let (agent, is_chase) = (self.rows[index].agent, matches!(self.order.aim, Aim::Target(_)));
+        let Ok(subject) = crowd.subject(agent) else { return };
+        self.rows[index].tracked = Row::AT_WORK;
+        self.rows[index].anchor = subject.position;
+        if let Some(lock) = crowd.lock_mut(agent).filter(|_| is_chase) {
+            lock.release_move();
+        }
+        self.order.claim(agent, index, self.rows.len(), crowd);
+        crowd.begin_order(agent);
+        if is_chase {
+            crowd.aim(agent, self.order.target(), self.order.target_position);
+        }
+    }
+
+    /// Does nothing unless the row waits for that agent.
+    pub(super) fn take_up(&mut self, agent: EntityId, index: usize, crowd: &mut impl Crowd) {
+        if self.order.phase == Phase::Active
+            && self.rows.get(index).is_some_and(|row| row.agent == agent && row.is_waiting())
+        {
+            self.begin(index, crowd);
+        }
+    }
+
+    /// Moves a formation on.
+    pub(super) fn drill(&mut self, crowd: &mut impl Crowd, seconds: f32) {
+        if let Aim::Formation(regiment) = &mut self.order.aim {
+            regiment.tick(self.order.id, &self.order.settings, &self.rows, crowd, seconds);
+        }
+    }
+
     /// Phase B: carries out the rows' signals, and returns whether any agent is left.
-    pub(super) fn apply(&mut self, crowd: &mut impl Crowd, events: &mut Events) -> bool {
+    pub(super) fn apply(&mut self, crowd: &mut impl Crowd, events: &mut Events, freed: &mut Vec<EntityId>) -> bool {
         self.drawing.lines.clear();
         let (signals, tracked) =
             self.rows.iter().fold((0, 0), |(signals, tracked), row| (signals | row.signals, tracked | row.tracked));
@@ -360,34 +332,45 @@ impl Task {
             let rows = self.rows.iter().filter(|row| row.signals & bit != 0);
             events.add(self.order.heading(kind), rows.map(|row| Item { other: other(row), ..item(row) }));
         }
+        let size = self.rows.len();
         for (index, row) in self.rows.iter_mut().enumerate().filter(|(_, row)| row.signals != 0) {
             let signals = std::mem::take(&mut row.signals);
-            if let (true, Aim::Target(target), Some(lock)) =
-                (signals & signal::AIM != 0, &self.order.aim, crowd.lock_mut(row.agent))
-            {
-                self.order.claim(lock, index);
-                crowd.aim(row.agent, *target, self.order.target_position);
+            if signals & signal::AIM != 0 {
+                if let Aim::Patrol(patrol) = &mut self.order.aim {
+                    patrol.next_leg(index);
+                }
+                self.order.claim(row.agent, index, size, crowd);
+                if let Aim::Target(target) = self.order.aim {
+                    crowd.aim(row.agent, target, self.order.target_position);
+                }
             }
             if let Ok(subject) = crowd.subject(row.agent) {
                 if signals & signal::DRAW != 0 {
-                    self.drawing.lines.push([subject.position, self.order.goal(index)]);
+                    let goal =
+                        if subject.lock.is_moving() { subject.lock.destination } else { self.order.target_position };
+                    self.drawing.lines.push([subject.position, goal]);
                 }
-                if signals & signal::SUCCESS != 0 && matches!(&self.order.aim, Aim::Points(points) if points.len() == 1)
-                {
+                if signals & signal::SUCCESS != 0 && self.order.shared_point().is_some() {
                     self.order.arrived_area += subject.radius * subject.radius;
                 }
             }
             if signals & signal::RESOLVED != 0 {
-                self.order.release(row.agent, crowd);
-                self.order.retire(row, index);
+                self.order.release(row.agent, crowd, freed);
+                // What no longer matters is zeroed, so that it takes no room in a save.
+                *row = Row { agent: row.agent, failure: row.failure, ..Row::zeroed() };
+                if let Aim::Points(points) = &mut self.order.aim
+                    && points.len() > 1
+                {
+                    points[index] = Vec2::ZERO;
+                }
             }
         }
         self.tracked().next().is_some()
     }
 
     /// Releases the locks that the task still owns.
-    pub(super) fn release_all(&self, crowd: &mut impl Crowd) {
-        self.tracked().for_each(|agent| self.order.release(agent, crowd));
+    pub(super) fn release_all(&self, crowd: &mut impl Crowd, freed: &mut Vec<EntityId>) {
+        self.tracked().for_each(|agent| self.order.release(agent, crowd, freed));
     }
 
     pub(super) fn report_end(&self, events: &mut Events) {

@@ -114,11 +114,11 @@ impl TaskSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FailReason {
-    /// The target was not valid when the task was activated.
+    /// The target was not valid when the task was activated, or the agent that it guarded has died.
     InvalidTarget = 1,
     /// The agent is dead or gone.
     Dead = 2,
-    /// The agent is inactive, or its targeting was turned off.
+    /// The agent is inactive, its targeting was turned off, or it has no attack for the order.
     CannotTarget = 3,
     /// The target of a hard lock got beyond the agent's maximum chase distance.
     TooFar = 4,
@@ -126,15 +126,23 @@ pub enum FailReason {
     Stuck = 5,
     /// No path leads to the goal.
     NoPath = 6,
+    /// The agent's tree gave the order up.
+    GaveUp = 7,
 }
 
-/// The two kinds of task.
+/// What a task has its agents do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum TaskKind {
     Chase,
     MoveTo,
+    Hold,
+    Halt,
+    Patrol,
+    Guard,
+    Bombard,
+    FormUp,
 }
 
 /// A task as it stands.
@@ -148,7 +156,7 @@ pub struct TaskStatus<'a> {
     pub template: &'a str,
     /// The number that its maker gave it.
     pub tag: u32,
-    /// The target of a chase.
+    /// The target of a chase, or the agent that is guarded.
     pub target: EntityId,
     pub settings: TaskSettings,
     pub active: bool,

@@ -18,9 +18,8 @@ pub(crate) struct Scratch {
     seen: Vec<u8>,
     pub(super) variables: Ragged<u8>,
     broadcasts: Broadcasts,
-    /// What is left for later stages: effects, and the slots of those who give up their orders.
+    /// These are given in the combat stage.
     pub grants: Vec<Grant>,
-    pub quitters: Vec<usize>,
 }
 
 impl Scratch {
@@ -62,7 +61,10 @@ pub(crate) fn apply(
                     update_variable(&update, trees, fight, &around, &outbox.variables, world_variables);
                 }
                 Action::Grant(grant) => scratch.grants.push(grant),
-                Action::GiveUp(slot) => scratch.quitters.push(slot),
+                Action::GiveUp(slot) => {
+                    let lock = crowd.edit(slot).into_lock();
+                    lock.quits = lock.is_held().into();
+                }
                 Action::Play { slot, layer, state, crossfade } => {
                     if let Some(animator) = &animators[usize::from(crowd.agents.vitals[slot].unit)] {
                         crowd.edit(slot).change_stack(layer, |stack, parameters| {

@@ -5,7 +5,7 @@
 use super::{Placement, Selection, WorldRequest};
 use crate::error::ensure;
 use crate::nav::{Obstacle, ObstacleId};
-use crate::task::{TaskId, TaskSettings};
+use crate::task::{Formation, TaskId, TaskSettings};
 use crate::ticket::{Priority, RequestId, TicketId};
 use crate::{EntityId, Result, Value, limits, stored};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub struct TaskOptions {
     pub tag: u32,
     /// Leaves the task waiting for [`Command::ActivateTask`].
     pub deferred: bool,
+    /// Each agent takes it up when it is done with its present orders, as with a shift-click.
+    #[serde(default)]
+    pub queued: bool,
 }
 
 impl From<TaskSettings> for TaskOptions {
@@ -157,11 +160,38 @@ pub enum Command {
     /// would home flies straight. `source` may be nobody.
     Fire { unit: String, attack: String, muzzles: Vec<[f32; 3]>, aims: Vec<[f32; 3]>, team: u32, source: EntityId },
     /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
-    Throw { agents: Selection, velocities: Vec<[f32; 3]> },
+    Toss { agents: Selection, velocities: Vec<[f32; 3]> },
     /// Opens or closes all links that have a name. Those who are on one go on to its end.
     SetLinks { name: String, open: bool },
     /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
     FinishLinks(Selection),
+    /// Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+    Hold { agents: Selection, options: TaskOptions },
+    /// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
+    Halt { agents: Selection, options: TaskOptions },
+    /// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
+    Patrol { agents: Selection, points: Vec<[f32; 3]>, options: TaskOptions },
+    /// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible,
+    /// they fight those who come near it. Otherwise they only follow.
+    Guard { agents: Selection, ward: EntityId, distance: f32, options: TaskOptions },
+    /// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
+    Attack { agents: Selection, target: EntityId, attack: String, once: bool, options: TaskOptions },
+    /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+    Bombard { agents: Selection, points: Vec<[f32; 3]>, attack: String, once: bool, options: TaskOptions },
+    /// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
+    /// `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,
+    /// the task goes on there, and keeps closing their ranks.
+    FormUp {
+        agents: Selection,
+        point: [f32; 3],
+        yaw: f32,
+        shape: Formation,
+        width: f32,
+        spacing: f32,
+        slots: Vec<[f32; 3]>,
+        stay: bool,
+        options: TaskOptions,
+    },
 }
 
 /// What a command made.
@@ -192,6 +222,22 @@ impl Reply {
 const WHAT: &str = "batch of commands";
 
 impl Command {
+    /// The agents and the options of a command that makes a task.
+    pub(crate) fn task(&self) -> Option<(&Selection, &TaskOptions)> {
+        match self {
+            Self::Chase { agents, options, .. }
+            | Self::MoveTo { agents, options, .. }
+            | Self::Hold { agents, options }
+            | Self::Halt { agents, options }
+            | Self::Patrol { agents, options, .. }
+            | Self::Guard { agents, options, .. }
+            | Self::Attack { agents, options, .. }
+            | Self::Bombard { agents, options, .. }
+            | Self::FormUp { agents, options, .. } => Some((agents, options)),
+            _ => None,
+        }
+    }
+
     /// A batch of commands as bytes: a version byte, then MessagePack. No commands take no bytes.
     pub fn encode(commands: &[Self]) -> Result<Vec<u8>> {
         if commands.is_empty() {

@@ -220,9 +220,8 @@ impl World {
 
     fn run_queued(&mut self, player: u32, command: Command) {
         let about = match &command {
-            Command::Chase { options, .. } | Command::MoveTo { options, .. } => options.tag,
             Command::CreateTicket { .. } => u32::MAX,
-            _ => 0,
+            command => command.task().map_or(0, |(_, options)| options.tag),
         };
         let outcome = self.simulation.state.permit(player, &command).and_then(|()| self.apply(player, command));
         let mut report = |kind: EventKind, id: u32, name: &str, agents: &[EntityId]| {

@@ -247,6 +247,11 @@ impl World {
         Ok(self.simulation.state.tasks.get(id)?.tracked())
     }
 
+    /// The orders that wait for an agent, the next first. Its present one is in [`AgentInfo::task`].
+    pub fn queue(&self, agent: EntityId) -> Result<impl ExactSizeIterator<Item = TaskId>> {
+        Ok(self.columns().queues.row(self.columns().find(agent)?).iter().map(|queued| queued.task))
+    }
+
     /// A task's record, for [`Command::RebuildTask`](crate::Command::RebuildTask).
     pub fn capture_task(&self, id: TaskId) -> Result<Vec<u8>> {
         self.simulation.state.tasks.get(id)?.capture()

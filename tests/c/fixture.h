@@ -13,7 +13,9 @@ static const char CONTENT[] =
     "trees.x = { variables = { x = 1.0 }, states = [{ name = 'x', tasks = [{ task = 'engage' }, { task = 'wait' }], "
     "transitions = [{ event "
     "= 'x', to = 'x' }] }] }\n"
-    "units.x = { tree = 'x', machine = 'x', attack = { range = 30, windup = 0, projectile_speed = 1 }, sight = 30 }\n"
+    "stats.x = {}\neffects.x = {}\nfog = {}\nzones.x = { radius = 1, effects = 'x', at = [[35, 0, 5]] }\n"
+    "units.x = { tree = 'x', machine = 'x', stats.x = 1, effects = 'x', "
+    "attack = { name = 'x', range = 30, windup = 0, projectile_speed = 1 }, sight = 30 }\n"
     "machines.x = { character = 'figure', parameters.x.type = 'float', states = [{ name = 'x', clip = 'run' }], "
     "clips.run = { events = [{ name = 'x', at = 0 }], tags = [{ name = 'y', from = 0, to = 1 }] } }\n"
     "scenario.armies = [{ name = 'x', prefab = 'x', at = [5, 5] }, { name = 'y', prefab = 'x', team = 'red', at = [9, "
@@ -184,6 +186,8 @@ static void set_up(void) {
     OK(throng_task_options_from_template(good.content, "x", INFO(options)));
     for (int task = 1; task <= 3; ++task, options.deferred = true)
         OK(throng_task_chase(good.world, agents, 1, agents[1], &options, NULL));
+    options.deferred = false, options.queued = true;
+    OK(throng_task_hold(good.world, agents, 1, &options, NULL));
     OK(throng_task_capture(good.world, 3, &good.blobs[0]));
     OK(throng_task_terminate(good.world, 3, false));
     OK(throng_world_add_obstacle(good.world, (throng_shape){.x = 30, .z = 30, .radius = 1}, true, NULL));

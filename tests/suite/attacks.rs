@@ -128,7 +128,9 @@ fn a_blow_with_lift_throws_its_victim_in_an_arc() {
     let mut highest = 0.0;
     let ticks = until(&mut world, 90, |world| {
         let height = world.agent(victim).unwrap().position[1];
-        highest = height.max(highest);
+        if height > highest {
+            highest = height;
+        }
         height == 0.0
     });
     // The docs give a gravity of 20.

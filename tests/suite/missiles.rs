@@ -79,7 +79,9 @@ fn a_ballistic_missile_follows_its_parabola_over_those_between() {
 fn scatter_spreads_missiles_evenly_over_a_disc() {
     let mut world = range("flight = 'ballistic', scatter = 0.1", "");
     fire(&mut world, vec![[40.0, 0.0, 0.0]; 1000]).unwrap();
-    let misses = Vec::from_iter(world.projectiles(1.0).unwrap().map(|own| (own.to[0] - 40.0).hypot(own.to[2])));
+    let misses = Vec::from_iter(
+        world.projectiles(1.0).unwrap().map(|own| glam::Vec2::new(own.to[0] - 40.0, own.to[2]).length()),
+    );
     assert!(misses.iter().all(|&miss| miss <= 4.001));
     assert_near(misses.iter().filter(|&&miss| miss < 2.0).count() as f32, 250.0, 50.0);
 }

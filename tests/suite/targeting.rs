@@ -72,7 +72,9 @@ fn past_its_leash_an_agent_gives_up_and_goes_home() {
     let mut furthest = 0.0;
     for _ in 0..600 {
         world.step();
-        furthest = position(&world, guard).x.max(furthest);
+        if position(&world, guard).x > furthest {
+            furthest = position(&world, guard).x;
+        }
     }
     assert!((7.0..14.0).contains(&furthest), "{furthest}");
     assert!(position(&world, guard).x < 4.0 && target(&world, guard) == EntityId::NONE, "{}", position(&world, guard));

@@ -19,7 +19,11 @@ signal succeeded(agents: PackedInt64Array)
 ## The task is gone. It is sent exactly once, also if the order was refused or the world is freed.
 signal ended(failures: PackedInt64Array)
 
-enum Reason { INVALID_TARGET = 1, DEAD, CANNOT_TARGET, TOO_FAR, STUCK, NO_PATH }
+enum Reason { INVALID_TARGET = 1, DEAD, CANNOT_TARGET, TOO_FAR, STUCK, NO_PATH, GAVE_UP }
+## What an agent does when no path leads to its goal.
+enum Unreachable { FAIL, NEAREST, BREAK_THROUGH }
+## The shape in which a group stands and marches.
+enum Formation { LINE, COLUMN, WEDGE, SQUARE, RING, SLOTS }
 
 ## In a session it is 0 until the order has run.
 var id: int

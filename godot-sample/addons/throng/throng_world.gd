@@ -292,7 +292,8 @@ func step() -> bool:
 
 
 ## Sends agents after a target. [param options] may have [code]soft[/code], [code]template[/code],
-## [code]stuck_speed[/code], [code]stuck_seconds[/code], [code]fail_radius[/code] and [code]draw_seconds[/code].
+## [code]stuck_speed[/code], [code]stuck_seconds[/code], [code]fail_radius[/code], [code]draw_seconds[/code],
+## [code]pace[/code], [code]unreachable[/code], and [code]queued[/code] to wait for their present orders.
 func chase(who: PackedInt64Array, target: int, options: Dictionary = {}) -> ThrongTask:
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.chase(who, target, tagged))
 
@@ -305,6 +306,57 @@ func move_to(who: PackedInt64Array, point: Vector3, options: Dictionary = {}) ->
 ## Sends each agent to a point of its own.
 func move_each_to(who: PackedInt64Array, points: PackedVector3Array, options: Dictionary = {}) -> ThrongTask:
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.move_to(who, points, tagged))
+
+
+## Keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+func hold(who: PackedInt64Array, options: Dictionary = {}) -> ThrongTask:
+	return _order(options, func(tagged: Dictionary) -> int: return simulation.hold(who, tagged))
+
+
+## Ends agents' orders, and drops those that are queued.
+func halt(who: PackedInt64Array, options: Dictionary = {}) -> ThrongTask:
+	return _order(options, func(tagged: Dictionary) -> int: return simulation.halt(who, tagged))
+
+
+## Walks agents round two or more points for ever. With [code]interruptible[/code] they fight on the way.
+func patrol(who: PackedInt64Array, points: PackedVector3Array, options: Dictionary = {}) -> ThrongTask:
+	return _order(options, func(tagged: Dictionary) -> int: return simulation.patrol(who, points, tagged))
+
+
+## Keeps agents near another. With [code]interruptible[/code] they fight those who come near it.
+func guard(who: PackedInt64Array, ward: int, distance: float = 2.0, options: Dictionary = {}) -> ThrongTask:
+	return _order(options, func(tagged: Dictionary) -> int: return simulation.guard(who, ward, distance, tagged))
+
+
+## Sends agents after a target with the attack of this name. [param options] may also have [code]once[/code].
+func attack(who: PackedInt64Array, target: int, attack_name: String, options: Dictionary = {}) -> ThrongTask:
+	var once: bool = options.get("once", false)
+	var give: Callable = func(tagged: Dictionary) -> int:
+		return simulation.attack(who, target, attack_name, once, tagged)
+	return _order(options, give)
+
+
+## Has agents attack a point of the ground. [param options] may also have [code]attack[/code] and [code]once[/code].
+func bombard(who: PackedInt64Array, point: Vector3, options: Dictionary = {}) -> ThrongTask:
+	var attack_name: String = options.get("attack", "")
+	var once: bool = options.get("once", false)
+	var give: Callable = func(tagged: Dictionary) -> int:
+		return simulation.bombard(who, PackedVector3Array([point]), attack_name, once, tagged)
+	return _order(options, give)
+
+
+## Marches agents in formation, until its front is at [param point] and faces [param yaw]. [param options] may also
+## have [code]width[/code], [code]spacing[/code], [code]slots[/code], and [code]stay[/code] to keep closing ranks there.
+func form_up(
+	who: PackedInt64Array, point: Vector3, yaw: float, shape: ThrongTask.Formation, options: Dictionary = {}
+) -> ThrongTask:
+	var width: float = options.get("width", 0.0)
+	var spacing: float = options.get("spacing", 0.0)
+	var slots: PackedVector3Array = options.get("slots", PackedVector3Array())
+	var stay: bool = options.get("stay", false)
+	var give: Callable = func(tagged: Dictionary) -> int:
+		return simulation.form_up(who, point, yaw, shape, width, spacing, slots, stay, tagged)
+	return _order(options, give)
 
 
 ## The model that stands for a character of the content, or null.

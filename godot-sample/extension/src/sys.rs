@@ -91,9 +91,22 @@ pub type throng_unreachable = u32;
 pub const THRONG_UNREACHABLE_FAIL: u32 = 0;
 pub const THRONG_UNREACHABLE_NEAREST: u32 = 1;
 pub const THRONG_UNREACHABLE_BREAK_THROUGH: u32 = 2;
+pub type throng_formation = u32;
+pub const THRONG_FORMATION_LINE: u32 = 0;
+pub const THRONG_FORMATION_COLUMN: u32 = 1;
+pub const THRONG_FORMATION_WEDGE: u32 = 2;
+pub const THRONG_FORMATION_SQUARE: u32 = 3;
+pub const THRONG_FORMATION_RING: u32 = 4;
+pub const THRONG_FORMATION_SLOTS: u32 = 5;
 pub type throng_task_kind = u32;
 pub const THRONG_TASK_KIND_CHASE: u32 = 0;
 pub const THRONG_TASK_KIND_MOVE_TO: u32 = 1;
+pub const THRONG_TASK_KIND_HOLD: u32 = 2;
+pub const THRONG_TASK_KIND_HALT: u32 = 3;
+pub const THRONG_TASK_KIND_PATROL: u32 = 4;
+pub const THRONG_TASK_KIND_GUARD: u32 = 5;
+pub const THRONG_TASK_KIND_BOMBARD: u32 = 6;
+pub const THRONG_TASK_KIND_FORM_UP: u32 = 7;
 pub type throng_event_kind = u32;
 pub const THRONG_EVENT_TICKET: u32 = 0;
 pub const THRONG_EVENT_TASK_START: u32 = 1;
@@ -197,6 +210,7 @@ pub const THRONG_FAIL_CANNOT_TARGET: u32 = 3;
 pub const THRONG_FAIL_TOO_FAR: u32 = 4;
 pub const THRONG_FAIL_STUCK: u32 = 5;
 pub const THRONG_FAIL_NO_PATH: u32 = 6;
+pub const THRONG_FAIL_GAVE_UP: u32 = 7;
 pub type throng_log_fn = ::std::option::Option<
     unsafe extern "C" fn(
         user: *mut ::std::os::raw::c_void,
@@ -546,6 +560,7 @@ pub struct throng_task_options {
     pub deferred: bool,
     pub unreachable: throng_unreachable,
     pub pace: f32,
+    pub queued: bool,
 }
 impl Default for throng_task_options {
     fn default() -> Self {
@@ -1861,10 +1876,101 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_task_hold(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_halt(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_patrol(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        points: *const throng_vec3,
+        point_count: usize,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_guard(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        ward: throng_entity,
+        distance: f32,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_attack(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        target: throng_entity,
+        attack: *const ::std::os::raw::c_char,
+        once: bool,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_bombard(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        points: *const throng_vec3,
+        point_count: usize,
+        attack: *const ::std::os::raw::c_char,
+        once: bool,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_form_up(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        point: throng_vec3,
+        yaw: f32,
+        shape: throng_formation,
+        width: f32,
+        spacing: f32,
+        slots: *const throng_vec3,
+        slot_count: usize,
+        stay: bool,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_task_activate(world: throng_world, task: u32) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_task_cancel(world: throng_world, task: u32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_queue(
+        world: throng_world,
+        agent: throng_entity,
+        tasks: *mut u32,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_task_list(world: throng_world, tasks: *mut u32, capacity: usize, count: *mut usize) -> throng_status;
@@ -2829,7 +2935,7 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
-    pub fn throng_world_throw(
+    pub fn throng_world_toss(
         world: throng_world,
         agents: *const throng_entity,
         count: usize,

@@ -48,6 +48,7 @@ impl State {
             + self.combat.counted_bytes()
             + self.crowd.agents.effects.counted_bytes()
             + self.crowd.agents.modifiers.counted_bytes()
+            + self.crowd.agents.queues.counted_bytes()
             + content.fog().map_or(0, |grid| grid.counted_bytes(content.teams.len()))
             + self.navigation.counted_bytes()
             + self.tasks.iter().map(|task| task.size() * Task::BYTES_PER_AGENT).sum::<usize>()

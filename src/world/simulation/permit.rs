@@ -49,11 +49,18 @@ impl State {
             Command::SetTeam { agents, team } => own_team(*team).and(all_own(agents)),
             Command::Chase { agents, .. }
             | Command::MoveTo { agents, .. }
+            | Command::Hold { agents, .. }
+            | Command::Halt { agents, .. }
+            | Command::Patrol { agents, .. }
+            | Command::Guard { agents, .. }
+            | Command::Attack { agents, .. }
+            | Command::Bombard { agents, .. }
+            | Command::FormUp { agents, .. }
             | Command::Damage { agents, .. }
             | Command::Heal { agents, .. }
             | Command::SetHealth { agents, .. }
             | Command::Shove { agents, .. }
-            | Command::Throw { agents, .. }
+            | Command::Toss { agents, .. }
             | Command::ApplyEffect { agents, .. }
             | Command::RemoveEffect { agents, .. }
             | Command::SetStat { agents, .. }

@@ -3,10 +3,14 @@
 use super::{Placement, Simulation};
 use crate::content::{Goal, Scenario, Until};
 use crate::error::{error, find};
-use crate::task::{Aim, TaskId};
+use crate::task::TaskId;
 use crate::ticket::{Pool, Priority, Request, TicketId};
-use crate::{EntityId, Result, TaskOptions, math};
+use crate::{Command, EntityId, Result, TaskOptions, math};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
+
+/// Metres within which an army keeps of the agent that it guards.
+const GUARD_DISTANCE: f32 = 2.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Progress {
@@ -142,9 +146,8 @@ impl Simulation {
 
     pub(super) fn give_scenario_orders(&mut self) {
         for index in 0..self.scenario().map_or(0, |(scenario, _)| scenario.orders.len()) {
-            if let Some((agents, aim, options)) = self.due_order(index) {
-                let heights = self.order_heights(index, &agents, &aim);
-                let task = self.create_task(&agents, aim, heights, &options).unwrap_or(TaskId::NONE);
+            if let Some(command) = self.due_order(index) {
+                let task = self.give_order(&command).unwrap_or(TaskId::NONE);
                 if let Some(progress) = &mut self.state.globals.scenario {
                     progress.tasks[index] = Some(task);
                 }
@@ -152,17 +155,7 @@ impl Simulation {
         }
     }
 
-    /// An order without a height of its own leads to height 0, unless it is relative to where its agents are.
-    fn order_heights(&self, index: usize, agents: &[EntityId], aim: &Aim) -> Vec<f32> {
-        let (Ok((scenario, _)), Aim::Points(points)) = (self.scenario(), aim) else { return Vec::new() };
-        match (scenario.orders[index].height, &scenario.orders[index].goal) {
-            (Some(height), _) => vec![height; points.len()],
-            (None, Goal::To(_)) => Vec::new(),
-            (None, _) => agents.iter().map(|agent| self.state.crowd.agents.bodies[agent.slot()].height).collect(),
-        }
-    }
-
-    fn due_order(&self, index: usize) -> Option<(Vec<EntityId>, Aim, TaskOptions)> {
+    fn due_order(&self, index: usize) -> Option<Command> {
         let (scenario, progress) = self.scenario().ok()?;
         let (order, given) = (&scenario.orders[index], progress.tasks[index]);
         // A repeated order waits for a whole second, so one that keeps failing is not given again at every tick.
@@ -185,18 +178,48 @@ impl Simulation {
                     .filter_map(|agent| Some((agent, self.state.crowd.agents.locate(agent)?))),
             )
         };
-        let (agents, positions): (Vec<EntityId>, Vec<_>) = living(order.army)?.unzip();
-        let aim = match order.goal {
-            Goal::To(point) => Aim::Points(vec![point]),
-            Goal::By(offset) => {
-                Aim::Points(positions.iter().map(|&position| math::confine(position + offset)).collect())
-            }
-            Goal::Through(point) => {
-                Aim::Points(positions.iter().map(|&position| math::confine(point * 2.0 - position)).collect())
-            }
-            Goal::Chase(ref armies) => Aim::Target(armies.iter().find_map(|&army| living(army)?.next())?.0),
+        let members: Vec<(EntityId, Vec2)> = living(order.army)?.collect();
+        if given.is_some() && members.is_empty() {
+            return None;
+        }
+        let agents = members.iter().map(|member| member.0).collect();
+        let options = TaskOptions { template: order.template.clone(), queued: order.queued, ..TaskOptions::default() };
+        let raise = |point: Vec2| [point.x, order.height.unwrap_or(0.0), point.y];
+        // An order that is relative to where its agents are keeps each at its own height.
+        let each = |to: &dyn Fn(Vec2) -> Vec2| {
+            let point = |&(agent, position): &(EntityId, Vec2)| {
+                let (place, own_height) =
+                    (math::confine(to(position)), self.state.crowd.agents.bodies[agent.slot()].height);
+                [place.x, order.height.unwrap_or(own_height), place.y]
+            };
+            members.iter().map(point).collect()
         };
-        (given.is_none() || !agents.is_empty())
-            .then(|| (agents, aim, TaskOptions { template: order.template.clone(), ..TaskOptions::default() }))
+        let first_of = |armies: &[usize]| Some(armies.iter().find_map(|&army| living(army)?.next())?.0);
+        Some(match order.goal {
+            Goal::To(point) => Command::MoveTo { agents, points: vec![raise(point)], options },
+            Goal::By(offset) => Command::MoveTo { agents, points: each(&|position| position + offset), options },
+            Goal::Through(point) => {
+                Command::MoveTo { agents, points: each(&|position| point * 2.0 - position), options }
+            }
+            Goal::Chase(ref armies) => Command::Chase { agents, target: first_of(armies)?, options },
+            Goal::Guard(ref armies) => {
+                Command::Guard { agents, ward: first_of(armies)?, distance: GUARD_DISTANCE, options }
+            }
+            Goal::Hold => Command::Hold { agents, options },
+            Goal::Patrol(ref points) => {
+                Command::Patrol { agents, points: points.iter().copied().map(raise).collect(), options }
+            }
+            Goal::Form { point, yaw, shape, width, stay } => Command::FormUp {
+                agents,
+                point: raise(point),
+                yaw,
+                shape,
+                width,
+                spacing: 0.0,
+                slots: Vec::new(),
+                stay,
+                options,
+            },
+        })
     }
 }

@@ -102,7 +102,9 @@ impl Simulation {
                 let (trees, animators) = (&content.trees, &content.animators);
                 tree::actions::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, actions);
             }
-            Stage::Tasks => tasks.tick(&mut Ordered { cx, crowd }, cx.workers, cx.seconds, pending),
+            Stage::Tasks => {
+                tasks.tick(&mut Ordered { cx, crowd, planner: &self.planner }, cx.workers, cx.seconds, pending)
+            }
             Stage::Steering => {
                 steering::run(cx, crowd, navigation, &mut movement.movers, outboxes);
                 maneuver::review(cx, crowd, &movement.movers, outboxes);

@@ -16,8 +16,10 @@ impl State {
         ensure!(agents.slots() == self.tickets.slots(), Format, "its agents and its ids differ in number");
         for (slot, vitals) in agents.present() {
             let (effects, modifiers) = (agents.effects.row(slot).len(), agents.modifiers.row(slot).len());
-            let few = effects <= limits::AGENT_EFFECTS && modifiers <= limits::STATS;
-            ensure!(few, Format, "slot {slot} has too many effects or modifiers");
+            let few = effects <= limits::AGENT_EFFECTS
+                && modifiers <= limits::STATS
+                && agents.queues.row(slot).len() <= limits::QUEUED_ORDERS;
+            ensure!(few, Format, "slot {slot} has too many effects, modifiers or orders");
             let check = || {
                 ensure!(vitals.generation != 0, Format, "its agent has no id");
                 agents.validate(slot)

@@ -17,6 +17,8 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "TicketId" => ("$: u32", "crate::ticket::TicketId($)"),
         "ObstacleId" => ("$: u32", "crate::nav::ObstacleId($)"),
         "AgentFlag" => ("$: MaybeUninit<throng_flag>", "agent_flag($)?"),
+        "Formation" => ("$: MaybeUninit<throng_formation>", "formation($)?"),
+        "[f32;3]" => ("$: throng_vec3", "$.into()"),
         "TaskOptions" => ("$: *const throng_task_options", "task_options($)?"),
         "Selection" => ("$: *const throng_entity, count: usize", "selection($, count)?"),
         "Vec<f32>" => ("$: *const f32, #: usize", "slice!($, #).into()"),

@@ -14,6 +14,8 @@ fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
         "throng_value" => ("throng_value $", "$"),
         "throng_shape" => ("throng_shape $", "$"),
         "MaybeUninit<throng_flag>" => ("throng_flag $", "$"),
+        "MaybeUninit<throng_formation>" => ("throng_formation $", "$"),
+        "throng_vec3" => ("throng_vec3 $", "$"),
         "*constc_char" => ("const char* $", "$"),
         "*constthrong_request" => ("const throng_request* $ = nullptr", "$"),
         "*constthrong_task_options" => ("const throng_task_options* $ = nullptr", "$"),

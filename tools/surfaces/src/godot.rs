@@ -8,10 +8,11 @@ use crate::text::comment;
 fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
     Some(match rust_type {
         "bool" => ("bool", "$"),
-        "u32" | "MaybeUninit<throng_flag>" => ("u32", "$"),
+        "u32" | "MaybeUninit<throng_flag>" | "MaybeUninit<throng_formation>" => ("u32", "$"),
         "f32" => ("f32", "$"),
         "throng_entity" => ("i64", "$ as u64"),
         "throng_value" => ("Variant", "bridge::value(&$)"),
+        "throng_vec3" => ("Vector3", "bridge::to_c($)"),
         "*constc_char" => ("GString", "c_text(&$).as_ptr()"),
         "*constthrong_task_options" => ("VarDictionary", "TaskOptions::new(&$).as_ptr()"),
         "[throng_entity]" => ("PackedInt64Array", "ids(&$), $.len()"),

@@ -34,6 +34,9 @@ impl TaskOptions {
             template_key: if template.is_empty() { std::ptr::null() } else { template.as_ptr() },
             tag: entry(fields, "tag", 0),
             deferred: entry(fields, "deferred", false),
+            queued: entry(fields, "queued", false),
+            unreachable: entry(fields, "unreachable", 0),
+            pace: entry(fields, "pace", 0.0),
             ..usual
         };
         Self { options, _template: template }
@@ -565,10 +568,10 @@ impl ThrongSimulation {
 
     /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
     #[func]
-    fn throw(&self, agents: PackedInt64Array, velocities: PackedVector3Array) {
+    fn toss(&self, agents: PackedInt64Array, velocities: PackedVector3Array) {
         call!(
             self.who,
-            throng_world_throw(
+            throng_world_toss(
                 self.recipient(),
                 ids(&agents),
                 agents.len(),
@@ -588,6 +591,153 @@ impl ThrongSimulation {
     #[func]
     fn finish_links(&self, agents: PackedInt64Array) {
         call!(self.who, throng_world_finish_links(self.recipient(), ids(&agents), agents.len()));
+    }
+
+    /// Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+    /// Returns its id, or -1.
+    #[func]
+    fn hold(&self, agents: PackedInt64Array, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_hold(self.recipient(), ids(&agents), agents.len(), TaskOptions::new(&options).as_ptr())
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once. Returns its
+    /// id, or -1.
+    #[func]
+    fn halt(&self, agents: PackedInt64Array, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_halt(self.recipient(), ids(&agents), agents.len(), TaskOptions::new(&options).as_ptr())
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
+    /// Returns its id, or -1.
+    #[func]
+    fn patrol(&self, agents: PackedInt64Array, points: PackedVector3Array, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_patrol(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&points),
+                points.len(),
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible,
+    /// they fight those who come near it. Otherwise they only follow. Returns its id, or -1.
+    #[func]
+    fn guard(&self, agents: PackedInt64Array, ward: i64, distance: f32, options: VarDictionary) -> i64 {
+        get!(
+            self.who,
+            throng_task_guard(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                ward as u64,
+                distance,
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
+    /// Returns its id, or -1.
+    #[func]
+    fn attack(
+        &self,
+        agents: PackedInt64Array,
+        target: i64,
+        attack: GString,
+        once: bool,
+        options: VarDictionary,
+    ) -> i64 {
+        get!(
+            self.who,
+            throng_task_attack(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                target as u64,
+                c_text(&attack).as_ptr(),
+                once,
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack. Returns its
+    /// id, or -1.
+    #[func]
+    fn bombard(
+        &self,
+        agents: PackedInt64Array,
+        points: PackedVector3Array,
+        attack: GString,
+        once: bool,
+        options: VarDictionary,
+    ) -> i64 {
+        get!(
+            self.who,
+            throng_task_bombard(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::points(&points),
+                points.len(),
+                c_text(&attack).as_ptr(),
+                once,
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
+    }
+
+    /// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
+    /// `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,
+    /// the task goes on there, and keeps closing their ranks. Returns its id, or -1.
+    #[func]
+    fn form_up(
+        &self,
+        agents: PackedInt64Array,
+        point: Vector3,
+        yaw: f32,
+        shape: u32,
+        width: f32,
+        spacing: f32,
+        slots: PackedVector3Array,
+        stay: bool,
+        options: VarDictionary,
+    ) -> i64 {
+        get!(
+            self.who,
+            throng_task_form_up(
+                self.recipient(),
+                ids(&agents),
+                agents.len(),
+                bridge::to_c(point),
+                yaw,
+                shape,
+                width,
+                spacing,
+                bridge::points(&slots),
+                slots.len(),
+                stay,
+                TaskOptions::new(&options).as_ptr()
+            )
+        )
+        .map_or(-1, i64::from)
     }
 
     // End of generated code.

@@ -10,9 +10,9 @@ mod trees;
 
 use super::Simulation;
 use crate::error::{bail, ensure};
-use crate::task::{Aim, Task};
+use crate::task::Task;
 use crate::world::check_player;
-use crate::{Command, EntityId, ErrorKind, Reply, Result, Selection, math};
+use crate::{Command, EntityId, ErrorKind, Reply, Result, Selection};
 
 /// What a command came to.
 pub(crate) enum Done {
@@ -32,15 +32,7 @@ impl Simulation {
             Command::Spawn { prefab, count, placement } => {
                 self.spawn_now(prefab, count as usize, placement).map(Done::Spawned)
             }
-            Command::Chase { agents, target, options } => made(
-                self.create_task(&self.resolve(&agents)?, Aim::Target(target), Vec::new(), &options).map(Reply::Task),
-            ),
-            Command::MoveTo { agents, points, options } => {
-                math::check_point("a destination", points.as_flattened())?;
-                let heights = points.iter().map(|point| point[1]).collect();
-                let aim = Aim::Points(points.into_iter().map(math::flat).collect());
-                made(self.create_task(&self.resolve(&agents)?, aim, heights, &options).map(Reply::Task))
-            }
+            command if command.task().is_some() => made(self.give_order(&command).map(Reply::Task)),
             Command::RebuildTask(record) => {
                 let task = Task::rebuild(&record)?;
                 self.check_task_room(task.size())?;
@@ -134,13 +126,20 @@ impl Simulation {
             Command::Fire { unit, attack, muzzles, aims, team, source } => {
                 self.fire(&unit, &attack, &muzzles, &aims, self.source(source, team)?)?
             }
-            Command::Throw { agents, velocities } => self.throw(&agents, &velocities)?,
+            Command::Toss { agents, velocities } => self.throw(&agents, &velocities)?,
             Command::Request { .. }
             | Command::CloseTicket(_)
             | Command::CreateTicket { .. }
             | Command::Spawn { .. }
             | Command::Chase { .. }
             | Command::MoveTo { .. }
+            | Command::Hold { .. }
+            | Command::Halt { .. }
+            | Command::Patrol { .. }
+            | Command::Guard { .. }
+            | Command::Attack { .. }
+            | Command::Bombard { .. }
+            | Command::FormUp { .. }
             | Command::RebuildTask(_)
             | Command::AddObstacle(_)
             | Command::SetPositions { .. } => bail!(Internal, "a command was not carried out where it belongs"),

@@ -3,9 +3,16 @@
 use super::super::spawn;
 use super::Simulation;
 use crate::crowd::Ordered;
+use crate::error::bail;
 use crate::event::Events;
-use crate::task::{Aim, Board, Task, TaskId};
-use crate::{EntityId, Result, Selection, TaskOptions};
+use crate::task::{Aim, Board, Drill, Goal, Patrol, Regiment, Task, TaskId, Weapon};
+use crate::{Command, EntityId, Result, Selection, TaskOptions, math};
+
+fn goal_of(points: &[[f32; 3]]) -> Result<Goal> {
+    math::check_point("a destination", points.as_flattened())?;
+    let aim = Aim::Points(points.iter().copied().map(math::flat).collect());
+    Ok(Goal { aim, heights: points.iter().map(|point| point[1]).collect(), weapon: None })
+}
 
 impl Simulation {
     pub fn create_ticket(&mut self, prefab: String, held: bool) -> Result<crate::ticket::TicketId> {
@@ -24,24 +31,67 @@ impl Simulation {
 
     pub(super) fn with_tasks<R>(&mut self, work: impl FnOnce(&mut Board, &mut Ordered, &mut Events) -> R) -> R {
         let cx = &self.setting.context(&self.state);
-        work(&mut self.state.tasks, &mut Ordered { cx, crowd: &mut self.state.crowd }, &mut self.state.pending)
+        work(
+            &mut self.state.tasks,
+            &mut Ordered { cx, crowd: &mut self.state.crowd, planner: &self.planner },
+            &mut self.state.pending,
+        )
     }
 
-    /// `heights` go with the points of a move.
-    pub fn create_task(
-        &mut self,
-        agents: &[EntityId],
-        aim: Aim,
-        heights: Vec<f32>,
-        options: &TaskOptions,
-    ) -> Result<TaskId> {
+    /// Carries out a command that makes a task.
+    pub fn give_order(&mut self, command: &Command) -> Result<TaskId> {
+        let Some((agents, options)) = command.task() else {
+            bail!(Internal, "a command that makes no task was taken for one")
+        };
+        let agents = self.resolve(agents)?;
+        let goal = match command {
+            Command::Chase { target, .. } => Aim::Target(*target).into(),
+            Command::MoveTo { points, .. } => goal_of(points)?,
+            Command::Hold { .. } => Aim::Hold.into(),
+            Command::Patrol { points, .. } => self.patrol(&agents, points.clone()),
+            Command::Guard { ward, distance, .. } => Aim::Guard(*ward, *distance).into(),
+            Command::Attack { target, attack, once, .. } => {
+                Goal { weapon: Some(self.weapon(&agents, attack, *once)?), ..Aim::Target(*target).into() }
+            }
+            Command::Bombard { points, attack, once, .. } => {
+                Goal { weapon: Some(self.weapon(&agents, attack, *once)?), ..goal_of(points)? }
+            }
+            &Command::FormUp { point, yaw, shape, width, spacing, ref slots, stay, .. } => {
+                math::check_point("a slot", slots.as_flattened())?;
+                let slots = slots.iter().copied().map(math::flat).collect();
+                let drill = Drill { shape, point, yaw, width, spacing, slots, stay };
+                Aim::Formation(Box::new(Regiment::new(drill, agents.len()))).into()
+            }
+            _ => Aim::Halt.into(),
+        };
+        self.create_task(&agents, goal, options)
+    }
+
+    fn patrol(&mut self, agents: &[EntityId], points: Vec<[f32; 3]>) -> Goal {
+        Aim::Patrol(Box::new(self.with_tasks(|_, crowd, _| Patrol::new(points, agents, crowd)))).into()
+    }
+
+    /// Some of the agents may lack the attack, but not all.
+    fn weapon(&self, agents: &[EntityId], attack: &str, once: bool) -> Result<Weapon> {
+        if !attack.is_empty() {
+            let slots = agents.iter().filter_map(|&agent| self.state.crowd.agents.slot(agent));
+            self.by_unit(slots, |unit| self.setting.content.units[unit].combatant.find_attack(attack))?;
+        }
+        Ok(Weapon { attack: attack.into(), once })
+    }
+
+    fn create_task(&mut self, agents: &[EntityId], goal: Goal, options: &TaskOptions) -> Result<TaskId> {
         let (template, settings) = match &options.template {
             Some(name) => (name.as_str(), self.setting.content.template(name)?),
             None => ("", options.settings),
         };
         self.check_task_room(agents.len())?;
-        let id =
-            self.state.tasks.register(Task::new(agents, aim, settings, template, options.tag)?.with_heights(heights));
+        let mut task = Task::new(agents, goal, settings, template, options.tag)?;
+        if options.queued {
+            task.queue();
+            self.with_tasks(|_, crowd, _| task.check_queues(crowd))?;
+        }
+        let id = self.state.tasks.register(task);
         if !options.deferred {
             self.with_tasks(|tasks, crowd, events| tasks.activate(id, crowd, events))?;
         }

@@ -387,11 +387,11 @@ bool UThrongOrders::Fire(const UObject* Context, const FString& Unit, const FStr
     return Code == THRONG_OK;
 }
 
-bool UThrongOrders::Throw(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities) {
+bool UThrongOrders::Toss(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return false;
-    const throng_status Code = throng_world_throw(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
-                                                  Tu::Points(Velocities).data(), Velocities.Num());
+    const throng_status Code = throng_world_toss(Driver->Recipient(), Tu::Ids(Agents), Agents.Num(),
+                                                 Tu::Points(Velocities).data(), Velocities.Num());
     return Code == THRONG_OK;
 }
 

@@ -165,7 +165,7 @@ public:
                      const TArray<FVector>& Aims, int32 Team, int64 Source);
     // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
-    static bool Throw(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities);
+    static bool Toss(const UObject* Context, const TArray<int64>& Agents, const TArray<FVector>& Velocities);
     // Opens or closes all links that have a name. Those who are on one go on to its end.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool SetLinks(const UObject* Context, const FString& Name, bool bOpen);

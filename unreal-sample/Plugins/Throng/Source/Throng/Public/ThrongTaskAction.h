@@ -33,6 +33,43 @@ public:
               meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
     static UThrongTaskAction* ThrongMoveTo(UObject* WorldContext, const TArray<int64>& Agents,
                                            const TArray<FVector>& Points, FThrongTaskSettings Settings);
+    // Keeps agents where they are. They strike what comes in range, and nobody pushes them away.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongHold(UObject* WorldContext, const TArray<int64>& Agents,
+                                         FThrongTaskSettings Settings);
+    // Ends agents' orders, and drops those that are queued.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongHalt(UObject* WorldContext, const TArray<int64>& Agents,
+                                         FThrongTaskSettings Settings);
+    // Round two or more points, for ever.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongPatrol(UObject* WorldContext, const TArray<int64>& Agents,
+                                           const TArray<FVector>& Points, FThrongTaskSettings Settings);
+    // Keeps agents near another. If it is interruptible, they fight those who come near it.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongGuard(UObject* WorldContext, const TArray<int64>& Agents, int64 Ward,
+                                          float Distance, FThrongTaskSettings Settings);
+    // A chase with the attack of this name. With bOnce, each succeeds when it has made it.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongAttack(UObject* WorldContext, const TArray<int64>& Agents, int64 Target,
+                                           const FString& Attack, bool bOnce, FThrongTaskSettings Settings);
+    // The same, on one point of the ground or on one for each agent.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongBombard(UObject* WorldContext, const TArray<int64>& Agents,
+                                            const TArray<FVector>& Points, const FString& Attack, bool bOnce,
+                                            FThrongTaskSettings Settings);
+    // Marches agents in formation, until its front is at Point. A Width or Spacing of 0 is chosen for them.
+    UFUNCTION(BlueprintCallable, Category = "Throng",
+              meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext", AutoCreateRefTerm = "Slots"))
+    static UThrongTaskAction* ThrongFormUp(UObject* WorldContext, const TArray<int64>& Agents, FVector Point, float Yaw,
+                                           EThrongFormation Shape, float Width, float Spacing,
+                                           const TArray<FVector>& Slots, bool bStay, FThrongTaskSettings Settings);
     // Binds a task that OnTaskRestored has reported.
     UFUNCTION(BlueprintCallable, Category = "Throng",
               meta = (BlueprintInternalUseOnly = "true", WorldContext = "WorldContext"))
@@ -45,6 +82,9 @@ public:
 
 private:
     static UThrongTaskAction* Make(UObject* WorldContext);
+    template <class Giver>
+    static UThrongTaskAction* Order(UObject* WorldContext, const TArray<int64>& Agents,
+                                    const FThrongTaskSettings& Settings, Giver Give);
     void Handle(const FThrongEvent& Event);
 
     TWeakObjectPtr<UThrongSubsystem> Subsystem;

@@ -97,7 +97,15 @@ enum class EThrongOutcome : uint8 { Done, BadIndex, NotOwned, Full };
 
 // Why an agent failed its task.
 UENUM(BlueprintType)
-enum class EThrongFail : uint8 { None, InvalidTarget, Dead, CannotTarget, TooFar, Stuck, NoPath };
+enum class EThrongFail : uint8 { None, InvalidTarget, Dead, CannotTarget, TooFar, Stuck, NoPath, GaveUp };
+
+// What an agent does when no path leads to its goal.
+UENUM(BlueprintType)
+enum class EThrongUnreachable : uint8 { Fail, Nearest, BreakThrough };
+
+// The shape in which a group stands and marches.
+UENUM(BlueprintType)
+enum class EThrongFormation : uint8 { Line, Column, Wedge, Square, Ring, Slots };
 
 UENUM(BlueprintType)
 enum class EThrongFlag : uint8 { Active, HostMoved, CanTarget };
@@ -234,6 +242,14 @@ struct THRONG_API FThrongTaskSettings {
     // For how long it draws debug lines.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float DrawSeconds = 0;
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    EThrongUnreachable Unreachable = EThrongUnreachable::Fail;
+    // The share of their full speed at which its agents go.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float Pace = 1;
+    // Each agent takes it up when it is done with its present orders. A template does not replace this.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bQueued = false;
 };
 
 // Where new agents stand, and whose they are.

@@ -1,0 +1,87 @@
+//! Phase A for the orders that are neither a chase nor a move, and for agents who have yet to take an order up.
+
+use super::FailReason;
+use super::formation::Regiment;
+use super::lock::{Crowd, Subject};
+use super::order::{Aim, Order, PACKING};
+use super::record::{Row, signal};
+
+/// A patrol turns within this many radii of its point.
+const TURNING_RADII: f32 = 2.0;
+/// A guard is told again where its ward is once that has moved this many metres.
+const WARD_STEP: f32 = 0.05;
+
+impl Order {
+    pub(super) fn wait(&self, row: &Row, crowd: &impl Crowd) -> Result<u8, FailReason> {
+        crowd.subject(row.agent)?;
+        let replaced = if matches!(self.aim, Aim::Target(_)) { signal::TRANSFER } else { signal::DROP };
+        Ok(if crowd.queue(row.agent).iter().any(|queued| queued.task == self.id) { 0 } else { replaced })
+    }
+
+    /// The task has `size` rows, of which this is the one at `index`.
+    #[inline]
+    pub(super) fn do_duty(
+        &self,
+        row: &mut Row,
+        index: usize,
+        size: usize,
+        crowd: &impl Crowd,
+        tick_seconds: f32,
+    ) -> Result<u8, FailReason> {
+        let agent = crowd.subject(row.agent)?;
+        if { agent.lock.move_to } != self.id {
+            return Ok(signal::DROP);
+        }
+        let goes_to_fight = self.settings.interruptible && !matches!(self.aim, Aim::Hold | Aim::Halt | Aim::Points(_));
+        let fighting = goes_to_fight && agent.can_attack && agent.target.is_some();
+        row.latch(fighting);
+        row.draw(self);
+        let is_there = |radius: f32| crowd.has_arrived(row.agent, agent.lock.point(), agent.lock.stop + radius);
+        let (signals, is_content) = match &self.aim {
+            Aim::Halt => return Ok(signal::SUCCESS),
+            Aim::Hold | Aim::Target(_) => return Ok(0),
+            Aim::Points(_) => (self.bombard(&agent, || is_there(agent.radius))?, agent.in_range),
+            Aim::Patrol(_) => {
+                let radii = if crowd.is_opposed(row.agent) { (size as f32 / PACKING).sqrt() } else { 0.0 };
+                (if !fighting && is_there(agent.radius * (TURNING_RADII + radii)) { signal::AIM } else { 0 }, false)
+            }
+            Aim::Guard(..) => {
+                let has_moved = agent.lock.destination.distance(self.target_position) > WARD_STEP;
+                (if has_moved { signal::AIM } else { 0 }, is_there(agent.radius))
+            }
+            Aim::Formation(regiment) => {
+                let is_in_slot = agent.position.distance_squared(agent.lock.destination) <= agent.radius * agent.radius;
+                (verdict(regiment, index)?, regiment.is_marching() || is_in_slot)
+            }
+        };
+        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, tick_seconds)?;
+        if !is_content && crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(signals) }
+    }
+
+    fn bombard(&self, agent: &Subject, can_get_no_nearer: impl Fn() -> bool) -> Result<u8, FailReason> {
+        if !agent.can_attack || self.lacks_weapon(agent) {
+            return Err(FailReason::CannotTarget);
+        }
+        let is_far = agent.position.distance(agent.lock.destination) > 2.0 * agent.radius;
+        // Targeting has looked once it knows the point.
+        let has_looked = agent.last_known == agent.lock.destination;
+        if has_looked && !agent.in_range && is_far && can_get_no_nearer() {
+            return Err(FailReason::NoPath);
+        }
+        Ok(if agent.is_spent { signal::SUCCESS } else { 0 })
+    }
+
+    /// Whether it names an attack that an agent which it holds does not have.
+    #[inline(always)]
+    pub(super) fn lacks_weapon(&self, agent: &Subject) -> bool {
+        self.weapon.as_ref().is_some_and(|weapon| !weapon.attack.is_empty()) && agent.lock.attack == 0
+    }
+}
+
+fn verdict(regiment: &Regiment, row: usize) -> Result<u8, FailReason> {
+    match regiment.outcome(row) {
+        None => Ok(0),
+        Some(true) => Ok(signal::SUCCESS),
+        Some(false) => Err(FailReason::Stuck),
+    }
+}
