@@ -1,6 +1,7 @@
 //! The benchmarks: `cargo bench`, or `cargo bench -- NAME` for some. Each runs beside its peer, and prints the ratio.
 
 mod blocks;
+mod combat;
 #[path = "../../tests/common/crowd.rs"]
 #[allow(dead_code)]
 mod crowd;
@@ -9,12 +10,16 @@ mod detour;
 mod drawing;
 mod plot;
 mod scale;
+mod scenes;
 mod state;
 
 use std::time::Instant;
 
 const BENCHMARKS: &[(&str, fn())] = &[
     ("clash", crowds::clash),
+    ("scenes", scenes::scenes),
+    ("combat", combat::mechanisms),
+    ("cliffs", combat::cliffs),
     ("quality", crowds::quality),
     ("scaling", scale::scaling),
     ("spikes", scale::spikes),
