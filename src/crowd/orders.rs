@@ -7,6 +7,9 @@ use crate::task::{self, FailReason, Lock, Queued, Subject};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
 
+/// One who waits in a queue has less than this share of its speed in its legs.
+const STRIDING: f32 = 0.3;
+
 pub(crate) struct Ordered<'a> {
     pub cx: &'a Context<'a>,
     pub crowd: &'a mut Crowd,
@@ -26,13 +29,17 @@ impl task::Crowd for Ordered<'_> {
             return Err(FailReason::GaveUp);
         }
         let (unit, fight) = (self.cx.unit(vitals), &self.crowd.agents.fights[agent.slot()]);
+        let (body, walks) = (&self.crowd.agents.bodies[agent.slot()], !vitals.has(VitalFlags::HOST_MOVED));
         Ok(Subject {
             lock: self.crowd.agents.locks[agent.slot()],
-            position: self.crowd.agents.bodies[agent.slot()].position,
-            height: self.height_of(agent),
-            facing: self.crowd.agents.bodies[agent.slot()].facing,
+            position: body.position,
+            height: body.height,
+            facing: body.facing,
             radius: unit.radius,
             speed: unit.gait.speed,
+            is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
+            is_striding: walks
+                && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
             rank: (unit.rank, vitals.unit),
             is_spent: fight.has(FightFlags::SPENT),
             // One that breaks through to its target has not turned from it.

@@ -83,6 +83,8 @@ bitflags! {
         const UNDER_WAY = 16;
         /// That was a field.
         const CROWDED = 32;
+        /// Its goal is off the ground, so it goes straight to `end`, the nearest place on it.
+        const ASIDE = 64;
     }
 }
 
@@ -357,6 +359,16 @@ impl Route {
             Mode::FIELD => self.follow_field(follower, demand),
             Mode::PLANNED => self.follow_waypoints(follower, demand),
             Mode::WAITING => None,
+            _ if self.flags.contains(Flags::ASIDE) => {
+                let offset = Vec3::from(self.end).xz() - walker.feet.xz();
+                // On the last stretch, a wall holds it where it is to rest.
+                let is_there = offset.length() <= walker.traveller.mobility.radius;
+                return Way {
+                    direction: if is_there { walker.straight } else { offset.normalize() },
+                    pace: 1.0,
+                    wide: 0.0,
+                };
+            }
             _ => return follower.ahead(1.0),
         };
         if way.is_none() {
@@ -392,8 +404,14 @@ impl Route {
         if end.is_none() && goal.unreachable == Unreachable::Fail {
             return self.enter(Mode::UNREACHABLE, goal.point);
         }
-        if end.is_some_and(|end| self.is_in_plain_view(follower, start, end)) {
-            return self.enter(Mode::DIRECT, goal.point);
+        if let Some(end) = end.filter(|&end| self.is_in_plain_view(follower, start, end)) {
+            self.enter(Mode::DIRECT, goal.point);
+            let place = follower.mesh.world(end.at);
+            if !goal.follows.is_some() && place.distance(goal.point.xz()) > 0.25 * follower.mesh.cell {
+                self.end = [place.x, goal.point.y, place.y];
+                self.flags.insert(Flags::ASIDE);
+            }
+            return;
         }
         let has_route = matches!(self.mode, Mode::FIELD | Mode::PLANNED);
         let is_another = self.has_moved(follower, ANOTHER) || (has_route && self.falls_short() == end.is_some());

@@ -7,6 +7,10 @@ use super::{FailReason, LockKind};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 
+/// One who has walked for so long without getting so far from one place is stuck.
+const FUTILE_SECONDS: f32 = 20.0;
+const FUTILE_METRES: f32 = 2.0;
+
 /// How far a group reaches around its one point.
 #[derive(Clone, Copy)]
 struct Spread {
@@ -104,6 +108,9 @@ impl Order {
         {
             return Ok(signal::SUCCESS);
         }
+        if agent.is_rooted {
+            return Err(FailReason::Stuck);
+        }
         self.check_progress(row, &agent, fighting, point, tick_seconds)?;
         if crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(0) }
     }
@@ -120,7 +127,7 @@ impl Order {
     ) -> Result<(), FailReason> {
         let fail = self.settings.fail;
         if fail.stuck_seconds == 0.0 {
-            return Ok(());
+            return row.check_futility(agent, excused, tick_seconds);
         }
         row.window = row.window.saturating_add(1);
         let enough = fail.stuck_speed * fail.stuck_seconds;
@@ -136,6 +143,17 @@ impl Order {
 }
 
 impl Row {
+    /// Without fail conditions an agent may wait for ever, but it does not walk on the spot for ever.
+    #[inline(always)]
+    fn check_futility(&mut self, agent: &Subject, excused: bool, tick_seconds: f32) -> Result<(), FailReason> {
+        if excused || agent.position.distance_squared(self.anchor) > FUTILE_METRES * FUTILE_METRES {
+            self.anchor = agent.position;
+            self.window = 0;
+        }
+        self.window = if agent.is_striding { self.window.saturating_add(1) } else { self.window.saturating_sub(1) };
+        if self.window as f32 * tick_seconds > FUTILE_SECONDS { Err(FailReason::Stuck) } else { Ok(()) }
+    }
+
     /// Signals an interrupt on the rising edge.
     #[inline(always)]
     pub(super) fn latch(&mut self, distracted: bool) {

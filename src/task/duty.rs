@@ -54,6 +54,9 @@ impl Order {
                 (verdict(regiment, index)?, regiment.is_marching() || is_in_slot)
             }
         };
+        if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
+            return Err(FailReason::Stuck);
+        }
         self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, tick_seconds)?;
         if !is_content && crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(signals) }
     }

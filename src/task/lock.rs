@@ -185,6 +185,10 @@ pub(crate) struct Subject {
     pub radius: f32,
     /// Its full speed.
     pub speed: f32,
+    /// Its unit type never moves.
+    pub is_rooted: bool,
+    /// Its legs are going, whether or not that gets it anywhere.
+    pub is_striding: bool,
     /// In a formation, the lower stands in front. It differs for each unit type.
     pub rank: (i32, u16),
     /// It has made the one attack that it was ordered to.
