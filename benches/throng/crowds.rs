@@ -1,7 +1,7 @@
 //! The tick and the quality of movement, beside DetourCrowd.
 
 use crate::crowd::{builtin, largest, overlaps, positions, squeezed, world};
-use crate::detour::{Detour, Floor, PLAIN};
+use crate::peers::{Floor, PLAIN, Peer};
 use crate::{median, time};
 use glam::Vec2;
 use throng::Stage;
@@ -12,7 +12,7 @@ pub fn clash() {
     world.step();
     let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
     let mut peers = ["fastest", "default"]
-        .map(|setting| (setting, Detour::new(setting, &PLAIN, &positions(&world), across), Vec::new()));
+        .map(|setting| (setting, Peer::detour(setting, &PLAIN, &positions(&world), across), Vec::new()));
     let (mut ours, mut stages) = (Vec::new(), vec![0.0; Stage::ALL.len()]);
     for _ in 0..30 {
         for _ in 0..10 {
@@ -90,8 +90,14 @@ fn compare(
         });
     }
     for setting in ["default", "separated"] {
-        let mut peer = Detour::new(setting, floor, &starts, &goal);
+        let mut peer = Peer::detour(setting, floor, &starts, &goal);
         measure(&format!("DetourCrowd, {setting}"), starts.len(), arrived, || peer.step().1);
+    }
+    if floor.open.len() == 1 {
+        match Peer::rvo2(&starts, &goal) {
+            Some(mut peer) => measure("RVO2", starts.len(), arrived, || peer.step().1),
+            None => println!("  RVO2 skipped: needs `pip install pyrvo`"),
+        }
     }
 }
 
@@ -103,4 +109,46 @@ pub fn quality() {
         open: &[1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 1.0],
     };
     compare("door", &[0.0, 0.7], &door, |_| Vec2::new(0.5, 45.0), |_, now| now.y > 5.0);
+    let corner = Floor {
+        xs: &[-49.6, -20.4, 20.4, 49.6],
+        zs: &[-79.6, -3.6, 13.6, 69.6],
+        open: &[1.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 1.0],
+    };
+    compare("corner", &[0.0], &corner, |_| Vec2::new(30.0, 45.0), |_, now| now.y > 18.0);
+}
+
+/// Two blocks of walkers pass through each other, with others beside and among them.
+pub fn sizes() {
+    let army = |name: &str, unit: &str, count: usize, place: &str| {
+        format!("{{ name = '{name}', prefab = '{unit}', count = {count}, {place} }},")
+    };
+    let walkers =
+        army("a", "walker", 5000, "at = [0, -2]") + &army("b", "walker", 5000, "at = [0, 2], facing = [0, -1]");
+    let among = |unit: &str, count: usize| army(unit, unit, count, "formation = 'scatter', radius = 80");
+    let apart = army("titan", "titan", 1, "at = [120, 0]") + &army("giant", "giant", 4, "at = [-80, 0]");
+    let cases = [
+        ("10,000 of 0.4 m", String::new()),
+        ("and 5 of 10 to 50 m beside them", apart.clone()),
+        (
+            "and also 500 of 0.2 m, 100 of 1 m and 10 of 4 m among them",
+            apart + &among("rat", 500) + &among("ogre", 100) + &among("hut", 10),
+        ),
+        ("and 1,000 of 1 m among them", among("ogre", 1000)),
+    ];
+    let mut runs = cases.each_ref().map(|(_, more)| {
+        let text = format!(
+            "units = {{ walker = {{}}, rat.radius = 0.2, ogre.radius = 1, hut.radius = 4, giant.radius = 10, titan.radius = 50 }}
+            scenario.armies = [{walkers}{more}]
+            scenario.orders = [{{ army = 'a', move_by = [0, 300] }}, {{ army = 'b', move_by = [0, -300] }}]"
+        );
+        (world(&throng::Content::from_text("sizes.toml", &text).unwrap()), Vec::new())
+    });
+    for _ in 0..30 {
+        runs.iter_mut().for_each(|(world, times)| times.extend((0..10).map(|_| time(|| world.step()))));
+    }
+    let mut uniform = None;
+    for ((name, _), (world, times)) in cases.iter().zip(runs) {
+        let each = median(times) / world.agents().count() as f64;
+        println!("{name}: {:.0} ns an agent, {:.2} times the first", 1e6 * each, each / *uniform.get_or_insert(each));
+    }
 }

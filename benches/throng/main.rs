@@ -6,8 +6,9 @@ mod combat;
 #[allow(dead_code)]
 mod crowd;
 mod crowds;
-mod detour;
 mod drawing;
+mod ground;
+mod peers;
 mod plot;
 mod scale;
 mod scenes;
@@ -21,6 +22,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),
     ("quality", crowds::quality),
+    ("sizes", crowds::sizes),
+    ("routes", ground::routes),
+    ("maps", ground::maps),
+    ("loads", ground::loads),
     ("scaling", scale::scaling),
     ("spikes", scale::spikes),
     ("worst", scale::worst_cases),

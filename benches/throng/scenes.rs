@@ -1,7 +1,7 @@
 //! The ticks of whole scenes, beside DetourCrowd's step for as many agents.
 
 use crate::crowd::{builtin, positions, world};
-use crate::detour::{Detour, PLAIN};
+use crate::peers::{PLAIN, Peer};
 use crate::{asset, median, time};
 use glam::Vec2;
 use std::sync::Arc;
@@ -65,7 +65,7 @@ pub fn scenes() {
     let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
     let mut steps = vec![f64::MAX; 60];
     for _ in 0..RUNS {
-        let mut peer = Detour::new("fastest", &PLAIN, &positions(&clash), across);
+        let mut peer = Peer::detour("fastest", &PLAIN, &positions(&clash), across);
         for least in &mut steps {
             *least = libm::fmin(*least, peer.step().0);
         }

@@ -334,6 +334,7 @@ impl Content {
 
         let seconds = self.tick_seconds();
         let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);
+        let step_seconds = seconds / crate::crowd::steps_in(seconds) as f32;
         self.units.push(Unit {
             radius: def.radius,
             squeezed_radius: def.radius * (1.0 - def.squeeze),
@@ -342,8 +343,8 @@ impl Content {
             meets_solids: false,
             gait: Gait {
                 speed: def.speed,
-                speed_step: def.acceleration * seconds,
-                turn_step: math::heading(math::min(def.turn_speed * seconds, 3.1)),
+                speed_step: def.acceleration * step_seconds,
+                turn_step: math::heading(math::min(def.turn_speed * step_seconds, 3.1)),
             },
             max_health: def.health,
             sight: def.sight,
@@ -356,6 +357,8 @@ impl Content {
             mobility: Default::default(),
             footprint: None,
             altitude: def.altitude,
+            turn_radius: def.turn_radius,
+            time_gap: def.time_gap,
             root_motion: def.root_motion,
             scale: def.scale * animation.map_or(1.0, |animation| animation.2),
         });

@@ -164,6 +164,12 @@ pub(super) struct UnitDef {
     /// Radians a second.
     #[schemars(range(min = 0, max = 10000))]
     pub turn_speed: f32,
+    /// The radius of its tightest turn. With one, it goes only where it faces, and turns on the spot only to fight.
+    #[schemars(range(min = 0, max = 1000))]
+    pub turn_radius: f32,
+    /// Seconds that it stays behind those ahead, as people do, so that it slows down in a dense crowd. People keep 1.
+    #[schemars(range(min = 0, max = 10))]
+    pub time_gap: f32,
     /// At its fullest.
     #[schemars(range(min = 0.001))]
     pub health: f32,
@@ -233,6 +239,8 @@ impl Default for UnitDef {
             speed: 3.0,
             acceleration: 15.0,
             turn_speed: 10.0,
+            turn_radius: 0.0,
+            time_gap: 0.0,
             health: 100.0,
             sight: 10.0,
             line_of_sight: true,

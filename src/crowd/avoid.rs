@@ -10,7 +10,8 @@
 
 use super::Index;
 use super::index::{LOOK_AHEAD, NOBODY, STOREY};
-use crate::lanes::{GROUP, Points, gather};
+use super::large::FarPairs;
+use crate::lanes::{self, GROUP, Points, gather};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
@@ -94,13 +95,23 @@ pub(super) struct Advice<S: Simd> {
     pub pressure: f32x8<S>,
     /// The part of that which comes from those who make way for it.
     pub wading: f32x8<S>,
+    /// Agents a square metre, of those ahead who go its way. It is worked out only if some of the group keep a time gap.
+    pub density: f32x8<S>,
 }
 
 impl<S: Simd> Advice<S> {
     #[inline(always)]
     pub fn none(simd: S) -> Self {
         let zero = Points::zero(simd);
-        Self { room: zero.x, swerve: zero, push: zero, stacked: zero.x, pressure: zero.x, wading: zero.x }
+        Self {
+            room: zero.x,
+            swerve: zero,
+            push: zero,
+            stacked: zero.x,
+            pressure: zero.x,
+            wading: zero.x,
+            density: zero.x,
+        }
     }
 }
 
@@ -120,6 +131,8 @@ const IN_THE_WAY: f32 = 0.3;
 const CLEARANCE: f32 = 1.17;
 /// Those who meet nearly head-on both keep right.
 const KEEP_RIGHT: f32 = 0.35;
+/// Density is measured to this many times their two radii on either side.
+const DENSITY_LANE: f32 = 1.5;
 /// Within this share of their two radii, squared, a push is too short to part two agents.
 const ONE_SPOT: f32 = 0.002;
 const TINY: f32 = 1e-9;
@@ -189,14 +202,14 @@ impl Candidates {
         (index, movers): (&Index, &[Mover]),
         first: usize,
         own: &Movers<S>,
-        enemies: u32x8<S>,
+        (enemies, keeps_gap): (u32x8<S>, bool),
     ) -> Advice<S> {
         let slots = &index.slots[first..first + GROUP];
         let present = slots.iter().rposition(|&slot| slot != NOBODY).map_or(0, |last| last + 1);
         let mut runs = index.around([slots[0] as usize, slots[present - 1] as usize]);
         // Where the group itself comes among the candidates. One that is unlisted comes after them all.
         let mut selves: usize = runs.iter().map(|run| first.saturating_sub(run.start).min(run.len())).sum();
-        let falloff = f32x8::splat(enemies.simd, 1.0 / (index.range * index.range));
+        let falloff = f32x8::splat(enemies.simd, 1.0 / (index.swerving_range * index.swerving_range));
         let mut advice = Advice { room: own.speed, ..Advice::none(enemies.simd) };
         loop {
             self.refill(index, &mut runs);
@@ -229,7 +242,11 @@ impl Candidates {
                     slots[lane] = self.slots[near[lane].trailing_zeros() as usize];
                     near[lane] &= near[lane].wrapping_sub(1);
                 }
-                advice.add(own, enemies, &Movers::gather(enemies.simd, movers, &slots), falloff);
+                let other = Movers::gather(enemies.simd, movers, &slots);
+                advice.add(own, enemies, &other, falloff);
+                if keeps_gap {
+                    advice.add_density(own, &other, index.range);
+                }
             }
             if self.count < BATCH {
                 // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
@@ -242,15 +259,40 @@ impl Candidates {
 impl<S: Simd> Advice<S> {
     /// Takes in the neighbours that each has beyond the cells around it.
     #[inline(always)]
-    pub fn add_far(&mut self, own: &Movers<S>, enemies: u32x8<S>, movers: &[Mover], pairs: [&[(u32, u32)]; GROUP]) {
+    pub fn add_far(
+        &mut self,
+        own: &Movers<S>,
+        enemies: u32x8<S>,
+        movers: &[Mover],
+        (far, slots): (&FarPairs, [u32; GROUP]),
+    ) {
         let nobody = movers.len() as u32 - 1;
-        for turn in 0..pairs.iter().fold(0, |most, pairs| pairs.len().max(most)) {
-            let slots = pairs.map(|pairs| pairs.get(turn).map_or(nobody, |pair| pair.1));
+        let mut places = slots.map(|slot| far.first(slot));
+        while places != [NOBODY; GROUP] {
+            let mut slots = [nobody; GROUP];
+            for (slot, place) in slots.iter_mut().zip(&mut places) {
+                if let Some(pair) = far.pairs.get(*place as usize) {
+                    *slot = pair.neighbour;
+                    *place = pair.next;
+                }
+            }
             let other = Movers::gather(enemies.simd, movers, &slots);
             let range = own.radius + other.radius + LOOK_AHEAD;
             self.add(own, enemies, &other, f32x8::splat(enemies.simd, 1.0) / (range * range));
         }
         self.room += 0.0;
+    }
+
+    /// Each counts by a weight that falls off ahead and to the sides, and sums to 1 over the ground.
+    #[inline(always)]
+    fn add_density(&mut self, own: &Movers<S>, other: &Movers<S>, range: f32) {
+        let (toward, width) = (other.position - own.position, (own.radius + other.radius) * DENSITY_LANE);
+        let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
+        let (zero, one) = (f32x8::splat(width.simd, 0.0), f32x8::splat(width.simd, 1.0));
+        let weight =
+            lanes::max(one - aside / width, 0.0) * lanes::max(one - forward / range, 0.0) * 2.0 / (width * range);
+        let counts = forward.simd_gt(0.0) & own.direction.dot(other.direction).simd_gt(0.0) & other.speed.simd_gt(0.0);
+        self.density += counts.select(weight, zero);
     }
 
     /// Takes one more neighbour of each into account. `falloff` is one over the square of the range at which they react.
@@ -338,14 +380,29 @@ mod tests {
         (room, swerve, pushes, stacked, pressure, wading)
     }
 
+    fn plain_density(index: &Index, movers: &[Mover], slot: u32) -> f32 {
+        let (own, mut density) = (movers[slot as usize], 0.0);
+        for &other in index.slots[..index.unlisted].iter().filter(|&&other| other != NOBODY && other != slot) {
+            let other = movers[other as usize];
+            let (toward, width) = (other.position - own.position, (own.radius + other.radius) * DENSITY_LANE);
+            let (forward, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
+            let is_near = toward.length_squared() < index.sifted_squared() && aside < width && forward < index.range;
+            if is_near && forward > 0.0 && own.direction.dot(other.direction) > 0.0 {
+                density += (1.0 - aside / width) * (1.0 - forward / index.range) * 2.0 / (width * index.range);
+            }
+        }
+        density
+    }
+
     fn compare<S: Simd>(simd: S, index: &Index, movers: &[Mover]) {
         for (group, slots) in
             index.slots.as_chunks::<GROUP>().0.iter().enumerate().filter(|(_, slots)| slots[0] != NOBODY)
         {
             let own = Movers::gather(simd, movers, &slots.map(|slot| slot.min(movers.len() as u32 - 1)));
-            let advice = Candidates::default().advise((index, movers), group * GROUP, &own, own.team_bit ^ 3);
+            let advice = Candidates::default().advise((index, movers), group * GROUP, &own, (own.team_bit ^ 3, true));
             for (lane, &slot) in slots.iter().enumerate().filter(|(_, slot)| **slot != NOBODY) {
-                let Advice { room, swerve, push, stacked, pressure, wading } = advice;
+                let Advice { room, swerve, push, stacked, pressure, wading, density } = advice;
+                assert_eq!(density[lane], plain_density(index, movers, slot), "slot {slot}");
                 let found =
                     (room[lane], swerve.lane(lane), push.lane(lane), stacked[lane], pressure[lane], wading[lane]);
                 assert_eq!(found, plain(index, movers, slot), "slot {slot}");

@@ -12,7 +12,7 @@ use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-const REVIEW_TICKS: u32 = 8;
+const REVIEW_SECONDS: f32 = 0.27;
 /// Seconds for which an agent is held up before it looks for the cause.
 const PATIENCE: f32 = 0.3;
 /// Seconds after which it tries the other side of a solid, or gives up going back to its place.
@@ -105,11 +105,12 @@ impl Maneuver {
 
 pub(crate) fn review(cx: &Context, crowd: &mut Crowd, movers: &[Mover], outboxes: &mut [Outbox]) {
     let System { agents, activity, index, .. } = crowd.for_system();
+    let review_ticks = cx.ticks(REVIEW_SECONDS);
     let scene = Scene { cx, agents, index, movers };
     cx.workers.for_each(outboxes.iter_mut().enumerate(), |(chunk, outbox)| {
         let end = scene.agents.slots().min((chunk + 1) * CHUNK);
         for first in (chunk * CHUNK..end).step_by(64) {
-            if !cx.tick.wrapping_add(first as u32 / 64).is_multiple_of(REVIEW_TICKS) {
+            if !cx.tick.wrapping_add(first as u32 / 64).is_multiple_of(review_ticks) {
                 continue;
             }
             for slot in activity.awake.among(first..end.min(first + 64)) {
@@ -238,7 +239,8 @@ impl Scene<'_> {
         })
     }
 
-    /// Whether its neighbours have been sent to its point too, and slow agents stand all the way from it to there.
+    /// Whether its neighbours have been sent to its point too, and agents stand all the way from it to there. They must be
+    /// slow, unless some are on their way back from the point, and so keep the rest from it.
     fn has_gathered(&self, slot: usize) -> bool {
         let (lock, own) = (self.agents.locks[slot], &self.movers[slot]);
         let (feet, goal) =
@@ -252,10 +254,16 @@ impl Scene<'_> {
         };
         let is_slow = |other: usize| self.agents.bodies[other].speed <= 0.5 * self.unit(other).gait.speed;
         let steps = (own.position.distance(point) / (3.0 * own.radius)) as usize;
-        let is_filled = |step: usize| {
-            self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, is_slow)
+        let is_leaving = |other: usize| {
+            let theirs = &self.movers[other];
+            let is_sent_on = self.agents.locks[other].is_moving() && !is_rival(other);
+            is_sent_on && theirs.speed > 0.0 && theirs.direction.dot(own.direction) < 0.5
         };
-        (0..steps).all(is_filled)
+        let has = |step: usize, test: &dyn Fn(usize) -> bool| {
+            self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
+        };
+        let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
+        (is_filled(&is_slow) || (is_filled(&|_| true) && (0..steps).any(|step| has(step, &is_leaving))))
             && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
             && self
                 .cx

@@ -34,6 +34,7 @@ mod surroundings;
 pub(crate) mod targeting;
 #[cfg(test)]
 mod test_crowd;
+mod turning;
 mod unit;
 mod volume;
 mod walking;
@@ -52,6 +53,7 @@ pub use query::{Area, Filter, RayHit};
 pub(crate) use store::{AgentMut, Crowd, CrowdState, TreeRows, TreeSystem};
 pub(crate) use surroundings::{Destination, Figure};
 pub(crate) use unit::{Gait, Unit};
+pub(crate) use walking::steps_in;
 
 use crate::limits;
 use crate::nav::Terrain;

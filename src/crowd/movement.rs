@@ -7,7 +7,7 @@ use super::avoid::{Advice, Candidates, Mover, Movers};
 use super::index::NOBODY;
 use super::large::FarPairs;
 use super::solid::Solids;
-use super::walking::{Group, SETTLED, SMOOTHING, STOPPED};
+use super::walking::{Group, Rates, SETTLED, STOPPED};
 use super::{Activity, Agents, Body, Context, Crowd, Fight, Index, Maneuver, System, VitalFlags, Vitals};
 use crate::column::CHUNK;
 use crate::lanes::{GROUP, Points, gather, max};
@@ -40,6 +40,9 @@ impl Scratch {
 
 struct Stage<'a> {
     cx: &'a Context<'a>,
+    rates: Rates,
+    /// In the last step of a tick, the length of that.
+    ends_tick: Option<f32>,
     activity: &'a Activity,
     index: &'a Index,
     far: &'a FarPairs,
@@ -52,6 +55,28 @@ struct Stage<'a> {
 }
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
+    let steps = super::steps_in(cx.seconds);
+    let step_cx = Context { seconds: cx.seconds / steps as f32, ..*cx };
+    for step in 1..=steps {
+        if step > 1 {
+            crowd.build_index(cx.units, cx.workers);
+            catch_up(crowd, &mut scratch.movers);
+        }
+        take_step(&step_cx, crowd, scratch, (step == steps).then_some(cx.seconds));
+    }
+}
+
+/// Brings movers up to date after a step. What they want stays as it was.
+fn catch_up(crowd: &Crowd, movers: &mut [Mover]) {
+    for (mover, body) in movers.iter_mut().zip(crowd.agents.bodies.iter()) {
+        mover.position = body.position;
+        if mover.speed > 0.0 {
+            mover.velocity = body.velocity;
+        }
+    }
+}
+
+fn take_step(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch, ends_tick: Option<f32>) {
     let System { agents, activity, index, .. } = crowd.for_system();
     let Agents { vitals, bodies, fights, locks, maneuvers, .. } = agents;
     if activity.awake.among(0..vitals.len()).next().is_none() {
@@ -59,8 +84,20 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
     }
     let Scratch { movers, quiet, far } = scratch;
     far.find(index, movers, vitals);
-    let stage =
-        Stage { cx, activity, index, far, movers, maneuvers, vitals, fights, locks, bodies: Scattered::new(bodies) };
+    let stage = Stage {
+        cx,
+        rates: Rates::new(cx.seconds),
+        ends_tick,
+        activity,
+        index,
+        far,
+        movers,
+        maneuvers,
+        vitals,
+        fights,
+        locks,
+        bodies: Scattered::new(bodies),
+    };
     stage.find_quiet(quiet);
     cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
         dispatch!(cx.level, simd => stage.move_part(simd, part * PART, quiet));
@@ -79,7 +116,8 @@ impl Stage<'_> {
         if worthwhile {
             quiet[self.index.unlisted / GROUP..].fill(false);
             let standing = awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing());
-            let far = self.far.all().iter().filter(|pair| awake.has(pair.1 as usize)).map(|pair| pair.0 as usize);
+            let far =
+                self.far.pairs.iter().filter(|pair| awake.has(pair.neighbour as usize)).map(|pair| pair.slot as usize);
             for slot in standing.chain(far) {
                 for run in self.index.around([slot; 2]) {
                     quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false);
@@ -102,9 +140,14 @@ impl Stage<'_> {
                 (Points::select(watch.0, Points::zero(simd), watch.1), max(mover.speed, 0.0));
             // SAFETY: the index has each standing agent once, and this part of it is this thread's.
             let (mut lanes, enemies) = unsafe { self.load(simd, slots) };
-            lanes.advice = candidates.advise((self.index, self.movers), group * GROUP, &mover, enemies);
-            if !self.far.all().is_empty() {
-                lanes.advice.add_far(&mover, enemies, self.movers, slots.map(|slot| self.far.of(slot)));
+            lanes.advice = candidates.advise(
+                (self.index, self.movers),
+                group * GROUP,
+                &mover,
+                (enemies, lanes.time_gap.simd_gt(0.0).any_true()),
+            );
+            if !self.far.pairs.is_empty() {
+                lanes.advice.add_far(&mover, enemies, self.movers, (self.far, slots));
             }
             (lanes.direction, lanes.wanted_speed, lanes.watches, lanes.watched) =
                 (mover.direction, mover.speed, watch.0, watch.1);
@@ -159,13 +202,15 @@ impl Stage<'_> {
         let (mut bodies, mut gaits) =
             ([unsafe { self.bodies.get(slots[0] as usize) }; GROUP], [&self.cx.unit(own).gait; GROUP]);
         let (mut enemies, mut radii, mut present, mut host_moved, mut driven) = ([0; GROUP], [1.0; GROUP], 0, 0, 0);
-        let (mut meets_solids, mut pinned) = (0, 0);
+        let (mut meets_solids, mut pinned, mut wheeled, mut time_gaps) = (0, 0, 0, [0.0; GROUP]);
         for (lane, &slot) in slots.iter().enumerate() {
             let Some(own) = self.vitals.get(slot as usize) else { break };
             let unit = self.cx.unit(own);
             // SAFETY: the caller's promise.
             (bodies[lane], gaits[lane]) = (unsafe { self.bodies.get(slot as usize) }, &unit.gait);
             (enemies[lane], radii[lane]) = (self.cx.enemies(own), unit.radius);
+            time_gaps[lane] = unit.time_gap;
+            wheeled |= u64::from(unit.turn_radius > 0.0) << lane;
             present |= 1 << lane;
             host_moved |= u64::from(own.has(VitalFlags::HOST_MOVED)) << lane;
             driven |= u64::from(unit.root_motion) << lane;
@@ -183,6 +228,8 @@ impl Stage<'_> {
             driven: driven & !host_moved,
             meets_solids,
             pinned,
+            wheeled,
+            time_gap: f32x8::load_array(simd, time_gaps),
             crowded: 0,
             height,
             position: Points { x, y },
@@ -214,13 +261,19 @@ impl Stage<'_> {
                 let (slot, cx) = (group.slots[lane] as usize, self.cx);
                 push + math::in_disc(cx.random(self.vitals[slot].id(slot), cx.tick, 0)) * group.radius[lane]
             });
-            group.plan();
+            group.plan(self.rates);
+            let slots = group.slots;
+            group.steer_wheeled(self.cx.seconds, |lane| self.cx.unit(&self.vitals[slots[lane] as usize]).turn_radius);
         }
         for group in batch.iter_mut().flatten() {
             let (slots, solids) = (group.slots, Solids::new(self.cx, self.index, self.vitals));
             let position = |slot: usize| self.movers[slot].position;
             let walk = |lane: usize, from, step| self.cx.walk(&self.vitals[slots[lane] as usize], from, step);
-            group.step(self.cx, &|lane, from, step| solids.sweep(slots[lane] as usize, from, step, position), walk);
+            group.step(
+                (self.cx, self.rates),
+                &|lane, from, step| solids.sweep(slots[lane] as usize, from, step, position),
+                walk,
+            );
         }
         for group in batch.iter_mut().flatten() {
             group.face();
@@ -245,9 +298,13 @@ impl Stage<'_> {
                 body.velocity = Vec2::ZERO;
                 body.speed = 0.0;
             } else if group.host_moved >> lane & 1 != 0 {
-                let speed = body.speed + (math::min(body.travelled / cx.seconds, 100.0) - body.speed) * SMOOTHING;
                 body.velocity = math::limit(group.moved.lane(lane), group.full_speed[lane]);
-                (body.speed, body.travelled) = (if speed > STOPPED { speed } else { 0.0 }, 0.0);
+                if let Some(seconds) = self.ends_tick {
+                    let speed =
+                        body.speed + (math::min(body.travelled / seconds, 100.0) - body.speed) * self.rates.smoothing;
+                    body.speed = if speed > STOPPED { speed } else { 0.0 };
+                    body.travelled = 0.0;
+                }
             } else {
                 (body.position, body.velocity) = (group.position.lane(lane), group.velocity.lane(lane));
                 (body.facing, body.speed) = (group.facing.lane(lane), group.speed[lane]);
@@ -255,7 +312,8 @@ impl Stage<'_> {
             }
             if still >> lane & 1 == 0 {
                 activity.awake.add(slot);
-            } else if activity.may_rest(cx.tick, slot)
+            } else if self.ends_tick.is_some()
+                && activity.may_rest(cx.tick, slot)
                 && self.fights[slot].is_idle()
                 && !self.locks[slot].is_held()
                 && self.maneuvers[slot].is_idle()

@@ -4,6 +4,7 @@ use super::avoid::Mover;
 use super::errand::{Errand, Goal, Motives, Want};
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Course, Solids};
+use super::turning;
 use super::walking::BRAKING;
 use super::{
     Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Index, Intent, Maneuver, ManeuverFlags, Outbox, System,
@@ -49,6 +50,8 @@ struct Stage<'a> {
     /// One less than the ticks between two reviews, which are a power of two.
     review_mask: u32,
     round: Option<u32>,
+    /// The length of one of movement's steps.
+    step_seconds: f32,
     vitals: &'a [Vitals],
     bodies: &'a [Body],
 }
@@ -81,7 +84,8 @@ pub(crate) fn run(
     let round_ticks = cx.ticks(ROUND_SECONDS);
     let round = cx.tick.is_multiple_of(round_ticks).then_some(cx.tick / round_ticks);
     let review_mask = (1 << cx.ticks(REVIEW_SECONDS).ilog2()) - 1;
-    let stage = Stage { cx, index, navigation, review_mask, round, vitals, bodies };
+    let step_seconds = cx.seconds / super::steps_in(cx.seconds) as f32;
+    let stage = Stage { cx, index, navigation, review_mask, round, step_seconds, vitals, bodies };
     let movers = movers[..vitals.len()].chunks_mut(CHUNK);
     let chunks = izip!(movers, maneuvers.chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
     cx.workers.for_each(chunks, |(chunk, (movers, maneuvers, outbox, routes))| {
@@ -273,6 +277,14 @@ impl Stage<'_> {
             };
             direction = self.go_round(course, side, maneuver);
         }
+        if unit.turn_radius > 0.0 {
+            direction = turning::steer(
+                body.facing,
+                direction,
+                if goes_round { 2.0 * unit.turn_radius } else { distance },
+                unit.turn_radius,
+            );
+        }
         (direction, speed)
     }
 
@@ -281,11 +293,11 @@ impl Stage<'_> {
     fn approach_speed(&self, unit: &Unit, errand: Errand, distance: f32) -> f32 {
         let (full, left) = (unit.gait.speed * errand.pace, distance - errand.stop);
         let stoppable_squared = (2.0 * PLANNED_BRAKING * BRAKING) * unit.gait.speed_step * left;
-        if left >= full * ARRIVE_SECONDS && stoppable_squared >= full * full * self.cx.seconds {
+        if left >= full * ARRIVE_SECONDS && stoppable_squared >= full * full * self.step_seconds {
             return full;
         }
         let closing =
-            math::min(left * (1.0 / ARRIVE_SECONDS), (math::max(stoppable_squared, 0.0) / self.cx.seconds).sqrt());
+            math::min(left * (1.0 / ARRIVE_SECONDS), (math::max(stoppable_squared, 0.0) / self.step_seconds).sqrt());
         let follows = errand.goal.follows;
         let lead = Vitals::standing(self.vitals, follows).map_or(0.0, |_| self.bodies[follows.slot()].speed);
         // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.

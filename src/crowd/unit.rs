@@ -12,9 +12,9 @@ use glam::Vec2;
 #[repr(C)]
 pub(crate) struct Gait {
     pub speed: f32,
-    /// The most by which its velocity changes in a tick.
+    /// The most by which its velocity changes in one of a tick's [steps](super::steps_in).
     pub speed_step: f32,
-    /// The heading that is one tick's turn to the left of +Z.
+    /// The heading that is one step's turn to the left of +Z.
     pub turn_step: Vec2,
 }
 
@@ -28,6 +28,9 @@ pub(crate) struct Unit {
     /// Whether any unit type is too heavy for it to push.
     pub meets_solids: bool,
     pub gait: Gait,
+    /// In metres and in seconds. 0 turns either off.
+    pub turn_radius: f32,
+    pub time_gap: f32,
     pub max_health: f32,
     pub sight: f32,
     pub line_of_sight: bool,

@@ -3,8 +3,9 @@
 use super::Context;
 use super::activity::REST_TICKS;
 use super::avoid::Advice;
-use crate::lanes::{GROUP, Points, max, min};
-use crate::limits;
+use super::turning::Motion;
+use crate::lanes::{self, GROUP, Points, max, min};
+use crate::{limits, math};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use std::cell::Cell;
@@ -19,7 +20,12 @@ const SIDEWAYS: f32 = 0.7;
 const SIDLE: f32 = 0.46;
 /// The share of its speed with which it edges forward even so.
 const CREEP: f32 = 0.09;
-/// Both stop at a pressure of one over this: an overlap of about a tenth with each of six neighbours.
+/// One who keeps a time gap behind another goes sideways at this share of the speed that the gap allows, at most.
+const GAP_SIDEWAYS: f32 = 0.5;
+/// The share of a crowd's length that counts toward gaps. It makes up for the density missing the ground right before an
+/// agent, and was tuned on the Jülich corridor, with people 0.2 m in radius who keep a second.
+const HEADWAY_SHARE: f32 = 0.69;
+/// Sidling and creeping stop at a pressure of one over this: an overlap of about a tenth with each of six neighbours.
 const RELENT: f32 = 3.2;
 /// It keeps only `WADE - BOG * wading` of its speed, so that it does not cram a crowd that makes way.
 const WADE: f32 = 1.5;
@@ -29,8 +35,8 @@ pub(super) const BRAKING: f32 = 2.0;
 /// One who stands keeps this share of the speed that pushes give it. A tight crowd then loosens several times as fast,
 /// and six neighbours do not overshoot each other for ever.
 const DRIFT: f32 = 0.8;
-/// The share of the way to its real speed that an agent's smoothed speed goes in a tick, and the least that counts.
-pub(super) const SMOOTHING: f32 = 0.4;
+/// The share of the way to its real speed that an agent's smoothed speed goes in a step, and the least that counts.
+const SMOOTHING: f32 = 0.4;
 pub(super) const STOPPED: f32 = 0.01;
 /// A push shorter than this many metres is ignored, so that a crowd comes to rest.
 pub(super) const SETTLED: f32 = 0.002;
@@ -38,6 +44,28 @@ pub(super) const SETTLED: f32 = 0.002;
 /// A step longer than this share of an agent's radius, or a pressure over this, could take it through someone.
 const LEAP: f32 = 0.4;
 const CRUSH: f32 = 0.3;
+
+/// Beyond this many metres from the origin, rounding would change a slow agent's steps.
+const FAR_OUT: f32 = 2048.0;
+
+/// The steps in which a tick of some length moves agents. In longer ones a crowd would be softer, and slower through gaps.
+pub(crate) fn steps_in(seconds: f32) -> u32 {
+    ((30.0 * seconds + 0.5) as u32).clamp(1, 3)
+}
+
+/// The shares above are for 30 steps a second. These are what they come to in a world's own.
+#[derive(Clone, Copy)]
+pub(super) struct Rates {
+    pub smoothing: f32,
+    drift: f32,
+}
+
+impl Rates {
+    pub fn new(seconds: f32) -> Self {
+        let kept = |share: f32| libm::powf(share, 30.0 * seconds);
+        Self { smoothing: 1.0 - kept(1.0 - SMOOTHING), drift: kept(DRIFT) }
+    }
+}
 
 /// Eight agents on their way through the stage. A `u64` has a bit for each lane.
 #[derive(Clone, Copy)]
@@ -51,6 +79,8 @@ pub(super) struct Group<S: Simd> {
     pub meets_solids: u64,
     /// Buildings, and those on links. Nothing here moves or turns them.
     pub pinned: u64,
+    /// They have a turning circle.
+    pub wheeled: u64,
     /// On one spot with another.
     pub crowded: u64,
     pub position: Points<S>,
@@ -59,6 +89,7 @@ pub(super) struct Group<S: Simd> {
     pub facing: Points<S>,
     pub speed: f32x8<S>,
     pub radius: f32x8<S>,
+    pub time_gap: f32x8<S>,
     pub full_speed: f32x8<S>,
     pub speed_step: f32x8<S>,
     pub turn_step: Points<S>,
@@ -78,7 +109,7 @@ pub(super) struct Group<S: Simd> {
 impl<S: Simd> Group<S> {
     /// Works out the velocity that each would like to have.
     #[inline(always)]
-    pub fn plan(&mut self) {
+    pub fn plan(&mut self, rates: Rates) {
         let (Advice { room, swerve, push, pressure, wading, .. }, simd) = (self.advice, self.speed.simd);
         let (direction, speed, zero) = (self.direction, self.wanted_speed, f32x8::splat(simd, 0.0));
         // The more it is hemmed in, the less it presses, or a crowd would squeeze those in its middle.
@@ -90,11 +121,36 @@ impl<S: Simd> Group<S> {
             f32x8::splat(simd, SIDLE).copysign(direction.perp_dot(self.velocity + swerve * (0.1 * SWERVE)) + 0.0);
         let (over, most) = (side * max(speed - forward * 2.0, 0.0), self.full_speed * SIDEWAYS);
         let sideways = (swerve * SWERVE + direction.perp() * over).limit(most) * free;
+        let mut planned = (direction * forward + sideways).limit(max(speed, most));
+        // The ground that each has to itself, as a lane of its own width, gives the gap to the next.
+        let width = self.radius * 2.0;
+        let gap = f32x8::splat(simd, HEADWAY_SHARE) / (self.advice.density * width + 1e-9) - width;
+        let keeps_gap = gap.simd_lt(speed * self.time_gap) & self.time_gap.simd_gt(0.0);
+        if keeps_gap.any_true() {
+            let allowed = max(gap / self.time_gap, speed * CREEP);
+            planned = Points::select(
+                keeps_gap,
+                direction * min(forward, allowed) + sideways.limit(allowed * GAP_SIDEWAYS),
+                planned,
+            );
+        }
         let pushed = push.dot(push).simd_gt(SETTLED * SETTLED);
-        self.drifts = pushed & speed.simd_eq(0.0) & mask32x8::from_bitmask(simd, !self.host_moved);
-        self.planned = (direction * forward + sideways).limit(max(speed, most))
-            + self.velocity * self.drifts.select(zero + DRIFT, zero);
+        self.drifts = pushed & speed.simd_eq(0.0) & mask32x8::from_bitmask(simd, !(self.host_moved | self.wheeled));
+        self.planned = planned + self.velocity * self.drifts.select(zero + rates.drift, zero);
         self.advice.push = (push * pushed.select(zero + 1.0, zero)).limit(self.radius);
+    }
+
+    /// Turns those who have a turning circle, and leaves them no plan but to go straight on.
+    #[inline(always)]
+    pub fn steer_wheeled(&mut self, seconds: f32, turn_radius: impl Fn(usize) -> f32) {
+        for lane in lanes::each(self.wheeled) {
+            let planned = if self.wanted_speed[lane] > 0.0 { self.planned.lane(lane) } else { Vec2::ZERO };
+            let motion = Motion { facing: self.facing.lane(lane), velocity: self.velocity.lane(lane), planned };
+            let turned = motion.turned(turn_radius(lane), seconds, self.turn_step.lane(lane));
+            self.facing = self.facing.change(1 << lane, |_, _| turned.facing);
+            self.velocity = self.velocity.change(1 << lane, |_, _| turned.velocity);
+            self.planned = self.planned.change(1 << lane, |_, _| turned.planned);
+        }
     }
 
     /// `sweep` gives as much of a lane's step from a position as those whom it cannot push allow, and `walk` where the
@@ -102,7 +158,7 @@ impl<S: Simd> Group<S> {
     #[inline(always)]
     pub fn step(
         &mut self,
-        cx: &Context,
+        (cx, rates): (&Context, Rates),
         sweep: &dyn Fn(usize, Vec2, Vec2) -> Vec2,
         walk: impl Fn(usize, Vec3, Vec2) -> Vec3,
     ) {
@@ -120,6 +176,11 @@ impl<S: Simd> Group<S> {
             velocity = Points::select(stopped, (allowed * (1.0 / cx.seconds)).limit(velocity.length()), velocity);
             wanted = allowed;
         }
+        let exact = wanted;
+        let far_out = max(self.position.x.abs(), self.position.y.abs()).simd_gt(FAR_OUT) & !wanted.is_zero();
+        if far_out.any_true() {
+            wanted = wanted.change(far_out.to_bitmask(), |lane, step| dither(self.position.lane(lane), step, cx.tick));
+        }
         let Points { x, y } = self.position + wanted;
         let bound = limits::COORDINATE;
         let mut arrived = Points { x: min(max(x, -bound), bound), y: min(max(y, -bound), bound) };
@@ -134,9 +195,10 @@ impl<S: Simd> Group<S> {
             });
             self.height = f32x8::load_array(simd, heights.map(Cell::into_inner));
         }
-        self.moved = (arrived - self.position) * (1.0 / cx.seconds);
+        let is_dithered = far_out & (arrived - self.position - wanted).is_zero();
+        self.moved = Points::select(is_dithered, exact, arrived - self.position) * (1.0 / cx.seconds);
         let speed = min(Points::select(driven, velocity, self.moved).length(), self.full_speed * 2.0);
-        let speed = self.speed + (speed - self.speed) * SMOOTHING;
+        let speed = self.speed + (speed - self.speed) * rates.smoothing;
         self.unchanged = self.velocity.is_zero() & velocity.is_zero() & self.moved.is_zero();
         self.unchanged &= self.speed.simd_eq(0.0) & self.wanted_speed.simd_eq(0.0) & self.advice.swerve.is_zero();
         (self.position, self.velocity, self.speed) = (arrived, velocity, speed.simd_gt(STOPPED).select(speed, zero));
@@ -153,7 +215,8 @@ impl<S: Simd> Group<S> {
         let dodging = !self.advice.swerve.is_zero() & self.speed.simd_gt(self.full_speed * 0.2);
         let standing = Points::select(self.watches, self.watched - self.position, self.velocity);
         let look = Points::select(going, self.velocity + self.direction * (self.wanted_speed * 0.5), standing);
-        let turns = (going | self.watches | dodging) & look.dot(look).simd_gt(1e-4);
+        let free = mask32x8::from_bitmask(most.x.simd, !self.wheeled);
+        let turns = (((going | dodging) & free) | self.watches) & look.dot(look).simd_gt(1e-4);
         let look = look.normalized();
         let sine = look.perp_dot(facing).simd_lt(0.0).select(-most.x, most.x);
         let turned = Points { x: facing.x * most.y + facing.y * sine, y: facing.y * most.y - facing.x * sine };
@@ -162,12 +225,22 @@ impl<S: Simd> Group<S> {
     }
 }
 
+/// A step in whole units of the last place of a position. It is rounded up in so many ticks that its mean is right.
+fn dither(position: Vec2, step: Vec2, tick: u32) -> Vec2 {
+    // Multiples of the golden ratio are spread evenly over any run of ticks.
+    let threshold = math::fraction(u64::from(tick.wrapping_mul(0x9e37_79b9)) << 32);
+    let round = |at: f32, step: f32| {
+        let unit = at.abs().next_up() - at.abs();
+        if at.abs() > FAR_OUT { math::floor(step / unit + threshold) as f32 * unit } else { (at + step) - at }
+    };
+    Vec2::new(round(position.x, step.x), round(position.y, step.y))
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::Gait;
     use super::super::test_crowd::WIDTHS;
     use super::*;
-    use crate::math;
     use crate::parallel::Workers;
 
     const GAIT: Gait = Gait { speed: 3.0, speed_step: 0.4, turn_step: Vec2::new(0.28, 0.96) };
@@ -233,6 +306,8 @@ mod tests {
             driven: 0,
             meets_solids: 0,
             pinned: 0,
+            wheeled: 0,
+            time_gap: zero.x,
             crowded: 0,
             height: zero.x,
             position: points(2, 50.0),
@@ -254,6 +329,7 @@ mod tests {
                 stacked: zero.x,
                 pressure: numbers(12, 0.8),
                 wading: numbers(13, 0.1),
+                density: zero.x,
             },
             planned: zero,
             drifts: no,
@@ -261,8 +337,9 @@ mod tests {
             unchanged: no,
         };
         let mut group = before;
-        group.plan();
-        group.step(cx, &|_, _, step| step, |_, from, _| from);
+        let rates = Rates { smoothing: SMOOTHING, drift: DRIFT };
+        group.plan(rates);
+        group.step((cx, rates), &|_, _, step| step, |_, from, _| from);
         group.face();
         for lane in 0..GROUP {
             let found =

@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 const HEADROOM: f32 = 2.0;
 /// Metres by which joined surfaces may differ, unless a cell is wider than this.
 pub(super) const USUAL_STEP: f32 = 0.75;
+/// Surfaces that laying floors may have to look past, in all. It keeps a load within about two seconds.
+const MOST_STACKING: usize = 1 << 25;
 /// Upper surfaces in one ground.
 pub(super) const MOST_UPPERS: usize = 1 << 24;
 
@@ -69,6 +71,7 @@ impl Ground {
         if grid.step == ENDLESS {
             grid.step = math::max(USUAL_STEP, grid.cell);
         }
+        let mut work = 0;
         for floor in floors {
             let (unturn, [back, front]) = (floor.shape.unturn(), floor.heights);
             let depth = match floor.shape {
@@ -80,6 +83,8 @@ impl Ground {
                 let height = back + (front - back) * (along + 0.5).clamp(0.0, 1.0);
                 let column = grid.column(cell);
                 let mut stack = uppers.remove(&(column as u32)).unwrap_or_default();
+                work += stack.len();
+                ensure!(work <= MOST_STACKING, Limit, "too many floors lie above too many cells; use larger cells");
                 stack.retain(|upper| upper.0 >= height + HEADROOM || (!floor.solid && upper.0 <= height - HEADROOM));
                 let is_wall = grid.cells[column] == WALL;
                 let under = if is_wall { grid.solid_top(column) } else { grid.heights[column] + HEADROOM };

@@ -33,6 +33,7 @@ impl Footing<'_> {
     }
 
     /// The gentler side counts along each axis, so that a step or a cliff makes no slope of the level ground beside it.
+    #[inline(never)]
     fn slope(&self, site: Site) -> Vec2 {
         let grid = self.grid;
         let rise = |side: IVec2| {
@@ -60,7 +61,8 @@ impl Footing<'_> {
 
     #[inline(always)]
     fn step(&self, site: Site, side: IVec2) -> Option<Site> {
-        self.neighbour(site, side).filter(|&next| self.is_open(next))
+        let next = self.neighbour(site, side)?;
+        if self.is_open(next) { Some(next) } else { None }
     }
 
     #[inline(always)]
@@ -83,8 +85,22 @@ impl Footing<'_> {
     #[inline(always)]
     fn reach(&self, from: Site, cell: IVec2) -> Option<Site> {
         if self.rise == ENDLESS {
-            return Some(self.grid.lowest(cell)).filter(|&site| self.is_open(site));
+            return if self.is_plainly_open(self.grid.column(cell)) { Some(self.grid.lowest(cell)) } else { None };
         }
+        if cell == from.cell {
+            return Some(from);
+        }
+        self.step_to(from, cell)
+    }
+
+    /// Whether a column is open, on ground with one level and no cliffs.
+    #[inline(always)]
+    fn is_plainly_open(&self, column: usize) -> bool {
+        self.class.costs[usize::from(self.grid.cells[column])] > 0.0
+            && self.cover.get(column).is_none_or(|&cover| cover == 0)
+    }
+
+    fn step_to(&self, from: Site, cell: IVec2) -> Option<Site> {
         let along = |mut site: Site, axis: IVec2| {
             let offset = (cell - site.cell) * axis;
             for _ in 0..offset.abs().element_sum() {
@@ -116,8 +132,26 @@ impl Footing<'_> {
     }
 
     /// Where a disc ends up that tries to move by `step`. It slides along what it meets.
-    #[inline]
+    #[inline(always)]
     pub fn walk(&self, from: Vec3, step: Vec2, radius: f32) -> Vec3 {
+        if self.grid.is_flat() {
+            let (middle, reach) = (from.xz() + step * 0.5, step.abs() * 0.5 + radius);
+            let (low, high) = (self.grid.cell_at(middle - reach), self.grid.cell_at(middle + reach));
+            let mut is_open = true;
+            for y in low.y..high.y + 1 {
+                for column in self.grid.column(low.with_y(y))..self.grid.column(high.with_y(y)) + 1 {
+                    is_open &= self.is_plainly_open(column);
+                }
+            }
+            if is_open {
+                return Vec3::new(from.x + step.x, 0.0, from.z + step.y);
+            }
+        }
+        self.walk_with_care(from, step, radius)
+    }
+
+    #[inline(never)]
+    fn walk_with_care(&self, from: Vec3, step: Vec2, radius: f32) -> Vec3 {
         let (site, start) = (self.site_at(from), from.xz());
         if !self.is_open(site) {
             return self.escape(from);
@@ -127,9 +161,6 @@ impl Footing<'_> {
             return self.slide(site, start, step, radius);
         }
         let end = start + step;
-        if self.grid.is_flat() {
-            return Vec3::new(end.x, 0.0, end.y);
-        }
         self.point_on(self.reach(site, self.grid.cell_at(end)).unwrap_or(site), end)
     }
 

@@ -158,15 +158,18 @@ impl Grid {
     /// The surface of a column that is nearest to a height.
     #[inline(always)]
     pub(super) fn nearest_site(&self, cell: IVec2, height: f32) -> Site {
-        let mut best = self.lowest(cell);
-        for index in self.uppers(best.index..best.index + 1) {
-            let is_void = best.floor == 0 && self.cells[best.index] == WALL;
-            if !is_void && self.heights[index] - height >= height - self.heights[best.index] {
-                break;
-            }
-            best = Site { cell, floor: best.floor + 1, index };
+        let lowest = self.lowest(cell);
+        let uppers = self.uppers(lowest.index..lowest.index + 1);
+        if uppers.is_empty() {
+            return lowest;
         }
-        best
+        let heights = &self.heights[uppers.clone()];
+        let below = heights.partition_point(|&upper| upper <= height);
+        let under = if below > 0 { heights[below - 1] } else { self.heights[lowest.index] };
+        let is_void = below == 0 && self.cells[lowest.index] == WALL;
+        let floor =
+            below + usize::from(heights.get(below).is_some_and(|over| is_void || over - height < height - under));
+        if floor == 0 { lowest } else { Site { cell, floor: floor as u8, index: uppers.start + floor - 1 } }
     }
 
     /// The surface of a neighbouring column that a surface is joined to, if that is at most `rise` above or below it.

@@ -88,8 +88,8 @@ impl PaintBudget {
     pub const WALL_WITH_HEIGHT: u64 = 32;
     pub const SOLID_FLOOR: u64 = 256;
     pub const UPPER_FLOOR: u64 = 1536;
-    const ROW: u64 = 512;
-    const SEAM: u64 = 1024;
+    const ROW: u64 = 896;
+    const SEAM: u64 = 3072;
 
     pub fn spend(&mut self, ground: &Ground, shape: &Shape, per_cell: u64) -> Result<()> {
         shape.check()?;

@@ -19,6 +19,9 @@ const FAR_CELLS: f32 = 400.0;
 /// A second way into a rectangle must save this many cells, and this share of its cost.
 const SAVING: f32 = 0.25;
 const SAVED_SHARE: f32 = 0.002;
+/// Or it must save these at an end of its window.
+const END_SAVING: f32 = 2.0;
+const END_SHARE: f32 = 0.01;
 /// The most ways into one rectangle.
 const MOST_WAYS: u32 = 6;
 
@@ -160,7 +163,7 @@ impl Search {
             let label = self.labels[number as usize];
             let rect = mesh.rect(label.rect);
             let rate = rules.costs[usize::from(rect.kind)];
-            if self.is_beaten(label.rect, label.point, label.cost, rate) {
+            if self.is_beaten(&label, rate) {
                 continue;
             }
             wanted -= usize::from(self.settle(number));
@@ -180,18 +183,11 @@ impl Search {
                     root = Root { point, cost };
                     window = Edge { start: along, end: along, ..window };
                 }
-                if !self.is_beaten(portal.to, point, cost, next_rate) {
-                    let exit = Exit::Portal(portal);
-                    self.add(Label {
-                        rect: portal.to,
-                        parent: number,
-                        exit,
-                        earlier: NO_LABEL,
-                        root,
-                        window,
-                        point,
-                        cost,
-                    });
+                let exit = Exit::Portal(portal);
+                let next =
+                    Label { rect: portal.to, parent: number, exit, earlier: NO_LABEL, root, window, point, cost };
+                if !self.is_beaten(&next, next_rate) {
+                    self.add(next);
                 }
             }
             if mesh.has_links() {
@@ -280,13 +276,21 @@ impl Search {
         })
     }
 
+    /// Whether the settled ways into its rectangle are about as good as a label, at its best point and at both its ends.
     #[inline(always)]
-    fn is_beaten(&self, rect: u32, point: Vec2, cost: f32, rate: f32) -> bool {
-        let visit = self.visits[rect as usize];
-        let needed = cost * (1.0 + SAVED_SHARE) + SAVING;
+    fn is_beaten(&self, label: &Label, rate: f32) -> bool {
+        let (visit, Label { root, window, .. }) = (self.visits[label.rect as usize], label);
+        let is_matched =
+            |point: Vec2, cost: f32| self.ways(label.rect).any(|(_, way)| way.cost_from(point, rate) <= cost);
+        let is_matched_at = |along: f32| {
+            let cost = root.cost + rate * root.point.distance(window.point(along));
+            is_matched(window.point(along), cost * (1.0 + END_SHARE) + END_SAVING)
+        };
         visit.run == self.run
             && (u32::from(visit.ways) >= MOST_WAYS
-                || self.ways(rect).any(|(_, way)| way.cost_from(point, rate) <= needed))
+                || (is_matched(label.point, label.cost * (1.0 + SAVED_SHARE) + SAVING)
+                    && (window.end - window.start <= END_SAVING
+                        || (is_matched_at(window.start) && is_matched_at(window.end)))))
     }
 
     /// The label that leads best from a spot to the goal, and the cost. `None` if the search did not get there.

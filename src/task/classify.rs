@@ -100,9 +100,10 @@ impl Order {
         let fighting = self.settings.interruptible && agent.can_attack && agent.target.is_some();
         row.latch(fighting);
         row.draw(self);
-        // Those who have arrived and been sent back block the rest, who then stop anywhere that the whole group would.
+        // Those who have arrived and been sent back block the rest, who then stop anywhere that the whole group would
+        // if it were kept to one side of the point.
         let opposed = crowd.is_opposed(row.agent);
-        let spread = if opposed { math::max(spread.now, agent.radius * spread.whole_radii) } else { spread.now };
+        let spread = if opposed { math::max(spread.now, 2.0 * agent.radius * spread.whole_radii) } else { spread.now };
         if !fighting
             && crowd.has_arrived(row.agent, Vec3::new(point.x, agent.lock.height, point.y), spread + 0.5 * agent.radius)
         {

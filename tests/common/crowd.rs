@@ -4,6 +4,7 @@ use glam::Vec2;
 use std::collections::HashMap;
 use std::sync::Arc;
 use throng::files::{Disk, MemoryFiles};
+use throng::nav::{Cell, Ground};
 use throng::{Content, LoadOptions, World, WorldOptions};
 
 pub fn builtin(name: &str, agents: Option<usize>) -> Arc<Content> {
@@ -56,4 +57,35 @@ pub fn overlaps(points: &[Vec2], radius: f32) -> Vec<f32> {
 /// The largest of some numbers, and at least 0.
 pub fn largest(numbers: impl IntoIterator<Item = f32>) -> f32 {
     numbers.into_iter().fold(0.0, |best, number| if number > best || number.is_nan() { number } else { best })
+}
+
+pub fn world_on(ground: Ground, text: &str) -> World {
+    let (mut files, mut options) = (MemoryFiles::default(), LoadOptions::default());
+    files.insert("a.toml", text);
+    options.ground = Some(ground.into());
+    world(&Content::load_from(&files, "a.toml", &options).unwrap())
+}
+
+/// A maze with one way between any two places, and the x and z of its corner that is furthest from the origin.
+pub fn maze(side: usize, corridor: usize) -> (Ground, f32) {
+    let (pitch, rooms) = (corridor + 1, side / (corridor + 1));
+    let (mut cells, mut seen) = (vec![Cell::WALL.to_byte(); side * side], vec![false; rooms * rooms]);
+    let (mut way, mut dice) = (vec![[0usize; 2]], 1u64);
+    while let Some(&[x, z]) = way.last() {
+        seen[z * rooms + x] = true;
+        let beside = [[x + 1, z], [x, z + 1], [x.wrapping_sub(1), z], [x, z.wrapping_sub(1)]];
+        let new = Vec::from_iter(beside.into_iter().filter(|&[x, z]| x < rooms && z < rooms && !seen[z * rooms + x]));
+        dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let Some(&next) = new.get((dice >> 33) as usize % new.len().max(1)) else {
+            way.pop();
+            continue;
+        };
+        for row in z.min(next[1]) * pitch..z.max(next[1]) * pitch + corridor {
+            cells[row * side..][x.min(next[0]) * pitch..x.max(next[0]) * pitch + corridor].fill(1);
+        }
+        way.push(next);
+    }
+    let mut ground = Ground::new([0.0; 2], 1.0, [side; 2], Cell::WALL).unwrap();
+    ground.set_cells(&cells).unwrap();
+    (ground, ((rooms - 1) * pitch) as f32 + 0.5)
 }

@@ -70,12 +70,14 @@ fn a_thousand_sent_to_one_point_spread_out_and_come_to_rest() {
 
 #[test]
 fn two_thousand_get_through_a_door() {
+    // Three abreast and shoulder to shoulder at full speed, 11.25 pass in a second, so all take 178 s.
     let mut world = start("door");
-    all_succeed(&mut world, 170, |world| {
+    all_succeed(&mut world, 178, |world| {
         if world.tick() % 30 == 0 {
             clear_of_walls(world);
+            // Nobody's centre is inside another.
             let queue = Vec::from_iter(positions(world).into_iter().filter(|point| point.y < 5.0));
-            assert!(largest(overlaps(&queue, RADIUS)) < 1.5 * RADIUS);
+            assert!(largest(overlaps(&queue, RADIUS)) < RADIUS, "{}", largest(overlaps(&queue, RADIUS)));
         }
     });
     assert!(positions(&world).iter().all(|point| point.y > 1.0));

@@ -23,6 +23,7 @@ mod floors;
 mod fog;
 mod formations;
 mod fuzzed;
+mod gaits;
 mod ground;
 mod joining;
 mod levels;

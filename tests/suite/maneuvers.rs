@@ -53,7 +53,7 @@ fn a_crowd_overflows_to_a_second_gate() {
 #[test]
 fn those_sent_on_from_point_to_point_by_separate_orders_keep_up_with_a_group() {
     const POINTS: [[f32; 3]; 4] = [[0.0, 0.0, -30.0], [0.0; 3], [30.0, 0.0, 0.0], [30.0, 0.0, -30.0]];
-    for rows in [3, 10, 20] {
+    for rows in [3, 10, 30] {
         let mut world = world_of("units.man.sight = 0");
         let crowd = block(&mut world, "man", 0, [10, rows], [-35.0, -35.0], 1.2);
         world.move_to(&crowd, &POINTS[..1], Default::default()).unwrap();

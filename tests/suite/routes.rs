@@ -89,3 +89,49 @@ fn any_group_on_large_ground_walks_the_right_way_within_half_a_second_and_its_sa
         assert!(world.save().unwrap().len() < 100_000);
     }
 }
+
+#[test]
+fn a_hundred_squads_with_a_hundred_goals_in_a_huge_maze_all_walk_the_right_way_within_half_a_second() {
+    let (mut dice, mut world) = (Dice(2), world_on(maze(4096, 63).0, "units.man.sight = 0"));
+    let mut squads = Vec::new();
+    for squad in 0..100 {
+        let start = [squad % 10, squad / 10].map(|room| (room * 384 + 30) as f32);
+        let goal = [dice.below(64), 0, dice.below(64)].map(|room| (room * 64 + 30) as f32);
+        squads.push((block(&mut world, "man", 0, [3, 3], start, 1.5), goal));
+    }
+    for (squad, goal) in &squads {
+        world.move_to(squad, &[*goal], Default::default()).unwrap();
+    }
+    run(&mut world, 15);
+    for (agent, goal) in squads.iter().map(|(squad, goal)| (world.agent(squad[4]).unwrap(), *goal)) {
+        let [x, _, z] = world.route(0, agent.position, goal).unwrap().unwrap()[1];
+        let right = Vec2::new(x - agent.position[0], z - agent.position[2]).normalize();
+        assert!(Vec2::new(agent.velocity[0], agent.velocity[2]).normalize().dot(right) > 0.5);
+    }
+}
+
+#[test]
+fn the_save_of_a_crowd_is_no_larger_on_a_larger_map() {
+    let [small, large] = [256, 4096].map(|side| {
+        let mut world = world_of(&format!(
+            "units.man = {{}}\nground = {{ size = [{side}, {side}], shapes = [{{ at = [60, 80], size = [120, 2] }}] }}"
+        ));
+        let crowd = block(&mut world, "man", 0, [30, 30], [20.0, 20.0], 1.2);
+        send(&mut world, &crowd, 30.0, side as f32 - 9.0);
+        run(&mut world, 300);
+        world.save().unwrap().len()
+    });
+    assert!(large < small + small / 10, "{small}, {large}");
+}
+
+#[test]
+fn an_army_that_does_not_fit_where_it_was_put_is_reported() {
+    let content = Content::from_text(
+        "a.toml",
+        "units.man = {}
+        ground = { size = [60, 60], shapes = [{ at = [9, 9], size = [8, 8] }, { at = [9, 9], size = [4, 4], kind = 'open' }] }
+        scenario.armies = [{ name = 'few', prefab = 'man', count = 9, at = [9, 9] }, { name = 'many', prefab = 'man', count = 100, at = [9, 9] }]",
+    );
+    let wanted = "army \"many\": its 100 agents need 64 square metres, and the ground at [9, 9] has 16, so they start on other ground";
+    assert_eq!(Vec::from_iter(content.unwrap().warnings()), [wanted]);
+}

@@ -1,7 +1,7 @@
 //! Fills the index with a counting sort. Workers first take chunks of slots, and then ranges of keys, so the order within
 //! a cell is that of the slots however many there are.
 
-use super::{APART, BLOCK_SHIFT, Index, LOOK_AHEAD, Large, NOBODY, SKY, STOREY};
+use super::{APART, BLOCK_SHIFT, FARTHEST_GAP, GIANTS, Index, LOOK_AHEAD, Large, NOBODY, SKY, STOREY};
 use crate::column::CHUNK;
 use crate::crowd::{Agents, Body, Unit, VitalFlags, Vitals};
 use crate::lanes::GROUP;
@@ -26,6 +26,8 @@ pub(super) struct Extent {
     /// The smallest and the largest.
     radii: (f32, f32),
     levels: (f32, f32),
+    /// The most metres that any keeps behind another.
+    gap: f32,
     keys: (u32, u32),
 }
 
@@ -36,6 +38,7 @@ impl Extent {
         count: 0,
         radii: (f32::MAX, 0.0),
         levels: (f32::MAX, f32::MIN),
+        gap: 0.0,
         keys: (u32::MAX, 0),
     };
 
@@ -47,6 +50,7 @@ impl Extent {
             count: self.count + other.count,
             radii: (math::min(self.radii.0, other.radii.0), math::max(self.radii.1, other.radii.1)),
             levels: (math::min(self.levels.0, other.levels.0), math::max(self.levels.1, other.levels.1)),
+            gap: math::max(self.gap, other.gap),
             keys: self.keys,
         }
     }
@@ -54,8 +58,7 @@ impl Extent {
 
 /// The height at which an agent meets others.
 #[inline(always)]
-fn level(own: &Vitals, body: &Body, units: &[Unit]) -> f32 {
-    let unit = &units[usize::from(own.unit)];
+fn level(own: &Vitals, body: &Body, unit: &Unit) -> f32 {
     if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() {
         APART
     } else if unit.flies() {
@@ -96,6 +99,7 @@ impl Index {
         let workers = if agents.slots() > 4 * CHUNK { workers } else { &Workers::Serial };
         let all = self.measure(agents, units, workers);
         self.sort_by_size(agents, units, all);
+        self.pick_giants();
         let table = self.lay_out(if all.count > 0 { all } else { Extent { low: Vec2::ZERO, high: Vec2::ZERO, ..all } });
         self.assign_keys(agents, workers);
         self.bands.resize_with(workers.threads().min(MOST_BANDS), Band::default);
@@ -126,7 +130,7 @@ impl Index {
         let chunks = izip!(self.levels.chunks_mut(CHUNK), agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
         workers.for_each(chunks, |(levels, vitals, bodies)| {
             for (out, own, body) in izip!(levels, vitals, bodies).filter(|(_, own, _)| own.is_standing()) {
-                *out = level(own, body, units);
+                *out = level(own, body, &units[own.unit_index()]);
             }
         });
         for (y, &slot) in self.y.iter_mut().zip(&self.slots) {
@@ -141,14 +145,15 @@ impl Index {
             *extent = vitals.iter().zip(bodies).filter(|(own, _)| own.is_standing()).fold(
                 Extent::EMPTY,
                 |extent, (own, body)| {
-                    let radius = units[own.unit_index()].radius;
-                    let level = level(own, body, units);
+                    let unit = &units[own.unit_index()];
+                    let (radius, level) = (unit.radius, level(own, body, unit));
                     extent.with(Extent {
                         low: body.position,
                         high: body.position,
                         count: 1,
                         radii: (radius, radius),
                         levels: (level, level),
+                        gap: unit.time_gap * unit.gait.speed,
                         ..extent
                     })
                 },
@@ -191,9 +196,23 @@ impl Index {
         }
     }
 
+    fn pick_giants(&mut self) {
+        self.common_radius = self.usual_radius;
+        self.giants.clear();
+        let mut larger = self.large.len();
+        for &(radius, count) in self.sizes.iter().filter(|size| size.0 > self.usual_radius) {
+            if larger > GIANTS {
+                self.common_radius = radius;
+                larger -= count;
+            }
+        }
+        self.giants.extend(self.large.iter().filter(|large| large.radius > self.common_radius));
+    }
+
     /// Chooses the cells and the keys, and returns the size of the table.
-    fn lay_out(&mut self, Extent { low, high, count, .. }: Extent) -> usize {
-        self.range = 2.0 * self.usual_radius + LOOK_AHEAD;
+    fn lay_out(&mut self, Extent { low, high, count, gap, .. }: Extent) -> usize {
+        self.swerving_range = 2.0 * self.usual_radius + LOOK_AHEAD;
+        self.range = 2.0 * self.usual_radius + gap.clamp(LOOK_AHEAD, FARTHEST_GAP);
         // The margin covers rounding at the coordinate limit.
         self.per_metre = 1.0 / (self.range + 0.05);
         (self.low, self.high) = (self.cell(low), self.cell(high));

@@ -29,6 +29,10 @@ const BLOCK_SHIFT: i32 = 2;
 /// Metres beyond touching at which agents begin to react to each other.
 pub(super) const LOOK_AHEAD: f32 = 0.75;
 
+/// Metres beyond touching, at most, at which one who keeps a time gap minds who is ahead.
+const FARTHEST_GAP: f32 = 3.0;
+/// Only so many of the large are looked at one by one in a search of an area. For the rest, the area is widened.
+const GIANTS: usize = 16;
 /// Two agents whose feet are this many metres apart in height pass over and under each other.
 pub(super) const STOREY: f32 = 1.6;
 /// Flyers have levels above this, and those whom nobody avoids have the second.
@@ -47,11 +51,16 @@ pub(super) struct Large {
 pub(crate) struct Index {
     /// The distance within which agents react to each other. A cell is slightly wider.
     pub(super) range: f32,
+    /// That within which they swerve. It is less than `range` if some keep a time gap.
+    pub(super) swerving_range: f32,
     /// The largest radius that `range` allows for, and the largest of all.
     pub(super) usual_radius: f32,
     pub(super) largest_radius: f32,
     /// In slot order.
     pub(super) large: Vec<Large>,
+    /// The largest of those, and the largest radius of all others.
+    giants: Vec<Large>,
+    common_radius: f32,
     per_metre: f32,
     /// The first and last occupied cell.
     low: IVec2,
@@ -214,6 +223,10 @@ impl Index {
 
     /// Calls `found` once with the slot of each agent that was in a rectangle, listed or not.
     pub(super) fn visit(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+        self.visit_places(low, high, |place| found(self.slots[place] as usize));
+    }
+
+    fn visit_places(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
         let inside = |place: &usize| self.position(*place).cmpge(low).all() && self.position(*place).cmple(high).all();
         let (first, last) = self.cells_over(low, high);
         if first.cmpgt(last).any() {
@@ -223,17 +236,37 @@ impl Index {
             return (0..self.slots.len())
                 .filter(|&place| self.slots[place] != NOBODY)
                 .filter(inside)
-                .for_each(|place| found(self.slots[place] as usize));
+                .for_each(&mut found);
         }
         let unlisted = |key: usize| self.unlisted + self.overflow.partition_point(|entry| (entry.0 as usize) < key);
         for y in first.y..=last.y {
             for keys in self.key_runs(self.key(first.with_y(y)), (last.x - first.x + 1) as u32) {
                 let places = (self.starts[keys.start] as usize..self.starts[keys.end] as usize)
                     .chain(unlisted(keys.start)..unlisted(keys.end));
-                places
-                    .filter(inside)
-                    .filter(|&place| self.cell(self.position(place)).y == y)
-                    .for_each(|place| found(self.slots[place] as usize));
+                places.filter(inside).filter(|&place| self.cell(self.position(place)).y == y).for_each(&mut found);
+            }
+        }
+    }
+
+    /// Calls `found` with the slot and the squared distance of each agent that was in a circle.
+    #[inline]
+    pub(super) fn visit_circle(&self, centre: Vec2, radius: f32, mut found: impl FnMut(usize, f32)) {
+        let (first, last) = self.cells_over(centre - radius, centre + radius);
+        if self.mask != u32::MAX || !self.overflow.is_empty() {
+            return self.visit_places(centre - radius, centre + radius, |place| {
+                let apart = self.position(place).distance_squared(centre);
+                if apart < radius * radius {
+                    found(self.slots[place] as usize, apart);
+                }
+            });
+        }
+        for y in first.y..=last.y {
+            let [run, _] = self.row(y, first.x, last.x);
+            for (&slot, &x, &z) in itertools::izip!(&self.slots[run.clone()], &self.x[run.clone()], &self.z[run]) {
+                let apart = Vec2::new(x, z).distance_squared(centre);
+                if apart < radius * radius {
+                    found(slot as usize, apart);
+                }
             }
         }
     }
@@ -241,9 +274,9 @@ impl Index {
     /// Calls `found` once with the slot of each agent of which any part may have been in a rectangle.
     pub(super) fn visit_touching(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
         let within = |point: Vec2, reach: f32| point.cmpge(low - reach).all() && point.cmple(high + reach).all();
-        self.visit(low - self.usual_radius, high + self.usual_radius, &mut found);
-        for large in &self.large {
-            if within(large.position, large.radius) && !within(large.position, self.usual_radius) {
+        self.visit(low - self.common_radius, high + self.common_radius, &mut found);
+        for large in &self.giants {
+            if within(large.position, large.radius) && !within(large.position, self.common_radius) {
                 found(large.slot);
             }
         }
@@ -253,6 +286,7 @@ impl Index {
         let words = [&self.starts, &self.keys, &self.slots, &self.team_bits];
         words.into_iter().map(storage::bytes).sum::<usize>()
             + storage::bytes(&self.large)
+            + storage::bytes(&self.giants)
             + 2 * storage::bytes(&self.x)
             + storage::bytes(&self.y)
             + storage::bytes(&self.levels)

@@ -71,7 +71,7 @@ impl Stage {
 /// The least route budget that is picked for a world, in cells a second.
 const ROUTE_BUDGET: usize = 360_000;
 /// With that budget, so many searches a second are made for agents without routes, whatever they cost.
-const OWED_SEARCHES: usize = 300;
+const OWED_SEARCHES: usize = 450;
 
 impl Simulation {
     /// Runs one stage. The caller carries out the players' commands, and gives a trail for each chunk if it draws.

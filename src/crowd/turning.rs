@@ -1,0 +1,51 @@
+//! Those with a turning circle: they go only where they face, and turn only as they go.
+
+use crate::math;
+use glam::Vec2;
+
+/// The cosine and the sine of the most by which one steers away from where it faces. Avoidance looks that way.
+const LOCK: Vec2 = Vec2::new(0.6, 0.8);
+/// The share of its wanted speed that it keeps while it turns.
+const TURNING_PACE: f32 = 0.6;
+/// It turns toward a point behind it only once that is this many times its circle's radius from the circle's centre.
+const CLEAR_OF_CIRCLE: f32 = 1.05;
+
+/// The direction to steer in, for one who wants to go some way to a point at a distance.
+pub(super) fn steer(facing: Vec2, direction: Vec2, distance: f32, radius: f32) -> Vec2 {
+    let side = 1f32.copysign(facing.perp_dot(direction) + 0.0);
+    // It could only circle round a point inside its turn, so it goes on until that is outside.
+    let is_inside = (direction * distance).distance(facing.perp() * (side * radius)) < CLEAR_OF_CIRCLE * radius;
+    if is_inside && facing.dot(direction) <= 0.0 {
+        return facing;
+    }
+    if facing.dot(direction) >= LOCK.x { direction } else { facing * LOCK.x + facing.perp() * (side * LOCK.y) }
+}
+
+/// One agent's motion.
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    pub facing: Vec2,
+    pub velocity: Vec2,
+    /// The velocity that it would like to have.
+    pub planned: Vec2,
+}
+
+impl Motion {
+    /// Turns toward what is planned, by no more than its speed and `most` allow, and plans to go straight on from there.
+    /// `most` is the heading that is one tick's turn to the left of +Z.
+    pub fn turned(self, radius: f32, seconds: f32, most: Vec2) -> Self {
+        let (wanted, speed) = self.planned.normalize_and_length();
+        if speed == 0.0 {
+            return self;
+        }
+        // The tangent of half the angle, which gives a turn with no trigonometry.
+        let half = 0.5 * math::max(self.velocity.dot(self.facing), 0.0) * seconds / radius;
+        let arc = Vec2::new(1.0 - half * half, 2.0 * half) / (1.0 + half * half);
+        let limit = if arc.x > most.y { arc } else { Vec2::new(most.y, most.x) };
+        let needed = Vec2::new(self.facing.dot(wanted), self.facing.perp_dot(wanted));
+        let turn = if needed.x >= limit.x { needed } else { limit.with_y(limit.y.copysign(needed.y + 0.0)) };
+        let facing = turn.rotate(self.facing).normalize_or(self.facing);
+        let planned = facing * (speed * math::max(facing.dot(wanted), TURNING_PACE));
+        Self { facing, velocity: turn.rotate(self.velocity), planned }
+    }
+}
