@@ -6,6 +6,9 @@ use std::fmt::Write;
 use throng::task::{Formation, TaskKind, Unreachable};
 use throng::{Command, EntityId, Placement, TaskOptions, World};
 
+/// Gives the command for a tick, if there is one.
+type Commander<'a> = Box<dyn FnMut(&World) -> Option<Command> + 'a>;
+
 /// Any order or spell that a player might give. Some are refused. Its points are within `reach` of the origin.
 pub fn any_command(dice: &mut Dice, world: &World, reach: f32) -> Command {
     let all: Vec<EntityId> = world.agents().chain([EntityId::NONE]).collect();
@@ -136,23 +139,22 @@ fn play_on(mut world: World, mut dice: Dice) -> Result<(), String> {
         }
     }
     let mut on_links = Vec::new();
-    let mut play_for =
-        |world: &mut World, seconds: usize, mut command: Box<dyn FnMut(&World) -> Option<Command> + '_>| {
-            for _ in 0..30 * seconds {
-                if let Some(command) = command(world) {
-                    _ = world.execute(command);
-                }
-                world.step();
-                on_links.extend(named(world, throng::EventKind::LinkStart));
-                on_links.retain(|agent| !named(world, throng::EventKind::LinkEnd).contains(agent));
-                // One that is thrown has no speed until it lands.
-                let thrown = world.agents().filter(|&agent| world.stat(agent, "speed").unwrap() == 0.0);
-                if let Some(fault) = misplaced(world, &Vec::from_iter(thrown.chain(on_links.iter().copied()))) {
-                    return Err(format!("tick {}: {fault}", world.tick()));
-                }
+    let mut play_for = |world: &mut World, seconds: usize, mut command: Commander| {
+        for _ in 0..30 * seconds {
+            if let Some(command) = command(world) {
+                _ = world.execute(command);
             }
-            Ok(())
-        };
+            world.step();
+            on_links.extend(named(world, throng::EventKind::LinkStart));
+            on_links.retain(|agent| !named(world, throng::EventKind::LinkEnd).contains(agent));
+            // One that is thrown has no speed until it lands.
+            let thrown = world.agents().filter(|&agent| world.stat(agent, "speed").unwrap() == 0.0);
+            if let Some(fault) = misplaced(world, &Vec::from_iter(thrown.chain(on_links.iter().copied()))) {
+                return Err(format!("tick {}: {fault}", world.tick()));
+            }
+        }
+        Ok(())
+    };
     // Modifiers are left out, as one who is made slow or huge need not get anywhere.
     let is_fair = |command: &Command| !matches!(command, Command::ModifyStat { .. } | Command::ModifyTeamStat { .. });
     play_for(

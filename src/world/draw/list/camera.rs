@@ -45,14 +45,21 @@ impl Camera {
     }
 
     #[inline(always)]
-    pub(super) fn distance(&self, point: Vec3A) -> f32 {
-        self.position.distance(point)
+    pub(super) fn squared_distance(&self, point: Vec3A) -> f32 {
+        self.position.distance_squared(point)
+    }
+
+    /// The square of [`Camera::size`], as the two sides of a fraction. It takes no root and no division.
+    #[inline(always)]
+    pub(super) fn squared_size(&self, height: f32, squared_distance: f32) -> (f32, f32) {
+        let across = height * self.zoom;
+        (across * across, if self.has_perspective { squared_distance } else { 1.0 })
     }
 
     /// The share of the view's height that something takes. It goes by distance and not by depth, so that turning the
     /// camera changes no level.
     #[inline(always)]
-    pub(super) fn size(&self, height: f32, distance: f32) -> f32 {
-        if self.has_perspective { height * self.zoom / distance } else { height * self.zoom }
+    pub(super) fn size(&self, height: f32, squared_distance: f32) -> f32 {
+        if self.has_perspective { height * self.zoom / squared_distance.sqrt() } else { height * self.zoom }
     }
 }

@@ -32,7 +32,7 @@ pub struct DrawList {
     /// By unit type, up to the last that was set: the parts that it hides, if it is drawn at all.
     unit_parts: Vec<Option<u32>>,
     corpses: Corpses,
-    /// For each level, and then for those too small to draw: the sizes at which an agent keeps it.
+    /// For each level, and then for those too small to draw: the squares of the sizes at which an agent keeps it.
     bands: Vec<Range<f32>>,
     /// By unit type, for those whose machines have bakes.
     figures: Vec<Option<Figure>>,

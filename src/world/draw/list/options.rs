@@ -80,8 +80,11 @@ impl DrawListOptions {
 
     /// Whether something that is so far outside the view, and so far from the camera, is seen and casts a shadow.
     #[inline(always)]
-    pub(super) fn shows(&self, outside: f32, distance: f32) -> (bool, bool) {
-        (outside <= 0.0, distance < self.shadow_distance && outside <= self.shadow_length)
+    pub(super) fn shows(&self, outside: f32, squared_distance: f32) -> (bool, bool) {
+        (
+            outside <= 0.0,
+            squared_distance < self.shadow_distance * self.shadow_distance && outside <= self.shadow_length,
+        )
     }
 
     /// The level for an agent of this size, given its level in the last frame. One past the last is not drawn.
@@ -95,10 +98,11 @@ impl DrawListOptions {
         }
     }
 
-    /// The sizes at which an agent keeps a level.
+    /// The squares of the sizes at which an agent keeps a level.
     pub(super) fn band(&self, level: usize) -> Range<f32> {
         let least = self.level_sizes.get(level).copied().unwrap_or(0.0);
         let finer = level.checked_sub(1).map_or(f32::INFINITY, |finer| self.level_sizes[finer]);
-        least / (1.0 + self.hysteresis)..finer / (1.0 - self.hysteresis)
+        let (low, high) = (least / (1.0 + self.hysteresis), finer / (1.0 - self.hysteresis));
+        low * low..high * high
     }
 }

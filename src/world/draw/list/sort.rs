@@ -5,6 +5,7 @@ use crate::crowd::VitalFlags;
 use crate::machine::BakedClips;
 use crate::{EntityId, math, storage};
 use glam::Vec3A;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What the last frame knew of an agent.
@@ -102,12 +103,14 @@ impl DrawList {
             }
             let (height, radius) = (figure.height * scale, figure.radius * scale);
             let centre = Vec3A::from(view.stance(slot, alpha).position) + Vec3A::Y * (0.5 * height);
-            let distance = camera.distance(centre);
-            let size = camera.size(height, distance);
+            let squared_distance = camera.squared_distance(centre);
+            let (over, under) = camera.squared_size(height, squared_distance);
+            let is_in = |band: &Range<f32>| band.start * under <= over && over < band.end * under;
 
             let before = self.memory[slot];
             let mut level = usize::from(before.level);
-            if before.agent != agent || !self.bands.get(level).is_some_and(|band| band.contains(&size)) {
+            if before.agent != agent || !self.bands.get(level).is_some_and(is_in) {
+                let size = camera.size(height, squared_distance);
                 level = self.options.level(size, (before.agent == agent).then_some(level));
             }
             self.memory[slot] = Memory { agent, level: level as u8, skeleton: Skeleton::None };
@@ -118,13 +121,14 @@ impl DrawList {
             if level == self.levels() {
                 continue;
             }
-            let (in_view, casts_shadow) = self.options.shows(camera.outside_by(centre) - radius, distance);
+            let (in_view, casts_shadow) = self.options.shows(camera.outside_by(centre) - radius, squared_distance);
             let sighting =
                 Sighting { agent, bake: figure.bake, level, centre, radius, in_view, casts_shadow, corpse: None };
             if level == 0 && in_view && !self.skeletons.is_empty() {
                 let holds_one = before.agent == agent && before.skeleton == Skeleton::Held;
                 let advantage = if holds_one { 1.0 + self.options.hysteresis } else { 1.0 };
-                self.candidates.push(Candidate { sighting, claim: size * advantage });
+                let claim = camera.size(height, squared_distance) * advantage;
+                self.candidates.push(Candidate { sighting, claim });
             } else {
                 self.add(&sighting);
             }
@@ -136,11 +140,11 @@ impl DrawList {
             let corpse = &mut self.corpses.lying[index];
             let Some(&Some(Figure { bake, .. })) = self.figures.get(corpse.unit) else { continue };
             let (agent, centre, radius) = (corpse.agent, corpse.centre(), corpse.radius);
-            let distance = camera.distance(centre);
-            let level = self.options.level(camera.size(corpse.look.height, distance), corpse.level);
+            let squared_distance = camera.squared_distance(centre);
+            let level = self.options.level(camera.size(corpse.look.height, squared_distance), corpse.level);
             corpse.level = Some(level);
             if level < self.levels() {
-                let (in_view, _) = self.options.shows(camera.outside_by(centre) - radius, distance);
+                let (in_view, _) = self.options.shows(camera.outside_by(centre) - radius, squared_distance);
                 let corpse = Some(index);
                 self.add(&Sighting { agent, bake, level, centre, radius, in_view, casts_shadow: false, corpse });
             }
