@@ -2131,6 +2131,9 @@ throng_status throng_content_get_info(throng_content content, throng_content_inf
 // A unit type. Its name lasts as long as the content.
 throng_status throng_content_unit(throng_content content, uint32_t unit, throng_unit_info *info, size_t size);
 
+// The width, the height and the depth of a box around an agent of a unit type, or around its footprint.
+throng_status throng_content_unit_size(throng_content content, uint32_t unit, throng_vec3 *extent);
+
 // A team. Its name lasts as long as the content.
 throng_status throng_content_team(throng_content content, uint32_t team, throng_team_info *info, size_t size);
 

@@ -279,6 +279,71 @@ public:
         out.resize(code == THRONG_OK ? count : 0);
         return code;
     }
+    // The first agent that a sphere touches on its way. With a radius of 0, that is a ray.
+    Result<throng_ray_hit> sweep_sphere(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
+                                        bool walls) const {
+        Result<throng_ray_hit> hit;
+        hit.code = throng_world_sweep_sphere(*this, from, to, radius, &filter, walls, &hit.value, sizeof hit.value);
+        return hit;
+    }
+    Status select_cone(throng_vec3 apex, throng_vec3 direction, float angle, float range, const throng_filter& filter,
+                       std::vector<throng_entity>& out) const {
+        return list(out, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_cone(*this, apex, direction, angle, range, &filter, items, room, count);
+        });
+    }
+    Status select_capsule(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
+                          std::vector<throng_entity>& out) const {
+        return list(out, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_capsule(*this, from, to, radius, &filter, items, room, count);
+        });
+    }
+    Result<throng_vec3> floor_at(throng_vec3 point) const { return ask<throng_vec3>(throng_world_floor_at, point); }
+    // The share of the way at which a wall, a floor or the ground stops a line, or 1.
+    Result<float> cast_ground(throng_vec3 from, throng_vec3 to) const {
+        return ask<float>(throng_world_cast_ground, from, to);
+    }
+    // Where an agent ends up that tries to move straight to a point, if walls and the filter's agents block it.
+    Result<throng_vec3> slide(throng_entity agent, throng_vec3 to, const throng_filter& filter) const {
+        return ask<throng_vec3>(throng_world_slide, agent, to, &filter);
+    }
+    Result<bool> footprint_fits(uint32_t unit, throng_vec3 position, float yaw) const {
+        return ask<bool>(throng_world_footprint_fits, unit, position, yaw);
+    }
+    Result<bool> is_link_open(const char* name) const { return ask<bool>(throng_world_is_link_open, name); }
+    // One stat of each agent, with all that modifies it.
+    Status stats(Agents agents, const char* stat, std::vector<float>& out) const {
+        out.resize(agents.size());
+        return throng_world_read_stat(*this, agents.data(), agents.size(), stat, out.data());
+    }
+    Status effects(throng_entity agent, std::vector<throng_effect>& out) const {
+        return list(out, [&](throng_effect* items, std::size_t room, std::size_t* count) {
+            return throng_world_effects(*this, agent, items, room, sizeof(throng_effect), count);
+        });
+    }
+    // The tasks that wait in an agent's queue, the next first.
+    Status queue(throng_entity agent, std::vector<uint32_t>& out) const {
+        return list(out, [&](uint32_t* items, std::size_t room, std::size_t* count) {
+            return throng_task_queue(*this, agent, items, room, count);
+        });
+    }
+    Status zones(std::vector<throng_zone>& out) const {
+        return list(out, [&](throng_zone* items, std::size_t room, std::size_t* count) {
+            return throng_world_zones(*this, items, room, sizeof(throng_zone), count);
+        });
+    }
+    Status projectiles(float alpha, std::vector<throng_projectile>& out) const {
+        return list(out, [&](throng_projectile* items, std::size_t room, std::size_t* count) {
+            return throng_world_projectiles(*this, alpha, items, room, sizeof(throng_projectile), count);
+        });
+    }
+    // Writes what a team knows, a byte for each cell, and gives where those lie. Without fog there are none.
+    Result<throng_fog_grid> fog(uint32_t team, std::vector<uint8_t>& cells) const {
+        Result<throng_fog_grid> grid = get<throng_fog_grid>(throng_world_fog_grid);
+        cells.resize(std::size_t{grid.value.columns} * grid.value.rows);
+        if (!cells.empty()) grid.code = throng_world_fog(*this, team, cells.data(), cells.size());
+        return grid;
+    }
     Status transforms(Agents agents, float alpha, throng_transform_layout layout, std::size_t stride,
                       Span<float> out) const {
         return throng_world_transforms(*this, agents.data(), agents.size(), alpha, layout, stride, out.data(),
@@ -581,6 +646,13 @@ public:
     // clang-format on
 
 private:
+    // Calls a function whose last parameter is its result.
+    template <class T, class Function, class... Arguments>
+    Result<T> ask(Function function, Arguments... arguments) const {
+        Result<T> found;
+        found.code = function(*this, arguments..., &found.value);
+        return found;
+    }
     template <class T>
     Result<T> get(throng_status (*function)(throng_world, T*, std::size_t)) const {
         Result<T> found;

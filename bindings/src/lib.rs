@@ -3,8 +3,12 @@
 //! Objects are `rust::Box`es, arrays are slices, and a failed call throws `rust::Error`. So does a call that a
 //! bug in Throng stops, and its object then refuses all further calls.
 
+#![allow(clippy::too_many_arguments, reason = "an order takes each field of its command")]
+
+mod combat;
 mod common;
 mod draw;
+mod ground;
 mod guard;
 mod latent;
 mod machine;

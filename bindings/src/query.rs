@@ -1,6 +1,7 @@
 //! What can be asked of a world. `world.rs` declares it to C++.
 
 use crate::common::{Value, Vec3, ids};
+use crate::ground::Block;
 use crate::machine::Plan;
 use crate::world::{Agent, AgentDetails, Filter, Plane, Projectile, RayHit, StageTime, TaskInfo, World};
 use throng::anim::MatrixLayout;
@@ -17,6 +18,9 @@ impl Filter {
         if !self.unit.is_empty() {
             filter.unit = Some(world.content().find_unit(&self.unit)?);
         }
+        if !self.seen_by.is_empty() {
+            filter.seen_by = Some(world.content().find_team(&self.seen_by)?);
+        }
         filter.dying = self.dying;
         filter.inactive = self.inactive;
         Ok(filter)
@@ -27,6 +31,15 @@ fn select(world: &throng::World, area: Area, filter: throng::Filter) -> Result<V
     let mut found = Vec::new();
     world.select(area, filter, &mut found)?;
     Ok(bytemuck::cast_slice(&found).into())
+}
+
+impl From<Option<throng::RayHit>> for RayHit {
+    fn from(hit: Option<throng::RayHit>) -> Self {
+        match hit {
+            Some(hit) => Self { agent: hit.agent.to_bits(), distance: hit.distance, point: hit.point.into() },
+            None => Self { agent: 0, distance: 0.0, point: Vec3::default() },
+        }
+    }
 }
 
 impl From<throng::AgentInfo> for Agent {
@@ -64,6 +77,10 @@ impl World {
 
     pub fn capture_task(&self, task: u32) -> Result<Vec<u8>> {
         self.inner.read(|world| world.capture_task(TaskId(task)))
+    }
+
+    pub fn queue(&self, agent: u64) -> Result<Vec<u32>> {
+        self.inner.read(|world| Ok(world.queue(EntityId::from_bits(agent))?.map(|task| task.0).collect()))
     }
 
     pub fn task_counter(&self) -> Result<u32> {
@@ -112,12 +129,58 @@ impl World {
         })
     }
 
-    pub fn raycast(&self, from: Vec3, to: Vec3, filter: &Filter, walls: bool) -> Result<RayHit> {
+    pub fn select_cone(
+        &self,
+        apex: Vec3,
+        direction: Vec3,
+        angle: f32,
+        range: f32,
+        filter: &Filter,
+    ) -> Result<Vec<u64>> {
         self.inner.read(|world| {
-            Ok(match world.raycast(from.into(), to.into(), filter.get(world)?, walls)? {
-                Some(hit) => RayHit { agent: hit.agent.to_bits(), distance: hit.distance, point: hit.point.into() },
-                None => RayHit { agent: 0, distance: 0.0, point: Vec3::default() },
-            })
+            let area = Area::Cone { apex: apex.into(), direction: direction.into(), angle, range };
+            select(world, area, filter.get(world)?)
+        })
+    }
+
+    pub fn select_capsule(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>> {
+        self.inner
+            .read(|world| select(world, Area::Capsule { from: from.into(), to: to.into(), radius }, filter.get(world)?))
+    }
+
+    pub fn raycast(&self, from: Vec3, to: Vec3, filter: &Filter, walls: bool) -> Result<RayHit> {
+        self.inner.read(|world| Ok(world.raycast(from.into(), to.into(), filter.get(world)?, walls)?.into()))
+    }
+
+    pub fn sweep_sphere(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter, walls: bool) -> Result<RayHit> {
+        self.inner
+            .read(|world| Ok(world.sweep_sphere(from.into(), to.into(), radius, filter.get(world)?, walls)?.into()))
+    }
+
+    pub fn floor_at(&self, point: Vec3) -> Result<Vec3> {
+        self.inner.read(|world| Ok(world.floor_at(point.into())?.into()))
+    }
+
+    pub fn cast_ground(&self, from: Vec3, to: Vec3) -> Result<f32> {
+        self.inner.read(|world| Ok(world.cast_ground(from.into(), to.into())?.unwrap_or(1.0)))
+    }
+
+    pub fn slide(&self, agent: u64, to: Vec3, filter: &Filter) -> Result<Vec3> {
+        self.inner.read(|world| Ok(world.slide(EntityId::from_bits(agent), to.into(), filter.get(world)?)?.into()))
+    }
+
+    pub fn footprint_fits(&self, unit: &str, position: Vec3, yaw: f32) -> Result<bool> {
+        self.inner.read(|world| world.footprint_fits(world.content().find_unit(unit)?, position.into(), yaw))
+    }
+
+    pub fn is_link_open(&self, name: &str) -> Result<bool> {
+        self.inner.read(|world| world.is_link_open(name))
+    }
+
+    pub fn blocks(&self) -> Result<Vec<Block>> {
+        self.inner.read(|world| {
+            let blocks = world.content().ground().map(|ground| ground.blocks()).unwrap_or_default();
+            Ok(blocks.into_iter().map(Block::from).collect())
         })
     }
 

@@ -30,7 +30,7 @@ impl World {
     }
 
     pub fn reload(&mut self, path: &str, agents: usize) -> Result<()> {
-        self.inner.write(|world| world.reload(&load_content(path, agents)?))
+        self.inner.write(|world| world.reload(&load_content(path, agents, self.ground.clone())?))
     }
 
     pub fn diff(first: &[u8], second: &[u8]) -> Result<String> {

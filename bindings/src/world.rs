@@ -1,9 +1,10 @@
 //! Worlds. The bridge declares all their methods, which `order.rs`, `query.rs`, `rules.rs` and `store.rs` define too.
 
+use crate::ground::Ground;
 use crate::guard::{Guarded, guard};
 pub use ffi::{
-    Agent, AgentDetails, Change, CustomCommand, Filter, Flag, Placement, Plane, Projectile, RayHit, Request, Shape,
-    StageTime, TaskInfo, TaskOptions,
+    Agent, AgentDetails, Change, CustomCommand, Filter, Flag, Formation, Placement, Plane, Projectile, RayHit, Request,
+    Shape, StageTime, TaskInfo, TaskOptions,
 };
 use ffi::{Event, EventDetails, EventKind, WorldOptions};
 use std::sync::Arc;
@@ -218,6 +219,8 @@ mod ffi {
         unit: String,
         dying: bool,
         inactive: bool,
+        /// Only what the team of this name sees through the fog of war, or "".
+        seen_by: String,
     }
 
     /// The space where the dot product of a point and `normal`, plus `offset`, is not negative.
@@ -280,7 +283,10 @@ mod ffi {
     }
 
     extern "C++" {
+        include!("throng-cxx/src/ground.rs.h");
         include!("throng-cxx/src/machine.rs.h");
+        type Block = crate::ground::Block;
+        type Ground = crate::ground::Ground;
         type Plan = crate::machine::Plan;
         type RequestKind = crate::common::RequestKind;
         type Value = crate::common::Value;
@@ -292,6 +298,9 @@ mod ffi {
         /// Loads content, and makes a world that runs it.
         #[Self = "World"]
         fn load(path: &str, options: WorldOptions) -> Result<Box<World>>;
+        /// The same, with a level in place of the content's own ground.
+        #[Self = "World"]
+        fn load_on(path: &str, options: WorldOptions, ground: &Ground) -> Result<Box<World>>;
         fn step(&mut self) -> Result<()>;
         fn tick(&self) -> Result<u64>;
         fn checksum(&self) -> Result<u64>;
@@ -496,6 +505,8 @@ mod ffi {
         fn ticket_agents(&self, ticket: u32) -> Result<Vec<u64>>;
         /// A task's record, for `rebuild_task`.
         fn capture_task(&self, task: u32) -> Result<Vec<u8>>;
+        /// The tasks that wait in an agent's queue, the next first.
+        fn queue(&self, agent: u64) -> Result<Vec<u32>>;
         fn task_counter(&self) -> Result<u32>;
         fn variable(&self, agent: u64, name: &str) -> Result<Value>;
         fn world_variable(&self, name: &str) -> Result<Value>;
@@ -509,6 +520,23 @@ mod ffi {
         fn select_planes(&self, planes: &[Plane], filter: &Filter) -> Result<Vec<u64>>;
         /// The first agent between two points. With `walls`, one behind a wall is not hit.
         fn raycast(&self, from: Vec3, to: Vec3, filter: &Filter, walls: bool) -> Result<RayHit>;
+        /// The same for a sphere. The hit's point is where its centre then is.
+        fn sweep_sphere(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter, walls: bool) -> Result<RayHit>;
+        /// Those within `range` of an apex, and within `angle` radians of a direction.
+        fn select_cone(&self, apex: Vec3, direction: Vec3, angle: f32, range: f32, filter: &Filter)
+        -> Result<Vec<u64>>;
+        /// Those that a sphere touches on its way.
+        fn select_capsule(&self, from: Vec3, to: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>>;
+        /// The point on the floor that is nearest to it in height.
+        fn floor_at(&self, point: Vec3) -> Result<Vec3>;
+        /// The share of the way at which a wall, a floor or the ground stops a line, or 1.
+        fn cast_ground(&self, from: Vec3, to: Vec3) -> Result<f32>;
+        /// Where an agent ends up that tries to move straight to a point, if walls and the filter's agents block it.
+        fn slide(&self, agent: u64, to: Vec3, filter: &Filter) -> Result<Vec3>;
+        fn footprint_fits(&self, unit: &str, position: Vec3, yaw: f32) -> Result<bool>;
+        fn is_link_open(&self, name: &str) -> Result<bool>;
+        /// Boxes that together are all the surfaces of its ground.
+        fn blocks(&self) -> Result<Vec<Block>>;
         /// The corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
         fn route(&self, unit: &str, from: Vec3, to: Vec3) -> Result<Vec<Vec3>>;
         /// How many agents of each team are not dying.
@@ -538,6 +566,8 @@ pub struct World {
     pub inner: Guarded<throng::World>,
     /// The orders that it has been given in lockstep.
     pub outbox: Vec<Command>,
+    /// The host's own, which a reload keeps.
+    pub ground: Option<Arc<throng::nav::Ground>>,
 }
 
 // SAFETY: this is the type that the bridge above declares under this name.
@@ -546,9 +576,10 @@ unsafe impl cxx::ExternType for World {
     type Kind = cxx::kind::Opaque;
 }
 
-pub fn load_content(path: &str, agents: usize) -> Result<Arc<Content>> {
+pub fn load_content(path: &str, agents: usize, ground: Option<Arc<throng::nav::Ground>>) -> Result<Arc<Content>> {
     let mut options = throng::LoadOptions::default();
     options.agents = Some(agents).filter(|&agents| agents > 0);
+    options.ground = ground;
     Content::load_from(&throng::files::Disk, path, &options)
 }
 
@@ -613,21 +644,28 @@ impl From<throng::Event<'_>> for Event {
 
 impl World {
     pub fn new(world: throng::World) -> Self {
-        Self { inner: Guarded::new(world), outbox: Vec::new() }
+        Self { inner: Guarded::new(world), outbox: Vec::new(), ground: None }
+    }
+
+    fn start(path: &str, own: WorldOptions, ground: Option<Arc<throng::nav::Ground>>) -> Result<Box<Self>> {
+        let mut options = throng::WorldOptions::default();
+        options.threads = own.threads;
+        options.seed = own.has_seed.then_some(own.seed);
+        options.scenario = !own.without_scenario;
+        options.sync_test = own.sync_test;
+        if own.memory_limit > 0 {
+            options.memory_limit = own.memory_limit;
+        }
+        let world = throng::World::new(&load_content(path, own.agents, ground.clone())?, &options)?;
+        Ok(Box::new(Self { ground, ..Self::new(world) }))
     }
 
     fn load(path: &str, own: WorldOptions) -> Result<Box<Self>> {
-        guard(|| {
-            let mut options = throng::WorldOptions::default();
-            options.threads = own.threads;
-            options.seed = own.has_seed.then_some(own.seed);
-            options.scenario = !own.without_scenario;
-            options.sync_test = own.sync_test;
-            if own.memory_limit > 0 {
-                options.memory_limit = own.memory_limit;
-            }
-            Ok(Box::new(Self::new(throng::World::new(&load_content(path, own.agents)?, &options)?)))
-        })
+        guard(|| Self::start(path, own, None))
+    }
+
+    fn load_on(path: &str, own: WorldOptions, ground: &Ground) -> Result<Box<Self>> {
+        guard(|| Self::start(path, own, Some(ground.0.get()?.clone())))
     }
 
     fn step(&mut self) -> Result<()> {

@@ -6,9 +6,10 @@ use super::{Content, LoadOptions, named};
 use crate::Result;
 use crate::anim::{Character, Facing};
 use crate::document::{Document, Place, Problems};
-use crate::error::{ensure, error};
+use crate::error::{ensure, error, item};
 use crate::files::{self, Files};
 use crate::machine::Scale;
+use crate::nav::Shape;
 use std::sync::Arc;
 
 /// The share of its height by which a character's soles may miss the ground, and it is still left where it is.
@@ -58,6 +59,16 @@ impl Content {
             Arc::new(def.compile(character, Scale { character: scale, unit: 1.0 }, &place, problems))
         });
         Some((machine.clone(), def, scale))
+    }
+
+    /// The width, the height and the depth of a box around an agent of a unit type, or around its footprint.
+    pub fn unit_size(&self, unit: usize) -> Result<[f32; 3]> {
+        let own = item("unit", &self.units, unit)?;
+        let [width, depth] = match self.unit_footprint(unit)? {
+            Some(Shape::Box { size, .. }) => size,
+            _ => [2.0 * own.radius; 2],
+        };
+        Ok([width, own.height, depth])
     }
 
     /// The first unit type that has the same machine as this one, so that one bake serves both.

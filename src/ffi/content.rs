@@ -243,6 +243,16 @@ pub unsafe extern "C" fn throng_content_unit(
     })
 }
 
+/// The width, the height and the depth of a box around an agent of a unit type, or around its footprint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_content_unit_size(
+    content: throng_content,
+    unit: u32,
+    extent: *mut throng_vec3,
+) -> throng_status {
+    call(|| out!(extent).put(content.read()?.unit_size(unit as usize)?.into()))
+}
+
 /// A team. Its name lasts as long as the content.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_content_team(

@@ -1,11 +1,13 @@
 // What the cxx bridge has that tests/abi/1/bridge.cpp does not use. Its argument is the path of guards.toml.
 #include <rust/cxx.h>
+#include <throng-cxx/src/combat.rs.h>
 #include <throng-cxx/src/draw.rs.h>
 #include <throng-cxx/src/session.rs.h>
 #include <throng-cxx/src/world.rs.h>
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <stdexcept>
 #include <vector>
 
@@ -256,6 +258,53 @@ void state_is_rolled_back_queued_limited_and_migrated() {
     CHECK(std::any_of(changes.begin(), changes.end(), drops_both));
 }
 
+std::string arena() { return std::filesystem::path(content).replace_filename("arena.toml").string(); }
+
+void queries_reach_combat_and_the_ground() {
+    rust::Box<World> world = World::load(arena(), {});
+    Placement placement{};
+    placement.position = {10, 0, 10};
+    const rust::Vec<uint64_t> man = world->spawn_now("man", 1, placement);
+    world->apply_effect(slice(man), "slow", 0);
+    world->add_zones("mud", all<Vec3>({{50, 0, 5}}), 1, 0);
+    world->fire("gun", "", all<Vec3>({{5, 1, 20}}), all<Vec3>({{55, 1, 20}}), 0, 0);
+    for (int tick = 0; tick < 20; ++tick) world->step();
+    CHECK(Combat::stats(*world, slice(man), "speed")[0] == 2 && Combat::effects(*world, man[0])[0].name == "slow");
+    CHECK(Combat::zones(*world)[0].centre.x == 50 && Combat::missiles(*world, 1)[0].velocity.x > 29);
+    const Fog fog = Combat::fog(*world, 0);
+    CHECK(fog.cells.size() == fog.columns * fog.rows && fog.cells.back() == 0);
+    TaskOptions later{};
+    later.queued = true;
+    world->hold(slice(man), {});
+    const uint32_t task = world->move_to(slice(man), all<Vec3>({{20, 0, 20}}), later);
+    CHECK(world->queue(man[0]).at(0) == task);
+    Filter seen{};
+    seen.seen_by = "red";
+    CHECK(world->select_cone({5, 1, 10}, {1, 0, 0}, 0.2F, 9, {}).size() == 1 && world->select_planes({}, seen).empty());
+    CHECK(world->select_capsule({5, 1, 13}, {15, 1, 13}, 1, {}).empty());
+    CHECK(world->sweep_sphere({5, 1, 11}, {15, 1, 11}, 1, {}, true).agent == man[0]);
+    CHECK(world->floor_at({40, 3, 40}).y == 4 && std::fabs(world->cast_ground({40, 8, 40}, {40, 0, 40}) - 0.5) < 0.01);
+    CHECK(world->slide(man[0], {-5, 0, 10}, {}).x > 0 && world->footprint_fits("wall", {20, 0, 20}, 0));
+    CHECK(world->blocks().size() == 2 && world->blocks()[1].is_upper);
+}
+
+void a_level_of_the_hosts_has_its_floors_and_its_links() {
+    Level level{};
+    level.vertices = {Vec3{0, 0, 0}, Vec3{20, 0, 0}, Vec3{0, 0, 20}, Vec3{0, 5, 0}, Vec3{9, 5, 0}, Vec3{0, 5, 9}};
+    level.indices = {0, 1, 2, 3, 4, 5};
+    Link lift{};
+    lift.name = "lift";
+    lift.from = {2, 0, 2};
+    lift.to = {2, 5, 2};
+    lift.closed = true;
+    level.links = {lift};
+    rust::Box<World> world = World::load_on(arena(), {}, *Ground::from_level(level));
+    world->reload(arena(), 0);
+    CHECK(world->floor_at({3, 4, 3}).y == 5 && world->floor_at({3, 1, 3}).y == 0 && !world->is_link_open("lift"));
+    level.indices = {0, 1};
+    THROWS(Ground::from_level(level), "three indices");
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
@@ -267,6 +316,8 @@ int main(int, char** arguments) {
     queries_find_agents_routes_and_tasks();
     a_crowd_is_baked_and_sorted_for_a_camera();
     a_guest_buys_in_a_session_and_the_replay_verifies();
+    queries_reach_combat_and_the_ground();
+    a_level_of_the_hosts_has_its_floors_and_its_links();
     state_is_rolled_back_queued_limited_and_migrated();
     THROWS(Machines::create(*Character::load("builtin:figure.glb"), "hero.toml",
                             "states = [{ name = 'a', clip = 'idle' }]", SIZE_MAX),

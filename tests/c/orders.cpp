@@ -1,5 +1,7 @@
 // Every order of throng.hpp, through the shared library. Its argument is the path of guards.toml.
+#include <algorithm>
 #include <array>
+#include <filesystem>
 #include <throng.hpp>
 
 #include "check.h"
@@ -161,6 +163,45 @@ void the_rules_keep_state_spawn_and_survive_a_patch() {
     CHECK(report && report.value.at(0).find("dropped") == 0);
 }
 
+void queries_reach_combat_and_the_ground(const std::string& path) {
+    throng::Content arena;
+    OK(throng_content_load(path.c_str(), nullptr, arena.out()));
+    throng::World world = throng::World::create(arena).value;
+    auto placement = throng::defaults(throng_placement_defaults);
+    placement.position = {10, 0, 10};
+    const std::vector<throng_entity> man = world.spawn("man", 1, &placement).value;
+    CHECK(world.apply_effect(man, "slow", 0) && world.add_zones("mud", std::vector<throng_vec3>{{50, 0, 5}}, 1, 0));
+    CHECK(world.fire("gun", "", std::vector<throng_vec3>{{5, 1, 20}}, std::vector<throng_vec3>{{55, 1, 20}}, 0, 0));
+    for (int tick = 0; tick < 20; ++tick) CHECK(world.step());
+
+    std::vector<float> speeds;
+    std::vector<throng_effect> effects;
+    std::vector<throng_zone> zones;
+    std::vector<throng_projectile> missiles;
+    std::vector<uint8_t> fog;
+    CHECK(world.stats(man, "speed", speeds) && speeds[0] == 2 && world.effects(man[0], effects) && effects.size() == 1);
+    CHECK(world.zones(zones) && zones.at(0).centre.x == 50 && world.projectiles(1, missiles));
+    NEAR(missiles.at(0).velocity.x, 30);
+    CHECK(world.fog(0, fog).value.columns > 0 && std::count(fog.begin(), fog.end(), 255) > 0 && fog.back() == 0);
+
+    auto later = throng::defaults(throng_task_options_defaults);
+    later.queued = true;
+    std::vector<uint32_t> queue;
+    CHECK(world.hold(man));
+    const uint32_t task = world.move_to(man, std::vector<throng_vec3>{{20, 0, 20}}, &later).value;
+    CHECK(world.queue(man[0], queue) && queue == std::vector{task});
+
+    const auto all = throng::defaults(throng_filter_defaults);
+    std::vector<throng_entity> found;
+    CHECK(world.select_cone({5, 1, 10}, {1, 0, 0}, 0.2F, 9, all, found) && found == man);
+    CHECK(world.select_capsule({5, 1, 13}, {15, 1, 13}, 1, all, found) && found.empty());
+    CHECK(world.sweep_sphere({5, 1, 11}, {15, 1, 11}, 1, all, true).value.agent == man[0]);
+    CHECK(world.floor_at({40, 3, 40}).value.y == 4 && world.is_link_open("ladder").value);
+    NEAR(world.cast_ground({40, 8, 40}, {40, 0, 40}).value, 0.5);
+    CHECK(world.slide(man[0], {-5, 0, 10}, all).value.x > 0);
+    CHECK(world.footprint_fits(2, {20, 0, 20}, 0).value && !world.footprint_fits(2, {1, 0, 20}, 0).value);
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
@@ -170,4 +211,5 @@ int main(int, char** arguments) {
     orders_run_a_task_through_its_life();
     orders_change_the_ground_and_the_rules();
     the_rules_keep_state_spawn_and_survive_a_patch();
+    queries_reach_combat_and_the_ground(std::filesystem::path(arguments[1]).replace_filename("arena.toml").string());
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongInstances.h"
+#include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongLevel.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongLibraryCheck.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongRig.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongSkinning.h"
@@ -283,6 +284,57 @@ void AMissingOrWrongLibraryIsExplained(const char* Path) {
     dlclose(Library);
 }
 
+// A floor with a deck 5 m over it. Both float by 10 cm, as the engine bakes them.
+throng::Ground TwoFloors(std::vector<LevelLink> Entrances) {
+    Level Own;
+    Own.Offset = 0.1F;
+    Own.Entrances = std::move(Entrances);
+    Own.AddPolygon({{0, 0.1F, 0}, {30, 0.1F, 0}, {30, 0.1F, 30}, {0, 0.1F, 30}});
+    Own.AddPolygon({{0, 5.1F, 0}, {10, 5.1F, 0}, {10, 5.1F, 10}, {0, 5.1F, 10}});
+    return Own.WithFloors();
+}
+
+void StartOn(Driver& Own, throng_ground Ground, const char* Text) {
+    throng::Files Files;
+    throng::Content Content;
+    OK(throng_files_create(Files.out()));
+    OK(throng_files_add(Files, "a.toml", Text, strlen(Text)));
+    auto Load = throng::defaults(throng_load_options_defaults);
+    Load.files = Files;
+    Load.ground = Ground;
+    OK(throng_content_load("a.toml", &Load, Content.out()));
+    OK(Own.Start(Content, throng::defaults(throng_world_options_defaults)).code);
+}
+
+void ALevelKeepsItsFloorsAndALinkLeadsTheWaysThatItCanBeEntered() {
+    const LevelLink Drop{7, {9, 5.1F, 5}, {12, 0.1F, 5}};
+    const throng_vec3 Above{3, 5, 3};
+    const throng_vec3 Below{3, 0, 3};
+    for (const size_t Entrances : {1, 2}) {
+        Driver Own;
+        StartOn(Own, TwoFloors(std::vector(Entrances, Drop)), "units.man = {}");
+        NEAR(Own.Get().floor_at({3, 1, 3}).value.y, 0);
+        CHECK(!Listed<throng_vec3>(throng_world_route, Own.Get(), 0U, Above, Below).empty());
+        CHECK(Listed<throng_vec3>(throng_world_route, Own.Get(), 0U, Below, Above).empty() == (Entrances == 1));
+    }
+    const std::vector<throng_block> Blocks = SolidBlocks(TwoFloors({}), 3);
+    const auto Deck = std::find_if(Blocks.begin(), Blocks.end(), [](const throng_block& Own) { return Own.is_upper; });
+    CHECK(Deck != Blocks.end() && Deck->low.y > 4 && Deck->high.y < 5.01F);
+}
+
+void BuildingsAreInstancesWithNoBakeAndFogHidesThem() {
+    Driver Own;
+    StartOn(Own, TwoFloors({}), "teams = { a = {}, b = {} }\nfog = {}\nunits.wall.footprint.size = [2, 1]");
+    auto Placement = throng::defaults(throng_placement_defaults);
+    Placement.position = {20, 0, 15};
+    CHECK(Own.Get().spawn("wall", 1, &Placement) && Own.Step());
+    Instances<Transform> Packed;
+    const std::vector<uint32_t> Units{0};
+    CHECK(Packed.Pack(Own.Get(), Units, ~0U, {}, 1) && Near(Packed.Transforms.at(0).Place, {1500, -2000, 0}));
+    Packed.SeenBy = 1;
+    CHECK(Packed.Pack(Own.Get(), Units, ~0U, {}, 1) && Packed.Transforms.empty());
+}
+
 }  // namespace
 
 int main(int, char** Arguments) {
@@ -298,5 +350,7 @@ int main(int, char** Arguments) {
     TheShaderTurnsAModelToLookAlongXAndItsBoundsHoldIt();
     AJointIsFoundWhateverCaseTheEngineGaveItsName();
     ARigPlaysTheEnginesClipsBack();
+    ALevelKeepsItsFloorsAndALinkLeadsTheWaysThatItCanBeEntered();
+    BuildingsAreInstancesWithNoBakeAndFogHidesThem();
     AMissingOrWrongLibraryIsExplained(Arguments[1]);
 }

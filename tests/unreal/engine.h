@@ -90,6 +90,7 @@ struct TArray {
     void Append(const TArray&);
     T Pop();
     void Reset();
+    void SetNumZeroed(int32);
     bool Contains(const T&) const;
     const T& operator[](int32) const;
     const T* begin() const;
@@ -141,6 +142,9 @@ struct FVector {
     bool Equals(const FVector&, double) const;
     double Size() const;
     static const FVector ZeroVector;
+};
+struct FMath {
+    static FVector Lerp(const FVector&, const FVector&, float);
 };
 struct FVector2f {
     FVector2f(float, float);
@@ -206,7 +210,7 @@ enum { EditorContext = 1, ProductFilter = 2 };
 }
 struct FKey {};
 struct EKeys {
-    static const FKey P, LeftMouseButton, RightMouseButton;
+    static const FKey P, LeftShift, LeftMouseButton, RightMouseButton;
 };
 
 // Unconfirmed.
@@ -296,6 +300,7 @@ public:
     virtual void PlayerTick(float);
     void GetPlayerViewPoint(FVector&, FRotator&) const;
     bool DeprojectMousePositionToWorld(FVector&, FVector&) const;
+    bool IsInputKeyDown(FKey) const;
     bool WasInputKeyJustPressed(FKey) const;
     bool WasInputKeyJustReleased(FKey) const;
 };
@@ -533,6 +538,7 @@ enum ECreateIfMissing { DontCreate };
 template <class T>
 T* GetCurrent(UWorld*);
 }  // namespace FNavigationSystem
+using NavNodeRef = uint64;
 struct FNavTileRef {};
 struct FNavPoly {
     uint64_t Ref;
@@ -545,6 +551,8 @@ class ARecastNavMesh {
 public:
     float AgentRadius;
     bool GetPolyVerts(uint64_t, TArray<FVector>&) const;
+    bool GetPolyNeighbors(NavNodeRef, TArray<NavNodeRef>&) const;
+    bool GetLinkEndPoints(NavNodeRef, FVector&, FVector&) const;
 #if ENGINE_MINOR_VERSION < 6
     int32 GetNavMeshTilesCount() const;
     bool GetPolysInTile(int32, TArray<FNavPoly>&) const;

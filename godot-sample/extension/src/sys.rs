@@ -2335,6 +2335,9 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_content_unit_size(content: throng_content, unit: u32, extent: *mut throng_vec3) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_content_team(
         content: throng_content,
         team: u32,

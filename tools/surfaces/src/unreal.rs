@@ -5,6 +5,9 @@ use crate::sources::{Sources, UNREAL_ORDERS, UNREAL_ORDERS_HEADER, UNREAL_TASKS}
 use crate::text::{call, comment};
 use heck::ToUpperCamelCase;
 
+/// The names of the plain numbers that are lengths.
+const LENGTHS: [&str; 5] = ["radius", "distance", "width", "spacing", "height"];
+
 /// Blueprint's type for a C parameter, and the arguments that pass it on. `$` is its name. Lengths become metres.
 fn crossing(rust_type: &str) -> Option<(&'static str, &'static str)> {
     Some(match rust_type {
@@ -40,8 +43,11 @@ fn node(function: &Function) -> Result<Node, String> {
     let mut parameters = vec!["const UObject* Context".to_string()];
     let mut arguments = vec!["Driver->Recipient()".to_string()];
     for parameter in &function.parameters {
-        let (blueprint_type, passed) = crossing(&parameter.rust_type)
+        let (blueprint_type, mut passed) = crossing(&parameter.rust_type)
             .ok_or_else(|| format!("unreal.rs has no row for `{}`", parameter.rust_type))?;
+        if parameter.rust_type == "f32" && LENGTHS.contains(&parameter.name.as_str()) {
+            passed = "Tu::Metres($)";
+        }
         parameters.push(format!("{blueprint_type} {}", parameter_name(parameter)));
         arguments.push(passed.replace('$', &parameter_name(parameter)));
     }

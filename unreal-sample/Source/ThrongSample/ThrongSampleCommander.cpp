@@ -2,6 +2,7 @@
 
 #include "DrawDebugHelpers.h"
 #include "InputCoreTypes.h"
+#include "ThrongGroundQueries.h"
 #include "ThrongLockstepComponent.h"
 #include "ThrongQueries.h"
 #include "ThrongSampleStage.h"
@@ -24,16 +25,21 @@ bool AThrongSampleCommander::PointAtGround(FVector& Point) const {
     FVector From;
     FVector Along;
     if (!DeprojectMousePositionToWorld(From, Along) || Along.Z >= 0) return false;
-    const double Distance = -From.Z / Along.Z;
-    Point = FVector(From.X + Along.X * Distance, From.Y + Along.Y * Distance, 0);
-    return true;
+    // To a metre under the ground.
+    const double Distance = -(From.Z + 100) / Along.Z;
+    const FVector To(From.X + Along.X * Distance, From.Y + Along.Y * Distance, -100);
+    // All that is outside the ground is wall, and the camera may be there, so the line starts just over the castle.
+    const double Ceiling = 1200;
+    const float Share = From.Z > Ceiling ? static_cast<float>((From.Z - Ceiling) / (From.Z - To.Z)) : 0;
+    return UThrongGroundQueries::TraceGround(this, FMath::Lerp(From, To, Share), To, Point);
 }
 
 void AThrongSampleCommander::Select(const FVector& Corner, int32 Teams) {
     FThrongFilter Filter;
     Filter.Teams = Teams;
     const double Ceiling = 10000;
-    Selected = UThrongQueries::SelectInBox(this, DragStart, FVector(Corner.X, Corner.Y, Ceiling), Filter);
+    Selected = UThrongQueries::SelectInBox(this, FVector(DragStart.X, DragStart.Y, 0),
+                                           FVector(Corner.X, Corner.Y, Ceiling), Filter);
 }
 
 void AThrongSampleCommander::Order(const FVector& Point, int32 Enemies) {
@@ -43,7 +49,19 @@ void AThrongSampleCommander::Order(const FVector& Point, int32 Enemies) {
     FThrongTaskSettings Settings;
     Settings.bSoftLock = true;
     Settings.DrawSeconds = 1;
-    if (Clicked.Num() > 0) {
+    Settings.bInterruptible = true;
+    Settings.bQueued = IsInputKeyDown(EKeys::LeftShift);
+    Settings.Unreachable = EThrongUnreachable::BreakThrough;
+    const FVector Front(Point.X - DragStart.X, Point.Y - DragStart.Y, 0);
+    if (Front.Size() > 300) {
+        // The drag runs from the left end of the front to its right.
+        const auto Yaw =
+            static_cast<float>(throng::unreal::YawToUnreal(static_cast<float>(std::atan2(Front.X, Front.Y))));
+        const FVector Middle = FMath::Lerp(DragStart, Point, 0.5F);
+        UThrongTaskAction::ThrongFormUp(this, Selected, Middle, Yaw, EThrongFormation::Line,
+                                        static_cast<float>(Front.Size()), 0, {}, false, Settings)
+            ->Activate();
+    } else if (Clicked.Num() > 0) {
         UThrongTaskAction::ThrongChaseAndAttack(this, Selected, Clicked[0], Settings)->Activate();
     } else {
         UThrongTaskAction::ThrongMoveTo(this, Selected, {Point}, Settings)->Activate();
@@ -56,14 +74,20 @@ void AThrongSampleCommander::PlayerTick(float DeltaTime) {
     if (Throng == nullptr || !Throng->IsRunning()) return;
     if (WasInputKeyJustPressed(EKeys::P)) Throng->SetPaused(!Throng->IsPaused());
 
-    const int32 OwnTeams = Throng->GetSessionPlayer() % 2 == 1 ? 2 : 1;
+    const int32 OwnTeams = Throng->GetSessionPlayer() % 2 == 1 ? 1 : 2;
     FVector Point;
     if (PointAtGround(Point)) {
-        if (WasInputKeyJustPressed(EKeys::LeftMouseButton)) DragStart = Point;
+        if (WasInputKeyJustPressed(EKeys::LeftMouseButton) || WasInputKeyJustPressed(EKeys::RightMouseButton))
+            DragStart = Point;
         if (WasInputKeyJustReleased(EKeys::LeftMouseButton)) Select(Point, OwnTeams);
-        if (WasInputKeyJustPressed(EKeys::RightMouseButton) && Selected.Num() > 0) Order(Point, ~OwnTeams);
+        if (WasInputKeyJustReleased(EKeys::RightMouseButton) && Selected.Num() > 0) Order(Point, ~OwnTeams);
     }
 
+    for (const FThrongProjectile& Missile : UThrongQueries::GetProjectiles(this)) {
+        const FVector& Tip = Missile.Location;
+        const FVector Ahead(Tip.X + Missile.Velocity.X, Tip.Y + Missile.Velocity.Y, Tip.Z + Missile.Velocity.Z);
+        DrawDebugLine(GetWorld(), Tip, FMath::Lerp(Tip, Ahead, 0.03F), FColor(40, 25, 10, 255));
+    }
     for (const int64 Agent : Selected) {
         FThrongAgent Found;
         if (!Throng->GetAgent(Agent, Found)) continue;

@@ -4,7 +4,7 @@
 #include "ThrongSampleCommander.generated.h"
 
 // Drag with the left button to select your agents. Click the right one to send them somewhere, or after an enemy.
-// P pauses. In a game with a server, each player commands the team of its number.
+// Drag with it to form a line, and hold Shift to queue. P pauses. The first player is red, and the second blue.
 UCLASS()
 class AThrongSampleCommander : public APlayerController {
     GENERATED_BODY()
@@ -17,7 +17,7 @@ protected:
     void BeginPlay() override;
 
 private:
-    // Where the cursor is on the ground. False if it is above the horizon.
+    // Where the cursor is on the ground. False if it is off the ground.
     bool PointAtGround(FVector& Point) const;
     void Select(const FVector& Corner, int32 Teams);
     void Order(const FVector& Point, int32 Enemies);

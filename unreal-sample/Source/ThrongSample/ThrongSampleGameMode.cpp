@@ -18,6 +18,6 @@ void AThrongSampleGameMode::StartPlay() {
 }
 
 void AThrongSampleGameMode::RestartPlayer(AController* Player) {
-    const FVector Overlook(-14000, 0, 9000);
+    const FVector Overlook(-19000, 0, 8000);
     RestartPlayerAtTransform(Player, FTransform(FQuat::Identity, Overlook, FVector(1, 1, 1)));
 }

@@ -6,6 +6,8 @@
 #include "GameFramework/Actor.h"
 #include "Materials/MaterialInstanceDynamic.h"
 #include "ThrongCrowdComponent.h"
+#include "ThrongGroundQueries.h"
+#include "ThrongQueries.h"
 #include "ThrongSubsystem.h"
 
 template <class Component>
@@ -20,19 +22,52 @@ static Component* AddShape(AActor* Stage, const TCHAR* Mesh, const FLinearColor&
     return Shape;
 }
 
+static const TCHAR* const Cube = TEXT("/Engine/BasicShapes/Cube.Cube");
+// The side of the engine's shapes, in centimetres.
+constexpr double ShapeSide = 100;
+
+static FTransform Fitted(const FVector& Centre, const FVector& Size) {
+    return FTransform(FQuat::Identity, Centre, FVector(Size.X / ShapeSide, Size.Y / ShapeSide, Size.Z / ShapeSide));
+}
+
+static void AddGround(AActor* Stage) {
+    const float WallHeight = 600;
+    TArray<FTransform> Grass;
+    TArray<FTransform> Water;
+    TArray<FTransform> Stone;
+    for (const FThrongBlock& Block : UThrongGroundQueries::GetBlocks(Stage, WallHeight)) {
+        const bool bRises = Block.Centre.Z + Block.Size.Z / 2 > 5;
+        TArray<FTransform>& Kind = Block.Cell == THRONG_CELL_WATER ? Water : bRises ? Stone : Grass;
+        Kind.Add(Fitted(Block.Centre, Block.Size));
+    }
+    using Boxes = UInstancedStaticMeshComponent;
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.1F, 0.2F, 0.05F))->AddInstances(Grass, false, true);
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.03F, 0.15F, 0.3F))->AddInstances(Water, false, true);
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.35F, 0.33F, 0.3F))->AddInstances(Stone, false, true);
+}
+
+// A cylinder of each agent's size, and a box for each building.
+static void AddCrowds(AActor* Stage) {
+    for (const FThrongUnit& Unit : UThrongQueries::GetUnits(Stage)) {
+        const TCHAR* Mesh = Unit.bAnimated ? TEXT("/Engine/BasicShapes/Cylinder.Cylinder") : Cube;
+        for (int32 Team = 0; Team < 2; ++Team) {
+            const FLinearColor Color = Team == 0 ? FLinearColor(0, 0.2F, 1) : FLinearColor(1, 0.05F, 0);
+            auto* Crowd = AddShape<UThrongCrowdComponent>(Stage, Mesh, Color);
+            Crowd->Units.Add(Unit.Name);
+            Crowd->Teams = 1 << Team;
+            Crowd->MeshOffset = Fitted(FVector(0, 0, Unit.Size.Z / 2), Unit.Size);
+            Crowd->bScaleWithAgents = false;
+        }
+    }
+}
+
 void SetUpSampleStage(UWorld* World) {
     UThrongSubsystem* Throng = UThrongSubsystem::Of(World);
-    if (Throng == nullptr || Throng->IsRunning() || !Throng->Start(TEXT("builtin:battle.toml"))) return;
+    if (Throng == nullptr || Throng->IsRunning() || !Throng->Start(TEXT("builtin:siege.toml"))) return;
 
     AActor* Stage = World->SpawnActor<AActor>();
-    AddShape<UStaticMeshComponent>(Stage, TEXT("/Engine/BasicShapes/Plane.Plane"), FLinearColor(0.1F, 0.2F, 0.05F))
-        ->SetWorldScale3D(FVector(260, 340, 1));
-    for (int32 Team = 0; Team < 2; ++Team) {
-        auto* Crowd = AddShape<UThrongCrowdComponent>(Stage, TEXT("/Engine/BasicShapes/Cylinder.Cylinder"),
-                                                      Team == 0 ? FLinearColor(0, 0.2F, 1) : FLinearColor(1, 0.05F, 0));
-        Crowd->Teams = 1 << Team;
-        Crowd->MeshOffset = FTransform(FQuat::Identity, FVector(0, 0, 90), FVector(0.6, 0.6, 1.8));
-    }
+    AddGround(Stage);
+    AddCrowds(Stage);
     auto* Sun = NewObject<UDirectionalLightComponent>(Stage);
     Sun->SetWorldRotation(FRotator(-50, 30, 0));
     Sun->RegisterComponent();

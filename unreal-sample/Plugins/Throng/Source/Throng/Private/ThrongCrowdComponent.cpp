@@ -78,6 +78,7 @@ bool UThrongCrowdComponent::BakeClips(throng_content Content) {
 
 bool UThrongCrowdComponent::Prepare(throng_content Content) {
     UnitIndices.clear();
+    Bake.reset();
     Locals.reset();
     KeepNearMeshes(0);
     throng_content_info About{};
@@ -105,7 +106,9 @@ bool UThrongCrowdComponent::Prepare(throng_content Content) {
     }
     // One that was saved by an earlier release has fewer.
     SetNumCustomDataFloats(decltype(Packed)::CustomFloats);
-    return BakeClips(Content);
+    throng_unit_info First{};
+    throng_content_unit(Content, UnitIndices[0], &First, sizeof First);
+    return !First.animated || BakeClips(Content);
 }
 
 void UThrongCrowdComponent::TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* Function) {
@@ -122,6 +125,7 @@ void UThrongCrowdComponent::TickComponent(float DeltaTime, ELevelTick TickType, 
         if (!Prepare(Subsystem->GetContent())) UnitIndices.clear();
     }
 
+    Packed.SeenBy = static_cast<uint32_t>(SeenBy);
     Packed.MostNear = 0;
     const APlayerController* Player = GetWorld()->GetFirstPlayerController();
     if (Player != nullptr && Model != nullptr && Locals && MostNear > 0) {
@@ -140,7 +144,10 @@ void UThrongCrowdComponent::TickComponent(float DeltaTime, ELevelTick TickType, 
 
 void UThrongCrowdComponent::DrawInstances() {
     Placed.Reset();
-    for (const FTransform& Transform : Packed.Transforms) Placed.Add(MeshOffset * Transform);
+    for (const FTransform& Own : Packed.Transforms) {
+        const FVector Scale = bScaleWithAgents ? Own.GetScale3D() : FVector(1, 1, 1);
+        Placed.Add(MeshOffset * FTransform(Own.GetRotation(), Own.GetTranslation(), Scale));
+    }
     while (GetInstanceCount() > Placed.Num()) RemoveInstance(GetInstanceCount() - 1);
     TArray<FTransform> More;
     for (int32 At = GetInstanceCount(); At < Placed.Num(); ++At) More.Add(Placed[At]);

@@ -1,5 +1,6 @@
 #include "ThrongGround.h"
 
+#include "Core/ThrongLevel.h"
 #include "NavMesh/RecastNavMesh.h"
 #include "NavigationSystem.h"
 #include "ThrongModule.h"
@@ -23,8 +24,24 @@ static TArray<FNavPoly> ThrongPolygonsOf(const NavMesh& Mesh) {
     return All;
 }
 
-throng::Ground ThrongGroundOf(UWorld* World, float CellSize) {
-    throng::Ground Ground;
+// A link is a neighbour of each polygon from which it can be entered. This finds placed and generated ones alike.
+static std::vector<throng::unreal::LevelLink> ThrongLinksOf(const ARecastNavMesh& Mesh,
+                                                            const TArray<FNavPoly>& Polygons) {
+    std::vector<throng::unreal::LevelLink> Entrances;
+    for (const FNavPoly& Polygon : Polygons) {
+        TArray<NavNodeRef> Neighbours;
+        Mesh.GetPolyNeighbors(Polygon.Ref, Neighbours);
+        for (const NavNodeRef Neighbour : Neighbours) {
+            FVector From;
+            FVector To;
+            if (Mesh.GetLinkEndPoints(Neighbour, From, To))
+                Entrances.push_back({Neighbour, throng::unreal::ToThrong(From), throng::unreal::ToThrong(To)});
+        }
+    }
+    return Entrances;
+}
+
+throng::Ground ThrongGroundOf(UWorld* World, const FThrongStartOptions& Options) {
     UNavigationSystemV1* System = FNavigationSystem::GetCurrent<UNavigationSystemV1>(World);
     const ARecastNavMesh* Mesh =
         System == nullptr ? nullptr
@@ -32,22 +49,18 @@ throng::Ground ThrongGroundOf(UWorld* World, float CellSize) {
     const TArray<FNavPoly> Polygons = Mesh == nullptr ? TArray<FNavPoly>() : ThrongPolygonsOf(*Mesh);
     if (Polygons.Num() == 0) {
         UE_LOG(LogThrong, Error, TEXT("%s has no navigation mesh, or it has not been built"), *GetNameSafe(World));
-        return Ground;
+        return {};
     }
-    std::vector<throng_vec3> Vertices;
-    std::vector<uint32_t> Indices;
+    throng::unreal::Level Level;
+    Level.BakedRadius = throng::unreal::Metres(Mesh->AgentRadius);
+    Level.CellSize = throng::unreal::Metres(Options.CellSize);
+    Level.Offset = throng::unreal::Metres(Options.NavigationOffset);
     for (const FNavPoly& Polygon : Polygons) {
         TArray<FVector> Corners;
         Mesh->GetPolyVerts(Polygon.Ref, Corners);
-        const auto First = static_cast<uint32_t>(Vertices.size());
-        for (const FVector& Corner : Corners) Vertices.push_back(throng::unreal::ToThrong(Corner));
-        for (uint32_t Last = First + 2; Last < Vertices.size(); ++Last)
-            Indices.insert(Indices.end(), {First, Last - 1, Last});
+        Level.AddPolygon(throng::unreal::Points(Corners));
     }
-    auto Options = throng::defaults(throng_mesh_options_defaults);
-    Options.grow = throng::unreal::Metres(Mesh->AgentRadius);
-    Options.cell_size = throng::unreal::Metres(CellSize);
-    throng_ground_from_triangles(Vertices.data(), Vertices.size(), Indices.data(), Indices.size(), &Options,
-                                 Ground.out());
-    return Ground;
+    if (!Options.bKeepFloors) return Level.Flattened();
+    Level.Entrances = ThrongLinksOf(*Mesh, Polygons);
+    return Level.WithFloors();
 }

@@ -373,7 +373,7 @@ bool UThrongOrders::RemoveZones(const UObject* Context, const FString& Zone, con
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return false;
     const throng_status Code = throng_world_remove_zones(Driver->Recipient(), Tu::Utf8(Zone).c_str(),
-                                                         Tu::Points(Points).data(), Points.Num(), Radius);
+                                                         Tu::Points(Points).data(), Points.Num(), Tu::Metres(Radius));
     return Code == THRONG_OK;
 }
 

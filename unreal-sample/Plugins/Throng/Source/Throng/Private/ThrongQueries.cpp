@@ -47,6 +47,9 @@ TArray<FThrongUnit> UThrongQueries::GetUnits(const UObject* Context) {
         Unit.Radius = Tu::ToCentimetres(Own.radius);
         Unit.MaxHealth = Own.max_health;
         Unit.bAnimated = Own.animated;
+        throng_vec3 Size{};
+        throng_content_unit_size(Content, Index, &Size);
+        Unit.Size = Tu::SizeToUnreal<FVector>(Size);
         Found.Add(Unit);
     }
     return Found;
@@ -236,11 +239,22 @@ FThrongTask UThrongQueries::GetTask(const UObject* Context, int32 Task) {
     if (throng_task_get_info(Driver->Get(), Id, &Own, sizeof Own) != THRONG_OK) return {};
     FThrongTask Found;
     Found.bChase = Own.kind == THRONG_TASK_KIND_CHASE;
+    Found.Kind = static_cast<EThrongTaskKind>(Own.kind);
     Found.bActive = Own.active;
     Found.Target = static_cast<int64>(Own.target);
     Found.Template = Tu::Text(Tu::Listed<char>(throng_task_template_key, Driver->Get(), Id).data());
     Found.Agents = Tu::Agents(Tu::Listed<throng_entity>(throng_task_agents, Driver->Get(), Id));
     Found.Failed = static_cast<int32>(Own.failed);
+    return Found;
+}
+
+TArray<int32> UThrongQueries::GetQueue(const UObject* Context, int64 Agent) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    TArray<int32> Found;
+    for (const uint32_t Task :
+         Tu::Listed<uint32_t>(throng_task_queue, Driver->Get(), static_cast<throng_entity>(Agent)))
+        Found.Add(static_cast<int32>(Task));
     return Found;
 }
 
@@ -288,6 +302,10 @@ TArray<FThrongProjectile> UThrongQueries::GetProjectiles(const UObject* Context)
         Projectile.From = Tu::ToUnreal<FVector>(Own.from);
         Projectile.To = Tu::ToUnreal<FVector>(Own.to);
         Projectile.Progress = Own.progress;
+        Projectile.Location = Tu::ToUnreal<FVector>(Own.position);
+        Projectile.Velocity = Tu::ToUnreal<FVector>(Own.velocity);
+        Projectile.Attack = static_cast<int32>(Own.attack);
+        Projectile.Team = static_cast<int32>(Own.team);
         Found.Add(Projectile);
     }
     return Found;

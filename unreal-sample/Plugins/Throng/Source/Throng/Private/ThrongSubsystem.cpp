@@ -79,7 +79,7 @@ void UThrongSubsystem::Deinitialize() {
 throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrongStartOptions& Options) {
     throng::Ground Ground;
     if (Options.bUseNavigationMesh) {
-        Ground = ThrongGroundOf(GetWorld(), Options.CellSize);
+        Ground = ThrongGroundOf(GetWorld(), Options);
         if (!Ground) return {};
     }
 

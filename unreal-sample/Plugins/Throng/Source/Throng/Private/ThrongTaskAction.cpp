@@ -33,7 +33,7 @@ UThrongTaskAction* UThrongTaskAction::Order(UObject* WorldContext, const TArray<
     if (!Action->Subsystem.IsValid()) return Action;
     const std::string Template = Tu::Utf8(Settings.Template);
     const auto GiveToAgents = [&](throng::World& To, const throng_task_options& Options) {
-        return Give(To, throng::Agents{Tu::Ids(Agents), static_cast<size_t>(Agents.Num())}, Options);
+        return Give(To, throng::World::Agents{Tu::Ids(Agents), static_cast<size_t>(Agents.Num())}, Options);
     };
     Action->Ordered = Action->Subsystem->GetDriver().Order(ThrongTaskOptions(Settings, Template), GiveToAgents);
     return Action;
@@ -41,67 +41,76 @@ UThrongTaskAction* UThrongTaskAction::Order(UObject* WorldContext, const TArray<
 
 UThrongTaskAction* UThrongTaskAction::ThrongChaseAndAttack(UObject* WorldContext, const TArray<int64>& Agents,
                                                            int64 Target, FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.chase(Who, Target, &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.chase(Who, Target, &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongMoveTo(UObject* WorldContext, const TArray<int64>& Agents,
                                                    const TArray<FVector>& Points, FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.move_to(Who, Tu::Points(Points), &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.move_to(Who, Tu::Points(Points), &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongHold(UObject* WorldContext, const TArray<int64>& Agents,
                                                  FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings,
-                 [&](throng::World& To, throng::Agents Who, const auto& Options) { return To.hold(Who, &Options); });
+    return Order(
+        WorldContext, Agents, Settings,
+        [&](throng::World& To, throng::World::Agents Who, const auto& Options) { return To.hold(Who, &Options); });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongHalt(UObject* WorldContext, const TArray<int64>& Agents,
                                                  FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings,
-                 [&](throng::World& To, throng::Agents Who, const auto& Options) { return To.halt(Who, &Options); });
+    return Order(
+        WorldContext, Agents, Settings,
+        [&](throng::World& To, throng::World::Agents Who, const auto& Options) { return To.halt(Who, &Options); });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongPatrol(UObject* WorldContext, const TArray<int64>& Agents,
                                                    const TArray<FVector>& Points, FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.patrol(Who, Tu::Points(Points), &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.patrol(Who, Tu::Points(Points), &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongGuard(UObject* WorldContext, const TArray<int64>& Agents, int64 Ward,
                                                   float Distance, FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.guard(Who, Ward, Tu::Metres(Distance), &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.guard(Who, Ward, Tu::Metres(Distance), &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongAttack(UObject* WorldContext, const TArray<int64>& Agents, int64 Target,
                                                    const FString& Attack, bool bOnce, FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.attack(Who, Target, Tu::Utf8(Attack).c_str(), bOnce, &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.attack(Who, Target, Tu::Utf8(Attack).c_str(), bOnce, &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongBombard(UObject* WorldContext, const TArray<int64>& Agents,
                                                     const TArray<FVector>& Points, const FString& Attack, bool bOnce,
                                                     FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.bombard(Who, Tu::Points(Points), Tu::Utf8(Attack).c_str(), bOnce, &Options);
-    });
+    return Order(WorldContext, Agents, Settings,
+                 [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+                     return To.bombard(Who, Tu::Points(Points), Tu::Utf8(Attack).c_str(), bOnce, &Options);
+                 });
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongFormUp(UObject* WorldContext, const TArray<int64>& Agents, FVector Point,
                                                    float Yaw, EThrongFormation Shape, float Width, float Spacing,
                                                    const TArray<FVector>& Slots, bool bStay,
                                                    FThrongTaskSettings Settings) {
-    return Order(WorldContext, Agents, Settings, [&](throng::World& To, throng::Agents Who, const auto& Options) {
-        return To.form_up(Who, Tu::ToThrong(Point), Tu::YawToThrong(Yaw), static_cast<throng_formation>(Shape),
-                          Tu::Metres(Width), Tu::Metres(Spacing), Tu::Points(Slots), bStay, &Options);
-    });
+    return Order(
+        WorldContext, Agents, Settings, [&](throng::World& To, throng::World::Agents Who, const auto& Options) {
+            return To.form_up(Who, Tu::ToThrong(Point), Tu::YawToThrong(Yaw), static_cast<throng_formation>(Shape),
+                              Tu::Metres(Width), Tu::Metres(Spacing), Tu::Points(Slots), bStay, &Options);
+        });
 }
 
 UThrongTaskAction* UThrongTaskAction::RebindThrongTask(UObject* WorldContext, int32 TaskId) {

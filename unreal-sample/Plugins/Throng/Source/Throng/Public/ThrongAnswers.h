@@ -8,6 +8,10 @@
 UENUM(BlueprintType)
 enum class EThrongCause : uint8 { None, Success, Failure, Condition, Event, Restart };
 
+// What a task has its agents do.
+UENUM(BlueprintType)
+enum class EThrongTaskKind : uint8 { Chase, MoveTo, Hold, Halt, Patrol, Guard, Bombard, FormUp };
+
 USTRUCT(BlueprintType)
 struct THRONG_API FThrongWorldInfo {
     GENERATED_BODY()
@@ -36,6 +40,9 @@ struct THRONG_API FThrongUnit {
     float MaxHealth = 0;
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bAnimated = false;
+    // Of a box around one of them, or around its footprint.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FVector Size = FVector::ZeroVector;
 };
 
 USTRUCT(BlueprintType)
@@ -116,7 +123,8 @@ USTRUCT(BlueprintType)
 struct THRONG_API FThrongTask {
     GENERATED_BODY()
 
-    // Otherwise it is a move.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    EThrongTaskKind Kind = EThrongTaskKind::Chase;
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bChase = false;
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
@@ -151,4 +159,14 @@ struct THRONG_API FThrongProjectile {
     // From 0 to 1.
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     float Progress = 0;
+    // In the air.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FVector Location = FVector::ZeroVector;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FVector Velocity = FVector::ZeroVector;
+    // Among its unit type's attacks.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Attack = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Team = 0;
 };

@@ -21,18 +21,24 @@ public:
     int32 MostNear = 16;
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float NearDistance = 1500;
-    // The unit types to draw, which must share a machine. All that are animated, if this is empty.
+    // The unit types to draw, which must share a machine or have none. All that are animated, if this is empty.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     TArray<FString> Units;
     // A bit for each team to draw.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 Teams = -1;
+    // Draws only what this team sees through the fog of war, unless it is -1.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 SeenBy = -1;
     // How finely clips are baked.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float FramesPerSecond = 30;
     // Where the mesh is from an agent's feet. Leave it as it is for a mesh that is skinned.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     FTransform MeshOffset;
+    // Whether the mesh takes the scale of each agent's character and unit type, as one that is skinned must.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bScaleWithAgents = true;
 
     UThrongCrowdComponent();
     void TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* Function) override;

@@ -73,6 +73,9 @@ public:
     static TArray<int32> GetTasks(const UObject* Context);
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static FThrongTask GetTask(const UObject* Context, int32 Task);
+    // The tasks that wait in an agent's queue, the next first.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int32> GetQueue(const UObject* Context, int64 Agent);
     // A task's record, for Rebuild Task.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<uint8> CaptureTask(const UObject* Context, int32 Task);

@@ -27,6 +27,12 @@ struct THRONG_API FThrongStartOptions {
     // The side of a cell of that ground.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float CellSize = 50;
+    // Keeps every floor of that mesh, and its links. Otherwise only the highest surface at each point is kept.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bKeepFloors = false;
+    // How far that mesh floats above the level. Feet are that far below it, if it keeps its floors.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    float NavigationOffset = 10;
     // The most agents that tickets spawn and despawn in a tick. 0 means no limit.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 SpawnBudget = 0;

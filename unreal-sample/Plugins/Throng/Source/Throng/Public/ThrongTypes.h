@@ -337,6 +337,9 @@ struct THRONG_API FThrongFilter {
     bool bDying = false;
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     bool bInactive = false;
+    // Only what this team sees through the fog of war, unless it is -1.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    int32 SeenBy = -1;
 
     throng_filter Get() const;
 };

@@ -36,6 +36,8 @@ public:
     size_t MostNear = 0;
     float NearDistance = 0;
     throng_vec3 Viewer{};
+    // It takes only what this team sees through the fog of war.
+    uint32_t SeenBy = THRONG_NONE;
     // 0xRRGGBB for each team.
     std::vector<uint32_t> TeamColours;
 
@@ -44,7 +46,8 @@ public:
     std::vector<throng_entity> Near;
     std::vector<Transform> NearTransforms;
 
-    // Takes the agents of some unit types, which share the bake's machine. After an error there are none.
+    // Takes the agents of some unit types, which share the bake's machine. With no bake they have no pose, as
+    // buildings do, and go when they die. After an error there are none.
     Status Pack(World& From, Span<const uint32_t> Units, uint32_t Teams, throng_bake Bake, float Alpha) {
         std::swap(Now, Before);
         const Status Done = Read(From, Units, Teams, Bake, Alpha);
@@ -86,7 +89,8 @@ private:
         Now.Agents.clear();
         auto Filter = defaults(throng_filter_defaults);
         Filter.teams = Teams;
-        Filter.dying = true;
+        Filter.dying = Bake.id != 0;
+        Filter.seen_by = SeenBy;
         for (const uint32_t Unit : Units) {
             Filter.unit = Unit;
             const Status Done = From.select({}, Filter, OfUnit);
@@ -94,7 +98,19 @@ private:
             Now.Agents.insert(Now.Agents.end(), OfUnit.begin(), OfUnit.end());
         }
         Now.Records.resize(Now.Agents.size());
-        return Now.Agents.empty() ? Status(THRONG_OK) : From.records(Now.Agents, Alpha, Bake, Now.Records);
+        if (Now.Agents.empty()) return THRONG_OK;
+        return Bake.id != 0 ? From.records(Now.Agents, Alpha, Bake, Now.Records) : ReadPlaces(From);
+    }
+
+    Status ReadPlaces(World& From) {
+        std::vector<throng_agent> Found(Now.Agents.size());
+        const Status Done =
+            throng_world_read_agents(From, Now.Agents.data(), Found.size(), Found.data(), sizeof(throng_agent));
+        std::transform(Found.begin(), Found.end(), Now.Records.begin(), [](const throng_agent& Own) {
+            return throng_record{
+                Own.position, 1, {std::sin(Own.yaw), std::cos(Own.yaw)}, static_cast<float>(Own.team), 1, {}, {}};
+        });
+        return Done;
     }
 
     // Their places in the list, in rising order.

@@ -24,13 +24,21 @@ Vector ToUnreal(const throng_vec3& Point) {
     return Vector{Point.z * Centimetres, -Point.x * Centimetres, Point.y * Centimetres};
 }
 
+// The sides of a box, which have no sign.
+template <class Vector>
+Vector SizeToUnreal(const throng_vec3& Size) {
+    return ToUnreal<Vector>({-Size.x, Size.y, Size.z});
+}
+
 // Unreal's plane holds the points whose dot product with its normal is W.
 template <class Plane>
 throng_plane PlaneToThrong(const Plane& Own) {
     return {{static_cast<float>(-Own.Y), static_cast<float>(Own.Z), static_cast<float>(Own.X)}, Metres(-Own.W)};
 }
 
-inline float YawToThrong(double Degrees) { return static_cast<float>(-Degrees / 57.29577951308232); }
+inline float Radians(double Degrees) { return static_cast<float>(Degrees / 57.29577951308232); }
+
+inline float YawToThrong(double Degrees) { return Radians(-Degrees); }
 
 inline double YawToUnreal(float Radians) { return -Radians * 57.29577951308232; }
 
