@@ -28,6 +28,55 @@ func test_feet_touch_the_visible_floor_at_any_height() -> void:
 		clear_stage()
 
 
+## A floor, and 4 m over it a deck.
+func two_floors() -> NavigationRegion3D:
+	return level_of([[Vector3(0, -0.5, 0), Vector3(40, 1, 40)], [Vector3(0, 3.9, 0), Vector3(20, 0.2, 8)]])
+
+
+## Where one who is sent from a point to another is, when its task has ended.
+func walk(world: ThrongWorld, from: Vector3, to: Vector3) -> Vector3:
+	var man: PackedInt64Array = world.simulation.spawn("man", 1, {position = from})
+	var task: ThrongTask = world.move_to(man, to)
+	for _tick: int in 900:
+		if not task.has_ended:
+			world.step()
+	var end: Vector3 = world.simulation.get_agent(man[0]).position
+	world.simulation.remove(man)
+	return end
+
+
+func test_agents_pass_under_a_deck_and_climb_to_it_by_a_link_while_that_is_open() -> void:
+	var level: NavigationRegion3D = two_floors()
+	var ends: Dictionary = {start_position = Vector3(8, 0, 5), end_position = Vector3(8, 4, 3)}
+	add(NavigationLink3D.new(), ends.merged({name = "Ladder", enabled = false}), level).set_meta("seconds", 2)
+	var world: ThrongWorld = world_of(GAME, {level = level})
+	var below: Vector3 = Vector3(0, 0, 10)
+	var above: Vector3 = Vector3(0, 4, 0)
+	check(walk(world, below, Vector3.ZERO).length() < 0.6, "a way under the deck")
+	check(walk(world, below, above).y < 0.1, "no way up")
+	world.simulation.set_links("Ladder", true)
+	check(walk(world, below, above).distance_to(above) < 0.6, "a way up")
+	same([world.simulation.is_link_open("Ladder"), world.simulation.get_link_ends()[1]], [true, ends.end_position])
+	same(world.simulation.get_floor_at(Vector3(1, 3, 1)), Vector3(1, 4, 1))
+	check(world.simulation.cast_ground(Vector3(0, 9, 0), Vector3(0, -1, 0)).distance_to(above) < 0.05, "a ray to stop")
+
+
+func test_obstacles_block_the_ground_and_a_bad_link_is_named() -> void:
+	var level: NavigationRegion3D = two_floors()
+	add(NavigationObstacle3D.new(), {position = Vector3(-12, 0, 12), radius = 2.0}, level)
+	var corners: PackedVector3Array = [Vector3(0, 0, -1), Vector3(6, 0, -1), Vector3(6, 0, 1), Vector3(0, 0, 1)]
+	add(
+		NavigationObstacle3D.new(),
+		{position = Vector3(12, 0, 15), rotation = Vector3(0, PI / 2, 0), vertices = corners},
+		level
+	)
+	var world: ThrongWorld = world_of(GAME, {level = level})
+	var points: Array = [Vector3(-12, 0, 13.5), Vector3(-12, 0, 16), Vector3(12, 0, 10), Vector3(16, 0, 15)]
+	same(points.map(world.simulation.is_walkable), [false, true, false, true])
+	add(NavigationLink3D.new(), {name = "Rope"}, level).set_meta("motion", "swing")
+	check('Rope: "swing" is not a motion' in world.check().errors[0], "the link's name in %s" % world.check())
+
+
 func test_a_level_that_is_not_baked_is_named() -> void:
 	world_of(GAME, {level = add(NavigationRegion3D.new(), {name = "Yard"})})
 	expect_error(["/World", "Yard", "not been baked"])

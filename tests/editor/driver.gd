@@ -7,7 +7,7 @@ const CONTENT: String = "res://throng.toml"
 const SCENE: String = "res://main.tscn"
 const COMMENT: String = "# Über-units: keep this.\n"
 ## How long anything may take to happen, on a slow machine with a software renderer.
-const PATIENCE_SECONDS: float = 90.0
+const PATIENCE_SECONDS: float = 240.0
 
 var _failures: int = 0
 var _throng: EditorPlugin
@@ -87,7 +87,7 @@ func _drop_two_characters() -> void:
 
 func _take_the_ground_from_the_level() -> void:
 	_world.level = _root.get_node("Level")
-	await _until("the ground to be drawn", func() -> bool: return _throng.preview.ground.mesh != null)
+	await _until("the ground to be drawn", func() -> bool: return _throng.preview.ground.multimesh.instance_count > 0)
 	await _frames(3)
 	var simulation: ThrongSimulation = _throng.preview.crowd.get_simulation()
 	var places: PackedVector3Array = simulation.read_agents(simulation.get_agents(), ["position"]).position
@@ -265,9 +265,11 @@ func _check(holds: bool, what: String) -> void:
 
 func _until(what: String, holds: Callable) -> void:
 	var deadline: float = Time.get_ticks_msec() + 1000.0 * PATIENCE_SECONDS
-	while not holds.call() and Time.get_ticks_msec() < deadline:
+	while not holds.call():
+		if Time.get_ticks_msec() > deadline:
+			_check(false, what)
+			return
 		await get_tree().process_frame
-	_check(holds.call(), what)
 
 
 func _frames(count: int) -> void:

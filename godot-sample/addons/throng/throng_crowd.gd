@@ -80,6 +80,14 @@ const MOST_PARTS: int = 24
 @export var missiles: bool = false
 ## Their mesh, which flies along its -Z. An arrow, if this is empty.
 @export var missile_mesh: Mesh
+## For the name of a unit type, another [Mesh] for its missiles.
+@export var missile_meshes: Dictionary = {}
+## Draws only the agents that the team of this index sees through the fog of war. With -1, all.
+@export_range(-1, 31) var seen_by: int = -1:
+	set(value):
+		seen_by = value
+		if _made != null:
+			_list.set_options(_options())
 
 ## How many agents and corpses the last frame drew.
 var drawn: int = 0
@@ -163,7 +171,7 @@ func refresh() -> void:
 	if _missiles != null:
 		_missiles.update(_simulation, alpha)
 	for prop: Props in _props:
-		prop.update(_simulation, _simulation.get_info().tick, alpha)
+		prop.update(_simulation, _simulation.get_info().tick, alpha, seen_by)
 
 
 ## Makes its meshes and materials again, from its present properties.
@@ -188,10 +196,13 @@ func rebuild() -> void:
 		_add_unit(unit, models[unit])
 	_marks = _make_marks()
 	_made.add_child(_marks)
-	_missiles = Missiles.new(missile_mesh) if missiles else null
+	_missiles = Missiles.new(missile_mesh, _by_unit(missile_meshes)) if missiles else null
 	if missiles:
 		_made.add_child(_missiles)
-	_add_props()
+	var meshes: Dictionary = _by_unit(props)
+	for unit: int in meshes:
+		_props.append(Props.new(unit, meshes[unit]))
+		_made.add_child(_props[-1])
 	add_child(_made)
 
 
@@ -263,6 +274,7 @@ func _options() -> Dictionary:
 		shadow_level = 0,
 		skeletons = skeletons,
 		corpses = corpses,
+		seen_by = seen_by,
 		previous_records = _has_motion,
 	}
 
@@ -331,14 +343,16 @@ func _add_pool() -> void:
 	_made.add_child(_pool)
 
 
-func _add_props() -> void:
-	for unit_name: String in props:
+## The same meshes, by the indices of their unit types.
+func _by_unit(meshes: Dictionary) -> Dictionary:
+	var found: Dictionary = {}
+	for unit_name: String in meshes:
 		var unit: int = _simulation.find_unit(unit_name)
-		if props[unit_name] is not Mesh:
-			push_error('%s: the prop "%s" is not a Mesh' % [get_path(), unit_name])
+		if meshes[unit_name] is not Mesh:
+			push_error('%s: what it has for "%s" is not a Mesh' % [get_path(), unit_name])
 		elif unit >= 0:
-			_props.append(Props.new(unit, props[unit_name]))
-			_made.add_child(_props[-1])
+			found[unit] = meshes[unit_name]
+	return found
 
 
 func _add_unit(unit: int, own: ThrongModel) -> void:

@@ -5,8 +5,8 @@ extends Resource
 ## A character from an imported scene: its joints, its animations and its meshes.
 ##
 ## The scene may have any number of skeletons, or none. The first joints are the first skeleton's bones, by the same
-## indices. An exported game has no .glb, so use this in place of a character's [code]file[/code]. Its facing and its
-## height are set in the content.
+## indices. An exported game has no .glb, so use this in place of a character's [code]file[/code]. Its facing is
+## set in the content.
 
 const Rig: GDScript = preload("drawing/rig.gd")
 const Meshes: GDScript = preload("drawing/meshes.gd")
@@ -26,6 +26,12 @@ const PART_PREFIX: String = "parts/"
 @export var clip_scenes: Array[PackedScene] = []:
 	set(value):
 		clip_scenes = value
+		_forget()
+## Scales the scene to this height and stands it on the ground, for content that gives its character no height, as the
+## built-in files do not. With 0 it is left as it is.
+@export_range(0.0, 10.0, 0.01, "or_greater", "suffix:m") var height: float = 0.0:
+	set(value):
+		height = value
 		_forget()
 ## The names of meshes to leave out, such as spare weapons.
 @export var hidden_meshes: PackedStringArray = []:
@@ -118,6 +124,14 @@ func _forget() -> void:
 
 func _import(root: Node) -> void:
 	_rig = Rig.new(root, hidden_meshes)
+	if height > 0.0 and root is Node3D and _rig.box.size.y > 0.0 and _rig.box.is_finite():
+		# In steps, so that every machine scales it alike.
+		var factor: float = pow(2.0, snappedf(log(height / _rig.box.size.y) / log(2.0), 1.0 / 64.0))
+		var lift: Vector3 = Vector3.DOWN * snappedf(factor * _rig.box.position.y, 1.0 / 256.0)
+		root.transform = (
+			Transform3D(Basis.from_scale(Vector3.ONE * snappedf(factor, 1.0 / 65536.0)), lift) * root.transform
+		)
+		_rig = Rig.new(root, hidden_meshes)
 	problem = 'the scene of "%s" has no meshes and no bones that can be used' % character_name
 	if not _rig.joints.is_empty():
 		_character = ThrongCharacter.create(_rig.joints, _rig.bindings)

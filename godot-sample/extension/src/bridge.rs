@@ -45,6 +45,10 @@ pub fn last_error() -> GString {
     text(unsafe { throng_last_error() })
 }
 
+pub fn succeeded(status: throng_status) -> Result<(), GString> {
+    if status == THRONG_OK { Ok(()) } else { Err(last_error()) }
+}
+
 pub fn checked(who: &dyn std::fmt::Display, status: throng_status) -> Option<()> {
     if status != THRONG_OK {
         godot_error!("{who}: {}", last_error());

@@ -82,7 +82,7 @@ impl ThrongDrawList {
     }
 
     /// `options` may have `level_sizes`, `hysteresis`, `shadow_distance`, `shadow_length`, `shadow_level`, `skeletons`,
-    /// `corpses` and `previous_records`. `ThrongCrowd` describes them.
+    /// `corpses`, `previous_records` and `seen_by`. `ThrongCrowd` describes them.
     #[func]
     fn set_options(&self, options: VarDictionary) -> bool {
         let usual = defaults(throng_draw_list_options_defaults);
@@ -97,6 +97,7 @@ impl ThrongDrawList {
             shadow_level: entry(&options, "shadow_level", usual.shadow_level),
             skeletons: entry(&options, "skeletons", 0u32) as usize,
             corpses: entry(&options, "corpses", 0u32) as usize,
+            seen_by: entry(&options, "seen_by", -1i64) as u32,
             looks: true,
             previous_records: entry(&options, "previous_records", false),
             ..usual

@@ -1,5 +1,6 @@
 //! The classes that the add-on's scripts are built on. Each owns handles of the C API, and only converts.
 #![allow(unsafe_op_in_unsafe_fn, reason = "each call passes pointers to locals, with their counts")]
+#![allow(clippy::too_many_arguments, reason = "an order takes what its C function does")]
 
 #[macro_use]
 mod bridge;

@@ -4,13 +4,15 @@ extends RefCounted
 
 ## A bake leaves a mesh up to so many of its cells above the floor.
 const BAKED_CELLS: float = 2.0
+## What a link's metadata can say.
+const LINK_KEYS: PackedStringArray = ["seconds", "capacity", "motion", "state", "units", "teams"]
 
 
 ## The ground under a node, or a `problem`.
 static func read(level: Node3D) -> Dictionary:
 	var ground: Dictionary = {vertices = PackedVector3Array(), indices = PackedInt32Array(), grow = INF, floors = true}
 	var faces: PackedVector3Array = _find_faces(level)
-	for region: NavigationRegion3D in _find_enabled(level, "NavigationRegion3D"):
+	for region: NavigationRegion3D in _find_regions(level):
 		var mesh: NavigationMesh = region.navigation_mesh
 		if mesh == null or mesh.get_polygon_count() == 0:
 			return {problem = "the navigation region %s has not been baked" % region.name}
@@ -23,8 +25,7 @@ static func read(level: Node3D) -> Dictionary:
 		ground.grow = minf(ground.grow, mesh.agent_radius)
 	if ground.indices.is_empty():
 		return {problem = "its level %s has no NavigationRegion3D" % level.name}
-	ground.links = _find_enabled(level, "NavigationLink3D").map(_read_link)
-	return ground
+	return ground.merged(_read_additions(level))
 
 
 ## One region as it was baked. It may be null.
@@ -41,11 +42,11 @@ static func describe(level: Node3D) -> Array:
 	var described: Array = []
 	if level == null or not level.is_inside_tree():
 		return described
-	for region: NavigationRegion3D in _find_enabled(level, "NavigationRegion3D"):
+	for region: NavigationRegion3D in _find_regions(level):
 		described.append(region.global_transform)
 		if region.navigation_mesh != null:
 			described.append(region.navigation_mesh.get_vertices())
-	return described + _find_enabled(level, "NavigationLink3D").map(_read_link)
+	return described + [_read_additions(level)]
 
 
 static func _find(level: Node, type: String) -> Array[Node]:
@@ -55,8 +56,8 @@ static func _find(level: Node, type: String) -> Array[Node]:
 	return found
 
 
-static func _find_enabled(level: Node, type: String) -> Array:
-	return _find(level, type).filter(func(node: Node) -> bool: return node.enabled)
+static func _find_regions(level: Node) -> Array:
+	return _find(level, "NavigationRegion3D").filter(func(region: Node) -> bool: return region.enabled)
 
 
 static func _triangles(mesh: NavigationMesh, first_vertex: int) -> PackedInt32Array:
@@ -72,7 +73,7 @@ static func _triangles(mesh: NavigationMesh, first_vertex: int) -> PackedInt32Ar
 ## The triangles of what the regions were baked from: the meshes, shapes and grid maps under them.
 static func _find_faces(level: Node) -> PackedVector3Array:
 	var faces: PackedVector3Array = []
-	for region: Node in _find(level, "NavigationRegion3D"):
+	for region: Node in _find_regions(level):
 		for node: Node in _find(region, "Node3D"):
 			var pairs: Array = _meshes_of(node)
 			for at: int in range(0, pairs.size(), 2):
@@ -90,11 +91,38 @@ static func _meshes_of(node: Node) -> Array:
 	return node.get_meshes() if node.is_class("CSGShape3D") or node.is_class("GridMap") else []
 
 
-static func _read_link(link: NavigationLink3D) -> Dictionary:
+## What is not baked into the regions.
+static func _read_additions(level: Node) -> Dictionary:
+	var is_unbaked: Callable = func(own: NavigationObstacle3D) -> bool: return not own.affect_navigation_mesh
+	var obstacles: Array = _find(level, "NavigationObstacle3D").filter(is_unbaked).map(_read_obstacle)
 	return {
-		name = str(link.name),
-		from = link.get_global_start_position(),
-		to = link.get_global_end_position(),
-		two_way = link.bidirectional,
-		cost = link.enter_cost,
+		links = _find(level, "NavigationLink3D").map(_read_link),
+		obstacles = obstacles.filter(func(own: Dictionary) -> bool: return not own.is_empty()),
 	}
+
+
+static func _read_link(link: NavigationLink3D) -> Dictionary:
+	var from: Vector3 = link.get_global_start_position()
+	var to: Vector3 = link.get_global_end_position()
+	var read: Dictionary = {name = str(link.name), from = from, to = to, one_way = not link.bidirectional}
+	read.open = link.enabled
+	if link.enter_cost != 0.0 or link.travel_cost != 1.0:
+		read.cost = link.enter_cost + link.travel_cost * from.distance_to(to)
+	for key: String in LINK_KEYS:
+		if link.has_meta(key):
+			read[key] = link.get_meta(key)
+	return read
+
+
+## One with vertices is taken as the box around them.
+static func _read_obstacle(obstacle: NavigationObstacle3D) -> Dictionary:
+	var top: Vector3 = Vector3.UP * obstacle.height
+	var read: Dictionary = {name = str(obstacle.name), top = obstacle.global_position + top, radius = obstacle.radius}
+	if obstacle.vertices.is_empty():
+		return read if obstacle.radius > 0.0 else {}
+	var box: AABB = AABB(obstacle.vertices[0], Vector3.ZERO)
+	for vertex: Vector3 in obstacle.vertices:
+		box = box.expand(vertex)
+	var size: Vector3 = box.size * obstacle.global_basis.get_scale()
+	read.top = obstacle.to_global(box.get_center()) + top
+	return read.merged({radius = 0.0, size = Vector2(size.x, size.z), yaw = obstacle.global_rotation.y}, true)

@@ -46,6 +46,7 @@ func describe() -> Dictionary:
 			States = states.map(_describe_state),
 			Transitions = _describe_transitions(),
 			Orders = _describe_orders(own),
+			Effects = simulation.get_effects(agent).map(_describe_effect),
 			Variables = tree.get("variables", {}).keys().map(_describe_variable),
 			Crossfades = _describe_stacks(layers),
 			Agent = own.keys().map(func(key: String) -> Array: return [key, own[key]]),
@@ -83,15 +84,22 @@ func _describe_transitions() -> Array:
 	return rows
 
 
+func _describe_effect(effect: Dictionary) -> Array:
+	var time: String = "%.1f s left" % effect.seconds_left if effect.seconds_left >= 0.0 else "lasting"
+	return [effect.name, time if effect.stacks == 1 else "%d stacks, %s" % [effect.stacks, time]]
+
+
 func _describe_variable(variable: String) -> Array:
 	return [variable, _world.simulation.get_variable(agent, variable)]
 
 
 func _describe_orders(own: Dictionary) -> Array:
 	var rows: Array = []
-	for task: Dictionary in _world.simulation.get_tasks() if own.task != 0 else []:
-		if task.id == own.task:
-			rows.append(["task %d" % task.id, task.template])
+	var ids: Array = [own.task] + Array(_world.simulation.get_queue(agent))
+	var tasks: Array[Dictionary] = _world.simulation.get_tasks()
+	for id: int in ids:
+		for task: Dictionary in tasks.filter(func(other: Dictionary) -> bool: return other.id == id):
+			rows.append([task.kind if id == own.task else "then " + task.kind, "task %d %s" % [id, task.template]])
 	return rows
 
 

@@ -1,22 +1,30 @@
 @tool
-extends MultiMeshInstance3D
-## Draws all that is in flight with one mesh.
+extends Node3D
+## Draws all that is in flight, with a mesh for each unit type that shoots.
 
 const Props: GDScript = preload("props.gd")
-## How far an arc rises, as a share of its length, for missiles that have no path of their own.
-const LIFT: float = 0.15
+
+## By unit type. One that has none gets the usual one.
+var _meshes: Dictionary
+var _usual: Mesh
+var _instances: Dictionary = {}
 
 
-func _init(mesh: Mesh) -> void:
+func _init(usual: Mesh, meshes: Dictionary) -> void:
 	top_level = true
-	cast_shadow = SHADOW_CASTING_SETTING_OFF
-	multimesh = MultiMesh.new()
-	multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	multimesh.mesh = mesh if mesh != null else _arrow()
+	_usual = usual if usual != null else _arrow()
+	_meshes = meshes
 
 
 func update(simulation: ThrongSimulation, alpha: float) -> void:
-	Props.show_transforms(multimesh, simulation.get_projectiles(alpha, LIFT))
+	var flying: Dictionary = simulation.get_missile_transforms(alpha)
+	for unit: int in flying:
+		if not _instances.has(unit):
+			_instances[unit] = Props.new(unit, _meshes.get(unit, _usual))
+			_instances[unit].cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+			add_child(_instances[unit])
+	for unit: int in _instances:
+		_instances[unit].show_transforms(flying.get(unit, PackedFloat32Array()))
 
 
 static func _arrow() -> Mesh:

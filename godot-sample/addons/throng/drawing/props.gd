@@ -5,6 +5,9 @@ extends MultiMeshInstance3D
 var _unit: int
 var _agents: PackedInt64Array = []
 var _tick: int = -1
+## Those that this team has seen.
+var _known: Dictionary = {}
+var _team: int = -1
 
 
 func _init(unit: int, mesh: Mesh) -> void:
@@ -16,19 +19,29 @@ func _init(unit: int, mesh: Mesh) -> void:
 
 
 ## It looks for them once in a tick. The editor's preview has no ticks.
-func update(simulation: ThrongSimulation, tick: int, alpha: float) -> void:
+func update(simulation: ThrongSimulation, tick: int, alpha: float, seen_by: int) -> void:
 	if tick != _tick or Engine.is_editor_hint():
 		_tick = tick
-		_agents = simulation.get_agents_of(_unit)
-	show_transforms(multimesh, simulation.get_transforms(_agents, alpha))
+		_agents = simulation.get_agents_of(_unit) if seen_by < 0 else _find_known(simulation, seen_by)
+	show_transforms(simulation.get_transforms(_agents, alpha))
+
+
+## One that has been seen stays drawn in the fog, for as long as it stands.
+func _find_known(simulation: ThrongSimulation, team: int) -> PackedInt64Array:
+	if team != _team:
+		_team = team
+		_known = {}
+	for agent: int in simulation.get_agents_of(_unit, -1, team):
+		_known[agent] = true
+	return Array(simulation.get_agents_of(_unit)).filter(func(agent: int) -> bool: return agent in _known)
 
 
 ## [param transforms] has twelve floats for each instance.
-static func show_transforms(instances: MultiMesh, transforms: PackedFloat32Array) -> void:
+func show_transforms(transforms: PackedFloat32Array) -> void:
 	var count: int = roundi(transforms.size() / 12.0)
-	if count > instances.instance_count:
-		instances.instance_count = nearest_po2(count)
+	if count > multimesh.instance_count:
+		multimesh.instance_count = nearest_po2(count)
 	if count > 0:
-		transforms.resize(12 * instances.instance_count)
-		instances.buffer = transforms
-	instances.visible_instance_count = count
+		transforms.resize(12 * multimesh.instance_count)
+		multimesh.buffer = transforms
+	multimesh.visible_instance_count = count

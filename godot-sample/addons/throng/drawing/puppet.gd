@@ -22,6 +22,8 @@ func _init(of: Figure, casts_shadows: bool) -> void:
 	top_level = true
 	_rig = of.model.get_rig()
 	scene = of.model.scene.instantiate()
+	if scene is Node3D:
+		scene.transform = _rig.root_transform
 	for mixer: AnimationMixer in Rig.find_all(scene, "AnimationMixer"):
 		mixer.active = false
 	for node: MeshInstance3D in Rig.find_all(scene, "MeshInstance3D"):

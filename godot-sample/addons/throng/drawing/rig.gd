@@ -19,6 +19,8 @@ var skeletons: Dictionary = {}
 var nodes: Dictionary = {}
 ## Around all its meshes at rest, hidden ones too.
 var box: AABB = AABB()
+## That of the scene's root, which the model may have changed.
+var root_transform: Transform3D
 
 var _root: Node
 var _animated: Dictionary = {}
@@ -26,6 +28,7 @@ var _animated: Dictionary = {}
 
 func _init(root: Node, hidden: PackedStringArray) -> void:
 	_root = root
+	root_transform = root.transform if root is Node3D else Transform3D.IDENTITY
 	for player: AnimationPlayer in find_all(root, "AnimationPlayer"):
 		for clip: String in player.get_animation_list():
 			_note_animated(player, player.get_animation(clip))

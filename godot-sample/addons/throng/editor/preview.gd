@@ -2,7 +2,7 @@
 extends Node3D
 ## Shows where a world's agents will stand, with a paused copy of that world. It is no part of the saved scene.
 
-const GroundLines: GDScript = preload("ground_lines.gd")
+const GroundView: GDScript = preload("ground_view.gd")
 const Level: GDScript = preload("../content/level.gd")
 const COPIED: PackedStringArray = [
 	"content", "models", "level", "navigation_region", "cell_size", "play_scenario", "agents", "random_seed"
@@ -12,7 +12,7 @@ const COPIED_FROM_CROWD: PackedStringArray = [
 ]
 
 var crowd: ThrongCrowd = ThrongCrowd.new()
-var ground: GroundLines = GroundLines.new()
+var ground: GroundView = GroundView.new()
 
 var _source: ThrongWorld
 var _copy: ThrongWorld = ThrongWorld.new()
@@ -100,6 +100,7 @@ func _spawn(spawners: Array[Array]) -> void:
 	_spawned = []
 	for spawner: Array in spawners:
 		_spawned.append_array(_copy.simulation.spawn(spawner[0], spawner[1], spawner[2]))
+	ground.show_marks(_copy.simulation)
 
 
 ## For each that will spawn: its prefab, its count and its placement.

@@ -86,8 +86,14 @@ func _commit_handle(gizmo: EditorNode3DGizmo, handle: int, _secondary: bool, bef
 func _add_ranges(gizmo: EditorNode3DGizmo, spawner: ThrongSpawner) -> void:
 	var radius: float = _number(spawner, ["radius"])
 	gizmo.add_lines(_circle(_number(spawner, ["sight"])), get_material("sight", gizmo))
-	if _find(spawner, ["attack"]) != null:
-		gizmo.add_lines(_circle(radius + _number(spawner, ["attack", "range"])), get_material("range", gizmo))
+	var attacks: Array = [["attack"]] if _find(spawner, ["attack"]) != null else []
+	var more: Variant = _find(spawner, ["attacks"])
+	for key: Variant in more.keys() if more is Dictionary else range(more.size() if more is Array else 0):
+		attacks.append(["attacks", key])
+	for attack: Array in attacks:
+		for limit: float in [_number(spawner, attack + ["range"]), _number(spawner, attack + ["min_range"])]:
+			if limit > 0.0:
+				gizmo.add_lines(_circle(radius + limit), get_material("range", gizmo))
 
 
 ## What a spawner's unit type has at a path of keys.

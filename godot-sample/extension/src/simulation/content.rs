@@ -32,25 +32,6 @@ unsafe extern "C" fn read(user: *mut c_void, path: *const c_char, data: *mut *co
     true
 }
 
-fn succeeded(status: throng_status) -> Result<(), GString> {
-    if status == THRONG_OK { Ok(()) } else { Err(last_error()) }
-}
-
-fn ground(mesh: &VarDictionary) -> Result<Owned<throng_ground>, GString> {
-    let vertices = entry(mesh, "vertices", PackedVector3Array::new());
-    let indices = entry(mesh, "indices", PackedInt32Array::new());
-    let options = throng_mesh_options {
-        grow: entry(mesh, "grow", 0.0),
-        cell_size: entry(mesh, "cell_size", 0.5),
-        ..defaults(throng_mesh_options_defaults)
-    };
-    let (corners, mut ground) = (indices.as_slice().as_ptr().cast(), Default::default());
-    succeeded(unsafe {
-        throng_ground_from_triangles(points(&vertices), vertices.len(), corners, indices.len(), &options, &mut ground)
-    })?;
-    Ok(Owned(ground, throng_ground_destroy))
-}
-
 fn load(path: &GString, options: &VarDictionary) -> Result<Loaded, GString> {
     let given = entry(options, "characters", VarDictionary::new());
     let pairs = given.iter_shared().filter_map(|(name, own)| {
@@ -59,7 +40,7 @@ fn load(path: &GString, options: &VarDictionary) -> Result<Loaded, GString> {
     let (names, characters): (Vec<_>, Vec<_>) = pairs.unzip();
     let pointers = Vec::from_iter(names.iter().map(|name| name.as_ptr()));
     let mesh = entry(options, "ground", VarDictionary::new());
-    let ground = if mesh.is_empty() { None } else { Some(ground(&mesh)?) };
+    let ground = if mesh.is_empty() { None } else { Some(super::level::ground(&mesh)?) };
     let mut reader = Reader::default();
     let options = throng_load_options {
         read: Some(read),

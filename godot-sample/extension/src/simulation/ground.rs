@@ -1,9 +1,13 @@
-//! The ground, for drawing it and for pointing at it.
+//! The ground: drawing it, pointing at it, and what fits on it.
 
 use super::ThrongSimulation;
+use super::query::filter;
 use crate::bridge::*;
 use crate::sys::*;
 use godot::prelude::*;
+
+/// Metres that a deck is drawn thick, and that the rest reaches down below the lowest surface.
+const THICKNESS: f32 = 0.5;
 
 impl ThrongSimulation {
     /// `None` on an open plain.
@@ -16,7 +20,8 @@ impl ThrongSimulation {
 
 #[godot_api(secondary)]
 impl ThrongSimulation {
-    /// The ground's `area` in (x, z), its `columns` and `rows`, and a byte for each of its `cells`. Empty on an open plain.
+    /// The ground's `area` in (x, z), its `columns` and `rows`, and a byte for each of its lowest `cells`: the cost of crossing
+    /// it from 1 to 253, or `WATER` or `WALL`. Empty on an open plain.
     #[func]
     fn get_ground(&self) -> VarDictionary {
         let Some(ground) = self.ground() else { return VarDictionary::new() };
@@ -27,32 +32,69 @@ impl ThrongSimulation {
         fields! { area: area, columns: columns, rows: rows, cells: cells }
     }
 
-    /// The edges of what can be walked on, as pairs of points.
+    /// All its surfaces as boxes, for a `MultiMesh` of unit cubes with custom data. That has the byte of a box's cells, and
+    /// then the height of its top. A wall that nothing can pass over rises by `wall_height`.
     #[func]
-    fn get_ground_edges(&self) -> PackedVector3Array {
-        let mut edges = PackedVector3Array::new();
-        let Some(ground) = self.ground() else { return edges };
-        let grid: throng_grid = get!(self.who, throng_ground_grid(ground.0)).unwrap_or_default();
-        let cells = list!(self.who, throng_ground_cells(ground.0));
-        let (columns, rows) = (grid.columns as i32, grid.rows as i32);
-        let is_open = |column: i32, row: i32| {
-            let is_inside = (0..columns).contains(&column) && (0..rows).contains(&row);
-            is_inside && u32::from(cells[(row * columns + column) as usize]) < THRONG_CELL_WATER
-        };
-        let corner = |column: i32, row: i32| {
-            let (x, z) = (grid.x + column as f32 * grid.cell_size, grid.z + row as f32 * grid.cell_size);
-            Vector3::new(x, get!(self.who, throng_ground_height(ground.0, x, z)).unwrap_or(0.0), z)
-        };
-        for row in 0..=rows {
-            for column in 0..=columns {
-                if is_open(column, row) != is_open(column - 1, row) {
-                    edges.extend([corner(column, row), corner(column, row + 1)]);
-                }
-                if is_open(column, row) != is_open(column, row - 1) {
-                    edges.extend([corner(column, row), corner(column + 1, row)]);
-                }
+    fn get_ground_blocks(&self, wall_height: f32) -> PackedFloat32Array {
+        let Some(ground) = self.ground() else { return PackedFloat32Array::new() };
+        let blocks = list!(self.who, throng_ground_blocks(ground.0));
+        let heights = blocks.iter().map(|own| own.high.y).filter(|height| height.is_finite());
+        let lowest = heights.min_by(f32::total_cmp).unwrap_or(0.0);
+        let instance = |own: &throng_block| {
+            let (mut low, mut high) = (from_c(own.low), from_c(own.high));
+            if !high.y.is_finite() {
+                high.y = wall_height + get!(self.who, throng_ground_height(ground.0, low.x, low.z)).unwrap_or(0.0);
             }
-        }
-        edges
+            low.y = if own.is_upper { high.y } else { lowest } - THICKNESS;
+            let (size, centre) = (high - low, (high + low) / 2.0);
+            let rows = [[size.x, 0.0, 0.0, centre.x], [0.0, size.y, 0.0, centre.y], [0.0, 0.0, size.z, centre.z]];
+            rows.into_iter().flatten().chain([own.cell.into(), high.y, 0.0, 0.0])
+        };
+        blocks.iter().flat_map(instance).collect()
+    }
+
+    /// The ends of its links, two for each.
+    #[func]
+    fn get_link_ends(&self) -> PackedVector3Array {
+        let ends = self.ground().map(|ground| list!(self.who, throng_ground_link_ends(ground.0)));
+        ends.unwrap_or_default().into_iter().map(from_c).collect()
+    }
+
+    /// Whether any link with a name is open now.
+    #[func]
+    fn is_link_open(&self, name: GString) -> bool {
+        get!(self.who, throng_world_is_link_open(self.world.0, c_text(&name).as_ptr())).unwrap_or(false)
+    }
+
+    /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
+    #[func]
+    fn is_walkable(&self, point: Vector3) -> bool {
+        get!(self.who, throng_world_is_walkable(self.world.0, to_c(point))).unwrap_or(false)
+    }
+
+    /// The point on the floor that is nearest to it in height.
+    #[func]
+    fn get_floor_at(&self, point: Vector3) -> Vector3 {
+        get!(self.who, throng_world_floor_at(self.world.0, to_c(point))).map_or(point, from_c)
+    }
+
+    /// The point at which a wall, a floor or the ground stops a line, or null.
+    #[func]
+    fn cast_ground(&self, from: Vector3, to: Vector3) -> Variant {
+        let share: Option<f32> = get!(self.who, throng_world_cast_ground(self.world.0, to_c(from), to_c(to)));
+        share.filter(|&share| share < 1.0).map_or(Variant::nil(), |share| from.lerp(to, share).to_variant())
+    }
+
+    /// Whether a building of a unit type would lie on one floor, clear of all walls, obstacles and other buildings.
+    #[func]
+    fn footprint_fits(&self, unit: u32, position: Vector3, yaw: f32) -> bool {
+        get!(self.who, throng_world_footprint_fits(self.world.0, unit, to_c(position), yaw)).unwrap_or(false)
+    }
+
+    /// Where an agent ends up that tries to move straight to a point, if walls and the agents of `teams` block it. Nothing
+    /// changes. Move your player by this for the crowd to hold it up.
+    #[func]
+    fn slide(&self, agent: i64, to: Vector3, #[opt(default = -1)] teams: i64) -> Vector3 {
+        get!(self.who, throng_world_slide(self.world.0, agent as u64, to_c(to), &filter(teams, -1))).map_or(to, from_c)
     }
 }

@@ -1,9 +1,11 @@
 //! A world: making it, stepping it and saving it. The other files here add its other methods.
 
+mod combat;
 mod content;
 mod draw;
 mod fields;
 mod ground;
+mod level;
 mod order;
 mod query;
 mod rules;
@@ -39,6 +41,12 @@ impl ThrongSimulation {
     const HOST_MOVED: u32 = THRONG_FLAG_HOST_MOVED;
     #[constant]
     const CAN_TARGET: u32 = THRONG_FLAG_CAN_TARGET;
+    /// A cell of the ground that blocks walking but not sight.
+    #[constant]
+    const WATER: u32 = THRONG_CELL_WATER;
+    /// One that blocks both.
+    #[constant]
+    const WALL: u32 = THRONG_CELL_WALL;
 
     /// `options` may have `agents`, `characters`, `ground`, `seed`, `threads`, `scenario`, `spawn_budget`, `memory_limit`
     /// and `sync_test`. `who` starts its error messages. Returns null on an error.
@@ -157,13 +165,20 @@ impl ThrongSimulation {
         fields! { loaded: report.is_some(), changes: changes }
     }
 
-    /// The unit types by index, each with a `name`, `radius`, `max_health` and `animated`.
+    /// The unit types by index, each with a `name`, `radius`, `max_health`, `animated`, and the `size` of a box around one
+    /// of them or around its footprint.
     #[func]
     fn get_units(&self) -> Array<VarDictionary> {
         let count = get!(self.who, sized throng_content_get_info(self.content.0))
             .map_or(0, |info: throng_content_info| info.units);
-        let units = (0..count).filter_map(|unit| get!(self.who, sized throng_content_unit(self.content.0, unit)));
-        units.map(|own: throng_unit_info| fields! { name: text(own.name), radius: own.radius, max_health: own.max_health, animated: own.animated }).collect()
+        let describe = |unit| {
+            let own: throng_unit_info = get!(self.who, sized throng_content_unit(self.content.0, unit))?;
+            let size = from_c(get!(self.who, throng_content_unit_size(self.content.0, unit))?);
+            Some(fields! {
+                name: text(own.name), radius: own.radius, max_health: own.max_health, animated: own.animated, size: size,
+            })
+        };
+        (0..count).filter_map(describe).collect()
     }
 
     /// The teams by index, each with a `name` and a `color`.

@@ -6,8 +6,15 @@ use crate::machine::layer_status;
 use crate::sys::*;
 use godot::prelude::*;
 
-fn of_teams(teams: i64) -> throng_filter {
-    throng_filter { teams: teams as u32, ..defaults(throng_filter_defaults) }
+/// Either may be -1, for all.
+pub(super) fn filter(teams: i64, seen_by: i64) -> throng_filter {
+    throng_filter { teams: teams as u32, seen_by: seen_by as u32 as _, ..defaults(throng_filter_defaults) }
+}
+
+fn describe_hit(hit: Option<throng_ray_hit>) -> VarDictionary {
+    let describe =
+        |hit: throng_ray_hit| fields! { agent: hit.agent as i64, distance: hit.distance, point: from_c(hit.point) };
+    hit.filter(|hit| hit.agent != 0).map_or(VarDictionary::new(), describe)
 }
 
 impl ThrongSimulation {
@@ -42,8 +49,13 @@ impl ThrongSimulation {
 
     /// The living agents of one unit type. `teams` has a bit for each team to take.
     #[func]
-    fn get_agents_of(&self, unit: u32, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
-        packed(self.inside(&Array::new(), throng_filter { unit, ..of_teams(teams) }))
+    fn get_agents_of(
+        &self,
+        unit: u32,
+        #[opt(default = -1)] teams: i64,
+        #[opt(default = -1)] seen_by: i64,
+    ) -> PackedInt64Array {
+        packed(self.inside(&Array::new(), throng_filter { unit, ..filter(teams, seen_by) }))
     }
 
     /// How many agents of each team are not dying.
@@ -146,6 +158,12 @@ impl ThrongSimulation {
         packed(list!(self.who, throng_world_ticket_agents(self.world.0, ticket)))
     }
 
+    /// The ids of the tasks that wait in an agent's queue, the next first.
+    #[func]
+    fn get_queue(&self, agent: i64) -> PackedInt32Array {
+        list!(self.who, throng_task_queue(self.world.0, agent as u64)).into_iter().map(|task| task as i32).collect()
+    }
+
     /// A task's record, for `rebuild_task`.
     #[func]
     fn capture_task(&self, task: u32) -> PackedByteArray {
@@ -158,30 +176,43 @@ impl ThrongSimulation {
         get!(self.who, throng_task_get_counter(self.world.0)).unwrap_or(0)
     }
 
-    /// Every task, with its `id`, `tag` and `template`.
+    /// Every task, with its `id`, `tag`, `template` and `kind`, such as `chase` or `form_up`.
     #[func]
     fn get_tasks(&self) -> Array<VarDictionary> {
+        const KINDS: [&str; 8] = ["chase", "move_to", "hold", "halt", "patrol", "guard", "bombard", "form_up"];
         let task = |id: u32| {
             let info: throng_task_info = get!(self.who, sized throng_task_get_info(self.world.0, id))?;
             Some(
-                fields! { id: id, tag: info.tag, template: text(list!(self.who, throng_task_template_key(self.world.0, id)).as_ptr()) },
+                fields! { id: id, tag: info.tag, kind: KINDS.get(info.kind as usize).copied().unwrap_or_default(), template: text(list!(self.who, throng_task_template_key(self.world.0, id)).as_ptr()) },
             )
         };
         list!(self.who, throng_task_list(self.world.0)).into_iter().filter_map(task).collect()
     }
 
-    /// The living agents that touch a circle. `teams` has a bit for each team to take.
+    /// The living agents that touch a circle. `teams` has a bit for each team to take. With `seen_by`, it takes only what
+    /// that team sees through the fog of war.
     #[func]
-    fn select_circle(&self, centre: Vector3, radius: f32, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
+    fn select_circle(
+        &self,
+        centre: Vector3,
+        radius: f32,
+        #[opt(default = -1)] teams: i64,
+        #[opt(default = -1)] seen_by: i64,
+    ) -> PackedInt64Array {
         packed(self.select(|agents, room, count| unsafe {
-            throng_world_select_circle(self.world.0, to_c(centre), radius, &of_teams(teams), agents, room, count)
+            throng_world_select_circle(self.world.0, to_c(centre), radius, &filter(teams, seen_by), agents, room, count)
         }))
     }
 
     /// The living agents that may be seen within planes that face outward, as those of `Camera3D.get_frustum` do.
     #[func]
-    fn select_planes(&self, planes: Array<Plane>, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
-        packed(self.inside(&planes, of_teams(teams)))
+    fn select_planes(
+        &self,
+        planes: Array<Plane>,
+        #[opt(default = -1)] teams: i64,
+        #[opt(default = -1)] seen_by: i64,
+    ) -> PackedInt64Array {
+        packed(self.inside(&planes, filter(teams, seen_by)))
     }
 
     /// The first `agent` between two points, with its `distance` and the `point`. Empty if there is none before a wall.
@@ -192,13 +223,55 @@ impl ThrongSimulation {
         to: Vector3,
         #[opt(default = -1)] teams: i64,
         #[opt(default = true)] walls: bool,
+        #[opt(default = -1)] seen_by: i64,
     ) -> VarDictionary {
-        let hit: Option<throng_ray_hit> =
-            get!(self.who, sized throng_world_raycast(self.world.0, to_c(from), to_c(to), &of_teams(teams), walls));
-        hit.filter(|hit| hit.agent != 0).map_or(
-            VarDictionary::new(),
-            |hit| fields! { agent: hit.agent as i64, distance: hit.distance, point: from_c(hit.point) },
-        )
+        let filter = filter(teams, seen_by);
+        describe_hit(get!(self.who, sized throng_world_raycast(self.world.0, to_c(from), to_c(to), &filter, walls)))
+    }
+
+    /// The living agents within `range` of an apex, and within `angle` radians of a direction.
+    #[func]
+    fn select_cone(
+        &self,
+        apex: Vector3,
+        direction: Vector3,
+        angle: f32,
+        range: f32,
+        #[opt(default = -1)] teams: i64,
+    ) -> PackedInt64Array {
+        let (apex, direction, filter) = (to_c(apex), to_c(direction), filter(teams, -1));
+        packed(self.select(|agents, room, count| unsafe {
+            throng_world_select_cone(self.world.0, apex, direction, angle, range, &filter, agents, room, count)
+        }))
+    }
+
+    /// The living agents that a sphere touches on its way from one point to another. The two may be the same.
+    #[func]
+    fn select_capsule(
+        &self,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+        #[opt(default = -1)] teams: i64,
+    ) -> PackedInt64Array {
+        let (from, to, filter) = (to_c(from), to_c(to), filter(teams, -1));
+        packed(self.select(|agents, room, count| unsafe {
+            throng_world_select_capsule(self.world.0, from, to, radius, &filter, agents, room, count)
+        }))
+    }
+
+    /// As `raycast`, for a sphere. It leaves out any agent that it starts in, and the `point` is where its centre then is.
+    #[func]
+    fn sweep_sphere(
+        &self,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+        #[opt(default = -1)] teams: i64,
+        #[opt(default = true)] walls: bool,
+    ) -> VarDictionary {
+        let (from, to, filter) = (to_c(from), to_c(to), filter(teams, -1));
+        describe_hit(get!(self.who, sized throng_world_sweep_sphere(self.world.0, from, to, radius, &filter, walls)))
     }
 
     /// The corners of the route that an agent of a unit type would walk alone. Empty if there is no path.
