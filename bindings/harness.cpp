@@ -1,8 +1,8 @@
-// Uses each block through the cxx API, and plays the battle.
+// Uses each block through the cxx API, and plays a small siege.
 //
 //     cargo build --release -p throng-cxx
 //     c++ -std=c++17 bindings/harness.cpp -Itarget/cxxbridge target/release/libthrong_cxx.a -o harness
-//     ./harness TICKS
+//     ./harness
 #include <rust/cxx.h>
 #include <throng-cxx/src/latent.rs.h>
 #include <throng-cxx/src/mask.rs.h>
@@ -69,18 +69,25 @@ void blocks() {
            "a task starts");
 }
 
-}  // namespace
-
-int main(int, char** arguments) {
-    blocks();
+void drawing() {
     auto world = World::load("builtin:battle.toml", {});
     const auto plan = Character::load("builtin:figure.glb")->plan(PoseFormat::Skinning3x4, {});
     std::vector<float> floats(size_t{12} * 10000);
-    while (world->tick() < std::stoul(arguments[1])) {
-        world->step();
-        const auto agents = world->agents();
-        world->transforms({agents.data(), agents.size()}, 1, {floats.data(), floats.size()});
-        world->poses({agents.data(), 100}, 1, *plan, {floats.data(), floats.size()});
-    }
+    world->step();
+    const auto agents = world->agents();
+    world->transforms({agents.data(), agents.size()}, 1, {floats.data(), floats.size()});
+    expect(floats[3] == world->agent(agents[0]).position.x, "a transform has its agent's place");
+    world->poses({agents.data(), 100}, 1, *plan, {floats.data(), floats.size()});
+}
+
+}  // namespace
+
+int main() {
+    blocks();
+    drawing();
+    WorldOptions options{};
+    options.agents = 600;
+    auto world = World::load("builtin:siege.toml", options);
+    while (world->tick() < 1500) world->step();
     std::cout << "checksum " << std::hex << std::setfill('0') << std::setw(16) << world->checksum() << '\n';
 }

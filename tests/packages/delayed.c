@@ -21,10 +21,10 @@ static unsigned play(void) {
     throng_world world;
     uint64_t checksum = 0;
     if (throng_load_options_defaults(&load, sizeof load) != THRONG_OK) return fail(throng_last_error());
-    load.agents = 1000;
-    if (throng_content_load("builtin:battle.toml", &load, &content) != THRONG_OK) return fail(throng_last_error());
+    load.agents = 600;
+    if (throng_content_load("builtin:siege.toml", &load, &content) != THRONG_OK) return fail(throng_last_error());
     if (throng_world_create(content, NULL, &world) != THRONG_OK) return fail(throng_last_error());
-    for (int tick = 0; tick < 300; ++tick) throng_world_step(world);
+    for (int tick = 0; tick < 1500; ++tick) throng_world_step(world);
     throng_world_checksum(world, &checksum);
     throng_world_destroy(world);
     printf("checksum %08x%08x\n", (unsigned)(checksum >> 32), (unsigned)checksum);

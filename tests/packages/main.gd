@@ -1,5 +1,5 @@
 extends Node3D
-## The first steps of docs/godot.md, in a project that has nothing but the unpacked add-on.
+## The script of docs/godot.md, in a project that has nothing but the unpacked add-on. It also plays what siege.c does.
 
 
 func _ready() -> void:
@@ -19,4 +19,9 @@ func _ready() -> void:
 	var villagers: PackedInt64Array = await spawner.spawned
 	var failures: PackedInt64Array = await world.move_to(villagers, Vector3(0, 0, 20)).ended
 	print("%d arrived, %d drawn" % [villagers.size() - failures.size(), crowd.drawn])
+
+	var siege: ThrongSimulation = ThrongSimulation.create("builtin:siege.toml", {agents = 600}, "siege")
+	for _tick: int in 1500:
+		siege.step()
+	print("checksum " + siege.get_checksum())
 	get_tree().quit()
