@@ -1,6 +1,7 @@
 extends Node3D
 ## A third-person game against waves of thousands. All that it must remember is in the world, so a save is one call.
 
+const Arguments: GDScript = preload("../menu/arguments.gd")
 const Saves: GDScript = preload("../menu/saves.gd")
 const SAVE: String = "user://horde.save"
 ## The ghouls of each wave. The last has the boss too.
@@ -20,7 +21,7 @@ func _ready() -> void:
 	world.rules.connect(_send_waves.unbind(1))
 	%Message.text = HELP
 	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
-	if "--demo" in OS.get_cmdline_user_args():
+	if Arguments.has("demo"):
 		add_child(preload("demo.gd").new())
 
 

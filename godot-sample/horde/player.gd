@@ -2,9 +2,13 @@ extends CharacterBody3D
 ## The hero. Godot's physics moves it, and its ThrongAgent shows it to the crowd.
 
 const SPEED: float = 7.0
+## Seconds.
+const LOOK_AHEAD: float = 0.1
 const JUMP_SPEED: float = 6.5
 const SWING_SECONDS: float = 0.45
 const SWING_REACH: float = 3.4
+## Radians to either side.
+const SWING_ANGLE: float = 1.4
 const STOMP_SECONDS: float = 4.0
 const STOMP_REACH: float = 9.0
 const DAMAGE: float = 40.0
@@ -44,10 +48,10 @@ func _physics_process(delta: float) -> void:
 	_move(delta)
 	if Input.is_action_pressed("stomp") and stomp_wait <= 0.0:
 		stomp_wait = STOMP_SECONDS
-		_strike(position, STOMP_REACH, 9.0)
+		_strike(PI, STOMP_REACH, 8.0)
 		_show_stomp()
 	elif Input.is_action_pressed("swing") and swing_wait <= 0.0:
-		_strike(position + 0.4 * SWING_REACH * basis.z, 0.7 * SWING_REACH, 4.0)
+		_strike(SWING_ANGLE, SWING_REACH, 3.0)
 	if swing_wait <= 0.0:
 		var is_moving: bool = Vector2(velocity.x, velocity.z).length() > 0.5
 		_clips.play("run" if is_moving else "idle", 0.15, 1.8 if is_moving else 1.0)
@@ -62,26 +66,25 @@ func _move(delta: float) -> void:
 	var wish: Vector3 = SPEED * Vector3(stick.x, 0, stick.y).rotated(Vector3.UP, arm.rotation.y)
 	if not wish.is_zero_approx():
 		rotation.y = lerp_angle(rotation.y, atan2(wish.x, wish.z), 14.0 * delta)
+		# The crowd holds it up, as walls do.
+		var end: Vector3 = agent.get_simulation().slide(agent.agent, position + wish * LOOK_AHEAD, ENEMIES)
+		wish = ((end - position) / LOOK_AHEAD).limit_length(SPEED)
 	var jumps: bool = is_on_floor() and Input.is_action_just_pressed("jump")
 	velocity = Vector3(wish.x, JUMP_SPEED if jumps else velocity.y + get_gravity().y * delta, wish.z)
 	move_and_slide()
 
 
-func _strike(centre: Vector3, radius: float, push: float) -> void:
+func _strike(angle: float, reach: float, push: float) -> void:
 	swing_wait = SWING_SECONDS
 	_clips.play("attack", 0.05, 1.6)
 	_clips.seek(0.3)
 	var simulation: ThrongSimulation = agent.get_simulation()
-	var near: PackedInt64Array = simulation.select_circle(centre, radius, ENEMIES)
-	var places: PackedVector3Array = simulation.read_agents(near, ["position"]).position
-	var struck: PackedInt64Array = []
+	var struck: PackedInt64Array = simulation.select_cone(position + Vector3.UP, basis.z, angle, reach, ENEMIES)
 	var shoves: PackedVector3Array = []
-	for at: int in near.size():
-		if absf(places[at].y - position.y) < 2.0:
-			struck.append(near[at])
-			shoves.append(push * position.direction_to(places[at]))
+	for place: Vector3 in simulation.read_agents(struck, ["position"]).position:
+		shoves.append(push * (position.direction_to(place) + 0.6 * Vector3.UP))
 	if not struck.is_empty():
-		simulation.shove(struck, shoves)
+		simulation.toss(struck, shoves)
 		simulation.damage(struck, DAMAGE, agent.agent)
 
 

@@ -1,76 +1,96 @@
 extends ThrongNode3D
-## Draws the ground from the world's own cells, the arrows in flight, and rings under the selection.
+## Draws what the content has built: the ground, its ladders and its buildings, under the player's fog.
 
-const WALL: int = 255
+const FOG_TICKS: int = 6
+const WALL_HEIGHT: float = 6.0
+const WOOD: Color = Color(0.45, 0.3, 0.16)
+const STONE: Color = Color(0.6, 0.58, 0.54)
 
-var selection: PackedInt64Array = []
+@export var crowd: ThrongCrowd
+## Others whose materials include fog.gdshaderinc.
+@export var minimap: Control
 
-var _ground: MeshInstance3D = MeshInstance3D.new()
-var _rocks: MultiMesh
-var _arrows: MultiMesh
-var _rings: MultiMesh
+var _ground: ShaderMaterial = ShaderMaterial.new()
+var _fog: ImageTexture
 
 
 func _init() -> void:
-	_ground.mesh = PlaneMesh.new()
-	_ground.mesh.size = Vector2(4000, 4000)
-	_ground.material_override = ShaderMaterial.new()
-	_ground.material_override.shader = preload("ground.gdshader")
-	add_child(_ground)
-	var rock: SphereMesh = SphereMesh.new()
-	rock.radial_segments = 5
-	rock.rings = 2
-	_rocks = _add(rock, Color(0.5, 0.49, 0.46))
-	var arrow: BoxMesh = BoxMesh.new()
-	arrow.size = Vector3(0.05, 0.05, 0.9)
-	_arrows = _add(arrow, Color(0.2, 0.13, 0.07))
-	var ring: TorusMesh = TorusMesh.new()
-	ring.inner_radius = 0.42
-	ring.outer_radius = 0.54
-	ring.rings = 10
-	ring.ring_segments = 3
-	_rings = _add(ring, Color(1.0, 0.95, 0.5))
-
-
-func _process(_delta: float) -> void:
-	if get_simulation() != null:
-		_fill(_arrows, get_simulation().get_projectiles(world.alpha, 0.15))
-		_fill(_rings, get_simulation().get_transforms(selection, world.alpha))
+	_ground.shader = preload("ground.gdshader")
 
 
 func _world_started() -> void:
-	var ground: Dictionary = get_simulation().get_ground()
-	var cells: PackedByteArray = ground.cells
-	var area: Rect2 = ground.area
-	var image: Image = Image.create_from_data(ground.columns, ground.rows, false, Image.FORMAT_R8, cells)
-	_ground.material_override.set_shader_parameter("cells", ImageTexture.create_from_image(image))
-	_ground.material_override.set_shader_parameter("area", area)
-	var side: float = area.size.x / ground.columns
-	_rocks.instance_count = cells.count(WALL)
-	var cell: int = -1
-	for rock: int in _rocks.instance_count:
-		cell = cells.find(WALL, cell + 1)
-		var at: Vector2 = (
-			area.position + side * Vector2(cell % ground.columns + 0.5, floorf(float(cell) / ground.columns) + 0.5)
+	var simulation: ThrongSimulation = get_simulation()
+	for child: Node in get_children():
+		child.queue_free()
+	_add_ground(simulation.get_ground_blocks(WALL_HEIGHT))
+	var ends: PackedVector3Array = simulation.get_link_ends()
+	for at: int in range(0, ends.size(), 2):
+		_add_ladder(ends[at], ends[at + 1])
+	crowd.props = {}
+	for unit: Dictionary in simulation.get_units():
+		if not unit.animated:
+			crowd.props[unit.name] = _box(
+				unit.size, 0.5 * unit.size.y * Vector3.UP, WOOD if unit.name != "tower" else STONE
+			)
+	_fog = null
+	if not world.ticked.is_connected(_update_fog):
+		world.ticked.connect(_update_fog)
+
+
+func _update_fog() -> void:
+	if _fog != null and get_simulation().get_info().tick % FOG_TICKS != 0:
+		return
+	var fog: Dictionary = get_simulation().get_fog(crowd.seen_by)
+	var image: Image = Image.create_from_data(fog.columns, fog.rows, false, Image.FORMAT_R8, fog.cells)
+	if _fog != null:
+		_fog.update(image)
+		return
+	_fog = ImageTexture.create_from_image(image)
+	for material: ShaderMaterial in [_ground, minimap.material]:
+		material.set_shader_parameter("fog", _fog)
+		material.set_shader_parameter("fog_area", fog.area)
+
+
+func _add_ground(blocks: PackedFloat32Array) -> void:
+	var shown: MultiMeshInstance3D = MultiMeshInstance3D.new()
+	shown.material_override = _ground
+	shown.multimesh = MultiMesh.new()
+	shown.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	shown.multimesh.use_custom_data = true
+	shown.multimesh.mesh = BoxMesh.new()
+	shown.multimesh.instance_count = blocks.size() >> 4
+	shown.multimesh.buffer = blocks
+	add_child(shown)
+
+
+## Agents climb straight up at its lower end.
+func _add_ladder(one: Vector3, other: Vector3) -> void:
+	var foot: Vector3 = one if one.y < other.y else other
+	var way: Vector3 = one + other - 2.0 * foot
+	var tool: SurfaceTool = SurfaceTool.new()
+	for side: float in [-0.4, 0.4]:
+		tool.append_from(
+			_box(Vector3(0.1, way.y + 1.0, 0.1), Vector3(side, 0.5 * way.y + 0.5, 0.4), WOOD), 0, Transform3D()
 		)
-		var shape: Basis = Basis(Vector3.UP, randf() * TAU).scaled(
-			Vector3(1.9 * side, randf_range(2.0, 5.0), 1.9 * side)
-		)
-		_rocks.set_instance_transform(rock, Transform3D(shape, Vector3(at.x, 0, at.y)))
+	for rung: int in roundi(2.0 * way.y):
+		tool.append_from(_box(Vector3(0.8, 0.07, 0.07), Vector3(0, 0.5 * rung + 0.4, 0.4), WOOD), 0, Transform3D())
+	var ladder: MeshInstance3D = MeshInstance3D.new()
+	tool.set_material(_plain(WOOD))
+	ladder.mesh = tool.commit()
+	ladder.transform = Transform3D(Basis(Vector3.UP, atan2(way.x, way.z)), foot)
+	add_child(ladder)
 
 
-func _add(mesh: PrimitiveMesh, color: Color) -> MultiMesh:
-	var instance: MultiMeshInstance3D = MultiMeshInstance3D.new()
-	mesh.material = StandardMaterial3D.new()
-	mesh.material.albedo_color = color
-	instance.multimesh = MultiMesh.new()
-	instance.multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	instance.multimesh.mesh = mesh
-	add_child(instance)
-	return instance.multimesh
+func _box(size: Vector3, centre: Vector3, color: Color) -> Mesh:
+	var tool: SurfaceTool = SurfaceTool.new()
+	var box: BoxMesh = BoxMesh.new()
+	box.size = size
+	tool.append_from(box, 0, Transform3D(Basis.IDENTITY, centre))
+	tool.set_material(_plain(color))
+	return tool.commit()
 
 
-func _fill(multimesh: MultiMesh, transforms: PackedFloat32Array) -> void:
-	multimesh.instance_count = roundi(transforms.size() / 12.0)
-	if not transforms.is_empty():
-		multimesh.buffer = transforms
+func _plain(color: Color) -> Material:
+	var material: StandardMaterial3D = StandardMaterial3D.new()
+	material.albedo_color = color
+	return material

@@ -221,36 +221,3 @@ func test_nodes_can_be_freed_in_any_order() -> void:
 			nodes[(first + 2 * at) % 5].free()
 			await process_frame
 		check(task.has_ended, "the task to end with its world")
-
-
-func test_the_sample_selects_orders_saves_loads_and_changes_scene() -> void:
-	change_scene_to_file("res://strategy/game.tscn")
-	await create_timer(0.2).timeout
-	var game: Node = current_scene
-	game.world.paused = true
-	root.size = Vector2i(1280, 720)
-	for click: Array in [
-		[MOUSE_BUTTON_LEFT, true, 0.3],
-		[0, true, 0.9],
-		[MOUSE_BUTTON_LEFT, false, 0.9],
-		[MOUSE_BUTTON_RIGHT, true, 0.35]
-	]:
-		var event: InputEventMouse = InputEventMouseButton.new() if click[0] != 0 else InputEventMouseMotion.new()
-		event.set("button_index", click[0])
-		event.set("pressed", click[1])
-		event.position = root.get_visible_rect().size * click[2]
-		game.commander._unhandled_input(event)
-	check(
-		game.commander.selection.size() in range(50, 1999) and game.world.simulation.get_tasks().size() == 1,
-		"a selection with an order, but got %d" % game.commander.selection.size()
-	)
-	game.reinforce()
-	run(game.world, 2)
-	var checksum: String = game.world.simulation.get_checksum()
-	game.save_game()
-	game.restart(500)
-	game.load_game()
-	same([game.world.simulation.get_checksum(), game.world.simulation.get_living()], [checksum, [2400, 2000]])
-	reload_current_scene()
-	await create_timer(0.1).timeout
-	unload_current_scene()

@@ -34,3 +34,76 @@ func test_the_hordes_door_keeps_it_out_and_a_save_loads_into_a_fresh_game() -> v
 	press("use")
 	run(game.world, 600)
 	check(simulation.select_circle(Vector3(0, 0, 26), 3.5, 2).size() > 10, "the horde to come in by the open door")
+
+
+## Drags the mouse between two points of the ground.
+func drag(button: MouseButton, from: Vector3, to: Vector3, with_shift: bool = false) -> void:
+	for is_down: bool in [true, false]:
+		var event: InputEventMouseButton = InputEventMouseButton.new()
+		event.button_index = button
+		event.pressed = is_down
+		event.shift_pressed = with_shift
+		event.position = root.get_camera_3d().unproject_position(from if is_down else to)
+		root.push_input(event, true)
+
+
+func start_siege(focus: Vector3) -> Node:
+	root.size = Vector2i(1280, 720)
+	var game: Node = start("strategy")
+	game.camera.focus = focus
+	game.camera.yaw = PI
+	game.camera.distance = 110.0
+	game.camera._process(0.0)
+	return game
+
+
+func test_the_mouse_selects_drags_out_a_formation_and_queues_an_order() -> void:
+	var game: Node = start_siege(Vector3(-100, 0, -100))
+	var simulation: ThrongSimulation = game.world.simulation
+	drag(MOUSE_BUTTON_LEFT, Vector3(-125, 0, -108), Vector3(-88, 0, -75))
+	var riders: PackedInt64Array = simulation.get_agents_of(simulation.find_unit("rider"), 1 << game.RED)
+	same(game.crowd.selection, riders)
+	drag(MOUSE_BUTTON_RIGHT, Vector3(-85, 0, -120), Vector3(-125, 0, -120))
+	run(game.world, 600)
+	var box: AABB = AABB(simulation.get_agent(riders[0]).position, Vector3.ZERO)
+	for place: Vector3 in simulation.read_agents(riders, ["position"]).position:
+		box = box.expand(place)
+	check(absf(box.size.x - 40.0) < 4.0 and absf(box.end.z + 120.0) < 2.0, "a front of 40 m there, but got %s" % box)
+	check(absf(simulation.get_agent(riders[0]).yaw) < 0.3, "them to face away from the camera")
+	drag(MOUSE_BUTTON_RIGHT, Vector3(-105, 0, -90), Vector3(-105, 0, -90))
+	drag(MOUSE_BUTTON_RIGHT, Vector3(-105, 0, -130), Vector3(-105, 0, -130), true)
+	run(game.world, 2)
+	same(simulation.get_queue(riders[0]).size(), 1)
+
+
+func test_walls_cost_gold_and_can_be_broken_and_a_save_has_both() -> void:
+	var game: Node = start_siege(Vector3(0, 0, -150))
+	var wall: int = game.world.simulation.find_unit("wall")
+	game.commander.is_building = true
+	for _twice: int in 2:
+		drag(MOUSE_BUTTON_LEFT, Vector3(-10, 0, -160), Vector3(10, 0, -160))
+		run(game.world, 2)
+	game.save_game()
+	game.restart(2000)
+	game.load_game()
+	var simulation: ThrongSimulation = game.world.simulation
+	var walls: PackedInt64Array = simulation.get_agents_of(wall)
+	same([walls.size(), game.treasury.get_gold()], [5, [300, 200]])
+	game.world.chase(simulation.spawn("ram", 1, {team = game.BLUE, position = Vector3(0, 0, -170)}), walls[2])
+	run(game.world, 900)
+	same([simulation.get_agents_of(wall).size(), simulation.is_walkable(Vector3(0, 0, -160))], [4, true])
+
+
+func test_the_menu_starts_each_game_and_each_goes_back_to_it() -> void:
+	change_scene_to_file("res://menu/menu.tscn")
+	for sample: String in ["Strategy", "Horde"]:
+		await scene_changed
+		current_scene.get_node("%" + sample).pressed.emit()
+		await scene_changed
+		check(sample.to_lower() in current_scene.scene_file_path and current_scene.world.step(), sample + " to run")
+		var escape: InputEventKey = InputEventKey.new()
+		escape.keycode = KEY_ESCAPE
+		escape.pressed = true
+		root.push_input(escape)
+	await scene_changed
+	unload_current_scene()
