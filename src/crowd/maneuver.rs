@@ -188,8 +188,11 @@ impl Scene<'_> {
     /// Whether walls leave no room for two abreast.
     fn is_in_narrows(&self, slot: usize, direction: Vec2) -> bool {
         let Mover { position, radius, .. } = self.movers[slot];
-        let aside = direction.perp() * (3.0 * radius);
-        !self.can_walk_to(slot, position + aside) && !self.can_walk_to(slot, position - aside)
+        // In a door, it may head for a jamb, and then the door's own axis tells.
+        [direction.perp(), Vec2::X, Vec2::Y]
+            .into_iter()
+            .map(|axis| axis * (3.0 * radius))
+            .any(|aside| !self.can_walk_to(slot, position + aside) && !self.can_walk_to(slot, position - aside))
     }
 
     fn can_walk_to(&self, slot: usize, place: Vec2) -> bool {
@@ -226,7 +229,8 @@ impl Scene<'_> {
             if self.agents.maneuvers[other].has(Flags::BACKING) {
                 return true;
             }
-            theirs.direction.dot(ahead) < OPPOSED
+            (theirs.direction.dot(ahead) < OPPOSED
+                || (theirs.direction.dot(ahead) < -OPPOSED && self.errand(slot) != self.errand(other)))
                 && self.is_in_narrows(other, theirs.direction)
                 && (!self.is_in_narrows(slot, ahead) || (self.errand(slot), slot) > (self.errand(other), other))
         })

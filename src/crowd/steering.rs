@@ -251,7 +251,7 @@ impl Stage<'_> {
                 speed *= terrain.footing(unit.mobility).speed_at(walker.feet);
             }
             let lag = math::min(1.0 - body.velocity.dot(direction) / speed, 1.0);
-            if way.wide != 0.0 && lag > 0.1 {
+            if way.wide != 0.0 && lag > 0.1 && !agent.maneuver.has(ManeuverFlags::OPPOSED | ManeuverFlags::BACKING) {
                 direction = (direction + direction.perp() * (way.wide * WIDE * lag)).normalize_or(direction);
             }
             if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {

@@ -97,6 +97,26 @@ fn those_who_meet_on_a_plank_sort_it_out_without_passing_through_each_other() {
 }
 
 #[test]
+fn those_who_meet_from_any_side_in_a_door_one_cell_wide_all_get_through() {
+    let mut dice = Dice(4);
+    for round in 0..150 {
+        let mut world = world_of(
+            "units.man.sight = 0
+            ground = { size = [33, 33], origin = [-16.5, -16.5], shapes = [{ at = [0, 0], size = [33, 1] }, { at = [0, 0], size = [1, 1], kind = 'open' }] }",
+        );
+        let mut point = |side: f32, distance: f32| {
+            let (angle, distance) = (dice.within(1.5), distance + dice.within(0.6));
+            [distance * libm::sinf(angle), side * (distance * libm::cosf(angle) + 1.0)]
+        };
+        let sides = Vec::from_iter([-1.0, 1.0].into_iter().cycle().take(2 + 2 * (round % 3)));
+        let men = spawn_each(&mut world, "man", 0, &Vec::from_iter(sides.iter().map(|&side| point(side, 8.0))));
+        let goals = Vec::from_iter(sides.iter().map(|&side| point(-side, 10.0)).map(|[x, z]| [x, 0.0, z]));
+        world.move_to(&men, &goals, Default::default()).unwrap();
+        assert_eq!(count_in(&mut world, 40, EventKind::TaskSuccess), men.len(), "round {round}");
+    }
+}
+
+#[test]
 fn an_agent_goes_round_those_whom_it_cannot_push_by_the_nearer_end() {
     for (towers, x) in [(2, 1.3), (9, -2.1), (9, 3.0)] {
         let mut world = world_of("units.man = {}\nunits.tower = { radius = 1, mass = 1000, speed = 0 }");
