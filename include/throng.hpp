@@ -183,6 +183,9 @@ Span<const uint8_t> bytes_of(const T& value) {
     return {reinterpret_cast<const uint8_t*>(&value), sizeof value};
 }
 
+// For a filter. THRONG_NONE gives 0.
+constexpr uint32_t team_bit(uint32_t team) { return team < 32 ? 1U << team : 0; }
+
 // A world or an outbox, with every order and the calls that a game makes each frame.
 class World : public Owned<throng_world> {
 public:

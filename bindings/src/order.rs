@@ -34,7 +34,7 @@ impl TaskOptions {
         options.queued = self.queued;
         options.settings.pace = self.pace;
         let choices = [Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough];
-        options.settings.unreachable = pick("`unreachable`", self.unreachable.repr, &choices)?;
+        options.settings.unreachable = pick("`unreachable`", self.unreachable, &choices)?;
         Ok(options)
     }
 }

@@ -35,7 +35,8 @@ mod ffi {
         deferred: bool,
         /// Each agent takes it up when it is done with its present orders.
         queued: bool,
-        unreachable: Unreachable,
+        /// An `Unreachable`. It is a number, so that a program which leaves it out gets no warning.
+        unreachable: u8,
         /// The share of their full speed at which its agents go. 0 also means all of it.
         pace: f32,
     }

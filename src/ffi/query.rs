@@ -17,7 +17,7 @@ pub struct throng_filter {
     /// Whether to take these too. Drawing wants the dying, and weapons do not.
     pub dying: bool,
     pub inactive: bool,
-    /// Only what this team sees through the fog of war, or THRONG_NONE.
+    /// The bit of one team, to take only what that sees through the fog of war. With 0, fog hides nothing.
     pub seen_by: usize,
 }
 
@@ -40,25 +40,19 @@ pub struct throng_ray_hit {
 
 impl Options for throng_filter {
     fn defaults() -> Self {
-        Self {
-            size: 0,
-            teams: u32::MAX,
-            unit: THRONG_NONE,
-            dying: false,
-            inactive: false,
-            seen_by: THRONG_NONE as usize,
-        }
+        Self { size: 0, teams: u32::MAX, unit: THRONG_NONE, dying: false, inactive: false, seen_by: 0 }
     }
 }
 
 unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
     let throng_filter { teams, unit, dying, inactive, seen_by, .. } = Options::from_c(filter)?;
+    ensure!(seen_by.count_ones() <= 1, Argument, "seen_by must be the bit of one team or 0, not {seen_by}");
     Ok(Filter {
         teams,
         unit: index_if_set(unit),
         dying,
         inactive,
-        seen_by: Some(seen_by).filter(|&team| team != THRONG_NONE as usize),
+        seen_by: (seen_by != 0).then_some(seen_by.trailing_zeros() as usize),
     })
 }
 
