@@ -1314,7 +1314,7 @@ typedef struct throng_filter {
     // Whether to take these too. Drawing wants the dying, and weapons do not.
     bool dying;
     bool inactive;
-    // The bit of one team, to take only what that sees through the fog of war. With 0, fog hides nothing.
+    // The bit of one team, to take only what that sees through the fog of war. With no bit or all, fog hides nothing.
     size_t seen_by;
 } throng_filter;
 

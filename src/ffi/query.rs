@@ -17,7 +17,7 @@ pub struct throng_filter {
     /// Whether to take these too. Drawing wants the dying, and weapons do not.
     pub dying: bool,
     pub inactive: bool,
-    /// The bit of one team, to take only what that sees through the fog of war. With 0, fog hides nothing.
+    /// The bit of one team, to take only what that sees through the fog of war. With no bit or all, fog hides nothing.
     pub seen_by: usize,
 }
 
@@ -46,6 +46,8 @@ impl Options for throng_filter {
 
 unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
     let throng_filter { teams, unit, dying, inactive, seen_by, .. } = Options::from_c(filter)?;
+    // All teams together see everyone.
+    let seen_by = if seen_by as u32 == u32::MAX { 0 } else { seen_by };
     ensure!(seen_by.count_ones() <= 1, Argument, "seen_by must be the bit of one team or 0, not {seen_by}");
     Ok(Filter {
         teams,
