@@ -1314,8 +1314,8 @@ typedef struct throng_filter {
     // Whether to take these too. Drawing wants the dying, and weapons do not.
     bool dying;
     bool inactive;
-    // The bit of one team, to take only what that sees through the fog of war. With no bit or all, fog hides nothing.
-    size_t seen_by;
+    // `1 << team`, to take only what that team sees through the fog of war. With no bit or all, fog hides nothing.
+    size_t seen_by_bit;
 } throng_filter;
 
 // The space where `x * normal.x + y * normal.y + z * normal.z + offset >= 0`.
@@ -1875,7 +1875,8 @@ throng_status throng_task_guard(throng_world world, const throng_entity *agents,
 throng_status throng_task_attack(throng_world world, const throng_entity *agents, size_t count, throng_entity target,
     const char *attack, bool once, const throng_task_options *options, uint32_t *task);
 
-// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with ""
+// the basic one. With `once`, each succeeds when it has made it.
 // `task` gets the task's id, and may be null.
 // Exclusive: world.
 throng_status throng_task_bombard(throng_world world, const throng_entity *agents, size_t count,
@@ -2436,7 +2437,7 @@ throng_status throng_world_set_parameter(throng_world world, const throng_entity
 throng_status throng_world_set_layer_weight(throng_world world, const throng_entity *agents, size_t count,
     uint32_t layer, float weight);
 
-// Frees it again.
+// Frees the ground that an obstacle blocked.
 // Exclusive: world.
 throng_status throng_world_remove_obstacle(throng_world world, uint32_t obstacle);
 
@@ -2479,8 +2480,8 @@ throng_status throng_world_set_stat(throng_world world, const throng_entity *age
 throng_status throng_world_modify_stat(throng_world world, const throng_entity *agents, size_t count, const char *stat,
     float add, float scale);
 
-// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
-// all.
+// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or with ""
+// of all. It replaces what this command last did to that stat of theirs.
 // Exclusive: world.
 throng_status throng_world_modify_team_stat(throng_world world, uint32_t teams, const char *unit, const char *stat,
     float add, float scale);

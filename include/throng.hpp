@@ -500,7 +500,7 @@ public:
         made.code = throng_world_add_obstacle(*this, shape, blocks_sight, &made.value);
         return made;
     }
-    // Frees it again.
+    // Frees the ground that an obstacle blocked.
     Status remove_obstacle(uint32_t obstacle) {
         return throng_world_remove_obstacle(*this, obstacle);
     }
@@ -555,8 +555,8 @@ public:
     Status modify_stat(Agents agents, const char* stat, float add, float scale) {
         return throng_world_modify_stat(*this, agents.data(), agents.size(), stat, add, scale);
     }
-    // The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
-    // all.
+    // Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or with
+    // "" of all. It replaces what this command last did to that stat of theirs.
     Status modify_team_stat(uint32_t teams, const char* unit, const char* stat, float add, float scale) {
         return throng_world_modify_team_stat(*this, teams, unit, stat, add, scale);
     }
@@ -626,7 +626,8 @@ public:
         made.code = throng_task_attack(*this, agents.data(), agents.size(), target, attack, once, options, &made.value);
         return made;
     }
-    // The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+    // Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with
+    // "" the basic one. With `once`, each succeeds when it has made it.
     Result<uint32_t> bombard(Agents agents, Span<const throng_vec3> points, const char* attack, bool once,
                              const throng_task_options* options = nullptr) {
         Result<uint32_t> made;

@@ -129,7 +129,7 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
         "link" => &["from.x = NAN", "seconds = NAN", "motion = 99", "unit_count = 1", r#"name = "\xff""#],
         "world_options" => &["vectors = 99", "threads = 99999", "memory_limit = 1"],
         "placement" => &["team = 99", "yaw = NAN", "position.x = NAN", "position_count = 1"],
-        "filter" => &["unit = 99", "seen_by = 99"],
+        "filter" => &["unit = 99", "seen_by_bit = 99"],
         "session_options" => &["player = 64", "input_delay = 0", "timeout_seconds = NAN"],
         other => panic!("say how to spoil a throng_{other}"),
     }

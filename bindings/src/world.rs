@@ -408,7 +408,7 @@ mod ffi {
         fn set_parameter(&mut self, agents: &[u64], name: &str, value: Value) -> Result<()>;
         /// Sets the weight of a layer of the agents' machines.
         fn set_layer_weight(&mut self, agents: &[u64], layer: u32, weight: f32) -> Result<()>;
-        /// Frees it again.
+        /// Frees the ground that an obstacle blocked.
         fn remove_obstacle(&mut self, obstacle: u32) -> Result<()>;
         /// Says whether `team` attacks `other`.
         fn set_hostile(&mut self, team: u32, other: u32, hostile: bool) -> Result<()>;
@@ -431,8 +431,8 @@ mod ffi {
         /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes
         /// it.
         fn modify_stat(&mut self, agents: &[u64], stat: &str, add: f32, scale: f32) -> Result<()>;
-        /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with
-        /// "" of all.
+        /// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or
+        /// with "" of all. It replaces what this command last did to that stat of theirs.
         fn modify_team_stat(&mut self, teams: u32, unit: &str, stat: &str, add: f32, scale: f32) -> Result<()>;
         /// Says whether `team` counts `other` as a friend, and shares its sight.
         fn set_allied(&mut self, team: u32, other: u32, allied: bool) -> Result<()>;
@@ -477,7 +477,8 @@ mod ffi {
             once: bool,
             options: &TaskOptions,
         ) -> Result<u32>;
-        /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+        /// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or
+        /// with "" the basic one. With `once`, each succeeds when it has made it.
         fn bombard(
             &mut self,
             agents: &[u64],

@@ -276,7 +276,7 @@ pub unsafe extern "C" fn throng_world_set_layer_weight(
     })
 }
 
-/// Frees it again.
+/// Frees the ground that an obstacle blocked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_remove_obstacle(world: throng_world, obstacle: u32) -> throng_status {
     call(|| {
@@ -425,8 +425,8 @@ pub unsafe extern "C" fn throng_world_modify_stat(
     })
 }
 
-/// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
-/// all.
+/// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or with ""
+/// of all. It replaces what this command last did to that stat of theirs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_modify_team_stat(
     world: throng_world,

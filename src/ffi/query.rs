@@ -17,8 +17,8 @@ pub struct throng_filter {
     /// Whether to take these too. Drawing wants the dying, and weapons do not.
     pub dying: bool,
     pub inactive: bool,
-    /// The bit of one team, to take only what that sees through the fog of war. With no bit or all, fog hides nothing.
-    pub seen_by: usize,
+    /// `1 << team`, to take only what that team sees through the fog of war. With no bit or all, fog hides nothing.
+    pub seen_by_bit: usize,
 }
 
 /// The space where `x * normal.x + y * normal.y + z * normal.z + offset >= 0`.
@@ -40,21 +40,21 @@ pub struct throng_ray_hit {
 
 impl Options for throng_filter {
     fn defaults() -> Self {
-        Self { size: 0, teams: u32::MAX, unit: THRONG_NONE, dying: false, inactive: false, seen_by: 0 }
+        Self { size: 0, teams: u32::MAX, unit: THRONG_NONE, dying: false, inactive: false, seen_by_bit: 0 }
     }
 }
 
 unsafe fn from_c(filter: *const throng_filter) -> Result<Filter> {
-    let throng_filter { teams, unit, dying, inactive, seen_by, .. } = Options::from_c(filter)?;
+    let throng_filter { teams, unit, dying, inactive, seen_by_bit, .. } = Options::from_c(filter)?;
     // All teams together see everyone.
-    let seen_by = if seen_by as u32 == u32::MAX { 0 } else { seen_by };
-    ensure!(seen_by.count_ones() <= 1, Argument, "seen_by must be the bit of one team or 0, not {seen_by}");
+    let bit = if seen_by_bit as u32 == u32::MAX { 0 } else { seen_by_bit };
+    ensure!(bit.count_ones() <= 1, Argument, "seen_by_bit must be the bit of one team or 0, not {bit}");
     Ok(Filter {
         teams,
         unit: index_if_set(unit),
         dying,
         inactive,
-        seen_by: (seen_by != 0).then_some(seen_by.trailing_zeros() as usize),
+        seen_by: (bit != 0).then_some(bit.trailing_zeros() as usize),
     })
 }
 

@@ -28,7 +28,7 @@ growable! {
     throng_debug_line,
     throng_effect,
     throng_event { 2: data },
-    throng_filter { 2: seen_by },
+    throng_filter { 2: seen_by_bit },
     throng_fog_grid,
     throng_latent_info,
     throng_latent_input,

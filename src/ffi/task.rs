@@ -379,7 +379,8 @@ pub unsafe extern "C" fn throng_task_attack(
     })
 }
 
-/// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+/// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with ""
+/// the basic one. With `once`, each succeeds when it has made it.
 /// `task` gets the task's id, and may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_task_bombard(

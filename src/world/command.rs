@@ -102,7 +102,7 @@ pub enum Command {
     SetLayerWeight { agents: Selection, layer: u32, weight: f32 },
     /// Blocks part of the ground.
     AddObstacle(Obstacle),
-    /// Frees it again.
+    /// Frees the ground that an obstacle blocked.
     RemoveObstacle(ObstacleId),
     /// Says whether `team` attacks `other`.
     SetHostile { team: u32, other: u32, hostile: bool },
@@ -147,8 +147,8 @@ pub enum Command {
     SetStat { agents: Selection, stat: String, values: Vec<f32> },
     /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
     ModifyStat { agents: Selection, stat: String, add: f32, scale: f32 },
-    /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with ""
-    /// of all.
+    /// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or
+    /// with "" of all. It replaces what this command last did to that stat of theirs.
     ModifyTeamStat { teams: u32, unit: String, stat: String, add: f32, scale: f32 },
     /// Says whether `team` counts `other` as a friend, and shares its sight.
     SetAllied { team: u32, other: u32, allied: bool },
@@ -176,7 +176,8 @@ pub enum Command {
     Guard { agents: Selection, ward: EntityId, distance: f32, options: TaskOptions },
     /// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
     Attack { agents: Selection, target: EntityId, attack: String, once: bool, options: TaskOptions },
-    /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack.
+    /// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with
+    /// "" the basic one. With `once`, each succeeds when it has made it.
     Bombard { agents: Selection, points: Vec<[f32; 3]>, attack: String, once: bool, options: TaskOptions },
     /// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
     /// `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,

@@ -1143,7 +1143,7 @@ pub struct throng_filter {
     pub unit: u32,
     pub dying: bool,
     pub inactive: bool,
-    pub seen_by: usize,
+    pub seen_by_bit: usize,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]

@@ -141,7 +141,7 @@ impl Regiment {
 
     /// Whether a member got to its slot, once the task is over.
     pub(super) fn outcome(&self, row: usize) -> Option<bool> {
-        (self.stage == Stage::Done).then_some(self.marks[row] != LOST)
+        (self.stage == Stage::Done && self.marks[row] != UNPLACED).then_some(self.marks[row] == PLACED)
     }
 
     pub(super) fn tick(

@@ -278,7 +278,7 @@ impl Road {
     }
 
     pub fn validate(&self) -> Result<()> {
-        let is_sound = |own: &Station| (1e-7..=1.001).contains(&own.width) && own.direction.length() < 2.0;
+        let is_sound = |own: &Station| (1e-9..=1.001).contains(&own.width) && own.direction.length() < 2.0;
         let in_order = self.stations.is_sorted_by(|a, b| a.distance <= b.distance);
         ensure!(
             self.stations.len() != 1 && in_order && self.stations.iter().all(is_sound),

@@ -339,7 +339,7 @@ impl ThrongSimulation {
         call!(self.who, throng_world_set_layer_weight(self.recipient(), ids(&agents), agents.len(), layer, weight));
     }
 
-    /// Frees it again.
+    /// Frees the ground that an obstacle blocked.
     #[func]
     fn remove_obstacle(&self, obstacle: u32) {
         call!(self.who, throng_world_remove_obstacle(self.recipient(), obstacle));
@@ -484,8 +484,8 @@ impl ThrongSimulation {
         );
     }
 
-    /// The same for all present and future agents of the teams whose bits are set: those of one unit type, or with ""
-    /// of all.
+    /// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or
+    /// with "" of all. It replaces what this command last did to that stat of theirs.
     #[func]
     fn modify_team_stat(&self, teams: u32, unit: GString, stat: GString, add: f32, scale: f32) {
         call!(
@@ -677,8 +677,8 @@ impl ThrongSimulation {
         .map_or(-1, i64::from)
     }
 
-    /// The same, on one point of the ground or on one for each agent. With "", each uses its basic attack. Returns its
-    /// id, or -1.
+    /// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with
+    /// "" the basic one. With `once`, each succeeds when it has made it. Returns its id, or -1.
     #[func]
     fn bombard(
         &self,

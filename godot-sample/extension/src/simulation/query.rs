@@ -8,8 +8,8 @@ use godot::prelude::*;
 
 /// Either may be -1, for all.
 pub(super) fn filter(teams: i64, seen_by: i64) -> throng_filter {
-    let seen_by = if seen_by < 0 { 0 } else { 1 << seen_by.min(31) };
-    throng_filter { teams: teams as u32, seen_by, ..defaults(throng_filter_defaults) }
+    let seen_by_bit = if seen_by < 0 { 0 } else { 1 << seen_by.min(31) };
+    throng_filter { teams: teams as u32, seen_by_bit, ..defaults(throng_filter_defaults) }
 }
 
 fn describe_hit(hit: Option<throng_ray_hit>) -> VarDictionary {

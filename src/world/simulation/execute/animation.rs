@@ -14,6 +14,7 @@ impl Simulation {
         crossfade: f32,
         offset: f32,
     ) -> Result<()> {
+        math::check_finite("the crossfade and the offset", &[crossfade, offset])?;
         let find = |machine: &Machine| {
             let state = machine.find_state(layer, state)?;
             machine.check_play(layer, state, crossfade, offset)?;
@@ -27,6 +28,7 @@ impl Simulation {
     }
 
     pub(super) fn set_parameter(&mut self, agents: &Selection, name: &str, value: Value) -> Result<()> {
+        value.checked(name, value.value_type())?;
         let find = |machine: &Machine| {
             let index = machine.find_parameter(name)?;
             Ok((index, machine.parameter_word(index, value)?))

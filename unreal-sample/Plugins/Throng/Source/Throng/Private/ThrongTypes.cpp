@@ -85,6 +85,6 @@ throng_filter FThrongFilter::Get() const {
     Made.unit = static_cast<uint32_t>(Unit);
     Made.dying = bDying;
     Made.inactive = bInactive;
-    Made.seen_by = throng::team_bit(static_cast<uint32_t>(SeenBy));
+    Made.seen_by_bit = throng::team_bit(static_cast<uint32_t>(SeenBy));
     return Made;
 }

@@ -98,7 +98,7 @@ public:
     // Blocks part of the ground.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight);
-    // Frees it again.
+    // Frees the ground that an obstacle blocked.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool RemoveObstacle(const UObject* Context, int32 Obstacle);
     // Says whether `team` attacks `other`.
@@ -143,8 +143,8 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool ModifyStat(const UObject* Context, const TArray<int64>& Agents, const FString& Stat, float Add,
                            float Scale);
-    // The same for all present and future agents of the teams whose bits are set: those of one unit type, or with "" of
-    // all.
+    // Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or with
+    // "" of all. It replaces what this command last did to that stat of theirs.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool ModifyTeamStat(const UObject* Context, int32 Teams, const FString& Unit, const FString& Stat, float Add,
                                float Scale);

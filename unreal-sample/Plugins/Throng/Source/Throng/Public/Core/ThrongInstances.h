@@ -90,7 +90,7 @@ private:
         auto Filter = defaults(throng_filter_defaults);
         Filter.teams = Teams;
         Filter.dying = Bake.id != 0;
-        Filter.seen_by = team_bit(SeenBy);
+        Filter.seen_by_bit = team_bit(SeenBy);
         for (const uint32_t Unit : Units) {
             Filter.unit = Unit;
             const Status Done = From.select({}, Filter, OfUnit);
