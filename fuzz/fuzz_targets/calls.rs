@@ -1,5 +1,5 @@
 //! Fuzzes sequences of C calls, with handles of any type and any age. No call may report a bug.
-//! Run `cargo fuzz run -a calls`. On stable Rust, set `RUSTC_BOOTSTRAP=1` and add `-s none`.
+//! `fuzz/run` builds and runs it.
 #![no_main]
 
 #[path = "../../godot-sample/extension/src/sys.rs"]

@@ -3,23 +3,55 @@
 //! When the rules change on purpose, raise `RULES_REVISION` and run with `THRONG_REGENERATE=1`.
 #![allow(unsafe_code)]
 
+use crate::arena;
+use crate::commands::any_command;
 use crate::crowd::world_with;
 use crate::support::*;
 use throng::{Content, VectorWidth};
 
 const GOLDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/golden-checksums.txt");
 
-/// Each scenario's checksum after 90 ticks. The large ones are cut to three chunks of agents, so threads still share them.
+/// Each scenario's checksum. Most large ones are cut to three chunks of agents, so threads still share them. Those that
+/// take long to come to blows are cut further, and run until they have.
 fn checksums(threads: usize, width: VectorWidth) -> String {
     let line = |path: String| {
         let mut options = throng::LoadOptions::default();
-        options.agents = (!path.contains("crowds/")).then_some(2500);
+        let (agents, ticks) = match path.as_str() {
+            "builtin:battle.toml" => (Some(2500), 300),
+            "builtin:siege.toml" | "builtin:outbreak.toml" => (Some(500), 1400),
+            _ => ((!path.contains("crowds/")).then_some(2500), 90),
+        };
+        options.agents = agents;
         let content = Content::load_from(&throng::files::Disk, &path, &options).unwrap();
         let mut world = world_with(&content, |options| (options.threads, options.vector_width) = (threads, width));
-        run(&mut world, if path.contains("battle") { 300 } else { 90 });
+        run(&mut world, ticks);
         format!("{path} {:016x}\n", world.checksum())
     };
-    format!("rules {}\n{}", throng::RULES_REVISION, String::from_iter(throng::builtin_scenarios().map(line)))
+    let scenarios = String::from_iter(throng::builtin_scenarios().map(line));
+    let arenas = String::from_iter((0..4).map(|seed| random_commands(seed, threads, width)));
+    format!("rules {}\n{scenarios}{arenas}", throng::RULES_REVISION)
+}
+
+/// The arena under commands of every kind, with a save that is carried over to a patch half way.
+fn random_commands(seed: u64, threads: usize, width: VectorWidth) -> String {
+    let mut dice = Dice(seed);
+    let mut saved = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/v2/arena.bin")).unwrap();
+    let mut line = format!("arena {seed}");
+    for content in [arena::content(), arena::patched()] {
+        let mut world = world_with(content, |options| (options.threads, options.vector_width) = (threads, width));
+        world.load_migrating(&saved).unwrap();
+        for _ in 0..200 {
+            // The dice's own arithmetic must not depend on the modes.
+            let were_odd = set_odd_modes(false) != 0;
+            let command = any_command(&mut dice, &world);
+            set_odd_modes(were_odd);
+            _ = world.execute(command);
+            world.step();
+        }
+        saved = world.save().unwrap();
+        line += &format!(" {:016x}", world.checksum());
+    }
+    line + "\n"
 }
 
 fn golden() -> String {

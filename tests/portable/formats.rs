@@ -12,13 +12,13 @@ use throng::files::{Disk, Files, MemoryFiles};
 use throng::machine::Instance;
 use throng::{Command, Content, EventKind, Replay, ReplayStep, World};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
+pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures");
 
-fn fixture(name: &str) -> Vec<u8> {
+pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{FOLDER}/{name}")).unwrap()
 }
 
-fn text(name: &str) -> String {
+pub fn text(name: &str) -> String {
     String::from_utf8(fixture(name)).unwrap()
 }
 
@@ -44,7 +44,12 @@ const SAME: [&str; 2] = ["", ""];
 
 #[track_caller]
 fn assert_described(world: &World, name: &str) {
-    let (now, recorded) = (describe(world), text(name));
+    assert_recorded(&describe(world), name);
+}
+
+#[track_caller]
+pub fn assert_recorded(now: &str, name: &str) {
+    let recorded = text(name);
     for (line, (now, recorded)) in now.lines().zip(recorded.lines()).enumerate() {
         assert_eq!(now, recorded, "{name}:{}", line + 1);
     }
@@ -139,14 +144,14 @@ fn includes(now: &Json, recorded: &Json) -> bool {
 
 #[test]
 fn every_stored_command_keeps_its_meaning() {
-    assert_commands("v1");
-    assert_commands("v2");
+    assert_commands("v1/every-command");
+    assert_commands("v2/every-command");
     assert_eq!(Command::decode(&fixture("v1/commands.bin")).unwrap().len(), 60);
 }
 
-fn assert_commands(version: &str) {
-    let commands = Command::decode(&fixture(&format!("{version}/every-command.bin"))).unwrap();
-    let recorded = text(&format!("{version}/every-command.txt"));
+pub fn assert_commands(name: &str) {
+    let commands = Command::decode(&fixture(&format!("{name}.bin"))).unwrap();
+    let recorded = text(&format!("{name}.txt"));
     assert_eq!(commands.len(), recorded.lines().count());
     for (command, line) in commands.iter().zip(recorded.lines()) {
         let now = serde_json::to_string(command).unwrap();

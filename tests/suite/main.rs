@@ -1,9 +1,15 @@
 //! The Rust API, as a user sees it. It is one program, so that it links once.
 
+#[path = "../common/arena.rs"]
+mod arena;
+#[path = "../common/commands.rs"]
+mod commands;
 #[path = "../common/crowd.rs"]
 mod crowd;
 mod glb;
 mod network;
+#[path = "../common/reading.rs"]
+mod reading;
 mod support;
 
 mod allocation;
@@ -37,6 +43,7 @@ mod models;
 mod motion;
 mod orders;
 mod queries;
+mod random_commands;
 mod random_games;
 mod reach;
 mod rest;

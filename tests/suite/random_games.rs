@@ -1,74 +1,14 @@
 //! Seeded games of random orders on random levels, and what must hold in all of them.
 
+use crate::commands::any_order;
 use crate::support::*;
 use glam::Vec3;
 use std::fmt::Write;
-use throng::task::{Formation, TaskKind, Unreachable};
-use throng::{Command, EntityId, Placement, TaskOptions, World};
+use throng::task::TaskKind;
+use throng::{Command, EntityId, Placement, World};
 
 /// Gives the command for a tick, if there is one.
 type Commander<'a> = Box<dyn FnMut(&World) -> Option<Command> + 'a>;
-
-/// Any order or spell that a player might give. Some are refused. Its points are within `reach` of the origin.
-pub fn any_command(dice: &mut Dice, world: &World, reach: f32) -> Command {
-    let all: Vec<EntityId> = world.agents().chain([EntityId::NONE]).collect();
-    let first = dice.below(all.len());
-    let agents = all[first..].iter().take(dice.below(60)).copied().collect();
-    let (target, team) = (dice.pick(&all), dice.below(2) as u32);
-    let points = Vec::from_iter((0..3).map(|_| [dice.within(reach), dice.pick(&[0.0, 6.0]), dice.within(reach)]));
-    let names = world.content();
-    let effect = dice.pick(&Vec::from_iter(names.effects())).into();
-    let (stat, unit) =
-        (dice.pick(&Vec::from_iter(names.stats())).into(), dice.pick(&Vec::from_iter(names.units())).into());
-    let (add, scale, flag) = (dice.within(3.0), dice.pick(&[-1.0, 0.0, 0.5, 1.0, 2.0, 1e9]), dice.below(2) == 0);
-    let mut options = TaskOptions::default();
-    options.settings.draw_seconds = 1.0;
-    options.queued = dice.below(2) == 0;
-    options.settings.interruptible = dice.below(2) == 0;
-    options.settings.unreachable = dice.pick(&[Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough]);
-    match dice.below(21) {
-        0 => Command::ApplyEffect { agents, effect, source: target },
-        1 => Command::RemoveEffect { agents, effect },
-        2 => Command::SetStat { agents, stat, values: vec![add] },
-        3 => Command::ModifyStat { agents, stat, add, scale },
-        4 => Command::ModifyTeamStat { teams: 1 << team, unit, stat, add, scale: 1.0 },
-        5 => Command::SetAllied { team, other: 1 - team, allied: flag },
-        6 => Command::AddZones { zone: "flames".into(), points, team, source: target },
-        7 => Command::Fire {
-            unit,
-            attack: String::new(),
-            muzzles: vec![[0.0, 9.0, 0.0]],
-            aims: points,
-            team,
-            source: target,
-        },
-        8 => Command::Toss { agents, velocities: vec![[add, 9.0, 3.0]] },
-        9 => Command::Hold { agents, options },
-        10 => Command::Halt { agents, options },
-        11 => Command::Patrol { agents, points, options },
-        12 => Command::Guard { agents, ward: target, distance: 2.0, options },
-        13 => Command::Attack { agents, target, attack: String::new(), once: flag, options },
-        14 => Command::Bombard { agents, points: vec![points[0]], attack: String::new(), once: flag, options },
-        15 => Command::Damage { agents, amounts: vec![60.0], source: target },
-        16..=18 => Command::MoveTo { agents, points: vec![points[0]], options },
-        19 => Command::Chase { agents, target, options },
-        _ => {
-            let shape =
-                dice.pick(&[Formation::Line, Formation::Column, Formation::Wedge, Formation::Square, Formation::Ring]);
-            Command::FormUp {
-                agents,
-                point: points[0],
-                yaw: add,
-                shape,
-                width: 0.0,
-                spacing: 0.0,
-                slots: vec![],
-                stay: flag,
-                options,
-            }
-        }
-    }
-}
 
 const RULES: &str = "teams = { a = {}, b = {} }
 fog = {}
@@ -160,7 +100,7 @@ fn play_on(mut world: World, mut dice: Dice) -> Result<(), String> {
     play_for(
         &mut world,
         8,
-        Box::new(|world| (dice.below(8) == 0).then(|| any_command(&mut dice, world, 23.0)).filter(is_fair)),
+        Box::new(|world| (dice.below(8) == 0).then(|| any_order(&mut dice, world, 23.0)).filter(is_fair)),
     )?;
     play_for(&mut world, 30, Box::new(|_| None))?;
 

@@ -1,7 +1,7 @@
 //! The siege and the outbreak, which use all of combat, the orders and the ground at once.
 
+use crate::commands::any_order;
 use crate::crowd::{world, world_with};
-use crate::random_games::any_command;
 use crate::support::*;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ fn under_any_orders_a_save_and_a_rollback_go_on_as_the_world_itself_does() {
             twin.snapshot(&mut snapshot);
             let mut story = Vec::new();
             for _ in 0..60 {
-                let command = any_command(&mut dice, &played, 100.0);
+                let command = any_order(&mut dice, &played, 100.0);
                 let taken = played.execute(command.clone()).is_ok();
                 played.step();
                 story.push((command, taken, played.checksum()));
