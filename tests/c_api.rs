@@ -60,6 +60,19 @@ fn two_players_with_gold_stay_in_step_and_their_save_survives_a_patch() {
 }
 
 #[test]
+fn a_formation_crosses_a_bridge_under_tar_and_breaks_a_gate_on_both_peers() {
+    // The tar costs 200, and the company 60.
+    let wanted = "\
+        24 raiders set out\n\
+        those on the bridge are tarred\n\
+        24 stand in line before the gate\n\
+        the gate falls\n\
+        the raiders hold the market, and 0 were lost on the way\n\
+        the town has spent 140 gold more, and the peers agree\n";
+    assert_eq!(run("examples/crossing.c", &[]), wanted);
+}
+
+#[test]
 fn every_order_of_the_cpp_header_has_its_effect() {
     run("tests/c/orders.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
 }

@@ -130,14 +130,20 @@ fn a_struct_that_may_grow_always_crosses_with_its_size() {
 }
 
 #[test]
-fn each_releases_program_passes_every_struct_that_may_grow() {
+fn every_struct_that_may_grow_is_passed_at_each_size_that_a_release_gave_it() {
     let growth = declared_growth();
+    let mut earlier_header = String::new();
     for (version, folder) in releases() {
         let header = read(folder.join("throng.h"));
         let program = read(folder.join("structs.c"));
-        for name in growth.keys().filter(|name| header.contains(&format!("}} {name};"))) {
-            assert!(program.contains(&format!("FENCED({name},")), "structs.c of release {version} lacks {name}");
+        for (name, first_fields) in &growth {
+            let declaration = format!("}} {name};");
+            let is_new = header.contains(&declaration) && !earlier_header.contains(&declaration);
+            if is_new || first_fields.contains_key(&version) {
+                assert!(program.contains(&format!("FENCED({name},")), "structs.c of release {version} lacks {name}");
+            }
         }
+        earlier_header = header;
     }
 }
 

@@ -11,7 +11,7 @@ mod programs;
 
 use std::path::{Path, PathBuf};
 
-/// Each release's ABI version and folder.
+/// Each release's ABI version and folder, the oldest first.
 fn releases() -> Vec<(u32, PathBuf)> {
     let mut releases = Vec::new();
     for entry in std::fs::read_dir(Path::new(native::ROOT).join("tests/abi")).unwrap() {
@@ -21,6 +21,7 @@ fn releases() -> Vec<(u32, PathBuf)> {
         }
     }
     assert!(!releases.is_empty(), "there is no release under tests/abi");
+    releases.sort();
     releases
 }
 

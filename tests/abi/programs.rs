@@ -5,6 +5,9 @@ use crate::{native, read, releases};
 #[path = "1/program.rs"]
 #[allow(clippy::all, deprecated, reason = "it is never changed")]
 mod first_release;
+#[path = "2/program.rs"]
+#[allow(clippy::all, deprecated, reason = "it is never changed")]
+mod second_release;
 
 #[test]
 fn each_releases_structs_are_read_and_written_at_their_old_sizes() {
@@ -31,6 +34,7 @@ fn each_releases_cpp_program_builds_against_todays_headers_and_runs() {
 }
 
 #[test]
-fn the_first_releases_rust_program_builds_and_runs() {
+fn each_releases_rust_program_builds_and_runs() {
     first_release::main().unwrap();
+    second_release::main().unwrap();
 }

@@ -1,4 +1,7 @@
-// What the cxx bridge has that tests/abi/1/bridge.cpp does not use. Its argument is the path of guards.toml.
+// A program of the second release, built against today's cxx bridge. It is never changed, and must always build and
+// run.
+//
+// It uses what that release added. Its argument is the path of tests/c/guards.toml.
 #include <rust/cxx.h>
 #include <throng-cxx/src/combat.rs.h>
 #include <throng-cxx/src/draw.rs.h>
