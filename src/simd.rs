@@ -21,7 +21,8 @@ impl VectorWidth {
     pub(crate) fn level(self) -> Level {
         let best = Level::new();
         #[cfg(target_arch = "x86_64")]
-        let best = (best.as_avx2().filter(|_| self != Self::Bits128).map(Level::Avx2))
+        let best = (best.as_avx512().filter(|_| self == Self::Widest).map(Level::Avx512))
+            .or(best.as_avx2().filter(|_| self != Self::Bits128).map(Level::Avx2))
             .or(best.as_sse4_2().map(Level::Sse4_2))
             .unwrap_or(Level::fallback());
         if self == Self::Portable { Level::fallback() } else { best }
@@ -30,6 +31,8 @@ impl VectorWidth {
     /// The instruction set that this choice gives on this processor, such as "avx2".
     pub fn instruction_set(self) -> &'static str {
         match self.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
             Level::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
@@ -42,13 +45,20 @@ impl VectorWidth {
 }
 
 /// Runs a kernel at a level that `VectorWidth::level` gave. Kernels have eight lanes, so a copy for AVX-512 would only
-/// lengthen the build.
+/// lengthen the build, except for one that is short of registers. That asks for it with `widest`.
 macro_rules! dispatch {
     (@ $simd:ident, $kernel:expr) => {
         fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
     };
-    ($level:expr, $simd:ident => $kernel:expr) => {
+    (widest $level:expr, $simd:ident => $kernel:expr) => {
         match $level {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512($simd) => $crate::simd::dispatch!(@ $simd, $kernel),
+            level => $crate::simd::dispatch!(level, $simd => $kernel),
+        }
+    };
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $crate::simd::at_most_256_bits($level) {
             #[cfg(target_arch = "x86_64")]
             fearless_simd::Level::Avx2($simd) => $crate::simd::dispatch!(@ $simd, $kernel),
             #[cfg(target_arch = "x86_64")]
@@ -61,6 +71,13 @@ macro_rules! dispatch {
             }
         }
     };
+}
+
+#[inline(always)]
+pub(crate) fn at_most_256_bits(level: Level) -> Level {
+    #[cfg(target_arch = "x86_64")]
+    let level = level.as_avx2().map_or(level, Level::Avx2);
+    level
 }
 
 pub(crate) use dispatch;

@@ -11,6 +11,8 @@ const CHARACTERS: usize = 10_000;
 pub fn poses() {
     let Some(file) = asset("characters/Knight.glb") else { return };
     let knight = Character::load(&file).unwrap();
+    let bytes = |name: &str| knight.clips()[knight.find_clip(name).unwrap()].bytes();
+    println!("the Knight's run takes {} bytes, and its chop {}", bytes("Running_A"), bytes("1H_Melee_Attack_Chop"));
     let plan = PosePlan::new(knight.skeleton(), PoseFormat::Model(MatrixLayout::Columns4x4));
     let (mut out, mut evaluator) = (vec![0.0; CHARACTERS * plan.floats()], Evaluator::default());
     let two =

@@ -2,15 +2,22 @@
 //!
 //! All tracks share one timeline, so sampling is one look-up and a straight run over two packed frames.
 
-use super::pose::{LANES, Pose};
+use super::keys::{Column, Keys};
+use super::pose::Pose;
+use super::still::Still;
 use super::track::{Moment, timeline};
 use super::{Channel, Skeleton, Track, Transform};
 use crate::error::item;
 use crate::name::Name;
 use crate::{Result, float_env, limits, math, storage};
-use fearless_simd::{Simd, f32x16, i16x16, prelude::*};
-use glam::DVec4;
+use fearless_simd::Simd;
+use glam::{DVec4, Vec3};
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A difference of this share of a value is the rounding noise that exporters leave.
+const NOISE: f32 = 2e-6;
+const CHANNELS: [Channel; 3] = [Channel::Translation, Channel::Rotation, Channel::Scale];
 
 /// An animation for one skeleton.
 #[derive(Debug)]
@@ -25,69 +32,8 @@ pub struct Clip {
     /// For equal parts of the clip, a frame at or before the start of each.
     index: Vec<u32>,
     parts_per_second: f32,
-    still: Pose,
-    /// Quaternion components as 16-bit fractions, which is exact to 0.004 degrees.
-    rotations: Packed<i16>,
-    /// Translations and scales, whose range has no bound.
-    others: Packed<f32>,
-}
-
-const QUANTUM: f32 = 1.0 / i16::MAX as f32;
-
-/// Moving numbers, frame after frame, in groups that fill a vector.
-#[derive(Debug)]
-struct Packed<T> {
-    /// Where in a pose each number goes.
-    targets: Vec<[u16; LANES]>,
-    frames: Vec<[T; LANES]>,
-}
-
-trait Key: Copy {
-    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S>;
-}
-
-impl Key for f32 {
-    #[inline(always)]
-    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S> {
-        f32x16::load_array_ref(simd, keys)
-    }
-}
-
-impl Key for i16 {
-    #[inline(always)]
-    fn load<S: Simd>(simd: S, keys: &[Self; LANES]) -> f32x16<S> {
-        let (low, high) = simd.widen_i16x16(i16x16::load_array_ref(simd, keys));
-        low.combine(high).to_float()
-    }
-}
-
-impl<T: Key> Packed<T> {
-    fn new(columns: &[(usize, Vec<T>)], frames: usize) -> Self {
-        let groups = columns.len().div_ceil(LANES);
-        // Spare lanes repeat the last column.
-        let column = |group: usize, lane: usize| &columns[(group * LANES + lane).min(columns.len() - 1)];
-        Self {
-            targets: (0..groups).map(|group| std::array::from_fn(|lane| column(group, lane).0 as u16)).collect(),
-            frames: (0..frames * groups)
-                .map(|at| std::array::from_fn(|lane| column(at % groups, lane).1[at / groups]))
-                .collect(),
-        }
-    }
-
-    #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S, frame: usize, t: f32, scale: f32, pose: &mut [f32]) {
-        let groups = self.targets.len();
-        let (from, to) = self.frames[frame * groups..][..2 * groups].split_at(groups);
-        let (keep, take) = ((1.0 - t) * scale, t * scale);
-        for ((targets, from), to) in self.targets.iter().zip(from).zip(to) {
-            let values = (T::load(simd, from) * keep + T::load(simd, to) * take).to_array();
-            // Loading each from memory is quicker than taking it out of the vector.
-            let values = std::hint::black_box(&values);
-            for lane in 0..LANES {
-                pose[usize::from(targets[lane])] = values[lane];
-            }
-        }
-    }
+    still: Still,
+    keys: Keys,
 }
 
 impl Clip {
@@ -136,40 +82,54 @@ impl Clip {
         }
         Ok(Self {
             fingerprint: digest.value(&name).0,
-            ..Self::pack(name, moments.iter().map(|at| at.time).collect(), still, curves)
+            ..Self::pack(name, moments.iter().map(|at| at.time).collect(), &skeleton.rest_pose, &still, curves)
         })
     }
 
     fn pack(
         name: &str,
         times: Vec<f32>,
-        still: Vec<Transform>,
+        rest: &Arc<Pose>,
+        locals: &[Transform],
         curves: impl Iterator<Item = (usize, Channel, Vec<DVec4>)>,
     ) -> Self {
-        let mut still = Pose::from_transforms(&still);
-        let (mut rotations, mut others) = (Vec::new(), Vec::new());
+        // An error in a translation is measured against the longest bone.
+        let bones = (0..locals.len()).map(|joint| Vec3::from(rest.get(joint).translation).length());
+        let bone = bones.fold(0.0, math::max);
+        let unit = |float: usize| if Channel::Translation.floats().contains(&float) { bone } else { 1.0 };
+        let mut still = Pose::from_transforms(locals);
+        let mut columns = Vec::new();
         for (joint, channel, mut values) in curves {
             for frame in (1..values.len()).filter(|_| channel == Channel::Rotation) {
                 if values[frame].dot(values[frame - 1]) < 0.0 {
                     values[frame] = -values[frame];
                 }
             }
+            let size = values[0].length() as f32;
             for (axis, float) in channel.floats().enumerate() {
                 let target = Pose::position(joint, float);
-                let column = || values.iter().map(|value| value[axis] as f32);
-                still.floats_mut()[target] = values[0][axis] as f32;
-                if column().all(|x| (x - values[0][axis] as f32).abs() <= 1e-6 * values[0].length() as f32) {
-                    continue;
-                }
-                match channel {
-                    Channel::Rotation => {
-                        rotations.push((target, column().map(|x| libm::roundf(x / QUANTUM) as i16).collect()))
-                    }
-                    _ => others.push((target, column().collect())),
+                let values = Vec::from_iter(values.iter().map(|value| value[axis] as f32));
+                if values.iter().all(|value| (value - values[0]).abs() <= NOISE * size) {
+                    still.floats_mut()[target] = values[0];
+                } else {
+                    still.floats_mut()[target] = rest.floats()[target];
+                    let unit = if channel == Channel::Scale { size } else { unit(float) };
+                    columns.push(Column { target, unit, values });
                 }
             }
         }
-        let (start, parts) = (times[0], 2 * times.len());
+        for joint in 0..locals.len() {
+            let at_rest = rest.get(joint);
+            for channel in CHANNELS {
+                let size = at_rest.floats()[channel.floats()].iter().map(|x| x * x).sum::<f32>().sqrt();
+                for target in channel.floats().map(|float| Pose::position(joint, float)) {
+                    if (still.floats()[target] - rest.floats()[target]).abs() <= NOISE * size {
+                        still.floats_mut()[target] = rest.floats()[target];
+                    }
+                }
+            }
+        }
+        let (start, parts) = (times[0], times.len());
         let duration = times[times.len() - 1] - start;
         let parts_per_second = if duration > 1e-9 { parts as f32 / duration } else { 0.0 };
         // The last frame that falls in an earlier part, by the same arithmetic that the look-up uses.
@@ -180,9 +140,8 @@ impl Clip {
             fingerprint: 0,
             index: (0..=parts).map(|part| first_frame(part).saturating_sub(1).min(times.len() - 2) as u32).collect(),
             parts_per_second,
-            still,
-            rotations: Packed::new(&rotations, times.len()),
-            others: Packed::new(&others, times.len()),
+            still: Still::new(rest, &still, &Vec::from_iter(columns.iter().map(|column| column.target as u16))),
+            keys: Keys::new(columns, times.len()),
             times,
         }
     }
@@ -210,12 +169,9 @@ impl Clip {
         extra: impl IntoIterator<Item = usize>,
         frames: impl Iterator<Item = (f32, Vec<Transform>)>,
     ) -> Self {
-        let targets = self.rotations.targets.iter().chain(&self.others.targets).flatten();
-        let moving: std::collections::BTreeSet<usize> =
-            targets.map(|&at| Pose::joint_at(at.into())).chain(extra).collect();
-        let channels = [Channel::Translation, Channel::Rotation, Channel::Scale];
+        let moving: std::collections::BTreeSet<usize> = self.keys.targets().map(Pose::joint_at).chain(extra).collect();
         let mut curves: Vec<_> =
-            moving.iter().flat_map(|&joint| channels.map(|channel| (joint, channel, Vec::new()))).collect();
+            moving.iter().flat_map(|&joint| CHANNELS.map(|channel| (joint, channel, Vec::new()))).collect();
         let (mut times, mut still) = (Vec::new(), Vec::new());
         for (time, locals) in frames {
             for (joint, channel, values) in &mut curves {
@@ -225,7 +181,7 @@ impl Clip {
             times.push(time);
             still = locals;
         }
-        Self::pack(self.name(), times, still, curves.into_iter())
+        Self::pack(self.name(), times, self.still.rest(), &still, curves.into_iter())
     }
 
     /// The clip as differences from `reference`, for an additive layer.
@@ -268,11 +224,8 @@ impl Clip {
         size_of::<Self>()
             + storage::bytes(&self.times)
             + storage::bytes(&self.index)
-            + size_of_val(self.still.floats())
-            + storage::bytes(&self.rotations.targets)
-            + storage::bytes(&self.rotations.frames)
-            + storage::bytes(&self.others.targets)
-            + storage::bytes(&self.others.frames)
+            + self.still.bytes()
+            + self.keys.bytes()
     }
 
     /// The time in seconds at a normalised time.
@@ -299,9 +252,9 @@ impl Clip {
 
     #[inline(always)]
     fn sample_between<S: Simd>(&self, simd: S, frame: usize, t: f32, pose: &mut Pose) {
-        pose.copy_from(&self.still);
-        self.rotations.sample(simd, frame, t, QUANTUM, pose.floats_mut());
-        self.others.sample(simd, frame, t, 1.0, pose.floats_mut());
+        self.still.write(pose);
+        self.keys.sample(simd, frame, t, pose.floats_mut());
+        pose.still = Some(self.still.hash);
     }
 
     /// Writes the pose at `time`, clamped to the clip. Rotations are left slightly short of unit length.

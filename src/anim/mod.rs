@@ -9,13 +9,17 @@ mod extent;
 mod footwork;
 pub(crate) mod gltf;
 mod ik;
+mod keys;
+mod local_matrices;
 mod plan;
 mod pose;
 mod rigid;
 mod role;
 mod root;
+mod schedule;
 mod skeleton;
 mod stance;
+mod still;
 mod track;
 
 pub use character::Character;
@@ -30,7 +34,7 @@ pub use track::{Channel, Interpolation, Track};
 
 pub(crate) use extent::Extent;
 pub(crate) use footwork::{Footfalls, Footwork, Retiming};
-pub(crate) use plan::Matrices;
+pub(crate) use plan::{Matrices, prefetch_next};
 pub(crate) use pose::{JointWeights, Pose};
 pub(crate) use rigid::Rigid;
 pub(crate) use root::{RootMode, RootTrack};

@@ -1,13 +1,15 @@
 //! Turns a local pose into what a renderer wants. A plan decides once which joints that needs, and in what order.
 
-use super::pose::{MatrixGroup, Pose};
+use super::local_matrices::{LocalMatrices, ROW_STRIDE};
+use super::pose::Pose;
+use super::schedule::schedule;
 use super::skeleton::{inverse, matrix};
 use super::{Clip, Skeleton};
 use crate::Result;
 use crate::error::{ensure, item};
-use crate::lanes::GROUP;
+use crate::simd::prefetch;
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x4, f32x8, prelude::*, u8x32};
+use fearless_simd::{Simd, f32x4, f32x16, prelude::*, u8x64};
 use glam::Mat4;
 use std::sync::Arc;
 
@@ -62,8 +64,18 @@ impl From<Mat4> for Columns {
 /// Working memory for [`PosePlan::write`].
 #[derive(Default)]
 pub(crate) struct Matrices {
-    local: Vec<MatrixGroup>,
+    local: LocalMatrices,
     model: Vec<Columns>,
+}
+
+/// The work for one joint's model-space matrix.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    joint: u16,
+    /// A root's is one past the last joint.
+    parent: u16,
+    /// The place of its local matrix.
+    local: u16,
 }
 
 /// A format and a choice of joints, for one skeleton.
@@ -71,8 +83,8 @@ pub(crate) struct Matrices {
 pub struct PosePlan {
     skeleton: Arc<Skeleton>,
     format: PoseFormat,
-    /// The joints to compute with their parents, parents first. A root's parent is one past the last joint.
-    steps: Vec<(u16, u16)>,
+    /// Parents come first.
+    steps: Vec<Step>,
     /// The joint behind each item of the output.
     outputs: Vec<u16>,
     /// For skinning, the rows of what each output's joint is multiplied by.
@@ -126,12 +138,16 @@ impl PosePlan {
                 .unzip();
         }
         let needed = with_ancestors(&mut outputs.iter().copied().filter(|&joint| joint < count));
-        let step = |&joint: &usize| (joint as u16, skeleton.parents()[joint].unwrap_or(count) as u16);
+        let step = |joint: usize| Step {
+            joint: joint as u16,
+            parent: skeleton.parents()[joint].unwrap_or(count) as u16,
+            local: LocalMatrices::place(joint) as u16,
+        };
         Self {
             skeleton: skeleton.clone(),
             direct: format == PoseFormat::Model(MatrixLayout::Columns4x4) && joints.iter().copied().eq(0..count),
             format,
-            steps: skeleton.order.iter().filter(|&&joint| needed[joint]).map(step).collect(),
+            steps: schedule(skeleton, &needed).into_iter().map(step).collect(),
             outputs: outputs.into_iter().map(|joint| joint as u16).collect(),
             offsets,
         }
@@ -169,32 +185,25 @@ impl PosePlan {
             }
             return;
         };
-        pose.matrices(simd, &mut scratch.local);
+        prefetch_next(out, 1);
+        scratch.local.fill(simd, pose);
+        prefetch_next(out, 2);
         // If the compiler sees through these, it turns each shuffle into two slower ones.
-        let picks = std::hint::black_box(&PICKS);
-        let picks = [
-            u8x32::load_array_ref(simd, bytemuck::cast_ref(&picks[0])),
-            u8x32::load_array_ref(simd, bytemuck::cast_ref(&picks[1])),
-        ];
+        let picks = u8x64::load_array_ref(simd, bytemuck::cast_ref(std::hint::black_box(&PICKS)));
         let count = self.skeleton.joint_count();
         scratch.model.resize(count + 1, Columns::zeroed());
-        let (model, local) = (&mut scratch.model[..], &scratch.local[..]);
+        let (model, local) = (&mut scratch.model[..=count], scratch.local.rows());
         model[count] = (*root).into();
-        // Poses mostly follow each other in a buffer far larger than the cache, so the next one's place is asked for now.
-        let (mut ahead, step) = (out.as_ptr_range().end, out.len().div_ceil(self.steps.len().max(1)));
-        let direct = if self.direct { out.as_chunks_mut::<16>().0 } else { &mut [] };
-        for &(joint, parent) in &self.steps {
-            crate::simd::prefetch(ahead);
-            ahead = ahead.wrapping_add(step);
-            let ([x, y, z], lane) = (&local[usize::from(joint) / GROUP], usize::from(joint));
-            let matrix = compose(simd, picks, &model[usize::from(parent)], [x.lane(lane), y.lane(lane), z.lane(lane)]);
-            model[usize::from(joint)] = matrix;
-            if let Some(out) = direct.get_mut(usize::from(joint)) {
-                *out = bytemuck::cast(matrix);
-            }
-        }
         if self.direct {
+            let out = &mut out.as_chunks_mut::<16>().0[..count];
+            for step in &self.steps {
+                let out = &mut out[usize::from(step.joint)];
+                *out = bytemuck::cast(step.run(simd, picks, local, model));
+            }
             return;
+        }
+        for step in &self.steps {
+            step.run(simd, picks, local, model);
         }
         let items = self.outputs.iter().zip(out.chunks_exact_mut(layout.floats()));
         if self.offsets.is_empty() {
@@ -223,20 +232,46 @@ impl PosePlan {
     }
 }
 
-/// Byte shuffles that fill a vector's halves with the first and second float of a row, and with the third and fourth.
-static PICKS: [[[u32; 4]; 2]; 2] = [[[0x0302_0100; 4], [0x0706_0504; 4]], [[0x0b0a_0908; 4], [0x0f0e_0d0c; 4]]];
+impl Step {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, picks: u8x64<S>, local: &[[f32; 4]], model: &mut [Columns]) -> Columns {
+        let first = usize::from(self.local);
+        let rows = &local[first..first + 2 * ROW_STRIDE + 1];
+        let rows = [&rows[0], &rows[ROW_STRIDE], &rows[2 * ROW_STRIDE]];
+        let matrix = compose(simd, picks, &model[usize::from(self.parent)], rows);
+        model[usize::from(self.joint)] = matrix;
+        matrix
+    }
+}
 
-/// `parent` times the affine matrix with these upper rows. Two columns are worked out at a time.
+/// Asks for one of three parts of the memory after a pose's. Poses mostly follow each other in a buffer far larger than
+/// the cache, and asking for all of the next at once would stall.
 #[inline(always)]
-fn compose<S: Simd>(simd: S, picks: [u8x32<S>; 2], parent: &Columns, rows: [&[f32; 4]; 3]) -> Columns {
-    let origin = f32x4::splat(simd, 0.0).combine(f32x4::load_array_ref(simd, &parent.0[3]));
-    let mut halves = [f32x8::splat(simd, -0.0), origin];
-    for (axis, row) in parent.0.iter().zip(rows) {
-        let axis = f32x8::block_splat(f32x4::load_array_ref(simd, axis));
-        let row = f32x8::block_splat(f32x4::load_array_ref(simd, row));
-        for half in 0..2 {
-            halves[half] = axis.mul_add(row.swizzle_dyn_within_blocks(picks[half]), halves[half]);
+pub(crate) fn prefetch_next(pose: &[f32], part: usize) {
+    const LINE: usize = 16;
+    let fours = pose.len().div_ceil(3 * 4 * LINE);
+    for four in part * fours..(part + 1) * fours {
+        for line in 0..4 {
+            prefetch(pose.as_ptr_range().end.wrapping_add((4 * four + line) * LINE));
         }
     }
-    bytemuck::cast([halves[0].to_array(), halves[1].to_array()])
+}
+
+/// A byte shuffle that fills each quarter of a vector with one float of a row.
+static PICKS: [[u32; 4]; 4] = [[0x0302_0100; 4], [0x0706_0504; 4], [0x0b0a_0908; 4], [0x0f0e_0d0c; 4]];
+
+/// `parent` times the affine matrix with these upper rows.
+#[inline(always)]
+fn compose<S: Simd>(simd: S, picks: u8x64<S>, parent: &Columns, rows: [&[f32; 4]; 3]) -> Columns {
+    let zero = f32x4::splat(simd, 0.0);
+    let mut sum = zero.combine(zero).combine(zero.combine(f32x4::load_array_ref(simd, &parent.0[3])));
+    for (axis, row) in parent.0.iter().zip(rows) {
+        sum = repeated(simd, axis).mul_add(repeated(simd, row).swizzle_dyn_within_blocks(picks), sum);
+    }
+    bytemuck::cast(sum.to_array())
+}
+
+#[inline(always)]
+fn repeated<S: Simd>(simd: S, floats: &[f32; 4]) -> f32x16<S> {
+    f32x16::block_splat(f32x4::load_array_ref(simd, floats))
 }

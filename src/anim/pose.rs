@@ -1,23 +1,28 @@
 //! A pose as the vector unit wants it: blocks of 16 joints, with a row for each of a transform's ten floats.
 
 use super::Transform;
-use crate::lanes::{GROUP, Quads};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
+use fearless_simd::{Simd, f32x16, prelude::*};
 
 pub(super) const LANES: usize = 16;
-const ROWS: usize = 10;
+pub(super) const ROWS: usize = 10;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Block([[f32; LANES]; ROWS]);
 
-/// The upper three rows of the local matrices of eight joints.
-pub(super) type MatrixGroup = [Quads; 3];
+/// One float of each joint of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Row([f32; LANES]);
 
 /// The local transforms of a skeleton's joints.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pose(Vec<Block>);
+pub(crate) struct Pose {
+    blocks: Vec<Block>,
+    /// The [`Still`](super::still::Still) that it has, if nothing but that clip's keys has changed it since.
+    pub(super) still: Option<u64>,
+}
 
 /// A weight for each joint.
 #[derive(Debug)]
@@ -62,12 +67,6 @@ fn store_rotation<S: Simd>(simd: S, q: [f32x16<S>; 4], block: &mut Block) {
 }
 
 #[inline(always)]
-fn twice_inverse<S: Simd>(simd: S, block: &Block) -> [f32; LANES] {
-    let q = rotation(simd, block);
-    (f32x16::splat(simd, 2.0) / dot(q, q)).to_array()
-}
-
-#[inline(always)]
 fn lane_weights<S: Simd>(simd: S, weight: f32, mask: Option<&JointWeights>, block: usize) -> f32x16<S> {
     match mask {
         Some(mask) => f32x16::load_array_ref(simd, &mask.0[block]) * weight,
@@ -77,8 +76,8 @@ fn lane_weights<S: Simd>(simd: S, weight: f32, mask: Option<&JointWeights>, bloc
 
 impl Pose {
     pub fn from_transforms(transforms: &[Transform]) -> Self {
-        let mut pose = Self(vec![Block::zeroed(); transforms.len().div_ceil(LANES)]);
-        for joint in 0..pose.0.len() * LANES {
+        let mut pose = Self { blocks: vec![Block::zeroed(); transforms.len().div_ceil(LANES)], still: None };
+        for joint in 0..pose.blocks.len() * LANES {
             pose.set(joint, &transforms.get(joint).copied().unwrap_or_default());
         }
         pose
@@ -93,39 +92,65 @@ impl Pose {
         position / (ROWS * LANES) * LANES + position % LANES
     }
 
+    #[inline(always)]
+    fn blocks_mut(&mut self) -> &mut Vec<Block> {
+        self.still = None;
+        &mut self.blocks
+    }
+
+    #[inline(always)]
     pub fn floats(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.blocks)
     }
 
     #[inline(always)]
     pub fn floats_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.0)
+        bytemuck::cast_slice_mut(self.blocks_mut())
+    }
+
+    #[inline(always)]
+    pub(super) fn rows(&self) -> &[Row] {
+        bytemuck::cast_slice(&self.blocks)
+    }
+
+    #[inline(always)]
+    pub(super) fn rows_mut(&mut self) -> &mut [Row] {
+        bytemuck::cast_slice_mut(self.blocks_mut())
+    }
+
+    /// Gives it room for as many joints as another has.
+    #[inline(always)]
+    pub(super) fn fit(&mut self, other: &Self) {
+        if self.blocks.len() != other.blocks.len() {
+            self.blocks_mut().clone_from(&other.blocks);
+        }
     }
 
     /// A joint's transform, with its rotation at unit length.
     #[inline]
     pub fn get(&self, joint: usize) -> Transform {
-        let mut transform: Transform = bytemuck::cast(self.0[joint / LANES].0.each_ref().map(|row| row[joint % LANES]));
+        let mut transform: Transform =
+            bytemuck::cast(self.blocks[joint / LANES].0.each_ref().map(|row| row[joint % LANES]));
         let length = transform.rotation.iter().map(|x| x * x).sum::<f32>().sqrt();
         transform.rotation = transform.rotation.map(|x| x / length);
         transform
     }
 
     pub fn set(&mut self, joint: usize, transform: &Transform) {
-        for (row, &float) in self.0[joint / LANES].0.iter_mut().zip(transform.floats()) {
+        for (row, &float) in self.blocks_mut()[joint / LANES].0.iter_mut().zip(transform.floats()) {
             row[joint % LANES] = float;
         }
     }
 
     #[inline(always)]
     pub fn copy_from(&mut self, source: &Self) {
-        self.0.clone_from(&source.0);
+        self.blocks_mut().clone_from(&source.blocks);
     }
 
     /// Moves each joint toward `other` by `weight` times its weight in `mask`.
     #[inline(always)]
     pub fn blend<S: Simd>(&mut self, simd: S, other: &Self, weight: f32, mask: Option<&JointWeights>) {
-        for (index, (block, other)) in self.0.iter_mut().zip(&other.0).enumerate() {
+        for (index, (block, other)) in self.blocks_mut().iter_mut().zip(&other.blocks).enumerate() {
             let take = lane_weights(simd, weight, mask, index);
             for row in [0, 1, 2, 7, 8, 9] {
                 let own = load(simd, block, row);
@@ -143,7 +168,7 @@ impl Pose {
     /// Adds the differences in `delta`, scaled by `weight` times each joint's weight in `mask`.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, delta: &Self, weight: f32, mask: Option<&JointWeights>) {
-        for (index, (block, delta)) in self.0.iter_mut().zip(&delta.0).enumerate() {
+        for (index, (block, delta)) in self.blocks_mut().iter_mut().zip(&delta.blocks).enumerate() {
             let take = lane_weights(simd, weight, mask, index);
             let keep = f32x16::splat(simd, 1.0) - take;
             for row in 0..3 {
@@ -161,37 +186,6 @@ impl Pose {
                 w * r - x * i - y * j - z * k,
             ];
             store_rotation(simd, product, block);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn matrices<S: Simd>(&self, simd: S, out: &mut Vec<MatrixGroup>) {
-        out.resize(self.0.len() * LANES / GROUP, Zeroable::zeroed());
-        // Dividing by the squared length here is what lets sampling skip normalising. Each block's division is begun a block
-        // early, as it is slow.
-        let mut next = self.0.first().map_or(
-            [0.0; LANES],
-            #[inline(always)]
-            |block| twice_inverse(simd, block),
-        );
-        for (at, (block, out)) in self.0.iter().zip(out.chunks_exact_mut(LANES / GROUP)).enumerate() {
-            let twos = std::mem::replace(&mut next, twice_inverse(simd, self.0.get(at + 1).unwrap_or(block)));
-            for (half, out) in out.iter_mut().enumerate() {
-                let mut rows = [f32x8::splat(simd, 0.0); ROWS];
-                for (row, floats) in rows.iter_mut().zip(&block.0) {
-                    *row = f32x8::from_slice(simd, &floats[half % 2 * GROUP..][..GROUP]);
-                }
-                let [tx, ty, tz, x, y, z, w, sx, sy, sz] = rows;
-                let two = f32x8::from_slice(simd, &twos[half % 2 * GROUP..][..GROUP]);
-                let (x2, y2, z2) = (x * two, y * two, z * two);
-                let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
-                let one = f32x8::splat(simd, 1.0);
-                *out = [
-                    Quads::new([(one - yy - zz) * sx, x.mul_sub(y2, wz) * sy, x.mul_add(z2, wy) * sz, tx]),
-                    Quads::new([x.mul_add(y2, wz) * sx, (one - xx - zz) * sy, y.mul_sub(z2, wx) * sz, ty]),
-                    Quads::new([x.mul_sub(z2, wy) * sx, y.mul_add(z2, wx) * sy, (one - xx - yy) * sz, tz]),
-                ];
-            }
         }
     }
 }

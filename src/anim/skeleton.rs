@@ -6,6 +6,7 @@ use crate::name::Name;
 use crate::{Result, limits, math};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
+use std::sync::Arc;
 
 /// A joint's place in its parent's space.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -84,7 +85,7 @@ pub struct Skeleton {
     rest: Vec<Transform>,
     /// Every joint, shallowest first.
     pub(crate) order: Vec<usize>,
-    pub(crate) rest_pose: Pose,
+    pub(crate) rest_pose: Arc<Pose>,
     bindings: Vec<Binding>,
 }
 
@@ -123,7 +124,7 @@ impl Skeleton {
         let mut skeleton = Self {
             names: joints.iter().map(|joint| Name::new(&joint.name)).collect(),
             parents: joints.iter().map(|joint| joint.parent).collect(),
-            rest_pose: Pose::from_transforms(&rest),
+            rest_pose: Arc::new(Pose::from_transforms(&rest)),
             rest,
             order,
             bindings: bindings.into(),

@@ -3,7 +3,7 @@
 use super::graph::Machine;
 use super::instance::Tag;
 use super::stack::{Entry, Stack};
-use crate::anim::{Constraint, Matrices, Pose, PosePlan};
+use crate::anim::{Constraint, Matrices, Pose, PosePlan, prefetch_next};
 use crate::error::{ensure, item};
 use crate::simd::dispatch;
 use crate::{Result, math};
@@ -88,9 +88,10 @@ impl Poser {
         plan: &PosePlan,
         out: &mut [f32],
     ) {
-        dispatch!(level, simd => self.blend(simd, machine, stacks));
+        prefetch_next(out, 0);
+        dispatch!(widest level, simd => self.blend(simd, machine, stacks));
         self.constrain(machine, stacks, root, constraints.0, constraints.1);
-        dispatch!(level, simd => plan.write(simd, &self.result, root, &mut self.matrices, out));
+        dispatch!(widest level, simd => plan.write(simd, &self.result, root, &mut self.matrices, out));
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ mod allocation;
 mod attacks;
 mod buildings;
 mod characters;
+mod clips;
 mod combat;
 mod content;
 mod crowds;
