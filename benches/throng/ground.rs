@@ -23,7 +23,9 @@ pub fn routes() {
         let mut files = MemoryFiles::default();
         files.insert("a.toml", "units.man = {}\nground.navmesh = { file = 'level.obj', baked_radius = 0.5 }");
         files.insert("level.obj", std::fs::read(&mesh).unwrap());
-        let world = world(&Content::load_from(&files, "a.toml", &Default::default()).unwrap());
+        let load = || Content::load_from(&files, "a.toml", &Default::default()).unwrap();
+        let world = world(&load());
+        println!("{name} loads in {:.0} ms", least(3, || _ = load()));
         let numbers = |text: &str| Vec::from_iter(text.split_whitespace().map(|word| word.parse::<f32>().unwrap()));
         let rows =
             Vec::from_iter(std::fs::read_to_string(&routes).unwrap().lines().map(numbers).filter(|row| row[6] >= 0.0));
@@ -37,7 +39,7 @@ pub fn routes() {
             panic!("the peer failed")
         };
         println!(
-            "{name}: {ours:.1} µs a route, {:.1} times Detour's findPath and findStraightPath ({search:.1} µs), {:.1} times those with findNearestPoly; {:.3} times as long; {alike} of Detour's are as the file says",
+            "{name}: {ours:.2} µs a route, {:.2} times Detour's findPath and findStraightPath ({search:.2} µs), {:.2} times those with findNearestPoly; {:.3} times as long; {alike} of Detour's are as the file says",
             ours / f64::from(search),
             ours / f64::from(whole),
             lengths / rows.len() as f32

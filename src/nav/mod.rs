@@ -9,6 +9,7 @@
 mod blockers;
 mod blocks;
 mod class;
+mod corners;
 mod field;
 mod floor;
 mod footing;

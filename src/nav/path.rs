@@ -1,5 +1,6 @@
 //! Turns the labels of a search into corners: pulled taut through the portals, and then cut short wherever the view allows.
 
+use super::corners::LookUp;
 use super::grid::SIDES;
 use super::link::Passage;
 use super::mesh::{Allowed, Among, Mesh, Spot};
@@ -35,6 +36,7 @@ struct Gate {
 #[derive(Default)]
 pub(crate) struct Planner {
     pub(super) search: Search,
+    look_up: LookUp,
     gates: Vec<Gate>,
     corners: Vec<Spot>,
     pub(super) path: Vec<(Spot, Turn)>,
@@ -90,6 +92,27 @@ impl Planner {
         }
     }
 
+    /// Fills `path` from the mesh's corner graph, for ends that do not see each other. False if it needs a search.
+    pub(super) fn look_up(
+        &mut self,
+        terrain: &Terrain,
+        mesh: &Mesh,
+        allowed: Allowed,
+        start: Spot,
+        goal: Spot,
+    ) -> bool {
+        let Some(graph) = &mesh.corners else { return false };
+        self.path.clear();
+        let turn_at = |spot: Spot| storage::push(&mut self.path, (spot, Turn::Corner));
+        if self.look_up.find((graph, mesh), allowed, [start, goal], turn_at).is_none() {
+            return false;
+        }
+        storage::push(&mut self.path, (goal, Turn::End));
+        let mut from = start;
+        let is_clear = |&(to, _): &(Spot, Turn)| mesh.is_clear(std::mem::replace(&mut from, to), to, allowed);
+        terrain.blockers.all.is_empty() || self.path.iter().all(is_clear)
+    }
+
     /// Adds the corners of a stretch that is walked, and then its end.
     fn end_stretch(&mut self, mesh: &Mesh, allowed: Allowed, from: Spot, to: Spot, turn: Turn) {
         // Both ends are kept between the gates of their rectangles.
@@ -122,7 +145,7 @@ impl Planner {
         self.path.clear();
         if mesh.is_straight_best(costs, start) && mesh.is_clear(start, goal, allowed) {
             self.path.push((goal, Turn::End));
-        } else {
+        } else if !self.look_up(terrain, mesh, allowed, start, goal) {
             let link = |link: usize| {
                 terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(0) / mesh.cell)
             };
@@ -150,7 +173,11 @@ impl Planner {
     }
 
     pub fn bytes(&self) -> usize {
-        self.search.bytes() + storage::bytes(&self.gates) + storage::bytes(&self.corners) + storage::bytes(&self.path)
+        self.search.bytes()
+            + self.look_up.bytes()
+            + storage::bytes(&self.gates)
+            + storage::bytes(&self.corners)
+            + storage::bytes(&self.path)
     }
 }
 

@@ -15,6 +15,8 @@ use glam::{IVec2, Vec2, Vec3};
 
 /// Looking at a label of a search takes about as long as this many cells of a field.
 const LABEL_WORK: usize = 3;
+/// Likewise for looking a route up.
+const LOOK_UP_WORK: usize = 64;
 /// The most parties that are served in a tick.
 const MOST_PARTIES: usize = 1024;
 /// Others' goals may be this share of their distance from a party's own, and this many cells at most.
@@ -245,6 +247,9 @@ impl Service {
                 });
             }
         }
+        if leader.need == Need::Goal && self.party.len() < LEAST_JAM && mesh.corners.is_some() {
+            work += self.look_up_routes(terrain, allowed, &mut answers, planner);
+        }
         let Some(mut goal) = self.middle_goal() else { return work };
         if leader.need == Need::Nearest {
             goal = terrain.nearest_in_range(traveller, leader.start, leader.point);
@@ -278,6 +283,34 @@ impl Service {
         }
         self.queues = queues;
         work + self.give_waypoints(mesh, allowed, &mut answers, planner, most)
+    }
+
+    /// Serves those of a small party whose routes are in the level's corner graph. Returns the work done.
+    fn look_up_routes(
+        &mut self,
+        terrain: &Terrain,
+        allowed: Allowed,
+        answers: &mut Answers,
+        planner: &mut Planner,
+    ) -> usize {
+        let mut party = std::mem::take(&mut self.party);
+        let work = LOOK_UP_WORK * party.len();
+        self.known.clear();
+        self.known.push(0);
+        party.retain(|request| {
+            let mesh = terrain.mesh(request.traveller.mobility);
+            let is_found = planner.look_up(terrain, mesh, allowed, request.start, request.goal);
+            if !is_found || planner.path.len() > WAYPOINTS_EACH {
+                return true;
+            }
+            // The goal is the agent's own.
+            planner.path.pop();
+            let number = self.store_chain(mesh, &planner.path, answers.navigation);
+            answers.give(request, Mode::PLANNED, number);
+            false
+        });
+        self.party = party;
+        work
     }
 
     /// The goal of the party that is nearest to the middle of all its goals.

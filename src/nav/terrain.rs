@@ -3,6 +3,7 @@
 //! All of this follows from the content and from a little state, so no snapshot holds it.
 
 use super::blockers::{Blocker, BlockerId, Blockers, Building};
+use super::corners::CornerGraph;
 use super::field;
 use super::footing::Footing;
 use super::grid::{Grid, TILE, cells_in};
@@ -21,6 +22,8 @@ const MOST_WORK: usize = 72 << 20;
 /// What a tile whose cells are all alike counts for in that.
 const PLAIN_TILE_WORK: usize = 64;
 const MOST_MESHES: usize = 256;
+/// So many meshes of a level may have their routes worked out beforehand.
+const MOST_CORNER_GRAPHS: usize = 3;
 /// Cells within which a spawn looks for room.
 const SPAWN_CELLS: f32 = 64.0;
 /// The least radius with which an agent meets walls, in cells.
@@ -160,6 +163,9 @@ impl Terrain {
         let cheapest = costs.map(|(&cost, _)| cost).reduce(math::min).unwrap_or(1.0);
         let mut mesh = Mesh::new(source, class, width, cheapest);
         mesh.attach_links(self.grid(), self.ground.links(), |link| self.is_link_open(link));
+        if self.grid().has_floors() && self.ground.links().is_empty() && self.meshes.len() < MOST_CORNER_GRAPHS {
+            mesh.corners = CornerGraph::new(&mesh, &self.classes[class].costs).map(Arc::new);
+        }
         self.work = work;
         self.first_bytes += mesh.bytes();
         self.meshes.push(mesh);

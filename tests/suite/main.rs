@@ -19,6 +19,7 @@ mod characters;
 mod clips;
 mod combat;
 mod content;
+mod corners;
 mod crowds;
 mod docs;
 mod draw_lists;

@@ -7,18 +7,22 @@
 //! The numbers of rectangles and of islands depend on the order of those changes. Nothing may be decided by their order.
 
 mod build;
+mod cells;
 mod islands;
 mod ray;
 
 pub(super) use build::{Source, is_plain};
+pub(super) use cells::MeshCell;
 pub(super) use ray::Allowed;
 
+use super::corners::CornerGraph;
 use super::grid::{Grid, Site, TILE, cells_in};
 use super::link::Passage;
 use crate::{math, storage};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use islands::Islands;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// A point that has no room moves to one that has, at most this many cells and its width away.
 const SNAP_CELLS: i32 = 4;
@@ -156,6 +160,8 @@ pub(super) struct Mesh {
     across: IVec2,
     tiles: Vec<Tile>,
     pub rects: Vec<Rect>,
+    /// By rectangle: its height, if all its cells have the same. Only a mesh of floors that is one cell wide has any.
+    levels: Vec<Option<f32>>,
     /// The places in `rects` that are not in use.
     free: Vec<u32>,
     islands: Islands,
@@ -166,6 +172,8 @@ pub(super) struct Mesh {
     /// The ways over open links, by the rectangle that each leads to, and by the island that each leads from.
     arrivals: Vec<(u32, Passage)>,
     departures: Vec<(u32, Passage)>,
+    /// Of the bare ground, if that suits one. All worlds of a content share it.
+    pub corners: Option<Arc<CornerGraph>>,
 }
 
 impl Mesh {
@@ -241,10 +249,18 @@ impl Mesh {
         if grid.is_flat() {
             return Vec3::new(place.x, 0.0, place.y);
         }
+        // Near its sides, the cells beyond them count too.
+        if let Some(&Some(height)) = self.levels.get(spot.rect as usize)
+            && self.rect(spot.rect).nearest(spot.at, 0.6) == spot.at
+        {
+            return Vec3::new(place.x, height, place.y);
+        }
         // The middle of the block is found by walking there, as a slope may have taken it nearer to another floor.
         let mut site = self.site(grid, spot);
-        for (side, _) in grid.trace(grid.centre(site.cell), place) {
-            site = grid.nearest_site(site.cell + side, grid.height(site));
+        if site.cell != grid.cell_at(place) {
+            for (side, _) in grid.trace(grid.centre(site.cell), place) {
+                site = grid.nearest_site(site.cell + side, grid.height(site));
+            }
         }
         Vec3::new(place.x, grid.height_on(site, place), place.y)
     }
@@ -252,9 +268,14 @@ impl Mesh {
     /// The spot of a point that has room, on the floor that is nearest to its height.
     #[inline]
     pub fn locate(&self, grid: &Grid, point: Vec3) -> Option<Spot> {
+        self.locate_site(grid, point).map(|(spot, _)| spot)
+    }
+
+    #[inline(always)]
+    fn locate_site(&self, grid: &Grid, point: Vec3) -> Option<(Spot, Site)> {
         let at = self.local(point.xz());
         let site = grid.nearest_site(grid.clamped(at), point.y);
-        self.find(site.cell, site.floor).map(|rect| Spot { rect, at })
+        self.find(site.cell, site.floor).map(|rect| (Spot { rect, at }, site))
     }
 
     /// The spot at or near a point.
@@ -271,9 +292,11 @@ impl Mesh {
     /// `reach` is in cells.
     #[inline]
     pub fn snap_within(&self, grid: &Grid, point: Vec3, among: Among, reach: f32) -> Option<Spot> {
-        let own = self.locate(grid, point).filter(|spot| among == Among::All || self.rect(spot.rect).is_open());
-        let is_on_floor = |spot: Spot| !grid.has_floors() || self.off_floor(grid, spot, point.y) <= OFF_FLOOR;
-        if own.is_some_and(is_on_floor) { own } else { self.search_around(grid, point, among, reach, own) }
+        let own = self.locate_site(grid, point).filter(|own| among == Among::All || self.rect(own.0.rect).is_open());
+        match own {
+            Some((spot, site)) if !grid.has_floors() || (grid.height(site) - point.y).abs() <= OFF_FLOOR => Some(spot),
+            _ => self.search_around(grid, point, among, reach, own.map(|(spot, _)| spot)),
+        }
     }
 
     #[inline]
@@ -368,7 +391,10 @@ impl Mesh {
             .tiles
             .iter()
             .map(|tile| spilled(tile.rects.spilled(), 4 * tile.rects.capacity()) + 2 * tile.places.len());
-        storage::bytes(&self.tiles) + storage::bytes(&self.rects) + rects.chain(tiles).sum::<usize>()
+        storage::bytes(&self.tiles)
+            + storage::bytes(&self.rects)
+            + storage::bytes(&self.levels)
+            + rects.chain(tiles).sum::<usize>()
     }
 }
 
