@@ -1140,26 +1140,6 @@ typedef struct throng_draw_list {
     uint64_t id;
 } throng_draw_list;
 
-// Agents that are drawn with one mesh and one bake. Its arrays last until the list is updated or destroyed.
-typedef struct throng_draw_batch {
-    // Corpses come last, and the world no longer knows their ids.
-    const throng_entity *agents;
-    // Those of the next batch follow them in memory.
-    const throng_record *records;
-    size_t count;
-    // Where they start in the arrays of throng_draw_list_info.
-    size_t first;
-    // The index of their bake, among those that the list was updated with.
-    uint32_t bake;
-    // 0 is the finest.
-    uint32_t level;
-    // The corners of a box around them.
-    throng_vec3 low;
-    throng_vec3 high;
-    // Whether it is drawn into shadow maps and not into the view.
-    bool shadow;
-} throng_draw_batch;
-
 // What a game shows of an agent beside its pose: four RGBA32F texels. It never grows.
 typedef struct throng_look {
     // From 0 to 1, and the same all its life. It is the `variation` of expressions.
@@ -1184,6 +1164,26 @@ typedef struct throng_look {
     // The host's own.
     float custom[4];
 } throng_look;
+
+// Agents that are drawn with one mesh and one bake. Its arrays last until the list is updated or destroyed.
+typedef struct throng_draw_batch {
+    // Corpses come last, and the world no longer knows their ids.
+    const throng_entity *agents;
+    // Those of the next batch follow them in memory.
+    const throng_record *records;
+    size_t count;
+    // Where they start in the arrays of throng_draw_list_info.
+    size_t first;
+    // The index of their bake, among those that the list was updated with.
+    uint32_t bake;
+    // 0 is the finest.
+    uint32_t level;
+    // The corners of a box around them.
+    throng_vec3 low;
+    throng_vec3 high;
+    // Whether it is drawn into shadow maps and not into the view.
+    bool shadow;
+} throng_draw_batch;
 
 // All of a draw list's records, for a single upload: one for each skeleton, and then one batch after another. That of
 // a free skeleton is all zeros. The arrays last until the list is updated or destroyed.
@@ -2232,6 +2232,14 @@ throng_status throng_draw_list_destroy(throng_draw_list list);
 // Exclusive: list.
 throng_status throng_draw_list_update(throng_draw_list list, throng_world world, throng_vec3 eye,
     const float *view_projection, const throng_bake *bakes, size_t count, float alpha);
+
+// As throng_draw_list_update, but it saves a copy by writing straight into `records` and `looks`, which each have room for
+// `capacity`. The records and looks of the list's info, and the records of its batches, are then null. If there is too
+// little room the arrays are left alone, and the list has them all. They must not overlap.
+// Exclusive: list.
+throng_status throng_draw_list_update_into(throng_draw_list list, throng_world world, throng_vec3 eye,
+    const float *view_projection, const throng_bake *bakes, size_t count, float alpha, throng_record *records,
+    throng_look *looks, size_t capacity);
 
 // Lists its batches: the view's and then the shadows', each in order of bake and then of level. None is empty.
 throng_status throng_draw_list_batches(throng_draw_list list, throng_draw_batch *batches, size_t capacity,

@@ -223,6 +223,8 @@ impl Function<'_> {
             ("uint64_t", "tick") => plain("", &["0"]),
             ("throng_latent_fn", _) => plain("", &["NULL"]),
             ("throng_latent_handle" | "void *", _) | ("size_t", "budget") => plain("0", &[]),
+            // A list keeps the records that do not fit.
+            ("size_t", "capacity") if self.name.ends_with("update_into") => plain("1", &["SIZE_MAX / 2"]),
             ("size_t", "capacity") => plain(&format!("sizeof *outputs / sizeof *({subject})0"), &["0"]),
             ("size_t", _) if name.ends_with("count") => plain("1", &["SIZE_MAX / 2"]),
             ("size_t", _) if subject == "const void *" => self.blob().map_or(plain("1", &["SIZE_MAX / 2"]), |blob| {

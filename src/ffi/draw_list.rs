@@ -48,7 +48,7 @@ pub struct throng_draw_list_options {
 
 /// What a game shows of an agent beside its pose: four RGBA32F texels. It never grows.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct throng_look {
     /// From 0 to 1, and the same all its life. It is the `variation` of expressions.
     variety: f32,
@@ -145,6 +145,10 @@ impl Options for throng_draw_list_options {
     }
 }
 
+fn start<T, C>(items: &[T]) -> *const C {
+    if items.is_empty() { null() } else { items.as_ptr().cast() }
+}
+
 unsafe fn read_options(options: *const throng_draw_list_options) -> Result<DrawListOptions> {
     let given = Options::from_c(options)?;
     let level_sizes = given.level_sizes;
@@ -216,6 +220,32 @@ pub unsafe extern "C" fn throng_draw_list_update(
     })
 }
 
+/// As throng_draw_list_update, but it saves a copy by writing straight into `records` and `looks`, which each have room for
+/// `capacity`. The records and looks of the list's info, and the records of its batches, are then null. If there is too
+/// little room the arrays are left alone, and the list has them all. They must not overlap.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_draw_list_update_into(
+    list: throng_draw_list,
+    world: throng_world,
+    eye: throng_vec3,
+    view_projection: *const f32,
+    bakes: *const throng_bake,
+    count: usize,
+    alpha: f32,
+    records: *mut throng_record,
+    looks: *mut throng_look,
+    capacity: usize,
+) -> throng_status {
+    call(|| {
+        let camera = Camera::new(eye.into(), &slice!(view_projection, 16).as_chunks().0[0])?;
+        let held = slice!(bakes, count).iter().map(|bake| bake.read()).collect::<Result<SmallVec<[_; 16]>>>()?;
+        let bakes: SmallVec<[_; 16]> = held.iter().map(|bake| &**bake).collect();
+        let records = bytemuck::cast_slice_mut(slice_mut!(records, capacity));
+        let looks = bytemuck::cast_slice_mut(slice_mut!(looks, capacity));
+        world.world()?.update_draw_list_into(&mut *list.write()?, &camera, &bakes, alpha, records, looks)
+    })
+}
+
 /// Lists its batches: the view's and then the shadows', each in order of bake and then of level. None is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_draw_list_batches(
@@ -229,7 +259,7 @@ pub unsafe extern "C" fn throng_draw_list_batches(
         let list = list.read()?;
         let found = list.batches().map(|batch| throng_draw_batch {
             agents: batch.agents.as_ptr().cast(),
-            records: batch.records.as_ptr().cast(),
+            records: start(batch.records),
             count: batch.agents.len(),
             first: batch.first,
             bake: batch.bake as u32,
@@ -261,16 +291,13 @@ pub unsafe extern "C" fn throng_draw_list_get_info(
     info: *mut throng_draw_list_info,
     size: usize,
 ) -> throng_status {
-    fn start<T, C>(items: &[T]) -> *const C {
-        if items.is_empty() { null() } else { items.as_ptr().cast() }
-    }
     call(|| {
         let list = list.read()?;
         out!(info, size).put(throng_draw_list_info {
             records: start(list.records()),
             looks: start(list.looks()),
             previous_records: start(list.previous_records()),
-            count: list.records().len(),
+            count: list.record_count(),
         })
     })
 }

@@ -432,7 +432,21 @@ impl World {
         bakes: &[&BakedClips],
         alpha: f32,
     ) -> Result<()> {
-        self.view().update_draw_list(list, camera, bakes, alpha)
+        self.update_draw_list_into(list, camera, bakes, alpha, &mut [], &mut [])
+    }
+
+    /// As [`World::update_draw_list`], but it saves a copy by writing straight into `records` and `looks`, and the list then
+    /// has none of its own. If they are too short they are left alone, and the list has them all.
+    pub fn update_draw_list_into(
+        &self,
+        list: &mut DrawList,
+        camera: &Camera,
+        bakes: &[&BakedClips],
+        alpha: f32,
+        records: &mut [DrawRecord],
+        looks: &mut [crate::DrawLook],
+    ) -> Result<()> {
+        self.view().update_draw_list(list, camera, bakes, alpha, records, looks)
     }
 
     /// The projectiles in flight.

@@ -2,7 +2,7 @@
 
 use crate::allocation::largest_allocation;
 use crate::support::*;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec3Swizzles};
 use throng::anim::{MatrixLayout, PoseFormat, PosePlan};
 use throng::machine::BakedClips;
 use throng::{Camera, Command, DrawList, DrawListOptions, DrawLook, DrawRecord, EntityId, StyleField, World};
@@ -290,6 +290,61 @@ fn a_baked_upper_layer_gives_the_exact_pose() {
         assert!(found.abs_diff_eq(Mat4::from_cols_slice(wanted), 0.005), "binding {binding}");
     }
     assert_eq!(masked, 8, "the spine, the head and two arms of three joints");
+}
+
+#[test]
+fn a_crowd_is_culled_levelled_and_boxed_as_plain_geometry_says() {
+    let mut scene = Scene::new(|options| options.shadow_distance = 80.0);
+    let mut dice = Dice(4);
+    let place = |dice: &mut Dice| Vec3::new(dice.within(150.0), 0.0, dice.within(150.0) - 90.0);
+    let crowd = Vec::from_iter((0..203).map(|_| (dice.pick(&["man", "giant", "ghost"]), place(&mut dice))));
+    let agents = Vec::from_iter(crowd.iter().map(|&(unit, at)| scene.spawn(unit, at.x, at.z)));
+    scene.look(&camera_at(0.0, 0.0));
+    let mut wanted = [Vec::new(), Vec::new()];
+    for (&agent, &(unit, _)) in agents.iter().zip(&crowd).filter(|(_, own)| own.0 != "ghost") {
+        let (bake, height) = if unit == "man" { (0, 2.0) } else { (1, 8.0) };
+        let centre = Vec3::from(scene.world.agent(agent).unwrap().position) + Vec3::Y * (0.5 * height);
+        let offset = centre - Vec3::Y;
+        let level = [0.1, 0.02, 0.005].iter().filter(|&&least| 0.5 * height / offset.length() < least).count();
+        let outside = (offset.xy().abs().max_element() + offset.z) * 0.5f32.sqrt() - height;
+        if level < 3 && outside <= 0.0 {
+            wanted[0].push((agent, bake, level));
+            let batch = scene.list.batches().find(|batch| batch.agents.contains(&agent)).unwrap();
+            let [low, high] = batch.bounds.map(Vec3::from);
+            assert!((centre - low).min(high - centre).min_element() > height - 1e-3);
+        }
+        if level < 3 && outside <= 5.0 && offset.length() < 80.0 {
+            wanted[1].push((agent, bake, level.max(1)));
+        }
+    }
+    for (shadow, mut wanted) in [false, true].into_iter().zip(wanted) {
+        wanted.sort_by_key(|&(agent, bake, level)| (bake, level, agent.slot()));
+        assert!(wanted.len() > 5);
+        assert_eq!(scene.drawn(shadow), wanted);
+    }
+}
+
+#[test]
+fn records_go_into_the_hosts_arrays_if_all_fit_and_otherwise_stay_in_the_list() {
+    let mut scene = Scene::new(|options| options.looks = true);
+    for step in 0..11 {
+        scene.spawn("man", 0.0, -5.0 - 4.0 * step as f32);
+    }
+    scene.look(&camera_at(0.0, 0.0));
+    let own = (scene.list.records().to_vec(), scene.list.looks().to_vec());
+    for room in [11, 10] {
+        let (mut records, mut looks) = (vec![DrawRecord::default(); room], vec![DrawLook::default(); room]);
+        let Scene { world, bakes, list } = &mut scene;
+        world.update_draw_list_into(list, &camera_at(0.0, 0.0), &[&bakes[0]], 0.5, &mut records, &mut looks).unwrap();
+        assert_eq!(list.record_count(), 11);
+        if room == 11 {
+            assert_eq!((records, looks), own);
+            assert!(list.records().is_empty() && list.looks().is_empty());
+        } else {
+            assert_eq!((list.records(), list.looks()), (&own.0[..], &own.1[..]));
+            assert_eq!(records, [DrawRecord::default(); 10]);
+        }
+    }
 }
 
 #[test]

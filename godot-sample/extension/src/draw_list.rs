@@ -30,14 +30,20 @@ impl ThrongDrawList {
         self.simulation.bind().world.0
     }
 
-    /// Copies the records and the looks. The texture keeps its size for as long as they fit and fill half of it.
+    /// Gives the texture the size that its records need. It keeps its size for as long as they fit and fill half of it.
+    /// Only when it grows must they be copied, as the list writes into it.
     fn lay_out(&mut self) {
         let info: throng_draw_list_info =
             get!(self.who, sized throng_draw_list_get_info(self.list.0)).unwrap_or_default();
-        let needed = info.count.div_ceil(ROW).max(1);
+        let (needed, length) = (info.count.div_ceil(ROW).max(1), info.count * BYTES);
         let rows = self.texels.len() / (2 * ROW * BYTES);
         if needed > rows || 2 * needed < rows {
-            self.texels.resize((needed + needed / 8) * 2 * ROW * BYTES);
+            let half = (needed + needed / 8) * ROW * BYTES;
+            if needed <= rows {
+                let looks = rows * ROW * BYTES;
+                self.texels.as_mut_slice().copy_within(looks..looks + length, half);
+            }
+            self.texels.resize(2 * half);
         }
         let half = self.texels.len() / 2;
         self.previous_texels.resize(if info.previous_records.is_null() { 0 } else { half });
@@ -48,7 +54,6 @@ impl ThrongDrawList {
             (info.previous_records.cast(), self.previous_texels.as_mut_slice()),
         ] {
             if !from.is_null() {
-                let length = info.count * BYTES;
                 to[..length].copy_from_slice(unsafe { std::slice::from_raw_parts(from, length) });
             }
         }
@@ -77,7 +82,7 @@ impl ThrongDrawList {
     #[func]
     fn create(simulation: Gd<ThrongSimulation>, who: GString) -> Option<Gd<Self>> {
         let list = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
-        let (texels, previous_texels) = Default::default();
+        let (texels, previous_texels) = (PackedByteArray::from(vec![0; 2 * ROW * BYTES]), PackedByteArray::new());
         Some(Gd::from_object(Self { who, simulation, list, bakes: Vec::new(), texels, previous_texels }))
     }
 
@@ -137,7 +142,14 @@ impl ThrongDrawList {
         let matrix = view_projection.cols.map(|column| column.to_array());
         let bakes = Vec::from_iter(self.bakes.iter().map(|bake| bake.0));
         let (list, world, floats) = (self.list.0, self.world(), matrix.as_flattened().as_ptr());
-        call!(self.who, throng_draw_list_update(list, world, to_c(eye), floats, bakes.as_ptr(), bakes.len(), alpha));
+        let half = self.texels.len() / 2;
+        let (records, looks) = self.texels.as_mut_slice().split_at_mut(half);
+        let (records, looks, room) = (records.as_mut_ptr().cast(), looks.as_mut_ptr().cast(), half / BYTES);
+        let (eye, count) = (to_c(eye), bakes.len());
+        call!(
+            self.who,
+            throng_draw_list_update_into(list, world, eye, floats, bakes.as_ptr(), count, alpha, records, looks, room)
+        );
         self.lay_out();
         let mut batches = Array::new();
         for own in list!(self.who, throng_draw_list_batches(list), throng_draw_batch) {

@@ -979,6 +979,21 @@ pub struct throng_draw_list {
     pub id: u64,
 }
 #[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_look {
+    pub variety: f32,
+    pub since_hit: f32,
+    pub since_died: f32,
+    pub selection: f32,
+    pub tint: f32,
+    pub effects: f32,
+    pub hidden_parts: f32,
+    pub height: f32,
+    pub layer_frames: [f32; 2usize],
+    pub layer_weights: [f32; 2usize],
+    pub custom: [f32; 4usize],
+}
+#[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct throng_draw_batch {
     pub agents: *const throng_entity,
@@ -999,21 +1014,6 @@ impl Default for throng_draw_batch {
             s.assume_init()
         }
     }
-}
-#[repr(C)]
-#[derive(Debug, Default, Copy, Clone)]
-pub struct throng_look {
-    pub variety: f32,
-    pub since_hit: f32,
-    pub since_died: f32,
-    pub selection: f32,
-    pub tint: f32,
-    pub effects: f32,
-    pub hidden_parts: f32,
-    pub height: f32,
-    pub layer_frames: [f32; 2usize],
-    pub layer_weights: [f32; 2usize],
-    pub custom: [f32; 4usize],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -2498,6 +2498,20 @@ unsafe extern "C" {
         bakes: *const throng_bake,
         count: usize,
         alpha: f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_update_into(
+        list: throng_draw_list,
+        world: throng_world,
+        eye: throng_vec3,
+        view_projection: *const f32,
+        bakes: *const throng_bake,
+        count: usize,
+        alpha: f32,
+        records: *mut throng_record,
+        looks: *mut throng_look,
+        capacity: usize,
     ) -> throng_status;
 }
 unsafe extern "C" {

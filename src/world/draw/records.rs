@@ -132,27 +132,26 @@ impl View<'_> {
             ensure!(Arc::ptr_eq(machine, &baked.machine), Argument, "it is not animated by the machine that was baked");
             Ok(())
         })?;
-        self.write_records(baked, agents, alpha, out);
+        self.workers.for_each(agents.chunks(TRANSFORMS).zip(out.chunks_mut(TRANSFORMS)), |(agents, out)| {
+            self.write_records(baked, agents, alpha, out);
+        });
         Ok(())
     }
 
     /// The agents exist, and are animated by the machine that was baked.
     pub(super) fn write_records(&self, baked: &BakedClips, agents: &[EntityId], alpha: f32, out: &mut [DrawRecord]) {
-        self.workers.for_each(agents.chunks(TRANSFORMS).zip(out.chunks_mut(TRANSFORMS)), |(agents, out)| {
-            let ((groups, rest), (outs, out)) =
-                (agents.as_chunks::<GROUP>(), out[..agents.len()].as_chunks_mut::<GROUP>());
-            dispatch!(self.level, simd => {
-                for (at, (agents, out)) in groups.iter().zip(outs).enumerate() {
-                    if let Some(later) = groups.get(at + AHEAD) {
-                        self.prefetch(later, alpha);
-                    }
-                    (0..GROUP).for_each(|lane| prefetch(out.as_ptr().wrapping_add(AHEAD * GROUP + lane)));
-                    self.record(simd, baked, agents, alpha, out);
+        let ((groups, rest), (outs, out)) = (agents.as_chunks::<GROUP>(), out[..agents.len()].as_chunks_mut::<GROUP>());
+        dispatch!(self.level, simd => {
+            for (at, (agents, out)) in groups.iter().zip(outs).enumerate() {
+                if let Some(later) = groups.get(at + AHEAD) {
+                    self.prefetch(later, alpha);
                 }
-                if !rest.is_empty() {
-                    self.record(simd, baked, rest, alpha, out);
-                }
-            });
+                (0..GROUP).for_each(|lane| prefetch(out.as_ptr().wrapping_add(AHEAD * GROUP + lane)));
+                self.record(simd, baked, agents, alpha, out);
+            }
+            if !rest.is_empty() {
+                self.record(simd, baked, rest, alpha, out);
+            }
         });
     }
 }

@@ -1,7 +1,8 @@
 //! What a camera sees, and how large.
 
 use crate::error::ensure;
-use crate::{Result, math};
+use crate::{Result, lanes, math};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 
 /// A perspective or an orthographic camera.
@@ -49,17 +50,33 @@ impl Camera {
         self.position.distance_squared(point)
     }
 
-    /// The square of [`Camera::size`], as the two sides of a fraction. It takes no root and no division.
-    #[inline(always)]
-    pub(super) fn squared_size(&self, height: f32, squared_distance: f32) -> (f32, f32) {
-        let across = height * self.zoom;
-        (across * across, if self.has_perspective { squared_distance } else { 1.0 })
-    }
-
     /// The share of the view's height that something takes. It goes by distance and not by depth, so that turning the
     /// camera changes no level.
     #[inline(always)]
     pub(super) fn size(&self, height: f32, squared_distance: f32) -> f32 {
         if self.has_perspective { height * self.zoom / squared_distance.sqrt() } else { height * self.zoom }
+    }
+
+    /// [`Camera::outside_by`], for eight points.
+    #[inline(always)]
+    pub(super) fn outside_by_each<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.planes;
+        let mut inside = f32x8::splat(x.simd, f32::MAX);
+        for plane in 0..4 {
+            inside = lanes::min(inside, x * x_axis[plane] + y * y_axis[plane] + z * z_axis[plane] + w_axis[plane]);
+        }
+        -inside
+    }
+
+    #[inline(always)]
+    pub(super) fn squared_distances<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
+        let (x, y, z) = (x - self.position.x, y - self.position.y, z - self.position.z);
+        x * x + y * y + z * z
+    }
+
+    /// [`Camera::size`], for eight heights.
+    #[inline(always)]
+    pub(super) fn sizes<S: Simd>(&self, heights: f32x8<S>, squared_distances: f32x8<S>) -> f32x8<S> {
+        if self.has_perspective { heights * self.zoom / squared_distances.sqrt() } else { heights * self.zoom }
     }
 }

@@ -38,6 +38,21 @@ pub struct DrawLook {
 impl DrawLook {
     /// The `since_hit` of an agent that has not been hit.
     pub const NEVER: f32 = 1e6;
+
+    /// Of an agent that has no style, and to which nothing has happened.
+    pub(super) const PLAIN: Self = Self {
+        variety: 0.0,
+        since_hit: Self::NEVER,
+        since_died: -1.0,
+        selection: 0.0,
+        tint: Style::PLAIN.tint,
+        effects: 0.0,
+        hidden_parts: 0.0,
+        height: 0.0,
+        layer_frames: [0.0; 2],
+        layer_weights: [0.0; 2],
+        custom: [0.0; 4],
+    };
 }
 
 /// Something that the host sets for an agent in one draw list. It is no part of the simulation.
@@ -120,8 +135,13 @@ impl Styles {
     }
 
     #[inline(always)]
+    pub fn get(&self, agent: EntityId) -> Option<&Style> {
+        self.0.get(agent.slot()).filter(|style| style.agent == agent)
+    }
+
+    #[inline(always)]
     pub fn of(&self, agent: EntityId) -> &Style {
-        self.0.get(agent.slot()).filter(|style| style.agent == agent).unwrap_or(&Style::PLAIN)
+        self.get(agent).unwrap_or(&Style::PLAIN)
     }
 
     pub fn set(&mut self, agent: EntityId, field: StyleField, value: &[f32]) {

@@ -2,8 +2,10 @@
 
 mod camera;
 mod corpses;
+mod group;
 mod look;
 mod options;
+mod skeletons;
 mod sort;
 mod write;
 
@@ -17,29 +19,32 @@ use crate::error::{ensure, item};
 use crate::machine::BakedClips;
 use crate::{EntityId, Result, World, math};
 use corpses::Corpses;
-use glam::Vec3A;
+use group::Group;
 use look::{FLOAT_BITS, Styles};
-use sort::{Candidate, Memory};
-use std::ops::Range;
+use skeletons::{Candidate, Holding};
+use sort::{Memory, Outline};
 
 /// What a renderer draws of a crowd. Keep one for each camera, because it remembers the last frame.
 #[derive(Debug)]
 pub struct DrawList {
     options: DrawListOptions,
-    /// By slot.
+    /// By group of slots.
     memory: Vec<Memory>,
+    /// By slot, if it has skeletons.
+    holdings: Vec<Holding>,
     styles: Styles,
     /// By unit type, up to the last that was set: the parts that it hides, if it is drawn at all.
     unit_parts: Vec<Option<u32>>,
     corpses: Corpses,
-    /// For each level, and then for those too small to draw: the squares of the sizes at which an agent keeps it.
-    bands: Vec<Range<f32>>,
     /// By unit type, for those whose machines have bakes.
     figures: Vec<Option<Figure>>,
+    outlines: Vec<Outline>,
     /// A group for each bake and level in the view, and then as many for shadows.
     groups: Vec<Group>,
     candidates: Vec<Candidate>,
     skeletons: Vec<EntityId>,
+    record_count: usize,
+    /// These two are empty if the host took them.
     records: Vec<DrawRecord>,
     looks: Vec<DrawLook>,
     previous: Vec<DrawRecord>,
@@ -61,7 +66,7 @@ pub struct DrawBatch<'a> {
     pub shadow: bool,
     /// At least one. Corpses come last, and the world no longer knows their ids.
     pub agents: &'a [EntityId],
-    /// One for each agent.
+    /// One for each agent, or none if they went into the host's arrays.
     pub records: &'a [DrawRecord],
     /// Where those start among the whole list's records, looks and previous records.
     pub first: usize,
@@ -75,19 +80,7 @@ struct Figure {
     bake: usize,
     /// The unit type's, or that of its character's meshes if they are taller.
     height: f32,
-    /// Of a sphere around its middle that is taken to hold it in any pose.
-    radius: f32,
     hidden_parts: f32,
-}
-
-#[derive(Debug, Default)]
-struct Group {
-    agents: Vec<EntityId>,
-    /// For the last of those, their places among the corpses.
-    corpses: Vec<usize>,
-    records: Range<usize>,
-    low: Vec3A,
-    high: Vec3A,
 }
 
 impl DrawList {
@@ -101,7 +94,9 @@ impl DrawList {
             styles: Styles::default(),
             unit_parts: Vec::new(),
             corpses: Corpses::default(),
-            bands: Vec::new(),
+            holdings: Vec::new(),
+            outlines: Vec::new(),
+            record_count: 0,
             figures: Vec::new(),
             groups: Vec::new(),
             candidates: Vec::new(),
@@ -134,10 +129,15 @@ impl DrawList {
             level: index % levels,
             shadow: index >= half,
             agents: &group.agents,
-            records: &self.records[group.records.clone()],
+            records: self.records.get(group.records.clone()).unwrap_or_default(),
             first: group.records.start,
-            bounds: [group.low.into(), group.high.into()],
+            bounds: group.bounds(),
         })
+    }
+
+    /// How many records the last update wrote, here or into the host's arrays.
+    pub fn record_count(&self) -> usize {
+        self.record_count
     }
 
     /// All its records, for a single upload: one for each skeleton, and then one batch after another.
@@ -188,6 +188,7 @@ impl DrawList {
     pub fn forget(&mut self) {
         self.corpses = Corpses::default();
         self.memory.clear();
+        self.holdings.clear();
         self.history.clear();
     }
 
@@ -212,6 +213,8 @@ impl View<'_> {
         camera: &Camera,
         bakes: &[&BakedClips],
         alpha: f32,
+        records: &mut [DrawRecord],
+        looks: &mut [DrawLook],
     ) -> Result<()> {
         math::check_range("alpha", alpha, 0.0, 1.0)?;
         if let Some(team) = list.options.seen_by {
@@ -223,7 +226,7 @@ impl View<'_> {
         list.sort_agents(self, camera, alpha);
         list.hand_out_skeletons();
         list.sort_corpses(camera);
-        list.write(self, bakes, alpha);
+        list.write(self, bakes, alpha, records, looks);
         Ok(())
     }
 }

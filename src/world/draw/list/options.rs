@@ -1,8 +1,8 @@
 //! How a draw list chooses levels of detail.
 
 use crate::error::ensure;
-use crate::{Result, math};
-use std::ops::Range;
+use crate::{Result, lanes, math};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
 
 const MOST_LEVELS: usize = 16;
 const MOST_SKELETONS: usize = 1 << 16;
@@ -78,15 +78,6 @@ impl DrawListOptions {
         Ok(())
     }
 
-    /// Whether something that is so far outside the view, and so far from the camera, is seen and casts a shadow.
-    #[inline(always)]
-    pub(super) fn shows(&self, outside: f32, squared_distance: f32) -> (bool, bool) {
-        (
-            outside <= 0.0,
-            squared_distance < self.shadow_distance * self.shadow_distance && outside <= self.shadow_length,
-        )
-    }
-
     /// The level for an agent of this size, given its level in the last frame. One past the last is not drawn.
     pub(super) fn level(&self, size: f32, before: Option<usize>) -> usize {
         let plain = |size: f32| self.level_sizes.iter().filter(|&&least| size < least).count();
@@ -98,11 +89,17 @@ impl DrawListOptions {
         }
     }
 
-    /// The squares of the sizes at which an agent keeps a level.
-    pub(super) fn band(&self, level: usize) -> Range<f32> {
-        let least = self.level_sizes.get(level).copied().unwrap_or(0.0);
-        let finer = level.checked_sub(1).map_or(f32::INFINITY, |finer| self.level_sizes[finer]);
-        let (low, high) = (least / (1.0 + self.hysteresis), finer / (1.0 - self.hysteresis));
-        low * low..high * high
+    /// [`DrawListOptions::level`], for eight agents. `before` counts for those that are `known`.
+    #[inline(always)]
+    pub(super) fn levels<S: Simd>(&self, sizes: f32x8<S>, before: f32x8<S>, known: mask32x8<S>) -> f32x8<S> {
+        let zero = f32x8::splat(sizes.simd, 0.0);
+        let margin = known.select(zero + self.hysteresis, zero);
+        let (larger, smaller) = (sizes * (zero + 1.0 + margin), sizes * (zero + 1.0 - margin));
+        let (mut finest, mut coarsest) = (zero, zero);
+        for &least in &self.level_sizes {
+            finest = larger.simd_lt(least).select(finest + 1.0, finest);
+            coarsest = smaller.simd_lt(least).select(coarsest + 1.0, coarsest);
+        }
+        lanes::min(lanes::max(before, finest), coarsest)
     }
 }
