@@ -19,10 +19,11 @@ use hubs::{HubWay, Leg, find_hubs};
 use lists::Lists;
 use view::{Viewer, Wedge};
 
-/// Ground that needs more than any of these has no graph. They keep it within a third of a second and about 20 MB.
+/// Ground that needs more than any of these has no graph. They bound the time and the memory that a load takes.
 const MOST_RECTS: usize = 1 << 15;
 const MOST_CORNERS: usize = 1 << 14;
 const MOST_WEDGES: usize = 1 << 20;
+const MOST_LEGS: usize = 1 << 18;
 const MOST_HUB_WORK: usize = 48 << 20;
 
 /// A wedge of a rectangle that a corner sees.
@@ -79,6 +80,7 @@ impl CornerGraph {
         let mut viewer = Viewer::new(mesh);
         let mut sights = vec![Vec::new(); mesh.rects.len()];
         let mut legs = vec![Vec::new(); corners.len()];
+        let mut leg_count = 0;
         for (number, corner) in corners.iter().enumerate() {
             for axis in 0..2 {
                 for wedge in viewer.look(rects[number], corner, axis) {
@@ -90,11 +92,12 @@ impl CornerGraph {
                             let length = at.distance(corner.at);
                             legs[number].push(Leg { to: other as u16, length });
                             legs[other].push(Leg { to: number as u16, length });
+                            leg_count += 1;
                         }
                     }
                 }
             }
-            if viewer.work > MOST_WEDGES {
+            if viewer.work > MOST_WEDGES || leg_count > MOST_LEGS {
                 return None;
             }
         }
