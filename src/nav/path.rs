@@ -139,12 +139,13 @@ impl Planner {
     pub fn route(&mut self, terrain: &Terrain, traveller: Traveller, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
         let (mesh, grid) = (terrain.mesh(traveller.mobility), terrain.grid());
         let (start, goal) = (mesh.snap(grid, from, Among::Open)?, mesh.snap(grid, to, Among::All)?);
-        terrain.connects(traveller, start, goal).then_some(())?;
         let costs = terrain.costs(traveller.mobility);
         let allowed = Allowed { costs, dearest: mesh.cheapest, half: traveller.mobility.half };
         self.path.clear();
         if mesh.is_straight_best(costs, start) && mesh.is_clear(start, goal, allowed) {
             self.path.push((goal, Turn::End));
+        } else if !terrain.connects(traveller, start, goal) {
+            return None;
         } else if !self.look_up(terrain, mesh, allowed, start, goal) {
             let link = |link: usize| {
                 terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(0) / mesh.cell)
@@ -164,7 +165,10 @@ impl Planner {
             if goal.at == mesh.local(to.xz()) {
                 *last = to.with_y(last.y);
             }
-            if let Some(building) = terrain.building(mesh.rect(goal.rect).building) {
+            let under = mesh.rect(goal.rect);
+            if !under.is_open()
+                && let Some(building) = terrain.building(under.building)
+            {
                 let edge = building.shape.grown(traveller.mobility.radius).nearest_point(before.xz());
                 *last = Vec3::new(edge.x, last.y, edge.y);
             }

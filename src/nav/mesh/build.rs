@@ -254,7 +254,6 @@ impl Mesh {
             across,
             tiles: vec![Tile::default(); across.element_product() as usize],
             rects: Vec::new(),
-            levels: Vec::new(),
             free: Vec::new(),
             islands: Default::default(),
             link_ends: Vec::new(),
@@ -265,7 +264,6 @@ impl Mesh {
         };
         mesh.rebuild(source, &[(IVec2::ZERO, grid.size - 1)]);
         mesh.rects.shrink_to_fit();
-        mesh.levels.shrink_to_fit();
         mesh
     }
 
@@ -331,19 +329,12 @@ impl Mesh {
             island: super::islands::NONE,
             portals: SmallVec::new(),
         };
-        let number = self.free.pop().unwrap_or(self.rects.len() as u32) as usize;
-        let grid = footing.grid;
-        if self.width == 1 && grid.has_floors() {
-            let height = grid.height(site);
-            let is_level = |cell: IVec2| grid.site(cell, site.floor).is_some_and(|own| grid.height(own) == height);
-            self.levels.resize(self.levels.len().max(number + 1), None);
-            self.levels[number] = cells_in(rect.low(), rect.end() - 1).all(is_level).then_some(height);
-        }
-        match self.rects.get_mut(number) {
-            Some(spare) => *spare = rect,
-            None => self.rects.push(rect),
-        }
-        number as u32
+        let Some(number) = self.free.pop() else {
+            self.rects.push(rect);
+            return self.rects.len() as u32 - 1;
+        };
+        self.rects[number as usize] = rect;
+        number
     }
 
     fn tabulate(&self, rects: &[u32], floors: usize) -> Box<[u16]> {

@@ -160,8 +160,6 @@ pub(super) struct Mesh {
     across: IVec2,
     tiles: Vec<Tile>,
     pub rects: Vec<Rect>,
-    /// By rectangle: its height, if all its cells have the same. Only a mesh of floors that is one cell wide has any.
-    levels: Vec<Option<f32>>,
     /// The places in `rects` that are not in use.
     free: Vec<u32>,
     islands: Islands,
@@ -244,17 +242,35 @@ impl Mesh {
     }
 
     /// A spot's point in the world.
+    #[inline]
     pub fn point(&self, grid: &Grid, spot: Spot) -> Vec3 {
         let place = self.world(spot.at);
         if grid.is_flat() {
             return Vec3::new(place.x, 0.0, place.y);
         }
-        // Near its sides, the cells beyond them count too.
-        if let Some(&Some(height)) = self.levels.get(spot.rect as usize)
-            && self.rect(spot.rect).nearest(spot.at, 0.6) == spot.at
-        {
-            return Vec3::new(place.x, height, place.y);
+        let height = self.height_within(grid, spot).unwrap_or_else(|| self.height_at(grid, spot));
+        Vec3::new(place.x, height, place.y)
+    }
+
+    /// [`Mesh::height_at`] for a spot among four cells of its own rectangle, whose floors need not be looked for.
+    #[inline(always)]
+    fn height_within(&self, grid: &Grid, spot: Spot) -> Option<f32> {
+        let (rect, local) = (self.rect(spot.rect), spot.at - 0.5);
+        let low = local.as_ivec2();
+        if self.width > 1 || !grid.has_floors() || !rect.holds(low) || !rect.holds(low + 1) {
+            return None;
         }
+        let height = |offset: IVec2| Some(grid.height(grid.site(low + offset, rect.floor)?));
+        let between = |from: f32, to: f32, share: f32| from + (to - from) * share;
+        let share = local - low.as_vec2();
+        let near = between(height(IVec2::ZERO)?, height(IVec2::X)?, share.x);
+        let far = between(height(IVec2::Y)?, height(IVec2::ONE)?, share.x);
+        Some(between(near, far, share.y))
+    }
+
+    #[inline(never)]
+    fn height_at(&self, grid: &Grid, spot: Spot) -> f32 {
+        let place = self.world(spot.at);
         // The middle of the block is found by walking there, as a slope may have taken it nearer to another floor.
         let mut site = self.site(grid, spot);
         if site.cell != grid.cell_at(place) {
@@ -262,7 +278,7 @@ impl Mesh {
                 site = grid.nearest_site(site.cell + side, grid.height(site));
             }
         }
-        Vec3::new(place.x, grid.height_on(site, place), place.y)
+        grid.height_on(site, place)
     }
 
     /// The spot of a point that has room, on the floor that is nearest to its height.
@@ -391,10 +407,7 @@ impl Mesh {
             .tiles
             .iter()
             .map(|tile| spilled(tile.rects.spilled(), 4 * tile.rects.capacity()) + 2 * tile.places.len());
-        storage::bytes(&self.tiles)
-            + storage::bytes(&self.rects)
-            + storage::bytes(&self.levels)
-            + rects.chain(tiles).sum::<usize>()
+        storage::bytes(&self.tiles) + storage::bytes(&self.rects) + rects.chain(tiles).sum::<usize>()
     }
 }
 
