@@ -135,6 +135,7 @@ pub(super) fn compile(
     let heaviest = in_the_way.map(|unit| unit.mass).fold(0.0, math::max);
     for unit in &mut content.units {
         unit.meets_solids = !unit.can_push(heaviest);
+        unit.walks_plainly = unit.is_plain_walker(content.terrain.as_deref());
     }
     if let Some(fog) = &def.fog {
         content.rulebook.fog = problems.check(&Place::default().of("fog"), combat::fog_grid(fog, &content));
@@ -341,6 +342,7 @@ impl Content {
             height: def.height,
             mass: def.mass,
             meets_solids: false,
+            walks_plainly: false,
             gait: Gait {
                 speed: def.speed,
                 speed_step: def.acceleration * step_seconds,

@@ -70,6 +70,8 @@ pub(super) const REST_TICKS: u32 = 8;
 pub(crate) struct Activity {
     /// Those whose tree may do something new.
     pub thinking: Slots,
+    /// Those who have been woken since their trees last ran.
+    pub surprised: Slots,
     /// Those who are not at rest. One at rest stands still, touches nobody, and has no order, target or timer.
     pub awake: Slots,
     /// Those who have been woken since agents last came to rest.
@@ -77,8 +79,8 @@ pub(crate) struct Activity {
 }
 
 impl Activity {
-    fn sets(&mut self) -> [&mut Vec<AtomicU64>; 3] {
-        [&mut self.thinking.0, &mut self.awake.0, &mut self.recent.0]
+    fn sets(&mut self) -> [&mut Vec<AtomicU64>; 4] {
+        [&mut self.thinking.0, &mut self.surprised.0, &mut self.awake.0, &mut self.recent.0]
     }
 
     pub(super) fn begin_tick(&mut self, tick: u32, slots: usize) {
@@ -90,7 +92,7 @@ impl Activity {
 
     #[inline(always)]
     pub(super) fn wake(&self, slot: usize) {
-        [&self.thinking, &self.awake, &self.recent].into_iter().for_each(|set| set.add(slot));
+        [&self.thinking, &self.surprised, &self.awake, &self.recent].into_iter().for_each(|set| set.add(slot));
     }
 
     pub(super) fn wake_all(&mut self) {
@@ -113,6 +115,6 @@ impl Activity {
     }
 
     pub fn bytes(&self) -> usize {
-        3 * crate::storage::bytes(&self.awake.0)
+        4 * crate::storage::bytes(&self.awake.0)
     }
 }

@@ -12,6 +12,7 @@ use super::Index;
 use super::index::{LOOK_AHEAD, NOBODY, STOREY};
 use super::large::FarPairs;
 use crate::lanes::{self, GROUP, Points, gather};
+use crate::simd::prefetch;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
@@ -31,6 +32,20 @@ pub(crate) struct Mover {
     /// Where it wants to go, and how fast. With the speed `WATCHING` it stands, and this is a point to look at.
     pub direction: Vec2,
     pub speed: f32,
+    /// The page of a flow field that it last read. It only saves a search.
+    pub page: u32,
+}
+
+/// As much of a mover as its neighbours mind: the first eight words.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Presence([f32; 8]);
+
+impl Presence {
+    #[inline(always)]
+    fn of(mover: &Mover) -> Self {
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(mover)[..size_of::<Self>()])
+    }
 }
 
 impl Mover {
@@ -45,6 +60,7 @@ impl Mover {
         team_bit: 0,
         direction: Vec2::ZERO,
         speed: 0.0,
+        page: 0,
     };
 }
 
@@ -68,18 +84,24 @@ impl<S: Simd> Movers<S> {
         for lane in 1..GROUP {
             rows[lane] = &movers[slots[lane] as usize];
         }
+        let [x, y, speed, _] = gather(simd, rows, 8);
+        Self { direction: Points { x, y }, speed, ..Self::presences(simd, rows) }
+    }
+
+    /// With no direction and no speed.
+    #[inline(always)]
+    fn presences<T: Pod>(simd: S, rows: [&T; GROUP]) -> Self {
         let [x, y, velocity_x, velocity_y] = gather(simd, rows, 0);
         let [radius, mass, friendly_mass, team_bit] = gather(simd, rows, 4);
-        let [_, direction_x, direction_y, speed] = gather(simd, rows, 7);
         Self {
             position: Points { x, y },
             velocity: Points { x: velocity_x, y: velocity_y },
             radius,
             mass,
             friendly_mass,
-            team_bit: team_bit.to_bits(),
-            direction: Points { x: direction_x, y: direction_y },
-            speed,
+            team_bit: team_bit.bitcast(),
+            direction: Points::zero(simd),
+            speed: f32x8::splat(simd, 0.0),
         }
     }
 }
@@ -142,8 +164,8 @@ const BATCH: usize = 64;
 
 /// Listed agents that may be near a group. There is room for a last copy to run over.
 pub(super) struct Candidates {
-    x: [f32; BATCH + GROUP],
-    z: [f32; BATCH + GROUP],
+    /// The last stands in for the neighbours that an agent lacks.
+    presences: [Presence; BATCH + 1],
     /// Only if the index has levels.
     y: [f32; BATCH + GROUP],
     slots: [u32; BATCH + GROUP],
@@ -152,30 +174,36 @@ pub(super) struct Candidates {
 
 impl Default for Candidates {
     fn default() -> Self {
-        Self { x: [0.0; _], z: [0.0; _], y: [0.0; _], slots: [NOBODY; _], count: 0 }
+        Self { presences: [Presence::of(&Mover::FAR_AWAY); _], y: [0.0; _], slots: [NOBODY; _], count: 0 }
     }
 }
 
 impl Candidates {
     /// Takes as many as fit from the front of `runs`.
     #[inline(always)]
-    fn refill(&mut self, index: &Index, runs: &mut [Range<usize>; 6]) {
-        let (xs, zs, slots) = (&index.x[..], &index.z[..index.x.len()], &index.slots[..index.x.len()]);
+    fn refill(&mut self, index: &Index, movers: &[Mover], runs: &mut [Range<usize>; 6]) {
         let mut count = 0;
         for run in runs {
             while run.start < run.end && count < BATCH {
                 let (from, to) = (run.start..run.start + GROUP, count..count + GROUP);
-                self.x[to.clone()].copy_from_slice(&xs[from.clone()]);
-                self.z[to.clone()].copy_from_slice(&zs[from.clone()]);
                 if let Some(ys) = index.y.get(from.clone()) {
                     self.y[to.clone()].copy_from_slice(ys);
                 }
-                self.slots[to].copy_from_slice(&slots[from]);
+                self.slots[to].copy_from_slice(&index.slots[from]);
                 let taken = (run.end - run.start).min(GROUP).min(BATCH - count);
-                (run.start, count) = (run.start + taken, count + taken);
+                run.start += taken;
+                count += taken;
             }
         }
         self.count = count;
+        let blocks = self.presences.as_chunks_mut::<GROUP>().0.iter_mut().zip(self.slots.as_chunks::<GROUP>().0);
+        for (presences, slots) in blocks.take(count.div_ceil(GROUP)) {
+            for lane in 0..GROUP {
+                if let Some(mover) = movers.get(slots[lane] as usize) {
+                    presences[lane] = Presence::of(mover);
+                }
+            }
+        }
     }
 
     /// For each lane, a bit for each candidate that `takes` takes for it.
@@ -192,7 +220,11 @@ impl Candidates {
             *half = bits.cast_unsigned().to_array();
         }
         let real = u64::MAX.unbounded_shr((BATCH - self.count) as u32);
-        std::array::from_fn(|lane| (u64::from(halves[0][lane]) | u64::from(halves[1][lane]) << 32) & real)
+        let mut taken = [0; GROUP];
+        for lane in 0..GROUP {
+            taken[lane] = (u64::from(halves[0][lane]) | u64::from(halves[1][lane]) << 32) & real;
+        }
+        taken
     }
 
     /// Advises the group whose first place in the index is `first`. In `own`, those who watch have a speed of 0.
@@ -206,20 +238,24 @@ impl Candidates {
     ) -> Advice<S> {
         let slots = &index.slots[first..first + GROUP];
         let present = slots.iter().rposition(|&slot| slot != NOBODY).map_or(0, |last| last + 1);
-        let mut runs = index.around([slots[0] as usize, slots[present - 1] as usize]);
+        let mut runs = index.around_places([first, first + present - 1]);
+        // The next group's new candidates lie just beyond this one's, in the row that nobody has looked at yet.
+        for &slot in index.slots.get(runs[2].end..runs[2].end + GROUP).unwrap_or_default() {
+            prefetch(movers.as_ptr().wrapping_add(slot as usize));
+        }
         // Where the group itself comes among the candidates. One that is unlisted comes after them all.
         let mut selves: usize = runs.iter().map(|run| first.saturating_sub(run.start).min(run.len())).sum();
         let falloff = f32x8::splat(enemies.simd, 1.0 / (index.swerving_range * index.swerving_range));
         let mut advice = Advice { room: own.speed, ..Advice::none(enemies.simd) };
         loop {
-            self.refill(index, &mut runs);
-            self.slots[BATCH] = movers.len() as u32 - 1;
+            self.refill(index, movers, &mut runs);
             let (simd, reach) = (enemies.simd, index.sifted_squared());
             let mut near = self.sift(
                 simd,
                 #[inline(always)]
                 |at| {
-                    let (x, z) = (own.position.x - self.x[at], own.position.y - self.z[at]);
+                    let [x, z, ..] = self.presences[at].0;
+                    let (x, z) = (own.position.x - x, own.position.y - z);
                     (x * x + z * z).simd_lt(reach)
                 },
             );
@@ -236,17 +272,21 @@ impl Candidates {
                 *near &= !1u64.unbounded_shl(selves.wrapping_add(lane) as u32);
             }
             selves = selves.wrapping_sub(BATCH);
-            while near.iter().fold(0, |any, bits| any | bits) != 0 {
-                let mut slots = [NOBODY; GROUP];
+            let rounds = near.iter().map(|bits| bits.count_ones()).max().unwrap_or(0);
+            if keeps_gap {
+                self.slots[BATCH] = movers.len() as u32 - 1;
+                let mut near = near;
+                for _ in 0..rounds {
+                    let slots = take_next(&mut near).map(|at| self.slots[at]);
+                    advice.add_density(own, &Movers::gather(simd, movers, &slots), index.range);
+                }
+            }
+            for _ in 0..rounds {
+                let (places, mut rows) = (take_next(&mut near), [&self.presences[BATCH]; GROUP]);
                 for lane in 0..GROUP {
-                    slots[lane] = self.slots[near[lane].trailing_zeros() as usize];
-                    near[lane] &= near[lane].wrapping_sub(1);
+                    rows[lane] = &self.presences[places[lane]];
                 }
-                let other = Movers::gather(enemies.simd, movers, &slots);
-                advice.add(own, enemies, &other, falloff);
-                if keeps_gap {
-                    advice.add_density(own, &other, index.range);
-                }
+                advice.add(own, enemies, &Movers::presences(simd, rows), falloff);
             }
             if self.count < BATCH {
                 // Processors differ over which of two zeros is the smaller. Adding 0 makes both the same.
@@ -254,6 +294,17 @@ impl Candidates {
             }
         }
     }
+}
+
+/// Takes the lowest bit off each lane. Where there is none, its place is `BATCH`.
+#[inline(always)]
+fn take_next(bits: &mut [u64; GROUP]) -> [usize; GROUP] {
+    let mut places = [0; GROUP];
+    for lane in 0..GROUP {
+        places[lane] = bits[lane].trailing_zeros() as usize;
+        bits[lane] &= bits[lane].wrapping_sub(1);
+    }
+    places
 }
 
 impl<S: Simd> Advice<S> {
@@ -425,11 +476,12 @@ mod tests {
                     mass: 1.0 + (slot % 3) as f32,
                     friendly_mass: 1.0,
                     team_bit: agents.vitals[slot].team_bit(),
+                    page: 0,
                 }
             };
             let movers: Vec<Mover> = (0..agents.slots()).map(mover).chain([Mover::FAR_AWAY]).collect();
             for width in WIDTHS {
-                dispatch!(width.level(), simd => compare(simd, &index, &movers));
+                dispatch!(widest width.level(), simd => compare(simd, &index, &movers));
             }
         }
     }

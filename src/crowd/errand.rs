@@ -43,6 +43,12 @@ pub(super) struct Errand {
 }
 
 impl Errand {
+    /// Whether a place is near enough to its goal, on the ground plane.
+    #[inline(always)]
+    pub fn is_done_at(&self, place: Vec2) -> bool {
+        place.distance_squared(self.goal.point) <= self.stop * self.stop + 1e-6
+    }
+
     /// At full speed, right up to a place on the agent's own floor.
     pub fn to_place(cx: &Context, agent: Figure, point: Vec2) -> Self {
         let goal = Goal { point, follows: EntityId::NONE };

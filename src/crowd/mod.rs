@@ -28,6 +28,7 @@ mod root_motion;
 pub(crate) mod routing;
 pub(crate) mod scope;
 mod solid;
+mod steered;
 pub(crate) mod steering;
 mod store;
 mod surroundings;

@@ -10,9 +10,9 @@ use super::solid::Solids;
 use super::walking::{Group, Rates, SETTLED, STOPPED};
 use super::{Activity, Agents, Body, Context, Crowd, Fight, Index, Maneuver, System, VitalFlags, Vitals};
 use crate::column::CHUNK;
-use crate::lanes::{GROUP, Points, gather, max};
+use crate::lanes::{self, GROUP, Points, Quads, gather, max};
 use crate::parallel::Scattered;
-use crate::simd::dispatch;
+use crate::simd::{dispatch, prefetch};
 use crate::task::Lock;
 use crate::{math, storage};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
@@ -100,7 +100,7 @@ fn take_step(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch, ends_tick: 
     };
     stage.find_quiet(quiet);
     cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
-        dispatch!(cx.level, simd => stage.move_part(simd, part * PART, quiet));
+        dispatch!(widest cx.level, simd => stage.move_part(simd, part * PART, quiet));
     });
     cx.workers.for_each((0..vitals.len()).step_by(CHUNK), |first| {
         dispatch!(cx.level, simd => stage.move_fallen(simd, first));
@@ -119,7 +119,7 @@ impl Stage<'_> {
             let far =
                 self.far.pairs.iter().filter(|pair| awake.has(pair.neighbour as usize)).map(|pair| pair.slot as usize);
             for slot in standing.chain(far) {
-                for run in self.index.around([slot; 2]) {
+                for run in self.index.around(slot) {
                     quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false);
                 }
             }
@@ -134,7 +134,13 @@ impl Stage<'_> {
             if slots[0] == NOBODY {
                 continue;
             }
-            let mut mover = Movers::gather(simd, self.movers, &slots.map(|slot| slot.min(self.vitals.len() as u32)));
+            // Neighbours in the index lie far apart in the columns. Its arrays end with a group of padding.
+            for &slot in &self.index.slots.as_chunks::<GROUP>().0[group + 1] {
+                prefetch(self.bodies.address(slot as usize));
+                prefetch(self.vitals.as_ptr().wrapping_add(slot as usize));
+            }
+            let padded = u32x8::load_array(simd, slots).min(self.vitals.len() as u32);
+            let mut mover = Movers::gather(simd, self.movers, &padded.to_array());
             let watch = (mover.speed.simd_lt(0.0), mover.direction);
             (mover.direction, mover.speed) =
                 (Points::select(watch.0, Points::zero(simd), watch.1), max(mover.speed, 0.0));
@@ -201,20 +207,28 @@ impl Stage<'_> {
         // SAFETY: the caller's promise.
         let (mut bodies, mut gaits) =
             ([unsafe { self.bodies.get(slots[0] as usize) }; GROUP], [&self.cx.unit(own).gait; GROUP]);
-        let (mut enemies, mut radii, mut present, mut host_moved, mut driven) = ([0; GROUP], [1.0; GROUP], 0, 0, 0);
-        let (mut meets_solids, mut pinned, mut wheeled, mut time_gaps) = (0, 0, 0, [0.0; GROUP]);
+        let (mut enemies, mut radii) = ([0; GROUP], [1.0; GROUP]);
+        let (mut present, mut plain, mut meets_solids) = (0, 0, 0);
         for (lane, &slot) in slots.iter().enumerate() {
             let Some(own) = self.vitals.get(slot as usize) else { break };
             let unit = self.cx.unit(own);
             // SAFETY: the caller's promise.
-            (bodies[lane], gaits[lane]) = (unsafe { self.bodies.get(slot as usize) }, &unit.gait);
-            (enemies[lane], radii[lane]) = (self.cx.enemies(own), unit.radius);
+            bodies[lane] = unsafe { self.bodies.get(slot as usize) };
+            gaits[lane] = &unit.gait;
+            enemies[lane] = self.cx.enemies(own);
+            radii[lane] = unit.radius;
+            present |= 1 << lane;
+            plain |= u64::from(unit.walks_plainly & !own.has(VitalFlags::HOST_MOVED | VitalFlags::ON_LINK)) << lane;
+            meets_solids |= u64::from(unit.meets_solids) << lane;
+        }
+        let (mut host_moved, mut driven, mut pinned, mut wheeled, mut time_gaps) = (0, 0, 0, 0, [0.0; GROUP]);
+        for lane in lanes::each(present & !plain) {
+            let own = &self.vitals[slots[lane] as usize];
+            let unit = self.cx.unit(own);
             time_gaps[lane] = unit.time_gap;
             wheeled |= u64::from(unit.turn_radius > 0.0) << lane;
-            present |= 1 << lane;
             host_moved |= u64::from(own.has(VitalFlags::HOST_MOVED)) << lane;
             driven |= u64::from(unit.root_motion) << lane;
-            meets_solids |= u64::from(unit.meets_solids) << lane;
             pinned |= u64::from(unit.footprint.is_some() || own.has(VitalFlags::ON_LINK)) << lane;
         }
         let ([x, y, velocity_x, velocity_y], [facing_x, facing_y, speed, height]) =
@@ -224,6 +238,7 @@ impl Stage<'_> {
         let group = Group {
             slots,
             present,
+            plain,
             host_moved,
             driven: driven & !host_moved,
             meets_solids,
@@ -289,27 +304,31 @@ impl Stage<'_> {
         // No subset of such light touches adds up to a push, so it stays at rest when a neighbour goes.
         let untouched = (group.advice.pressure * (2.0 * self.index.largest_radius)).simd_lt(0.5 * SETTLED);
         let still = (group.unchanged & untouched).to_bitmask() & !(group.host_moved | group.crowded) | group.pinned;
-        for (lane, slot) in
-            group.slots.iter().map(|&slot| slot as usize).enumerate().take(group.present.trailing_ones() as usize)
-        {
-            // SAFETY: whoever loaded the group promised that its bodies are this thread's.
-            let body = unsafe { self.bodies.item(slot) };
+        let motion = Quads::new([group.position.x, group.position.y, group.velocity.x, group.velocity.y]);
+        let stance = Quads::new([group.facing.x, group.facing.y, group.speed, group.height]);
+        let own_legs = group.present & !(group.pinned | group.host_moved);
+        for lane in 0..GROUP {
+            if own_legs >> lane & 1 != 0 {
+                // SAFETY: whoever loaded the group promised that its bodies are this thread's.
+                let body = unsafe { self.bodies.item(group.slots[lane] as usize) };
+                motion.store(lane, body, 0);
+                stance.store(lane, body, 4);
+            }
+        }
+        for lane in lanes::each(group.present & !own_legs) {
+            // SAFETY: as above.
+            let body = unsafe { self.bodies.item(group.slots[lane] as usize) };
             if group.pinned >> lane & 1 != 0 {
                 body.velocity = Vec2::ZERO;
                 body.speed = 0.0;
-            } else if group.host_moved >> lane & 1 != 0 {
-                body.velocity = math::limit(group.moved.lane(lane), group.full_speed[lane]);
-                if let Some(seconds) = self.ends_tick {
-                    let speed =
-                        body.speed + (math::min(body.travelled / seconds, 100.0) - body.speed) * self.rates.smoothing;
-                    body.speed = if speed > STOPPED { speed } else { 0.0 };
-                    body.travelled = 0.0;
-                }
             } else {
-                (body.position, body.velocity) = (group.position.lane(lane), group.velocity.lane(lane));
-                (body.facing, body.speed) = (group.facing.lane(lane), group.speed[lane]);
-                body.height = group.height[lane];
+                self.follow_host(body, math::limit(group.moved.lane(lane), group.full_speed[lane]));
             }
+        }
+        // One who wants to walk is awake already.
+        let walking = group.wanted_speed.simd_gt(0.0).to_bitmask() & !still;
+        for lane in lanes::each(group.present & !walking) {
+            let slot = group.slots[lane] as usize;
             if still >> lane & 1 == 0 {
                 activity.awake.add(slot);
             } else if self.ends_tick.is_some()
@@ -320,6 +339,17 @@ impl Stage<'_> {
             {
                 activity.awake.remove(slot);
             }
+        }
+    }
+
+    /// For an agent that the host moves: `velocity` is what it should do, and its speed follows what the host has done.
+    #[inline(never)]
+    fn follow_host(&self, body: &mut Body, velocity: Vec2) {
+        body.velocity = velocity;
+        if let Some(seconds) = self.ends_tick {
+            let speed = body.speed + (math::min(body.travelled / seconds, 100.0) - body.speed) * self.rates.smoothing;
+            body.speed = if speed > STOPPED { speed } else { 0.0 };
+            body.travelled = 0.0;
         }
     }
 }

@@ -1,19 +1,22 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
+//!
+//! Most agents just walk on or stand and fight. A first pass sees to those, in a loop that calls nothing.
 
 use super::avoid::Mover;
 use super::errand::{Errand, Goal, Motives, Want};
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Course, Solids};
+use super::steered::{Steered, YIELDING};
 use super::turning;
 use super::walking::BRAKING;
 use super::{
     Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Index, Intent, Maneuver, ManeuverFlags, Outbox, System,
     Unit, VitalFlags, Vitals,
 };
-use crate::column::CHUNK;
-use crate::nav::{self, Demand, Navigation, Route, Terrain, Walker};
+use crate::column::{CHUNK, Rows};
+use crate::nav::{self, Demand, Navigation, Route, Terrain, Traveller, Walker};
 use crate::task::Lock;
-use crate::{EntityId, math, storage};
+use crate::{EntityId, lanes, limits, math, storage};
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use itertools::izip;
@@ -22,16 +25,12 @@ use itertools::izip;
 const ARRIVE_SECONDS: f32 = 0.15;
 /// It plans to stop with this share of the braking that it has.
 const PLANNED_BRAKING: f32 = 0.7;
-/// What a standing agent's mass counts for against a friend, for whom it makes way.
-const YIELDING: f32 = 0.2;
 /// It makes way by this many of its radii. Further from its place, it holds its own.
 const YIELDED_RADII: f32 = 4.0;
 /// What an agent's mass counts for while it fights.
 const BRACED: f32 = 4.0;
 /// And while it holds its ground.
 const PLANTED: f32 = 1e6;
-/// Under this share of the speed that it wants, an agent is held up.
-const HELD_UP: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
 /// Seconds between two looks that an agent takes at its route, and between two rounds in which crowds ask for new ones.
@@ -39,8 +38,6 @@ const REVIEW_SECONDS: f32 = 0.27;
 const ROUND_SECONDS: f32 = 0.6;
 /// Seconds for which an agent is held up before its route is to blame.
 const JAMMED_SECONDS: f32 = 0.2;
-/// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
-const WIDE: f32 = 1.09;
 
 /// What all agents' steering reads.
 struct Stage<'a> {
@@ -49,25 +46,23 @@ struct Stage<'a> {
     navigation: &'a Navigation,
     /// One less than the ticks between two reviews, which are a power of two.
     review_mask: u32,
-    round: Option<u32>,
+    /// By team: the number of the round that it has in this tick.
+    rounds: [Option<u32>; limits::TEAMS],
     /// The length of one of movement's steps.
     step_seconds: f32,
     vitals: &'a [Vitals],
     bodies: &'a [Body],
+    fights: &'a [Fight],
+    locks: &'a [Lock],
+    intents: &'a [Intent],
 }
 
-/// One agent that is being steered.
-struct Steered<'a> {
-    slot: usize,
-    own: &'a Vitals,
-    unit: &'a Unit,
-    body: &'a Body,
-    fight: &'a Fight,
-    lock: &'a Lock,
-    intent: &'a Intent,
-    maneuver: &'a mut Maneuver,
-    /// None on an open plain.
-    route: Option<&'a mut Route>,
+/// What steering writes for one chunk of slots.
+struct Chunk<'a> {
+    first: usize,
+    movers: &'a mut [Mover],
+    maneuvers: &'a mut [Maneuver],
+    routes: &'a mut Rows<Route>,
 }
 
 pub(crate) fn run(
@@ -82,42 +77,97 @@ pub(crate) fn run(
     movers[agents.slots()] = Mover::FAR_AWAY;
     let Agents { vitals, bodies, fights, locks, intents, routes, maneuvers, .. } = agents;
     let round_ticks = cx.ticks(ROUND_SECONDS);
-    let round = cx.tick.is_multiple_of(round_ticks).then_some(cx.tick / round_ticks);
+    // Teams take turns, so that their fields are not all made in one tick.
+    let rounds = std::array::from_fn(|team| {
+        let tick = cx.tick.wrapping_add((u32::from((team as u8).reverse_bits()) * round_ticks) >> 8);
+        tick.is_multiple_of(round_ticks).then_some(tick / round_ticks)
+    });
     let review_mask = (1 << cx.ticks(REVIEW_SECONDS).ilog2()) - 1;
     let step_seconds = cx.seconds / super::steps_in(cx.seconds) as f32;
-    let stage = Stage { cx, index, navigation, review_mask, round, step_seconds, vitals, bodies };
+    let stage =
+        Stage { cx, index, navigation, review_mask, rounds, step_seconds, vitals, bodies, fights, locks, intents };
     let movers = movers[..vitals.len()].chunks_mut(CHUNK);
     let chunks = izip!(movers, maneuvers.chunks_mut(CHUNK), outboxes, routes.chunks_mut()).enumerate();
     cx.workers.for_each(chunks, |(chunk, (movers, maneuvers, outbox, routes))| {
-        for run in activity.awake_runs(chunk, movers.len()) {
-            let first = chunk * CHUNK + run.start;
-            let read = izip!(
-                first..,
-                &stage.vitals[first..],
-                &stage.bodies[first..],
-                &fights[first..],
-                &locks[first..],
-                &intents[first..]
-            );
-            for (mover, maneuver, (slot, own, body, fight, lock, intent)) in
-                izip!(&mut movers[run.clone()], &mut maneuvers[run], read)
-            {
-                if own.is_standing() {
-                    let unit = cx.unit(own);
-                    let route = cx.terrain_under(unit).and_then(|_| routes.row_mut(slot % CHUNK).first_mut());
-                    let agent = Steered { slot, own, unit, body, fight, lock, intent, maneuver, route };
-                    *mover = stage.steer(agent, &mut outbox.demand);
-                }
+        let end = chunk * CHUNK + movers.len();
+        let mut chunk = Chunk { first: chunk * CHUNK, movers, maneuvers, routes };
+        for first in (chunk.first..end).step_by(64) {
+            let rest = stage.steer_easily(&mut chunk, first, activity.awake.word(first, end));
+            for slot in lanes::each(rest).map(|lane| first + lane) {
+                let mover = stage.steer(stage.steered(&mut chunk, slot), &mut outbox.demand);
+                chunk.movers[slot % CHUNK] = mover;
             }
         }
     });
 }
 
 impl Stage<'_> {
+    /// For an agent that stands.
+    #[inline(always)]
+    fn steered<'a>(&'a self, chunk: &'a mut Chunk, slot: usize) -> Steered<'a> {
+        let (own, at) = (&self.vitals[slot], slot % CHUNK);
+        let unit = self.cx.unit(own);
+        Steered {
+            slot,
+            own,
+            unit,
+            body: &self.bodies[slot],
+            fight: &self.fights[slot],
+            lock: &self.locks[slot],
+            intent: &self.intents[slot],
+            maneuver: &mut chunk.maneuvers[at],
+            route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
+            page: chunk.movers[at].page,
+        }
+    }
+
+    /// Takes a bit for each of some slots from `first`, and returns those that it has left to `steer`.
+    #[inline(never)]
+    fn steer_easily(&self, chunk: &mut Chunk, first: usize, slots: u64) -> u64 {
+        let mut rest = 0;
+        for lane in lanes::each(slots).filter(|lane| self.vitals[first + lane].is_standing()) {
+            match self.easy_mover(self.steered(chunk, first + lane)) {
+                Some(mover) => chunk.movers[(first + lane) % CHUNK] = mover,
+                None => rest |= 1 << lane,
+            }
+        }
+        rest
+    }
+
+    /// What `steer` gives for an agent that just walks on or stands and fights. For any other it changes nothing.
+    #[inline(always)]
+    fn easy_mover(&self, mut agent: Steered) -> Option<Mover> {
+        let Steered { own, unit, body, fight, lock, intent, .. } = agent;
+        let has_own_legs = !own.has(VitalFlags::HOST_MOVED | VitalFlags::ON_LINK);
+        if !(has_own_legs && agent.maneuver.flags.is_empty() && unit.turn_radius == 0.0) {
+            return None;
+        }
+        let errand = match (Motives { own, body, fight, lock, intent }).want(self.cx, self.vitals) {
+            Want::Go(errand) if !errand.is_done_at(body.position) => errand,
+            Want::Fight if fight.has(FightFlags::IN_RANGE) => {
+                if let Some(route) = &mut agent.route {
+                    route.pause();
+                }
+                *agent.maneuver = Maneuver::zeroed();
+                return Some(Mover { direction: fight.last_known, speed: Mover::WATCHING, ..agent.standing(BRACED) });
+            }
+            _ => return None,
+        };
+        let (mut direction, mut speed, _) = self.set_out(&agent, errand);
+        if let Some(terrain) = self.cx.terrain.filter(|_| agent.route.is_some()) {
+            let (walker, goal) = (self.walker(&agent, direction), self.goal(terrain, errand));
+            let route = agent.route.as_mut()?;
+            let way = route.carry_on((terrain, self.navigation), &walker, goal.point, &mut agent.page)?;
+            (direction, speed) = agent.take(terrain, way, speed);
+        }
+        agent.note_progress(speed);
+        Some(agent.moving(direction, speed))
+    }
+
     #[inline(always)]
     fn steer(&self, mut agent: Steered, demand: &mut Demand) -> Mover {
         let Steered { own, unit, body, fight, lock, intent, .. } = agent;
-        let Body { position, velocity, facing, .. } = *agent.body;
+        let Body { position, facing, .. } = *agent.body;
         let mut want = Motives { own, body, fight, lock, intent }.want(self.cx, self.vitals);
         let mut yields = false;
         if matches!(want, Want::Stand) {
@@ -127,7 +177,7 @@ impl Stage<'_> {
         } else if agent.maneuver.has(ManeuverFlags::POSTED) {
             *agent.maneuver = Maneuver::zeroed();
         }
-        let (mut direction, mut speed, mut mass) = (Vec2::ZERO, 0.0, unit.mass);
+        let (mut direction, mut speed, mut firmness) = (Vec2::ZERO, 0.0, 1.0);
         let mut watched = fight.has(FightFlags::IN_RANGE).then_some(fight.last_known);
         match want {
             _ if own.has(VitalFlags::ON_LINK) => {}
@@ -142,8 +192,8 @@ impl Stage<'_> {
                     *agent.maneuver = Maneuver::zeroed();
                 }
                 match other {
-                    Want::Fight => mass *= BRACED,
-                    Want::Hold => mass *= PLANTED,
+                    Want::Fight => firmness = BRACED,
+                    Want::Hold => firmness = PLANTED,
                     Want::Face(point) => watched = watched.or(Some(point)),
                     Want::Leave(point, pace) => {
                         direction = (position - point).normalize_or(facing);
@@ -153,19 +203,13 @@ impl Stage<'_> {
                 }
             }
         }
-        // Others take one that only steps aside for standing still, or stepping aside would ripple through a crowd.
-        let idle = speed <= 0.0 && !own.has(VitalFlags::HOST_MOVED);
-        let yields = (idle && mass == unit.mass) || (yields && agent.maneuver.has(ManeuverFlags::RETURNING));
-        let watched = watched.filter(|_| speed <= 0.0);
-        Mover {
-            position,
-            velocity: if idle { Vec2::ZERO } else { velocity },
-            direction: watched.unwrap_or(direction),
-            speed: if watched.is_some() { Mover::WATCHING } else { math::max(speed, 0.0) },
-            radius: if speed > 0.0 { unit.squeezed_radius } else { unit.radius },
-            mass,
-            friendly_mass: if yields { YIELDING * mass } else { mass },
-            team_bit: own.team_bit(),
+        let mut mover = if firmness == 1.0 { agent.moving(direction, speed) } else { agent.standing(firmness) };
+        if yields && agent.maneuver.has(ManeuverFlags::RETURNING) {
+            mover.friendly_mass = YIELDING * mover.mass;
+        }
+        match watched.filter(|_| speed <= 0.0) {
+            Some(point) => Mover { direction: point, speed: Mover::WATCHING, ..mover },
+            None => mover,
         }
     }
 
@@ -184,8 +228,7 @@ impl Stage<'_> {
             let floor = || terrain.on_floor(Vec3::new(point.x, self.height_of(errand), point.y)).y;
             !terrain.grid().has_floors() || (floor() - feet.y).abs() < 1.5 + 0.5 * errand.stop
         };
-        feet.xz().distance_squared(point) <= errand.stop * errand.stop + 1e-6
-            && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
+        errand.is_done_at(feet.xz()) && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
     }
 
     /// An idle agent remembers where it came to rest, and goes back there when it has been pushed away.
@@ -214,56 +257,65 @@ impl Stage<'_> {
         Want::Go(Errand::to_place(self.cx, Figure { vitals: own, body }, maneuver.place))
     }
 
+    /// The direction, the speed and the distance of the straight way to an errand's goal.
+    #[inline(always)]
+    fn set_out(&self, agent: &Steered, errand: Errand) -> (Vec2, f32, f32) {
+        let (unit, offset) = (agent.unit, errand.goal.point - agent.body.position);
+        let distance = offset.length();
+        let speed = if agent.goes_round() {
+            unit.gait.speed * errand.pace
+        } else {
+            self.approach_speed(unit, errand, distance)
+        };
+        (offset / math::max(distance, 1e-6), speed, distance)
+    }
+
+    #[inline(always)]
+    fn walker(&self, agent: &Steered, straight: Vec2) -> Walker {
+        Walker {
+            slot: agent.slot as u32,
+            traveller: Traveller { mobility: agent.unit.mobility, team: agent.own.team },
+            feet: agent.body.feet(),
+            velocity: agent.body.velocity,
+            straight,
+            held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
+            reviews: self.cx.tick.wrapping_add(agent.slot as u32 / 16) & self.review_mask == 0,
+            round: self.rounds[usize::from(agent.own.team) % limits::TEAMS],
+        }
+    }
+
+    #[inline(always)]
+    fn goal(&self, terrain: &Terrain, errand: Errand) -> nav::Goal {
+        let Goal { point, follows } = errand.goal;
+        let height = if terrain.grid().has_floors() { self.height_of(&errand) } else { 0.0 };
+        nav::Goal { point: Vec3::new(point.x, height, point.y), follows, unreachable: errand.unreachable }
+    }
+
     /// The direction and the speed that take an agent to its goal.
     #[inline(always)]
     fn go(&self, agent: &mut Steered, mut errand: Errand, demand: &mut Demand) -> (Vec2, f32) {
-        let Steered { slot, own, unit, body, .. } = *agent;
+        let Steered { slot, unit, body, .. } = *agent;
         let target = errand.goal;
         if agent.maneuver.has(ManeuverFlags::FIRING) {
             errand.goal = Goal { point: agent.maneuver.place, follows: EntityId::NONE };
             errand.height = agent.maneuver.height;
         }
-        let distance = body.position.distance(errand.goal.point);
-        let mut direction = (errand.goal.point - body.position) / math::max(distance, 1e-6);
-        let goes_round = agent.route.as_ref().is_some_and(|route| route.leads_round());
-        let mut speed =
-            if goes_round { unit.gait.speed * errand.pace } else { self.approach_speed(unit, errand, distance) };
-        if let (Some(terrain), Some(route)) = (self.cx.terrain, &mut agent.route) {
-            let walker = Walker {
-                slot: slot as u32,
-                traveller: self.cx.traveller(own),
-                feet: body.feet(),
-                velocity: body.velocity,
-                straight: direction,
-                held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
-                reviews: self.cx.tick.wrapping_add(slot as u32 / 16) & self.review_mask == 0,
-                round: self.round,
-            };
-            let Goal { point, follows } = errand.goal;
-            let height = if terrain.grid().has_floors() { self.height_of(&errand) } else { 0.0 };
-            let goal =
-                nav::Goal { point: Vec3::new(point.x, height, point.y), follows, unreachable: errand.unreachable };
-            let was_unreachable = route.is_unreachable();
-            let way = route.follow((terrain, self.navigation), &walker, goal, demand);
-            direction = way.direction;
-            speed *= way.pace;
-            if terrain.changes_speeds {
-                speed *= terrain.footing(unit.mobility).speed_at(walker.feet);
-            }
-            let lag = math::min(1.0 - body.velocity.dot(direction) / speed, 1.0);
-            if way.wide != 0.0 && lag > 0.1 && !agent.maneuver.has(ManeuverFlags::OPPOSED | ManeuverFlags::BACKING) {
-                direction = (direction + direction.perp() * (way.wide * WIDE * lag)).normalize_or(direction);
-            }
+        let (mut direction, mut speed, distance) = self.set_out(agent, errand);
+        let goes_round = agent.goes_round();
+        if let Some(terrain) = self.cx.terrain
+            && let Some(route) = agent.route.take()
+        {
+            let (walker, was_unreachable) = (self.walker(agent, direction), route.is_unreachable());
+            let way = route.follow((terrain, self.navigation), &walker, self.goal(terrain, errand), demand);
+            (direction, speed) = agent.take(terrain, way, speed);
             if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {
                 let due = walker.reviews || (route.is_unreachable() && !was_unreachable);
-                // A copy, so that the others need not keep theirs in memory for the sake of this call.
                 let copy = Steered { maneuver: agent.maneuver, route: Some(route), ..*agent };
                 self.face_no_path(terrain, copy, target, due);
             }
         }
-        let held_up = body.speed < HELD_UP * speed;
+        agent.note_progress(speed);
         let maneuver = &mut *agent.maneuver;
-        maneuver.held_ticks = if held_up && speed > 0.0 { maneuver.held_ticks.saturating_add(1) } else { 0 };
         if maneuver.has(ManeuverFlags::BACKING) {
             return (-direction, speed * BACKING_PACE);
         }

@@ -165,8 +165,8 @@ impl<'a> Context<'a> {
             return self.is_within_of_building(agent, other, range);
         }
         let apart = agent.body.position.distance_squared(other.body.position);
-        let reaches = |gap: f32| unit.reach(theirs, range, gap).is_some_and(|reach| apart <= reach * reach);
-        reaches(0.0) && reaches(unit.height_gap(self.feet(agent).y, theirs, self.feet(other).y))
+        let gap = unit.height_gap(self.feet(agent).y, theirs, self.feet(other).y);
+        unit.reach(theirs, range, gap).is_some_and(|reach| apart <= reach * reach)
     }
 
     /// The cells that a building blocks may reach beyond it, and what they take counts as part of it.
@@ -259,6 +259,15 @@ impl<'a> Context<'a> {
         !terrain.is_far_from(unit.mobility, feet.xz(), point.xz(), radius)
             && !agent.vitals.has(VitalFlags::ON_LINK)
             && terrain.is_at(unit.mobility, feet, point, radius)
+    }
+
+    /// Metres from a point beyond which `has_arrived` is false, unless the agent's route falls short.
+    pub fn arrival_reach(&self, unit: &Unit, point: Vec2, radius: f32) -> f32 {
+        match self.terrain {
+            None => radius,
+            Some(terrain) if unit.walks() => terrain.arrival_reach(unit.mobility, point, radius),
+            Some(terrain) => radius + terrain.confine(point).distance(point),
+        }
     }
 
     /// Steering has already looked at the agent's last goal, so only a route that has failed needs another look.

@@ -3,7 +3,7 @@
 use super::Fight;
 use super::combat::{Attack, Combatant};
 use crate::math;
-use crate::nav::{Footprint, Mobility};
+use crate::nav::{Footprint, Mobility, Terrain};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
@@ -27,6 +27,8 @@ pub(crate) struct Unit {
     pub mass: f32,
     /// Whether any unit type is too heavy for it to push.
     pub meets_solids: bool,
+    /// Whether movement needs nothing but its gait: see [`Unit::is_plain_walker`].
+    pub walks_plainly: bool,
     pub gait: Gait,
     /// In metres and in seconds. 0 turns either off.
     pub turn_radius: f32,
@@ -88,6 +90,11 @@ impl Unit {
     #[inline(always)]
     pub fn walks(&self) -> bool {
         !self.flies() && self.footprint.is_none()
+    }
+
+    pub fn is_plain_walker(&self, terrain: Option<&Terrain>) -> bool {
+        let has_manner = self.turn_radius > 0.0 || self.time_gap > 0.0 || self.root_motion;
+        self.walks() && !has_manner && terrain.is_none_or(|terrain| terrain.fits_plains(self.mobility))
     }
 
     /// Whether it can shift something of this mass at all. What it cannot is as solid to it as a wall.

@@ -72,6 +72,8 @@ impl Rates {
 pub(super) struct Group<S: Simd> {
     pub slots: [u32; GROUP],
     pub present: u64,
+    /// They walk plainly, on their own legs and on no link.
+    pub plain: u64,
     pub host_moved: u64,
     /// Root motion moves them.
     pub driven: u64,
@@ -184,10 +186,13 @@ impl<S: Simd> Group<S> {
         let Points { x, y } = self.position + wanted;
         let bound = limits::COORDINATE;
         let mut arrived = Points { x: min(max(x, -bound), bound), y: min(max(y, -bound), bound) };
-        if cx.terrain.is_some() {
+        if let Some(terrain) = cx.terrain {
             let walking = if cx.tick.is_multiple_of(REST_TICKS) { u64::MAX } else { !wanted.is_zero().to_bitmask() };
+            let (open, floor) = terrain.walk_on_plains(self.position + wanted, wanted);
+            let free = walking & open & self.plain;
+            self.height = mask32x8::from_bitmask(simd, free).select(floor, self.height);
             let heights = self.height.to_array().map(Cell::new);
-            arrived = arrived.change(walking & self.present, |lane, _| {
+            arrived = arrived.change(walking & !free & self.present, |lane, _| {
                 let from = self.position.lane(lane);
                 let end = walk(lane, Vec3::new(from.x, self.height[lane], from.y), wanted.lane(lane));
                 heights[lane].set(end.y);
@@ -302,6 +307,7 @@ mod tests {
         let before = Group {
             slots: [0; GROUP],
             present: 0xff,
+            plain: 0xff,
             host_moved: 0,
             driven: 0,
             meets_solids: 0,
@@ -363,7 +369,7 @@ mod tests {
                 level,
                 workers: &Workers::Serial,
             };
-            (0..300).for_each(|seed| crate::simd::dispatch!(level, simd => compare(simd, &cx, seed)));
+            (0..300).for_each(|seed| crate::simd::dispatch!(widest level, simd => compare(simd, &cx, seed)));
         }
     }
 }

@@ -153,6 +153,13 @@ impl Machine {
         seconds: f32,
         listener: &mut impl Listener,
     ) -> Option<&Transition> {
+        if let [upper] = uppers
+            && let Some((bottom, top)) = self.layers[layer].cruise_fading(base, upper, parameters, seconds)
+        {
+            listener.trace_bottom(bottom);
+            listener.trace_upper(top);
+            return None;
+        }
         let scope = &Parameters { words: parameters, layer };
         let (mut distance, mut trace) = self.prepare(&mut base.bottom, !uppers.is_empty(), scope, seconds);
         trace.uppers = uppers.len() as u8;
@@ -206,7 +213,8 @@ impl Machine {
         listener: &mut impl Listener,
     ) -> Progress {
         let state = &self.layers[layer].states[usize::from(entry.state)];
-        let ended = if state.has_events {
+        let is_uneventful = || state.cruise.as_ref().is_some_and(|cruise| cruise.is_uneventful(entry, distance));
+        let ended = if state.has_events && !is_uneventful() {
             self.walk_with_events(layer, entry, distance, weight, listener)
         } else {
             walk(entry, state.mode, distance, |_| {})

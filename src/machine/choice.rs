@@ -53,7 +53,7 @@ impl Stay {
 
     /// Whether the parameters are within its bounds.
     #[inline(always)]
-    fn allows(&self, parameters: &[u32]) -> bool {
+    pub fn allows(&self, parameters: &[u32]) -> bool {
         let float = |parameter: u32| f32::from_bits(parameters[parameter as usize]);
         self.clear.iter().all(|&(parameter, bits)| parameters[parameter as usize] & bits == 0)
             && self.ranges.iter().all(|&(parameter, low, high)| (low..=high).contains(&float(parameter)))

@@ -1,16 +1,16 @@
 //! The step that nearly every character of a crowd makes: one entry plays on, and nothing else happens.
 //!
-//! It is made for eight characters at a time. It gives the same bits as the general step, or else declines to.
+//! It is made for eight characters at a time, or for one in a plain crossfade. It gives the same bits as the general step, or else declines to.
 
 use super::blend::{Blend, between};
 use super::choice::Stay;
-use super::def::Mode;
+use super::def::{Interrupt, Mode};
 use super::graph::{Layer, State, Tempo};
 use super::motion::Motion;
-use super::stack::{Base, Entry};
-use super::trace::{Trace, Traces};
+use super::stack::{Base, Entry, Upper};
+use super::trace::{Trace, Traces, UpperTrace};
 use crate::expr::Property;
-use crate::lanes::{GROUP, Quads, gather, min};
+use crate::lanes::{GROUP, Quads, gather, max, min};
 use crate::math;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
@@ -28,6 +28,8 @@ pub(super) struct Cruise {
     /// The parameter behind each of an entry's values.
     values: Vec<u32>,
     tempo: Source,
+    /// The time to reach, if the tempo is the seconds in which to do so.
+    reach: Option<f32>,
     x: Source,
     /// Each motion's place, and what the tempo is divided by there.
     line: Vec<(f32, [f32; 1])>,
@@ -37,6 +39,10 @@ pub(super) struct Cruise {
     until: f32,
     /// What passing the end takes off the time.
     wrap: f32,
+    /// The same as `until`, for an entry that is fading out. That takes no transition, and may have ended.
+    fading_until: f32,
+    /// Whether all its values freeze as it fades out.
+    freezes: bool,
 }
 
 /// Where eight entries are after a step, if they cruised.
@@ -56,22 +62,63 @@ impl Cruise {
             None => Source::Constant(property.get(&[]).float()),
         };
         let per = |&(x, motion): &(f32, usize)| match state.tempo {
-            Tempo::Speed => Some((x, [motions[motion].duration])),
-            Tempo::Pace => Some((x, [motions[motion].stride])),
-            Tempo::Reach(_) => None,
+            Tempo::Speed => (x, [motions[motion].duration]),
+            Tempo::Pace => (x, [motions[motion].stride]),
+            Tempo::Reach(_) => (x, [1.0]),
         };
         let events: Vec<f32> = points.iter().flat_map(|point| &motions[point.1].events).map(|event| event.0).collect();
         let free_end = events.is_empty() && state.mode != Mode::PingPong;
         Some(Self {
             values: state.properties.inputs().collect::<Option<_>>()?,
             tempo: source(&state.tempo_value),
+            reach: if let Tempo::Reach(time) = state.tempo { Some(time) } else { None },
             x: if let Blend::Line(x, _) = &state.blend { source(x) } else { Source::Constant(0.0) },
-            line: points.iter().map(|point| per(point).filter(|point| point.1[0] > 1e-5)).collect::<Option<_>>()?,
+            line: points
+                .iter()
+                .map(|point| Some(per(point)).filter(|point| point.1[0] > 1e-5))
+                .collect::<Option<_>>()?,
             until: stay.until.map_or(if free_end { f32::INFINITY } else { 1.0 }, |exit| math::min(exit, 1.0)),
+            fading_until: if free_end || state.mode == Mode::Clamp { f32::INFINITY } else { 1.0 },
+            freezes: state.properties.live().next().is_none(),
             wrap: f32::from(state.mode == Mode::Loop),
             events,
             stay,
         })
+    }
+
+    /// Whether a step plainly passes none of its state's events.
+    #[inline(always)]
+    pub fn is_uneventful(&self, entry: &Entry, distance: f32) -> bool {
+        let passed = entry.time..=entry.time + distance;
+        let goes_on = entry.flags & Entry::RETURNING == 0 && distance >= 0.0 && *passed.end() < 1.0;
+        goes_on && !self.events.iter().any(|event| passed.contains(event))
+    }
+
+    /// `step`, for one entry whose values are up to date. It gives the step's length, and the time at its end.
+    #[inline(always)]
+    fn step_one(&self, entry: &Entry, until: f32, seconds: f32) -> Option<(f32, f32)> {
+        let read = |source: Source| match source {
+            Source::Constant(value) => value,
+            Source::Value(place) => entry.values[place],
+        };
+        let rate = match (self.reach, &self.line[..]) {
+            (Some(time), _) => time / math::max(read(self.tempo), 1e-3),
+            (None, [(_, [per])]) => read(self.tempo) / per,
+            (None, line) => {
+                let x = read(self.x);
+                let next = line.iter().filter(|point| point.0 <= x).count();
+                let (low, high) = (line[next.saturating_sub(1)], line[next.min(line.len() - 1)]);
+                let t = if high.0 > low.0 { (x - low.0) / (high.0 - low.0) } else { 0.0 };
+                read(self.tempo) / ((1.0 - t) * low.1[0] + t * high.1[0])
+            }
+        };
+        let distance = math::min(1e9, rate) * seconds;
+        let to = entry.time + distance;
+        let is_plain = entry.flags & Entry::RETURNING == 0
+            && (0.0..0.5).contains(&distance)
+            && to < until
+            && !self.events.iter().any(|event| (entry.time..=to).contains(event));
+        is_plain.then(|| (distance, if to >= 1.0 && distance > 0.0 { math::min(to - self.wrap, 1.0) } else { to }))
     }
 
     /// Steps those of `chosen` that it can.
@@ -83,17 +130,21 @@ impl Cruise {
             plain &= (column(simd, parameters, parameter) & bits).simd_eq(0);
         }
         for &(parameter, low, high) in &self.stay.ranges {
-            let value = f32x8::from_bits(column(simd, parameters, parameter));
+            let value = column(simd, parameters, parameter).bitcast::<f32x8<S>>();
             plain &= value.simd_ge(low) & value.simd_le(high);
         }
         let mut after = before;
         for (value, &parameter) in after.iter_mut().zip(&self.values) {
-            *value = f32x8::from_bits(column(simd, parameters, parameter));
+            *value = column(simd, parameters, parameter).bitcast::<f32x8<S>>();
         }
         let x = self.x.read(&after);
-        let ([[low], [high]], t) = between(&self.line, x);
-        let per = (f32x8::splat(simd, 1.0) - t) * low + t * high;
-        let (from, distance) = (before[3], min(f32x8::splat(simd, 1e9), self.tempo.read(&after) / per) * seconds);
+        let rate = if let Some(time) = self.reach {
+            f32x8::splat(simd, time) / max(self.tempo.read(&after), 1e-3)
+        } else {
+            let ([[low], [high]], t) = between(&self.line, x);
+            self.tempo.read(&after) / ((f32x8::splat(simd, 1.0) - t) * low + t * high)
+        };
+        let (from, distance) = (before[3], min(f32x8::splat(simd, 1e9), rate) * seconds);
         let to = from + distance;
         plain &= distance.simd_ge(0.0) & distance.simd_lt(0.5) & to.simd_lt(self.until);
         for &event in &self.events {
@@ -159,6 +210,56 @@ impl Layer {
     }
 }
 
+impl Layer {
+    /// Steps a stack of two entries, if nothing happens but that time passes and the fade goes on or ends. It returns their
+    /// traces. Otherwise it changes nothing.
+    #[inline(always)]
+    pub(crate) fn cruise_fading(
+        &self,
+        base: &mut Base,
+        upper: &mut Upper,
+        parameters: &[u32],
+        seconds: f32,
+    ) -> Option<(Trace, UpperTrace)> {
+        let (bottom, mut top) = (&mut base.bottom, upper.entry);
+        let (lower_state, top_state) = (&self.states[usize::from(bottom.state)], &self.states[usize::from(top.state)]);
+        let (lower, higher) = (lower_state.cruise.as_ref()?, top_state.cruise.as_ref()?);
+        let is_frozen = lower.values.is_empty() || (lower.freezes && bottom.snapshot_taken != 0);
+        if !is_frozen || base.interrupt & Interrupt::Source as u8 != 0 || !higher.stay.allows(parameters) {
+            return None;
+        }
+        for (value, &parameter) in top.values.iter_mut().zip(&higher.values) {
+            *value = f32::from_bits(parameters[parameter as usize]);
+        }
+        let (lower_distance, lower_time) = lower.step_one(bottom, lower.fading_until, seconds)?;
+        let (top_distance, top_time) = higher.step_one(&top, higher.until, seconds)?;
+        let amount = upper.fade.after(seconds);
+        // An entry's last step is a little longer, for the sake of its events.
+        if amount == 1.0 && !lower.events.iter().all(|&event| event < bottom.time && lower_state.mode == Mode::Clamp) {
+            return None;
+        }
+
+        let mut lower_trace = Trace::new(lower_state, lower_state.blend_values(bottom), bottom, lower_distance);
+        lower_trace.uppers = 1;
+        let top_trace = Trace::new(top_state, top_state.blend_values(&upper.entry), &top, top_distance);
+        let traces = (lower_trace, UpperTrace { trace: top_trace, fade: upper.fade });
+        bottom.flags = 0;
+        bottom.time = lower_time;
+        // A copy of the whole entry would have to wait for the writes to its parts.
+        for (value, &parameter) in upper.entry.values.iter_mut().zip(&higher.values) {
+            *value = f32::from_bits(parameters[parameter as usize]);
+        }
+        upper.entry.snapshot_taken |= u8::from(!higher.values.is_empty());
+        upper.entry.flags = 0;
+        upper.entry.time = top_time;
+        upper.fade.amount = amount;
+        if amount == 1.0 {
+            *base = Base::alone(upper.entry, base.weight);
+        }
+        Some(traces)
+    }
+}
+
 impl<S: Simd> Cruised<S> {
     /// Those that did not cruise stay as they were.
     #[inline(always)]
@@ -186,13 +287,14 @@ mod tests {
     const MACHINE: &str = r#"
         parameters = { jump = { type = "trigger" }, speed = { type = "float" }, x = { type = "float" } }
         clips.run = { events = [{ name = "step", at = 0 }, { name = "step", at = 0.4 }] }
+        clips.hit = { events = [{ name = "flinch", at = 0.3 }] }
         states = [
           { name = "idle", clip = "idle" },
           { name = "move", pace = "speed", blend = { x = "x", motions = [{ clip = "walk", x = 1 }, { clip = "run", x = 2 }] } },
           { name = "walk", speed = { freeze = "speed" }, clip = "walk" },
           { name = "sway", clip = "wave", mode = "ping_pong", speed = 3 },
           { name = "fall", clip = "death", mode = "clamp", speed = "x" },
-          { name = "hit", clip = "hit" },
+          { name = "hit", clip = "hit", reach = { event = "flinch", after = "x" } },
         ]
         transitions = [
           { to = "hit", when = "jump and x > 1" },

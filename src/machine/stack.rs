@@ -141,7 +141,11 @@ const _: () = assert!(size_of::<Stack>() < 128);
 impl Stack {
     #[inline(always)]
     pub fn new(base: Base, uppers: &[Upper]) -> Self {
-        Self { base, room: std::array::from_fn(|at| uppers.get(at).copied().unwrap_or(Upper::zeroed())) }
+        let mut stack = Self { base, ..Self::zeroed() };
+        for (place, upper) in stack.room.iter_mut().zip(uppers) {
+            *place = *upper;
+        }
+        stack
     }
 
     #[inline(always)]

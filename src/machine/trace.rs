@@ -57,7 +57,7 @@ impl<S: Simd> Traces<S> {
 
     #[inline(always)]
     pub fn store<'a>(&self, traces: impl Iterator<Item = &'a mut Trace>) {
-        let front = Quads::new([f32x8::from_bits(self.words), self.time, self.distance, self.from]);
+        let front = Quads::new([self.words.bitcast(), self.time, self.distance, self.from]);
         let back = Quads::new([self.from, self.from, self.to, self.to]);
         for (lane, trace) in (0..GROUP).zip(traces) {
             front.store(lane, trace, 0);

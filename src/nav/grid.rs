@@ -3,7 +3,9 @@
 //! Floor 0 is the lowest surface of a column, and all below it is solid. The surfaces above it are slabs, and are stored
 //! after the last column, so ground with one level is a plain array.
 
+use crate::lanes::{self, Points};
 use crate::math;
+use fearless_simd::{Simd, i32x8, prelude::*};
 use glam::{IVec2, Vec2};
 use std::ops::Range;
 
@@ -91,7 +93,21 @@ impl Grid {
     /// The cell of a point in units of cells. Outside the grid, it is a cell of the wall.
     #[inline(always)]
     pub(super) fn clamped(&self, local: Vec2) -> IVec2 {
-        IVec2::new((local.x as i32).clamp(0, self.size.x - 1), (local.y as i32).clamp(0, self.size.y - 1))
+        #[allow(unsafe_code)]
+        let whole = |at: f32, size: i32| {
+            let inside = math::min(math::max(at, 0.0), (size - 1) as f32);
+            // SAFETY: it lies between 0 and the size, even if `at` is not a number. A checked cast is four times as long.
+            unsafe { inside.to_int_unchecked() }
+        };
+        IVec2::new(whole(local.x, self.size.x), whole(local.y, self.size.y))
+    }
+
+    /// `cell_at`, for eight points.
+    #[inline(always)]
+    pub(super) fn cells_at<S: Simd>(&self, points: Points<S>) -> [i32x8<S>; 2] {
+        let (x, y) = ((points.x - self.origin.x) * self.per_metre, (points.y - self.origin.y) * self.per_metre);
+        let last = (self.size - 1).as_vec2();
+        [lanes::min(lanes::max(x, 0.0), last.x).to_int(), lanes::min(lanes::max(y, 0.0), last.y).to_int()]
     }
 
     #[inline(always)]

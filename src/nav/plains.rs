@@ -3,6 +3,8 @@
 //! Most steps are taken there, and need no look at single cells.
 
 use super::grid::{Grid, WALL, cells_in};
+use crate::lanes::{GROUP, Points};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::{IVec2, Vec2};
 
 /// A block is 2 to this power cells wide. It is plain if all is so to `MARGIN` cells beyond it.
@@ -43,7 +45,24 @@ impl Plains {
         (kind != WALL).then(|| (kind, grid.height(grid.lowest(cell))))
     }
 
-    /// The same, if it is plain all along a line.
+    /// For eight points: a bit for each where it is plain and `costs` allow walking, and the heights.
+    #[inline(always)]
+    pub fn at_each<S: Simd>(&self, grid: &Grid, points: Points<S>, costs: &[f32; 256]) -> (u64, f32x8<S>) {
+        let [x, y] = grid.cells_at(points);
+        let blocks = ((y >> SHIFT as u32) * self.across + (x >> SHIFT as u32)).to_array();
+        let (mut open, mut heights) = (0, [0.0; GROUP]);
+        for lane in 0..GROUP {
+            open |= u64::from(costs[usize::from(self.kinds[blocks[lane] as usize])] > 0.0) << lane;
+        }
+        if !grid.is_flat() {
+            for (height, column) in heights.iter_mut().zip((y * grid.size.x + x).to_array()) {
+                *height = grid.heights[column as usize];
+            }
+        }
+        (open, f32x8::load_array(points.x.simd, heights))
+    }
+
+    /// As `at`, if it is plain all along a line.
     #[inline]
     pub fn along(&self, grid: &Grid, from: Vec2, to: Vec2) -> Option<(u8, f32)> {
         // What is plain around two points so near each other overlaps, so it is all of one kind and height.

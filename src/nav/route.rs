@@ -3,6 +3,7 @@
 //! Following runs in parallel and only reads shared data. What an agent lacks, it asks the service for.
 
 use super::field::Pointer;
+use super::grid::{Grid, Site};
 use super::link::Passage;
 use super::mesh::{Allowed, Among, Mesh, Spot};
 use super::navigation::{Navigation, Waypoint};
@@ -21,6 +22,8 @@ const DIRECT_CELLS: f32 = 24.0;
 const CLOSE_CELLS: f32 = 6.0;
 /// An agent checks this many cells of the way ahead.
 const AHEAD_CELLS: f32 = 16.0;
+/// Within this many of a corner, it looks in each tick whether it can go on past that.
+const AT_CORNER: f32 = 1.5;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
 const MOVED: f32 = 0.06;
 const ANOTHER: f32 = 0.25;
@@ -50,6 +53,13 @@ pub(crate) struct Way {
     /// The outside of the next corner, as a multiple of `direction.perp()`, or 0. An agent that is held up moves over
     /// to there, so that a squad takes the corner abreast. A flow field spreads a crowd by itself.
     pub wide: f32,
+}
+
+impl Way {
+    #[inline(always)]
+    fn along(direction: Vec2) -> Self {
+        Self { direction, pace: 1.0, wide: 0.0 }
+    }
 }
 
 /// What a route follows. It is no enum, since a column's values must be plain bytes.
@@ -230,6 +240,20 @@ impl Follower<'_> {
     }
 }
 
+/// Whether an agent stands on a surface of its column.
+#[inline(always)]
+fn is_on(grid: &Grid, site: Site, feet: Vec3) -> bool {
+    !grid.has_floors() || (grid.height(site) - feet.y).abs() < 1.0
+}
+
+/// The way to a corner, for an agent that is `at` a point of its mesh.
+#[inline(always)]
+fn to_corner(navigation: &Navigation, corner: &Waypoint, [at, goal]: [Vec2; 2], straight: Vec2) -> Way {
+    let after = navigation.waypoint(corner.next).map_or(goal, Waypoint::at);
+    let wide = if (corner.at() - at).perp_dot(after - corner.at()) > 0.0 { -1.0 } else { 1.0 };
+    Way { direction: (corner.at() - at).normalize_or(straight), pace: 1.0, wide }
+}
+
 impl Route {
     /// What one counts for toward a world's memory limit, with its request on the way to being answered.
     pub const COUNTED_BYTES: usize = size_of::<Self>() + 3 * size_of::<Request>() + 16;
@@ -237,6 +261,12 @@ impl Route {
     #[inline]
     pub fn is_unreachable(&self) -> bool {
         self.mode == Mode::UNREACHABLE
+    }
+
+    /// Whether, for all that is known, it leads to its goal itself.
+    #[inline(always)]
+    pub fn is_promising(&self) -> bool {
+        self.mode != Mode::UNREACHABLE && !self.flags.contains(Flags::NEAREST)
     }
 
     /// Whether the way is longer than the straight line to the goal, which then is no reason to slow down.
@@ -335,6 +365,51 @@ impl Route {
         }
     }
 
+    /// What `follow` comes to in nearly every tick. `None` if it takes a closer look.
+    /// `page` is the agent's own, for [`Fields::pointer`](super::field::Fields::pointer).
+    #[inline(always)]
+    pub fn carry_on(
+        &mut self,
+        (terrain, navigation): (&Terrain, &Navigation),
+        walker: &Walker,
+        goal: Vec3,
+        page: &mut u32,
+    ) -> Option<Way> {
+        let (grid, mesh, feet) = (terrain.grid(), terrain.mesh(walker.traveller.mobility), walker.feet);
+        let is_asking = self.flags.contains(Flags::ASKING);
+        let is_due = if is_asking { navigation.debt == 0 } else { self.is_outrun(grid, feet, goal, MOVED) };
+        if is_due || walker.round.is_some() || self.obstruction != 0 {
+            return None;
+        }
+        let way = match self.mode {
+            Mode::FIELD => {
+                // It asks anew in each round, so a review could only find that its goal is in view, or all has changed.
+                let may_see_goal = || feet.xz().distance(goal.xz()) < DIRECT_CELLS * mesh.cell + mesh.snap_distance();
+                if walker.reviews && (is_asking || self.epoch != navigation.epoch || may_see_goal()) {
+                    return None;
+                }
+                let own = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
+                match navigation.flow.pointer(self.next, own, page)? {
+                    Pointer::Along(direction) if is_on(grid, own, feet) => Way::along(direction),
+                    _ => return None,
+                }
+            }
+            _ if walker.reviews || self.flags.contains(Flags::ASIDE) => return None,
+            Mode::DIRECT => Way::along(walker.straight),
+            Mode::PLANNED if self.next == 0 => Way::along(walker.straight),
+            Mode::PLANNED => {
+                let (corner, at) = (navigation.waypoint(self.next)?, mesh.local(feet.xz()));
+                if corner.turn() != Turn::Corner || at.distance(corner.at()) < AT_CORNER {
+                    return None;
+                }
+                to_corner(navigation, corner, [at, mesh.local(goal.xz())], walker.straight)
+            }
+            _ => return None,
+        };
+        self.waited = self.waited.saturating_add(is_asking.into());
+        Some(way)
+    }
+
     #[inline]
     pub fn follow(
         &mut self,
@@ -380,7 +455,7 @@ impl Route {
         way.unwrap_or_else(|| {
             let coasts = self.flags.contains(Flags::UNDER_WAY) && self.waited < EAGER_TICKS;
             match walker.velocity.try_normalize().filter(|_| coasts) {
-                Some(direction) => Way { direction, pace: 1.0, wide: 0.0 },
+                Some(direction) => Way::along(direction),
                 None => follower.ahead(0.5),
             }
         })
@@ -388,13 +463,17 @@ impl Route {
 
     /// Whether the goal is further from where it was than a share of its distance, both squared.
     #[inline(always)]
-    fn has_moved(&self, follower: &Follower, share: f32) -> bool {
+    fn is_outrun(&self, grid: &Grid, feet: Vec3, goal: Vec3, share: f32) -> bool {
         /// Metres up or down at which it may be on another floor.
         const FLOOR: f32 = 1.5;
-        let (before, now, cell) = (self.goal(), follower.goal.point, follower.mesh.cell);
-        let allowed = share * now.xz().distance_squared(follower.walker.feet.xz()) + cell * cell;
-        now.xz().distance_squared(before.xz()) > allowed
-            || ((now.y - before.y).abs() > FLOOR && follower.terrain.grid().has_floors())
+        let allowed = share * goal.xz().distance_squared(feet.xz()) + grid.cell * grid.cell;
+        goal.xz().distance_squared(self.goal().xz()) > allowed
+            || (grid.has_floors() && (goal.y - self.goal().y).abs() > FLOOR)
+    }
+
+    #[inline(always)]
+    fn has_moved(&self, follower: &Follower, share: f32) -> bool {
+        self.is_outrun(follower.terrain.grid(), follower.walker.feet, follower.goal.point, share)
     }
 
     fn review(&mut self, follower: &Follower) {
@@ -487,13 +566,12 @@ impl Route {
         }
         let grid = terrain.grid();
         let own = grid.nearest_site(grid.clamped(mesh.local(walker.feet.xz())), walker.feet.y);
-        let is_on_it = !grid.has_floors() || (grid.height(own) - walker.feet.y).abs() < 1.0;
-        let pointer = match navigation.flow.pointer(self.next, own).filter(|_| is_on_it) {
+        let pointer = match navigation.flow.pointer(self.next, own, &mut 0).filter(|_| is_on(grid, own, walker.feet)) {
             Some(pointer) => pointer,
-            None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?))?,
+            None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
         };
         match pointer {
-            Pointer::Along(direction) => Some(Way { direction, pace: 1.0, wide: 0.0 }),
+            Pointer::Along(direction) => Some(Way::along(direction)),
             Pointer::Exit => self.head_for(follower, navigation.flow.nearest_exit(self.next, own)?, demand),
         }
     }
@@ -513,7 +591,7 @@ impl Route {
         let Some(mut waypoint) = waypoint else { return Some(follower.ahead(1.0)) };
         let at = mesh.local(walker.feet.xz());
         let cells = at.distance(waypoint.at());
-        if waypoint.turn() == Turn::Corner && (cells < 1.5 || (walker.reviews && cells < DIRECT_CELLS)) {
+        if waypoint.turn() == Turn::Corner && (cells < AT_CORNER || (walker.reviews && cells < DIRECT_CELLS)) {
             let after = navigation.waypoint(waypoint.next);
             let in_view = self.is_next_in_view(follower, waypoint, after);
             if in_view || (cells < 0.3 && after.is_some()) {
@@ -527,9 +605,7 @@ impl Route {
         if waypoint.turn() != Turn::Corner {
             return self.head_for(follower, waypoint, demand);
         }
-        let after = navigation.waypoint(waypoint.next).map_or(mesh.local(goal.point.xz()), Waypoint::at);
-        let wide = if (waypoint.at() - at).perp_dot(after - waypoint.at()) > 0.0 { -1.0 } else { 1.0 };
-        Some(Way { direction: (waypoint.at() - at).normalize_or(walker.straight), pace: 1.0, wide })
+        Some(to_corner(navigation, waypoint, [at, mesh.local(goal.point.xz())], walker.straight))
     }
 
     /// Whether what comes after a corner can be walked to straight, over no dearer ground than they are on.

@@ -273,8 +273,10 @@ impl Service {
             let field = answers.navigation.flow.len() as u32;
             let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors: scene.obstructors };
             work += self.domain.solve(&task, &mut answers.navigation.flow);
+            let mut page = 0;
             self.party.retain(|request| {
-                let is_served = answers.navigation.flow.pointer(field, mesh.site(grid, request.start)).is_some();
+                let site = mesh.site(grid, request.start);
+                let is_served = answers.navigation.flow.pointer(field, site, &mut page).is_some();
                 if is_served {
                     answers.give(request, Mode::FIELD, field);
                 }

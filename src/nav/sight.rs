@@ -91,7 +91,14 @@ impl Terrain {
 
     #[inline]
     pub fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        self.first_hit(from, to, self.hills_in_sight()).is_none()
+        self.is_over_plain(from, to) || self.first_hit(from, to, self.hills_in_sight()).is_none()
+    }
+
+    /// Whether a segment passes over plain ground alone, where nothing can stop it.
+    #[inline]
+    fn is_over_plain(&self, from: Vec3, to: Vec3) -> bool {
+        let ground = self.plains.along(self.grid(), from.xz(), to.xz());
+        ground.is_some_and(|(_, height)| math::min(from.y, to.y) > height)
     }
 
     /// The highest that anything rises at a place, leaving out a wall without a top, and whether there is one of those.
@@ -154,6 +161,9 @@ impl<'a> Viewpoint<'a> {
     pub fn sees(&mut self, point: Vec3) -> bool {
         if self.walls.iter().any(|wall| wall.hides(self.eye, point)) {
             return false;
+        }
+        if self.terrain.is_over_plain(self.eye, point) {
+            return true;
         }
         let hills = self.terrain.hills_in_sight();
         let Some((_, cell)) = self.terrain.first_hit(self.eye, point, hills) else { return true };

@@ -12,7 +12,9 @@ use super::mesh::{Among, Mesh, Source, is_plain};
 use super::plains::{self, Plains};
 use super::{Class, Ground};
 use crate::error::ensure;
+use crate::lanes::{self, Points};
 use crate::{Result, math, memory, storage};
+use fearless_simd::{Simd, f32x8, prelude::*};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -77,6 +79,8 @@ pub(crate) struct Terrain {
     pub(super) blockers: Blockers,
     /// By surface: what stands on it. Empty if nothing ever has.
     pub(super) cover: Vec<u8>,
+    /// Metres that no building has been wider than, from corner to corner.
+    widest_building: f32,
     pub(super) plains: Plains,
     pub(super) meshes: Vec<Mesh>,
     work: usize,
@@ -105,6 +109,7 @@ impl Terrain {
             switched: BTreeSet::new(),
             blockers: Blockers::default(),
             cover: Vec::new(),
+            widest_building: 0.0,
             plains: Plains::new(grid),
             meshes: Vec::new(),
             work: 0,
@@ -212,6 +217,20 @@ impl Terrain {
         (is_short && self.admits(mobility, kind)).then_some(Vec3::new(end.x, height, end.y))
     }
 
+    /// Whether `walk_on_plains` holds for agents of this mobility.
+    pub fn fits_plains(&self, mobility: Mobility) -> bool {
+        mobility.class == 0 && mobility.radius <= self.grid().cell
+    }
+
+    /// `walk_on_plain` for eight steps: a bit for each that plainly gets to its end, and the heights there.
+    #[inline(always)]
+    pub fn walk_on_plains<S: Simd>(&self, ends: Points<S>, steps: Points<S>) -> (u64, f32x8<S>) {
+        let grid = self.grid();
+        let is_short = lanes::max(steps.x.abs(), steps.y.abs()).simd_lt((plains::REACH - 1.01) * grid.cell);
+        let (open, heights) = self.plains.at_each(grid, ends, &self.classes[0].costs);
+        (open & is_short.to_bitmask(), heights)
+    }
+
     /// Where a straight walk from a point ends, if the ground is open all the way.
     #[inline]
     pub fn walk_straight(&self, mobility: Mobility, from: Vec3, to: Vec2) -> Option<Vec3> {
@@ -221,13 +240,28 @@ impl Terrain {
         }
     }
 
+    /// Metres from any point beyond which `is_at` is false. The point may be moved to open ground, or lie under a building.
+    #[inline(always)]
+    fn farthest_arrival(&self, mobility: Mobility, radius: f32) -> f32 {
+        radius + mobility.radius + self.widest_building + 2.0 * self.mesh(mobility).snap_distance() + self.slack()
+    }
+
+    /// The same for one point, which on plain ground is far less.
+    #[inline(always)]
+    pub fn arrival_reach(&self, mobility: Mobility, point: Vec2, radius: f32) -> f32 {
+        let grid = self.grid();
+        let is_plain = self.plains.at(grid, point).is_some_and(|(kind, _)| self.admits(mobility, kind));
+        if is_plain && mobility.radius < grid.cell {
+            return radius + mobility.radius + plains::REACH * grid.cell;
+        }
+        self.farthest_arrival(mobility, radius)
+    }
+
     /// True if `is_at` is plainly false.
     #[inline(always)]
     pub fn is_far_from(&self, mobility: Mobility, feet: Vec2, point: Vec2, radius: f32) -> bool {
-        let reach = radius + mobility.radius + plains::REACH * self.grid().cell;
-        feet.distance_squared(point) > reach * reach
-            && mobility.radius < self.grid().cell
-            && self.plains.at(self.grid(), point).is_some_and(|(kind, _)| self.admits(mobility, kind))
+        let is_beyond = |reach: f32| feet.distance_squared(point) > reach * reach;
+        is_beyond(self.farthest_arrival(mobility, radius)) || is_beyond(self.arrival_reach(mobility, point, radius))
     }
 
     /// Whether a point is on ground that the usual class can walk on, with nothing standing on it.
@@ -336,6 +370,10 @@ impl Terrain {
         let mut changed = Vec::new();
         for &(id, blocker) in blockers {
             self.blockers.replace((grid, margin), id, blocker, &mut changed);
+            if let Some(building @ Blocker::Building(_)) = blocker {
+                let (low, high) = building.shape(margin).bounds(grid);
+                self.widest_building = math::max(self.widest_building, (high - low + 1).as_vec2().length() * grid.cell);
+            }
         }
         if !changed.is_empty() && self.cover.is_empty() {
             self.cover = vec![0; grid.cells.len()];

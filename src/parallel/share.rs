@@ -33,6 +33,12 @@ impl<'a, T> Scattered<'a, T> {
         Self(items.as_mut_ptr(), items.len(), PhantomData)
     }
 
+    /// Where an item is, or would be.
+    #[inline(always)]
+    pub fn address(&self, index: usize) -> *const T {
+        self.0.wrapping_add(index)
+    }
+
     /// # Safety
     /// Nobody may change this item while the result is in use.
     #[inline(always)]

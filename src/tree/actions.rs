@@ -3,6 +3,7 @@
 
 use super::UnitTree;
 use super::broadcast::Broadcasts;
+use super::forecast::Forecast;
 use crate::column::Ragged;
 use crate::crowd::combat::Grant;
 use crate::crowd::scope::Surroundings;
@@ -17,6 +18,8 @@ pub(crate) struct Scratch {
     /// The world's variables as the trees saw them, and the agents' if they read each other's.
     seen: Vec<u8>,
     pub(super) variables: Ragged<u8>,
+    /// By slot.
+    pub(super) forecasts: Vec<Forecast>,
     broadcasts: Broadcasts,
     /// These are given in the combat stage.
     pub grants: Vec<Grant>,
@@ -25,7 +28,8 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub fn bytes(&self) -> usize {
         let variables = crate::column::AnyColumn::bytes(&self.variables);
-        storage::bytes(&self.seen) + variables + self.broadcasts.bytes() + storage::bytes(&self.grants)
+        let lists = storage::bytes(&self.seen) + storage::bytes(&self.forecasts) + storage::bytes(&self.grants);
+        lists + variables + self.broadcasts.bytes()
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod actions;
 mod broadcast;
 mod compile;
 mod def;
+mod forecast;
 mod inspect;
 mod node;
 mod tasks;

@@ -155,9 +155,11 @@ impl Task {
 }
 
 impl Thinker<'_> {
-    fn has_passed(&self, since: u32, seconds: f32) -> bool {
+    fn has_passed(&mut self, since: u32, seconds: f32) -> bool {
         let cx = self.around.cx;
-        (cx.tick.wrapping_sub(since) as f32 + 1e-3) * cx.seconds >= seconds
+        let elapsed = cx.tick.wrapping_sub(since);
+        self.forecast.mind_timer(elapsed, seconds / cx.seconds);
+        (elapsed as f32 + 1e-3) * cx.seconds >= seconds
     }
 
     #[inline(always)]
@@ -175,10 +177,12 @@ impl Thinker<'_> {
     }
 
     fn go(&mut self, point: Vec3, within: f32, pace: f32) -> Status {
-        let own = self.around.figure(self.slot);
-        if self.around.cx.has_arrived(own, self.route, self.destination(point), math::max(within, 0.05)) {
+        let (cx, own, within) = (self.around.cx, self.around.figure(self.slot), math::max(within, 0.05));
+        if cx.has_arrived(own, self.route, self.destination(point), within) {
+            self.restless = true;
             return Succeeded;
         }
+        self.forecast.mind_arrival(cx.arrival_reach(self.unit(), point.xz(), within));
         self.head(Walk::TO_POINT, pace);
         self.intent.point = point.xz();
         self.intent.height = point.y;
@@ -206,7 +210,6 @@ impl Thinker<'_> {
     pub(super) fn run_task(&mut self, task: &Task, memory: Memory) -> Status {
         match &task.kind {
             Kind::Wait { seconds } => {
-                self.restless |= seconds.is_some();
                 if seconds.as_ref().is_some_and(|seconds| self.has_passed(memory.entered, memory.float(seconds))) {
                     Succeeded
                 } else {
@@ -221,7 +224,9 @@ impl Thinker<'_> {
                 }
                 self.head(Walk::TO_TARGET, memory.float(&task.pace));
                 self.intent.set_unreachable(task.unreachable);
-                self.restless |= !self.fight.has(FightFlags::IN_RANGE) && self.around.cx.terrain.is_some();
+                if !self.fight.has(FightFlags::IN_RANGE) && self.around.cx.terrain.is_some() {
+                    self.forecast.mind_route();
+                }
                 let target = self.around.figure(self.fight.target.slot());
                 if !self.fight.has(FightFlags::IN_RANGE)
                     && !self.route.is_empty()
@@ -250,7 +255,8 @@ impl Thinker<'_> {
     }
 
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
-        self.restless |= !matches!(task.kind, Kind::Host { .. });
+        let forecasts = matches!(task.kind, Kind::Move { .. } | Kind::Wander { .. } | Kind::Patrol { .. });
+        self.restless |= !(forecasts || matches!(task.kind, Kind::Host { .. }));
         let pace = memory.float(&task.pace);
         if task.kind.moves() {
             self.intent.set_unreachable(task.unreachable);
@@ -274,6 +280,7 @@ impl Thinker<'_> {
                 ) {
                     Succeeded if !(*once && at + 1 == points.len()) => {
                         *leg = Leg { number: at as u32 + 1, arrived: 0 };
+                        self.restless = true;
                         Running
                     }
                     other => other,
@@ -372,6 +379,7 @@ impl Thinker<'_> {
         let reachable = |point: &Vec2| cx.can_go_to(self.around.figure(self.slot), raise(*point, around.y));
         let point = points.into_iter().find(reachable).unwrap_or(self.position());
         *state = Wandering { leg: Leg { number: 1, arrived: 0 }, began: cx.tick, point };
+        self.restless = true;
         Running
     }
 

@@ -2,6 +2,7 @@
 
 use super::actions::Scratch;
 use super::def::{Outcome, Select};
+use super::forecast::Forecast;
 use super::inspect::TransitionCause;
 use super::node::{HEADER, Node, Tree, UnitTree};
 use super::tasks::Memory;
@@ -14,7 +15,7 @@ use crate::crowd::{
 use crate::event::Item;
 use crate::mask::Status;
 use crate::nav::Route;
-use crate::{EntityId, math};
+use crate::{EntityId, math, storage};
 use bytemuck::Zeroable;
 use glam::Vec2;
 use itertools::izip;
@@ -35,8 +36,10 @@ pub(crate) fn run(
     let system = crowd.for_trees();
     let TreeSystem { vitals, fights, routes, playback, activity, .. } = system;
     let around = &surroundings!(cx, system, &scratch.variables, Some(system.index), world_variables);
+    storage::resize(&mut scratch.forecasts, vitals.len(), Forecast::NONE);
     let chunks = izip!(
         0..,
+        scratch.forecasts.chunks_mut(CHUNK),
         system.states.chunks_mut(CHUNK),
         system.intents.chunks_mut(CHUNK),
         system.variables.chunks_mut(),
@@ -45,10 +48,16 @@ pub(crate) fn run(
         system.repeats.chunks_mut(),
         outboxes,
     );
-    cx.workers.for_each(chunks, |(chunk, states, intents, variables, masks, memory, repeats, outbox)| {
+    cx.workers.for_each(chunks, |(chunk, forecasts, states, intents, variables, masks, memory, repeats, outbox)| {
         let first = chunk * CHUNK;
         for slot in activity.thinking.among(first..first + states.len()) {
             let at = slot - first;
+            let apart = || around.bodies[slot].position.distance_squared(intents[at].point);
+            if activity.surprised.has(slot) {
+                activity.surprised.remove(slot);
+            } else if forecasts[at].pass_tick(apart, || routes.row(slot)) {
+                continue;
+            }
             let tree = trees.get(usize::from(vitals[slot].unit)).and_then(Option::as_ref);
             let Some(own) = tree.filter(|_| vitals[slot].is_standing()) else {
                 activity.thinking.remove(slot);
@@ -62,6 +71,7 @@ pub(crate) fn run(
                 repeats,
                 news: intents[at].flags & (IntentFlags::HIT | IntentFlags::ORDERED),
                 restless: false,
+                forecast: Forecast::FOR_GOOD,
                 intent: &mut intents[at],
                 fight: &fights[slot],
                 route: routes.row(slot),
@@ -70,7 +80,8 @@ pub(crate) fn run(
                 outbox,
             };
             thinker.think(masks.row_mut(at), memory.row_mut(at));
-            if !thinker.restless {
+            forecasts[at] = if thinker.restless { Forecast::NONE } else { thinker.forecast };
+            if forecasts[at] == Forecast::FOR_GOOD {
                 activity.thinking.remove(slot);
             }
         }
@@ -88,6 +99,8 @@ pub(super) struct Thinker<'a> {
     pub news: IntentFlags,
     /// Whether the next tick may go another way than this one, although nothing wakes the agent.
     pub restless: bool,
+    /// If not: when a later one may.
+    pub forecast: Forecast,
     pub intent: &'a mut Intent,
     pub fight: &'a Fight,
     pub route: &'a [Route],

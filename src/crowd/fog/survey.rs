@@ -60,7 +60,17 @@ fn ray(x: usize, z: usize) -> (u16, f32) {
 /// How many cells a disc reaches to either side, in a row that is `z` from its middle.
 #[inline]
 fn half_width(radius: i32, z: i32) -> i32 {
-    ((radius * radius + radius - z * z) as f32).sqrt() as i32
+    /// By radius and row.
+    static HALF_WIDTHS: [[u8; QUARTER]; QUARTER] = {
+        let (mut table, mut at) = ([[0; QUARTER]; QUARTER], 0);
+        while at < QUARTER * QUARTER {
+            let (radius, z) = (at / QUARTER, at % QUARTER);
+            table[radius][z] = (radius * radius + radius).saturating_sub(z * z).isqrt() as u8;
+            at += 1;
+        }
+        table
+    };
+    HALF_WIDTHS[radius as usize][z.unsigned_abs() as usize].into()
 }
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
@@ -147,7 +157,7 @@ impl Scratch {
 #[inline]
 fn words_of(grid: &FogGrid, z: i32, first: i32, last: i32) -> impl Iterator<Item = (usize, u64)> {
     let row = z as usize * grid.row_words();
-    (first / 64..last / 64 + 1).map(move |word| {
+    (first >> 6..(last >> 6) + 1).map(move |word| {
         let (from, to) = ((first - 64 * word).max(0), (last - 64 * word).min(63));
         (row + word as usize, u64::MAX << from & u64::MAX >> (63 - to))
     })

@@ -169,18 +169,34 @@ impl Index {
         self.key_runs(first, count).map(|keys| self.starts[keys.start] as usize..self.starts[keys.end] as usize)
     }
 
-    /// The listed agents in and around the cells from that of one standing agent to that of another, which is no earlier
-    /// in the arrays. The runs are in rising order and do not overlap.
+    /// The listed agents in and around the cell of a standing agent.
     #[inline]
-    pub(super) fn around(&self, slots: [usize; 2]) -> [Range<usize>; 6] {
-        let [from, to] = slots.map(|slot| self.keys[slot]);
+    pub(super) fn around(&self, slot: usize) -> [Range<usize>; 6] {
+        self.around_keys(self.keys[slot], self.keys[slot])
+    }
+
+    /// Those in and around the cells from that of one place in the arrays to that of a later one.
+    #[inline(always)]
+    pub(super) fn around_places(&self, [first, last]: [usize; 2]) -> [Range<usize>; 6] {
+        let key = |place: usize| self.key(self.agent_cell(self.position(place)));
+        self.around_keys(key(first), key(last))
+    }
+
+    /// The runs are in rising order and do not overlap.
+    #[inline(always)]
+    fn around_keys(&self, from: u32, to: u32) -> [Range<usize>; 6] {
         let (first, count) = (from.wrapping_sub(1), to - from + 3);
         let (above, below) = (first.wrapping_sub(self.stride), first.wrapping_add(self.stride));
         if self.mask == u32::MAX && count <= self.stride {
             let run = |first: u32| self.starts[first as usize] as usize..self.starts[(first + count) as usize] as usize;
             return [run(above), run(first), run(below), 0..0, 0..0, 0..0];
         }
-        let [[a, b], [c, d], [e, f]] = [above, first, below].map(|first| self.runs(first, count));
+        self.merged_runs([above, first, below], count)
+    }
+
+    #[inline(never)]
+    fn merged_runs(&self, firsts: [u32; 3], count: u32) -> [Range<usize>; 6] {
+        let [[a, b], [c, d], [e, f]] = firsts.map(|first| self.runs(first, count));
         let mut runs = [b, d, f, a, c, e];
         runs.sort_unstable_by_key(|run| run.start);
         let mut covered = 0;

@@ -73,6 +73,19 @@ fn widen(pages: &[u32], reach: i32, last: IVec2, out: &mut Vec<u32>) {
     out.dedup();
 }
 
+/// Visits the cells in a line through one, to so many on each side, as far as walls allow.
+#[inline(always)]
+fn visit_line(neighbours: &[[u32; 4]], middle: u32, axis: usize, reach: usize, mut found: impl FnMut(u32)) {
+    found(middle);
+    let (mut ahead, mut back) = (middle, middle);
+    for _ in 0..reach {
+        ahead = neighbours[ahead as usize][axis];
+        back = neighbours[back as usize][axis + 2];
+        found(ahead);
+        found(back);
+    }
+}
+
 impl Domain {
     /// Chooses the ground for those who start at some spots. Returns false if fewer than `least` of them are close together.
     pub fn choose(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>, least: usize) -> bool {
@@ -277,17 +290,6 @@ impl Domain {
         let reach = ((BLUR / mesh.cell + 0.5) as usize).min(4);
         let side = (2 * reach + 1) as f32 * mesh.cell;
         let neighbours = &self.wave.neighbours;
-        // The cells in a line through one, as far as walls allow.
-        let line = |middle: u32, axis: usize, found: &mut dyn FnMut(u32)| {
-            found(middle);
-            for side in [axis, axis + 2] {
-                let mut cell = middle;
-                for _ in 0..reach {
-                    cell = neighbours[cell as usize][side];
-                    found(cell);
-                }
-            }
-        };
         for run in self.area.chunk_by(|a, b| b - a == 1 << 8) {
             let (low, end) = (page_corner(run[0]), page_corner(run[run.len() - 1]) + PAGE);
             (task.obstructors)(
@@ -297,7 +299,9 @@ impl Domain {
                     let site = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
                     if let Some(middle) = self.number(site.cell, site.floor) {
                         let share = area / (side * side);
-                        line(middle, 1, &mut |row| line(row, 0, &mut |cell| cover[cell as usize] += share));
+                        visit_line(neighbours, middle, 1, reach, |row| {
+                            visit_line(neighbours, row, 0, reach, |cell| cover[cell as usize] += share);
+                        });
                     }
                 },
             );

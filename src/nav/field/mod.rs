@@ -17,6 +17,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// The side of a page, in cells.
 const PAGE: i32 = 16;
@@ -42,28 +43,33 @@ pub(super) fn working_bytes(cells: usize) -> usize {
 }
 
 /// Directions are spaced evenly along the sides of a diamond, which takes no trigonometry.
-fn encode(mut direction: Vec2) -> u8 {
-    let mut quarters = 0;
-    while quarters < 3 && !(direction.x > 0.0 && direction.y >= 0.0) {
-        direction = -direction.perp();
-        quarters += 1;
-    }
-    let along = (direction.y / (direction.x + direction.y) * f32::from(QUARTER) + 0.5) as u8;
-    FIRST_DIRECTION + (quarters * QUARTER + along.min(QUARTER)) % (4 * QUARTER)
+#[inline(always)]
+fn encode(direction: Vec2) -> u8 {
+    let rise = direction.y / direction.abs().element_sum();
+    let quarters = if direction.x < 0.0 { 6.0 - rise } else { 4.0 + rise };
+    FIRST_DIRECTION + ((quarters * f32::from(QUARTER) + 0.5) as u32 % (4 * u32::from(QUARTER))) as u8
 }
+
+/// By byte. Those that are no direction have zero.
+static DIRECTIONS: LazyLock<[Vec2; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| {
+        let Some(step) = (byte as u8).checked_sub(FIRST_DIRECTION) else { return Vec2::ZERO };
+        let (quarters, along) = (step / QUARTER, step % QUARTER);
+        let direction = Vec2::new((QUARTER - along).into(), along.into()).normalize();
+        let direction = if quarters & 1 == 0 { direction } else { direction.perp() };
+        if quarters & 2 == 0 { direction } else { -direction }
+    })
+});
 
 #[inline(always)]
 fn decode(byte: u8) -> Vec2 {
-    let (quarters, along) = ((byte - FIRST_DIRECTION) / QUARTER, (byte - FIRST_DIRECTION) % QUARTER);
-    let direction = Vec2::new((QUARTER - along).into(), along.into()).normalize();
-    let direction = if quarters & 1 == 0 { direction } else { direction.perp() };
-    if quarters & 2 == 0 { direction } else { -direction }
+    DIRECTIONS[usize::from(byte)]
 }
 
 /// Pages are ordered by row, then by column, then by floor.
 #[inline(always)]
 fn page_key(cell: IVec2, floor: u8) -> u32 {
-    ((cell.y / PAGE) as u32) << 20 | ((cell.x / PAGE) as u32) << 8 | u32::from(floor)
+    (cell.y as u32 / PAGE as u32) << 20 | (cell.x as u32 / PAGE as u32) << 8 | u32::from(floor)
 }
 
 fn page_corner(key: u32) -> IVec2 {
@@ -118,12 +124,14 @@ impl Fields {
         Some((start.pages as usize..end.pages as usize, start.exits as usize..end.exits as usize))
     }
 
-    /// `None` where the field does not reach.
+    /// `None` where the field does not reach. `page` is tried first, and is left at the page that was found.
     #[inline(always)]
-    pub(super) fn pointer(&self, field: u32, site: Site) -> Option<Pointer> {
-        let (pages, _) = self.parts(field)?;
-        let page = pages.start + self.keys[pages].binary_search(&page_key(site.cell, site.floor)).ok()?;
-        match self.cells[page * CELLS + within_page(site.cell)] {
+    pub(super) fn pointer(&self, field: u32, site: Site, page: &mut u32) -> Option<Pointer> {
+        let (pages, key) = (self.parts(field)?.0, page_key(site.cell, site.floor));
+        if !(pages.contains(&(*page as usize)) && self.keys[*page as usize] == key) {
+            *page = (pages.start + self.keys[pages].binary_search(&key).ok()?) as u32;
+        }
+        match self.cells[*page as usize * CELLS + within_page(site.cell)] {
             EXIT => Some(Pointer::Exit),
             byte @ FIRST_DIRECTION.. => Some(Pointer::Along(decode(byte))),
             _ => None,

@@ -5,6 +5,7 @@ use crate::{math, storage};
 use glam::Vec2;
 
 const UNREACHED: f32 = f32::MAX;
+const CLOSED: f32 = -1.0;
 /// A cell that stands for all that cannot be walked to. It is its own neighbour, and is never reached.
 pub(super) const NOWHERE: u32 = 0;
 
@@ -14,29 +15,62 @@ pub(super) struct Wave {
     pub neighbours: Vec<[u32; 4]>,
     /// By cell: the cost of crossing it.
     pub rates: Vec<f32>,
-    /// By cell: the cost from there. A cell on the front holds its tentative cost, negated.
+    /// By cell: the cost from there, once it is settled.
     costs: Vec<f32>,
-    front: Vec<u32>,
+    /// By cell: the least cost so far, until it is `CLOSED`.
+    tentative: Vec<f32>,
+    front: Sieve,
+    /// The cells that a band settles, and their neighbours that are still open.
+    band: Sieve,
+    touched: Sieve,
     /// Cells that start the wave once it has spread to their cost.
     seeds: Vec<(f32, u32)>,
     /// What is taken off every seed's cost, as that of a long way would leave too few bits for a slope.
     base: f32,
 }
 
-#[inline(always)]
-fn settled(cost: f32) -> f32 {
-    if cost < 0.0 { UNREACHED } else { cost }
+/// A list that is offered cells and keeps some. It does so without a branch, as none could be predicted.
+#[derive(Default)]
+struct Sieve {
+    room: Vec<u32>,
+    count: usize,
+}
+
+impl Sieve {
+    fn cells(&self) -> &[u32] {
+        &self.room[..self.count]
+    }
+
+    /// `source` may make so many offers.
+    #[inline(always)]
+    fn fill(&mut self, offers: usize, source: impl FnOnce(&mut Offers)) {
+        if self.room.len() < self.count + offers {
+            storage::resize(&mut self.room, self.count + offers, NOWHERE);
+        }
+        let mut taker = Offers { room: &mut self.room, count: self.count };
+        source(&mut taker);
+        self.count = taker.count;
+    }
+}
+
+struct Offers<'a> {
+    room: &'a mut [u32],
+    count: usize,
+}
+
+impl Offers<'_> {
+    #[inline(always)]
+    fn offer(&mut self, cell: u32, is_kept: bool) {
+        self.room[self.count] = cell;
+        self.count += usize::from(is_kept);
+    }
 }
 
 /// The cost at a cell, from the lower settled neighbour along each axis.
 #[inline(always)]
 fn arrival(across: f32, along: f32, rate: f32) -> f32 {
-    let apart = across - along;
-    if apart.abs() >= rate {
-        math::min(across, along) + rate
-    } else {
-        0.5 * (across + along + (2.0 * rate * rate - apart * apart).sqrt())
-    }
+    let apart = math::min((across - along).abs(), rate);
+    math::min(across, along) + 0.5 * (apart + (2.0 * rate * rate - apart * apart).sqrt())
 }
 
 impl Wave {
@@ -44,10 +78,13 @@ impl Wave {
         self.neighbours.clear();
         self.rates.clear();
         self.costs.clear();
+        self.tentative.clear();
         self.seeds.clear();
         storage::resize(&mut self.neighbours, cells, [NOWHERE; 4]);
         storage::resize(&mut self.rates, cells, 0.0);
         storage::resize(&mut self.costs, cells, UNREACHED);
+        storage::resize(&mut self.tentative, cells, UNREACHED);
+        self.tentative[NOWHERE as usize] = CLOSED;
     }
 
     pub fn seed(&mut self, cell: u32, cost: f32) {
@@ -56,54 +93,77 @@ impl Wave {
 
     /// Settles the front in bands narrow enough that the order within one hardly matters. Returns the work done.
     pub fn spread(&mut self, band: f32) -> usize {
-        let Self { neighbours, rates, costs, front, seeds, base } = self;
-        seeds.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        *base = seeds.last().map_or(0.0, |seed| seed.0);
-        let base = *base;
-        let (mut lowest, mut work) = (UNREACHED, 0);
-        front.clear();
-        while !(front.is_empty() && seeds.is_empty()) {
-            let level = math::min(lowest, seeds.last().map_or(UNREACHED, |seed| seed.0 - base + 1.0)) + band;
-            while let Some((cost, cell)) = seeds.pop_if(|seed| seed.0 - base + 1.0 <= level) {
-                let known = &mut costs[cell as usize];
-                if *known == UNREACHED {
-                    front.push(cell);
-                }
-                if settled(*known) == UNREACHED {
-                    *known = -math::min(cost - base + 1.0, known.abs());
-                }
+        self.seeds.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        self.base = self.seeds.last().map_or(0.0, |seed| seed.0);
+        self.front.count = 0;
+        let (base, mut lowest, mut work) = (self.base, UNREACHED, 0);
+        while self.front.count > 0 || !self.seeds.is_empty() {
+            let level = math::min(lowest, self.seeds.last().map_or(UNREACHED, |seed| seed.0 - base + 1.0)) + band;
+            while let Some((cost, cell)) = self.seeds.pop_if(|seed| seed.0 - base + 1.0 <= level) {
+                let known = &mut self.tentative[cell as usize];
+                self.front.fill(1, |front| front.offer(cell, *known == UNREACHED));
+                *known = math::min(cost - base + 1.0, *known);
             }
-            let (mut kept, count) = (0, front.len());
-            lowest = UNREACHED;
-            for at in 0..count {
-                let cell = front[at] as usize;
-                let cost = costs[cell].abs();
-                if cost > level {
-                    front[kept] = cell as u32;
-                    kept += 1;
-                    lowest = math::min(lowest, cost);
-                    continue;
-                }
-                costs[cell] = cost;
-                for next in neighbours[cell] {
-                    let known = costs[next as usize];
-                    if settled(known) == UNREACHED && next != NOWHERE {
-                        let [east, south, west, north] =
-                            neighbours[next as usize].map(|cell| settled(costs[cell as usize]));
-                        let cost = arrival(math::min(east, west), math::min(south, north), rates[next as usize]);
-                        let cost = math::min(cost, known.abs());
-                        costs[next as usize] = -cost;
-                        lowest = math::min(lowest, cost);
-                        if known == UNREACHED {
-                            front.push(next);
-                        }
-                    }
-                }
-            }
-            front.drain(kept..count);
-            work += 1 + count / 4;
+            work += 1 + self.front.count / 4;
+            lowest = self.settle(level);
+            lowest = math::min(lowest, self.advance());
         }
         work
+    }
+
+    /// Moves the cells of the front that cost at most `level` to the band. Returns the least cost of the rest.
+    #[inline(never)]
+    fn settle(&mut self, level: f32) -> f32 {
+        let (costs, tentative) = (&mut self.costs[..], &mut self.tentative[..]);
+        let front = &mut self.front.room[..self.front.count];
+        // Costs are positive, so their bits are in their order.
+        let (mut kept, mut lowest) = (0, UNREACHED.to_bits());
+        self.band.count = 0;
+        self.band.fill(front.len(), |band| {
+            for at in 0..front.len() {
+                let cell = front[at];
+                let cost = tentative[cell as usize].to_bits();
+                let is_due = cost <= level.to_bits();
+                band.offer(cell, is_due);
+                front[kept] = cell;
+                kept += usize::from(!is_due);
+                lowest = lowest.min(cost | u32::from(is_due).wrapping_neg());
+            }
+        });
+        self.front.count = kept;
+        for &cell in self.band.cells() {
+            costs[cell as usize] = std::mem::replace(&mut tentative[cell as usize], CLOSED);
+        }
+        f32::from_bits(lowest)
+    }
+
+    /// Works out the costs of the band's open neighbours, and puts them on the front. Returns the least.
+    #[inline(never)]
+    fn advance(&mut self) -> f32 {
+        let Self { front, band, touched, .. } = self;
+        let cells = self.neighbours.len();
+        let (neighbours, rates) = (&self.neighbours[..cells], &self.rates[..cells]);
+        let (costs, tentative) = (&self.costs[..cells], &mut self.tentative[..cells]);
+        touched.count = 0;
+        touched.fill(4 * band.count, |touched| {
+            for &cell in band.cells() {
+                for next in neighbours[cell as usize] {
+                    touched.offer(next, tentative[next as usize] > 0.0);
+                }
+            }
+        });
+        let mut lowest = UNREACHED;
+        front.fill(touched.count, |front| {
+            for &cell in touched.cells() {
+                let (known, [east, south, west, north]) = (tentative[cell as usize], neighbours[cell as usize]);
+                let lower = |one: u32, other: u32| math::min(costs[one as usize], costs[other as usize]);
+                let cost = math::min(arrival(lower(east, west), lower(south, north), rates[cell as usize]), known);
+                tentative[cell as usize] = cost;
+                lowest = math::min(lowest, cost);
+                front.offer(cell, known.to_bits() == UNREACHED.to_bits());
+            }
+        });
+        lowest
     }
 
     /// Whether a cell has kept the cost that it was seeded with.
@@ -138,11 +198,12 @@ impl Wave {
     }
 
     pub fn bytes(&self) -> usize {
-        let Self { neighbours, rates, costs, front, seeds, base: _ } = self;
+        let Self { neighbours, rates, costs, tentative, front, band, touched, seeds, base: _ } = self;
         storage::bytes(neighbours)
             + storage::bytes(rates)
             + storage::bytes(costs)
-            + storage::bytes(front)
+            + storage::bytes(tentative)
+            + [front, band, touched].iter().map(|sieve| storage::bytes(&sieve.room)).sum::<usize>()
             + storage::bytes(seeds)
     }
 }
