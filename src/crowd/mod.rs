@@ -38,6 +38,7 @@ mod test_crowd;
 mod turning;
 mod unit;
 mod volume;
+mod waiting;
 mod walking;
 
 pub(crate) use activity::Activity;

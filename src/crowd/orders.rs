@@ -3,7 +3,7 @@
 use super::{Context, Crowd, Destination, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
 use crate::EntityId;
 use crate::nav::Planner;
-use crate::task::{self, FailReason, Lock, Queued, Subject};
+use crate::task::{self, Delay, FailReason, Lock, Queued, Subject};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
 
@@ -133,6 +133,10 @@ impl task::Crowd for Ordered<'_> {
     #[inline(always)]
     fn is_opposed(&self, agent: EntityId) -> bool {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
+    }
+
+    fn delay(&self, agent: EntityId) -> Delay {
+        self.crowd.delay(self.cx, agent.slot())
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {

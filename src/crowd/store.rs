@@ -207,6 +207,11 @@ impl Crowd {
         }
     }
 
+    /// The index as this tick's systems have it.
+    pub(super) fn with_index(&self, look: impl FnOnce(&Index)) {
+        look(&self.lookup.read().index);
+    }
+
     pub(super) fn for_system(&mut self) -> System<'_> {
         let CrowdState { agents, playback, fog, .. } = &mut self.state;
         System { agents, playback, fog, activity: &self.activity, index: &self.lookup.get_mut().index }

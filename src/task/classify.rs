@@ -7,10 +7,6 @@ use super::{FailReason, LockKind};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 
-/// One who has walked for so long without getting so far from one place is stuck.
-const FUTILE_SECONDS: f32 = 20.0;
-const FUTILE_METRES: f32 = 2.0;
-
 /// How far a group reaches around its one point.
 #[derive(Clone, Copy)]
 struct Spread {
@@ -75,7 +71,7 @@ impl Order {
         row.draw(self);
         // 8. It is stuck, or has no path.
         let last_known = if agent.target == target { agent.last_known } else { self.target_position };
-        self.check_progress(row, &agent, in_range, last_known, tick_seconds)?;
+        self.check_progress(row, &agent, in_range, last_known, crowd, tick_seconds)?;
         if !in_range && crowd.has_no_path(row.agent) {
             return Err(FailReason::NoPath);
         }
@@ -112,7 +108,9 @@ impl Order {
         if agent.is_rooted {
             return Err(FailReason::Stuck);
         }
-        self.check_progress(row, &agent, fighting, point, tick_seconds)?;
+        // Without fail conditions, a target that it never gets to is no excuse.
+        let excused = fighting && (agent.in_range || self.settings.fail.stuck_seconds != 0.0);
+        self.check_progress(row, &agent, excused, point, crowd, tick_seconds)?;
         if crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(0) }
     }
 
@@ -124,11 +122,12 @@ impl Order {
         agent: &Subject,
         excused: bool,
         goal: Vec2,
+        crowd: &impl Crowd,
         tick_seconds: f32,
     ) -> Result<(), FailReason> {
         let fail = self.settings.fail;
         if fail.stuck_seconds == 0.0 {
-            return row.check_futility(agent, excused, tick_seconds);
+            return row.check_futility(agent, excused, goal, crowd, tick_seconds);
         }
         row.window = row.window.saturating_add(1);
         let enough = fail.stuck_speed * fail.stuck_seconds;
@@ -144,17 +143,6 @@ impl Order {
 }
 
 impl Row {
-    /// Without fail conditions an agent may wait for ever, but it does not walk on the spot for ever.
-    #[inline(always)]
-    fn check_futility(&mut self, agent: &Subject, excused: bool, tick_seconds: f32) -> Result<(), FailReason> {
-        if excused || agent.position.distance_squared(self.anchor) > FUTILE_METRES * FUTILE_METRES {
-            self.anchor = agent.position;
-            self.window = 0;
-        }
-        self.window = if agent.is_striding { self.window.saturating_add(1) } else { self.window.saturating_sub(1) };
-        if self.window as f32 * tick_seconds > FUTILE_SECONDS { Err(FailReason::Stuck) } else { Ok(()) }
-    }
-
     /// Signals an interrupt on the rising edge.
     #[inline(always)]
     pub(super) fn latch(&mut self, distracted: bool) {

@@ -43,7 +43,11 @@ impl Order {
             Aim::Points(_) => (self.bombard(&agent, || is_there(agent.radius))?, agent.in_range),
             Aim::Patrol(_) => {
                 let radii = if crowd.is_opposed(row.agent) { (size as f32 / PACKING).sqrt() } else { 0.0 };
-                (if !fighting && is_there(agent.radius * (TURNING_RADII + radii)) { signal::AIM } else { 0 }, false)
+                // Its legs stop so far from the point even if a wall lies between.
+                let has_stopped = !agent.is_striding
+                    && agent.position.distance(agent.lock.destination) <= agent.lock.stop + 0.5 * agent.radius;
+                let turns = has_stopped || is_there(agent.radius * (TURNING_RADII + radii));
+                (if !fighting && turns { signal::AIM } else { 0 }, false)
             }
             Aim::Guard(..) => {
                 let has_moved = agent.lock.destination.distance(self.target_position) > WARD_STEP;
@@ -57,7 +61,7 @@ impl Order {
         if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
             return Err(FailReason::Stuck);
         }
-        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, tick_seconds)?;
+        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, tick_seconds)?;
         if !is_content && crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(signals) }
     }
 

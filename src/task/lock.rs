@@ -205,6 +205,16 @@ pub(crate) struct Subject {
     pub acceptance_radius: f32,
 }
 
+/// What keeps an agent where it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Delay {
+    /// Others are on its link, or fight where it wants to be.
+    Turn,
+    /// It is in a large crowd or a bog, or has no need to move. None is cause to walk on the spot.
+    Standstill,
+    Unexplained,
+}
+
 pub(crate) trait Crowd: Sync {
     /// The agent, or why it cannot go on.
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
@@ -227,6 +237,8 @@ pub(crate) trait Crowd: Sync {
     fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.
     fn is_opposed(&self, agent: EntityId) -> bool;
+    /// Why an agent has long got nowhere.
+    fn delay(&self, agent: EntityId) -> Delay;
     /// Whether the agent is within `radius` of `point`, with no wall between.
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// The lock of an agent that exists, dying or not.

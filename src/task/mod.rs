@@ -7,6 +7,7 @@ mod board;
 mod classify;
 mod duty;
 mod formation;
+mod futility;
 mod gathering;
 mod lock;
 mod order;
@@ -21,7 +22,7 @@ pub use settings::{
 
 pub(crate) use board::Board;
 pub(crate) use formation::{Drill, Regiment};
-pub(crate) use lock::{Crowd, Duty, Lock, Queued, Subject};
+pub(crate) use lock::{Crowd, Delay, Duty, Lock, Queued, Subject};
 pub(crate) use order::{Aim, Weapon};
 pub(crate) use patrol::Patrol;
 pub(crate) use record::{Goal, Task};

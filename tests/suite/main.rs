@@ -56,4 +56,5 @@ mod snapshots;
 mod stats;
 mod targeting;
 mod trees;
+mod waiting;
 mod ways;

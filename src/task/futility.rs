@@ -1,0 +1,83 @@
+//! Ends the order of an agent that has no fail conditions and gets nowhere.
+//!
+//! Such an agent may wait its turn for ever. But it does not walk on the spot for ever, nor wait where there is no queue.
+
+use super::FailReason;
+use super::lock::{Crowd, Delay, Subject};
+use super::record::Row;
+use crate::math;
+use glam::Vec2;
+
+/// One who has tried for so long without getting so far from one place is stuck.
+const FUTILE_SECONDS: f32 = 20.0;
+const FUTILE_METRES: f32 = 2.0;
+/// Of one who is too slow to go so far in that time, less is asked in proportion.
+const EXPECTED_METRES: f32 = 10.0;
+/// One who is within so many times what is asked of its goal gets nowhere by going round it.
+const MILLING: f32 = 1.5;
+
+/// What a row's `window` holds when its task has no fail conditions. Twenty seconds at the highest tick rate fit in each.
+#[derive(Clone, Copy)]
+struct Ticks {
+    /// Those in which its legs were going, less those in which they were not.
+    striding: u16,
+    /// All since it was last found to be waiting its turn.
+    stalled: u16,
+}
+
+impl Ticks {
+    #[inline(always)]
+    fn of(window: u32) -> Self {
+        Self { striding: window as u16, stalled: (window >> 16) as u16 }
+    }
+
+    #[inline(always)]
+    fn window(self) -> u32 {
+        u32::from(self.stalled) << 16 | u32::from(self.striding)
+    }
+}
+
+impl Row {
+    #[inline(always)]
+    pub(super) fn check_futility(
+        &mut self,
+        agent: &Subject,
+        excused: bool,
+        goal: Vec2,
+        crowd: &impl Crowd,
+        tick_seconds: f32,
+    ) -> Result<(), FailReason> {
+        let expected = agent.speed * agent.lock.pace() * FUTILE_SECONDS;
+        let enough = math::min(FUTILE_METRES, expected * (FUTILE_METRES / EXPECTED_METRES));
+        // One who has begun to mill must go twice as far to be done with it, or going in and out would count as progress.
+        let was_milling = self.anchor.distance_squared(goal) <= enough * enough;
+        let around = MILLING * enough * if was_milling { 2.0 } else { 1.0 };
+        let is_milling = agent.position.distance_squared(goal) < around * around;
+        let place = if is_milling { goal } else { agent.position };
+        if excused || place.distance_squared(self.anchor) > enough * enough {
+            self.anchor = place;
+            self.window = 0;
+        }
+        let is_long = |ticks: u16| f32::from(ticks) * tick_seconds > FUTILE_SECONDS;
+        let mut ticks = Ticks::of(self.window);
+        // One who has turned aside to fight may press on toward its enemy for as long as it likes.
+        let has_turned_aside = agent.target.is_some() && agent.lock.is_moving() && agent.lock.interruptible != 0;
+        let strides = agent.is_striding && !has_turned_aside;
+        ticks.striding = if strides { ticks.striding.saturating_add(1) } else { ticks.striding.saturating_sub(1) };
+        ticks.stalled = ticks.stalled.saturating_add(1);
+        if is_long(ticks.striding) {
+            if crowd.delay(self.agent) != Delay::Turn {
+                return Err(FailReason::Stuck);
+            }
+            ticks.striding = 0;
+        }
+        if is_long(ticks.stalled) {
+            if expected > 0.0 && crowd.delay(self.agent) == Delay::Unexplained {
+                return Err(FailReason::Stuck);
+            }
+            ticks.stalled = 0;
+        }
+        self.window = ticks.window();
+        Ok(())
+    }
+}
