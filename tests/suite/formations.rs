@@ -142,9 +142,15 @@ fn a_line_wheels_round_a_corner_and_everyone_keeps_their_neighbours() {
 
 #[test]
 fn a_regiment_narrows_for_a_gate_and_forms_again() {
-    let mut world = duel(
-        "ground = { size = [120, 120], origin = [-60, -20], shapes = [{ at = [-27.5, 40], size = [65, 2] }, { at = [35, 40], size = [50, 2] }] }",
-    );
+    for (west, east) in [(5.0, 10.0), (-10.0, -5.0), (-2.0, 2.0), (3.0, 10.0), (-16.0, -8.0)] {
+        pass_gate(west, east);
+    }
+}
+
+fn pass_gate(west: f32, east: f32) {
+    let walls =
+        [west - 50.0, east + 50.0].map(|middle| format!("{{ at = [{middle}, 40], size = [100, 2] }}")).join(", ");
+    let mut world = duel(&format!("ground = {{ size = [120, 120], origin = [-60, -20], shapes = [{walls}] }}"));
     let agents = block(&mut world, "dummy", 0, [20, 5], [-9.5, 0.0], 1.0);
     order(&mut world, form(&agents, [0.0, 80.0], 0.0, Formation::Line, 19.0));
     let mut closest = f32::MAX;
@@ -154,7 +160,7 @@ fn a_regiment_narrows_for_a_gate_and_forms_again() {
             closest = points[..at].iter().fold(closest, |closest, other| libm::fminf(closest, other.distance(*point)));
         }
     });
-    assert!(closest > 0.6, "two came within {closest} m");
+    assert!(closest > 0.6, "two came within {closest} m at the gate from {west} to {east}");
     assert_eq!(ranks(&world, &agents, 80.0, Vec2::Y), [20; 5]);
 }
 

@@ -244,7 +244,7 @@ impl Regiment {
         let guide = large.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b))).unwrap_or(&members[0]);
 
         let walk = |from: Vec3, to: Vec2| crowd.straight_walk(guide.agent, from, to);
-        let surveyor = Surveyor { walk, half_width, spacing: self.drill.spacing };
+        let surveyor = Surveyor { walk, half_width, radius: widest, spacing: self.drill.spacing };
         self.road = Road::default();
         self.stage = Stage::Dressing;
         if let Some(mut corners) =

@@ -77,7 +77,9 @@ impl Verges {
 pub(super) struct Surveyor<F> {
     /// Where it would end, if it could walk straight from a point to a place.
     pub walk: F,
+    /// To the middle of an outer file.
     pub half_width: f32,
+    pub radius: f32,
     pub spacing: f32,
 }
 
@@ -107,7 +109,7 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         Verges {
             walls: [sound(1.0), sound(-1.0)],
             reach: (1.5 * self.half_width / math::max(step, 0.1)) as usize + 2,
-            most: self.half_width,
+            most: self.half_width + self.radius,
         }
     }
 
@@ -167,6 +169,12 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         (points, step)
     }
 
+    /// The share of its width at which the outer files are `half` from the road, but no less than that of a single file.
+    fn width(&self, half: f32) -> f32 {
+        let single_file = self.spacing / (2.0 * self.half_width + self.spacing);
+        if half >= self.half_width { 1.0 } else { math::max(half / self.half_width, single_file) }
+    }
+
     /// `corners` has at least two.
     pub fn survey(&self, corners: &[Vec3]) -> Road {
         let (mut points, step) = self.resample(corners);
@@ -185,7 +193,7 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         let half = |at: usize| {
             let [near, far] = verges.room(at, points[at].xz());
             // On a tighter bend the inner file would go backward.
-            math::min(math::min(near, far), 1.0 / math::max(bend(at), 1e-9))
+            math::min(math::max(math::min(near, far) - self.radius, 0.0), 1.0 / math::max(bend(at), 1e-9))
         };
         let mut halves: Vec<f32> = (0..points.len()).map(half).collect();
         let last = points.len() - 1;
@@ -194,7 +202,7 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         }
         let mut stations = Vec::<Station>::new();
         for (at, &half) in halves.iter().enumerate() {
-            let width = (2.0 * half + self.spacing) / (2.0 * self.half_width + self.spacing);
+            let width = self.width(half);
             let direction = direction(&points, at);
             let mut station = Station { point: points[at].into(), direction, distance: 0.0, width, haste: 1.0 };
             if let Some(before) = stations.last() {
