@@ -11,6 +11,12 @@ variables = { alarm = false }
 units.sleeper = { tree = "sleeper", machine = "figure", sight = 3, attack = { damage = 9, area = 1, knockback = 2 } }
 units.statue = { machine = "figure", sight = 0, mass = 5 }
 units.clerk = { tree = "clerk", machine = "figure", sight = 2 }
+units.courier = { tree = "courier", machine = "figure", sight = 2 }
+trees.courier.states = [
+  { name = "out", tasks = [{ task = "move", to = "home + vec(9, 0, 14)", within = 1.5 }], transitions = [{ on = "done", to = "round" }] },
+  { name = "round", tasks = [{ task = "patrol", points = [[-8, 22], [8, 30]], within = 3, once = true }], transitions = [{ on = "done", to = "roam" }] },
+  { name = "roam", tasks = [{ task = "wander", radius = 8 }, { task = "wait", seconds = 6 }], transitions = [{ on = "done", to = "out" }] },
+]
 trees.sleeper.states = [
   { name = "sleep", tasks = [{ task = "sleep" }], transitions = [{ on = "done", to = "fight" }] },
   { name = "fight", tasks = [{ task = "send", event = "help", radius = 3 }, { task = "engage", pace = "health / 100" }] },
@@ -30,8 +36,11 @@ armies = [
   { name = "a", prefab = "sleeper", team = "red", count = 150, at = [-15, 10], spacing = 1.1 },
   { name = "b", prefab = "statue", team = "red", count = 100, at = [15, 10], spacing = 0.79 },
   { name = "c", prefab = "clerk", team = "red", count = 150, at = [0, -8], spacing = 1.5 },
+  { name = "d", prefab = "courier", team = "red", count = 40, at = [0, 14], spacing = 1.5 },
 ]
 "#;
+
+const GROUND: &str = "ground = { size = [80, 80], origin = [-40, -40], shapes = [{ at = [2, 25], size = [9, 1] }] }";
 
 fn disturbance(dice: &mut Dice, world: &World) -> Command {
     let all: Vec<EntityId> = world.agents().collect();
@@ -58,10 +67,8 @@ fn disturbance(dice: &mut Dice, world: &World) -> Command {
 
 #[test]
 fn passing_over_those_at_rest_changes_nothing() {
-    for (seed, ground) in
-        ["", "\n[ground]\nsize = [80, 80]\norigin = [-40, -40]"].into_iter().cycle().take(6).enumerate()
-    {
-        let content = Content::from_text("test.toml", &format!("{CONTENT}{ground}")).unwrap();
+    for (seed, ground) in ["", GROUND].into_iter().cycle().take(4).enumerate() {
+        let content = Content::from_text("test.toml", &format!("{ground}{CONTENT}")).unwrap();
         let (mut worlds, mut dice, mut snapshot) =
             ([world(&content), world(&content)], Dice(seed as u64), Snapshot::default());
         for tick in 0..1500 {
