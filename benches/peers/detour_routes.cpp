@@ -1,8 +1,8 @@
 // Times Detour's routes on a baked level: detour_routes LEVEL.obj LEVEL.routes ROUNDS
 //
-// The level's triangles are Recast's detail meshes, so those that share a vertex make one of its polygons. For each route
-// it runs findNearestPoly on both ends, findPath and findStraightPath. It prints the microseconds of a route in the best
-// round, those of the last two calls alone, and how many routes are as long as the file says.
+// The level's triangles are Recast's detail meshes, so those that share a vertex make one of its polygons. For each
+// route it runs findNearestPoly on both ends, findPath and findStraightPath. It prints the microseconds of a route in
+// the best round, those of the last two calls alone, and how many routes are as long as the file says.
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
@@ -39,9 +39,8 @@ float turn(const Point& a, const Point& b, const Point& c) {
 
 // The convex hull on the ground plane, wound as Detour wants it.
 std::vector<Point> hull(std::vector<Point> points) {
-    std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) {
-        return std::make_pair(a[0], a[2]) < std::make_pair(b[0], b[2]);
-    });
+    std::sort(points.begin(), points.end(),
+              [](const Point& a, const Point& b) { return std::make_pair(a[0], a[2]) < std::make_pair(b[0], b[2]); });
     std::vector<Point> corners;
     for (int half = 0; half < 2; ++half) {
         const size_t start = corners.size();
@@ -94,7 +93,8 @@ bool build(dtNavMesh& mesh, const std::vector<std::vector<Point>>& outlines) {
         Polygon polygon;
         for (const Point& corner : outline) {
             const auto known = std::find_if(points.begin(), points.end(), [&](const Point& other) {
-                return std::hypot(other[0] - corner[0], other[2] - corner[2]) < unit && std::abs(other[1] - corner[1]) < 1;
+                return std::hypot(other[0] - corner[0], other[2] - corner[2]) < unit &&
+                       std::abs(other[1] - corner[1]) < 1;
             });
             polygon.push_back(static_cast<int>(known - points.begin()));
             if (known == points.end()) points.push_back(corner);
@@ -174,16 +174,19 @@ int main(int argc, char** argv) {
     if (argc != 4 || !build(mesh, read_polygons(argv[1])) || dtStatusFailed(query.init(&mesh, 4096))) return 1;
     std::vector<Route> routes;
     std::ifstream file(argv[2]);
-    for (Route own{}; file >> own.from[0] >> own.from[1] >> own.from[2] >> own.to[0] >> own.to[1] >> own.to[2] >> own.length;)
+    for (Route own{};
+         file >> own.from[0] >> own.from[1] >> own.from[2] >> own.to[0] >> own.to[1] >> own.to[2] >> own.length;)
         if (own.length >= 0) routes.push_back(own);
     int alike = 0;
-    for (Route& route : routes) alike += std::abs(find(query, route, true) - route.length) < 0.03F * route.length + 0.1F;
+    for (Route& route : routes)
+        alike += std::abs(find(query, route, true) - route.length) < 0.03F * route.length + 0.1F;
     for (const bool locate : {true, false}) {
         double best = 1e9;
         for (int round = std::stoi(argv[3]); round > 0; --round) {
             const auto start = std::chrono::steady_clock::now();
             for (Route& route : routes) find(query, route, locate);
-            best = std::min(best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+            best = std::min(
+                best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
         }
         std::printf("%f ", best / static_cast<double>(routes.size()));
     }
