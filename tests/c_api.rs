@@ -73,6 +73,11 @@ fn a_formation_crosses_a_bridge_under_tar_and_breaks_a_gate_on_both_peers() {
 }
 
 #[test]
+fn the_methods_of_the_cpp_header_pass_on_spans_lists_and_results() {
+    run("tests/c/methods.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
+}
+
+#[test]
 fn every_order_of_the_cpp_header_has_its_effect() {
     run("tests/c/orders.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
 }

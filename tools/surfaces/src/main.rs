@@ -1,14 +1,17 @@
-//! Writes each order and event kind into every surface, from the enums `Command` and `EventKind`.
+//! Writes each order and event kind into every surface, from the enums `Command` and `EventKind`, and the rest of
+//! throng.h into throng.hpp.
 //!
 //! An order that a surface has by hand is left alone. Any other is generated, if each of its types has a row in that
 //! surface's table. What is left over is named, and fails the tests.
 
 mod c;
 mod cpp;
+mod cpp_methods;
 mod cxx;
 mod declarations;
 mod events;
 mod godot;
+mod header;
 mod signature;
 mod sources;
 #[cfg(test)]
@@ -29,6 +32,7 @@ fn generate(sources: &mut Sources) -> Vec<String> {
     // These call the C API, so they follow its functions.
     let functions = signature::order_functions(sources, &orders);
     cpp::write_orders(sources, &functions, &mut lacking);
+    cpp_methods::write_methods(sources, &mut lacking);
     godot::write_orders(sources, &functions, &mut lacking);
     unreal::write_orders(sources, &functions, &mut lacking);
 

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 pub const COMMANDS: &str = "src/world/command.rs";
 pub const EVENTS: &str = "src/event.rs";
 pub const C_FOLDER: &str = "src/ffi";
+pub const C_HEADER: &str = "include/throng.h";
 pub const CPP_HEADER: &str = "include/throng.hpp";
 pub const CXX_FOLDER: &str = "bindings/src";
 pub const GODOT_FOLDER: &str = "godot-sample/extension/src/simulation";
@@ -53,7 +54,7 @@ fn rustfmt(path: &str, text: &str) -> String {
 
 impl Sources {
     pub fn read() -> Self {
-        let mut paths = [COMMANDS, EVENTS, CPP_HEADER, GODOT_WORLD].map(String::from).to_vec();
+        let mut paths = [COMMANDS, EVENTS, C_HEADER, CPP_HEADER, GODOT_WORLD].map(String::from).to_vec();
         paths.extend([UNREAL_TYPES, UNREAL_ORDERS_HEADER, UNREAL_ORDERS, UNREAL_TASKS].map(String::from));
         for folder in [C_FOLDER, CXX_FOLDER, GODOT_FOLDER] {
             for entry in std::fs::read_dir(root().join(folder)).unwrap() {

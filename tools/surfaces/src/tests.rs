@@ -95,6 +95,21 @@ fn an_order_that_cannot_be_generated_is_named_for_each_surface_until_it_is_writt
 }
 
 #[test]
+fn a_new_c_function_becomes_a_cpp_method_or_is_named() {
+    let mut sources = Sources::read();
+    *sources.0.get_mut(C_HEADER).unwrap() += "
+
+// Lists them.
+throng_status throng_ground_get_ponds(throng_ground ground, throng_pond *ponds, size_t capacity, size_t stride, size_t *count);
+
+// Has no handle.
+throng_status throng_rest(float seconds);";
+    assert_eq!(generate(&mut sources), ["C++ lacks throng_rest, which has no class in cpp_methods.rs"]);
+    assert_has(&sources, CPP_HEADER, "Status ponds(std::vector<throng_pond>& ponds) const");
+    assert_has(&sources, CPP_HEADER, "throng_ground_get_ponds(handle_, items, room, sizeof(throng_pond), count)");
+}
+
+#[test]
 fn a_new_event_kind_reaches_every_surface() {
     let (sources, _) = with_variant(EVENTS, "EventKind", "BeganToGlow");
     assert_has(&sources, C_FOLDER, "/// Is new. THRONG_EVENT_BEGAN_TO_GLOW,");
@@ -110,7 +125,7 @@ fn is_guarded(body: &syn::Block) -> bool {
     match body.stmts.as_slice() {
         [syn::Stmt::Expr(syn::Expr::Call(call), None)] => compact(&call.func) == "guard",
         [syn::Stmt::Expr(syn::Expr::MethodCall(call), None)] => {
-            ["read", "write", "order", "make"].iter().any(|name| call.method == name)
+            ["read", "write", "change", "order", "make"].iter().any(|name| call.method == name)
         }
         _ => false,
     }

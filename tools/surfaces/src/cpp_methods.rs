@@ -1,0 +1,233 @@
+//! A method in throng.hpp for each function of throng.h that it does not otherwise call.
+//!
+//! The header's conventions say what a parameter is: an array is followed by its count, a list by its capacity, and a
+//! struct that may grow by its size.
+
+use crate::header::{Declaration, Parameter, declarations};
+use crate::sources::{CPP_HEADER, Sources};
+use crate::text::{call, has_word};
+use heck::ToUpperCamelCase;
+
+/// The handles that have methods. Each comes after those that its methods return.
+const OWNERS: [&str; 22] = [
+    "files",
+    "character",
+    "plan",
+    "machine",
+    "machine_instance",
+    "evaluator",
+    "bake",
+    "draw_list",
+    "expressions",
+    "latent_layout",
+    "latent",
+    "mask_layout",
+    "mask",
+    "prefab",
+    "ticket",
+    "spawner",
+    "ground",
+    "content",
+    "snapshot",
+    "world",
+    "session",
+    "replay",
+];
+
+/// Functions whose class and name do not follow from their own name.
+const RENAMED: [(&str, &str, &str); 11] = [
+    ("throng_builtin_file", "files", "builtin"),
+    ("throng_ground_load_map", "ground", "load_map"),
+    ("throng_ground_load_navmesh", "ground", "load_navmesh"),
+    ("throng_latent_pack", "latent_layout", "pack"),
+    ("throng_latent_query", "latent_layout", "query"),
+    ("throng_machine_of_instance", "machine_instance", "machine"),
+    ("throng_outbox_take", "world", "take_orders"),
+    ("throng_save_diff", "world", "diff"),
+    ("throng_task_get_counter", "world", "task_counter"),
+    ("throng_task_get_info", "world", "task_info"),
+    ("throng_task_list", "world", "tasks"),
+];
+
+/// Functions that write an item for each of those that they are given.
+const ONE_FOR_EACH: [&str; 2] = ["throng_mask_get_groups", "throng_world_read_agents"];
+/// It writes into mapped memory, so its pointers are passed on as they are.
+const WITH_POINTERS: &str = "throng_draw_list_update_into";
+
+fn is_handle(c_type: &str) -> bool {
+    c_type.strip_prefix("throng_").is_some_and(|name| name == "bytes" || OWNERS.contains(&name))
+}
+
+/// The class that a function belongs to, and its name there.
+fn place(function: &Declaration) -> Option<(&'static str, String)> {
+    if let Some(&(_, owner, name)) = RENAMED.iter().find(|row| row.0 == function.name) {
+        return Some((owner, name.into()));
+    }
+    let name = function.name.strip_prefix("throng_")?;
+    let named = OWNERS.into_iter().filter(|owner| name.starts_with(owner)).max_by_key(|owner| owner.len());
+    let receiver = OWNERS.into_iter().find(|owner| function.parameters[0].c_type == format!("throng_{owner}"));
+    let owner = if name.contains("_create") { named? } else { receiver.or(named)? };
+    let short = named.map_or(name, |named| &name[named.len() + 1..]);
+    Some((owner, short.trim_start_matches("get_").into()))
+}
+
+#[derive(Default)]
+struct Method {
+    parameters: Vec<String>,
+    arguments: Vec<String>,
+    result: Option<String>,
+    /// Statements before the call.
+    preamble: String,
+    /// The vector that it lists into, and the type of its items.
+    listing: Option<(String, String)>,
+}
+
+impl Method {
+    fn add(&mut self, parameter: String, arguments: String) {
+        self.parameters.push(parameter);
+        self.arguments.push(arguments);
+    }
+
+    /// Takes a pointer that the function reads. It returns how many of the `following` parameters belong to it.
+    fn add_input(&mut self, item: &str, name: &str, following: &[&str]) -> usize {
+        let is_counted = following.first().is_some_and(|next| next.ends_with("count") || next.ends_with("size"));
+        if is_counted {
+            let item = if item == "const void" { "const uint8_t" } else { item };
+            self.add(format!("Span<{item}> {name}"), format!("{name}.data(), {name}.size()"));
+            return 1 + self.add_stride(item, &following[1..]);
+        }
+        if item.ends_with("_filter") || item.ends_with("_link") {
+            self.add(format!("{item}& {name}"), format!("&{name}"));
+        } else {
+            self.add(format!("{item}* {name}"), name.into());
+        }
+        0
+    }
+
+    fn add_stride(&mut self, item: &str, following: &[&str]) -> usize {
+        let has_stride = following.first().is_some_and(|next| next.ends_with("stride"));
+        if has_stride {
+            self.arguments.push(format!("sizeof({})", item.trim_start_matches("const ")));
+        }
+        usize::from(has_stride)
+    }
+
+    /// The same for a pointer that it writes through.
+    fn add_output(&mut self, item: &str, name: &str, following: &[&str]) -> usize {
+        match (item, following) {
+            (_, ["capacity", .., "count"]) => {
+                let item = if item == "void" { "uint8_t" } else { item };
+                self.add(format!("std::vector<{item}>& {name}"), "items, room".into());
+                self.add_stride(item, &following[1..]);
+                self.arguments.push("count".into());
+                self.listing = Some((name.into(), item.into()));
+            }
+            (_, ["capacity"]) => self.add(format!("Span<{item}> {name}"), format!("{name}.data(), {name}.size()")),
+            ("void", ["size"]) => self.add(format!("Span<uint8_t> {name}"), format!("{name}.data(), {name}.size()")),
+            (_, ["size"]) => {
+                self.result = Some(item.into());
+                self.arguments.push("&made.value, sizeof made.value".into());
+            }
+            _ => {
+                self.add_single_output(item, name);
+                return 0;
+            }
+        }
+        following.len()
+    }
+
+    /// The first is its result, and any other a reference.
+    fn add_single_output(&mut self, item: &str, name: &str) {
+        let variable = if self.result.is_none() { "made.value" } else { name };
+        let (cpp_type, argument) = match item {
+            "throng_world" => ("Owned<throng_world>".into(), format!("{variable}.out()")),
+            _ if is_handle(item) => (item["throng_".len()..].to_upper_camel_case(), format!("{variable}.out()")),
+            _ => (item.into(), format!("&{variable}")),
+        };
+        if self.result.is_none() {
+            self.result = Some(cpp_type);
+            self.arguments.push(argument);
+        } else {
+            self.add(format!("{cpp_type}& {name}"), argument);
+        }
+    }
+
+    fn add_all(&mut self, function: &str, mut parameters: &[Parameter]) {
+        let first_array = parameters.first().map(|first| first.name.as_str());
+        while let [Parameter { c_type, name }, rest @ ..] = parameters {
+            let following = Vec::from_iter(rest.iter().map(|next| next.name.as_str()));
+            let taken = match c_type.strip_suffix('*') {
+                Some(item) if item.contains("const") && item != "const char*" => self.add_input(item, name, &following),
+                Some(item) if ONE_FOR_EACH.contains(&function) => {
+                    self.preamble = format!("        {name}.resize({}.size());\n", first_array.unwrap());
+                    self.add(format!("std::vector<{item}>& {name}"), format!("{name}.data()"));
+                    self.add_stride(item, &following)
+                }
+                Some(item) if name != "user" && function != WITH_POINTERS => self.add_output(item, name, &following),
+                _ => {
+                    self.add(format!("{c_type} {name}"), name.clone());
+                    0
+                }
+            };
+            parameters = &rest[taken..];
+        }
+        if let Some(last) = self.parameters.last_mut()
+            && (last.ends_with("* options") || last.ends_with("* request"))
+        {
+            *last += " = nullptr";
+        }
+    }
+
+    fn body(&self, function: &str) -> String {
+        let call = |start: &str| call(&format!("{start}{function}("), &self.arguments, ");");
+        if let Some((vector, item)) = &self.listing {
+            let lambda = format!("[&]({item}* items, std::size_t room, std::size_t* count)");
+            let call = call("            return ");
+            return format!("        return throng::list({vector}, {lambda} {{\n{call}        }});\n");
+        }
+        match &self.result {
+            Some(result) => {
+                format!("        Result<{result}> made;\n{}        return made;\n", call("        made.code = "))
+            }
+            None => self.preamble.clone() + &call("        return "),
+        }
+    }
+}
+
+fn method(function: &Declaration, owner: &str, name: &str) -> String {
+    let has_receiver = function.parameters[0].c_type == format!("throng_{owner}");
+    let mut method = Method::default();
+    if has_receiver {
+        method.arguments.push("handle_".into());
+    }
+    method.add_all(&function.name, &function.parameters[usize::from(has_receiver)..]);
+
+    let returned = method.result.as_ref().map_or("Status".into(), |result| format!("Result<{result}>"));
+    let head = format!("    {}{returned} {name}(", if has_receiver { "" } else { "static " });
+    let tail = if has_receiver && !function.is_exclusive { ") const {" } else { ") {" };
+    call(&head, &method.parameters, tail) + &method.body(&function.name) + "    }\n"
+}
+
+pub fn write_methods(sources: &mut Sources, lacking: &mut Vec<String>) {
+    sources.fill(CPP_HEADER, "methods", "");
+    let lines = sources.0[CPP_HEADER].lines().map(|line| line.split("//").next().unwrap());
+    let other_code = Vec::from_iter(lines).join("\n");
+
+    let mut bodies = OWNERS.map(|_| String::new());
+    for function in declarations(sources) {
+        // `throng::defaults` takes each of the latter.
+        if has_word(&other_code, &function.name) || function.name.ends_with("_defaults") {
+            continue;
+        }
+        match place(&function) {
+            Some((owner, name)) => {
+                bodies[OWNERS.iter().position(|&other| other == owner).unwrap()] += &method(&function, owner, &name);
+            }
+            None => lacking.push(format!("C++ lacks {}, which has no class in cpp_methods.rs", function.name)),
+        }
+    }
+    let class = |(owner, body): (&str, String)| {
+        format!("template <>\nclass Methods<throng_{owner}> : public Held<throng_{owner}> {{\npublic:\n{body}}};\n")
+    };
+    sources.fill(CPP_HEADER, "methods", &Vec::from_iter(OWNERS.into_iter().zip(bodies).map(class)).join("\n"));
+}
