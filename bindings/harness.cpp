@@ -4,11 +4,13 @@
 //     c++ -std=c++17 bindings/harness.cpp -Itarget/cxxbridge target/release/libthrong_cxx.a -o harness
 //     ./harness
 #include <rust/cxx.h>
+#include <throng-cxx/src/inspect.rs.h>
 #include <throng-cxx/src/latent.rs.h>
 #include <throng-cxx/src/mask.rs.h>
 #include <throng-cxx/src/ticket.rs.h>
 #include <throng-cxx/src/world.rs.h>
 
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
@@ -80,11 +82,57 @@ void drawing() {
     world->poses({agents.data(), 100}, 1, *plan, {floats.data(), floats.size()});
 }
 
+// A character of two joints, whose second rises a metre a second.
+rust::Box<Character> jack() {
+    const Joint foot{"foot", -1, {0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    const Joint head{"head", 0, {0, 1, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    auto made = Character::create(all<Joint>({foot, head}), {});
+    made->add_clip("rise", all<Track>({{1, Channel::Translation, Interpolation::Linear, {0, 1}, {0, 1, 0, 0, 2, 0}}}));
+    expect(made->joints()[1].parent == 0 && made->clips()[0].duration == 1, "a character is as it was made");
+    std::vector<float> pose(32);
+    made->sample(0, 0.5F, *made->plan(PoseFormat::Model4x4, {}), {pose.data(), pose.size()});
+    expect(std::abs(pose[16 + 13] - 1.5F) < 1e-3F, "a clip is sampled");
+    return made;
+}
+
+rust::Box<Ground> bridge() {
+    auto ground = Ground::create({-20, -20, 1, 40, 40}, {}, {});
+    ground->paint_wall({15, 15, 2, 0, 0, 0}, 3);
+    ground->add_floors(all<Floor>({{{8, 0, 0, 4, 20, 0}, {3, 3}, false, 0}}));
+    expect(ground->floors_at(8, 0).size() == 2 && ground->cell(15, 15) == 255, "ground has a deck and a wall");
+    return ground;
+}
+
+void content_from_the_host() {
+    const std::string text =
+        "machines.jack = { character = 'jack', states = [{ name = 'up', clip = 'rise' }] }\n"
+        "trees.idle.states = [{ name = 'rest', tasks = [{ task = 'wait' }] }]\n"
+        "units.jack = { machine = 'jack', tree = 'idle', health = 7, attacks.jab = {} }";
+    auto files = Files::in_memory();
+    files->add("game.toml", {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
+    auto options = LoadOptions::create();
+    jack()->give_to(*options, "jack");
+    bridge()->give_to(*options);
+    const auto content = Content::load(*files, "game.toml", *options);
+    const Unit unit = content->units()[0];
+    expect(unit.max_health == 7 && unit.character == "jack" && unit.attacks.back() == "jab", "a unit is as written");
+    expect(Ground::of(*content)->grid().columns == 40, "content has the host's ground");
+    expect(Machines::of(*content, "jack", 1)->names().layers[0].states[0] == "up", "a machine names its states");
+
+    auto world = World::create(*content, {});
+    const uint64_t agent = world->spawn_now("jack", 1, {})[0];
+    world->step();
+    expect(Inspect::tree(*world, agent).states.back().tasks[0].kind == "wait", "a tree shows its tasks");
+    expect(Inspect::entries(*world, agent, 0)[0].weight == 1, "one state plays");
+    expect(Inspect::checksums(*world).world == world->checksum(), "the checksums agree");
+}
+
 }  // namespace
 
 int main() {
     blocks();
     drawing();
+    content_from_the_host();
     WorldOptions options{};
     options.agents = 600;
     auto world = World::load("builtin:siege.toml", options);

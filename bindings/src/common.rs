@@ -1,7 +1,7 @@
 //! The values that several bridges share.
 
-pub use ffi::{RequestKind, Type, Value, Vec3};
-use throng::{EntityId, Error, ErrorKind, Result, ValueType};
+pub use ffi::{RequestKind, Shape, Type, Value, Vec3};
+use throng::{EntityId, Error, ErrorKind, Result, ValueType, nav};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -10,6 +10,17 @@ mod ffi {
         x: f32,
         y: f32,
         z: f32,
+    }
+
+    /// A circle if it has a radius, and otherwise a box turned by `yaw`.
+    #[derive(Clone, Copy, Default)]
+    struct Shape {
+        x: f32,
+        z: f32,
+        radius: f32,
+        size_x: f32,
+        size_z: f32,
+        yaw: f32,
     }
 
     enum Type {
@@ -71,6 +82,29 @@ impl From<Vec3> for [f32; 3] {
 impl From<[f32; 3]> for Vec3 {
     fn from([x, y, z]: [f32; 3]) -> Self {
         Self { x, y, z }
+    }
+}
+
+impl Shape {
+    pub fn get(self) -> nav::Shape {
+        let centre = [self.x, self.z];
+        if self.radius == 0.0 {
+            nav::Shape::Box { centre, size: [self.size_x, self.size_z], yaw: self.yaw }
+        } else {
+            nav::Shape::Circle { centre, radius: self.radius }
+        }
+    }
+}
+
+impl From<nav::Shape> for Shape {
+    fn from(shape: nav::Shape) -> Self {
+        match shape {
+            nav::Shape::Box { centre: [x, z], size: [size_x, size_z], yaw } => {
+                Self { x, z, radius: 0.0, size_x, size_z, yaw }
+            }
+            nav::Shape::Circle { centre: [x, z], radius } => Self { x, z, radius, ..Self::default() },
+            _ => Self::default(),
+        }
     }
 }
 

@@ -45,6 +45,14 @@ impl<T> Guarded<T> {
         self.get()?;
         catch(&self.poisoned, || work(&mut self.value))
     }
+
+    /// For work that cannot fail.
+    pub fn change(&mut self, work: impl FnOnce(&mut T)) -> Result<()> {
+        self.write(|value| {
+            work(value);
+            Ok(())
+        })
+    }
 }
 
 #[cfg(test)]

@@ -5,11 +5,14 @@
 
 #![allow(clippy::too_many_arguments, reason = "an order takes each field of its command")]
 
+mod character;
 mod combat;
 mod common;
+mod content;
 mod draw;
 mod ground;
 mod guard;
+mod inspect;
 mod latent;
 mod machine;
 mod mask;

@@ -1,9 +1,9 @@
 //! The orders that a world takes. `world.rs` declares them to C++.
 
 use crate::common::RequestKind;
-use crate::common::{Value, Vec3, ids, pick, triples};
-use crate::world::{self, Flag, Formation, Request, Shape, TaskOptions, World};
-use throng::nav::{self, Obstacle, ObstacleId};
+use crate::common::{Shape, Value, Vec3, ids, pick, triples};
+use crate::world::{self, Flag, Formation, Request, TaskOptions, World};
+use throng::nav::{Obstacle, ObstacleId};
 use throng::task::{LockKind, TaskId, Unreachable};
 use throng::ticket::{self, Priority, TicketId};
 use throng::{AgentFlag, Command, EntityId, Error, ErrorKind, Placement, Result, WorldRequest};
@@ -36,17 +36,6 @@ impl TaskOptions {
         let choices = [Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough];
         options.settings.unreachable = pick("`unreachable`", self.unreachable, &choices)?;
         Ok(options)
-    }
-}
-
-impl Shape {
-    fn get(&self) -> nav::Shape {
-        let centre = [self.x, self.z];
-        if self.radius == 0.0 {
-            nav::Shape::Box { centre, size: [self.size_x, self.size_z], yaw: self.yaw }
-        } else {
-            nav::Shape::Circle { centre, radius: self.radius }
-        }
     }
 }
 

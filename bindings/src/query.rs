@@ -1,8 +1,9 @@
 //! What can be asked of a world. `world.rs` declares it to C++.
 
+use crate::character::Plan;
 use crate::common::{Value, Vec3, ids};
 use crate::ground::Block;
-use crate::machine::Plan;
+use crate::machine::{Constraint, constraints};
 use crate::world::{Agent, AgentDetails, Filter, Plane, Projectile, RayHit, StageTime, TaskInfo, World};
 use throng::anim::MatrixLayout;
 use throng::task::TaskId;
@@ -273,5 +274,20 @@ impl World {
 
     pub fn poses(&self, agents: &[u64], alpha: f32, plan: &Plan, out: &mut [f32]) -> Result<()> {
         self.inner.read(|world| world.poses(ids(agents), alpha, plan.0.get()?, Space::Model, &[], out))
+    }
+
+    pub fn constrained_poses(
+        &self,
+        agents: &[u64],
+        alpha: f32,
+        plan: &Plan,
+        in_world: bool,
+        given: &[Constraint],
+        out: &mut [f32],
+    ) -> Result<()> {
+        self.inner.read(|world| {
+            let space = if in_world { Space::World } else { Space::Model };
+            world.poses(ids(agents), alpha, plan.0.get()?, space, &constraints(given)?, out)
+        })
     }
 }

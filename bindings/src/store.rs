@@ -1,5 +1,6 @@
 //! Saving, loading and recording a world. `world.rs` declares them to C++.
 
+use crate::content::Content;
 use crate::guard::guard;
 use crate::world::{Change, World, load_content};
 use throng::{Command, Result};
@@ -33,15 +34,24 @@ impl World {
         self.inner.write(|world| world.reload(&load_content(path, agents, self.ground.clone())?))
     }
 
+    pub fn reload_content(&mut self, content: &Content) -> Result<()> {
+        self.inner.write(|world| world.reload(content.0.get()?))
+    }
+
+    pub fn resync(&mut self, state: &[u8]) -> Result<()> {
+        self.inner.write(|world| world.resync(state))
+    }
+
+    pub fn set_resyncing(&mut self, resyncing: bool) -> Result<()> {
+        self.inner.change(|world| world.set_resyncing(resyncing))
+    }
+
     pub fn diff(first: &[u8], second: &[u8]) -> Result<String> {
         guard(|| Ok(throng::diff(first, second)?.map_or(String::new(), |difference| difference.to_string())))
     }
 
     pub fn start_recording(&mut self) -> Result<()> {
-        self.inner.write(|world| {
-            world.start_recording();
-            Ok(())
-        })
+        self.inner.change(|world| world.start_recording())
     }
 
     pub fn take_recording(&mut self, finish: bool) -> Result<Vec<u8>> {
@@ -49,10 +59,7 @@ impl World {
     }
 
     pub fn set_lockstep(&mut self, lockstep: bool) -> Result<()> {
-        self.inner.write(|world| {
-            world.set_lockstep(lockstep);
-            Ok(())
-        })
+        self.inner.change(|world| world.set_lockstep(lockstep))
     }
 
     pub fn take_orders(&mut self) -> Result<Vec<u8>> {

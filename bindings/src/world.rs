@@ -1,14 +1,15 @@
 //! Worlds. The bridge declares all their methods, which `order.rs`, `query.rs`, `rules.rs` and `store.rs` define too.
 
+use crate::content::Content;
 use crate::ground::Ground;
 use crate::guard::{Guarded, guard};
 pub use ffi::{
     Agent, AgentDetails, Change, CustomCommand, Filter, Flag, Formation, Placement, Plane, Projectile, RayHit, Request,
-    Shape, StageTime, TaskInfo, TaskOptions,
+    StageTime, TaskInfo, TaskOptions,
 };
 use ffi::{Event, EventDetails, EventKind, WorldOptions};
 use std::sync::Arc;
-use throng::{Command, Content, Result};
+use throng::{Command, Error, ErrorKind, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -82,16 +83,6 @@ mod ffi {
         spacing: f32,
         columns: u32,
         positions: Vec<Vec3>,
-    }
-
-    /// A circle if it has a radius, and otherwise a box turned by `yaw`.
-    struct Shape {
-        x: f32,
-        z: f32,
-        radius: f32,
-        size_x: f32,
-        size_z: f32,
-        yaw: f32,
     }
 
     /// As `throng_flag` in throng.h.
@@ -287,9 +278,12 @@ mod ffi {
         include!("throng-cxx/src/ground.rs.h");
         include!("throng-cxx/src/machine.rs.h");
         type Block = crate::ground::Block;
+        type Constraint = crate::machine::Constraint;
+        type Content = crate::content::Content;
         type Ground = crate::ground::Ground;
-        type Plan = crate::machine::Plan;
+        type Plan = crate::character::Plan;
         type RequestKind = crate::common::RequestKind;
+        type Shape = crate::common::Shape;
         type Value = crate::common::Value;
         type Vec3 = crate::common::Vec3;
     }
@@ -302,6 +296,8 @@ mod ffi {
         /// The same, with a level in place of the content's own ground.
         #[Self = "World"]
         fn load_on(path: &str, options: WorldOptions, ground: &Ground) -> Result<Box<World>>;
+        #[Self = "World"]
+        fn create(content: &Content, options: WorldOptions) -> Result<Box<World>>;
         fn step(&mut self) -> Result<()>;
         fn tick(&self) -> Result<u64>;
         fn checksum(&self) -> Result<u64>;
@@ -331,6 +327,11 @@ mod ffi {
         fn restore_migrating(&mut self, state: &[u8]) -> Result<Vec<Change>>;
         /// Runs new content from now on. `agents` is as in `WorldOptions`.
         fn reload(&mut self, path: &str, agents: usize) -> Result<()>;
+        fn reload_content(&mut self, content: &Content) -> Result<()>;
+        /// Like `restore`, but the events of ticks that it has run before are marked as repeated.
+        fn resync(&mut self, state: &[u8]) -> Result<()>;
+        /// As `throng_task_set_resyncing` in throng.h.
+        fn set_resyncing(&mut self, resyncing: bool) -> Result<()>;
         /// The first agent and field that differ between two saves, or "".
         #[Self = "World"]
         fn diff(first: &[u8], second: &[u8]) -> Result<String>;
@@ -561,6 +562,16 @@ mod ffi {
         /// Twelve floats for each agent: the upper three rows of its matrix.
         fn transforms(&self, agents: &[u64], alpha: f32, out: &mut [f32]) -> Result<()>;
         fn poses(&self, agents: &[u64], alpha: f32, plan: &Plan, out: &mut [f32]) -> Result<()>;
+        /// The same with corrections, and if asked for in the world's space.
+        fn constrained_poses(
+            &self,
+            agents: &[u64],
+            alpha: f32,
+            plan: &Plan,
+            in_world: bool,
+            constraints: &[Constraint],
+            out: &mut [f32],
+        ) -> Result<()>;
     }
 }
 
@@ -578,11 +589,15 @@ unsafe impl cxx::ExternType for World {
     type Kind = cxx::kind::Opaque;
 }
 
-pub fn load_content(path: &str, agents: usize, ground: Option<Arc<throng::nav::Ground>>) -> Result<Arc<Content>> {
+pub fn load_content(
+    path: &str,
+    agents: usize,
+    ground: Option<Arc<throng::nav::Ground>>,
+) -> Result<Arc<throng::Content>> {
     let mut options = throng::LoadOptions::default();
     options.agents = Some(agents).filter(|&agents| agents > 0);
     options.ground = ground;
-    Content::load_from(&throng::files::Disk, path, &options)
+    throng::Content::load_from(&throng::files::Disk, path, &options)
 }
 
 fn kind(kind: throng::EventKind) -> EventKind {
@@ -644,22 +659,40 @@ impl From<throng::Event<'_>> for Event {
     }
 }
 
+impl WorldOptions {
+    fn get(&self) -> throng::WorldOptions {
+        let mut options = throng::WorldOptions::default();
+        options.threads = self.threads;
+        options.seed = self.has_seed.then_some(self.seed);
+        options.scenario = !self.without_scenario;
+        options.sync_test = self.sync_test;
+        if self.memory_limit > 0 {
+            options.memory_limit = self.memory_limit;
+        }
+        options
+    }
+}
+
 impl World {
     pub fn new(world: throng::World) -> Self {
         Self { inner: Guarded::new(world), outbox: Vec::new(), ground: None }
     }
 
     fn start(path: &str, own: WorldOptions, ground: Option<Arc<throng::nav::Ground>>) -> Result<Box<Self>> {
-        let mut options = throng::WorldOptions::default();
-        options.threads = own.threads;
-        options.seed = own.has_seed.then_some(own.seed);
-        options.scenario = !own.without_scenario;
-        options.sync_test = own.sync_test;
-        if own.memory_limit > 0 {
-            options.memory_limit = own.memory_limit;
-        }
-        let world = throng::World::new(&load_content(path, own.agents, ground.clone())?, &options)?;
+        let world = throng::World::new(&load_content(path, own.agents, ground.clone())?, &own.get())?;
         Ok(Box::new(Self { ground, ..Self::new(world) }))
+    }
+
+    fn create(content: &Content, own: WorldOptions) -> Result<Box<Self>> {
+        content.0.read(|content| {
+            if own.agents > 0 {
+                return Err(Error::new(
+                    ErrorKind::Argument,
+                    "content is loaded for its number of agents: see LoadOptions",
+                ));
+            }
+            Ok(Box::new(Self::new(throng::World::new(content, &own.get())?)))
+        })
     }
 
     fn load(path: &str, own: WorldOptions) -> Result<Box<Self>> {
@@ -671,10 +704,7 @@ impl World {
     }
 
     fn step(&mut self) -> Result<()> {
-        self.inner.write(|world| {
-            world.step();
-            Ok(())
-        })
+        self.inner.change(throng::World::step)
     }
 
     fn tick(&self) -> Result<u64> {

@@ -163,6 +163,16 @@ impl Content {
         Ok(item("unit", &self.units, unit)?.radius)
     }
 
+    /// A unit type's health when it is unhurt, before anything modifies it.
+    pub fn unit_max_health(&self, unit: usize) -> Result<f32> {
+        Ok(item("unit", &self.units, unit)?.max_health)
+    }
+
+    /// The names of a unit type's attacks. That of its basic one is empty.
+    pub fn unit_attacks(&self, unit: usize) -> Result<impl ExactSizeIterator<Item = &str>> {
+        Ok(item("unit", &self.units, unit)?.combatant.attacks.iter().map(|attack| attack.name.as_str()))
+    }
+
     /// The ground that a unit type blocks if it is a building, around the origin.
     pub fn unit_footprint(&self, unit: usize) -> Result<Option<crate::nav::Shape>> {
         Ok(item("unit", &self.units, unit)?.footprint.map(|footprint| footprint.shape([0.0; 2], 0.0)))
