@@ -3,7 +3,9 @@
 use super::pose::{LANES, Pose, ROWS};
 use crate::lanes::{GROUP, Quads};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x8, f32x16, prelude::*};
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::f32x16;
+use fearless_simd::{Simd, f32x8, prelude::*};
 
 /// The upper three rows of a joint's matrix are this many apart among [`LocalMatrices::rows`].
 pub(super) const ROW_STRIDE: usize = LANES;
