@@ -4,7 +4,7 @@
 //! is cut into a mesh of rectangles, which is searched once for all who go to one place. A dense crowd gets a flow field
 //! over the ground around it, which leads round jams. Everyone else gets waypoints.
 //!
-//! [`Terrain`] follows from the content and from what blocks the ground. [`Navigation`] is state, and grows with the agents.
+//! `Terrain` follows from the content and from what blocks the ground. `Navigation` is state, and grows with the agents.
 
 mod blockers;
 mod blocks;
