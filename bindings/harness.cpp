@@ -105,9 +105,10 @@ rust::Box<Ground> bridge() {
 
 void content_from_the_host() {
     const std::string text =
+        "characters.jack = {}\n"
         "machines.jack = { character = 'jack', states = [{ name = 'up', clip = 'rise' }] }\n"
         "trees.idle.states = [{ name = 'rest', tasks = [{ task = 'wait' }] }]\n"
-        "units.jack = { machine = 'jack', tree = 'idle', health = 7, attacks.jab = {} }";
+        "units.jack = { machine = 'jack', tree = 'idle', health = 7, attacks = [{ name = 'jab' }] }";
     auto files = Files::in_memory();
     files->add("game.toml", {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
     auto options = LoadOptions::create();
@@ -124,7 +125,10 @@ void content_from_the_host() {
     world->step();
     expect(Inspect::tree(*world, agent).states.back().tasks[0].kind == "wait", "a tree shows its tasks");
     expect(Inspect::entries(*world, agent, 0)[0].weight == 1, "one state plays");
-    expect(Inspect::checksums(*world).world == world->checksum(), "the checksums agree");
+    const Checksums before = Inspect::checksums(*world);
+    world->set_positions({&agent, 1}, all<Vec3>({{3, 0, 3}}));
+    const Checksums after = Inspect::checksums(*world);
+    expect(after.movement != before.movement && after.tickets == before.tickets, "a move changes its own part");
 }
 
 }  // namespace
