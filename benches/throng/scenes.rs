@@ -68,7 +68,7 @@ pub fn scenes() {
     let mut clash = world(&builtin("clash", None));
     clash.step();
     let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
-    let mut steps = vec![f64::MAX; 60];
+    let mut steps = vec![f64::MAX; 300];
     for _ in 0..RUNS {
         let mut peer = Peer::detour("fastest", &PLAIN, &positions(&clash), across);
         for least in &mut steps {
