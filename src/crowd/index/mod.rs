@@ -19,6 +19,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Marks padding, of which each part of the arrays has enough to end on a whole group.
 pub(super) const NOBODY: u32 = u32::MAX;
+/// More agents than the first of these, and the second for each square metre, are a heap.
+const HEAP: (usize, f32) = (256, 8.0);
 /// Adding this rounds a float to a whole number, which is then in its low bits.
 const WHOLE: f32 = (3 << 22) as f32;
 /// Far enough for any query, and near enough for that rounding.
@@ -239,17 +241,18 @@ impl Index {
 
     /// Calls `found` once with the slot of each agent that was in a rectangle, listed or not.
     pub(super) fn visit(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
-        self.visit_places(low, high, |place| found(self.slots[place] as usize));
+        self.visit_places(low, high, usize::MAX, |place| found(self.slots[place] as usize));
     }
 
-    fn visit_places(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+    /// It gives up when it has looked at `most` places.
+    fn visit_places(&self, low: Vec2, high: Vec2, mut most: usize, mut found: impl FnMut(usize)) {
         let inside = |place: &usize| self.position(*place).cmpge(low).all() && self.position(*place).cmple(high).all();
         let (first, last) = self.cells_over(low, high);
         if first.cmpgt(last).any() {
             return;
         }
         if (last - first + 1).as_u64vec2().element_product() >= self.starts.len() as u64 {
-            return (0..self.slots.len())
+            return (0..self.slots.len().min(most))
                 .filter(|&place| self.slots[place] != NOBODY)
                 .filter(inside)
                 .for_each(&mut found);
@@ -257,8 +260,11 @@ impl Index {
         let unlisted = |key: usize| self.unlisted + self.overflow.partition_point(|entry| (entry.0 as usize) < key);
         for y in first.y..=last.y {
             for keys in self.key_runs(self.key(first.with_y(y)), (last.x - first.x + 1) as u32) {
-                let places = (self.starts[keys.start] as usize..self.starts[keys.end] as usize)
-                    .chain(unlisted(keys.start)..unlisted(keys.end));
+                let listed = self.starts[keys.start] as usize..self.starts[keys.end] as usize;
+                let others = unlisted(keys.start)..unlisted(keys.end);
+                let count = most.min(listed.len() + others.len());
+                most -= count;
+                let places = listed.chain(others).take(count);
                 places.filter(inside).filter(|&place| self.cell(self.position(place)).y == y).for_each(&mut found);
             }
         }
@@ -269,7 +275,7 @@ impl Index {
     pub(super) fn visit_circle(&self, centre: Vec2, radius: f32, mut found: impl FnMut(usize, f32)) {
         let (first, last) = self.cells_over(centre - radius, centre + radius);
         if self.mask != u32::MAX || !self.overflow.is_empty() {
-            return self.visit_places(centre - radius, centre + radius, |place| {
+            return self.visit_places(centre - radius, centre + radius, usize::MAX, |place| {
                 let apart = self.position(place).distance_squared(centre);
                 if apart < radius * radius {
                     found(self.slots[place] as usize, apart);
@@ -288,9 +294,21 @@ impl Index {
     }
 
     /// Calls `found` once with the slot of each agent of which any part may have been in a rectangle.
-    pub(super) fn visit_touching(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+    pub(super) fn visit_touching(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
+        self.visit_some_touching(low, high, usize::MAX, found);
+    }
+
+    /// The same around a point, for one who looks about. In a heap that is denser than any crowd, it finds only some.
+    pub(super) fn visit_neighbours(&self, point: Vec2, reach: f32, found: impl FnMut(usize)) {
+        let side = 2.0 * (reach + self.common_radius);
+        let most = HEAP.0.saturating_add((HEAP.1 * side * side) as usize);
+        self.visit_some_touching(point - reach, point + reach, most, found);
+    }
+
+    fn visit_some_touching(&self, low: Vec2, high: Vec2, most: usize, mut found: impl FnMut(usize)) {
         let within = |point: Vec2, reach: f32| point.cmpge(low - reach).all() && point.cmple(high + reach).all();
-        self.visit(low - self.common_radius, high + self.common_radius, &mut found);
+        let margin = self.common_radius;
+        self.visit_places(low - margin, high + margin, most, |place| found(self.slots[place] as usize));
         for large in &self.giants {
             if within(large.position, large.radius) && !within(large.position, self.common_radius) {
                 found(large.slot);
