@@ -145,7 +145,7 @@ impl Scene<'_> {
     /// Whether `test` holds for another agent that is within `reach` of a point.
     fn any_near(&self, slot: usize, point: Vec2, reach: f32, test: impl Fn(usize) -> bool) -> bool {
         let mut found = false;
-        self.index.visit_touching(point - reach, point + reach, |other| {
+        self.index.visit_neighbours(point, reach, |other| {
             let near = reach + self.movers[other].radius;
             let is_near = self.movers[other].position.distance_squared(point) < near * near;
             found = found || (other != slot && is_near && self.index.can_meet(slot, other) && test(other));
@@ -236,10 +236,12 @@ impl Scene<'_> {
         })
     }
 
+    /// Those who share its destination do not count, though they head against it at the posts of a door.
     fn is_opposed(&self, slot: usize) -> bool {
-        let own = &self.movers[slot];
+        let (own, locks) = (&self.movers[slot], &self.agents.locks);
         self.any_near(slot, own.position + own.direction * own.radius, own.radius, |other| {
-            self.movers[other].speed > 0.0 && self.movers[other].direction.dot(own.direction) < OPPOSED
+            let is_fellow = locks[other].is_moving() && { locks[other].destination } == { locks[slot].destination };
+            !is_fellow && self.movers[other].speed > 0.0 && self.movers[other].direction.dot(own.direction) < OPPOSED
         })
     }
 

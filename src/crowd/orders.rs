@@ -135,8 +135,8 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
     }
 
-    fn delay(&self, agent: EntityId) -> Delay {
-        self.crowd.delay(self.cx, agent.slot())
+    fn delay(&self, agent: EntityId, has_stridden: bool) -> Delay {
+        self.crowd.delay(self.cx, agent.slot(), has_stridden)
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {

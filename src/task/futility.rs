@@ -66,13 +66,13 @@ impl Row {
         ticks.striding = if strides { ticks.striding.saturating_add(1) } else { ticks.striding.saturating_sub(1) };
         ticks.stalled = ticks.stalled.saturating_add(1);
         if is_long(ticks.striding) {
-            if crowd.delay(self.agent) != Delay::Turn {
+            if crowd.delay(self.agent, true) != Delay::Turn {
                 return Err(FailReason::Stuck);
             }
             ticks.striding = 0;
         }
         if is_long(ticks.stalled) {
-            if expected > 0.0 && crowd.delay(self.agent) == Delay::Unexplained {
+            if expected > 0.0 && crowd.delay(self.agent, false) == Delay::Unexplained {
                 return Err(FailReason::Stuck);
             }
             ticks.stalled = 0;

@@ -208,7 +208,7 @@ pub(crate) struct Subject {
 /// What keeps an agent where it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Delay {
-    /// Others are on its link, or fight where it wants to be.
+    /// Others are on its link, fight where it wants to be, or get through at the head of its queue.
     Turn,
     /// It is in a large crowd or a bog, or has no need to move. None is cause to walk on the spot.
     Standstill,
@@ -237,8 +237,8 @@ pub(crate) trait Crowd: Sync {
     fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.
     fn is_opposed(&self, agent: EntityId) -> bool;
-    /// Why an agent has long got nowhere.
-    fn delay(&self, agent: EntityId) -> Delay;
+    /// Why an agent has long got nowhere, with its legs going or not.
+    fn delay(&self, agent: EntityId, has_stridden: bool) -> Delay;
     /// Whether the agent is within `radius` of `point`, with no wall between.
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// The lock of an agent that exists, dying or not.

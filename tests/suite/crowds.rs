@@ -70,9 +70,13 @@ fn a_thousand_sent_to_one_point_spread_out_and_come_to_rest() {
 
 #[test]
 fn two_thousand_get_through_a_door() {
-    // Three abreast and shoulder to shoulder at full speed, 11.25 pass in a second, so all take 178 s.
+    // Close packing fits four files. At full speed 15 then pass in a second, and all in 133 s. They may take 15% longer.
+    // The goal is another 15 s away.
     let mut world = start("door");
-    all_succeed(&mut world, 178, |world| {
+    all_succeed(&mut world, 153 + 15, |world| {
+        let is_through = |point: Vec2| point.y > 1.0;
+        assert!(named(world, EventKind::TaskSuccess).iter().all(|&agent| is_through(position(world, agent))));
+        assert!(world.tick() != 153 * 30 || positions(world).into_iter().all(is_through));
         if world.tick() % 30 == 0 {
             clear_of_walls(world);
             // Nobody's centre is inside another.
