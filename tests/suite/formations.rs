@@ -165,6 +165,25 @@ fn pass_gate(west: f32, east: f32) {
 }
 
 #[test]
+fn a_regiment_that_wheels_through_a_gate_uses_its_width() {
+    for (side, gate, far) in [(1.0, 6.0, 23.0), (-1.0, 6.0, 45.0), (1.0, 9.0, 30.0), (-1.0, 4.0, 23.0)] {
+        let walls = [-1.0, 1.0].map(|sign| format!("{{ at = [{}, 35], size = [80, 2] }}", sign * (40.0 + 0.5 * gate)));
+        let mut world =
+            duel(&format!("ground = {{ size = [160, 110], origin = [-80, -20], shapes = [{}] }}", walls.join(", ")));
+        let agents = block(&mut world, "dummy", 0, [24, 5], [side * far - 11.5, 0.0], 1.0);
+        order(&mut world, form(&agents, [side * far, 70.0], 0.0, Formation::Line, 23.0));
+        let mut halves = [0, 0];
+        finish(&mut world, 150, |world| {
+            for point in positions(world, &agents).into_iter().filter(|point| (point.y - 35.0).abs() < 0.5) {
+                halves[usize::from(point.x > 0.0)] += 1;
+            }
+        });
+        let [west, east] = halves;
+        assert!(3 * west.min(east) > west.max(east), "{halves:?} in the halves of a gate of {gate} m");
+    }
+}
+
+#[test]
 fn a_formation_that_stays_closes_up_after_losses() {
     let mut world = duel("");
     let agents = block(&mut world, "dummy", 0, [10, 4], [-4.5, -3.0], 1.0);

@@ -22,6 +22,9 @@ const TAPER: f32 = 0.6;
 const INNER_SPACING: [f32; 2] = [0.85, 0.55];
 /// How many times the distance to a wall is halved to find it.
 const SOUNDINGS: usize = 5;
+/// A corner looks outward along so many rays to either side, of which the last has this slope.
+const RAYS: i32 = 16;
+const FAN: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -113,6 +116,30 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         }
     }
 
+    /// A route bends at one post of a gate, and soundings square to it can miss the other. So each corner looks around.
+    fn add_far_posts(&self, corners: &[Vec3], step: f32, verges: &mut Verges) {
+        let mut passed = 0.0;
+        for &[before, corner, after] in corners.array_windows() {
+            let (coming, going) = ((corner - before).xz(), (after - corner).xz());
+            passed += coming.length();
+            let is_perp_side = coming.perp_dot(going) < 0.0;
+            let along = (coming.normalize_or_zero() + going.normalize_or_zero()).normalize_or(Vec2::Y);
+            let outward = if is_perp_side { along.perp() } else { -along.perp() };
+            let (mut nearest, mut most) = (None, 2.0 * self.half_width + self.spacing);
+            for ray in -RAYS..=RAYS {
+                let direction = (outward + along * (ray as f32 * FAN / RAYS as f32)).normalize();
+                if let Some(wall) = self.wall(corner, direction, most) {
+                    (nearest, most) = (Some(wall), wall.distance(corner.xz()));
+                }
+            }
+            if let Some(wall) = nearest {
+                let (walls, at) =
+                    (&mut verges.walls[usize::from(!is_perp_side)], (passed / math::max(step, 0.01)) as usize);
+                walls.insert(walls.partition_point(|other| other.0 <= at), (at, wall));
+            }
+        }
+    }
+
     fn shift(&self, point: &mut Vec3, mut offset: Vec2) {
         for _ in 0..3 {
             if let Some(moved) = (self.walk)(*point, point.xz() + offset) {
@@ -180,7 +207,8 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         let (mut points, step) = self.resample(corners);
         let widest_reach = 2.5 * (self.half_width + self.spacing) / math::max(step, 0.1);
         let reach = |share: f32| ((share * widest_reach) as usize).clamp(1, 64);
-        let verges = self.verges(&points, step);
+        let mut verges = self.verges(&points, step);
+        self.add_far_posts(corners, step, &mut verges);
         self.round(&mut points, reach(1.0));
         for round in 0..SHAPING_ROUNDS {
             self.centre(&mut points, &verges);
