@@ -202,6 +202,9 @@ impl Function<'_> {
                 return ("NULL".into(), spoilt_options(short).iter().chain(&["size = 0"]).map(spoil).collect());
             }
             _ if HEADER.contains(&format!("typedef uint32_t {bare};")) => plain("0", &["99"]),
+            ("const throng_vec3 *", _) if self.name == "throng_task_patrol" => {
+                plain("", &["((throng_vec3[]){{5, 0, 5}, {NAN, 0, 0}})"])
+            }
             _ if structs(short).is_some() => {
                 structs(short).map(|(good, bad)| (written(good), bad.iter().map(|bad| written(bad)).collect())).unwrap()
             }
