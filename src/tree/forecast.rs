@@ -2,21 +2,33 @@
 //!
 //! A forecast is a cache. It holds only until the agent is woken.
 
+use super::tasks::Following;
+use crate::crowd::Intent;
+use crate::crowd::scope::Surroundings;
 use crate::nav::Route;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Forecast {
     /// Ticks for which none of its timers runs out.
     ticks: u32,
+    watch: Watch,
+}
+
+/// What is still looked at in each tick.
+#[derive(Clone, Copy, PartialEq)]
+enum Watch {
+    Nothing,
     /// It has not arrived while its squared distance from its intent's point is at least this.
-    beyond: f32,
+    Arrival(f32),
+    /// Its intent's point moves with a leader.
+    Leader(Following),
 }
 
 impl Forecast {
     /// The next tick may go another way than this one.
-    pub const NONE: Self = Self { ticks: 0, beyond: 0.0 };
+    pub const NONE: Self = Self { ticks: 0, watch: Watch::Nothing };
     /// Nothing will happen until it is woken.
-    pub const FOR_GOOD: Self = Self { ticks: u32::MAX, beyond: 0.0 };
+    pub const FOR_GOOD: Self = Self { ticks: u32::MAX, watch: Watch::Nothing };
 
     /// For a timer that has run for `elapsed` ticks of so many.
     #[inline]
@@ -31,20 +43,44 @@ impl Forecast {
         self.ticks = self.ticks.min(u32::MAX - 1);
     }
 
-    /// For a task that cannot arrive from further than so many metres. An intent has the point of only one such task.
+    /// For a task that cannot arrive from further than so many metres.
     #[inline]
     pub fn mind_arrival(&mut self, reach: f32) {
         let reach = 1.001 * reach + 0.1;
+        self.mind(Watch::Arrival(reach * reach));
+    }
+
+    /// For a task that follows the agent that its intent names.
+    #[inline]
+    pub fn mind_leader(&mut self, following: Following) {
+        self.mind(Watch::Leader(following));
+    }
+
+    /// An intent has the point of only one task.
+    #[inline]
+    fn mind(&mut self, watch: Watch) {
         self.mind_route();
-        if std::mem::replace(&mut self.beyond, reach * reach) > 0.0 {
+        if std::mem::replace(&mut self.watch, watch) != Watch::Nothing {
             self.ticks = 0;
         }
     }
 
-    /// Uses up a tick of it, if it still holds. `apart` is the agent's squared distance from its intent's point.
+    /// Uses up a tick of it, if it still holds for the agent in a slot.
     #[inline(always)]
-    pub fn pass_tick<'a>(&mut self, apart: impl FnOnce() -> f32, route: impl FnOnce() -> &'a [Route]) -> bool {
-        let holds = self.ticks > 0 && apart() >= self.beyond && route().first().is_none_or(Route::is_promising);
+    pub fn pass_tick<'a>(
+        &mut self,
+        around: &Surroundings,
+        slot: usize,
+        intent: &mut Intent,
+        route: impl FnOnce() -> &'a [Route],
+    ) -> bool {
+        let holds = self.ticks > 0
+            && route().first().is_none_or(Route::is_promising)
+            && match self.watch {
+                Watch::Nothing => true,
+                Watch::Arrival(beyond) => around.bodies[slot].position.distance_squared(intent.point) >= beyond,
+                Watch::Leader(following) => following.aim(around, slot, intent.follows, intent),
+            };
         self.ticks -= u32::from(holds);
         holds
     }

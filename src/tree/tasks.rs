@@ -2,6 +2,7 @@
 
 use super::think::Thinker;
 use crate::crowd::combat::Grant;
+use crate::crowd::scope::Surroundings;
 use crate::crowd::scope::Variable;
 use crate::crowd::{Action, Destination, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
 use crate::event::Item;
@@ -154,6 +155,31 @@ impl Task {
     }
 }
 
+/// How an agent keeps near its leader.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Following {
+    distance: f32,
+    formation: bool,
+}
+
+impl Following {
+    /// Points the intent of the agent in a slot at its place. Returns false if the leader no longer stands.
+    #[inline]
+    pub fn aim(self, around: &Surroundings, slot: usize, leader: EntityId, intent: &mut Intent) -> bool {
+        if Vitals::standing(around.vitals, leader).is_none() {
+            return false;
+        }
+        let (unit, theirs) = (around.cx.unit(&around.vitals[slot]), &around.bodies[leader.slot()]);
+        let place = math::confine(theirs.position + around.homes[slot] - around.homes[leader.slot()]);
+        // Where a wall stands in the formation, it closes up on the leader.
+        let keeps_place = self.formation && around.cx.straight_walk(unit, theirs.feet(), place).is_some();
+        intent.point = if keeps_place { place } else { theirs.position };
+        intent.stop = if keeps_place { 0.5 * unit.radius } else { self.distance };
+        intent.follows = leader;
+        true
+    }
+}
+
 impl Thinker<'_> {
     fn has_passed(&mut self, since: u32, seconds: f32) -> bool {
         let cx = self.around.cx;
@@ -255,7 +281,8 @@ impl Thinker<'_> {
     }
 
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
-        let forecasts = matches!(task.kind, Kind::Move { .. } | Kind::Wander { .. } | Kind::Patrol { .. });
+        let forecasts =
+            matches!(task.kind, Kind::Move { .. } | Kind::Wander { .. } | Kind::Patrol { .. } | Kind::Follow { .. });
         self.restless |= !(forecasts || matches!(task.kind, Kind::Host { .. }));
         let pace = memory.float(&task.pace);
         if task.kind.moves() {
@@ -287,7 +314,8 @@ impl Thinker<'_> {
                 }
             }),
             Kind::Follow { entity, distance, formation } => {
-                self.follow(memory.entity(entity), memory.float(distance), *formation, pace)
+                let following = Following { distance: memory.float(distance), formation: *formation };
+                self.follow(memory.entity(entity), following, pace)
             }
             Kind::Flee { from, distance } => {
                 let from = from.as_ref().map_or(self.fight.last_known, |from| memory.point(from).xz());
@@ -383,20 +411,13 @@ impl Thinker<'_> {
         Running
     }
 
-    fn follow(&mut self, leader: EntityId, distance: f32, formation: bool, pace: f32) -> Status {
+    fn follow(&mut self, leader: EntityId, following: Following, pace: f32) -> Status {
         let around = self.around;
-        if Vitals::standing(around.vitals, leader).is_none() {
+        if !following.aim(around, self.slot, leader, self.intent) {
             return Failed;
         }
-        let there = around.bodies[leader.slot()].position;
-        let place = formation.then(|| math::confine(there + around.homes[self.slot] - around.homes[leader.slot()]));
-        // Where a wall stands in the formation, it closes up on the leader.
-        let place = place.filter(|&place| {
-            around.cx.straight_walk(self.unit(), around.bodies[leader.slot()].feet(), place).is_some()
-        });
         self.head(Walk::TO_POINT, pace);
-        let stop = if place.is_some() { 0.5 * self.unit().radius } else { distance };
-        (self.intent.point, self.intent.follows, self.intent.stop) = (place.unwrap_or(there), leader, stop);
+        self.forecast.mind_leader(following);
         if self.has_no_path(around.cx.feet(around.figure(leader.slot()))) { Failed } else { Running }
     }
 

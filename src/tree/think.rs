@@ -52,10 +52,9 @@ pub(crate) fn run(
         let first = chunk * CHUNK;
         for slot in activity.thinking.among(first..first + states.len()) {
             let at = slot - first;
-            let apart = || around.bodies[slot].position.distance_squared(intents[at].point);
             if activity.surprised.has(slot) {
                 activity.surprised.remove(slot);
-            } else if forecasts[at].pass_tick(apart, || routes.row(slot)) {
+            } else if forecasts[at].pass_tick(around, slot, &mut intents[at], || routes.row(slot)) {
                 continue;
             }
             let tree = trees.get(usize::from(vitals[slot].unit)).and_then(Option::as_ref);

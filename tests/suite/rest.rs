@@ -12,6 +12,17 @@ units.sleeper = { tree = "sleeper", machine = "figure", sight = 3, attack = { da
 units.statue = { machine = "figure", sight = 0, mass = 5 }
 units.clerk = { tree = "clerk", machine = "figure", sight = 2 }
 units.courier = { tree = "courier", machine = "figure", sight = 2 }
+units.page = { tree = "page", machine = "figure", sight = 2 }
+prefabs.suite.members = [
+  { unit = "courier", name = "leader" },
+  { unit = "page", count = 6, columns = 3, at = [0, -2], refers = { leader = "leader" } },
+]
+trees.page.variables = { leader = "none" }
+trees.page.states = [
+  { name = "ranks", when = "leader.alive", tasks = [{ task = "follow", entity = { freeze = "leader" }, formation = true }, { task = "wait", seconds = 7 }], transitions = [{ on = "success", to = "heel" }] },
+  { name = "heel", when = "leader.alive", tasks = [{ task = "follow", entity = { freeze = "leader" }, distance = 2 }], transitions = [{ when = "health < 40", to = "ranks" }] },
+  { name = "lost", tasks = [{ task = "wait" }] },
+]
 trees.courier.states = [
   { name = "out", tasks = [{ task = "move", to = "home + vec(9, 0, 14)", within = 1.5 }], transitions = [{ on = "done", to = "round" }] },
   { name = "round", tasks = [{ task = "patrol", points = [[-8, 22], [8, 30]], within = 3, once = true }], transitions = [{ on = "done", to = "roam" }] },
@@ -37,6 +48,7 @@ armies = [
   { name = "b", prefab = "statue", team = "red", count = 100, at = [15, 10], spacing = 0.79 },
   { name = "c", prefab = "clerk", team = "red", count = 150, at = [0, -8], spacing = 1.5 },
   { name = "d", prefab = "courier", team = "red", count = 40, at = [0, 14], spacing = 1.5 },
+  { name = "e", prefab = "suite", team = "red", count = 28, at = [-6, 20], spacing = 5 },
 ]
 "#;
 
