@@ -65,11 +65,29 @@ impl Plains {
     /// As `at`, if it is plain all along a line.
     #[inline]
     pub fn along(&self, grid: &Grid, from: Vec2, to: Vec2) -> Option<(u8, f32)> {
+        let ground = self.at(grid, to)?;
+        let (one, other) = (grid.cell_at(from) >> SHIFT, grid.cell_at(to) >> SHIFT);
+        if self.are_all(one.min(other), one.max(other), ground.0) {
+            return Some(ground);
+        }
         // What is plain around two points so near each other overlaps, so it is all of one kind and height.
         let steps = ((to - from).abs().max_element() / (1.5 * REACH * grid.cell)) as i32 + 1;
         let step = (to - from) / steps as f32;
-        let ground = self.at(grid, to)?;
         (0..steps).all(|at| self.at(grid, from + step * at as f32).is_some()).then_some(ground)
+    }
+
+    /// Whether all of a few blocks are plain ground of one kind. It reads a row of up to eight at a time.
+    #[inline(always)]
+    fn are_all(&self, first: IVec2, last: IVec2, kind: u8) -> bool {
+        let extent = last - first;
+        if extent.max_element() >= 8 {
+            return false;
+        }
+        let (wanted, counted) = (u64::from_le_bytes([kind; 8]), u64::MAX >> (56 - 8 * extent.x));
+        (first.y..last.y + 1).all(|y| {
+            let row = self.kinds[(y * self.across + first.x) as usize..].first_chunk();
+            row.is_some_and(|&row| (u64::from_le_bytes(row) ^ wanted) & counted == 0)
+        })
     }
 
     pub fn bytes(&self) -> usize {
