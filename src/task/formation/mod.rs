@@ -16,7 +16,7 @@ use crate::stored::table;
 use crate::{EntityId, Result, math};
 use assign::{Candidate, assign};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use road::{Road, Surveyor};
+use road::{Ranks, Road, Surveyor};
 use serde::{Deserialize, Serialize};
 
 /// Between neighbours, in the largest member's radii, unless the order says.
@@ -119,6 +119,15 @@ fn beside(point: Vec3, offset: Vec2) -> Vec3 {
     point + Vec3::new(offset.x, 0.0, offset.y)
 }
 
+/// Gives the place of a slot and the way that it faces, when the slots at z = 0 have come so far along a road.
+#[inline]
+fn placer(drill: &Drill, road: &Road, distance: f32) -> impl FnMut(Vec2) -> (Vec3, Vec2) {
+    let (mut ranks, facing) = (Ranks::new(road, distance, drill.spacing), math::heading(drill.yaw));
+    move |slot| {
+        if road.is_empty() { (beside(drill.point.into(), math::turn(slot, facing)), facing) } else { ranks.place(slot) }
+    }
+}
+
 impl Regiment {
     pub fn new(drill: Drill, rows: usize) -> Self {
         Self {
@@ -198,7 +207,7 @@ impl Regiment {
         let mut sorted: Vec<&Member> = members.iter().collect();
         sorted.sort_by_key(|member| member.own.rank);
         let (groups, mut slots) = self.lay_out(&sorted);
-        let (origin, facing) = self.place(self.distance, Vec2::ZERO, self.facing());
+        let (origin, facing) = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO);
         let facing = heading.unwrap_or(facing);
         let candidate = |member: &&Member| {
             let has_slot = heading.is_none() && self.marks[member.row] != UNPLACED;
@@ -266,30 +275,19 @@ impl Regiment {
                 self.stage = Stage::Marching;
             }
         }
-        let facing = self.place(self.distance, Vec2::ZERO, self.facing()).1;
+        let facing = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO).1;
         self.close_ranks(members, Some(if heading.dot(facing) >= SQUARE_ON { heading.normalize() } else { facing }));
-    }
-
-    /// Where a slot is and the way that it faces. `facing` is the drill's.
-    #[inline]
-    fn place(&self, distance: f32, slot: Vec2, facing: Vec2) -> (Vec3, Vec2) {
-        if self.road.is_empty() {
-            return (beside(self.drill.point.into(), math::turn(slot, facing)), facing);
-        }
-        self.road.place(distance, slot, self.drill.spacing)
     }
 
     fn march(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
         let (spacing, facing) = (self.drill.spacing, self.facing());
         let (mut count, mut fighting, mut lag, mut slowest) = (0.0, 0.0, 0.0, f32::MAX);
         let (mut rear, mut front) = (f32::MAX, f32::MIN);
+        let mut place = placer(&self.drill, &self.road, self.distance);
         for Member { row, own, .. } in members(task, rows, crowd).filter(|member| self.marks[member.row] != UNPLACED) {
             count += 1.0;
             fighting += f32::from(settings.interruptible && own.can_attack && own.in_range);
-            lag += math::min(
-                own.position.distance(self.place(self.distance, self.slots[row], facing).0.xz()) / spacing,
-                2.0 * LAG[1],
-            );
+            lag += math::min(own.position.distance(place(self.slots[row]).0.xz()) / spacing, 2.0 * LAG[1]);
             rear = math::min(rear, self.slots[row].y);
             front = math::max(front, self.slots[row].y);
             // One that is stunned, or cannot walk at all, is left behind.
@@ -297,6 +295,7 @@ impl Regiment {
                 slowest = math::min(slowest, own.speed);
             }
         }
+        drop(place);
         if slowest == f32::MAX {
             return;
         }
@@ -319,9 +318,10 @@ impl Regiment {
         let ahead = math::min(self.distance + speed * LEAD_SECONDS, end);
         let lead_seconds =
             if speed > 0.0 { math::max((ahead - self.distance) / speed, 0.5 * LEAD_SECONDS) } else { LEAD_SECONDS };
+        let mut place = placer(&self.drill, &self.road, ahead);
         for (row, &Row { agent, .. }) in rows.iter().enumerate().filter(|(row, _)| self.marks[*row] != UNPLACED) {
             let Some(own) = crowd.subject(agent).ok().filter(|own| { own.lock.move_to } == task) else { continue };
-            let (point, facing) = self.place(ahead, self.slots[row], facing);
+            let (point, facing) = place(self.slots[row]);
             let wanted = own.position.distance(point.xz()) / lead_seconds;
             let Some(lock) = crowd.lock_mut(agent) else { continue };
             lock.set_destination(point);
@@ -337,14 +337,15 @@ impl Regiment {
     }
 
     fn dress(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
-        let (mut way, mut is_dressed, mut fighting, drill_facing) = (0.0, true, false, self.facing());
+        let (mut way, mut is_dressed, mut fighting) = (0.0, true, false);
+        let mut place = placer(&self.drill, &self.road, self.distance);
         for (row, &Row { agent, .. }) in rows.iter().enumerate() {
             let Some(own) = crowd.subject(agent).ok().filter(|own| { own.lock.move_to } == task) else { continue };
             if self.marks[row] == UNPLACED {
                 is_dressed = false;
                 continue;
             }
-            let (point, mut facing) = self.place(self.distance, self.slots[row], drill_facing);
+            let (point, mut facing) = place(self.slots[row]);
             if self.drill.shape == Formation::Ring {
                 facing = math::turn(self.slots[row], facing).normalize_or(facing);
             }

@@ -25,6 +25,8 @@ const SOUNDINGS: usize = 5;
 /// A corner looks outward along so many rays to either side, of which the last has this slope.
 const RAYS: i32 = 16;
 const FAN: f32 = 0.8;
+/// Stations that are kept while a formation's slots are placed. It is a power of two.
+const REMEMBERED: usize = 64;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -53,6 +55,45 @@ pub(super) struct Road {
     /// None, or at least two.
     #[serde(with = "table")]
     stations: Vec<Station>,
+}
+
+/// Places slots along a road. Those of one rank share a few stations, which it remembers.
+pub(super) struct Ranks<'a> {
+    road: &'a Road,
+    /// Where the slots at z = 0 have come to.
+    distance: f32,
+    spacing: f32,
+    /// By a hash of the distance: that, the station there and its folds.
+    known: [(f32, Station, f32); REMEMBERED],
+}
+
+impl<'a> Ranks<'a> {
+    pub fn new(road: &'a Road, distance: f32, spacing: f32) -> Self {
+        Self { road, distance, spacing, known: [(f32::NAN, Station::zeroed(), 0.0); _] }
+    }
+
+    #[inline]
+    fn station(&mut self, distance: f32) -> (Station, f32) {
+        let hash = distance.to_bits().wrapping_mul(0x9e37_79b9) >> (32 - REMEMBERED.ilog2());
+        let known = &mut self.known[hash as usize];
+        if known.0 != distance {
+            let station = self.road.at(distance);
+            *known = (distance, station, station.folds());
+        }
+        (known.1, known.2)
+    }
+
+    /// Where a slot is, and the way that it faces.
+    #[inline]
+    pub fn place(&mut self, slot: Vec2) -> (Vec3, Vec2) {
+        let (mut station, folds) = self.station(self.distance + slot.y);
+        if folds > 1.0 {
+            let fold = math::floor(slot.x / self.spacing + 0.25).rem_euclid(folds as i32);
+            station = self.station(self.distance + slot.y - self.spacing * fold as f32 / folds).0;
+        }
+        let aside = math::turn(Vec2::new(slot.x * station.width, 0.0), station.direction);
+        (Vec3::from(station.point) + Vec3::new(aside.x, 0.0, aside.y), station.direction)
+    }
 }
 
 /// The walls beside a road.
@@ -268,7 +309,7 @@ impl Road {
     }
 
     /// Before its start and after its end, it goes straight on.
-    #[inline]
+    #[inline(never)]
     fn at(&self, distance: f32) -> Station {
         let after = self.after(distance);
         let (from, to) = (&self.stations[after - 1], &self.stations[after]);
@@ -280,19 +321,6 @@ impl Road {
         station.point =
             (Vec3::from(from.point).lerp(to.point.into(), share) + Vec3::new(beyond.x, 0.0, beyond.y)).into();
         station
-    }
-
-    /// Where a slot is, and the way that it faces, when the slots at z = 0 have come so far.
-    #[inline]
-    pub fn place(&self, distance: f32, slot: Vec2, spacing: f32) -> (Vec3, Vec2) {
-        let mut station = self.at(distance + slot.y);
-        let folds = station.folds();
-        if folds > 1.0 {
-            let fold = math::floor(slot.x / spacing + 0.25).rem_euclid(folds as i32);
-            station = self.at(distance + slot.y - spacing * fold as f32 / folds);
-        }
-        let aside = math::turn(Vec2::new(slot.x * station.width, 0.0), station.direction);
-        (Vec3::from(station.point) + Vec3::new(aside.x, 0.0, aside.y), station.direction)
     }
 
     fn between(&self, from: f32, to: f32) -> &[Station] {
