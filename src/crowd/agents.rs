@@ -68,6 +68,13 @@ impl Vitals {
         usize::from(self.unit) + self.variant as usize
     }
 
+    /// Whether two have the same unit type, stats, team and flags.
+    #[inline(always)]
+    pub fn is_like(&self, other: &Self) -> bool {
+        let kind = std::mem::offset_of!(Self, unit)..;
+        bytemuck::bytes_of(self)[kind.clone()] == bytemuck::bytes_of(other)[kind]
+    }
+
     #[inline(always)]
     pub fn team_bit(&self) -> u32 {
         1 << (self.team % limits::TEAMS as u8)

@@ -17,24 +17,25 @@ use crate::task::Lock;
 use crate::{math, storage};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
+use std::ops::Range;
 
 /// Each phase is a chain of roots and divisions. Doing one phase for this many groups at a time lets the chains overlap.
 const BATCH: usize = 4;
 /// Groups that one worker takes at a time.
-const PART: usize = 64;
+const PART: usize = u64::BITS as usize;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     /// By slot, and then `Mover::FAR_AWAY`. That of an agent at rest lasts from tick to tick.
     pub movers: Vec<Mover>,
-    /// For each group of the index, whether it and all around it are at rest.
-    quiet: Vec<bool>,
+    /// A bit for each group of the index, unless it and all around it are at rest.
+    busy: Vec<u64>,
     far: FarPairs,
 }
 
 impl Scratch {
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.movers) + storage::bytes(&self.quiet) + self.far.bytes()
+        storage::bytes(&self.movers) + storage::bytes(&self.busy) + self.far.bytes()
     }
 }
 
@@ -82,7 +83,7 @@ fn take_step(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch, ends_tick: 
     if activity.awake.among(0..vitals.len()).next().is_none() {
         return;
     }
-    let Scratch { movers, quiet, far } = scratch;
+    let Scratch { movers, busy, far } = scratch;
     far.find(index, movers, vitals);
     let stage = Stage {
         cx,
@@ -98,9 +99,9 @@ fn take_step(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch, ends_tick: 
         locks,
         bodies: Scattered::new(bodies),
     };
-    stage.find_quiet(quiet);
-    cx.workers.for_each(quiet.chunks(PART).enumerate(), |(part, quiet)| {
-        dispatch!(widest cx.level, simd => stage.move_part(simd, part * PART, quiet));
+    stage.find_busy(busy);
+    cx.workers.for_each(busy.iter().enumerate().filter(|(_, busy)| **busy != 0), |(part, &busy)| {
+        dispatch!(widest cx.level, simd => stage.move_part(simd, part * PART, busy));
     });
     cx.workers.for_each((0..vitals.len()).step_by(CHUNK), |first| {
         dispatch!(cx.level, simd => stage.move_fallen(simd, first));
@@ -108,28 +109,28 @@ fn take_step(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch, ends_tick: 
 }
 
 impl Stage<'_> {
-    fn find_quiet(&self, quiet: &mut Vec<bool>) {
-        let (awake, slots) = (&self.activity.awake, self.vitals.len());
-        let worthwhile = awake.count(slots) < slots / 2;
-        quiet.clear();
-        storage::resize(quiet, self.index.slots.len() / GROUP, worthwhile);
-        if worthwhile {
-            quiet[self.index.unlisted / GROUP..].fill(false);
-            let standing = awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing());
-            let far =
-                self.far.pairs.iter().filter(|pair| awake.has(pair.neighbour as usize)).map(|pair| pair.slot as usize);
-            for slot in standing.chain(far) {
-                for run in self.index.around(slot) {
-                    quiet[run.start / GROUP..run.end.div_ceil(GROUP)].fill(false);
-                }
+    fn find_busy(&self, busy: &mut Vec<u64>) {
+        let (awake, slots, groups) = (&self.activity.awake, self.vitals.len(), self.index.slots.len() / GROUP);
+        busy.clear();
+        storage::resize(busy, groups.div_ceil(PART), 0);
+        let mut mark = |places: Range<usize>| {
+            for group in places.start / GROUP..places.end.div_ceil(GROUP) {
+                busy[group / PART] |= 1 << (group % PART);
             }
+        };
+        if awake.count(slots) >= slots / 2 {
+            return mark(0..groups * GROUP);
         }
+        mark(self.index.unlisted..groups * GROUP);
+        let standing = awake.among(0..slots).filter(|&slot| self.vitals[slot].is_standing());
+        let far = self.far.pairs.iter().filter(|pair| awake.has(pair.neighbour as usize));
+        self.index.visit_around(standing.chain(far.map(|pair| pair.slot as usize)), mark);
     }
 
     #[inline(always)]
-    fn move_part<S: Simd>(&self, simd: S, first: usize, quiet: &[bool]) {
+    fn move_part<S: Simd>(&self, simd: S, first: usize, busy: u64) {
         let (mut batch, mut count, mut candidates) = ([None; BATCH], 0, Candidates::default());
-        for (group, _) in (first..).zip(quiet).filter(|(_, quiet)| !**quiet) {
+        for group in lanes::each(busy).map(|group| first + group) {
             let slots = self.index.slots.as_chunks::<GROUP>().0[group];
             if slots[0] == NOBODY {
                 continue;

@@ -16,13 +16,22 @@ const LANDMARK: f32 = 1.5;
 const EYE_STEP: f32 = 0.5;
 
 /// Agents with the same one see the same.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Outlook {
     team: u8,
     cell: [i16; 2],
     /// In cells, and in steps.
     radius: u8,
     eye: i32,
+}
+
+impl Outlook {
+    /// A number that nearly always tells it from others.
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        let cell = u64::from(bytemuck::cast::<_, u32>(self.cell));
+        u64::from(self.team) << 56 | u64::from(self.radius) << 48 | u64::from(self.eye as u16) << 32 | cell
+    }
 }
 
 #[derive(Default)]
@@ -99,7 +108,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
             }
         }
     }
-    scratch.outlooks.sort_unstable();
+    scratch.outlooks.sort_unstable_by_key(Outlook::key);
     scratch.outlooks.dedup();
     for at in 0..scratch.outlooks.len() {
         let outlook = scratch.outlooks[at];

@@ -42,6 +42,26 @@ impl Extent {
         keys: (u32::MAX, 0),
     };
 
+    /// Of some agents who are all like `own`.
+    #[inline(always)]
+    fn of(own: &Vitals, unit: &Unit, bodies: &[Body]) -> Self {
+        let Self { mut low, mut high, mut levels, keys, .. } = Self::EMPTY;
+        for body in bodies {
+            low = low.min(body.position);
+            high = high.max(body.position);
+            levels = (math::min(levels.0, body.height), math::max(levels.1, body.height));
+        }
+        Self {
+            low,
+            high,
+            count: bodies.len(),
+            radii: (unit.radius, unit.radius),
+            levels: fixed_level(own, unit).map_or(levels, |level| (level, level)),
+            gap: unit.time_gap * unit.gait.speed,
+            keys,
+        }
+    }
+
     #[inline(always)]
     fn with(self, other: Self) -> Self {
         Self {
@@ -56,16 +76,26 @@ impl Extent {
     }
 }
 
-/// The height at which an agent meets others.
+/// The height at which an agent meets others, unless that is the height of its feet.
 #[inline(always)]
-fn level(own: &Vitals, body: &Body, unit: &Unit) -> f32 {
+fn fixed_level(own: &Vitals, unit: &Unit) -> Option<f32> {
     if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() {
-        APART
-    } else if unit.flies() {
-        SKY + unit.altitude
+        Some(APART)
     } else {
-        body.height
+        unit.flies().then_some(SKY + unit.altitude)
     }
+}
+
+/// The runs of standing agents that have one unit type, team and flags, each with its first. Armies are spawned in such
+/// runs, and what follows from those is worked out once for each.
+#[inline(always)]
+fn standing_runs(vitals: &[Vitals]) -> impl Iterator<Item = (Range<usize>, &Vitals)> {
+    let mut end = 0;
+    let runs = vitals.chunk_by(Vitals::is_like).map(move |run| {
+        end += run.len();
+        (end - run.len()..end, &run[0])
+    });
+    runs.filter(|(_, own)| own.is_standing())
 }
 
 /// One worker's range of keys.
@@ -129,8 +159,11 @@ impl Index {
         storage::resize(&mut self.y, self.slots.len(), 0.0);
         let chunks = izip!(self.levels.chunks_mut(CHUNK), agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
         workers.for_each(chunks, |(levels, vitals, bodies)| {
-            for (out, own, body) in izip!(levels, vitals, bodies).filter(|(_, own, _)| own.is_standing()) {
-                *out = level(own, body, &units[own.unit_index()]);
+            for (run, own) in standing_runs(vitals) {
+                let fixed = fixed_level(own, &units[own.unit_index()]);
+                for (level, body) in levels[run.clone()].iter_mut().zip(&bodies[run]) {
+                    *level = fixed.unwrap_or(body.height);
+                }
             }
         });
         for (y, &slot) in self.y.iter_mut().zip(&self.slots) {
@@ -142,22 +175,8 @@ impl Index {
         self.extents.resize(agents.slots().div_ceil(CHUNK), Extent::EMPTY);
         let chunks = izip!(&mut self.extents, agents.vitals.chunks(CHUNK), agents.bodies.chunks(CHUNK));
         workers.for_each(chunks, |(extent, vitals, bodies)| {
-            *extent = vitals.iter().zip(bodies).filter(|(own, _)| own.is_standing()).fold(
-                Extent::EMPTY,
-                |extent, (own, body)| {
-                    let unit = &units[own.unit_index()];
-                    let (radius, level) = (unit.radius, level(own, body, unit));
-                    extent.with(Extent {
-                        low: body.position,
-                        high: body.position,
-                        count: 1,
-                        radii: (radius, radius),
-                        levels: (level, level),
-                        gap: unit.time_gap * unit.gait.speed,
-                        ..extent
-                    })
-                },
-            );
+            let runs = standing_runs(vitals).map(|(run, own)| Extent::of(own, &units[own.unit_index()], &bodies[run]));
+            *extent = runs.fold(Extent::EMPTY, Extent::with);
         });
         self.extents.iter().copied().fold(Extent::EMPTY, Extent::with)
     }
@@ -173,8 +192,8 @@ impl Index {
         }
         self.sizes.clear();
         self.sizes.extend(units.iter().map(|unit| (unit.radius, 0)));
-        for own in &agents.vitals {
-            self.sizes[own.unit_index()].1 += usize::from(own.is_standing());
+        for (run, own) in standing_runs(&agents.vitals) {
+            self.sizes[own.unit_index()].1 += run.len();
         }
         self.sizes.retain(|size| size.1 > 0);
         self.sizes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -188,10 +207,10 @@ impl Index {
                 self.usual_radius = radius;
             }
         }
-        for (slot, own) in agents.vitals.iter().enumerate() {
+        for (run, own) in standing_runs(&agents.vitals) {
             let radius = units[own.unit_index()].radius;
-            if radius > self.usual_radius && own.is_standing() {
-                self.large.push(Large { slot, position: agents.bodies[slot].position, radius });
+            if radius > self.usual_radius {
+                self.large.extend(run.map(|slot| Large { slot, position: agents.bodies[slot].position, radius }));
             }
         }
     }
@@ -331,7 +350,9 @@ impl Index {
                     (x[place], z[place]) = bodies[at].position.into();
                 }
             }
-            ends.iter_mut().for_each(|start| *start += offset);
+            if offset > 0 {
+                ends.iter_mut().for_each(|start| *start += offset);
+            }
         });
     }
 }

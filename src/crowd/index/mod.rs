@@ -14,6 +14,7 @@ mod build;
 
 use crate::{math, storage};
 use glam::{IVec2, Vec2};
+use itertools::Itertools;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -171,13 +172,21 @@ impl Index {
         self.key_runs(first, count).map(|keys| self.starts[keys.start] as usize..self.starts[keys.end] as usize)
     }
 
-    /// The listed agents in and around the cell of a standing agent.
+    /// Calls `found` with runs of the listed agents in and around the cells of some standing agents.
     #[inline]
-    pub(super) fn around(&self, slot: usize) -> [Range<usize>; 6] {
-        self.around_keys(self.keys[slot], self.keys[slot])
+    pub(super) fn visit_around(&self, slots: impl Iterator<Item = usize>, mut found: impl FnMut(Range<usize>)) {
+        // Neighbouring slots often stand in a row, whose cells are taken together.
+        let keys = slots.map(|slot| (self.keys[slot], self.keys[slot]));
+        let rows = keys.coalesce(|row, (key, _)| {
+            let joins = key + 1 >= row.0 && key <= row.1 + 1;
+            if joins { Ok((row.0.min(key), row.1.max(key))) } else { Err((row, (key, key))) }
+        });
+        for (first, last) in rows {
+            self.around_keys(first, last).into_iter().filter(|run| !run.is_empty()).for_each(&mut found);
+        }
     }
 
-    /// Those in and around the cells from that of one place in the arrays to that of a later one.
+    /// The listed agents in and around the cells from that of one place in the arrays to that of a later one.
     #[inline(always)]
     pub(super) fn around_places(&self, [first, last]: [usize; 2]) -> [Range<usize>; 6] {
         let key = |place: usize| self.key(self.agent_cell(self.position(place)));
