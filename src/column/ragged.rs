@@ -64,6 +64,23 @@ impl<T: Pod> Rows<T> {
         &mut self.values[range]
     }
 
+    /// The values of some neighbouring rows, which are all claimed.
+    #[inline(always)]
+    pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [T] {
+        let places = self.start(rows.start)..self.start(rows.end);
+        &mut self.values[places]
+    }
+
+    /// In a column whose rows have one value at most: those of `N` rows from `at`, if each has one.
+    #[inline(always)]
+    pub fn singles_mut<const N: usize>(&mut self, at: usize) -> Option<&mut [T; N]> {
+        if at + N > self.count {
+            return None;
+        }
+        let places = self.start(at)..self.start(at + N);
+        self.values.get_mut(places)?.try_into().ok()
+    }
+
     #[inline(always)]
     pub fn values(&self) -> &[T] {
         &self.values

@@ -2,7 +2,7 @@
 
 use super::playback::Stored;
 use super::scope::{self, AgentScope, Reading, Surroundings};
-use super::{Activity, AgentMut, Context, Fight, FightFlags, VitalFlags, Vitals};
+use super::{Activity, AgentMut, Body, Context, Fight, FightFlags, VitalFlags, Vitals};
 use crate::column::{CHUNK, Rows};
 use crate::expr::Expr;
 use crate::machine::{Machine, ParameterType};
@@ -56,13 +56,27 @@ impl Animator {
         Self { machine, bindings, fixed, flags, speeds, others, names }
     }
 
-    /// Sets the parameters that are flags or the agent's speed.
+    /// Whether `bind_simple` does the same for both.
+    #[inline]
+    fn binds_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.machine, &other.machine) && self.flags == other.flags && self.speeds.iter().eq(&other.speeds)
+    }
+
+    /// Sets the parameters that are flags or speeds, for some agents whose rows lie one after another.
     #[inline(always)]
-    fn bind_simple(&self, flags: u32, speed: f32, parameters: &mut [u32]) {
+    fn bind_simple(&self, vitals: &[Vitals], bodies: &[Body], fights: &[Fight], rows: &mut [u32]) {
+        let width = self.machine.parameters.len();
         for &(index, bit, kept) in &self.flags {
-            parameters[index] = parameters[index] & kept | ((flags >> bit & 1) * (kept | 1));
+            let words = rows[index..].iter_mut().step_by(width);
+            scope::for_each_flag(bit, words.zip(vitals.iter().zip(fights)), |word, is_set| {
+                *word = if is_set { kept | 1 } else { *word & kept };
+            });
         }
-        self.speeds.iter().for_each(|&index| parameters[index] = speed.to_bits());
+        for &index in &self.speeds {
+            for (word, body) in rows[index..].iter_mut().step_by(width).zip(bodies) {
+                *word = body.speed.to_bits();
+            }
+        }
     }
 
     /// Sets all the parameters that are taken from an agent.
@@ -131,13 +145,24 @@ pub(super) fn bind(
         }
     }
     for run in activity.awake_runs(chunk, fights.len()) {
-        for (own, body, fight, at) in
-            izip!(&vitals[run.clone()], &bodies[run.clone()], &mut fights[run.clone()], run.start..)
-        {
-            if let Some(animator) = animator_of(animators, own) {
-                animator.bind_simple(scope::flags(own, fight), body.speed, parameters.row_mut(at));
+        let mut at = run.start;
+        let is_alike = |one: &Vitals, other: &Vitals| {
+            let binds_alike = || match (animator_of(animators, one), animator_of(animators, other)) {
+                (Some(one), Some(other)) => one.binds_like(other),
+                (one, other) => one.is_none() && other.is_none(),
+            };
+            (one.unit == other.unit && one.has(VitalFlags::PRESENT) == other.has(VitalFlags::PRESENT)) || binds_alike()
+        };
+        for alike in vitals[run].chunk_by(is_alike) {
+            let places = at..at + alike.len();
+            if let Some(animator) = animator_of(animators, &alike[0]) {
+                let rows = parameters.rows_mut(places.clone());
+                animator.bind_simple(alike, &bodies[places.clone()], &fights[places.clone()], rows);
             }
-            fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
+            for fight in &mut fights[places] {
+                fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
+            }
+            at += alike.len();
         }
     }
 }

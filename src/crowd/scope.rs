@@ -125,6 +125,25 @@ pub(crate) fn flags(vitals: &Vitals, fight: &Fight) -> u32 {
         | bit(vitals.has(VitalFlags::DYING), DYING)
 }
 
+/// Gives `found` one bit of [`flags`] for each of some agents, with the item that comes with the agent.
+#[inline(always)]
+pub(crate) fn for_each_flag<'a, T>(
+    bit: u32,
+    agents: impl Iterator<Item = (T, (&'a Vitals, &'a Fight))>,
+    found: impl Fn(T, bool),
+) {
+    /// A loop for each bit reads only what that needs.
+    macro_rules! loops {
+        ($($input:ident)+) => {
+            match bit {
+                $($input => agents.for_each(|(item, (own, fight))| found(item, flags(own, fight) >> $input & 1 != 0)),)+
+                _ => {}
+            }
+        };
+    }
+    loops!(HAS_TARGET IN_RANGE ATTACKING ATTACK_STARTED WAS_HIT DYING);
+}
+
 /// Whether an input keeps its value until the agent is woken.
 pub(crate) fn is_steady(input: u32) -> bool {
     matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)
