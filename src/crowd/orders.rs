@@ -1,9 +1,9 @@
 //! The crowd as batch tasks see it.
 
 use super::{Context, Crowd, Destination, FightFlags, IntentFlags, ManeuverFlags, VitalFlags, Vitals, Walk};
-use crate::EntityId;
-use crate::nav::Planner;
-use crate::task::{self, Delay, FailReason, Lock, Queued, Subject};
+use crate::nav::{Planner, Route, Terrain};
+use crate::task::{self, Delay, FailReason, Glance, Lock, Queued, Subject, TaskId};
+use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
 
@@ -57,6 +57,33 @@ impl task::Crowd for Ordered<'_> {
         })
     }
 
+    #[inline(always)]
+    fn glances(&self, task: TaskId) -> impl Fn(EntityId) -> Option<Glance> {
+        let (cx, agents, slots) = (self.cx, &self.crowd.agents, self.crowd.agents.slots());
+        // With one length for all, a slot is checked only once.
+        let (vitals, bodies, fights) = (&agents.vitals[..slots], &agents.bodies[..slots], &agents.fights[..slots]);
+        let (locks, maneuvers) = (&agents.locks[..slots], &agents.maneuvers[..slots]);
+        #[inline(always)]
+        move |agent| {
+            let (own, slot) = (Vitals::standing(vitals, agent)?, agent.slot());
+            let obeys = { locks[slot].move_to } == task && locks[slot].quits == 0;
+            let leads_there =
+                || cx.unit(own).walks() && agents.routes.row(slot).first().is_none_or(Route::is_promising);
+            let is_plain = obeys
+                && !maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED)
+                && (cx.terrain.is_none() || leads_there());
+            is_plain.then(|| Glance {
+                position: bodies[slot].position,
+                radius: cx.unit(own).radius,
+                has_enemy: fights[slot].target.is_some() && cx.unit(own).combatant.is_armed(),
+            })
+        }
+    }
+
+    fn arrival_slack(&self) -> f32 {
+        self.cx.terrain.map_or(0.0, Terrain::arrival_slack)
+    }
+
     fn locate(&self, target: EntityId) -> Option<Vec2> {
         self.crowd.agents.locate(target)
     }
@@ -89,7 +116,7 @@ impl task::Crowd for Ordered<'_> {
     }
 
     fn straight_walk(&self, agent: EntityId, from: Vec3, to: Vec2) -> Option<Vec3> {
-        self.cx.straight_walk(self.cx.unit(&self.crowd.agents.vitals[agent.slot()]), from, crate::math::confine(to))
+        self.cx.straight_walk(self.cx.unit(&self.crowd.agents.vitals[agent.slot()]), from, math::confine(to))
     }
 
     fn route(&self, agent: EntityId, to: Vec3) -> Option<Vec<Vec3>> {
@@ -112,7 +139,7 @@ impl task::Crowd for Ordered<'_> {
     fn has_no_path(&self, agent: EntityId) -> bool {
         let (agents, slot) = (&self.crowd.agents, agent.slot());
         let (lock, route) = (&agents.locks[slot], agents.routes.row(slot));
-        if route.is_empty() {
+        if !route.first().is_some_and(Route::is_unreachable) {
             return false;
         }
         let point = match agents.slot(lock.target).filter(|_| lock.is_chasing()) {

@@ -56,7 +56,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, movers: &[M
             }
         });
     };
-    let scene = Scene { terrain, breach: &breach, obstructors: &obstructors };
+    let scene = Scene { terrain, breach: &breach, obstructors: &obstructors, workers: cx.workers };
     service.serve(&scene, (navigation, routes), planner, budget);
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {

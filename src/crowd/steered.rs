@@ -10,9 +10,11 @@ use glam::Vec2;
 /// What a standing agent's mass counts for against a friend, for whom it makes way.
 pub(super) const YIELDING: f32 = 0.2;
 /// Under this share of the speed that it wants, an agent is held up.
-const HELD_UP: f32 = 0.5;
+pub(super) const HELD_UP: f32 = 0.5;
 /// The tangent of the angle by which an agent that is fully held up heads for the outside of a corner.
-const WIDE: f32 = 1.09;
+pub(super) const WIDE: f32 = 1.09;
+/// It does so once it lacks this share of its speed.
+pub(super) const LEAST_LAG: f32 = 0.1;
 
 /// One agent that is being steered.
 pub(super) struct Steered<'a> {
@@ -43,7 +45,7 @@ impl Steered<'_> {
             speed *= terrain.footing(self.unit.mobility).speed_at(self.body.feet());
         }
         let lag = math::min(1.0 - self.body.velocity.dot(direction) / speed, 1.0);
-        if way.wide != 0.0 && lag > 0.1 && !self.maneuver.has(ManeuverFlags::OPPOSED | ManeuverFlags::BACKING) {
+        if way.wide != 0.0 && lag > LEAST_LAG && !self.maneuver.has(ManeuverFlags::OPPOSED | ManeuverFlags::BACKING) {
             direction = (direction + direction.perp() * (way.wide * WIDE * lag)).normalize_or(direction);
         }
         (direction, speed)

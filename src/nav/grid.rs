@@ -102,12 +102,17 @@ impl Grid {
         IVec2::new(whole(local.x, self.size.x), whole(local.y, self.size.y))
     }
 
+    /// `clamped`, for eight points.
+    #[inline(always)]
+    pub(super) fn clamped_each<S: Simd>(&self, Points { x, y }: Points<S>) -> [i32x8<S>; 2] {
+        let last = (self.size - 1).as_vec2();
+        [lanes::min(lanes::max(x, 0.0), last.x).to_int(), lanes::min(lanes::max(y, 0.0), last.y).to_int()]
+    }
+
     /// `cell_at`, for eight points.
     #[inline(always)]
     pub(super) fn cells_at<S: Simd>(&self, points: Points<S>) -> [i32x8<S>; 2] {
-        let (x, y) = ((points.x - self.origin.x) * self.per_metre, (points.y - self.origin.y) * self.per_metre);
-        let last = (self.size - 1).as_vec2();
-        [lanes::min(lanes::max(x, 0.0), last.x).to_int(), lanes::min(lanes::max(y, 0.0), last.y).to_int()]
+        self.clamped_each(Points { x: points.x - self.origin.x, y: points.y - self.origin.y } * self.per_metre)
     }
 
     #[inline(always)]

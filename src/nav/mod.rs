@@ -50,7 +50,7 @@ pub(crate) use map::read_row;
 pub(crate) use navigation::Navigation;
 pub(crate) use path::Planner;
 pub(crate) use reach::Island;
-pub(crate) use route::{Demand, Goal, Route, Walker, Way};
+pub(crate) use route::{Demand, Goal, Route, Routes, Walker, Walkers, Way, Ways};
 pub(crate) use service::{Budget, Scene, Service};
 pub(crate) use sight::Viewpoint;
 pub(crate) use terrain::{Mobility, Terrain, Traveller};

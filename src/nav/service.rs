@@ -10,6 +10,7 @@ use super::route::{Demand, Mode, Need, Request, Route};
 use super::search::Rules;
 use super::terrain::Terrain;
 use crate::column::Ragged;
+use crate::parallel::Workers;
 use crate::{math, storage};
 use glam::{IVec2, Vec2, Vec3};
 
@@ -52,6 +53,7 @@ pub(crate) struct Scene<'a> {
     /// The metres that it counts as for a team to break through the building of a slot, if it may.
     pub breach: &'a dyn Fn(u8, u32) -> Option<f32>,
     pub obstructors: &'a Obstructors<'a>,
+    pub workers: &'a Workers,
 }
 
 /// Nothing in it outlasts a tick but its memory.
@@ -271,7 +273,8 @@ impl Service {
             .filter(|start| planner.search.ways(start.rect).next().is_some());
         if self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party)) {
             let field = answers.navigation.flow.len() as u32;
-            let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors: scene.obstructors };
+            let Scene { obstructors, workers, .. } = *scene;
+            let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors, workers };
             work += self.domain.solve(&task, &mut answers.navigation.flow);
             let mut page = 0;
             self.party.retain(|request| {

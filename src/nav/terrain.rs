@@ -246,7 +246,13 @@ impl Terrain {
         radius + mobility.radius + self.widest_building + 2.0 * self.mesh(mobility).snap_distance() + self.slack()
     }
 
-    /// The same for one point, which on plain ground is far less.
+    /// What that adds to the radius at most, for any mobility.
+    pub fn arrival_slack(&self) -> f32 {
+        let slack = |mesh: &Mesh| (0.5 * mesh.width as f32 + 1.0) * mesh.cell + 2.0 * mesh.snap_distance();
+        self.meshes.iter().map(slack).fold(0.0, math::max) + self.widest_building + self.slack()
+    }
+
+    /// `farthest_arrival` for one point, which on plain ground is far less.
     #[inline(always)]
     pub fn arrival_reach(&self, mobility: Mobility, point: Vec2, radius: f32) -> f32 {
         let grid = self.grid();

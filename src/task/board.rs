@@ -1,5 +1,6 @@
 //! The register of a world's tasks, and their tick.
 
+use super::classify::Clock;
 use super::gathering::Arrivals;
 use super::lock::Crowd;
 use super::order::{Aim, Phase};
@@ -123,7 +124,7 @@ impl Board {
         Ok(())
     }
 
-    pub fn tick(&mut self, crowd: &mut impl Crowd, workers: &Workers, tick_seconds: f32, events: &mut Events) {
+    pub fn tick(&mut self, crowd: &mut impl Crowd, workers: &Workers, clock: Clock, events: &mut Events) {
         let mut any = false;
         for task in self.tasks.values_mut().filter(|task| task.order.phase == Phase::Active) {
             if !task.find_target(crowd) {
@@ -135,7 +136,7 @@ impl Board {
                     task.rows.iter_mut().filter(|row| row.tracked != 0).for_each(|row| row.signals = once);
                 }
             }
-            task.drill(crowd, tick_seconds);
+            task.drill(crowd, clock.seconds);
             any = true;
         }
         if !any {
@@ -148,11 +149,11 @@ impl Board {
             rows.chunks_mut(ROWS).enumerate().map(move |(part, rows)| (order, part * ROWS, size, rows))
         });
         let reader = &*crowd;
-        workers.for_each(parts, |(order, first, size, rows)| order.classify(first, size, rows, reader, tick_seconds));
+        workers.for_each(parts, |(order, first, size, rows)| order.classify(first, size, rows, reader, clock));
         self.tasks.retain(|_, task| {
             let before = task.order.arrived_area;
             let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events, &mut self.freed);
-            self.arrivals.note(&mut task.order, before, tick_seconds);
+            self.arrivals.note(&mut task.order, before, clock.seconds);
             if !goes_on {
                 task.report_end(events);
             }

@@ -1,11 +1,20 @@
 //! Phase A: decides what becomes of each agent. It reads the crowd and writes only the agent's own row.
 
+use super::futility::{Look, Looks};
 use super::lock::{Crowd, Subject};
 use super::order::{Aim, Order, PACKING};
 use super::record::{Row, signal};
 use super::{FailReason, LockKind};
-use crate::{EntityId, math};
+use crate::{EntityId, lanes, math};
 use glam::{Vec2, Vec3};
+
+/// A world's time, as tasks need it.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    pub tick: u32,
+    /// The length of a tick.
+    pub seconds: f32,
+}
 
 /// How far a group reaches around its one point.
 #[derive(Clone, Copy)]
@@ -18,29 +27,60 @@ struct Spread {
 
 impl Order {
     /// `first` is the index of the first of `rows` within the task, which has `size` in all.
-    pub(super) fn classify(&self, first: usize, size: usize, rows: &mut [Row], crowd: &impl Crowd, tick_seconds: f32) {
+    pub(super) fn classify(&self, first: usize, size: usize, rows: &mut [Row], crowd: &impl Crowd, clock: Clock) {
         let spread = Spread {
             now: (math::max(self.arrived_area, self.recent_area) / PACKING).sqrt(),
             whole_radii: if size > 1 && self.shared_point().is_some() { (size as f32 / PACKING).sqrt() } else { 0.0 },
         };
-        for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.tracked != 0) {
-            let verdict = match self.aim {
-                _ if row.is_waiting() => self.wait(row, crowd),
-                Aim::Target(target) => self.chase(row, target, crowd, tick_seconds),
-                Aim::Points(_) if self.weapon.is_none() => {
-                    self.move_to(row, self.goal(first + index), spread, crowd, tick_seconds)
+        let looks = Looks::new(clock);
+        for (first, rows) in (first..).step_by(64).zip(rows.chunks_mut(64)) {
+            let walkers = self.find_walkers(first, rows, spread, crowd, looks);
+            for at in lanes::each(!walkers & u64::MAX >> (64 - rows.len())) {
+                let (index, row, look) = (first + at, &mut rows[at], looks.at(first + at));
+                let verdict = match self.aim {
+                    _ if row.tracked == 0 => continue,
+                    _ if row.is_waiting() => self.wait(row, crowd),
+                    Aim::Target(target) => self.chase(row, target, crowd, look),
+                    Aim::Points(_) if self.weapon.is_none() => self.move_to(row, self.goal(index), spread, crowd, look),
+                    _ => self.do_duty(row, index, size, crowd, look),
+                };
+                match verdict {
+                    Ok(signals) => row.signals |= signals,
+                    Err(reason) => {
+                        row.signals |= signal::FAIL;
+                        row.failure = reason as u8;
+                    }
                 }
-                _ => self.do_duty(row, first + index, size, crowd, tick_seconds),
-            };
-            match verdict {
-                Ok(signals) => row.signals |= signals,
-                Err(reason) => (row.signals, row.failure) = (row.signals | signal::FAIL, reason as u8),
             }
         }
     }
 
+    /// A bit for each of up to 64 rows that [`Order::move_to`] would leave as it is, which a glance shows of most.
+    #[inline(never)]
+    fn find_walkers(&self, first: usize, rows: &[Row], spread: Spread, crowd: &impl Crowd, looks: Looks) -> u64 {
+        let is_plain = self.settings.fail.stuck_seconds == 0.0 && self.settings.draw_seconds == 0.0;
+        let Aim::Points(points) = &self.aim else { return 0 };
+        if !is_plain || self.weapon.is_some() {
+            return 0;
+        }
+        let (glance, slack) = (crowd.glances(self.id), spread.now + crowd.arrival_slack());
+        let mut walkers = 0;
+        for (at, row) in rows.iter().enumerate() {
+            if row.is_at_work()
+                && !row.is_due(looks.at(first + at))
+                && let Some(agent) = glance(row.agent)
+            {
+                let (point, reach) = (points[(first + at).min(points.len() - 1)], slack + agent.radius);
+                let fighting = self.settings.interruptible && agent.has_enemy;
+                let goes_on = fighting || agent.position.distance_squared(point) > reach * reach;
+                walkers |= u64::from(goes_on && u8::from(fighting) == row.latched) << at;
+            }
+        }
+        walkers
+    }
+
     #[inline(always)]
-    fn chase(&self, row: &mut Row, target: EntityId, crowd: &impl Crowd, tick_seconds: f32) -> Result<u8, FailReason> {
+    fn chase(&self, row: &mut Row, target: EntityId, crowd: &impl Crowd, look: Look) -> Result<u8, FailReason> {
         // 1. It is dead, invalid or can no longer target.
         let agent = crowd.subject(row.agent)?;
         if !agent.can_target {
@@ -71,7 +111,7 @@ impl Order {
         row.draw(self);
         // 8. It is stuck, or has no path.
         let last_known = if agent.target == target { agent.last_known } else { self.target_position };
-        self.check_progress(row, &agent, in_range, last_known, crowd, tick_seconds)?;
+        self.check_progress(row, &agent, in_range, last_known, crowd, look)?;
         if !in_range && crowd.has_no_path(row.agent) {
             return Err(FailReason::NoPath);
         }
@@ -87,7 +127,7 @@ impl Order {
         point: Vec2,
         spread: Spread,
         crowd: &impl Crowd,
-        tick_seconds: f32,
+        look: Look,
     ) -> Result<u8, FailReason> {
         let agent = crowd.subject(row.agent)?;
         if { agent.lock.move_to } != self.id {
@@ -110,7 +150,7 @@ impl Order {
         }
         // Without fail conditions, a target that it never gets to is no excuse.
         let excused = fighting && (agent.in_range || self.settings.fail.stuck_seconds != 0.0);
-        self.check_progress(row, &agent, excused, point, crowd, tick_seconds)?;
+        self.check_progress(row, &agent, excused, point, crowd, look)?;
         if crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(0) }
     }
 
@@ -123,18 +163,18 @@ impl Order {
         excused: bool,
         goal: Vec2,
         crowd: &impl Crowd,
-        tick_seconds: f32,
+        look: Look,
     ) -> Result<(), FailReason> {
         let fail = self.settings.fail;
         if fail.stuck_seconds == 0.0 {
-            return row.check_futility(agent, excused, goal, crowd, tick_seconds);
+            return row.check_futility(agent, excused, goal, crowd, look);
         }
         row.window = row.window.saturating_add(1);
         let enough = fail.stuck_speed * fail.stuck_seconds;
         if excused || agent.position.distance_squared(row.anchor) >= enough * enough {
             (row.anchor, row.window) = (agent.position, 0);
         }
-        let expired = (row.window as f32 + 1e-3) * tick_seconds >= fail.stuck_seconds;
+        let expired = (row.window as f32 + 1e-3) * look.tick_seconds >= fail.stuck_seconds;
         if expired && agent.position.distance_squared(goal) <= fail.fail_radius * fail.fail_radius {
             return Err(FailReason::Stuck);
         }

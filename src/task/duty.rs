@@ -2,6 +2,7 @@
 
 use super::FailReason;
 use super::formation::Regiment;
+use super::futility::Look;
 use super::lock::{Crowd, Subject};
 use super::order::{Aim, Order, PACKING};
 use super::record::{Row, signal};
@@ -26,7 +27,7 @@ impl Order {
         index: usize,
         size: usize,
         crowd: &impl Crowd,
-        tick_seconds: f32,
+        look: Look,
     ) -> Result<u8, FailReason> {
         let agent = crowd.subject(row.agent)?;
         if { agent.lock.move_to } != self.id {
@@ -61,7 +62,7 @@ impl Order {
         if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
             return Err(FailReason::Stuck);
         }
-        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, tick_seconds)?;
+        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, look)?;
         if !is_content && crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(signals) }
     }
 

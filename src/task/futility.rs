@@ -3,6 +3,7 @@
 //! Such an agent may wait its turn for ever. But it does not walk on the spot for ever, nor wait where there is no queue.
 
 use super::FailReason;
+use super::classify::Clock;
 use super::lock::{Crowd, Delay, Subject};
 use super::record::Row;
 use crate::math;
@@ -15,6 +16,39 @@ const FUTILE_METRES: f32 = 2.0;
 const EXPECTED_METRES: f32 = 10.0;
 /// One who is within so many times what is asked of its goal gets nowhere by going round it.
 const MILLING: f32 = 1.5;
+
+/// Seconds between two looks at an agent, at most.
+const LOOK_SECONDS: f32 = 0.55;
+/// So many neighbouring rows are looked at in the same tick.
+const COMPANY: usize = 32;
+
+/// Whose turn it is to be looked at.
+#[derive(Clone, Copy)]
+pub(super) struct Looks {
+    clock: Clock,
+    /// The ticks between two looks, which are a power of two.
+    period: u32,
+}
+
+/// One row's tick.
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    pub tick_seconds: f32,
+    /// The ticks since its last turn, or 0 if this is not its turn.
+    ticks: u16,
+}
+
+impl Looks {
+    pub fn new(clock: Clock) -> Self {
+        Self { clock, period: 1 << ((LOOK_SECONDS / clock.seconds) as u32).max(1).ilog2() }
+    }
+
+    #[inline(always)]
+    pub fn at(self, row: usize) -> Look {
+        let is_its_turn = self.clock.tick.wrapping_add((row / COMPANY) as u32) & (self.period - 1) == 0;
+        Look { tick_seconds: self.clock.seconds, ticks: if is_its_turn { self.period as u16 } else { 0 } }
+    }
+}
 
 /// What a row's `window` holds when its task has no fail conditions. Twenty seconds at the highest tick rate fit in each.
 #[derive(Clone, Copy)]
@@ -38,6 +72,12 @@ impl Ticks {
 }
 
 impl Row {
+    /// Whether it is its turn, or it has never been looked at.
+    #[inline(always)]
+    pub(super) fn is_due(&self, look: Look) -> bool {
+        look.ticks != 0 || self.window == 0
+    }
+
     #[inline(always)]
     pub(super) fn check_futility(
         &mut self,
@@ -45,8 +85,12 @@ impl Row {
         excused: bool,
         goal: Vec2,
         crowd: &impl Crowd,
-        tick_seconds: f32,
+        look: Look,
     ) -> Result<(), FailReason> {
+        if !self.is_due(look) {
+            return Ok(());
+        }
+        let mut passed = if self.window == 0 { 1 } else { look.ticks };
         let expected = agent.speed * agent.lock.pace() * FUTILE_SECONDS;
         let enough = math::min(FUTILE_METRES, expected * (FUTILE_METRES / EXPECTED_METRES));
         // One who has begun to mill must go twice as far to be done with it, or going in and out would count as progress.
@@ -57,14 +101,16 @@ impl Row {
         if excused || place.distance_squared(self.anchor) > enough * enough {
             self.anchor = place;
             self.window = 0;
+            passed = 1;
         }
-        let is_long = |ticks: u16| f32::from(ticks) * tick_seconds > FUTILE_SECONDS;
+        let is_long = |ticks: u16| f32::from(ticks) * look.tick_seconds > FUTILE_SECONDS;
         let mut ticks = Ticks::of(self.window);
         // One who has turned aside to fight may press on toward its enemy for as long as it likes.
         let has_turned_aside = agent.target.is_some() && agent.lock.is_moving() && agent.lock.interruptible != 0;
         let strides = agent.is_striding && !has_turned_aside;
-        ticks.striding = if strides { ticks.striding.saturating_add(1) } else { ticks.striding.saturating_sub(1) };
-        ticks.stalled = ticks.stalled.saturating_add(1);
+        ticks.striding =
+            if strides { ticks.striding.saturating_add(passed) } else { ticks.striding.saturating_sub(passed) };
+        ticks.stalled = ticks.stalled.saturating_add(passed);
         if is_long(ticks.striding) {
             if crowd.delay(self.agent, true) != Delay::Turn {
                 return Err(FailReason::Stuck);
@@ -75,7 +121,7 @@ impl Row {
             if expected > 0.0 && crowd.delay(self.agent, false) == Delay::Unexplained {
                 return Err(FailReason::Stuck);
             }
-            ticks.stalled = 0;
+            ticks.stalled = 1;
         }
         self.window = ticks.window();
         Ok(())

@@ -76,6 +76,9 @@ record!(Duty as u8);
 record!(TaskId as u32);
 
 impl Lock {
+    /// For kernels, which read it from eight locks at a time.
+    pub const PACE: usize = std::mem::offset_of!(Self, pace);
+
     #[inline]
     pub fn is_moving(&self) -> bool {
         self.move_to.0 != 0
@@ -205,6 +208,14 @@ pub(crate) struct Subject {
     pub acceptance_radius: f32,
 }
 
+/// The little that a move reads, in most ticks, of an agent that is on its way.
+pub(crate) struct Glance {
+    pub position: Vec2,
+    pub radius: f32,
+    /// It can attack, and has a target.
+    pub has_enemy: bool,
+}
+
 /// What keeps an agent where it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Delay {
@@ -218,6 +229,11 @@ pub(crate) enum Delay {
 pub(crate) trait Crowd: Sync {
     /// The agent, or why it cannot go on.
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
+    /// A quick way to look at the agents of a move. It passes only those who stand, obey that task, are not opposed, and
+    /// whose routes lead to their points. Those have not arrived while further off than the [`Crowd::arrival_slack`].
+    fn glances(&self, task: TaskId) -> impl Fn(EntityId) -> Option<Glance>;
+    /// Metres beyond its radius of arrival.
+    fn arrival_slack(&self) -> f32;
     /// The position of a valid target.
     fn locate(&self, target: EntityId) -> Option<Vec2>;
     /// The height of its feet.

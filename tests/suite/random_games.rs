@@ -4,8 +4,9 @@ use crate::commands::any_order;
 use crate::support::*;
 use glam::Vec3;
 use std::fmt::Write;
+use std::sync::Arc;
 use throng::task::TaskKind;
-use throng::{Command, EntityId, Placement, World};
+use throng::{Command, Content, EntityId, Placement, VectorWidth, World};
 
 /// Gives the command for a tick, if there is one.
 type Commander<'a> = Box<dyn FnMut(&World) -> Option<Command> + 'a>;
@@ -63,12 +64,17 @@ fn misplaced(world: &World, aloft: &[EntityId]) -> Option<String> {
     })
 }
 
+/// A level that loads, and its text.
+fn any_level(dice: &mut Dice) -> (Arc<Content>, String) {
+    // A ladder may end in a wall, which is refused.
+    let load = |level: String| Some((Content::from_text("random.toml", &format!("{RULES}{level}")).ok()?, level));
+    std::iter::repeat_with(|| level(dice)).take(20).find_map(load).unwrap()
+}
+
 fn play(seed: u64) -> Result<(), String> {
     let mut dice = Dice(seed);
-    // A ladder may end in a wall, which is refused.
-    let load = |level: &String| throng::Content::from_text("random.toml", &format!("{RULES}{level}"));
-    let level = std::iter::repeat_with(|| level(&mut dice)).take(20).find(|level| load(level).is_ok()).unwrap();
-    play_on(crate::crowd::world(&load(&level).unwrap()), dice).map_err(|fault| format!("{fault}\n{level}"))
+    let (content, level) = any_level(&mut dice);
+    play_on(crate::crowd::world(&content), dice).map_err(|fault| format!("{fault}\n{level}"))
 }
 
 fn play_on(mut world: World, mut dice: Dice) -> Result<(), String> {
@@ -139,6 +145,35 @@ fn play_all(seeds: std::ops::Range<u64>) {
 #[test]
 fn nobody_is_in_a_wall_or_between_floors_and_every_move_gets_on() {
     play_all(0..20);
+}
+
+/// Portable code steers agents one by one, and the rest takes eight at a time.
+#[test]
+fn steering_in_groups_gives_the_bits_of_steering_one_by_one() {
+    for seed in 0..12 {
+        let mut dice = Dice(seed);
+        let (content, _) = any_level(&mut dice);
+        let mut worlds = [VectorWidth::Widest, VectorWidth::Portable]
+            .map(|width| crate::crowd::world_with(&content, |options| options.vector_width = width));
+        for (unit, count) in [("scout", 45), ("archer", 11), ("ogre", 2), ("bat", 3)] {
+            for team in 0..2 {
+                let place = [dice.within(20.0), dice.pick(&[0.0, 5.0]), dice.within(20.0)];
+                for world in &mut worlds {
+                    world.spawn(unit, count, Placement::at(place, team)).unwrap();
+                }
+            }
+        }
+        for tick in 0..500 {
+            let order = (tick > 0 && dice.below(8) == 0).then(|| any_order(&mut dice, &worlds[0], 23.0));
+            for world in &mut worlds {
+                if let Some(order) = &order {
+                    _ = world.execute(order.clone());
+                }
+                world.step();
+            }
+            assert_eq!(worlds[0].checksums(), worlds[1].checksums(), "seed {seed}, tick {tick}");
+        }
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::nav::mesh::{Mesh, Spot};
 use crate::nav::navigation::Waypoint;
 use crate::nav::path::Turn;
 use crate::nav::search::{Exit, Label, Rules, Search};
+use crate::parallel::Workers;
 use crate::{math, storage};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
@@ -23,6 +24,8 @@ pub(super) const MOST_PAGES: usize = 4096;
 const JAM_COST: f32 = 8.0;
 /// An agent is spread over the cells within about this many metres.
 const BLUR: f32 = 1.0;
+/// A smaller field is not worth waking other threads for.
+const LEAST_SHARED_PAGES: usize = 32;
 
 /// Someone who is in the way of a crowd.
 pub(crate) struct Obstructor {
@@ -32,7 +35,7 @@ pub(crate) struct Obstructor {
 }
 
 /// Calls back with everyone who is in the way within a box.
-pub(crate) type Obstructors<'a> = dyn Fn(Vec2, Vec2, &mut dyn FnMut(Obstructor)) + 'a;
+pub(crate) type Obstructors<'a> = dyn Fn(Vec2, Vec2, &mut dyn FnMut(Obstructor)) + Sync + 'a;
 
 /// A field that is to be made.
 pub(in crate::nav) struct Task<'a> {
@@ -42,6 +45,7 @@ pub(in crate::nav) struct Task<'a> {
     /// It has reached the whole crowd.
     pub search: &'a Search,
     pub obstructors: &'a Obstructors<'a>,
+    pub workers: &'a Workers,
 }
 
 #[derive(Default)]
@@ -50,6 +54,8 @@ pub(in crate::nav) struct Domain {
     crowded: Vec<u32>,
     kept: Vec<u32>,
     area: Vec<u32>,
+    /// The pages of the crowd, each with a number of its agents.
+    census: Vec<(u32, usize)>,
     /// The pages of the wave. The cells of the first start at `CELLS`.
     pages: Vec<u32>,
     wave: Wave,
@@ -73,32 +79,31 @@ fn widen(pages: &[u32], reach: i32, last: IVec2, out: &mut Vec<u32>) {
     out.dedup();
 }
 
-/// Visits the cells in a line through one, to so many on each side, as far as walls allow.
-#[inline(always)]
-fn visit_line(neighbours: &[[u32; 4]], middle: u32, axis: usize, reach: usize, mut found: impl FnMut(u32)) {
-    found(middle);
-    let (mut ahead, mut back) = (middle, middle);
-    for _ in 0..reach {
-        ahead = neighbours[ahead as usize][axis];
-        back = neighbours[back as usize][axis + 2];
-        found(ahead);
-        found(back);
-    }
+/// Those who share the work on so many pages.
+fn sharers(workers: &Workers, pages: usize) -> &Workers {
+    if pages >= LEAST_SHARED_PAGES { workers } else { &Workers::Serial }
 }
 
 impl Domain {
     /// Chooses the ground for those who start at some spots. Returns false if fewer than `least` of them are close together.
     pub fn choose(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>, least: usize) -> bool {
-        self.area.clear();
-        starts.for_each(|start| {
-            storage::push(&mut self.area, page_key(mesh.rect(start.rect).nearest(start.at, 0.5).as_ivec2(), 0))
-        });
-        self.area.sort_unstable();
+        self.census.clear();
+        for start in starts {
+            let key = page_key(mesh.rect(start.rect).nearest(start.at, 0.5).as_ivec2(), 0);
+            match self.census.last_mut() {
+                Some((last, count)) if *last == key => *count += 1,
+                _ => storage::push(&mut self.census, (key, 1)),
+            }
+        }
+        self.census.sort_unstable_by_key(|entry| entry.0);
         self.crowded.clear();
         let mut followers = 0;
-        for page in self.area.chunk_by(u32::eq).filter(|page| page.len() >= LEAST_IN_PAGE) {
-            storage::push(&mut self.crowded, page[0]);
-            followers += page.len();
+        for page in self.census.chunk_by(|a, b| a.0 == b.0) {
+            let count: usize = page.iter().map(|entry| entry.1).sum();
+            if count >= LEAST_IN_PAGE {
+                storage::push(&mut self.crowded, page[0].0);
+                followers += count;
+            }
         }
         if followers < least {
             return false;
@@ -132,7 +137,7 @@ impl Domain {
         self.seed_exits(task);
         self.add_congestion(task);
         let work = self.wave.spread(0.6 * task.mesh.cheapest);
-        self.store(fields);
+        self.store(fields, task.workers);
         work + self.pages.len() * CELLS / 4 + task.search.labels.len() / 2
     }
 
@@ -283,36 +288,40 @@ impl Domain {
     }
 
     fn add_congestion(&mut self, task: &Task) {
-        let Task { grid, mesh, .. } = *task;
-        let mut cover = std::mem::take(&mut self.cover);
-        cover.clear();
-        storage::resize(&mut cover, self.wave.rates.len(), 0.0);
-        let reach = ((BLUR / mesh.cell + 0.5) as usize).min(4);
-        let side = (2 * reach + 1) as f32 * mesh.cell;
-        let neighbours = &self.wave.neighbours;
-        for run in self.area.chunk_by(|a, b| b - a == 1 << 8) {
-            let (low, end) = (page_corner(run[0]), page_corner(run[run.len() - 1]) + PAGE);
-            (task.obstructors)(
-                mesh.world(low.as_vec2()),
-                mesh.world(end.as_vec2()),
-                &mut |Obstructor { feet, area }| {
-                    let site = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
-                    if let Some(middle) = self.number(site.cell, site.floor) {
-                        let share = area / (side * side);
-                        visit_line(neighbours, middle, 1, reach, |row| {
-                            visit_line(neighbours, row, 0, reach, |cell| cover[cell as usize] += share);
-                        });
-                    }
-                },
-            );
-        }
-        for (rate, cover) in self.wave.rates.iter_mut().zip(&cover) {
+        let reach = ((BLUR / task.mesh.cell + 0.5) as usize).min(4);
+        let side = (2 * reach + 1) as f32 * task.mesh.cell;
+        self.gather_cover(task, 1.0 / (side * side));
+        let Self { wave, cover, .. } = self;
+        wave.blur(cover, reach);
+        for (rate, cover) in wave.rates.iter_mut().zip(cover) {
             *rate *= 1.0 + JAM_COST * math::min(*cover, 8.0);
         }
-        self.cover = cover;
     }
 
-    fn store(&mut self, fields: &mut Fields) {
+    /// Adds up in each cell the area of those who stand there, times `scale`. A worker takes a row of pages at a time.
+    fn gather_cover(&mut self, task: &Task, scale: f32) {
+        let Task { grid, mesh, obstructors, .. } = *task;
+        self.cover.clear();
+        storage::resize(&mut self.cover, self.wave.rates.len(), 0.0);
+        let mut rest = &mut self.cover[CELLS..];
+        let rows = self.pages.chunk_by(|a, b| (b >> 8) - (a >> 8) <= 1);
+        let rows = rows.map(|row| (row, rest.split_off_mut(..row.len() * CELLS).unwrap_or_default()));
+        sharers(task.workers, self.pages.len()).for_each(rows, |(row, cover)| {
+            let (low, end) = (page_corner(row[0]), page_corner(row[row.len() - 1]) + PAGE);
+            let mut page = 0;
+            obstructors(mesh.world(low.as_vec2()), mesh.world(end.as_vec2()), &mut |Obstructor { feet, area }| {
+                let site = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
+                let key = page_key(site.cell, site.floor);
+                if row[page] != key {
+                    let Ok(found) = row.binary_search(&key) else { return };
+                    page = found;
+                }
+                cover[page * CELLS + within_page(site.cell)] += area * scale;
+            });
+        });
+    }
+
+    fn store(&mut self, fields: &mut Fields, workers: &Workers) {
         // An exit counts only if it is the best way on from its own cell. It then takes the cells beside it too.
         self.marked.clear();
         for &(cell, _, waypoint) in self.exits.iter().filter(|exit| self.wave.has_cost(exit.0, exit.1)) {
@@ -321,33 +330,32 @@ impl Domain {
             self.marked.extend(self.wave.neighbours[cell as usize]);
         }
         self.marked.sort_unstable();
-        let mut exits = self.marked.iter().map(|&cell| cell as usize).peekable();
-        for (page, &key) in self.pages.iter().enumerate() {
-            if self.kept.binary_search(&(key & !0xff)).is_err() {
-                continue;
-            }
-            let (first, stored) = ((page + 1) * CELLS, fields.cells.len());
-            storage::push(&mut fields.keys, key);
-            storage::resize(&mut fields.cells, stored + CELLS, UNREACHED);
-            for (cell, byte) in (first..).zip(&mut fields.cells[stored..]) {
+        let is_kept = |(_, key): &(usize, &u32)| self.kept.binary_search(&(*key & !0xff)).is_ok();
+        let (kept, stored) = (self.pages.iter().enumerate().filter(is_kept), fields.cells.len());
+        kept.clone().for_each(|(_, &key)| storage::push(&mut fields.keys, key));
+        storage::resize(&mut fields.cells, fields.keys.len() * CELLS, UNREACHED);
+        let pages = kept.zip(fields.cells[stored..].as_chunks_mut::<CELLS>().0);
+        sharers(workers, self.pages.len()).for_each(pages, |((page, _), bytes)| {
+            let first = (page + 1) * CELLS;
+            for (cell, byte) in (first..).zip(&mut *bytes) {
                 if let Some(slope) = self.wave.slope(cell).filter(|&slope| slope != Vec2::ZERO) {
                     *byte = encode(slope);
                 }
             }
-            while let Some(cell) = exits.next_if(|&cell| cell < first + CELLS) {
-                if cell >= first {
-                    fields.cells[stored + cell - first] = EXIT;
-                }
+            let exits = self.marked[self.marked.partition_point(|&cell| (cell as usize) < first)..].iter();
+            for at in exits.map(|&cell| cell as usize - first).take_while(|&at| at < CELLS) {
+                bytes[at] = EXIT;
             }
-        }
+        });
         storage::push(&mut fields.ends, Ends { pages: fields.keys.len() as u32, exits: fields.exits.len() as u32 });
     }
 
     pub fn bytes(&self) -> usize {
-        let Self { crowded, kept, area, pages, wave, cover, returns, exits, marked } = self;
+        let Self { crowded, kept, area, census, pages, wave, cover, returns, exits, marked } = self;
         let lists = [crowded, kept, area, pages, marked].map(storage::bytes);
         lists.iter().sum::<usize>()
             + wave.bytes()
+            + storage::bytes(census)
             + storage::bytes(cover)
             + storage::bytes(returns)
             + storage::bytes(exits)

@@ -73,6 +73,27 @@ fn arrival(across: f32, along: f32, rate: f32) -> f32 {
     math::min(across, along) + 0.5 * (apart + (2.0 * rate * rate - apart * apart).sqrt())
 }
 
+/// Moves what each cell has onto those in a line through it, to so many on each side, as far as walls allow.
+fn smear(neighbours: &[[u32; 4]], axis: usize, reach: usize, from: &mut [f32], to: &mut [f32]) {
+    /// Cells that are passed over at a time if they have nothing, as most have.
+    const STRETCH: usize = 8;
+    for (first, amounts) in (0..).step_by(STRETCH).zip(from.as_chunks_mut::<STRETCH>().0) {
+        if amounts.iter().fold(0, |bits, amount| bits | amount.to_bits()) == 0 {
+            continue;
+        }
+        for (middle, amount) in (first..).zip(std::mem::take(amounts)) {
+            to[middle as usize] += amount;
+            let (mut ahead, mut back) = (middle, middle);
+            for _ in 0..reach {
+                ahead = neighbours[ahead as usize][axis];
+                back = neighbours[back as usize][axis + 2];
+                to[ahead as usize] += amount;
+                to[back as usize] += amount;
+            }
+        }
+    }
+}
+
 impl Wave {
     pub fn reset(&mut self, cells: usize) {
         self.neighbours.clear();
@@ -85,6 +106,15 @@ impl Wave {
         storage::resize(&mut self.costs, cells, UNREACHED);
         storage::resize(&mut self.tentative, cells, UNREACHED);
         self.tentative[NOWHERE as usize] = CLOSED;
+    }
+
+    /// Gives each cell the sum of the `amounts` in a square around it. It must be called before the wave spreads.
+    pub fn blur(&mut self, amounts: &mut [f32], reach: usize) {
+        // No cost is known yet, so their memory is free.
+        self.costs.fill(0.0);
+        smear(&self.neighbours, 1, reach, amounts, &mut self.costs);
+        smear(&self.neighbours, 0, reach, &mut self.costs, amounts);
+        self.costs.fill(UNREACHED);
     }
 
     pub fn seed(&mut self, cell: u32, cost: f32) {

@@ -18,7 +18,9 @@ pub(super) use ray::Allowed;
 use super::corners::CornerGraph;
 use super::grid::{Grid, Site, TILE, cells_in};
 use super::link::Passage;
+use crate::lanes::Points;
 use crate::{math, storage};
+use fearless_simd::Simd;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use islands::Islands;
 use smallvec::SmallVec;
@@ -183,6 +185,11 @@ impl Mesh {
     #[inline(always)]
     pub fn local(&self, point: Vec2) -> Vec2 {
         (point - self.origin) * self.per_metre
+    }
+
+    #[inline(always)]
+    pub fn local_each<S: Simd>(&self, points: Points<S>) -> Points<S> {
+        Points { x: points.x - self.origin.x, y: points.y - self.origin.y } * self.per_metre
     }
 
     #[inline(always)]

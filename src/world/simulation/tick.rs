@@ -7,6 +7,7 @@ use crate::crowd::routing::Routing;
 use crate::crowd::targeting::Knowledge;
 use crate::crowd::{Ordered, Outbox, Trail, animate, flight, fog, maneuver, movement, routing, steering, targeting};
 use crate::nav::Budget;
+use crate::task::Clock;
 use crate::tree;
 
 /// A part of the tick.
@@ -103,7 +104,8 @@ impl Simulation {
                 tree::actions::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, actions);
             }
             Stage::Tasks => {
-                tasks.tick(&mut Ordered { cx, crowd, planner: &self.planner }, cx.workers, cx.seconds, pending)
+                let clock = Clock { tick: cx.tick, seconds: cx.seconds };
+                tasks.tick(&mut Ordered { cx, crowd, planner: &self.planner }, cx.workers, clock, pending)
             }
             Stage::Steering => {
                 steering::run(cx, crowd, navigation, &mut movement.movers, outboxes);

@@ -2,6 +2,10 @@
 //!
 //! Following runs in parallel and only reads shared data. What an agent lacks, it asks the service for.
 
+mod group;
+
+pub(crate) use group::{Routes, Walkers, Ways};
+
 use super::field::Pointer;
 use super::grid::{Grid, Site};
 use super::link::Passage;
@@ -27,6 +31,8 @@ const AT_CORNER: f32 = 1.5;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
 const MOVED: f32 = 0.06;
 const ANOTHER: f32 = 0.25;
+/// Metres up or down at which it may be on another floor.
+const FLOOR_CHANGE: f32 = 1.5;
 /// Metres within which an agent may step onto a link, beyond its radius, and within which it counts as waiting for it.
 const ONTO_LINK: f32 = 0.5;
 const QUEUE: f32 = 8.0;
@@ -242,8 +248,14 @@ impl Follower<'_> {
 
 /// Whether an agent stands on a surface of its column.
 #[inline(always)]
-fn is_on(grid: &Grid, site: Site, feet: Vec3) -> bool {
-    !grid.has_floors() || (grid.height(site) - feet.y).abs() < 1.0
+fn is_on(grid: &Grid, site: Site, height: f32) -> bool {
+    !grid.has_floors() || (grid.height(site) - height).abs() < 1.0
+}
+
+/// Metres beyond which no goal is in plain view.
+#[inline(always)]
+fn sight_of_goal(mesh: &Mesh) -> f32 {
+    DIRECT_CELLS * mesh.cell + mesh.snap_distance()
 }
 
 /// The way to a corner, for an agent that is `at` a point of its mesh.
@@ -365,51 +377,6 @@ impl Route {
         }
     }
 
-    /// What `follow` comes to in nearly every tick. `None` if it takes a closer look.
-    /// `page` is the agent's own, for [`Fields::pointer`](super::field::Fields::pointer).
-    #[inline(always)]
-    pub fn carry_on(
-        &mut self,
-        (terrain, navigation): (&Terrain, &Navigation),
-        walker: &Walker,
-        goal: Vec3,
-        page: &mut u32,
-    ) -> Option<Way> {
-        let (grid, mesh, feet) = (terrain.grid(), terrain.mesh(walker.traveller.mobility), walker.feet);
-        let is_asking = self.flags.contains(Flags::ASKING);
-        let is_due = if is_asking { navigation.debt == 0 } else { self.is_outrun(grid, feet, goal, MOVED) };
-        if is_due || walker.round.is_some() || self.obstruction != 0 {
-            return None;
-        }
-        let way = match self.mode {
-            Mode::FIELD => {
-                // It asks anew in each round, so a review could only find that its goal is in view, or all has changed.
-                let may_see_goal = || feet.xz().distance(goal.xz()) < DIRECT_CELLS * mesh.cell + mesh.snap_distance();
-                if walker.reviews && (is_asking || self.epoch != navigation.epoch || may_see_goal()) {
-                    return None;
-                }
-                let own = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
-                match navigation.flow.pointer(self.next, own, page)? {
-                    Pointer::Along(direction) if is_on(grid, own, feet) => Way::along(direction),
-                    _ => return None,
-                }
-            }
-            _ if walker.reviews || self.flags.contains(Flags::ASIDE) => return None,
-            Mode::DIRECT => Way::along(walker.straight),
-            Mode::PLANNED if self.next == 0 => Way::along(walker.straight),
-            Mode::PLANNED => {
-                let (corner, at) = (navigation.waypoint(self.next)?, mesh.local(feet.xz()));
-                if corner.turn() != Turn::Corner || at.distance(corner.at()) < AT_CORNER {
-                    return None;
-                }
-                to_corner(navigation, corner, [at, mesh.local(goal.xz())], walker.straight)
-            }
-            _ => return None,
-        };
-        self.waited = self.waited.saturating_add(is_asking.into());
-        Some(way)
-    }
-
     #[inline]
     pub fn follow(
         &mut self,
@@ -420,7 +387,7 @@ impl Route {
     ) -> Way {
         let follower = &Follower { terrain, mesh: terrain.mesh(walker.traveller.mobility), navigation, walker, goal };
         let moved = self.has_moved(follower, MOVED) && !self.flags.contains(Flags::ASKING);
-        if walker.reviews || moved || self.mode == Mode::NONE {
+        if (walker.reviews && self.is_worth_a_review(follower)) || moved || self.mode == Mode::NONE {
             self.review(follower);
         }
         if self.obstruction != 0
@@ -463,17 +430,21 @@ impl Route {
 
     /// Whether the goal is further from where it was than a share of its distance, both squared.
     #[inline(always)]
-    fn is_outrun(&self, grid: &Grid, feet: Vec3, goal: Vec3, share: f32) -> bool {
-        /// Metres up or down at which it may be on another floor.
-        const FLOOR: f32 = 1.5;
+    fn has_moved(&self, follower: &Follower, share: f32) -> bool {
+        let (grid, feet, goal) = (follower.terrain.grid(), follower.walker.feet, follower.goal.point);
         let allowed = share * goal.xz().distance_squared(feet.xz()) + grid.cell * grid.cell;
         goal.xz().distance_squared(self.goal().xz()) > allowed
-            || (grid.has_floors() && (goal.y - self.goal().y).abs() > FLOOR)
+            || (grid.has_floors() && (goal.y - self.goal().y).abs() > FLOOR_CHANGE)
     }
 
+    /// One who follows a field asks anew in each round. A review could only find that its goal is in view, or that all
+    /// has changed.
     #[inline(always)]
-    fn has_moved(&self, follower: &Follower, share: f32) -> bool {
-        self.is_outrun(follower.terrain.grid(), follower.walker.feet, follower.goal.point, share)
+    fn is_worth_a_review(&self, follower: &Follower) -> bool {
+        self.mode != Mode::FIELD
+            || self.flags.contains(Flags::ASKING)
+            || self.epoch != follower.navigation.epoch
+            || follower.walker.feet.xz().distance(follower.goal.point.xz()) < sight_of_goal(follower.mesh)
     }
 
     fn review(&mut self, follower: &Follower) {
@@ -566,7 +537,8 @@ impl Route {
         }
         let grid = terrain.grid();
         let own = grid.nearest_site(grid.clamped(mesh.local(walker.feet.xz())), walker.feet.y);
-        let pointer = match navigation.flow.pointer(self.next, own, &mut 0).filter(|_| is_on(grid, own, walker.feet)) {
+        let pointer = match navigation.flow.pointer(self.next, own, &mut 0).filter(|_| is_on(grid, own, walker.feet.y))
+        {
             Some(pointer) => pointer,
             None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
         };

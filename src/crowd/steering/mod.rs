@@ -1,6 +1,8 @@
 //! Turns each agent's order, or else its tree's intent, into the velocity that it would have if it were alone.
 //!
-//! Most agents just walk on or stand and fight. A first pass sees to those, in a loop that calls nothing.
+//! Most agents just walk on or stand and fight. A first pass sees to those, eight at a time.
+
+mod group;
 
 use super::avoid::Mover;
 use super::errand::{Errand, Goal, Motives, Want};
@@ -15,6 +17,7 @@ use super::{
 };
 use crate::column::{CHUNK, Rows};
 use crate::nav::{self, Demand, Navigation, Route, Terrain, Traveller, Walker};
+use crate::simd::dispatch;
 use crate::task::Lock;
 use crate::{EntityId, lanes, limits, math, storage};
 use bytemuck::Zeroable;
@@ -92,8 +95,9 @@ pub(crate) fn run(
         let end = chunk * CHUNK + movers.len();
         let mut chunk = Chunk { first: chunk * CHUNK, movers, maneuvers, routes };
         for first in (chunk.first..end).step_by(64) {
-            let rest = stage.steer_easily(&mut chunk, first, activity.awake.word(first, end));
-            for slot in lanes::each(rest).map(|lane| first + lane) {
+            let awake = activity.awake.word(first, end);
+            let rest = dispatch!(cx.level, simd => stage.steer_groups(simd, &mut chunk, first, awake));
+            for slot in lanes::each(rest).map(|lane| first + lane).filter(|&slot| vitals[slot].is_standing()) {
                 let mover = stage.steer(stage.steered(&mut chunk, slot), &mut outbox.demand);
                 chunk.movers[slot % CHUNK] = mover;
             }
@@ -119,49 +123,6 @@ impl Stage<'_> {
             route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
             page: chunk.movers[at].page,
         }
-    }
-
-    /// Takes a bit for each of some slots from `first`, and returns those that it has left to `steer`.
-    #[inline(never)]
-    fn steer_easily(&self, chunk: &mut Chunk, first: usize, slots: u64) -> u64 {
-        let mut rest = 0;
-        for lane in lanes::each(slots).filter(|lane| self.vitals[first + lane].is_standing()) {
-            match self.easy_mover(self.steered(chunk, first + lane)) {
-                Some(mover) => chunk.movers[(first + lane) % CHUNK] = mover,
-                None => rest |= 1 << lane,
-            }
-        }
-        rest
-    }
-
-    /// What `steer` gives for an agent that just walks on or stands and fights. For any other it changes nothing.
-    #[inline(always)]
-    fn easy_mover(&self, mut agent: Steered) -> Option<Mover> {
-        let Steered { own, unit, body, fight, lock, intent, .. } = agent;
-        let has_own_legs = !own.has(VitalFlags::HOST_MOVED | VitalFlags::ON_LINK);
-        if !(has_own_legs && agent.maneuver.flags.is_empty() && unit.turn_radius == 0.0) {
-            return None;
-        }
-        let errand = match (Motives { own, body, fight, lock, intent }).want(self.cx, self.vitals) {
-            Want::Go(errand) if !errand.is_done_at(body.position) => errand,
-            Want::Fight if fight.has(FightFlags::IN_RANGE) => {
-                if let Some(route) = &mut agent.route {
-                    route.pause();
-                }
-                *agent.maneuver = Maneuver::zeroed();
-                return Some(Mover { direction: fight.last_known, speed: Mover::WATCHING, ..agent.standing(BRACED) });
-            }
-            _ => return None,
-        };
-        let (mut direction, mut speed, _) = self.set_out(&agent, errand);
-        if let Some(terrain) = self.cx.terrain.filter(|_| agent.route.is_some()) {
-            let (walker, goal) = (self.walker(&agent, direction), self.goal(terrain, errand));
-            let route = agent.route.as_mut()?;
-            let way = route.carry_on((terrain, self.navigation), &walker, goal.point, &mut agent.page)?;
-            (direction, speed) = agent.take(terrain, way, speed);
-        }
-        agent.note_progress(speed);
-        Some(agent.moving(direction, speed))
     }
 
     #[inline(always)]
@@ -270,6 +231,12 @@ impl Stage<'_> {
         (offset / math::max(distance, 1e-6), speed, distance)
     }
 
+    /// Whether it is an agent's turn to look its route over. It is the same for a whole group.
+    #[inline(always)]
+    fn reviews(&self, slot: usize) -> bool {
+        self.cx.tick.wrapping_add(slot as u32 / 16) & self.review_mask == 0
+    }
+
     #[inline(always)]
     fn walker(&self, agent: &Steered, straight: Vec2) -> Walker {
         Walker {
@@ -279,7 +246,7 @@ impl Stage<'_> {
             velocity: agent.body.velocity,
             straight,
             held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
-            reviews: self.cx.tick.wrapping_add(agent.slot as u32 / 16) & self.review_mask == 0,
+            reviews: self.reviews(agent.slot),
             round: self.rounds[usize::from(agent.own.team) % limits::TEAMS],
         }
     }
