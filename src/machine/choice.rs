@@ -3,6 +3,8 @@
 use super::def::Interrupt;
 use super::graph::{Layer, Parameters, TRIGGER, Transition};
 use super::stack::Base;
+use crate::expr::Expr;
+use crate::math;
 
 /// Where an entry's step left it, for exit times.
 #[derive(Clone, Copy, Default)]
@@ -27,8 +29,19 @@ pub(super) struct Stay {
     pub clear: Vec<(u32, u32)>,
     /// Float parameters, and the least and most that each may be.
     pub ranges: Vec<(u32, f32, f32)>,
-    /// The earliest exit time.
+    /// Transitions that wait for both an exit time and a float.
+    pub gates: Vec<Gate>,
+    /// The earliest exit time of the others.
     pub until: Option<f32>,
+}
+
+/// A transition that is closed before its exit time, and also while a parameter is within bounds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gate {
+    pub exit: f32,
+    pub parameter: u32,
+    pub low: f32,
+    pub high: f32,
 }
 
 impl Stay {
@@ -39,7 +52,10 @@ impl Stay {
         let transitions = layer.any_state.iter().chain(&layer.states[state].transitions);
         for transition in transitions.filter(|transition| usize::from(transition.to) != state || transition.to_self) {
             if let Some(exit) = transition.exit_time {
-                stay.until = Some(crate::math::min(stay.until.unwrap_or(exit), exit));
+                match transition.when.as_ref().and_then(Expr::false_while) {
+                    Some((parameter, Some((low, high)))) => stay.gates.push(Gate { exit, parameter, low, high }),
+                    _ => stay.until = Some(math::min(stay.until.unwrap_or(exit), exit)),
+                }
                 continue;
             }
             match transition.when.as_ref()?.false_while()? {
@@ -59,9 +75,18 @@ impl Stay {
             && self.ranges.iter().all(|&(parameter, low, high)| (low..=high).contains(&float(parameter)))
     }
 
+    /// The exit times of the gates that the parameters do not keep closed.
+    #[inline(always)]
+    pub fn gate_exits(&self, parameters: &[u32]) -> impl Iterator<Item = f32> {
+        let is_closed =
+            |gate: &Gate| (gate.low..=gate.high).contains(&f32::from_bits(parameters[gate.parameter as usize]));
+        self.gates.iter().filter(move |gate| !is_closed(gate)).map(|gate| gate.exit)
+    }
+
     #[inline(always)]
     fn holds(&self, progress: Progress, parameters: &[u32]) -> bool {
-        self.allows(parameters) && self.until.is_none_or(|exit| !progress.backward && !progress.has_reached(exit))
+        let is_before = |exit: f32| !progress.backward && !progress.has_reached(exit);
+        self.allows(parameters) && self.until.is_none_or(is_before) && self.gate_exits(parameters).all(is_before)
     }
 }
 

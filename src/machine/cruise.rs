@@ -147,6 +147,10 @@ impl Cruise {
         let (from, distance) = (before[3], min(f32x8::splat(simd, 1e9), rate) * seconds);
         let to = from + distance;
         plain &= distance.simd_ge(0.0) & distance.simd_lt(0.5) & to.simd_lt(self.until);
+        for gate in &self.stay.gates {
+            let value = column(simd, parameters, gate.parameter).bitcast::<f32x8<S>>();
+            plain &= to.simd_lt(math::min(gate.exit, 1.0)) | (value.simd_ge(gate.low) & value.simd_le(gate.high));
+        }
         for &event in &self.events {
             plain &= !(from.simd_lt(event) & to.simd_ge(event));
         }
@@ -232,7 +236,8 @@ impl Layer {
             *value = f32::from_bits(parameters[parameter as usize]);
         }
         let (lower_distance, lower_time) = lower.step_one(bottom, lower.fading_until, seconds)?;
-        let (top_distance, top_time) = higher.step_one(&top, higher.until, seconds)?;
+        let until = higher.stay.gate_exits(parameters).map(|exit| math::min(exit, 1.0)).fold(higher.until, math::min);
+        let (top_distance, top_time) = higher.step_one(&top, until, seconds)?;
         let amount = upper.fade.after(seconds);
         // An entry's last step is a little longer, for the sake of its events.
         if amount == 1.0 && !lower.events.iter().all(|&event| event < bottom.time && lower_state.mode == Mode::Clamp) {
@@ -302,6 +307,7 @@ mod tests {
           { from = "move", to = "walk", when = "speed < 0" },
           { from = "walk", to = "sway", when = "x <= 0", duration = 0 },
           { from = ["sway", "fall"], to = "idle", when = "x > 2.5" },
+          { from = ["hit", "move"], to = "idle", when = "speed > 2.9", exit_time = 0.4 },
           { from = "hit", to = "fall", exit_time = 0.7 },
         ]"#;
 
