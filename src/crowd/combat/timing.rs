@@ -27,6 +27,10 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
             if fight.cooldown == 0 && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {
                 continue;
             }
+            if fight.cooldown > 1 && fight.windup == 0 {
+                fight.cooldown -= 1;
+                continue;
+            }
             let own = &around.vitals[slot];
             fight.cooldown = fight.cooldown.saturating_sub(1);
             if own.has(VitalFlags::DYING) && fight.cooldown == 0 {

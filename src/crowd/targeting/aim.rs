@@ -1,17 +1,52 @@
 //! Which attack an agent turns on its target, and whether that is in range.
 
-use super::Seeker;
+use super::{Seeker, Stage};
 use crate::crowd::combat::Attack;
 use crate::crowd::scope::AgentScope;
-use crate::crowd::{Fight, FightFlags, Figure, ManeuverFlags, Walk};
+use crate::crowd::{Fight, FightFlags, Figure, ManeuverFlags, VitalFlags, Vitals, Walk};
 use crate::task::Duty;
-use crate::{EntityId, math};
-use glam::{Vec3, Vec3Swizzles};
+use crate::{EntityId, lanes, math};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
 const CLOSE: f32 = 0.8;
 /// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
 const RUNNING: f32 = 0.25;
+
+impl Stage<'_> {
+    /// Takes a bit for each of some slots from `first`, and sees to those who just go on striking where they stand.
+    /// Returns the rest.
+    #[inline(never)]
+    pub(super) fn keep_aiming(&self, first: usize, fights: &mut [Fight], slots: u64) -> u64 {
+        let mut rest = slots;
+        for at in lanes::each(slots) {
+            if let Some(position) = self.steady_target(first + at, &fights[at]) {
+                fights[at].last_known = position;
+                rest &= !(1 << at);
+            }
+        }
+        rest
+    }
+
+    /// Where an agent's target is, if [`Seeker::update`] would do nothing but note that.
+    #[inline(always)]
+    fn steady_target(&self, slot: usize, fight: &Fight) -> Option<Vec2> {
+        let unread = FightFlags::STARTED | FightFlags::HIT;
+        if fight.flags.difference(unread).bits() != FightFlags::IN_RANGE.bits() || self.is_due(slot, false) {
+            return None;
+        }
+        Vitals::standing(self.around.vitals, fight.target)?;
+        let (own, target) = (self.around.figure(slot), self.around.figure(fight.target.slot()));
+        let unit = self.cx.unit(own.vitals);
+        let attack = unit.combatant.attacks.first().filter(|_| unit.combatant.is_plain)?;
+        let is_steady = own.vitals.is_standing()
+            && !own.vitals.has(VitalFlags::NO_TARGETING)
+            && self.around.locks[slot].duty != Duty::BOMBARD
+            && (attack.projectile_speed != 0.0 || target.body.speed <= RUNNING * unit.gait.speed)
+            && self.cx.is_within(own, target, unit.combatant.range_of(attack));
+        is_steady.then_some(target.body.position)
+    }
+}
 
 impl<'a> Seeker<'a> {
     /// Its attacks with their numbers, or the one that its order names.

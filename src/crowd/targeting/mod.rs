@@ -89,7 +89,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge) {
                     lanes |= ((1 << squad.len()) - 1) << at;
                 }
             }
-            for at in lanes::each(lanes) {
+            for at in lanes::each(stage.keep_aiming(first, fights, lanes)) {
                 let (slot, fight) = (first + at, &mut fights[at]);
                 if stage.around.vitals[slot].is_standing() {
                     let told = FightFlags::IN_RANGE | FightFlags::ATTACK | FightFlags::RETURNING;
