@@ -67,7 +67,7 @@ impl Plains {
     pub fn along(&self, grid: &Grid, from: Vec2, to: Vec2) -> Option<(u8, f32)> {
         let ground = self.at(grid, to)?;
         let (one, other) = (grid.cell_at(from) >> SHIFT, grid.cell_at(to) >> SHIFT);
-        if self.are_all(one.min(other), one.max(other), ground.0) {
+        if one == other || self.are_all(one.min(other), one.max(other), ground.0) {
             return Some(ground);
         }
         // What is plain around two points so near each other overlaps, so it is all of one kind and height.

@@ -86,6 +86,9 @@ impl Terrain {
     /// The share of a segment at which something solid stops it. Buildings do not count.
     #[inline]
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        if self.is_over_plain(from, to) {
+            return None;
+        }
         self.first_hit(from, to, Hills::Stop).map(|hit| hit.0)
     }
 

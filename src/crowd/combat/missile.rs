@@ -18,6 +18,8 @@ const STAND_OFF: f32 = 0.1;
 const DEEPEST_FALL: f32 = 100.0;
 /// A straight missile flies this many times its range, so that a target at the very edge cannot step out of it.
 const OVERSHOOT: f32 = 1.2;
+/// Metres over the highest head within which rounding might still let a missile hit it.
+const HEADROOM: f32 = 0.1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -188,10 +190,8 @@ impl Sky<'_> {
 
         let stop = self.stop(missile, from, to);
         let reached = from + step * stop.unwrap_or(1.0);
-        let teams = attack.teams_caught(cx, missile.team);
-        let (low, high) = (from.xz().min(reached.xz()), from.xz().max(reached.xz()));
-        let (low, high) = (low - attack.missile_radius, high + attack.missile_radius);
-        if self.index.may_have(low, high, teams) && self.hit_agents(missile, attack, [from, reached], strikes) {
+        if self.may_hit(missile, attack, [from, reached]) && self.hit_agents(missile, attack, [from, reached], strikes)
+        {
             missile.life = 0;
         } else if stop.is_some() || missile.flown >= missile.life {
             missile.life = 0;
@@ -211,6 +211,14 @@ impl Sky<'_> {
         }
         let floor = math::min(missile.from[1], missile.to[1]);
         (to.y < floor).then(|| math::max(from.y - floor, 0.0) / math::max(from.y - to.y, 1e-6))
+    }
+
+    /// False if a segment is over everyone's head, or far from all whom it could hit.
+    #[inline]
+    fn may_hit(&self, missile: &Missile, attack: &Attack, [from, to]: [Vec3; 2]) -> bool {
+        let (low, high) = (from.min(to) - attack.missile_radius, from.max(to) + attack.missile_radius);
+        low.y < self.index.ceiling + HEADROOM
+            && self.index.may_have(low.xz(), high.xz(), attack.teams_caught(self.cx, missile.team))
     }
 
     /// Strikes those on a segment, nearest first. Returns whether one of them has stopped the missile.

@@ -26,6 +26,8 @@ pub(super) struct Extent {
     /// The smallest and the largest.
     radii: (f32, f32),
     levels: (f32, f32),
+    /// No head is higher.
+    ceiling: f32,
     /// The most metres that any keeps behind another.
     gap: f32,
     keys: (u32, u32),
@@ -38,6 +40,7 @@ impl Extent {
         count: 0,
         radii: (f32::MAX, 0.0),
         levels: (f32::MAX, f32::MIN),
+        ceiling: f32::MIN,
         gap: 0.0,
         keys: (u32::MAX, 0),
     };
@@ -46,17 +49,22 @@ impl Extent {
     #[inline(always)]
     fn of(own: &Vitals, unit: &Unit, bodies: &[Body]) -> Self {
         let Self { mut low, mut high, mut levels, keys, .. } = Self::EMPTY;
+        let mut lift = 0.0;
         for body in bodies {
             low = low.min(body.position);
             high = high.max(body.position);
             levels = (math::min(levels.0, body.height), math::max(levels.1, body.height));
+            lift = math::max(lift, body.lift);
         }
+        // These can do so while all are at rest, when the index is not built again.
+        let may_rise = unit.flies() || own.has(VitalFlags::THROWN | VitalFlags::ON_LINK);
         Self {
             low,
             high,
             count: bodies.len(),
             radii: (unit.radius, unit.radius),
             levels: fixed_level(own, unit).map_or(levels, |level| (level, level)),
+            ceiling: if may_rise { f32::MAX } else { levels.1 + lift + unit.height },
             gap: unit.time_gap * unit.gait.speed,
             keys,
         }
@@ -70,6 +78,7 @@ impl Extent {
             count: self.count + other.count,
             radii: (math::min(self.radii.0, other.radii.0), math::max(self.radii.1, other.radii.1)),
             levels: (math::min(self.levels.0, other.levels.0), math::max(self.levels.1, other.levels.1)),
+            ceiling: math::max(self.ceiling, other.ceiling),
             gap: math::max(self.gap, other.gap),
             keys: self.keys,
         }
@@ -128,6 +137,7 @@ impl Index {
     pub fn rebuild(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) {
         let workers = if agents.slots() > 4 * CHUNK { workers } else { &Workers::Serial };
         let all = self.measure(agents, units, workers);
+        self.ceiling = all.ceiling;
         self.sort_by_size(agents, units, all);
         self.pick_giants();
         let table = self.lay_out(if all.count > 0 { all } else { Extent { low: Vec2::ZERO, high: Vec2::ZERO, ..all } });

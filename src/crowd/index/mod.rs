@@ -59,6 +59,8 @@ pub(crate) struct Index {
     /// The largest radius that `range` allows for, and the largest of all.
     pub(super) usual_radius: f32,
     pub(super) largest_radius: f32,
+    /// No agent's head is higher.
+    pub(super) ceiling: f32,
     /// In slot order.
     pub(super) large: Vec<Large>,
     /// The largest of those, and the largest radius of all others.
