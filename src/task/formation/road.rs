@@ -130,18 +130,15 @@ pub(super) struct Surveyor<F> {
 impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
     /// The wall that it would meet from a point in a direction, if that is within `most`.
     fn wall(&self, from: Vec3, direction: Vec2, most: f32) -> Option<Vec2> {
-        let is_clear = |distance: f32| (self.walk)(from, from.xz() + direction * distance).is_some();
-        if is_clear(most) {
+        if (self.walk)(from, from.xz() + direction * most).is_some() {
             return None;
         }
-        let (mut clear, mut step) = (0.0, 0.5 * most);
+        let (mut reached, mut step) = (from, 0.5 * most);
         while step > 0.1 || step > most / (1 << SOUNDINGS) as f32 {
-            if is_clear(clear + step) {
-                clear += step;
-            }
+            reached = (self.walk)(reached, reached.xz() + direction * step).unwrap_or(reached);
             step *= 0.5;
         }
-        Some(from.xz() + direction * clear)
+        Some(reached.xz())
     }
 
     fn verges(&self, points: &[Vec3], step: f32) -> Verges {
