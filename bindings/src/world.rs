@@ -325,8 +325,9 @@ mod ffi {
         fn restore(&mut self, state: &[u8]) -> Result<()>;
         /// Takes on a state that may have been saved with other content, and reports what that changed.
         fn restore_migrating(&mut self, state: &[u8]) -> Result<Vec<Change>>;
-        /// Runs new content from now on. `agents` is as in `WorldOptions`.
+        /// Runs new content from now on, on the ground that `load_on` was given, if any. `agents` is as in `WorldOptions`.
         fn reload(&mut self, path: &str, agents: usize) -> Result<()>;
+        /// For content that takes its files, its ground or its characters from the host.
         fn reload_content(&mut self, content: &Content) -> Result<()>;
         /// Like `restore`, but the events of ticks that it has run before are marked as repeated.
         fn resync(&mut self, state: &[u8]) -> Result<()>;
