@@ -64,7 +64,7 @@ impl<T: Pod> Rows<T> {
         &mut self.values[range]
     }
 
-    /// The values of some neighbouring rows, which are all claimed.
+    /// The values of some neighbouring rows, which all have room.
     #[inline(always)]
     pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [T] {
         let places = self.start(rows.start)..self.start(rows.end);
@@ -77,8 +77,7 @@ impl<T: Pod> Rows<T> {
         if at + N > self.count {
             return None;
         }
-        let places = self.start(at)..self.start(at + N);
-        self.values.get_mut(places)?.try_into().ok()
+        self.rows_mut(at..at + N).try_into().ok()
     }
 
     #[inline(always)]

@@ -59,8 +59,8 @@ impl Order {
     #[inline(never)]
     fn find_walkers(&self, first: usize, rows: &[Row], spread: Spread, crowd: &impl Crowd, looks: Looks) -> u64 {
         let is_plain = self.settings.fail.stuck_seconds == 0.0 && self.settings.draw_seconds == 0.0;
-        let Aim::Points(points) = &self.aim else { return 0 };
-        if !is_plain || self.weapon.is_some() {
+        let is_move = matches!(self.aim, Aim::Points(_)) && self.weapon.is_none();
+        if !(is_move && is_plain) {
             return 0;
         }
         let (glance, slack) = (crowd.glances(self.id), spread.now + crowd.arrival_slack());
@@ -70,7 +70,7 @@ impl Order {
                 && !row.is_due(looks.at(first + at))
                 && let Some(agent) = glance(row.agent)
             {
-                let (point, reach) = (points[(first + at).min(points.len() - 1)], slack + agent.radius);
+                let (point, reach) = (self.goal(first + at), slack + agent.radius);
                 let fighting = self.settings.interruptible && agent.has_enemy;
                 let goes_on = fighting || agent.position.distance_squared(point) > reach * reach;
                 walkers |= u64::from(goes_on && u8::from(fighting) == row.latched) << at;

@@ -56,7 +56,7 @@ impl Extent {
             levels = (math::min(levels.0, body.height), math::max(levels.1, body.height));
             lift = math::max(lift, body.lift);
         }
-        // These can do so while all are at rest, when the index is not built again.
+        // These can gain height while all are at rest, when the index is not built again.
         let may_rise = unit.flies() || own.has(VitalFlags::THROWN | VitalFlags::ON_LINK);
         Self {
             low,

@@ -63,6 +63,23 @@ impl<S: Simd> Group<S> {
     }
 
     #[inline(always)]
+    fn height(&self) -> f32x8<S> {
+        self.bodies.float(offset_of!(Body, height))
+    }
+
+    /// The share of its speed that the ground under it leaves each of `lanes`.
+    #[inline(always)]
+    fn speed_shares(&self, terrain: &Terrain, unit: &Unit, lanes: u64) -> f32x8<S> {
+        let (position, height) = (self.position(), self.height());
+        let mut shares = [0.0; GROUP];
+        for lane in lanes::each(lanes) {
+            let feet = Vec3::new(position.x[lane], height[lane], position.y[lane]);
+            shares[lane] = terrain.footing(unit.mobility).speed_at(feet);
+        }
+        f32x8::load_array(height.simd, shares)
+    }
+
+    #[inline(always)]
     fn held_ticks(&self) -> u32x8<S> {
         self.maneuvers.half(offset_of!(Maneuver, held_ticks))
     }
@@ -182,7 +199,7 @@ impl Stage<'_> {
     /// and the errands of those who go somewhere.
     #[inline(always)]
     fn wants<S: Simd>(&self, group: &Group<S>, unit: &Unit, lanes: u64) -> (u64, Errands<S>) {
-        let Group { bodies, fights, locks, intents, .. } = group;
+        let Group { fights, locks, intents, .. } = group;
         let (simd, marching) = (group.position().x.simd, group.has_duty(Duty::MARCH));
         let (zero, armed) = (f32x8::splat(simd, 0.0), mask32x8::splat(simd, unit.combatant.is_armed()));
         let lanes = lanes & (group.has_duty(Duty::MOVE) | marching).to_bitmask();
@@ -214,7 +231,7 @@ impl Stage<'_> {
         let mut errands = Errands {
             lanes: lanes & (closes_in | obeys | minds_tree).to_bitmask(),
             goal: Points::select(closes_in, fights.points(offset_of!(Fight, last_known)), point),
-            height: closes_in.select(bodies.float(offset_of!(Body, height)), height),
+            height,
             stop: (closes_in | marching).select(zero, held.select(stop, intents.float(offset_of!(Intent, stop)))),
             pace: (held & ordered_pace.simd_eq(0)).select(zero + 1.0, pace),
             lead: zero,
@@ -258,18 +275,11 @@ impl Stage<'_> {
         let (distance, full) = (offset.length(), errands.pace * unit.gait.speed);
         let straight = Points { x: offset.x / max(distance, 1e-6), y: offset.y / max(distance, 1e-6) };
         let mut speed = self.approach_speeds(unit, errands, distance);
-        if let Some((_, routes)) = &routed {
+        if let Some((terrain, routes)) = &routed {
             speed = routes.lead_round().select(full, speed);
-        }
-        let terrain = self.cx.terrain_under(unit);
-        if let Some(terrain) = terrain.filter(|terrain| terrain.changes_speeds) {
-            let (position, height) = (group.position(), group.bodies.float(offset_of!(Body, height)));
-            let mut shares = [0.0; GROUP];
-            for lane in lanes::each(errands.lanes) {
-                let feet = Vec3::new(position.x[lane], height[lane], position.y[lane]);
-                shares[lane] = terrain.footing(unit.mobility).speed_at(feet);
+            if terrain.changes_speeds {
+                speed *= group.speed_shares(terrain, unit, errands.lanes);
             }
-            speed *= f32x8::load_array(speed.simd, shares);
         }
         let goes_on = offset.dot(offset).simd_gt(errands.stop * errands.stop + 1e-6) & speed.simd_gt(0.0);
         let lanes = errands.lanes & goes_on.to_bitmask();
@@ -278,7 +288,7 @@ impl Stage<'_> {
         let walkers = Walkers {
             mobility: unit.mobility,
             position: group.position(),
-            height: group.bodies.float(offset_of!(Body, height)),
+            height: group.height(),
             goal: errands.goal,
             goal_height: errands.height,
             straight,
@@ -287,7 +297,8 @@ impl Stage<'_> {
             reviews: self.reviews(group.first),
             has_round: self.rounds[usize::from(own.team) % limits::TEAMS].is_some(),
         };
-        let ways = routes.carry_on((terrain, self.navigation), &walkers, lanes, movers, |mover| &mut mover.page);
+        let pages = movers.each_mut().map(|mover| &mut mover.page);
+        let ways = routes.carry_on((terrain, self.navigation), &walkers, lanes, pages);
         Wishes { lanes: ways.lanes, direction: take(&ways, group.velocity(), speed), speed }
     }
 

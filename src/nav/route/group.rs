@@ -71,16 +71,15 @@ impl<'a, S: Simd> Routes<'a, S> {
         self.are(Mode::PLANNED) & self.words.word(offset_of!(Route, next)).simd_ne(0)
     }
 
-    /// Finds the ways of those of `lanes` who just carry on. Each has an owner, which keeps its `page` for
+    /// Finds the ways of those of `lanes` who just carry on. `pages` are the agents' own, for
     /// [`Fields::pointer`](crate::nav::field::Fields::pointer).
     #[inline(always)]
-    pub fn carry_on<T>(
+    pub fn carry_on(
         &mut self,
         (terrain, navigation): (&Terrain, &Navigation),
         walkers: &Walkers<S>,
         lanes: u64,
-        owners: &mut [T; GROUP],
-        page: impl Fn(&mut T) -> &mut u32,
+        pages: [&mut u32; GROUP],
     ) -> Ways<S> {
         let mesh = terrain.mesh(walkers.mobility);
         let lanes = lanes & !self.need_a_look((terrain, navigation), mesh, walkers).to_bitmask();
@@ -89,13 +88,7 @@ impl<'a, S: Simd> Routes<'a, S> {
         let zero = f32x8::splat(walkers.height.simd, 0.0);
         let mut ways = Ways { lanes: lanes & straight, direction: walkers.straight, wide: zero };
         if lanes & on_field != 0 {
-            self.follow_fields(
-                (terrain, navigation),
-                walkers,
-                lanes & on_field,
-                owners.each_mut().map(page),
-                &mut ways,
-            );
+            self.follow_fields((terrain, navigation), walkers, lanes & on_field, pages, &mut ways);
         }
         if lanes & to_corner != 0 {
             self.head_for_corners(navigation, mesh, walkers, lanes & to_corner, &mut ways);
