@@ -1,8 +1,8 @@
 //! Entity ids: a slot and a generation, so that a stale id never names someone else.
 
 use crate::error::ensure;
+use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
-use crate::stored::table;
 use crate::{Result, limits};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};

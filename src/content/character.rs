@@ -8,8 +8,8 @@ use crate::anim::{Character, Facing};
 use crate::document::{Document, Place, Problems};
 use crate::error::{ensure, error, item};
 use crate::files::{self, Files};
+use crate::ground::Shape;
 use crate::machine::Scale;
-use crate::nav::Shape;
 use std::sync::Arc;
 
 /// The share of its height by which a character's soles may miss the ground, and it is still left where it is.

@@ -8,9 +8,10 @@ use super::def::{ContentDef, TemplateDef, UnitDef};
 use super::load::key;
 use super::movement::Kinds;
 use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, scenario};
-use crate::crowd::Animator;
-use crate::crowd::scope::builtin_symbols;
-use crate::crowd::{Gait, RowWidths, Unit};
+use crate::agents::{Gait, RowWidths, Unit};
+use crate::animation::Animator;
+use crate::behaviour::scope::builtin_symbols;
+use crate::behaviour::tree::{Tree, UnitTree, Variables};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
@@ -18,7 +19,6 @@ use crate::files::Files;
 use crate::machine::{Machine, MachineDef, Scale};
 use crate::name::Name;
 use crate::task::{FailConditions, TaskSettings};
-use crate::tree::{Tree, UnitTree, Variables};
 use crate::{Result, limits, math};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -96,7 +96,7 @@ pub(super) fn compile(
         .iter()
         .map(|(name, machine)| (name.clone(), content.add_machine(name, machine, def, &scales, problems)))
         .collect();
-    let tree = |(name, tree): (&String, &crate::tree::TreeDef)| {
+    let tree = |(name, tree): (&String, &crate::behaviour::tree::TreeDef)| {
         (
             name.clone(),
             tree.compile(
@@ -335,7 +335,7 @@ impl Content {
 
         let seconds = self.tick_seconds();
         let ticks = |duration: f32| ((duration / seconds + 0.5) as u16).max(1);
-        let step_seconds = seconds / crate::crowd::steps_in(seconds) as f32;
+        let step_seconds = seconds / crate::motion::steps_in(seconds) as f32;
         self.units.push(Unit {
             radius: def.radius,
             squeezed_radius: def.radius * (1.0 - def.squeeze),

@@ -5,10 +5,10 @@ use super::combat::def::{
 };
 use super::ground::{FloorDef, LinkDef, NavmeshDef};
 use super::movement::{FootprintDef, GroundKindDef, MovementDef};
+use crate::behaviour::tree::{TreeDef, VariableDef};
 use crate::document::{OneOrMany, PropertyDef};
 use crate::machine::MachineDef;
 use crate::task::{LockKind, Unreachable};
-use crate::tree::{TreeDef, VariableDef};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;

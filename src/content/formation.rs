@@ -1,8 +1,9 @@
 //! Where the agents of a group stand.
 
-use crate::crowd::Unit;
+use crate::agents::Unit;
+use crate::ground::{Mobility, Terrain};
 use crate::math;
-use crate::nav::{Island, Mobility, Terrain};
+use crate::routes::Island;
 use glam::{IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::document::{Document, OneOrMany, Place, Problems};
 use crate::error::{bail, ensure};
 use crate::files::{self, Files};
-use crate::nav::{Cell, Floor, Ground, Link, LinkMotion, MeshOptions, NavmeshOptions, PaintBudget, Shape, read_row};
+use crate::ground::{Cell, Floor, Ground, Link, LinkMotion, MeshOptions, NavmeshOptions, PaintBudget, Shape, read_row};
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::Deserialize;

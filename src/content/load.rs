@@ -6,7 +6,7 @@ use crate::anim::{Character, GltfOptions};
 use crate::document::{Document, OneOrMany, Place, Problems, Report};
 use crate::error::error;
 use crate::files::{self, Files, MemoryFiles};
-use crate::nav::{Cell, Ground, GroundExtras};
+use crate::ground::{Cell, Ground, GroundExtras};
 use crate::{Result, builtin, limits, math};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;

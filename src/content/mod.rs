@@ -23,16 +23,17 @@ pub(crate) use outline::{Builtins, Outline, UnitOutline};
 pub(crate) use prefab::Prefab;
 pub(crate) use scenario::{Goal, Scenario};
 
+use crate::agents::{RowWidths, Unit};
 use crate::anim::Character;
-use crate::crowd::combat::Rulebook;
-use crate::crowd::{Animator, RowWidths, Unit};
+use crate::animation::Animator;
+use crate::behaviour::tree::{UnitTree, Variables};
+use crate::combat::Rulebook;
 use crate::error::{bail, find, item, unknown};
 use crate::files::{Disk, Files, MemoryFiles};
+use crate::ground::{Ground, Terrain};
 use crate::machine::Machine;
 use crate::name::Name;
-use crate::nav::{Ground, Terrain};
 use crate::task::TaskSettings;
-use crate::tree::{UnitTree, Variables};
 use crate::{Result, limits};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -174,7 +175,7 @@ impl Content {
     }
 
     /// The ground that a unit type blocks if it is a building, around the origin.
-    pub fn unit_footprint(&self, unit: usize) -> Result<Option<crate::nav::Shape>> {
+    pub fn unit_footprint(&self, unit: usize) -> Result<Option<crate::ground::Shape>> {
         Ok(item("unit", &self.units, unit)?.footprint.map(|footprint| footprint.shape([0.0; 2], 0.0)))
     }
 
@@ -220,7 +221,7 @@ impl Content {
     }
 
     /// A variable of a unit type's tree.
-    pub(crate) fn variable(&self, unit: usize, name: &str) -> Result<crate::crowd::scope::Variable> {
+    pub(crate) fn variable(&self, unit: usize, name: &str) -> Result<crate::behaviour::scope::Variable> {
         match &self.trees[unit] {
             Some(own) => own.tree.variables.find(name),
             None => bail!(NotFound, "unit {:?} has no tree, so it has no variables", self.species[unit].name),

@@ -2,7 +2,7 @@
 
 use super::load::key;
 use super::{Content, Fingerprint};
-use crate::stored::v1;
+use crate::persistence::v1;
 use crate::{ValueType, limits};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

@@ -4,7 +4,7 @@ use super::compile::{at, set_variables};
 use super::def::{ContentDef, MemberDef};
 use super::{Content, formation};
 use crate::ValueType;
-use crate::crowd::scope::Variable;
+use crate::behaviour::scope::Variable;
 use crate::document::{Place, Problems};
 use crate::error::{bail, ensure, unknown};
 use crate::ticket::Reference;

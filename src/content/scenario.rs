@@ -4,7 +4,7 @@ use super::def::{ArmyDef, Formation, OrderDef, ScenarioDef, Until};
 use super::formation::{self, Settler, Survey};
 use super::ground::Frame;
 use super::{Content, Prefab};
-use crate::crowd::Unit;
+use crate::agents::Unit;
 use crate::document::{OneOrMany, Place, Problems};
 use crate::error::find;
 use crate::task::{self, Unreachable};

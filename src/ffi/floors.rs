@@ -3,7 +3,7 @@
 use super::content::{throng_content, throng_files, with_files};
 use super::ground::{throng_ground, throng_shape};
 use super::prelude::*;
-use crate::nav::{Cell, Floor, Ground, Link, LinkMotion, NavmeshOptions, Shape};
+use crate::ground::{Cell, Floor, Ground, Link, LinkMotion, NavmeshOptions, Shape};
 use std::mem::MaybeUninit;
 
 /// How a navigation mesh becomes ground.
@@ -243,7 +243,7 @@ pub unsafe extern "C" fn throng_ground_blocks(
     count: *mut usize,
 ) -> throng_status {
     call(|| {
-        let to_c = |block: crate::nav::Block| {
+        let to_c = |block: crate::ground::Block| {
             let [low, high] = [block.low, block.high].map(|[x, z]| [x, block.height, z].into());
             throng_block { low, high, cell: block.cell.to_byte(), is_upper: block.is_upper }
         };

@@ -3,7 +3,7 @@
 
 use super::content::{throng_files, with_files};
 use super::prelude::*;
-use crate::nav::{Cell, Ground, MeshOptions, Shape};
+use crate::ground::{Cell, Ground, MeshOptions, Shape};
 
 /// Walkable ground. Outside it, all is wall.
 #[repr(C)]

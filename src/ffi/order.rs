@@ -4,7 +4,7 @@
 use super::ground::throng_shape;
 use super::prelude::*;
 use super::world::{Recipient, throng_world};
-use crate::nav::Obstacle;
+use crate::ground::Obstacle;
 use crate::{AgentFlag, Command, Selection};
 
 /// Something about an agent that is on or off.
@@ -280,7 +280,7 @@ pub unsafe extern "C" fn throng_world_set_layer_weight(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_remove_obstacle(world: throng_world, obstacle: u32) -> throng_status {
     call(|| {
-        let command = Command::RemoveObstacle(crate::nav::ObstacleId(obstacle));
+        let command = Command::RemoveObstacle(crate::ground::ObstacleId(obstacle));
         order(world, command).map(drop)
     })
 }

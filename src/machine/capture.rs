@@ -4,7 +4,7 @@ use super::graph::{Machine, ParameterType};
 use super::instance::Instance;
 use super::stack::{Base, DEPTH, Entry, Fade, Stack, Upper};
 use crate::error::{ensure, error};
-use crate::stored::v1::capture as stored;
+use crate::persistence::v1::capture as stored;
 use crate::{Result, math};
 use bytemuck::Pod;
 use smallvec::SmallVec;

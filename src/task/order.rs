@@ -6,7 +6,7 @@ use super::patrol::Patrol;
 use super::{LockKind, TaskId, TaskKind, TaskSettings};
 use crate::error::ensure;
 use crate::event::{EventKind, Heading};
-use crate::stored::table;
+use crate::persistence::table;
 use crate::{EntityId, Result, math};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};

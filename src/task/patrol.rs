@@ -3,7 +3,7 @@
 use super::lock::{Crowd, Lock};
 use super::order::PACKING;
 use crate::error::ensure;
-use crate::stored::table;
+use crate::persistence::table;
 use crate::{EntityId, Result, limits, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};

@@ -6,8 +6,8 @@ use super::{FailReason, TaskId, TaskSettings, TaskStatus};
 use crate::column::record;
 use crate::error::{ensure, error};
 use crate::event::{EventKind, Events, Item};
+use crate::persistence::{self, Section, Sections, table};
 use crate::storage::reusing_clone;
-use crate::stored::{self, Section, Sections, table};
 use crate::{EntityId, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -200,14 +200,14 @@ impl Task {
     pub fn capture(&self) -> Result<Vec<u8>> {
         let mut sections = Sections::default();
         sections.put(TASK, self)?;
-        sections.seal(stored::TASK_RECORD)
+        sections.seal(persistence::TASK_RECORD)
     }
 
     /// A task that waits for activation, from a record.
     pub fn rebuild(record: &[u8]) -> Result<Self> {
-        let mut sections = match stored::TASK_RECORD.unseal(record)? {
-            (1, body) => stored::v1::task_record(body)?,
-            (_, body) => Sections::read(stored::TASK_RECORD, body, RECORD_BYTES)?,
+        let mut sections = match persistence::TASK_RECORD.unseal(record)? {
+            (1, body) => persistence::v1::task_record(body)?,
+            (_, body) => Sections::read(persistence::TASK_RECORD, body, RECORD_BYTES)?,
         };
         let mut task: Self = sections.take(TASK)?.ok_or_else(|| error!(Format, "the task record holds no task"))?;
         sections.finish()?;

@@ -4,8 +4,8 @@ use super::TicketId;
 use crate::EntityId;
 use crate::column::record;
 use crate::entity::Ids;
+use crate::persistence::table;
 use crate::storage::{self, reusing_clone};
-use crate::stored::table;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 

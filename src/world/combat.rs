@@ -1,7 +1,7 @@
 //! What a host can ask of combat: stats, effects, zones and the fog of war.
 
 use super::World;
-use crate::crowd::combat::stat_value;
+use crate::combat::stat_value;
 use crate::error::{bail, ensure, item};
 use crate::{EntityId, Result, float_env};
 

@@ -4,10 +4,10 @@
 
 use super::{Placement, Selection, WorldRequest};
 use crate::error::ensure;
-use crate::nav::{Obstacle, ObstacleId};
+use crate::ground::{Obstacle, ObstacleId};
 use crate::task::{Formation, TaskId, TaskSettings};
 use crate::ticket::{Priority, RequestId, TicketId};
-use crate::{EntityId, Result, Value, limits, stored};
+use crate::{EntityId, Result, Value, limits, persistence};
 use serde::{Deserialize, Serialize};
 
 /// How a task is made.
@@ -244,7 +244,7 @@ impl Command {
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        let bytes = [vec![stored::VERSION], stored::encode_compact(&commands)?].concat();
+        let bytes = [vec![persistence::VERSION], persistence::encode_compact(&commands)?].concat();
         check_size(bytes.len())?;
         Ok(bytes)
     }
@@ -253,13 +253,13 @@ impl Command {
     pub fn decode(bytes: &[u8]) -> Result<Vec<Self>> {
         check_size(bytes.len())?;
         let Some((&version, body)) = bytes.split_first() else { return Ok(Vec::new()) };
-        stored::check_version(WHAT, version)?;
+        persistence::check_version(WHAT, version)?;
         if version == 1 {
-            return stored::decode(WHAT, &stored::v1::commands(body)?);
+            return persistence::decode(WHAT, &persistence::v1::commands(body)?);
         }
         let count = rmp::decode::read_array_len(&mut &*body).unwrap_or(0) as usize;
         ensure!(count <= limits::COMMANDS, Limit, "a batch may have at most {} commands", limits::COMMANDS);
-        stored::decode(WHAT, body)
+        persistence::decode(WHAT, body)
     }
 }
 

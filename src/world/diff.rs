@@ -3,8 +3,8 @@
 use super::recording;
 use super::simulation::State;
 use super::simulation::saved::Saved;
+use crate::agents::CrowdState;
 use crate::column::{AnyColumn, Field, fields_of};
-use crate::crowd::CrowdState;
 use crate::machine::Upper;
 use crate::parallel::Workers;
 use crate::{EntityId, Result};

@@ -5,7 +5,7 @@
 mod combat;
 mod command;
 mod diff;
-mod draw;
+mod drawing;
 mod input;
 mod queue;
 mod read;
@@ -20,7 +20,7 @@ pub(crate) use queue::check_player;
 pub use combat::{EffectInfo, ZoneInfo};
 pub use command::{AgentFlag, Command, Reply, TaskOptions};
 pub use diff::{Difference, diff};
-pub use draw::*;
+pub use drawing::*;
 pub use read::AgentInfo;
 pub use recording::{Replay, ReplayStep};
 pub use selection::Selection;
@@ -29,7 +29,7 @@ pub use step::TickEnd;
 pub use store::Snapshot;
 
 use crate::{Content, ParallelFor, Result, VectorWidth, limits};
-use draw::Drawing;
+use drawing::Drawing;
 use input::Input;
 use recording::Recorder;
 use simulation::Simulation;

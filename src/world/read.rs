@@ -1,15 +1,16 @@
 //! What a host can ask of a world. The answers are the same on every peer, but for those about drawing.
 
-use super::draw::View;
+use super::drawing::View;
 use super::{Camera, Checksums, DrawList, DrawRecord, Projectile, ScenarioStatus, Space, TransformLayout, World};
+use crate::agents::{Agents, FightFlags, IntentFlags, VitalFlags};
 use crate::anim::{Constraint, PosePlan};
-use crate::crowd::{Agents, Area, FightFlags, Filter, IntentFlags, RayHit, VitalFlags};
+use crate::behaviour::tree::TreeStatus;
 use crate::error::{ensure, item};
+use crate::ground::{Footprint, Traveller};
 use crate::machine::{BakedClips, LayerStatus};
-use crate::nav::{Footprint, Traveller};
+use crate::spatial::{Area, Filter, RayHit};
 use crate::task::{DebugLine, Task, TaskId, TaskStatus};
 use crate::ticket::{TicketId, TicketStatus};
-use crate::tree::TreeStatus;
 use crate::{Content, EntityId, Result, Value, float_env, math};
 use std::sync::Arc;
 

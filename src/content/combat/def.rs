@@ -1,6 +1,6 @@
 //! The rules of combat as a designer writes them. The comments here become the descriptions in the JSON Schema.
 
-use crate::crowd::combat::{Flight, Side, Stacking};
+use crate::combat::{Flight, Side, Stacking};
 use crate::document::OneOrMany;
 use schemars::JsonSchema;
 use serde::Deserialize;

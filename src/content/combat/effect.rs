@@ -2,8 +2,8 @@
 
 use super::Compiler;
 use super::def::{EffectDef, TriggerDef};
+use crate::combat::{EffectRule, Impact, Side, SpawnRule, Trigger, Zone, ZoneRule};
 use crate::content::compile::at;
-use crate::crowd::combat::{EffectRule, Impact, Side, SpawnRule, Trigger, Zone, ZoneRule};
 use crate::document::Place;
 use crate::error::unknown;
 use crate::name::Name;

@@ -1,7 +1,7 @@
 //! Lays out the cells of the fog of war.
 
 use super::def::FogDef;
-use crate::crowd::fog::FogGrid;
+use crate::combat::fog::FogGrid;
 use crate::error::{bail, ensure};
 use crate::{Content, Result, limits, math};
 

@@ -13,9 +13,7 @@ pub(super) use unit::Fittings;
 use super::compile::at;
 use super::def::ContentDef;
 use super::named;
-use crate::crowd::combat::{
-    DamageType, LimitLabels, Modifier, Rulebook, Side, Stat, StatRule, Tags, TeamModifier, Whom,
-};
+use crate::combat::{DamageType, LimitLabels, Modifier, Rulebook, Side, Stat, StatRule, Tags, TeamModifier, Whom};
 use crate::document::{OneOrMany, Place, Problems};
 use crate::error::{ensure, find};
 use crate::name::Name;

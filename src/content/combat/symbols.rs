@@ -1,11 +1,11 @@
 //! The names by which expressions read any agent's stats, tags, type, effects and variables.
 
 use crate::ValueType;
+use crate::behaviour::scope::{Trait, Variable};
+use crate::behaviour::tree::UnitTree;
+use crate::combat::{Rulebook, Stat};
 use crate::content::def::ContentDef;
-use crate::crowd::combat::{Rulebook, Stat};
-use crate::crowd::scope::{Trait, Variable};
 use crate::expr::{Symbol, Symbols};
-use crate::tree::UnitTree;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

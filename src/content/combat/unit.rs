@@ -3,8 +3,8 @@
 use super::def::{AttackDef, DamageDef, PreferDef, TargetingDef};
 use super::{Compiler, LARGEST};
 use crate::ValueType::{self, Bool, Float};
+use crate::combat::{Attack, Combatant, Flight, Impact, Modifier, Preference, Side, Stat, Tags, Targeting};
 use crate::content::def::UnitDef;
-use crate::crowd::combat::{Attack, Combatant, Flight, Impact, Modifier, Preference, Side, Stat, Tags, Targeting};
 use crate::document::Place;
 use crate::error::error;
 use crate::expr::{Expr, Symbols};

@@ -12,7 +12,7 @@ use super::lock::{Crowd, Subject};
 use super::record::Row;
 use super::{TaskId, TaskSettings};
 use crate::error::ensure;
-use crate::stored::table;
+use crate::persistence::table;
 use crate::{EntityId, Result, math};
 use assign::{Candidate, assign};
 use glam::{Vec2, Vec3, Vec3Swizzles};

@@ -6,7 +6,7 @@
 
 use crate::column::record;
 use crate::error::ensure;
-use crate::stored::table;
+use crate::persistence::table;
 use crate::{Result, math};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};

@@ -12,7 +12,7 @@ pub(super) use recorder::Recorder;
 
 use crate::content::Bundle;
 use crate::error::{bail, ensure, error};
-use crate::stored::{self, CONTENT, RECORDING, Section, Sections};
+use crate::persistence::{self, CONTENT, RECORDING, Section, Sections};
 use crate::{Content, Result, limits, math};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -53,7 +53,7 @@ enum Frame {
 
 impl Frame {
     fn write(&self, out: &mut Vec<u8>) -> Result<()> {
-        let body = stored::encode(self)?;
+        let body = persistence::encode(self)?;
         let length = u32::try_from(body.len()).map_err(|_| error!(Limit, "a frame of the recording passes 4 GB"))?;
         out.extend(length.to_le_bytes());
         out.extend(&body);
@@ -73,8 +73,8 @@ impl Frame {
         }
         *bytes = rest;
         match version {
-            1 => stored::decode("frame", &stored::v1::frame(body)?).map(Some),
-            _ => stored::decode("frame", body).map(Some),
+            1 => persistence::decode("frame", &persistence::v1::frame(body)?).map(Some),
+            _ => persistence::decode("frame", body).map(Some),
         }
     }
 }

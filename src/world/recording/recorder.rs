@@ -1,7 +1,7 @@
 //! Writes a recording as a simulation runs.
 
 use super::{Batch, Frame, seal_content};
-use crate::stored::{self, RECORDING};
+use crate::persistence::{self, RECORDING};
 use crate::world::simulation::{Simulation, saved};
 use crate::{Command, Error, RULES_REVISION, Result};
 
@@ -93,7 +93,7 @@ fn batches(journal: &Journal) -> Result<Vec<Batch>> {
     let mut batches = Vec::new();
     for run in journal.chunk_by(|a, b| a.0 == b.0) {
         let commands: Vec<&Command> = run.iter().map(|(_, command)| command).collect();
-        batches.push(Batch { player: run[0].0, commands: stored::encode_compact(&commands)?.into() });
+        batches.push(Batch { player: run[0].0, commands: persistence::encode_compact(&commands)?.into() });
     }
     Ok(batches)
 }

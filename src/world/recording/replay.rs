@@ -2,7 +2,7 @@
 
 use super::{Batch, Frame, Start, WHAT, load_content};
 use crate::error::error;
-use crate::{Command, Content, Result, World, WorldOptions, float_env, stored};
+use crate::{Command, Content, Result, World, WorldOptions, float_env, persistence};
 use std::sync::Arc;
 
 /// What playing one more tick of a replay came to.
@@ -89,7 +89,7 @@ impl Replay {
 fn decode(batches: &[Batch]) -> Result<Vec<(u32, Command)>> {
     let mut all = Vec::new();
     for batch in batches {
-        let commands: Vec<Command> = stored::decode("batch of commands", &batch.commands)?;
+        let commands: Vec<Command> = persistence::decode("batch of commands", &batch.commands)?;
         all.extend(commands.into_iter().map(|command| (batch.player, command)));
     }
     Ok(all)

@@ -2,8 +2,8 @@
 
 use super::state::Globals;
 use super::{Placement, State};
+use crate::agents::CrowdState;
 use crate::column::{CHUNK, Part};
-use crate::crowd::CrowdState;
 use crate::math;
 use crate::parallel::Workers;
 use crate::storage::Digest;

@@ -1,8 +1,8 @@
 //! The combat stage, and what must follow whatever has hurt, changed or spawned agents.
 
 use super::{Placement, Scratch, Simulation, State, spawn};
-use crate::crowd::combat::{Moment, PendingSpawn, Resolver, Variant, timing};
-use crate::crowd::{Report, VitalFlags};
+use crate::agents::{Report, VitalFlags};
+use crate::combat::{Moment, PendingSpawn, Resolver, Variant, timing};
 use crate::event::Item;
 use crate::math;
 use glam::Vec3;

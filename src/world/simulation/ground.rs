@@ -2,8 +2,8 @@
 
 use super::Simulation;
 use super::state::Globals;
-use crate::crowd::links::Links;
-use crate::nav::{Blocker, BlockerId, Building, Terrain};
+use crate::ground::{Blocker, BlockerId, Building, Terrain};
+use crate::motion::links::Links;
 use std::sync::Arc;
 
 /// Every change to a terrain goes through here. Returns whether that can change what is seen.
@@ -68,7 +68,7 @@ impl Simulation {
     }
 
     /// Does nothing if the ground has no links.
-    pub(super) fn with_links(&mut self, work: impl FnOnce(&mut Links, &mut crate::nav::Demand)) {
+    pub(super) fn with_links(&mut self, work: impl FnOnce(&mut Links, &mut crate::routes::Demand)) {
         let Self { setting, state, scratch, .. } = self;
         let cx = &setting.context(state);
         if let Some(terrain) = cx.terrain.filter(|terrain| !terrain.ground.links().is_empty()) {

@@ -26,14 +26,16 @@ pub(super) use spawn::check_new_request;
 pub(super) use state::State;
 
 use super::WorldOptions;
-use crate::crowd::combat::missile::Strikes;
-use crate::crowd::combat::timing::Incoming;
-use crate::crowd::combat::{Casualties, UnitTable};
-use crate::crowd::{self, Context, Outbox};
+use crate::agents::{Context, Outbox};
+use crate::behaviour::tree;
+use crate::combat::missile::Strikes;
+use crate::combat::timing::Incoming;
+use crate::combat::{Casualties, UnitTable};
+use crate::ground::Terrain;
 use crate::machine::Upper;
-use crate::nav::{Planner, Service, Terrain};
 use crate::parallel::{Spares, Workers};
-use crate::{Content, Result, float_env, storage, tree};
+use crate::routes::{Planner, Service};
+use crate::{Content, Result, float_env, storage};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -71,16 +73,16 @@ impl Setting {
 /// Working memory of the tick.
 #[derive(Default)]
 struct Scratch {
-    movement: crowd::movement::Scratch,
+    movement: crate::motion::movement::Scratch,
     actions: tree::actions::Scratch,
     incoming: Incoming,
     strikes: Strikes,
-    fog: crowd::fog::Scratch,
+    fog: crate::combat::fog::Scratch,
     uppers: Spares<Vec<Upper>>,
     outboxes: Vec<Outbox>,
     casualties: Casualties,
     routes: Service,
-    links: crowd::links::Scratch,
+    links: crate::motion::links::Scratch,
 }
 
 pub(super) struct Simulation {

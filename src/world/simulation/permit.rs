@@ -1,7 +1,7 @@
 //! What a player who is tied to teams may do.
 
 use super::State;
-use crate::crowd::Vitals;
+use crate::agents::Vitals;
 use crate::error::{bail, ensure};
 use crate::ticket::Request;
 use crate::{Command, EntityId, Result, Selection};

@@ -3,12 +3,12 @@
 use super::State;
 use super::memory::SLOT_BYTES;
 use super::state::GameState;
+use crate::agents::{CrowdState, VitalFlags};
 use crate::content::{Fingerprint, Outline};
-use crate::crowd::{CrowdState, VitalFlags};
 use crate::error::{bail, ensure, error};
 use crate::memory::check_limit;
-use crate::stored::table::{self, StoredColumn, Table};
-use crate::stored::{self, SNAPSHOT, Section, Sections};
+use crate::persistence::table::{self, StoredColumn, Table};
+use crate::persistence::{self, SNAPSHOT, Section, Sections};
 use crate::{Content, RULES_REVISION, Result, files, float_env, limits, memory};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -112,7 +112,7 @@ impl Saved {
             (1, body) => {
                 // Numbers were packed, and are held twice while they are upgraded.
                 memory::check_allocator("the snapshot", 8 * body.len())?;
-                stored::v1::snapshot(body)?
+                persistence::v1::snapshot(body)?
             }
             (_, body) => Sections::read(SNAPSHOT, body, limit.saturating_add(limits::CONTENT_BYTES))?,
         };

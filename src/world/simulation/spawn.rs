@@ -2,8 +2,8 @@
 
 use super::memory::{self, Allowance, SLOT_BYTES};
 use super::{Setting, Simulation, State};
+use crate::agents::{Body, Context, Crowd, FightFlags, Intent, Report, Reports, VitalFlags, Vitals};
 use crate::content::{self, Prefab};
-use crate::crowd::{Body, Context, Crowd, FightFlags, Intent, Report, Reports, VitalFlags, Vitals};
 use crate::error::{ensure, item};
 use crate::event::{EventKind, Events, Heading, Item};
 use crate::memory::{allocator_has, check_allocator, check_limit};

@@ -2,10 +2,11 @@
 
 use super::Placement;
 use super::scenario::Progress;
-use crate::crowd::Crowd;
-use crate::crowd::combat::{Blow, CombatState};
+use crate::agents::Crowd;
+use crate::combat::{Blow, CombatState};
 use crate::event::Events;
-use crate::nav::{Building, Navigation, Obstacle, ObstacleId};
+use crate::ground::{Building, Obstacle, ObstacleId};
+use crate::routes::Navigation;
 use crate::storage::{self, reusing_clone};
 use crate::task::Board;
 use crate::ticket::Pool;

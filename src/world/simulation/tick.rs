@@ -1,14 +1,16 @@
 //! One tick, stage by stage.
 
 use super::{Scratch, Simulation, State, spawn};
+use crate::agents::Outbox;
+use crate::animation::{Trail, animate};
+use crate::behaviour::{Ordered, tree};
 use crate::column::CHUNK;
-use crate::crowd::combat::missile;
-use crate::crowd::routing::Routing;
-use crate::crowd::targeting::Knowledge;
-use crate::crowd::{Ordered, Outbox, Trail, animate, flight, fog, maneuver, movement, routing, steering, targeting};
-use crate::nav::Budget;
+use crate::combat::targeting::Knowledge;
+use crate::combat::{fog, missile, targeting};
+use crate::motion::routing::Routing;
+use crate::motion::{flight, maneuver, movement, routing, steering};
+use crate::routes::Budget;
 use crate::task::Clock;
-use crate::tree;
 
 /// A part of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

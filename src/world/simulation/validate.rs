@@ -1,7 +1,7 @@
 //! Checks state that came from outside for all that the tick relies on.
 
 use super::{State, spawn};
-use crate::crowd::VitalFlags;
+use crate::agents::VitalFlags;
 use crate::error::ensure;
 use crate::{Content, EntityId, Result, limits, math};
 

@@ -1,7 +1,7 @@
 //! Commands to agents' animation machines.
 
 use super::Simulation;
-use crate::crowd::AgentMut;
+use crate::agents::AgentMut;
 use crate::machine::Machine;
 use crate::{Result, Selection, Value, math};
 

@@ -1,9 +1,9 @@
 //! Commands that change agents' health, places and sides.
 
 use super::Simulation;
-use crate::crowd::{VitalFlags, combat};
+use crate::agents::VitalFlags;
 use crate::error::item;
-use crate::{AgentFlag, EntityId, Result, Selection, math};
+use crate::{AgentFlag, EntityId, Result, Selection, combat, math};
 use glam::Vec2;
 
 /// The most that a host's move in one tick counts for in an agent's speed, in metres.
@@ -85,7 +85,7 @@ impl Simulation {
         let crossing = self.state.navigation.crossings.iter().find(|crossing| agent == { crossing.agent });
         let link =
             crossing.zip(self.setting.content.ground()).map(|(own, ground)| &ground.links()[{ own.passage }.link()]);
-        link.is_some_and(|link| link.motion == crate::nav::LinkMotion::Host)
+        link.is_some_and(|link| link.motion == crate::ground::LinkMotion::Host)
     }
 
     pub(super) fn set_flag(&mut self, agents: &Selection, flag: AgentFlag, on: bool) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Commands that give effects, change stats, lay zones and fire missiles.
 
 use super::Simulation;
-use crate::crowd::combat::missile::Shot;
-use crate::crowd::combat::{self, Blow, Missile, Modifier, Source, TeamModifier};
+use crate::combat::missile::Shot;
+use crate::combat::{self, Blow, Missile, Modifier, Source, TeamModifier};
 use crate::error::{ensure, error, item};
 use crate::{EntityId, Result, Selection, limits, math};
 use bytemuck::Zeroable;

@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::error::{bail, error};
-use crate::nav::{Blocker, BlockerId, Obstacle, ObstacleId};
+use crate::ground::{Blocker, BlockerId, Obstacle, ObstacleId};
 use crate::{Result, Selection, memory};
 
 impl Simulation {

@@ -2,7 +2,7 @@
 
 use super::super::spawn;
 use super::Simulation;
-use crate::crowd::Ordered;
+use crate::behaviour::Ordered;
 use crate::error::bail;
 use crate::event::Events;
 use crate::task::{Aim, Board, Drill, Goal, Patrol, Regiment, Task, TaskId, Weapon};

@@ -1,8 +1,9 @@
 //! Commands to agents' trees.
 
 use super::Simulation;
+use crate::behaviour::tree;
 use crate::error::unknown;
-use crate::{Result, Selection, Value, tree};
+use crate::{Result, Selection, Value};
 
 impl Simulation {
     pub(super) fn set_variables(&mut self, agents: &Selection, name: &str, values: &[Value]) -> Result<()> {

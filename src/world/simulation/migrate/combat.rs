@@ -1,7 +1,7 @@
 //! Brings projectiles, effects, stats, zones and fog over to other content.
 
 use super::{ChangeKind, Migration, State};
-use crate::crowd::combat::{Modifier, UnitTable, Variant};
+use crate::combat::{Modifier, UnitTable, Variant};
 use crate::error::ensure;
 use crate::{Result, limits, math};
 

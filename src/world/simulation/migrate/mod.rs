@@ -4,13 +4,13 @@ mod combat;
 
 use super::saved::{Saved, inconsistent};
 use super::{Placement, Simulation, State, spawn};
+use crate::agents::{Context, Intent, Reports, VitalFlags};
+use crate::behaviour::tree::Match;
 use crate::column::Ragged;
 use crate::content::{Fingerprint, Outline, UnitOutline};
-use crate::crowd::{Context, Intent, Reports, VitalFlags};
 use crate::error::{ensure, error};
 use crate::parallel::Workers;
 use crate::ticket::Loss;
-use crate::tree::Match;
 use crate::{Content, Error, Result, float_env, limits, math};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -140,7 +140,7 @@ impl<'a> Migration<'a> {
         });
         let successor = |before: &'a UnitOutline| {
             let unit = new.find_unit(&before.name)?;
-            let none = crate::tree::Variables::default();
+            let none = crate::behaviour::tree::Variables::default();
             let now = new.trees[unit].as_ref().map_or(&none, |own| &own.tree.variables);
             let variables = match &before.tree {
                 Some(tree) => old.variables.get(tree).map(|layout| now.matches(layout)),

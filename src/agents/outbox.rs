@@ -1,0 +1,175 @@
+//! What the agents of one chunk want done to the rest of the world.
+
+use crate::EntityId;
+use crate::combat::{Blow, Missile};
+use crate::event::{EventKind, Events, Item};
+use crate::motion::root_motion::Drive;
+use crate::name::Name;
+use crate::routes::Demand;
+use crate::value::Raw;
+
+/// The events that single agents give rise to, in the order in which a tick lists them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Report {
+    HostTaskCancelled,
+    HostTask,
+    Tree,
+    Attack,
+    Launch,
+    Damage,
+    Heal,
+    EffectStart,
+    EffectEnd,
+    Death,
+    Removed,
+    Animation,
+    Limit,
+}
+
+impl Report {
+    fn kind(self) -> EventKind {
+        match self {
+            Self::HostTaskCancelled => EventKind::HostTaskCancelled,
+            Self::HostTask => EventKind::HostTask,
+            Self::Tree => EventKind::Tree,
+            Self::Attack => EventKind::Attack,
+            Self::Launch => EventKind::Launch,
+            Self::Damage => EventKind::Damage,
+            Self::Heal => EventKind::Heal,
+            Self::EffectStart => EventKind::EffectStart,
+            Self::EffectEnd => EventKind::EffectEnd,
+            Self::Limit => EventKind::Limit,
+            Self::Death => EventKind::Death,
+            Self::Removed => EventKind::Removed,
+            Self::Animation => EventKind::Animation,
+        }
+    }
+}
+
+/// A tick lists this many reports one by one: so many for each slot, and so many more.
+const SINGLE_REPORTS: [usize; 2] = [2, 4096];
+
+/// Reports on their way to becoming batched events.
+#[derive(Default)]
+pub(crate) struct Reports {
+    /// Each has its kind, its name, and its place in the list.
+    list: Vec<((Report, u16, u32), Item)>,
+    /// Once the list is long: for a kind and a name, each slot's place in it, plus one.
+    places: Vec<((Report, u16), Vec<u32>)>,
+}
+
+impl Reports {
+    /// `name` is an index into the content's names, of which the first is empty.
+    #[inline]
+    pub fn add(&mut self, report: Report, name: u16, item: Item) {
+        self.list.push(((report, name, self.list.len() as u32), item));
+    }
+
+    /// Once there are very many reports for a world of so many slots, it adds to an agent's earlier one.
+    #[inline]
+    pub fn add_summed(&mut self, report: Report, name: u16, item: Item, slots: usize) {
+        if let Some(earlier) = self.add_or_find(report, name, item, slots) {
+            *earlier = Item { value: earlier.value + item.value, ..item };
+        }
+    }
+
+    /// The same, but it takes the earlier one's place.
+    #[inline]
+    pub fn add_unless_many(&mut self, report: Report, name: u16, item: Item, slots: usize) {
+        if let Some(earlier) = self.add_or_find(report, name, item, slots) {
+            *earlier = item;
+        }
+    }
+
+    #[inline]
+    fn add_or_find(&mut self, report: Report, name: u16, item: Item, slots: usize) -> Option<&mut Item> {
+        if self.list.len() >= SINGLE_REPORTS[0] * slots + SINGLE_REPORTS[1] {
+            let kind = self.places.iter().position(|kind| kind.0 == (report, name)).unwrap_or_else(|| {
+                self.places.push(((report, name), Vec::new()));
+                self.places.len() - 1
+            });
+            let places = &mut self.places[kind].1;
+            places.resize(slots.max(places.len()), 0);
+            let place = &mut places[item.agent.slot()];
+            if *place != 0 && self.list[*place as usize - 1].1.agent == item.agent {
+                return Some(&mut self.list[*place as usize - 1].1);
+            }
+            *place = self.list.len() as u32 + 1;
+        }
+        self.add(report, name, item);
+        None
+    }
+
+    pub fn absorb(&mut self, other: &mut Self) {
+        other.list.drain(..).for_each(|((report, name, _), item)| self.add(report, name, item));
+    }
+
+    /// Makes one event of each kind and name.
+    pub fn flush(&mut self, names: &[Name], events: &mut Events) {
+        self.list.sort_unstable_by_key(|entry| entry.0);
+        for batch in self.list.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
+            let (report, name, _) = batch[0].0;
+            events.add(report.kind().named(names[usize::from(name)].as_str()), batch.iter().map(|entry| entry.1));
+        }
+        self.list.clear();
+        self.places.clear();
+    }
+
+    pub fn bytes(&self) -> usize {
+        crate::storage::bytes(&self.list)
+    }
+}
+
+/// What a tree does to others.
+pub(crate) enum Action {
+    /// Puts a tree event in the inbox of `to`, and of the sender's team within `radius`.
+    Signal {
+        from: usize,
+        to: EntityId,
+        radius: f32,
+        event: u16,
+    },
+    SetWorldVariable {
+        variable: crate::behaviour::scope::Variable,
+        value: Raw,
+    },
+    UpdateWorldVariable(Update),
+    Grant(crate::combat::Grant),
+    /// Takes the agent in a slot out of its orders.
+    GiveUp(usize),
+    Play {
+        slot: usize,
+        layer: usize,
+        state: usize,
+        crossfade: f32,
+    },
+}
+
+/// Sets a world variable from its own value. It keeps what the agent may change before its turn comes.
+pub(crate) struct Update {
+    pub slot: usize,
+    /// Among its tree's updates.
+    pub index: usize,
+    /// Where the copy of its variables starts in the outbox.
+    pub variables: usize,
+    pub entered: u32,
+    pub was_hit: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub reports: Reports,
+    pub actions: Vec<Action>,
+    /// Copies of agents' variables, for their updates.
+    pub variables: Vec<u8>,
+    /// Slots, and what they have decided on.
+    pub maneuvers: Vec<(usize, crate::motion::Maneuver)>,
+    pub drives: Vec<Drive>,
+    pub blows: Vec<Blow>,
+    pub missiles: Vec<Missile>,
+    /// The slots of those who would begin an attack that others have a bearing on.
+    pub attackers: Vec<usize>,
+    /// Agents that have finished dying.
+    pub expired: Vec<EntityId>,
+    pub demand: Demand,
+}

@@ -1,0 +1,448 @@
+//! The crowd: every agent's data, together with the two caches that are derived from it.
+//!
+//! Anyone may read the columns. They can be changed in only three ways, each of which keeps the caches right:
+//! [`Crowd::edit`] for one agent, [`Crowd::edit_all`] for any number, and `for_system` for a stage of the tick,
+//! in which each agent carries on its own routine.
+
+use super::activity::Activity;
+use super::game::GameColumns;
+use super::{Agents, Body, Fight, Intent, RowWidths, TreeState, Unit, VitalFlags, Vitals};
+use crate::animation::playback::{Playback, Stored};
+use crate::column::{AnyColumn, Lists, Named, Ragged};
+use crate::combat::fog::Fog;
+use crate::combat::{Applied, Modifier, Wound};
+use crate::limits;
+use crate::machine::Stack;
+use crate::parallel::Workers;
+use crate::routes::Route;
+use crate::spatial::Index;
+use crate::spatial::lookup::Lookup;
+use crate::storage::reusing_clone;
+use crate::task::Lock;
+use glam::Vec2;
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+/// All of a crowd that is state.
+#[derive(Default)]
+pub(crate) struct CrowdState {
+    pub agents: Agents,
+    pub playback: Playback,
+    pub game: GameColumns,
+    pub fog: Fog,
+    /// For each team, a bit for each team that it attacks.
+    pub hostile: [u32; limits::TEAMS],
+}
+
+reusing_clone!(CrowdState { agents, playback, game, fog, hostile });
+
+impl CrowdState {
+    /// The columns in which every agent has a row.
+    pub fn columns(&self) -> impl Iterator<Item = Named<&dyn AnyColumn>> {
+        self.agents.columns().chain(self.playback.columns())
+    }
+
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = Named<&mut dyn AnyColumn>> {
+        self.agents.columns_mut().chain(self.playback.columns_mut())
+    }
+
+    pub fn set_slots(&mut self, slots: usize) {
+        for named in self.columns_mut() {
+            named.column.set_slots(slots);
+        }
+        self.game.set_slots(slots);
+    }
+
+    /// Makes every agent's rows as long as its unit type needs. They keep the values that fit, and gain zeros.
+    pub fn fit_rows(&mut self, by_unit: &[RowWidths]) {
+        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, .. } = &mut self.agents;
+        let widths = |slot: usize| {
+            let own = vitals.get(slot).filter(|own| own.has(VitalFlags::PRESENT))?;
+            by_unit.get(usize::from(own.unit))
+        };
+        routes.refit(|slot| Some(widths(slot)?.routes));
+        variables.refit(|slot| Some(widths(slot)?.variables));
+        masks.refit(|slot| Some(widths(slot)?.masks));
+        memory.refit(|slot| Some(widths(slot)?.memory));
+        repeats.refit(|slot| Some(widths(slot)?.repeats));
+        stats.refit(|slot| Some(widths(slot)?.stats));
+        ready_ticks.refit(|slot| Some(widths(slot)?.ready_ticks));
+        self.playback.stacks.refit(|slot| Some(widths(slot)?.stacks));
+        self.playback.parameters.refit(|slot| Some(widths(slot)?.parameters));
+    }
+
+    /// The lengths of all agents' rows together.
+    pub fn total_widths(&self) -> RowWidths {
+        RowWidths {
+            routes: self.agents.routes.claimed_values(),
+            variables: self.agents.variables.claimed_values(),
+            masks: self.agents.masks.claimed_values(),
+            memory: self.agents.memory.claimed_values(),
+            repeats: self.agents.repeats.claimed_values(),
+            stats: self.agents.stats.claimed_values(),
+            ready_ticks: self.agents.ready_ticks.claimed_values(),
+            stacks: self.playback.stacks.claimed_values(),
+            parameters: self.playback.parameters.claimed_values(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Crowd {
+    state: CrowdState,
+    activity: Activity,
+    lookup: RwLock<Lookup>,
+}
+
+impl std::ops::Deref for Crowd {
+    type Target = CrowdState;
+
+    #[inline(always)]
+    fn deref(&self) -> &CrowdState {
+        &self.state
+    }
+}
+
+impl From<CrowdState> for Crowd {
+    fn from(state: CrowdState) -> Self {
+        Self { state, ..Self::default() }
+    }
+}
+
+/// A copy has the state, and starts its caches afresh.
+impl Clone for Crowd {
+    fn clone(&self) -> Self {
+        self.state.clone().into()
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.edit_all().clone_from(&source.state);
+    }
+}
+
+/// What a stage of the tick works on. A stage that changes what an agent's tree can see must wake that agent itself.
+pub(crate) struct System<'a> {
+    pub agents: &'a mut Agents,
+    pub playback: &'a mut Playback,
+    pub activity: &'a Activity,
+    pub index: &'a Index,
+    pub fog: &'a mut Fog,
+}
+
+/// What the trees' stage works on: it writes only the columns that trees own.
+pub(crate) struct TreeSystem<'a> {
+    pub vitals: &'a [Vitals],
+    pub bodies: &'a [Body],
+    pub homes: &'a [Vec2],
+    pub fights: &'a [Fight],
+    pub locks: &'a [Lock],
+    pub wounds: &'a [Wound],
+    pub effects: &'a Lists<Applied>,
+    pub stats: &'a Ragged<f32>,
+    pub index: &'a Index,
+    pub routes: &'a Ragged<Route>,
+    pub playback: &'a Playback,
+    pub activity: &'a Activity,
+    pub intents: &'a mut [Intent],
+    pub states: &'a mut [TreeState],
+    pub variables: &'a mut Ragged<u8>,
+    pub masks: &'a mut Ragged<u32>,
+    pub memory: &'a mut Ragged<u8>,
+    pub repeats: &'a mut Ragged<u32>,
+}
+
+impl Crowd {
+    /// Wakes the agent in a slot, and lends it out to be changed.
+    #[inline(always)]
+    pub fn edit(&mut self, slot: usize) -> AgentMut<'_> {
+        self.activity.wake(slot);
+        AgentMut { crowd: &mut self.state, lookup: self.lookup.get_mut(), slot }
+    }
+
+    /// Wakes everyone, and lends out all the state to be changed.
+    pub fn edit_all(&mut self) -> &mut CrowdState {
+        self.wake_all();
+        self.lookup.get_mut().outdate();
+        &mut self.state
+    }
+
+    /// For a change to what all agents live among.
+    pub fn wake_all(&mut self) {
+        self.activity.wake_all();
+    }
+
+    pub fn set_hostile(&mut self, team: usize, enemies: u32) {
+        self.wake_all();
+        self.state.hostile[team] = enemies;
+    }
+
+    /// No system reads the game's own state, so a change to it wakes nobody.
+    pub fn game_mut(&mut self) -> &mut GameColumns {
+        &mut self.state.game
+    }
+
+    /// An agent's effects, for a change to their times alone, which wakes nobody.
+    pub(crate) fn effect_timers(&mut self, slot: usize) -> &mut [Applied] {
+        self.state.agents.effects.row_mut(slot)
+    }
+
+    /// Adds empty slots, or drops empty ones from the end.
+    pub fn set_slots(&mut self, slots: usize) {
+        self.state.set_slots(slots);
+    }
+
+    pub fn activity(&self) -> &Activity {
+        &self.activity
+    }
+
+    /// Comes after a tick's spawns, and before its systems.
+    pub fn begin_tick(&mut self, tick: u32) {
+        self.activity.begin_tick(tick, self.state.agents.slots());
+        self.lookup.get_mut().outdate();
+    }
+
+    /// The systems of a tick all use the index as it is now.
+    pub fn build_index(&mut self, units: &[Unit], workers: &Workers) {
+        let slots = self.state.agents.slots();
+        if slots == 0 || self.activity.awake.among(0..slots).next().is_some() {
+            self.lookup.get_mut().index.rebuild(&self.state.agents, units, workers);
+        }
+    }
+
+    /// The index as this tick's systems have it.
+    pub(crate) fn with_index(&self, look: impl FnOnce(&Index)) {
+        look(&self.lookup.read().index);
+    }
+
+    pub(crate) fn for_system(&mut self) -> System<'_> {
+        let CrowdState { agents, playback, fog, .. } = &mut self.state;
+        System { agents, playback, fog, activity: &self.activity, index: &self.lookup.get_mut().index }
+    }
+
+    pub fn for_trees(&mut self) -> TreeSystem<'_> {
+        let agents = &mut self.state.agents;
+        TreeSystem {
+            vitals: &agents.vitals,
+            bodies: &agents.bodies,
+            homes: &agents.homes,
+            fights: &agents.fights,
+            locks: &agents.locks,
+            wounds: &agents.wounds,
+            effects: &agents.effects,
+            stats: &agents.stats,
+            index: &self.lookup.get_mut().index,
+            routes: &agents.routes,
+            playback: &self.state.playback,
+            activity: &self.activity,
+            intents: &mut agents.intents,
+            states: &mut agents.tree_states,
+            variables: &mut agents.variables,
+            masks: &mut agents.masks,
+            memory: &mut agents.memory,
+            repeats: &mut agents.repeats,
+        }
+    }
+
+    /// What queries look agents up in, brought up to date if need be.
+    pub(crate) fn lookup(&self, units: &[Unit]) -> RwLockReadGuard<'_, Lookup> {
+        let shared = self.lookup.read();
+        if shared.is_current() {
+            return shared;
+        }
+        drop(shared);
+        let mut lookup = self.lookup.write();
+        lookup.refresh(&self.state.agents, units);
+        RwLockWriteGuard::downgrade(lookup)
+    }
+
+    /// The heap memory of the state alone.
+    pub fn state_bytes(&self) -> usize {
+        let CrowdState { agents: _, playback, game, fog, hostile: _ } = &self.state;
+        self.columns().map(|named| named.column.bytes()).sum::<usize>()
+            + playback.upper_bytes()
+            + game.bytes()
+            + fog.bytes()
+    }
+
+    pub fn cache_bytes(&self) -> usize {
+        self.activity.bytes() + self.lookup.read().bytes()
+    }
+}
+
+/// One agent, awake, that is being changed from outside its own routine.
+pub(crate) struct AgentMut<'a> {
+    crowd: &'a mut CrowdState,
+    lookup: &'a mut Lookup,
+    slot: usize,
+}
+
+/// All that an agent keeps for its tree, but for the variables.
+pub(crate) struct TreeRows<'a> {
+    pub state: &'a mut TreeState,
+    pub mask: &'a mut [u32],
+    pub memory: &'a mut [u8],
+    pub repeats: &'a mut [u32],
+}
+
+impl<'a> AgentMut<'a> {
+    /// Gives an empty slot the rows of a unit type, all zeros.
+    pub fn claim_rows(&mut self, widths: &RowWidths) {
+        let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *widths;
+        let CrowdState { agents, playback, .. } = self.crowd;
+        agents.routes.claim(self.slot, routes);
+        agents.variables.claim(self.slot, variables);
+        agents.masks.claim(self.slot, masks);
+        agents.memory.claim(self.slot, memory);
+        agents.repeats.claim(self.slot, repeats);
+        agents.stats.claim(self.slot, stats);
+        agents.ready_ticks.claim(self.slot, ready_ticks);
+        playback.stacks.claim(self.slot, stacks);
+        playback.parameters.claim(self.slot, parameters);
+    }
+
+    /// Empties the slot.
+    pub fn clear(self) {
+        for named in self.crowd.columns_mut() {
+            named.column.clear_row(self.slot);
+        }
+        self.crowd.game.clear_slot(self.slot);
+    }
+
+    /// The agent may come to stand through this, so queries stop relying on the index for it.
+    pub fn vitals(&mut self) -> &mut Vitals {
+        self.lookup.displace(self.slot);
+        &mut self.crowd.agents.vitals[self.slot]
+    }
+
+    /// The agent may move through this, so queries stop relying on the index for it.
+    pub fn body(&mut self) -> &mut Body {
+        self.lookup.displace(self.slot);
+        &mut self.crowd.agents.bodies[self.slot]
+    }
+
+    pub fn health(&mut self) -> &mut f32 {
+        &mut self.crowd.agents.vitals[self.slot].health
+    }
+
+    pub fn velocity(&mut self) -> &mut Vec2 {
+        &mut self.crowd.agents.bodies[self.slot].velocity
+    }
+
+    pub fn set_team(&mut self, team: u8) {
+        self.crowd.agents.vitals[self.slot].team = team;
+    }
+
+    pub fn begin_dying(&mut self) {
+        self.crowd.agents.vitals[self.slot].flags |= VitalFlags::DYING;
+        self.crowd.agents.bodies[self.slot].speed = 0.0;
+    }
+
+    pub fn home(&mut self) -> &mut Vec2 {
+        &mut self.crowd.agents.homes[self.slot]
+    }
+
+    pub fn fight(&mut self) -> &mut Fight {
+        &mut self.crowd.agents.fights[self.slot]
+    }
+
+    pub fn wound(&mut self) -> &mut Wound {
+        &mut self.crowd.agents.wounds[self.slot]
+    }
+
+    pub fn stats(&mut self) -> &mut [f32] {
+        self.crowd.agents.stats.row_mut(self.slot)
+    }
+
+    pub fn ready_ticks(&mut self) -> &mut [u32] {
+        self.crowd.agents.ready_ticks.row_mut(self.slot)
+    }
+
+    pub fn push_effect(&mut self, applied: Applied) {
+        self.crowd.agents.effects.push(self.slot, applied);
+    }
+
+    pub fn remove_effect(&mut self, at: usize) -> Applied {
+        self.crowd.agents.effects.remove(self.slot, at)
+    }
+
+    /// Replaces what the host has done to a stat.
+    pub fn set_modifier(&mut self, modifier: Modifier) {
+        let modifiers = &mut self.crowd.agents.modifiers;
+        if let Some(at) = modifiers.row(self.slot).iter().position(|own| own.stat == modifier.stat) {
+            modifiers.remove(self.slot, at);
+        }
+        if !modifier.is_neutral() {
+            modifiers.push(self.slot, modifier);
+        }
+    }
+
+    /// `resized` says whether its radius changes, which the index must know.
+    pub fn set_variant(&mut self, variant: u32, resized: bool) {
+        if resized {
+            self.lookup.displace(self.slot);
+        }
+        self.crowd.agents.vitals[self.slot].variant = variant;
+    }
+
+    pub fn intent(&mut self) -> &mut Intent {
+        &mut self.crowd.agents.intents[self.slot]
+    }
+
+    pub fn maneuver(&mut self) -> &mut crate::motion::Maneuver {
+        &mut self.crowd.agents.maneuvers[self.slot]
+    }
+
+    pub fn set_queue(&mut self, queue: &[crate::task::Queued]) {
+        self.crowd.agents.queues.set(self.slot, queue);
+    }
+
+    pub fn into_lock(self) -> &'a mut Lock {
+        &mut self.crowd.agents.locks[self.slot]
+    }
+
+    /// It has one, or none on an open plain.
+    pub fn route(&mut self) -> &mut [Route] {
+        self.crowd.agents.routes.row_mut(self.slot)
+    }
+
+    pub fn forget_route(&mut self) {
+        self.crowd.agents.routes.row_mut(self.slot).fill(Route::default());
+        self.forget_maneuver();
+    }
+
+    /// It no longer goes back to where it stood, or round what was in its way.
+    pub fn forget_maneuver(&mut self) {
+        self.crowd.agents.maneuvers[self.slot] = bytemuck::Zeroable::zeroed();
+    }
+
+    pub fn variables(&mut self) -> &mut [u8] {
+        self.crowd.agents.variables.row_mut(self.slot)
+    }
+
+    pub fn tree(&mut self) -> TreeRows<'_> {
+        let agents = &mut self.crowd.agents;
+        TreeRows {
+            state: &mut agents.tree_states[self.slot],
+            mask: agents.masks.row_mut(self.slot),
+            memory: agents.memory.row_mut(self.slot),
+            repeats: agents.repeats.row_mut(self.slot),
+        }
+    }
+
+    pub fn parameters(&mut self) -> &mut [u32] {
+        self.crowd.playback.parameters.row_mut(self.slot)
+    }
+
+    pub fn stacks(&mut self) -> &mut [Stored] {
+        self.crowd.playback.stacks.row_mut(self.slot)
+    }
+
+    /// `change` gets a layer's stack, and the machine's parameters.
+    pub fn change_stack(&mut self, layer: usize, change: impl FnOnce(&mut Stack, &[u32])) {
+        self.crowd.playback.change(self.slot, layer, change);
+    }
+
+    /// Reads the agents while the animation is changed.
+    pub(crate) fn with_playback(&mut self) -> (&Agents, &mut Playback, usize) {
+        (&self.crowd.agents, &mut self.crowd.playback, self.slot)
+    }
+}

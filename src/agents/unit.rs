@@ -1,0 +1,119 @@
+//! A unit type's numbers, in the form that the systems use.
+
+use super::Fight;
+use crate::combat::{Attack, Combatant};
+use crate::ground::{Footprint, Mobility, Terrain};
+use crate::math;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+/// The numbers that movement loads into its lanes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Gait {
+    pub speed: f32,
+    /// The most by which its velocity changes in one of a tick's [steps](crate::motion::steps_in).
+    pub speed_step: f32,
+    /// The heading that is one step's turn to the left of +Z.
+    pub turn_step: Vec2,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub radius: f32,
+    /// Its radius to other agents while it moves.
+    pub squeezed_radius: f32,
+    pub height: f32,
+    pub mass: f32,
+    /// Whether any unit type is too heavy for it to push.
+    pub meets_solids: bool,
+    /// Whether movement needs nothing but its gait: see [`Unit::is_plain_walker`].
+    pub walks_plainly: bool,
+    pub gait: Gait,
+    /// In metres and in seconds. 0 turns either off.
+    pub turn_radius: f32,
+    pub time_gap: f32,
+    pub max_health: f32,
+    pub sight: f32,
+    pub line_of_sight: bool,
+    pub max_chase_distance: f32,
+    pub acceptance_radius: f32,
+    pub dying_ticks: u16,
+    pub combatant: Combatant,
+    /// In a formation, lower ranks stand in front.
+    pub rank: i32,
+    pub mobility: Mobility,
+    /// The ground that it blocks, if it is a building. Its radius is then that of a circle around this.
+    pub footprint: Option<Footprint>,
+    /// Metres that it flies above the ground, or 0.
+    pub altitude: f32,
+    /// Its machine's root motion moves it, and steering only turns it.
+    pub root_motion: bool,
+    /// Metres for each unit of its character.
+    pub scale: f32,
+}
+
+impl Unit {
+    /// The attack that an agent of this type has chosen.
+    #[inline(always)]
+    pub fn attack(&self, fight: &Fight) -> Option<&Attack> {
+        self.combatant.attacks.get(fight.attack())
+    }
+
+    #[inline(always)]
+    pub fn attack_range(&self, fight: &Fight) -> Option<f32> {
+        self.attack(fight).map(|attack| self.combatant.range_of(attack))
+    }
+
+    /// How far it looks for targets. One that goes by what its team sees looks as far as it shoots, too.
+    #[inline(always)]
+    pub fn search_radius(&self) -> f32 {
+        if !self.combatant.targeting.uses_fog {
+            return self.sight;
+        }
+        let ranges = self.combatant.attacks.iter().map(|attack| self.combatant.range_of(attack) + self.radius);
+        ranges.fold(self.sight, math::max)
+    }
+
+    /// Of a sphere around its middle that is taken to hold it in any pose.
+    #[inline]
+    pub fn culling_radius(&self) -> f32 {
+        math::max(self.height, 2.0 * self.radius)
+    }
+
+    #[inline(always)]
+    pub fn flies(&self) -> bool {
+        self.altitude > 0.0
+    }
+
+    /// Whether it is neither a flyer nor a building.
+    #[inline(always)]
+    pub fn walks(&self) -> bool {
+        !self.flies() && self.footprint.is_none()
+    }
+
+    pub fn is_plain_walker(&self, terrain: Option<&Terrain>) -> bool {
+        let has_manner = self.turn_radius > 0.0 || self.time_gap > 0.0 || self.root_motion;
+        self.walks() && !has_manner && terrain.is_none_or(|terrain| terrain.fits_plains(self.mobility))
+    }
+
+    /// Whether it can shift something of this mass at all. What it cannot is as solid to it as a wall.
+    #[inline]
+    pub fn can_push(&self, mass: f32) -> bool {
+        const SOLID_RATIO: f32 = 25.0;
+        mass < SOLID_RATIO * self.mass
+    }
+
+    /// The metres of empty height between it and another, when their feet are at these heights.
+    #[inline]
+    pub fn height_gap(&self, foot: f32, other: &Self, other_foot: f32) -> f32 {
+        math::max(math::max(other_foot - (foot + self.height), foot - (other_foot + other.height)), 0.0)
+    }
+
+    /// How far apart their centres may be on the ground plane, for something of this range to reach over a gap in height.
+    #[inline]
+    pub fn reach(&self, other: &Self, range: f32, height_gap: f32) -> Option<f32> {
+        let level = if height_gap == 0.0 { range } else { (range * range - height_gap * height_gap).sqrt() };
+        (height_gap <= range).then_some(self.radius + other.radius + level)
+    }
+}

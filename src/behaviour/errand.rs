@@ -1,0 +1,131 @@
+//! What an agent wants of its legs this tick: its order decides, or else its tree's intent.
+
+use crate::EntityId;
+use crate::agents::{Body, Context, Fight, FightFlags, Figure, Intent, Unit, Vitals, Walk};
+use crate::task::{Duty, Lock, Unreachable};
+use glam::Vec2;
+
+/// Metres ahead of it that an agent looks when it is to face some way.
+const LOOKED_AT: f32 = 100.0;
+/// Metres that a member of a formation leaves its slot by, to fight.
+const RANK_BREAKING: f32 = 6.0;
+
+pub(crate) enum Want {
+    Stand,
+    /// It stands and strikes.
+    Fight,
+    /// It stands, and nobody pushes it away.
+    Hold,
+    /// It stands, and turns to a point.
+    Face(Vec2),
+    Go(Errand),
+    /// A point to get away from, and the share of full speed.
+    Leave(Vec2, f32),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub point: Vec2,
+    /// The agent that the point moves with, if any.
+    pub follows: EntityId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Errand {
+    pub goal: Goal,
+    /// Picks the goal's floor, unless the goal follows an agent.
+    pub height: f32,
+    pub unreachable: Unreachable,
+    /// How far from the goal to stop.
+    pub stop: f32,
+    /// The share of full speed.
+    pub pace: f32,
+}
+
+impl Errand {
+    /// Whether a place is near enough to its goal, on the ground plane.
+    #[inline(always)]
+    pub fn is_done_at(&self, place: Vec2) -> bool {
+        place.distance_squared(self.goal.point) <= self.stop * self.stop + 1e-6
+    }
+
+    /// At full speed, right up to a place on the agent's own floor.
+    pub fn to_place(cx: &Context, agent: Figure, point: Vec2) -> Self {
+        let goal = Goal { point, follows: EntityId::NONE };
+        Self { goal, height: cx.feet(agent).y, unreachable: Unreachable::Fail, stop: 0.0, pace: 1.0 }
+    }
+}
+
+/// All that decides what one agent wants.
+pub(crate) struct Motives<'a> {
+    pub own: &'a Vitals,
+    pub body: &'a Body,
+    pub fight: &'a Fight,
+    pub lock: &'a Lock,
+    pub intent: &'a Intent,
+}
+
+impl Motives<'_> {
+    /// Whether its order lets it go as far as its target is. A guard keeps near its ward, and a soldier near its slot.
+    #[inline(always)]
+    fn may_stray(&self, unit: &Unit) -> bool {
+        let beyond = match self.lock.duty {
+            Duty::GUARD => unit.sight,
+            Duty::MARCH => unit.attack_range(self.fight).unwrap_or(0.0) + RANK_BREAKING,
+            _ => return true,
+        };
+        self.fight.last_known.distance(self.lock.destination) <= self.lock.stop + beyond
+    }
+
+    #[inline(always)]
+    pub fn want(&self, cx: &Context, vitals: &[Vitals]) -> Want {
+        let Self { own, fight, lock, intent, .. } = *self;
+        let unit = cx.unit(own);
+        let (pace, unreachable) =
+            if lock.is_held() { (lock.pace(), lock.unreachable()) } else { (intent.pace(), intent.unreachable()) };
+        let go = |point: Vec2, height: f32, follows: EntityId, stop: f32| {
+            Want::Go(Errand { goal: Goal { point, follows }, height, unreachable, stop, pace })
+        };
+        let armed = unit.combatant.is_armed();
+        if fight.has(FightFlags::RETURNING) {
+            let goal = Goal { point: fight.last_known, follows: EntityId::NONE };
+            let height = self.body.height;
+            return Want::Go(Errand { goal, height, unreachable: Unreachable::Nearest, stop: 0.0, pace: 1.0 });
+        }
+        match lock.duty {
+            Duty::HOLD => return Want::Hold,
+            Duty::BOMBARD if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 => return Want::Fight,
+            Duty::BOMBARD if fight.has(FightFlags::TOO_CLOSE) => return Want::Leave(lock.destination, pace),
+            _ => {}
+        }
+        if fight.target.is_some() && intent.fights(lock, fight) && (armed || !lock.is_moving()) {
+            let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
+            if strikes && !fight.has(FightFlags::PURSUING) {
+                return Want::Fight;
+            }
+            if let Some(target) = Vitals::present(vitals, fight.target)
+                && (lock.is_held() || intent.goal == Walk::TO_TARGET)
+                && self.may_stray(unit)
+            {
+                if fight.has(FightFlags::TOO_CLOSE) {
+                    return Want::Leave(fight.last_known, pace);
+                }
+                // An armed agent is stopped by coming in range.
+                let stop = if armed && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
+                return go(fight.last_known, self.body.height, fight.target, stop);
+            }
+        }
+        match intent.goal {
+            _ if lock.duty == Duty::MARCH && self.body.position.distance(lock.destination) <= lock.stop => {
+                Want::Face(self.body.position + lock.facing() * LOOKED_AT)
+            }
+            _ if lock.duty == Duty::MARCH => go(lock.destination, lock.height, EntityId::NONE, 0.0),
+            _ if lock.duty == Duty::GUARD => go(lock.destination, lock.height, lock.target, lock.stop),
+            _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, lock.stop),
+            _ if lock.is_held() => Want::Stand,
+            Walk::TO_POINT => go(intent.point, intent.height, intent.follows, intent.stop),
+            Walk::FROM_POINT => Want::Leave(intent.point, pace),
+            _ => Want::Stand,
+        }
+    }
+}

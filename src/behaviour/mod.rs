@@ -1,0 +1,9 @@
+//! What agents want: their trees, their orders, and what expressions read of them.
+
+pub(crate) mod errand;
+mod orders;
+pub(crate) mod scope;
+pub mod tree;
+mod waiting;
+
+pub(crate) use orders::Ordered;

@@ -1,0 +1,204 @@
+//! The crowd as batch tasks see it.
+
+use crate::agents::{Context, Crowd, Destination, FightFlags, IntentFlags, VitalFlags, Vitals, Walk};
+use crate::ground::Terrain;
+use crate::motion::ManeuverFlags;
+use crate::routes::{Planner, Route};
+use crate::task::{self, Delay, FailReason, Glance, Lock, Queued, Subject, TaskId};
+use crate::{EntityId, math};
+use glam::{Vec2, Vec3};
+use parking_lot::Mutex;
+
+/// One who waits in a queue has less than this share of its speed in its legs.
+const STRIDING: f32 = 0.3;
+
+pub(crate) struct Ordered<'a> {
+    pub cx: &'a Context<'a>,
+    pub crowd: &'a mut Crowd,
+    pub planner: &'a Mutex<Planner>,
+}
+
+impl task::Crowd for Ordered<'_> {
+    #[inline(always)]
+    fn subject(&self, agent: EntityId) -> Result<Subject, FailReason> {
+        let vitals = Vitals::present(&self.crowd.agents.vitals, agent)
+            .filter(|vitals| !vitals.has(VitalFlags::DYING))
+            .ok_or(FailReason::Dead)?;
+        if !vitals.is_standing() {
+            return Err(FailReason::CannotTarget);
+        }
+        if self.crowd.agents.locks[agent.slot()].quits != 0 {
+            return Err(FailReason::GaveUp);
+        }
+        let (unit, fight) = (self.cx.unit(vitals), &self.crowd.agents.fights[agent.slot()]);
+        let (body, walks) = (&self.crowd.agents.bodies[agent.slot()], !vitals.has(VitalFlags::HOST_MOVED));
+        Ok(Subject {
+            lock: self.crowd.agents.locks[agent.slot()],
+            position: body.position,
+            height: body.height,
+            facing: body.facing,
+            radius: unit.radius,
+            speed: unit.gait.speed,
+            is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
+            is_striding: walks
+                && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
+            rank: (unit.rank, vitals.unit),
+            is_spent: fight.has(FightFlags::SPENT),
+            // One that breaks through to its target has not turned from it.
+            target: if fight.has(FightFlags::BREAKING) {
+                self.crowd.agents.locks[agent.slot()].target
+            } else {
+                fight.target
+            },
+            last_known: fight.last_known,
+            can_target: !vitals.has(VitalFlags::NO_TARGETING),
+            can_attack: unit.combatant.is_armed(),
+            in_range: fight.has(FightFlags::IN_RANGE) || fight.windup > 0,
+            max_chase_distance: unit.max_chase_distance,
+            acceptance_radius: unit.acceptance_radius,
+        })
+    }
+
+    #[inline(always)]
+    fn glances(&self, task: TaskId) -> impl Fn(EntityId) -> Option<Glance> {
+        let (cx, agents, slots) = (self.cx, &self.crowd.agents, self.crowd.agents.slots());
+        // With one length for all, a slot is checked only once.
+        let (vitals, bodies, fights) = (&agents.vitals[..slots], &agents.bodies[..slots], &agents.fights[..slots]);
+        let (locks, maneuvers) = (&agents.locks[..slots], &agents.maneuvers[..slots]);
+        #[inline(always)]
+        move |agent| {
+            let (own, slot) = (Vitals::standing(vitals, agent)?, agent.slot());
+            let obeys = { locks[slot].move_to } == task && locks[slot].quits == 0;
+            let leads_there =
+                || cx.unit(own).walks() && agents.routes.row(slot).first().is_none_or(Route::is_promising);
+            let is_plain = obeys
+                && !maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED)
+                && (cx.terrain.is_none() || leads_there());
+            is_plain.then(|| Glance {
+                position: bodies[slot].position,
+                radius: cx.unit(own).radius,
+                has_enemy: fights[slot].target.is_some() && cx.unit(own).combatant.is_armed(),
+            })
+        }
+    }
+
+    fn arrival_slack(&self) -> f32 {
+        self.cx.terrain.map_or(0.0, Terrain::arrival_slack)
+    }
+
+    fn locate(&self, target: EntityId) -> Option<Vec2> {
+        self.crowd.agents.locate(target)
+    }
+
+    #[inline(always)]
+    fn height_of(&self, target: EntityId) -> f32 {
+        self.crowd.agents.bodies.get(target.slot()).map_or(0.0, |body| body.height)
+    }
+
+    fn find_attack(&self, agent: EntityId, name: &str) -> Option<u8> {
+        let attacks = &self.cx.unit(&self.crowd.agents.vitals[agent.slot()]).combatant.attacks;
+        attacks.iter().position(|attack| attack.name.as_str() == name).map(|at| at as u8 + 1)
+    }
+
+    #[inline(always)]
+    fn can_strike(&self, agent: EntityId, target: EntityId) -> bool {
+        let agents = &self.crowd.agents;
+        let own = &self.cx.unit(&agents.vitals[agent.slot()]).combatant;
+        if own.is_plain || !own.is_armed() {
+            return true;
+        }
+        let (named, tags) = (
+            usize::from(agents.locks[agent.slot()].attack),
+            self.cx.unit(&agents.vitals[target.slot()]).combatant.tags,
+        );
+        own.attacks
+            .iter()
+            .enumerate()
+            .any(|(at, attack)| (named == 0 || named == at + 1) && attack.whom.takes_tags(tags))
+    }
+
+    fn straight_walk(&self, agent: EntityId, from: Vec3, to: Vec2) -> Option<Vec3> {
+        self.cx.straight_walk(self.cx.unit(&self.crowd.agents.vitals[agent.slot()]), from, math::confine(to))
+    }
+
+    fn route(&self, agent: EntityId, to: Vec3) -> Option<Vec<Vec3>> {
+        let figure = self.crowd.agents.figure(agent.slot());
+        let from = figure.body.feet();
+        let Some(terrain) = self.cx.terrain_under(self.cx.unit(figure.vitals)) else { return Some(vec![from, to]) };
+        self.planner.lock().route(terrain, self.cx.traveller(figure.vitals), from, to)
+    }
+
+    #[inline]
+    fn queue(&self, agent: EntityId) -> &[Queued] {
+        self.crowd.agents.slot(agent).map_or(&[], |slot| self.crowd.agents.queues.row(slot))
+    }
+
+    fn set_queue(&mut self, agent: EntityId, queue: &[Queued]) {
+        self.crowd.edit(agent.slot()).set_queue(queue);
+    }
+
+    #[inline(always)]
+    fn has_no_path(&self, agent: EntityId) -> bool {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        let (lock, route) = (&agents.locks[slot], agents.routes.row(slot));
+        if !route.first().is_some_and(Route::is_unreachable) {
+            return false;
+        }
+        let point = match agents.slot(lock.target).filter(|_| lock.is_chasing()) {
+            Some(target) => self.cx.feet(agents.figure(target)),
+            None => Vec3::new(lock.destination.x, lock.height, lock.destination.y),
+        };
+        self.cx.has_no_path(agents.figure(slot), route, Destination { point, unreachable: lock.unreachable() })
+    }
+
+    #[inline(always)]
+    fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        let goal = Destination { point, unreachable: agents.locks[slot].unreachable() };
+        agents.maneuvers[slot].has(ManeuverFlags::GATHERED)
+            || self.cx.has_arrived(agents.figure(slot), agents.routes.row(slot), goal, radius)
+    }
+
+    #[inline(always)]
+    fn is_opposed(&self, agent: EntityId) -> bool {
+        self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
+    }
+
+    fn delay(&self, agent: EntityId, has_stridden: bool) -> Delay {
+        self.crowd.delay(self.cx, agent.slot(), has_stridden)
+    }
+
+    fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {
+        let slot = self.crowd.agents.slot(agent)?;
+        Some(self.crowd.edit(slot).into_lock())
+    }
+
+    fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2) {
+        let mut agent = self.crowd.edit(agent.slot());
+        let fight = agent.fight();
+        if fight.target != target {
+            fight.retarget(target);
+        }
+        fight.last_known = position;
+    }
+
+    fn begin_order(&mut self, agent: EntityId) {
+        let mut agent = self.crowd.edit(agent.slot());
+        let intent = agent.intent();
+        intent.goal = Walk::STAND;
+        intent.flags.remove(IntentFlags::ASLEEP);
+        intent.flags.insert(IntentFlags::ORDERED);
+        agent.fight().flags.insert(FightFlags::SEARCH);
+        agent.fight().flags.remove(FightFlags::SPENT | FightFlags::RETURNING);
+        agent.maneuver().flags.remove(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED);
+    }
+
+    /// One on a leash guards the place where its order has left it.
+    fn end_order(&mut self, agent: EntityId) {
+        let figure = self.crowd.agents.figure(agent.slot());
+        if self.cx.unit(figure.vitals).combatant.targeting.leash > 0.0 {
+            let position = figure.body.position;
+            *self.crowd.edit(agent.slot()).home() = position;
+        }
+    }
+}

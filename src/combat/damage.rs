@@ -1,0 +1,138 @@
+//! The one way by which damage, healing and changes of stats reach an agent.
+
+use super::{Impact, Resolver, Side, Stat, stat_value};
+use crate::agents::{Crowd, Fight, FightFlags, Intent, IntentFlags, Report, VitalFlags};
+use crate::column::record;
+use crate::event::Item;
+use crate::{EntityId, math};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+/// The most that knock-back can give, in metres a second.
+pub(super) const FASTEST: f32 = 100.0;
+/// Seconds between two calls for help by one agent.
+const CALL_SECONDS: f32 = 1.0;
+
+/// Who last hurt an agent, or a friend who called it for help.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Wound {
+    pub attacker: EntityId,
+    /// The ticks at which it was last hurt, and last given cause to turn on the attacker, plus one. 0 for never.
+    pub hurt: u32,
+    pub provoked: u32,
+}
+
+record!(Wound { attacker, hurt, provoked });
+
+pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
+    if velocity != Vec2::ZERO {
+        let mut agent = crowd.edit(slot);
+        agent.forget_maneuver();
+        *agent.velocity() = math::limit(*agent.velocity() + math::limit(velocity, FASTEST), FASTEST);
+    }
+}
+
+impl Resolver<'_> {
+    /// `damage` stands for the impact's own. All else is multiplied by `times`.
+    pub(super) fn impact(&mut self, slot: usize, impact: &Impact, damage: Option<f32>, times: f32, by: EntityId) {
+        if self.crowd.agents.vitals[slot].has(VitalFlags::DYING) {
+            return;
+        }
+        for &(stat, change) in &impact.changes {
+            self.change_stat(slot, stat, |value| value + change * times);
+        }
+        if impact.heal > 0.0 {
+            self.heal(slot, impact.heal * times, by);
+        }
+        if let Some(damage) = damage {
+            self.hurt(slot, self.damage_taken(slot, impact, damage), by, impact.damage_type.label);
+        }
+    }
+
+    /// Bonuses by tag, then resistance, then armour.
+    #[inline]
+    fn damage_taken(&self, slot: usize, impact: &Impact, mut damage: f32) -> f32 {
+        let agents = &self.crowd.agents;
+        let (unit, kind) = (self.cx.unit(&agents.vitals[slot]), &impact.damage_type);
+        for &(tag, bonus) in &impact.bonuses {
+            if unit.combatant.tags.meets(tag) {
+                damage = math::min(damage * bonus, 1e18);
+            }
+        }
+        if let Some(stat) = kind.resistance {
+            damage *= 1.0 - stat_value(self.cx.rulebook, unit, agents.stats.row(slot), stat);
+        }
+        math::max(math::max(damage - unit.combatant.armour * kind.armour, damage * kind.least), 0.0)
+    }
+
+    /// Changes the base of one of the content's own stats, for an agent whose unit type has it.
+    pub fn change_stat(&mut self, slot: usize, stat: Stat, change: impl Fn(f32) -> f32) {
+        let Some((at, first)) = self.cx.unit(&self.crowd.agents.vitals[slot]).combatant.own_stat(stat) else { return };
+        let before = self.crowd.agents.stats.row(slot)[at];
+        let gain = self.cx.rulebook.stat(stat).bound(change(first + before)) - first;
+        if gain != before {
+            self.crowd.edit(slot).stats()[at] = gain;
+        }
+    }
+
+    /// Takes health from an agent that is not dying. `label` names the damage type.
+    pub fn hurt(&mut self, slot: usize, amount: f32, by: EntityId, label: u16) {
+        let (cx, before) = (self.cx, self.crowd.agents.vitals[slot]);
+        let unit = cx.unit(&before);
+        let item = Item { agent: before.id(slot), other: by, detail: 0, value: math::min(amount, before.health) };
+        self.casualties.reports.add_summed(Report::Damage, label, item, self.crowd.agents.slots());
+        let mut agent = self.crowd.edit(slot);
+        *agent.health() -= item.value;
+        agent.fight().flags |= FightFlags::HIT | FightFlags::SEARCH;
+        agent.intent().flags |= IntentFlags::HIT;
+        let (wound, now) = (agent.wound(), cx.tick.wrapping_add(1));
+        let last_hurt = std::mem::replace(&mut wound.hurt, now);
+        if by.is_some() && by != item.agent {
+            wound.attacker = by;
+            wound.provoked = if unit.combatant.targeting.answers { now } else { 0 };
+        }
+        if *agent.health() <= 0.0 {
+            agent.begin_dying();
+            *agent.fight() = Fight { cooldown: unit.dying_ticks, ..Fight::zeroed() };
+            *agent.intent() = Intent::zeroed();
+            self.casualties.reports.add(Report::Death, 0, Item { value: 0.0, ..item });
+            self.casualties.killed.push(slot);
+            if unit.combatant.on_death.is_some() || !self.crowd.agents.effects.row(slot).is_empty() {
+                self.casualties.deaths.push_back(slot);
+            }
+        }
+        if unit.combatant.targeting.help > 0.0 && by.is_some() {
+            let period = (CALL_SECONDS / cx.seconds) as u32;
+            if last_hurt == 0 || last_hurt / period.max(1) != now / period.max(1) {
+                self.call_for_help(slot, by, unit.combatant.targeting.help);
+            }
+        }
+    }
+
+    fn call_for_help(&mut self, caller: usize, attacker: EntityId, radius: f32) {
+        let (cx, figure) = (self.cx, self.crowd.agents.figure(caller));
+        let (centre, friends) = (cx.feet(figure), Side::Friends.teams(cx, figure.vitals.team));
+        self.for_each_within(centre, radius, attacker, |this, slot| {
+            let agents = &this.crowd.agents;
+            if slot != caller && agents.vitals[slot].team_bit() & friends != 0 && !agents.fights[slot].target.is_some()
+            {
+                let mut agent = this.crowd.edit(slot);
+                agent.wound().attacker = attacker;
+                agent.wound().provoked = cx.tick.wrapping_add(1);
+                agent.fight().flags |= FightFlags::SEARCH;
+            }
+        });
+    }
+
+    /// Gives health to an agent that is not dying, up to its maximum.
+    pub fn heal(&mut self, slot: usize, amount: f32, by: EntityId) {
+        let before = self.crowd.agents.vitals[slot];
+        let health = math::min(before.health + amount, self.cx.unit(&before).max_health);
+        if health > before.health {
+            let item = Item { agent: before.id(slot), other: by, detail: 0, value: health - before.health };
+            self.casualties.reports.add_summed(Report::Heal, 0, item, self.crowd.agents.slots());
+            *self.crowd.edit(slot).health() = health;
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Fog of war: for each team, a bit for each cell that it sees, and one for each that it has ever seen.
+//!
+//! A few agents look around in each tick. A cell is revealed at once, and hidden again when a whole round has passed in
+//! which nobody saw it.
+
+mod skyline;
+mod survey;
+
+pub(crate) use survey::{Scratch, run};
+
+use super::Side;
+use crate::agents::{Context, Figure};
+use crate::error::ensure;
+use crate::persistence::table;
+use crate::storage::{self, Digest, reusing_clone};
+use crate::{Result, math};
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// Where the cells of the fog of war lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FogGrid {
+    /// The x and z of the low corner.
+    pub origin: [f32; 2],
+    /// The side of a cell.
+    pub cell_size: f32,
+    /// Cells along x, and along z.
+    pub size: [usize; 2],
+}
+
+impl FogGrid {
+    /// Nobody sees further than this many cells.
+    pub(crate) const LONGEST_SIGHT: i32 = 64;
+
+    /// The cell of a point, or the nearest to it.
+    #[inline]
+    fn cell(&self, point: Vec2) -> IVec2 {
+        let at = (point - Vec2::from(self.origin)) / self.cell_size;
+        IVec2::new(math::floor(at.x), math::floor(at.y)).clamp(IVec2::ZERO, self.last())
+    }
+
+    #[inline]
+    fn last(&self) -> IVec2 {
+        IVec2::new(self.size[0] as i32, self.size[1] as i32) - 1
+    }
+
+    #[inline]
+    fn row_words(&self) -> usize {
+        self.size[0].div_ceil(64)
+    }
+
+    fn words(&self) -> usize {
+        self.row_words() * self.size[1]
+    }
+
+    /// What so many teams' fog takes.
+    pub(crate) fn counted_bytes(&self, teams: usize) -> usize {
+        3 * size_of::<u64>() * self.words() * teams + size_of::<f32>() * self.size[0] * self.size[1]
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Sight {
+    /// What has been seen in the last round or in this one, in this one, and before.
+    #[serde(with = "table")]
+    visible: Vec<u64>,
+    #[serde(with = "table")]
+    fresh: Vec<u64>,
+    #[serde(with = "table")]
+    explored: Vec<u64>,
+}
+
+reusing_clone!(Sight { visible, fresh, explored });
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Fog {
+    /// By team. That of one which has never looked is missing or empty.
+    teams: Vec<Sight>,
+}
+
+reusing_clone!(Fog { teams });
+
+impl Fog {
+    /// The values of a cell in a team's picture.
+    pub const SEEN: u8 = 255;
+    pub const EXPLORED: u8 = 128;
+
+    /// Those of a team and of its allies.
+    #[inline]
+    fn shared_with(&self, cx: &Context, team: u8) -> impl Iterator<Item = &Sight> + Clone {
+        let friends = Side::Friends.teams(cx, team);
+        let shared = self
+            .teams
+            .iter()
+            .enumerate()
+            .filter(move |(other, sight)| friends >> other & 1 != 0 && !sight.visible.is_empty());
+        shared.map(|(_, sight)| sight)
+    }
+
+    /// Whether a team sees an agent. It always sees its friends, and without fog everyone.
+    #[inline]
+    pub fn shows(&self, cx: &Context, team: u8, agent: Figure) -> bool {
+        let Some(grid) = &cx.rulebook.fog else { return true };
+        if Side::Friends.teams(cx, team) & agent.vitals.team_bit() != 0 {
+            return true;
+        }
+        let is_seen = |point: Vec2| {
+            let cell = grid.cell(point).as_uvec2();
+            let word = cell.y as usize * grid.row_words() + cell.x as usize / 64;
+            self.shared_with(cx, team).any(|sight| sight.visible[word] >> (cell.x % 64) & 1 != 0)
+        };
+        let (centre, radius) = (agent.body.position, cx.unit(agent.vitals).radius);
+        let edges = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+        is_seen(centre) || (radius > 0.5 * grid.cell_size && edges.iter().any(|&side| is_seen(centre + side * radius)))
+    }
+
+    /// Writes a byte for each cell, row by row.
+    pub fn picture(&self, cx: &Context, grid: &FogGrid, team: u8, out: &mut [u8]) {
+        let shared = self.shared_with(cx, team);
+        for (row, cells) in out.chunks_mut(grid.size[0]).enumerate() {
+            for (word, cells) in (row * grid.row_words()..).zip(cells.chunks_mut(64)) {
+                let visible = shared.clone().fold(0, |bits, sight| bits | sight.visible[word]);
+                let explored = shared.clone().fold(0, |bits, sight| bits | sight.explored[word]);
+                for (bit, cell) in cells.iter_mut().enumerate() {
+                    *cell =
+                        if visible >> bit & 1 != 0 { Self::SEEN } else { Self::EXPLORED * (explored >> bit & 1) as u8 };
+                }
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.teams.is_empty()
+    }
+
+    /// Gives each old team's sight to the new team that `successor` says.
+    pub fn renumber(&mut self, successor: impl Fn(usize) -> Option<usize>) {
+        for (old, sight) in std::mem::take(&mut self.teams).into_iter().enumerate() {
+            if let Some(new) = successor(old) {
+                self.teams.resize_with(self.teams.len().max(new + 1), Sight::default);
+                self.teams[new] = sight;
+            }
+        }
+    }
+
+    pub fn validate(&self, grid: Option<&FogGrid>, teams: usize) -> Result<()> {
+        let fits = |sight: &Sight| {
+            let lengths = [&sight.visible, &sight.fresh, &sight.explored].map(Vec::len);
+            lengths == [0; 3] || lengths == [grid.map_or(0, FogGrid::words); 3]
+        };
+        ensure!(self.teams.len() <= teams && self.teams.iter().all(fits), Format, "its fog does not fit the content");
+        Ok(())
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        for Sight { visible, fresh, explored } in &self.teams {
+            digest.slice(visible).slice(fresh).slice(explored);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.teams.iter().map(|sight| 3 * storage::bytes(&sight.visible)).sum()
+    }
+}

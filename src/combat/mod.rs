@@ -1,0 +1,139 @@
+//! Attacks, missiles, damage, stats and effects.
+//!
+//! Agents decide in parallel what they let go. All that then happens to others is worked out in order by a [`Resolver`].
+
+mod attack;
+mod blow;
+mod damage;
+mod effect;
+pub(crate) mod fog;
+pub(crate) mod missile;
+mod rulebook;
+mod stat;
+mod state;
+pub(crate) mod targeting;
+mod throw;
+pub(crate) mod timing;
+mod trigger;
+mod variant;
+
+pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
+pub(crate) use blow::{Blow, Strike};
+pub(crate) use damage::{Wound, shove};
+pub(crate) use effect::{Applied, Grant, Source};
+pub(crate) use missile::Missile;
+pub(crate) use rulebook::{
+    DamageType, EffectRule, Impact, LimitLabels, Rulebook, Side, SpawnRule, Stacking, Tags, Trigger, Whom, ZoneRule,
+};
+pub(crate) use stat::{Modifier, Stat, StatRule, TeamModifier, stat_value};
+pub(crate) use state::CombatState;
+pub(crate) use trigger::{PendingSpawn, Zone};
+pub(crate) use variant::{UnitTable, Variant};
+
+use crate::agents::{Context, Crowd, Report, Reports, System};
+use crate::event::Item;
+use crate::spatial::{Area, Filter};
+use crate::{EntityId, storage};
+use glam::Vec3;
+use std::collections::VecDeque;
+
+/// Metres that an agent may have moved since the index was built.
+const STRIDE: f32 = 1.0;
+/// The agents that triggers and zones may look at in one tick or command: so many for each slot, and so many more.
+const TRIGGER_WORK: [usize; 2] = [64, 4096];
+
+/// What blows and commands have done to agents, which the world has yet to act on.
+#[derive(Default)]
+pub(crate) struct Casualties {
+    pub reports: Reports,
+    /// The slots of those who have begun to die.
+    pub killed: Vec<usize>,
+    /// The slots of those whose stats must be worked out again.
+    pub outdated: Vec<usize>,
+    /// Those who have been spawned, and are yet to get their first effects and their team's modifiers.
+    pub newcomers: Vec<EntityId>,
+    /// Those whose death has yet to end their effects and to set off its triggers.
+    deaths: VecDeque<usize>,
+    /// Those whom the areas in hand have caught, the innermost last.
+    caught: Vec<usize>,
+    selected: Vec<EntityId>,
+}
+
+impl Casualties {
+    pub fn bytes(&self) -> usize {
+        let slots = [&self.killed, &self.outdated, &self.caught].map(storage::bytes);
+        let ids = [&self.newcomers, &self.selected].map(storage::bytes);
+        self.reports.bytes() + slots.iter().chain(&ids).sum::<usize>()
+    }
+}
+
+/// When a [`Resolver`] works, which decides how it finds agents.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Moment {
+    AfterMovement,
+    BetweenTicks,
+}
+
+/// Carries out, one after another, what agents and commands do to agents.
+pub(crate) struct Resolver<'a> {
+    pub cx: &'a Context<'a>,
+    pub crowd: &'a mut Crowd,
+    pub state: &'a mut CombatState,
+    pub casualties: &'a mut Casualties,
+    moment: Moment,
+    work_left: usize,
+    /// The labels of the limits that it has reported.
+    limits_met: smallvec::SmallVec<[u16; 4]>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(
+        cx: &'a Context<'a>,
+        crowd: &'a mut Crowd,
+        state: &'a mut CombatState,
+        casualties: &'a mut Casualties,
+        moment: Moment,
+    ) -> Self {
+        let work_left = TRIGGER_WORK[0] * crowd.agents.slots() + TRIGGER_WORK[1];
+        Self { cx, crowd, state, casualties, moment, work_left, limits_met: Default::default() }
+    }
+
+    /// Works out what follows from the deaths so far, and from those that they cause.
+    pub fn finish(mut self) {
+        while let Some(slot) = self.casualties.deaths.pop_front() {
+            self.mourn(slot);
+        }
+    }
+
+    /// Says once that a limit has held something back.
+    fn report_limit(&mut self, label: u16, agent: EntityId) {
+        if !self.limits_met.contains(&label) {
+            self.limits_met.push(label);
+            self.casualties.reports.add(Report::Limit, label, Item { agent, ..Item::default() });
+        }
+    }
+
+    /// Calls `act` for each standing agent that may be within `radius` of a point, and returns how many there were.
+    fn for_each_near(&mut self, centre: Vec3, radius: f32, mut act: impl FnMut(&mut Self, usize)) -> usize {
+        let Casualties { caught, selected, .. } = self.casualties;
+        let first = caught.len();
+        if self.moment == Moment::AfterMovement {
+            let System { index, .. } = self.crowd.for_system();
+            let (middle, reach) = (crate::math::flat(centre.into()), radius + STRIDE);
+            index.visit_touching(middle - reach, middle + reach, |slot| caught.push(slot));
+        } else {
+            let area = Area::Box { low: (centre - radius).into(), high: (centre + radius).into() };
+            self.crowd.select(self.cx, area, &Filter::default(), selected);
+            caught.extend(selected.iter().map(|agent| agent.slot()));
+        }
+        let end = caught.len();
+        for at in first..end {
+            let slot = self.casualties.caught[at];
+            if self.crowd.agents.vitals[slot].is_standing() {
+                act(self, slot);
+            }
+        }
+        self.casualties.caught.truncate(first);
+        end - first
+    }
+}

@@ -1,0 +1,187 @@
+//! Which attack an agent turns on its target, and whether that is in range.
+
+use super::{Seeker, Stage};
+use crate::agents::{Fight, FightFlags, Figure, VitalFlags, Vitals, Walk};
+use crate::behaviour::scope::AgentScope;
+use crate::combat::Attack;
+use crate::motion::ManeuverFlags;
+use crate::task::Duty;
+use crate::{EntityId, lanes, math};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// It closes to this share of its range before it stops, so that a small push does not put it out again.
+const CLOSE: f32 = 0.8;
+/// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
+const RUNNING: f32 = 0.25;
+
+impl Stage<'_> {
+    /// Takes a bit for each of some slots from `first`, and sees to those who just go on striking where they stand.
+    /// Returns the rest.
+    #[inline(never)]
+    pub(super) fn keep_aiming(&self, first: usize, fights: &mut [Fight], slots: u64) -> u64 {
+        let mut rest = slots;
+        for at in lanes::each(slots) {
+            if let Some(position) = self.steady_target(first + at, &fights[at]) {
+                fights[at].last_known = position;
+                rest &= !(1 << at);
+            }
+        }
+        rest
+    }
+
+    /// Where an agent's target is, if [`Seeker::update`] would do nothing but note that.
+    #[inline(always)]
+    fn steady_target(&self, slot: usize, fight: &Fight) -> Option<Vec2> {
+        let unread = FightFlags::STARTED | FightFlags::HIT;
+        if fight.flags.difference(unread).bits() != FightFlags::IN_RANGE.bits() || self.is_due(slot, false) {
+            return None;
+        }
+        Vitals::standing(self.around.vitals, fight.target)?;
+        let (own, target) = (self.around.figure(slot), self.around.figure(fight.target.slot()));
+        let unit = self.cx.unit(own.vitals);
+        let attack = unit.combatant.attacks.first().filter(|_| unit.combatant.is_plain)?;
+        let is_steady = own.vitals.is_standing()
+            && !own.vitals.has(VitalFlags::NO_TARGETING)
+            && self.around.locks[slot].duty != Duty::BOMBARD
+            && (attack.projectile_speed != 0.0 || target.body.speed <= RUNNING * unit.gait.speed)
+            && self.cx.is_within(own, target, unit.combatant.range_of(attack));
+        is_steady.then_some(target.body.position)
+    }
+}
+
+impl<'a> Seeker<'a> {
+    /// Its attacks with their numbers, or the one that its order names.
+    #[inline(always)]
+    pub(super) fn attacks(&self) -> impl Iterator<Item = (usize, &'a Attack)> + use<'a> {
+        let named = usize::from(self.lock.attack);
+        self.unit.combatant.attacks.iter().enumerate().filter(move |(at, _)| named == 0 || named == at + 1)
+    }
+
+    /// Whether an attack is meant for such an agent. One that it was ordered to attack may be on any side.
+    #[inline(always)]
+    pub(super) fn suits(&self, attack: &Attack, other: usize) -> bool {
+        let (cx, target) = (self.stage.cx, &self.stage.around.vitals[other]);
+        let theirs = cx.unit(target);
+        let on_its_side = attack.whom.side.teams(cx, self.own.vitals.team) & target.team_bit() != 0;
+        let ordered = || {
+            let is_named = self.lock.attack != 0 || !attack.only_heals();
+            self.lock.is_chasing() && target.id(other) == { self.lock.target } && is_named
+        };
+        attack.whom.takes_tags(theirs.combatant.tags)
+            && (on_its_side || ordered())
+            && (!attack.only_heals() || target.health < theirs.max_health)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_too_close(&self, attack: &Attack, other: Figure) -> bool {
+        attack.min_range > 0.0 && self.stage.cx.is_within(self.own, other, attack.min_range)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_range(&self, attack: &Attack, other: Figure) -> bool {
+        self.stage.cx.is_within(self.own, other, self.unit.combatant.range_of(attack))
+            && !self.is_too_close(attack, other)
+    }
+
+    pub(super) fn can_hit_from_here(&self, other: usize) -> bool {
+        let figure = self.stage.around.figure(other);
+        self.attacks().any(|(_, attack)| self.suits(attack, other) && self.is_in_range(attack, figure))
+    }
+
+    /// Whether its cooldown, its costs and its condition all let it make an attack.
+    fn is_ready(&self, number: usize, attack: &Attack, fight: &Fight) -> bool {
+        let Self { stage, slot, .. } = *self;
+        stage.ready_ticks.row(slot).get(number).is_none_or(|&tick| tick <= stage.cx.tick)
+            && attack.costs.iter().all(|&(stat, cost)| stage.around.stat(slot, stat) >= cost)
+            && attack.when.as_ref().is_none_or(|when| when.holds(&AgentScope::new(&stage.around, slot, fight)))
+    }
+
+    /// Takes the first attack that it can make from here. Failing that, it goes by the last that suits its target.
+    #[inline(never)]
+    fn choose_attack(&self, fight: &mut Fight) {
+        let target = self.stage.around.figure(fight.target.slot());
+        let mut fallback = None;
+        for (number, attack) in self.attacks().filter(|(_, attack)| self.suits(attack, fight.target.slot())) {
+            let (ready, in_range) = (self.is_ready(number, attack, fight), self.is_in_range(attack, target));
+            // It does not walk up for the sake of an attack that it could not make there.
+            if ready
+                || fallback.is_none_or(|(_, was_ready, was_in_range): (usize, bool, bool)| {
+                    !was_ready && (in_range || !was_in_range)
+                })
+            {
+                fallback = Some((number, ready, in_range));
+            }
+            if ready && in_range {
+                break;
+            }
+        }
+        fight.flags.set(FightFlags::WAITING, !fallback.is_some_and(|(_, ready, _)| ready));
+        if let Some((number, ..)) = fallback {
+            fight.choose_attack(number);
+        }
+    }
+
+    /// For an agent whose target stands.
+    #[inline(always)]
+    pub(super) fn aim(&self, fight: &mut Fight) {
+        let Self { stage, slot, own, unit, lock, regular } = *self;
+        let (cx, target) = (stage.cx, stage.around.figure(fight.target.slot()));
+        let before = std::mem::replace(&mut fight.last_known, target.body.position);
+        let was_in_range = fight.has(FightFlags::IN_RANGE);
+        if !unit.combatant.is_plain && fight.windup == 0 && (fight.cooldown <= 1 || !was_in_range) {
+            self.choose_attack(fight);
+        }
+        let Some(attack) = unit.attack(fight) else { return };
+        let chases = if lock.is_held() { lock.duty != Duty::HOLD } else { stage.intents[slot].goal == Walk::TO_TARGET };
+        // Where it can get no closer, all of its range counts.
+        let maneuver = &stage.maneuvers[slot];
+        let closes = chases
+            && !was_in_range
+            && maneuver.held_ticks == 0
+            && !maneuver.has(ManeuverFlags::FIRING)
+            && unit.gait.speed > 0.0;
+        let mut range = unit.combatant.range_of(attack);
+        if closes {
+            range = attack.min_range + CLOSE * (range - attack.min_range);
+        }
+        let too_close = self.is_too_close(attack, target);
+        let in_range = !too_close
+            && cx.is_within(own, target, range)
+            && ((was_in_range && !regular) || !unit.line_of_sight || cx.sees(own, target));
+        fight.flags.set(FightFlags::IN_RANGE, in_range);
+        fight.flags.set(FightFlags::TOO_CLOSE, too_close);
+
+        let least_speed = RUNNING * unit.gait.speed;
+        let runs = || {
+            let away = (target.body.position - own.body.position).normalize_or_zero();
+            target.body.speed > least_speed && (target.body.position - before).dot(away) > least_speed * cx.seconds
+        };
+        let strikes = in_range || fight.windup > 0;
+        let pursues = chases && strikes && attack.projectile_speed == 0.0 && (!in_range || runs());
+        fight.flags.set(FightFlags::PURSUING, pursues);
+    }
+
+    /// For an agent that is ordered to attack a point.
+    #[inline(never)]
+    pub(super) fn aim_at_ground(&self, fight: &mut Fight) {
+        let Self { stage, own, unit, lock, .. } = *self;
+        if fight.target.is_some() {
+            fight.retarget(EntityId::NONE);
+        }
+        fight.last_known = lock.destination;
+        // Out of range, nothing else would bring it here again before its turn.
+        fight.flags.insert(FightFlags::SEARCH);
+        let Some((number, attack)) = self.attacks().last().filter(|_| fight.windup == 0) else { return };
+        fight.choose_attack(number);
+        fight.flags.set(FightFlags::WAITING, !self.is_ready(number, attack, fight));
+        let point = Vec3::new(lock.destination.x, lock.height, lock.destination.y);
+        let distance = math::max(own.body.position.distance(point.xz()) - unit.radius, 0.0);
+        let eye = stage.cx.feet(own) + Vec3::Y * unit.height;
+        let too_close = distance < attack.min_range;
+        let in_range = !too_close
+            && distance <= unit.combatant.range_of(attack)
+            && (!unit.line_of_sight || stage.cx.cast(eye, point + Vec3::Y * unit.height).is_none());
+        fight.flags.set(FightFlags::IN_RANGE, in_range);
+        fight.flags.set(FightFlags::TOO_CLOSE, too_close);
+    }
+}

@@ -1,0 +1,147 @@
+//! Whom an agent takes as its target. `docs/combat.md` has the rules.
+
+use super::Seeker;
+use crate::agents::{Fight, Vitals};
+use crate::behaviour::scope::AgentScope;
+use crate::combat::{Preference, Tags};
+use crate::simd::dispatch;
+use crate::{EntityId, math};
+
+/// A new target must be nearer than this share of the old one's distance.
+const FICKLE: f32 = 0.8;
+/// A preference is weighed over so many of the nearest.
+const WEIGHED: usize = 32;
+/// One that spreads its fire picks any of so many of the nearest.
+const SPREAD_OVER: usize = 8;
+/// Seconds for which an agent goes after an attacker that is beyond its sight.
+const GRUDGE_SECONDS: f32 = 8.0;
+
+impl Seeker<'_> {
+    /// `has_target` says whether its present one still stands.
+    pub(super) fn choose(&self, fight: &Fight, has_target: bool) -> EntityId {
+        let present = has_target.then(|| fight.target.slot());
+        let found = if self.unit.combatant.is_plain {
+            self.nearest(present, |_| true)
+        } else {
+            let preferred = self.unit.combatant.targeting.tags.iter().map(|&tags| Some(tags));
+            preferred.chain([None]).find_map(|tags| self.best(fight, present, tags))
+        };
+        if let Some(slot) = found.or_else(|| self.provoker()) {
+            return self.stage.around.vitals[slot].id(slot);
+        }
+        let is_ordered = has_target && self.lock.is_chasing() && fight.target == { self.lock.target };
+        if is_ordered { fight.target } else { EntityId::NONE }
+    }
+
+    /// Whether it can hit another, or walk to where it could. One without an attack minds any enemy.
+    fn can_engage(&self, other: usize) -> bool {
+        let (cx, combatant, figure) = (self.stage.cx, &self.unit.combatant, self.stage.around.figure(other));
+        !combatant.is_armed()
+            || self.attacks().any(|(_, attack)| {
+                let range = combatant.range_of(attack);
+                (combatant.is_plain || (self.suits(attack, other) && !self.is_too_close(attack, figure)))
+                    && (cx.is_within(self.own, figure, range) || cx.can_close_in(self.own, figure, range))
+            })
+    }
+
+    /// The nearest that it sees, can engage and `accept` takes, unless the present one is nearly as near.
+    #[inline(always)]
+    fn nearest(&self, present: Option<usize>, accept: impl Fn(usize) -> bool) -> Option<usize> {
+        let Self { stage, slot, own, unit, .. } = *self;
+        let (position, teams) = (own.body.position, unit.combatant.teams_sought(stage.cx, own.vitals));
+        let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
+        let mut suits = |other: usize| {
+            other != slot
+                && accept(other)
+                && viewer.as_mut().is_none_or(|viewer| viewer.sees(stage.around.figure(other)))
+                && self.can_engage(other)
+        };
+        let kept = present.and_then(|target| {
+            let distance = stage.around.bodies[target].position.distance(position);
+            let sought = stage.around.vitals[target].team_bit() & teams != 0;
+            (sought && distance <= unit.search_radius() && suits(target)).then_some((target, distance))
+        });
+        let radius = kept.map_or(unit.search_radius(), |(_, distance)| FICKLE * distance);
+        let found = dispatch!(stage.cx.level, simd => stage.index.nearest(simd, position, radius, teams, &mut suits));
+        found.or(kept.map(|(target, _)| target))
+    }
+
+    /// What can be told of a candidate without a look at the ground.
+    #[inline(always)]
+    fn considers(&self, other: usize, tags: Option<Tags>) -> bool {
+        let Self { stage, slot, own, unit, .. } = *self;
+        let (figure, combatant) = (stage.around.figure(other), &unit.combatant);
+        let targeting = &*combatant.targeting;
+        let within_leash = || {
+            let reach = targeting.leash + combatant.attacks.last().map_or(0.0, |attack| combatant.range_of(attack));
+            self.lock.is_held() || figure.body.position.distance(stage.around.homes[slot]) <= reach
+        };
+        other != slot
+            && tags.is_none_or(|tags| stage.cx.unit(figure.vitals).combatant.tags.meets(tags))
+            && !(targeting.spreads && stage.incoming.dooms(stage.around.vitals, other))
+            && (!targeting.uses_fog || stage.fog.shows(stage.cx, own.vitals.team, figure))
+            && (targeting.leash == 0.0 || within_leash())
+            && (!combatant.is_armed() || self.attacks().any(|(_, attack)| self.suits(attack, other)))
+    }
+
+    /// The one that it likes best of those with one of `tags`, or of all.
+    #[inline(never)]
+    fn best(&self, fight: &Fight, present: Option<usize>, tags: Option<Tags>) -> Option<usize> {
+        let Self { stage, own, unit, .. } = *self;
+        let targeting = &*unit.combatant.targeting;
+        let considers = |other: usize| self.considers(other, tags);
+        let most = match targeting.preference {
+            Preference::Nearest if !targeting.spreads => return self.nearest(present, considers),
+            Preference::Nearest => SPREAD_OVER,
+            Preference::Weakest | Preference::Score(_) => WEIGHED,
+        };
+        let teams = unit.combatant.teams_sought(stage.cx, own.vitals);
+        let mut candidates = stage.index.several_nearest(
+            stage.cx.level,
+            own.body.position,
+            unit.search_radius(),
+            teams,
+            most,
+            considers,
+        );
+        let there_are_more = candidates.len() == most;
+        for (score, other) in &mut candidates {
+            *score = self.score(fight, *other);
+        }
+        // The sort is stable, so the nearer of two equals wins.
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
+        let found = candidates.iter().map(|candidate| candidate.1).find(|&other| {
+            viewer.as_mut().is_none_or(|viewer| viewer.sees(stage.around.figure(other))) && self.can_engage(other)
+        });
+        if found.is_none() && there_are_more { self.nearest(present, considers) } else { found }
+    }
+
+    fn score(&self, fight: &Fight, other: usize) -> f32 {
+        let Self { stage, slot, own, unit, .. } = *self;
+        let vitals = &stage.around.vitals[other];
+        match &unit.combatant.targeting.preference {
+            // Each pair has its own number, so that an agent stays with its pick.
+            Preference::Nearest => math::fraction(math::mix(own.vitals.id(slot).to_bits(), vitals.id(other).to_bits())),
+            Preference::Weakest => -vitals.health,
+            Preference::Score(expr) => {
+                let supposed = Fight { target: vitals.id(other), ..*fight };
+                expr.eval(&AgentScope::new(&stage.around, slot, &supposed)).float()
+            }
+        }
+    }
+
+    /// The enemy that has lately attacked it, or a friend who called it.
+    #[inline(always)]
+    fn provoker(&self) -> Option<usize> {
+        let Self { stage, slot, own, .. } = *self;
+        let (cx, wound) = (stage.cx, &stage.around.wounds[slot]);
+        let is_fresh = wound.provoked != 0
+            && cx.tick.wrapping_add(1).wrapping_sub(wound.provoked) as f32 * cx.seconds < GRUDGE_SECONDS;
+        let attacker = Vitals::standing(stage.around.vitals, wound.attacker).filter(|_| is_fresh)?;
+        let other = wound.attacker.slot();
+        let leash = self.unit.combatant.targeting.leash;
+        let in_reach = leash == 0.0 || own.body.position.distance(stage.around.homes[slot]) < leash;
+        (attacker.team_bit() & cx.enemies(own.vitals) != 0 && in_reach && self.can_engage(other)).then_some(other)
+    }
+}

@@ -1,0 +1,227 @@
+//! Runs each agent's attack timers: it winds up, lets go, and cools down.
+
+use super::missile::Shot;
+use super::{Attack, Blow, Missile, Resolver};
+use crate::agents::{Context, Crowd, Fight, FightFlags, Outbox, Report, System, Unit, VitalFlags, Vitals};
+use crate::animation::Animator;
+use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
+use crate::column::CHUNK;
+use crate::event::Item;
+use crate::task::Duty;
+use crate::{math, storage};
+use glam::{Vec3, Vec3Swizzles};
+
+/// A melee blow still lands on a target that has got this many metres out of range during the wind-up.
+const LUNGE: f32 = 1.0;
+/// Seconds over which an attack's own animation state fades in.
+const CROSSFADE: f32 = 0.1;
+/// The share of its height from which an agent shoots.
+const MUZZLE: f32 = 0.8;
+
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outboxes: &mut [Outbox]) {
+    let System { agents, activity, index, .. } = crowd.for_system();
+    let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
+    let (fights, intents) = (&mut agents.fights, &agents.intents);
+    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (fights, outbox))| {
+        for at in activity.awake_runs(chunk, fights.len()).flatten() {
+            let (slot, fight) = (chunk * CHUNK + at, &mut fights[at]);
+            if fight.cooldown == 0 && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {
+                continue;
+            }
+            if fight.cooldown > 1 && fight.windup == 0 {
+                fight.cooldown -= 1;
+                continue;
+            }
+            let own = &around.vitals[slot];
+            fight.cooldown = fight.cooldown.saturating_sub(1);
+            if own.has(VitalFlags::DYING) && fight.cooldown == 0 {
+                outbox.expired.push(own.id(slot));
+            }
+            let unit = cx.unit(own);
+            let able = own.is_standing() && !unit.combatant.stunned && intents[slot].fights(&around.locks[slot], fight);
+            let Some(attack) = unit.attack(fight).filter(|_| able) else {
+                fight.windup = 0;
+                continue;
+            };
+            let attacker = Attacker { around, slot, unit, attack };
+            if fight.windup == 1 {
+                attacker.let_go(fight, outbox);
+            }
+            fight.windup = fight.windup.saturating_sub(1);
+            if fight.windup == 0 && fight.cooldown == 0 && fight.has(FightFlags::IN_RANGE) {
+                attacker.begin(fight, outbox);
+            }
+        }
+    });
+}
+
+struct Attacker<'a> {
+    around: &'a Surroundings<'a>,
+    slot: usize,
+    unit: &'a Unit,
+    attack: &'a Attack,
+}
+
+impl Attacker<'_> {
+    fn item(&self, fight: &Fight) -> Item {
+        Item { agent: self.around.vitals[self.slot].id(self.slot), other: fight.target, ..Item::default() }
+    }
+
+    fn begin(&self, fight: &mut Fight, outbox: &mut Outbox) {
+        let (body, combatant) = (&self.around.bodies[self.slot], &self.unit.combatant);
+        if combatant.is_plain {
+            wind_up(self.unit, self.attack, fight);
+            outbox.reports.add(Report::Attack, self.attack.label, self.item(fight));
+        } else if !fight.has(FightFlags::WAITING | FightFlags::SPENT)
+            && self.attack.is_in_arc(body.facing, fight.last_known - body.position)
+        {
+            outbox.attackers.push(self.slot);
+        }
+    }
+
+    fn extra_damage(&self, fight: &Fight) -> f32 {
+        let own = self.attack.impact.damage.unwrap_or(0.0);
+        let scope = AgentScope::new(self.around, self.slot, fight);
+        let base = self.attack.damage_expr.as_ref().map_or(own, |expr| expr.eval(&scope).float());
+        self.unit.combatant.damage.bounded(base) - own
+    }
+
+    fn let_go(&self, fight: &mut Fight, outbox: &mut Outbox) {
+        let Self { around, slot, attack, .. } = *self;
+        let (cx, own, lock) = (around.cx, around.figure(slot), &around.locks[slot]);
+        let target = Vitals::standing(around.vitals, fight.target).map(|_| around.figure(fight.target.slot()));
+        let to = match target {
+            Some(target) => cx.feet(target),
+            None if lock.duty == Duty::BOMBARD => Vec3::new(lock.destination.x, lock.height, lock.destination.y),
+            None => return,
+        };
+        if lock.once != 0 {
+            fight.flags.insert(FightFlags::SPENT);
+        }
+        if !self.unit.combatant.is_plain {
+            // The next attack is yet to be chosen.
+            fight.flags.insert(FightFlags::WAITING);
+        }
+        let from = cx.feet(own);
+        let item = self.item(fight);
+        let mut blow = Blow {
+            attacker: item.agent,
+            target: fight.target,
+            from: from.xz(),
+            to: to.xz(),
+            heights: [from.y, to.y],
+            extra_damage: self.extra_damage(fight),
+            flight: 0,
+            flown: 0,
+            unit: own.vitals.unit,
+            team: own.vitals.team.into(),
+            attack: fight.attack() as u32,
+        };
+        if attack.projectile_speed == 0.0 {
+            let reach = self.unit.combatant.range_of(attack) + LUNGE;
+            if attack.area > 0.0 || target.is_none_or(|target| cx.is_within(own, target, reach)) {
+                outbox.blows.push(blow);
+            }
+            return;
+        }
+        if attack.flight == super::Flight::Homing {
+            let ticks = blow.from.distance(blow.to) / (attack.projectile_speed * cx.seconds);
+            blow.flight = ((ticks + 0.5) as u16).max(1);
+            outbox.blows.push(blow);
+        } else {
+            let muzzle = from + Vec3::Y * (MUZZLE * self.unit.height);
+            let reach = self.unit.combatant.range_of(attack) + self.unit.radius;
+            let shot = Shot::aimed(cx, attack, muzzle, to, target, cx.random(item.agent, cx.tick, u32::MAX - 1));
+            let missile = Missile::new(cx, attack, &blow, shot, reach);
+            blow.flight = missile.flight;
+            outbox.missiles.push(missile);
+        }
+        outbox.reports.add(Report::Launch, attack.label, Item { value: f32::from(blow.flight) * cx.seconds, ..item });
+    }
+}
+
+fn wind_up(unit: &Unit, attack: &Attack, fight: &mut Fight) {
+    let combatant = &unit.combatant;
+    let busy = if combatant.times_each_attack { attack.recovery_ticks.into() } else { attack.cooldown_ticks };
+    fight.windup = combatant.windup_ticks(attack);
+    fight.cooldown = combatant.hasten(busy).min(u16::MAX.into()) as u16;
+    fight.flags.set(FightFlags::STARTED, attack.plays.is_none());
+}
+
+/// For each slot, the damage that those who spread their fire have on its way. It is empty if nobody does.
+#[derive(Default)]
+pub(crate) struct Incoming(Vec<f32>);
+
+impl Incoming {
+    pub fn count(&mut self, cx: &Context, crowd: &Crowd, blows: &[Blow], missiles: &[Missile]) {
+        self.0.clear();
+        if !cx.rulebook.spreads_fire {
+            return;
+        }
+        let agents = &crowd.agents;
+        storage::resize(&mut self.0, agents.slots(), 0.0);
+        let flying = blows.iter().map(|blow| (blow.target, blow.unit, blow.attack as usize, blow.extra_damage));
+        let missiles = missiles.iter().filter(|missile| missile.flown < missile.flight);
+        let flying = flying.chain(missiles.map(|own| (own.target, own.unit, own.attack.into(), own.extra_damage)));
+        for (target, unit, attack, extra) in flying {
+            let combatant = &cx.units[usize::from(unit)].combatant;
+            if let (true, Some(slot)) = (combatant.targeting.spreads, agents.slot(target)) {
+                let damage = combatant.attacks.get(attack).and_then(|attack| attack.impact.damage);
+                self.0[slot] += damage.unwrap_or(0.0) + extra;
+            }
+        }
+        for (own, fight) in agents.vitals.iter().zip(&agents.fights).filter(|(_, fight)| fight.windup > 0) {
+            if let (true, Some(slot)) = (cx.unit(own).combatant.targeting.spreads, agents.slot(fight.target)) {
+                self.0[slot] += expected_damage(cx.unit(own), fight);
+            }
+        }
+    }
+
+    /// Whether enough is on its way to kill an agent.
+    #[inline]
+    pub fn dooms(&self, vitals: &[Vitals], slot: usize) -> bool {
+        self.0.get(slot).is_some_and(|&damage| damage >= vitals[slot].health)
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.0)
+    }
+}
+
+fn expected_damage(unit: &Unit, fight: &Fight) -> f32 {
+    let damage = unit.attack(fight).and_then(|attack| attack.impact.damage);
+    damage.map_or(0.0, |base| math::max(unit.combatant.damage.bounded(base), 0.0))
+}
+
+impl Resolver<'_> {
+    /// Starts the attack of an agent that is not plain, unless its target is as good as dead. `animators` are by unit type.
+    pub fn begin_attack(&mut self, slot: usize, incoming: &mut Incoming, animators: &[Option<Animator>]) {
+        let (cx, agents) = (self.cx, &self.crowd.agents);
+        let (own, fight) = (agents.vitals[slot], agents.fights[slot]);
+        let unit = cx.unit(&own);
+        let Some(attack) = unit.attack(&fight) else { return };
+        let spreads = unit.combatant.targeting.spreads && !agents.locks[slot].is_pinned();
+        if let Some(target) = agents.slot(fight.target).filter(|_| spreads) {
+            if incoming.dooms(&agents.vitals, target) {
+                self.crowd.edit(slot).fight().flags.insert(FightFlags::SEARCH);
+                return;
+            }
+            incoming.0[target] += expected_damage(unit, &fight);
+        }
+        for &(stat, cost) in &attack.costs {
+            self.change_stat(slot, stat, |value| value - cost);
+        }
+        let mut agent = self.crowd.edit(slot);
+        wind_up(unit, attack, agent.fight());
+        if let Some(ready) = agent.ready_ticks().get_mut(fight.attack()) {
+            *ready = cx.tick.saturating_add(unit.combatant.hasten(attack.cooldown_ticks));
+        }
+        if let (Some((layer, state)), Some(animator)) = (attack.plays, &animators[usize::from(own.unit)]) {
+            agent.change_stack(layer, |stack, parameters| {
+                animator.machine.play(layer, stack, parameters, state, CROSSFADE, 0.0)
+            });
+        }
+        let item = Item { agent: own.id(slot), other: fight.target, ..Item::default() };
+        self.casualties.reports.add(Report::Attack, attack.label, item);
+    }
+}

@@ -1,0 +1,416 @@
+//! The ground as a world uses it: with what blocks it now, and with a mesh for each size and class of agent.
+//!
+//! All of this follows from the content and from a little state, so no snapshot holds it.
+
+use super::blockers::{Blocker, BlockerId, Blockers, Building};
+use super::footing::Footing;
+use super::grid::{Grid, TILE, cells_in};
+use super::link::{LinkUsers, Passage};
+use super::plains::{self, Plains};
+use super::{Class, Ground};
+use crate::error::ensure;
+use crate::lanes::{self, Points};
+use crate::routes::corners::CornerGraph;
+use crate::routes::field;
+use crate::routes::mesh::{Among, Mesh, Source, is_plain};
+use crate::{Result, math, memory, storage};
+use fearless_simd::{Simd, f32x8, prelude::*};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// Cells that may be looked at one by one to build all meshes. It keeps a load within about two seconds.
+const MOST_WORK: usize = 72 << 20;
+/// What a tile whose cells are all alike counts for in that.
+const PLAIN_TILE_WORK: usize = 64;
+const MOST_MESHES: usize = 256;
+/// So many meshes of a level may have their routes worked out beforehand.
+const MOST_CORNER_GRAPHS: usize = 3;
+/// Cells within which a spawn looks for room.
+const SPAWN_CELLS: f32 = 64.0;
+/// The least radius with which an agent meets walls, in cells.
+const THINNEST: f32 = 0.3;
+
+/// How agents of one unit type get about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Mobility {
+    pub(crate) mesh: u8,
+    pub(crate) class: u8,
+    /// Unit types with the same one may use the same links.
+    pub permit: u8,
+    /// Its radius against the ground's edges.
+    pub(crate) radius: f32,
+    /// Half the side, in cells, of a square that fits inside what the mesh leaves of its disc.
+    pub(crate) half: f32,
+}
+
+impl Mobility {
+    /// Those with the same one can go to the same places.
+    pub fn mesh(self) -> usize {
+        self.mesh.into()
+    }
+}
+
+/// All that decides where an agent can go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Traveller {
+    pub mobility: Mobility,
+    pub team: u8,
+}
+
+impl Traveller {
+    /// A team that may use every team's links.
+    pub const ANY_TEAM: u8 = u8::MAX;
+}
+
+#[derive(Clone)]
+pub(crate) struct Terrain {
+    pub ground: Arc<Ground>,
+    classes: Arc<[Class]>,
+    /// By class.
+    rises: Vec<f32>,
+    /// Whether any class is slowed or sped up by any ground.
+    pub changes_speeds: bool,
+    /// By byte: whether any cell has it.
+    kinds: [bool; 256],
+    users: Arc<[LinkUsers]>,
+    /// The links that are not as they were at first.
+    switched: BTreeSet<u32>,
+    pub(crate) blockers: Blockers,
+    /// By surface: what stands on it. Empty if nothing ever has.
+    pub(crate) cover: Vec<u8>,
+    /// Metres that no building has been wider than, from corner to corner.
+    widest_building: f32,
+    pub(super) plains: Plains,
+    pub(super) meshes: Vec<Mesh>,
+    work: usize,
+    /// Of the meshes, before anything blocked them.
+    first_bytes: usize,
+}
+
+impl Terrain {
+    /// The widest agent, in cells.
+    pub const WIDEST: f32 = 32.0;
+
+    /// The first class is that of queries which name no unit type. `users` is by link.
+    pub fn new(ground: Arc<Ground>, classes: Vec<Class>, users: Vec<LinkUsers>) -> Self {
+        let grid = &ground.grid;
+        let mut kinds = [false; 256];
+        for &kind in &grid.cells {
+            kinds[usize::from(kind)] = true;
+        }
+        let rise = |class: &Class| if grid.is_flat() { grid.step } else { math::min(class.rise(grid.cell), grid.step) };
+        Self {
+            rises: classes.iter().map(rise).collect(),
+            changes_speeds: classes.iter().any(|class| class.speeds != [1.0; 256]),
+            classes: classes.into(),
+            kinds,
+            users: users.into(),
+            switched: BTreeSet::new(),
+            blockers: Blockers::default(),
+            cover: Vec::new(),
+            widest_building: 0.0,
+            plains: Plains::new(grid),
+            meshes: Vec::new(),
+            work: 0,
+            first_bytes: 0,
+            ground,
+        }
+    }
+
+    #[inline(always)]
+    pub fn grid(&self) -> &Grid {
+        &self.ground.grid
+    }
+
+    /// The largest radius that an agent may have.
+    pub fn widest_radius(&self) -> f32 {
+        0.5 * Self::WIDEST * self.grid().cell + self.ground.margin
+    }
+
+    /// The mobility of agents of some radius and class, for which a mesh is built if none fits.
+    pub fn mobility(&mut self, radius: f32, class: usize, permit: u8) -> Result<Mobility> {
+        let (cell, margin) = (self.grid().cell, self.ground.margin);
+        let radius = if margin > 0.0 { math::max(radius - margin, THINNEST * cell) } else { radius };
+        let cells = 2.0 * radius / cell;
+        let width = libm::ceilf(cells - 0.01).clamp(1.0, Self::WIDEST) as i32;
+        let mesh = match self.meshes.iter().position(|mesh| (mesh.class, mesh.width) == (class, width)) {
+            Some(known) => known,
+            None => self.add_mesh(class, width)?,
+        };
+        let half = 0.35 * math::min(cells - (width - 1) as f32, 1.0);
+        Ok(Mobility { mesh: mesh as u8, class: class as u8, permit, radius, half })
+    }
+
+    /// A mobility for those who never walk, which builds no mesh if there is any.
+    pub fn any_mobility(&mut self, class: usize) -> Result<Mobility> {
+        let radius = 0.4 * self.grid().cell;
+        if self.meshes.is_empty() {
+            self.mobility(radius, 0, 0)?;
+        }
+        Ok(Mobility { class: class as u8, radius, half: 0.25, ..Mobility::default() })
+    }
+
+    fn add_mesh(&mut self, class: usize, width: i32) -> Result<usize> {
+        let source = Source { footing: self.footing_of(class), blockers: &self.blockers, margin: self.ground.margin };
+        let tiles = self.grid().size / TILE;
+        let varied = cells_in(IVec2::ZERO, tiles - 1).filter(|&tile| !is_plain(source, tile, width)).count();
+        let cells = varied * ((TILE + width - 1) * (TILE + width - 1)) as usize;
+        let work = self.work + cells + PLAIN_TILE_WORK * (width as usize / 8 + 2) * tiles.element_product() as usize;
+        ensure!(
+            self.meshes.len() < MOST_MESHES && (work <= MOST_WORK || self.meshes.is_empty()),
+            Limit,
+            "this ground is too large for more than {} sizes and classes of unit; use fewer, or larger cells",
+            self.meshes.len()
+        );
+        memory::check_allocator("routing on this ground", 16 * cells + 128 * tiles.element_product() as usize)?;
+        let costs = self.classes[class].costs.iter().zip(self.kinds).filter(|&(&cost, used)| used && cost > 0.0);
+        let cheapest = costs.map(|(&cost, _)| cost).reduce(math::min).unwrap_or(1.0);
+        let mut mesh = Mesh::new(source, class, width, cheapest);
+        mesh.attach_links(self.grid(), self.ground.links(), |link| self.is_link_open(link));
+        if self.grid().has_floors() && self.ground.links().is_empty() && self.meshes.len() < MOST_CORNER_GRAPHS {
+            mesh.corners = CornerGraph::new(&mesh, &self.classes[class].costs).map(Arc::new);
+        }
+        self.work = work;
+        self.first_bytes += mesh.bytes();
+        self.meshes.push(mesh);
+        Ok(self.meshes.len() - 1)
+    }
+
+    #[inline(always)]
+    fn footing_of(&self, class: usize) -> Footing<'_> {
+        Footing { grid: self.grid(), cover: &self.cover, class: &self.classes[class], rise: self.rises[class] }
+    }
+
+    #[inline(always)]
+    pub fn footing(&self, mobility: Mobility) -> Footing<'_> {
+        self.footing_of(mobility.class.into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn mesh(&self, mobility: Mobility) -> &Mesh {
+        &self.meshes[usize::from(mobility.mesh)]
+    }
+
+    #[inline(always)]
+    pub(crate) fn costs(&self, mobility: Mobility) -> &[f32; 256] {
+        &self.classes[self.mesh(mobility).class].costs
+    }
+
+    /// Where an agent ends up that tries to move by `step`.
+    #[inline(never)]
+    pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
+        self.footing(mobility).walk(from, step, mobility.radius)
+    }
+
+    #[inline(always)]
+    fn admits(&self, mobility: Mobility, kind: u8) -> bool {
+        self.classes[usize::from(mobility.class)].costs[usize::from(kind)] > 0.0
+    }
+
+    /// Where `walk` would end, if that is plain to see.
+    #[inline(always)]
+    pub fn walk_on_plain(&self, mobility: Mobility, from: Vec2, step: Vec2) -> Option<Vec3> {
+        let (grid, end) = (self.grid(), from + step);
+        let (kind, height) = self.plains.at(grid, end)?;
+        let is_short = step.abs().max_element() + mobility.radius <= plains::REACH * grid.cell;
+        (is_short && self.admits(mobility, kind)).then_some(Vec3::new(end.x, height, end.y))
+    }
+
+    /// Whether `walk_on_plains` holds for agents of this mobility.
+    pub fn fits_plains(&self, mobility: Mobility) -> bool {
+        mobility.class == 0 && mobility.radius <= self.grid().cell
+    }
+
+    /// `walk_on_plain` for eight steps: a bit for each that plainly gets to its end, and the heights there.
+    #[inline(always)]
+    pub fn walk_on_plains<S: Simd>(&self, ends: Points<S>, steps: Points<S>) -> (u64, f32x8<S>) {
+        let grid = self.grid();
+        let is_short = lanes::max(steps.x.abs(), steps.y.abs()).simd_lt((plains::REACH - 1.01) * grid.cell);
+        let (open, heights) = self.plains.at_each(grid, ends, &self.classes[0].costs);
+        (open & is_short.to_bitmask(), heights)
+    }
+
+    /// Where a straight walk from a point ends, if the ground is open all the way.
+    #[inline]
+    pub fn walk_straight(&self, mobility: Mobility, from: Vec3, to: Vec2) -> Option<Vec3> {
+        match self.plains.along(self.grid(), from.xz(), to) {
+            Some((kind, height)) => self.admits(mobility, kind).then_some(Vec3::new(to.x, height, to.y)),
+            None => self.footing(mobility).walk_straight(from, to),
+        }
+    }
+
+    /// Metres from any point beyond which `is_at` is false. The point may be moved to open ground, or lie under a building.
+    #[inline(always)]
+    fn farthest_arrival(&self, mobility: Mobility, radius: f32) -> f32 {
+        radius + mobility.radius + self.widest_building + 2.0 * self.mesh(mobility).snap_distance() + self.slack()
+    }
+
+    /// What that adds to the radius at most, for any mobility.
+    pub fn arrival_slack(&self) -> f32 {
+        let slack = |mesh: &Mesh| (0.5 * mesh.width as f32 + 1.0) * mesh.cell + 2.0 * mesh.snap_distance();
+        self.meshes.iter().map(slack).fold(0.0, math::max) + self.widest_building + self.slack()
+    }
+
+    /// `farthest_arrival` for one point, which on plain ground is far less.
+    #[inline(always)]
+    pub fn arrival_reach(&self, mobility: Mobility, point: Vec2, radius: f32) -> f32 {
+        let grid = self.grid();
+        let is_plain = self.plains.at(grid, point).is_some_and(|(kind, _)| self.admits(mobility, kind));
+        if is_plain && mobility.radius < grid.cell {
+            return radius + mobility.radius + plains::REACH * grid.cell;
+        }
+        self.farthest_arrival(mobility, radius)
+    }
+
+    /// True if `is_at` is plainly false.
+    #[inline(always)]
+    pub fn is_far_from(&self, mobility: Mobility, feet: Vec2, point: Vec2, radius: f32) -> bool {
+        let is_beyond = |reach: f32| feet.distance_squared(point) > reach * reach;
+        is_beyond(self.farthest_arrival(mobility, radius)) || is_beyond(self.arrival_reach(mobility, point, radius))
+    }
+
+    /// Whether a point is on ground that the usual class can walk on, with nothing standing on it.
+    pub fn is_walkable(&self, point: Vec3) -> bool {
+        self.footing_of(0).holds(point)
+    }
+
+    /// The point on the floor that is nearest to it in height.
+    #[inline]
+    pub fn on_floor(&self, point: Vec3) -> Vec3 {
+        let footing = self.footing_of(0);
+        footing.point_on(footing.site_at(point), point.xz())
+    }
+
+    /// The nearest point over the ground's area.
+    #[inline]
+    pub fn confine(&self, point: Vec2) -> Vec2 {
+        let grid = self.grid();
+        point.clamp(grid.centre(IVec2::ONE), grid.centre(self.ground.inner))
+    }
+
+    /// The nearest place where an agent fits, within 64 cells.
+    pub fn spawn_place(&self, mobility: Mobility, point: Vec3) -> Vec3 {
+        let (mesh, grid) = (self.mesh(mobility), self.grid());
+        let spot =
+            mesh.snap(grid, point, Among::Open).or_else(|| mesh.snap_within(grid, point, Among::Open, SPAWN_CELLS));
+        let Some(spot) = spot else { return self.on_floor(point) };
+        let place = mesh.point(grid, spot);
+        let stays = spot.at == mesh.local(point.xz());
+        self.walk(mobility, if stays { point.with_y(place.y) } else { place }, Vec2::ZERO)
+    }
+
+    /// Whether a building would stand wholly on open ground of one floor, clear of all obstacles and other buildings.
+    pub fn has_room_for(&self, mobility: Mobility, building: &Building) -> bool {
+        let (footing, grid) = (self.footing(mobility), self.grid());
+        let mut cells = building.shape.blocked_cells(grid, IVec2::ZERO, grid.size - 1);
+        cells.all(|cell| building.site(grid, cell).is_some_and(|site| footing.is_open(site)))
+    }
+
+    /// The building of the agent in a slot.
+    #[inline]
+    pub fn building(&self, slot: u32) -> Option<&Building> {
+        match self.blockers.all.get(&BlockerId::Building(slot))? {
+            Blocker::Building(building) => Some(building),
+            Blocker::Obstacle(_) => None,
+        }
+    }
+
+    /// Metres that cells and the ground's margin may keep an agent from the edge of a shape, beyond its own radius.
+    #[inline]
+    pub fn slack(&self) -> f32 {
+        std::f32::consts::FRAC_1_SQRT_2 * self.grid().cell + self.ground.margin
+    }
+
+    pub fn is_link_open(&self, link: usize) -> bool {
+        self.ground.links()[link].open != self.switched.contains(&(link as u32))
+    }
+
+    #[inline]
+    pub(crate) fn may_use(&self, traveller: Traveller, link: usize) -> bool {
+        let LinkUsers { permits, teams } = self.users[link];
+        permits >> traveller.mobility.permit & 1 != 0
+            && teams.checked_shr(traveller.team.into()).is_none_or(|teams| teams & 1 != 0)
+    }
+
+    /// Where an agent comes off a link, if it may take it now.
+    pub fn landing(&self, traveller: Traveller, passage: Passage) -> Option<Vec3> {
+        let mesh = self.mesh(traveller.mobility);
+        let ends = (*mesh.link_ends.get(passage.link())?)?;
+        let usable = self.is_link_open(passage.link()) && self.may_use(traveller, passage.link());
+        usable.then(|| mesh.point(self.grid(), ends[passage.finish()]))
+    }
+
+    /// Whether some class can stand at or beside a point, as it must at the end of a link.
+    pub fn has_ground_at(&self, point: Vec3) -> bool {
+        /// Metres by which the point may miss.
+        const MISS: f32 = 1.5;
+        let grid = self.grid();
+        let (low, high) = (grid.cell_at(point.xz() - MISS), grid.cell_at(point.xz() + MISS));
+        cells_in(low, high).map(|cell| grid.nearest_site(cell, point.y)).any(|site| {
+            (grid.height(site) - point.y).abs() <= MISS
+                && (0..self.classes.len()).any(|class| self.footing_of(class).admits(site))
+        })
+    }
+
+    /// What must change for it to have just these blockers, which come in the order of their ids.
+    pub fn differences(&self, wanted: impl Iterator<Item = (BlockerId, Blocker)>) -> Vec<(BlockerId, Option<Blocker>)> {
+        use itertools::EitherOrBoth::{Both, Left, Right};
+        let pairs = itertools::merge_join_by(&self.blockers.all, wanted, |own, wanted| own.0.cmp(&wanted.0));
+        let change = |pair: itertools::EitherOrBoth<(&BlockerId, &Blocker), (BlockerId, Blocker)>| match pair {
+            Both(own, (id, wanted)) => (*own.1 != wanted).then_some((id, Some(wanted))),
+            Left((&id, _)) => Some((id, None)),
+            Right((id, wanted)) => Some((id, Some(wanted))),
+        };
+        pairs.filter_map(change).collect()
+    }
+
+    pub fn switched_links(&self) -> &BTreeSet<u32> {
+        &self.switched
+    }
+
+    /// The one way in which it changes: blockers come, move or go, and links are switched.
+    pub fn change(&mut self, blockers: &[(BlockerId, Option<Blocker>)], switched: &BTreeSet<u32>) {
+        let ground = self.ground.clone();
+        let (grid, margin) = (&ground.grid, ground.margin);
+        let mut changed = Vec::new();
+        for &(id, blocker) in blockers {
+            self.blockers.replace((grid, margin), id, blocker, &mut changed);
+            if let Some(building @ Blocker::Building(_)) = blocker {
+                let (low, high) = building.shape(margin).bounds(grid);
+                self.widest_building = math::max(self.widest_building, (high - low + 1).as_vec2().length() * grid.cell);
+            }
+        }
+        if !changed.is_empty() && self.cover.is_empty() {
+            self.cover = vec![0; grid.cells.len()];
+        }
+        let tiles: BTreeSet<[i32; 2]> =
+            changed.iter().flat_map(|&(low, high)| cells_in(low / TILE, high / TILE)).map(Into::into).collect();
+        for tile in tiles {
+            self.blockers.stamp((grid, margin), tile.into(), &mut self.cover);
+        }
+        for &(low, high) in &changed {
+            self.plains.refresh(grid, &self.cover, low, high);
+        }
+        self.switched.clone_from(switched);
+        let mut meshes = std::mem::take(&mut self.meshes);
+        for mesh in &mut meshes {
+            mesh.rebuild(Source { footing: self.footing_of(mesh.class), blockers: &self.blockers, margin }, &changed);
+            mesh.attach_links(grid, ground.links(), |link| self.is_link_open(link));
+        }
+        self.meshes = meshes;
+    }
+
+    /// About what a copy of it holds, with a search and a field over it. Unlike [`Terrain::bytes`], that follows from the content alone.
+    pub fn counted_bytes(&self) -> usize {
+        let cells = self.grid().cells.len();
+        cells + 2 * self.plains.bytes() + 3 * self.first_bytes + field::working_bytes(cells)
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.cover)
+            + self.plains.bytes()
+            + self.blockers.bytes()
+            + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
+    }
+}

@@ -1,0 +1,308 @@
+//! What an agent does when walking straight on is not enough: it goes round what it cannot push, backs out of a narrow
+//! way, stops at the edge of a crowd that has its goal, and goes back to its place after making way.
+//!
+//! Steering notes who is held up or out of place. Every few ticks each of those looks around, and decides.
+
+use super::avoid::Mover;
+use super::solid::{Course, Solids};
+use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
+use crate::column::{CHUNK, record};
+use crate::math;
+use crate::spatial::Index;
+use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+const REVIEW_SECONDS: f32 = 0.27;
+/// Seconds for which an agent is held up before it looks for the cause.
+const PATIENCE: f32 = 0.3;
+/// Seconds after which it tries the other side of a solid, or gives up going back to its place.
+const STUCK: f32 = 3.0;
+/// Two head against each other when the cosine between their directions is under this.
+const OPPOSED: f32 = -0.3;
+/// An agent that is this many of its radii from any wall is not in the way of those who leave a narrow way.
+const NARROWS_RADII: f32 = 6.0;
+/// Metres for which an agent looks when it chooses a side, and then as it goes round.
+const CHOOSING_LOOK: f32 = 16.0;
+pub(super) const ROUNDING_LOOK: f32 = 3.0;
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Maneuver {
+    /// Where it belongs, or where it can attack from: see the flags.
+    pub place: Vec2,
+    pub height: f32,
+    /// For how long it has been well under the speed that it wants.
+    pub held_ticks: u16,
+    pub flags: ManeuverFlags,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(crate) struct ManeuverFlags: u16 {
+        /// It is idle, and `place` is where it came to rest.
+        const POSTED = 1;
+        /// It has been pushed away from there, and perhaps is on its way back.
+        const DISPLACED = 2;
+        const RETURNING = 4;
+        /// It cannot get to its target, and `place` is in range of that.
+        const FIRING = 8;
+        /// It is going round solids, on the side of `perp` or on the other.
+        const ROUND_PERP = 16;
+        const ROUND_OTHER = 32;
+        /// It gives way to someone who comes the other way.
+        const BACKING = 64;
+        /// A crowd fills the ground between it and its order's point, so it has arrived.
+        const GATHERED = 128;
+        /// It is held up by someone who comes the other way.
+        const OPPOSED = 256;
+    }
+}
+
+record!(Maneuver { place, height, held_ticks, flags });
+record!(ManeuverFlags as u16);
+
+use ManeuverFlags as Flags;
+
+impl Maneuver {
+    /// That of an agent which has come to rest.
+    #[inline(always)]
+    pub fn posted(feet: Vec3) -> Self {
+        Self { place: feet.xz(), height: feet.y, held_ticks: 0, flags: Flags::POSTED }
+    }
+
+    pub fn place(&self) -> Vec3 {
+        Vec3::new(self.place.x, self.height, self.place.y)
+    }
+
+    pub fn set_place(&mut self, point: Vec3) {
+        self.place = point.xz();
+        self.height = point.y;
+    }
+
+    #[inline(always)]
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether it has nothing to do or to decide.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.held_ticks == 0 && !self.has(Flags::POSTED.complement())
+    }
+
+    #[inline(always)]
+    pub fn is_held_for(&self, cx: &Context, seconds: f32) -> bool {
+        f32::from(self.held_ticks) * cx.seconds >= seconds
+    }
+
+    /// The side on which it is going round solids, as a multiple of `perp`.
+    #[inline(always)]
+    pub fn side(&self) -> Option<f32> {
+        self.has(Flags::ROUND_PERP | Flags::ROUND_OTHER).then(|| if self.has(Flags::ROUND_PERP) { 1.0 } else { -1.0 })
+    }
+}
+
+pub(crate) fn review(cx: &Context, crowd: &mut Crowd, movers: &[Mover], outboxes: &mut [Outbox]) {
+    let System { agents, activity, index, .. } = crowd.for_system();
+    let review_ticks = cx.ticks(REVIEW_SECONDS);
+    let scene = Scene { cx, agents, index, movers };
+    cx.workers.for_each(outboxes.iter_mut().enumerate(), |(chunk, outbox)| {
+        let end = scene.agents.slots().min((chunk + 1) * CHUNK);
+        for first in (chunk * CHUNK..end).step_by(64) {
+            if !cx.tick.wrapping_add(first as u32 / 64).is_multiple_of(review_ticks) {
+                continue;
+            }
+            for slot in activity.awake.among(first..end.min(first + 64)) {
+                let own = &scene.agents.maneuvers[slot];
+                let due = own.has(Flags::DISPLACED | Flags::BACKING | Flags::OPPOSED) || own.is_held_for(cx, PATIENCE);
+                if due && scene.agents.vitals[slot].is_standing() {
+                    let decided = scene.decide(slot);
+                    if decided != *own {
+                        outbox.maneuvers.push((slot, decided));
+                    }
+                }
+            }
+        }
+    });
+    for (slot, maneuver) in outboxes.iter_mut().flat_map(|outbox| outbox.maneuvers.drain(..)) {
+        agents.maneuvers[slot] = maneuver;
+    }
+}
+
+struct Scene<'a> {
+    cx: &'a Context<'a>,
+    agents: &'a Agents,
+    index: &'a Index,
+    movers: &'a [Mover],
+}
+
+impl Scene<'_> {
+    fn unit(&self, slot: usize) -> &Unit {
+        self.cx.unit(&self.agents.vitals[slot])
+    }
+
+    /// Whether `test` holds for another agent that is within `reach` of a point.
+    fn any_near(&self, slot: usize, point: Vec2, reach: f32, test: impl Fn(usize) -> bool) -> bool {
+        let mut found = false;
+        self.index.visit_neighbours(point, reach, |other| {
+            let near = reach + self.movers[other].radius;
+            let is_near = self.movers[other].position.distance_squared(point) < near * near;
+            found = found || (other != slot && is_near && self.index.can_meet(slot, other) && test(other));
+        });
+        found
+    }
+
+    fn decide(&self, slot: usize) -> Maneuver {
+        let mut own = self.agents.maneuvers[slot];
+        if own.has(Flags::DISPLACED) {
+            if self.has_lost_its_place(slot) {
+                return Maneuver::zeroed();
+            }
+            own.flags.insert(Flags::RETURNING);
+        }
+        if self.movers[slot].speed > 0.0 {
+            own.flags.set(Flags::BACKING, self.must_give_way(slot));
+            let is_late = self.agents.locks[slot].is_moving() && own.is_held_for(self.cx, PATIENCE);
+            own.flags.set(Flags::OPPOSED, is_late && self.is_opposed(slot));
+            own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
+            if self.unit(slot).meets_solids && !own.has(Flags::BACKING) {
+                self.choose_side(slot, &mut own);
+            }
+        }
+        own
+    }
+
+    /// Whether another has settled on its place, or it has been pushed or shut out by others who are not going anywhere.
+    fn has_lost_its_place(&self, slot: usize) -> bool {
+        let (own, mover) = (&self.agents.maneuvers[slot], &self.movers[slot]);
+        let is_settled =
+            |other: usize| self.movers[other].speed <= 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
+        let is_passing =
+            |other: usize| self.movers[other].speed > 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
+        let needs_a_passer = !own.has(Flags::RETURNING) || own.is_held_for(self.cx, STUCK);
+        self.any_near(slot, own.place, 0.0, is_settled)
+            || (needs_a_passer && !self.any_near(slot, mover.position, 4.0 * mover.radius, is_passing))
+    }
+
+    /// Whether walls leave no room for two abreast.
+    fn is_in_narrows(&self, slot: usize, direction: Vec2) -> bool {
+        let Mover { position, radius, .. } = self.movers[slot];
+        // In a door, it may head for a jamb, and then the door's own axis tells.
+        [direction.perp(), Vec2::X, Vec2::Y]
+            .into_iter()
+            .map(|axis| axis * (3.0 * radius))
+            .any(|aside| !self.can_walk_to(slot, position + aside) && !self.can_walk_to(slot, position - aside))
+    }
+
+    fn can_walk_to(&self, slot: usize, place: Vec2) -> bool {
+        self.cx.straight_walk(self.unit(slot), self.agents.bodies[slot].feet(), place).is_some()
+    }
+
+    /// Where an agent is going, as a key that is the same for all of one stream.
+    fn errand(&self, slot: usize) -> Option<[u32; 3]> {
+        Some(self.agents.routes.row(slot).first()?.goal().to_array().map(f32::to_bits))
+    }
+
+    /// Of two who meet in a narrow way, one who is not yet in it gives way. If both are, their goals decide.
+    fn must_give_way(&self, slot: usize) -> bool {
+        let (unit, feet, reach) =
+            (self.unit(slot), self.agents.bodies[slot].feet(), NARROWS_RADII * self.movers[slot].radius);
+        if self.cx.terrain_under(unit).is_none_or(|terrain| terrain.footing(unit.mobility).is_open_around(feet, reach))
+        {
+            return false;
+        }
+        let heading = |slot: usize| {
+            let backing = self.agents.maneuvers[slot].has(Flags::BACKING);
+            if backing { -self.movers[slot].direction } else { self.movers[slot].direction }
+        };
+        let (own, ahead) = (&self.movers[slot], heading(slot));
+        self.any_near(slot, own.position + ahead * (1.5 * own.radius), 1.5 * own.radius, |other| {
+            let theirs = &self.movers[other];
+            let toward = theirs.position - own.position;
+            if theirs.speed <= 0.0
+                || toward.dot(ahead) <= 0.0
+                || theirs.direction.dot(toward) >= OPPOSED * toward.length()
+            {
+                return false;
+            }
+            if self.agents.maneuvers[other].has(Flags::BACKING) {
+                return true;
+            }
+            (theirs.direction.dot(ahead) < OPPOSED
+                || (theirs.direction.dot(ahead) < -OPPOSED && self.errand(slot) != self.errand(other)))
+                && self.is_in_narrows(other, theirs.direction)
+                && (!self.is_in_narrows(slot, ahead) || (self.errand(slot), slot) > (self.errand(other), other))
+        })
+    }
+
+    /// Those who share its destination do not count, though they head against it at the posts of a door.
+    fn is_opposed(&self, slot: usize) -> bool {
+        let (own, locks) = (&self.movers[slot], &self.agents.locks);
+        self.any_near(slot, own.position + own.direction * own.radius, own.radius, |other| {
+            let is_fellow = locks[other].is_moving() && { locks[other].destination } == { locks[slot].destination };
+            !is_fellow && self.movers[other].speed > 0.0 && self.movers[other].direction.dot(own.direction) < OPPOSED
+        })
+    }
+
+    /// Whether its neighbours have been sent to its point too, and agents stand all the way from it to there. They must be
+    /// slow, unless some are on their way back from the point, and so keep the rest from it.
+    fn has_gathered(&self, slot: usize) -> bool {
+        let (lock, own) = (self.agents.locks[slot], &self.movers[slot]);
+        let (feet, goal) =
+            (self.agents.bodies[slot].feet(), Vec3::new(lock.destination.x, lock.height, lock.destination.y));
+        let end = self.agents.routes.row(slot).first().and_then(|route| route.nearest_to(goal, feet)).unwrap_or(goal);
+        let point = end.xz();
+        let is_rival = |other: usize| {
+            let theirs = self.agents.locks[other];
+            let same_point = goal.xz().distance_squared(theirs.destination) < own.radius * own.radius;
+            theirs.is_moving() && same_point
+        };
+        let is_slow = |other: usize| self.agents.bodies[other].speed <= 0.5 * self.unit(other).gait.speed;
+        let steps = (own.position.distance(point) / (3.0 * own.radius)) as usize;
+        let is_leaving = |other: usize| {
+            let theirs = &self.movers[other];
+            let is_sent_on = self.agents.locks[other].is_moving() && !is_rival(other);
+            is_sent_on && theirs.speed > 0.0 && theirs.direction.dot(own.direction) < 0.5
+        };
+        let has = |step: usize, test: &dyn Fn(usize) -> bool| {
+            self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
+        };
+        let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
+        (is_filled(&is_slow) || (is_filled(&|_| true) && (0..steps).any(|step| has(step, &is_leaving))))
+            && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
+            && self
+                .cx
+                .terrain_under(self.unit(slot))
+                .is_none_or(|terrain| terrain.leads_straight(self.unit(slot).mobility, feet, end))
+    }
+
+    fn choose_side(&self, slot: usize, own: &mut Maneuver) {
+        if own.side().is_some() {
+            if own.is_held_for(self.cx, STUCK) {
+                own.flags.toggle(Flags::ROUND_PERP | Flags::ROUND_OTHER);
+                own.held_ticks = 0;
+            }
+            return;
+        }
+        let (mover, lock, fight) = (&self.movers[slot], self.agents.locks[slot], &self.agents.fights[slot]);
+        let goal = match () {
+            () if lock.is_moving() => lock.destination,
+            () if fight.target.is_some() => fight.last_known,
+            () => mover.position + mover.direction * CHOOSING_LOOK,
+        };
+        let solids = Solids::new(self.cx, self.index, &self.agents.vitals);
+        let position = |slot: usize| self.movers[slot].position;
+        let course = Course { slot, from: mover.position, direction: mover.direction, goal, look: mover.radius };
+        if solids.way_round(course, 1.0, position).is_none() {
+            return;
+        }
+        // From a step back, it sees where the row of solids ends, and not only the nearest of them.
+        let back = mover.direction * math::max(ROUNDING_LOOK, 4.0 * mover.radius);
+        let course = Course { from: mover.position - back, look: CHOOSING_LOOK, ..course };
+        let [perp, other] = [1.0, -1.0].map(|side| solids.way_round(course, side, position).map_or(0.0, |way| way.1));
+        own.flags.insert(if perp <= other { Flags::ROUND_PERP } else { Flags::ROUND_OTHER });
+        own.held_ticks = 0;
+    }
+}

@@ -1,0 +1,68 @@
+//! Answers the requests for routes that steering has made.
+
+use super::avoid::Mover;
+use crate::agents::{Agents, Context, Crowd, Outbox, System, VitalFlags, Vitals};
+use crate::math;
+use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
+use glam::Vec2;
+
+/// How much an agent counts toward congestion even at its full speed, against one who cannot move. It makes a crowd
+/// fan out before it jams.
+const FLOWING: f32 = 0.2;
+/// Seconds for which one who stands has only just been told to go.
+const SETTING_OFF: f32 = 0.2;
+/// Metres of walking that breaking through a point of a building's health counts as. It is high, so that the weakest wall
+/// draws a horde from all round a base.
+const METRES_PER_HEALTH: f32 = 1.0;
+/// No building counts as more than this many, which keeps costs exact to a few centimetres.
+const DEAREST_BREACH: f32 = 1e5;
+/// Waypoints and fields that nobody follows are dropped once in so many ticks.
+const COLLECTION_TICKS: u32 = 16;
+
+/// What finding routes works with.
+pub(crate) struct Routing<'a> {
+    pub navigation: &'a mut Navigation,
+    pub planner: &'a mut Planner,
+    pub service: &'a mut Service,
+    pub budget: Budget,
+}
+
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, movers: &[Mover], outboxes: &mut [Outbox]) {
+    let Some(terrain) = cx.terrain else { return };
+    let Routing { navigation, planner, service, budget } = routing;
+    for outbox in outboxes {
+        service.demand.absorb(&mut outbox.demand);
+    }
+    let System { agents, activity, index, .. } = crowd.for_system();
+    let Agents { vitals, bodies, routes, maneuvers, .. } = agents;
+    let breach = |team: u8, slot: u32| {
+        let building = Vitals::standing(vitals, terrain.building(slot)?.agent)?;
+        let is_hostile = cx.hostile[usize::from(team)] & building.team_bit() != 0;
+        is_hostile.then(|| math::min(METRES_PER_HEALTH * building.health, DEAREST_BREACH))
+    };
+    let obstructors = |low: Vec2, high: Vec2, found: &mut dyn FnMut(Obstructor)| {
+        index.visit(low, high, |slot| {
+            let (mover, body) = (&movers[slot], &bodies[slot]);
+            // Those who stand idle make way, and those who fight do not.
+            if activity.awake.has(slot) && mover.speed != 0.0 && cx.unit(&vitals[slot]).walks() {
+                let is_setting_off = body.speed < 0.1 && !maneuvers[slot].is_held_for(cx, SETTING_OFF);
+                let progress = match mover.speed {
+                    ..0.0 => 0.0,
+                    _ if is_setting_off => 1.0,
+                    wanted => math::min(body.speed / wanted, 1.0),
+                };
+                let area = std::f32::consts::PI * mover.radius * mover.radius;
+                found(Obstructor { feet: body.feet(), area: area * (1.0 - (1.0 - FLOWING) * progress) });
+            }
+        });
+    };
+    let scene = Scene { terrain, breach: &breach, obstructors: &obstructors, workers: cx.workers };
+    service.serve(&scene, (navigation, routes), planner, budget);
+    if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
+        service.collect(navigation, |visit| {
+            for slot in (0..vitals.len()).filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
+                routes.row_mut(slot).iter_mut().for_each(&mut *visit);
+            }
+        });
+    }
+}

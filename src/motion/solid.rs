@@ -1,0 +1,124 @@
+//! Agents that are too heavy to push: others go round them, and never through.
+
+use crate::agents::{Context, Vitals};
+use crate::math;
+use crate::spatial::Index;
+use glam::Vec2;
+use smallvec::SmallVec;
+
+/// Metres that an agent keeps from what it goes round.
+const BERTH: f32 = 0.1;
+const MOST_PARTS: i32 = 64;
+/// Turns from one solid's edge to the next's, before an agent counts as shut in.
+const MOST_TURNS: usize = 48;
+
+/// A solid, grown by the radius of the agent that meets it.
+#[derive(Clone, Copy)]
+pub(crate) struct Disc {
+    pub centre: Vec2,
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Solids<'a> {
+    cx: &'a Context<'a>,
+    index: &'a Index,
+    vitals: &'a [Vitals],
+}
+
+/// An agent's wish to walk some way, with solids in mind.
+#[derive(Clone, Copy)]
+pub(super) struct Course {
+    pub slot: usize,
+    pub from: Vec2,
+    pub direction: Vec2,
+    /// A solid that stands on the goal is not in the way.
+    pub goal: Vec2,
+    /// Metres for which the way must be free.
+    pub look: f32,
+}
+
+impl<'a> Solids<'a> {
+    #[inline(always)]
+    pub fn new(cx: &'a Context<'a>, index: &'a Index, vitals: &'a [Vitals]) -> Self {
+        Self { cx, index, vitals }
+    }
+
+    fn near(&self, slot: usize, centre: Vec2, reach: Vec2, position: impl Fn(usize) -> Vec2) -> SmallVec<[Disc; 16]> {
+        let unit = self.cx.unit(&self.vitals[slot]);
+        let mut discs = SmallVec::new();
+        self.index.visit_touching(centre - reach - unit.radius, centre + reach + unit.radius, |other| {
+            let theirs = self.cx.unit(&self.vitals[other]);
+            if !unit.can_push(theirs.mass) && self.index.can_meet(slot, other) {
+                discs.push(Disc { centre: position(other), radius: unit.squeezed_radius + theirs.squeezed_radius });
+            }
+        });
+        discs
+    }
+
+    /// As much of a step as takes an agent no deeper into solids than avoidance can undo. It slides along what it meets.
+    pub fn sweep(&self, slot: usize, from: Vec2, step: Vec2, position: impl Fn(usize) -> Vec2) -> Vec2 {
+        /// Of the distance at which two touch.
+        const NEAREST: f32 = 0.85;
+        let discs = self.near(slot, from + step * 0.5, step.abs() * 0.5, position);
+        slide_among(&discs, from, step, NEAREST)
+    }
+
+    /// The direction that passes the solids in the way on one side: 1 for that of `perp`, or -1. It comes with a measure
+    /// of how far that is turned. `None` if nothing is in the way.
+    pub fn way_round(&self, course: Course, side: f32, position: impl Fn(usize) -> Vec2) -> Option<(Vec2, f32)> {
+        let Course { slot, from, mut direction, goal, look } = course;
+        let mut discs = self.near(slot, from, Vec2::splat(look), position);
+        discs.retain(|disc| disc.centre.distance(goal) > disc.radius);
+        let mut turned = 0.0;
+        for turn in 0..MOST_TURNS {
+            let look = if turn == 0 { math::min(look, from.distance(goal)) } else { look };
+            let blocks = |disc: &&Disc| {
+                let toward = disc.centre - from;
+                let (ahead, aside) = (toward.dot(direction), toward.perp_dot(direction).abs());
+                ahead > 0.0
+                    && aside < disc.radius
+                    && (direction * math::min(ahead, look)).distance(toward) < disc.radius
+            };
+            let edges = discs.iter().filter(blocks).map(|disc| tangent(disc.centre - from, disc.radius + BERTH, side));
+            let Some(edge) = edges.min_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))) else { break };
+            turned += edge.distance(direction);
+            direction = edge;
+        }
+        (turned > 0.0).then_some((direction, turned))
+    }
+}
+
+/// The direction that grazes a disc on one side. From inside the disc, it leads round and a little out.
+fn tangent(toward: Vec2, radius: f32, side: f32) -> Vec2 {
+    let distance = toward.length();
+    let ahead = toward.normalize_or(Vec2::Y);
+    let sine = math::min(radius / distance, 1.0);
+    let cosine = if distance > radius { (1.0 - sine * sine).sqrt() } else { -0.1 };
+    (ahead * cosine + ahead.perp() * (side * sine)).normalize_or(ahead)
+}
+
+/// As much of a step as takes a point no nearer to the discs than a share of their radii. It slides along what it meets.
+pub(crate) fn slide_among(discs: &[Disc], from: Vec2, step: Vec2, nearest: f32) -> Vec2 {
+    let Some(smallest) = discs.iter().map(|disc| disc.radius).reduce(math::min) else { return step };
+    let parts = ((step.length() / (0.25 * smallest)) as i32).min(MOST_PARTS - 1) + 1;
+    let part = math::limit(step / parts as f32, 0.5 * smallest);
+    let (mut at, mut touched) = (from, false);
+    for _ in 0..parts {
+        let enters = |next: Vec2, disc: &Disc| {
+            let apart = next.distance(disc.centre);
+            apart < nearest * disc.radius && apart < at.distance(disc.centre) - 1e-4
+        };
+        let mut next = at + part;
+        if let Some(disc) = discs.iter().find(|disc| enters(next, disc)) {
+            touched = true;
+            let along = (disc.centre - at).normalize_or_zero().perp();
+            next = at + along * along.dot(part);
+            if discs.iter().any(|disc| enters(next, disc)) {
+                break;
+            }
+        }
+        at = next;
+    }
+    if touched { at - from } else { step }
+}

@@ -1,0 +1,5 @@
+//! The ground that a host builds for a world: its cells, floors, links and obstacles.
+
+pub use crate::ground::{
+    Block, Cell, Floor, Ground, Link, LinkMotion, MeshOptions, NavmeshOptions, Obstacle, ObstacleId, Shape, Surface,
+};

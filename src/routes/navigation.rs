@@ -1,0 +1,182 @@
+//! What routes refer to: chains of waypoints, flow fields, and who is on which link.
+//!
+//! Waypoints and fields are only ever added. Now and then those that no route leads to are dropped, so all of this grows
+//! with the agents and not with the map.
+
+use super::field::Fields;
+use super::mesh::{Mesh, Spot};
+use super::path::Turn;
+use super::route::{Mode, Route};
+use crate::Result;
+use crate::column::record;
+use crate::error::ensure;
+use crate::ground::link::{Crossing, Passage};
+use crate::persistence::table;
+use crate::storage::{self, Digest, reusing_clone};
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+/// A point of a chain. Chains that lead to one goal share their ends.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Waypoint {
+    /// In the mesh of those who follow it.
+    cell: [u16; 2],
+    floor: u16,
+    turn: u16,
+    /// The passage or the slot of its turn.
+    subject: u32,
+    /// The number of the one after it, which is lower, or 0. Numbers count from 1.
+    pub next: u32,
+}
+
+record!(Waypoint { cell, floor, turn, subject, next });
+
+impl Waypoint {
+    pub fn new(mesh: &Mesh, spot: Spot, turn: Turn, next: u32) -> Self {
+        let rect = mesh.rect(spot.rect);
+        let (turn, subject) = match turn {
+            Turn::Corner => (0, 0),
+            Turn::Link(passage) => (1, passage.0),
+            Turn::Breach(slot) => (2, slot),
+            Turn::End => (3, 0),
+        };
+        Self {
+            cell: rect.nearest(spot.at, 0.5).to_array().map(|at| at as u16),
+            floor: rect.floor.into(),
+            turn,
+            subject,
+            next,
+        }
+    }
+
+    #[inline]
+    pub fn turn(&self) -> Turn {
+        match self.turn {
+            0 => Turn::Corner,
+            1 => Turn::Link(Passage(self.subject)),
+            2 => Turn::Breach(self.subject),
+            _ => Turn::End,
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self) -> IVec2 {
+        IVec2::new(self.cell[0].into(), self.cell[1].into())
+    }
+
+    #[inline]
+    pub fn at(&self) -> Vec2 {
+        self.cell().as_vec2() + 0.5
+    }
+
+    /// `None` if it has been built over.
+    #[inline]
+    pub fn spot(&self, mesh: &Mesh) -> Option<Spot> {
+        let inside = self.cell().cmplt(mesh.tile_count() * crate::ground::grid::TILE).all();
+        let rect = inside.then(|| mesh.find(self.cell(), self.floor as u8))??;
+        mesh.rect(rect).is_open().then_some(Spot { rect, at: self.at() })
+    }
+
+    pub fn key(&self) -> [u32; 4] {
+        bytemuck::cast(*self)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Navigation {
+    #[serde(with = "table")]
+    pub(super) waypoints: Vec<Waypoint>,
+    pub(super) flow: Fields,
+    /// In the order in which they began.
+    #[serde(with = "table")]
+    pub crossings: Vec<Crossing>,
+    /// Work that has been done beyond the budgets so far.
+    pub(super) debt: u32,
+    /// Counts the changes that may have opened a better way.
+    pub(super) epoch: u8,
+}
+
+reusing_clone!(Navigation { waypoints, flow, crossings, debt, epoch });
+
+impl Navigation {
+    #[inline]
+    pub(super) fn waypoint(&self, number: u32) -> Option<&Waypoint> {
+        self.waypoints.get((number as usize).wrapping_sub(1))
+    }
+
+    /// Makes everyone who has a route look for a better one, when the budget allows.
+    pub fn note_opening(&mut self) {
+        self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub fn has_routes(&self) -> bool {
+        !self.waypoints.is_empty() || !self.flow.is_empty()
+    }
+
+    /// Drops what no route leads to. `each_route` must go through them all, and `numbers` is working memory.
+    pub(crate) fn collect(&mut self, mut each_route: impl FnMut(&mut dyn FnMut(&mut Route)), numbers: &mut Vec<u32>) {
+        numbers.clear();
+        storage::resize(numbers, 1 + self.waypoints.len() + self.flow.len(), 0);
+        let (waypoints, fields) = numbers.split_at_mut(1 + self.waypoints.len());
+        each_route(&mut |route| {
+            if let Some(number) = number_of(route, waypoints, fields) {
+                *number = 1;
+            }
+        });
+        for (at, waypoint) in self.waypoints.iter().enumerate().rev() {
+            waypoints[waypoint.next as usize] |= waypoints[at + 1];
+        }
+        waypoints[0] = 0;
+        let mut kept = 0;
+        for at in 0..self.waypoints.len() {
+            if waypoints[at + 1] != 0 {
+                let waypoint = self.waypoints[at];
+                self.waypoints[kept] = Waypoint { next: waypoints[waypoint.next as usize], ..waypoint };
+                kept += 1;
+                waypoints[at + 1] = kept as u32;
+            }
+        }
+        self.waypoints.truncate(kept);
+        self.flow.retain(fields);
+        each_route(&mut |route| {
+            if let Some(&mut number) = number_of(route, waypoints, fields) {
+                route.next = number;
+            }
+        });
+    }
+
+    /// What must hold whatever the content.
+    pub fn validate(&self) -> Result<()> {
+        let chained = self.waypoints.iter().enumerate().all(|(at, waypoint)| waypoint.next as usize <= at);
+        ensure!(chained && self.flow.is_sound(), Format, "its routes are corrupt");
+        for &Crossing { from, to, .. } in &self.crossings {
+            crate::math::check_point("a point of a link", [from, to].as_flattened())?;
+        }
+        Ok(())
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        let Self { waypoints, flow, crossings, debt, epoch } = self;
+        flow.digest(digest.slice(waypoints).slice(crossings).number(*debt).number(*epoch));
+    }
+
+    /// What counts toward a world's memory limit.
+    pub fn counted_bytes(&self) -> usize {
+        2 * (size_of_val(&*self.waypoints) + size_of_val(&*self.crossings) + self.flow.used_bytes())
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.waypoints) + storage::bytes(&self.crossings) + self.flow.bytes()
+    }
+}
+
+fn number_of<'a>(route: &Route, waypoints: &'a mut [u32], fields: &'a mut [u32]) -> Option<&'a mut u32> {
+    match route.mode {
+        Mode::PLANNED => waypoints.get_mut(route.next as usize),
+        Mode::FIELD => fields.get_mut(route.next as usize),
+        _ => None,
+    }
+}

@@ -1,0 +1,402 @@
+//! Answers requests for routes: those of agents who have none first, and then the oldest, until the tick's work is spent.
+//!
+//! One search serves a whole party: all who ask for the same goal, or for goals that lie close together and far away.
+
+use super::field::{Domain, Obstructors, Task};
+use super::mesh::{Allowed, Mesh, Spot};
+use super::navigation::{Navigation, Waypoint};
+use super::path::{Planner, Turn};
+use super::route::{Demand, Mode, Need, Request, Route};
+use super::search::Rules;
+use crate::column::Ragged;
+use crate::ground::terrain::Terrain;
+use crate::parallel::Workers;
+use crate::{math, storage};
+use glam::{IVec2, Vec2, Vec3};
+
+/// Looking at a label of a search takes about as long as this many cells of a field.
+const LABEL_WORK: usize = 3;
+/// Likewise for looking a route up.
+const LOOK_UP_WORK: usize = 64;
+/// The most parties that are served in a tick.
+const MOST_PARTIES: usize = 1024;
+/// Others' goals may be this share of their distance from a party's own, and this many cells at most.
+const SHARED_SHARE: f32 = 0.3;
+const SHARED_CELLS: f32 = 64.0;
+/// Requests are sorted by their goals into so many buckets.
+const BUCKETS: usize = 1024;
+/// A flow field needs this many agents, or the second if most of them are held up or have had one.
+const LEAST_CROWD: usize = 200;
+const LEAST_JAM: usize = 16;
+/// The most waypoints that are kept for each agent of a party, and for any party.
+const WAYPOINTS_EACH: usize = 64;
+const MOST_WAYPOINTS: usize = 512;
+/// So many of a party's latest chains are tried for each of its agents, and so many of its waypoints are remembered.
+const TRIED_CHAINS: usize = 4;
+const REMEMBERED: usize = 1024;
+/// So many of a crowd are asked whether they can go straight.
+const SAMPLE: usize = 16;
+const NOBODY: u32 = u32::MAX;
+
+/// What route finding may spend in a tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    /// Cells visited. What a tick spends beyond this, the next ones make up for.
+    pub work: usize,
+    /// Parties of agents without routes that are served whatever that costs.
+    pub searches: usize,
+}
+
+/// What the service needs to know of a world.
+pub(crate) struct Scene<'a> {
+    pub terrain: &'a Terrain,
+    /// The metres that it counts as for a team to break through the building of a slot, if it may.
+    pub breach: &'a dyn Fn(u8, u32) -> Option<f32>,
+    pub obstructors: &'a Obstructors<'a>,
+    pub workers: &'a Workers,
+}
+
+/// Nothing in it outlasts a tick but its memory.
+#[derive(Default)]
+pub(crate) struct Service {
+    pub demand: Demand,
+    /// The first request of each bucket, and for each request the next.
+    buckets: Vec<u32>,
+    chained: Vec<u32>,
+    /// The keys of the requests that may lead parties, best first.
+    leaders: Vec<u64>,
+    party: Vec<Request>,
+    /// By link: how many wait for it.
+    queues: Vec<u32>,
+    domain: Domain,
+    /// The numbers of the party's waypoints, by their hashes.
+    known: Vec<u32>,
+    numbers: Vec<u32>,
+}
+
+/// What serving a party writes.
+struct Answers<'a> {
+    navigation: &'a mut Navigation,
+    routes: &'a mut Ragged<Route>,
+    /// Where the party ends up, if not at its goal.
+    nearest: Option<Vec3>,
+}
+
+impl Answers<'_> {
+    fn route(&mut self, request: &Request) -> &mut Route {
+        &mut self.routes.row_mut(request.slot as usize)[0]
+    }
+
+    fn give(&mut self, request: &Request, mode: Mode, next: u32) {
+        let (epoch, nearest) = (self.navigation.epoch, self.nearest);
+        let route = self.route(request);
+        route.assign(request, (mode, next), epoch);
+        if let Some(end) = nearest {
+            route.set_nearest(end);
+        }
+    }
+}
+
+fn block_of(goal: Vec2) -> IVec2 {
+    (goal / (2.0 * SHARED_CELLS)).as_ivec2()
+}
+
+fn bucket_of(block: IVec2) -> usize {
+    (block.x & 31) as usize * 32 + (block.y & 31) as usize
+}
+
+/// Whether two ask for the very same thing.
+fn is_same_goal(one: &Request, other: &Request) -> bool {
+    one.goal.at.distance_squared(other.goal.at) < 1.0 || (one.follows.is_some() && one.follows == other.follows)
+}
+
+impl Service {
+    pub fn serve(
+        &mut self,
+        scene: &Scene,
+        (navigation, routes): (&mut Navigation, &mut Ragged<Route>),
+        planner: &mut Planner,
+        budget: Budget,
+    ) {
+        let mut work = navigation.debt as usize;
+        if !self.demand.requests.is_empty() {
+            self.sort_requests(scene.terrain);
+            let mut searches = 0;
+            for at in 0..self.leaders.len() {
+                let leader = self.demand.requests[self.leaders[at] as u32 as usize];
+                let is_owed = leader.is_urgent && searches < budget.searches;
+                if leader.slot == NOBODY {
+                    continue;
+                } else if work >= budget.work && !is_owed {
+                    break;
+                }
+                searches += 1;
+                work += self.gather(scene.terrain, &leader);
+                let answers = Answers { navigation, routes, nearest: None };
+                work += self.serve_party(scene, &leader, answers, planner, 4 * budget.work);
+            }
+        }
+        // A second or so of debt is all that is kept, or one huge search would put every other off for minutes.
+        navigation.debt = work.saturating_sub(budget.work).min(32 * budget.work).min(u32::MAX as usize) as u32;
+        self.demand.requests.clear();
+        self.demand.queues.clear();
+    }
+
+    /// Drops the waypoints and fields that nobody follows.
+    pub fn collect(&mut self, navigation: &mut Navigation, each_route: impl FnMut(&mut dyn FnMut(&mut Route))) {
+        navigation.collect(each_route, &mut self.numbers);
+    }
+
+    fn sort_requests(&mut self, terrain: &Terrain) {
+        let requests = &self.demand.requests;
+        self.buckets.clear();
+        self.buckets.resize(BUCKETS, NOBODY);
+        storage::resize(&mut self.chained, requests.len(), NOBODY);
+        self.leaders.clear();
+        storage::make_room(&mut self.leaders, requests.len());
+        for (at, request) in requests.iter().enumerate().rev() {
+            self.chained[at] = std::mem::replace(&mut self.buckets[bucket_of(block_of(request.goal.at))], at as u32);
+            // Among equals the order is scattered, so that a large party does not fill the list.
+            let rank = u64::from(!request.is_urgent) << 31 | u64::from(!request.waited) << 23;
+            self.leaders.push((rank | math::mix(0, request.slot.into()) >> 41) << 32 | at as u64);
+        }
+        if self.leaders.len() > MOST_PARTIES {
+            self.leaders.select_nth_unstable(MOST_PARTIES);
+            self.leaders.truncate(MOST_PARTIES);
+        }
+        self.leaders.sort_unstable();
+        self.queues.clear();
+        self.queues.resize(terrain.ground.links().len(), 0);
+        for &link in &self.demand.queues {
+            self.queues[link as usize] += 1;
+        }
+    }
+
+    /// Takes the requests that one search can answer along with a leader's out of their buckets. Returns the work done.
+    fn gather(&mut self, terrain: &Terrain, leader: &Request) -> usize {
+        let (mesh, mobility) = (terrain.mesh(leader.traveller.mobility), leader.traveller.mobility);
+        let allowed = Allowed { costs: terrain.costs(mobility), dearest: f32::MAX, half: 0.0 };
+        let joins = |request: &Request| {
+            let apart = request.goal.at.distance_squared(leader.goal.at);
+            let shared = math::min(SHARED_SHARE * request.start.at.distance(request.goal.at), SHARED_CELLS);
+            let is_near = apart < shared * shared && request.start.at.distance(leader.start.at) < 2.0 * SHARED_CELLS;
+            let (theirs, own) = (request.traveller, leader.traveller);
+            (is_near || is_same_goal(request, leader))
+                && (theirs.mobility.mesh, theirs.mobility.permit, theirs.team)
+                    == (mobility.mesh, mobility.permit, own.team)
+                && request.need == leader.need
+                && match leader.need {
+                    Need::Nearest => {
+                        request.point.distance(leader.point) < 2.0 * mesh.cell
+                            && mesh.island(request.start.rect) == mesh.island(leader.start.rect)
+                    }
+                    _ => mesh.is_clear(request.goal, leader.goal, allowed),
+                }
+        };
+        self.party.clear();
+        let mut looked = 0;
+        let (low, high) = (block_of(leader.goal.at - SHARED_CELLS), block_of(leader.goal.at + SHARED_CELLS));
+        for bucket in crate::ground::grid::cells_in(low, high).map(bucket_of) {
+            let (mut before, mut at) = (NOBODY, self.buckets[bucket]);
+            while let Some(request) = self.demand.requests.get_mut(at as usize) {
+                let next = self.chained[at as usize];
+                if request.slot == leader.slot || joins(request) {
+                    storage::push(&mut self.party, *request);
+                    request.slot = NOBODY;
+                    *self.chained.get_mut(before as usize).unwrap_or(&mut self.buckets[bucket]) = next;
+                } else {
+                    before = at;
+                }
+                at = next;
+                looked += 1;
+            }
+        }
+        looked / 4
+    }
+
+    /// Returns the work done. Once that is over `most`, the rest of the party must ask again.
+    fn serve_party(
+        &mut self,
+        scene: &Scene,
+        leader: &Request,
+        mut answers: Answers,
+        planner: &mut Planner,
+        most: usize,
+    ) -> usize {
+        let (terrain, traveller) = (scene.terrain, leader.traveller);
+        let (mesh, grid, costs) = (terrain.mesh(traveller.mobility), terrain.grid(), terrain.costs(traveller.mobility));
+        let allowed = Allowed { costs, dearest: mesh.cheapest, half: traveller.mobility.half };
+        let mut work = 0;
+        let least = |party: &[Request]| {
+            let in_crowd = party.iter().filter(|request| request.is_in_crowd).count();
+            if 2 * in_crowd > party.len() { LEAST_JAM } else { LEAST_CROWD }
+        };
+        let is_crowd = self.party.len() >= least(&self.party);
+        if leader.need == Need::Goal && !(is_crowd && self.party.iter().all(|own| is_same_goal(own, leader))) {
+            let mut goes_straight = |request: &Request| {
+                work += 2 + (request.start.at.distance(request.goal.at) / 16.0) as usize;
+                mesh.is_straight_best(costs, request.start) && mesh.is_clear(request.start, request.goal, allowed)
+            };
+            // If part of a crowd must go round something, those who could just get past it would be in that part's way.
+            let mut sample = self.party.iter().step_by(self.party.len().div_ceil(SAMPLE));
+            if !is_crowd || sample.all(&mut goes_straight) {
+                self.party.retain(|request| {
+                    let goes_straight = goes_straight(request);
+                    if goes_straight {
+                        answers.give(request, Mode::PLANNED, 0);
+                    }
+                    !goes_straight
+                });
+            }
+        }
+        if leader.need == Need::Goal && self.party.len() < LEAST_JAM && mesh.corners.is_some() {
+            work += self.look_up_routes(terrain, allowed, &mut answers, planner);
+        }
+        let Some(mut goal) = self.middle_goal() else { return work };
+        if leader.need == Need::Nearest {
+            goal = terrain.nearest_in_range(traveller, leader.start, leader.point);
+            answers.nearest = Some(mesh.point(grid, goal));
+        }
+        let queues = std::mem::take(&mut self.queues);
+        let link = |link: usize| {
+            terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(queues[link]) / mesh.cell)
+        };
+        let building =
+            |slot: u32| Some((scene.breach)(traveller.team, slot).filter(|_| leader.need == Need::Breach)? / mesh.cell);
+        let rules = Rules { costs, building: &building, link: &link };
+        work += LABEL_WORK * planner.search.run(mesh, &rules, goal, self.party.iter().map(|request| request.start));
+
+        let reached = self
+            .party
+            .iter()
+            .map(|request| request.start)
+            .filter(|start| planner.search.ways(start.rect).next().is_some());
+        if self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party)) {
+            let field = answers.navigation.flow.len() as u32;
+            let Scene { obstructors, workers, .. } = *scene;
+            let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors, workers };
+            work += self.domain.solve(&task, &mut answers.navigation.flow);
+            let mut page = 0;
+            self.party.retain(|request| {
+                let site = mesh.site(grid, request.start);
+                let is_served = answers.navigation.flow.pointer(field, site, &mut page).is_some();
+                if is_served {
+                    answers.give(request, Mode::FIELD, field);
+                }
+                !is_served
+            });
+        }
+        self.queues = queues;
+        work + self.give_waypoints(mesh, allowed, &mut answers, planner, most)
+    }
+
+    /// Serves those of a small party whose routes are in the level's corner graph. Returns the work done.
+    fn look_up_routes(
+        &mut self,
+        terrain: &Terrain,
+        allowed: Allowed,
+        answers: &mut Answers,
+        planner: &mut Planner,
+    ) -> usize {
+        let mut party = std::mem::take(&mut self.party);
+        let work = LOOK_UP_WORK * party.len();
+        self.known.clear();
+        self.known.push(0);
+        party.retain(|request| {
+            let mesh = terrain.mesh(request.traveller.mobility);
+            let is_found = planner.look_up(terrain, mesh, allowed, request.start, request.goal);
+            if !is_found || planner.path.len() > WAYPOINTS_EACH {
+                return true;
+            }
+            // The goal is the agent's own.
+            planner.path.pop();
+            let number = self.store_chain(mesh, &planner.path, answers.navigation);
+            answers.give(request, Mode::PLANNED, number);
+            false
+        });
+        self.party = party;
+        work
+    }
+
+    /// The goal of the party that is nearest to the middle of all its goals.
+    fn middle_goal(&self) -> Option<Spot> {
+        let first = self.party.first()?.goal.at;
+        let sum: Vec2 = self.party.iter().map(|request| request.goal.at - first).sum();
+        let middle = first + sum / self.party.len() as f32;
+        let goals = self.party.iter().map(|request| request.goal);
+        goals.min_by(|a, b| a.at.distance_squared(middle).total_cmp(&b.at.distance_squared(middle)))
+    }
+
+    fn give_waypoints(
+        &mut self,
+        mesh: &Mesh,
+        allowed: Allowed,
+        answers: &mut Answers,
+        planner: &mut Planner,
+        most: usize,
+    ) -> usize {
+        let longest = MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len());
+        // The latest chains: where each was made for, its first point, and that one's number.
+        let mut chains = smallvec::SmallVec::<[(Spot, Spot, u32); TRIED_CHAINS]>::new();
+        self.known.clear();
+        self.known.resize(if self.party.len() > 1 { REMEMBERED } else { 1 }, 0);
+        self.party.sort_unstable_by_key(|request| (!request.is_urgent, !request.waited, request.slot));
+        let mut work = 0;
+        for at in 0..self.party.len() {
+            let request = self.party[at];
+            let suits = |&&(start, first, _): &&(Spot, Spot, u32)| {
+                let dearest = allowed.costs[usize::from(mesh.rect(first.rect).kind)];
+                let is_beside = start.at.distance(request.start.at) < 0.25 * start.at.distance(first.at);
+                is_beside && mesh.is_clear(request.start, first, Allowed { dearest, ..allowed })
+            };
+            work += 4;
+            if let Some(&(_, _, number)) = chains.iter().find(suits) {
+                answers.give(&request, Mode::PLANNED, number);
+            } else if let Some(traced) = planner.trace(mesh, allowed, request.start, longest) {
+                work += traced;
+                let has_end = answers.nearest.is_some();
+                // The goal is the agent's own, and a path that was cut short ends nowhere in particular.
+                let is_spare =
+                    |turn: Turn, count: usize| (turn == Turn::End && !has_end) || (turn == Turn::Corner && count > 1);
+                let count = planner.path.len();
+                planner.path.pop_if(|last| is_spare(last.1, count));
+                let number = self.store_chain(mesh, &planner.path, answers.navigation);
+                answers.give(&request, Mode::PLANNED, number);
+                if let Some(&(first, _)) = planner.path.first() {
+                    chains.truncate(TRIED_CHAINS - 1);
+                    chains.insert(0, (request.start, first, number));
+                }
+            } else {
+                let epoch = answers.navigation.epoch;
+                answers.route(&request).refuse(&request, epoch);
+            }
+            if work > most {
+                break;
+            }
+        }
+        work
+    }
+
+    /// Returns the number of its first waypoint. What it has in common with the party's other chains is kept once.
+    fn store_chain(&mut self, mesh: &Mesh, path: &[(Spot, Turn)], navigation: &mut Navigation) -> u32 {
+        let mut next = 0;
+        for &(spot, turn) in path.iter().rev() {
+            let waypoint = Waypoint::new(mesh, spot, turn, next);
+            let place = math::mix(waypoint.key()[0].into(), u64::from(next) << 32) as u32 as usize % self.known.len();
+            let known = &mut self.known[place];
+            if navigation.waypoint(*known).is_none_or(|known| known.key() != waypoint.key()) {
+                storage::push(&mut navigation.waypoints, waypoint);
+                *known = navigation.waypoints.len() as u32;
+            }
+            next = *known;
+        }
+        next
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = [&self.buckets, &self.chained, &self.queues, &self.known, &self.numbers].map(storage::bytes);
+        let requests =
+            storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
+        lists.iter().sum::<usize>() + requests + self.domain.bytes()
+    }
+}
