@@ -1,7 +1,7 @@
 //! Records and points, eight at a time. Each lane gives the bits that `Vec2` and `math` give.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude::*};
 use std::ops::{Add, Mul, Sub};
 
 /// Agents that a kernel works on at once.
@@ -35,6 +35,12 @@ pub(crate) fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Those of the lanes for which `test` holds.
+#[inline(always)]
+pub(crate) fn select(lanes: u64, mut test: impl FnMut(usize) -> bool) -> u64 {
+    each(lanes).fold(0, |selected, lane| selected | u64::from(test(lane)) << lane)
+}
+
 /// Turns four floats of each of eight records, from float number `first`, into four vectors.
 #[inline(always)]
 pub(crate) fn gather<S: Simd, T: Pod>(simd: S, rows: [&T; GROUP], first: usize) -> [f32x8<S>; 4] {
@@ -43,70 +49,6 @@ pub(crate) fn gather<S: Simd, T: Pod>(simd: S, rows: [&T; GROUP], first: usize) 
         pairs[row] = load(simd, rows[row], first).combine(load(simd, rows[row + 4], first));
     }
     transpose(simd, pairs)
-}
-
-/// Eight records of at most twelve words, with a vector for each word. A field is named by its `offset_of!`, and a word
-/// that is never read is never loaded.
-#[derive(Clone, Copy)]
-pub(crate) struct Words<S: Simd>([f32x8<S>; 12]);
-
-impl<S: Simd> Words<S> {
-    #[inline(always)]
-    pub fn of<T: Pod>(simd: S, rows: &[T; GROUP]) -> Self {
-        let [a, b, c, d, e, f, g, h] = rows;
-        Self::gather(simd, [a, b, c, d, e, f, g, h])
-    }
-
-    #[inline(always)]
-    pub fn gather<T: Pod>(simd: S, rows: [&T; GROUP]) -> Self {
-        const { assert!(16 <= size_of::<T>() && size_of::<T>() <= 48 && size_of::<T>().is_multiple_of(4)) };
-        let (mut words, last) = ([f32x8::splat(simd, 0.0); 12], size_of::<T>() / 4 - 4);
-        words[last..last + 4].copy_from_slice(&gather(simd, rows, last));
-        if last > 4 {
-            words[4..8].copy_from_slice(&gather(simd, rows, 4));
-        }
-        if last > 0 {
-            words[..4].copy_from_slice(&gather(simd, rows, 0));
-        }
-        Self(words)
-    }
-
-    #[inline(always)]
-    pub fn float(&self, offset: usize) -> f32x8<S> {
-        self.0[offset / 4]
-    }
-
-    #[inline(always)]
-    pub fn points(&self, offset: usize) -> Points<S> {
-        Points { x: self.float(offset), y: self.float(offset + 4) }
-    }
-
-    #[inline(always)]
-    pub fn word(&self, offset: usize) -> u32x8<S> {
-        self.float(offset).to_bits()
-    }
-
-    #[inline(always)]
-    pub fn half(&self, offset: usize) -> u32x8<S> {
-        self.word(offset) >> (8 * (offset % 4) as u32) & 0xffff
-    }
-
-    #[inline(always)]
-    pub fn byte(&self, offset: usize) -> u32x8<S> {
-        self.word(offset) >> (8 * (offset % 4) as u32) & 0xff
-    }
-
-    /// Whether a field of flags has any of these.
-    #[inline(always)]
-    pub fn has_bits(&self, offset: usize, bits: u32) -> mask32x8<S> {
-        (self.word(offset) & (bits << (8 * (offset % 4)))).simd_ne(0)
-    }
-
-    /// Whether an [`EntityId`](crate::EntityId) names anyone.
-    #[inline(always)]
-    pub fn has_id(&self, offset: usize) -> mask32x8<S> {
-        (self.word(offset) | self.word(offset + 4)).simd_ne(0)
-    }
 }
 
 /// Four floats for each of eight records.

@@ -19,6 +19,7 @@ use std::time::Instant;
 const BENCHMARKS: &[(&str, fn())] = &[
     ("clash", crowds::clash),
     ("scenes", scenes::scenes),
+    ("threads", scenes::threads),
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),
     ("quality", crowds::quality),

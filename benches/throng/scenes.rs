@@ -1,85 +1,105 @@
-//! The ticks of whole scenes, beside DetourCrowd's step for as many agents.
+//! The ticks of whole games, beside the steps of RVO2 and DetourCrowd for as many agents.
 
 use crate::crowd::{builtin, positions, world, world_with};
 use crate::peers::{PLAIN, Peer};
 use crate::{asset, median, time};
 use glam::Vec2;
 use std::sync::{Arc, Mutex};
-use throng::{Content, LoadOptions, ParallelFor, Stage, World};
+use throng::{Content, EventKind, LoadOptions, ParallelFor, Stage, World};
 
-/// A scene is the same game each time, so the least of so many times for each tick leaves the machine's noise out.
-const RUNS: usize = 3;
+const AGENTS: usize = 10_000;
+/// A game is judged by its busiest so many ticks in a row.
+const BUSIEST: usize = 300;
 
-struct Scene {
-    name: &'static str,
-    content: Arc<Content>,
-    /// For each tick after the first, the least milliseconds so far.
+/// One whole game, played once.
+struct Game {
+    /// Milliseconds for each tick, and for each stage of it.
     ticks: Vec<f64>,
-    stages: Vec<f64>,
+    stages: Vec<Vec<f64>>,
+    most_agents: usize,
+    blows: usize,
 }
 
-impl Scene {
-    fn new(name: &'static str, content: Arc<Content>, ticks: usize) -> Self {
-        Self { name, content, ticks: vec![f64::MAX; ticks], stages: vec![0.0; Stage::ALL.len()] }
-    }
-
-    fn play(&mut self) {
-        let mut world = world(&self.content);
-        world.step();
-        for least in &mut self.ticks {
-            *least = libm::fmin(*least, time(|| world.step()));
-            for (total, &stage) in self.stages.iter_mut().zip(Stage::ALL) {
-                *total += world.stage_time(stage).as_secs_f64();
-            }
+impl Game {
+    fn play(content: &Arc<Content>, ticks: usize) -> Self {
+        let mut world = world(content);
+        let mut game = Self { ticks: Vec::new(), stages: Vec::new(), most_agents: 0, blows: 0 };
+        for _ in 0..ticks {
+            game.ticks.push(time(|| world.step()));
+            game.stages.push(Stage::ALL.iter().map(|&stage| 1e3 * world.stage_time(stage).as_secs_f64()).collect());
+            game.most_agents = game.most_agents.max(world.agents().count());
+            game.blows += blows(&world);
         }
+        game
     }
 
-    fn mean(&self) -> f64 {
-        self.ticks.iter().sum::<f64>() / self.ticks.len() as f64
-    }
-
-    fn report(&self, peer: f64, battle: f64) {
-        let (tick, worst) = (self.mean(), self.ticks.iter().copied().fold(0.0, libm::fmax));
-        let typical = median(self.ticks.clone());
+    /// Prints it against the peers' milliseconds. The first tick spawns everyone, and is given by itself.
+    fn report(&self, name: &str, peers: &[(&str, f64)]) {
+        let mean = |start: usize| self.ticks[start..][..BUSIEST].iter().sum::<f64>() / BUSIEST as f64;
+        let start = (1..=self.ticks.len() - BUSIEST).max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap();
+        let (busiest, worst) = (mean(start), self.ticks[1..].iter().copied().fold(0.0, libm::fmax));
+        let ratios = Vec::from_iter(peers.iter().map(|(peer, step)| format!("{:.1} times {peer}", step / busiest)));
         println!(
-            "{:<15} {tick:.2} ms: {:.1} times as fast as the peer, {:.2} times the battle; the worst of {} ticks takes {:.1} times the median of {typical:.2}",
-            self.name,
-            peer / tick,
-            tick / battle,
-            self.ticks.len(),
-            worst / typical
+            "{name:<15} {busiest:.2} ms: {}. The worst tick takes {:.1} times that, and the first {:.0} ms. {} agents, {} blows.",
+            ratios.join(", "),
+            worst / busiest,
+            self.ticks[0],
+            self.most_agents,
+            self.blows
         );
-        let total: f64 = self.stages.iter().sum();
-        let shares = Stage::ALL.iter().zip(&self.stages).filter(|(_, own)| **own > 0.015 * total);
-        let shares = shares.map(|(stage, own)| format!("{} {:.0}%", stage.name(), 100.0 * own / total));
-        println!("{:<15} {}", "", Vec::from_iter(shares).join(", "));
+        let share = |stage: usize| {
+            self.stages[start..][..BUSIEST].iter().map(|tick| tick[stage]).sum::<f64>() / (BUSIEST as f64 * busiest)
+        };
+        let large = Stage::ALL.iter().enumerate().filter(|&(at, _)| share(at) > 0.015);
+        let shares = Vec::from_iter(large.map(|(at, stage)| format!("{} {:.0}%", stage.name(), 100.0 * share(at))));
+        println!("{:<15} {}", "", shares.join(", "));
     }
+}
+
+fn blows(world: &World) -> usize {
+    world.events().filter(|event| event.kind == EventKind::Damage).map(|event| event.agents.len()).sum()
+}
+
+/// The median steps of the peers, which only steer the two blocks of `clash` through each other.
+fn peer_steps() -> Vec<(&'static str, f64)> {
+    let mut clash = world(&builtin("clash", Some(AGENTS)));
+    clash.step();
+    let starts = positions(&clash);
+    let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
+    let rvo2 = Peer::rvo2(&starts, across).map(|peer| ("RVO2", peer));
+    if rvo2.is_none() {
+        println!("RVO2 is skipped: it needs `pip install pyrvo`");
+    }
+    let peers = rvo2.into_iter().chain([("DetourCrowd", Peer::detour("fastest", &PLAIN, &starts, across))]);
+    peers.map(|(name, mut peer)| (name, median((0..BUSIEST).map(|_| peer.step().0).collect()))).collect()
 }
 
 pub fn scenes() {
-    let built_in = [("battle", 900), ("clash", 300), ("melee", 300), ("town", 300), ("siege", 900), ("outbreak", 900)];
-    let mut scenes = Vec::from(built_in.map(|(name, ticks)| Scene::new(name, builtin(name, None), ticks)));
-    if let Some(map) = asset("maps/BigGameHunters.map") {
+    let peers = peer_steps();
+    peers.iter().for_each(|(name, step)| println!("{name}'s step for {AGENTS} agents takes {step:.1} ms."));
+    // A game with fighting must land a blow for every fourth agent, or it has not been played.
+    let games = [
+        ("battle", "battle", 2400, true),
+        ("BigGameHunters", "battle", 3600, true),
+        ("siege", "siege", 6000, true),
+        ("outbreak", "outbreak", 6000, true),
+        ("town", "town", 2700, false),
+        ("melee", "melee", BUSIEST + 1, true),
+        ("clash", "clash", BUSIEST + 1, true),
+    ];
+    for (name, scenario, ticks, has_fighting) in games {
         let mut options = LoadOptions::default();
-        options.map = Some(map);
-        let content = Content::load_from(&throng::files::Disk, "builtin:battle.toml", &options).unwrap();
-        scenes.push(Scene::new("BigGameHunters", content, 900));
-    }
-    let mut clash = world(&builtin("clash", None));
-    clash.step();
-    let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
-    let mut steps = vec![f64::MAX; 300];
-    for _ in 0..RUNS {
-        let mut peer = Peer::detour("fastest", &PLAIN, &positions(&clash), across);
-        for least in &mut steps {
-            *least = libm::fmin(*least, peer.step().0);
+        options.agents = Some(AGENTS);
+        if name != scenario {
+            let Some(map) = asset(&format!("maps/{name}.map")) else { continue };
+            options.map = Some(map);
         }
-        scenes.iter_mut().for_each(Scene::play);
+        let content = Content::load_from(&throng::files::Disk, &format!("builtin:{scenario}.toml"), &options).unwrap();
+        let game = Game::play(&content, ticks);
+        game.report(name, &peers);
+        assert!(game.most_agents.abs_diff(AGENTS) <= AGENTS / 50, "{name} has {} agents", game.most_agents);
+        assert!(!has_fighting || game.blows >= AGENTS / 4, "{name} has only {} blows", game.blows);
     }
-    let (peer, battle) = (median(steps), scenes[0].mean());
-    println!("10,000 agents on one thread. DetourCrowd's step at its lowest avoidance takes {peer:.1} ms.");
-    scenes.iter().for_each(|scene| scene.report(peer, battle));
-    large_battle(peer);
 }
 
 /// A job system with one thread, which adds up the time that could have been shared out.
@@ -92,28 +112,36 @@ impl ParallelFor for Stopwatch {
     }
 }
 
-fn large_battle(peer: f64) {
-    const TICKS: usize = 300;
-    let (content, stopwatch) = (builtin("battle", Some(100_000)), Arc::new(Stopwatch::default()));
-    let mut worlds = [1, 2].map(|threads| world_with(&content, |options| options.threads = threads));
-    let mut watched = world_with(&content, |options| {
-        options.threads = 16;
-        options.parallel_for = Some(stopwatch.clone());
+/// The battle with 100,000, on one thread and on two, from when the armies have met.
+pub fn threads() {
+    const MANY: usize = 100_000;
+    let (content, stopwatch) = (builtin("battle", Some(MANY)), Arc::new(Stopwatch::default()));
+    let mut worlds = [1, 2, 16].map(|threads| {
+        world_with(&content, |options| {
+            options.threads = threads;
+            options.parallel_for = (threads == 16).then(|| stopwatch.clone() as Arc<dyn ParallelFor>);
+        })
     });
-    worlds.iter_mut().chain([&mut watched]).for_each(World::step);
+    let mut landed = 0;
+    while landed < MANY / 100 {
+        assert!(worlds[0].tick() < 9000, "the armies have not met");
+        worlds.iter_mut().for_each(World::step);
+        landed += blows(&worlds[0]);
+    }
     *stopwatch.0.lock().unwrap() = 0.0;
     // They take turns, so that the machine's noise falls on all.
     let mut totals = [0.0; 3];
-    for _ in 0..TICKS / 10 {
-        for (total, world) in totals.iter_mut().zip(worlds.iter_mut().chain([&mut watched])) {
+    for _ in 0..BUSIEST / 10 {
+        for (total, world) in totals.iter_mut().zip(&mut worlds) {
             *total += time(|| (0..10).for_each(|_| world.step()));
         }
     }
-    let [one, two, _] = totals.map(|total| total / TICKS as f64);
+    let [one, two, _] = totals.map(|total| total / BUSIEST as f64);
     println!(
-        "The battle with 100,000 takes {one:.1} ms. On two threads it takes {two:.1}: {:.2} times as fast, and {:.2} of the peer's step for 10,000. {:.0}% of it is serial.",
+        "Up to tick {}, with {} agents, a tick takes {one:.1} ms. On two threads it takes {two:.1}: {:.2} times as fast. {:.0}% of it is serial.",
+        worlds[0].tick(),
+        worlds[0].agents().count(),
         one / two,
-        two / peer,
         100.0 * (1.0 - *stopwatch.0.lock().unwrap() / totals[2])
     );
 }

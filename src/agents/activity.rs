@@ -2,7 +2,6 @@
 //!
 //! An agent that is changed from outside its own routine is woken. [`Crowd`](super::Crowd) sees to that.
 
-use crate::column::CHUNK;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -13,13 +12,49 @@ pub(crate) struct Slots(Vec<AtomicU64>);
 impl Slots {
     #[inline(always)]
     pub fn has(&self, slot: usize) -> bool {
-        self.0.get(slot / 64).is_none_or(|word| word.load(Relaxed) >> (slot % 64) & 1 != 0)
+        self.reader()(slot)
+    }
+
+    /// `has`, for many slots.
+    #[inline(always)]
+    pub fn reader(&self) -> impl Fn(usize) -> bool {
+        let words = &self.0[..];
+        move |slot| words.get(slot / 64).is_none_or(|word| word.load(Relaxed) >> (slot % 64) & 1 != 0)
     }
 
     #[inline(always)]
     pub fn add(&self, slot: usize) {
         if !self.has(slot) {
             self.0[slot / 64].fetch_or(1 << (slot % 64), Relaxed);
+        }
+    }
+
+    /// `add`, without the cost of an atomic operation.
+    #[inline(always)]
+    pub fn add_mut(&mut self, slot: usize) {
+        if let Some(word) = self.0.get_mut(slot / 64) {
+            *word.get_mut() |= 1 << (slot % 64);
+        }
+    }
+
+    /// Makes room for so many slots.
+    pub fn cover(&mut self, slots: usize) {
+        self.0.resize_with(slots.div_ceil(64), || u64::MAX.into());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|word| word.load(Relaxed) == 0)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.iter_mut().for_each(|word| *word.get_mut() = 0);
+    }
+
+    /// Adds those of the 64 slots from `first` whose bits are set.
+    #[inline(always)]
+    pub fn add_word(&self, first: usize, bits: u64) {
+        if bits != 0 {
+            self.0[first / 64].fetch_or(bits, Relaxed);
         }
     }
 
@@ -32,6 +67,14 @@ impl Slots {
     #[inline(always)]
     pub fn word(&self, first: usize, end: usize) -> u64 {
         self.0[first / 64].load(Relaxed) & u64::MAX >> 64usize.saturating_sub(end - first)
+    }
+
+    /// `word`, which it clears.
+    #[inline(always)]
+    pub fn take_word(&self, first: usize, end: usize) -> u64 {
+        let word = self.word(first, end);
+        self.0[first / 64].store(0, Relaxed);
+        word
     }
 
     /// The runs of set slots among `slots`, in order. The range starts at a multiple of 64.
@@ -56,65 +99,63 @@ impl Slots {
     pub fn among(&self, slots: Range<usize>) -> impl Iterator<Item = usize> {
         self.runs(slots).flatten()
     }
-
-    /// How many of the first `slots` are set.
-    pub fn count(&self, slots: usize) -> usize {
-        (0..slots).step_by(64).map(|first| self.word(first, slots).count_ones() as usize).sum()
-    }
 }
-
-/// Agents come to rest only once in this many ticks, when the ground under them is checked too.
-pub(crate) const REST_TICKS: u32 = 8;
 
 #[derive(Default)]
 pub(crate) struct Activity {
-    /// Those whose tree may do something new.
-    pub thinking: Slots,
     /// Those who have been woken since their trees last ran.
     pub surprised: Slots,
-    /// Those who are not at rest. One at rest stands still, touches nobody, and has no order, target or timer.
-    pub awake: Slots,
-    /// Those who have been woken since agents last came to rest.
-    recent: Slots,
+    /// Those whom their tasks must look at in the next tick, and in this one.
+    pub unsettled: Slots,
+    pub task_news: Slots,
+    /// Those who may have a timer of an attack that runs.
+    pub fighting: Slots,
+    /// Those for whom something may have changed that their machines read.
+    pub animated: Slots,
+    /// Those who may have a lock mark.
+    pub relocked: Slots,
+    /// Whether anyone may have ceased to stand since targeting last ran.
+    pub has_fallen: bool,
 }
 
 impl Activity {
-    fn sets(&mut self) -> [&mut Vec<AtomicU64>; 4] {
-        [&mut self.thinking.0, &mut self.surprised.0, &mut self.awake.0, &mut self.recent.0]
+    /// One who moves at more than this many times its full speed is woken, so that forecasts can count on less.
+    pub const FLUNG: f32 = 1.5;
+
+    fn sets(&mut self) -> [&mut Slots; 4] {
+        [&mut self.surprised, &mut self.unsettled, &mut self.fighting, &mut self.animated]
     }
 
-    pub(super) fn begin_tick(&mut self, tick: u32, slots: usize) {
-        if tick % REST_TICKS == 1 {
-            self.recent.0.iter_mut().for_each(|word| *word.get_mut() = 0);
-        }
-        self.sets().into_iter().for_each(|set| set.resize_with(slots.div_ceil(64), || u64::MAX.into()));
+    pub(super) fn begin_tick(&mut self, slots: usize) {
+        self.has_fallen |= self.surprised.0.len() < slots.div_ceil(64);
+        self.sets().into_iter().for_each(|set| set.cover(slots));
+        self.relocked.cover(slots);
+    }
+
+    pub(super) fn hand_news_to_tasks(&mut self) {
+        self.task_news.0.clear();
+        self.task_news.0.extend(self.unsettled.0.iter_mut().map(|word| AtomicU64::new(std::mem::take(word.get_mut()))));
     }
 
     #[inline(always)]
-    pub(crate) fn wake(&self, slot: usize) {
-        [&self.thinking, &self.surprised, &self.awake, &self.recent].into_iter().for_each(|set| set.add(slot));
+    pub fn wake(&self, slot: usize) {
+        [&self.surprised, &self.unsettled, &self.fighting, &self.animated].into_iter().for_each(|set| set.add(slot));
+    }
+
+    /// `wake`, without the cost of atomic operations.
+    #[inline(always)]
+    pub(super) fn wake_mut(&mut self, slot: usize) {
+        self.sets().into_iter().for_each(|set| set.add_mut(slot));
     }
 
     pub(super) fn wake_all(&mut self) {
-        for word in self.sets().into_iter().flatten() {
+        self.has_fallen = true;
+        for word in self.sets().into_iter().flat_map(|set| &mut set.0) {
             *word.get_mut() = u64::MAX;
         }
     }
 
-    /// The runs of those who are awake among the `count` slots of a chunk, counted from its start.
-    #[inline(always)]
-    pub fn awake_runs(&self, chunk: usize, count: usize) -> impl Iterator<Item = Range<usize>> {
-        let first = chunk * CHUNK;
-        self.awake.runs(first..first + count).map(move |run| run.start - first..run.end - first)
-    }
-
-    /// Whether nothing has woken an agent for long enough that all its stages have settled.
-    #[inline(always)]
-    pub fn may_rest(&self, tick: u32, slot: usize) -> bool {
-        tick.is_multiple_of(REST_TICKS) && !self.recent.has(slot) && !self.thinking.has(slot)
-    }
-
     pub fn bytes(&self) -> usize {
-        4 * crate::storage::bytes(&self.awake.0)
+        6 * crate::storage::bytes(&self.surprised.0)
     }
 }

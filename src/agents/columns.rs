@@ -2,11 +2,11 @@
 
 use super::Figure;
 use crate::animation::playback::{Stored, Traced};
-use crate::column::{Column, Lists, Ragged, columns, record};
+use crate::column::{Column, Lists, Ragged, Wait, columns, record};
 use crate::combat::{Applied, Modifier, Wound};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
-use crate::motion::Maneuver;
+use crate::motion::{Course, Maneuver, Plan};
 use crate::routes::Route;
 use crate::task::{Lock, Queued, Unreachable};
 use crate::{EntityId, Result, limits, math};
@@ -109,9 +109,11 @@ pub(crate) struct Body {
     pub travelled: f32,
     /// Metres that it has been thrown into the air.
     pub lift: f32,
+    /// The velocity with which it really moved in its last step.
+    pub moved: Vec2,
 }
 
-record!(Body { position, velocity, facing, speed, height, travelled, lift });
+record!(Body { position, velocity, facing, speed, height, travelled, lift, moved });
 
 impl Body {
     /// Where it stands.
@@ -212,9 +214,9 @@ impl Fight {
 #[repr(C, packed(4))]
 pub(crate) struct Intent {
     pub point: Vec2,
-    /// The agent that the point moves with, if any.
+    /// Its leader, if it has one.
     pub follows: EntityId,
-    /// How far from the point to stop.
+    /// How far from the point or the leader to stop.
     pub stop: f32,
     /// The share of its full speed, in 4096ths.
     pub pace: u16,
@@ -234,6 +236,9 @@ impl Walk {
     pub const TO_POINT: Self = Self(1);
     pub const TO_TARGET: Self = Self(2);
     pub const FROM_POINT: Self = Self(3);
+    pub const AFTER_LEADER: Self = Self(4);
+    /// To where its home is from its leader's.
+    pub const IN_FORMATION: Self = Self(5);
 }
 
 bitflags! {
@@ -286,6 +291,20 @@ impl Intent {
         self.flags.set(IntentFlags::BREAK_THROUGH, unreachable == Unreachable::BreakThrough);
     }
 
+    /// Whether it asks for something else than another does. A point that only drifts is left to steering's next turn.
+    #[inline(always)]
+    pub fn departs_from(&self, last: &Self) -> bool {
+        /// Metres.
+        const DRIFT: f32 = 1.0;
+        let steers = IntentFlags::ENGAGE | IntentFlags::NEAREST | IntentFlags::BREAK_THROUGH;
+        let follows = self.follows;
+        self.goal != last.goal || follows != { last.follows } || (self.flags ^ last.flags).intersects(steers) || {
+            self.point
+        }
+        .distance_squared(last.point)
+            > DRIFT * DRIFT
+    }
+
     /// Whether an agent with this intent and this lock attacks the target that it has.
     #[inline(always)]
     pub fn fights(&self, lock: &Lock, fight: &Fight) -> bool {
@@ -320,8 +339,19 @@ columns!(Agents {
     bodies: Column<Body> => Movement,
     /// Where each was spawned.
     homes: Column<Vec2> => Movement,
+    /// Where each was lately. The index sorts it by that.
+    anchors: Column<Vec2> => Movement,
     maneuvers: Column<Maneuver> => Movement,
+    courses: Column<Course> => Movement,
+    plans: Column<Plan> => Movement,
+    /// Ticks until it is steered, and steps until it plans.
+    steer_waits: Column<Wait> => Movement,
+    avoid_waits: Column<Wait> => Movement,
+    /// Steps for which its body is still moved, although it may have come to rest.
+    walk_waits: Column<Wait> => Movement,
     fights: Column<Fight> => Combat,
+    /// Ticks until it minds its target again.
+    aim_waits: Column<Wait> => Combat,
     wounds: Column<Wound> => Combat,
     effects: Lists<Applied> => Combat,
     /// What the host has done to its stats: at most one for each.
@@ -331,6 +361,8 @@ columns!(Agents {
     /// For each of its attacks, if it has several, the tick from which that is ready.
     ready_ticks: Ragged<u32> => Combat,
     locks: Column<Lock> => Tasks,
+    /// The mark that its lock had before it was lent out to be changed, until that has been noticed. Otherwise 0.
+    lock_marks: Column<u64> => Tasks,
     queues: Lists<Queued> => Tasks,
     intents: Column<Intent> => Trees,
     tree_states: Column<TreeState> => Trees,
@@ -411,12 +443,28 @@ impl Agents {
     /// Checks the numbers of a slot that came from outside.
     pub fn validate(&self, slot: usize) -> Result<()> {
         let (vitals, body, intent) = (&self.vitals[slot], &self.bodies[slot], &self.intents[slot]);
-        let points =
-            [body.position, self.homes[slot], self.fights[slot].last_known, self.locks[slot].destination, intent.point];
+        let points = [
+            body.position,
+            self.anchors[slot],
+            self.homes[slot],
+            self.fights[slot].last_known,
+            self.locks[slot].destination,
+            intent.point,
+        ];
         math::check_point("a position", bytemuck::cast_slice(&points))?;
         math::check_point("a position", &self.maneuvers[slot].place().to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
         math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height, self.locks[slot].stop])?;
+        let (course, plan) = (&self.courses[slot], &self.plans[slot]);
+        math::check_point("a speed", bytemuck::cast_slice(&[body.moved, plan.velocity, plan.push]))?;
+        math::check_range("the speed of its course", course.speed, 0.0, limits::COORDINATE)?;
+        math::check_range("the length of its course's direction", course.direction.length(), 0.0, 2.0)?;
+        ensure!(
+            plan.facing == Vec2::ZERO || plan.facing.is_normalized(),
+            Format,
+            "the way that it turns to is corrupt"
+        );
+        ensure!(plan.period.count_ones() <= 1, Format, "the period of its plan is corrupt");
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
         ensure!(

@@ -21,6 +21,8 @@ pub(crate) struct Context<'a> {
     pub seconds: f32,
     pub seed: u64,
     pub level: fearless_simd::Level,
+    /// See [`WorldOptions::quick_paths`](crate::WorldOptions::quick_paths).
+    pub quick_paths: bool,
     pub workers: &'a Workers,
 }
 

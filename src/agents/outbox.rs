@@ -164,6 +164,8 @@ pub(crate) struct Outbox {
     pub variables: Vec<u8>,
     /// Slots, and what they have decided on.
     pub maneuvers: Vec<(usize, crate::motion::Maneuver)>,
+    /// The slots of those who are going round solids, and their goals.
+    pub rounding: Vec<(usize, glam::Vec2)>,
     pub drives: Vec<Drive>,
     pub blows: Vec<Blow>,
     pub missiles: Vec<Missile>,

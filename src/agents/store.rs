@@ -4,21 +4,23 @@
 //! [`Crowd::edit`] for one agent, [`Crowd::edit_all`] for any number, and `for_system` for a stage of the tick,
 //! in which each agent carries on its own routine.
 
-use super::activity::Activity;
+use super::activity::{Activity, Slots};
 use super::game::GameColumns;
-use super::{Agents, Body, Fight, Intent, RowWidths, TreeState, Unit, VitalFlags, Vitals};
+use super::{Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, Unit, VitalFlags, Vitals};
 use crate::animation::playback::{Playback, Stored};
-use crate::column::{AnyColumn, Lists, Named, Ragged};
+use crate::column::{AnyColumn, Lists, Named, Ragged, Wait};
 use crate::combat::fog::Fog;
 use crate::combat::{Applied, Modifier, Wound};
 use crate::limits;
 use crate::machine::Stack;
+use crate::motion::{Cadence, Course, Plan, PlanFlags, Presence};
 use crate::parallel::Workers;
 use crate::routes::Route;
-use crate::spatial::Index;
 use crate::spatial::lookup::Lookup;
+use crate::spatial::{Index, Moves};
 use crate::storage::reusing_clone;
 use crate::task::Lock;
+use bytemuck::Zeroable;
 use glam::Vec2;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -90,6 +92,8 @@ impl CrowdState {
 pub(crate) struct Crowd {
     state: CrowdState,
     activity: Activity,
+    /// By slot. Steering makes those that are missing.
+    presences: Vec<Presence>,
     lookup: RwLock<Lookup>,
 }
 
@@ -125,6 +129,9 @@ pub(crate) struct System<'a> {
     pub playback: &'a mut Playback,
     pub activity: &'a Activity,
     pub index: &'a Index,
+    /// Whoever moves an agent adds it to these.
+    pub moved: &'a Slots,
+    pub presences: &'a mut Vec<Presence>,
     pub fog: &'a mut Fog,
 }
 
@@ -143,6 +150,7 @@ pub(crate) struct TreeSystem<'a> {
     pub playback: &'a Playback,
     pub activity: &'a Activity,
     pub intents: &'a mut [Intent],
+    pub steer_waits: &'a mut [Wait],
     pub states: &'a mut [TreeState],
     pub variables: &'a mut Ragged<u8>,
     pub masks: &'a mut Ragged<u32>,
@@ -154,13 +162,15 @@ impl Crowd {
     /// Wakes the agent in a slot, and lends it out to be changed.
     #[inline(always)]
     pub fn edit(&mut self, slot: usize) -> AgentMut<'_> {
-        self.activity.wake(slot);
-        AgentMut { crowd: &mut self.state, lookup: self.lookup.get_mut(), slot }
+        self.activity.wake_mut(slot);
+        AgentMut { crowd: &mut self.state, lookup: self.lookup.get_mut(), activity: &mut self.activity, slot }
     }
 
     /// Wakes everyone, and lends out all the state to be changed.
     pub fn edit_all(&mut self) -> &mut CrowdState {
         self.wake_all();
+        self.presences.clear();
+        self.activity.relocked = Slots::default();
         self.lookup.get_mut().outdate();
         &mut self.state
     }
@@ -168,6 +178,26 @@ impl Crowd {
     /// For a change to what all agents live among.
     pub fn wake_all(&mut self) {
         self.activity.wake_all();
+    }
+
+    /// Disturbs those who stand in a rectangle of ground that has changed.
+    pub fn disturb_within(&mut self, units: &[Unit], low: Vec2, high: Vec2) {
+        for slot in 0..self.agents.slots() {
+            let (own, position) = (&self.agents.vitals[slot], self.agents.bodies[slot].position);
+            if own.has(VitalFlags::PRESENT)
+                && position.clamp(low, high).distance(position) <= units[own.unit_index()].radius
+            {
+                self.edit(slot).disturb();
+            }
+        }
+    }
+
+    pub fn disturb_all(&mut self) {
+        for slot in 0..self.agents.slots() {
+            if self.agents.vitals[slot].has(VitalFlags::PRESENT) {
+                self.edit(slot).disturb();
+            }
+        }
     }
 
     pub fn set_hostile(&mut self, team: usize, enemies: u32) {
@@ -178,6 +208,12 @@ impl Crowd {
     /// No system reads the game's own state, so a change to it wakes nobody.
     pub fn game_mut(&mut self) -> &mut GameColumns {
         &mut self.state.game
+    }
+
+    /// An agent's lock, for a change to its destination, facing or pace alone. Only steering reads those.
+    pub fn redirect(&mut self, slot: usize) -> &mut Lock {
+        self.state.agents.steer_waits[slot] = Wait::NOW;
+        &mut self.state.agents.locks[slot]
     }
 
     /// An agent's effects, for a change to their times alone, which wakes nobody.
@@ -195,17 +231,44 @@ impl Crowd {
     }
 
     /// Comes after a tick's spawns, and before its systems.
-    pub fn begin_tick(&mut self, tick: u32) {
-        self.activity.begin_tick(tick, self.state.agents.slots());
-        self.lookup.get_mut().outdate();
+    pub fn begin_tick(&mut self) {
+        self.activity.begin_tick(self.state.agents.slots());
     }
 
-    /// The systems of a tick all use the index as it is now.
-    pub fn build_index(&mut self, units: &[Unit], workers: &Workers) {
-        let slots = self.state.agents.slots();
-        if slots == 0 || self.activity.awake.among(0..slots).next().is_some() {
-            self.lookup.get_mut().index.rebuild(&self.state.agents, units, workers);
+    /// Has those whose locks have changed think again. One whose task was taken down and built up again is left as it was.
+    pub fn notice_new_orders(&mut self) {
+        let Agents { locks, lock_marks, aim_waits, steer_waits, .. } = &mut self.state.agents;
+        for slot in self.activity.relocked.among(0..locks.len()) {
+            let mark = std::mem::take(&mut lock_marks[slot]);
+            if mark != 0 && mark != locks[slot].mark() {
+                (aim_waits[slot], steer_waits[slot]) = (Wait::NOW, Wait::NOW);
+            }
         }
+        self.activity.relocked.clear();
+    }
+
+    /// Targeting has seen to those whose targets have fallen.
+    pub fn forget_the_fallen(&mut self) {
+        self.activity.has_fallen = false;
+    }
+
+    /// Comes before tasks look at their agents.
+    pub fn hand_news_to_tasks(&mut self) {
+        self.activity.hand_news_to_tasks();
+    }
+
+    /// For a stage that has moved agents, and has noted which.
+    pub fn note_moves(&mut self, moves: Moves) {
+        self.lookup.get_mut().note_moves(moves);
+    }
+
+    /// Brings the index up to date for a step. The systems all use it as it is then.
+    pub fn build_index(&mut self, units: &[Unit], steps: &Cadence, workers: &Workers) {
+        let lookup = self.lookup.get_mut();
+        if steps.now.is_multiple_of(steps.usual) {
+            lookup.drop_anchors(&mut self.state.agents, workers);
+        }
+        lookup.update(&self.state.agents, units, workers);
     }
 
     /// The index as this tick's systems have it.
@@ -215,7 +278,8 @@ impl Crowd {
 
     pub(crate) fn for_system(&mut self) -> System<'_> {
         let CrowdState { agents, playback, fog, .. } = &mut self.state;
-        System { agents, playback, fog, activity: &self.activity, index: &self.lookup.get_mut().index }
+        let Lookup { index, moved, .. } = self.lookup.get_mut();
+        System { agents, playback, fog, activity: &self.activity, presences: &mut self.presences, index, moved }
     }
 
     pub fn for_trees(&mut self) -> TreeSystem<'_> {
@@ -234,6 +298,7 @@ impl Crowd {
             playback: &self.state.playback,
             activity: &self.activity,
             intents: &mut agents.intents,
+            steer_waits: &mut agents.steer_waits,
             states: &mut agents.tree_states,
             variables: &mut agents.variables,
             masks: &mut agents.masks,
@@ -264,7 +329,7 @@ impl Crowd {
     }
 
     pub fn cache_bytes(&self) -> usize {
-        self.activity.bytes() + self.lookup.read().bytes()
+        self.activity.bytes() + crate::storage::bytes(&self.presences) + self.lookup.read().bytes()
     }
 }
 
@@ -272,6 +337,7 @@ impl Crowd {
 pub(crate) struct AgentMut<'a> {
     crowd: &'a mut CrowdState,
     lookup: &'a mut Lookup,
+    activity: &'a mut Activity,
     slot: usize,
 }
 
@@ -284,6 +350,28 @@ pub(crate) struct TreeRows<'a> {
 }
 
 impl<'a> AgentMut<'a> {
+    /// Has it think its target and its goal over in the next tick.
+    #[inline(always)]
+    fn steer_anew(&mut self) {
+        self.crowd.agents.aim_waits[self.slot] = Wait::NOW;
+        self.crowd.agents.steer_waits[self.slot] = Wait::NOW;
+    }
+
+    /// Has it take in its place among walls and neighbours too, and those take it in.
+    #[inline(always)]
+    pub fn disturb(&mut self) {
+        self.steer_anew();
+        self.plan_anew();
+    }
+
+    #[inline(always)]
+    fn plan_anew(&mut self) {
+        let agents = &mut self.crowd.agents;
+        agents.avoid_waits[self.slot] = Wait::NOW;
+        agents.walk_waits[self.slot] = Wait::NOW;
+        agents.plans[self.slot].flags.insert(PlanFlags::NEW);
+    }
+
     /// Gives an empty slot the rows of a unit type, all zeros.
     pub fn claim_rows(&mut self, widths: &RowWidths) {
         let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *widths;
@@ -301,6 +389,8 @@ impl<'a> AgentMut<'a> {
 
     /// Empties the slot.
     pub fn clear(self) {
+        self.activity.has_fallen = true;
+        self.lookup.note_change(self.slot);
         for named in self.crowd.columns_mut() {
             named.column.clear_row(self.slot);
         }
@@ -309,31 +399,61 @@ impl<'a> AgentMut<'a> {
 
     /// The agent may come to stand through this, so queries stop relying on the index for it.
     pub fn vitals(&mut self) -> &mut Vitals {
-        self.lookup.displace(self.slot);
+        self.activity.has_fallen = true;
+        self.disturb();
+        self.lookup.note_arrival(self.slot);
         &mut self.crowd.agents.vitals[self.slot]
     }
 
     /// The agent may move through this, so queries stop relying on the index for it.
     pub fn body(&mut self) -> &mut Body {
+        self.disturb();
         self.lookup.displace(self.slot);
         &mut self.crowd.agents.bodies[self.slot]
     }
 
+    /// Turns it at once.
+    pub fn face(&mut self, facing: Vec2) {
+        self.body().facing = facing;
+        self.crowd.agents.plans[self.slot].facing = Vec2::ZERO;
+    }
+
     pub fn health(&mut self) -> &mut f32 {
+        self.lookup.note_change(self.slot);
         &mut self.crowd.agents.vitals[self.slot].health
     }
 
     pub fn velocity(&mut self) -> &mut Vec2 {
+        self.plan_anew();
         &mut self.crowd.agents.bodies[self.slot].velocity
     }
 
     pub fn set_team(&mut self, team: u8) {
+        self.lookup.note_change(self.slot);
+        self.disturb();
         self.crowd.agents.vitals[self.slot].team = team;
     }
 
     pub fn begin_dying(&mut self) {
+        self.activity.has_fallen = true;
+        self.lookup.note_change(self.slot);
         self.crowd.agents.vitals[self.slot].flags |= VitalFlags::DYING;
         self.crowd.agents.bodies[self.slot].speed = 0.0;
+        self.halt();
+    }
+
+    /// Its legs come to a stop, unless it is steered again.
+    pub fn halt(&mut self) {
+        self.crowd.agents.courses[self.slot] = Course::zeroed();
+        self.crowd.agents.plans[self.slot] = Plan::zeroed();
+        self.disturb();
+    }
+
+    /// Tells its targeting, its tree and its machine that it has been hurt.
+    pub fn note_hit(&mut self) {
+        self.crowd.agents.aim_waits[self.slot] = Wait::NOW;
+        self.crowd.agents.fights[self.slot].flags |= FightFlags::HIT | FightFlags::SEARCH;
+        self.crowd.agents.intents[self.slot].flags |= IntentFlags::HIT;
     }
 
     pub fn home(&mut self) -> &mut Vec2 {
@@ -341,6 +461,7 @@ impl<'a> AgentMut<'a> {
     }
 
     pub fn fight(&mut self) -> &mut Fight {
+        self.steer_anew();
         &mut self.crowd.agents.fights[self.slot]
     }
 
@@ -377,17 +498,21 @@ impl<'a> AgentMut<'a> {
 
     /// `resized` says whether its radius changes, which the index must know.
     pub fn set_variant(&mut self, variant: u32, resized: bool) {
+        self.lookup.note_change(self.slot);
+        self.disturb();
         if resized {
-            self.lookup.displace(self.slot);
+            self.lookup.note_arrival(self.slot);
         }
         self.crowd.agents.vitals[self.slot].variant = variant;
     }
 
     pub fn intent(&mut self) -> &mut Intent {
+        self.steer_anew();
         &mut self.crowd.agents.intents[self.slot]
     }
 
     pub fn maneuver(&mut self) -> &mut crate::motion::Maneuver {
+        self.steer_anew();
         &mut self.crowd.agents.maneuvers[self.slot]
     }
 
@@ -395,12 +520,19 @@ impl<'a> AgentMut<'a> {
         self.crowd.agents.queues.set(self.slot, queue);
     }
 
+    /// See [`Crowd::notice_new_orders`].
     pub fn into_lock(self) -> &'a mut Lock {
-        &mut self.crowd.agents.locks[self.slot]
+        let Agents { locks, lock_marks, .. } = &mut self.crowd.agents;
+        if lock_marks[self.slot] == 0 {
+            lock_marks[self.slot] = locks[self.slot].mark();
+        }
+        self.activity.relocked.add_mut(self.slot);
+        &mut locks[self.slot]
     }
 
     /// It has one, or none on an open plain.
     pub fn route(&mut self) -> &mut [Route] {
+        self.steer_anew();
         self.crowd.agents.routes.row_mut(self.slot)
     }
 
@@ -411,6 +543,7 @@ impl<'a> AgentMut<'a> {
 
     /// It no longer goes back to where it stood, or round what was in its way.
     pub fn forget_maneuver(&mut self) {
+        self.steer_anew();
         self.crowd.agents.maneuvers[self.slot] = bytemuck::Zeroable::zeroed();
     }
 

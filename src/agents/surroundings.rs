@@ -17,6 +17,14 @@ pub(crate) struct Figure<'a> {
     pub body: &'a Body,
 }
 
+impl Figure<'_> {
+    /// That with which it really moves. Of one whom the host moves, only the speed is known.
+    #[inline(always)]
+    pub fn velocity(&self) -> Vec2 {
+        if self.vitals.has(VitalFlags::HOST_MOVED) { self.body.facing * self.body.speed } else { self.body.moved }
+    }
+}
+
 /// A point to go to. Its height picks the floor.
 #[derive(Clone, Copy)]
 pub(crate) struct Destination {

@@ -25,8 +25,6 @@ pub(crate) struct Unit {
     pub squeezed_radius: f32,
     pub height: f32,
     pub mass: f32,
-    /// Whether any unit type is too heavy for it to push.
-    pub meets_solids: bool,
     /// Whether movement needs nothing but its gait: see [`Unit::is_plain_walker`].
     pub walks_plainly: bool,
     pub gait: Gait,
@@ -54,6 +52,9 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    /// What is this many times as heavy as an agent is as solid to it as a wall.
+    pub const SOLID_RATIO: f32 = 25.0;
+
     /// The attack that an agent of this type has chosen.
     #[inline(always)]
     pub fn attack(&self, fight: &Fight) -> Option<&Attack> {
@@ -93,15 +94,8 @@ impl Unit {
     }
 
     pub fn is_plain_walker(&self, terrain: Option<&Terrain>) -> bool {
-        let has_manner = self.turn_radius > 0.0 || self.time_gap > 0.0 || self.root_motion;
+        let has_manner = self.turn_radius > 0.0 || self.root_motion;
         self.walks() && !has_manner && terrain.is_none_or(|terrain| terrain.fits_plains(self.mobility))
-    }
-
-    /// Whether it can shift something of this mass at all. What it cannot is as solid to it as a wall.
-    #[inline]
-    pub fn can_push(&self, mass: f32) -> bool {
-        const SOLID_RATIO: f32 = 25.0;
-        mass < SOLID_RATIO * self.mass
     }
 
     /// The metres of empty height between it and another, when their feet are at these heights.

@@ -1,21 +1,44 @@
 //! Advances each agent's animation machine. No pose is made here.
+//!
+//! Most agents *coast*: nothing that their machine reads has changed, and a step only adds to the times of its
+//! entries. That gives the same bits as the general step.
 
-use super::animator::{Animator, animator_of, bind};
+use super::animator::{Animator, animator_of};
 use super::playback::Stored;
 use super::{Playback, Traced, Trail};
-use crate::agents::{Context, Crowd, Outbox, Report, System, VitalFlags, Vitals};
+use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, VitalFlags};
 use crate::behaviour::scope::{Surroundings, surroundings};
-use crate::column::{CHUNK, Rows};
+use crate::column::{BLOCK, CHUNK, Rows, fetch};
 use crate::event::Item;
-use crate::lanes::{self, GROUP};
-use crate::machine::{Fired, Listener, Machine, Trace, Upper, UpperTrace};
+use crate::machine::{Coast, Fired, Layer, Listener, Trace, Upper, UpperTrace};
 use crate::motion::root_motion;
 use crate::parallel::Spares;
-use crate::simd::dispatch;
-use crate::{limits, storage};
-use fearless_simd::Simd;
+use crate::{lanes, storage};
+use bytemuck::Zeroable;
 use itertools::izip;
-use std::sync::Arc;
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// One for each chunk of slots.
+    caches: Vec<Cache>,
+    uppers: Spares<Vec<Upper>>,
+}
+
+/// What is known of a chunk's agents until they are woken.
+#[derive(Default)]
+struct Cache {
+    /// One for each stack.
+    coasts: Rows<Coast>,
+    /// A bit for each that has a machine, and for each whose machine has one layer and plays one entry.
+    animated: [u64; CHUNK / BLOCK],
+    simple: [u64; CHUNK / BLOCK],
+}
+
+impl Scratch {
+    pub fn bytes(&self) -> usize {
+        self.caches.iter().map(|cache| cache.coasts.bytes()).sum::<usize>() + self.uppers.bytes(storage::bytes)
+    }
+}
 
 /// Takes down what the steps of one chunk do.
 struct Recorder<'a> {
@@ -59,21 +82,23 @@ pub(crate) fn run(
     world_variables: &[u8],
     trails: &mut [Trail],
     outboxes: &mut [Outbox],
-    spares: &Spares<Vec<Upper>>,
+    scratch: &mut Scratch,
 ) {
     let System { agents, playback, activity, index, .. } = crowd.for_system();
     let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
-    let fights = &mut agents.fights;
     let Playback { stacks, parameters, uppers } = playback;
     uppers.resize(outboxes.len(), Vec::new());
+    scratch.caches.resize_with(outboxes.len(), Cache::default);
     let trails = trails.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
-    let chunks =
-        izip!(fights.chunks_mut(CHUNK), &mut *outboxes, uppers, trails, stacks.chunks_mut(), parameters.chunks_mut());
-    cx.workers.for_each(chunks.enumerate(), |(chunk, (fights, outbox, uppers, mut trail, stacks, parameters))| {
-        let first = chunk * CHUNK;
-        let vitals = &around.vitals[first..][..fights.len()];
-        bind(around, activity, animators, chunk, fights, parameters);
-
+    let state = izip!(agents.fights.chunks_mut(CHUNK), stacks.chunks_mut(), parameters.chunks_mut(), uppers);
+    let chunks = izip!((0..).step_by(CHUNK), state, &mut scratch.caches, &mut *outboxes, trails);
+    cx.workers.for_each(chunks, |(first, state, cache, outbox, mut trail)| {
+        let (fights, stacks, parameters, uppers) = state;
+        let have_moved = !cache.coasts.is_in_line_with(stacks);
+        cache.coasts.copy_shape(stacks);
+        if have_moved {
+            cache.coasts.values_mut().fill(Coast::zeroed());
+        }
         // There is room for all to start a fade at once, as they do after an order.
         let room = stacks.values().len();
         storage::make_room(uppers, room);
@@ -83,11 +108,10 @@ pub(crate) fn run(
             storage::make_room(&mut trail.uppers, room);
         }
         let recorder = Recorder { around, outbox, trail, slot: 0, names: &[], place: 0 };
-        spares.with(|before| {
+        scratch.uppers.with(|before| {
             before.clear();
             before.append(uppers);
-            let mut chunk = Chunk { stacks, parameters, before, uppers, recorder };
-            dispatch!(cx.level, simd => chunk.advance(simd, animators, first, vitals));
+            Chunk { first, activity, animators, fights, stacks, parameters, cache, before, uppers, recorder }.advance();
         });
     });
     root_motion::apply(cx, crowd, outboxes);
@@ -95,109 +119,156 @@ pub(crate) fn run(
 
 /// One chunk's stacks. Their uppers move from the last tick's list to the end of this one's.
 struct Chunk<'a> {
+    first: usize,
+    activity: &'a Activity,
+    animators: &'a [Option<Animator>],
+    fights: &'a mut [Fight],
     stacks: &'a mut Rows<Stored>,
     parameters: &'a mut Rows<u32>,
+    cache: &'a mut Cache,
     before: &'a [Upper],
     uppers: &'a mut Vec<Upper>,
     recorder: Recorder<'a>,
 }
 
 impl<'a> Chunk<'a> {
-    /// Takes up to eight neighbouring agents at a time, so long as they have one machine.
-    #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, animators: &'a [Option<Animator>], first: usize, vitals: &[Vitals]) {
-        let (cx, mut at) = (self.recorder.around.cx, 0);
-        while let Some(own) = vitals.get(at) {
-            let Some(animator) = animator_of(animators, own) else {
-                at += 1;
-                continue;
-            };
-            let driven = |own: &Vitals| animator.machine.has_root_motion && cx.unit(own).root_motion;
-            let alike = |other: &&Vitals| {
-                (other.unit == own.unit && other.has(VitalFlags::PRESENT))
-                    || animator_of(animators, other)
-                        .is_some_and(|its| Arc::ptr_eq(&its.machine, &animator.machine) && driven(other) == driven(own))
-            };
-            let count = vitals[at..].iter().take_while(alike).count();
-            self.recorder.names = &animator.names;
-            for start in (at..at + count).step_by(GROUP) {
-                let (machine, group) = (&*animator.machine, start..(start + GROUP).min(at + count));
-                let mut done = [0; limits::LAYERS];
-                let mut left = if driven(own) { u64::MAX } else { 0 };
-                let vector_layers = if driven(own) { 0 } else { machine.layers.len() };
-                for (layer, done) in done[..vector_layers].iter_mut().enumerate() {
-                    // A count that is known lets the loops over lanes unroll.
-                    *done = if group.len() == GROUP {
-                        self.cruise(simd, machine, layer, start, GROUP)
-                    } else {
-                        self.cruise(simd, machine, layer, start, group.len())
-                    };
-                    left |= !*done;
-                }
-                for lane in lanes::each(left & ((1 << group.len()) - 1)) {
-                    self.step(machine, driven(own), first + start + lane, &done, lane);
-                }
-            }
-            at += count;
-        }
-    }
-
-    #[inline(always)]
-    fn cruise<S: Simd>(&mut self, simd: S, machine: &Machine, layer: usize, start: usize, count: usize) -> u64 {
-        let (layers, width) = (machine.layers.len(), machine.parameters.len());
-        let places = self.stacks.range(start).start..self.stacks.range(start).start + count * layers;
-        let stacks = &mut self.stacks.values_mut()[places.clone()];
-        let rows = &self.parameters.values()[self.parameters.range(start).start..][..count * width];
-        let (mut bases, mut parameters) = ([&stacks[layer].base; GROUP], [&rows[..width]; GROUP]);
-        for lane in 1..count {
-            (bases[lane], parameters[lane]) = (&stacks[lane * layers + layer].base, &rows[lane * width..][..width]);
-        }
-        let cruised = machine.layers[layer].cruise(simd, bases, &parameters, self.recorder.around.cx.seconds);
-        let traces = self.recorder.trail.as_mut().map(|trail| &mut trail.layers.values_mut()[places]);
-        if layers == 1 {
-            cruised.store(stacks[..count].iter_mut().map(|stored| &mut stored.base));
-            if let Some(traces) = traces {
-                cruised.trace(traces[..count].iter_mut().map(|traced| &mut traced.bottom));
-            }
-        } else {
-            cruised.store(stacks.iter_mut().skip(layer).step_by(layers).map(|stored| &mut stored.base));
-            cruised.trace(
-                traces.unwrap_or_default().iter_mut().skip(layer).step_by(layers).map(|traced| &mut traced.bottom),
-            );
-        }
-        cruised.lanes
-    }
-
-    /// Steps each of an agent's layers for which its lane is not `done`.
     #[inline(never)]
-    fn step(&mut self, machine: &Machine, driven: bool, slot: usize, done: &[u64], lane: usize) {
-        let (Self { stacks, parameters, before, uppers, recorder }, at) = (self, slot % CHUNK);
-        let (around, first_place) = (recorder.around, stacks.range(at).start);
-        let (stacks, parameters) = (stacks.row_mut(at), parameters.row_mut(at));
-        if driven && !around.vitals[slot].has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
-            recorder.outbox.drives.push(root_motion::measure(around, slot, machine, stacks, before, parameters));
-        }
-        for (layer, stored) in stacks.iter_mut().enumerate().filter(|(layer, _)| done[*layer] >> lane & 1 == 0) {
-            recorder.slot = slot;
-            recorder.place = first_place + layer;
-            let first = uppers.len();
-            stored.uppers(before).iter().for_each(|upper| storage::push(uppers, *upper));
-            let taken = machine.advance(
-                layer,
-                (&mut stored.base, &mut uppers[first..]),
-                parameters,
-                around.cx.seconds,
-                recorder,
-            );
-            uppers.truncate(first + usize::from(stored.base.uppers));
-            stored.first = if stored.base.uppers == 0 { 0 } else { first as u32 };
-            if let Some(transition) = taken {
-                let mut stack = stored.stack(uppers);
-                uppers.truncate(first);
-                machine.take(layer, &mut stack, parameters, transition);
-                *stored = Stored::append(&stack, uppers);
+    fn advance(&mut self) {
+        for (block, start) in (0..self.fights.len()).step_by(BLOCK).enumerate() {
+            let end = self.fights.len().min(start + BLOCK);
+            let news = self.activity.animated.take_word(self.first + start, self.first + end);
+            let present = u64::MAX >> (BLOCK - (end - start));
+            // The next block's rows arrive while this one is seen to.
+            for lane in lanes::each(if end < self.fights.len() {
+                self.activity.animated.word(self.first + end, self.first + self.fights.len())
+            } else {
+                0
+            }) {
+                fetch!(end + lane; self.fights);
+                self.parameters.fetch(end + lane);
             }
-            machine.end_step(layer, parameters);
+            let coasted = self.coast(start, self.cache.simple[block] & !news & present);
+            let (mut animated, mut simple) = (self.cache.animated[block] & present | news, coasted);
+            for lane in lanes::each(animated & !coasted) {
+                let (at, is_new) = (start + lane, news >> lane & 1 != 0);
+                let animator = animator_of(self.animators, &self.recorder.around.vitals[self.first + at]);
+                if is_new {
+                    self.bind(animator, at);
+                }
+                match animator {
+                    Some(animator) => simple |= u64::from(self.step(animator, at, is_new)) << lane,
+                    None => animated &= !(1 << lane),
+                }
+            }
+            self.cache.animated[block] = animated;
+            self.cache.simple[block] = simple;
         }
+    }
+
+    /// Steps those of some simple agents of a block from `start` who coast. Returns those who did.
+    #[inline(always)]
+    fn coast(&mut self, start: usize, lanes: u64) -> u64 {
+        let traces = self.recorder.trail.as_mut().map_or(&mut [][..], |trail| trail.layers.values_mut());
+        let coasts = self.cache.coasts.values();
+        let mut coasted = lanes;
+        let (stacks, places) = self.stacks.values_and_places();
+        for lane in lanes::each(lanes) {
+            let place = places(start + lane);
+            match coasts[place].step(&mut stacks[place].base) {
+                Some(trace) => traces.get_mut(place).into_iter().for_each(|traced| traced.bottom = trace),
+                None => coasted &= !(1 << lane),
+            }
+        }
+        coasted
+    }
+
+    /// Brings an agent's parameters up to date, and has that done in the next tick too unless they will stay so.
+    #[inline(always)]
+    fn bind(&mut self, animator: Option<&Animator>, at: usize) {
+        let (slot, fight) = (self.first + at, &mut self.fights[at]);
+        if let Some(animator) = animator {
+            animator.bind_changing(self.recorder.around, slot, fight, self.parameters.row_mut(at));
+            let is_passing = fight.has(FightFlags::HIT | FightFlags::STARTED) && animator.keeps_passing_flags();
+            if is_passing || !animator.is_steady() {
+                self.activity.animated.add(slot);
+            }
+        }
+        fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
+    }
+
+    /// Steps each of an agent's layers. Returns whether it is now simple.
+    #[inline(always)]
+    fn step(&mut self, animator: &'a Animator, at: usize, is_new: bool) -> bool {
+        let (machine, around, slot) = (&*animator.machine, self.recorder.around, self.first + at);
+        let places = self.stacks.range(at);
+        let own = &around.vitals[slot];
+        let is_driven = machine.has_root_motion && around.cx.unit(own).root_motion;
+        if is_driven && !own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
+            let drive =
+                root_motion::measure(around, slot, machine, self.stacks.row(at), self.before, self.parameters.row(at));
+            self.recorder.outbox.drives.push(drive);
+        }
+        for (layer, place) in places.clone().enumerate() {
+            self.recorder.place = place;
+            if !(around.cx.quick_paths && self.step_quickly(&machine.layers[layer], at, is_new)) {
+                self.step_in_general(animator, layer, at);
+            }
+        }
+        places.len() == 1 && !is_driven && self.stacks.values()[places.start].base.uppers == 0
+    }
+
+    /// Steps the stack at the recorder's place, if only time passes in it.
+    #[inline(always)]
+    fn step_quickly(&mut self, layer: &Layer, at: usize, is_new: bool) -> bool {
+        let (place, seconds) = (self.recorder.place, self.recorder.around.cx.seconds);
+        let (stored, coast) = (&mut self.stacks.values_mut()[place], &mut self.cache.coasts.values_mut()[place]);
+        let base = &mut stored.base;
+        if base.uppers == 0 {
+            let trace = (!is_new).then(|| coast.step(base)).flatten().or_else(|| {
+                let (trace, new) = layer.begin_coast(base, self.parameters.row(at), seconds)?;
+                *coast = new;
+                Some(trace)
+            });
+            return trace.map(|trace| self.recorder.trace_bottom(trace)).is_some();
+        }
+        let Some(mut upper) = self.before.get(stored.first as usize).copied().filter(|_| base.uppers == 1) else {
+            return false;
+        };
+        let traces = (!is_new).then(|| coast.step_fading(base, &mut upper, seconds)).flatten().or_else(|| {
+            let (bottom, top, new) = layer.begin_fading_coast(base, &mut upper, self.parameters.row(at), seconds)?;
+            *coast = new;
+            Some((bottom, top))
+        });
+        let Some((bottom, top)) = traces else { return false };
+        self.recorder.trace_bottom(bottom);
+        self.recorder.trace_upper(top);
+        stored.first = 0;
+        if base.uppers != 0 {
+            stored.first = self.uppers.len() as u32;
+            storage::push(self.uppers, upper);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn step_in_general(&mut self, animator: &'a Animator, layer: usize, at: usize) {
+        let Self { first, stacks, parameters, cache, before, uppers, recorder, .. } = self;
+        let (machine, seconds) = (&*animator.machine, recorder.around.cx.seconds);
+        let (stored, parameters) = (&mut stacks.values_mut()[recorder.place], parameters.row_mut(at));
+        cache.coasts.values_mut()[recorder.place] = Coast::zeroed();
+        recorder.slot = *first + at;
+        recorder.names = &animator.names;
+        let start = uppers.len();
+        stored.uppers(before).iter().for_each(|upper| storage::push(uppers, *upper));
+        let taken = machine.advance(layer, (&mut stored.base, &mut uppers[start..]), parameters, seconds, recorder);
+        uppers.truncate(start + usize::from(stored.base.uppers));
+        stored.first = if stored.base.uppers == 0 { 0 } else { start as u32 };
+        if let Some(transition) = taken {
+            let mut stack = stored.stack(uppers);
+            uppers.truncate(start);
+            machine.take(layer, &mut stack, parameters, transition);
+            *stored = Stored::append(&stack, uppers);
+        }
+        machine.end_step(layer, parameters);
     }
 }

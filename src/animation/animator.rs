@@ -1,12 +1,10 @@
 //! Feeds each agent's animation machine from what the agent is doing.
 
 use super::playback::Stored;
-use crate::agents::{Activity, AgentMut, Body, Context, Fight, FightFlags, VitalFlags, Vitals};
+use crate::agents::{AgentMut, Context, Fight, VitalFlags, Vitals};
 use crate::behaviour::scope::{self, AgentScope, Reading, Surroundings};
-use crate::column::{CHUNK, Rows};
 use crate::expr::Expr;
 use crate::machine::{Machine, ParameterType};
-use itertools::izip;
 use std::sync::Arc;
 
 /// A machine as one unit type uses it.
@@ -56,26 +54,30 @@ impl Animator {
         Self { machine, bindings, fixed, flags, speeds, others, names }
     }
 
-    /// Whether `bind_simple` does the same for both.
-    #[inline]
-    fn binds_like(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.machine, &other.machine) && self.flags == other.flags && self.speeds.iter().eq(&other.speeds)
+    /// Whether its parameters change only when its agent is woken, or changes its speed.
+    #[inline(always)]
+    pub(super) fn is_steady(&self) -> bool {
+        self.others.is_empty()
     }
 
-    /// Sets the parameters that are flags or speeds, for some agents whose rows lie one after another.
+    /// Whether a flag that lasts one tick would stay in a parameter, as it does in any but a trigger.
     #[inline(always)]
-    fn bind_simple(&self, vitals: &[Vitals], bodies: &[Body], fights: &[Fight], rows: &mut [u32]) {
-        let width = self.machine.parameters.len();
+    pub(super) fn keeps_passing_flags(&self) -> bool {
+        self.flags.iter().any(|&(_, bit, kept)| kept == 0 && scope::is_passing(bit))
+    }
+
+    /// Sets the parameters that can change while an agent's stats do not.
+    #[inline(always)]
+    pub(super) fn bind_changing(&self, around: &Surroundings, slot: usize, fight: &Fight, parameters: &mut [u32]) {
+        if !self.others.is_empty() {
+            set(&self.others, &AgentScope::new(around, slot, fight), parameters);
+        }
+        let flags = scope::flags(&around.vitals[slot], fight);
         for &(index, bit, kept) in &self.flags {
-            let words = rows[index..].iter_mut().step_by(width);
-            scope::for_each_flag(bit, words.zip(vitals.iter().zip(fights)), |word, is_set| {
-                *word = if is_set { kept | 1 } else { *word & kept };
-            });
+            parameters[index] = if flags >> bit & 1 != 0 { kept | 1 } else { parameters[index] & kept };
         }
         for &index in &self.speeds {
-            for (word, body) in rows[index..].iter_mut().step_by(width).zip(bodies) {
-                *word = body.speed.to_bits();
-            }
+            parameters[index] = around.bodies[slot].speed.to_bits();
         }
     }
 
@@ -122,47 +124,4 @@ impl Animator {
 #[inline(always)]
 pub(super) fn animator_of<'a>(animators: &'a [Option<Animator>], own: &Vitals) -> Option<&'a Animator> {
     animators.get(usize::from(own.unit))?.as_ref().filter(|_| own.has(VitalFlags::PRESENT))
-}
-
-/// Sets the parameters that one chunk's machines take from their agents.
-#[inline(never)]
-pub(super) fn bind(
-    around: &Surroundings,
-    activity: &Activity,
-    animators: &[Option<Animator>],
-    chunk: usize,
-    fights: &mut [Fight],
-    parameters: &mut Rows<u32>,
-) {
-    let first = chunk * CHUNK;
-    let (vitals, bodies) = (&around.vitals[first..][..fights.len()], &around.bodies[first..][..fights.len()]);
-    // Unlike flags and speeds, these can change for an agent at rest.
-    if animators.iter().flatten().any(|animator| !animator.others.is_empty()) {
-        for (own, fight, slot) in izip!(vitals, &*fights, first..) {
-            if let Some(animator) = animator_of(animators, own) {
-                set(&animator.others, &AgentScope::new(around, slot, fight), parameters.row_mut(slot - first));
-            }
-        }
-    }
-    for run in activity.awake_runs(chunk, fights.len()) {
-        let mut at = run.start;
-        let is_alike = |one: &Vitals, other: &Vitals| {
-            let binds_alike = || match (animator_of(animators, one), animator_of(animators, other)) {
-                (Some(one), Some(other)) => one.binds_like(other),
-                (one, other) => one.is_none() && other.is_none(),
-            };
-            (one.unit == other.unit && one.has(VitalFlags::PRESENT) == other.has(VitalFlags::PRESENT)) || binds_alike()
-        };
-        for alike in vitals[run].chunk_by(is_alike) {
-            let places = at..at + alike.len();
-            if let Some(animator) = animator_of(animators, &alike[0]) {
-                let rows = parameters.rows_mut(places.clone());
-                animator.bind_simple(alike, &bodies[places.clone()], &fights[places.clone()], rows);
-            }
-            for fight in &mut fights[places] {
-                fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
-            }
-            at += alike.len();
-        }
-    }
 }

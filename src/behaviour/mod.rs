@@ -1,6 +1,6 @@
 //! What agents want: their trees, their orders, and what expressions read of them.
 
-pub(crate) mod errand;
+pub(crate) mod goal;
 mod orders;
 pub(crate) mod scope;
 pub mod tree;

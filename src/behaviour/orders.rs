@@ -4,7 +4,7 @@ use crate::agents::{Context, Crowd, Destination, FightFlags, IntentFlags, VitalF
 use crate::ground::Terrain;
 use crate::motion::ManeuverFlags;
 use crate::routes::{Planner, Route};
-use crate::task::{self, Delay, FailReason, Glance, Lock, Queued, Subject, TaskId};
+use crate::task::{self, Delay, FailReason, Lock, Queued, Subject};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
@@ -60,30 +60,55 @@ impl task::Crowd for Ordered<'_> {
     }
 
     #[inline(always)]
-    fn glances(&self, task: TaskId) -> impl Fn(EntityId) -> Option<Glance> {
-        let (cx, agents, slots) = (self.cx, &self.crowd.agents, self.crowd.agents.slots());
-        // With one length for all, a slot is checked only once.
-        let (vitals, bodies, fights) = (&agents.vitals[..slots], &agents.bodies[..slots], &agents.fights[..slots]);
-        let (locks, maneuvers) = (&agents.locks[..slots], &agents.maneuvers[..slots]);
-        #[inline(always)]
-        move |agent| {
-            let (own, slot) = (Vitals::standing(vitals, agent)?, agent.slot());
-            let obeys = { locks[slot].move_to } == task && locks[slot].quits == 0;
-            let leads_there =
-                || cx.unit(own).walks() && agents.routes.row(slot).first().is_none_or(Route::is_promising);
-            let is_plain = obeys
-                && !maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED)
-                && (cx.terrain.is_none() || leads_there());
-            is_plain.then(|| Glance {
-                position: bodies[slot].position,
-                radius: cx.unit(own).radius,
-                has_enemy: fights[slot].target.is_some() && cx.unit(own).combatant.is_armed(),
-            })
+    fn news(&self) -> impl Fn(EntityId) -> bool {
+        let has = self.crowd.activity().task_news.reader();
+        move |agent| has(agent.slot())
+    }
+
+    #[inline(always)]
+    fn watch_unless_settled(&self, agent: EntityId) {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        let Some(own) = Vitals::standing(&agents.vitals, agent) else { return };
+        let (unit, lock) = (self.cx.unit(own), &agents.locks[slot]);
+        let has_limits = unit.acceptance_radius > 0.0
+            || (lock.hard != 0 && (unit.max_chase_distance > 0.0 || !unit.combatant.is_plain));
+        let leads_there =
+            self.cx.terrain.is_none() || (unit.walks() && agents.routes.row(slot).iter().all(Route::is_promising));
+        if (lock.is_chasing() && has_limits)
+            || lock.once != 0
+            || !leads_there
+            || agents.maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED)
+        {
+            self.crowd.activity().unsettled.add(slot);
         }
     }
 
+    #[inline(always)]
+    fn positions(&self) -> impl Fn(EntityId) -> Vec2 {
+        let bodies = &self.crowd.agents.bodies[..];
+        move |agent| bodies.get(agent.slot()).map_or(Vec2::ZERO, |body| body.position)
+    }
+
     fn arrival_slack(&self) -> f32 {
-        self.cx.terrain.map_or(0.0, Terrain::arrival_slack)
+        let mut largest_radius = 0.0;
+        self.crowd.with_index(|index| largest_radius = index.largest_radius());
+        self.cx.terrain.map_or(0.0, Terrain::arrival_slack) + largest_radius
+    }
+
+    #[inline(always)]
+    fn arrival_reach(&self, agent: EntityId, point: Vec2, spread: f32) -> f32 {
+        let Some(own) = Vitals::standing(&self.crowd.agents.vitals, agent) else { return f32::MAX };
+        let unit = self.cx.unit(own);
+        1.001 * self.cx.arrival_reach(unit, point, spread + 0.5 * unit.radius) + 0.01
+    }
+
+    #[inline(always)]
+    fn fetch(&self, agent: EntityId) {
+        let (agents, slot) = (&self.crowd.agents, agent.slot());
+        if slot < agents.slots() {
+            crate::column::fetch!(slot; agents.vitals, agents.bodies, agents.fights, agents.locks, agents.maneuvers);
+            agents.routes.fetch(slot);
+        }
     }
 
     fn locate(&self, target: EntityId) -> Option<Vec2> {
@@ -164,13 +189,17 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
     }
 
-    fn delay(&self, agent: EntityId, has_stridden: bool) -> Delay {
-        self.crowd.delay(self.cx, agent.slot(), has_stridden)
+    fn delay(&self, agent: EntityId) -> Delay {
+        self.crowd.delay(self.cx, agent.slot())
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {
         let slot = self.crowd.agents.slot(agent)?;
         Some(self.crowd.edit(slot).into_lock())
+    }
+
+    fn place_mut(&mut self, agent: EntityId) -> &mut Lock {
+        self.crowd.redirect(agent.slot())
     }
 
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2) {

@@ -2,9 +2,9 @@
 
 use crate::agents::{Agents, Body, Context, Fight, FightFlags, Figure, VitalFlags, Vitals};
 use crate::column::{Lists, Ragged};
-use crate::combat::{Applied, Side, Stat, Tags, Wound, stat_value};
+use crate::combat::{Applied, Rulebook, Side, Stat, Tags, Wound, stat_value};
 use crate::expr::{Scope, Symbol, Symbols};
-use crate::spatial::Index;
+use crate::spatial::{Index, Search, Sought};
 use crate::task::Lock;
 use crate::value::Raw;
 use crate::{EntityId, ValueType, math};
@@ -126,23 +126,9 @@ pub(crate) fn flags(vitals: &Vitals, fight: &Fight) -> u32 {
         | bit(vitals.has(VitalFlags::DYING), DYING)
 }
 
-/// Gives `found` one bit of [`flags`] for each of some agents, with the item that comes with the agent.
-#[inline(always)]
-pub(crate) fn for_each_flag<'a, T>(
-    bit: u32,
-    agents: impl Iterator<Item = (T, (&'a Vitals, &'a Fight))>,
-    found: impl Fn(T, bool),
-) {
-    /// A loop for each bit reads only what that needs.
-    macro_rules! loops {
-        ($($input:ident)+) => {
-            match bit {
-                $($input => agents.for_each(|(item, (own, fight))| found(item, flags(own, fight) >> $input & 1 != 0)),)+
-                _ => {}
-            }
-        };
-    }
-    loops!(HAS_TARGET IN_RANGE ATTACKING ATTACK_STARTED WAS_HIT DYING);
+/// Whether a bit of [`flags`] is set for only one tick at a time.
+pub(crate) fn is_passing(bit: u32) -> bool {
+    matches!(bit, ATTACK_STARTED | WAS_HIT)
 }
 
 /// Whether an input keeps its value until the agent is woken.
@@ -151,6 +137,16 @@ pub(crate) fn is_steady(input: u32) -> bool {
         || input & OF_AGENT != 0
         || Trait::of(input).is_some_and(|own| !matches!(own, Trait::Variable(_)))
         || Reading::of(input) == Some(Reading::Fixed)
+}
+
+/// The same for a member of an input. An agent is woken when its target changes, and nothing changes what that is.
+pub(crate) fn is_steady_member(rulebook: &Rulebook, input: u32, member: u32) -> bool {
+    input == TARGET
+        && match Trait::of(member) {
+            Some(Trait::Unit(_)) => true,
+            Some(Trait::Tag(bit)) => rulebook.effects.iter().all(|effect| !effect.tags.meets(Tags(1 << bit))),
+            _ => false,
+        }
 }
 
 /// The names that every agent has.
@@ -372,9 +368,15 @@ impl Scope for AgentScope<'_> {
             _ => Side::All,
         };
         let teams = side.teams(cx, vitals[self.slot].team);
-        let (from, radius) = (bodies[self.slot].position, math::min(math::max(radius, 0.0), COUNT_RADIUS));
-        let counts = |other: usize| other != self.slot && vitals[other].is_standing();
-        let count = index.map_or(0, |index| index.count_near(cx.level, from, radius, teams, MOST_COUNTED, counts));
+        let search = Search {
+            level: cx.level,
+            seeker: self.slot,
+            from: bodies[self.slot].position,
+            radius: math::min(math::max(radius, 0.0), COUNT_RADIUS),
+            sought: Sought::teams(teams),
+        };
+        let count =
+            index.map_or(0, |index| index.count_near(search, MOST_COUNTED, |other| vitals[other].is_standing()));
         (count as i32).into()
     }
 

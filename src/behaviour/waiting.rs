@@ -7,11 +7,11 @@ use glam::Vec3;
 /// Its neighbours are within so many of its radii, and so many metres more.
 const NEAR_RADII: f32 = 4.0;
 const NEAR_METRES: f32 = 1.5;
-/// With so many under way within three times that distance, it is in a queue. Fewer are soon through any gap, and one
-/// at the very fringe of `crowds/door.toml` has about 90.
-const QUEUE: usize = 48;
+/// With so many under way within three times that distance, it is in a crowd, which may stand still for good reasons.
+/// One at the very fringe of `crowds/door.toml` has about 90.
+const CROWD: usize = 48;
 /// The share of its speed at which one has got through.
-const FULL_STRIDE: f32 = 0.9;
+const STRIDE: f32 = 0.9;
 /// Ground that leaves it under this share of its speed is cause enough.
 const BOG: f32 = 0.4;
 /// Metres for which a single file may reach back from a link, or from a target that others are at.
@@ -20,7 +20,7 @@ const FILE_METRES: f32 = 16.0;
 impl Crowd {
     /// It is asked only of one who has got nowhere for a long time, so it need not be fast.
     #[inline(never)]
-    pub(super) fn delay(&self, cx: &Context, slot: usize, has_stridden: bool) -> Delay {
+    pub(super) fn delay(&self, cx: &Context, slot: usize) -> Delay {
         let (own, lock) = (&self.agents.vitals[slot], &self.agents.locks[slot]);
         let unit = cx.unit(own);
         let near = NEAR_RADII * unit.radius + NEAR_METRES;
@@ -37,15 +37,16 @@ impl Crowd {
             .terrain_under(unit)
             .is_some_and(|terrain| terrain.changes_speeds && terrain.footing(unit.mobility).speed_at(feet) < BOG);
         let stands = attends || is_bogged || lock.duty == Duty::GUARD || own.has(VitalFlags::HOST_MOVED);
-        let is_queued = self.count_around(cx, slot, 3.0 * near, is_under_way) >= QUEUE;
-        if is_queued && has_stridden && self.has_fellow_in_full_stride(cx, slot) {
+        let has_company = self.count_around(cx, slot, near, is_under_way) > 0;
+        let is_in_crowd = self.count_around(cx, slot, 3.0 * near, is_under_way) >= CROWD;
+        if has_company && self.has_fellow_in_stride(cx, slot) {
             return Delay::Turn;
         }
-        if stands || is_queued { Delay::Standstill } else { Delay::Unexplained }
+        if stands || is_in_crowd { Delay::Standstill } else { Delay::Unexplained }
     }
 
     /// Whether its queue still moves, however far ahead.
-    fn has_fellow_in_full_stride(&self, cx: &Context, slot: usize) -> bool {
+    fn has_fellow_in_stride(&self, cx: &Context, slot: usize) -> bool {
         let own = self.agents.locks[slot];
         (0..self.agents.slots()).any(|other| {
             let theirs = self.agents.locks[other];
@@ -53,7 +54,7 @@ impl Crowd {
             let has_same_goal = theirs.is_moving() && { theirs.destination } == { own.destination };
             (has_same_task || has_same_goal)
                 && self.agents.maneuvers[other].held_ticks == 0
-                && self.agents.bodies[other].speed > FULL_STRIDE * cx.unit(&self.agents.vitals[other]).gait.speed
+                && self.agents.bodies[other].speed > STRIDE * cx.unit(&self.agents.vitals[other]).gait.speed
         })
     }
 

@@ -4,10 +4,14 @@
 mod lists;
 mod ragged;
 mod record;
+mod turns;
+pub(crate) mod wait;
 
 pub(crate) use lists::Lists;
 pub(crate) use ragged::{Ragged, Rows};
 pub(crate) use record::{Field, Record, Scalar, fields_of, record};
+pub(crate) use turns::{Turns, fetch};
+pub(crate) use wait::{BLOCK, Wait};
 
 use crate::storage::{self, Digest};
 use bytemuck::Pod;

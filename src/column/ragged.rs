@@ -46,6 +46,12 @@ impl<T: Pod> Rows<T> {
         &self.values[self.range(at)]
     }
 
+    /// Asks for a row ahead of time.
+    #[inline(always)]
+    pub fn fetch(&self, at: usize) {
+        super::fetch!(self.start(at); self.values);
+    }
+
     /// Where a row starts, or for the one after the last where that ends.
     #[inline(always)]
     fn start(&self, at: usize) -> usize {
@@ -64,22 +70,6 @@ impl<T: Pod> Rows<T> {
         &mut self.values[range]
     }
 
-    /// The values of some neighbouring rows, which all have room.
-    #[inline(always)]
-    pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [T] {
-        let places = self.start(rows.start)..self.start(rows.end);
-        &mut self.values[places]
-    }
-
-    /// In a column whose rows have one value at most: those of `N` rows from `at`, if each has one.
-    #[inline(always)]
-    pub fn singles_mut<const N: usize>(&mut self, at: usize) -> Option<&mut [T; N]> {
-        if at + N > self.count {
-            return None;
-        }
-        self.rows_mut(at..at + N).try_into().ok()
-    }
-
     #[inline(always)]
     pub fn values(&self) -> &[T] {
         &self.values
@@ -88,6 +78,13 @@ impl<T: Pod> Rows<T> {
     #[inline(always)]
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
+    }
+
+    /// [`Rows::values_mut`], and where each claimed row starts among those.
+    #[inline(always)]
+    pub fn values_and_places(&mut self) -> (&mut [T], impl Fn(usize) -> usize) {
+        let (starts, width) = (&self.starts[..], self.width);
+        (&mut self.values, move |at| starts.get(at).map_or(at * width, |&start| start as usize))
     }
 
     fn is_claimed(&self, at: usize) -> bool {
@@ -168,6 +165,11 @@ impl<T: Pod> Rows<T> {
         }
     }
 
+    /// Whether its rows lie where those of another column do, as far as both have any.
+    pub fn is_in_line_with<U>(&self, other: &Rows<U>) -> bool {
+        self.width == other.width && self.starts == other.starts
+    }
+
     /// Takes on the rows of another column. What they hold is left to the caller to write.
     pub fn copy_shape<U>(&mut self, other: &Rows<U>) {
         storage::resize(&mut self.values, other.values.len(), T::zeroed());
@@ -230,6 +232,12 @@ impl<T: Pod> Ragged<T> {
     #[inline(always)]
     pub fn row_mut(&mut self, slot: usize) -> &mut [T] {
         self.chunks[slot / CHUNK].row_mut(slot % CHUNK)
+    }
+
+    /// Asks for a row ahead of time.
+    #[inline(always)]
+    pub fn fetch(&self, slot: usize) {
+        self.chunks[slot / CHUNK].fetch(slot % CHUNK);
     }
 
     /// The row of any slot. It is empty if none is claimed.

@@ -4,6 +4,7 @@ use super::{Impact, Modifier, Side, Stat, Tags, Trigger, Whom};
 use crate::agents::{Context, Vitals};
 use crate::expr::Expr;
 use crate::name::Name;
+use crate::spatial::Sought;
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -162,6 +163,18 @@ impl Combatant {
     #[inline(always)]
     pub fn teams_sought(&self, cx: &Context, own: &Vitals) -> u32 {
         self.side.teams(cx, own.team)
+    }
+
+    /// All whom any of its attacks is meant for, and perhaps others.
+    #[inline(always)]
+    pub fn sought(&self, cx: &Context, own: &Vitals) -> Sought {
+        let all = Sought::teams(self.teams_sought(cx, own));
+        if self.is_plain || !self.is_armed() {
+            return all;
+        }
+        let by_attack =
+            self.attacks.iter().map(|own| if own.only_heals() { all.hurt() } else { all.tagged(own.whom.only) });
+        by_attack.fold(Sought::NOBODY, Sought::with)
     }
 
     /// A stat's place in an agent's row, and its first value.

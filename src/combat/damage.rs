@@ -1,7 +1,7 @@
 //! The one way by which damage, healing and changes of stats reach an agent.
 
 use super::{Impact, Resolver, Side, Stat, stat_value};
-use crate::agents::{Crowd, Fight, FightFlags, Intent, IntentFlags, Report, VitalFlags};
+use crate::agents::{Crowd, Fight, FightFlags, Intent, Report, VitalFlags};
 use crate::column::record;
 use crate::event::Item;
 use crate::{EntityId, math};
@@ -84,8 +84,7 @@ impl Resolver<'_> {
         self.casualties.reports.add_summed(Report::Damage, label, item, self.crowd.agents.slots());
         let mut agent = self.crowd.edit(slot);
         *agent.health() -= item.value;
-        agent.fight().flags |= FightFlags::HIT | FightFlags::SEARCH;
-        agent.intent().flags |= IntentFlags::HIT;
+        agent.note_hit();
         let (wound, now) = (agent.wound(), cx.tick.wrapping_add(1));
         let last_hurt = std::mem::replace(&mut wound.hurt, now);
         if by.is_some() && by != item.agent {

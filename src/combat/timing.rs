@@ -23,9 +23,12 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
     let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
     let (fights, intents) = (&mut agents.fights, &agents.intents);
     cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (fights, outbox))| {
-        for at in activity.awake_runs(chunk, fights.len()).flatten() {
-            let (slot, fight) = (chunk * CHUNK + at, &mut fights[at]);
+        for slot in activity.fighting.among(chunk * CHUNK..chunk * CHUNK + fights.len()) {
+            let fight = &mut fights[slot % CHUNK];
             if fight.cooldown == 0 && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {
+                if fight.is_idle() {
+                    activity.fighting.remove(slot);
+                }
                 continue;
             }
             if fight.cooldown > 1 && fight.windup == 0 {
@@ -40,16 +43,20 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
             let unit = cx.unit(own);
             let able = own.is_standing() && !unit.combatant.stunned && intents[slot].fights(&around.locks[slot], fight);
             let Some(attack) = unit.attack(fight).filter(|_| able) else {
-                fight.windup = 0;
+                if std::mem::take(&mut fight.windup) > 0 {
+                    activity.animated.add(slot);
+                }
                 continue;
             };
             let attacker = Attacker { around, slot, unit, attack };
             if fight.windup == 1 {
                 attacker.let_go(fight, outbox);
+                activity.animated.add(slot);
             }
             fight.windup = fight.windup.saturating_sub(1);
             if fight.windup == 0 && fight.cooldown == 0 && fight.has(FightFlags::IN_RANGE) {
                 attacker.begin(fight, outbox);
+                activity.animated.add(slot);
             }
         }
     });

@@ -131,10 +131,7 @@ pub(super) fn compile(
     let kinds = Kinds::new(def, problems);
     let (built, frame) = ground::build(def.ground.as_ref(), (growth, &kinds), source, options, problems);
     content.add_terrain(def, &kinds, built, problems);
-    let in_the_way = content.units.iter().filter(|unit| unit.footprint.is_none());
-    let heaviest = in_the_way.map(|unit| unit.mass).fold(0.0, math::max);
     for unit in &mut content.units {
-        unit.meets_solids = !unit.can_push(heaviest);
         unit.walks_plainly = unit.is_plain_walker(content.terrain.as_deref());
     }
     if let Some(fog) = &def.fog {
@@ -341,7 +338,6 @@ impl Content {
             squeezed_radius: def.radius * (1.0 - def.squeeze),
             height: def.height,
             mass: def.mass,
-            meets_solids: false,
             walks_plainly: false,
             gait: Gait {
                 speed: def.speed,

@@ -128,13 +128,18 @@ impl Node {
         }
     }
 
-    pub fn reads_only(&self, accept: impl Fn(u32) -> bool + Copy) -> bool {
+    pub fn reads_only(
+        &self,
+        accept: impl Fn(u32) -> bool + Copy,
+        accept_member: impl Fn(u32, u32) -> bool + Copy,
+    ) -> bool {
         match self {
             Self::Constant(_) => true,
             Self::Input(id) | Self::Threshold(id, ..) => accept(*id),
-            Self::Guarded(id, rest) => accept(*id) && rest.reads_only(accept),
-            Self::Member(..) | Self::Count(..) | Self::Random(_) => false,
-            Self::Call(_, args) => args.iter().all(|arg| arg.reads_only(accept)),
+            Self::Guarded(id, rest) => accept(*id) && rest.reads_only(accept, accept_member),
+            Self::Member(of, member) => matches!(**of, Self::Input(id) if accept_member(id, *member)),
+            Self::Count(..) | Self::Random(_) => false,
+            Self::Call(_, args) => args.iter().all(|arg| arg.reads_only(accept, accept_member)),
         }
     }
 

@@ -102,9 +102,13 @@ impl Expr {
         self.node.false_while()
     }
 
-    /// Whether its value depends only on inputs that `accept` takes.
-    pub fn reads_only(&self, accept: impl Fn(u32) -> bool + Copy) -> bool {
-        self.node.reads_only(accept)
+    /// Whether its value depends only on inputs that `accept` takes, and on members of inputs that `accept_member` does.
+    pub fn reads_only(
+        &self,
+        accept: impl Fn(u32) -> bool + Copy,
+        accept_member: impl Fn(u32, u32) -> bool + Copy,
+    ) -> bool {
+        self.node.reads_only(accept, accept_member)
     }
 
     /// Whether it reads an input anywhere.

@@ -174,6 +174,7 @@ pub(super) unsafe fn world_options(options: *const throng_world_options) -> Resu
     let options = throng_world_options::from_c(options)?;
     let jobs = |run| Arc::new(HostJobs(Some(run), options.user.expose_provenance())) as Arc<dyn ParallelFor>;
     Ok(WorldOptions {
+        quick_paths: true,
         seed: options.has_seed.then_some(options.seed),
         scenario: options.scenario,
         spawn_budget: options.spawn_budget,

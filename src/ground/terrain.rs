@@ -197,6 +197,10 @@ impl Terrain {
         &self.classes[self.mesh(mobility).class].costs
     }
 
+    pub fn has_blockers(&self) -> bool {
+        !self.blockers.all.is_empty()
+    }
+
     /// Where an agent ends up that tries to move by `step`.
     #[inline(never)]
     pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {

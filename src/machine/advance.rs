@@ -154,7 +154,7 @@ impl Machine {
         listener: &mut impl Listener,
     ) -> Option<&Transition> {
         if let [upper] = uppers
-            && let Some((bottom, top)) = self.layers[layer].cruise_fading(base, upper, parameters, seconds)
+            && let Some((bottom, top, _)) = self.layers[layer].begin_fading_coast(base, upper, parameters, seconds)
         {
             listener.trace_bottom(bottom);
             listener.trace_upper(top);

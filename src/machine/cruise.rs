@@ -1,14 +1,13 @@
 //! The step that nearly every character of a crowd makes: one entry plays on, and nothing else happens.
 //!
-//! It is made for eight characters at a time, or for one in a plain crossfade. It gives the same bits as the general step, or else declines to.
+//! It is made for eight characters at a time. It gives the same bits as the general step, or else declines to.
 
 use super::blend::{Blend, between};
 use super::choice::Stay;
-use super::def::{Interrupt, Mode};
+use super::def::Mode;
 use super::graph::{Layer, State, Tempo};
 use super::motion::Motion;
-use super::stack::{Base, Entry, Upper};
-use super::trace::{Trace, Traces, UpperTrace};
+use super::stack::{Base, Entry};
 use crate::expr::Property;
 use crate::lanes::{GROUP, Quads, gather, max, min};
 use crate::math;
@@ -24,9 +23,9 @@ enum Source {
 /// A state, flattened into a few numbers.
 #[derive(Debug)]
 pub(super) struct Cruise {
-    stay: Stay,
+    pub stay: Stay,
     /// The parameter behind each of an entry's values.
-    values: Vec<u32>,
+    pub values: Vec<u32>,
     tempo: Source,
     /// The time to reach, if the tempo is the seconds in which to do so.
     reach: Option<f32>,
@@ -34,15 +33,15 @@ pub(super) struct Cruise {
     /// Each motion's place, and what the tempo is divided by there.
     line: Vec<(f32, [f32; 1])>,
     /// The times of all its motions' events.
-    events: Vec<f32>,
+    pub events: Vec<f32>,
     /// A step that reaches this time needs a closer look.
-    until: f32,
+    pub until: f32,
     /// What passing the end takes off the time.
-    wrap: f32,
+    pub wrap: f32,
     /// The same as `until`, for an entry that is fading out. That takes no transition, and may have ended.
-    fading_until: f32,
+    pub fading_until: f32,
     /// Whether all its values freeze as it fades out.
-    freezes: bool,
+    pub freezes: bool,
 }
 
 /// Where eight entries are after a step, if they cruised.
@@ -51,7 +50,6 @@ pub(crate) struct Cruised<S: Simd> {
     pub lanes: u64,
     /// Their values and time.
     entries: [f32x8<S>; 4],
-    traces: Traces<S>,
 }
 
 impl Cruise {
@@ -96,7 +94,7 @@ impl Cruise {
 
     /// `step`, for one entry whose values are up to date. It gives the step's length, and the time at its end.
     #[inline(always)]
-    fn step_one(&self, entry: &Entry, until: f32, seconds: f32) -> Option<(f32, f32)> {
+    pub fn step_one(&self, entry: &Entry, until: f32, seconds: f32) -> Option<(f32, f32)> {
         let read = |source: Source| match source {
             Source::Constant(value) => value,
             Source::Value(place) => entry.values[place],
@@ -158,9 +156,6 @@ impl Cruise {
         for at in 0..4 {
             out.entries[at] = plain.select(after[at], before[at]);
         }
-        let traces = &mut out.traces;
-        traces.distance = plain.select(distance, traces.distance);
-        (traces.from, traces.to) = (plain.select(self.x.read(&before), traces.from), plain.select(x, traces.to));
         out.lanes |= plain.to_bitmask();
     }
 }
@@ -196,9 +191,8 @@ impl Layer {
         seconds: f32,
     ) -> Cruised<S> {
         let ([header, _, entry, _], entries) = (gather(simd, bases, 0), gather(simd, bases, Base::VALUES));
-        let (states, zero) = (entry.to_bits() >> 16, f32x8::splat(simd, 0.0));
-        let traces = Traces { words: states, time: entries[3], distance: zero, from: zero, to: zero };
-        let mut cruised = Cruised { lanes: 0, entries, traces };
+        let states = entry.to_bits() >> 16;
+        let mut cruised = Cruised { lanes: 0, entries };
         // The first byte counts the uppers, and the entry's second holds its flags.
         let alone = (header.to_bits() & 0xff | entry.to_bits() & 0xff00).simd_eq(0);
         let mut left = alone.to_bitmask();
@@ -214,57 +208,6 @@ impl Layer {
     }
 }
 
-impl Layer {
-    /// Steps a stack of two entries, if nothing happens but that time passes and the fade goes on or ends. It returns their
-    /// traces. Otherwise it changes nothing.
-    #[inline(always)]
-    pub(crate) fn cruise_fading(
-        &self,
-        base: &mut Base,
-        upper: &mut Upper,
-        parameters: &[u32],
-        seconds: f32,
-    ) -> Option<(Trace, UpperTrace)> {
-        let (bottom, mut top) = (&mut base.bottom, upper.entry);
-        let (lower_state, top_state) = (&self.states[usize::from(bottom.state)], &self.states[usize::from(top.state)]);
-        let (lower, higher) = (lower_state.cruise.as_ref()?, top_state.cruise.as_ref()?);
-        let is_frozen = lower.values.is_empty() || (lower.freezes && bottom.snapshot_taken != 0);
-        if !is_frozen || base.interrupt & Interrupt::Source as u8 != 0 || !higher.stay.allows(parameters) {
-            return None;
-        }
-        for (value, &parameter) in top.values.iter_mut().zip(&higher.values) {
-            *value = f32::from_bits(parameters[parameter as usize]);
-        }
-        let (lower_distance, lower_time) = lower.step_one(bottom, lower.fading_until, seconds)?;
-        let until = higher.stay.gate_exits(parameters).map(|exit| math::min(exit, 1.0)).fold(higher.until, math::min);
-        let (top_distance, top_time) = higher.step_one(&top, until, seconds)?;
-        let amount = upper.fade.after(seconds);
-        // An entry's last step is a little longer, for the sake of its events.
-        if amount == 1.0 && !lower.events.iter().all(|&event| event < bottom.time && lower_state.mode == Mode::Clamp) {
-            return None;
-        }
-
-        let mut lower_trace = Trace::new(lower_state, lower_state.blend_values(bottom), bottom, lower_distance);
-        lower_trace.uppers = 1;
-        let top_trace = Trace::new(top_state, top_state.blend_values(&upper.entry), &top, top_distance);
-        let traces = (lower_trace, UpperTrace { trace: top_trace, fade: upper.fade });
-        bottom.flags = 0;
-        bottom.time = lower_time;
-        // A copy of the whole entry would have to wait for the writes to its parts.
-        for (value, &parameter) in upper.entry.values.iter_mut().zip(&higher.values) {
-            *value = f32::from_bits(parameters[parameter as usize]);
-        }
-        upper.entry.snapshot_taken |= u8::from(!higher.values.is_empty());
-        upper.entry.flags = 0;
-        upper.entry.time = top_time;
-        upper.fade.amount = amount;
-        if amount == 1.0 {
-            *base = Base::alone(upper.entry, base.weight);
-        }
-        Some(traces)
-    }
-}
-
 impl<S: Simd> Cruised<S> {
     /// Those that did not cruise stay as they were.
     #[inline(always)]
@@ -273,12 +216,6 @@ impl<S: Simd> Cruised<S> {
         for (lane, base) in (0..GROUP).zip(bases) {
             entries.store(lane, base, Base::VALUES);
         }
-    }
-
-    /// The traces of those that did not cruise mean nothing.
-    #[inline(always)]
-    pub fn trace<'a>(&self, traces: impl Iterator<Item = &'a mut Trace>) {
-        self.traces.store(traces);
     }
 }
 

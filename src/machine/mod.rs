@@ -30,6 +30,7 @@ mod blend;
 mod capture;
 mod choice;
 mod clips;
+mod coast;
 mod compile;
 mod cruise;
 mod def;
@@ -48,7 +49,9 @@ pub use graph::{Machine, ParameterType};
 pub use instance::{EntryStatus, Instance, LayerStatus, Tag};
 
 pub(crate) use advance::{Fired, Listener};
+pub(crate) use coast::Coast;
 pub(crate) use def::MachineDef;
+pub(crate) use graph::Layer;
 pub(crate) use motion::Scale;
 pub(crate) use posing::{Poser, check_constraints};
 pub(crate) use stack::{Base, Stack, Upper};

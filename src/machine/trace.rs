@@ -3,7 +3,7 @@
 use super::advance::walk;
 use super::graph::{Machine, State};
 use super::stack::{Base, DEPTH, Entry, Fade, Stack, Upper};
-use crate::lanes::{GROUP, Quads, gather};
+use crate::lanes::{GROUP, gather};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
@@ -29,6 +29,20 @@ pub(crate) struct UpperTrace {
 }
 
 impl Trace {
+    /// Of an entry that has not moved yet, and whose blend stays as it is.
+    #[inline(always)]
+    pub(super) fn steady(entry: &Entry, distance: f32, blend_values: [f32; 2]) -> Self {
+        Self {
+            state: entry.state,
+            flags: 0,
+            uppers: 0,
+            time: entry.time,
+            distance,
+            from: blend_values,
+            to: blend_values,
+        }
+    }
+
     /// `entry` has been refreshed, and has not moved yet.
     #[inline(always)]
     pub(super) fn new(state: &State, from: [f32; 2], entry: &Entry, distance: f32) -> Self {
@@ -53,16 +67,6 @@ impl<S: Simd> Traces<S> {
     pub fn gather(simd: S, traces: [&Trace; GROUP]) -> Self {
         let ([words, time, distance, from], [_, _, to, _]) = (gather(simd, traces, 0), gather(simd, traces, 3));
         Self { words: words.to_bits() & !(u32::from(Entry::FRESH) << 16), time, distance, from, to }
-    }
-
-    #[inline(always)]
-    pub fn store<'a>(&self, traces: impl Iterator<Item = &'a mut Trace>) {
-        let front = Quads::new([self.words.bitcast(), self.time, self.distance, self.from]);
-        let back = Quads::new([self.from, self.from, self.to, self.to]);
-        for (lane, trace) in (0..GROUP).zip(traces) {
-            front.store(lane, trace, 0);
-            back.store(lane, trace, 3);
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Keeps flyers at their altitude over whatever lies under them, and lets the dying fall.
 
 use crate::agents::{Context, Crowd, System, VitalFlags};
-use crate::column::CHUNK;
+use crate::column::{CHUNK, Wait};
 use crate::math;
 
 /// Seconds for which a flyer looks ahead, so that it has climbed when it gets to a wall.
@@ -12,14 +12,15 @@ const FALL: f32 = 9.0;
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
     let System { agents, .. } = crowd.for_system();
-    let chunks = agents.vitals.chunks(CHUNK).zip(agents.bodies.chunks_mut(CHUNK));
-    cx.workers.for_each(chunks, |(vitals, bodies)| {
-        for (own, body) in vitals.iter().zip(bodies) {
+    let chunks =
+        agents.vitals.chunks(CHUNK).zip(agents.bodies.chunks_mut(CHUNK)).zip(agents.walk_waits.chunks_mut(CHUNK));
+    cx.workers.for_each(chunks, |((vitals, bodies), walk_waits)| {
+        for (own, body, walk_wait) in itertools::izip!(vitals, bodies, walk_waits) {
             let is_left_alone = own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE);
             if !own.has(VitalFlags::PRESENT) || is_left_alone || !cx.unit(own).flies() {
                 continue;
             }
-            let unit = cx.unit(own);
+            let (unit, before) = (cx.unit(own), body.height);
             if own.has(VitalFlags::DYING) {
                 let floor = cx.floor_under(body.feet()).unwrap_or(math::min(body.height, 0.0));
                 body.height = math::max(body.height - FALL * cx.seconds, floor);
@@ -29,6 +30,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
                 let wanted = math::max(under, math::max(near, far)) + unit.altitude;
                 let most = math::max(unit.gait.speed, LEAST_CLIMB) * cx.seconds;
                 body.height = math::max(wanted.clamp(body.height - most, body.height + most), under);
+            }
+            if body.height != before && *walk_wait == Wait::NEVER {
+                *walk_wait = Wait::NOW;
             }
         }
     });

@@ -3,17 +3,16 @@
 //!
 //! Steering notes who is held up or out of place. Every few ticks each of those looks around, and decides.
 
-use super::avoid::Mover;
-use super::solid::{Course, Solids};
+use super::solid::{Approach, Solids};
+use super::{Cadence, PlanFlags, Presence};
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
-use crate::column::{CHUNK, record};
+use crate::column::{BLOCK, CHUNK, Wait, record};
 use crate::math;
 use crate::spatial::Index;
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-const REVIEW_SECONDS: f32 = 0.27;
 /// Seconds for which an agent is held up before it looks for the cause.
 const PATIENCE: f32 = 0.3;
 /// Seconds after which it tries the other side of a solid, or gives up going back to its place.
@@ -86,12 +85,6 @@ impl Maneuver {
         self.flags.intersects(flags)
     }
 
-    /// Whether it has nothing to do or to decide.
-    #[inline(always)]
-    pub fn is_idle(&self) -> bool {
-        self.held_ticks == 0 && !self.has(Flags::POSTED.complement())
-    }
-
     #[inline(always)]
     pub fn is_held_for(&self, cx: &Context, seconds: f32) -> bool {
         f32::from(self.held_ticks) * cx.seconds >= seconds
@@ -104,20 +97,23 @@ impl Maneuver {
     }
 }
 
-pub(crate) fn review(cx: &Context, crowd: &mut Crowd, movers: &[Mover], outboxes: &mut [Outbox]) {
-    let System { agents, activity, index, .. } = crowd.for_system();
-    let review_ticks = cx.ticks(REVIEW_SECONDS);
-    let scene = Scene { cx, agents, index, movers };
+pub(crate) fn review(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
+    let System { agents, activity, index, presences, .. } = crowd.for_system();
+    let period = Cadence::new(cx.tick, cx.seconds).long;
+    let scene = Scene { cx, agents, index, presences };
     cx.workers.for_each(outboxes.iter_mut().enumerate(), |(chunk, outbox)| {
         let end = scene.agents.slots().min((chunk + 1) * CHUNK);
-        for first in (chunk * CHUNK..end).step_by(64) {
-            if !cx.tick.wrapping_add(first as u32 / 64).is_multiple_of(review_ticks) {
+        for first in (chunk * CHUNK..end).step_by(BLOCK) {
+            let turn = cx.tick.wrapping_add((first / BLOCK) as u32);
+            if !turn.is_multiple_of(period) {
                 continue;
             }
-            for slot in activity.awake.among(first..end.min(first + 64)) {
-                let own = &scene.agents.maneuvers[slot];
-                let due = own.has(Flags::DISPLACED | Flags::BACKING | Flags::OPPOSED) || own.is_held_for(cx, PATIENCE);
-                if due && scene.agents.vitals[slot].is_standing() {
+            for (slot, own) in (first..).zip(&scene.agents.maneuvers[first..end.min(first + BLOCK)]) {
+                // One who has been held up for long has looked round several times already.
+                let is_stale = own.is_held_for(cx, STUCK) && !turn.is_multiple_of(4 * period);
+                let is_held_up = own.is_held_for(cx, PATIENCE) && !is_stale;
+                let is_due = is_held_up || own.has(Flags::DISPLACED | Flags::BACKING | Flags::OPPOSED);
+                if is_due && scene.agents.vitals[slot].is_standing() {
                     let decided = scene.decide(slot);
                     if decided != *own {
                         outbox.maneuvers.push((slot, decided));
@@ -128,6 +124,8 @@ pub(crate) fn review(cx: &Context, crowd: &mut Crowd, movers: &[Mover], outboxes
     });
     for (slot, maneuver) in outboxes.iter_mut().flat_map(|outbox| outbox.maneuvers.drain(..)) {
         agents.maneuvers[slot] = maneuver;
+        agents.steer_waits[slot] = Wait::NOW;
+        activity.unsettled.add(slot);
     }
 }
 
@@ -135,7 +133,7 @@ struct Scene<'a> {
     cx: &'a Context<'a>,
     agents: &'a Agents,
     index: &'a Index,
-    movers: &'a [Mover],
+    presences: &'a [Presence],
 }
 
 impl Scene<'_> {
@@ -145,13 +143,9 @@ impl Scene<'_> {
 
     /// Whether `test` holds for another agent that is within `reach` of a point.
     fn any_near(&self, slot: usize, point: Vec2, reach: f32, test: impl Fn(usize) -> bool) -> bool {
-        let mut found = false;
-        self.index.visit_neighbours(point, reach, |other| {
-            let near = reach + self.movers[other].radius;
-            let is_near = self.movers[other].position.distance_squared(point) < near * near;
-            found = found || (other != slot && is_near && self.index.can_meet(slot, other) && test(other));
-        });
-        found
+        let own = &self.presences[slot];
+        self.index
+            .any_touching(point, reach, &|other| other != slot && own.can_meet(&self.presences[other]) && test(other))
     }
 
     fn decide(&self, slot: usize) -> Maneuver {
@@ -162,12 +156,16 @@ impl Scene<'_> {
             }
             own.flags.insert(Flags::RETURNING);
         }
-        if self.movers[slot].speed > 0.0 {
-            own.flags.set(Flags::BACKING, self.must_give_way(slot));
+        if self.presences[slot].speed > 0.0 {
+            let met = self.agents.plans[slot].flags;
+            let meets_oncoming = met.contains(PlanFlags::MEETS_ONCOMING) || own.has(Flags::BACKING);
+            own.flags.set(Flags::BACKING, meets_oncoming && self.must_give_way(slot));
             let is_late = self.agents.locks[slot].is_moving() && own.is_held_for(self.cx, PATIENCE);
-            own.flags.set(Flags::OPPOSED, is_late && self.is_opposed(slot));
-            own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
-            if self.unit(slot).meets_solids && !own.has(Flags::BACKING) {
+            own.flags.set(Flags::OPPOSED, is_late && meets_oncoming && self.is_opposed(slot));
+            let has_turned_aside =
+                self.agents.fights[slot].target.is_some() && self.agents.locks[slot].interruptible != 0;
+            own.flags.set(Flags::GATHERED, is_late && !has_turned_aside && self.has_gathered(slot));
+            if (met.contains(PlanFlags::MEETS_SOLID) || own.side().is_some()) && !own.has(Flags::BACKING) {
                 self.choose_side(slot, &mut own);
             }
         }
@@ -176,19 +174,19 @@ impl Scene<'_> {
 
     /// Whether another has settled on its place, or it has been pushed or shut out by others who are not going anywhere.
     fn has_lost_its_place(&self, slot: usize) -> bool {
-        let (own, mover) = (&self.agents.maneuvers[slot], &self.movers[slot]);
+        let (own, presence) = (&self.agents.maneuvers[slot], &self.presences[slot]);
         let is_settled =
-            |other: usize| self.movers[other].speed <= 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
+            |other: usize| self.presences[other].speed <= 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
         let is_passing =
-            |other: usize| self.movers[other].speed > 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
+            |other: usize| self.presences[other].speed > 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
         let needs_a_passer = !own.has(Flags::RETURNING) || own.is_held_for(self.cx, STUCK);
         self.any_near(slot, own.place, 0.0, is_settled)
-            || (needs_a_passer && !self.any_near(slot, mover.position, 4.0 * mover.radius, is_passing))
+            || (needs_a_passer && !self.any_near(slot, presence.position, 4.0 * presence.radius, is_passing))
     }
 
     /// Whether walls leave no room for two abreast.
     fn is_in_narrows(&self, slot: usize, direction: Vec2) -> bool {
-        let Mover { position, radius, .. } = self.movers[slot];
+        let Presence { position, radius, .. } = self.presences[slot];
         // In a door, it may head for a jamb, and then the door's own axis tells.
         [direction.perp(), Vec2::X, Vec2::Y]
             .into_iter()
@@ -201,25 +199,25 @@ impl Scene<'_> {
     }
 
     /// Where an agent is going, as a key that is the same for all of one stream.
-    fn errand(&self, slot: usize) -> Option<[u32; 3]> {
+    fn stream(&self, slot: usize) -> Option<[u32; 3]> {
         Some(self.agents.routes.row(slot).first()?.goal().to_array().map(f32::to_bits))
     }
 
     /// Of two who meet in a narrow way, one who is not yet in it gives way. If both are, their goals decide.
     fn must_give_way(&self, slot: usize) -> bool {
         let (unit, feet, reach) =
-            (self.unit(slot), self.agents.bodies[slot].feet(), NARROWS_RADII * self.movers[slot].radius);
+            (self.unit(slot), self.agents.bodies[slot].feet(), NARROWS_RADII * self.presences[slot].radius);
         if self.cx.terrain_under(unit).is_none_or(|terrain| terrain.footing(unit.mobility).is_open_around(feet, reach))
         {
             return false;
         }
         let heading = |slot: usize| {
             let backing = self.agents.maneuvers[slot].has(Flags::BACKING);
-            if backing { -self.movers[slot].direction } else { self.movers[slot].direction }
+            if backing { -self.presences[slot].direction } else { self.presences[slot].direction }
         };
-        let (own, ahead) = (&self.movers[slot], heading(slot));
+        let (own, ahead) = (&self.presences[slot], heading(slot));
         self.any_near(slot, own.position + ahead * (1.5 * own.radius), 1.5 * own.radius, |other| {
-            let theirs = &self.movers[other];
+            let theirs = &self.presences[other];
             let toward = theirs.position - own.position;
             if theirs.speed <= 0.0
                 || toward.dot(ahead) <= 0.0
@@ -231,25 +229,27 @@ impl Scene<'_> {
                 return true;
             }
             (theirs.direction.dot(ahead) < OPPOSED
-                || (theirs.direction.dot(ahead) < -OPPOSED && self.errand(slot) != self.errand(other)))
+                || (theirs.direction.dot(ahead) < -OPPOSED && self.stream(slot) != self.stream(other)))
                 && self.is_in_narrows(other, theirs.direction)
-                && (!self.is_in_narrows(slot, ahead) || (self.errand(slot), slot) > (self.errand(other), other))
+                && (!self.is_in_narrows(slot, ahead) || (self.stream(slot), slot) > (self.stream(other), other))
         })
     }
 
     /// Those who share its destination do not count, though they head against it at the posts of a door.
     fn is_opposed(&self, slot: usize) -> bool {
-        let (own, locks) = (&self.movers[slot], &self.agents.locks);
+        let (own, locks) = (&self.presences[slot], &self.agents.locks);
         self.any_near(slot, own.position + own.direction * own.radius, own.radius, |other| {
             let is_fellow = locks[other].is_moving() && { locks[other].destination } == { locks[slot].destination };
-            !is_fellow && self.movers[other].speed > 0.0 && self.movers[other].direction.dot(own.direction) < OPPOSED
+            !is_fellow
+                && self.presences[other].speed > 0.0
+                && self.presences[other].direction.dot(own.direction) < OPPOSED
         })
     }
 
     /// Whether its neighbours have been sent to its point too, and agents stand all the way from it to there. They must be
     /// slow, unless some are on their way back from the point, and so keep the rest from it.
     fn has_gathered(&self, slot: usize) -> bool {
-        let (lock, own) = (self.agents.locks[slot], &self.movers[slot]);
+        let (lock, own) = (self.agents.locks[slot], &self.presences[slot]);
         let (feet, goal) =
             (self.agents.bodies[slot].feet(), Vec3::new(lock.destination.x, lock.height, lock.destination.y));
         let end = self.agents.routes.row(slot).first().and_then(|route| route.nearest_to(goal, feet)).unwrap_or(goal);
@@ -262,7 +262,7 @@ impl Scene<'_> {
         let is_slow = |other: usize| self.agents.bodies[other].speed <= 0.5 * self.unit(other).gait.speed;
         let steps = (own.position.distance(point) / (3.0 * own.radius)) as usize;
         let is_leaving = |other: usize| {
-            let theirs = &self.movers[other];
+            let theirs = &self.presences[other];
             let is_sent_on = self.agents.locks[other].is_moving() && !is_rival(other);
             is_sent_on && theirs.speed > 0.0 && theirs.direction.dot(own.direction) < 0.5
         };
@@ -270,7 +270,8 @@ impl Scene<'_> {
             self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
         };
         let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
-        (is_filled(&is_slow) || (is_filled(&|_| true) && (0..steps).any(|step| has(step, &is_leaving))))
+        is_filled(&|_| true)
+            && (is_filled(&is_slow) || (0..steps).any(|step| has(step, &is_leaving)))
             && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
             && self
                 .cx
@@ -286,22 +287,22 @@ impl Scene<'_> {
             }
             return;
         }
-        let (mover, lock, fight) = (&self.movers[slot], self.agents.locks[slot], &self.agents.fights[slot]);
+        let (presence, lock, fight) = (&self.presences[slot], self.agents.locks[slot], &self.agents.fights[slot]);
         let goal = match () {
             () if lock.is_moving() => lock.destination,
             () if fight.target.is_some() => fight.last_known,
-            () => mover.position + mover.direction * CHOOSING_LOOK,
+            () => presence.position + presence.direction * CHOOSING_LOOK,
         };
-        let solids = Solids::new(self.cx, self.index, &self.agents.vitals);
-        let position = |slot: usize| self.movers[slot].position;
-        let course = Course { slot, from: mover.position, direction: mover.direction, goal, look: mover.radius };
-        if solids.way_round(course, 1.0, position).is_none() {
+        let solids = Solids { index: self.index, presences: self.presences };
+        let approach =
+            Approach { slot, from: presence.position, direction: presence.direction, goal, look: presence.radius };
+        if solids.way_round(approach, 1.0).is_none() {
             return;
         }
         // From a step back, it sees where the row of solids ends, and not only the nearest of them.
-        let back = mover.direction * math::max(ROUNDING_LOOK, 4.0 * mover.radius);
-        let course = Course { from: mover.position - back, look: CHOOSING_LOOK, ..course };
-        let [perp, other] = [1.0, -1.0].map(|side| solids.way_round(course, side, position).map_or(0.0, |way| way.1));
+        let back = presence.direction * math::max(ROUNDING_LOOK, 4.0 * presence.radius);
+        let approach = Approach { from: presence.position - back, look: CHOOSING_LOOK, ..approach };
+        let [perp, other] = [1.0, -1.0].map(|side| solids.way_round(approach, side).map_or(0.0, |way| way.1));
         own.flags.insert(if perp <= other { Flags::ROUND_PERP } else { Flags::ROUND_OTHER });
         own.held_ticks = 0;
     }

@@ -1,6 +1,6 @@
 //! Answers the requests for routes that steering has made.
 
-use super::avoid::Mover;
+use super::Stance;
 use crate::agents::{Agents, Context, Crowd, Outbox, System, VitalFlags, Vitals};
 use crate::math;
 use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
@@ -27,14 +27,14 @@ pub(crate) struct Routing<'a> {
     pub budget: Budget,
 }
 
-pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, movers: &[Mover], outboxes: &mut [Outbox]) {
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &mut [Outbox]) {
     let Some(terrain) = cx.terrain else { return };
     let Routing { navigation, planner, service, budget } = routing;
     for outbox in outboxes {
         service.demand.absorb(&mut outbox.demand);
     }
     let System { agents, activity, index, .. } = crowd.for_system();
-    let Agents { vitals, bodies, routes, maneuvers, .. } = agents;
+    let Agents { vitals, bodies, routes, maneuvers, courses, .. } = agents;
     let breach = |team: u8, slot: u32| {
         let building = Vitals::standing(vitals, terrain.building(slot)?.agent)?;
         let is_hostile = cx.hostile[usize::from(team)] & building.team_bit() != 0;
@@ -42,22 +42,25 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, movers: &[M
     };
     let obstructors = |low: Vec2, high: Vec2, found: &mut dyn FnMut(Obstructor)| {
         index.visit(low, high, |slot| {
-            let (mover, body) = (&movers[slot], &bodies[slot]);
+            let (course, body) = (&courses[slot], &bodies[slot]);
             // Those who stand idle make way, and those who fight do not.
-            if activity.awake.has(slot) && mover.speed != 0.0 && cx.unit(&vitals[slot]).walks() {
+            if course.stance != Stance::YIELDING && cx.unit(&vitals[slot]).walks() {
                 let is_setting_off = body.speed < 0.1 && !maneuvers[slot].is_held_for(cx, SETTING_OFF);
-                let progress = match mover.speed {
-                    ..0.0 => 0.0,
-                    _ if is_setting_off => 1.0,
-                    wanted => math::min(body.speed / wanted, 1.0),
+                let progress = match () {
+                    () if !course.walks() => 0.0,
+                    () if is_setting_off => 1.0,
+                    () => math::min(body.speed / course.speed, 1.0),
                 };
-                let area = std::f32::consts::PI * mover.radius * mover.radius;
+                let area = std::f32::consts::PI
+                    * cx.unit(&vitals[slot]).squeezed_radius
+                    * cx.unit(&vitals[slot]).squeezed_radius;
                 found(Obstructor { feet: body.feet(), area: area * (1.0 - (1.0 - FLOWING) * progress) });
             }
         });
     };
     let scene = Scene { terrain, breach: &breach, obstructors: &obstructors, workers: cx.workers };
     service.serve(&scene, (navigation, routes), planner, budget);
+    service.setbacks.drain(..).for_each(|slot| activity.wake(slot as usize));
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
             for slot in (0..vitals.len()).filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {

@@ -1,13 +1,14 @@
 //! Agents that are too heavy to push: others go round them, and never through.
 
-use crate::agents::{Context, Vitals};
+use super::Presence;
+use crate::agents::Unit;
 use crate::math;
 use crate::spatial::Index;
 use glam::Vec2;
 use smallvec::SmallVec;
 
 /// Metres that an agent keeps from what it goes round.
-const BERTH: f32 = 0.1;
+const BERTH: f32 = 0.14;
 const MOST_PARTS: i32 = 64;
 /// Turns from one solid's edge to the next's, before an agent counts as shut in.
 const MOST_TURNS: usize = 48;
@@ -21,14 +22,13 @@ pub(crate) struct Disc {
 
 #[derive(Clone, Copy)]
 pub(super) struct Solids<'a> {
-    cx: &'a Context<'a>,
-    index: &'a Index,
-    vitals: &'a [Vitals],
+    pub index: &'a Index,
+    pub presences: &'a [Presence],
 }
 
 /// An agent's wish to walk some way, with solids in mind.
 #[derive(Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct Approach {
     pub slot: usize,
     pub from: Vec2,
     pub direction: Vec2,
@@ -38,37 +38,32 @@ pub(super) struct Course {
     pub look: f32,
 }
 
-impl<'a> Solids<'a> {
-    #[inline(always)]
-    pub fn new(cx: &'a Context<'a>, index: &'a Index, vitals: &'a [Vitals]) -> Self {
-        Self { cx, index, vitals }
-    }
-
-    fn near(&self, slot: usize, centre: Vec2, reach: Vec2, position: impl Fn(usize) -> Vec2) -> SmallVec<[Disc; 16]> {
-        let unit = self.cx.unit(&self.vitals[slot]);
+impl Solids<'_> {
+    fn near(&self, slot: usize, centre: Vec2, reach: Vec2) -> SmallVec<[Disc; 16]> {
+        let own = &self.presences[slot];
         let mut discs = SmallVec::new();
-        self.index.visit_touching(centre - reach - unit.radius, centre + reach + unit.radius, |other| {
-            let theirs = self.cx.unit(&self.vitals[other]);
-            if !unit.can_push(theirs.mass) && self.index.can_meet(slot, other) {
-                discs.push(Disc { centre: position(other), radius: unit.squeezed_radius + theirs.squeezed_radius });
+        self.index.visit_touching(centre - reach - own.radius, centre + reach + own.radius, |other| {
+            let theirs = &self.presences[other];
+            if theirs.mass >= Unit::SOLID_RATIO * own.mass && own.can_meet(theirs) {
+                discs.push(Disc { centre: theirs.position, radius: own.radius + theirs.radius });
             }
         });
         discs
     }
 
-    /// As much of a step as takes an agent no deeper into solids than avoidance can undo. It slides along what it meets.
-    pub fn sweep(&self, slot: usize, from: Vec2, step: Vec2, position: impl Fn(usize) -> Vec2) -> Vec2 {
+    /// As much of a step as takes an agent no deeper into solids than pushes can undo. It slides along what it meets.
+    pub fn sweep(&self, slot: usize, step: Vec2) -> Vec2 {
         /// Of the distance at which two touch.
-        const NEAREST: f32 = 0.85;
-        let discs = self.near(slot, from + step * 0.5, step.abs() * 0.5, position);
-        slide_among(&discs, from, step, NEAREST)
+        const NEAREST: f32 = 0.9;
+        let from = self.presences[slot].position;
+        slide_among(&self.near(slot, from + step * 0.5, step.abs() * 0.5), from, step, NEAREST)
     }
 
     /// The direction that passes the solids in the way on one side: 1 for that of `perp`, or -1. It comes with a measure
     /// of how far that is turned. `None` if nothing is in the way.
-    pub fn way_round(&self, course: Course, side: f32, position: impl Fn(usize) -> Vec2) -> Option<(Vec2, f32)> {
-        let Course { slot, from, mut direction, goal, look } = course;
-        let mut discs = self.near(slot, from, Vec2::splat(look), position);
+    pub fn way_round(&self, approach: Approach, side: f32) -> Option<(Vec2, f32)> {
+        let Approach { slot, from, mut direction, goal, look } = approach;
+        let mut discs = self.near(slot, from, Vec2::splat(look));
         discs.retain(|disc| disc.centre.distance(goal) > disc.radius);
         let mut turned = 0.0;
         for turn in 0..MOST_TURNS {

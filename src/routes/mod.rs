@@ -18,5 +18,5 @@ pub(crate) use field::Obstructor;
 pub(crate) use navigation::Navigation;
 pub(crate) use path::Planner;
 pub(crate) use reach::Island;
-pub(crate) use route::{Demand, Goal, Route, Routes, Walker, Walkers, Way, Ways};
+pub(crate) use route::{Demand, Goal, Route, Walker, Way};
 pub(crate) use service::{Budget, Scene, Service};

@@ -102,6 +102,11 @@ pub(crate) struct Navigation {
 reusing_clone!(Navigation { waypoints, flow, crossings, debt, epoch });
 
 impl Navigation {
+    /// The ticks in which the service pays off its debt, with so much work in each and nothing else to do.
+    pub fn ticks_in_debt(&self, work: usize) -> u32 {
+        (self.debt as usize).div_ceil(work.max(1)) as u32
+    }
+
     #[inline]
     pub(super) fn waypoint(&self, number: u32) -> Option<&Waypoint> {
         self.waypoints.get((number as usize).wrapping_sub(1))

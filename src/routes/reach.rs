@@ -44,6 +44,29 @@ impl Range<'_> {
     }
 }
 
+/// The ground that an agent can get to, within some rectangle.
+pub(crate) struct Reachable<'a> {
+    terrain: &'a Terrain,
+    mobility: Mobility,
+    range: Range<'a>,
+    /// The corners of its parts.
+    parts: SmallVec<[[Vec2; 2]; 32]>,
+}
+
+impl Reachable<'_> {
+    /// Whether any of it is within so many metres of a place.
+    #[inline]
+    pub fn is_within(&self, place: Vec2, reach: f32) -> bool {
+        self.parts.iter().any(|&[low, high]| place.clamp(low, high).distance_squared(place) <= reach * reach)
+    }
+
+    /// Whether a point is on open ground that no path leads to.
+    #[inline]
+    pub fn excludes(&self, point: Vec3) -> bool {
+        self.terrain.island_under(self.mobility, point).is_some_and(|island| !self.range.islands.contains(&island))
+    }
+}
+
 /// A connected part of the ground.
 pub(crate) struct Island {
     /// In square metres.
@@ -185,6 +208,26 @@ impl Terrain {
         let mesh = self.mesh(mobility);
         let spot = mesh.locate(self.grid(), point)?;
         mesh.rect(spot.rect).is_open().then(|| mesh.island(spot.rect))
+    }
+
+    /// The same, if [`Terrain::has_path`] too takes the point to be there.
+    #[inline]
+    pub fn island_under(&self, mobility: Mobility, point: Vec3) -> Option<u32> {
+        let mesh = self.mesh(mobility);
+        let spot = mesh.spot_under(self.grid(), point)?;
+        mesh.rect(spot.rect).is_open().then(|| mesh.island(spot.rect))
+    }
+
+    /// What can be got to from a point, of the ground from `low` to `high`.
+    pub(crate) fn reachable(&self, traveller: Traveller, from: Vec3, low: Vec2, high: Vec2) -> Option<Reachable<'_>> {
+        let mesh = self.mesh(traveller.mobility);
+        let range = self.range(traveller, mesh.snap(self.grid(), from, Among::Open)?);
+        let rects =
+            mesh.rects_around(mesh.local((low + high) * 0.5), (high - low).max_element() * 0.5 / mesh.cell + 1.0);
+        let corners = |rect: u32| [mesh.rect(rect).low(), mesh.rect(rect).end()].map(|cell| mesh.world(cell.as_vec2()));
+        let parts = rects.filter(|&rect| range.has(rect)).map(corners);
+        let parts = parts.filter(|part| part[0].cmple(high).all() && part[1].cmpge(low).all()).collect();
+        Some(Reachable { terrain: self, mobility: traveller.mobility, range, parts })
     }
 
     /// All of those, by label.

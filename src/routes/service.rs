@@ -18,6 +18,8 @@ use glam::{IVec2, Vec2, Vec3};
 const LABEL_WORK: usize = 3;
 /// Likewise for looking a route up.
 const LOOK_UP_WORK: usize = 64;
+/// Finding a newer route for those who have one counts so many times, so that it takes at most that share of the budget.
+const RENEWAL_WEIGHT: usize = 4;
 /// The most parties that are served in a tick.
 const MOST_PARTIES: usize = 1024;
 /// Others' goals may be this share of their distance from a party's own, and this many cells at most.
@@ -60,6 +62,8 @@ pub(crate) struct Scene<'a> {
 #[derive(Default)]
 pub(crate) struct Service {
     pub demand: Demand,
+    /// The slots of those whose routes have been found to fall short, or to be none.
+    pub setbacks: Vec<u32>,
     /// The first request of each bucket, and for each request the next.
     buckets: Vec<u32>,
     chained: Vec<u32>,
@@ -78,6 +82,7 @@ pub(crate) struct Service {
 struct Answers<'a> {
     navigation: &'a mut Navigation,
     routes: &'a mut Ragged<Route>,
+    setbacks: &'a mut Vec<u32>,
     /// Where the party ends up, if not at its goal.
     nearest: Option<Vec3>,
 }
@@ -93,6 +98,7 @@ impl Answers<'_> {
         route.assign(request, (mode, next), epoch);
         if let Some(end) = nearest {
             route.set_nearest(end);
+            storage::push(self.setbacks, request.slot);
         }
     }
 }
@@ -121,6 +127,7 @@ impl Service {
         let mut work = navigation.debt as usize;
         if !self.demand.requests.is_empty() {
             self.sort_requests(scene.terrain);
+            let mut setbacks = std::mem::take(&mut self.setbacks);
             let mut searches = 0;
             for at in 0..self.leaders.len() {
                 let leader = self.demand.requests[self.leaders[at] as u32 as usize];
@@ -131,10 +138,12 @@ impl Service {
                     break;
                 }
                 searches += 1;
-                work += self.gather(scene.terrain, &leader);
-                let answers = Answers { navigation, routes, nearest: None };
-                work += self.serve_party(scene, &leader, answers, planner, 4 * budget.work);
+                let gathering = self.gather(scene.terrain, &leader);
+                let weight = if leader.is_urgent { 1 } else { RENEWAL_WEIGHT };
+                let answers = Answers { navigation, routes, setbacks: &mut setbacks, nearest: None };
+                work += weight * (gathering + self.serve_party(scene, &leader, answers, planner, 4 * budget.work));
             }
+            self.setbacks = setbacks;
         }
         // A second or so of debt is all that is kept, or one huge search would put every other off for minutes.
         navigation.debt = work.saturating_sub(budget.work).min(32 * budget.work).min(u32::MAX as usize) as u32;
@@ -369,6 +378,7 @@ impl Service {
             } else {
                 let epoch = answers.navigation.epoch;
                 answers.route(&request).refuse(&request, epoch);
+                storage::push(answers.setbacks, request.slot);
             }
             if work > most {
                 break;
@@ -394,7 +404,8 @@ impl Service {
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = [&self.buckets, &self.chained, &self.queues, &self.known, &self.numbers].map(storage::bytes);
+        let lists = [&self.setbacks, &self.buckets, &self.chained, &self.queues, &self.known, &self.numbers]
+            .map(storage::bytes);
         let requests =
             storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
         lists.iter().sum::<usize>() + requests + self.domain.bytes()

@@ -4,7 +4,8 @@
 //! make it miss. An agent that has moved or appeared is *displaced*: it is a candidate of every query, until there are so
 //! many of those that building the index again is cheaper.
 
-use super::Index;
+use super::{Index, Moves, Source, drop_anchors};
+use crate::agents::activity::Slots;
 use crate::agents::{Agents, Unit};
 use crate::parallel::Workers;
 use crate::{math, storage};
@@ -18,6 +19,13 @@ pub(crate) struct Lookup {
     pub index: Index,
     /// Whether it has all agents but the displaced.
     current: bool,
+    /// Whether its agents are still in the right order, and whether their columns are still right too.
+    is_sorted: bool,
+    is_fresh: bool,
+    /// Those who have changed since then, other than by walking.
+    edited: Slots,
+    /// Those who may not be at their anchors.
+    pub moved: Slots,
     /// Slots, in order.
     displaced: Vec<usize>,
     most_displaced: usize,
@@ -44,7 +52,53 @@ impl Lookup {
         self.current
     }
 
+    /// For a change to anything.
     pub fn outdate(&mut self) {
+        self.is_sorted = false;
+        self.moved = Slots::default();
+        self.note_moves(Moves::NONE);
+    }
+
+    /// For a stage that has moved agents, and has added them to `moved`.
+    pub fn note_moves(&mut self, moves: Moves) {
+        self.index.note_moves(moves);
+        self.current = false;
+        self.is_fresh = false;
+    }
+
+    /// For a change to one agent that cannot make a query miss it.
+    #[inline]
+    pub fn note_change(&mut self, slot: usize) {
+        self.is_fresh = false;
+        self.edited.add_mut(slot);
+    }
+
+    /// For an agent that may have come to stand, or changed its size.
+    #[inline]
+    pub fn note_arrival(&mut self, slot: usize) {
+        self.is_sorted = false;
+        self.displace(slot);
+    }
+
+    pub fn drop_anchors(&mut self, agents: &mut Agents, workers: &Workers) {
+        self.moved.cover(agents.slots());
+        if drop_anchors(&agents.bodies, &mut agents.anchors, &self.moved, workers) {
+            self.is_sorted = false;
+            self.is_fresh = false;
+        }
+        self.moved.clear();
+    }
+
+    /// Makes the index exact.
+    pub fn update(&mut self, agents: &Agents, units: &[Unit], workers: &Workers) {
+        self.moved.cover(agents.slots());
+        self.edited.cover(agents.slots());
+        if !self.is_fresh {
+            self.index.update(&Source::new(agents, units), self.is_sorted.then_some(&self.edited), workers);
+            self.edited.clear();
+        }
+        self.is_sorted = true;
+        self.is_fresh = true;
         self.current = false;
     }
 
@@ -53,7 +107,7 @@ impl Lookup {
             return;
         }
         // A host's job system might run another query on this thread while it waits.
-        self.index.rebuild(agents, units, &Workers::Serial);
+        self.update(agents, units, &Workers::Serial);
         self.lying.clear();
         self.widest_lying = 0.0;
         for (slot, own) in agents.present().filter(|(_, own)| !own.is_standing()) {
@@ -70,6 +124,8 @@ impl Lookup {
 
     #[inline]
     pub fn displace(&mut self, slot: usize) {
+        self.note_change(slot);
+        self.moved.add_mut(slot);
         if self.current
             && let Err(place) = self.displaced.binary_search(&slot)
         {

@@ -1,175 +1,153 @@
 //! Searches of the index that work outward from a point, and stop as soon as they can.
 
-use super::Index;
-use crate::lanes::GROUP;
+use super::index::{Grid, Index, Sought};
+use crate::lanes::{self, GROUP};
 use crate::math;
 use crate::simd::dispatch;
-use fearless_simd::{Level, Simd, f32x8, prelude::*, u32x8};
+use fearless_simd::{Level, Simd, f32x8, prelude::*};
 use glam::Vec2;
 use smallvec::SmallVec;
 
 /// Squared distances and slots, the nearest first.
 pub(crate) type Nearest = SmallVec<[(f32, usize); 32]>;
 
+/// What one agent looks for.
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    pub level: Level,
+    /// It does not find itself.
+    pub seeker: usize,
+    pub from: Vec2,
+    pub radius: f32,
+    pub sought: Sought,
+}
+
 impl Index {
-    /// Offers `meet` the slot and the squared distance of listed agents of `teams` within `radius`. It may answer with a
-    /// squared distance, at or beyond which it wants no more.
+    /// Offers `meet` the slot and the squared distance of those who are sought. It may answer with a squared distance,
+    /// beyond which it wants no more.
     ///
-    /// Rows are scanned outward. Candidates are tried in the order of the arrays, whatever the vector width.
+    /// Rows are scanned outward. Of a heap, only some are offered.
     #[inline(always)]
-    fn scan<S: Simd>(
-        &self,
-        simd: S,
-        from: Vec2,
-        radius: f32,
-        teams: u32,
-        mut meet: impl FnMut(usize, f32) -> Option<f32>,
-    ) {
-        let (low, high) = self.narrow(self.cells_over(from - radius, from + radius), teams);
-        if radius <= 0.0 || low.cmpgt(high).any() {
+    fn scan<S: Simd>(&self, simd: S, search: Search, mut meet: impl FnMut(usize, f32) -> Option<f32>) {
+        let Search { seeker, from, radius, sought, .. } = search;
+        let Some([low, high]) = self.narrow(from - radius, from + radius, sought).filter(|_| radius > 0.0) else {
             return;
-        }
-        let mut limit = radius * radius;
-        let middle = self.cell(from).y.clamp(low.y, high.y);
-        for step in 0..=2 * (middle - low.y).max(high.y - middle) {
-            let y = middle + if step % 2 == 0 { step / 2 } else { -(step + 1) / 2 };
-            let apart = math::max((from.y - y as f32 * self.cell_size()).abs() - 0.52 * self.cell_size(), 0.0);
-            if y < low.y || y > high.y || apart * apart >= limit {
+        };
+        let mut limit = (radius * radius).next_down();
+        for Grid { table, .. } in &self.grids {
+            let cells = self.cells_over(table, low, high);
+            if cells.is_empty() {
                 continue;
             }
-            let reach = Vec2::new((limit - apart * apart).sqrt(), 0.0);
-            for run in self.row(y, low.x.max(self.cell(from - reach).x), high.x.min(self.cell(from + reach).x)) {
-                for first in run.clone().step_by(GROUP) {
-                    let lanes = first..first + GROUP;
-                    let x = f32x8::from_slice(simd, &self.x[lanes.clone()]) - from.x;
-                    let z = f32x8::from_slice(simd, &self.z[lanes.clone()]) - from.y;
-                    let wanted = (u32x8::from_slice(simd, &self.team_bits[lanes]) & teams).simd_ne(0);
-                    let mut hits =
-                        ((x * x + z * z).simd_lt(limit) & wanted).to_bitmask() & ((1 << (run.end - first).min(32)) - 1);
-                    while hits != 0 {
-                        let place = first + hits.trailing_zeros() as usize;
-                        hits &= hits - 1;
-                        let squared = self.position(place).distance_squared(from);
-                        if squared < limit {
-                            limit = meet(self.slots[place] as usize, squared).unwrap_or(limit);
-                        }
+            let middle = table.cell(from).y.clamp(cells.low.y, cells.high.y);
+            for (mut y, step) in [(middle, 1), (middle - 1, -1)] {
+                while (cells.low.y..=cells.high.y).contains(&y) {
+                    let apart = math::max(
+                        (from.y - y as f32 * table.cell_size).abs() - 0.5 * table.cell_size - self.margin(),
+                        0.0,
+                    );
+                    if apart * apart > limit {
+                        break;
                     }
+                    let reach = Vec2::new((limit - apart * apart).sqrt() + self.margin(), 0.0);
+                    let first_column = cells.low.x.max(table.cell(from - reach).x);
+                    let last_column = cells.high.x.min(table.cell(from + reach).x);
+                    self.for_runs(
+                        table,
+                        y,
+                        first_column,
+                        last_column,
+                        #[inline(always)]
+                        |run| {
+                            for first in run.clone().step_by(GROUP) {
+                                let places = first..first + GROUP;
+                                let x = f32x8::from_slice(simd, &self.x[places.clone()]) - from.x;
+                                let z = f32x8::from_slice(simd, &self.z[places.clone()]) - from.y;
+                                let hits = (x * x + z * z).simd_le(limit) & sought.takes(simd, &self.kinds[places]);
+                                for lane in lanes::each(hits.to_bitmask() & ((1 << (run.end - first).min(GROUP)) - 1)) {
+                                    let (position, slot) =
+                                        (self.position(first + lane), self.slots[first + lane] as usize);
+                                    let squared = position.distance_squared(from);
+
+                                    if squared <= limit && slot != seeker && self.is_in_row(table, first + lane, y) {
+                                        limit = meet(slot, squared).unwrap_or(limit);
+                                    }
+                                }
+                            }
+                        },
+                    );
+                    y += step;
                 }
             }
         }
     }
 
-    /// The slot of the nearest listed agent of `teams` within `radius` that `accept` takes.
-    #[inline(always)]
-    pub(crate) fn nearest<S: Simd>(
-        &self,
-        simd: S,
-        from: Vec2,
-        radius: f32,
-        teams: u32,
-        accept: &mut dyn FnMut(usize) -> bool,
-    ) -> Option<usize> {
-        let mut found = None;
-        self.scan(
-            simd,
-            from,
-            radius,
-            teams,
-            #[inline(always)]
-            |slot, squared| {
-                accept(slot).then(|| {
-                    found = Some(slot);
-                    squared
-                })
-            },
-        );
-        found
-    }
-
     #[inline(never)]
-    fn scan_with(
-        &self,
-        level: Level,
-        from: Vec2,
-        radius: f32,
-        teams: u32,
-        meet: &mut dyn FnMut(usize, f32) -> Option<f32>,
-    ) {
-        dispatch!(level, simd => self.scan(simd, from, radius, teams, &mut *meet));
+    fn scan_with(&self, search: Search, meet: &mut dyn FnMut(usize, f32) -> Option<f32>) {
+        dispatch!(search.level, simd => self.scan(simd, search, &mut *meet));
     }
 
-    /// Like `nearest`, for up to `most` agents.
-    pub(crate) fn several_nearest(
-        &self,
-        level: Level,
-        from: Vec2,
-        radius: f32,
-        teams: u32,
-        most: usize,
-        mut accept: impl FnMut(usize) -> bool,
-    ) -> Nearest {
+    /// Of two who are equally near, it is the one in the lower slot.
+    pub fn nearest(&self, search: Search) -> Option<usize> {
+        let mut nearest = (f32::MAX, usize::MAX);
+        dispatch!(search.level, simd => self.scan(simd, search, #[inline(always)] |slot, squared| {
+            if (squared, slot) < nearest {
+                nearest = (squared, slot);
+            }
+            Some(squared)
+        }));
+        Some(nearest.1).filter(|&slot| slot != usize::MAX)
+    }
+
+    /// Like `nearest`, for up to `most` agents that `accept` takes.
+    pub fn several_nearest(&self, search: Search, most: usize, mut accept: impl FnMut(usize) -> bool) -> Nearest {
         let mut found = Nearest::new();
-        self.scan_with(level, from, radius, teams, &mut |slot, squared| {
-            if accept(slot) {
+        self.scan_with(search, &mut |slot, squared| {
+            let rank = found.partition_point(|&other| other < (squared, slot));
+            if rank < most && accept(slot) {
                 found.truncate(most - 1);
-                found.insert(found.partition_point(|other| other.0 <= squared), (squared, slot));
+                found.insert(rank, (squared, slot));
             }
             found.get(most - 1).map(|furthest| furthest.0)
         });
         found
     }
 
-    /// How many listed agents of `teams` within `radius` `accept` takes, up to `most`.
-    pub(crate) fn count_near(
-        &self,
-        level: Level,
-        from: Vec2,
-        radius: f32,
-        teams: u32,
-        most: usize,
-        mut accept: impl FnMut(usize) -> bool,
-    ) -> usize {
+    /// How many `accept` takes, up to `most`.
+    pub fn count_near(&self, search: Search, most: usize, mut accept: impl FnMut(usize) -> bool) -> usize {
         let mut count = 0;
-        self.scan_with(level, from, radius, teams, &mut |slot, _| {
+        self.scan_with(search, &mut |slot, _| {
             count += usize::from(accept(slot));
-            (count == most).then_some(0.0)
+            (count == most).then_some(-1.0)
         });
         count
-    }
-
-    /// False if no agent of `teams` reaches into a rectangle.
-    #[inline]
-    pub(crate) fn may_have(&self, low: Vec2, high: Vec2, teams: u32) -> bool {
-        let (first, last) = self.cells_over(low - self.usual_radius, high + self.usual_radius);
-        let is_near =
-            |position: Vec2, radius: f32| (position.clamp(low, high) - position).abs().max_element() <= radius;
-        let any_usual = || {
-            let (first, last) = self.narrow((first, last), teams);
-            first.cmple(last).all()
-        };
-        (first.cmple(last).all() && any_usual()) || self.large.iter().any(|large| is_near(large.position, large.radius))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::agents::test_crowd::{WIDTHS, scattered};
-    use crate::simd::dispatch;
 
     #[test]
     fn the_vector_search_finds_what_a_plain_scan_finds() {
         for spread in [30.0, 5000.0] {
             let (agents, _, index) = scattered(1500, spread);
-            for (slot, body) in agents.bodies.iter().enumerate().step_by(7) {
+            for (seeker, body) in agents.bodies.iter().enumerate().step_by(7) {
                 let distance = |other: &usize| agents.bodies[*other].position.distance_squared(body.position);
+                let accept = |other: usize| !other.is_multiple_of(3);
+                let radius = spread / 5.0;
                 let enemies = (0..agents.slots()).filter(|other| {
-                    agents.vitals[*other].team == 1 && *other != slot && distance(other) < spread * spread / 25.0
+                    agents.vitals[*other].team == 1 && *other != seeker && distance(other) < radius * radius
                 });
-                let plain = enemies.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-                for width in WIDTHS {
+                let plain =
+                    enemies.clone().filter(|&other| accept(other)).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                for level in WIDTHS.map(|width| width.level()) {
+                    let search = Search { level, seeker, from: body.position, radius, sought: Sought::teams(2) };
+                    assert_eq!(index.several_nearest(search, 1, accept).first().map(|found| found.1), plain);
                     assert_eq!(
-                        dispatch!(width.level(), simd => index.nearest(simd, body.position, spread / 5.0, 2, &mut |other| other != slot)),
-                        plain
+                        index.nearest(search),
+                        enemies.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)))
                     );
                 }
             }

@@ -197,6 +197,8 @@ impl Crowd {
         filter: &Filter,
         walls: bool,
     ) -> Option<RayHit> {
+        /// Metres.
+        const PIECE: f32 = 6.0;
         let (agents, along) = (&self.agents, to - from);
         // The share of the segment before the nearest hit so far, and that hit's slot.
         let mut best: Option<(f32, usize)> = None;
@@ -214,7 +216,7 @@ impl Crowd {
         let lookup = self.lookup(cx.units);
         lookup.displaced().for_each(|slot| consider(&mut best, slot));
         // Short pieces keep each rectangle near the ray, and let the search stop early.
-        let pieces = ((along.xz().length() / (4.0 * lookup.index.range + 2.0 * radius)) as usize).clamp(1, 256);
+        let pieces = ((along.xz().length() / (PIECE + 2.0 * radius)) as usize).clamp(1, 256);
         for piece in 0..pieces {
             let [start, end] = [piece, piece + 1].map(|at| at as f32 / pieces as f32);
             if best.is_some_and(|best| best.0 < start) {

@@ -5,6 +5,7 @@ use super::lock::{Crowd, Subject};
 use super::order::{Aim, Order, PACKING};
 use super::record::{Row, signal};
 use super::{FailReason, LockKind};
+use crate::column::{CHUNK, Turns};
 use crate::{EntityId, lanes, math};
 use glam::{Vec2, Vec3};
 
@@ -33,50 +34,76 @@ impl Order {
             whole_radii: if size > 1 && self.shared_point().is_some() { (size as f32 / PACKING).sqrt() } else { 0.0 },
         };
         let looks = Looks::new(clock);
-        for (first, rows) in (first..).step_by(64).zip(rows.chunks_mut(64)) {
-            let walkers = self.find_walkers(first, rows, spread, crowd, looks);
-            for at in lanes::each(!walkers & u64::MAX >> (64 - rows.len())) {
-                let (index, row, look) = (first + at, &mut rows[at], looks.at(first + at));
-                let verdict = match self.aim {
-                    _ if row.tracked == 0 => continue,
-                    _ if row.is_waiting() => self.wait(row, crowd),
-                    Aim::Target(target) => self.chase(row, target, crowd, look),
-                    Aim::Points(_) if self.weapon.is_none() => self.move_to(row, self.goal(index), spread, crowd, look),
-                    _ => self.do_duty(row, index, size, crowd, look),
-                };
-                match verdict {
-                    Ok(signals) => row.signals |= signals,
-                    Err(reason) => {
-                        row.signals |= signal::FAIL;
-                        row.failure = reason as u8;
+        let reach = spread.now + crowd.arrival_slack();
+        for (first, mut rows) in (first..).step_by(CHUNK).zip(rows.chunks_mut(CHUNK)) {
+            let turns = Turns::new(rows.len(), |block| {
+                self.find_changing(first + block.start, &rows[block], spread.now, reach, crowd, looks)
+            });
+            turns.for_each(
+                &mut rows,
+                |rows, at| crowd.fetch(rows[at].agent),
+                |rows, at| {
+                    let (index, row, look) = (first + at, &mut rows[at], looks.at(first + at));
+                    let verdict = match self.aim {
+                        _ if row.is_waiting() => self.wait(row, crowd),
+                        Aim::Target(target) => self.chase(row, target, crowd, look),
+                        Aim::Points(_) if self.weapon.is_none() => {
+                            self.move_to(row, self.goal(index), spread, crowd, look)
+                        }
+                        _ => self.do_duty(row, index, size, crowd, look),
+                    };
+                    if crowd.news()(row.agent) {
+                        crowd.watch_unless_settled(row.agent);
                     }
-                }
-            }
+                    match verdict {
+                        Ok(signals) => row.signals |= signals,
+                        Err(reason) => {
+                            row.signals |= signal::FAIL;
+                            row.failure = reason as u8;
+                        }
+                    }
+                },
+            );
         }
     }
 
-    /// A bit for each of up to 64 rows that [`Order::move_to`] would leave as it is, which a glance shows of most.
+    /// A bit for each of up to 64 rows that a closer look may change. Those who have arrived reach `spread` metres
+    /// from their point, and nobody arrives from further than `reach`.
     #[inline(never)]
-    fn find_walkers(&self, first: usize, rows: &[Row], spread: Spread, crowd: &impl Crowd, looks: Looks) -> u64 {
-        let is_plain = self.settings.fail.stuck_seconds == 0.0 && self.settings.draw_seconds == 0.0;
-        let is_move = matches!(self.aim, Aim::Points(_)) && self.weapon.is_none();
-        if !(is_move && is_plain) {
-            return 0;
+    fn find_changing(
+        &self,
+        first: usize,
+        rows: &[Row],
+        spread: f32,
+        reach: f32,
+        crowd: &impl Crowd,
+        looks: Looks,
+    ) -> u64 {
+        let counts_ticks = self.settings.fail.stuck_seconds != 0.0 || self.settings.draw_seconds != 0.0;
+        let (has_news, position) = (crowd.news(), crowd.positions());
+        let (mut tracked, mut latched, mut calm) = (0, 0, 0);
+        for row in rows.iter().rev() {
+            tracked = 2 * tracked + u64::from(row.tracked != 0);
+            latched = 2 * latched + u64::from(row.latched != 0);
+            calm = 2 * calm + u64::from(row.is_at_work() & row.has_been_looked_at() & !has_news(row.agent));
         }
-        let (glance, slack) = (crowd.glances(self.id), spread.now + crowd.arrival_slack());
-        let mut walkers = 0;
-        for (at, row) in rows.iter().enumerate() {
-            if row.is_at_work()
-                && !row.is_due(looks.at(first + at))
-                && let Some(agent) = glance(row.agent)
-            {
-                let (point, reach) = (self.goal(first + at), slack + agent.radius);
-                let fighting = self.settings.interruptible && agent.has_enemy;
-                let goes_on = fighting || agent.position.distance_squared(point) > reach * reach;
-                walkers |= u64::from(goes_on && u8::from(fighting) == row.latched) << at;
+        calm &= !looks.due_among(first);
+        let unchanged = match &self.aim {
+            _ if counts_ticks || self.weapon.is_some() => 0,
+            Aim::Target(_) | Aim::Hold => calm,
+            Aim::Points(points) => {
+                let points = points.get(first..first + rows.len()).unwrap_or(&points[..1]);
+                let is_far = |at: usize| {
+                    let (agent, point) = (rows[at].agent, *points.get(at).unwrap_or(&points[0]));
+                    let squared = position(agent).distance_squared(point);
+                    squared > reach * reach || squared.sqrt() > crowd.arrival_reach(agent, point, spread)
+                };
+                calm & latched | lanes::select(calm & !latched, is_far)
             }
-        }
-        walkers
+            Aim::Formation(regiment) => lanes::select(calm, |at| regiment.outcome(first + at).is_none()),
+            Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) => 0,
+        };
+        tracked & !unchanged
     }
 
     #[inline(always)]

@@ -43,6 +43,13 @@ impl Looks {
         Self { clock, period: 1 << ((LOOK_SECONDS / clock.seconds) as u32).max(1).ilog2() }
     }
 
+    /// A bit for each of the 64 rows from `first` whose turn it is.
+    #[inline(always)]
+    pub fn due_among(self, first: usize) -> u64 {
+        let companies = (0..64).step_by(COMPANY).filter(|start| self.at(first + start).ticks != 0);
+        companies.fold(0, |due, start| due | ((1 << COMPANY) - 1) << start)
+    }
+
     #[inline(always)]
     pub fn at(self, row: usize) -> Look {
         let is_its_turn = self.clock.tick.wrapping_add((row / COMPANY) as u32) & (self.period - 1) == 0;
@@ -72,10 +79,10 @@ impl Ticks {
 }
 
 impl Row {
-    /// Whether it is its turn, or it has never been looked at.
+    /// One that has not is looked at in the next tick, whoever's turn that is.
     #[inline(always)]
-    pub(super) fn is_due(&self, look: Look) -> bool {
-        look.ticks != 0 || self.window == 0
+    pub(super) fn has_been_looked_at(&self) -> bool {
+        self.window != 0
     }
 
     #[inline(always)]
@@ -87,7 +94,7 @@ impl Row {
         crowd: &impl Crowd,
         look: Look,
     ) -> Result<(), FailReason> {
-        if !self.is_due(look) {
+        if look.ticks == 0 && self.has_been_looked_at() {
             return Ok(());
         }
         let mut passed = if self.window == 0 { 1 } else { look.ticks };
@@ -112,13 +119,13 @@ impl Row {
             if strides { ticks.striding.saturating_add(passed) } else { ticks.striding.saturating_sub(passed) };
         ticks.stalled = ticks.stalled.saturating_add(passed);
         if is_long(ticks.striding) {
-            if crowd.delay(self.agent, true) != Delay::Turn {
+            if crowd.delay(self.agent) != Delay::Turn {
                 return Err(FailReason::Stuck);
             }
             ticks.striding = 0;
         }
         if is_long(ticks.stalled) {
-            if expected > 0.0 && crowd.delay(self.agent, false) == Delay::Unexplained {
+            if expected > 0.0 && crowd.delay(self.agent) == Delay::Unexplained {
                 return Err(FailReason::Stuck);
             }
             ticks.stalled = 1;

@@ -76,8 +76,11 @@ record!(Duty as u8);
 record!(TaskId as u32);
 
 impl Lock {
-    /// For kernels, which read it from eight locks at a time.
-    pub const PACE: usize = std::mem::offset_of!(Self, pace);
+    /// A hash that is never 0.
+    #[inline]
+    pub fn mark(&self) -> u64 {
+        bytemuck::cast::<_, [u64; 6]>(*self).into_iter().fold(0, crate::math::mix) | 1
+    }
 
     #[inline]
     pub fn is_moving(&self) -> bool {
@@ -208,14 +211,6 @@ pub(crate) struct Subject {
     pub acceptance_radius: f32,
 }
 
-/// The little that a move reads, in most ticks, of an agent that is on its way.
-pub(crate) struct Glance {
-    pub position: Vec2,
-    pub radius: f32,
-    /// It can attack, and has a target.
-    pub has_enemy: bool,
-}
-
 /// What keeps an agent where it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Delay {
@@ -229,11 +224,19 @@ pub(crate) enum Delay {
 pub(crate) trait Crowd: Sync {
     /// The agent, or why it cannot go on.
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
-    /// A quick way to look at the agents of a move. It passes only those who stand, obey that task, are not opposed, and
-    /// whose routes lead to their points. Those have not arrived while further off than the [`Crowd::arrival_slack`].
-    fn glances(&self, task: TaskId) -> impl Fn(EntityId) -> Option<Glance>;
-    /// Metres beyond its radius of arrival.
+    /// False if nothing that a task reads of an agent has changed since the last tick but its position, and it was settled
+    /// then. One that is settled has no limit to its chase, is not opposed, and has a route that leads to its point.
+    fn news(&self) -> impl Fn(EntityId) -> bool;
+    /// Has a task look at an agent in the next tick too, unless it is settled.
+    fn watch_unless_settled(&self, agent: EntityId);
+    /// Of agents that have no news.
+    fn positions(&self) -> impl Fn(EntityId) -> Vec2;
+    /// Metres beyond its radius of arrival from which a settled agent has not arrived.
     fn arrival_slack(&self) -> f32;
+    /// The same for one agent and its point, with the radius added that a group of some spread has.
+    fn arrival_reach(&self, agent: EntityId, point: Vec2, spread: f32) -> f32;
+    /// Asks ahead of time for what [`Crowd::subject`] reads.
+    fn fetch(&self, agent: EntityId);
     /// The position of a valid target.
     fn locate(&self, target: EntityId) -> Option<Vec2>;
     /// The height of its feet.
@@ -253,12 +256,14 @@ pub(crate) trait Crowd: Sync {
     fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.
     fn is_opposed(&self, agent: EntityId) -> bool;
-    /// Why an agent has long got nowhere, with its legs going or not.
-    fn delay(&self, agent: EntityId, has_stridden: bool) -> Delay;
+    /// Why an agent has long got nowhere.
+    fn delay(&self, agent: EntityId) -> Delay;
     /// Whether the agent is within `radius` of `point`, with no wall between.
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// The lock of an agent that exists, dying or not.
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
+    /// The lock of one who stands in a formation, for a change to where it goes and how, which only its legs mind.
+    fn place_mut(&mut self, agent: EntityId) -> &mut Lock;
     /// Sets an agent's current target and that target's last known position.
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2);
     /// Stops an agent sleeping or patrolling, and re-arms its search.

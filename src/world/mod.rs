@@ -37,7 +37,7 @@ use std::sync::Arc;
 use step::Stepper;
 
 /// The revision of the simulation's rules. Two builds give the same results exactly when they have the same revision.
-pub const RULES_REVISION: u32 = 2;
+pub const RULES_REVISION: u32 = 3;
 
 /// How a world is made. Only the seed, the scenario, the budgets and the memory limit affect its results.
 #[derive(Clone)]
@@ -57,6 +57,9 @@ pub struct WorldOptions {
     pub parallel_for: Option<Arc<dyn ParallelFor>>,
     /// The widest vectors to use.
     pub vector_width: VectorWidth,
+    /// With false, the tick trusts none of its caches, and takes the general way through every stage. That is many times
+    /// slower, and gives the same results. It is there to test the quick paths.
+    pub quick_paths: bool,
     /// Whether it keeps what is needed to draw between ticks. A server can save the time and the memory.
     pub interpolate: bool,
     /// The bytes that it may come to hold. A spawn, a load or a ground that would take it past them is refused.
@@ -75,6 +78,7 @@ impl Default for WorldOptions {
             threads: 0,
             parallel_for: None,
             vector_width: VectorWidth::Widest,
+            quick_paths: true,
             interpolate: true,
             memory_limit: limits::WORLD_BYTES,
             sync_test: false,

@@ -44,6 +44,7 @@ mod missiles;
 mod models;
 mod motion;
 mod orders;
+mod press;
 mod queries;
 mod random_commands;
 mod random_games;

@@ -1,7 +1,6 @@
-//! The tick passes over agents that would not change. A restore makes it forget who they are, so a world that is restored
-//! before every tick does all the work, and is the reference.
+//! A world without quick paths does all the work in the plain way, and is the reference for one that has them.
 
-use crate::crowd::world;
+use crate::crowd::{builtin, world, world_with};
 use crate::support::*;
 use throng::{AgentFlag, Command, Content, EntityId, Snapshot, TransformLayout, Value, World};
 
@@ -81,8 +80,11 @@ fn disturbance(dice: &mut Dice, world: &World) -> Command {
 fn passing_over_those_at_rest_changes_nothing() {
     for (seed, ground) in ["", GROUND].into_iter().cycle().take(4).enumerate() {
         let content = Content::from_text("test.toml", &format!("{ground}{CONTENT}")).unwrap();
-        let (mut worlds, mut dice, mut snapshot) =
-            ([world(&content), world(&content)], Dice(seed as u64), Snapshot::default());
+        let (mut worlds, mut dice, mut snapshot) = (
+            [world(&content), world_with(&content, |options| options.quick_paths = false)],
+            Dice(seed as u64),
+            Snapshot::default(),
+        );
         for tick in 0..1500 {
             worlds[1].snapshot(&mut snapshot);
             worlds[1].restore(&snapshot).unwrap();
@@ -97,6 +99,18 @@ fn passing_over_those_at_rest_changes_nothing() {
             });
             assert_eq!(quick.0, plain.0, "seed {seed}, tick {tick}, after {command:?}");
             assert!(quick.1 == plain.1, "seed {seed}, tick {tick}: they are drawn in different places");
+        }
+    }
+}
+
+#[test]
+fn whole_games_are_the_same_without_quick_paths() {
+    for (scenario, ticks) in [("battle", 900), ("siege", 900), ("outbreak", 600), ("town", 300), ("melee", 100)] {
+        let content = builtin(scenario, Some(1200));
+        let mut worlds = [true, false].map(|quick| world_with(&content, |options| options.quick_paths = quick));
+        for tick in 0..ticks {
+            worlds.iter_mut().for_each(World::step);
+            assert_eq!(worlds[0].checksums(), worlds[1].checksums(), "{scenario}, tick {tick}");
         }
     }
 }

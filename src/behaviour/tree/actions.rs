@@ -20,6 +20,7 @@ pub(crate) struct Scratch {
     pub(super) variables: Ragged<u8>,
     /// By slot.
     pub(super) forecasts: Vec<Forecast>,
+    pub(super) waits: Vec<crate::column::Wait>,
     broadcasts: Broadcasts,
     /// These are given in the combat stage.
     pub grants: Vec<Grant>,
@@ -28,7 +29,10 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub fn bytes(&self) -> usize {
         let variables = crate::column::AnyColumn::bytes(&self.variables);
-        let lists = storage::bytes(&self.seen) + storage::bytes(&self.forecasts) + storage::bytes(&self.grants);
+        let lists = storage::bytes(&self.seen)
+            + storage::bytes(&self.forecasts)
+            + storage::bytes(&self.waits)
+            + storage::bytes(&self.grants);
         lists + variables + self.broadcasts.bytes()
     }
 }

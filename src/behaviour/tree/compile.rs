@@ -5,7 +5,7 @@ use super::def::{Select, StateDef, TaskDef, TransitionDef, TreeDef};
 use super::node::{HEADER, Node, Transition, Tree};
 use super::tasks::{Kind, Task};
 use crate::ValueType::{self, Bool, Entity, Float, Vector};
-use crate::behaviour::scope::{Variable, is_steady};
+use crate::behaviour::scope::{Variable, is_steady, is_steady_member};
 use crate::combat::Rulebook;
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::find;
@@ -107,7 +107,9 @@ impl TreeDef {
                 .map(|weight| weight.compile(&compiler.symbols, Some(Float), &source.place.of("weight")));
             let transition = |(at, def)| compiler.transition(def, &sources, &source.place.of("transitions").of(at));
             let transitions = source.transitions.iter().enumerate().filter_map(transition).collect();
-            let steady = properties.live().all(|live| live.reads_only(is_steady));
+            let steady = properties
+                .live()
+                .all(|live| live.reads_only(is_steady, |input, member| is_steady_member(rulebook, input, member)));
             nodes.push(Node {
                 name: Name::new(source.name),
                 children: Vec::new(),
@@ -241,7 +243,9 @@ impl Compiler<'_> {
         Some(Transition {
             on: def.on,
             event,
-            steady: when.as_ref().is_none_or(|when| when.reads_only(is_steady)),
+            steady: when.as_ref().is_none_or(|when| {
+                when.reads_only(is_steady, |input, member| is_steady_member(self.rulebook, input, member))
+            }),
             when,
             to,
         })

@@ -1,11 +1,10 @@
 //! Lets an agent that only walks or waits be passed over, for as long as its tree is sure to do nothing new.
 //!
-//! A forecast is a cache. It holds only until the agent is woken.
+//! A forecast is a cache. It holds only until the agent is woken, which it is if its route fails or if it is flung.
 
-use super::tasks::Following;
-use crate::agents::Intent;
+use crate::agents::{Activity, Intent, Vitals};
 use crate::behaviour::scope::Surroundings;
-use crate::routes::Route;
+use crate::column::Wait;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Forecast {
@@ -14,14 +13,14 @@ pub(super) struct Forecast {
     watch: Watch,
 }
 
-/// What is still looked at in each tick.
+/// What is still looked at now and then.
 #[derive(Clone, Copy, PartialEq)]
 enum Watch {
     Nothing,
-    /// It has not arrived while its squared distance from its intent's point is at least this.
+    /// It has not arrived while it is at least so many metres from its intent's point.
     Arrival(f32),
-    /// Its intent's point moves with a leader.
-    Leader(Following),
+    /// The agent that its intent follows still stands.
+    Leader,
 }
 
 impl Forecast {
@@ -37,51 +36,55 @@ impl Forecast {
         self.ticks = self.ticks.min(((0.999 * ticks) as u32).saturating_sub(elapsed).saturating_sub(2));
     }
 
-    /// For a task that fails if its route does. Every forecast that can run out minds that.
-    #[inline]
-    pub fn mind_route(&mut self) {
-        self.ticks = self.ticks.min(u32::MAX - 1);
-    }
-
     /// For a task that cannot arrive from further than so many metres.
     #[inline]
     pub fn mind_arrival(&mut self, reach: f32) {
-        let reach = 1.001 * reach + 0.1;
-        self.mind(Watch::Arrival(reach * reach));
+        self.mind(Watch::Arrival(1.001 * reach + 0.1));
     }
 
     /// For a task that follows the agent that its intent names.
     #[inline]
-    pub fn mind_leader(&mut self, following: Following) {
-        self.mind(Watch::Leader(following));
+    pub fn mind_leader(&mut self) {
+        self.mind(Watch::Leader);
     }
 
     /// An intent has the point of only one task.
     #[inline]
     fn mind(&mut self, watch: Watch) {
-        self.mind_route();
         if std::mem::replace(&mut self.watch, watch) != Watch::Nothing {
             self.ticks = 0;
         }
     }
 
-    /// Uses up a tick of it, if it still holds for the agent in a slot.
+    /// Uses up this tick, if it still holds for the agent in a slot.
     #[inline(always)]
-    pub fn pass_tick<'a>(
-        &mut self,
-        around: &Surroundings,
-        slot: usize,
-        intent: &mut Intent,
-        route: impl FnOnce() -> &'a [Route],
-    ) -> bool {
+    pub fn pass_tick(&mut self, around: &Surroundings, slot: usize, intent: &Intent) -> bool {
         let holds = self.ticks > 0
-            && route().first().is_none_or(Route::is_promising)
             && match self.watch {
                 Watch::Nothing => true,
-                Watch::Arrival(beyond) => around.bodies[slot].position.distance_squared(intent.point) >= beyond,
-                Watch::Leader(following) => following.aim(around, slot, intent.follows, intent),
+                Watch::Arrival(reach) => around.bodies[slot].position.distance_squared(intent.point) >= reach * reach,
+                Watch::Leader => Vitals::standing(around.vitals, intent.follows).is_some(),
             };
         self.ticks -= u32::from(holds);
         holds
+    }
+
+    /// Uses up the coming ticks for which it is sure to hold. Returns the wait until the first for which it is not.
+    #[inline(always)]
+    pub fn skip(&mut self, around: &Surroundings, slot: usize, intent: &Intent) -> Wait {
+        if *self == Self::FOR_GOOD {
+            return Wait::NEVER;
+        }
+        let sure = match self.watch {
+            Watch::Nothing => u32::MAX,
+            Watch::Arrival(reach) => {
+                let (cx, left) = (around.cx, around.bodies[slot].position.distance(intent.point) - reach);
+                (left / (1.01 * Activity::FLUNG * cx.unit(&around.vitals[slot]).gait.speed * cx.seconds)) as u32
+            }
+            Watch::Leader => 0,
+        };
+        let skipped = sure.min(self.ticks).min(Wait::LONGEST - 1);
+        self.ticks -= skipped;
+        Wait::of(skipped + 1)
     }
 }

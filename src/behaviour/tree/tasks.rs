@@ -2,11 +2,12 @@
 
 use super::think::Thinker;
 use crate::agents::{Action, Destination, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
-use crate::behaviour::scope::{Surroundings, Variable};
+use crate::behaviour::scope::Variable;
 use crate::combat::Grant;
 use crate::event::Item;
 use crate::expr::Property;
 use crate::mask::Status::{self, Failed, Running, Succeeded};
+use crate::routes::Route;
 use crate::task::Unreachable;
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
@@ -154,31 +155,6 @@ impl Task {
     }
 }
 
-/// How an agent keeps near its leader.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Following {
-    distance: f32,
-    formation: bool,
-}
-
-impl Following {
-    /// Points the intent of the agent in a slot at its place. Returns false if the leader no longer stands.
-    #[inline]
-    pub fn aim(self, around: &Surroundings, slot: usize, leader: EntityId, intent: &mut Intent) -> bool {
-        if Vitals::standing(around.vitals, leader).is_none() {
-            return false;
-        }
-        let (unit, theirs) = (around.cx.unit(&around.vitals[slot]), &around.bodies[leader.slot()]);
-        let place = math::confine(theirs.position + around.homes[slot] - around.homes[leader.slot()]);
-        // Where a wall stands in the formation, it closes up on the leader.
-        let keeps_place = self.formation && around.cx.straight_walk(unit, theirs.feet(), place).is_some();
-        intent.point = if keeps_place { place } else { theirs.position };
-        intent.stop = if keeps_place { 0.5 * unit.radius } else { self.distance };
-        intent.follows = leader;
-        true
-    }
-}
-
 impl Thinker<'_> {
     fn has_passed(&mut self, since: u32, seconds: f32) -> bool {
         let cx = self.around.cx;
@@ -197,7 +173,9 @@ impl Thinker<'_> {
         Destination { point, unreachable: self.intent.unreachable() }
     }
 
-    fn has_no_path(&self, point: Vec3) -> bool {
+    fn has_no_path(&mut self, point: Vec3) -> bool {
+        // Whether a route that has failed still does, and where one that falls short ends, depend on where all are.
+        self.restless |= !self.route.iter().all(Route::is_promising);
         self.around.cx.has_no_path(self.around.figure(self.slot), self.route, self.destination(point))
     }
 
@@ -249,9 +227,6 @@ impl Thinker<'_> {
                 }
                 self.head(Walk::TO_TARGET, memory.float(&task.pace));
                 self.intent.set_unreachable(task.unreachable);
-                if !self.fight.has(FightFlags::IN_RANGE) && self.around.cx.terrain.is_some() {
-                    self.forecast.mind_route();
-                }
                 let target = self.around.figure(self.fight.target.slot());
                 if !self.fight.has(FightFlags::IN_RANGE)
                     && !self.route.is_empty()
@@ -313,8 +288,7 @@ impl Thinker<'_> {
                 }
             }),
             Kind::Follow { entity, distance, formation } => {
-                let following = Following { distance: memory.float(distance), formation: *formation };
-                self.follow(memory.entity(entity), following, pace)
+                self.follow(memory.entity(entity), memory.float(distance), *formation, pace)
             }
             Kind::Flee { from, distance } => {
                 let from = from.as_ref().map_or(self.fight.last_known, |from| memory.point(from).xz());
@@ -410,13 +384,15 @@ impl Thinker<'_> {
         Running
     }
 
-    fn follow(&mut self, leader: EntityId, following: Following, pace: f32) -> Status {
+    fn follow(&mut self, leader: EntityId, distance: f32, in_formation: bool, pace: f32) -> Status {
         let around = self.around;
-        if !following.aim(around, self.slot, leader, self.intent) {
+        if Vitals::standing(around.vitals, leader).is_none() {
             return Failed;
         }
-        self.head(Walk::TO_POINT, pace);
-        self.forecast.mind_leader(following);
+        self.head(if in_formation { Walk::IN_FORMATION } else { Walk::AFTER_LEADER }, pace);
+        self.intent.follows = leader;
+        self.intent.stop = distance;
+        self.forecast.mind_leader();
         if self.has_no_path(around.cx.feet(around.figure(leader.slot()))) { Failed } else { Running }
     }
 

@@ -11,11 +11,12 @@ use crate::agents::{
 };
 use crate::animation::Playback;
 use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
-use crate::column::{CHUNK, Rows};
+use crate::column::{CHUNK, Rows, Turns, Wait, fetch, wait};
 use crate::event::Item;
 use crate::mask::Status;
 use crate::routes::Route;
-use crate::{EntityId, math, storage};
+use crate::simd::prefetch;
+use crate::{EntityId, lanes, math, storage};
 use bytemuck::Zeroable;
 use glam::Vec2;
 use itertools::izip;
@@ -37,53 +38,76 @@ pub(crate) fn run(
     let TreeSystem { vitals, fights, routes, playback, activity, .. } = system;
     let around = &surroundings!(cx, system, &scratch.variables, Some(system.index), world_variables);
     storage::resize(&mut scratch.forecasts, vitals.len(), Forecast::NONE);
-    let chunks = izip!(
-        0..,
-        scratch.forecasts.chunks_mut(CHUNK),
-        system.states.chunks_mut(CHUNK),
-        system.intents.chunks_mut(CHUNK),
+    storage::resize(&mut scratch.waits, vitals.len(), Wait::NOW);
+    let caches = izip!((0..).step_by(CHUNK), scratch.forecasts.chunks_mut(CHUNK), scratch.waits.chunks_mut(CHUNK));
+    let columns =
+        izip!(system.states.chunks_mut(CHUNK), system.intents.chunks_mut(CHUNK), system.steer_waits.chunks_mut(CHUNK));
+    let rows = izip!(
         system.variables.chunks_mut(),
         system.masks.chunks_mut(),
         system.memory.chunks_mut(),
-        system.repeats.chunks_mut(),
-        outboxes,
+        system.repeats.chunks_mut()
     );
-    cx.workers.for_each(chunks, |(chunk, forecasts, states, intents, variables, masks, memory, repeats, outbox)| {
-        let first = chunk * CHUNK;
-        for slot in activity.thinking.among(first..first + states.len()) {
-            let at = slot - first;
-            if activity.surprised.has(slot) {
-                activity.surprised.remove(slot);
-            } else if forecasts[at].pass_tick(around, slot, &mut intents[at], || routes.row(slot)) {
-                continue;
-            }
-            let tree = trees.get(usize::from(vitals[slot].unit)).and_then(Option::as_ref);
-            let Some(own) = tree.filter(|_| vitals[slot].is_standing()) else {
-                activity.thinking.remove(slot);
-                continue;
-            };
-            let mut thinker = Thinker {
-                around,
-                slot,
-                own,
-                state: &mut states[at],
-                repeats,
-                news: intents[at].flags & (IntentFlags::HIT | IntentFlags::ORDERED),
-                restless: false,
-                forecast: Forecast::FOR_GOOD,
-                intent: &mut intents[at],
-                fight: &fights[slot],
-                route: routes.row(slot),
-                playback,
-                variables: variables.row_mut(at),
-                outbox,
-            };
-            thinker.think(masks.row_mut(at), memory.row_mut(at));
-            forecasts[at] = if thinker.restless { Forecast::NONE } else { thinker.forecast };
-            if forecasts[at] == Forecast::FOR_GOOD {
-                activity.thinking.remove(slot);
-            }
-        }
+    cx.workers.for_each(izip!(caches, columns, rows, outboxes), |(caches, columns, mut rows, outbox)| {
+        let (first, forecasts, waits) = caches;
+        let (states, intents, steer_waits) = columns;
+        let turns = Turns::new(waits.len(), |block| {
+            let surprised = activity.surprised.take_word(first + block.start, first + block.end);
+            let due = wait::count_down(&mut waits[block.clone()]) & !surprised;
+            let goes_on = lanes::select(due, |lane| {
+                let at = block.start + lane;
+                let holds = forecasts[at].pass_tick(around, first + at, &intents[at]);
+                if holds {
+                    waits[at] = forecasts[at].skip(around, first + at, &intents[at]);
+                }
+                holds
+            });
+            due & !goes_on | surprised
+        });
+        let (all_states, all_intents) = (states.as_ptr(), intents.as_ptr());
+        turns.for_each(
+            &mut rows,
+            |(variables, masks, memory, _), at| {
+                fetch!(first + at; vitals, fights, around.bodies, around.locks);
+                prefetch(all_states.wrapping_add(at));
+                prefetch(all_intents.wrapping_add(at));
+                routes.fetch(first + at);
+                variables.fetch(at);
+                masks.fetch(at);
+                memory.fetch(at);
+            },
+            |(variables, masks, memory, repeats), at| {
+                let slot = first + at;
+                let tree = trees.get(usize::from(vitals[slot].unit)).and_then(Option::as_ref);
+                let Some(own) = tree.filter(|_| vitals[slot].is_standing()) else {
+                    waits[at] = Wait::NEVER;
+                    return;
+                };
+                let last_intent = intents[at];
+                let mut thinker = Thinker {
+                    around,
+                    slot,
+                    own,
+                    state: &mut states[at],
+                    repeats,
+                    news: last_intent.flags & (IntentFlags::HIT | IntentFlags::ORDERED),
+                    restless: false,
+                    forecast: Forecast::FOR_GOOD,
+                    intent: &mut intents[at],
+                    fight: &fights[slot],
+                    route: routes.row(slot),
+                    playback,
+                    variables: variables.row_mut(at),
+                    outbox,
+                };
+                thinker.think(masks.row_mut(at), memory.row_mut(at));
+                forecasts[at] = if thinker.restless { Forecast::NONE } else { thinker.forecast };
+                if intents[at].departs_from(&last_intent) {
+                    steer_waits[at] = Wait::NOW;
+                }
+                waits[at] = forecasts[at].skip(around, slot, &intents[at]);
+            },
+        );
     });
 }
 

@@ -1,53 +1,19 @@
 //! Which attack an agent turns on its target, and whether that is in range.
 
-use super::{Seeker, Stage};
-use crate::agents::{Fight, FightFlags, Figure, VitalFlags, Vitals, Walk};
+use super::Seeker;
+use crate::agents::{Fight, FightFlags, Figure, Walk};
 use crate::behaviour::scope::AgentScope;
+use crate::column::Wait;
 use crate::combat::Attack;
 use crate::motion::ManeuverFlags;
 use crate::task::Duty;
-use crate::{EntityId, lanes, math};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use crate::{EntityId, math};
+use glam::{Vec3, Vec3Swizzles};
 
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
 const CLOSE: f32 = 0.8;
 /// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
 const RUNNING: f32 = 0.25;
-
-impl Stage<'_> {
-    /// Takes a bit for each of some slots from `first`, and sees to those who just go on striking where they stand.
-    /// Returns the rest.
-    #[inline(never)]
-    pub(super) fn keep_aiming(&self, first: usize, fights: &mut [Fight], slots: u64) -> u64 {
-        let mut rest = slots;
-        for at in lanes::each(slots) {
-            if let Some(position) = self.steady_target(first + at, &fights[at]) {
-                fights[at].last_known = position;
-                rest &= !(1 << at);
-            }
-        }
-        rest
-    }
-
-    /// Where an agent's target is, if [`Seeker::update`] would do nothing but note that.
-    #[inline(always)]
-    fn steady_target(&self, slot: usize, fight: &Fight) -> Option<Vec2> {
-        let unread = FightFlags::STARTED | FightFlags::HIT;
-        if fight.flags.difference(unread).bits() != FightFlags::IN_RANGE.bits() || self.is_due(slot, false) {
-            return None;
-        }
-        Vitals::standing(self.around.vitals, fight.target)?;
-        let (own, target) = (self.around.figure(slot), self.around.figure(fight.target.slot()));
-        let unit = self.cx.unit(own.vitals);
-        let attack = unit.combatant.attacks.first().filter(|_| unit.combatant.is_plain)?;
-        let is_steady = own.vitals.is_standing()
-            && !own.vitals.has(VitalFlags::NO_TARGETING)
-            && self.around.locks[slot].duty != Duty::BOMBARD
-            && (attack.projectile_speed != 0.0 || target.body.speed <= RUNNING * unit.gait.speed)
-            && self.cx.is_within(own, target, unit.combatant.range_of(attack));
-        is_steady.then_some(target.body.position)
-    }
-}
 
 impl<'a> Seeker<'a> {
     /// Its attacks with their numbers, or the one that its order names.
@@ -124,9 +90,9 @@ impl<'a> Seeker<'a> {
     /// For an agent whose target stands.
     #[inline(always)]
     pub(super) fn aim(&self, fight: &mut Fight) {
-        let Self { stage, slot, own, unit, lock, regular } = *self;
+        let Self { stage, slot, own, unit, lock, regular, .. } = *self;
         let (cx, target) = (stage.cx, stage.around.figure(fight.target.slot()));
-        let before = std::mem::replace(&mut fight.last_known, target.body.position);
+        fight.last_known = target.body.position;
         let was_in_range = fight.has(FightFlags::IN_RANGE);
         if !unit.combatant.is_plain && fight.windup == 0 && (fight.cooldown <= 1 || !was_in_range) {
             self.choose_attack(fight);
@@ -154,11 +120,42 @@ impl<'a> Seeker<'a> {
         let least_speed = RUNNING * unit.gait.speed;
         let runs = || {
             let away = (target.body.position - own.body.position).normalize_or_zero();
-            target.body.speed > least_speed && (target.body.position - before).dot(away) > least_speed * cx.seconds
+            target.body.speed > least_speed && target.velocity().dot(away) > least_speed
         };
         let strikes = in_range || fight.windup > 0;
         let pursues = chases && strikes && attack.projectile_speed == 0.0 && (!in_range || runs());
         fight.flags.set(FightFlags::PURSUING, pursues);
+    }
+
+    /// How long it may go without aiming again: no longer than its target could take to come into range or to leave it,
+    /// and never into the start of an attack.
+    #[inline(always)]
+    pub(super) fn aim_wait(&self, fight: &Fight) -> Wait {
+        /// The share of its speed that one who is held up may have at any moment.
+        const SETTING_OFF: f32 = 0.35;
+        let Self { stage, slot, own, unit, .. } = *self;
+        let cadence = &stage.cadence;
+        if fight.has(FightFlags::SEARCH) {
+            return Wait::NOW;
+        }
+        if fight.has(FightFlags::RETURNING | FightFlags::SPENT) {
+            return cadence.wait(slot, cadence.short);
+        }
+        let Some(range) = unit.attack_range(fight).filter(|_| fight.target.is_some()) else {
+            return if fight.target.is_some() { cadence.wait(slot, cadence.usual) } else { Wait::NEVER };
+        };
+        let target = stage.around.figure(fight.target.slot());
+        if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 {
+            let is_still = own.body.speed + target.body.speed <= RUNNING * unit.gait.speed;
+            let mut wait = Wait::of(fight.cooldown.saturating_sub(1).into());
+            wait.shorten(cadence.wait(slot, if is_still { cadence.resting } else { cadence.usual }));
+            return wait;
+        }
+        let touch = unit.radius + stage.cx.unit(target.vitals).radius;
+        let gap = own.body.position.distance(target.body.position) - touch - CLOSE * range;
+        let closing = math::max(own.body.speed, SETTING_OFF * unit.gait.speed) + target.body.speed;
+        let least = if own.body.speed > RUNNING * unit.gait.speed && gap > 0.0 { 1 } else { cadence.short };
+        cadence.wait(slot, cadence.period_for(gap, closing).clamp(least, cadence.long))
     }
 
     /// For an agent that is ordered to attack a point.

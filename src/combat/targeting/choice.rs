@@ -4,7 +4,7 @@ use super::Seeker;
 use crate::agents::{Fight, Vitals};
 use crate::behaviour::scope::AgentScope;
 use crate::combat::{Preference, Tags};
-use crate::simd::dispatch;
+use crate::spatial::{Search, Sought};
 use crate::{EntityId, math};
 
 /// A new target must be nearer than this share of the old one's distance.
@@ -17,16 +17,17 @@ const SPREAD_OVER: usize = 8;
 const GRUDGE_SECONDS: f32 = 8.0;
 
 impl Seeker<'_> {
-    /// `has_target` says whether its present one still stands.
-    pub(super) fn choose(&self, fight: &Fight, has_target: bool) -> EntityId {
+    /// `has_target` says whether its present one still stands. Only one that `has_cause`, since it has been told to
+    /// search or has a target, turns on an attacker whom it does not see.
+    pub(super) fn choose(&self, fight: &Fight, has_target: bool, has_cause: bool) -> EntityId {
         let present = has_target.then(|| fight.target.slot());
         let found = if self.unit.combatant.is_plain {
-            self.nearest(present, |_| true)
+            self.nearest(present, None, |_| true)
         } else {
             let preferred = self.unit.combatant.targeting.tags.iter().map(|&tags| Some(tags));
             preferred.chain([None]).find_map(|tags| self.best(fight, present, tags))
         };
-        if let Some(slot) = found.or_else(|| self.provoker()) {
+        if let Some(slot) = found.or_else(|| self.provoker().filter(|_| has_cause)) {
             return self.stage.around.vitals[slot].id(slot);
         }
         let is_ordered = has_target && self.lock.is_chasing() && fight.target == { self.lock.target };
@@ -46,7 +47,7 @@ impl Seeker<'_> {
 
     /// The nearest that it sees, can engage and `accept` takes, unless the present one is nearly as near.
     #[inline(always)]
-    fn nearest(&self, present: Option<usize>, accept: impl Fn(usize) -> bool) -> Option<usize> {
+    fn nearest(&self, present: Option<usize>, tags: Option<Tags>, accept: impl Fn(usize) -> bool) -> Option<usize> {
         let Self { stage, slot, own, unit, .. } = *self;
         let (position, teams) = (own.body.position, unit.combatant.teams_sought(stage.cx, own.vitals));
         let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
@@ -62,8 +63,38 @@ impl Seeker<'_> {
             (sought && distance <= unit.search_radius() && suits(target)).then_some((target, distance))
         });
         let radius = kept.map_or(unit.search_radius(), |(_, distance)| FICKLE * distance);
-        let found = dispatch!(stage.cx.level, simd => stage.index.nearest(simd, position, radius, teams, &mut suits));
+        let search = self.search(radius, tags);
+        let prospects = &mut *self.prospects.borrow_mut();
+        let found = 'search: {
+            if prospects.are_needed
+                && let Some(found) = prospects.nearest(self, search, &mut suits)
+            {
+                break 'search found;
+            }
+            // Mostly the nearest of all will do, and telling whether one suits is slow.
+            let first = stage.index.nearest(search);
+            if first.is_none_or(&mut suits) {
+                break 'search first;
+            }
+            let is_cut_off = first.is_some_and(|first| accept(first) && !self.can_engage(first));
+            let among_prospects = is_cut_off.then(|| prospects.nearest(self, search, &mut suits)).flatten();
+            among_prospects
+                .unwrap_or_else(|| stage.index.several_nearest(search, 1, &mut suits).first().map(|found| found.1))
+        };
         found.or(kept.map(|(target, _)| target))
+    }
+
+    /// For those with one of `tags`, or for all whom it could attack.
+    #[inline(always)]
+    fn search(&self, radius: f32, tags: Option<Tags>) -> Search {
+        let (cx, own) = (self.stage.cx, self.own);
+        let all = if cx.quick_paths {
+            self.unit.combatant.sought(cx, own.vitals)
+        } else {
+            Sought::teams(self.unit.combatant.teams_sought(cx, own.vitals))
+        };
+        let sought = tags.filter(|_| cx.quick_paths).map_or(all, |tags| all.tagged(tags));
+        Search { level: cx.level, seeker: self.slot, from: own.body.position, radius, sought }
     }
 
     /// What can be told of a candidate without a look at the ground.
@@ -91,19 +122,11 @@ impl Seeker<'_> {
         let targeting = &*unit.combatant.targeting;
         let considers = |other: usize| self.considers(other, tags);
         let most = match targeting.preference {
-            Preference::Nearest if !targeting.spreads => return self.nearest(present, considers),
+            Preference::Nearest if !targeting.spreads => return self.nearest(present, tags, considers),
             Preference::Nearest => SPREAD_OVER,
             Preference::Weakest | Preference::Score(_) => WEIGHED,
         };
-        let teams = unit.combatant.teams_sought(stage.cx, own.vitals);
-        let mut candidates = stage.index.several_nearest(
-            stage.cx.level,
-            own.body.position,
-            unit.search_radius(),
-            teams,
-            most,
-            considers,
-        );
+        let mut candidates = stage.index.several_nearest(self.search(unit.search_radius(), tags), most, considers);
         let there_are_more = candidates.len() == most;
         for (score, other) in &mut candidates {
             *score = self.score(fight, *other);
@@ -114,7 +137,7 @@ impl Seeker<'_> {
         let found = candidates.iter().map(|candidate| candidate.1).find(|&other| {
             viewer.as_mut().is_none_or(|viewer| viewer.sees(stage.around.figure(other))) && self.can_engage(other)
         });
-        if found.is_none() && there_are_more { self.nearest(present, considers) } else { found }
+        if found.is_none() && there_are_more { self.nearest(present, tags, considers) } else { found }
     }
 
     fn score(&self, fight: &Fight, other: usize) -> f32 {

@@ -1,29 +1,36 @@
 //! Keeps each agent's target and attack up to date, and looks for a better target every few ticks.
+//!
+//! An agent is seen to when it is its squad's turn to search and there may be somebody to find, when its target falls,
+//! and when the wait ends that it was given the last time it aimed.
 
 mod aim;
 mod choice;
+mod prospects;
 
 use super::fog::Fog;
 use super::timing::Incoming;
 use crate::agents::{Context, Crowd, Fight, FightFlags, Figure, Intent, IntentFlags, System, Unit, VitalFlags, Vitals};
 use crate::behaviour::scope::{Surroundings, surroundings};
-use crate::column::{CHUNK, Ragged};
-use crate::motion::Maneuver;
+use crate::column::{CHUNK, Ragged, Turns, Wait, fetch, wait};
+use crate::ground::Terrain;
+use crate::motion::{Cadence, Maneuver, SQUAD};
+use crate::parallel::Spares;
 use crate::routes::Route;
-use crate::spatial::Index;
+use crate::spatial::{Index, Sought};
 use crate::task::{Duty, Lock, Unreachable};
 use crate::{EntityId, lanes};
 use glam::Vec2;
-use std::ops::Range;
+use itertools::izip;
+use prospects::Prospects;
+use std::cell::{Cell, RefCell};
 
-/// Seconds between an agent's regular searches, if it is awake. It is rounded to a power of two of ticks.
-const SEARCH_SECONDS: f32 = 0.27;
-/// One that sleeps searches this many times less often.
+/// One that sleeps searches this many times less often, and one that is closing in on a target the second.
 const SLEEPING: u32 = 4;
-/// So many neighbouring slots search together, which keeps the branch predictable and their cells in the cache.
-const SQUAD: usize = 16;
-/// A squad whose sight spans more cells than this is not looked around as one.
-const SQUAD_CELLS: i32 = 48;
+const CLOSING_IN: u32 = 2;
+/// So many of a chunk's agents search out of turn in one tick. The rest are put off to the next.
+const SEARCH_BUDGET: usize = CHUNK / 2;
+/// An agent that strikes turns after its target once that has moved by this share of their distance.
+const TURNS_AFTER: f32 = 0.05;
 /// One that has gone past its leash minds enemies again within this share of it.
 const HOME_AGAIN: f32 = 0.25;
 /// It does so too if it is going slower than this many metres a second, so many seconds after it turned back.
@@ -45,7 +52,20 @@ struct Stage<'a> {
     ready_ticks: &'a Ragged<u32>,
     incoming: &'a Incoming,
     fog: &'a Fog,
-    search_ticks: u32,
+    cadence: Cadence,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// How often the stage has run.
+    runs: u64,
+    prospects: Spares<Prospects>,
+}
+
+impl Scratch {
+    pub fn bytes(&self) -> usize {
+        self.prospects.bytes(Prospects::bytes)
+    }
 }
 
 /// One agent that minds its target.
@@ -58,9 +78,12 @@ struct Seeker<'a> {
     lock: &'a Lock,
     /// Whether it is this agent's turn to search.
     regular: bool,
+    /// How many of its chunk have searched out of turn in this tick.
+    searches: &'a Cell<usize>,
+    prospects: &'a RefCell<Prospects>,
 }
 
-pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge) {
+pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch: &mut Scratch) {
     let System { agents, activity, index, fog, .. } = crowd.for_system();
     let stage = Stage {
         cx,
@@ -72,49 +95,138 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge) {
         ready_ticks: &agents.ready_ticks,
         incoming: knowledge.incoming,
         fog,
-        search_ticks: ((0.7 * SEARCH_SECONDS / cx.seconds) as u32).next_power_of_two(),
+        cadence: Cadence::new(cx.tick, cx.seconds),
     };
-    cx.workers.for_each(agents.fights.chunks_mut(CHUNK).enumerate(), |(chunk, fights)| {
-        for (first, fights) in (chunk * CHUNK..).step_by(64).zip(fights.chunks_mut(64)) {
-            let mut lanes = 0;
-            if activity.awake.word(first, first + fights.len()) != 0 {
-                let minds = FightFlags::SEARCH | FightFlags::RETURNING | FightFlags::SPENT;
-                let busy = |fight: &Fight| fight.target.is_some() | fight.has(minds);
-                lanes = fights.iter().rev().fold(0, |lanes, fight| 2 * lanes + u64::from(busy(fight)));
-            }
-            for at in (0..fights.len()).step_by(SQUAD).filter(|at| stage.is_due(first + at, false)) {
-                let squad = first + at..first + fights.len().min(at + SQUAD);
-                if stage.searches(squad.clone()) {
-                    lanes |= ((1 << squad.len()) - 1) << at;
-                }
-            }
-            for at in lanes::each(stage.keep_aiming(first, fights, lanes)) {
+    scratch.runs += 1;
+    let (fights, aim_waits, steer_waits) = (&mut agents.fights, &mut agents.aim_waits, &mut agents.steer_waits);
+    let chunks = izip!(
+        (0..).step_by(CHUNK),
+        fights.chunks_mut(CHUNK),
+        aim_waits.chunks_mut(CHUNK),
+        steer_waits.chunks_mut(CHUNK)
+    );
+    cx.workers.for_each(chunks, |(first, mut fights, aim_waits, steer_waits)| {
+        scratch.prospects.with(|spare| {
+            spare.begin(scratch.runs);
+            let (searches, prospects) = (&Cell::new(0), &RefCell::new(std::mem::take(spare)));
+            stage.fetch_searchers(first, fights);
+            let turns = Turns::new(fights.len(), |block| {
+                let (fights, waits) = (&fights[block.clone()], &mut aim_waits[block.clone()]);
+                let may_have_target = wait::running(waits);
+                let lanes = wait::count_down(waits) | stage.find_searchers(first + block.start, fights);
+                lanes | if activity.has_fallen { stage.find_bereft(fights, may_have_target & !lanes) } else { 0 }
+            });
+            let Surroundings { vitals, bodies, locks, wounds, .. } = stage.around;
+            let fetch = |fights: &&mut [Fight], at: usize| {
+                fetch!(first + at; vitals, bodies, locks, wounds, stage.intents, stage.maneuvers);
+                fetch!(fights[at].target.slot(); vitals, bodies);
+            };
+            turns.for_each(&mut fights, fetch, |fights, at| {
                 let (slot, fight) = (first + at, &mut fights[at]);
-                if stage.around.vitals[slot].is_standing() {
-                    let told = FightFlags::IN_RANGE | FightFlags::ATTACK | FightFlags::RETURNING;
-                    let before = (fight.target, (fight.flags & told).bits());
-                    stage.seeker(slot).update(fight);
-                    if before != (fight.target, (fight.flags & told).bits()) {
-                        activity.wake(slot);
-                    }
+                if !vitals[slot].is_standing() {
+                    return;
                 }
-            }
-        }
+                let (seeker, before) = (stage.seeker(slot, fight, searches, prospects), *fight);
+                seeker.update(fight);
+                aim_waits[at] = seeker.aim_wait(fight);
+                let changed = (before.flags ^ fight.flags).difference(FightFlags::SEARCH | FightFlags::WAITING);
+                if before.target != fight.target || !changed.is_empty() {
+                    activity.wake(slot);
+                    steer_waits[at] = Wait::NOW;
+                } else if fight.has(FightFlags::IN_RANGE) && seeker.must_turn(fight) {
+                    steer_waits[at] = Wait::NOW;
+                }
+            });
+            *spare = prospects.take();
+        });
     });
 }
 
 impl<'a> Stage<'a> {
+    /// Whether it is the turn of a slot that searches so many times less often than most.
     #[inline(always)]
-    fn is_due(&self, slot: usize, asleep: bool) -> bool {
-        let period = if asleep { SLEEPING * self.search_ticks } else { self.search_ticks };
-        self.cx.tick.wrapping_add((slot / SQUAD) as u32) & (period - 1) == 0
+    fn is_due(&self, slot: usize, slower: u32) -> bool {
+        self.cadence.is_turn(slot, slower * self.cadence.long)
     }
 
-    fn searches(&self, squad: Range<usize>) -> bool {
-        let awake = |intent: &Intent| !intent.has(IntentFlags::ASLEEP);
-        (self.is_due(squad.start, true) || self.intents[squad.clone()].iter().any(awake))
-            && (self.may_find(squad.clone())
-                || (self.cx.terrain.is_some() && squad.into_iter().any(|slot| self.breaks_through(slot))))
+    #[inline(always)]
+    fn is_regular(&self, slot: usize, fight: &Fight) -> bool {
+        let is_closing_in = fight.target.is_some() && !fight.has(FightFlags::IN_RANGE);
+        let is_asleep = self.intents[slot].has(IntentFlags::ASLEEP);
+        self.is_due(
+            slot,
+            if is_asleep {
+                SLEEPING
+            } else if is_closing_in {
+                CLOSING_IN
+            } else {
+                1
+            },
+        )
+    }
+
+    /// Asks for the rows that [`Stage::find_searchers`] reads of a chunk.
+    #[inline(always)]
+    fn fetch_searchers(&self, first: usize, fights: &[Fight]) {
+        for start in (0..fights.len()).step_by(SQUAD).filter(|start| self.is_due(first + start, 1)) {
+            for at in (start..start + SQUAD).step_by(2) {
+                fetch!(at; fights);
+                fetch!(first + at; self.around.vitals, self.intents);
+            }
+        }
+    }
+
+    /// A bit for each of a block of slots from `first` whose turn it is to search, unless it would plainly find nothing new.
+    #[inline(always)]
+    fn find_searchers(&self, first: usize, fights: &[Fight]) -> u64 {
+        let mut lanes = 0;
+        for at in (0..fights.len()).step_by(SQUAD).filter(|at| self.is_due(first + at, 1)) {
+            let (mut idle, mut low, mut high, mut sought) = (0, Vec2::MAX, Vec2::MIN, Sought::NOBODY);
+            for (at, fight) in fights.iter().enumerate().skip(at).take(SQUAD) {
+                let (slot, own) = (first + at, &self.around.vitals[first + at]);
+                if !own.is_standing() || !self.is_regular(slot, fight) {
+                    continue;
+                }
+                let unit = self.cx.unit(own);
+                if fight.target.is_some() {
+                    lanes |= u64::from(!self.strikes_on(own, unit, fight)) << at;
+                } else if self.cx.terrain.is_some_and(Terrain::has_blockers)
+                    && self.cx.obstruction(self.routes.row(slot)).is_some()
+                {
+                    lanes |= 1 << at;
+                } else if unit.search_radius() > 0.0 {
+                    let (position, reach) = (self.around.bodies[slot].position, unit.search_radius());
+                    low = low.min(position - reach);
+                    high = high.max(position + reach);
+                    sought = sought.with(unit.combatant.sought(self.cx, own));
+                    idle |= 1 << at;
+                }
+            }
+            // One look around all who have no target mostly shows that none of them can find one.
+            if idle != 0 && (!self.cx.quick_paths || self.index.narrow(low, high, sought).is_some()) {
+                lanes |= idle;
+            }
+        }
+        lanes
+    }
+
+    /// Whether it has an enemy within arm's length, and so no eye for others.
+    #[inline(always)]
+    fn strikes_on(&self, own: &Vitals, unit: &Unit, fight: &Fight) -> bool {
+        let is_hostile = |target: &Vitals| target.team_bit() & self.cx.enemies(own) != 0;
+        unit.combatant.is_plain
+            && fight.has(FightFlags::IN_RANGE)
+            && !fight.has(FightFlags::BREAKING)
+            && unit.combatant.attacks.first().is_some_and(|attack| attack.projectile_speed == 0.0)
+            && Vitals::standing(self.around.vitals, fight.target).is_some_and(is_hostile)
+    }
+
+    /// Those of `lanes` whose target no longer stands.
+    #[inline(always)]
+    fn find_bereft(&self, fights: &[Fight], lanes: u64) -> u64 {
+        let is_bereft =
+            |fight: &Fight| fight.target.is_some() && Vitals::standing(self.around.vitals, fight.target).is_none();
+        lanes::select(lanes, |at| is_bereft(&fights[at]))
     }
 
     #[inline(always)]
@@ -124,30 +236,17 @@ impl<'a> Stage<'a> {
         unreachable == Unreachable::BreakThrough
     }
 
-    /// False if none of a squad can have a target in sight, which one look around all of them mostly shows.
-    fn may_find(&self, squad: Range<usize>) -> bool {
-        let (mut low, mut high, mut teams) = (Vec2::MAX, Vec2::MIN, 0);
-        let figures = self.around.vitals[squad.clone()].iter().zip(&self.around.bodies[squad]);
-        for (own, body) in figures.filter(|(own, _)| own.is_standing()) {
-            let unit = self.cx.unit(own);
-            let reach = unit.search_radius();
-            low = low.min(body.position - reach);
-            high = high.max(body.position + reach);
-            teams |= unit.combatant.teams_sought(self.cx, own);
-        }
-        let cells = self.index.cells_over(low, high);
-        teams != 0
-            && ((cells.1 - cells.0).max_element() > SQUAD_CELLS || {
-                let (first, last) = self.index.narrow(cells, teams);
-                first.cmple(last).all()
-            })
-    }
-
     #[inline(always)]
-    fn seeker(&'a self, slot: usize) -> Seeker<'a> {
+    fn seeker(
+        &'a self,
+        slot: usize,
+        fight: &Fight,
+        searches: &'a Cell<usize>,
+        prospects: &'a RefCell<Prospects>,
+    ) -> Seeker<'a> {
         let own = self.around.figure(slot);
-        let regular = self.is_due(slot, self.intents[slot].has(IntentFlags::ASLEEP));
-        Seeker { stage: self, slot, own, unit: self.cx.unit(own.vitals), lock: &self.around.locks[slot], regular }
+        let (unit, lock) = (self.cx.unit(own.vitals), &self.around.locks[slot]);
+        Seeker { stage: self, slot, own, unit, lock, regular: self.is_regular(slot, fight), searches, prospects }
     }
 }
 
@@ -173,7 +272,12 @@ impl Seeker<'_> {
         let lost = fight.target.is_some() && present.is_none();
         if (regular || lost || told_to_search) && !lock.is_pinned() {
             let busy = present.is_some_and(|target| self.is_busy_with(target, fight, told_to_search));
-            let chosen = if busy { fight.target } else { self.choose(fight, present.is_some()) };
+            let is_put_off = !(busy || regular) && self.searches.get() >= SEARCH_BUDGET;
+            let has_cause = told_to_search || fight.target.is_some();
+            let chosen =
+                if busy || is_put_off { fight.target } else { self.choose(fight, present.is_some(), has_cause) };
+            self.searches.set(self.searches.get() + usize::from(!(busy || regular)));
+            fight.flags.set(FightFlags::SEARCH, is_put_off);
             if chosen != fight.target {
                 fight.retarget(chosen);
                 if !chosen.is_some() && unit.combatant.targeting.leash > 0.0 && !lock.is_held() {
@@ -187,6 +291,13 @@ impl Seeker<'_> {
         }
     }
 
+    /// Whether it does not quite face what it strikes.
+    #[inline(always)]
+    fn must_turn(&self, fight: &Fight) -> bool {
+        let (toward, facing) = (fight.last_known - self.own.body.position, self.own.body.facing);
+        self.unit.footprint.is_none() && facing.perp_dot(toward).abs() > TURNS_AFTER * facing.dot(toward)
+    }
+
     /// Whether it keeps its target without a look at any other.
     #[inline(always)]
     fn is_busy_with(&self, target: &Vitals, fight: &Fight, told_to_search: bool) -> bool {
@@ -198,7 +309,7 @@ impl Seeker<'_> {
             return fight.has(FightFlags::IN_RANGE) && target.team_bit() & self.stage.cx.enemies(self.own.vitals) != 0;
         }
         // One that is choosy looks round before each attack, but not all through its cooldown.
-        let cooling = u32::from(fight.cooldown) > self.stage.search_ticks;
+        let cooling = u32::from(fight.cooldown) > self.stage.cadence.long;
         fight.has(FightFlags::IN_RANGE) && cooling && !told_to_search
     }
 

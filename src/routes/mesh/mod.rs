@@ -18,9 +18,7 @@ pub(super) use ray::Allowed;
 use super::corners::CornerGraph;
 use crate::ground::grid::{Grid, Site, TILE, cells_in};
 use crate::ground::link::Passage;
-use crate::lanes::Points;
 use crate::{math, storage};
-use fearless_simd::Simd;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use islands::Islands;
 use smallvec::SmallVec;
@@ -60,7 +58,7 @@ pub(crate) struct Rect {
 
 /// A stretch of a line along an axis.
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     /// The axis that it is crossed along, and where it lies on that.
     pub axis: usize,
     pub line: f32,
@@ -188,11 +186,6 @@ impl Mesh {
     }
 
     #[inline(always)]
-    pub fn local_each<S: Simd>(&self, points: Points<S>) -> Points<S> {
-        Points { x: points.x - self.origin.x, y: points.y - self.origin.y } * self.per_metre
-    }
-
-    #[inline(always)]
     pub fn world(&self, local: Vec2) -> Vec2 {
         self.origin + local * self.cell
     }
@@ -299,6 +292,13 @@ impl Mesh {
         let at = self.local(point.xz());
         let site = grid.nearest_site(grid.clamped(at), point.y);
         self.find(site.cell, site.floor).map(|rect| (Spot { rect, at }, site))
+    }
+
+    /// The spot at a point, if that is on its floor.
+    #[inline(always)]
+    pub fn spot_under(&self, grid: &Grid, point: Vec3) -> Option<Spot> {
+        let (spot, site) = self.locate_site(grid, point)?;
+        (!grid.has_floors() || (grid.height(site) - point.y).abs() <= OFF_FLOOR).then_some(spot)
     }
 
     /// The spot at or near a point.

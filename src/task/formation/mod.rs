@@ -323,7 +323,7 @@ impl Regiment {
             let Some(own) = crowd.subject(agent).ok().filter(|own| { own.lock.move_to } == task) else { continue };
             let (point, facing) = place(self.slots[row]);
             let wanted = own.position.distance(point.xz()) / lead_seconds;
-            let Some(lock) = crowd.lock_mut(agent) else { continue };
+            let lock = crowd.place_mut(agent);
             lock.set_destination(point);
             lock.set_facing(facing);
             lock.set_pace(if own.target.is_some() && settings.interruptible {

@@ -15,7 +15,7 @@ use super::simulation::Simulation;
 use crate::agents::{Agents, Body, CrowdState, Unit, VitalFlags, Vitals};
 use crate::anim::{Constraint, MatrixLayout, PosePlan};
 use crate::animation::{Traced, Trail};
-use crate::column::CHUNK;
+use crate::column::{BLOCK, CHUNK, wait};
 use crate::combat::{Blow, Missile};
 use crate::error::ensure;
 use crate::machine::{Machine, Poser, Stack, Trace, UpperTrace, check_constraints};
@@ -102,13 +102,14 @@ impl Drawing {
             return;
         }
         let crowd = &simulation.state.crowd;
+        let known = self.before.len();
         self.make_room(crowd.agents.slots());
-        let activity = crowd.activity();
-        let chunks = self.before.chunks_mut(CHUNK).zip(crowd.agents.bodies.chunks(CHUNK)).enumerate();
-        simulation.setting.workers.for_each(chunks, |(chunk, (befores, bodies))| {
-            for run in activity.awake_runs(chunk, bodies.len()) {
-                for (before, body) in befores[run.clone()].iter_mut().zip(&bodies[run]) {
-                    *before = Before::of(body);
+        let Agents { bodies, walk_waits, .. } = &crowd.agents;
+        simulation.setting.workers.for_each(self.before.chunks_mut(CHUNK).enumerate(), |(chunk, befores)| {
+            for (first, befores) in (chunk * CHUNK..).step_by(BLOCK).zip(befores.chunks_mut(BLOCK)) {
+                let slots = first..first + befores.len();
+                if slots.end > known || wait::running(&walk_waits[slots.clone()]) != 0 {
+                    befores.iter_mut().zip(&bodies[slots]).for_each(|(before, body)| *before = Before::of(body));
                 }
             }
         });

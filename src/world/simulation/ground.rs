@@ -30,6 +30,14 @@ impl Simulation {
             self.scratch.fog.forget_ground();
         }
         self.state.crowd.wake_all();
+        if let Some(terrain) = &self.setting.terrain {
+            for blocker in changes.iter().filter_map(|change| change.1) {
+                let (grid, shape) = (terrain.grid(), blocker.shape(terrain.ground.margin));
+                let (low, high) = shape.bounds(grid);
+                let [low, high] = [grid.centre(low) - grid.cell, grid.centre(high) + grid.cell];
+                self.state.crowd.disturb_within(&self.setting.units.units, low, high);
+            }
+        }
         if opens {
             self.state.navigation.note_opening();
         }

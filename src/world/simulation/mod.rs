@@ -32,10 +32,9 @@ use crate::combat::missile::Strikes;
 use crate::combat::timing::Incoming;
 use crate::combat::{Casualties, UnitTable};
 use crate::ground::Terrain;
-use crate::machine::Upper;
-use crate::parallel::{Spares, Workers};
+use crate::parallel::Workers;
 use crate::routes::{Planner, Service};
-use crate::{Content, Result, float_env, storage};
+use crate::{Content, Result, float_env};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -48,6 +47,7 @@ pub(super) struct Setting {
     pub units: UnitTable,
     pub workers: Workers,
     pub level: fearless_simd::Level,
+    pub quick_paths: bool,
     /// What the host allows. The state has the limit that is in force.
     pub memory_limit: usize,
 }
@@ -65,6 +65,7 @@ impl Setting {
             seconds: self.content.tick_seconds(),
             seed: state.seed,
             level: self.level,
+            quick_paths: self.quick_paths,
             workers: &self.workers,
         }
     }
@@ -75,10 +76,11 @@ impl Setting {
 struct Scratch {
     movement: crate::motion::movement::Scratch,
     actions: tree::actions::Scratch,
+    targeting: crate::combat::targeting::Scratch,
     incoming: Incoming,
     strikes: Strikes,
     fog: crate::combat::fog::Scratch,
-    uppers: Spares<Vec<Upper>>,
+    animation: crate::animation::animate::Scratch,
     outboxes: Vec<Outbox>,
     casualties: Casualties,
     routes: Service,
@@ -102,6 +104,7 @@ impl Simulation {
             units: UnitTable::new(&content.units),
             workers: float_env::standard(|| Workers::new(options.threads, options.parallel_for.clone()))?,
             level: options.vector_width.level(),
+            quick_paths: options.quick_paths,
             memory_limit: options.memory_limit,
         };
         Ok(Self { setting, state, planner: Mutex::default(), scratch: Scratch::default() })
@@ -133,8 +136,19 @@ impl Simulation {
     /// The heap memory that it holds, apart from its content.
     pub fn bytes(&self) -> usize {
         let own_terrain = self.setting.terrain.as_ref().filter(|terrain| Arc::strong_count(terrain) == 1);
-        let Scratch { movement, actions, incoming, strikes, fog, uppers, outboxes, casualties, routes, links: _ } =
-            &self.scratch;
+        let Scratch {
+            movement,
+            actions,
+            targeting,
+            incoming,
+            strikes,
+            fog,
+            animation,
+            outboxes,
+            casualties,
+            routes,
+            links: _,
+        } = &self.scratch;
         self.state.bytes()
             + self.state.crowd.cache_bytes()
             + own_terrain.map_or(0, |terrain| terrain.bytes())
@@ -142,11 +156,12 @@ impl Simulation {
             + movement.bytes()
             + routes.bytes()
             + actions.bytes()
+            + targeting.bytes()
             + incoming.bytes()
             + strikes.bytes()
             + fog.bytes()
             + self.setting.units.bytes()
-            + uppers.bytes(storage::bytes)
+            + animation.bytes()
             + casualties.bytes()
             + outboxes.iter().map(|outbox| outbox.reports.bytes()).sum::<usize>()
     }

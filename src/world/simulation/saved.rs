@@ -122,11 +122,12 @@ impl Saved {
         // Routes from before there were floors are found again.
         let has_floors = sections.keep_if_current(NAVIGATION);
         agents.columns.retain(|name, _| has_floors || name != "routes");
+        let has_waits = agents.columns.contains_key("steer_waits");
         let mut crowd = agents.into_crowd(limit)?;
         crowd.fog = sections.take(FOG)?.unwrap_or_default();
         let game =
             sections.take::<StoredGame>(GAME)?.unwrap_or_default().into_state(&mut crowd).map_err(inconsistent)?;
-        let state = State {
+        let mut state = State {
             tick: header.tick,
             seed: header.seed,
             memory_limit: header.memory_limit.unwrap_or(limits::WORLD_BYTES),
@@ -141,6 +142,10 @@ impl Saved {
             pending: sections.take(EVENTS)?.unwrap_or_default(),
         };
         sections.finish()?;
+        if !has_waits {
+            // Releases that kept none had every agent think in every tick.
+            state.crowd.disturb_all();
+        }
         float_env::standard(|| state.validate_structure()).map_err(inconsistent)?;
         Ok(Self { fingerprint: header.fingerprint, outline, state, lacks_heights: !has_floors })
     }

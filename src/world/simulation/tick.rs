@@ -8,7 +8,7 @@ use crate::column::CHUNK;
 use crate::combat::targeting::Knowledge;
 use crate::combat::{fog, missile, targeting};
 use crate::motion::routing::Routing;
-use crate::motion::{flight, maneuver, movement, routing, steering};
+use crate::motion::{Cadence, flight, maneuver, movement, routing, steering};
 use crate::routes::Budget;
 use crate::task::Clock;
 
@@ -81,9 +81,20 @@ impl Simulation {
     pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
         let cx = &self.setting.context(&self.state);
         let content = &*self.setting.content;
+        let route_budget = self.route_budget();
         let State { crowd, globals, tasks, blows, combat, navigation, pending, .. } = &mut self.state;
-        let Scratch { movement, actions, incoming, strikes, fog: fog_scratch, uppers, outboxes, casualties, .. } =
-            &mut self.scratch;
+        let Scratch {
+            movement,
+            actions,
+            targeting,
+            incoming,
+            strikes,
+            fog: fog_scratch,
+            animation,
+            outboxes,
+            casualties,
+            ..
+        } = &mut self.scratch;
         match stage {
             Stage::Commands => {}
             Stage::Tickets => {
@@ -94,11 +105,13 @@ impl Simulation {
                 self.give_scenario_orders();
                 self.ready_crowd();
             }
-            Stage::Index => crowd.build_index(cx.units, cx.workers),
+            Stage::Index => crowd.build_index(cx.units, &Cadence::of_step(cx.tick, cx.seconds, 0), cx.workers),
             Stage::Targeting => {
+                crowd.notice_new_orders();
                 fog::run(cx, crowd, fog_scratch);
                 incoming.count(cx, crowd, blows, &combat.missiles);
-                targeting::run(cx, crowd, Knowledge { world_variables: &globals.variables, incoming });
+                targeting::run(cx, crowd, Knowledge { world_variables: &globals.variables, incoming }, targeting);
+                crowd.forget_the_fallen();
             }
             Stage::Trees => {
                 tree::run(cx, &content.trees, crowd, &globals.variables, outboxes, actions);
@@ -106,14 +119,16 @@ impl Simulation {
                 tree::actions::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, actions);
             }
             Stage::Tasks => {
+                crowd.hand_news_to_tasks();
                 let clock = Clock { tick: cx.tick, seconds: cx.seconds };
                 tasks.tick(&mut Ordered { cx, crowd, planner: &self.planner }, cx.workers, clock, pending)
             }
             Stage::Steering => {
-                steering::run(cx, crowd, navigation, &mut movement.movers, outboxes);
-                maneuver::review(cx, crowd, &movement.movers, outboxes);
+                crowd.notice_new_orders();
+                steering::run(cx, crowd, navigation, route_budget.work, outboxes);
+                maneuver::review(cx, crowd, outboxes);
             }
-            Stage::Routes => self.find_routes(),
+            Stage::Routes => self.find_routes(route_budget),
             Stage::Movement => {
                 missile::fly(cx, crowd, &mut combat.missiles, strikes);
                 movement::run(cx, crowd, movement);
@@ -127,7 +142,7 @@ impl Simulation {
                 self.remove_the_expired();
             }
             Stage::Animation => {
-                animate::run(cx, &content.animators, crowd, &globals.variables, trails, outboxes, uppers)
+                animate::run(cx, &content.animators, crowd, &globals.variables, trails, outboxes, animation)
             }
             Stage::Events => {
                 outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
@@ -141,27 +156,30 @@ impl Simulation {
     fn ready_crowd(&mut self) {
         let crowd = &mut self.state.crowd;
         self.scratch.outboxes.resize_with(crowd.agents.slots().div_ceil(CHUNK), Outbox::default);
-        crowd.begin_tick(self.state.tick as u32);
+        crowd.begin_tick();
+        if !self.setting.quick_paths {
+            crowd.edit_all();
+        }
     }
 
-    fn find_routes(&mut self) {
-        let Self { setting, state, planner, scratch } = self;
-        if setting.terrain.is_none() {
-            return;
-        }
-        let rate = setting.content.tick_rate as usize;
-        let budget = match state.globals.route_budget {
+    fn route_budget(&self) -> Budget {
+        let rate = self.setting.content.tick_rate as usize;
+        match self.state.globals.route_budget {
             0 => Budget {
-                work: ROUTE_BUDGET.max(15 * state.crowd.agents.slots()) / rate,
+                work: ROUTE_BUDGET.max(15 * self.state.crowd.agents.slots()) / rate,
                 searches: OWED_SEARCHES.div_ceil(rate),
             },
             work => Budget { work: work as usize, searches: 1 },
-        };
+        }
+    }
+
+    fn find_routes(&mut self, budget: Budget) {
+        let Self { setting, state, planner, scratch } = self;
         let cx = &setting.context(state);
-        let Scratch { routes, movement, outboxes, .. } = scratch;
+        let Scratch { routes, outboxes, .. } = scratch;
         let routing =
             Routing { navigation: &mut state.navigation, planner: planner.get_mut(), service: routes, budget };
-        routing::run(cx, &mut state.crowd, routing, &movement.movers, outboxes);
+        routing::run(cx, &mut state.crowd, routing, outboxes);
     }
 
     fn remove_the_expired(&mut self) {

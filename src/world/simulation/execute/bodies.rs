@@ -76,7 +76,7 @@ impl Simulation {
             }
         }
         for (slot, yaw) in turns {
-            self.state.crowd.edit(slot).body().facing = math::heading(yaw);
+            self.state.crowd.edit(slot).face(math::heading(yaw));
         }
         Ok(moves.into_iter().map(|(slot, _)| slot).collect())
     }
@@ -107,6 +107,7 @@ impl Simulation {
             if inactive {
                 body.velocity = Vec2::ZERO;
                 body.speed = 0.0;
+                agent.halt();
             }
         }
         Ok(())

@@ -316,6 +316,7 @@ impl<'a> Migration<'a> {
             seconds: self.new.tick_seconds(),
             seed: state.seed,
             level: crate::VectorWidth::Widest.level(),
+            quick_paths: true,
             workers: &Workers::Serial,
         };
         let mut tallies = vec![Tally::default(); self.units.len()];
@@ -325,6 +326,9 @@ impl<'a> Migration<'a> {
             tally.agents += 1;
             if !same_ground {
                 tally.moved += usize::from(find_footing(cx, state, slot));
+            }
+            if !same_ground || is_out_of_place(cx, state, slot, &self.old.units[old_unit]) {
+                state.crowd.edit(slot).disturb();
             }
             tally.trees += usize::from(self.carry_tree(state, slot, successor, &old_variables));
             tally.machines += usize::from(self.carry_machine(cx, state, slot, successor));
@@ -429,4 +433,11 @@ fn find_footing(cx: &Context, state: &mut State, slot: usize) -> bool {
     let is_blocked = unit.walks() && !terrain.footing(unit.mobility).holds(body.feet());
     body.put(if is_blocked || unit.flies() { cx.settle(unit, body.feet()) } else { terrain.on_floor(body.feet()) });
     is_blocked
+}
+
+/// Whether an agent's unit type has changed so that it cannot stay at rest where it is.
+fn is_out_of_place(cx: &Context, state: &State, slot: usize, old: &UnitOutline) -> bool {
+    let figure = state.crowd.agents.figure(slot);
+    let (unit, feet) = (&cx.units[usize::from(figure.vitals.unit)], figure.body.feet());
+    unit.radius != old.radius || (!unit.flies() && (cx.settle(unit, feet).y - feet.y).abs() > 0.1)
 }

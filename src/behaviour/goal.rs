@@ -1,8 +1,8 @@
-//! What an agent wants of its legs this tick: its order decides, or else its tree's intent.
+//! What an agent wants of its legs: its leash decides, or else its order and its target, or else its tree's intent.
 
-use crate::EntityId;
 use crate::agents::{Body, Context, Fight, FightFlags, Figure, Intent, Unit, Vitals, Walk};
 use crate::task::{Duty, Lock, Unreachable};
+use crate::{EntityId, math};
 use glam::Vec2;
 
 /// Metres ahead of it that an agent looks when it is to face some way.
@@ -10,7 +10,8 @@ const LOOKED_AT: f32 = 100.0;
 /// Metres that a member of a formation leaves its slot by, to fight.
 const RANK_BREAKING: f32 = 6.0;
 
-pub(crate) enum Want {
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
     Stand,
     /// It stands and strikes.
     Fight,
@@ -18,21 +19,16 @@ pub(crate) enum Want {
     Hold,
     /// It stands, and turns to a point.
     Face(Vec2),
-    Go(Errand),
+    Go(Trip),
     /// A point to get away from, and the share of full speed.
     Leave(Vec2, f32),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Goal {
+pub(crate) struct Trip {
     pub point: Vec2,
     /// The agent that the point moves with, if any.
     pub follows: EntityId,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Errand {
-    pub goal: Goal,
     /// Picks the goal's floor, unless the goal follows an agent.
     pub height: f32,
     pub unreachable: Unreachable,
@@ -42,22 +38,29 @@ pub(crate) struct Errand {
     pub pace: f32,
 }
 
-impl Errand {
+impl Trip {
     /// Whether a place is near enough to its goal, on the ground plane.
     #[inline(always)]
     pub fn is_done_at(&self, place: Vec2) -> bool {
-        place.distance_squared(self.goal.point) <= self.stop * self.stop + 1e-6
+        place.distance_squared(self.point) <= self.stop * self.stop + 1e-6
     }
 
     /// At full speed, right up to a place on the agent's own floor.
     pub fn to_place(cx: &Context, agent: Figure, point: Vec2) -> Self {
-        let goal = Goal { point, follows: EntityId::NONE };
-        Self { goal, height: cx.feet(agent).y, unreachable: Unreachable::Fail, stop: 0.0, pace: 1.0 }
+        Self {
+            point,
+            follows: EntityId::NONE,
+            height: cx.feet(agent).y,
+            unreachable: Unreachable::Fail,
+            stop: 0.0,
+            pace: 1.0,
+        }
     }
 }
 
 /// All that decides what one agent wants.
-pub(crate) struct Motives<'a> {
+pub(crate) struct Aims<'a> {
+    pub slot: usize,
     pub own: &'a Vitals,
     pub body: &'a Body,
     pub fight: &'a Fight,
@@ -65,7 +68,7 @@ pub(crate) struct Motives<'a> {
     pub intent: &'a Intent,
 }
 
-impl Motives<'_> {
+impl Aims<'_> {
     /// Whether its order lets it go as far as its target is. A guard keeps near its ward, and a soldier near its slot.
     #[inline(always)]
     fn may_stray(&self, unit: &Unit) -> bool {
@@ -78,54 +81,70 @@ impl Motives<'_> {
     }
 
     #[inline(always)]
-    pub fn want(&self, cx: &Context, vitals: &[Vitals]) -> Want {
+    pub fn goal(&self, cx: &Context, vitals: &[Vitals], bodies: &[Body], homes: &[Vec2]) -> Goal {
         let Self { own, fight, lock, intent, .. } = *self;
         let unit = cx.unit(own);
         let (pace, unreachable) =
             if lock.is_held() { (lock.pace(), lock.unreachable()) } else { (intent.pace(), intent.unreachable()) };
         let go = |point: Vec2, height: f32, follows: EntityId, stop: f32| {
-            Want::Go(Errand { goal: Goal { point, follows }, height, unreachable, stop, pace })
+            Goal::Go(Trip { point, follows, height, unreachable, stop, pace })
         };
         let armed = unit.combatant.is_armed();
         if fight.has(FightFlags::RETURNING) {
-            let goal = Goal { point: fight.last_known, follows: EntityId::NONE };
             let height = self.body.height;
-            return Want::Go(Errand { goal, height, unreachable: Unreachable::Nearest, stop: 0.0, pace: 1.0 });
+            return Goal::Go(Trip {
+                point: fight.last_known,
+                follows: EntityId::NONE,
+                height,
+                unreachable: Unreachable::Nearest,
+                stop: 0.0,
+                pace: 1.0,
+            });
         }
         match lock.duty {
-            Duty::HOLD => return Want::Hold,
-            Duty::BOMBARD if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 => return Want::Fight,
-            Duty::BOMBARD if fight.has(FightFlags::TOO_CLOSE) => return Want::Leave(lock.destination, pace),
+            Duty::HOLD => return Goal::Hold,
+            Duty::BOMBARD if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 => return Goal::Fight,
+            Duty::BOMBARD if fight.has(FightFlags::TOO_CLOSE) => return Goal::Leave(lock.destination, pace),
             _ => {}
         }
         if fight.target.is_some() && intent.fights(lock, fight) && (armed || !lock.is_moving()) {
             let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
             if strikes && !fight.has(FightFlags::PURSUING) {
-                return Want::Fight;
+                return Goal::Fight;
             }
             if let Some(target) = Vitals::present(vitals, fight.target)
                 && (lock.is_held() || intent.goal == Walk::TO_TARGET)
                 && self.may_stray(unit)
             {
                 if fight.has(FightFlags::TOO_CLOSE) {
-                    return Want::Leave(fight.last_known, pace);
+                    return Goal::Leave(fight.last_known, pace);
                 }
                 // An armed agent is stopped by coming in range.
                 let stop = if armed && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
-                return go(fight.last_known, self.body.height, fight.target, stop);
+                return go(bodies[fight.target.slot()].position, self.body.height, fight.target, stop);
             }
         }
         match intent.goal {
             _ if lock.duty == Duty::MARCH && self.body.position.distance(lock.destination) <= lock.stop => {
-                Want::Face(self.body.position + lock.facing() * LOOKED_AT)
+                Goal::Face(self.body.position + lock.facing() * LOOKED_AT)
             }
             _ if lock.duty == Duty::MARCH => go(lock.destination, lock.height, EntityId::NONE, 0.0),
             _ if lock.duty == Duty::GUARD => go(lock.destination, lock.height, lock.target, lock.stop),
             _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, lock.stop),
-            _ if lock.is_held() => Want::Stand,
+            _ if lock.is_held() => Goal::Stand,
             Walk::TO_POINT => go(intent.point, intent.height, intent.follows, intent.stop),
-            Walk::FROM_POINT => Want::Leave(intent.point, pace),
-            _ => Want::Stand,
+            Walk::AFTER_LEADER | Walk::IN_FORMATION if Vitals::standing(vitals, intent.follows).is_some() => {
+                let (leader, at) = (intent.follows, intent.follows.slot());
+                let place = math::confine(bodies[at].position + homes[self.slot] - homes[at]);
+                // Where a wall stands in the formation, it closes up on the leader.
+                if intent.goal == Walk::IN_FORMATION && cx.straight_walk(unit, bodies[at].feet(), place).is_some() {
+                    go(place, bodies[at].height, leader, 0.5 * unit.radius)
+                } else {
+                    go(bodies[at].position, bodies[at].height, leader, intent.stop)
+                }
+            }
+            Walk::FROM_POINT => Goal::Leave(intent.point, pace),
+            _ => Goal::Stand,
         }
     }
 }

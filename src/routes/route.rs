@@ -2,10 +2,6 @@
 //!
 //! Following runs in parallel and only reads shared data. What an agent lacks, it asks the service for.
 
-mod group;
-
-pub(crate) use group::{Routes, Walkers, Ways};
-
 use super::field::Pointer;
 use super::mesh::{Allowed, Among, Mesh, Spot};
 use super::navigation::{Navigation, Waypoint};
@@ -26,8 +22,11 @@ const DIRECT_CELLS: f32 = 24.0;
 const CLOSE_CELLS: f32 = 6.0;
 /// An agent checks this many cells of the way ahead.
 const AHEAD_CELLS: f32 = 16.0;
-/// Within this many of a corner, it looks in each tick whether it can go on past that.
+/// Within this many of a corner, it looks whether it can go on past that, once in so many cells that it walks.
 const AT_CORNER: f32 = 1.5;
+const CORNER_STEP: f32 = 0.25;
+/// It reads its flow field once in so many.
+const FIELD_STEP: f32 = 0.5;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
 const MOVED: f32 = 0.06;
 const ANOTHER: f32 = 0.25;
@@ -59,12 +58,14 @@ pub(crate) struct Way {
     /// The outside of the next corner, as a multiple of `direction.perp()`, or 0. An agent that is held up moves over
     /// to there, so that a squad takes the corner abreast. A flow field spreads a crowd by itself.
     pub wide: f32,
+    /// Metres that it may walk before it must look at its route again.
+    pub holds_for: f32,
 }
 
 impl Way {
     #[inline(always)]
-    fn along(direction: Vec2) -> Self {
-        Self { direction, pace: 1.0, wide: 0.0 }
+    pub fn along(direction: Vec2) -> Self {
+        Self { direction, pace: 1.0, wide: 0.0, holds_for: f32::MAX }
     }
 }
 
@@ -101,6 +102,8 @@ bitflags! {
         const CROWDED = 32;
         /// Its goal is off the ground, so it goes straight to `end`, the nearest place on it.
         const ASIDE = 64;
+        /// It waits near a link, and is counted there in each tick.
+        const QUEUING = 128;
     }
 }
 
@@ -178,6 +181,8 @@ pub(crate) struct Demand {
     pub arrivals: Vec<(u32, Passage)>,
     /// A link for each agent that waits near one.
     pub(super) queues: Vec<u32>,
+    /// The page of a flow field that was last read. It only saves a search.
+    page: u32,
 }
 
 impl Demand {
@@ -232,7 +237,7 @@ impl Follower<'_> {
 
     #[inline]
     fn ahead(&self, pace: f32) -> Way {
-        Way { direction: self.walker.straight, pace, wide: 0.0 }
+        Way { pace, ..Way::along(self.walker.straight) }
     }
 
     /// To a point at which it must stop.
@@ -242,7 +247,7 @@ impl Follower<'_> {
         const THERE: f32 = 0.1;
         let (direction, distance) = (point - self.walker.feet.xz()).normalize_and_length();
         let pace = if distance > THERE { math::min(distance / SLOWING, 1.0) } else { 0.0 };
-        Way { direction, pace, wide: 0.0 }
+        Way { direction, pace, wide: 0.0, holds_for: 0.5 * (distance - SLOWING) }
     }
 }
 
@@ -260,10 +265,13 @@ fn sight_of_goal(mesh: &Mesh) -> f32 {
 
 /// The way to a corner, for an agent that is `at` a point of its mesh.
 #[inline(always)]
-fn to_corner(navigation: &Navigation, corner: &Waypoint, [at, goal]: [Vec2; 2], straight: Vec2) -> Way {
+fn to_corner(follower: &Follower, corner: &Waypoint, at: Vec2) -> Way {
+    let Follower { mesh, navigation, walker, .. } = *follower;
+    let goal = mesh.local(follower.goal.point.xz());
     let after = navigation.waypoint(corner.next).map_or(goal, Waypoint::at);
     let wide = if (corner.at() - at).perp_dot(after - corner.at()) > 0.0 { -1.0 } else { 1.0 };
-    Way { direction: (corner.at() - at).normalize_or(straight), pace: 1.0, wide }
+    let holds_for = math::max(at.distance(corner.at()) - AT_CORNER, CORNER_STEP) * mesh.cell;
+    Way { direction: (corner.at() - at).normalize_or(walker.straight), pace: 1.0, wide, holds_for }
 }
 
 impl Route {
@@ -279,6 +287,23 @@ impl Route {
     #[inline(always)]
     pub fn is_promising(&self) -> bool {
         self.mode != Mode::UNREACHABLE && !self.flags.contains(Flags::NEAREST)
+    }
+
+    /// Whether it must be followed in every tick, since it may be answered or let onto a link in any.
+    #[inline]
+    pub fn is_eager(&self) -> bool {
+        (self.mode == Mode::WAITING && self.waited <= EAGER_TICKS) || self.flags.contains(Flags::QUEUING)
+    }
+
+    /// Whether it wants a newer route, and asks for that as soon as the service is out of debt.
+    #[inline]
+    pub fn is_asking(&self) -> bool {
+        self.flags.contains(Flags::ASKING)
+    }
+
+    #[inline]
+    pub fn takes_part_in_rounds(&self, is_held_up: bool) -> bool {
+        self.mode == Mode::FIELD || (self.mode == Mode::PLANNED && is_held_up)
     }
 
     /// Whether the way is longer than the straight line to the goal, which then is no reason to slow down.
@@ -386,6 +411,7 @@ impl Route {
         demand: &mut Demand,
     ) -> Way {
         let follower = &Follower { terrain, mesh: terrain.mesh(walker.traveller.mobility), navigation, walker, goal };
+        self.flags.remove(Flags::QUEUING);
         let moved = self.has_moved(follower, MOVED) && !self.flags.contains(Flags::ASKING);
         if (walker.reviews && self.is_worth_a_review(follower)) || moved || self.mode == Mode::NONE {
             self.review(follower);
@@ -405,11 +431,8 @@ impl Route {
                 let offset = Vec3::from(self.end).xz() - walker.feet.xz();
                 // On the last stretch, a wall holds it where it is to rest.
                 let is_there = offset.length() <= walker.traveller.mobility.radius;
-                return Way {
-                    direction: if is_there { walker.straight } else { offset.normalize() },
-                    pace: 1.0,
-                    wide: 0.0,
-                };
+                let direction = if is_there { walker.straight } else { offset.normalize() };
+                return Way { holds_for: 0.5 * offset.length(), ..Way::along(direction) };
             }
             _ => return follower.ahead(1.0),
         };
@@ -537,13 +560,14 @@ impl Route {
         }
         let grid = terrain.grid();
         let own = grid.nearest_site(grid.clamped(mesh.local(walker.feet.xz())), walker.feet.y);
-        let pointer = match navigation.flow.pointer(self.next, own, &mut 0).filter(|_| is_on(grid, own, walker.feet.y))
-        {
-            Some(pointer) => pointer,
-            None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
-        };
+        let pointer =
+            match navigation.flow.pointer(self.next, own, &mut demand.page).filter(|_| is_on(grid, own, walker.feet.y))
+            {
+                Some(pointer) => pointer,
+                None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
+            };
         match pointer {
-            Pointer::Along(direction) => Some(Way::along(direction)),
+            Pointer::Along(direction) => Some(Way { holds_for: FIELD_STEP * mesh.cell, ..Way::along(direction) }),
             Pointer::Exit => self.head_for(follower, navigation.flow.nearest_exit(self.next, own)?, demand),
         }
     }
@@ -551,7 +575,7 @@ impl Route {
     /// `None` if its waypoints have run out short of the goal.
     #[inline(always)]
     fn follow_waypoints(&mut self, follower: &Follower, demand: &mut Demand) -> Option<Way> {
-        let Follower { mesh, navigation, walker, goal, .. } = *follower;
+        let Follower { mesh, navigation, walker, .. } = *follower;
         let waypoint = navigation.waypoint(self.next);
         if let Some(round) = walker.round.filter(|_| walker.held_up) {
             // If all who wait for a ladder looked for a better one at once, all would change.
@@ -577,7 +601,7 @@ impl Route {
         if waypoint.turn() != Turn::Corner {
             return self.head_for(follower, waypoint, demand);
         }
-        Some(to_corner(navigation, waypoint, [at, mesh.local(goal.point.xz())], walker.straight))
+        Some(to_corner(follower, waypoint, at))
     }
 
     /// Whether what comes after a corner can be walked to straight, over no dearer ground than they are on.
@@ -608,6 +632,7 @@ impl Route {
                 }
                 if distance < QUEUE {
                     demand.queues.push(passage.link() as u32);
+                    self.flags.insert(Flags::QUEUING);
                 }
                 Some(follower.up_to(start.xz()))
             }

@@ -1,0 +1,353 @@
+//! What an agent's neighbours mean for it, for eight agents at a time.
+//!
+//! Each neighbour bounds the speed at which the agent may close in on it, by the gap between them. Nobody walks into
+//! anybody, so a jam builds no pressure and has nothing to shake off. What overlap there is comes from outside, and is
+//! undone by pushes that only ever take energy away.
+//!
+//! Each lane adds up its own neighbours in the order of its list, so the sums are the same at any vector width.
+
+use crate::agents::Unit;
+use crate::lanes::{self, GROUP, Points, max, min};
+use crate::motion::presence::{Presences, STOREY};
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+
+/// Metres a second at which anyone may close in on anyone, which keeps the arithmetic finite.
+const LEAST_BOUND: f32 = 0.005;
+/// The share of their two radii by which one may press into a friend who walks: with the right of way, and head on.
+const GIVE_BEHIND: f32 = 0.022;
+const GIVE_OPPOSED: f32 = 0.064;
+/// And into one who makes way.
+const GIVE_YIELDING: f32 = 0.58;
+/// How sharply the right of way goes to the one who is ahead.
+const PRIORITY: f32 = 11.0;
+/// Where two overlap by more than that, the speed allowed falls by so many metres a second for each metre.
+const BACK_OFF: f32 = 3.2;
+/// The share of the speed at which a walker comes toward it that it takes off its own.
+const ONCOMING: f32 = 0.3;
+/// Metres a second at which two part, for each metre of overlap.
+const STIFFNESS: f32 = 11.0;
+/// They part so much harder for each metre by which they overlap more than this share of their two radii.
+const DEEP_STIFFNESS: f32 = 15.0;
+const DEEP: f32 = 0.13;
+/// What each contact counts for in the mean of the pushes.
+const CONTACT_WEIGHT: f32 = 0.73;
+/// One who is run into at so many metres a second plans again soon.
+const BUMP: f32 = 0.29;
+/// So does one who follows within this share of their two radii, when the one ahead changes its pace.
+const AT_HEELS: f32 = 0.11;
+/// Two swerve if they would pass within this many times their two radii, squared.
+const CLEARANCE: f32 = 1.1;
+/// The tangent of the angle within which both keep to the right.
+const KEEP_RIGHT: f32 = 0.5;
+/// Metres of overlap that are left alone.
+const SLOP: f32 = 0.01;
+/// Density is measured to this many times their two radii on either side.
+const DENSITY_LANE: f32 = 1.5;
+/// Within this share of their two radii, two agents are on one spot.
+const ONE_SPOT: f32 = 0.04;
+/// The cosine within which one heads for another.
+const HEADS_FOR: f32 = 0.25;
+/// The cosines within which two go the same way, and within which one is squarely ahead of another.
+const SAME_WAY: f32 = 0.5;
+const SQUARELY_AHEAD: f32 = 0.7;
+const FAR: f32 = 1e6;
+const TINY: f32 = 1e-9;
+
+/// One neighbour of each of eight agents.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Contact {
+    /// The direction of the neighbour. It is zero, and the gap very wide, where the two do not meet.
+    normal: [[f32; GROUP]; 2],
+    gap: [f32; GROUP],
+    /// Their two radii.
+    touch: [f32; GROUP],
+    /// The agent's share of a push between them.
+    share: [f32; GROUP],
+    /// The neighbour's mass, and its velocity and direction.
+    mass: [f32; GROUP],
+    velocity: [[f32; GROUP]; 2],
+    direction: [[f32; GROUP]; 2],
+    /// Each a mask: it is a friend, it makes way, and it walks.
+    is_friend: [i32; GROUP],
+    makes_way: [i32; GROUP],
+    walks: [i32; GROUP],
+    /// The normal, over the speed at which the agent may close in. It is zero if the neighbour is not in the way.
+    limit: [[f32; GROUP]; 2],
+    pub slots: [u32; GROUP],
+    /// A bit for each lane whose neighbour walks close behind it.
+    pub followers: u8,
+    /// And for each that is about to touch its neighbour. [`push`] sets it.
+    pub touched: u8,
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [x, y]: [[f32; GROUP]; 2]) -> Points<S> {
+    Points { x: f32x8::load_array(simd, x), y: f32x8::load_array(simd, y) }
+}
+
+#[inline(always)]
+fn store<S: Simd>(points: Points<S>) -> [[f32; GROUP]; 2] {
+    [points.x.to_array(), points.y.to_array()]
+}
+
+#[inline(always)]
+fn load_mask<S: Simd>(simd: S, mask: [i32; GROUP]) -> mask32x8<S> {
+    i32x8::load_array(simd, mask).simd_lt(0)
+}
+
+impl Contact {
+    /// Takes in how the neighbours lie, for the lanes that have one.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&mut self, askers: &Askers<S>, other: &Presences<S>, has_one: mask32x8<S>) {
+        let own = &askers.own;
+        let zero = f32x8::splat(own.speed.simd, 0.0);
+        let toward = other.position - own.position;
+        let touch = own.radius + other.radius;
+        let meets = has_one & (other.level - own.level).abs().simd_lt(max(touch, STOREY));
+        let distance = toward.length();
+        let is_friend = (askers.enemies & other.team_bit).simd_eq(0);
+        let their_mass = is_friend.select(other.friendly_mass, other.mass);
+        self.normal = store(toward * meets.select((zero + 1.0) / max(distance, 1e-6), zero));
+        self.gap = meets.select(distance - touch, zero + FAR).to_array();
+        self.touch = touch.to_array();
+        self.share = (their_mass / (their_mass + is_friend.select(own.friendly_mass, own.mass))).to_array();
+        self.mass = meets.select(other.mass, zero).to_array();
+        self.velocity = store(Points::select(meets, other.velocity, own.velocity));
+        self.direction = store(other.direction);
+        self.is_friend = is_friend.to_vector().to_array();
+        self.makes_way = their_mass.simd_lt(other.mass).to_vector().to_array();
+        self.walks = other.speed.simd_gt(0.0).to_vector().to_array();
+    }
+}
+
+/// What eight agents bring to their contacts.
+#[derive(Clone, Copy)]
+pub(super) struct Askers<S: Simd> {
+    pub own: Presences<S>,
+    /// The teams that each attacks.
+    pub enemies: u32x8<S>,
+    /// Someone with more than this share of its mass is in its way. Lighter ones it walks through.
+    pub in_the_way: f32x8<S>,
+    /// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
+    pub headway: f32x8<S>,
+    pub follow: f32x8<S>,
+    /// One over the gap at which it begins to swerve.
+    pub falloff: f32x8<S>,
+    /// Metres for which it measures the density ahead, if any of the eight keeps a time gap.
+    pub density_range: Option<f32x8<S>>,
+}
+
+/// What all the neighbours of each add up to.
+#[derive(Clone, Copy)]
+pub(super) struct Survey<S: Simd> {
+    /// One over the speed at which it could go straight on, and the same if those who go its way were not there.
+    pub hindrance: f32x8<S>,
+    pub obstruction: f32x8<S>,
+    /// A sideways velocity that takes it past those it is about to meet.
+    pub swerve: Points<S>,
+    /// Agents a square metre, of those ahead who go its way.
+    pub density: f32x8<S>,
+    /// The most by which a neighbour's velocity differs from its own, squared.
+    pub turmoil: f32x8<S>,
+    pub least_gap: f32x8<S>,
+    /// Someone walks ahead of it, and would be the first to meet whoever comes.
+    pub is_shielded: mask32x8<S>,
+    pub is_stacked: mask32x8<S>,
+    pub meets_oncoming: mask32x8<S>,
+    pub sees_solid: mask32x8<S>,
+    pub meets_solid: mask32x8<S>,
+}
+
+impl<S: Simd> Survey<S> {
+    #[inline(always)]
+    fn empty(simd: S) -> Self {
+        let (zero, no) = (f32x8::splat(simd, 0.0), mask32x8::splat(simd, false));
+        Self {
+            hindrance: zero,
+            obstruction: zero,
+            swerve: Points::zero(simd),
+            density: zero,
+            turmoil: zero,
+            least_gap: zero + FAR,
+            is_shielded: no,
+            is_stacked: no,
+            meets_oncoming: no,
+            sees_solid: no,
+            meets_solid: no,
+        }
+    }
+
+    /// Each of its loops is short enough for the processor to work on several contacts at a time.
+    #[inline(always)]
+    pub fn of(askers: &Askers<S>, contacts: &mut [Contact]) -> Self {
+        let mut survey = Self::empty(askers.falloff.simd);
+        for contact in contacts.iter_mut() {
+            survey.add_limit(askers, contact);
+        }
+        for contact in contacts.iter() {
+            survey.add_swerve(askers, contact);
+        }
+        for contact in contacts.iter_mut() {
+            survey.add_signs(&askers.own, contact);
+        }
+        if let Some(range) = askers.density_range {
+            for contact in contacts.iter() {
+                survey.add_density(&askers.own, contact, range);
+            }
+        }
+        survey
+    }
+
+    /// Works out how fast each may close in on its neighbour.
+    #[inline(always)]
+    fn add_limit(&mut self, askers: &Askers<S>, contact: &mut Contact) {
+        let (own, simd) = (&askers.own, askers.falloff.simd);
+        let zero = f32x8::splat(simd, 0.0);
+        let (normal, direction) = (load(simd, contact.normal), load(simd, contact.direction));
+        let (forward, alignment) = (normal.dot(own.direction), own.direction.dot(direction));
+        // Of two friends who walk, the one who heads less for the other is ahead, and has the right of way. Else two
+        // could wait for each other for ever in a door.
+        let priority = min(max((-normal.dot(direction) - forward) * PRIORITY, 0.0), 1.0);
+        let both_walk = load_mask(simd, contact.is_friend) & load_mask(simd, contact.walks);
+        let give = both_walk.select(priority * GIVE_BEHIND + max(-alignment, 0.0) * GIVE_OPPOSED, zero);
+        // One who makes way may be leant on, and one who is far lighter is walked through.
+        let give = load_mask(simd, contact.makes_way).select(zero + GIVE_YIELDING, give);
+        let room = f32x8::load_array(simd, contact.gap) + f32x8::load_array(simd, contact.touch) * give;
+        let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, askers.headway);
+        let lead = normal.dot(load(simd, contact.velocity));
+        let heeded = lead.simd_gt(0.0).select(askers.follow, max(-alignment, 0.0) * ONCOMING);
+        let bound = max(closing + lead * heeded, LEAST_BOUND);
+        let is_in_the_way = f32x8::load_array(simd, contact.mass).simd_gt(own.mass * askers.in_the_way);
+        let tightness = is_in_the_way.select((zero + 1.0) / bound, zero);
+        contact.limit = store(normal * tightness);
+        self.hindrance = max(forward * tightness, self.hindrance);
+        self.obstruction = max(alignment.simd_gt(SAME_WAY).select(zero, forward * tightness), self.obstruction);
+    }
+
+    /// A neighbour counts by how near it is, and by how squarely the two would hit each other.
+    #[inline(always)]
+    fn add_swerve(&mut self, askers: &Askers<S>, contact: &Contact) {
+        let (own, simd) = (&askers.own, askers.falloff.simd);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let (gap, touch) = (f32x8::load_array(simd, contact.gap), f32x8::load_array(simd, contact.touch));
+        let toward = load(simd, contact.normal) * (gap + touch);
+        // One who only steps aside counts as standing still, or stepping aside would ripple through a crowd.
+        let theirs = Points::select(load_mask(simd, contact.walks), load(simd, contact.velocity), Points::zero(simd));
+        let relative = own.direction * own.speed - theirs;
+        let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
+        let miss = across * across / (relative.dot(relative) * (touch * touch * CLEARANCE) + TINY);
+        let weight = max(one - gap * askers.falloff, 0.0) * f32x8::load_array(simd, contact.share);
+        let swerve = closing.simd_gt(0.0).select(max(one - miss, 0.0) * weight, zero);
+        self.swerve = self.swerve + relative.perp() * swerve.copysign(across + closing * KEEP_RIGHT);
+    }
+
+    /// Notes what tells how soon it must plan again, and whether it must maneuver.
+    #[inline(always)]
+    fn add_signs(&mut self, own: &Presences<S>, contact: &mut Contact) {
+        let simd = own.speed.simd;
+        let (gap, touch) = (f32x8::load_array(simd, contact.gap), f32x8::load_array(simd, contact.touch));
+        let (normal, direction) = (load(simd, contact.normal), load(simd, contact.direction));
+        let (forward, alignment) = (normal.dot(own.direction), own.direction.dot(direction));
+        let heads_here = normal.dot(direction).simd_lt(-HEADS_FOR);
+        let is_just_ahead = forward.simd_gt(0.0) & gap.simd_lt(touch);
+        let is_solid = f32x8::load_array(simd, contact.mass).simd_ge(own.mass * Unit::SOLID_RATIO);
+        let difference = load(simd, contact.velocity) - own.velocity;
+        self.least_gap = min(gap, self.least_gap);
+        self.turmoil = max(difference.dot(difference), self.turmoil);
+        self.is_shielded |= alignment.simd_gt(SAME_WAY) & forward.simd_gt(SQUARELY_AHEAD);
+        self.is_stacked |= gap.simd_lt(touch * (ONE_SPOT - 1.0));
+        self.meets_oncoming |= is_just_ahead & (heads_here | alignment.simd_lt(-HEADS_FOR));
+        self.sees_solid |= is_solid;
+        self.meets_solid |= is_solid & is_just_ahead;
+        contact.followers = (heads_here & gap.simd_lt(touch * AT_HEELS)).to_bitmask() as u8;
+    }
+
+    /// Each counts by a weight that falls off ahead and to the sides, and sums to 1 over the ground.
+    #[inline(always)]
+    fn add_density(&mut self, own: &Presences<S>, contact: &Contact, range: f32x8<S>) {
+        let simd = range.simd;
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let touch = f32x8::load_array(simd, contact.touch);
+        let toward = load(simd, contact.normal) * (f32x8::load_array(simd, contact.gap) + touch);
+        let (ahead, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
+        let width = touch * DENSITY_LANE;
+        let weight = max(one - aside / width, 0.0) * max(one - ahead / range, 0.0) * 2.0 / (width * range);
+        let counts = ahead.simd_gt(0.0) & own.direction.dot(load(simd, contact.direction)).simd_gt(0.0);
+        self.density += counts.select(weight, zero);
+    }
+}
+
+/// The limit that a velocity breaks most, and how many times that one's speed it has.
+#[inline(always)]
+fn tightest<S: Simd>(contacts: &[Contact], velocity: Points<S>) -> (Points<S>, f32x8<S>) {
+    let simd = velocity.x.simd;
+    let (mut tightest, mut most) = (Points::zero(simd), f32x8::splat(simd, 0.0));
+    for contact in contacts {
+        let limit = load(simd, contact.limit);
+        let times = limit.dot(velocity);
+        tightest = Points::select(times.simd_gt(most), limit, tightest);
+        most = max(times, most);
+    }
+    (tightest, most)
+}
+
+/// The nearest velocity that keeps to one limit.
+#[inline(always)]
+fn slide<S: Simd>(velocity: Points<S>, limit: Points<S>) -> Points<S> {
+    velocity - limit * (max(limit.dot(velocity) - 1.0, 0.0) / (limit.dot(limit) + TINY))
+}
+
+/// A velocity that keeps to all limits, and is near the one that is wanted. It slides along the tightest two, and slows
+/// down for any other.
+#[inline(always)]
+pub(super) fn confine<S: Simd>(contacts: &[Contact], wanted: Points<S>) -> Points<S> {
+    /// Times a limit's speed that still count as keeping to it.
+    const KEPT: f32 = 1.01;
+    let (first, times) = tightest(contacts, wanted);
+    if !times.simd_gt(1.0).any_true() {
+        return wanted;
+    }
+    let along_first = slide(wanted, first);
+    let (second, times) = tightest(contacts, along_first);
+    let along_second = slide(wanted, second);
+    let crossing = first.perp_dot(second);
+    let corner = (first - second).perp() * (f32x8::splat(crossing.simd, 1.0) / crossing);
+    let is_cornered = first.dot(along_second).simd_gt(KEPT) & crossing.abs().simd_gt(TINY);
+    let by_both = Points::select(is_cornered, corner.limit(wanted.length()), along_second);
+    let velocity = Points::select(times.simd_gt(KEPT), by_both, along_first);
+    let (_, times) = tightest(contacts, velocity);
+    velocity * (f32x8::splat(times.simd, 1.0) / max(times, 1.0))
+}
+
+/// How others push eight agents.
+pub(super) struct Pushes<S: Simd> {
+    pub velocity: Points<S>,
+    /// It overlaps someone, whether or not that moves it.
+    pub is_pressed: mask32x8<S>,
+}
+
+/// One round of making each contact part no slower than its overlap asks. It starts from what is `kept` of the last
+/// push, which lets a tight crowd loosen from the inside. Each agent takes the mean of what its contacts ask, so that
+/// many neighbours cannot make it overshoot.
+#[inline(always)]
+pub(super) fn push<S: Simd>(contacts: &mut [Contact], legs: Points<S>, kept: Points<S>, horizon: f32) -> Pushes<S> {
+    let simd = legs.x.simd;
+    let (zero, velocity) = (f32x8::splat(simd, 0.0), legs + kept);
+    let (mut change, mut weight) = (Points::zero(simd), zero);
+    let mut is_pressed = mask32x8::splat(simd, false);
+    for contact in contacts {
+        let normal = load(simd, contact.normal);
+        let gap = f32x8::load_array(simd, contact.gap) + SLOP;
+        let closing = normal.dot(velocity - load(simd, contact.velocity));
+        let excess = closing - gap * gap.simd_lt(0.0).select(zero + STIFFNESS, zero + 1.0 / horizon);
+        let excess = excess - min(gap + f32x8::load_array(simd, contact.touch) * DEEP, 0.0) * DEEP_STIFFNESS;
+        let touches = excess.simd_gt(0.0);
+        let share = touches.select(f32x8::load_array(simd, contact.share), zero);
+        change = change - normal * (excess * share);
+        weight += share;
+        is_pressed |= gap.simd_lt(-SLOP);
+        contact.touched = excess.simd_gt(BUMP).to_bitmask() as u8;
+    }
+    Pushes { velocity: kept + change * ((zero + 1.0) / lanes::max(weight * CONTACT_WEIGHT, 1.0)), is_pressed }
+}

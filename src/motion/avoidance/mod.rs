@@ -1,0 +1,364 @@
+//! Gives each agent whose turn it is a [`Plan`] that keeps it clear of its neighbours.
+//!
+//! It goes through the index, so that those who plan together have the same neighbours. An agent waits for longer the
+//! calmer it is around it, and whoever disturbs it cuts its wait short.
+#![allow(unsafe_code)]
+
+mod contacts;
+mod planning;
+
+use super::presence::Presences;
+use super::solid::Solids;
+use super::walking::accelerate;
+use super::{Cadence, Maneuver, Plan, PlanFlags, Presence};
+use crate::agents::{Body, Context, VitalFlags, Vitals};
+use crate::column::Wait;
+use crate::lanes::{self, GROUP, Points, Quads, gather, max};
+use crate::parallel::{Scattered, Spares};
+use crate::simd::{dispatch, prefetch};
+use crate::spatial::{Index, Neighbours};
+use crate::{math, storage};
+use contacts::{Askers, Contact, Survey};
+use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use planning::{Planners, Plans};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Places that one worker takes at a time.
+const PART: usize = 1024;
+/// An agent looks ahead for so many seconds, and so many metres all round.
+const LOOK_SECONDS: f32 = 0.29;
+const MARGIN: f32 = 0.22;
+/// The most metres that anyone looks ahead.
+const FARTHEST_LOOK: f32 = 3.0;
+/// The share of an agent's course in the velocity that it looks along. The rest is what its legs are doing.
+const LOOK_ALONG_COURSE: f32 = 0.3;
+/// Someone with less than this share of its mass it walks through.
+const IN_THE_WAY: f32 = 0.42;
+/// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
+const HEADWAY: f32 = 4.0;
+const FOLLOW: f32 = 0.96;
+/// The same for one who presses on, which keeps a door full.
+const PRESSING_HEADWAY: f32 = 16.0;
+const PRESSING_FOLLOW: f32 = 1.2;
+/// Seconds for which one who is held up looks for a way round.
+const PATIENCE: f32 = 4.8;
+/// A change of this share of its full speed surprises those behind it.
+const SURPRISE: f32 = 0.12;
+/// With more neighbours than this for each one of the usual size that it covers, an agent minds only those it touches.
+const MOST_NEIGHBOURS: usize = 32;
+const USUAL_RADIUS: f32 = 0.6;
+/// A step longer than this share of an agent's radius could take it through someone.
+const LEAP: f32 = 0.4;
+/// So could a push, once it overlaps someone by this share.
+const SQUEEZED: f32 = 0.15;
+/// Radii a second at which those on one spot are scattered.
+const SCATTER: f32 = 15.0;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    neighbours: Neighbours,
+    contacts: Vec<Contact>,
+}
+
+impl Scratch {
+    pub fn bytes(&self) -> usize {
+        self.neighbours.bytes() + storage::bytes(&self.contacts)
+    }
+}
+
+/// What avoidance reads.
+pub(super) struct Stage<'a> {
+    pub cx: &'a Context<'a>,
+    pub cadence: Cadence,
+    pub index: &'a Index,
+    pub presences: &'a [Presence],
+    pub vitals: &'a [Vitals],
+    pub bodies: &'a [Body],
+    pub maneuvers: &'a [Maneuver],
+    pub waits: &'a [Wait],
+    /// By slot. It is set for those who should not wait for long.
+    pub disturbed: &'a [AtomicBool],
+}
+
+/// Up to eight agents who plan together. The lanes that are left over repeat the first.
+#[derive(Clone, Copy)]
+struct Group {
+    lanes: u64,
+    places: [u32; GROUP],
+    slots: [u32; GROUP],
+}
+
+/// The rows of a group in a column.
+#[inline(always)]
+fn rows<'a, T>(column: &'a [T], slots: &[u32; GROUP]) -> [&'a T; GROUP] {
+    let mut rows = [&column[slots[0] as usize]; GROUP];
+    for lane in 1..GROUP {
+        rows[lane] = &column[slots[lane] as usize];
+    }
+    rows
+}
+
+impl Stage<'_> {
+    pub fn run(&self, plans: &mut [Plan], spares: &Spares<Scratch>) {
+        let plans = &Scattered::new(plans);
+        self.cx.workers.for_each(self.index.slots().chunks(PART).enumerate(), |(part, slots)| {
+            let mut due = [0; PART + 2 * GROUP];
+            let mut count = 0;
+            for (&slot, place) in slots.iter().zip((part * PART) as u32..) {
+                due[count % PART] = place;
+                count += usize::from(self.waits.get(slot as usize) == Some(&Wait::NOW));
+            }
+            if count > 0 {
+                spares.with(|scratch| dispatch!(widest self.cx.level, simd => self.plan_all(simd, &due[..count], plans, scratch)));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn plan_all<S: Simd>(&self, simd: S, places: &[u32], plans: &Scattered<Plan>, scratch: &mut Scratch) {
+        let all_slots = self.index.slots();
+        for (at, own) in places.chunks(GROUP).enumerate() {
+            // Neighbours in the index lie far apart in the columns.
+            for &place in places.iter().skip((at + 1) * GROUP).take(GROUP) {
+                let slot = all_slots[place as usize] as usize;
+                prefetch(plans.address(slot));
+                prefetch(&self.bodies[slot]);
+                prefetch(&self.vitals[slot]);
+                prefetch(&self.presences[slot]);
+                prefetch(&self.maneuvers[slot]);
+            }
+            let mut group = Group { lanes: (1 << own.len()) - 1, places: [0; GROUP], slots: [0; GROUP] };
+            for lane in 0..GROUP {
+                group.places[lane] = *own.get(lane).unwrap_or(&own[0]);
+                group.slots[lane] = all_slots[group.places[lane] as usize];
+            }
+            // SAFETY: the index has each agent once, and these places are this thread's.
+            let mut rows = group.slots.map(|slot| *unsafe { plans.get(slot as usize) });
+            self.plan_group(simd, &group, &mut rows, scratch);
+            for (&slot, plan) in group.slots.iter().zip(rows).take(own.len()) {
+                // SAFETY: as above.
+                *unsafe { plans.item(slot as usize) } = plan;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn plan_group<S: Simd>(&self, simd: S, group: &Group, rows: &mut [Plan; GROUP], scratch: &mut Scratch) {
+        let (planners, mut askers) = self.load(simd, group, rows);
+        let Planners { own, legs, time_gap, .. } = planners;
+        let ahead = (legs * (1.0 - LOOK_ALONG_COURSE) + own.direction * (own.speed * LOOK_ALONG_COURSE)) * LOOK_SECONDS;
+        let kept_gap = lanes::min(own.speed * time_gap, FARTHEST_LOOK);
+        let ahead = Points::select(kept_gap.simd_gt(0.0), own.direction * kept_gap, ahead);
+        let ahead = ahead.limit(f32x8::splat(simd, FARTHEST_LOOK));
+        let look = ahead.length();
+        askers.falloff = f32x8::splat(simd, 1.0) / (look + MARGIN);
+        askers.density_range = time_gap.simd_gt(0.0).any_true().then_some(own.radius * 2.0 + max(kept_gap, 0.75));
+
+        let Scratch { neighbours, contacts } = scratch;
+        let in_the_way = (0..GROUP).fold(0, |lanes, lane| {
+            lanes | u64::from(self.presences[group.slots[lane] as usize].is_in_the_way()) << lane
+        });
+        let lanes = group.lanes & in_the_way;
+        let (centres, reach) = (own.position + ahead * 0.5, own.radius + look * 0.5 + MARGIN);
+        let heaped = self.find_neighbours(group, lanes, &own, centres, reach, neighbours);
+        let contacts = self.list_contacts(group, neighbours, contacts);
+        let survey = self.survey(group, &askers, contacts);
+        let plans = planners.plan(&self.cadence, &survey, contacts);
+
+        let was_new = mask_of(simd, rows, PlanFlags::NEW);
+        store(&plans, &survey, rows);
+        let scattered = (heaped | survey.is_stacked.to_bitmask()) & group.lanes;
+        for lane in lanes::each(scattered) {
+            // Agents on one spot have no direction to be pushed apart in.
+            let slot = group.slots[lane] as usize;
+            let dice = self.cx.random(self.vitals[slot].id(slot), self.cadence.now, 0);
+            rows[lane].push += math::in_disc(dice) * (SCATTER * own.radius[lane]);
+            rows[lane].period = self.cadence.short;
+        }
+        self.mind_solids(group, &planners, &survey, &plans, rows);
+
+        let moves = !(plans.velocity.is_zero() & plans.push.is_zero() & legs.is_zero()) | was_new;
+        let change = plans.velocity - planners.last.velocity;
+        let sets_off = planners.last.velocity.is_zero() & !plans.velocity.is_zero();
+        let surprises = sets_off | change.length().simd_gt(planners.full_speed * SURPRISE);
+        self.disturb(contacts, (moves.to_bitmask() | scattered) as u8, surprises.to_bitmask() as u8);
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, group: &Group, plans: &[Plan; GROUP]) -> (Planners<S>, Askers<S>) {
+        let own = Presences::gather(simd, rows(self.presences, &group.slots));
+        let [_, _, legs_x, legs_y] = gather(simd, rows(self.bodies, &group.slots), 0);
+        let [mut full_speed, mut speed_step, mut time_gap, mut in_the_way, mut held] = [[0.0; GROUP]; 5];
+        let mut enemies = [0; GROUP];
+        for (lane, &slot) in group.slots.iter().enumerate() {
+            let vitals = &self.vitals[slot as usize];
+            let unit = self.cx.unit(vitals);
+            full_speed[lane] = unit.gait.speed;
+            speed_step[lane] = unit.gait.speed_step;
+            time_gap[lane] = unit.time_gap;
+            // Nobody can push one whom the host moves, but it is still told to go round others.
+            in_the_way[lane] = if vitals.has(VitalFlags::HOST_MOVED) { 0.0 } else { IN_THE_WAY };
+            held[lane] = self.maneuvers[slot as usize].held_ticks.into();
+            enemies[lane] = self.cx.enemies(vitals);
+        }
+        let [velocity_x, velocity_y, push_x, push_y] = gather(simd, plans.each_ref(), 0);
+        let [facing_x, facing_y, _, period] = gather(simd, plans.each_ref(), 4);
+        let planners = Planners {
+            own,
+            legs: Points { x: legs_x, y: legs_y },
+            full_speed: f32x8::load_array(simd, full_speed),
+            speed_step: f32x8::load_array(simd, speed_step),
+            time_gap: f32x8::load_array(simd, time_gap),
+            is_eager: f32x8::load_array(simd, held).simd_lt(PATIENCE / self.cx.seconds),
+            watches: mask_of(simd, plans, PlanFlags::WATCHES),
+            last: Plans {
+                velocity: Points { x: velocity_x, y: velocity_y },
+                push: Points { x: push_x, y: push_y },
+                facing: Points { x: facing_x, y: facing_y },
+                on_perp_side: mask_of(simd, plans, PlanFlags::PERP_SIDE),
+                period: period.to_bits(),
+            },
+        };
+        let presses = mask_of(simd, plans, PlanFlags::PRESSES);
+        let either =
+            |pressing: f32, other: f32| presses.select(f32x8::splat(simd, pressing), f32x8::splat(simd, other));
+        let askers = Askers {
+            headway: either(PRESSING_HEADWAY, HEADWAY),
+            follow: either(PRESSING_FOLLOW, FOLLOW),
+            own,
+            enemies: u32x8::load_array(simd, enemies),
+            in_the_way: f32x8::load_array(simd, in_the_way),
+            falloff: f32x8::splat(simd, 0.0),
+            density_range: None,
+        };
+        (planners, askers)
+    }
+
+    /// Bounds the work in a throng, where an agent minds only those it touches. Returns the lanes that are in a heap, and do
+    /// not even see all of those.
+    #[inline(always)]
+    fn find_neighbours<S: Simd>(
+        &self,
+        group: &Group,
+        lanes: u64,
+        own: &Presences<S>,
+        mut centres: Points<S>,
+        mut reach: f32x8<S>,
+        found: &mut Neighbours,
+    ) -> u64 {
+        let size = max(own.radius * (1.0 / USUAL_RADIUS), 1.0);
+        let most = size * size * MOST_NEIGHBOURS as f32;
+        let mut thronged = 0;
+        loop {
+            self.index.find_neighbours(&group.places, centres, reach, lanes, found);
+            let counts = found.counts();
+            if counts.iter().all(|&count| count <= MOST_NEIGHBOURS) {
+                return 0;
+            }
+            let too_many = lanes::select(lanes, |lane| counts[lane] > most[lane] as usize);
+            if too_many & !thronged == 0 {
+                lanes::each(too_many).for_each(|lane| found.truncate(lane, most[lane] as usize));
+                return too_many;
+            }
+            thronged = too_many;
+            let is_thronged = mask32x8::from_bitmask(reach.simd, thronged);
+            centres = Points::select(is_thronged, own.position, centres);
+            reach = is_thronged.select(own.radius, reach);
+        }
+    }
+
+    /// Where a lane has run out of neighbours, it has its own slot.
+    #[inline(always)]
+    fn list_contacts<'a>(
+        &self,
+        group: &Group,
+        neighbours: &mut Neighbours,
+        contacts: &'a mut Vec<Contact>,
+    ) -> &'a mut [Contact] {
+        let rounds = neighbours.counts().into_iter().fold(0, usize::max);
+        if contacts.len() < rounds {
+            storage::resize(contacts, rounds.max(MOST_NEIGHBOURS), Contact::default());
+        }
+        let (contacts, all_slots) = (&mut contacts[..rounds], self.index.slots());
+        for lane in 0..GROUP {
+            for (contact, &place) in contacts.iter_mut().zip(neighbours.padded(lane, group.places[lane], rounds)) {
+                contact.slots[lane] = all_slots[place as usize];
+            }
+        }
+        contacts
+    }
+
+    #[inline(always)]
+    fn survey<S: Simd>(&self, group: &Group, askers: &Askers<S>, contacts: &mut [Contact]) -> Survey<S> {
+        let simd = askers.falloff.simd;
+        let own_slots = u32x8::load_array(simd, group.slots);
+        for contact in contacts.iter_mut() {
+            let others = Presences::gather(simd, rows(self.presences, &contact.slots));
+            contact.measure(askers, &others, u32x8::load_array(simd, contact.slots).simd_ne(own_slots));
+        }
+        Survey::of(askers, contacts)
+    }
+
+    /// One who is so fast or so hard pushed that it could pass through something solid is stopped there, step by step.
+    #[inline(always)]
+    fn mind_solids<S: Simd>(
+        &self,
+        group: &Group,
+        planners: &Planners<S>,
+        survey: &Survey<S>,
+        plans: &Plans<S>,
+        rows: &mut [Plan; GROUP],
+    ) {
+        let (seconds, radius) = (self.cadence.seconds, planners.own.radius);
+        let velocity = accelerate(planners.legs, plans.velocity, planners.speed_step) + plans.push;
+        let speed = velocity.length();
+        let outruns_look = (speed * (2.0 * self.cadence.usual as f32 * seconds)).simd_gt(FARTHEST_LOOK);
+        let is_forced = (speed * seconds).simd_gt(radius * LEAP)
+            | (survey.least_gap.simd_lt(radius * -SQUEEZED) & !plans.push.is_zero());
+        for lane in lanes::each(((is_forced & survey.sees_solid) | outruns_look).to_bitmask() & group.lanes) {
+            let solids = Solids { index: self.index, presences: self.presences };
+            let (step, plan) = (velocity.lane(lane) * seconds, &mut rows[lane]);
+            let allowed = solids.sweep(group.slots[lane] as usize, step);
+            if allowed != step {
+                plan.velocity = allowed / seconds;
+                plan.push = glam::Vec2::ZERO;
+                plan.flags.insert(PlanFlags::COLLIDED);
+            }
+            plan.period = 1;
+        }
+    }
+
+    /// Tells those whom a lane that `moves` is about to touch, and those who follow one that `surprises` them.
+    #[inline(always)]
+    fn disturb(&self, contacts: &[Contact], moves: u8, surprises: u8) {
+        for contact in contacts {
+            for lane in lanes::each(u64::from(contact.touched & moves | contact.followers & surprises)) {
+                self.disturbed[contact.slots[lane % GROUP] as usize].store(true, Relaxed);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn mask_of<S: Simd>(simd: S, plans: &[Plan; GROUP], flag: PlanFlags) -> mask32x8<S> {
+    let [_, _, flags, _] = gather(simd, plans.each_ref(), 4);
+    (flags.to_bits() & flag.bits()).simd_ne(0)
+}
+
+#[inline(always)]
+fn store<S: Simd>(plans: &Plans<S>, survey: &Survey<S>, rows: &mut [Plan; GROUP]) {
+    let simd = plans.period.simd;
+    let flag =
+        |is_set: mask32x8<S>, flag: PlanFlags| is_set.select(u32x8::splat(simd, flag.bits()), u32x8::splat(simd, 0));
+    let flags = flag(plans.on_perp_side, PlanFlags::PERP_SIDE)
+        | flag(mask_of(simd, rows, PlanFlags::WATCHES), PlanFlags::WATCHES)
+        | flag(mask_of(simd, rows, PlanFlags::PRESSES), PlanFlags::PRESSES)
+        | flag(survey.meets_oncoming, PlanFlags::MEETS_ONCOMING)
+        | flag(survey.meets_solid, PlanFlags::MEETS_SOLID);
+    let front = Quads::new([plans.velocity.x, plans.velocity.y, plans.push.x, plans.push.y]);
+    let back = Quads::new([plans.facing.x, plans.facing.y, flags.bitcast(), plans.period.bitcast()]);
+    for (lane, row) in rows.iter_mut().enumerate() {
+        front.store(lane, row, 0);
+        back.store(lane, row, 4);
+    }
+}

@@ -1,0 +1,53 @@
+//! What steering has settled on for an agent: how it would walk if it were alone, and how firmly it stands.
+
+use crate::column::record;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Course {
+    /// Both are zero while it stands.
+    pub direction: Vec2,
+    pub speed: f32,
+    pub stance: Stance,
+    /// The tick in which it was last steered.
+    pub tick: u32,
+}
+
+record!(Course { direction, speed, stance, tick });
+
+/// It is no enum, since a column's values must be plain bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Stance(u32);
+
+record!(Stance as u32);
+
+impl Stance {
+    /// It makes way for friends.
+    pub const YIELDING: Self = Self(0);
+    pub const UPRIGHT: Self = Self(1);
+    /// It fights.
+    pub const BRACED: Self = Self(2);
+    /// It holds its ground, and nobody pushes it away.
+    pub const PLANTED: Self = Self(3);
+}
+
+impl Course {
+    #[inline(always)]
+    pub fn walks(&self) -> bool {
+        self.speed > 0.0
+    }
+
+    /// The share of its speed that a planned velocity lacks.
+    #[inline(always)]
+    pub fn lag(&self, planned: Vec2) -> f32 {
+        if self.walks() { crate::math::min(1.0 - planned.dot(self.direction) / self.speed, 1.0) } else { 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn velocity(&self) -> Vec2 {
+        self.direction * self.speed
+    }
+}

@@ -1,0 +1,512 @@
+//! Turns each agent's goal into the [`Course`] that it would take if it were alone.
+//!
+//! An agent is steered when its goal changes, and otherwise as often as its course can go stale: every tick at the end of
+//! its way, a few times a second along it, and never while it stands with nothing to do.
+
+use super::maneuver::ROUNDING_LOOK;
+use super::solid::{Approach, Solids};
+use super::walking::BRAKING;
+use super::{Cadence, Course, Maneuver, ManeuverFlags, Plan, PlanFlags, Presence, Stance, turning};
+use crate::agents::{
+    Activity, Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Intent, Outbox, System, Unit, VitalFlags, Vitals,
+};
+use crate::behaviour::goal::{Aims, Goal, Trip};
+use crate::column::{CHUNK, Rows, Turns, Wait, fetch};
+use crate::ground::{Terrain, Traveller};
+use crate::routes::{self, Demand, Navigation, Route, Walker, Way};
+use crate::spatial::Index;
+use crate::task::{Duty, Lock};
+use crate::{EntityId, limits, math, storage};
+use bytemuck::Zeroable;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use itertools::izip;
+
+/// An agent slows down so as to cover what is left in this many seconds.
+const ARRIVE_SECONDS: f32 = 0.15;
+/// It plans to stop with this share of the braking that it has.
+const PLANNED_BRAKING: f32 = 0.7;
+/// It makes way by this many of its radii. Further from its place, it holds its own.
+const YIELDED_RADII: f32 = 4.0;
+/// The share of its speed at which it backs out of a narrow way.
+const BACKING_PACE: f32 = 0.8;
+/// Seconds between two rounds in which crowds ask for new routes.
+const ROUND_SECONDS: f32 = 0.6;
+/// Seconds for which an agent is held up before its route is to blame.
+const JAMMED_SECONDS: f32 = 0.2;
+/// Under this share of the speed that it wants, an agent is held up.
+const HELD_UP: f32 = 0.5;
+/// One who lacks this share of its speed heads for the outside of a corner.
+const LEAST_LAG: f32 = 0.1;
+/// It turns by this tangent, times the share that it lacks.
+const WIDE: f32 = 2.2;
+/// A course that changes by more than this share of its speed needs a new plan at once, or the second if it is blocked.
+const NEW_COURSE: f32 = 0.15;
+const NEW_COURSE_BLOCKED: f32 = 0.4;
+
+/// What all agents' steering reads.
+struct Stage<'a> {
+    cx: &'a Context<'a>,
+    cadence: Cadence,
+    activity: &'a Activity,
+    index: &'a Index,
+    navigation: &'a Navigation,
+    /// By team: the ticks until its next round, which are 0 in a tick that has one.
+    rounds: [u32; limits::TEAMS],
+    round_ticks: u32,
+    /// Ticks until requests for newer routes are answered again.
+    debt_ticks: u32,
+    /// The length of one of movement's steps.
+    step_seconds: f32,
+    vitals: &'a [Vitals],
+    bodies: &'a [Body],
+    homes: &'a [Vec2],
+    fights: &'a [Fight],
+    locks: &'a [Lock],
+    intents: &'a [Intent],
+}
+
+/// What steering writes for one chunk of slots.
+struct Chunk<'a> {
+    first: usize,
+    courses: &'a mut [Course],
+    plans: &'a mut [Plan],
+    presences: &'a mut [Presence],
+    maneuvers: &'a mut [Maneuver],
+    routes: &'a mut Rows<Route>,
+    avoid_waits: &'a mut [Wait],
+    walk_waits: &'a mut [Wait],
+    outbox: &'a mut Outbox,
+}
+
+/// One agent that is being steered.
+struct Steered<'a> {
+    slot: usize,
+    own: &'a Vitals,
+    unit: &'a Unit,
+    body: &'a Body,
+    fight: &'a Fight,
+    /// The tick in which it was last steered.
+    last_tick: u32,
+    /// The share of its last course's speed that others have kept it from.
+    lag: f32,
+    maneuver: &'a mut Maneuver,
+    /// None on an open plain.
+    route: Option<&'a mut Route>,
+    /// Until it is steered again.
+    wait: Wait,
+}
+
+/// `route_work` is what finding routes may spend in a tick.
+pub(crate) fn run(
+    cx: &Context,
+    crowd: &mut Crowd,
+    navigation: &Navigation,
+    route_work: usize,
+    outboxes: &mut [Outbox],
+) {
+    let System { agents, activity, index, presences, .. } = crowd.for_system();
+    let Agents { vitals, bodies, homes, fights, locks, intents, routes, maneuvers, courses, plans, .. } = agents;
+    let known = presences.len();
+    storage::resize(presences, vitals.len(), Presence::zeroed());
+    let round_ticks = cx.ticks(ROUND_SECONDS);
+    // Teams take turns, so that their fields are not all made in one tick.
+    let rounds = std::array::from_fn(|team| {
+        let offset = (u32::from((team as u8).reverse_bits()) * round_ticks) >> 8;
+        (round_ticks - cx.tick.wrapping_add(offset) % round_ticks) % round_ticks
+    });
+    let stage = Stage {
+        cx,
+        cadence: Cadence::new(cx.tick, cx.seconds),
+        activity,
+        index,
+        navigation,
+        rounds,
+        round_ticks,
+        debt_ticks: navigation.ticks_in_debt(route_work),
+        step_seconds: cx.seconds / super::steps_in(cx.seconds) as f32,
+        vitals,
+        bodies,
+        homes,
+        fights,
+        locks,
+        intents,
+    };
+    let columns = izip!(
+        courses.chunks_mut(CHUNK),
+        plans.chunks_mut(CHUNK),
+        presences.chunks_mut(CHUNK),
+        maneuvers.chunks_mut(CHUNK)
+    );
+    let waits = izip!(
+        agents.steer_waits.chunks_mut(CHUNK),
+        agents.avoid_waits.chunks_mut(CHUNK),
+        agents.walk_waits.chunks_mut(CHUNK)
+    );
+    let chunks = izip!((0..).step_by(CHUNK), columns, waits, routes.chunks_mut(), &mut *outboxes);
+    cx.workers.for_each(chunks, |(first, columns, waits, routes, outbox)| {
+        let (courses, plans, presences, maneuvers) = columns;
+        let (steer_waits, avoid_waits, walk_waits) = waits;
+        let mut chunk = Chunk { first, courses, plans, presences, maneuvers, routes, avoid_waits, walk_waits, outbox };
+        let (vitals, bodies, fights, locks, intents) =
+            (stage.vitals, stage.bodies, stage.fights, stage.locks, stage.intents);
+        for slot in known.max(first)..first + steer_waits.len() {
+            let (own, at) = (&vitals[slot], slot - first);
+            chunk.presences[at] = Presence::of(own, cx.unit(own), &bodies[slot], &chunk.courses[at]);
+        }
+        Turns::count_down(steer_waits).for_each(
+            &mut chunk,
+            |chunk, at| {
+                fetch!(first + at; vitals, bodies, fights, locks, intents);
+                fetch!(at; chunk.courses, chunk.plans, chunk.presences, chunk.maneuvers);
+                chunk.routes.fetch(at);
+            },
+            |chunk, at| steer_waits[at] = stage.steer(chunk, at),
+        );
+    });
+    stage.go_round_solids(courses, presences, maneuvers, outboxes);
+}
+
+impl Stage<'_> {
+    /// Returns how long the agent waits until it is steered again.
+    #[inline(always)]
+    fn steer(&self, chunk: &mut Chunk, at: usize) -> Wait {
+        let slot = chunk.first + at;
+        let (own, body, fight) = (&self.vitals[slot], &self.bodies[slot], &self.fights[slot]);
+        if !own.is_standing() {
+            return Wait::NEVER;
+        }
+        let (unit, last) = (self.cx.unit(own), chunk.courses[at]);
+        let mut agent = Steered {
+            slot,
+            own,
+            unit,
+            body,
+            fight,
+            last_tick: last.tick,
+            lag: last.lag(chunk.plans[at].velocity),
+            maneuver: &mut chunk.maneuvers[at],
+            route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
+            wait: Wait::NEVER,
+        };
+        let aims = Aims { slot, own, body, fight, lock: &self.locks[slot], intent: &self.intents[slot] };
+        let goal = aims.goal(self.cx, self.vitals, self.bodies, self.homes);
+        let course = self.choose_course(&mut agent, goal, chunk.outbox);
+        let watched = match goal {
+            _ if course.walks() => None,
+            _ if fight.has(FightFlags::IN_RANGE) => Some(fight.last_known),
+            Goal::Face(point) => Some(point),
+            _ => None,
+        };
+
+        let plan = &mut chunk.plans[at];
+        let facing = watched.and_then(|point| (point - body.position).try_normalize());
+        plan.flags.set(PlanFlags::WATCHES, facing.is_some());
+        if !course.walks() && (facing.is_some() || last.walks() || body.velocity == Vec2::ZERO) {
+            plan.facing = facing.unwrap_or_default();
+            if facing.is_some_and(|facing| facing != body.facing) && chunk.walk_waits[at] == Wait::NEVER {
+                chunk.walk_waits[at] = Wait::NOW;
+            }
+        }
+        let is_travelling = matches!(goal, Goal::Go(trip) if !trip.follows.is_some());
+        plan.flags.set(PlanFlags::PRESSES, is_travelling && body.speed < course.speed);
+        let share = if plan.velocity == Vec2::ZERO { NEW_COURSE_BLOCKED } else { NEW_COURSE };
+        let allowed = share * math::min(course.speed, last.speed);
+        if course.velocity().distance_squared(last.velocity()) > allowed * allowed || course.stance != last.stance {
+            chunk.avoid_waits[at] = Wait::NOW;
+            // One who stops is wider than it was.
+            plan.flags.insert(if course.walks() { PlanFlags::empty() } else { PlanFlags::NEW });
+        }
+        chunk.courses[at] = course;
+        chunk.presences[at] = Presence::of(own, unit, body, &course);
+        agent.wait
+    }
+
+    /// Has an agent steered again at least once in a period.
+    #[inline(always)]
+    fn steer_every(&self, agent: &mut Steered, period: u32) {
+        agent.wait.shorten(self.cadence.wait(agent.slot, period));
+    }
+
+    #[inline(always)]
+    fn choose_course(&self, agent: &mut Steered, mut goal: Goal, outbox: &mut Outbox) -> Course {
+        let Steered { own, unit, body, fight, .. } = *agent;
+        let mut is_near_its_place = false;
+        if matches!(goal, Goal::Stand) {
+            goal = self.keep_place(agent);
+            let given = YIELDED_RADII * unit.radius;
+            is_near_its_place = body.position.distance_squared(agent.maneuver.place) < given * given;
+        } else if agent.maneuver.has(ManeuverFlags::POSTED) {
+            *agent.maneuver = Maneuver::zeroed();
+        }
+        let mut course = Course { tick: self.cx.tick, ..Course::zeroed() };
+        match goal {
+            _ if own.has(VitalFlags::ON_LINK) => return course,
+            Goal::Go(trip) if !self.is_at_stop(agent, &trip) => {
+                (course.direction, course.speed) = self.go(agent, trip, outbox);
+            }
+            _ => {
+                if let Some(route) = &mut agent.route {
+                    if matches!(goal, Goal::Fight) { route.pause() } else { route.clear() }
+                }
+                if !agent.maneuver.has(ManeuverFlags::POSTED) {
+                    *agent.maneuver = Maneuver::zeroed();
+                }
+                match goal {
+                    Goal::Fight => course.stance = Stance::BRACED,
+                    Goal::Hold => course.stance = Stance::PLANTED,
+                    Goal::Leave(point, pace) => {
+                        course.direction = (body.position - point).normalize_or(body.facing);
+                        course.speed = unit.gait.speed * pace;
+                    }
+                    Goal::Stand | Goal::Face(_) | Goal::Go(_) => {}
+                }
+                // These change without anything waking it: what it follows or flees moves, and a wind-up ends.
+                let may_change = matches!(goal, Goal::Go(_) | Goal::Leave(..)) || !fight.has(FightFlags::IN_RANGE);
+                if may_change && (fight.target.is_some() || !matches!(goal, Goal::Stand | Goal::Hold | Goal::Face(_))) {
+                    self.steer_every(agent, self.cadence.usual);
+                }
+            }
+        }
+        if !course.walks() {
+            return Course { direction: Vec2::ZERO, speed: 0.0, ..course };
+        }
+        let yields = is_near_its_place && agent.maneuver.has(ManeuverFlags::RETURNING);
+        Course { stance: if yields { Stance::YIELDING } else { Stance::UPRIGHT }, ..course }
+    }
+
+    /// The height that picks the floor of a goal.
+    #[inline(always)]
+    fn height_of(&self, trip: &Trip) -> f32 {
+        Vitals::present(self.vitals, trip.follows).map_or(trip.height, |_| self.bodies[trip.follows.slot()].height)
+    }
+
+    /// Whether an agent is as near to its goal as it wants to be, and on the same floor.
+    #[inline(always)]
+    fn is_at_stop(&self, agent: &Steered, trip: &Trip) -> bool {
+        let (feet, point) = (agent.body.feet(), trip.point);
+        let is_on_its_floor = |terrain: &Terrain| {
+            let floor = || terrain.on_floor(Vec3::new(point.x, self.height_of(trip), point.y)).y;
+            !terrain.grid().has_floors() || (floor() - feet.y).abs() < 1.5 + 0.5 * trip.stop
+        };
+        trip.is_done_at(feet.xz()) && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
+    }
+
+    /// An idle agent remembers where it came to rest, and goes back there when it has been pushed away.
+    #[inline(always)]
+    fn keep_place(&self, agent: &mut Steered) -> Goal {
+        let Steered { own, unit, body, .. } = *agent;
+        let maneuver = &mut *agent.maneuver;
+        if !maneuver.has(ManeuverFlags::POSTED) {
+            let still = body.speed == 0.0 && body.velocity == Vec2::ZERO;
+            if still && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
+                *maneuver = Maneuver::posted(body.feet());
+            }
+            return Goal::Stand;
+        }
+        let returning = maneuver.has(ManeuverFlags::RETURNING);
+        let slack = if returning { 0.5 * unit.radius } else { unit.radius };
+        if body.position.distance_squared(maneuver.place) <= slack * slack {
+            maneuver.flags = ManeuverFlags::POSTED;
+            maneuver.held_ticks = 0;
+            return Goal::Stand;
+        }
+        maneuver.flags.insert(ManeuverFlags::DISPLACED);
+        if !returning {
+            return Goal::Stand;
+        }
+        Goal::Go(Trip::to_place(self.cx, Figure { vitals: own, body }, maneuver.place))
+    }
+
+    /// The direction and the speed that take an agent to its goal.
+    #[inline(always)]
+    fn go(&self, agent: &mut Steered, mut trip: Trip, outbox: &mut Outbox) -> (Vec2, f32) {
+        let Steered { slot, unit, body, .. } = *agent;
+        let follows = trip.follows;
+        if agent.maneuver.has(ManeuverFlags::FIRING) {
+            trip = Trip { point: agent.maneuver.place, follows: EntityId::NONE, height: agent.maneuver.height, ..trip };
+        }
+        let offset = trip.point - body.position;
+        let distance = offset.length();
+        let goes_round = agent.route.as_ref().is_some_and(|route| route.leads_round());
+        let full_speed = unit.gait.speed * trip.pace;
+        let mut speed = if goes_round { full_speed } else { self.approach_speed(unit, &trip, distance) };
+        let mut way = Way::along(offset / math::max(distance, 1e-6));
+        if let Some(terrain) = self.cx.terrain
+            && agent.route.is_some()
+        {
+            way = self.follow_route(terrain, agent, &trip, way.direction, follows, &mut outbox.demand);
+            speed *= way.pace;
+            if terrain.changes_speeds {
+                speed *= terrain.footing(unit.mobility).speed_at(body.feet());
+                way.holds_for = math::min(way.holds_for, 0.5 * terrain.grid().cell);
+            }
+            way.direction = agent.widen(&way);
+        }
+        agent.note_progress(speed, self.cx.tick);
+        self.schedule(agent, &trip, distance, speed, way.holds_for);
+
+        if agent.maneuver.has(ManeuverFlags::BACKING) {
+            self.steer_every(agent, self.cadence.short);
+            return (-way.direction, speed * BACKING_PACE);
+        }
+        if agent.maneuver.side().is_some() {
+            self.steer_every(agent, if body.speed > 0.0 { self.cadence.short } else { self.cadence.long });
+            storage::push(&mut outbox.rounding, (slot, trip.point));
+        } else if unit.turn_radius > 0.0 {
+            self.steer_every(agent, self.cadence.short);
+            let distance = if goes_round { 2.0 * unit.turn_radius } else { distance };
+            way.direction = turning::steer(body.facing, way.direction, distance, unit.turn_radius);
+        }
+        (way.direction, speed)
+    }
+
+    /// Has an agent steered again before it has walked the metres that its way holds for, or must brake.
+    #[inline(always)]
+    fn schedule(&self, agent: &mut Steered, trip: &Trip, distance: f32, speed: f32, holds_for: f32) {
+        let Cadence { usual, long, resting, .. } = self.cadence;
+        let is_held_up = agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS);
+        if is_held_up && agent.body.speed == 0.0 {
+            return self.steer_every(agent, resting);
+        }
+        let speed =
+            if is_held_up { math::max(agent.body.speed, 0.25 * speed) } else { math::max(speed, agent.body.speed) };
+        let braking =
+            speed * speed * self.step_seconds / (2.0 * PLANNED_BRAKING * BRAKING * agent.unit.gait.speed_step);
+        let until_braking = distance - trip.stop - math::max(braking, speed * ARRIVE_SECONDS);
+        // A goal that moves is never quite reached, so nothing is gained by aiming at it finely.
+        let moves = trip.follows.is_some() || self.locks[agent.slot].duty == Duty::MARCH;
+        let until_there = self.cadence.period_for(0.5 * until_braking, speed).max(if moves { usual } else { 1 });
+        self.steer_every(agent, self.cadence.period_for(holds_for, speed).min(until_there).min(long));
+    }
+
+    /// `follows` is the agent that it is after, even while it goes to a place to attack that from.
+    #[inline(always)]
+    fn follow_route(
+        &self,
+        terrain: &Terrain,
+        agent: &mut Steered,
+        trip: &Trip,
+        straight: Vec2,
+        follows: EntityId,
+        demand: &mut Demand,
+    ) -> Way {
+        let Some(route) = agent.route.as_deref_mut() else { return Way::along(straight) };
+        let until_round = self.rounds[usize::from(agent.own.team) % limits::TEAMS];
+        let walker = Walker {
+            slot: agent.slot as u32,
+            traveller: Traveller { mobility: agent.unit.mobility, team: agent.own.team },
+            feet: agent.body.feet(),
+            velocity: agent.body.velocity,
+            straight,
+            held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
+            reviews: self.cadence.has_passed(agent.slot, agent.last_tick, self.cadence.long),
+            round: (until_round == 0).then(|| self.cx.tick / self.round_ticks),
+        };
+        let height = if terrain.grid().has_floors() { self.height_of(trip) } else { 0.0 };
+        let point = Vec3::new(trip.point.x, height, trip.point.y);
+        let goal = routes::Goal { point, follows: trip.follows, unreachable: trip.unreachable };
+        let (was_unreachable, was_promising) = (route.is_unreachable(), route.is_promising());
+        let way = route.follow((terrain, self.navigation), &walker, goal, demand);
+        if was_promising && !route.is_promising() {
+            self.activity.wake(agent.slot);
+        }
+        if route.is_eager() {
+            agent.wait = Wait::NOW;
+        } else if route.is_asking() {
+            agent.wait.shorten(Wait::of(self.debt_ticks));
+        } else if route.takes_part_in_rounds(walker.held_up) {
+            agent.wait.shorten(Wait::of(if until_round == 0 { self.round_ticks } else { until_round }));
+        }
+        if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {
+            let is_due = walker.reviews || (route.is_unreachable() && !was_unreachable);
+            self.face_no_path(terrain, agent, follows, is_due);
+        }
+        way
+    }
+
+    /// As fast as lets it stop in time, or fall in with a goal that moves.
+    #[inline(always)]
+    fn approach_speed(&self, unit: &Unit, trip: &Trip, distance: f32) -> f32 {
+        let (full, left) = (unit.gait.speed * trip.pace, distance - trip.stop);
+        let stoppable_squared = (2.0 * PLANNED_BRAKING * BRAKING) * unit.gait.speed_step * left;
+        if left >= full * ARRIVE_SECONDS && stoppable_squared >= full * full * self.step_seconds {
+            return full;
+        }
+        let stoppable = (math::max(stoppable_squared, 0.0) / self.step_seconds).sqrt();
+        let closing = math::min(left * (1.0 / ARRIVE_SECONDS), stoppable);
+        let leader = Vitals::standing(self.vitals, trip.follows).map(|_| &self.bodies[trip.follows.slot()]);
+        // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.
+        let lead = leader.filter(|leader| leader.position == trip.point).map_or(0.0, |leader| leader.speed);
+        math::min(full, closing + lead)
+    }
+
+    /// With no path to its target, an agent goes to where it can attack from. With none to its place, it forgets that.
+    #[inline(never)]
+    fn face_no_path(&self, terrain: &Terrain, agent: &mut Steered, follows: EntityId, is_due: bool) {
+        let Steered { own, unit, fight, body, .. } = *agent;
+        let target = Vitals::standing(self.vitals, fight.target).filter(|_| follows == fight.target);
+        let (Some(target), Some(range)) = (target, unit.attack_range(fight)) else {
+            *agent.maneuver = Maneuver::zeroed();
+            return;
+        };
+        if !is_due {
+            return;
+        }
+        let figure = Figure { vitals: own, body };
+        let other = Figure { vitals: target, body: &self.bodies[fight.target.slot()] };
+        let has_path = terrain.has_path(self.cx.traveller(own), body.feet(), other.body.feet());
+        let place = if has_path { None } else { self.cx.firing_place(terrain, figure, other, range) };
+        agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());
+        agent.maneuver.set_place(place.unwrap_or_default());
+        if let Some(route) = agent.route.as_mut().filter(|route| place.is_some() && route.is_unreachable()) {
+            route.clear();
+            agent.wait = Wait::NOW;
+        }
+    }
+
+    /// Bends the courses of those who are going round solids. It needs the presences of all, so it comes last.
+    fn go_round_solids(
+        &self,
+        courses: &mut [Course],
+        presences: &mut [Presence],
+        maneuvers: &mut [Maneuver],
+        outboxes: &mut [Outbox],
+    ) {
+        for (slot, goal) in outboxes.iter_mut().flat_map(|outbox| outbox.rounding.drain(..)) {
+            let (unit, course, maneuver) = (self.cx.unit(&self.vitals[slot]), &mut courses[slot], &mut maneuvers[slot]);
+            let Some(side) = maneuver.side().filter(|_| course.walks()) else { continue };
+            let body = &self.bodies[slot];
+            let look = ROUNDING_LOOK + unit.radius;
+            let approach = Approach { slot, from: body.position, direction: course.direction, goal, look };
+            match (Solids { index: self.index, presences }).way_round(approach, side) {
+                Some(way) => course.direction = way.0,
+                None => maneuver.flags.remove(ManeuverFlags::ROUND_PERP | ManeuverFlags::ROUND_OTHER),
+            }
+            if unit.turn_radius > 0.0 {
+                course.direction =
+                    turning::steer(body.facing, course.direction, 2.0 * unit.turn_radius, unit.turn_radius);
+            }
+            presences[slot].direction = course.direction;
+        }
+    }
+}
+
+impl Steered<'_> {
+    /// One who is held up heads for the outside of its next corner, so that a squad takes that abreast.
+    #[inline(always)]
+    fn widen(&self, way: &Way) -> Vec2 {
+        if way.wide == 0.0 || self.maneuver.has(ManeuverFlags::OPPOSED | ManeuverFlags::BACKING) {
+            return way.direction;
+        }
+        let wider = way.direction + way.direction.perp() * (way.wide * WIDE * self.lag);
+        if self.lag > LEAST_LAG { wider.normalize_or(way.direction) } else { way.direction }
+    }
+
+    /// Counts the ticks for which it has been well under the speed that it wants.
+    #[inline(always)]
+    fn note_progress(&mut self, wanted: f32, tick: u32) {
+        let held = self.maneuver.held_ticks;
+        let passed = if held == 0 { 1 } else { tick.wrapping_sub(self.last_tick).min(u16::MAX.into()) as u16 };
+        self.maneuver.held_ticks = if self.body.speed < HELD_UP * wanted { held.saturating_add(passed) } else { 0 };
+    }
+}

@@ -1,0 +1,142 @@
+//! Keeps the index up to date. In most steps that takes no sort: agents keep their places, and only their columns are
+//! filled in again.
+//!
+//! An agent is sorted by its *anchor*, which is where it was at the last of every few steps. Anchors are state, so an
+//! index that is built afresh has the same order as one that has been kept up.
+
+use super::{DRIFT, Index, Kinds, NOBODY, NOWHERE};
+use crate::agents::activity::Slots;
+use crate::agents::{Agents, Body, Unit, Vitals};
+use crate::column::CHUNK;
+use crate::math;
+use crate::parallel::Workers;
+use glam::Vec2;
+use itertools::izip;
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Fewer slots are not worth waking other threads for.
+const LEAST_SHARED: usize = 4 * CHUNK;
+
+/// What the index is made from.
+pub(crate) struct Source<'a> {
+    pub(super) vitals: &'a [Vitals],
+    pub(super) bodies: &'a [Body],
+    pub(super) anchors: &'a [Vec2],
+    pub(super) units: &'a [Unit],
+}
+
+impl<'a> Source<'a> {
+    pub fn new(agents: &'a Agents, units: &'a [Unit]) -> Self {
+        Self { vitals: &agents.vitals, bodies: &agents.bodies, anchors: &agents.anchors, units }
+    }
+
+    /// Its anchor, unless it has strayed too far from that.
+    #[inline(always)]
+    pub(super) fn sorted_by(&self, slot: usize) -> Vec2 {
+        let (anchor, position) = (self.anchors[slot], self.bodies[slot].position);
+        if (position - anchor).abs().max_element() <= DRIFT { anchor } else { position }
+    }
+}
+
+/// Moves each anchor to where its agent is. Returns whether any has moved.
+pub(crate) fn drop_anchors(bodies: &[Body], anchors: &mut [Vec2], moved: &Slots, workers: &Workers) -> bool {
+    let any_moved = AtomicBool::new(false);
+    workers.for_each((0..).step_by(CHUNK).zip(anchors.chunks_mut(CHUNK)), |(first, anchors)| {
+        let mut has_moved = false;
+        for run in moved.runs(first..first + anchors.len()) {
+            for (anchor, body) in anchors[run.start - first..].iter_mut().zip(&bodies[run]) {
+                has_moved |= std::mem::replace(anchor, body.position) != body.position;
+            }
+        }
+        if has_moved {
+            any_moved.store(true, Relaxed);
+        }
+    });
+    any_moved.into_inner()
+}
+
+/// How far some agents have moved.
+#[derive(Clone, Copy)]
+pub(crate) struct Moves {
+    /// None has gone further along either axis.
+    pub metres: f32,
+    /// And none has its feet higher.
+    pub highest: f32,
+}
+
+impl Moves {
+    pub const NONE: Self = Self { metres: 0.0, highest: f32::MIN };
+
+    /// Those of two sets of agents together.
+    pub fn with(self, other: Self) -> Self {
+        Self { metres: math::max(self.metres, other.metres), highest: math::max(self.highest, other.highest) }
+    }
+}
+
+impl Index {
+    /// Takes in a step of walking.
+    pub fn note_moves(&mut self, moves: Moves) {
+        self.drift += moves.metres;
+        self.ceiling = math::max(self.ceiling, moves.highest + self.tallest);
+    }
+
+    /// `edited` has all who have changed in any other way than by walking. Without it, anything may have, anchors too.
+    pub fn update(&mut self, source: &Source, edited: Option<&Slots>, workers: &Workers) {
+        let workers = if source.vitals.len() > LEAST_SHARED { workers } else { &Workers::Serial };
+        if let Some(edited) = edited.filter(|_| !self.has_heaps && !self.has_strays && self.drift <= DRIFT) {
+            self.refresh(source, edited, workers);
+            if self.drift <= DRIFT {
+                return;
+            }
+        }
+        self.sort(source, workers);
+    }
+
+    fn refresh(&mut self, source: &Source, edited: &Slots, workers: &Workers) {
+        let count = self.slots().len();
+        let Self { slots, x, z, kinds, kind_map, .. } = self;
+        let columns =
+            izip!(slots[..count].chunks_mut(CHUNK), x.chunks_mut(CHUNK), z.chunks_mut(CHUNK), kinds.chunks_mut(CHUNK));
+        let (any_edited, all_moves) = (!edited.is_empty(), Mutex::new(Moves::NONE));
+        workers.for_each(columns, |(slots, x, z, kinds)| {
+            fill_positions(source.bodies, slots, x, z);
+            let (mut moves, is_edited) = (Moves::NONE, edited.reader());
+            for at in 0..if any_edited { slots.len() } else { 0 } {
+                let slot = slots[at] as usize;
+                if !is_edited(slot) || slots[at] == NOBODY {
+                    continue;
+                }
+                let (own, body) = (&source.vitals[slot], &source.bodies[slot]);
+                if !own.is_standing() {
+                    slots[at] = NOBODY;
+                    x[at] = NOWHERE;
+                    continue;
+                }
+                let metres = (body.position - source.anchors[slot]).abs().max_element();
+                moves = moves.with(Moves { metres, highest: body.height });
+                kinds[at] = Kinds::of(own, &source.units[own.unit_index()]);
+                // One who has strayed causes a sort.
+                if metres <= DRIFT {
+                    kind_map.add(source.anchors[slot], kinds[at]);
+                }
+            }
+            let all = &mut *all_moves.lock();
+            *all = all.with(moves);
+        });
+        let moves = all_moves.into_inner();
+        self.drift = math::max(self.drift, moves.metres);
+        self.note_moves(Moves { metres: 0.0, ..moves });
+    }
+}
+
+/// The places of those who have fallen stay as they are.
+#[inline(always)]
+pub(super) fn fill_positions(bodies: &[Body], slots: &[u32], x: &mut [f32], z: &mut [f32]) {
+    for (&slot, x, z) in izip!(slots, x, z) {
+        if let Some(body) = bodies.get(slot as usize) {
+            *x = body.position.x;
+            *z = body.position.y;
+        }
+    }
+}

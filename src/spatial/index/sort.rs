@@ -1,0 +1,361 @@
+//! Puts the index's agents in order, with a counting sort in two rounds.
+//!
+//! Workers first take chunks of slots, and sort each into a few *bands* of keys. They then take bands, which fit in the
+//! cache. So the order within a cell is that of the slots, however many workers there are.
+
+use super::refresh::fill_positions;
+use super::{
+    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, PADDING, Source, Table,
+};
+use crate::agents::{Body, Unit, VitalFlags, Vitals};
+use crate::column::CHUNK;
+use crate::parallel::Workers;
+use crate::{math, storage};
+use glam::{IVec2, Vec2};
+use itertools::izip;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+const MOST_BANDS: usize = 64;
+/// A band has at least 2 to this power keys.
+const LEAST_BAND_SHIFT: u32 = 13;
+
+/// What is known of the standing agents of one size class.
+#[derive(Clone, Copy)]
+struct Extent {
+    low: Vec2,
+    high: Vec2,
+    count: usize,
+    radius: f32,
+    /// The furthest that any is from its anchor.
+    drift: f32,
+    tallest: f32,
+    /// No head is higher.
+    ceiling: f32,
+}
+
+impl Extent {
+    const EMPTY: Self =
+        Self { low: Vec2::MAX, high: Vec2::MIN, count: 0, radius: 0.0, drift: 0.0, tallest: 0.0, ceiling: f32::MIN };
+
+    #[inline(always)]
+    fn with(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            count: self.count + other.count,
+            radius: math::max(self.radius, other.radius),
+            drift: math::max(self.drift, other.drift),
+            tallest: math::max(self.tallest, other.tallest),
+            ceiling: math::max(self.ceiling, other.ceiling),
+        }
+    }
+
+    /// Of some slots, whose agents are alike.
+    #[inline(always)]
+    fn of(source: &Source, run: Range<usize>, unit: &Unit) -> Self {
+        let Self { mut low, mut high, ceiling: mut highest, .. } = Self::EMPTY;
+        let mut drift = Vec2::ZERO;
+        for (&anchor, body) in source.anchors[run.clone()].iter().zip(&source.bodies[run.clone()]) {
+            low = low.min(body.position);
+            high = high.max(body.position);
+            drift = drift.max((body.position - anchor).abs());
+            highest = math::max(body.height, highest);
+        }
+        // These can gain height without the index being told.
+        let may_rise = unit.flies() || source.vitals[run.start].has(VitalFlags::THROWN | VitalFlags::ON_LINK);
+        // What it is sorted by lies within that much of it.
+        let margin = 1.1 * DRIFT;
+        Self {
+            low: low - margin,
+            high: high + margin,
+            count: run.len(),
+            radius: unit.radius,
+            drift: drift.max_element(),
+            tallest: unit.height,
+            ceiling: if may_rise { f32::MAX } else { highest + unit.height },
+        }
+    }
+
+    /// The most keys that its table may have.
+    fn room(&self) -> u32 {
+        (4 * self.count).clamp(4096, 1 << 16).max(2 * self.count).next_power_of_two() as u32
+    }
+}
+
+/// An agent on its way to its place.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    slot: u32,
+    key: u32,
+    radius: f32,
+    kinds: Kinds,
+}
+
+/// What the first round leaves of one chunk of slots.
+#[derive(Clone)]
+struct Part {
+    extents: [Extent; CLASSES],
+    /// Where each band's entries end.
+    ends: [u16; MOST_BANDS],
+}
+
+impl Part {
+    #[inline(always)]
+    fn band(&self, band: usize) -> Range<usize> {
+        band.checked_sub(1).map_or(0, |before| self.ends[before].into())..self.ends[band].into()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    parts: Vec<Part>,
+    /// For each chunk, its agents by band.
+    entries: Vec<Entry>,
+}
+
+#[inline(always)]
+fn class_of(unit: &Unit) -> usize {
+    CLASS_RADII.iter().filter(|&&most| unit.radius > most).count()
+}
+
+/// The runs of standing agents among some slots that have one unit type, team and flags, each with that unit type. Armies
+/// are spawned in such runs, and what follows from those is worked out once for each.
+#[inline(always)]
+fn standing_runs<'a>(source: &Source<'a>, slots: Range<usize>) -> impl Iterator<Item = (Range<usize>, &'a Unit)> {
+    let (mut end, units) = (slots.start, source.units);
+    source.vitals[slots].chunk_by(Vitals::is_like).filter_map(move |run| {
+        end += run.len();
+        run[0].is_standing().then(|| (end - run.len()..end, &units[run[0].unit_index()]))
+    })
+}
+
+impl Index {
+    pub(super) fn sort(&mut self, source: &Source, workers: &Workers) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let extents = scratch.measure(source, workers);
+        let tables = self.lay_out(&extents);
+        let keys = self.starts.len() - 1;
+        let band_shift = keys.div_ceil(MOST_BANDS).next_power_of_two().ilog2().max(LEAST_BAND_SHIFT);
+        scratch.sort_chunks(source, &tables, &self.kind_map, band_shift, workers);
+        self.sort_bands(&scratch, source.bodies, band_shift, workers);
+        self.scratch = scratch;
+
+        self.cells.clear();
+        if self.grids.iter().any(|grid| grid.table.wraps()) {
+            storage::resize(&mut self.cells, self.slots.len() - PADDING, IVec2::ZERO);
+            workers.for_each(self.cells.chunks_mut(CHUNK).zip(self.slots.chunks(CHUNK)), |(cells, slots)| {
+                for (cell, slot) in cells.iter_mut().zip(slots.iter().map(|&slot| slot as usize)) {
+                    let class = class_of(&source.units[source.vitals[slot].unit_index()]);
+                    *cell = tables[class].agent_cell(source.sorted_by(slot));
+                }
+            });
+        }
+    }
+
+    /// Chooses the keys, and sizes the columns. Returns a table for each class.
+    fn lay_out(&mut self, extents: &[Extent; CLASSES]) -> [Table; CLASSES] {
+        let mut tables = [Table::default(); CLASSES];
+        let (mut keys, mut room) = (0, 0);
+        self.grids.clear();
+        for (table, extent, cell_size) in izip!(&mut tables, extents, CLASS_CELLS).filter(|class| class.1.count > 0) {
+            *table = Table::new(cell_size, extent.low, extent.high, keys, extent.room());
+            self.grids.push(Grid { table: *table, radius: extent.radius });
+            keys += table.keys;
+            room += extent.room() as usize;
+        }
+        let all = extents.iter().copied().fold(Extent::EMPTY, Extent::with);
+        let [low, high] = if all.count > 0 { [all.low, all.high] } else { [Vec2::ZERO; 2] };
+        self.kind_map.reset(low, high, all.room() / 8);
+        self.has_strays = all.drift > DRIFT;
+        self.drift = math::min(all.drift, DRIFT);
+        self.tallest = all.tallest;
+        self.ceiling = all.ceiling;
+
+        // There is room for the largest tables, so that a crowd that spreads out causes no allocation.
+        self.starts.reserve_exact((room + 1).saturating_sub(self.starts.len()));
+        self.starts.resize(keys as usize + 1, 0);
+        self.starts[keys as usize] = all.count as u32;
+        pad(&mut self.slots, all.count, NOBODY);
+        pad(&mut self.kinds, all.count, Kinds::default());
+        for column in [&mut self.x, &mut self.z, &mut self.radii] {
+            pad(column, all.count, 0.0);
+        }
+        tables
+    }
+
+    fn sort_bands(&mut self, scratch: &Scratch, bodies: &[Body], band_shift: u32, workers: &Workers) {
+        let keys = self.starts.len() - 1;
+        let mut counts = [0; MOST_BANDS];
+        for part in &scratch.parts {
+            for (band, count) in counts.iter_mut().enumerate().take(keys.div_ceil(1 << band_shift)) {
+                *count += part.band(band).len();
+            }
+        }
+        let (mut slots, mut kinds) = (&mut self.slots[..], &mut self.kinds[..]);
+        let (mut x, mut z, mut radii) = (&mut self.x[..], &mut self.z[..], &mut self.radii[..]);
+        let mut end = 0;
+        let bands =
+            izip!(0.., self.starts[..keys].chunks_mut(1 << band_shift), counts).map(|(number, starts, count)| {
+                end += count;
+                Band {
+                    number,
+                    first_key: (number as u32) << band_shift,
+                    first_place: (end - count) as u32,
+                    starts,
+                    slots: front(&mut slots, count),
+                    x: front(&mut x, count),
+                    z: front(&mut z, count),
+                    radii: front(&mut radii, count),
+                    kinds: front(&mut kinds, count),
+                }
+            });
+        let has_heaps = AtomicBool::new(false);
+        workers.for_each(bands, |band| {
+            if band.sort(scratch, bodies) {
+                has_heaps.store(true, Relaxed);
+            }
+        });
+        self.has_heaps = has_heaps.into_inner();
+    }
+}
+
+impl Scratch {
+    fn measure(&mut self, source: &Source, workers: &Workers) -> [Extent; CLASSES] {
+        let (empty, slots) = ([Extent::EMPTY; CLASSES], source.vitals.len());
+        self.parts.resize(slots.div_ceil(CHUNK), Part { extents: empty, ends: [0; _] });
+        workers.for_each((0..).step_by(CHUNK).zip(&mut self.parts), |(first, part)| {
+            part.extents = empty;
+            for (run, unit) in standing_runs(source, first..slots.min(first + CHUNK)) {
+                let extent = &mut part.extents[class_of(unit)];
+                *extent = extent.with(Extent::of(source, run, unit));
+            }
+        });
+        self.parts.iter().fold(empty, |all, part| std::array::from_fn(|class| all[class].with(part.extents[class])))
+    }
+
+    fn sort_chunks(
+        &mut self,
+        source: &Source,
+        tables: &[Table; CLASSES],
+        kind_map: &KindMap,
+        band_shift: u32,
+        workers: &Workers,
+    ) {
+        storage::resize(&mut self.entries, source.vitals.len(), Entry::default());
+        let chunks = izip!((0..).step_by(CHUNK), &mut self.parts, self.entries.chunks_mut(CHUNK));
+        workers.for_each(chunks, |(first, part, entries)| {
+            let mut unsorted = [Entry::default(); CHUNK];
+            let (mut count, mut counts) = (0, [0; MOST_BANDS]);
+            for (run, unit) in standing_runs(source, first..first + entries.len()) {
+                let (table, has_strays) = (tables[class_of(unit)], part.extents[class_of(unit)].drift > DRIFT);
+                let unhurt = Kinds::unhurt(&source.vitals[run.start], unit);
+                for (slot, own, &anchor) in izip!(run.clone(), &source.vitals[run.clone()], &source.anchors[run]) {
+                    let point = if has_strays { source.sorted_by(slot) } else { anchor };
+                    let (key, kinds) = (table.key(table.agent_cell(point)), unhurt.with_health(own, unit));
+                    kind_map.add(point, kinds);
+                    unsorted[count % CHUNK] = Entry { slot: slot as u32, key, radius: unit.radius, kinds };
+                    count += 1;
+                    counts[(key >> band_shift) as usize % MOST_BANDS] += 1;
+                }
+            }
+            let mut total = 0;
+            for (end, count) in part.ends.iter_mut().zip(counts) {
+                *end = total;
+                total += count;
+            }
+            for entry in &unsorted[..count] {
+                let end = &mut part.ends[(entry.key >> band_shift) as usize % MOST_BANDS];
+                entries[usize::from(*end)] = *entry;
+                *end += 1;
+            }
+        });
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.parts) + storage::bytes(&self.entries)
+    }
+}
+
+/// What the second round writes for one band.
+struct Band<'a> {
+    number: usize,
+    first_key: u32,
+    first_place: u32,
+    starts: &'a mut [u32],
+    slots: &'a mut [u32],
+    x: &'a mut [f32],
+    z: &'a mut [f32],
+    radii: &'a mut [f32],
+    kinds: &'a mut [Kinds],
+}
+
+impl Band<'_> {
+    /// Returns whether any of its keys has a heap.
+    fn sort(self, scratch: &Scratch, bodies: &[Body]) -> bool {
+        let Self { number, first_key, first_place, starts, slots, x, z, radii, kinds } = self;
+        let (radii, kinds) = (&mut radii[..slots.len()], &mut kinds[..slots.len()]);
+        let parts = scratch.parts.iter().zip(scratch.entries.chunks(CHUNK));
+        let entries = parts.map(|(part, entries)| &entries[part.band(number)]);
+        starts.fill(0);
+        let mut has_heaps = false;
+        for entries in entries.clone() {
+            for entry in entries {
+                let count = &mut starts[(entry.key - first_key) as usize];
+                *count += 1;
+                has_heaps |= *count > HEAP as u32;
+            }
+        }
+        let mut end = first_place;
+        for start in starts.iter_mut() {
+            end += *start;
+            *start = end;
+        }
+        // Going backward turns each key's end into its start.
+        for entries in entries.rev() {
+            for entry in entries.iter().rev() {
+                let start = &mut starts[(entry.key - first_key) as usize];
+                *start -= 1;
+                let at = (*start - first_place) as usize;
+                slots[at] = entry.slot;
+                radii[at] = entry.radius;
+                kinds[at] = entry.kinds;
+            }
+        }
+        fill_positions(bodies, slots, x, z);
+        has_heaps
+    }
+}
+
+/// Makes room for so many places, and for the padding after them.
+fn pad<T: Copy>(column: &mut Vec<T>, places: usize, padding: T) {
+    storage::resize(column, places + PADDING, padding);
+    column[places..].fill(padding);
+}
+
+/// Takes a band's places off the front of a column.
+fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    column.split_off_mut(..count).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::agents::test_crowd::scattered;
+    use crate::parallel::Workers;
+    use crate::spatial::Source;
+
+    #[test]
+    fn any_number_of_workers_sorts_by_key_and_then_by_slot() {
+        for (spread, threads) in [(3.0, 2), (3.0, 7), (60.0, 3), (20_000.0, 7), (160.0, 12)] {
+            let (agents, units, mut index) = scattered(6000, spread);
+            index.update(&Source::new(&agents, &units), None, &Workers::new(threads, None).unwrap());
+            let mut sorted = Vec::from_iter(0..6000u32);
+            sorted.sort_by_key(|&slot| {
+                let radius = units[agents.vitals[slot as usize].unit_index()].radius;
+                let table = index.grids.iter().find(|grid| grid.radius >= radius).unwrap().table;
+                table.key(table.cell(Source::new(&agents, &units).sorted_by(slot as usize)))
+            });
+            assert_eq!(index.slots(), sorted);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Numbers the cells of a square grid that covers some agents.
+//!
+//! A cell's key is `row * stride + column`, so a run of cells along x has a run of keys. When the agents are spread too
+//! thinly for a key for each cell, the keys wrap around a smaller table, and far cells share one.
+
+use crate::math;
+use fearless_simd::{Simd, f32x8, prelude::*};
+use glam::{IVec2, Vec2};
+use std::ops::Range;
+
+/// Adding this rounds a float to a whole number, which is then in its low bits.
+const WHOLE: f32 = (3 << 22) as f32;
+/// Far enough for any query, and near enough for that rounding.
+const FARTHEST: f32 = 4.0 * crate::limits::COORDINATE;
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::spatial) struct Table {
+    /// Metres.
+    pub cell_size: f32,
+    per_metre: f32,
+    /// The first and the last occupied cell.
+    low: IVec2,
+    high: IVec2,
+    stride: u32,
+    /// All ones, unless the keys wrap.
+    mask: u32,
+    /// Its keys, among those of other tables.
+    pub first_key: u32,
+    pub keys: u32,
+}
+
+/// The first and the last cell of a rectangle.
+#[derive(Clone, Copy)]
+pub(in crate::spatial) struct Cells {
+    pub low: IVec2,
+    pub high: IVec2,
+}
+
+impl Cells {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.low.cmpgt(self.high).any()
+    }
+
+    #[inline(always)]
+    pub fn size(self) -> IVec2 {
+        self.high - self.low + 1
+    }
+
+    #[inline(always)]
+    pub fn contains(self, cell: IVec2) -> bool {
+        cell.cmpge(self.low).all() && cell.cmple(self.high).all()
+    }
+}
+
+impl Table {
+    /// Covers the points from `low` to `high` with at most `room` keys, which is a power of two.
+    pub fn new(cell_size: f32, low: Vec2, high: Vec2, first_key: u32, room: u32) -> Self {
+        let mut table = Self { cell_size, per_metre: 1.0 / cell_size, first_key, ..Self::default() };
+        table.low = table.cell(low);
+        table.high = table.cell(high);
+        let size = (table.high - table.low + 1).as_u64vec2();
+        if size.element_product() <= room.into() {
+            return Self { stride: size.x as u32, mask: u32::MAX, keys: size.element_product() as u32, ..table };
+        }
+        // The golden ratio spreads the rows evenly, whatever the crowd's shape.
+        let stride = ((u64::from(room) * 0x9e37_79b9) >> 32) as u32 | 1;
+        Self { stride, mask: room - 1, keys: room, ..table }
+    }
+
+    #[inline(always)]
+    pub fn wraps(&self) -> bool {
+        self.mask != u32::MAX
+    }
+
+    /// The cell whose centre is nearest.
+    #[inline(always)]
+    pub fn cell(&self, point: Vec2) -> IVec2 {
+        self.agent_cell(Vec2::from(point.to_array().map(|x| math::min(math::max(x, -FARTHEST), FARTHEST))))
+    }
+
+    /// `cell`, for a point within the coordinate limit.
+    #[inline(always)]
+    pub fn agent_cell(&self, point: Vec2) -> IVec2 {
+        let round = |x: f32| (x * self.per_metre + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i32;
+        IVec2::new(round(point.x), round(point.y))
+    }
+
+    /// The occupied cells that a rectangle touches.
+    #[inline(always)]
+    pub fn cells_over(&self, low: Vec2, high: Vec2) -> Cells {
+        Cells { low: self.cell(low).max(self.low), high: self.cell(high).min(self.high) }
+    }
+
+    /// `cells_over` for eight squares, which are near the coordinate limit at most.
+    #[inline(always)]
+    pub fn cells_over_each<S: Simd>(&self, x: f32x8<S>, z: f32x8<S>, reach: f32x8<S>) -> [[i32; 8]; 4] {
+        let round = |x: f32x8<S>| (x * self.per_metre + WHOLE).to_bits().cast_signed() - WHOLE.to_bits() as i32;
+        [
+            round(x - reach).max(self.low.x).to_array(),
+            round(z - reach).max(self.low.y).to_array(),
+            round(x + reach).min(self.high.x).to_array(),
+            round(z + reach).min(self.high.y).to_array(),
+        ]
+    }
+
+    /// The key of an occupied cell.
+    #[inline(always)]
+    pub fn key(&self, cell: IVec2) -> u32 {
+        let offset = (cell - self.low).as_uvec2();
+        self.first_key + (offset.y.wrapping_mul(self.stride).wrapping_add(offset.x) & self.mask)
+    }
+
+    /// The keys of the occupied cells of a row from one column to another: one run, or two where the table wraps.
+    #[inline(always)]
+    pub fn row(&self, y: i32, low: i32, high: i32) -> [Range<usize>; 2] {
+        if low > high {
+            return [0..0, 0..0];
+        }
+        let start = self.key(IVec2::new(low, y)) as usize;
+        let end = start + ((high - low + 1) as usize).min(self.keys as usize);
+        let (first, last) = (self.first_key as usize, (self.first_key + self.keys) as usize);
+        [start..end.min(last), first..first + end.saturating_sub(last)]
+    }
+}
