@@ -129,7 +129,6 @@ impl Activity {
     pub(super) fn begin_tick(&mut self, slots: usize) {
         self.has_fallen |= self.surprised.0.len() < slots.div_ceil(64);
         self.sets().into_iter().for_each(|set| set.cover(slots));
-        self.relocked.cover(slots);
     }
 
     pub(super) fn hand_news_to_tasks(&mut self) {

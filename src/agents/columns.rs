@@ -344,14 +344,13 @@ columns!(Agents {
     maneuvers: Column<Maneuver> => Movement,
     courses: Column<Course> => Movement,
     plans: Column<Plan> => Movement,
-    /// Ticks until it is steered, and steps until it plans.
+    /// Ticks until it minds its target and until it is steered, and steps until it plans.
+    aim_waits: Column<Wait> => Movement,
     steer_waits: Column<Wait> => Movement,
     avoid_waits: Column<Wait> => Movement,
     /// Steps for which its body is still moved, although it may have come to rest.
     walk_waits: Column<Wait> => Movement,
     fights: Column<Fight> => Combat,
-    /// Ticks until it minds its target again.
-    aim_waits: Column<Wait> => Combat,
     wounds: Column<Wound> => Combat,
     effects: Lists<Applied> => Combat,
     /// What the host has done to its stats: at most one for each.

@@ -238,6 +238,7 @@ impl Crowd {
     /// Has those whose locks have changed think again. One whose task was taken down and built up again is left as it was.
     pub fn notice_new_orders(&mut self) {
         let Agents { locks, lock_marks, aim_waits, steer_waits, .. } = &mut self.state.agents;
+        self.activity.relocked.cover(locks.len());
         for slot in self.activity.relocked.among(0..locks.len()) {
             let mark = std::mem::take(&mut lock_marks[slot]);
             if mark != 0 && mark != locks[slot].mark() {

@@ -165,6 +165,7 @@ impl Migration<'_> {
     ) {
         let (rulebook, old_stats) = (&self.new.rulebook, &self.old.units[old_unit].stats);
         let combatant = &self.new.units[usize::from(state.crowd.agents.vitals[slot].unit)].combatant;
+        let (fight, lock) = (state.crowd.agents.fights[slot], state.crowd.agents.locks[slot]);
         let mut agent = state.crowd.edit(slot);
         for (gain, &(stat, first)) in agent.stats().iter_mut().zip(combatant.own_stats.iter()) {
             let rule = rulebook.stat(stat);
@@ -177,16 +178,19 @@ impl Migration<'_> {
                 *ready = tick;
             }
         }
-        let fight = agent.fight();
-        let attack =
-            self.attack(old_unit as u16, fight.attack()).filter(|_| fight.target.is_some() || fight.windup > 0);
-        if attack.is_none() {
-            fight.windup = 0;
+        // One whose attacks keep their numbers is left alone, and so does not think anew.
+        let is_fighting = fight.target.is_some() || fight.windup > 0;
+        let attack = self.attack(old_unit as u16, fight.attack()).filter(|_| is_fighting);
+        if attack.unwrap_or(0) != fight.attack() {
+            agent.fight().choose_attack(attack.unwrap_or(0));
         }
-        fight.choose_attack(attack.unwrap_or(0));
-        let lock = agent.into_lock();
-        if lock.attack != 0 {
-            lock.attack = self.attack(old_unit as u16, usize::from(lock.attack) - 1).map_or(0, |at| at as u8 + 1);
+        if attack.is_none() && fight.windup > 0 {
+            agent.fight().windup = 0;
+        }
+        let ordered = lock.attack.checked_sub(1).and_then(|old| self.attack(old_unit as u16, old.into()));
+        let ordered = ordered.map_or(0, |at| at as u8 + 1);
+        if ordered != lock.attack {
+            agent.into_lock().attack = ordered;
         }
     }
 
