@@ -24,6 +24,12 @@ const PRIORITY: f32 = 11.0;
 const BACK_OFF: f32 = 3.2;
 /// The share of the speed at which a walker comes toward it that it takes off its own.
 const ONCOMING: f32 = 0.3;
+/// One who is followed counts as going so much more its follower's way than its course does, as a cosine.
+const STRAYING: f32 = 0.3;
+/// The share of the speed of one who makes way at which it is followed.
+const FOLLOW_YIELDING: f32 = 0.8;
+/// The share of a push along a friend's way that one who makes way ignores.
+const STEPS_ASIDE: f32 = 0.6;
 /// Metres a second at which two part, for each metre of overlap.
 const STIFFNESS: f32 = 11.0;
 /// They part so much harder for each metre by which they overlap more than this share of their two radii.
@@ -64,14 +70,14 @@ pub(super) struct Contact {
     touch: [f32; GROUP],
     /// The agent's share of a push between them.
     share: [f32; GROUP],
-    /// The neighbour's mass, and its velocity and direction.
+    /// The neighbour's mass, its velocity, and its course.
     mass: [f32; GROUP],
     velocity: [[f32; GROUP]; 2],
     direction: [[f32; GROUP]; 2],
-    /// Each a mask: it is a friend, it makes way, and it walks.
+    speed: [f32; GROUP],
+    /// Each a mask: it is a friend, and it makes way.
     is_friend: [i32; GROUP],
     makes_way: [i32; GROUP],
-    walks: [i32; GROUP],
     /// The normal, over the speed at which the agent may close in. It is zero if the neighbour is not in the way.
     limit: [[f32; GROUP]; 2],
     pub slots: [u32; GROUP],
@@ -115,9 +121,14 @@ impl Contact {
         self.mass = meets.select(other.mass, zero).to_array();
         self.velocity = store(Points::select(meets, other.velocity, own.velocity));
         self.direction = store(other.direction);
+        self.speed = other.speed.to_array();
         self.is_friend = is_friend.to_vector().to_array();
         self.makes_way = their_mass.simd_lt(other.mass).to_vector().to_array();
-        self.walks = other.speed.simd_gt(0.0).to_vector().to_array();
+    }
+
+    #[inline(always)]
+    fn walks<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        f32x8::load_array(simd, self.speed).simd_gt(0.0)
     }
 }
 
@@ -209,13 +220,16 @@ impl<S: Simd> Survey<S> {
         // Of two friends who walk, the one who heads less for the other is ahead, and has the right of way. Else two
         // could wait for each other for ever in a door.
         let priority = min(max((-normal.dot(direction) - forward) * PRIORITY, 0.0), 1.0);
-        let both_walk = load_mask(simd, contact.is_friend) & load_mask(simd, contact.walks);
+        let both_walk = load_mask(simd, contact.is_friend) & contact.walks(simd);
         let give = both_walk.select(priority * GIVE_BEHIND + max(-alignment, 0.0) * GIVE_OPPOSED, zero);
         // One who makes way may be leant on, and one who is far lighter is walked through.
         let give = load_mask(simd, contact.makes_way).select(zero + GIVE_YIELDING, give);
         let room = f32x8::load_array(simd, contact.gap) + f32x8::load_array(simd, contact.touch) * give;
         let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, askers.headway);
+        // To follow one who is only being pushed would be to carry it along.
         let lead = normal.dot(load(simd, contact.velocity));
+        let meant = max(normal.dot(direction) + STRAYING, 0.0) * f32x8::load_array(simd, contact.speed);
+        let lead = min(lead, load_mask(simd, contact.makes_way).select(lead * FOLLOW_YIELDING, meant));
         let heeded = lead.simd_gt(0.0).select(askers.follow, max(-alignment, 0.0) * ONCOMING);
         let bound = max(closing + lead * heeded, LEAST_BOUND);
         let is_in_the_way = f32x8::load_array(simd, contact.mass).simd_gt(own.mass * askers.in_the_way);
@@ -233,7 +247,7 @@ impl<S: Simd> Survey<S> {
         let (gap, touch) = (f32x8::load_array(simd, contact.gap), f32x8::load_array(simd, contact.touch));
         let toward = load(simd, contact.normal) * (gap + touch);
         // One who only steps aside counts as standing still, or stepping aside would ripple through a crowd.
-        let theirs = Points::select(load_mask(simd, contact.walks), load(simd, contact.velocity), Points::zero(simd));
+        let theirs = Points::select(contact.walks(simd), load(simd, contact.velocity), Points::zero(simd));
         let relative = own.direction * own.speed - theirs;
         let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
         let miss = across * across / (relative.dot(relative) * (touch * touch * CLEARANCE) + TINY);
@@ -331,8 +345,15 @@ pub(super) struct Pushes<S: Simd> {
 /// push, which lets a tight crowd loosen from the inside. Each agent takes the mean of what its contacts ask, so that
 /// many neighbours cannot make it overshoot.
 #[inline(always)]
-pub(super) fn push<S: Simd>(contacts: &mut [Contact], legs: Points<S>, kept: Points<S>, horizon: f32) -> Pushes<S> {
+pub(super) fn push<S: Simd>(
+    contacts: &mut [Contact],
+    own: &Presences<S>,
+    legs: Points<S>,
+    kept: Points<S>,
+    horizon: f32,
+) -> Pushes<S> {
     let simd = legs.x.simd;
+    let makes_way = own.friendly_mass.simd_lt(own.mass);
     let (zero, velocity) = (f32x8::splat(simd, 0.0), legs + kept);
     let (mut change, mut weight) = (Points::zero(simd), zero);
     let mut is_pressed = mask32x8::splat(simd, false);
@@ -344,7 +365,10 @@ pub(super) fn push<S: Simd>(contacts: &mut [Contact], legs: Points<S>, kept: Poi
         let excess = excess - min(gap + f32x8::load_array(simd, contact.touch) * DEEP, 0.0) * DEEP_STIFFNESS;
         let touches = excess.simd_gt(0.0);
         let share = touches.select(f32x8::load_array(simd, contact.share), zero);
-        change = change - normal * (excess * share);
+        // One who makes way goes to the side, or a friend would drive it ahead for as far as that goes.
+        let direction = load(simd, contact.direction);
+        let ignored = (makes_way & load_mask(simd, contact.is_friend)).select(min(normal.dot(direction), 0.0), zero);
+        change = change - (normal - direction * (ignored * STEPS_ASIDE)) * (excess * share);
         weight += share;
         is_pressed |= gap.simd_lt(-SLOP);
         contact.touched = excess.simd_gt(BUMP).to_bitmask() as u8;

@@ -34,6 +34,8 @@ const IGNORED_WALKING: f32 = 0.11;
 const IGNORED_BLOCKED: f32 = 0.19;
 /// One who is pushed faster than this plans again soon.
 const SHOVE: f32 = 0.87;
+/// And one who is pushed by so many of its radii a second plans again at once.
+const SLAM: f32 = 6.0;
 /// Nobody is pushed faster than so many of its radii a second, beyond the speed of its legs.
 const FASTEST_PUSH: f32 = 30.0;
 /// What its course counts for beside its velocity, in where it looks.
@@ -89,7 +91,7 @@ impl<S: Simd> Planners<S> {
         let walks = self.own.speed.simd_gt(0.0);
         let is_blocked = walks & velocity.is_zero();
         let kept = self.last.push * survey.least_gap.simd_lt(0.0).select(zero.x + KEPT_PRESSED, zero.x + KEPT_CLEAR);
-        let pushes = contacts::push(contacts, legs, kept, horizon);
+        let pushes = contacts::push(contacts, &self.own, legs, kept, horizon);
         // One who waits in a jam stands its ground against a nudge, which would else run through the whole jam.
         let least = is_blocked
             .select(zero.x + IGNORED_BLOCKED, walks.select(zero.x + IGNORED_WALKING, zero.x + IGNORED_STANDING));
@@ -107,6 +109,7 @@ impl<S: Simd> Planners<S> {
         let under_way = (is_free & is_in_step).select(period(cadence.long), period(cadence.usual));
         let is_shoved = push.dot(push).simd_gt(SHOVE * SHOVE);
         let pushed = is_shoved.select(period(cadence.short), period(cadence.usual));
+        let pushed = push.length().simd_gt(self.own.radius * SLAM).select(period(1), pushed);
         let period = is_pushed.select(pushed, is_still.select(at_rest, under_way));
         let is_on_course =
             strays.is_zero() & (velocity - self.last.velocity).length().simd_lt(self.own.speed * IN_STEP);
