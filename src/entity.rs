@@ -63,6 +63,9 @@ impl std::fmt::Debug for EntityId {
     }
 }
 
+/// A slot of a later generation is never dropped, or all new ones would soon be used up.
+const LAST_DROPPED: u32 = u32::MAX / 2;
+
 /// Hands out ids, in the lowest slot that is free. So a crowd stays dense, and the order in which agents died is no part
 /// of a save. A slot whose generations are used up is retired, so no id is ever given twice.
 #[derive(Default, Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub(crate) struct Ids {
     /// A bit for each slot.
     #[serde(with = "table")]
     free: Vec<u64>,
+    /// No id that a slot had before it was dropped is of a later generation.
+    dropped_generation: u32,
     #[serde(skip)]
     free_count: usize,
     /// No word of `free` before this one has a bit set.
@@ -81,7 +86,7 @@ pub(crate) struct Ids {
     first_word: usize,
 }
 
-reusing_clone!(Ids { generations, free, free_count, first_word });
+reusing_clone!(Ids { generations, free, dropped_generation, free_count, first_word });
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -90,12 +95,14 @@ struct StoredIds {
     generations: Vec<u32>,
     #[serde(with = "table")]
     free: Vec<u64>,
+    #[serde(default)]
+    dropped_generation: u32,
 }
 
 impl From<StoredIds> for Ids {
-    fn from(StoredIds { generations, free }: StoredIds) -> Self {
+    fn from(StoredIds { generations, free, dropped_generation }: StoredIds) -> Self {
         let free_count = free.iter().map(|word| word.count_ones() as usize).sum();
-        Self { generations, free, free_count, first_word: 0 }
+        Self { generations, free, dropped_generation, free_count, first_word: 0 }
     }
 }
 
@@ -116,9 +123,10 @@ impl Ids {
     /// The caller has checked `room`.
     pub fn take(&mut self) -> EntityId {
         if self.free_count == 0 {
-            storage::push(&mut self.generations, 1);
+            let generation = self.dropped_generation + 1;
+            storage::push(&mut self.generations, generation);
             storage::resize(&mut self.free, self.generations.len().div_ceil(64), 0);
-            return EntityId::new(self.generations.len() - 1, 1);
+            return EntityId::new(self.generations.len() - 1, generation);
         }
         while self.free[self.first_word] == 0 {
             self.first_word += 1;
@@ -140,6 +148,35 @@ impl Ids {
         }
     }
 
+    /// Drops the free slots at the end, if they are three quarters of all and at least `least`. Returns whether it has.
+    pub fn drop_free_end(&mut self, least: usize) -> bool {
+        let least = least.max(self.slots() / 4 * 3);
+        let is_free = |slot: usize| self.free[slot / 64] >> (slot % 64) & 1 != 0;
+        if self.free_count < least {
+            return false;
+        }
+        let are_all_free = |words: &[u64]| words.iter().all(|&word| word == u64::MAX);
+        let whole_words = (self.slots() - least).div_ceil(64)..self.slots() / 64;
+        if !self.free.get(whole_words).is_none_or(are_all_free) {
+            return false;
+        }
+        let is_spare = |slot: &usize| is_free(*slot) && self.generations[*slot] <= LAST_DROPPED;
+        let spare = (0..self.slots()).rev().take_while(is_spare).count();
+        if spare < least {
+            return false;
+        }
+        let kept = self.slots() - spare;
+        self.dropped_generation =
+            self.generations.drain(kept..).fold(self.dropped_generation, |last, next| last.max(next - 1));
+        self.free.truncate(kept.div_ceil(64));
+        if let Some(last) = self.free.get_mut(kept / 64) {
+            *last &= (1 << (kept % 64)) - 1;
+        }
+        self.free_count -= spare;
+        self.first_word = 0;
+        true
+    }
+
     pub fn is_current(&self, id: EntityId) -> bool {
         id.generation() != 0 && self.generations.get(id.slot()) == Some(&id.generation())
     }
@@ -147,6 +184,7 @@ impl Ids {
     /// Checks that the ids in `out` are current and distinct, and that none of them is also free.
     pub fn validate(&self, out: impl Iterator<Item = EntityId>) -> Result<()> {
         ensure!(self.slots() <= limits::ENTITIES, Format, "there are too many entity slots");
+        ensure!(self.dropped_generation < LAST_DROPPED, Format, "the generation of new entity slots is out of range");
         let mut seen = vec![false; self.slots()];
         ensure!(self.free.len() == self.slots().div_ceil(64), Format, "the free slots are not those that exist");
         let free = (0..64 * self.free.len())
@@ -160,7 +198,7 @@ impl Ids {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        digest.slice(&self.generations).slice(&self.free);
+        digest.slice(&self.generations).slice(&self.free).number(self.dropped_generation);
     }
 
     pub fn bytes(&self) -> usize {
@@ -174,7 +212,7 @@ mod tests {
 
     #[test]
     fn a_slot_that_runs_out_of_generations_is_never_used_again() {
-        let mut ids = Ids::from(StoredIds { generations: vec![u32::MAX], free: vec![1] });
+        let mut ids = Ids::from(StoredIds { generations: vec![u32::MAX], free: vec![1], dropped_generation: 0 });
         let last = ids.take();
         ids.give_back(last);
         assert!(!ids.is_current(last));

@@ -46,6 +46,10 @@ impl Slots {
         self.0.iter().all(|word| word.load(Relaxed) == 0)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
+    }
+
     pub fn clear(&mut self) {
         self.0.iter_mut().for_each(|word| *word.get_mut() = 0);
     }

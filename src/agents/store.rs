@@ -8,7 +8,7 @@ use super::activity::{Activity, Slots};
 use super::game::GameColumns;
 use super::{Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, Unit, VitalFlags, Vitals};
 use crate::animation::playback::{Playback, Stored};
-use crate::column::{AnyColumn, Lists, Named, Ragged, Wait};
+use crate::column::{AnyColumn, CHUNK, Lists, Named, Ragged, Wait};
 use crate::combat::fog::Fog;
 use crate::combat::{Applied, Modifier, Wound};
 use crate::limits;
@@ -51,6 +51,7 @@ impl CrowdState {
         for named in self.columns_mut() {
             named.column.set_slots(slots);
         }
+        self.playback.uppers.truncate(slots.div_ceil(CHUNK));
         self.game.set_slots(slots);
     }
 

@@ -9,6 +9,8 @@ use glam::Vec2;
 const LOOKED_AT: f32 = 100.0;
 /// Metres that a member of a formation leaves its slot by, to fight.
 const RANK_BREAKING: f32 = 6.0;
+/// A follower within so many metres of its place need not look whether it can get there.
+const IN_PLACE: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Goal {
@@ -137,7 +139,11 @@ impl Aims<'_> {
                 let (leader, at) = (intent.follows, intent.follows.slot());
                 let place = math::confine(bodies[at].position + homes[self.slot] - homes[at]);
                 // Where a wall stands in the formation, it closes up on the leader.
-                if intent.goal == Walk::IN_FORMATION && cx.straight_walk(unit, bodies[at].feet(), place).is_some() {
+                let is_open = || {
+                    place.distance_squared(self.body.position) < IN_PLACE * IN_PLACE
+                        || cx.straight_walk(unit, bodies[at].feet(), place).is_some()
+                };
+                if intent.goal == Walk::IN_FORMATION && is_open() {
                     go(place, bodies[at].height, leader, 0.5 * unit.radius)
                 } else {
                     go(bodies[at].position, bodies[at].height, leader, intent.stop)

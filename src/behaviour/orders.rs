@@ -8,14 +8,22 @@ use crate::task::{self, Delay, FailReason, Lock, Queued, Subject};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
+use std::sync::OnceLock;
 
 /// One who waits in a queue has less than this share of its speed in its legs.
 const STRIDING: f32 = 0.3;
 
 pub(crate) struct Ordered<'a> {
-    pub cx: &'a Context<'a>,
-    pub crowd: &'a mut Crowd,
-    pub planner: &'a Mutex<Planner>,
+    cx: &'a Context<'a>,
+    crowd: &'a mut Crowd,
+    planner: &'a Mutex<Planner>,
+    striders: OnceLock<Vec<Lock>>,
+}
+
+impl<'a> Ordered<'a> {
+    pub fn new(cx: &'a Context<'a>, crowd: &'a mut Crowd, planner: &'a Mutex<Planner>) -> Self {
+        Self { cx, crowd, planner, striders: OnceLock::new() }
+    }
 }
 
 impl task::Crowd for Ordered<'_> {
@@ -190,7 +198,7 @@ impl task::Crowd for Ordered<'_> {
     }
 
     fn delay(&self, agent: EntityId) -> Delay {
-        self.crowd.delay(self.cx, agent.slot())
+        self.crowd.delay(self.cx, agent.slot(), &self.striders)
     }
 
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock> {

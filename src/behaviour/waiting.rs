@@ -1,8 +1,10 @@
 //! Tells an agent that waits with good cause from one that is stuck.
 
 use crate::agents::{Context, Crowd, FightFlags, VitalFlags};
-use crate::task::{Delay, Duty};
+use crate::task::{Delay, Duty, Lock};
 use glam::Vec3;
+use itertools::Itertools;
+use std::sync::OnceLock;
 
 /// Its neighbours are within so many of its radii, and so many metres more.
 const NEAR_RADII: f32 = 4.0;
@@ -17,10 +19,18 @@ const BOG: f32 = 0.4;
 /// Metres for which a single file may reach back from a link, or from a target that others are at.
 const FILE_METRES: f32 = 16.0;
 
+/// Whether the queue of one with some lock still moves, however far ahead.
+fn has_fellow(own: &Lock, striders: &[Lock]) -> bool {
+    striders.iter().any(|theirs| {
+        let has_same_task = ({ theirs.move_to }, { theirs.chase }) == ({ own.move_to }, { own.chase });
+        has_same_task || (theirs.is_moving() && { theirs.destination } == { own.destination })
+    })
+}
+
 impl Crowd {
-    /// It is asked only of one who has got nowhere for a long time, so it need not be fast.
+    /// It is asked only of one who has got nowhere for a long time. `striders` is kept for the others who ask in a tick.
     #[inline(never)]
-    pub(super) fn delay(&self, cx: &Context, slot: usize) -> Delay {
+    pub(super) fn delay(&self, cx: &Context, slot: usize, striders: &OnceLock<Vec<Lock>>) -> Delay {
         let (own, lock) = (&self.agents.vitals[slot], &self.agents.locks[slot]);
         let unit = cx.unit(own);
         let near = NEAR_RADII * unit.radius + NEAR_METRES;
@@ -39,23 +49,21 @@ impl Crowd {
         let stands = attends || is_bogged || lock.duty == Duty::GUARD || own.has(VitalFlags::HOST_MOVED);
         let has_company = self.count_around(cx, slot, near, is_under_way) > 0;
         let is_in_crowd = self.count_around(cx, slot, 3.0 * near, is_under_way) >= CROWD;
-        if has_company && self.has_fellow_in_stride(cx, slot) {
+        if has_company && has_fellow(lock, striders.get_or_init(|| self.striders(cx))) {
             return Delay::Turn;
         }
         if stands || is_in_crowd { Delay::Standstill } else { Delay::Unexplained }
     }
 
-    /// Whether its queue still moves, however far ahead.
-    fn has_fellow_in_stride(&self, cx: &Context, slot: usize) -> bool {
-        let own = self.agents.locks[slot];
-        (0..self.agents.slots()).any(|other| {
-            let theirs = self.agents.locks[other];
-            let has_same_task = ({ theirs.move_to }, { theirs.chase }) == ({ own.move_to }, { own.chase });
-            let has_same_goal = theirs.is_moving() && { theirs.destination } == { own.destination };
-            (has_same_task || has_same_goal)
-                && self.agents.maneuvers[other].held_ticks == 0
-                && self.agents.bodies[other].speed > STRIDE * cx.unit(&self.agents.vitals[other]).gait.speed
-        })
+    /// The locks of those who are in their stride. Of a run with one task and one goal, it has the first.
+    fn striders(&self, cx: &Context) -> Vec<Lock> {
+        let is_in_stride = |&slot: &usize| {
+            self.agents.maneuvers[slot].held_ticks == 0
+                && self.agents.bodies[slot].speed > STRIDE * cx.unit(&self.agents.vitals[slot]).gait.speed
+        };
+        let errand = |lock: &Lock| (lock.move_to, lock.chase, lock.is_moving().then_some(lock.destination));
+        let locks = (0..self.agents.slots()).filter(is_in_stride).map(|slot| self.agents.locks[slot]);
+        locks.dedup_by(|one, other| errand(one) == errand(other)).collect()
     }
 
     /// How many others within `reach` of an agent's centre pass a test.

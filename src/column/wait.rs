@@ -112,13 +112,10 @@ pub(crate) fn restart(waits: &mut [Wait], lanes: u64, new: Wait) {
     change(waits, lanes, |_| new);
 }
 
-/// [`Wait::shorten`], for each of up to [`BLOCK`] agents whose bit is set.
+/// The same for those of them who would else wait for ever.
 #[inline(always)]
-pub(crate) fn shorten(waits: &mut [Wait], lanes: u64, longest: Wait) {
-    change(waits, lanes, |mut wait| {
-        wait.shorten(longest);
-        wait
-    });
+pub(crate) fn start(waits: &mut [Wait], lanes: u64, new: Wait) {
+    change(waits, lanes, |wait| if wait == Wait::NEVER { new } else { wait });
 }
 
 #[cfg(test)]

@@ -270,9 +270,9 @@ impl Scene<'_> {
             self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
         };
         let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
-        is_filled(&|_| true)
+        self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
+            && is_filled(&|_| true)
             && (is_filled(&is_slow) || (0..steps).any(|step| has(step, &is_leaving)))
-            && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
             && self
                 .cx
                 .terrain_under(self.unit(slot))

@@ -156,7 +156,7 @@ impl Chunk<'_> {
             activity.animated.add_word(first, changes.speeds);
             moved.add_word(first, changes.bodies);
             wait::restart(walk_waits, changes.bodies, listed);
-            wait::shorten(steer_waits, changes.bodies, steered);
+            wait::start(steer_waits, changes.bodies, steered);
             if changes.bodies != 0 {
                 all_moves = Some(changes.moves.with(all_moves.unwrap_or(Moves::NONE)));
             }

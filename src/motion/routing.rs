@@ -2,6 +2,7 @@
 
 use super::Stance;
 use crate::agents::{Agents, Context, Crowd, Outbox, System, VitalFlags, Vitals};
+use crate::column::Wait;
 use crate::math;
 use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
 use glam::Vec2;
@@ -34,7 +35,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
         service.demand.absorb(&mut outbox.demand);
     }
     let System { agents, activity, index, .. } = crowd.for_system();
-    let Agents { vitals, bodies, routes, maneuvers, courses, .. } = agents;
+    let Agents { vitals, bodies, routes, maneuvers, courses, steer_waits, .. } = agents;
     let breach = |team: u8, slot: u32| {
         let building = Vitals::standing(vitals, terrain.building(slot)?.agent)?;
         let is_hostile = cx.hostile[usize::from(team)] & building.team_bit() != 0;
@@ -61,6 +62,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     let scene = Scene { terrain, breach: &breach, obstructors: &obstructors, workers: cx.workers };
     service.serve(&scene, (navigation, routes), planner, budget);
     service.setbacks.drain(..).for_each(|slot| activity.wake(slot as usize));
+    service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize] = Wait::NOW);
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
             for slot in (0..vitals.len()).filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {

@@ -35,6 +35,8 @@ const ROUND_SECONDS: f32 = 0.6;
 const JAMMED_SECONDS: f32 = 0.2;
 /// Under this share of the speed that it wants, an agent is held up.
 const HELD_UP: f32 = 0.5;
+/// One who lacks less than this share of its speed walks freely, and is seldom steered.
+const FREE_LAG: f32 = 0.03;
 /// One who lacks this share of its speed heads for the outside of a corner.
 const LEAST_LAG: f32 = 0.1;
 /// It turns by this tangent, times the share that it lacks.
@@ -87,7 +89,9 @@ struct Steered<'a> {
     fight: &'a Fight,
     /// The tick in which it was last steered.
     last_tick: u32,
-    /// The share of its last course's speed that others have kept it from.
+    /// The direction of its last course.
+    last_direction: Vec2,
+    /// The share of that one's speed that others have kept it from.
     lag: f32,
     maneuver: &'a mut Maneuver,
     /// None on an open plain.
@@ -183,6 +187,7 @@ impl Stage<'_> {
             body,
             fight,
             last_tick: last.tick,
+            last_direction: last.direction,
             lag: last.lag(chunk.plans[at].velocity),
             maneuver: &mut chunk.maneuvers[at],
             route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
@@ -207,7 +212,8 @@ impl Stage<'_> {
                 chunk.walk_waits[at] = Wait::NOW;
             }
         }
-        let is_travelling = matches!(goal, Goal::Go(trip) if !trip.follows.is_some());
+        let keeps_rank = self.locks[slot].duty == Duty::MARCH;
+        let is_travelling = matches!(goal, Goal::Go(trip) if !trip.follows.is_some()) && !keeps_rank;
         plan.flags.set(PlanFlags::PRESSES, is_travelling && body.speed < course.speed);
         let share = if plan.velocity == Vec2::ZERO { NEW_COURSE_BLOCKED } else { NEW_COURSE };
         let allowed = share * math::min(course.speed, last.speed);
@@ -376,7 +382,9 @@ impl Stage<'_> {
         // A goal that moves is never quite reached, so nothing is gained by aiming at it finely.
         let moves = trip.follows.is_some() || self.locks[agent.slot].duty == Duty::MARCH;
         let until_there = self.cadence.period_for(0.5 * until_braking, speed).max(if moves { usual } else { 1 });
-        self.steer_every(agent, self.cadence.period_for(holds_for, speed).min(until_there).min(long));
+        let is_free = !moves && agent.lag < FREE_LAG && agent.maneuver.held_ticks == 0;
+        let longest = if is_free { resting } else { long };
+        self.steer_every(agent, self.cadence.period_for(holds_for, speed).min(until_there).min(longest));
     }
 
     /// `follows` is the agent that it is after, even while it goes to a place to attack that from.
@@ -397,6 +405,7 @@ impl Stage<'_> {
             traveller: Traveller { mobility: agent.unit.mobility, team: agent.own.team },
             feet: agent.body.feet(),
             velocity: agent.body.velocity,
+            last_direction: agent.last_direction,
             straight,
             held_up: agent.maneuver.is_held_for(self.cx, JAMMED_SECONDS),
             reviews: self.cadence.has_passed(agent.slot, agent.last_tick, self.cadence.long),
@@ -412,7 +421,7 @@ impl Stage<'_> {
         }
         if route.is_eager() {
             agent.wait = Wait::NOW;
-        } else if route.is_asking() {
+        } else if route.is_asking() && self.debt_ticks > 0 {
             agent.wait.shorten(Wait::of(self.debt_ticks));
         } else if route.takes_part_in_rounds(walker.held_up) {
             agent.wait.shorten(Wait::of(if until_round == 0 { self.round_ticks } else { until_round }));
@@ -502,11 +511,12 @@ impl Steered<'_> {
         if self.lag > LEAST_LAG { wider.normalize_or(way.direction) } else { way.direction }
     }
 
-    /// Counts the ticks for which it has been well under the speed that it wants.
+    /// Counts the ticks for which it has been well under the speed that it wants, or has been carried backward.
     #[inline(always)]
     fn note_progress(&mut self, wanted: f32, tick: u32) {
         let held = self.maneuver.held_ticks;
         let passed = if held == 0 { 1 } else { tick.wrapping_sub(self.last_tick).min(u16::MAX.into()) as u16 };
-        self.maneuver.held_ticks = if self.body.speed < HELD_UP * wanted { held.saturating_add(passed) } else { 0 };
+        let is_held_up = self.body.speed < HELD_UP * wanted || self.body.moved.dot(self.last_direction) < 0.0;
+        self.maneuver.held_ticks = if is_held_up { held.saturating_add(passed) } else { 0 };
     }
 }

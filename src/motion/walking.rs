@@ -17,7 +17,7 @@ pub(super) const BRAKING: f32 = 2.0;
 const SMOOTHING: f32 = 0.4;
 /// A change of speed is small under this share of an agent's full speed, and none under this one of its present speed.
 const SMALL_CHANGE: f32 = 0.25;
-const NEGLIGIBLE: f32 = 0.01;
+const NEGLIGIBLE: f32 = 0.03;
 /// A smoothed speed under this is none.
 const STOPPED: f32 = 0.01;
 /// Beyond this many metres from the origin, rounding would change a slow agent's steps.

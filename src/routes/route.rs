@@ -25,8 +25,10 @@ const AHEAD_CELLS: f32 = 16.0;
 /// Within this many of a corner, it looks whether it can go on past that, once in so many cells that it walks.
 const AT_CORNER: f32 = 1.5;
 const CORNER_STEP: f32 = 0.25;
-/// It reads its flow field once in so many.
+/// It reads its flow field once in so many, or in the second while that turns it by less than this cosine.
 const FIELD_STEP: f32 = 0.5;
+const STRAIGHT_FIELD_STEP: f32 = 1.0;
+const STRAIGHT_ON: f32 = 0.99;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
 const MOVED: f32 = 0.06;
 const ANOTHER: f32 = 0.25;
@@ -138,6 +140,8 @@ pub(crate) struct Walker {
     pub traveller: Traveller,
     pub feet: Vec3,
     pub velocity: Vec2,
+    /// That of its last course.
+    pub last_direction: Vec2,
     /// The direction of its goal.
     pub straight: Vec2,
     /// Whether others have kept it well under its speed for a while.
@@ -567,7 +571,11 @@ impl Route {
                 None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
             };
         match pointer {
-            Pointer::Along(direction) => Some(Way { holds_for: FIELD_STEP * mesh.cell, ..Way::along(direction) }),
+            Pointer::Along(direction) => {
+                let cells =
+                    if direction.dot(walker.last_direction) > STRAIGHT_ON { STRAIGHT_FIELD_STEP } else { FIELD_STEP };
+                Some(Way { holds_for: cells * mesh.cell, ..Way::along(direction) })
+            }
             Pointer::Exit => self.head_for(follower, navigation.flow.nearest_exit(self.next, own)?, demand),
         }
     }

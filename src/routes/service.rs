@@ -18,7 +18,8 @@ use glam::{IVec2, Vec2, Vec3};
 const LABEL_WORK: usize = 3;
 /// Likewise for looking a route up.
 const LOOK_UP_WORK: usize = 64;
-/// Finding a newer route for those who have one counts so many times, so that it takes at most that share of the budget.
+/// Finding a newer route, or a field for a small party, counts so many times, so that it takes at most that share of the
+/// budget.
 const RENEWAL_WEIGHT: usize = 4;
 /// The most parties that are served in a tick.
 const MOST_PARTIES: usize = 1024;
@@ -45,8 +46,17 @@ const NOBODY: u32 = u32::MAX;
 pub(crate) struct Budget {
     /// Cells visited. What a tick spends beyond this, the next ones make up for.
     pub work: usize,
-    /// Parties of agents without routes that are served whatever that costs.
+    /// Parties of agents without routes that are served beyond that, unless flow fields have taken all of a tick's work.
     pub searches: usize,
+}
+
+/// What one party may be given.
+#[derive(Clone, Copy)]
+struct Leeway {
+    /// Once its waypoints have taken more than this, the rest of it must ask again.
+    work: usize,
+    /// A small party makes do with waypoints while the budget is spent.
+    allows_field: bool,
 }
 
 /// What the service needs to know of a world.
@@ -64,6 +74,8 @@ pub(crate) struct Service {
     pub demand: Demand,
     /// The slots of those whose routes have been found to fall short, or to be none.
     pub setbacks: Vec<u32>,
+    /// The slots of those whose requests there was no work left for.
+    pub unanswered: Vec<u32>,
     /// The first request of each bucket, and for each request the next.
     buckets: Vec<u32>,
     chained: Vec<u32>,
@@ -128,10 +140,10 @@ impl Service {
         if !self.demand.requests.is_empty() {
             self.sort_requests(scene.terrain);
             let mut setbacks = std::mem::take(&mut self.setbacks);
-            let mut searches = 0;
+            let (mut searches, mut work_on_fields) = (0, 0);
             for at in 0..self.leaders.len() {
                 let leader = self.demand.requests[self.leaders[at] as u32 as usize];
-                let is_owed = leader.is_urgent && searches < budget.searches;
+                let is_owed = leader.is_urgent && searches < budget.searches && work_on_fields < budget.work;
                 if leader.slot == NOBODY {
                     continue;
                 } else if work >= budget.work && !is_owed {
@@ -139,9 +151,18 @@ impl Service {
                 }
                 searches += 1;
                 let gathering = self.gather(scene.terrain, &leader);
-                let weight = if leader.is_urgent { 1 } else { RENEWAL_WEIGHT };
+                let is_crowd = self.party.len() >= LEAST_CROWD;
+                let fields = navigation.flow.len();
                 let answers = Answers { navigation, routes, setbacks: &mut setbacks, nearest: None };
-                work += weight * (gathering + self.serve_party(scene, &leader, answers, planner, 4 * budget.work));
+                let leeway = Leeway { work: 4 * budget.work, allows_field: is_crowd || work < budget.work };
+                let done = gathering + self.serve_party(scene, &leader, answers, planner, leeway);
+                let has_field = navigation.flow.len() > fields;
+                let is_needed = leader.is_urgent && (is_crowd || !has_field);
+                work += if is_needed { done } else { RENEWAL_WEIGHT * done };
+                work_on_fields += if has_field { done } else { 0 };
+            }
+            for request in self.demand.requests.iter().filter(|request| request.slot != NOBODY) {
+                storage::push(&mut self.unanswered, request.slot);
             }
             self.setbacks = setbacks;
         }
@@ -223,14 +244,14 @@ impl Service {
         looked / 4
     }
 
-    /// Returns the work done. Once that is over `most`, the rest of the party must ask again.
+    /// Returns the work done.
     fn serve_party(
         &mut self,
         scene: &Scene,
         leader: &Request,
         mut answers: Answers,
         planner: &mut Planner,
-        most: usize,
+        leeway: Leeway,
     ) -> usize {
         let (terrain, traveller) = (scene.terrain, leader.traveller);
         let (mesh, grid, costs) = (terrain.mesh(traveller.mobility), terrain.grid(), terrain.costs(traveller.mobility));
@@ -280,7 +301,8 @@ impl Service {
             .iter()
             .map(|request| request.start)
             .filter(|start| planner.search.ways(start.rect).next().is_some());
-        if self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party)) {
+        if leeway.allows_field && self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party))
+        {
             let field = answers.navigation.flow.len() as u32;
             let Scene { obstructors, workers, .. } = *scene;
             let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors, workers };
@@ -296,7 +318,7 @@ impl Service {
             });
         }
         self.queues = queues;
-        work + self.give_waypoints(mesh, allowed, &mut answers, planner, most)
+        work + self.give_waypoints(mesh, allowed, &mut answers, planner, leeway.work)
     }
 
     /// Serves those of a small party whose routes are in the level's corner graph. Returns the work done.
@@ -404,8 +426,9 @@ impl Service {
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = [&self.setbacks, &self.buckets, &self.chained, &self.queues, &self.known, &self.numbers]
-            .map(storage::bytes);
+        let lists =
+            [&self.setbacks, &self.unanswered, &self.buckets, &self.chained, &self.queues, &self.known, &self.numbers]
+                .map(storage::bytes);
         let requests =
             storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
         lists.iter().sum::<usize>() + requests + self.domain.bytes()

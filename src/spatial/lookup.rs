@@ -4,7 +4,7 @@
 //! make it miss. An agent that has moved or appeared is *displaced*: it is a candidate of every query, until there are so
 //! many of those that building the index again is cheaper.
 
-use super::{Index, Moves, Source, drop_anchors};
+use super::{Index, Moves, News, Source, drop_anchors};
 use crate::agents::activity::Slots;
 use crate::agents::{Agents, Unit};
 use crate::parallel::Workers;
@@ -82,7 +82,8 @@ impl Lookup {
 
     pub fn drop_anchors(&mut self, agents: &mut Agents, workers: &Workers) {
         self.moved.cover(agents.slots());
-        if drop_anchors(&agents.bodies, &mut agents.anchors, &self.moved, workers) {
+        if !self.moved.is_empty() {
+            drop_anchors(&agents.bodies, &mut agents.anchors, &self.moved, workers);
             self.is_sorted = false;
             self.is_fresh = false;
         }
@@ -94,7 +95,8 @@ impl Lookup {
         self.moved.cover(agents.slots());
         self.edited.cover(agents.slots());
         if !self.is_fresh {
-            self.index.update(&Source::new(agents, units), self.is_sorted.then_some(&self.edited), workers);
+            let news = News { moved: &self.moved, edited: &self.edited };
+            self.index.update(&Source::new(agents, units), self.is_sorted.then_some(news), workers);
             self.edited.clear();
         }
         self.is_sorted = true;

@@ -171,6 +171,13 @@ impl<P, A: Places> Pool<P, A> {
         self.ids.free_slots()
     }
 
+    /// See [`Ids::drop_free_end`].
+    pub fn drop_free_slots(&mut self, least: usize) -> bool {
+        let has_dropped = self.ids.drop_free_end(least);
+        self.owners.truncate(self.ids.slots());
+        has_dropped
+    }
+
     pub fn has_requests(&self) -> bool {
         !self.ready.is_empty()
     }

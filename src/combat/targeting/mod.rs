@@ -28,7 +28,7 @@ use std::cell::{Cell, RefCell};
 const SLEEPING: u32 = 4;
 const CLOSING_IN: u32 = 2;
 /// So many of a chunk's agents search out of turn in one tick. The rest are put off to the next.
-const SEARCH_BUDGET: usize = CHUNK / 2;
+const SEARCH_BUDGET: usize = CHUNK / 8;
 /// An agent that strikes turns after its target once that has moved by this share of their distance.
 const TURNS_AFTER: f32 = 0.05;
 /// One that has gone past its leash minds enemies again within this share of it.
@@ -142,6 +142,15 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
     });
 }
 
+/// Whether an agent has its target within arm's length, and so no eye for others.
+#[inline(always)]
+fn strikes_on(unit: &Unit, fight: &Fight) -> bool {
+    unit.combatant.is_plain
+        && fight.has(FightFlags::IN_RANGE)
+        && !fight.has(FightFlags::BREAKING)
+        && unit.combatant.attacks.first().is_some_and(|attack| attack.projectile_speed == 0.0)
+}
+
 impl<'a> Stage<'a> {
     /// Whether it is the turn of a slot that searches so many times less often than most.
     #[inline(always)]
@@ -189,7 +198,7 @@ impl<'a> Stage<'a> {
                 }
                 let unit = self.cx.unit(own);
                 if fight.target.is_some() {
-                    lanes |= u64::from(!self.strikes_on(own, unit, fight)) << at;
+                    lanes |= u64::from(!strikes_on(unit, fight)) << at;
                 } else if self.cx.terrain.is_some_and(Terrain::has_blockers)
                     && self.cx.obstruction(self.routes.row(slot)).is_some()
                 {
@@ -208,17 +217,6 @@ impl<'a> Stage<'a> {
             }
         }
         lanes
-    }
-
-    /// Whether it has an enemy within arm's length, and so no eye for others.
-    #[inline(always)]
-    fn strikes_on(&self, own: &Vitals, unit: &Unit, fight: &Fight) -> bool {
-        let is_hostile = |target: &Vitals| target.team_bit() & self.cx.enemies(own) != 0;
-        unit.combatant.is_plain
-            && fight.has(FightFlags::IN_RANGE)
-            && !fight.has(FightFlags::BREAKING)
-            && unit.combatant.attacks.first().is_some_and(|attack| attack.projectile_speed == 0.0)
-            && Vitals::standing(self.around.vitals, fight.target).is_some_and(is_hostile)
     }
 
     /// Those of `lanes` whose target no longer stands.
@@ -270,7 +268,9 @@ impl Seeker<'_> {
         }
         let present = Vitals::standing(stage.around.vitals, fight.target);
         let lost = fight.target.is_some() && present.is_none();
-        if (regular || lost || told_to_search) && !lock.is_pinned() {
+        let is_no_enemy = |target: &Vitals| target.team_bit() & stage.cx.enemies(own.vitals) == 0;
+        let strikes_a_friend = strikes_on(unit, fight) && present.is_some_and(is_no_enemy);
+        if (regular || lost || told_to_search || strikes_a_friend) && !lock.is_pinned() {
             let busy = present.is_some_and(|target| self.is_busy_with(target, fight, told_to_search));
             let is_put_off = !(busy || regular) && self.searches.get() >= SEARCH_BUDGET;
             let has_cause = told_to_search || fight.target.is_some();

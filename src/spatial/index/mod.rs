@@ -10,7 +10,7 @@ mod sort;
 mod table;
 
 pub(crate) use kinds::{Kinds, Sought};
-pub(crate) use refresh::{Moves, Source, drop_anchors};
+pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
 use crate::storage;
 use glam::{IVec2, Vec2};

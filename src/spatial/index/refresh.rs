@@ -13,10 +13,19 @@ use crate::parallel::Workers;
 use glam::Vec2;
 use itertools::izip;
 use parking_lot::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Fewer slots are not worth waking other threads for.
 const LEAST_SHARED: usize = 4 * CHUNK;
+/// If fewer than one in so many have moved, picking those out is quicker than reading all.
+const FEW: usize = 5;
+
+/// Who may have changed since the last sort.
+#[derive(Clone, Copy)]
+pub(crate) struct News<'a> {
+    pub moved: &'a Slots,
+    /// In any other way than by walking. Those whom the index has taken in since are left out.
+    pub edited: &'a Slots,
+}
 
 /// What the index is made from.
 pub(crate) struct Source<'a> {
@@ -39,21 +48,15 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Moves each anchor to where its agent is. Returns whether any has moved.
-pub(crate) fn drop_anchors(bodies: &[Body], anchors: &mut [Vec2], moved: &Slots, workers: &Workers) -> bool {
-    let any_moved = AtomicBool::new(false);
+/// Moves each anchor to where its agent is.
+pub(crate) fn drop_anchors(bodies: &[Body], anchors: &mut [Vec2], moved: &Slots, workers: &Workers) {
     workers.for_each((0..).step_by(CHUNK).zip(anchors.chunks_mut(CHUNK)), |(first, anchors)| {
-        let mut has_moved = false;
         for run in moved.runs(first..first + anchors.len()) {
             for (anchor, body) in anchors[run.start - first..].iter_mut().zip(&bodies[run]) {
-                has_moved |= std::mem::replace(anchor, body.position) != body.position;
+                *anchor = body.position;
             }
         }
-        if has_moved {
-            any_moved.store(true, Relaxed);
-        }
     });
-    any_moved.into_inner()
 }
 
 /// How far some agents have moved.
@@ -81,11 +84,11 @@ impl Index {
         self.ceiling = math::max(self.ceiling, moves.highest + self.tallest);
     }
 
-    /// `edited` has all who have changed in any other way than by walking. Without it, anything may have, anchors too.
-    pub fn update(&mut self, source: &Source, edited: Option<&Slots>, workers: &Workers) {
+    /// Without `news`, anything may have changed, anchors too.
+    pub fn update(&mut self, source: &Source, news: Option<News>, workers: &Workers) {
         let workers = if source.vitals.len() > LEAST_SHARED { workers } else { &Workers::Serial };
-        if let Some(edited) = edited.filter(|_| !self.has_heaps && !self.has_strays && self.drift <= DRIFT) {
-            self.refresh(source, edited, workers);
+        if let Some(news) = news.filter(|_| !self.has_heaps && !self.has_strays && self.drift <= DRIFT) {
+            self.refresh(source, news, workers);
             if self.drift <= DRIFT {
                 return;
             }
@@ -93,14 +96,22 @@ impl Index {
         self.sort(source, workers);
     }
 
-    fn refresh(&mut self, source: &Source, edited: &Slots, workers: &Workers) {
+    fn refresh(&mut self, source: &Source, News { moved, edited }: News, workers: &Workers) {
         let count = self.slots().len();
+        let few_have_moved = FEW * moved.count() < count;
         let Self { slots, x, z, kinds, kind_map, .. } = self;
         let columns =
             izip!(slots[..count].chunks_mut(CHUNK), x.chunks_mut(CHUNK), z.chunks_mut(CHUNK), kinds.chunks_mut(CHUNK));
         let (any_edited, all_moves) = (!edited.is_empty(), Mutex::new(Moves::NONE));
         workers.for_each(columns, |(slots, x, z, kinds)| {
-            fill_positions(source.bodies, slots, x, z);
+            if few_have_moved {
+                let has_moved = moved.reader();
+                for at in (0..slots.len()).filter(|&at| has_moved(slots[at] as usize)) {
+                    fill_positions(source.bodies, &slots[at..=at], &mut x[at..], &mut z[at..]);
+                }
+            } else {
+                fill_positions(source.bodies, slots, x, z);
+            }
             let (mut moves, is_edited) = (Moves::NONE, edited.reader());
             for at in 0..if any_edited { slots.len() } else { 0 } {
                 let slot = slots[at] as usize;

@@ -121,7 +121,7 @@ impl Simulation {
             Stage::Tasks => {
                 crowd.hand_news_to_tasks();
                 let clock = Clock { tick: cx.tick, seconds: cx.seconds };
-                tasks.tick(&mut Ordered { cx, crowd, planner: &self.planner }, cx.workers, clock, pending)
+                tasks.tick(&mut Ordered::new(cx, crowd, &self.planner), cx.workers, clock, pending)
             }
             Stage::Steering => {
                 crowd.notice_new_orders();
@@ -148,6 +148,7 @@ impl Simulation {
                 outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
                 casualties.reports.flush(&content.names, pending);
                 self.update_buildings();
+                self.shrink();
                 self.state.tick += 1;
             }
         }
@@ -159,6 +160,16 @@ impl Simulation {
         crowd.begin_tick();
         if !self.setting.quick_paths {
             crowd.edit_all();
+        }
+    }
+
+    /// Gives back the room of a crowd that has gone, so that those who are left cost no more than if it had never been.
+    fn shrink(&mut self) {
+        if self.state.tickets.drop_free_slots(CHUNK) {
+            self.state.crowd.set_slots(self.state.tickets.slots());
+            self.state.crowd = self.state.crowd.clone();
+            self.state.tickets = self.state.tickets.clone();
+            self.scratch = Scratch::default();
         }
     }
 

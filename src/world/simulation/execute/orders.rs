@@ -33,7 +33,7 @@ impl Simulation {
         let cx = &self.setting.context(&self.state);
         work(
             &mut self.state.tasks,
-            &mut Ordered { cx, crowd: &mut self.state.crowd, planner: &self.planner },
+            &mut Ordered::new(cx, &mut self.state.crowd, &self.planner),
             &mut self.state.pending,
         )
     }
