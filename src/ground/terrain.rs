@@ -235,6 +235,14 @@ impl Terrain {
         (open & is_short.to_bitmask(), heights)
     }
 
+    /// Whether it is plain to see that nothing is near a line, and that no ground is cheaper.
+    #[inline]
+    pub fn is_plainly_best(&self, mobility: Mobility, from: Vec2, to: Vec2) -> bool {
+        let is_cheapest =
+            |(kind, _): (u8, f32)| self.costs(mobility)[usize::from(kind)] == self.mesh(mobility).cheapest;
+        mobility.radius <= self.grid().cell && self.plains.along(self.grid(), from, to).is_some_and(is_cheapest)
+    }
+
     /// Where a straight walk from a point ends, if the ground is open all the way.
     #[inline]
     pub fn walk_straight(&self, mobility: Mobility, from: Vec3, to: Vec2) -> Option<Vec3> {

@@ -28,7 +28,7 @@ impl Stance {
     /// It makes way for friends.
     pub const YIELDING: Self = Self(0);
     pub const UPRIGHT: Self = Self(1);
-    /// It fights.
+    /// It fights, or goes against a stream.
     pub const BRACED: Self = Self(2);
     /// It holds its ground, and nobody pushes it away.
     pub const PLANTED: Self = Self(3);

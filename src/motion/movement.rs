@@ -138,7 +138,11 @@ impl Chunk<'_> {
         // A body that has changed stays on the list into the next tick, when drawing notes where it is.
         let listed = Wait::of(super::steps_in(cx.seconds));
         let steered = Wait::of(Cadence::new(cx.tick, cx.seconds).long);
-        let waits = self.walk_waits.chunks_mut(BLOCK).zip(self.steer_waits.chunks_mut(BLOCK));
+        let waits = izip!(
+            self.walk_waits.chunks_mut(BLOCK),
+            self.steer_waits.chunks_mut(BLOCK),
+            self.avoid_waits.chunks_mut(BLOCK)
+        );
         let blocks = izip!(
             (self.first..).step_by(BLOCK),
             waits,
@@ -146,7 +150,7 @@ impl Chunk<'_> {
             self.presences.chunks_mut(BLOCK)
         );
         let mut all_moves = None;
-        for (first, (walk_waits, steer_waits), bodies, presences) in blocks {
+        for (first, (walk_waits, steer_waits, avoid_waits), bodies, presences) in blocks {
             let lanes = wait::running(walk_waits);
             if lanes == 0 {
                 continue;
@@ -156,6 +160,7 @@ impl Chunk<'_> {
             activity.animated.add_word(first, changes.speeds);
             moved.add_word(first, changes.bodies);
             wait::restart(walk_waits, changes.bodies, listed);
+            wait::restart(avoid_waits, changes.deflected, Wait::NOW);
             wait::start(steer_waits, changes.bodies, steered);
             if changes.bodies != 0 {
                 all_moves = Some(changes.moves.with(all_moves.unwrap_or(Moves::NONE)));

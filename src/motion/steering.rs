@@ -27,6 +27,10 @@ const ARRIVE_SECONDS: f32 = 0.15;
 const PLANNED_BRAKING: f32 = 0.7;
 /// It makes way by this many of its radii. Further from its place, it holds its own.
 const YIELDED_RADII: f32 = 4.0;
+/// And once it has been held up there for so many seconds, it braces.
+const SWEPT_SECONDS: f32 = 0.3;
+/// So does one in a formation who is kept from this share of its speed.
+const SHOULDERS: f32 = 0.25;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
 /// Seconds between two rounds in which crowds ask for new routes.
@@ -276,8 +280,20 @@ impl Stage<'_> {
         if !course.walks() {
             return Course { direction: Vec2::ZERO, speed: 0.0, ..course };
         }
-        let yields = is_near_its_place && agent.maneuver.has(ManeuverFlags::RETURNING);
-        Course { stance: if yields { Stance::YIELDING } else { Stance::UPRIGHT }, ..course }
+        let stance = match agent.maneuver.has(ManeuverFlags::RETURNING) {
+            true if is_near_its_place => Stance::YIELDING,
+            // A stream of friends would else carry it off.
+            true if agent.maneuver.is_held_for(self.cx, SWEPT_SECONDS) => Stance::BRACED,
+            // One who hurries after its slot shoulders its way through the other ranks.
+            _ if agent.lag > SHOULDERS && self.is_behind_its_slot(agent.slot) => Stance::BRACED,
+            _ => Stance::UPRIGHT,
+        };
+        Course { stance, ..course }
+    }
+
+    #[inline(always)]
+    fn is_behind_its_slot(&self, slot: usize) -> bool {
+        self.locks[slot].duty == Duty::MARCH && self.locks[slot].pace() == 1.0
     }
 
     /// The height that picks the floor of a goal.

@@ -18,6 +18,8 @@ const SMOOTHING: f32 = 0.4;
 /// A change of speed is small under this share of an agent's full speed, and none under this one of its present speed.
 const SMALL_CHANGE: f32 = 0.25;
 const NEGLIGIBLE: f32 = 0.03;
+/// One whose velocity a wall changes by this share of its full speed plans again.
+const DEFLECTION: f32 = 0.15;
 /// A smoothed speed under this is none.
 const STOPPED: f32 = 0.01;
 /// Beyond this many metres from the origin, rounding would change a slow agent's steps.
@@ -63,6 +65,8 @@ pub(super) struct Changes {
     /// A bit for each whose body has changed, and for each whose smoothed speed may have.
     pub bodies: u64,
     pub speeds: u64,
+    /// And for each whom a wall has just turned aside.
+    pub deflected: u64,
     pub moves: Moves,
 }
 
@@ -81,6 +85,7 @@ struct Group<'a> {
 struct Tally<S: Simd> {
     bodies: u64,
     speeds: u64,
+    deflected: u64,
     metres: f32x8<S>,
     highest: f32x8<S>,
 }
@@ -173,7 +178,7 @@ impl<'a> Walking<'a> {
         presences: &mut [Presence],
     ) -> Changes {
         let zero = f32x8::splat(simd, 0.0);
-        let mut tally = Tally { bodies: 0, speeds: 0, metres: zero, highest: zero + f32::MIN };
+        let mut tally = Tally { bodies: 0, speeds: 0, deflected: 0, metres: zero, highest: zero + f32::MIN };
         let (vitals, plans) = (&self.vitals[first..][..bodies.len()], &self.plans[first..][..bodies.len()]);
         for start in (0..bodies.len()).step_by(GROUP).filter(|start| lanes >> start & 0xff != 0) {
             let (first, lanes) = (first + start, lanes >> start & 0xff);
@@ -197,7 +202,7 @@ impl<'a> Walking<'a> {
             }
         }
         let moves = Moves { metres: tally.metres.reduce_max(), highest: tally.highest.reduce_max() };
-        Changes { bodies: tally.bodies, speeds: tally.speeds, moves }
+        Changes { bodies: tally.bodies, speeds: tally.speeds, deflected: tally.deflected, moves }
     }
 
     #[inline(always)]
@@ -258,6 +263,9 @@ impl<'a> Walking<'a> {
         let shift = group.first % BLOCK;
         tally.bodies |= changed << shift;
         tally.speeds |= (stance[2].simd_ne(last_speed).to_bitmask() | group.lanes & !own_legs) << shift;
+        let least = full_speed * DEFLECTION;
+        let is_off = |from: Points<S>| (moved - from).dot(moved - from).simd_gt(least * least);
+        tally.deflected |= ((is_off(legs + push) & is_off(last_moved)).to_bitmask() & own_legs) << shift;
         tally.metres = max(max((motion[0] - x).abs(), (motion[1] - y).abs()), tally.metres);
         tally.highest = max(walks.select(next.height, tally.highest), tally.highest);
     }

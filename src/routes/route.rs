@@ -476,6 +476,15 @@ impl Route {
 
     fn review(&mut self, follower: &Follower) {
         let Follower { terrain, walker, goal, navigation, .. } = *follower;
+        let (from, to, cell) = (walker.feet.xz(), goal.point.xz(), follower.mesh.cell);
+        let is_plain_to = |point: Vec2| terrain.is_plainly_best(walker.traveller.mobility, from, point);
+        if from.distance(to) < DIRECT_CELLS * cell {
+            if is_plain_to(to) {
+                return self.enter(Mode::DIRECT, goal.point);
+            }
+        } else if self.goes_straight_on(follower) && is_plain_to(from + walker.straight * (AHEAD_CELLS * cell)) {
+            return;
+        }
         let Some(start) = follower.start() else { return self.enter(Mode::UNREACHABLE, goal.point) };
         let end = follower.goal_spot().filter(|&end| terrain.connects(walker.traveller, start, end));
         if end.is_none() && goal.unreachable == Unreachable::Fail {
@@ -509,6 +518,15 @@ impl Route {
                 self.wait();
             }
         }
+    }
+
+    /// Whether it has no corner left, and nothing has changed since it was chosen that could make another better.
+    fn goes_straight_on(&self, follower: &Follower) -> bool {
+        self.mode == Mode::PLANNED
+            && self.next == 0
+            && !self.falls_short()
+            && self.epoch == follower.navigation.epoch
+            && !self.has_moved(follower, MOVED)
     }
 
     fn is_in_plain_view(&self, follower: &Follower, start: Spot, end: Spot) -> bool {

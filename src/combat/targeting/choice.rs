@@ -7,8 +7,9 @@ use crate::combat::{Preference, Tags};
 use crate::spatial::{Search, Sought};
 use crate::{EntityId, math};
 
-/// A new target must be nearer than this share of the old one's distance.
+/// A new target must be nearer than this share of the old one's distance, or the second for one who is held up.
 const FICKLE: f32 = 0.8;
+const FICKLE_HELD_UP: f32 = 0.95;
 /// A preference is weighed over so many of the nearest.
 const WEIGHED: usize = 32;
 /// One that spreads its fire picks any of so many of the nearest.
@@ -62,7 +63,8 @@ impl Seeker<'_> {
             let sought = stage.around.vitals[target].team_bit() & teams != 0;
             (sought && distance <= unit.search_radius() && suits(target)).then_some((target, distance))
         });
-        let radius = kept.map_or(unit.search_radius(), |(_, distance)| FICKLE * distance);
+        let share = if stage.maneuvers[slot].held_ticks == 0 { FICKLE } else { FICKLE_HELD_UP };
+        let radius = kept.map_or(unit.search_radius(), |(_, distance)| share * distance);
         let search = self.search(radius, tags);
         let prospects = &mut *self.prospects.borrow_mut();
         let found = 'search: {

@@ -27,6 +27,8 @@ use std::cell::{Cell, RefCell};
 /// One that sleeps searches this many times less often, and one that is closing in on a target the second.
 const SLEEPING: u32 = 4;
 const CLOSING_IN: u32 = 2;
+/// One that stands so many metres from a target that is out of its range searches as seldom as one that sleeps.
+const FAR_BACK: f32 = 3.0;
 /// So many of a chunk's agents search out of turn in one tick. The rest are put off to the next.
 const SEARCH_BUDGET: usize = CHUNK / 8;
 /// An agent that strikes turns after its target once that has moved by this share of their distance.
@@ -161,17 +163,15 @@ impl<'a> Stage<'a> {
     #[inline(always)]
     fn is_regular(&self, slot: usize, fight: &Fight) -> bool {
         let is_closing_in = fight.target.is_some() && !fight.has(FightFlags::IN_RANGE);
-        let is_asleep = self.intents[slot].has(IntentFlags::ASLEEP);
-        self.is_due(
-            slot,
-            if is_asleep {
-                SLEEPING
-            } else if is_closing_in {
-                CLOSING_IN
-            } else {
-                1
-            },
-        )
+        let is_far_back = || {
+            let body = &self.around.bodies[slot];
+            body.speed == 0.0 && body.position.distance_squared(fight.last_known) > FAR_BACK * FAR_BACK
+        };
+        match () {
+            () if self.intents[slot].has(IntentFlags::ASLEEP) => self.is_due(slot, SLEEPING),
+            () if is_closing_in => self.is_due(slot, CLOSING_IN) && (self.is_due(slot, SLEEPING) || !is_far_back()),
+            () => self.is_due(slot, 1),
+        }
     }
 
     /// Asks for the rows that [`Stage::find_searchers`] reads of a chunk.

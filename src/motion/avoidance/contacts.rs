@@ -24,12 +24,8 @@ const PRIORITY: f32 = 11.0;
 const BACK_OFF: f32 = 3.2;
 /// The share of the speed at which a walker comes toward it that it takes off its own.
 const ONCOMING: f32 = 0.3;
-/// One who is followed counts as going so much more its follower's way than its course does, as a cosine.
-const STRAYING: f32 = 0.3;
-/// The share of the speed of one who makes way at which it is followed.
-const FOLLOW_YIELDING: f32 = 0.8;
 /// The share of a push along a friend's way that one who makes way ignores.
-const STEPS_ASIDE: f32 = 0.6;
+const STEPS_ASIDE: f32 = 0.3;
 /// Metres a second at which two part, for each metre of overlap.
 const STIFFNESS: f32 = 11.0;
 /// They part so much harder for each metre by which they overlap more than this share of their two radii.
@@ -226,10 +222,7 @@ impl<S: Simd> Survey<S> {
         let give = load_mask(simd, contact.makes_way).select(zero + GIVE_YIELDING, give);
         let room = f32x8::load_array(simd, contact.gap) + f32x8::load_array(simd, contact.touch) * give;
         let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, askers.headway);
-        // To follow one who is only being pushed would be to carry it along.
         let lead = normal.dot(load(simd, contact.velocity));
-        let meant = max(normal.dot(direction) + STRAYING, 0.0) * f32x8::load_array(simd, contact.speed);
-        let lead = min(lead, load_mask(simd, contact.makes_way).select(lead * FOLLOW_YIELDING, meant));
         let heeded = lead.simd_gt(0.0).select(askers.follow, max(-alignment, 0.0) * ONCOMING);
         let bound = max(closing + lead * heeded, LEAST_BOUND);
         let is_in_the_way = f32x8::load_array(simd, contact.mass).simd_gt(own.mass * askers.in_the_way);
@@ -339,6 +332,18 @@ pub(super) struct Pushes<S: Simd> {
     pub velocity: Points<S>,
     /// It overlaps someone, whether or not that moves it.
     pub is_pressed: mask32x8<S>,
+}
+
+/// The share of their two radii by which each would sink further into a neighbour, if both went on for some seconds.
+#[inline(always)]
+pub(super) fn sinking<S: Simd>(contacts: &[Contact], velocity: Points<S>, radius: f32x8<S>, seconds: f32) -> f32x8<S> {
+    let simd = radius.simd;
+    let mut most = f32x8::splat(simd, 0.0);
+    for contact in contacts {
+        let closing = load(simd, contact.normal).dot(velocity - load(simd, contact.velocity));
+        most = max(closing * seconds - max(f32x8::load_array(simd, contact.gap), 0.0), most);
+    }
+    most / (radius * 2.0)
 }
 
 /// One round of making each contact part no slower than its overlap asks. It starts from what is `kept` of the last

@@ -180,7 +180,8 @@ impl Stage<'_> {
         let moves = !(plans.velocity.is_zero() & plans.push.is_zero() & legs.is_zero()) | was_new;
         let change = plans.velocity - planners.last.velocity;
         let sets_off = planners.last.velocity.is_zero() & !plans.velocity.is_zero();
-        let surprises = sets_off | change.length().simd_gt(planners.full_speed * SURPRISE);
+        let is_deflected = (own.velocity - legs - planners.last.push).length().simd_gt(planners.full_speed * SURPRISE);
+        let surprises = sets_off | is_deflected | change.length().simd_gt(planners.full_speed * SURPRISE);
         self.disturb(contacts, (moves.to_bitmask() | scattered) as u8, surprises.to_bitmask() as u8);
     }
 

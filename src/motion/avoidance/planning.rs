@@ -36,6 +36,8 @@ const IGNORED_BLOCKED: f32 = 0.19;
 const SHOVE: f32 = 0.87;
 /// And one who is pushed by so many of its radii a second plans again at once.
 const SLAM: f32 = 6.0;
+/// So does one who would else sink into someone by this share of its width.
+const SINKS: f32 = 0.1;
 /// Nobody is pushed faster than so many of its radii a second, beyond the speed of its legs.
 const FASTEST_PUSH: f32 = 30.0;
 /// What its course counts for beside its velocity, in where it looks.
@@ -92,11 +94,14 @@ impl<S: Simd> Planners<S> {
         let is_blocked = walks & velocity.is_zero();
         let kept = self.last.push * survey.least_gap.simd_lt(0.0).select(zero.x + KEPT_PRESSED, zero.x + KEPT_CLEAR);
         let pushes = contacts::push(contacts, &self.own, legs, kept, horizon);
+        // A push that reverses the last one has overshot, and would else rock the agent between two others.
+        let reverses = pushes.velocity.dot(self.last.push).simd_lt(0.0);
+        let push = Points::select(reverses, zero, pushes.velocity);
         // One who waits in a jam stands its ground against a nudge, which would else run through the whole jam.
         let least = is_blocked
             .select(zero.x + IGNORED_BLOCKED, walks.select(zero.x + IGNORED_WALKING, zero.x + IGNORED_STANDING));
-        let is_pushed = pushes.velocity.dot(pushes.velocity).simd_gt(least * least);
-        let push = pushes.velocity.limit(self.own.radius * FASTEST_PUSH + legs.length());
+        let is_pushed = push.dot(push).simd_gt(least * least);
+        let push = push.limit(self.own.radius * FASTEST_PUSH + legs.length());
         let push = Points::select(is_pushed, push, zero);
 
         let strays = velocity - self.own.direction * self.own.speed;
@@ -111,6 +116,10 @@ impl<S: Simd> Planners<S> {
         let pushed = is_shoved.select(period(cadence.short), period(cadence.usual));
         let pushed = push.length().simd_gt(self.own.radius * SLAM).select(period(1), pushed);
         let period = is_pushed.select(pushed, is_still.select(at_rest, under_way));
+        let sinking =
+            contacts::sinking(contacts, velocity + push, self.own.radius, cadence.usual as f32 * cadence.seconds);
+        let period =
+            (sinking.simd_gt(SINKS) & period.simd_gt(cadence.short)).select(u32x8::splat(simd, cadence.short), period);
         let is_on_course =
             strays.is_zero() & (velocity - self.last.velocity).length().simd_lt(self.own.speed * IN_STEP);
         Plans { velocity, push, facing: self.facing(velocity, is_on_course), on_perp_side, period }
