@@ -1,42 +1,9 @@
-//! The tick and the quality of movement, beside DetourCrowd.
+//! How well crowds move, beside DetourCrowd and RVO2, and what mixing sizes costs.
 
-use crate::crowd::{builtin, largest, overlaps, positions, squeezed, world};
+use crate::crowd::{largest, overlaps, positions, squeezed, world};
 use crate::peers::{Floor, PLAIN, Peer};
 use crate::{median, time};
 use glam::Vec2;
-use throng::Stage;
-
-/// The two take turns, ten ticks at a time, so that the machine's noise falls on both.
-pub fn clash() {
-    let mut world = world(&builtin("clash", None));
-    world.step();
-    let across = |start: Vec2| start - Vec2::Y * 300.0 * start.y.signum();
-    let mut peers = ["fastest", "default"]
-        .map(|setting| (setting, Peer::detour(setting, &PLAIN, &positions(&world), across), Vec::new()));
-    let (mut ours, mut stages) = (Vec::new(), vec![0.0; Stage::ALL.len()]);
-    for _ in 0..30 {
-        for _ in 0..10 {
-            ours.push(time(|| world.step()));
-            stages
-                .iter_mut()
-                .zip(Stage::ALL)
-                .for_each(|(total, &stage)| *total += world.stage_time(stage).as_secs_f64());
-        }
-        peers.iter_mut().for_each(|(_, peer, times)| times.extend((0..10).map(|_| peer.step().0)));
-    }
-    let (ours, total) = (median(ours), stages.iter().sum::<f64>());
-    println!("10,000 agents, one thread: a whole tick takes {ours:.2} ms");
-    for (setting, _, times) in peers {
-        let theirs = median(times);
-        println!(
-            "  {:.1} times as fast as DetourCrowd's step at its {setting} setting ({theirs:.1} ms)",
-            theirs / ours
-        );
-    }
-    let shares =
-        Stage::ALL.iter().zip(stages).map(|(stage, own)| format!("{} {:.0}%", stage.name(), 100.0 * own / total));
-    println!("{}", shares.collect::<Vec<_>>().join(", "));
-}
 
 const RADIUS: f32 = 0.4;
 const MOST_TICKS: usize = 30 * 600;

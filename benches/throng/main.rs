@@ -8,6 +8,7 @@ mod crowd;
 mod crowds;
 mod drawing;
 mod ground;
+mod marches;
 mod peers;
 mod plot;
 mod scale;
@@ -17,9 +18,9 @@ mod state;
 use std::time::Instant;
 
 const BENCHMARKS: &[(&str, fn())] = &[
-    ("clash", crowds::clash),
     ("scenes", scenes::scenes),
     ("threads", scenes::threads),
+    ("marches", marches::marches),
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),
     ("quality", crowds::quality),
@@ -28,7 +29,6 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("maps", ground::maps),
     ("loads", ground::loads),
     ("scaling", scale::scaling),
-    ("spikes", scale::spikes),
     ("worst", scale::worst_cases),
     ("tickets", blocks::tickets),
     ("tasks", blocks::tasks),

@@ -1,9 +1,9 @@
 //! The tick against itself: with more agents, more threads, and in the worst cases.
 
 use crate::crowd::{builtin, world, world_with};
-use crate::{asset, median, memcpy, time, typical};
+use crate::{median, memcpy, time, typical};
 use throng::ticket::{Priority, Request};
-use throng::{Content, EntityId, LoadOptions, Placement, World};
+use throng::{Content, EntityId, Placement, World};
 
 /// All worlds take turns, a few ticks at a time, so that the machine's noise falls on all.
 pub fn scaling() {
@@ -31,25 +31,6 @@ pub fn scaling() {
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/scaling.svg");
     std::fs::write(path, crate::plot::svg(&points)).unwrap();
     println!("plotted in {path}");
-}
-
-pub fn spikes() {
-    let Some(map) = asset("maps/battleground.map") else { return };
-    let mut options = LoadOptions::default();
-    options.map = Some(map);
-    let content = Content::load_from(&throng::files::Disk, "builtin:battle.toml", &options).unwrap();
-    // Every run is the same game, so the least of three times for each tick leaves the machine's noise out.
-    let runs = [(); 3].map(|()| {
-        let mut world = world(&content);
-        Vec::from_iter((0..2400).map(|_| time(|| world.step())))
-    });
-    let ticks = Vec::from_iter((0..2400).map(|tick| runs.iter().map(|run| run[tick]).min_by(f64::total_cmp).unwrap()));
-    let (worst, typical) = ((1..2400).max_by(|&a, &b| ticks[a].total_cmp(&ticks[b])).unwrap(), median(ticks.clone()));
-    println!(
-        "the battle on a 512 x 512 map: the first tick, which spawns all, takes {:.1} times the median of {typical:.2} ms, and the worst after it, {worst}, takes {:.1} times",
-        ticks[0] / typical,
-        ticks[worst] / typical
-    );
 }
 
 const CASES: &str = "include = 'builtin:soldiers.toml'

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use throng::{Content, EventKind, LoadOptions, ParallelFor, Stage, World};
 
 const AGENTS: usize = 10_000;
+const MANY: usize = 100_000;
 /// A game is judged by its busiest so many ticks in a row.
 const BUSIEST: usize = 300;
 
@@ -100,6 +101,34 @@ pub fn scenes() {
         assert!(game.most_agents.abs_diff(AGENTS) <= AGENTS / 50, "{name} has {} agents", game.most_agents);
         assert!(!has_fighting || game.blows >= AGENTS / 4, "{name} has only {} blows", game.blows);
     }
+
+    let game = Game::play(&great_melee(), BUSIEST + 1);
+    game.report("great melee", &[]);
+    assert!(game.most_agents == MANY && game.blows >= 9 * MANY, "the great melee has only {} blows", game.blows);
+}
+
+/// `melee`, with ten times its agents on ten times its ground. Each strikes once a second.
+fn great_melee() -> Arc<Content> {
+    let army = |team: &str| {
+        format!(
+            "{{ name = '{team}', prefab = 'brawler', team = '{team}', count = {}, formation = 'scatter', radius = 237 }}",
+            MANY / 2
+        )
+    };
+    let text = format!(
+        "include = 'builtin:soldiers.toml'
+        ground = {{ size = [512, 512], origin = [-256, -256] }}
+        scenario.armies = [{}, {}]
+        [units.brawler]
+        tree = 'soldier'
+        machine = 'figure'
+        sight = 8
+        health = 1e9
+        attack = {{ range = 0.7, damage = 1, windup = 0.4, cooldown = 1 }}",
+        army("red"),
+        army("blue")
+    );
+    Content::from_text("great.toml", &text).unwrap()
 }
 
 /// A job system with one thread, which adds up the time that could have been shared out.
@@ -114,7 +143,6 @@ impl ParallelFor for Stopwatch {
 
 /// The battle with 100,000, on one thread and on two, from when the armies have met.
 pub fn threads() {
-    const MANY: usize = 100_000;
     let (content, stopwatch) = (builtin("battle", Some(MANY)), Arc::new(Stopwatch::default()));
     let mut worlds = [1, 2, 16].map(|threads| {
         world_with(&content, |options| {

@@ -24,6 +24,20 @@ pub fn snapshots() {
             checksum / shared
         );
     }
+    let snapshot_of = |spawned: usize, kept: fn(usize) -> bool| {
+        let (mut world, mut snapshot) = (world(&builtin("clash", Some(spawned))), Snapshot::default());
+        world.step();
+        world.execute(Command::Remove(world.agents().filter(|agent| !kept(agent.slot())).collect())).unwrap();
+        world.step();
+        assert_eq!(world.agents().count(), 100);
+        typical(101, || world.snapshot(&mut snapshot))
+    };
+    let fresh = snapshot_of(100, |_| true);
+    println!(
+        "100 survivors of 100,000, against 100 alone: {:.1} times if they were spawned first, and {:.0} if they are scattered",
+        snapshot_of(100_000, |slot| slot < 100) / fresh,
+        snapshot_of(100_000, |slot| slot % 1000 == 0) / fresh
+    );
 }
 
 pub fn saves() {

@@ -46,6 +46,10 @@ impl Slots {
         self.0.iter().all(|word| word.load(Relaxed) == 0)
     }
 
+    pub fn add_all(&mut self) {
+        self.0.clear();
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
     }

@@ -37,6 +37,12 @@ impl<'a> Context<'a> {
         self.hostile[usize::from(vitals.team) % limits::TEAMS]
     }
 
+    /// In a formation, the lower stands in front. It differs for each unit type.
+    #[inline]
+    pub fn rank(&self, vitals: &Vitals) -> (i32, u16) {
+        (self.unit(vitals).rank, vitals.unit)
+    }
+
     /// The ticks in so many seconds. There is at least one.
     #[inline]
     pub fn ticks(&self, seconds: f32) -> u32 {

@@ -171,7 +171,7 @@ impl Crowd {
     pub fn edit_all(&mut self) -> &mut CrowdState {
         self.wake_all();
         self.presences.clear();
-        self.activity.relocked = Slots::default();
+        self.activity.relocked.add_all();
         self.lookup.get_mut().outdate();
         &mut self.state
     }

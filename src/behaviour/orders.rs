@@ -50,7 +50,7 @@ impl task::Crowd for Ordered<'_> {
             is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
             is_striding: walks
                 && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
-            rank: (unit.rank, vitals.unit),
+            rank: self.cx.rank(vitals),
             is_spent: fight.has(FightFlags::SPENT),
             // One that breaks through to its target has not turned from it.
             target: if fight.has(FightFlags::BREAKING) {

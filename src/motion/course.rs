@@ -32,6 +32,8 @@ impl Stance {
     pub const BRACED: Self = Self(2);
     /// It holds its ground, and nobody pushes it away.
     pub const PLANTED: Self = Self(3);
+    /// It turns sideways, and slips between the files of its formation.
+    pub const SIDLING: Self = Self(4);
 }
 
 impl Course {

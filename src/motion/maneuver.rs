@@ -21,6 +21,8 @@ const STUCK: f32 = 3.0;
 const OPPOSED: f32 = -0.3;
 /// An agent that is this many of its radii from any wall is not in the way of those who leave a narrow way.
 const NARROWS_RADII: f32 = 6.0;
+/// One who passes through ranks turns sideways for those within so many of its radii.
+const SIDLES_RADII: f32 = 2.0;
 /// Metres for which an agent looks when it chooses a side, and then as it goes round.
 const CHOOSING_LOOK: f32 = 16.0;
 pub(super) const ROUNDING_LOOK: f32 = 3.0;
@@ -56,6 +58,9 @@ bitflags! {
         const GATHERED = 128;
         /// It is held up by someone who comes the other way.
         const OPPOSED = 256;
+        /// It is behind its place in a formation, and perhaps among ranks that belong behind it.
+        const HURRYING = 512;
+        const SIDLING = 1024;
     }
 }
 
@@ -63,6 +68,12 @@ record!(Maneuver { place, height, held_ticks, flags });
 record!(ManeuverFlags as u16);
 
 use ManeuverFlags as Flags;
+
+impl Flags {
+    /// One who has any of these looks round, though it is not held up.
+    const REVIEWED: Self =
+        Self::DISPLACED.union(Self::BACKING).union(Self::OPPOSED).union(Self::HURRYING).union(Self::SIDLING);
+}
 
 impl Maneuver {
     /// That of an agent which has come to rest.
@@ -112,7 +123,7 @@ pub(crate) fn review(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
                 // One who has been held up for long has looked round several times already.
                 let is_stale = own.is_held_for(cx, STUCK) && !turn.is_multiple_of(4 * period);
                 let is_held_up = own.is_held_for(cx, PATIENCE) && !is_stale;
-                let is_due = is_held_up || own.has(Flags::DISPLACED | Flags::BACKING | Flags::OPPOSED);
+                let is_due = is_held_up || own.has(Flags::REVIEWED);
                 if is_due && scene.agents.vitals[slot].is_standing() {
                     let decided = scene.decide(slot);
                     if decided != *own {
@@ -162,6 +173,7 @@ impl Scene<'_> {
             own.flags.set(Flags::BACKING, meets_oncoming && self.must_give_way(slot));
             let is_late = self.agents.locks[slot].is_moving() && own.is_held_for(self.cx, PATIENCE);
             own.flags.set(Flags::OPPOSED, is_late && meets_oncoming && self.is_opposed(slot));
+            own.flags.set(Flags::SIDLING, own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot));
             let has_turned_aside =
                 self.agents.fights[slot].target.is_some() && self.agents.locks[slot].interruptible != 0;
             own.flags.set(Flags::GATHERED, is_late && !has_turned_aside && self.has_gathered(slot));
@@ -177,9 +189,12 @@ impl Scene<'_> {
         let (own, presence) = (&self.agents.maneuvers[slot], &self.presences[slot]);
         let is_settled =
             |other: usize| self.presences[other].speed <= 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
-        let is_passing =
-            |other: usize| self.presences[other].speed > 0.0 && !self.agents.maneuvers[other].has(Flags::DISPLACED);
-        let needs_a_passer = !own.has(Flags::RETURNING) || own.is_held_for(self.cx, STUCK);
+        let (is_returning, is_stuck) = (own.has(Flags::RETURNING), own.is_held_for(self.cx, STUCK));
+        // Others who go back to their places will not get out of the way of one who is stuck.
+        let is_passing = |other: usize| {
+            self.presences[other].speed > 0.0 && !(is_stuck && self.agents.maneuvers[other].has(Flags::DISPLACED))
+        };
+        let needs_a_passer = !is_returning || is_stuck;
         self.any_near(slot, own.place, 0.0, is_settled)
             || (needs_a_passer && !self.any_near(slot, presence.position, 4.0 * presence.radius, is_passing))
     }
@@ -243,6 +258,16 @@ impl Scene<'_> {
             !is_fellow
                 && self.presences[other].speed > 0.0
                 && self.presences[other].direction.dot(own.direction) < OPPOSED
+        })
+    }
+
+    /// Whether one of its formation is just ahead of it, whose unit type stands further back.
+    fn is_among_rear_ranks(&self, slot: usize) -> bool {
+        let (own, locks) = (&self.presences[slot], &self.agents.locks);
+        let rank = |slot: usize| self.cx.rank(&self.agents.vitals[slot]);
+        let radius = self.unit(slot).radius;
+        self.any_near(slot, own.position + own.direction * radius, SIDLES_RADII * radius, |other| {
+            rank(other) > rank(slot) && { locks[other].move_to } == { locks[slot].move_to }
         })
     }
 

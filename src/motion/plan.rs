@@ -40,5 +40,10 @@ bitflags! {
     }
 }
 
+impl PlanFlags {
+    /// Those that steering sets, and avoidance leaves alone.
+    pub const STEERED: Self = Self::WATCHES.union(Self::PRESSES);
+}
+
 record!(Plan { velocity, push, facing, flags, period });
 record!(PlanFlags as u32);

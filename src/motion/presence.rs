@@ -16,11 +16,13 @@ const SKY: f32 = 1e6;
 const NOWHERE: f32 = 2e6;
 
 /// What an agent's mass counts for against a friend for whom it makes way, while it fights, and while it cannot be moved.
-const YIELDING: f32 = 0.2;
+const YIELDING: f32 = 0.05;
 const BRACED: f32 = 4.0;
 const PLANTED: f32 = 1e6;
 /// The share of its radius that one who walks gives up to others.
 const WALKING_SOFT: f32 = 0.036;
+/// The share of its radius that is left of one who sidles.
+const SIDLING: f32 = 0.25;
 /// The share of its radius that one who stands gives up to others, and the most metres that anyone does by itself.
 const STANDING_SOFT: f32 = 0.03;
 const MOST_SOFT: [f32; 2] = [0.012, 0.06];
@@ -51,14 +53,14 @@ impl Presence {
         let (firmness, friendly_firmness) = match course.stance {
             _ if is_host_moved => (PLANTED, PLANTED),
             Stance::PLANTED => (PLANTED, PLANTED),
-            Stance::BRACED => (BRACED, BRACED),
+            Stance::BRACED | Stance::SIDLING => (BRACED, BRACED),
             Stance::UPRIGHT => (1.0, 1.0),
             _ => (1.0, YIELDING),
         };
-        let radius = if course.walks() {
-            math::min(unit.squeezed_radius, unit.radius - math::min(WALKING_SOFT * unit.radius, MOST_SOFT[1]))
-        } else {
-            unit.radius - math::min(STANDING_SOFT * unit.radius, MOST_SOFT[0])
+        let radius = match course.stance {
+            _ if !course.walks() => unit.radius - math::min(STANDING_SOFT * unit.radius, MOST_SOFT[0]),
+            Stance::SIDLING => math::min(unit.squeezed_radius, SIDLING * unit.radius),
+            _ => math::min(unit.squeezed_radius, unit.radius - math::min(WALKING_SOFT * unit.radius, MOST_SOFT[1])),
         };
         let level = match () {
             () if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() => NOWHERE,

@@ -29,8 +29,8 @@ const PLANNED_BRAKING: f32 = 0.7;
 const YIELDED_RADII: f32 = 4.0;
 /// And once it has been held up there for so many seconds, it braces.
 const SWEPT_SECONDS: f32 = 0.3;
-/// So does one in a formation who is kept from this share of its speed.
-const SHOULDERS: f32 = 0.25;
+/// One who is pushed at this share of its speed is swept along.
+const SWEPT_PACE: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
 /// Seconds between two rounds in which crowds ask for new routes.
@@ -97,6 +97,7 @@ struct Steered<'a> {
     last_direction: Vec2,
     /// The share of that one's speed that others have kept it from.
     lag: f32,
+    is_pushed: bool,
     maneuver: &'a mut Maneuver,
     /// None on an open plain.
     route: Option<&'a mut Route>,
@@ -193,6 +194,7 @@ impl Stage<'_> {
             last_tick: last.tick,
             last_direction: last.direction,
             lag: last.lag(chunk.plans[at].velocity),
+            is_pushed: chunk.plans[at].push != Vec2::ZERO,
             maneuver: &mut chunk.maneuvers[at],
             route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
             wait: Wait::NEVER,
@@ -280,20 +282,16 @@ impl Stage<'_> {
         if !course.walks() {
             return Course { direction: Vec2::ZERO, speed: 0.0, ..course };
         }
+        let lock = &self.locks[agent.slot];
+        agent.maneuver.flags.set(ManeuverFlags::HURRYING, lock.duty == Duty::MARCH && lock.pace() == 1.0);
         let stance = match agent.maneuver.has(ManeuverFlags::RETURNING) {
             true if is_near_its_place => Stance::YIELDING,
             // A stream of friends would else carry it off.
             true if agent.maneuver.is_held_for(self.cx, SWEPT_SECONDS) => Stance::BRACED,
-            // One who hurries after its slot shoulders its way through the other ranks.
-            _ if agent.lag > SHOULDERS && self.is_behind_its_slot(agent.slot) => Stance::BRACED,
+            _ if agent.maneuver.has(ManeuverFlags::SIDLING) => Stance::SIDLING,
             _ => Stance::UPRIGHT,
         };
         Course { stance, ..course }
-    }
-
-    #[inline(always)]
-    fn is_behind_its_slot(&self, slot: usize) -> bool {
-        self.locks[slot].duty == Duty::MARCH && self.locks[slot].pace() == 1.0
     }
 
     /// The height that picks the floor of a goal.
@@ -320,7 +318,9 @@ impl Stage<'_> {
         let maneuver = &mut *agent.maneuver;
         if !maneuver.has(ManeuverFlags::POSTED) {
             let still = body.speed == 0.0 && body.velocity == Vec2::ZERO;
-            if still && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
+            // One who is swept along would never come to rest, and so never turn back.
+            let is_swept = agent.is_pushed && body.speed > SWEPT_PACE * unit.gait.speed;
+            if (still || is_swept) && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
                 *maneuver = Maneuver::posted(body.feet());
             }
             return Goal::Stand;

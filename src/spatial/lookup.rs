@@ -55,7 +55,7 @@ impl Lookup {
     /// For a change to anything.
     pub fn outdate(&mut self) {
         self.is_sorted = false;
-        self.moved = Slots::default();
+        self.moved.add_all();
         self.note_moves(Moves::NONE);
     }
 

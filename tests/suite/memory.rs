@@ -102,6 +102,37 @@ fn a_spawn_past_the_limit_is_refused_and_the_world_plays_on() {
 }
 
 #[test]
+fn the_survivors_of_a_horde_hold_no_more_than_if_it_had_never_been() {
+    const MEN: &str = "units.man = { health = 1e6, attack = {} }";
+    let (mut fresh, mut used) = (duel(MEN), duel(MEN));
+    let [_, few] = [&mut fresh, &mut used].map(|world| block(world, "man", 0, [10, 10], [0.0, -12.0], 1.2));
+    let horde = block(&mut used, "man", 1, [100, 80], [0.0, 0.0], 1.2);
+    used.chase(&few, horde[7999], Default::default()).unwrap();
+    run(&mut used, 30);
+    order(&mut used, Command::Remove((&horde).into()));
+    for world in [&mut fresh, &mut used] {
+        run(world, 30);
+    }
+    assert_eq!(used.counted_memory(), fresh.counted_memory());
+    let [held, wanted] = [&mut used, &mut fresh].map(|world| {
+        let mut snapshot = throng::Snapshot::default();
+        world.snapshot(&mut snapshot);
+        snapshot.memory()
+    });
+    assert!(held <= 2 * wanted, "{held} bytes against {wanted}");
+
+    // The slots come back under new ids, also after a load.
+    let mut loaded = duel(MEN);
+    loaded.load(&used.save().unwrap()).unwrap();
+    for world in [&mut used, &mut loaded] {
+        block(world, "man", 1, [100, 80], [0.0, 0.0], 1.2);
+        assert!(horde.iter().all(|&gone| world.agent(gone).is_err()));
+        run(world, 10);
+    }
+    assert_eq!(used.checksum(), loaded.checksum());
+}
+
+#[test]
 fn a_replay_is_refused_the_same_spawns_under_any_higher_limit() {
     let mut world = limited(PEASANT, 100_000).unwrap();
     world.start_recording();
@@ -120,7 +151,7 @@ fn a_load_or_a_reload_past_the_limit_is_refused_and_changes_nothing() {
     large.spawn("peasant", 2000, Placement::default()).unwrap();
     let mut snapshot = throng::Snapshot::default();
     large.snapshot(&mut snapshot);
-    let mut small = limited(&with_boss(""), 500_000).unwrap();
+    let mut small = limited(&with_boss(""), 700_000).unwrap();
     assert_limit(small.load(&large.save().unwrap()), "memory limit");
     assert_limit(small.restore(&snapshot), "memory limit");
 

@@ -14,39 +14,41 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 /// Metres a second at which anyone may close in on anyone, which keeps the arithmetic finite.
 const LEAST_BOUND: f32 = 0.005;
 /// The share of their two radii by which one may press into a friend who walks: with the right of way, and head on.
-const GIVE_BEHIND: f32 = 0.022;
-const GIVE_OPPOSED: f32 = 0.064;
+const GIVE_BEHIND: f32 = 0.02;
+const GIVE_OPPOSED: f32 = 0.06;
 /// And into one who makes way.
-const GIVE_YIELDING: f32 = 0.58;
+const GIVE_YIELDING: f32 = 0.57;
 /// How sharply the right of way goes to the one who is ahead.
-const PRIORITY: f32 = 11.0;
+const PRIORITY: f32 = 12.0;
 /// Where two overlap by more than that, the speed allowed falls by so many metres a second for each metre.
-const BACK_OFF: f32 = 3.2;
+const BACK_OFF: f32 = 2.5;
 /// The share of the speed at which a walker comes toward it that it takes off its own.
-const ONCOMING: f32 = 0.3;
+const ONCOMING: f32 = 0.22;
 /// The share of a push along a friend's way that one who makes way ignores.
-const STEPS_ASIDE: f32 = 0.3;
+const STEPS_ASIDE: f32 = 0.27;
 /// Metres a second at which two part, for each metre of overlap.
-const STIFFNESS: f32 = 11.0;
+const STIFFNESS: f32 = 12.0;
 /// They part so much harder for each metre by which they overlap more than this share of their two radii.
 const DEEP_STIFFNESS: f32 = 15.0;
 const DEEP: f32 = 0.13;
 /// What each contact counts for in the mean of the pushes.
-const CONTACT_WEIGHT: f32 = 0.73;
+const CONTACT_WEIGHT: f32 = 0.66;
 /// One who is run into at so many metres a second plans again soon.
-const BUMP: f32 = 0.29;
+const BUMP: f32 = 0.28;
 /// So does one who follows within this share of their two radii, when the one ahead changes its pace.
-const AT_HEELS: f32 = 0.11;
+const AT_HEELS: f32 = 0.1;
 /// Two swerve if they would pass within this many times their two radii, squared.
 const CLEARANCE: f32 = 1.1;
 /// The tangent of the angle within which both keep to the right.
-const KEEP_RIGHT: f32 = 0.5;
+const KEEP_RIGHT: f32 = 1.5;
 /// Metres of overlap that are left alone.
 const SLOP: f32 = 0.01;
 /// Density is measured to this many times their two radii on either side.
 const DENSITY_LANE: f32 = 1.5;
 /// Within this share of their two radii, two agents are on one spot.
 const ONE_SPOT: f32 = 0.04;
+/// One whose share of a push is less than this is hardly moved by it.
+const MOVES: f32 = 0.1;
 /// The cosine within which one heads for another.
 const HEADS_FOR: f32 = 0.25;
 /// The cosines within which two go the same way, and within which one is squarely ahead of another.
@@ -158,6 +160,8 @@ pub(super) struct Survey<S: Simd> {
     /// The most by which a neighbour's velocity differs from its own, squared.
     pub turmoil: f32x8<S>,
     pub least_gap: f32x8<S>,
+    /// It overlaps someone who is heavy enough to move it.
+    pub is_wedged: mask32x8<S>,
     /// Someone walks ahead of it, and would be the first to meet whoever comes.
     pub is_shielded: mask32x8<S>,
     pub is_stacked: mask32x8<S>,
@@ -177,6 +181,7 @@ impl<S: Simd> Survey<S> {
             density: zero,
             turmoil: zero,
             least_gap: zero + FAR,
+            is_wedged: no,
             is_shielded: no,
             is_stacked: no,
             meets_oncoming: no,
@@ -261,6 +266,7 @@ impl<S: Simd> Survey<S> {
         let is_solid = f32x8::load_array(simd, contact.mass).simd_ge(own.mass * Unit::SOLID_RATIO);
         let difference = load(simd, contact.velocity) - own.velocity;
         self.least_gap = min(gap, self.least_gap);
+        self.is_wedged |= gap.simd_lt(0.0) & f32x8::load_array(simd, contact.share).simd_gt(MOVES);
         self.turmoil = max(difference.dot(difference), self.turmoil);
         self.is_shielded |= alignment.simd_gt(SAME_WAY) & forward.simd_gt(SQUARELY_AHEAD);
         self.is_stacked |= gap.simd_lt(touch * (ONE_SPOT - 1.0));

@@ -20,14 +20,15 @@ use crate::spatial::{Index, Neighbours};
 use crate::{math, storage};
 use contacts::{Askers, Contact, Survey};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use glam::Vec3Swizzles;
 use planning::{Planners, Plans};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Places that one worker takes at a time.
 const PART: usize = 1024;
 /// An agent looks ahead for so many seconds, and so many metres all round.
-const LOOK_SECONDS: f32 = 0.29;
-const MARGIN: f32 = 0.22;
+const LOOK_SECONDS: f32 = 0.24;
+const MARGIN: f32 = 0.23;
 /// The most metres that anyone looks ahead.
 const FARTHEST_LOOK: f32 = 3.0;
 /// The share of an agent's course in the velocity that it looks along. The rest is what its legs are doing.
@@ -35,15 +36,15 @@ const LOOK_ALONG_COURSE: f32 = 0.3;
 /// Someone with less than this share of its mass it walks through.
 const IN_THE_WAY: f32 = 0.42;
 /// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
-const HEADWAY: f32 = 4.0;
-const FOLLOW: f32 = 0.96;
+const HEADWAY: f32 = 4.3;
+const FOLLOW: f32 = 0.975;
 /// The same for one who presses on, which keeps a door full.
-const PRESSING_HEADWAY: f32 = 16.0;
-const PRESSING_FOLLOW: f32 = 1.2;
+const PRESSING_HEADWAY: f32 = 22.0;
+const PRESSING_FOLLOW: f32 = 1.18;
 /// Seconds for which one who is held up looks for a way round.
-const PATIENCE: f32 = 4.8;
+const PATIENCE: f32 = 5.0;
 /// A change of this share of its full speed surprises those behind it.
-const SURPRISE: f32 = 0.12;
+const SURPRISE: f32 = 0.13;
 /// With more neighbours than this for each one of the usual size that it covers, an agent minds only those it touches.
 const MOST_NEIGHBOURS: usize = 32;
 const USUAL_RADIUS: f32 = 0.6;
@@ -51,6 +52,9 @@ const USUAL_RADIUS: f32 = 0.6;
 const LEAP: f32 = 0.4;
 /// So could a push, once it overlaps someone by this share.
 const SQUEEZED: f32 = 0.15;
+/// It looks for walls so many seconds ahead, and meets one at no more than so many metres a second.
+const WALL_SECONDS: f32 = 0.15;
+const INTO_WALL: f32 = 0.4;
 /// Radii a second at which those on one spot are scattered.
 const SCATTER: f32 = 15.0;
 
@@ -163,7 +167,13 @@ impl Stage<'_> {
         let heaped = self.find_neighbours(group, lanes, &own, centres, reach, neighbours);
         let contacts = self.list_contacts(group, neighbours, contacts);
         let survey = self.survey(group, &askers, contacts);
-        let plans = planners.plan(&self.cadence, &survey, contacts);
+        let plans = planners.plan(
+            &self.cadence,
+            &survey,
+            contacts,
+            #[inline(always)]
+            |velocity| self.brake_for_walls(group, own.position, velocity),
+        );
 
         let was_new = mask_of(simd, rows, PlanFlags::NEW);
         store(&plans, &survey, rows);
@@ -221,15 +231,14 @@ impl Stage<'_> {
             },
         };
         let presses = mask_of(simd, plans, PlanFlags::PRESSES);
-        let either =
-            |pressing: f32, other: f32| presses.select(f32x8::splat(simd, pressing), f32x8::splat(simd, other));
+        let zero = f32x8::splat(simd, 0.0);
         let askers = Askers {
-            headway: either(PRESSING_HEADWAY, HEADWAY),
-            follow: either(PRESSING_FOLLOW, FOLLOW),
+            headway: presses.select(zero + PRESSING_HEADWAY, zero + HEADWAY),
+            follow: presses.select(zero + PRESSING_FOLLOW, zero + FOLLOW),
             own,
             enemies: u32x8::load_array(simd, enemies),
             in_the_way: f32x8::load_array(simd, in_the_way),
-            falloff: f32x8::splat(simd, 0.0),
+            falloff: zero,
             density_range: None,
         };
         (planners, askers)
@@ -300,6 +309,21 @@ impl Stage<'_> {
         Survey::of(askers, contacts)
     }
 
+    /// One who would soon be stopped by a wall slows down before it, which gives those behind it time to do so too.
+    #[inline(always)]
+    fn brake_for_walls<S: Simd>(&self, group: &Group, position: Points<S>, velocity: Points<S>) -> Points<S> {
+        let Some(terrain) = self.cx.terrain else { return velocity };
+        let step = velocity * WALL_SECONDS;
+        let (open, _) = terrain.walk_on_plains(position + step, step);
+        velocity.change(group.lanes & !open & !velocity.is_zero().to_bitmask(), |lane, velocity| {
+            let (slot, step) = (group.slots[lane] as usize, velocity * WALL_SECONDS);
+            let feet = self.bodies[slot].feet();
+            let made = self.cx.walk(&self.vitals[slot], feet, step).xz() - feet.xz();
+            let lost = (step - made) / WALL_SECONDS;
+            velocity - (lost - lost.clamp_length_max(INTO_WALL))
+        })
+    }
+
     /// One who is so fast or so hard pushed that it could pass through something solid is stopped there, step by step.
     #[inline(always)]
     fn mind_solids<S: Simd>(
@@ -351,9 +375,9 @@ fn store<S: Simd>(plans: &Plans<S>, survey: &Survey<S>, rows: &mut [Plan; GROUP]
     let simd = plans.period.simd;
     let flag =
         |is_set: mask32x8<S>, flag: PlanFlags| is_set.select(u32x8::splat(simd, flag.bits()), u32x8::splat(simd, 0));
-    let flags = flag(plans.on_perp_side, PlanFlags::PERP_SIDE)
-        | flag(mask_of(simd, rows, PlanFlags::WATCHES), PlanFlags::WATCHES)
-        | flag(mask_of(simd, rows, PlanFlags::PRESSES), PlanFlags::PRESSES)
+    let [_, _, last_flags, _] = gather(simd, rows.each_ref(), 4);
+    let flags = (last_flags.to_bits() & PlanFlags::STEERED.bits())
+        | flag(plans.on_perp_side, PlanFlags::PERP_SIDE)
         | flag(survey.meets_oncoming, PlanFlags::MEETS_ONCOMING)
         | flag(survey.meets_solid, PlanFlags::MEETS_SOLID);
     let front = Quads::new([plans.velocity.x, plans.velocity.y, plans.push.x, plans.push.y]);

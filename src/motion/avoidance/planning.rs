@@ -12,10 +12,10 @@ const SETS_OFF: f32 = 0.22;
 const GOES_ON: f32 = 0.034;
 /// How hard it swerves, and the most that it goes sideways, as a share of its full speed.
 const SWERVE: f32 = 1.2;
-const SIDEWAYS: f32 = 1.3;
+const SIDEWAYS: f32 = 1.4;
 /// The share of the speed that it lacks at which it sidles past those who bar it, and past those who go its way.
-const SIDLE: f32 = 1.2;
-const SIDLE_QUEUED: f32 = 0.3;
+const SIDLE: f32 = 1.5;
+const SIDLE_QUEUED: f32 = 0.41;
 /// What a swerve counts for beside its legs, when it picks the side to sidle to.
 const KEEP_SIDE: f32 = 0.1;
 /// The share of the ground ahead of it that is a gap, in a crowd that keeps time gaps. It is fitted to the measured
@@ -25,19 +25,19 @@ const HEADWAY_SHARE: f32 = 0.69;
 const CREEP: f32 = 0.135;
 /// And sideways at this share of the speed that the gap allows, at most.
 const GAP_SIDEWAYS: f32 = 0.5;
-/// The share of its last push that it starts from, while it overlaps someone and once it is clear.
-const KEPT_PRESSED: f32 = 0.92;
-const KEPT_CLEAR: f32 = 0.56;
+/// The share of its last push that it starts from, while it is wedged and once it is clear.
+const KEPT_PRESSED: f32 = 0.95;
+const KEPT_CLEAR: f32 = 0.48;
 /// A push of fewer metres a second is ignored, so that a crowd comes to rest: by one who stands, walks, or is blocked.
 const IGNORED_STANDING: f32 = 0.068;
-const IGNORED_WALKING: f32 = 0.11;
-const IGNORED_BLOCKED: f32 = 0.19;
+const IGNORED_WALKING: f32 = 0.1;
+const IGNORED_BLOCKED: f32 = 0.16;
 /// One who is pushed faster than this plans again soon.
-const SHOVE: f32 = 0.87;
+const SHOVE: f32 = 0.82;
 /// And one who is pushed by so many of its radii a second plans again at once.
 const SLAM: f32 = 6.0;
 /// So does one who would else sink into someone by this share of its width.
-const SINKS: f32 = 0.1;
+const SINKS: f32 = 0.075;
 /// Nobody is pushed faster than so many of its radii a second, beyond the speed of its legs.
 const FASTEST_PUSH: f32 = 30.0;
 /// What its course counts for beside its velocity, in where it looks.
@@ -75,13 +75,20 @@ pub(super) struct Plans<S: Simd> {
 }
 
 impl<S: Simd> Planners<S> {
+    /// `brake` gives what walls leave of a velocity.
     #[inline(always)]
-    pub fn plan(&self, cadence: &Cadence, survey: &Survey<S>, contacts: &mut [Contact]) -> Plans<S> {
+    pub fn plan(
+        &self,
+        cadence: &Cadence,
+        survey: &Survey<S>,
+        contacts: &mut [Contact],
+        brake: impl Fn(Points<S>) -> Points<S>,
+    ) -> Plans<S> {
         let simd = self.full_speed.simd;
         let zero = Points::zero(simd);
         let on_perp_side = self.choose_side(survey);
         let wanted = self.wanted_velocity(survey, on_perp_side);
-        let velocity = contacts::confine(contacts, wanted);
+        let velocity = brake(contacts::confine(contacts, wanted));
         // It takes more to set off than to go on, so nobody starts and stops on the spot.
         let sets_off = self.time_gap.simd_gt(0.0).select(zero.x + CREEP / 3.0, zero.x + SETS_OFF);
         let least = self.last.velocity.is_zero().select(sets_off, zero.x + GOES_ON);
@@ -92,7 +99,7 @@ impl<S: Simd> Planners<S> {
         let horizon = cadence.short as f32 * cadence.seconds;
         let walks = self.own.speed.simd_gt(0.0);
         let is_blocked = walks & velocity.is_zero();
-        let kept = self.last.push * survey.least_gap.simd_lt(0.0).select(zero.x + KEPT_PRESSED, zero.x + KEPT_CLEAR);
+        let kept = self.last.push * survey.is_wedged.select(zero.x + KEPT_PRESSED, zero.x + KEPT_CLEAR);
         let pushes = contacts::push(contacts, &self.own, legs, kept, horizon);
         // A push that reverses the last one has overshot, and would else rock the agent between two others.
         let reverses = pushes.velocity.dot(self.last.push).simd_lt(0.0);
