@@ -13,7 +13,7 @@ const NEAR_METRES: f32 = 1.5;
 /// One at the very fringe of `crowds/door.toml` has about 90.
 const CROWD: usize = 48;
 /// The share of its speed at which one has got through.
-const STRIDE: f32 = 0.9;
+const STRIDE: f32 = 0.6;
 /// Ground that leaves it under this share of its speed is cause enough.
 const BOG: f32 = 0.4;
 /// Metres for which a single file may reach back from a link, or from a target that others are at.

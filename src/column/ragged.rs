@@ -9,6 +9,9 @@ use crate::storage::{self, Digest, reusing_clone};
 use bytemuck::Pod;
 use std::ops::Range;
 
+/// A chunk that is filling up keeps no more room than this, so that long rows cannot take a world past its memory limit.
+const MOST_SPARE_BYTES: usize = 16 << 10;
+
 /// The rows of one chunk of slots. `at` counts from the start of the chunk.
 pub(crate) struct Rows<T> {
     values: Vec<T>,
@@ -139,7 +142,10 @@ impl<T: Pod> Rows<T> {
             self.starts.push((end + width) as u32);
         }
         self.count = at + 1;
-        storage::resize(&mut self.values, end + width, T::zeroed());
+        if end + width > self.values.capacity() {
+            self.values.reserve_exact(width + (end / 8 + 8).min(MOST_SPARE_BYTES / size_of::<T>()));
+        }
+        self.values.resize(end + width, T::zeroed());
         if self.count == CHUNK {
             self.values.shrink_to_fit();
         }

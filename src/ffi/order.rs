@@ -280,7 +280,7 @@ pub unsafe extern "C" fn throng_world_set_layer_weight(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_remove_obstacle(world: throng_world, obstacle: u32) -> throng_status {
     call(|| {
-        let command = Command::RemoveObstacle(crate::ground::ObstacleId(obstacle));
+        let command = Command::RemoveObstacle(crate::nav::ObstacleId(obstacle));
         order(world, command).map(drop)
     })
 }

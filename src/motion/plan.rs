@@ -37,6 +37,8 @@ bitflags! {
         const MEETS_SOLID = 32;
         /// Steering has found it held up on its way somewhere, so it presses on those ahead for as long as they move.
         const PRESSES = 64;
+        /// Its last push has overshot, and it has not been pushed since.
+        const ROCKED = 128;
     }
 }
 

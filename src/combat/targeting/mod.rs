@@ -29,8 +29,9 @@ const SLEEPING: u32 = 4;
 const CLOSING_IN: u32 = 2;
 /// One that stands so many metres from a target that is out of its range searches as seldom as one that sleeps.
 const FAR_BACK: f32 = 3.0;
-/// So many of a chunk's agents search out of turn in one tick. The rest are put off to the next.
-const SEARCH_BUDGET: usize = CHUNK / 8;
+/// So many agents search out of turn in one tick, or so many of each chunk if that is more. The rest are put off to the next.
+const SEARCHES: usize = 1024;
+const SEARCHES_IN_CHUNK: usize = CHUNK / 8;
 /// An agent that strikes turns after its target once that has moved by this share of their distance.
 const TURNS_AFTER: f32 = 0.05;
 /// One that has gone past its leash minds enemies again within this share of it.
@@ -55,6 +56,8 @@ struct Stage<'a> {
     incoming: &'a Incoming,
     fog: &'a Fog,
     cadence: Cadence,
+    /// How many of a chunk may search out of turn.
+    search_budget: usize,
 }
 
 #[derive(Default)]
@@ -98,6 +101,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
         incoming: knowledge.incoming,
         fog,
         cadence: Cadence::new(cx.tick, cx.seconds),
+        search_budget: SEARCHES_IN_CHUNK.max(SEARCHES / agents.fights.len().div_ceil(CHUNK).max(1)),
     };
     scratch.runs += 1;
     let (fights, aim_waits, steer_waits) = (&mut agents.fights, &mut agents.aim_waits, &mut agents.steer_waits);
@@ -165,7 +169,8 @@ impl<'a> Stage<'a> {
         let is_closing_in = fight.target.is_some() && !fight.has(FightFlags::IN_RANGE);
         let is_far_back = || {
             let body = &self.around.bodies[slot];
-            body.speed == 0.0 && body.position.distance_squared(fight.last_known) > FAR_BACK * FAR_BACK
+            let is_queued = body.speed == 0.0 && !self.around.vitals[slot].has(VitalFlags::HOST_MOVED);
+            is_queued && body.position.distance_squared(fight.last_known) > FAR_BACK * FAR_BACK
         };
         match () {
             () if self.intents[slot].has(IntentFlags::ASLEEP) => self.is_due(slot, SLEEPING),
@@ -272,7 +277,7 @@ impl Seeker<'_> {
         let strikes_a_friend = strikes_on(unit, fight) && present.is_some_and(is_no_enemy);
         if (regular || lost || told_to_search || strikes_a_friend) && !lock.is_pinned() {
             let busy = present.is_some_and(|target| self.is_busy_with(target, fight, told_to_search));
-            let is_put_off = !(busy || regular) && self.searches.get() >= SEARCH_BUDGET;
+            let is_put_off = !(busy || regular) && self.searches.get() >= stage.search_budget;
             let has_cause = told_to_search || fight.target.is_some();
             let chosen =
                 if busy || is_put_off { fight.target } else { self.choose(fight, present.is_some(), has_cause) };

@@ -227,6 +227,7 @@ impl Stage<'_> {
                 push: Points { x: push_x, y: push_y },
                 facing: Points { x: facing_x, y: facing_y },
                 on_perp_side: mask_of(simd, plans, PlanFlags::PERP_SIDE),
+                has_rocked: mask_of(simd, plans, PlanFlags::ROCKED),
                 period: period.to_bits(),
             },
         };
@@ -378,6 +379,7 @@ fn store<S: Simd>(plans: &Plans<S>, survey: &Survey<S>, rows: &mut [Plan; GROUP]
     let [_, _, last_flags, _] = gather(simd, rows.each_ref(), 4);
     let flags = (last_flags.to_bits() & PlanFlags::STEERED.bits())
         | flag(plans.on_perp_side, PlanFlags::PERP_SIDE)
+        | flag(plans.has_rocked, PlanFlags::ROCKED)
         | flag(survey.meets_oncoming, PlanFlags::MEETS_ONCOMING)
         | flag(survey.meets_solid, PlanFlags::MEETS_SOLID);
     let front = Quads::new([plans.velocity.x, plans.velocity.y, plans.push.x, plans.push.y]);

@@ -32,6 +32,8 @@ const KEPT_CLEAR: f32 = 0.48;
 const IGNORED_STANDING: f32 = 0.068;
 const IGNORED_WALKING: f32 = 0.1;
 const IGNORED_BLOCKED: f32 = 0.16;
+/// One who has been rocked back and forth ignores so many times as much.
+const IGNORED_ROCKED: f32 = 2.0;
 /// One who is pushed faster than this plans again soon.
 const SHOVE: f32 = 0.82;
 /// And one who is pushed by so many of its radii a second plans again at once.
@@ -71,6 +73,7 @@ pub(super) struct Plans<S: Simd> {
     pub push: Points<S>,
     pub facing: Points<S>,
     pub on_perp_side: mask32x8<S>,
+    pub has_rocked: mask32x8<S>,
     pub period: u32x8<S>,
 }
 
@@ -107,7 +110,9 @@ impl<S: Simd> Planners<S> {
         // One who waits in a jam stands its ground against a nudge, which would else run through the whole jam.
         let least = is_blocked
             .select(zero.x + IGNORED_BLOCKED, walks.select(zero.x + IGNORED_WALKING, zero.x + IGNORED_STANDING));
+        let least = self.last.has_rocked.select(least * IGNORED_ROCKED, least);
         let is_pushed = push.dot(push).simd_gt(least * least);
+        let has_rocked = (reverses | self.last.has_rocked) & velocity.is_zero() & !is_pushed;
         let push = push.limit(self.own.radius * FASTEST_PUSH + legs.length());
         let push = Points::select(is_pushed, push, zero);
 
@@ -129,7 +134,7 @@ impl<S: Simd> Planners<S> {
             (sinking.simd_gt(SINKS) & period.simd_gt(cadence.short)).select(u32x8::splat(simd, cadence.short), period);
         let is_on_course =
             strays.is_zero() & (velocity - self.last.velocity).length().simd_lt(self.own.speed * IN_STEP);
-        Plans { velocity, push, facing: self.facing(velocity, is_on_course), on_perp_side, period }
+        Plans { velocity, push, facing: self.facing(velocity, is_on_course), on_perp_side, has_rocked, period }
     }
 
     /// One who is held up keeps to the side that it has started on, and so does not dither between two others.
