@@ -82,10 +82,20 @@ pub(crate) fn at_most_256_bits(level: Level) -> Level {
 
 pub(crate) use dispatch;
 
-/// Hints that memory will be needed soon. Any address will do.
+/// Hints that a value will be needed soon. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    /// No value of so many bytes lies across two cache lines, as allocations are aligned to this.
+    const ALIGNED: usize = 16;
+    prefetch_line(address.cast());
+    if !ALIGNED.is_multiple_of(size_of::<T>()) {
+        prefetch_line(address.cast::<u8>().wrapping_add(size_of::<T>() - 1));
+    }
+}
+
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
-pub(crate) fn prefetch<T>(address: *const T) {
+fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
     unsafe {

@@ -62,7 +62,8 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     let scene = Scene { terrain, breach: &breach, obstructors: &obstructors, workers: cx.workers };
     service.serve(&scene, (navigation, routes), planner, budget);
     service.setbacks.drain(..).for_each(|slot| activity.wake(slot as usize));
-    service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize] = Wait::NOW);
+    let until_answers = Wait::of(navigation.ticks_in_debt(budget.work) + 1);
+    service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize].shorten(until_answers));
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
             for slot in (0..vitals.len()).filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
