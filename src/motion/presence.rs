@@ -16,11 +16,11 @@ const SKY: f32 = 1e6;
 const NOWHERE: f32 = 2e6;
 
 /// What an agent's mass counts for against a friend for whom it makes way, while it fights, and while it cannot be moved.
-const YIELDING: f32 = 0.05;
+const YIELDING: f32 = 0.056;
 const BRACED: f32 = 4.0;
 const PLANTED: f32 = 1e6;
 /// The share of its radius that one who walks gives up to others.
-const WALKING_SOFT: f32 = 0.036;
+const WALKING_SOFT: f32 = 0.028;
 /// The share of its radius that is left of one who sidles.
 const SIDLING: f32 = 0.25;
 /// The share of its radius that one who stands gives up to others, and the most metres that anyone does by itself.

@@ -115,7 +115,8 @@ fn those_who_queue_keep_their_order() {
 
 #[test]
 fn nobody_leaks_through_a_row_of_posts() {
-    for radius in [1.0, 0.5, 2.0] {
+    // The last three leave a gap at each end that is narrower than a man.
+    for (radius, gap) in [(1.0, 0.0), (0.5, 0.0), (2.0, 0.0), (0.5, 0.5), (1.2, 0.4), (0.9, 0.3)] {
         let mut world = duel(&format!(
             "units.post = {{ host_moved = true, radius = {radius}, sight = 0 }}
             [ground]
@@ -123,12 +124,12 @@ fn nobody_leaks_through_a_row_of_posts() {
             origin = [-30, -100]
             cell_size = 0.5
             shapes = [{{ at = [0, 0], size = [60, 2] }}, {{ at = [0, 0], size = [{}, 2], kind = 'open' }}]",
-            6.0 * radius
+            6.0 * radius + 2.0 * gap
         ));
         block(&mut world, "post", 1, [3, 1], [-2.0 * radius, 0.0], 2.0 * radius);
         let men = block(&mut world, "dummy", 0, [22, 22], [-13.0, -35.0], 1.2);
         send(&mut world, &men, 0.0, 20.0);
         run(&mut world, 60 * 30);
-        assert!(men.iter().all(|&man| position(&world, man).y < radius), "radius {radius}");
+        assert!(men.iter().all(|&man| position(&world, man).y < radius), "radius {radius}, gap {gap}");
     }
 }

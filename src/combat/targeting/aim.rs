@@ -11,7 +11,7 @@ use crate::{EntityId, math};
 use glam::{Vec3, Vec3Swizzles};
 
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
-const CLOSE: f32 = 0.81;
+const CLOSE: f32 = 0.83;
 /// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
 const RUNNING: f32 = 0.25;
 

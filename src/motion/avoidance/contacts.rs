@@ -14,33 +14,33 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 /// Metres a second at which anyone may close in on anyone, which keeps the arithmetic finite.
 const LEAST_BOUND: f32 = 0.005;
 /// The share of their two radii by which one may press into a friend who walks: with the right of way, and head on.
-const GIVE_BEHIND: f32 = 0.02;
-const GIVE_OPPOSED: f32 = 0.06;
+const GIVE_BEHIND: f32 = 0.025;
+const GIVE_OPPOSED: f32 = 0.068;
 /// And into one who makes way.
-const GIVE_YIELDING: f32 = 0.57;
+const GIVE_YIELDING: f32 = 0.51;
 /// How sharply the right of way goes to the one who is ahead.
-const PRIORITY: f32 = 12.0;
+const PRIORITY: f32 = 14.0;
 /// Where two overlap by more than that, the speed allowed falls by so many metres a second for each metre.
-const BACK_OFF: f32 = 2.5;
+const BACK_OFF: f32 = 2.2;
 /// The share of the speed at which a walker comes toward it that it takes off its own.
-const ONCOMING: f32 = 0.22;
+const ONCOMING: f32 = 0.28;
 /// The share of a push along a friend's way that one who makes way ignores.
-const STEPS_ASIDE: f32 = 0.27;
+const STEPS_ASIDE: f32 = 0.34;
 /// Metres a second at which two part, for each metre of overlap.
-const STIFFNESS: f32 = 12.0;
+const STIFFNESS: f32 = 14.0;
 /// They part so much harder for each metre by which they overlap more than this share of their two radii.
-const DEEP_STIFFNESS: f32 = 15.0;
+const DEEP_STIFFNESS: f32 = 12.0;
 const DEEP: f32 = 0.13;
 /// What each contact counts for in the mean of the pushes.
-const CONTACT_WEIGHT: f32 = 0.66;
+const CONTACT_WEIGHT: f32 = 0.59;
 /// One who is run into at so many metres a second plans again soon.
-const BUMP: f32 = 0.28;
+const BUMP: f32 = 0.25;
 /// So does one who follows within this share of their two radii, when the one ahead changes its pace.
-const AT_HEELS: f32 = 0.1;
+const AT_HEELS: f32 = 0.13;
 /// Two swerve if they would pass within this many times their two radii, squared.
 const CLEARANCE: f32 = 1.1;
 /// The tangent of the angle within which both keep to the right.
-const KEEP_RIGHT: f32 = 1.5;
+const KEEP_RIGHT: f32 = 1.7;
 /// Metres of overlap that are left alone.
 const SLOP: f32 = 0.01;
 /// Density is measured to this many times their two radii on either side.

@@ -20,15 +20,15 @@ use crate::spatial::{Index, Neighbours};
 use crate::{math, storage};
 use contacts::{Askers, Contact, Survey};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
-use glam::Vec3Swizzles;
+use glam::{Vec2, Vec3Swizzles};
 use planning::{Planners, Plans};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Places that one worker takes at a time.
 const PART: usize = 1024;
 /// An agent looks ahead for so many seconds, and so many metres all round.
-const LOOK_SECONDS: f32 = 0.24;
-const MARGIN: f32 = 0.23;
+const LOOK_SECONDS: f32 = 0.27;
+const MARGIN: f32 = 0.2;
 /// The most metres that anyone looks ahead.
 const FARTHEST_LOOK: f32 = 3.0;
 /// The share of an agent's course in the velocity that it looks along. The rest is what its legs are doing.
@@ -36,25 +36,27 @@ const LOOK_ALONG_COURSE: f32 = 0.3;
 /// Someone with less than this share of its mass it walks through.
 const IN_THE_WAY: f32 = 0.42;
 /// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
-const HEADWAY: f32 = 4.3;
-const FOLLOW: f32 = 0.975;
+const HEADWAY: f32 = 3.8;
+const FOLLOW: f32 = 0.952;
 /// The same for one who presses on, which keeps a door full.
-const PRESSING_HEADWAY: f32 = 22.0;
-const PRESSING_FOLLOW: f32 = 1.18;
+const PRESSING_HEADWAY: f32 = 20.0;
+const PRESSING_FOLLOW: f32 = 1.15;
 /// Seconds for which one who is held up looks for a way round.
-const PATIENCE: f32 = 5.0;
+const PATIENCE: f32 = 5.6;
 /// A change of this share of its full speed surprises those behind it.
-const SURPRISE: f32 = 0.13;
+const SURPRISE: f32 = 0.12;
 /// With more neighbours than this for each one of the usual size that it covers, an agent minds only those it touches.
 const MOST_NEIGHBOURS: usize = 32;
 const USUAL_RADIUS: f32 = 0.6;
 /// A step longer than this share of an agent's radius could take it through someone.
 const LEAP: f32 = 0.4;
-/// So could a push, once it overlaps someone by this share.
+/// So could any step, once it overlaps someone by this share.
 const SQUEEZED: f32 = 0.15;
+/// A wall that changes a step by less than this share has not turned it aside.
+const DEFLECTED: f32 = 0.01;
 /// It looks for walls so many seconds ahead, and meets one at no more than so many metres a second.
 const WALL_SECONDS: f32 = 0.15;
-const INTO_WALL: f32 = 0.4;
+const INTO_WALL: f32 = 0.7;
 /// Radii a second at which those on one spot are scattered.
 const SCATTER: f32 = 15.0;
 
@@ -318,9 +320,7 @@ impl Stage<'_> {
         let (open, _) = terrain.walk_on_plains(position + step, step);
         velocity.change(group.lanes & !open & !velocity.is_zero().to_bitmask(), |lane, velocity| {
             let (slot, step) = (group.slots[lane] as usize, velocity * WALL_SECONDS);
-            let feet = self.bodies[slot].feet();
-            let made = self.cx.walk(&self.vitals[slot], feet, step).xz() - feet.xz();
-            let lost = (step - made) / WALL_SECONDS;
+            let lost = (step - self.walled(slot, step)) / WALL_SECONDS;
             velocity - (lost - lost.clamp_length_max(INTO_WALL))
         })
     }
@@ -340,18 +340,34 @@ impl Stage<'_> {
         let speed = velocity.length();
         let outruns_look = (speed * (2.0 * self.cadence.usual as f32 * seconds)).simd_gt(FARTHEST_LOOK);
         let is_forced = (speed * seconds).simd_gt(radius * LEAP)
-            | (survey.least_gap.simd_lt(radius * -SQUEEZED) & !plans.push.is_zero());
+            | (survey.least_gap.simd_lt(radius * -SQUEEZED) & !velocity.is_zero());
         for lane in lanes::each(((is_forced & survey.sees_solid) | outruns_look).to_bitmask() & group.lanes) {
-            let solids = Solids { index: self.index, presences: self.presences };
             let (step, plan) = (velocity.lane(lane) * seconds, &mut rows[lane]);
-            let allowed = solids.sweep(group.slots[lane] as usize, step);
+            let allowed = self.sweep(group.slots[lane] as usize, step);
             if allowed != step {
                 plan.velocity = allowed / seconds;
-                plan.push = glam::Vec2::ZERO;
+                plan.push = Vec2::ZERO;
                 plan.flags.insert(PlanFlags::COLLIDED);
             }
             plan.period = 1;
         }
+    }
+
+    /// As much of a step as solids allow. It is none if a wall would turn that back into them.
+    #[inline(never)]
+    fn sweep(&self, slot: usize, step: Vec2) -> Vec2 {
+        let solids = Solids { index: self.index, presences: self.presences };
+        let allowed = solids.sweep(slot, step);
+        let made = self.walled(slot, allowed);
+        let is_wedged = made.distance(allowed) > DEFLECTED * step.length() && solids.sweep(slot, made) != made;
+        if is_wedged { Vec2::ZERO } else { allowed }
+    }
+
+    /// What walls leave of a step.
+    #[inline(always)]
+    fn walled(&self, slot: usize, step: Vec2) -> Vec2 {
+        let feet = self.bodies[slot].feet();
+        self.cx.walk(&self.vitals[slot], feet, step).xz() - feet.xz()
     }
 
     /// Tells those whom a lane that `moves` is about to touch, and those who follow one that `surprises` them.

@@ -8,14 +8,14 @@ use crate::motion::walking::accelerate;
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 
 /// The least share of its speed at which an agent sets off, and at which it goes on.
-const SETS_OFF: f32 = 0.22;
+const SETS_OFF: f32 = 0.2;
 const GOES_ON: f32 = 0.034;
 /// How hard it swerves, and the most that it goes sideways, as a share of its full speed.
-const SWERVE: f32 = 1.2;
-const SIDEWAYS: f32 = 1.4;
+const SWERVE: f32 = 1.1;
+const SIDEWAYS: f32 = 1.6;
 /// The share of the speed that it lacks at which it sidles past those who bar it, and past those who go its way.
-const SIDLE: f32 = 1.5;
-const SIDLE_QUEUED: f32 = 0.41;
+const SIDLE: f32 = 1.7;
+const SIDLE_QUEUED: f32 = 0.52;
 /// What a swerve counts for beside its legs, when it picks the side to sidle to.
 const KEEP_SIDE: f32 = 0.1;
 /// The share of the ground ahead of it that is a gap, in a crowd that keeps time gaps. It is fitted to the measured
@@ -26,20 +26,20 @@ const CREEP: f32 = 0.135;
 /// And sideways at this share of the speed that the gap allows, at most.
 const GAP_SIDEWAYS: f32 = 0.5;
 /// The share of its last push that it starts from, while it is wedged and once it is clear.
-const KEPT_PRESSED: f32 = 0.95;
-const KEPT_CLEAR: f32 = 0.48;
+const KEPT_PRESSED: f32 = 0.927;
+const KEPT_CLEAR: f32 = 0.54;
 /// A push of fewer metres a second is ignored, so that a crowd comes to rest: by one who stands, walks, or is blocked.
-const IGNORED_STANDING: f32 = 0.068;
-const IGNORED_WALKING: f32 = 0.1;
-const IGNORED_BLOCKED: f32 = 0.16;
+const IGNORED_STANDING: f32 = 0.06;
+const IGNORED_WALKING: f32 = 0.11;
+const IGNORED_BLOCKED: f32 = 0.14;
 /// One who has been rocked back and forth ignores so many times as much.
 const IGNORED_ROCKED: f32 = 2.0;
 /// One who is pushed faster than this plans again soon.
-const SHOVE: f32 = 0.82;
+const SHOVE: f32 = 0.73;
 /// And one who is pushed by so many of its radii a second plans again at once.
 const SLAM: f32 = 6.0;
 /// So does one who would else sink into someone by this share of its width.
-const SINKS: f32 = 0.075;
+const SINKS: f32 = 0.085;
 /// Nobody is pushed faster than so many of its radii a second, beyond the speed of its legs.
 const FASTEST_PUSH: f32 = 30.0;
 /// What its course counts for beside its velocity, in where it looks.
