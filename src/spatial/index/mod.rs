@@ -127,6 +127,7 @@ impl Index {
         let runs = table.row(y, low, high).map(|keys| self.places(keys));
         let is_capped = self.has_heaps && runs[0].len() + runs[1].len() > HEAP;
         let count = if is_capped { (high - low + 1) as usize } else { 1 + usize::from(!runs[1].is_empty()) };
+        #[expect(clippy::needless_range_loop, reason = "`found` is large, and is inlined at each call")]
         for at in 0..count {
             found(if is_capped { self.places_seen(table, IVec2::new(low + at as i32, y)) } else { runs[at].clone() });
         }
