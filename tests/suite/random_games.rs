@@ -110,20 +110,25 @@ fn play_on(mut world: World, mut dice: Dice) -> Result<(), String> {
     )?;
     play_for(&mut world, 30, Box::new(|_| None))?;
 
-    // Those who have been under one move for half a minute must have got somewhere, or have been fighting.
+    // Those who have been under one move for half a minute must have got somewhere, or have been at a fight.
     let is_moving = |own: &throng::AgentInfo| {
         own.task.is_some_and(|task| world.task_status(task).unwrap().kind == TaskKind::MoveTo)
     };
+    let is_fighting = |own: &throng::AgentInfo| own.in_range && own.target.is_some();
     let mut idle = Vec::from_iter(world.agents().map(|agent| world.agent(agent).unwrap()).filter(is_moving));
     for _ in 0..30 {
         if idle.is_empty() {
             break;
         }
         play_for(&mut world, 1, Box::new(|_| None))?;
+        let fighters = Vec::from_iter(world.agents().map(|agent| world.agent(agent).unwrap()).filter(is_fighting));
         idle.retain(|before| {
+            // `docs/tasks.md` lets one wait within 3.5 m of a fight.
+            let is_near = |other: &throng::AgentInfo| Vec3::from(other.position).distance(before.position.into()) < 3.5;
             let is_as_before = |now: throng::AgentInfo| {
                 now.task == before.task
                     && !now.in_range
+                    && !fighters.iter().any(is_near)
                     && Vec3::from(now.position).distance(before.position.into()) < 2.0
             };
             world.agent(before.id).is_ok_and(is_as_before)

@@ -27,6 +27,12 @@ pub(super) fn spawn_bytes(content: &Content, prefab: &Prefab, count: usize) -> u
     count * SLOT_BYTES + rounds + rows(count % size)
 }
 
+/// The agents that a world spawns for its scenario.
+pub(super) fn scenario_agents(content: &Content, state: &State) -> usize {
+    let scenario = content.scenario.iter().filter(|_| state.globals.scenario.is_some());
+    scenario.flat_map(|scenario| &scenario.armies).map(|army| army.positions.len()).sum()
+}
+
 /// Refuses a world whose ground or scenario cannot fit.
 pub(super) fn check_start(content: &Content, state: &State) -> Result<()> {
     state.check_room(content, "the ground", 0)?;

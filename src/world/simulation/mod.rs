@@ -96,8 +96,11 @@ pub(super) struct Simulation {
 
 impl Simulation {
     pub fn new(content: &Arc<Content>, options: &WorldOptions) -> Result<Self> {
-        let state = State::new(content, options);
+        let mut state = State::new(content, options);
         memory::check_start(content, &state)?;
+        // The columns get their memory while the game loads, and not in its first tick.
+        state.crowd.set_slots(memory::scenario_agents(content, &state));
+        state.crowd.set_slots(0);
         let setting = Setting {
             content: content.clone(),
             terrain: content.terrain.clone(),
