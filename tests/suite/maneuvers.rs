@@ -179,8 +179,8 @@ fn a_giant_moves_only_those_whom_it_touches() {
         assert!(crowd.iter().zip(&places).all(|(&agent, &place)| position(&world, agent) == place));
         let apart = |other| position(&world, giants[1]).distance(position(&world, other));
         assert!(apart(giants[0]) > 2.0 * radius - 0.05 && apart(beside) > radius + 0.35, "{radius}");
-        // The man does not carry his giant on, so the two go about as far as each other.
-        let [alone, with_man] = giants.map(|giant| (position(&world, giant).x - 1000.0).abs() - 0.9 * radius);
-        assert!(with_man < 2.0 * alone, "{radius}: {with_man} m against {alone}");
+        // The man does not carry his giant on, so that goes less than twice as far as the two giants overlapped.
+        let gone = position(&world, giants[1]).x - (1000.0 + 0.9 * radius);
+        assert!(gone < 2.0 * 0.2 * radius, "{radius}: {gone} m");
     }
 }
