@@ -39,10 +39,10 @@ impl Game {
         let mean = |start: usize| self.ticks[start..][..BUSIEST].iter().sum::<f64>() / BUSIEST as f64;
         let start = (1..=self.ticks.len() - BUSIEST).max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap();
         let (busiest, worst) = (mean(start), self.ticks[1..].iter().copied().fold(0.0, libm::fmax));
-        let ratios = Vec::from_iter(peers.iter().map(|(peer, step)| format!("{:.1} times {peer}", step / busiest)));
+        let ratios = Vec::from_iter(peers.iter().map(|(peer, step)| format!(", {:.1} times {peer}", step / busiest)));
         println!(
-            "{name:<15} {busiest:.2} ms: {}. The worst tick takes {:.1} times that, and the first {:.0} ms. {} agents, {} blows.",
-            ratios.join(", "),
+            "{name:<15} {busiest:.2} ms{}. The worst tick takes {:.1} times that, and the first {:.0} ms. {} agents, {} blows.",
+            ratios.concat(),
             worst / busiest,
             self.ticks[0],
             self.most_agents,

@@ -42,7 +42,7 @@ impl Solids<'_> {
     fn near(&self, slot: usize, centre: Vec2, reach: Vec2) -> SmallVec<[Disc; 16]> {
         let own = &self.presences[slot];
         let mut discs = SmallVec::new();
-        self.index.visit_touching(centre - reach - own.radius, centre + reach + own.radius, |other| {
+        self.index.visit_neighbours_in(centre - reach - own.radius, centre + reach + own.radius, |other| {
             let theirs = &self.presences[other];
             if theirs.mass >= Unit::SOLID_RATIO * own.mass && own.can_meet(theirs) {
                 discs.push(Disc { centre: theirs.position, radius: own.radius + theirs.radius });

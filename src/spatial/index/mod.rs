@@ -182,10 +182,16 @@ impl Index {
         self.visit_some_touching(low, high, Heaps::Whole, found);
     }
 
-    /// The same around a point, for one who looks about. Of a heap it finds only some.
+    /// The same for one who looks about. Of a heap it finds only some.
+    #[inline]
+    pub fn visit_neighbours_in(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
+        self.visit_some_touching(low, high, Heaps::Capped, found);
+    }
+
+    /// The same around a point.
     #[inline]
     pub fn visit_neighbours(&self, point: Vec2, reach: f32, found: impl FnMut(usize)) {
-        self.visit_some_touching(point - reach, point + reach, Heaps::Capped, found);
+        self.visit_neighbours_in(point - reach, point + reach, found);
     }
 
     #[inline(always)]
