@@ -46,6 +46,7 @@ impl Slots {
         self.0.iter().all(|word| word.load(Relaxed) == 0)
     }
 
+    /// It drops its words, since slots past the end count as set.
     pub fn add_all(&mut self) {
         self.0.clear();
     }
@@ -66,9 +67,10 @@ impl Slots {
         }
     }
 
+    /// Replaces the bits of the 64 slots from `first`. No other thread may be changing those.
     #[inline(always)]
-    pub fn remove(&self, slot: usize) {
-        self.0[slot / 64].fetch_and(!(1 << (slot % 64)), Relaxed);
+    pub fn set_word(&self, first: usize, bits: u64) {
+        self.0[first / 64].store(bits, Relaxed);
     }
 
     /// The bits of the 64 slots from `first`, which is a multiple of 64, that are before `end`.
@@ -81,7 +83,7 @@ impl Slots {
     #[inline(always)]
     pub fn take_word(&self, first: usize, end: usize) -> u64 {
         let word = self.word(first, end);
-        self.0[first / 64].store(0, Relaxed);
+        self.set_word(first, 0);
         word
     }
 
@@ -116,12 +118,15 @@ pub(crate) struct Activity {
     /// Those whom their tasks must look at in the next tick, and in this one.
     pub unsettled: Slots,
     pub task_news: Slots,
-    /// Those who may have a timer of an attack that runs.
+    /// Those who may have a timer of an attack that runs, and those who may have lost or gained cause to attack.
     pub fighting: Slots,
+    pub distracted: Slots,
     /// Those for whom something may have changed that their machines read.
     pub animated: Slots,
     /// Those who may have a lock mark.
     pub relocked: Slots,
+    /// Those who may have come, gone or been moved since the ground last took in its buildings.
+    pub unmapped: Slots,
     /// Whether anyone may have ceased to stand since targeting last ran.
     pub has_fallen: bool,
 }
@@ -131,12 +136,13 @@ impl Activity {
     pub const FLUNG: f32 = 1.5;
 
     fn sets(&mut self) -> [&mut Slots; 4] {
-        [&mut self.surprised, &mut self.unsettled, &mut self.fighting, &mut self.animated]
+        [&mut self.surprised, &mut self.unsettled, &mut self.distracted, &mut self.animated]
     }
 
     pub(super) fn begin_tick(&mut self, slots: usize) {
         self.has_fallen |= self.surprised.0.len() < slots.div_ceil(64);
         self.sets().into_iter().for_each(|set| set.cover(slots));
+        self.fighting.cover(slots);
     }
 
     pub(super) fn hand_news_to_tasks(&mut self) {
@@ -146,7 +152,7 @@ impl Activity {
 
     #[inline(always)]
     pub fn wake(&self, slot: usize) {
-        [&self.surprised, &self.unsettled, &self.fighting, &self.animated].into_iter().for_each(|set| set.add(slot));
+        [&self.surprised, &self.unsettled, &self.distracted, &self.animated].into_iter().for_each(|set| set.add(slot));
     }
 
     /// `wake`, without the cost of atomic operations.
@@ -163,6 +169,6 @@ impl Activity {
     }
 
     pub fn bytes(&self) -> usize {
-        6 * crate::storage::bytes(&self.surprised.0)
+        8 * crate::storage::bytes(&self.surprised.0)
     }
 }

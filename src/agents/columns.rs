@@ -197,12 +197,6 @@ impl Fight {
         self.flags = self.flags.difference(FightFlags::ATTACK) | FightFlags::from_bits_retain((attack as u32) << 8);
     }
 
-    /// It has no target, no timer and nothing to tell.
-    #[inline(always)]
-    pub fn is_idle(&self) -> bool {
-        !self.target.is_some() && self.windup == 0 && self.cooldown == 0 && self.flags.is_empty()
-    }
-
     #[inline(always)]
     pub fn has(&self, flag: FightFlags) -> bool {
         self.flags.intersects(flag)

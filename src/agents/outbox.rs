@@ -49,11 +49,20 @@ impl Report {
 /// A tick lists this many reports one by one: so many for each slot, and so many more.
 const SINGLE_REPORTS: [usize; 2] = [2, 4096];
 
+/// Reports of one kind and name that follow each other in a list.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    kind: (Report, u16),
+    start: u32,
+    end: u32,
+}
+
 /// Reports on their way to becoming batched events.
 #[derive(Default)]
 pub(crate) struct Reports {
-    /// Each has its kind, its name, and its place in the list.
-    list: Vec<((Report, u16, u32), Item)>,
+    list: Vec<Item>,
+    /// The stretches of the list, in order.
+    runs: Vec<Run>,
     /// Once the list is long: for a kind and a name, each slot's place in it, plus one.
     places: Vec<((Report, u16), Vec<u32>)>,
 }
@@ -62,7 +71,12 @@ impl Reports {
     /// `name` is an index into the content's names, of which the first is empty.
     #[inline]
     pub fn add(&mut self, report: Report, name: u16, item: Item) {
-        self.list.push(((report, name, self.list.len() as u32), item));
+        let (kind, start) = ((report, name), self.list.len() as u32);
+        self.list.push(item);
+        match self.runs.last_mut() {
+            Some(run) if run.kind == kind => run.end += 1,
+            _ => self.runs.push(Run { kind, start, end: start + 1 }),
+        }
     }
 
     /// Once there are very many reports for a world of so many slots, it adds to an agent's earlier one.
@@ -91,8 +105,8 @@ impl Reports {
             let places = &mut self.places[kind].1;
             places.resize(slots.max(places.len()), 0);
             let place = &mut places[item.agent.slot()];
-            if *place != 0 && self.list[*place as usize - 1].1.agent == item.agent {
-                return Some(&mut self.list[*place as usize - 1].1);
+            if *place != 0 && self.list[*place as usize - 1].agent == item.agent {
+                return Some(&mut self.list[*place as usize - 1]);
             }
             *place = self.list.len() as u32 + 1;
         }
@@ -101,22 +115,30 @@ impl Reports {
     }
 
     pub fn absorb(&mut self, other: &mut Self) {
-        other.list.drain(..).for_each(|((report, name, _), item)| self.add(report, name, item));
+        let before = self.list.len() as u32;
+        self.list.append(&mut other.list);
+        self.runs.extend(other.runs.drain(..).map(|run| Run {
+            start: before + run.start,
+            end: before + run.end,
+            ..run
+        }));
     }
 
     /// Makes one event of each kind and name.
     pub fn flush(&mut self, names: &[Name], events: &mut Events) {
-        self.list.sort_unstable_by_key(|entry| entry.0);
-        for batch in self.list.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
-            let (report, name, _) = batch[0].0;
-            events.add(report.kind().named(names[usize::from(name)].as_str()), batch.iter().map(|entry| entry.1));
+        self.runs.sort_unstable();
+        for runs in self.runs.chunk_by(|a, b| a.kind == b.kind) {
+            let (report, name) = runs[0].kind;
+            let items = runs.iter().flat_map(|run| &self.list[run.start as usize..run.end as usize]);
+            events.add(report.kind().named(names[usize::from(name)].as_str()), items.copied());
         }
         self.list.clear();
+        self.runs.clear();
         self.places.clear();
     }
 
     pub fn bytes(&self) -> usize {
-        crate::storage::bytes(&self.list)
+        crate::storage::bytes(&self.list) + crate::storage::bytes(&self.runs)
     }
 }
 

@@ -172,6 +172,7 @@ impl Crowd {
         self.wake_all();
         self.presences.clear();
         self.activity.relocked.add_all();
+        self.activity.unmapped.add_all();
         self.lookup.get_mut().outdate();
         &mut self.state
     }
@@ -247,6 +248,14 @@ impl Crowd {
             }
         }
         self.activity.relocked.clear();
+    }
+
+    /// Calls `look` with each slot whose agent may have come, gone or been moved since this was last called.
+    pub fn take_unmapped(&mut self, mut look: impl FnMut(&Agents, usize)) {
+        let (agents, unmapped) = (&self.state.agents, &mut self.activity.unmapped);
+        unmapped.cover(agents.slots());
+        unmapped.among(0..agents.slots()).for_each(|slot| look(agents, slot));
+        unmapped.clear();
     }
 
     /// Targeting has seen to those whose targets have fallen.
@@ -362,6 +371,7 @@ impl<'a> AgentMut<'a> {
     /// Has it take in its place among walls and neighbours too, and those take it in.
     #[inline(always)]
     pub fn disturb(&mut self) {
+        self.activity.unmapped.add_mut(self.slot);
         self.steer_anew();
         self.plan_anew();
     }
@@ -391,6 +401,7 @@ impl<'a> AgentMut<'a> {
 
     /// Empties the slot.
     pub fn clear(self) {
+        self.activity.unmapped.add_mut(self.slot);
         self.activity.has_fallen = true;
         self.lookup.note_change(self.slot);
         for named in self.crowd.columns_mut() {

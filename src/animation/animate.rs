@@ -8,7 +8,7 @@ use super::playback::Stored;
 use super::{Playback, Traced, Trail};
 use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, VitalFlags};
 use crate::behaviour::scope::{Surroundings, surroundings};
-use crate::column::{BLOCK, CHUNK, Rows, fetch};
+use crate::column::{BLOCK, CHUNK, Rows, Turns, fetch};
 use crate::event::Item;
 use crate::machine::{Coast, Fired, Layer, Listener, Trace, Upper, UpperTrace};
 use crate::motion::root_motion;
@@ -29,8 +29,10 @@ pub(crate) struct Scratch {
 struct Cache {
     /// One for each stack.
     coasts: Rows<Coast>,
-    /// A bit for each that has a machine, and for each whose machine has one layer and plays one entry.
+    /// A bit for each that has a machine, and for each whose machine has one layer and no root motion.
     animated: [u64; CHUNK / BLOCK],
+    plain: [u64; CHUNK / BLOCK],
+    /// And for each of those that plays one entry.
     simple: [u64; CHUNK / BLOCK],
 }
 
@@ -132,36 +134,70 @@ struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
+    /// First come all who coast, and then the others in order.
     #[inline(never)]
     fn advance(&mut self) {
-        for (block, start) in (0..self.fights.len()).step_by(BLOCK).enumerate() {
-            let end = self.fights.len().min(start + BLOCK);
-            let news = self.activity.animated.take_word(self.first + start, self.first + end);
-            let present = u64::MAX >> (BLOCK - (end - start));
-            // The next block's rows arrive while this one is seen to.
-            for lane in lanes::each(if end < self.fights.len() {
-                self.activity.animated.word(self.first + end, self.first + self.fights.len())
-            } else {
-                0
-            }) {
-                fetch!(end + lane; self.fights);
-                self.parameters.fetch(end + lane);
-            }
-            let coasted = self.coast(start, self.cache.simple[block] & !news & present);
-            let (mut animated, mut simple) = (self.cache.animated[block] & present | news, coasted);
-            for lane in lanes::each(animated & !coasted) {
-                let (at, is_new) = (start + lane, news >> lane & 1 != 0);
-                let animator = animator_of(self.animators, &self.recorder.around.vitals[self.first + at]);
-                if is_new {
-                    self.bind(animator, at);
-                }
-                match animator {
-                    Some(animator) => simple |= u64::from(self.step(animator, at, is_new)) << lane,
-                    None => animated &= !(1 << lane),
-                }
-            }
-            self.cache.animated[block] = animated;
-            self.cache.simple[block] = simple;
+        let mut news = [0; CHUNK / BLOCK];
+        let turns = Turns::new(self.fights.len(), |slots| {
+            let (block, present) = (slots.start / BLOCK, u64::MAX >> (BLOCK - slots.len()));
+            news[block] = self.activity.animated.take_word(self.first + slots.start, self.first + slots.end);
+            let coasted = self.coast(slots.start, self.cache.simple[block] & !news[block] & present);
+            let Cache { animated, plain, simple, .. } = &mut *self.cache;
+            animated[block] = animated[block] & present | news[block];
+            plain[block] &= !news[block];
+            simple[block] = coasted;
+            animated[block] & !coasted
+        });
+        turns.for_each(
+            self,
+            |chunk, at| {
+                fetch!(chunk.first + at; chunk.recorder.around.vitals, chunk.recorder.around.bodies);
+                fetch!(at; chunk.fights);
+                chunk.parameters.fetch(at);
+            },
+            |chunk, at| chunk.take_turn(at, news[at / BLOCK] >> (at % BLOCK) & 1 != 0),
+        );
+    }
+
+    #[inline(always)]
+    fn take_turn(&mut self, at: usize, is_new: bool) {
+        let (block, bit) = (at / BLOCK, 1 << (at % BLOCK));
+        if self.cache.plain[block] & bit != 0 && self.coast_fading(at) {
+            return;
+        }
+        let animator = animator_of(self.animators, &self.recorder.around.vitals[self.first + at]);
+        if is_new {
+            self.bind(animator, at);
+        }
+        let Some(animator) = animator else { return self.cache.animated[block] &= !bit };
+        if self.step(animator, at, is_new) {
+            self.cache.plain[block] |= bit;
+            self.cache.simple[block] |= bit * u64::from(self.stacks.first(at).base.uppers == 0);
+        }
+    }
+
+    /// Steps a plain agent, if it coasts through a fade.
+    #[inline(always)]
+    fn coast_fading(&mut self, at: usize) -> bool {
+        let (place, seconds) = (self.stacks.range(at).start, self.recorder.around.cx.seconds);
+        let (stored, coast) = (&mut self.stacks.values_mut()[place], &self.cache.coasts.values()[place]);
+        let Some(mut upper) = stored.only_upper(self.before) else { return false };
+        let Some((bottom, top)) = coast.step_fading(&mut stored.base, &mut upper, seconds) else { return false };
+        self.recorder.place = place;
+        self.keep_fade(upper, bottom, top);
+        true
+    }
+
+    /// Takes down a step of the stack at the recorder's place, which had two entries.
+    #[inline(always)]
+    fn keep_fade(&mut self, upper: Upper, bottom: Trace, top: UpperTrace) {
+        self.recorder.trace_bottom(bottom);
+        self.recorder.trace_upper(top);
+        let stored = &mut self.stacks.values_mut()[self.recorder.place];
+        stored.first = 0;
+        if stored.base.uppers != 0 {
+            stored.first = self.uppers.len() as u32;
+            storage::push(self.uppers, upper);
         }
     }
 
@@ -196,7 +232,7 @@ impl<'a> Chunk<'a> {
         fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
     }
 
-    /// Steps each of an agent's layers. Returns whether it is now simple.
+    /// Steps each of an agent's layers. Returns whether it is plain.
     #[inline(always)]
     fn step(&mut self, animator: &'a Animator, at: usize, is_new: bool) -> bool {
         let (machine, around, slot) = (&*animator.machine, self.recorder.around, self.first + at);
@@ -214,7 +250,7 @@ impl<'a> Chunk<'a> {
                 self.step_in_general(animator, layer, at);
             }
         }
-        places.len() == 1 && !is_driven && self.stacks.values()[places.start].base.uppers == 0
+        places.len() == 1 && !is_driven
     }
 
     /// Steps the stack at the recorder's place, if only time passes in it.
@@ -222,7 +258,7 @@ impl<'a> Chunk<'a> {
     fn step_quickly(&mut self, layer: &Layer, at: usize, is_new: bool) -> bool {
         let (place, seconds) = (self.recorder.place, self.recorder.around.cx.seconds);
         let (stored, coast) = (&mut self.stacks.values_mut()[place], &mut self.cache.coasts.values_mut()[place]);
-        let base = &mut stored.base;
+        let (upper, base) = (stored.only_upper(self.before), &mut stored.base);
         if base.uppers == 0 {
             let trace = (!is_new).then(|| coast.step(base)).flatten().or_else(|| {
                 let (trace, new) = layer.begin_coast(base, self.parameters.row(at), seconds)?;
@@ -231,22 +267,14 @@ impl<'a> Chunk<'a> {
             });
             return trace.map(|trace| self.recorder.trace_bottom(trace)).is_some();
         }
-        let Some(mut upper) = self.before.get(stored.first as usize).copied().filter(|_| base.uppers == 1) else {
-            return false;
-        };
+        let Some(mut upper) = upper else { return false };
         let traces = (!is_new).then(|| coast.step_fading(base, &mut upper, seconds)).flatten().or_else(|| {
             let (bottom, top, new) = layer.begin_fading_coast(base, &mut upper, self.parameters.row(at), seconds)?;
             *coast = new;
             Some((bottom, top))
         });
         let Some((bottom, top)) = traces else { return false };
-        self.recorder.trace_bottom(bottom);
-        self.recorder.trace_upper(top);
-        stored.first = 0;
-        if base.uppers != 0 {
-            stored.first = self.uppers.len() as u32;
-            storage::push(self.uppers, upper);
-        }
+        self.keep_fade(upper, bottom, top);
         true
     }
 

@@ -27,6 +27,12 @@ impl Stored {
         list.get(self.first as usize..).and_then(|rest| rest.get(..self.base.uppers.into())).unwrap_or_default()
     }
 
+    /// The entry on top, if it has just two.
+    #[inline(always)]
+    pub fn only_upper(&self, list: &[Upper]) -> Option<Upper> {
+        list.get(self.first as usize).filter(|_| self.base.uppers == 1).copied()
+    }
+
     pub fn stack(&self, list: &[Upper]) -> Stack {
         Stack::new(self.base, self.uppers(list))
     }

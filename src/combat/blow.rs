@@ -1,7 +1,8 @@
 //! Attacks that land: on their target, or on all in an area.
 
 use super::{Attack, Resolver, Source, shove};
-use crate::column::record;
+use crate::agents::Agents;
+use crate::column::{fetch, record};
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -51,10 +52,12 @@ pub(crate) struct Strike {
 impl Resolver<'_> {
     /// Lands the blows whose time has come, oldest first.
     pub fn land(&mut self, blows: &mut Vec<Blow>) {
-        blows.retain_mut(|blow| {
-            if blow.flown < blow.flight {
-                blow.flown += 1;
-                return true;
+        /// So many blows ahead, their victims' rows are asked for.
+        const AHEAD: usize = 8;
+        for (at, blow) in blows.iter().enumerate().filter(|(_, blow)| blow.flown >= blow.flight) {
+            if let Some(later) = blows.get(at + AHEAD) {
+                let Agents { vitals, fights, intents, wounds, .. } = &self.crowd.agents;
+                fetch!(later.target.slot(); vitals, fights, intents, wounds);
             }
             self.strike(&Strike {
                 source: Source { agent: blow.attacker, team: blow.team as u8 },
@@ -66,7 +69,11 @@ impl Resolver<'_> {
                 point: Vec3::new(blow.to.x, blow.heights[1], blow.to.y),
                 is_last: true,
             });
-            false
+        }
+        blows.retain_mut(|blow| {
+            let flies_on = blow.flown < blow.flight;
+            blow.flown += u16::from(flies_on);
+            flies_on
         });
     }
 

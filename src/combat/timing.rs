@@ -2,13 +2,13 @@
 
 use super::missile::Shot;
 use super::{Attack, Blow, Missile, Resolver};
-use crate::agents::{Context, Crowd, Fight, FightFlags, Outbox, Report, System, Unit, VitalFlags, Vitals};
+use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, Unit, VitalFlags, Vitals};
 use crate::animation::Animator;
 use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
-use crate::column::CHUNK;
+use crate::column::{BLOCK, CHUNK, Turns, fetch};
 use crate::event::Item;
 use crate::task::Duty;
-use crate::{math, storage};
+use crate::{lanes, math, storage};
 use glam::{Vec3, Vec3Swizzles};
 
 /// A melee blow still lands on a target that has got this many metres out of range during the wind-up.
@@ -22,19 +22,15 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
     let System { agents, activity, index, .. } = crowd.for_system();
     let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
     let (fights, intents) = (&mut agents.fights, &agents.intents);
-    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (fights, outbox))| {
-        for slot in activity.fighting.among(chunk * CHUNK..chunk * CHUNK + fights.len()) {
-            let fight = &mut fights[slot % CHUNK];
-            if fight.cooldown == 0 && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {
-                if fight.is_idle() {
-                    activity.fighting.remove(slot);
-                }
-                continue;
-            }
-            if fight.cooldown > 1 && fight.windup == 0 {
-                fight.cooldown -= 1;
-                continue;
-            }
+    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (mut fights, outbox))| {
+        let first = chunk * CHUNK;
+        let turns = Turns::new(fights.len(), |block| count_down(activity, first + block.start, &mut fights[block]));
+        let fetch = |fights: &&mut [Fight], at: usize| {
+            fetch!(first + at; around.vitals, around.bodies, around.locks, intents);
+            fetch!(fights[at].target.slot(); around.vitals, around.bodies);
+        };
+        turns.for_each(&mut fights, fetch, |fights, at| {
+            let (slot, fight) = (first + at, &mut fights[at]);
             let own = &around.vitals[slot];
             fight.cooldown = fight.cooldown.saturating_sub(1);
             if own.has(VitalFlags::DYING) && fight.cooldown == 0 {
@@ -46,7 +42,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
                 if std::mem::take(&mut fight.windup) > 0 {
                     activity.animated.add(slot);
                 }
-                continue;
+                return;
             };
             let attacker = Attacker { around, slot, unit, attack };
             if fight.windup == 1 {
@@ -58,8 +54,26 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
                 attacker.begin(fight, outbox);
                 activity.animated.add(slot);
             }
-        }
+        });
     });
+}
+
+/// Runs the timers of a block of slots from `first`, where they only count down. Returns a bit for each of the others.
+#[inline(always)]
+fn count_down(activity: &Activity, first: usize, fights: &mut [Fight]) -> u64 {
+    let distracted = activity.distracted.take_word(first, first + fights.len());
+    let (mut fighting, mut counted) = (0, 0);
+    for lane in lanes::each(activity.fighting.word(first, first + fights.len()) | distracted) {
+        let fight = &mut fights[lane];
+        let winds_on = (fight.windup > 1) & (distracted >> lane & 1 == 0);
+        let only_counts = (fight.cooldown > 1) & ((fight.windup == 0) | winds_on);
+        fighting |= u64::from((fight.cooldown | fight.windup != 0) | fight.has(FightFlags::IN_RANGE)) << lane;
+        counted |= u64::from(only_counts) << lane;
+        fight.cooldown -= u16::from(only_counts);
+        fight.windup -= u16::from(only_counts & winds_on);
+    }
+    activity.fighting.set_word(first, fighting);
+    fighting & !counted
 }
 
 struct Attacker<'a> {
@@ -177,7 +191,13 @@ impl Incoming {
                 self.0[slot] += damage.unwrap_or(0.0) + extra;
             }
         }
-        for (own, fight) in agents.vitals.iter().zip(&agents.fights).filter(|(_, fight)| fight.windup > 0) {
+        let Activity { fighting, distracted, .. } = crowd.activity();
+        let may_wind_up = (0..agents.slots()).step_by(BLOCK).flat_map(|first| {
+            let lanes = fighting.word(first, agents.slots()) | distracted.word(first, agents.slots());
+            lanes::each(lanes).map(move |lane| first + lane)
+        });
+        for slot in may_wind_up.filter(|&slot| agents.fights[slot].windup > 0) {
+            let (own, fight) = (&agents.vitals[slot], &agents.fights[slot]);
             if let (true, Some(slot)) = (cx.unit(own).combatant.targeting.spreads, agents.slot(fight.target)) {
                 self.0[slot] += expected_damage(cx.unit(own), fight);
             }

@@ -5,6 +5,7 @@
 
 use super::Class;
 use super::grid::{ENDLESS, Grid, Site, cells_in};
+use super::lies::Lie;
 use crate::math;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
@@ -125,6 +126,32 @@ impl Footing<'_> {
         true
     }
 
+    /// How the ground lies at the eight cells around a surface.
+    #[inline(never)]
+    pub(super) fn lie_around(&self, site: Site) -> Lie {
+        let (grid, mut lie) = (self.grid, Lie::Level);
+        if !self.is_open(site) {
+            return Lie::Hemmed;
+        }
+        for cell in cells_in(site.cell - 1, site.cell + 1) {
+            let Some(there) = self.reach(site, cell) else { return Lie::Hemmed };
+            if grid.height(there) != grid.height(site) {
+                lie = Lie::Uneven;
+            }
+        }
+        lie
+    }
+
+    /// Where `walk` would end, for a disc that stays within the cells around a surface which is not hemmed in.
+    #[inline(always)]
+    pub(super) fn walk_around(&self, site: Site, lie: Lie, end: Vec2) -> Vec3 {
+        let cell = self.grid.cell_at(end);
+        if lie == Lie::Level && cell == site.cell {
+            return Vec3::new(end.x, self.grid.height(site), end.y);
+        }
+        self.point_on(self.reach(site, cell).unwrap_or(site), end)
+    }
+
     /// Whether all the ground is open in a square that reaches so far from a point.
     pub fn is_open_around(&self, point: Vec3, reach: f32) -> bool {
         let site = self.site_at(point);
@@ -137,12 +164,14 @@ impl Footing<'_> {
         if self.grid.is_flat() {
             let (middle, reach) = (from.xz() + step * 0.5, step.abs() * 0.5 + radius);
             let (low, high) = (self.grid.cell_at(middle - reach), self.grid.cell_at(middle + reach));
-            let mut is_open = true;
-            for y in low.y..high.y + 1 {
-                for column in self.grid.column(low.with_y(y))..self.grid.column(high.with_y(y)) + 1 {
-                    is_open &= self.is_plainly_open(column);
-                }
-            }
+            let is_open_at = |x: i32, y: i32| self.is_plainly_open(self.grid.column(IVec2::new(x, y)));
+            // The corners are all the cells that most discs touch, and take no loop.
+            let corners_are_open = is_open_at(low.x, low.y)
+                & is_open_at(high.x, low.y)
+                & is_open_at(low.x, high.y)
+                & is_open_at(high.x, high.y);
+            let is_small = (high - low).max_element() <= 1;
+            let is_open = corners_are_open && (is_small || cells_in(low, high).all(|cell| is_open_at(cell.x, cell.y)));
             if is_open {
                 return Vec3::new(from.x + step.x, 0.0, from.z + step.y);
             }

@@ -9,6 +9,7 @@ mod class;
 mod floor;
 pub(crate) mod footing;
 pub(crate) mod grid;
+mod lies;
 pub(crate) mod link;
 mod map;
 mod navmesh;

@@ -5,6 +5,7 @@
 use super::blockers::{Blocker, BlockerId, Blockers, Building};
 use super::footing::Footing;
 use super::grid::{Grid, TILE, cells_in};
+use super::lies::Lies;
 use super::link::{LinkUsers, Passage};
 use super::plains::{self, Plains};
 use super::{Class, Ground};
@@ -82,6 +83,7 @@ pub(crate) struct Terrain {
     /// Metres that no building has been wider than, from corner to corner.
     widest_building: f32,
     pub(super) plains: Plains,
+    lies: Lies,
     pub(super) meshes: Vec<Mesh>,
     work: usize,
     /// Of the meshes, before anything blocked them.
@@ -111,6 +113,7 @@ impl Terrain {
             cover: Vec::new(),
             widest_building: 0.0,
             plains: Plains::new(grid),
+            lies: Lies::new(grid),
             meshes: Vec::new(),
             work: 0,
             first_bytes: 0,
@@ -204,7 +207,9 @@ impl Terrain {
     /// Where an agent ends up that tries to move by `step`.
     #[inline(never)]
     pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
-        self.footing(mobility).walk(from, step, mobility.radius)
+        let footing = self.footing(mobility);
+        let in_the_open = (mobility.class == 0).then(|| self.lies.walk(footing, from, step, mobility.radius)).flatten();
+        in_the_open.unwrap_or_else(|| footing.walk(from, step, mobility.radius))
     }
 
     #[inline(always)]
@@ -403,6 +408,7 @@ impl Terrain {
         }
         for &(low, high) in &changed {
             self.plains.refresh(grid, &self.cover, low, high);
+            self.lies.forget(grid, low, high);
         }
         self.switched.clone_from(switched);
         let mut meshes = std::mem::take(&mut self.meshes);
@@ -416,12 +422,13 @@ impl Terrain {
     /// About what a copy of it holds, with a search and a field over it. Unlike [`Terrain::bytes`], that follows from the content alone.
     pub fn counted_bytes(&self) -> usize {
         let cells = self.grid().cells.len();
-        cells + 2 * self.plains.bytes() + 3 * self.first_bytes + field::working_bytes(cells)
+        cells + 2 * (self.plains.bytes() + self.lies.bytes()) + 3 * self.first_bytes + field::working_bytes(cells)
     }
 
     pub fn bytes(&self) -> usize {
         storage::bytes(&self.cover)
             + self.plains.bytes()
+            + self.lies.bytes()
             + self.blockers.bytes()
             + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
     }

@@ -40,7 +40,8 @@ impl Leg {
         if entry.time == 1.0 && cruise.wrap == 0.0 && until == f32::INFINITY {
             return Self { distance: 0.0, until, blend_values };
         }
-        Self { distance, until: math::min(until, 1.0), blend_values }
+        let loops_freely = cruise.wrap == 1.0 && cruise.events.is_empty() && until == f32::INFINITY;
+        Self { distance, until: if loops_freely { until } else { math::min(until, 1.0) }, blend_values }
     }
 
     #[inline(always)]
@@ -51,7 +52,9 @@ impl Leg {
     #[inline(always)]
     fn step(&self, entry: &mut Entry) -> Trace {
         let trace = Trace::steady(entry, self.distance, self.blend_values);
-        entry.time += self.distance;
+        let time = entry.time + self.distance;
+        // Only one that loops gets to its end.
+        entry.time = if (time >= 1.0) & (self.distance > 0.0) { time - 1.0 } else { time };
         trace
     }
 }

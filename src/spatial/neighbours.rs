@@ -4,8 +4,7 @@ use super::Index;
 use super::index::{Cells, Grid, Heaps, Table};
 use crate::lanes::{self, GROUP, Points};
 use crate::storage;
-use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u32x8};
-use glam::IVec2;
+use fearless_simd::{Simd, f32x8, f32x16, prelude::*, u32x8};
 use std::ops::Range;
 
 /// For each set of eight bits, the numbers of those that are set.
@@ -27,83 +26,81 @@ static SET_BITS: [[u32; GROUP]; 256] = {
 /// In a wrapped table, the rows of a rectangle that is at most so many cells wide share no keys.
 const DISTINCT_ROWS: i32 = 16;
 
-/// Rows that are listed without a branch. Most circles have no more.
-const USUAL_ROWS: i32 = 3;
+/// Places that are looked at together.
 const PIECE: usize = 2 * GROUP;
 
 /// For each lane, the places of those who touch a circle.
 #[derive(Default)]
 pub(crate) struct Neighbours {
-    /// The lanes' lists, one after another with gaps between.
+    /// The lanes' lists, one after another and all with the same room.
     places: Vec<u32>,
-    starts: [usize; GROUP],
-    ends: [usize; GROUP],
-    pieces: Pieces,
+    counts: [usize; GROUP],
 }
 
 impl Neighbours {
-    /// A lane's list, with the agent's own place after it as often as makes it `length` long.
     #[inline(always)]
-    pub fn padded(&mut self, lane: usize, own_place: u32, length: usize) -> &[u32] {
-        let list = &mut self.places[self.starts[lane]..];
-        let count = self.ends[lane] - self.starts[lane];
-        list[count..][..2 * GROUP].fill(own_place);
-        if length > count + 2 * GROUP {
-            list[count..length].fill(own_place);
-        }
-        &list[..length]
+    fn room(&self) -> usize {
+        self.places.len() / GROUP
     }
 
+    /// Makes each list at least so long.
     #[inline(always)]
-    pub fn counts(&self) -> [usize; GROUP] {
-        std::array::from_fn(|lane| self.ends[lane] - self.starts[lane])
-    }
-
-    pub fn truncate(&mut self, lane: usize, count: usize) {
-        self.ends[lane] = self.ends[lane].min(self.starts[lane] + count);
-    }
-
-    pub fn bytes(&self) -> usize {
-        storage::bytes(&self.places) + storage::bytes(&self.pieces.room)
-    }
-}
-
-/// Places that one lane is to look at, of which it takes the first two vectors' worth.
-#[derive(Clone, Copy, Default)]
-struct Piece {
-    first: u32,
-    end: u32,
-    lane: u32,
-}
-
-/// All pieces are listed before any is looked at. Their loop is then long, and has no branch that could be mispredicted.
-#[derive(Default)]
-struct Pieces {
-    room: Vec<Piece>,
-    count: usize,
-}
-
-impl Pieces {
-    #[inline(always)]
-    fn add(&mut self, lane: usize, run: Range<usize>) {
-        let mut first = run.start;
-        loop {
-            if self.count >= self.room.len() {
-                self.grow();
-            }
-            self.room[self.count] = Piece { first: first as u32, end: run.end as u32, lane: lane as u32 };
-            self.count += usize::from(first < run.end);
-            first += PIECE;
-            if first >= run.end {
-                return;
-            }
+    fn make_room(&mut self, length: usize) {
+        if length > self.room() {
+            self.grow(2 * length);
         }
     }
 
     #[cold]
-    fn grow(&mut self) {
-        storage::resize(&mut self.room, 2 * self.count + 64, Piece::default());
+    fn grow(&mut self, length: usize) {
+        let (room, length) = (self.room(), length.max(8 * PIECE));
+        storage::resize(&mut self.places, GROUP * length, 0);
+        for lane in (0..GROUP).rev() {
+            self.places.copy_within(lane * room..(lane + 1) * room, lane * length);
+        }
     }
+
+    /// The lists, each with its agent's own place after it as often as makes it as long as the longest.
+    #[inline(always)]
+    pub fn padded(&mut self, own_places: &[u32; GROUP]) -> [&[u32]; GROUP] {
+        let length = self.counts.into_iter().fold(0, usize::max);
+        self.make_room(length + PIECE);
+        let room = self.room();
+        for (lane, &own) in own_places.iter().enumerate() {
+            let (list, count) = (&mut self.places[lane * room..], self.counts[lane]);
+            list[count..][..PIECE].fill(own);
+            if length > count + PIECE {
+                list[count..length].fill(own);
+            }
+        }
+        let mut lists = [&self.places[..0]; GROUP];
+        for (lane, list) in lists.iter_mut().enumerate() {
+            *list = &self.places[lane * room..][..length];
+        }
+        lists
+    }
+
+    #[inline(always)]
+    pub fn counts(&self) -> [usize; GROUP] {
+        self.counts
+    }
+
+    pub fn truncate(&mut self, lane: usize, count: usize) {
+        self.counts[lane] = self.counts[lane].min(count);
+    }
+
+    pub fn bytes(&self) -> usize {
+        storage::bytes(&self.places)
+    }
+}
+
+/// The circles of eight agents, and their own places.
+struct Circles<S: Simd> {
+    simd: S,
+    x: [f32; GROUP],
+    z: [f32; GROUP],
+    radii: [f32; GROUP],
+    places: [u32; GROUP],
 }
 
 impl Index {
@@ -118,80 +115,81 @@ impl Index {
         lanes: u64,
         found: &mut Neighbours,
     ) {
-        let simd = radii.simd;
-        let Neighbours { places, starts, ends, pieces } = found;
-        let mut room = [0; GROUP];
-        pieces.count = 0;
+        let (simd, x, z) = (radii.simd, centres.x.to_array(), centres.y.to_array());
+        let circles = &Circles { simd, x, z, radii: radii.to_array(), places: *own_places };
+        found.counts = [0; GROUP];
         for Grid { table, radius } in &self.grids {
-            let [low_x, low_y, high_x, high_y] =
-                table.cells_over_each(centres.x, centres.y, radii + (radius + self.margin()));
-            for lane in lanes::each(lanes).map(|lane| lane % GROUP) {
-                let cells =
-                    Cells { low: IVec2::new(low_x[lane], low_y[lane]), high: IVec2::new(high_x[lane], high_y[lane]) };
-                let before = pieces.count;
-                self.list_pieces(table, cells, lane, pieces);
-                room[lane] += pieces.count - before;
+            let squares = table.cells_over_each(centres, radii + (radius + self.margin()), lanes);
+            if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
+                for lane in lanes::each(lanes) {
+                    self.sift_with_care(table, squares.lane(lane), circles, lane, found);
+                }
+                continue;
+            }
+            // All lanes take their rows in step, so there is only one loop whose end could be mispredicted.
+            for row in 0..squares.most_rows() {
+                let [first_keys, end_keys] = table.row_each(&squares, row);
+                for lane in 0..GROUP {
+                    let run = self.places(first_keys[lane] as usize..end_keys[lane] as usize);
+                    self.sift(run, circles, lane, found);
+                }
             }
         }
-        let stride = PIECE * (room.into_iter().fold(0, usize::max) + 2);
-        *starts = std::array::from_fn(|lane| lane * stride);
-        if places.len() < GROUP * stride {
-            storage::resize(places, GROUP * stride.max(8 * PIECE), 0);
-        }
+    }
 
-        let (xs, zs, own_radii) = (centres.x.to_array(), centres.y.to_array(), radii.to_array());
+    /// Adds those of a run of places who touch a lane's circle to its list. A short run takes no branch.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, run: Range<usize>, circles: &Circles<S>, lane: usize, found: &mut Neighbours) {
+        let (simd, mut first) = (circles.simd, run.start);
         let length = self.x.len();
         let (all_x, all_z, all_radii) = (&self.x[..length], &self.z[..length], &self.radii[..length]);
-        *ends = *starts;
-        let steps = i32x8::from_fn(simd, |lane| lane as i32);
-        for piece in &pieces.room[..pieces.count] {
-            let (lane, run) = (piece.lane as usize % GROUP, piece.first as usize..piece.first as usize + PIECE);
-            let (run_x, run_z, run_radii) = (&all_x[run.clone()], &all_z[run.clone()], &all_radii[run]);
-            let list = &mut places[ends[lane]..][..PIECE + GROUP];
-            let mut count = 0;
-            for half in [0, GROUP] {
-                let first = piece.first as i32 + half as i32;
-                let x = f32x8::from_slice(simd, &run_x[half..][..GROUP]) - xs[lane];
-                let z = f32x8::from_slice(simd, &run_z[half..][..GROUP]) - zs[lane];
-                let reach = f32x8::from_slice(simd, &run_radii[half..][..GROUP]) + own_radii[lane];
-                let counts =
-                    (steps + first).simd_lt(piece.end as i32) & (steps + first).simd_ne(own_places[lane] as i32);
-                let near = ((x * x + z * z).simd_lt(reach * reach) & counts).to_bitmask() as u8;
-                let near_places = u32x8::load_array(simd, SET_BITS[usize::from(near)]) + first as u32;
-                list[count..][..GROUP].copy_from_slice(&near_places.to_array());
-                count += near.count_ones() as usize;
+        loop {
+            let piece = first..first + PIECE;
+            let x = f32x16::from_slice(simd, &all_x[piece.clone()]) - circles.x[lane];
+            let z = f32x16::from_slice(simd, &all_z[piece.clone()]) - circles.z[lane];
+            let reach = f32x16::from_slice(simd, &all_radii[piece]) + circles.radii[lane];
+            let in_run = !(u64::MAX << (run.end - first).min(PIECE));
+            let own = 1 << (circles.places[lane] as usize).wrapping_sub(first).min(PIECE);
+            let near = (x * x + z * z).simd_lt(reach * reach).to_bitmask() & in_run & !own;
+
+            let count = found.counts[lane];
+            found.make_room(count + PIECE);
+            let start = lane * found.room() + count;
+            let list = &mut found.places[start..start + PIECE];
+            let [low, high] = (near as u16).to_le_bytes();
+            let places_of =
+                |bits: u8, first: usize| u32x8::load_array(simd, SET_BITS[usize::from(bits)]) + first as u32;
+            list[..GROUP].copy_from_slice(&places_of(low, first).to_array());
+            list[low.count_ones() as usize..][..GROUP].copy_from_slice(&places_of(high, first + GROUP).to_array());
+            found.counts[lane] = count + near.count_ones() as usize;
+            first += PIECE;
+            if first >= run.end {
+                return;
             }
-            ends[lane] += count;
         }
     }
 
-    #[inline(always)]
-    fn list_pieces(&self, table: &Table, cells: Cells, lane: usize, pieces: &mut Pieces) {
-        if cells.is_empty() {
-            return;
-        }
-        if table.wraps() || self.has_heaps {
-            return self.list_pieces_with_care(table, cells, lane, pieces);
-        }
-        let row = |y: i32| {
-            let key = table.key(cells.low.with_y(y.min(cells.high.y))) as usize;
-            self.places(key..key + cells.size().x as usize * usize::from(y <= cells.high.y))
-        };
-        for y in cells.low.y..cells.low.y + USUAL_ROWS {
-            pieces.add(lane, row(y));
-        }
-        for y in cells.low.y + USUAL_ROWS..cells.high.y + 1 {
-            pieces.add(lane, row(y));
-        }
-    }
-
+    /// For where there are heaps, or a row runs over the end of a wrapped table.
     #[inline(never)]
-    fn list_pieces_with_care(&self, table: &Table, cells: Cells, lane: usize, pieces: &mut Pieces) {
+    fn sift_with_care<S: Simd>(
+        &self,
+        table: &Table,
+        cells: Cells,
+        circles: &Circles<S>,
+        lane: usize,
+        found: &mut Neighbours,
+    ) {
+        let mut sift = |run: Range<usize>| {
+            circles.simd.vectorize(
+                #[inline(always)]
+                || self.sift(run, circles, lane, found),
+            )
+        };
         if table.wraps() && cells.size().max_element() > DISTINCT_ROWS {
-            return self.visit_cells(table, cells, Heaps::Capped, |place| pieces.add(lane, place..place + 1));
+            return self.visit_cells(table, cells, Heaps::Capped, |place| sift(place..place + 1));
         }
-        for y in cells.low.y..cells.high.y + 1 {
-            self.for_runs(table, y, cells.low.x, cells.high.x, |run| pieces.add(lane, run));
+        for y in (cells.low.y..cells.high.y + 1).filter(|_| !cells.is_empty()) {
+            self.for_runs(table, y, cells.low.x, cells.high.x, &mut sift);
         }
     }
 }
@@ -219,7 +217,7 @@ mod tests {
                     };
                     let count = found.counts()[lane];
                     let listed = std::collections::BTreeSet::from_iter(
-                        found.padded(lane, 0, count).iter().map(|&place| place as usize),
+                        found.padded(&places)[lane][..count].iter().map(|&place| place as usize),
                     );
                     assert_eq!(listed.len(), count);
                     assert_eq!(Vec::from_iter(listed), Vec::from_iter((0..1500).filter(is_near)));

@@ -71,6 +71,7 @@ pub(crate) fn run(
                 fetch!(first + at; vitals, fights, around.bodies, around.locks);
                 prefetch(all_states.wrapping_add(at));
                 prefetch(all_intents.wrapping_add(at));
+                fetch!(fights[first + at].target.slot(); vitals, around.bodies);
                 routes.fetch(first + at);
                 variables.fetch(at);
                 masks.fetch(at);
@@ -104,6 +105,7 @@ pub(crate) fn run(
                 forecasts[at] = if thinker.restless { Forecast::NONE } else { thinker.forecast };
                 if intents[at].departs_from(&last_intent) {
                     steer_waits[at] = Wait::NOW;
+                    activity.distracted.add(slot);
                 }
                 waits[at] = forecasts[at].skip(around, slot, &intents[at]);
             },

@@ -288,14 +288,15 @@ impl Stage<'_> {
         neighbours: &mut Neighbours,
         contacts: &'a mut Vec<Contact>,
     ) -> &'a mut [Contact] {
-        let rounds = neighbours.counts().into_iter().fold(0, usize::max);
+        let lists = neighbours.padded(&group.places);
+        let rounds = lists[0].len();
         if contacts.len() < rounds {
             storage::resize(contacts, rounds.max(MOST_NEIGHBOURS), Contact::default());
         }
         let (contacts, all_slots) = (&mut contacts[..rounds], self.index.slots());
-        for lane in 0..GROUP {
-            for (contact, &place) in contacts.iter_mut().zip(neighbours.padded(lane, group.places[lane], rounds)) {
-                contact.slots[lane] = all_slots[place as usize];
+        for (round, contact) in contacts.iter_mut().enumerate() {
+            for lane in 0..GROUP {
+                contact.slots[lane] = all_slots[lists[lane][round] as usize];
             }
         }
         contacts
@@ -373,9 +374,11 @@ impl Stage<'_> {
     /// Tells those whom a lane that `moves` is about to touch, and those who follow one that `surprises` them.
     #[inline(always)]
     fn disturb(&self, contacts: &[Contact], moves: u8, surprises: u8) {
-        for contact in contacts {
-            for lane in lanes::each(u64::from(contact.touched & moves | contact.followers & surprises)) {
-                self.disturbed[contact.slots[lane % GROUP] as usize].store(true, Relaxed);
+        // One loop takes eight contacts, since its end is always mispredicted.
+        for contacts in contacts.chunks(u64::BITS as usize / GROUP) {
+            let told = |contact: &Contact| u64::from(contact.touched & moves | contact.followers & surprises);
+            for bit in lanes::each(contacts.iter().rev().fold(0, |bits, contact| bits << GROUP | told(contact))) {
+                self.disturbed[contacts[bit / GROUP].slots[bit % GROUP] as usize].store(true, Relaxed);
             }
         }
     }

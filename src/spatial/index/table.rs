@@ -3,8 +3,9 @@
 //! A cell's key is `row * stride + column`, so a run of cells along x has a run of keys. When the agents are spread too
 //! thinly for a key for each cell, the keys wrap around a smaller table, and far cells share one.
 
+use crate::lanes::{GROUP, Points};
 use crate::math;
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
 use glam::{IVec2, Vec2};
 use std::ops::Range;
 
@@ -53,6 +54,27 @@ impl Cells {
     }
 }
 
+/// Eight of [`Cells`], each by its first cell and its size. An empty one has no rows.
+pub(in crate::spatial) struct Squares<S: Simd> {
+    x: i32x8<S>,
+    y: i32x8<S>,
+    columns: i32x8<S>,
+    rows: i32x8<S>,
+}
+
+impl<S: Simd> Squares<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Cells {
+        let low = IVec2::new(self.x[lane], self.y[lane]);
+        Cells { low, high: low + IVec2::new(self.columns[lane], self.rows[lane]) - 1 }
+    }
+
+    #[inline(always)]
+    pub fn most_rows(&self) -> i32 {
+        self.rows.reduce_max()
+    }
+}
+
 impl Table {
     /// Covers the points from `low` to `high` with at most `room` keys, which is a power of two.
     pub fn new(cell_size: f32, low: Vec2, high: Vec2, first_key: u32, room: u32) -> Self {
@@ -92,16 +114,44 @@ impl Table {
         Cells { low: self.cell(low).max(self.low), high: self.cell(high).min(self.high) }
     }
 
-    /// `cells_over` for eight squares, which are near the coordinate limit at most.
+    /// `cells_over` for eight squares, which are near the coordinate limit at most. Only those of `lanes` have any.
     #[inline(always)]
-    pub fn cells_over_each<S: Simd>(&self, x: f32x8<S>, z: f32x8<S>, reach: f32x8<S>) -> [[i32; 8]; 4] {
+    pub fn cells_over_each<S: Simd>(&self, centres: Points<S>, reach: f32x8<S>, lanes: u64) -> Squares<S> {
         let round = |x: f32x8<S>| (x * self.per_metre + WHOLE).to_bits().cast_signed() - WHOLE.to_bits() as i32;
-        [
-            round(x - reach).max(self.low.x).to_array(),
-            round(z - reach).max(self.low.y).to_array(),
-            round(x + reach).min(self.high.x).to_array(),
-            round(z + reach).min(self.high.y).to_array(),
-        ]
+        let (x, y) = (round(centres.x - reach).max(self.low.x), round(centres.y - reach).max(self.low.y));
+        let columns = round(centres.x + reach).min(self.high.x) - x + 1;
+        let rows = round(centres.y + reach).min(self.high.y) - y + 1;
+        let has_any = mask32x8::from_bitmask(reach.simd, lanes) & columns.simd_gt(0) & rows.simd_gt(0);
+        Squares { x, y, columns, rows: has_any.select(rows, i32x8::splat(reach.simd, 0)) }
+    }
+
+    /// For one row of each square, its first key and the one after its last. They are equal if it has no such row.
+    #[inline(always)]
+    pub fn row_each<S: Simd>(&self, squares: &Squares<S>, row: i32) -> [[i32; GROUP]; 2] {
+        let [first, end] = self.keys_of_row(squares, row);
+        [(first + self.first_key as i32).to_array(), (end + self.first_key as i32).to_array()]
+    }
+
+    /// The same, counted from its own first key.
+    #[inline(always)]
+    fn keys_of_row<S: Simd>(&self, squares: &Squares<S>, row: i32) -> [i32x8<S>; 2] {
+        let (has_row, zero) = (squares.rows.simd_gt(row), i32x8::splat(squares.x.simd, 0));
+        let first =
+            ((squares.y + (row - self.low.y)) * self.stride as i32 + (squares.x - self.low.x)) & self.mask as i32;
+        [has_row.select(first, zero), has_row.select(first + squares.columns, zero)]
+    }
+
+    /// Whether it wraps within a row of some square, or may do so since that is more than so many cells wide.
+    #[inline(always)]
+    pub fn has_seam_in<S: Simd>(&self, squares: &Squares<S>, widest: i32) -> bool {
+        if !self.wraps() {
+            return false;
+        }
+        let mut has_seam = squares.rows.max(squares.columns).simd_gt(widest);
+        for row in 0..squares.most_rows().min(widest) {
+            has_seam |= self.keys_of_row(squares, row)[1].simd_gt(self.keys as i32);
+        }
+        has_seam.any_true()
     }
 
     /// The key of an occupied cell.

@@ -48,20 +48,22 @@ impl Simulation {
         if !self.setting.content.has_buildings && self.state.globals.buildings.is_empty() {
             return;
         }
-        let (cx, agents) = (self.context(), &self.state.crowd.agents);
-        let mut known = self.state.globals.buildings.iter().peekable();
+        let (units, known) = (&self.setting.units.units, &self.state.globals.buildings);
         let mut changes: Vec<(u32, Option<Building>)> = Vec::new();
-        for (slot, (vitals, body)) in (0..).zip(agents.vitals.iter().zip(agents.bodies.iter())) {
-            let Some(footprint) = cx.unit(vitals).footprint.as_ref().filter(|_| vitals.is_standing()) else { continue };
-            while let Some((&gone, _)) = known.next_if(|(known, _)| **known < slot) {
-                changes.push((gone, None));
+        self.state.crowd.take_unmapped(|agents, slot| {
+            let (vitals, body, old) = (&agents.vitals[slot], &agents.bodies[slot], known.get(&(slot as u32)));
+            let footprint = units[vitals.unit_index()].footprint.filter(|_| vitals.is_standing());
+            let is_as_it_was = match (footprint, old) {
+                (Some(_), Some(old)) => old.agent == vitals.id(slot) && old.stands_at(body.feet(), body.facing),
+                (None, None) => true,
+                (Some(_), None) | (None, Some(_)) => false,
+            };
+            if !is_as_it_was {
+                changes
+                    .push((slot as u32, footprint.map(|own| own.building(vitals.id(slot), body.feet(), body.facing))));
             }
-            let (old, agent) = (known.next_if(|(known, _)| **known == slot), vitals.id(slot as usize));
-            if !old.is_some_and(|(_, old)| old.agent == agent && old.stands_at(body.feet(), body.facing)) {
-                changes.push((slot, Some(footprint.building(agent, body.feet(), body.facing))));
-            }
-        }
-        changes.extend(known.map(|(&slot, _)| (slot, None)));
+        });
+        changes.extend(known.range(self.state.crowd.agents.slots() as u32..).map(|(&slot, _)| (slot, None)));
         if changes.is_empty() {
             return;
         }
