@@ -13,16 +13,22 @@ pub(crate) struct Points<S: Simd> {
     pub y: f32x8<S>,
 }
 
+/// Whether the processor's own minimum and maximum give their second operand for equals, and if either is not a number.
+#[inline(always)]
+fn prefers_second<S: Simd>(simd: S) -> bool {
+    cfg!(target_arch = "x86_64") && !simd.level().is_fallback()
+}
+
 #[inline(always)]
 pub(crate) fn min<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
     let b = b.simd_into(a.simd);
-    a.simd_lt(b).select(a, b)
+    if prefers_second(a.simd) { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[inline(always)]
 pub(crate) fn max<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
     let b = b.simd_into(a.simd);
-    a.simd_gt(b).select(a, b)
+    if prefers_second(a.simd) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 /// The lanes whose bits are set.
@@ -162,14 +168,14 @@ impl<S: Simd> Points<S> {
     /// Calls `change` with the point of each lane whose bit is set.
     #[inline(always)]
     pub fn change(self, lanes: u64, mut change: impl FnMut(usize, glam::Vec2) -> glam::Vec2) -> Self {
-        if lanes == 0 {
-            return self;
-        }
-        let (mut x, mut y) = (self.x.to_array(), self.y.to_array());
+        // The points stay in registers. A vector that is loaded from single stores waits until those have all landed.
+        let (simd, mut points) = (self.x.simd, self);
         for lane in each(lanes) {
-            (x[lane], y[lane]) = change(lane, glam::Vec2::new(x[lane], y[lane])).into();
+            let new = change(lane % GROUP, self.lane(lane % GROUP));
+            let new = Self { x: f32x8::splat(simd, new.x), y: f32x8::splat(simd, new.y) };
+            points = Self::select(mask32x8::from_bitmask(simd, 1 << lane), new, points);
         }
-        Self { x: f32x8::load_array(self.x.simd, x), y: f32x8::load_array(self.x.simd, y) }
+        points
     }
 
     #[inline(always)]

@@ -431,9 +431,14 @@ impl<'a> AgentMut<'a> {
         self.crowd.agents.plans[self.slot].facing = Vec2::ZERO;
     }
 
-    pub fn health(&mut self) -> &mut f32 {
-        self.lookup.note_change(self.slot);
-        &mut self.crowd.agents.vitals[self.slot].health
+    /// `full` is the most that it can have.
+    #[inline]
+    pub fn set_health(&mut self, health: f32, full: f32) {
+        let before = std::mem::replace(&mut self.crowd.agents.vitals[self.slot].health, health);
+        // The index knows only who is hurt.
+        if (before < full) != (health < full) {
+            self.lookup.note_change(self.slot);
+        }
     }
 
     pub fn velocity(&mut self) -> &mut Vec2 {

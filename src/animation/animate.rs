@@ -180,9 +180,10 @@ impl<'a> Chunk<'a> {
     #[inline(always)]
     fn coast_fading(&mut self, at: usize) -> bool {
         let (place, seconds) = (self.stacks.range(at).start, self.recorder.around.cx.seconds);
-        let (stored, coast) = (&mut self.stacks.values_mut()[place], &self.cache.coasts.values()[place]);
+        let (stored, coast) = (&mut self.stacks.values_mut()[place], &mut self.cache.coasts.values_mut()[place]);
         let Some(mut upper) = stored.only_upper(self.before) else { return false };
         let Some((bottom, top)) = coast.step_fading(&mut stored.base, &mut upper, seconds) else { return false };
+        self.cache.simple[at / BLOCK] |= u64::from(stored.base.uppers == 0) << (at % BLOCK);
         self.recorder.place = place;
         self.keep_fade(upper, bottom, top);
         true

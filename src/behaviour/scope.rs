@@ -131,6 +131,10 @@ pub(crate) fn is_passing(bit: u32) -> bool {
     matches!(bit, ATTACK_STARTED | WAS_HIT)
 }
 
+pub(crate) fn reads_hit(expr: &crate::expr::Expr) -> bool {
+    expr.reads(WAS_HIT)
+}
+
 /// Whether an input keeps its value until the agent is woken.
 pub(crate) fn is_steady(input: u32) -> bool {
     matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)

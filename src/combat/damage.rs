@@ -83,7 +83,8 @@ impl Resolver<'_> {
         let item = Item { agent: before.id(slot), other: by, detail: 0, value: math::min(amount, before.health) };
         self.casualties.reports.add_summed(Report::Damage, label, item, self.crowd.agents.slots());
         let mut agent = self.crowd.edit(slot);
-        *agent.health() -= item.value;
+        let health = before.health - item.value;
+        agent.set_health(health, unit.max_health);
         agent.note_hit();
         let (wound, now) = (agent.wound(), cx.tick.wrapping_add(1));
         let last_hurt = std::mem::replace(&mut wound.hurt, now);
@@ -91,7 +92,7 @@ impl Resolver<'_> {
             wound.attacker = by;
             wound.provoked = if unit.combatant.targeting.answers { now } else { 0 };
         }
-        if *agent.health() <= 0.0 {
+        if health <= 0.0 {
             agent.begin_dying();
             *agent.fight() = Fight { cooldown: unit.dying_ticks, ..Fight::zeroed() };
             *agent.intent() = Intent::zeroed();
@@ -127,11 +128,12 @@ impl Resolver<'_> {
     /// Gives health to an agent that is not dying, up to its maximum.
     pub fn heal(&mut self, slot: usize, amount: f32, by: EntityId) {
         let before = self.crowd.agents.vitals[slot];
-        let health = math::min(before.health + amount, self.cx.unit(&before).max_health);
+        let full = self.cx.unit(&before).max_health;
+        let health = math::min(before.health + amount, full);
         if health > before.health {
             let item = Item { agent: before.id(slot), other: by, detail: 0, value: health - before.health };
             self.casualties.reports.add_summed(Report::Heal, 0, item, self.crowd.agents.slots());
-            *self.crowd.edit(slot).health() = health;
+            self.crowd.edit(slot).set_health(health, full);
         }
     }
 }

@@ -14,7 +14,7 @@ const MOST_LOOPS: f32 = 1024.0;
 
 /// Normalised time by which an entry's last step is lengthened. Where a fade ends as the clip under it does, rounding may
 /// end the fade first, and the event at the clip's end would be lost.
-const LAST_STEP_SLACK: f32 = 1e-4;
+pub(super) const LAST_STEP_SLACK: f32 = 1e-4;
 
 /// A stretch of a clip that a step passed over in one direction.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 //! The first such step works out a [`Coast`]. For as long as no parameter changes, each of the next is then an addition
 //! and a comparison. Both give the same bits as the general step, or else decline to make it.
 
+use super::advance::LAST_STEP_SLACK;
 use super::cruise::Cruise;
 use super::def::{Interrupt, Mode};
 use super::graph::{Layer, State};
@@ -66,16 +67,24 @@ impl Coast {
         self.bottom.goes_on(&base.bottom).then(|| self.bottom.step(&mut base.bottom))
     }
 
-    /// The same for a stack of two.
+    /// The same for a stack of two, whose fade goes on or ends.
     #[inline(always)]
-    pub fn step_fading(&self, base: &mut Base, upper: &mut Upper, seconds: f32) -> Option<(Trace, UpperTrace)> {
+    pub fn step_fading(&mut self, base: &mut Base, upper: &mut Upper, seconds: f32) -> Option<(Trace, UpperTrace)> {
         let (fade, amount) = (upper.fade, upper.fade.after(seconds));
-        (amount < 1.0 && self.bottom.goes_on(&base.bottom) && self.top.goes_on(&upper.entry)).then(|| {
-            upper.fade.amount = amount;
-            let mut bottom = self.bottom.step(&mut base.bottom);
-            bottom.uppers = 1;
-            (bottom, UpperTrace { trace: self.top.step(&mut upper.entry), fade })
-        })
+        // An entry's last step is a little longer, for the sake of its events.
+        let lower_goes_on = base.bottom.time + self.bottom.distance + 2.0 * LAST_STEP_SLACK < self.bottom.until;
+        if !(lower_goes_on && self.top.goes_on(&upper.entry)) {
+            return None;
+        }
+        upper.fade.amount = amount;
+        let mut bottom = self.bottom.step(&mut base.bottom);
+        bottom.uppers = 1;
+        let top = UpperTrace { trace: self.top.step(&mut upper.entry), fade };
+        if amount == 1.0 {
+            *base = Base::alone(upper.entry, base.weight);
+            *self = Self { bottom: self.top, top: Leg::zeroed() };
+        }
+        Some((bottom, top))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::Index;
 use super::index::{Cells, Grid, Heaps, Table};
-use crate::lanes::{self, GROUP, Points};
+use crate::lanes::{GROUP, Points};
 use crate::storage;
-use fearless_simd::{Simd, f32x8, f32x16, prelude::*, u32x8};
+use fearless_simd::{Simd, f32x8, f32x16, prelude::*, u32x8, u32x16};
 use std::ops::Range;
 
 /// For each set of eight bits, the numbers of those that are set.
@@ -28,6 +28,8 @@ const DISTINCT_ROWS: i32 = 16;
 
 /// Places that are looked at together.
 const PIECE: usize = 2 * GROUP;
+/// The places that each list has room for at first.
+const FIRST_ROOM: usize = 8 * PIECE;
 
 /// For each lane, the places of those who touch a circle.
 #[derive(Default)]
@@ -35,6 +37,8 @@ pub(crate) struct Neighbours {
     /// The lanes' lists, one after another and all with the same room.
     places: Vec<u32>,
     counts: [usize; GROUP],
+    /// Working memory: lanes, and places to look at for them.
+    runs: Vec<(usize, Range<usize>)>,
 }
 
 impl Neighbours {
@@ -43,28 +47,21 @@ impl Neighbours {
         self.places.len() / GROUP
     }
 
-    /// Makes each list at least so long.
+    /// Whether each list has room for a piece after it. If not, it makes that room, and the lists must be found again.
     #[inline(always)]
-    fn make_room(&mut self, length: usize) {
-        if length > self.room() {
-            self.grow(2 * length);
+    fn has_room(&mut self) -> bool {
+        let wanted = self.counts.into_iter().fold(0, usize::max) + PIECE;
+        let has_room = wanted <= self.room();
+        if !has_room {
+            storage::resize(&mut self.places, 2 * GROUP * wanted, 0);
         }
-    }
-
-    #[cold]
-    fn grow(&mut self, length: usize) {
-        let (room, length) = (self.room(), length.max(8 * PIECE));
-        storage::resize(&mut self.places, GROUP * length, 0);
-        for lane in (0..GROUP).rev() {
-            self.places.copy_within(lane * room..(lane + 1) * room, lane * length);
-        }
+        has_room
     }
 
     /// The lists, each with its agent's own place after it as often as makes it as long as the longest.
     #[inline(always)]
     pub fn padded(&mut self, own_places: &[u32; GROUP]) -> [&[u32]; GROUP] {
         let length = self.counts.into_iter().fold(0, usize::max);
-        self.make_room(length + PIECE);
         let room = self.room();
         for (lane, &own) in own_places.iter().enumerate() {
             let (list, count) = (&mut self.places[lane * room..], self.counts[lane]);
@@ -90,17 +87,53 @@ impl Neighbours {
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.places)
+        storage::bytes(&self.places) + storage::bytes(&self.runs)
     }
 }
 
-/// The circles of eight agents, and their own places.
-struct Circles<S: Simd> {
+/// Picks those who touch the circles of eight agents out of runs of places.
+struct Sieve<'a, S: Simd> {
     simd: S,
-    x: [f32; GROUP],
-    z: [f32; GROUP],
-    radii: [f32; GROUP],
-    places: [u32; GROUP],
+    /// The index's columns, which are equally long.
+    x: &'a [f32],
+    z: &'a [f32],
+    radii: &'a [f32],
+    /// By lane.
+    centres: [[f32; GROUP]; 2],
+    reaches: [f32; GROUP],
+    own_places: [u32; GROUP],
+    /// What does not fit in a list is counted all the same.
+    counts: [usize; GROUP],
+    lists: &'a mut [u32],
+}
+
+impl<S: Simd> Sieve<'_, S> {
+    /// A short run takes no branch.
+    #[inline(always)]
+    fn sift(&mut self, lane: usize, run: Range<usize>) {
+        let (simd, room, mut first) = (self.simd, self.lists.len() / GROUP, run.start);
+        loop {
+            let piece = first..first + PIECE;
+            let x = f32x16::from_slice(simd, &self.x[piece.clone()]) - self.centres[0][lane];
+            let z = f32x16::from_slice(simd, &self.z[piece.clone()]) - self.centres[1][lane];
+            let reach = f32x16::from_slice(simd, &self.radii[piece]) + self.reaches[lane];
+            let places = u32x16::from_fn(simd, |at| at as u32) + first as u32;
+            let counts = places.simd_lt(run.end as u32) & places.simd_ne(self.own_places[lane]);
+            let near = ((x * x + z * z).simd_lt(reach * reach) & counts).to_bitmask() as u16;
+
+            let list = &mut self.lists[lane * room + self.counts[lane].min(room - PIECE)..][..PIECE];
+            let [low, high] = near.to_le_bytes();
+            let places_of =
+                |bits: u8, first: usize| u32x8::load_array(simd, SET_BITS[usize::from(bits)]) + first as u32;
+            list[..GROUP].copy_from_slice(&places_of(low, first).to_array());
+            list[low.count_ones() as usize..][..GROUP].copy_from_slice(&places_of(high, first + GROUP).to_array());
+            self.counts[lane] += near.count_ones() as usize;
+            first += PIECE;
+            if first >= run.end {
+                return;
+            }
+        }
+    }
 }
 
 impl Index {
@@ -115,81 +148,58 @@ impl Index {
         lanes: u64,
         found: &mut Neighbours,
     ) {
-        let (simd, x, z) = (radii.simd, centres.x.to_array(), centres.y.to_array());
-        let circles = &Circles { simd, x, z, radii: radii.to_array(), places: *own_places };
-        found.counts = [0; GROUP];
-        for Grid { table, radius } in &self.grids {
-            let squares = table.cells_over_each(centres, radii + (radius + self.margin()), lanes);
-            if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
-                for lane in lanes::each(lanes) {
-                    self.sift_with_care(table, squares.lane(lane), circles, lane, found);
-                }
-                continue;
-            }
-            // All lanes take their rows in step, so there is only one loop whose end could be mispredicted.
-            for row in 0..squares.most_rows() {
-                let [first_keys, end_keys] = table.row_each(&squares, row);
-                for lane in 0..GROUP {
-                    let run = self.places(first_keys[lane] as usize..end_keys[lane] as usize);
-                    self.sift(run, circles, lane, found);
-                }
-            }
+        if found.places.is_empty() {
+            found.places.resize(GROUP * FIRST_ROOM, 0);
+            found.runs.reserve(FIRST_ROOM);
         }
-    }
-
-    /// Adds those of a run of places who touch a lane's circle to its list. A short run takes no branch.
-    #[inline(always)]
-    fn sift<S: Simd>(&self, run: Range<usize>, circles: &Circles<S>, lane: usize, found: &mut Neighbours) {
-        let (simd, mut first) = (circles.simd, run.start);
-        let length = self.x.len();
-        let (all_x, all_z, all_radii) = (&self.x[..length], &self.z[..length], &self.radii[..length]);
         loop {
-            let piece = first..first + PIECE;
-            let x = f32x16::from_slice(simd, &all_x[piece.clone()]) - circles.x[lane];
-            let z = f32x16::from_slice(simd, &all_z[piece.clone()]) - circles.z[lane];
-            let reach = f32x16::from_slice(simd, &all_radii[piece]) + circles.radii[lane];
-            let in_run = !(u64::MAX << (run.end - first).min(PIECE));
-            let own = 1 << (circles.places[lane] as usize).wrapping_sub(first).min(PIECE);
-            let near = (x * x + z * z).simd_lt(reach * reach).to_bitmask() & in_run & !own;
-
-            let count = found.counts[lane];
-            found.make_room(count + PIECE);
-            let start = lane * found.room() + count;
-            let list = &mut found.places[start..start + PIECE];
-            let [low, high] = (near as u16).to_le_bytes();
-            let places_of =
-                |bits: u8, first: usize| u32x8::load_array(simd, SET_BITS[usize::from(bits)]) + first as u32;
-            list[..GROUP].copy_from_slice(&places_of(low, first).to_array());
-            list[low.count_ones() as usize..][..GROUP].copy_from_slice(&places_of(high, first + GROUP).to_array());
-            found.counts[lane] = count + near.count_ones() as usize;
-            first += PIECE;
-            if first >= run.end {
+            let mut sieve = Sieve {
+                simd: radii.simd,
+                x: &self.x,
+                z: &self.z[..self.x.len()],
+                radii: &self.radii[..self.x.len()],
+                centres: [centres.x.to_array(), centres.y.to_array()],
+                reaches: radii.to_array(),
+                own_places: *own_places,
+                counts: [0; GROUP],
+                lists: &mut found.places,
+            };
+            for Grid { table, radius } in &self.grids {
+                let squares = table.cells_over_each(centres, radii + (radius + self.margin()), lanes);
+                if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
+                    self.list_runs(table, std::array::from_fn(|lane| squares.lane(lane)), &mut found.runs);
+                    for (lane, run) in &found.runs {
+                        sieve.sift(lane % GROUP, run.clone());
+                    }
+                    continue;
+                }
+                // All lanes take their rows in step, so there is only one loop whose end could be mispredicted.
+                for row in 0..squares.most_rows() {
+                    let [first_keys, end_keys] = table.row_each(&squares, row);
+                    for lane in 0..GROUP {
+                        sieve.sift(lane, self.places(first_keys[lane] as usize..end_keys[lane] as usize));
+                    }
+                }
+            }
+            found.counts = sieve.counts;
+            if found.has_room() {
                 return;
             }
         }
     }
 
-    /// For where there are heaps, or a row runs over the end of a wrapped table.
+    /// Each lane's runs of places, for where there are heaps or a row runs over the end of a wrapped table.
     #[inline(never)]
-    fn sift_with_care<S: Simd>(
-        &self,
-        table: &Table,
-        cells: Cells,
-        circles: &Circles<S>,
-        lane: usize,
-        found: &mut Neighbours,
-    ) {
-        let mut sift = |run: Range<usize>| {
-            circles.simd.vectorize(
-                #[inline(always)]
-                || self.sift(run, circles, lane, found),
-            )
-        };
-        if table.wraps() && cells.size().max_element() > DISTINCT_ROWS {
-            return self.visit_cells(table, cells, Heaps::Capped, |place| sift(place..place + 1));
-        }
-        for y in (cells.low.y..cells.high.y + 1).filter(|_| !cells.is_empty()) {
-            self.for_runs(table, y, cells.low.x, cells.high.x, &mut sift);
+    fn list_runs(&self, table: &Table, squares: [Cells; GROUP], runs: &mut Vec<(usize, Range<usize>)>) {
+        runs.clear();
+        for (lane, cells) in squares.into_iter().enumerate().filter(|(_, cells)| !cells.is_empty()) {
+            if table.wraps() && cells.size().max_element() > DISTINCT_ROWS {
+                self.visit_cells(table, cells, Heaps::Capped, |place| runs.push((lane, place..place + 1)));
+                continue;
+            }
+            for y in cells.low.y..cells.high.y + 1 {
+                self.for_runs(table, y, cells.low.x, cells.high.x, |run| runs.push((lane, run)));
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use super::def::{Select, StateDef, TaskDef, TransitionDef, TreeDef};
 use super::node::{HEADER, Node, Transition, Tree};
 use super::tasks::{Kind, Task};
 use crate::ValueType::{self, Bool, Entity, Float, Vector};
-use crate::behaviour::scope::{Variable, is_steady, is_steady_member};
+use crate::behaviour::scope::{Variable, is_steady, is_steady_member, reads_hit};
 use crate::combat::Rulebook;
 use crate::document::{Place, Problems, PropertyDef};
 use crate::error::find;
@@ -127,7 +127,12 @@ impl TreeDef {
                 transitions,
             });
         }
+        let minds_hits = nodes.iter().any(|node| {
+            let conditions = node.transitions.iter().filter_map(|transition| transition.when.as_ref());
+            conditions.chain(node.properties.live()).any(reads_hit)
+        });
         Some(Tree {
+            minds_hits,
             memory_bytes: nodes.iter().map(|node| node.memory.end).max().unwrap_or(0),
             mask_words: layout.words(),
             nodes,

@@ -63,6 +63,8 @@ pub(super) const HEADER: usize = 4;
 pub(crate) struct Tree {
     pub(super) nodes: Vec<Node>,
     pub(super) max_transitions: u32,
+    /// Whether a transition or a live property reads `was_hit`, and so may change in the tick after a hit.
+    pub(super) minds_hits: bool,
     /// The content's name for each bit of an inbox.
     pub events: Vec<u16>,
     /// Each world variable that a task sets from its own value, and how.

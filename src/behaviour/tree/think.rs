@@ -184,7 +184,8 @@ impl<'a> Thinker<'a> {
     #[inline(always)]
     fn think(&mut self, mask: &mut [u32], memory: &mut [u8]) {
         let tree = &*self.own.tree;
-        self.restless = !self.news.is_empty() || tree.max_transitions == 0;
+        let passing = if tree.minds_hits { IntentFlags::HIT | IntentFlags::ORDERED } else { IntentFlags::ORDERED };
+        self.restless = self.news.intersects(passing) || tree.max_transitions == 0;
         if self.state.leaf == 0 {
             self.change(
                 Change { kept: 0, leaf: self.select(0, 0).unwrap_or(0), cause: TransitionCause::Restart },

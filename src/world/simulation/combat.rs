@@ -78,7 +78,8 @@ impl Simulation {
             agent.set_variant(variant, now.radius != before.radius);
             if now.max_health != before.max_health {
                 let share = own.health / before.max_health;
-                *agent.health() = math::min(math::max(share * now.max_health, f32::MIN_POSITIVE), now.max_health);
+                let health = math::min(math::max(share * now.max_health, f32::MIN_POSITIVE), now.max_health);
+                agent.set_health(health, now.max_health);
             }
             if let Some(stat) = now.combatant.out_of_bounds.filter(|_| before.combatant.out_of_bounds.is_none()) {
                 let item = Item { agent: own.id(slot), ..Item::default() };
