@@ -171,12 +171,12 @@ impl Scene<'_> {
             let met = self.agents.plans[slot].flags;
             let meets_oncoming = met.contains(PlanFlags::MEETS_ONCOMING) || own.has(Flags::BACKING);
             own.flags.set(Flags::BACKING, meets_oncoming && self.must_give_way(slot));
-            let is_late = self.agents.locks[slot].is_moving() && own.is_held_for(self.cx, PATIENCE);
+            let lock = &self.agents.locks[slot];
+            let has_turned_aside = self.agents.fights[slot].target.is_some() && lock.interruptible != 0;
+            let is_late = lock.is_moving() && !has_turned_aside && own.is_held_for(self.cx, PATIENCE);
             own.flags.set(Flags::OPPOSED, is_late && meets_oncoming && self.is_opposed(slot));
             own.flags.set(Flags::SIDLING, own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot));
-            let has_turned_aside =
-                self.agents.fights[slot].target.is_some() && self.agents.locks[slot].interruptible != 0;
-            own.flags.set(Flags::GATHERED, is_late && !has_turned_aside && self.has_gathered(slot));
+            own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
             if (met.contains(PlanFlags::MEETS_SOLID) || own.side().is_some()) && !own.has(Flags::BACKING) {
                 self.choose_side(slot, &mut own);
             }

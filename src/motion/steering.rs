@@ -399,7 +399,8 @@ impl Stage<'_> {
         let moves = trip.follows.is_some() || self.locks[agent.slot].duty == Duty::MARCH;
         let until_there = self.cadence.period_for(0.5 * until_braking, speed).max(if moves { usual } else { 1 });
         let is_free = !moves && agent.lag < FREE_LAG && agent.maneuver.held_ticks == 0;
-        let longest = if is_free { resting } else { long };
+        let is_in_rear_rank = is_held_up && trip.follows.is_some() && trip.follows == agent.fight.target;
+        let longest = if is_free || is_in_rear_rank { resting } else { long };
         self.steer_every(agent, self.cadence.period_for(holds_for, speed).min(until_there).min(longest));
     }
 

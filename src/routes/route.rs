@@ -169,6 +169,8 @@ pub(super) struct Request {
     pub is_urgent: bool,
     /// Whether it is held up, or follows a field.
     pub is_in_crowd: bool,
+    /// Whether it only wants its field renewed, and would ask again in the next round.
+    pub is_routine: bool,
     pub waited: u8,
     pub start: Spot,
     /// With `Need::Nearest`, its rectangle means nothing.
@@ -377,6 +379,11 @@ impl Route {
         *self = Self { goal: request.point.into(), next, mode, flags, epoch, waited: 0, ..*self };
     }
 
+    /// It asks no more until the next round, in which it is then ahead of those who have been answered since.
+    pub(super) fn put_off(&mut self) {
+        self.flags.remove(Flags::ASKING);
+    }
+
     pub(super) fn set_nearest(&mut self, end: Vec3) {
         self.end = end.into();
         self.flags.insert(Flags::NEAREST);
@@ -564,6 +571,7 @@ impl Route {
             need,
             is_urgent,
             is_in_crowd: walker.held_up || self.flags.contains(Flags::CROWDED),
+            is_routine: self.mode == Mode::FIELD && self.epoch == navigation.epoch && !self.has_moved(follower, MOVED),
             waited,
             start,
             goal: end.filter(|_| need != Need::Nearest).unwrap_or(Spot { at: mesh.local(goal.point.xz()), ..start }),

@@ -23,6 +23,8 @@ const LOOK_UP_WORK: usize = 64;
 const RENEWAL_WEIGHT: usize = 4;
 /// The most parties that are served in a tick.
 const MOST_PARTIES: usize = 1024;
+/// About so many more batches of requests, each like this tick's, can be answered before the next round.
+const BATCHES_IN_ROUND: usize = 1;
 /// Others' goals may be this share of their distance from a party's own, and this many cells at most.
 const SHARED_SHARE: f32 = 0.3;
 const SHARED_CELLS: f32 = 64.0;
@@ -140,7 +142,7 @@ impl Service {
         if !self.demand.requests.is_empty() {
             self.sort_requests(scene.terrain);
             let mut setbacks = std::mem::take(&mut self.setbacks);
-            let (mut searches, mut work_on_fields) = (0, 0);
+            let (mut searches, mut work_on_fields, mut answered) = (0, 0, 0);
             for at in 0..self.leaders.len() {
                 let leader = self.demand.requests[self.leaders[at] as u32 as usize];
                 let is_owed = leader.is_urgent && searches < budget.searches && work_on_fields < budget.work;
@@ -152,6 +154,7 @@ impl Service {
                 searches += 1;
                 let gathering = self.gather(scene.terrain, &leader);
                 let is_crowd = self.party.len() >= LEAST_CROWD;
+                answered += self.party.len();
                 let fields = navigation.flow.len();
                 let answers = Answers { navigation, routes, setbacks: &mut setbacks, nearest: None };
                 let leeway = Leeway { work: 4 * budget.work, allows_field: is_crowd || work < budget.work };
@@ -161,15 +164,36 @@ impl Service {
                 work += if is_needed { done } else { RENEWAL_WEIGHT * done };
                 work_on_fields += if has_field { done } else { 0 };
             }
-            for request in self.demand.requests.iter().filter(|request| request.slot != NOBODY) {
-                storage::push(&mut self.unanswered, request.slot);
-            }
+            self.list_unanswered(scene.terrain, routes, answered);
             self.setbacks = setbacks;
         }
         // A second or so of debt is all that is kept, or one huge search would put every other off for minutes.
         navigation.debt = work.saturating_sub(budget.work).min(32 * budget.work).min(u32::MAX as usize) as u32;
         self.demand.requests.clear();
         self.demand.queues.clear();
+    }
+
+    /// Lists those who are to ask again once the debt is paid. In a long line, the crowds at the back are left out, as they
+    /// would ask many times in vain.
+    fn list_unanswered(&mut self, terrain: &Terrain, routes: &mut Ragged<Route>, answered: usize) {
+        let room = BATCHES_IN_ROUND * answered;
+        let is_long = self.demand.requests.len() - answered > room;
+        for at in 0..if is_long { self.leaders.len() } else { 0 } {
+            let leader = self.demand.requests[self.leaders[at] as u32 as usize];
+            if self.unanswered.len() >= room {
+                break;
+            } else if leader.slot != NOBODY && leader.is_routine {
+                self.gather(terrain, &leader);
+                self.party.iter().for_each(|request| storage::push(&mut self.unanswered, request.slot));
+            }
+        }
+        for request in self.demand.requests.iter().filter(|request| request.slot != NOBODY) {
+            if is_long && request.is_routine {
+                routes.row_mut(request.slot as usize)[0].put_off();
+            } else {
+                storage::push(&mut self.unanswered, request.slot);
+            }
+        }
     }
 
     /// Drops the waypoints and fields that nobody follows.

@@ -18,7 +18,7 @@ const EXPECTED_METRES: f32 = 10.0;
 const MILLING: f32 = 1.5;
 
 /// Seconds between two looks at an agent, at most.
-const LOOK_SECONDS: f32 = 0.55;
+const LOOK_SECONDS: f32 = 1.1;
 /// So many neighbouring rows are looked at in the same tick.
 const COMPANY: usize = 32;
 

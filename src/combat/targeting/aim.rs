@@ -154,6 +154,10 @@ impl<'a> Seeker<'a> {
         let touch = unit.radius + stage.cx.unit(target.vitals).radius;
         let gap = own.body.position.distance(target.body.position) - touch - CLOSE * range;
         let closing = math::max(own.body.speed, SETTING_OFF * unit.gait.speed) + target.body.speed;
+        let fastest = unit.gait.speed + math::max(stage.cx.unit(target.vitals).gait.speed, target.body.speed);
+        if cadence.period_for(gap, fastest) >= cadence.resting {
+            return cadence.wait(slot, cadence.resting);
+        }
         let least = if own.body.speed > RUNNING * unit.gait.speed && gap > 0.0 { 1 } else { cadence.short };
         cadence.wait(slot, cadence.period_for(gap, closing).clamp(least, cadence.long))
     }

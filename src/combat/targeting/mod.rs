@@ -27,8 +27,10 @@ use std::cell::{Cell, RefCell};
 /// One that sleeps searches this many times less often, and one that is closing in on a target the second.
 const SLEEPING: u32 = 4;
 const CLOSING_IN: u32 = 2;
-/// One that stands so many metres from a target that is out of its range searches as seldom as one that sleeps.
+/// One that is so many metres from a target that is out of its range searches as seldom as one that sleeps, while it has
+/// no more than this share of its speed.
 const FAR_BACK: f32 = 3.0;
+const QUEUED: f32 = 0.5;
 /// So many agents search out of turn in one tick, or so many of each chunk if that is more. The rest are put off to the next.
 const SEARCHES: usize = 1024;
 const SEARCHES_IN_CHUNK: usize = CHUNK / 8;
@@ -168,8 +170,8 @@ impl<'a> Stage<'a> {
     fn is_regular(&self, slot: usize, fight: &Fight) -> bool {
         let is_closing_in = fight.target.is_some() && !fight.has(FightFlags::IN_RANGE);
         let is_far_back = || {
-            let body = &self.around.bodies[slot];
-            let is_queued = body.speed == 0.0 && !self.around.vitals[slot].has(VitalFlags::HOST_MOVED);
+            let (own, body) = (&self.around.vitals[slot], &self.around.bodies[slot]);
+            let is_queued = body.speed <= QUEUED * self.cx.unit(own).gait.speed && !own.has(VitalFlags::HOST_MOVED);
             is_queued && body.position.distance_squared(fight.last_known) > FAR_BACK * FAR_BACK
         };
         match () {

@@ -187,7 +187,7 @@ impl Stage<'_> {
             rows[lane].push += math::in_disc(dice) * (SCATTER * own.radius[lane]);
             rows[lane].period = self.cadence.short;
         }
-        self.mind_solids(group, &planners, &survey, &plans, rows);
+        self.mind_solids(group, heaped, &planners, &survey, &plans, rows);
 
         let moves = !(plans.velocity.is_zero() & plans.push.is_zero() & legs.is_zero()) | was_new;
         let change = plans.velocity - planners.last.velocity;
@@ -331,6 +331,7 @@ impl Stage<'_> {
     fn mind_solids<S: Simd>(
         &self,
         group: &Group,
+        heaped: u64,
         planners: &Planners<S>,
         survey: &Survey<S>,
         plans: &Plans<S>,
@@ -342,7 +343,9 @@ impl Stage<'_> {
         let outruns_look = (speed * (2.0 * self.cadence.usual as f32 * seconds)).simd_gt(FARTHEST_LOOK);
         let is_forced = (speed * seconds).simd_gt(radius * LEAP)
             | (survey.least_gap.simd_lt(radius * -SQUEEZED) & !velocity.is_zero());
-        for lane in lanes::each(((is_forced & survey.sees_solid) | outruns_look).to_bitmask() & group.lanes) {
+        // All of a heap is flung about, and a look for solids would find no more of it than the survey has.
+        let endangered = (is_forced & survey.sees_solid).to_bitmask() | outruns_look.to_bitmask() & !heaped;
+        for lane in lanes::each(endangered & group.lanes) {
             let (step, plan) = (velocity.lane(lane) * seconds, &mut rows[lane]);
             let allowed = self.sweep(group.slots[lane] as usize, step);
             if allowed != step {
