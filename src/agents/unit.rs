@@ -2,7 +2,7 @@
 
 use super::Fight;
 use crate::combat::{Attack, Combatant};
-use crate::ground::{Footprint, Mobility, Terrain};
+use crate::ground::{Footprint, Mobility};
 use crate::math;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -93,9 +93,8 @@ impl Unit {
         !self.flies() && self.footprint.is_none()
     }
 
-    pub fn is_plain_walker(&self, terrain: Option<&Terrain>) -> bool {
-        let has_manner = self.turn_radius > 0.0 || self.root_motion;
-        self.walks() && !has_manner && terrain.is_none_or(|terrain| terrain.fits_plains(self.mobility))
+    pub fn is_plain_walker(&self) -> bool {
+        self.walks() && self.turn_radius == 0.0 && !self.root_motion
     }
 
     /// The metres of empty height between it and another, when their feet are at these heights.

@@ -132,7 +132,7 @@ pub(super) fn compile(
     let (built, frame) = ground::build(def.ground.as_ref(), (growth, &kinds), source, options, problems);
     content.add_terrain(def, &kinds, built, problems);
     for unit in &mut content.units {
-        unit.walks_plainly = unit.is_plain_walker(content.terrain.as_deref());
+        unit.walks_plainly = unit.is_plain_walker();
     }
     if let Some(fog) = &def.fog {
         content.rulebook.fog = problems.check(&Place::default().of("fog"), combat::fog_grid(fog, &content));

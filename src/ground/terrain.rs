@@ -50,6 +50,12 @@ impl Mobility {
     pub fn mesh(self) -> usize {
         self.mesh.into()
     }
+
+    /// Its radius for [`Terrain::walk_on_plains`]. That of any other than the usual class fits nowhere.
+    #[inline(always)]
+    pub fn plain_radius(self) -> f32 {
+        if self.class == 0 { self.radius } else { f32::MAX }
+    }
 }
 
 /// All that decides where an agent can go.
@@ -105,6 +111,7 @@ impl Terrain {
         Self {
             rises: classes.iter().map(rise).collect(),
             changes_speeds: classes.iter().any(|class| class.speeds != [1.0; 256]),
+            plains: Plains::new(grid, &classes[0].costs),
             classes: classes.into(),
             kinds,
             users: users.into(),
@@ -112,7 +119,6 @@ impl Terrain {
             blockers: Blockers::default(),
             cover: Vec::new(),
             widest_building: 0.0,
-            plains: Plains::new(grid),
             lies: Lies::new(grid),
             meshes: Vec::new(),
             work: 0,
@@ -226,18 +232,11 @@ impl Terrain {
         (is_short && self.admits(mobility, kind)).then_some(Vec3::new(end.x, height, end.y))
     }
 
-    /// Whether `walk_on_plains` holds for agents of this mobility.
-    pub fn fits_plains(&self, mobility: Mobility) -> bool {
-        mobility.class == 0 && mobility.radius <= self.grid().cell
-    }
-
-    /// `walk_on_plain` for eight steps: a bit for each that plainly gets to its end, and the heights there.
+    /// For eight steps by agents of the usual class: a bit for each that plainly gets to its end, and the heights there.
+    /// `radii` are their [`Mobility::plain_radius`].
     #[inline(always)]
-    pub fn walk_on_plains<S: Simd>(&self, ends: Points<S>, steps: Points<S>) -> (u64, f32x8<S>) {
-        let grid = self.grid();
-        let is_short = lanes::max(steps.x.abs(), steps.y.abs()).simd_lt((plains::REACH - 1.01) * grid.cell);
-        let (open, heights) = self.plains.at_each(grid, ends, &self.classes[0].costs);
-        (open & is_short.to_bitmask(), heights)
+    pub fn walk_on_plains<S: Simd>(&self, ends: Points<S>, steps: Points<S>, radii: f32x8<S>) -> (u64, f32x8<S>) {
+        self.plains.at_each(self.grid(), ends, lanes::max(steps.x.abs(), steps.y.abs()) + radii)
     }
 
     /// Whether it is plain to see that nothing is near a line, and that no ground is cheaper.
@@ -407,7 +406,7 @@ impl Terrain {
             self.blockers.stamp((grid, margin), tile.into(), &mut self.cover);
         }
         for &(low, high) in &changed {
-            self.plains.refresh(grid, &self.cover, low, high);
+            self.plains.refresh(grid, &self.cover, &self.classes[0].costs, low, high);
             self.lies.forget(grid, low, high);
         }
         self.switched.clone_from(switched);

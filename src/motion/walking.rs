@@ -99,6 +99,8 @@ struct Walkers<S: Simd> {
     facing: Points<S>,
     planned: Points<S>,
     turn_step: Points<S>,
+    /// Against walls.
+    radius: f32x8<S>,
 }
 
 #[inline(always)]
@@ -117,7 +119,7 @@ fn padded<T: Pod>(rows: &[T]) -> [T; GROUP] {
 /// The lanes that do not just walk on their own legs, each as a bit.
 #[derive(Default)]
 struct Manners {
-    /// Of any sort, and also those that the quick look at plain ground does not serve.
+    /// Of any sort, flyers too.
     unusual: u64,
     host_moved: u64,
     /// Root motion moves them.
@@ -207,7 +209,7 @@ impl<'a> Walking<'a> {
 
     #[inline(always)]
     fn walk<S: Simd>(&self, simd: S, mut group: Group, tally: &mut Tally<S>) {
-        let ([full_speed, speed_step, turn_x, turn_y], manners) = self.gaits(simd, &group);
+        let ([full_speed, speed_step, turn_x, turn_y], radius, manners) = self.gaits(simd, &group);
         let (bodies, plans) = (each_row(group.bodies), each_row(group.plans));
         let last_motion @ [x, y, legs_x, legs_y] = gather(simd, bodies, 0);
         let last_stance @ [facing_x, facing_y, last_speed, last_height] = gather(simd, bodies, 4);
@@ -222,6 +224,7 @@ impl<'a> Walking<'a> {
             facing: Points { x: facing_x, y: facing_y },
             planned: Points { x: planned_x, y: planned_y },
             turn_step: Points { x: turn_x, y: turn_y },
+            radius,
         };
         let mut next = Walkers { facing: turn(last.facing, Points { x: look_x, y: look_y }, last.turn_step), ..last };
         for lane in lanes::each(manners.wheeled) {
@@ -270,9 +273,9 @@ impl<'a> Walking<'a> {
         tally.highest = max(walks.select(next.height, tally.highest), tally.highest);
     }
 
-    /// The four numbers of each one's [`Gait`](crate::agents::Gait), and who needs more than those.
+    /// The four numbers of each one's [`Gait`](crate::agents::Gait), its radius against walls, and who needs more than those.
     #[inline(always)]
-    fn gaits<S: Simd>(&self, simd: S, group: &Group) -> ([f32x8<S>; 4], Manners) {
+    fn gaits<S: Simd>(&self, simd: S, group: &Group) -> ([f32x8<S>; 4], f32x8<S>, Manners) {
         let is_usual = |own: &Vitals| {
             let flags = own.flags.difference(VitalFlags::DYING | VitalFlags::NO_TARGETING | VitalFlags::THROWN);
             self.cx.unit(own).walks_plainly & (flags == VitalFlags::PRESENT)
@@ -280,16 +283,18 @@ impl<'a> Walking<'a> {
         let first = &group.vitals[0];
         if group.vitals.iter().fold(true, |are_alike, own| are_alike & own.is_like(first)) && is_usual(first) {
             let [a, b, c, d]: [f32; 4] = bytemuck::cast(self.cx.unit(first).gait);
-            return ([a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)], Manners::default());
+            let gait = [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+            return (gait, self.cx.unit(first).mobility.plain_radius().simd_into(simd), Manners::default());
         }
-        let (mut gaits, mut unusual) = ([&self.cx.unit(first).gait; GROUP], 0);
+        let (mut gaits, mut radii, mut unusual) = ([&self.cx.unit(first).gait; GROUP], [0.0; GROUP], 0);
         for (lane, own) in group.vitals.iter().enumerate() {
             gaits[lane] = &self.cx.unit(own).gait;
+            radii[lane] = self.cx.unit(own).mobility.plain_radius();
             // The presence of one whom the host moves does not follow from its body as that of others does.
             let is_seen_to = group.lanes >> lane & 1 != 0 || own.has(VitalFlags::HOST_MOVED);
             unusual |= u64::from(!is_usual(own) & is_seen_to) << lane;
         }
-        (gather(simd, gaits, 0), Manners::of(self.cx, group, unusual))
+        (gather(simd, gaits, 0), f32x8::load_array(simd, radii), Manners::of(self.cx, group, unusual))
     }
 
     /// Turns one who has a turning circle, and leaves it no plan but to go straight on.
@@ -347,7 +352,7 @@ impl<'a> Walking<'a> {
         let bound = limits::COORDINATE;
         let mut arrived = Points { x: min(max(end.x, -bound), bound), y: min(max(end.y, -bound), bound) };
         if let Some(terrain) = self.cx.terrain {
-            let (open, floor) = terrain.walk_on_plains(end, step);
+            let (open, floor) = terrain.walk_on_plains(end, step, walkers.radius);
             let free = if self.cx.quick_paths { open & !manners.unusual } else { 0 };
             let mut heights = mask32x8::from_bitmask(simd, free).select(floor, walkers.height).to_array();
             arrived = arrived.change(group.lanes & !free & !manners.pinned, |lane, _| {

@@ -413,7 +413,7 @@ impl Route {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn follow(
         &mut self,
         (terrain, navigation): (&Terrain, &Navigation),
@@ -481,6 +481,7 @@ impl Route {
             || follower.walker.feet.xz().distance(follower.goal.point.xz()) < sight_of_goal(follower.mesh)
     }
 
+    #[inline(never)]
     fn review(&mut self, follower: &Follower) {
         let Follower { terrain, walker, goal, navigation, .. } = *follower;
         let (from, to, cell) = (walker.feet.xz(), goal.point.xz(), follower.mesh.cell);

@@ -185,9 +185,12 @@ impl<'a> Stage<'a> {
     #[inline(always)]
     fn fetch_searchers(&self, first: usize, fights: &[Fight]) {
         for start in (0..fights.len()).step_by(SQUAD).filter(|start| self.is_due(first + start, 1)) {
-            for at in (start..start + SQUAD).step_by(2) {
+            for at in (start..fights.len().min(start + SQUAD)).step_by(2) {
                 fetch!(at; fights);
                 fetch!(first + at; self.around.vitals, self.intents);
+                if self.cx.terrain.is_some_and(Terrain::has_blockers) {
+                    self.routes.fetch(first + at);
+                }
             }
         }
     }

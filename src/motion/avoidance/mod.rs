@@ -174,7 +174,7 @@ impl Stage<'_> {
             &survey,
             contacts,
             #[inline(always)]
-            |velocity| self.brake_for_walls(group, own.position, velocity),
+            |velocity| self.brake_for_walls(group, &planners, velocity),
         );
 
         let was_new = mask_of(simd, rows, PlanFlags::NEW);
@@ -201,7 +201,8 @@ impl Stage<'_> {
     fn load<S: Simd>(&self, simd: S, group: &Group, plans: &[Plan; GROUP]) -> (Planners<S>, Askers<S>) {
         let own = Presences::gather(simd, rows(self.presences, &group.slots));
         let [_, _, legs_x, legs_y] = gather(simd, rows(self.bodies, &group.slots), 0);
-        let [mut full_speed, mut speed_step, mut time_gap, mut in_the_way, mut held] = [[0.0; GROUP]; 5];
+        let [mut full_speed, mut speed_step, mut time_gap, mut wall_radius, mut in_the_way, mut held] =
+            [[0.0; GROUP]; 6];
         let mut enemies = [0; GROUP];
         for (lane, &slot) in group.slots.iter().enumerate() {
             let vitals = &self.vitals[slot as usize];
@@ -209,6 +210,7 @@ impl Stage<'_> {
             full_speed[lane] = unit.gait.speed;
             speed_step[lane] = unit.gait.speed_step;
             time_gap[lane] = unit.time_gap;
+            wall_radius[lane] = unit.mobility.plain_radius();
             // Nobody can push one whom the host moves, but it is still told to go round others.
             in_the_way[lane] = if vitals.has(VitalFlags::HOST_MOVED) { 0.0 } else { IN_THE_WAY };
             held[lane] = self.maneuvers[slot as usize].held_ticks.into();
@@ -222,6 +224,7 @@ impl Stage<'_> {
             full_speed: f32x8::load_array(simd, full_speed),
             speed_step: f32x8::load_array(simd, speed_step),
             time_gap: f32x8::load_array(simd, time_gap),
+            wall_radius: f32x8::load_array(simd, wall_radius),
             is_eager: f32x8::load_array(simd, held).simd_lt(PATIENCE / self.cx.seconds),
             watches: mask_of(simd, plans, PlanFlags::WATCHES),
             last: Plans {
@@ -315,10 +318,11 @@ impl Stage<'_> {
 
     /// One who would soon be stopped by a wall slows down before it, which gives those behind it time to do so too.
     #[inline(always)]
-    fn brake_for_walls<S: Simd>(&self, group: &Group, position: Points<S>, velocity: Points<S>) -> Points<S> {
+    fn brake_for_walls<S: Simd>(&self, group: &Group, planners: &Planners<S>, velocity: Points<S>) -> Points<S> {
         let Some(terrain) = self.cx.terrain else { return velocity };
         let step = velocity * WALL_SECONDS;
-        let (open, _) = terrain.walk_on_plains(position + step, step);
+        let (open, _) = terrain.walk_on_plains(planners.own.position + step, step, planners.wall_radius);
+        let open = if self.cx.quick_paths { open } else { 0 };
         velocity.change(group.lanes & !open & !velocity.is_zero().to_bitmask(), |lane, velocity| {
             let (slot, step) = (group.slots[lane] as usize, velocity * WALL_SECONDS);
             let lost = (step - self.walled(slot, step)) / WALL_SECONDS;

@@ -60,6 +60,7 @@ pub(super) struct Planners<S: Simd> {
     pub full_speed: f32x8<S>,
     pub speed_step: f32x8<S>,
     pub time_gap: f32x8<S>,
+    pub wall_radius: f32x8<S>,
     /// It has not been held up for so long that it has stopped looking for a way round.
     pub is_eager: mask32x8<S>,
     pub watches: mask32x8<S>,

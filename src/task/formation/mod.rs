@@ -167,12 +167,12 @@ impl Regiment {
             return;
         }
         let elapsed = std::mem::take(&mut self.since_beat);
-        let count = members(task, rows, crowd).count();
+        let (count, has_newcomers) = members(task, rows, crowd)
+            .fold((0, false), |(count, any), member| (count + 1, any || self.marks[member.row] == UNPLACED));
         if count == 0 {
             return;
         }
-        let has_changed = self.marks.iter().filter(|&&mark| mark != UNPLACED).count() != count
-            || members(task, rows, crowd).any(|member| self.marks[member.row] == UNPLACED);
+        let has_changed = has_newcomers || self.marks.iter().filter(|&&mark| mark != UNPLACED).count() != count;
         if self.stage == Stage::Waiting || (self.stage == Stage::Done && has_changed) {
             self.set_out(&members(task, rows, crowd).collect::<Vec<_>>(), crowd);
         } else if has_changed && self.since_closing >= CLOSING_SECONDS {
