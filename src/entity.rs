@@ -3,7 +3,7 @@
 use crate::error::ensure;
 use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
-use crate::{Result, limits};
+use crate::{Result, lanes, limits};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -175,6 +175,16 @@ impl Ids {
         self.free_count -= spare;
         self.first_word = 0;
         true
+    }
+
+    /// The slots that either has in use, if both have the same slots and use no more than `most` between them.
+    pub fn few_in_use_with<'a>(&'a self, other: &'a Self, most: usize) -> Option<impl Iterator<Item = usize> + 'a> {
+        let slots = self.slots();
+        let are_few = slots == other.slots() && 2 * slots - self.free_count - other.free_count <= most;
+        let words = (0..).step_by(64).zip(self.free.iter().zip(&other.free));
+        let in_use =
+            words.flat_map(|(first, (own, theirs))| lanes::each(!(own & theirs)).map(move |lane| first + lane));
+        are_few.then(|| in_use.filter(move |&slot| slot < slots))
     }
 
     pub fn is_current(&self, id: EntityId) -> bool {

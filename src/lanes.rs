@@ -211,3 +211,24 @@ impl<S: Simd, F: SimdInto<f32x8<S>, S>> Mul<F> for Points<S> {
         Self { x: self.x * factor, y: self.y * factor }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents::test_crowd::WIDTHS;
+    use crate::math;
+    use crate::simd::dispatch;
+
+    #[test]
+    fn every_width_has_the_plain_minimum_and_maximum_of_zeros_and_of_what_is_no_number() {
+        let values = [0.0, -0.0, 1.0, -1.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MIN_POSITIVE];
+        for (width, other) in itertools::iproduct!(WIDTHS, values) {
+            let found = dispatch!(width.level(), simd => {
+                let values = f32x8::load_array(simd, std::hint::black_box(values));
+                [min(values, other).to_array(), max(values, other).to_array()]
+            });
+            let plain = [math::min, math::max].map(|pick| values.map(|value| pick(value, other).to_bits()));
+            assert_eq!(found.map(|lanes| lanes.map(f32::to_bits)), plain, "{width:?} and {other}");
+        }
+    }
+}

@@ -23,6 +23,7 @@ use crate::task::Lock;
 use bytemuck::Zeroable;
 use glam::Vec2;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use smallvec::SmallVec;
 
 /// All of a crowd that is state.
 #[derive(Default)]
@@ -53,6 +54,27 @@ impl CrowdState {
         }
         self.playback.uppers.truncate(slots.div_ceil(CHUNK));
         self.game.set_slots(slots);
+    }
+
+    /// `clone_from`, for another with as many slots, of which only `slots` have an agent in either.
+    pub fn copy_slots(&mut self, source: &Self, slots: impl Iterator<Item = usize>) {
+        let mut columns = SmallVec::<[_; 32]>::from_iter(self.columns_mut().zip(source.columns()));
+        for slot in slots {
+            let is_present = source.agents.vitals[slot].has(VitalFlags::PRESENT);
+            for (own, theirs) in &mut columns {
+                if is_present {
+                    own.column.set_row_bytes(slot, theirs.column.row_bytes(slot));
+                } else {
+                    own.column.clear_row(slot);
+                }
+            }
+        }
+        drop(columns);
+        let Self { agents: _, playback, game, fog, hostile } = self;
+        playback.uppers.clone_from(&source.playback.uppers);
+        game.clone_from(&source.game);
+        fog.clone_from(&source.fog);
+        *hostile = source.hostile;
     }
 
     /// Makes every agent's rows as long as its unit type needs. They keep the values that fit, and gain zeros.

@@ -84,6 +84,9 @@ impl<'a> Context<'a> {
             None => math::confine(from.xz() + step),
             Some(_) if unit.footprint.is_some() || vitals.has(VitalFlags::ON_LINK) => return from,
             Some(terrain) if unit.flies() => terrain.confine(from.xz() + step),
+            Some(terrain) if !self.quick_paths => {
+                return terrain.footing(unit.mobility).walk(from, step, unit.mobility.radius);
+            }
             Some(terrain) => {
                 let on_plain = terrain.walk_on_plain(unit.mobility, from.xz(), step);
                 return on_plain.unwrap_or_else(|| terrain.walk(unit.mobility, from, step));
@@ -101,7 +104,10 @@ impl<'a> Context<'a> {
                 Vec3::new(place.x, terrain.skyline(place).0 + unit.altitude, place.y)
             }
             Some(terrain) if unit.footprint.is_some() => terrain.on_floor(point),
-            Some(terrain) => terrain.spawn_place(unit.mobility, point),
+            Some(terrain) => {
+                let on_plain = terrain.spawn_place_on_plain(unit.mobility, point).filter(|_| self.quick_paths);
+                on_plain.unwrap_or_else(|| terrain.spawn_place(unit.mobility, point))
+            }
         }
     }
 

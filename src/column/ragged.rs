@@ -143,7 +143,8 @@ impl<T: Pod> Rows<T> {
         }
         self.count = at + 1;
         if end + width > self.values.capacity() {
-            self.values.reserve_exact(width + (end / 8 + 8).min(MOST_SPARE_BYTES / size_of::<T>()));
+            // Growing by little would copy a chunk dozens of times as an army spawns.
+            self.values.reserve_exact(width + end.min(MOST_SPARE_BYTES / size_of::<T>()));
         }
         self.values.resize(end + width, T::zeroed());
         if self.count == CHUNK {

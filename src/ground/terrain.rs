@@ -305,6 +305,14 @@ impl Terrain {
         point.clamp(grid.centre(IVec2::ONE), grid.centre(self.ground.inner))
     }
 
+    /// `spawn_place`, if that is plain to see.
+    #[inline]
+    pub fn spawn_place_on_plain(&self, mobility: Mobility, point: Vec3) -> Option<Vec3> {
+        let is_that_floor = |place: &Vec3| !self.grid().has_floors() || place.y == point.y;
+        self.walk_on_plain(mobility, point.xz(), Vec2::ZERO)
+            .filter(|place| self.mesh(mobility).width == 1 && is_that_floor(place))
+    }
+
     /// The nearest place where an agent fits, within 64 cells.
     pub fn spawn_place(&self, mobility: Mobility, point: Vec3) -> Vec3 {
         let (mesh, grid) = (self.mesh(mobility), self.grid());

@@ -35,16 +35,18 @@ bitflags! {
         const MEETS_ONCOMING = 16;
         /// Just ahead of it is someone whom it cannot push.
         const MEETS_SOLID = 32;
-        /// Steering has found it held up on its way somewhere, so it presses on those ahead for as long as they move.
+        /// Steering has found it held up on its way somewhere, so it presses on those ahead.
         const PRESSES = 64;
         /// Its last push has overshot, and it has not been pushed since.
         const ROCKED = 128;
+        /// Its goal lets it stop to fight, as those ahead of it may have.
+        const WARY = 256;
     }
 }
 
 impl PlanFlags {
     /// Those that steering sets, and avoidance leaves alone.
-    pub const STEERED: Self = Self::WATCHES.union(Self::PRESSES);
+    pub const STEERED: Self = Self::WATCHES.union(Self::PRESSES).union(Self::WARY);
 }
 
 record!(Plan { velocity, push, facing, flags, period });

@@ -39,6 +39,8 @@ const ROUND_SECONDS: f32 = 0.6;
 const JAMMED_SECONDS: f32 = 0.2;
 /// Under this share of the speed that it wants, an agent is held up.
 const HELD_UP: f32 = 0.5;
+/// One who needs a route to the agent that it is after presses on like any traveller, until it is within so many metres.
+const FAR_BEHIND: f32 = 16.0;
 /// One who lacks less than this share of its speed walks freely, and is seldom steered.
 const FREE_LAG: f32 = 0.03;
 /// One who lacks this share of its speed heads for the outside of a corner.
@@ -219,8 +221,13 @@ impl Stage<'_> {
             }
         }
         let keeps_rank = self.locks[slot].duty == Duty::MARCH;
-        let is_travelling = matches!(goal, Goal::Go(trip) if !trip.follows.is_some()) && !keeps_rank;
+        let is_on_its_way = agent.route.as_ref().is_some_and(|route| route.is_indirect());
+        let has_far_to_go = |trip: Trip| is_on_its_way && trip.point.distance(body.position) > FAR_BEHIND;
+        let is_travelling =
+            matches!(goal, Goal::Go(trip) if !trip.follows.is_some() || has_far_to_go(trip)) && !keeps_rank;
         plan.flags.set(PlanFlags::PRESSES, is_travelling && body.speed < course.speed);
+        let may_fight = fight.target.is_some() || !aims.lock.is_moving() || aims.lock.interruptible != 0;
+        plan.flags.set(PlanFlags::WARY, may_fight && unit.combatant.is_armed());
         let share = if plan.velocity == Vec2::ZERO { NEW_COURSE_BLOCKED } else { NEW_COURSE };
         let allowed = share * math::min(course.speed, last.speed);
         if course.velocity().distance_squared(last.velocity()) > allowed * allowed || course.stance != last.stance {

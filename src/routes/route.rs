@@ -318,6 +318,12 @@ impl Route {
         self.mode == Mode::PLANNED && self.next != 0
     }
 
+    /// Whether it follows a field or goes round something.
+    #[inline]
+    pub fn is_indirect(&self) -> bool {
+        self.mode == Mode::FIELD || self.leads_round()
+    }
+
     /// Whether it leads somewhere else than to its goal, which cannot be reached.
     #[inline]
     fn falls_short(&self) -> bool {

@@ -178,6 +178,10 @@ impl<P, A: Places> Pool<P, A> {
         has_dropped
     }
 
+    pub fn ids(&self) -> &Ids {
+        &self.ids
+    }
+
     pub fn has_requests(&self) -> bool {
         !self.ready.is_empty()
     }

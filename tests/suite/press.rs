@@ -47,10 +47,13 @@ fn assert_steady(world: &mut World) {
 
 #[test]
 fn nobody_shakes_in_a_battle_or_at_a_door() {
-    for (scenario, agents) in [("battle", Some(4000)), ("crowds/door", None)] {
-        let mut world = world(&builtin(scenario, agents));
-        run(&mut world, 30 * 30);
-        assert_steady(&mut world);
+    for scenario in ["battle", "crowds/door"] {
+        let mut world = world(&builtin(scenario, None));
+        // The battle is at its worst as the rear ranks run into those who have stopped to fight.
+        run(&mut world, 30 * 20);
+        for _ in 0..4 {
+            assert_steady(&mut world);
+        }
     }
 }
 
@@ -75,16 +78,21 @@ fn a_horde_round_a_hero_comes_to_rest() {
 
 #[test]
 fn bodies_stay_apart_at_a_gate() {
-    for (rows, width) in [(44, 4.0), (15, 2.0)] {
-        let mut world = world_of(&format!(
-            "units.man.sight = 0
+    for (rows, width, are_hunting) in [(44, 4.0, false), (15, 2.0, false), (20, 4.0, true)] {
+        let mut world = duel(&format!(
+            "units.man = {{ sight = 0, attack = {{}} }}
             [ground]
             size = [120, 160]
             origin = [-60, -80]
             shapes = [{{ at = [0, 0], size = [120, 2] }}, {{ at = [0, 0], size = [{width}, 4], kind = 'open' }}]"
         ));
         let men = block(&mut world, "man", 0, [45, rows], [-27.0, -8.0 - 1.2 * rows as f32], 1.2);
-        send(&mut world, &men, 0.0, 50.0);
+        if are_hunting {
+            let quarry = spawn(&mut world, "dummy", 1, 0.0, 75.0);
+            world.chase(&men, quarry, Default::default()).unwrap();
+        } else {
+            send(&mut world, &men, 0.0, 50.0);
+        }
         run(&mut world, 30 * 30);
         let all = positions(&world);
         let gaps = all.iter().enumerate().flat_map(|(at, one)| all[..at].iter().map(|&other| one.distance(other)));

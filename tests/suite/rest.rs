@@ -35,7 +35,8 @@ trees.sleeper.states = [
 variables = { busy = false }
 transitions = [{ event = "help", to = "stroll" }]
 states = [
-  { name = "idle", tasks = [{ task = "wait" }], transitions = [{ when = "busy", to = "work" }, { when = "health < 40", to = "hurt" }, { when = "ordered and state_time > 1", to = "work" }] },
+  { name = "idle", tasks = [{ task = "wait" }], transitions = [{ when = "busy", to = "work" }, { when = "was_hit", to = "flinch" }, { when = "health < 40", to = "hurt" }, { when = "ordered and state_time > 1", to = "work" }] },
+  { name = "flinch", tasks = [{ task = "wait" }], transitions = [{ when = "not was_hit", to = "idle" }] },
   { name = "work", tasks = [{ task = "host", name = "work" }], transitions = [{ on = "done", to = "stroll" }] },
   { name = "hurt", tasks = [{ task = "wait" }], transitions = [{ when = "health > 60", to = "watch" }] },
   { name = "watch", tasks = [{ task = "wait" }], transitions = [{ when = "world.alarm", to = "idle" }] },
@@ -52,6 +53,12 @@ armies = [
 "#;
 
 const GROUND: &str = "ground = { size = [80, 80], origin = [-40, -40], shapes = [{ at = [2, 25], size = [9, 1] }] }";
+
+const FLOORS: &str =
+    "ground = { size = [80, 80], origin = [-40, -40], shapes = [{ at = [2, 25], size = [9, 1] }], floors = [
+  { at = [0, 2], size = [20, 8], height = [0, 3], solid = true },
+  { at = [0, 12], size = [20, 12], height = 3 },
+] }";
 
 fn disturbance(dice: &mut Dice, world: &World) -> Command {
     let all: Vec<EntityId> = world.agents().collect();
@@ -78,7 +85,7 @@ fn disturbance(dice: &mut Dice, world: &World) -> Command {
 
 #[test]
 fn passing_over_those_at_rest_changes_nothing() {
-    for (seed, ground) in ["", GROUND].into_iter().cycle().take(4).enumerate() {
+    for (seed, ground) in ["", GROUND, FLOORS].into_iter().cycle().take(6).enumerate() {
         let content = Content::from_text("test.toml", &format!("{ground}{CONTENT}")).unwrap();
         let (mut worlds, mut dice, mut snapshot) = (
             [world(&content), world_with(&content, |options| options.quick_paths = false)],

@@ -240,3 +240,22 @@ fn a_recording_plays_to_its_end_or_up_to_a_cut() {
     let (ticks, end, _) = replay(&whole[..first.len() + 7]);
     assert_eq!((ticks, end), (40, ReplayStep::CutOff));
 }
+
+#[test]
+fn the_scattered_survivors_of_a_horde_roll_back_like_any_crowd() {
+    for seed in 0..3 {
+        let (mut world, mut snapshot) = (world(&builtin("battle", Some(3000))), Snapshot::default());
+        run(&mut world, 600);
+        world.snapshot(&mut snapshot);
+        let lost = world.agents().filter(|agent| agent.slot() % 100 != 99).collect();
+        order(&mut world, Command::Remove(lost));
+        for _ in 0..8 {
+            world.snapshot(&mut snapshot);
+            let before = world.checksums();
+            let story = Vec::from_iter((0..12).map(|_| play(&mut world, seed)));
+            world.restore(&snapshot).unwrap();
+            assert_eq!(world.checksums(), before);
+            assert_eq!(Vec::from_iter((0..12).map(|_| play(&mut world, seed))), story);
+        }
+    }
+}

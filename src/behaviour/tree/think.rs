@@ -185,7 +185,6 @@ impl<'a> Thinker<'a> {
     fn think(&mut self, mask: &mut [u32], memory: &mut [u8]) {
         let tree = &*self.own.tree;
         let passing = if tree.minds_hits { IntentFlags::HIT | IntentFlags::ORDERED } else { IntentFlags::ORDERED };
-        self.restless = self.news.intersects(passing) || tree.max_transitions == 0;
         if self.state.leaf == 0 {
             self.change(
                 Change { kept: 0, leaf: self.select(0, 0).unwrap_or(0), cause: TransitionCause::Restart },
@@ -194,9 +193,13 @@ impl<'a> Thinker<'a> {
             );
         }
         for round in 1.. {
+            // Only the last round says what the next tick will do.
+            self.restless = self.news.intersects(passing);
+            self.forecast = Forecast::FOR_GOOD;
             self.run_tasks(mask, memory);
             if round > tree.max_transitions {
                 // Events that it had no transitions left for wait for the next tick.
+                self.restless = true;
                 break;
             }
             let Some(change) = self.choose(mask, memory, round) else {
@@ -351,7 +354,6 @@ impl<'a> Thinker<'a> {
 
     fn change(&mut self, Change { kept, leaf, cause }: Change, mask: &mut [u32], memory: &mut [u8]) {
         let (tree, tick) = (&*self.own.tree, self.around.cx.tick);
-        self.restless = true;
         tree.cancel_host_tasks(self.id(), self.state, kept, mask, memory, &mut self.outbox.reports);
         for node in tree.nodes[leaf].path.iter().skip(kept).map(|&index| &tree.nodes[index]) {
             node.group.set_all(mask, Status::Running);

@@ -135,8 +135,14 @@ impl<'a> Seeker<'a> {
         const SETTING_OFF: f32 = 0.35;
         let Self { stage, slot, own, unit, .. } = *self;
         let cadence = &stage.cadence;
-        if fight.has(FightFlags::SEARCH) {
+        if self.lock.duty == Duty::BOMBARD {
             return Wait::NOW;
+        }
+        if fight.has(FightFlags::SEARCH) && !fight.target.is_some() {
+            return cadence.wait(slot, cadence.long);
+        }
+        if fight.has(FightFlags::SEARCH) {
+            return cadence.wait(slot, cadence.usual);
         }
         if fight.has(FightFlags::RETURNING | FightFlags::SPENT) {
             return cadence.wait(slot, cadence.short);
@@ -170,8 +176,6 @@ impl<'a> Seeker<'a> {
             fight.retarget(EntityId::NONE);
         }
         fight.last_known = lock.destination;
-        // Out of range, nothing else would bring it here again before its turn.
-        fight.flags.insert(FightFlags::SEARCH);
         let Some((number, attack)) = self.attacks().last().filter(|_| fight.windup == 0) else { return };
         fight.choose_attack(number);
         fight.flags.set(FightFlags::WAITING, !self.is_ready(number, attack, fight));

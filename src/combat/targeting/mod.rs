@@ -31,7 +31,7 @@ const CLOSING_IN: u32 = 2;
 /// no more than this share of its speed.
 const FAR_BACK: f32 = 3.0;
 const QUEUED: f32 = 0.5;
-/// So many agents search out of turn in one tick, or so many of each chunk if that is more. The rest are put off to the next.
+/// So many agents search out of turn in one tick, or so many of each chunk if that is more. The rest are put off.
 const SEARCHES: usize = 1024;
 const SEARCHES_IN_CHUNK: usize = CHUNK / 8;
 /// An agent that strikes turns after its target once that has moved by this share of their distance.

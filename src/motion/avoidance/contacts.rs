@@ -13,6 +13,15 @@ use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 /// Metres a second at which anyone may close in on anyone, which keeps the arithmetic finite.
 const LEAST_BOUND: f32 = 0.005;
+/// The share of a gap that an agent closes in a second, and that of the speed of one ahead at which it follows.
+const HEADWAY: f32 = 3.8;
+const FOLLOW: f32 = 0.952;
+/// The same for one who presses on, which keeps a door full.
+const PRESSING_HEADWAY: f32 = 20.0;
+const PRESSING_FOLLOW: f32 = 1.15;
+/// Pressing overshoots a gap. A door drains that, but a fight throws it back. So one who may be behind a fight presses
+/// only on those who draw away at so many metres a second.
+const WARY_LEAD: f32 = 0.05;
 /// The share of their two radii by which one may press into a friend who walks: with the right of way, and head on.
 const GIVE_BEHIND: f32 = 0.025;
 const GIVE_OPPOSED: f32 = 0.068;
@@ -138,9 +147,8 @@ pub(super) struct Askers<S: Simd> {
     pub enemies: u32x8<S>,
     /// Someone with more than this share of its mass is in its way. Lighter ones it walks through.
     pub in_the_way: f32x8<S>,
-    /// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
-    pub headway: f32x8<S>,
-    pub follow: f32x8<S>,
+    pub presses: mask32x8<S>,
+    pub is_wary: mask32x8<S>,
     /// One over the gap at which it begins to swerve.
     pub falloff: f32x8<S>,
     /// Metres for which it measures the density ahead, if any of the eight keeps a time gap.
@@ -226,9 +234,12 @@ impl<S: Simd> Survey<S> {
         // One who makes way may be leant on, and one who is far lighter is walked through.
         let give = load_mask(simd, contact.makes_way).select(zero + GIVE_YIELDING, give);
         let room = f32x8::load_array(simd, contact.gap) + f32x8::load_array(simd, contact.touch) * give;
-        let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, askers.headway);
         let lead = normal.dot(load(simd, contact.velocity));
-        let heeded = lead.simd_gt(0.0).select(askers.follow, max(-alignment, 0.0) * ONCOMING);
+        let presses = askers.presses & (!askers.is_wary | lead.simd_gt(WARY_LEAD));
+        let headway = presses.select(zero + PRESSING_HEADWAY, zero + HEADWAY);
+        let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, headway);
+        let follow = askers.presses.select(zero + PRESSING_FOLLOW, zero + FOLLOW);
+        let heeded = lead.simd_gt(0.0).select(follow, max(-alignment, 0.0) * ONCOMING);
         let bound = max(closing + lead * heeded, LEAST_BOUND);
         let is_in_the_way = f32x8::load_array(simd, contact.mass).simd_gt(own.mass * askers.in_the_way);
         let tightness = is_in_the_way.select((zero + 1.0) / bound, zero);

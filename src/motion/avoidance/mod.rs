@@ -35,12 +35,6 @@ const FARTHEST_LOOK: f32 = 3.0;
 const LOOK_ALONG_COURSE: f32 = 0.3;
 /// Someone with less than this share of its mass it walks through.
 const IN_THE_WAY: f32 = 0.42;
-/// The share of a gap that it closes in a second, and that of the speed of one ahead at which it follows.
-const HEADWAY: f32 = 3.8;
-const FOLLOW: f32 = 0.952;
-/// The same for one who presses on, which keeps a door full.
-const PRESSING_HEADWAY: f32 = 20.0;
-const PRESSING_FOLLOW: f32 = 1.15;
 /// Seconds for which one who is held up looks for a way round.
 const PATIENCE: f32 = 5.6;
 /// A change of this share of its full speed surprises those behind it.
@@ -236,15 +230,13 @@ impl Stage<'_> {
                 period: period.to_bits(),
             },
         };
-        let presses = mask_of(simd, plans, PlanFlags::PRESSES);
-        let zero = f32x8::splat(simd, 0.0);
         let askers = Askers {
-            headway: presses.select(zero + PRESSING_HEADWAY, zero + HEADWAY),
-            follow: presses.select(zero + PRESSING_FOLLOW, zero + FOLLOW),
+            presses: mask_of(simd, plans, PlanFlags::PRESSES),
+            is_wary: mask_of(simd, plans, PlanFlags::WARY),
             own,
             enemies: u32x8::load_array(simd, enemies),
             in_the_way: f32x8::load_array(simd, in_the_way),
-            falloff: zero,
+            falloff: f32x8::splat(simd, 0.0),
             density_range: None,
         };
         (planners, askers)

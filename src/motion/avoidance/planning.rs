@@ -13,10 +13,10 @@ const GOES_ON: f32 = 0.034;
 /// How hard it swerves, and the most that it goes sideways, as a share of its full speed.
 const SWERVE: f32 = 1.1;
 const SIDEWAYS: f32 = 1.6;
-/// The share of the speed that it lacks at which it sidles past those who bar it, and past those who go its way.
-const SIDLE: f32 = 1.7;
-const SIDLE_QUEUED: f32 = 0.52;
-/// What a swerve counts for beside its legs, when it picks the side to sidle to.
+/// The share of the speed that it lacks at which it steps aside from those who bar it, and from those who go its way.
+const SIDESTEP: f32 = 1.7;
+const SIDESTEP_QUEUED: f32 = 0.52;
+/// What a swerve counts for beside its legs, when it picks the side to step to.
 const KEEP_SIDE: f32 = 0.1;
 /// The share of the ground ahead of it that is a gap, in a crowd that keeps time gaps. It is fitted to the measured
 /// speeds in `docs/crowds.md`.
@@ -153,12 +153,12 @@ impl<S: Simd> Planners<S> {
         let (zero, one) = (f32x8::splat(speed.simd, 0.0), f32x8::splat(speed.simd, 1.0));
         let room = min(one / survey.hindrance, speed);
         let lack = |room: f32x8<S>| max(speed - room * 2.0, 0.0);
-        let sidle = max(lack(room) * SIDLE_QUEUED, lack(min(one / survey.obstruction, speed)) * SIDLE);
-        let sidle = self.is_eager.select(on_perp_side.select(sidle, -sidle), zero);
+        let sidestep = max(lack(room) * SIDESTEP_QUEUED, lack(min(one / survey.obstruction, speed)) * SIDESTEP);
+        let sidestep = self.is_eager.select(on_perp_side.select(sidestep, -sidestep), zero);
         // One who is barred has no need to swerve as well, and would be turned back and forth by it.
         let swerve = survey.swerve * speed.simd_gt(0.0).select(min(room * 2.0 / speed, 1.0) * SWERVE, zero + SWERVE);
         let most = self.full_speed * SIDEWAYS;
-        let sideways = (swerve + direction.perp() * sidle).limit(most);
+        let sideways = (swerve + direction.perp() * sidestep).limit(most);
         let wanted = (direction * speed + sideways).limit(max(speed, most));
 
         // The ground that each has to itself, as a lane of its own width, gives the gap to the next.

@@ -27,18 +27,17 @@ pub(super) fn spawn_bytes(content: &Content, prefab: &Prefab, count: usize) -> u
     count * SLOT_BYTES + rounds + rows(count % size)
 }
 
-/// The agents that a world spawns for its scenario.
-pub(super) fn scenario_agents(content: &Content, state: &State) -> usize {
-    let scenario = content.scenario.iter().filter(|_| state.globals.scenario.is_some());
-    scenario.flat_map(|scenario| &scenario.armies).map(|army| army.positions.len()).sum()
+/// The prefab and the size of each army that a world spawns for its scenario.
+pub(super) fn armies<'a>(content: &'a Content, state: &State) -> impl Iterator<Item = (&'a Prefab, usize)> + use<'a> {
+    let scenario = content.scenario.as_ref().filter(|_| state.globals.scenario.is_some());
+    let armies = scenario.into_iter().flat_map(|scenario| &scenario.armies);
+    armies.map(|army| (&content.prefabs[&army.prefab], army.positions.len()))
 }
 
 /// Refuses a world whose ground or scenario cannot fit.
 pub(super) fn check_start(content: &Content, state: &State) -> Result<()> {
     state.check_room(content, "the ground", 0)?;
-    let Some(scenario) = content.scenario.as_ref().filter(|_| state.globals.scenario.is_some()) else { return Ok(()) };
-    let armies = scenario.armies.iter();
-    let bytes = armies.map(|army| spawn_bytes(content, &content.prefabs[&army.prefab], army.positions.len())).sum();
+    let bytes = armies(content, state).map(|(prefab, count)| spawn_bytes(content, prefab, count)).sum();
     state.check_room(content, "the scenario's armies", bytes)
 }
 

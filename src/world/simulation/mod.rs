@@ -99,7 +99,7 @@ impl Simulation {
         let mut state = State::new(content, options);
         memory::check_start(content, &state)?;
         // The columns get their memory while the game loads, and not in its first tick.
-        state.crowd.set_slots(memory::scenario_agents(content, &state));
+        state.crowd.set_slots(memory::armies(content, &state).map(|(_, count)| count).sum());
         state.crowd.set_slots(0);
         let setting = Setting {
             content: content.clone(),

@@ -83,20 +83,39 @@ pub(crate) struct State {
     pub pending: Events,
 }
 
-reusing_clone!(State {
-    tick,
-    seed,
-    memory_limit,
-    globals,
-    game,
-    crowd,
-    tickets,
-    tasks,
-    blows,
-    combat,
-    navigation,
-    pending
-});
+/// Copying an agent's rows one by one takes as long as copying so many slots at once.
+const SLOTS_FOR_A_ROW: usize = 16;
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Where a few are left of a great crowd, it leaves the slots alone that are empty in both.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { tick, seed, memory_limit, globals, game, crowd, tickets, tasks, blows, combat, navigation, pending } =
+            self;
+        let most = crowd.agents.slots() / SLOTS_FOR_A_ROW;
+        let are_alike = most > 0 && crowd.agents.slots() == source.crowd.agents.slots();
+        match tickets.ids().few_in_use_with(source.tickets.ids(), most).filter(|_| are_alike) {
+            Some(slots) => crowd.edit_all().copy_slots(&source.crowd, slots),
+            None => crowd.clone_from(&source.crowd),
+        }
+        *tick = source.tick;
+        *seed = source.seed;
+        *memory_limit = source.memory_limit;
+        globals.clone_from(&source.globals);
+        game.clone_from(&source.game);
+        tickets.clone_from(&source.tickets);
+        tasks.clone_from(&source.tasks);
+        blows.clone_from(&source.blows);
+        combat.clone_from(&source.combat);
+        navigation.clone_from(&source.navigation);
+        pending.clone_from(&source.pending);
+    }
+}
 
 impl State {
     pub fn new(content: &Content, options: &WorldOptions) -> Self {
