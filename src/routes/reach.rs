@@ -51,6 +51,8 @@ pub(crate) struct Reachable<'a> {
     range: Range<'a>,
     /// The corners of its parts.
     parts: SmallVec<[[Vec2; 2]; 32]>,
+    /// Those of the last rectangle that it has excluded, in the mesh's coordinates. Neighbours mostly share one.
+    excluded: [Vec2; 2],
 }
 
 impl Reachable<'_> {
@@ -60,10 +62,21 @@ impl Reachable<'_> {
         self.parts.iter().any(|&[low, high]| place.clamp(low, high).distance_squared(place) <= reach * reach)
     }
 
-    /// Whether a point is on open ground that no path leads to.
+    /// Whether a place is on open ground that no path leads to. `height` picks its floor.
     #[inline]
-    pub fn excludes(&self, point: Vec3) -> bool {
-        self.terrain.island_under(self.mobility, point).is_some_and(|island| !self.range.islands.contains(&island))
+    pub fn excludes(&mut self, place: Vec2, height: impl FnOnce() -> f32) -> bool {
+        let (mesh, grid) = (self.terrain.mesh(self.mobility), self.terrain.grid());
+        let (at, [low, end]) = (mesh.local(place), self.excluded);
+        if !grid.has_floors() && at.cmpge(low).all() && at.cmplt(end).all() {
+            return true;
+        }
+        let Some(spot) = mesh.spot_under(grid, Vec3::new(place.x, height(), place.y)) else { return false };
+        let rect = mesh.rect(spot.rect);
+        let is_excluded = rect.is_open() && !self.range.islands.contains(&mesh.island(spot.rect));
+        if is_excluded {
+            self.excluded = [rect.low().as_vec2(), rect.end().as_vec2()];
+        }
+        is_excluded
     }
 }
 
@@ -227,7 +240,7 @@ impl Terrain {
         let corners = |rect: u32| [mesh.rect(rect).low(), mesh.rect(rect).end()].map(|cell| mesh.world(cell.as_vec2()));
         let parts = rects.filter(|&rect| range.has(rect)).map(corners);
         let parts = parts.filter(|part| part[0].cmple(high).all() && part[1].cmpge(low).all()).collect();
-        Some(Reachable { terrain: self, mobility: traveller.mobility, range, parts })
+        Some(Reachable { terrain: self, mobility: traveller.mobility, range, parts, excluded: [Vec2::ZERO; 2] })
     }
 
     /// All of those, by label.

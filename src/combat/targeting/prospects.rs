@@ -9,6 +9,7 @@ use crate::spatial::Search;
 use crate::{math, storage};
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// Metres.
 const TILE: f32 = 16.0;
@@ -43,6 +44,9 @@ pub(super) struct Prospects {
     known: Vec<Known>,
     /// Positions and slots.
     list: Vec<(Vec2, u32)>,
+    /// The first and the last tile of the last search, which its neighbours mostly share, and their parts of the list.
+    area: Option<(Class, [IVec2; 2])>,
+    parts: Vec<Range<usize>>,
     /// Whether the last search could get at fewer than half of those around. The next is then likely to be like it.
     pub are_needed: bool,
 }
@@ -52,6 +56,7 @@ impl Prospects {
     pub fn begin(&mut self, stage: u64) {
         if std::mem::replace(&mut self.stage, stage) != stage {
             self.list.clear();
+            self.area = None;
         }
     }
 
@@ -73,17 +78,16 @@ impl Prospects {
         if (high - low + 1).as_u64vec2().element_product() > MOST_TILES {
             return None;
         }
-        self.known.resize(KEPT, Known::default());
+        if self.area != Some((class, [low, high])) {
+            self.area = Some((class, [low, high]));
+            self.are_needed = self.list_parts(seeker, class, low, high);
+        }
         let mut near = SmallVec::<[(f32, usize); 64]>::new();
-        let mut gain = 0;
-        for tile in cells_in(low, high) {
-            let Known { start, end, cut_off, .. } = self.look_up(seeker, class, tile);
-            gain += i64::from(cut_off) - i64::from(end - start);
-            let prospects = self.list[start as usize..end as usize].iter();
+        for part in &self.parts {
+            let prospects = self.list[part.clone()].iter();
             let distances = prospects.map(|&(position, slot)| (position.distance_squared(from), slot as usize));
             near.extend(distances.filter(|&(squared, slot)| squared < radius * radius && slot != search.seeker));
         }
-        self.are_needed = gain > 0;
         loop {
             let by_distance = |&a: &usize, &b: &usize| near[a].0.total_cmp(&near[b].0).then(near[a].1.cmp(&near[b].1));
             let Some(best) = (0..near.len()).min_by(by_distance) else { return Some(None) };
@@ -92,6 +96,21 @@ impl Prospects {
                 return Some(Some(slot));
             }
         }
+    }
+
+    /// Returns whether fewer than half of those in some tiles are prospects.
+    fn list_parts(&mut self, seeker: &Seeker, class: Class, low: IVec2, high: IVec2) -> bool {
+        self.known.resize(KEPT, Known::default());
+        self.parts.clear();
+        let mut gain = 0;
+        for tile in cells_in(low, high) {
+            let Known { start, end, cut_off, .. } = self.look_up(seeker, class, tile);
+            gain += i64::from(cut_off) - i64::from(end - start);
+            if start < end {
+                storage::push(&mut self.parts, start as usize..end as usize);
+            }
+        }
+        gain > 0
     }
 
     #[inline(always)]
@@ -120,7 +139,8 @@ impl Prospects {
         let range = combatant.attacks.iter().map(|attack| combatant.range_of(attack)).fold(0.0, math::max);
         let reach = unit.radius + range + terrain.slack() + terrain.grid().cell;
         let margin = reach + stage.index.largest_radius();
-        let Some(ground) = terrain.reachable(cx.traveller(own.vitals), own.body.feet(), low - margin, high + margin)
+        let Some(mut ground) =
+            terrain.reachable(cx.traveller(own.vitals), own.body.feet(), low - margin, high + margin)
         else {
             return 0;
         };
@@ -129,7 +149,9 @@ impl Prospects {
             if position.cmplt(low).any() || position.cmpge(high).any() {
                 return;
             }
-            if !ground.is_within(position, reach + radius) && ground.excludes(stage.around.bodies[slot].feet()) {
+            if !ground.is_within(position, reach + radius)
+                && ground.excludes(position, || stage.around.bodies[slot].height)
+            {
                 cut_off += 1;
             } else {
                 storage::push(&mut self.list, (position, slot as u32));
@@ -139,6 +161,6 @@ impl Prospects {
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.known) + storage::bytes(&self.list)
+        storage::bytes(&self.known) + storage::bytes(&self.list) + storage::bytes(&self.parts)
     }
 }
