@@ -45,28 +45,33 @@ impl Destinations {
 }
 
 /// A path that could be written to when the command started.
-pub struct Destination(String);
+pub struct Destination {
+    given: String,
+    /// Where that leads. The file there is replaced, and any link to it stays.
+    real: PathBuf,
+}
 
 impl Destination {
     fn new(path: &str) -> Result<Self> {
-        let target = Path::new(path);
-        ensure!(!target.exists() || target.is_file(), "cannot write {path}: it is not a regular file");
-        let folder = folder_of(target);
+        let real = follow_links(path);
+        ensure!(!real.is_symlink(), "cannot write {path}: its links go round in a circle");
+        ensure!(!real.exists() || real.is_file(), "cannot write {path}: it is not a regular file");
+        let folder = folder_of(&real);
         ensure!(folder.is_dir(), "cannot write {path}: the folder {} does not exist", folder.display());
-        let tried = interrupt::deferred(|| temporary_file(folder)?.close());
+        let tried = interrupt::deferred(|| stand_in_for(&real)?.close());
         tried.with_context(|| format!("cannot write {path}"))?;
-        Ok(Self(path.into()))
+        Ok(Self { given: path.into(), real })
     }
 
     /// Puts the file in place, and leaves it open for more.
     pub fn write(self, bytes: &[u8]) -> Result<File> {
         let written = interrupt::deferred(|| {
-            let mut file = temporary_file(folder_of(Path::new(&self.0)))?;
+            let mut file = stand_in_for(&self.real)?;
             file.write_all(bytes)?;
             file.as_file().sync_all()?;
-            file.persist(&self.0).map_err(|failed| failed.error)
+            file.persist(&self.real).map_err(|failed| failed.error)
         });
-        written.with_context(|| format!("cannot write {}", self.0))
+        written.with_context(|| format!("cannot write {}", self.given))
     }
 }
 
@@ -74,10 +79,25 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn temporary_file(folder: &Path) -> std::io::Result<NamedTempFile> {
+/// An empty file beside a path, which nobody can read who cannot read the file that is there.
+fn stand_in_for(path: &Path) -> std::io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".throng");
+    #[cfg(unix)]
+    if let Ok(old) = path.metadata() {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+        const GROUP_BITS: u32 = 0o070;
+        let file = builder.tempfile_in(folder_of(path))?;
+        // Only root can give a file away, and others can give it only to their own groups.
+        let has_group =
+            fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+        let mode = old.mode() & if has_group.is_ok() { 0o777 } else { 0o777 & !GROUP_BITS };
+        // A file system without modes refuses this, and has no private files either.
+        let _ = file.as_file().set_permissions(std::fs::Permissions::from_mode(mode));
+        return Ok(file);
+    }
     // Opened like any other new file, so that it gets the user's usual permissions.
-    let open = |path: &Path| File::options().write(true).create_new(true).open(path);
-    tempfile::Builder::new().prefix(".throng").make_in(folder, open)
+    builder.make_in(folder_of(path), |path| File::options().write(true).create_new(true).open(path))
 }
 
 /// Whether two paths lead to one file, which need not exist yet.
@@ -93,10 +113,16 @@ fn is_same_file(a: &str, b: &str) -> bool {
 
 /// Where a path leads, with all links followed.
 fn place_of(path: &str) -> Option<PathBuf> {
+    let path = follow_links(path);
+    Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
+}
+
+/// The end of a chain of links, at which there need not be a file yet.
+fn follow_links(path: &str) -> PathBuf {
     let mut path = PathBuf::from(path);
     for _ in 0..MOST_LINKS {
         let Ok(target) = path.read_link() else { break };
         path = folder_of(&path).join(target);
     }
-    Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?))
+    path
 }

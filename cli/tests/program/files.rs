@@ -77,6 +77,33 @@ mod unix {
     }
 
     #[test]
+    fn a_save_goes_through_links_and_leaves_them_in_place() {
+        let folder = folder_with(&FILES);
+        link(&folder, "parts/latest", "real");
+        link(&folder, "slot", "parts/latest");
+        json(&folder, "run game.toml --ticks 2 --save slot");
+        json(&folder, "run --load slot --ticks 3 --save slot");
+        assert!(folder.path().join("slot").is_symlink() && folder.path().join("parts/latest").is_symlink());
+        assert_eq!(json(&folder, "run --load parts/real --ticks 1")["world_tick"], 6);
+        link(&folder, "circle", "circle");
+        assert!(refusal(&folder, "run game.toml --ticks 1 --save circle").contains("circle: its links"));
+    }
+
+    #[test]
+    fn a_file_that_is_replaced_stays_as_private_as_it_was() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = folder_with(&FILES);
+        for (flag, name, mode) in [("--save", "a", 0o600), ("--record", "b", 0o640), ("--picture", "c.png", 0o664)] {
+            let path = folder.path().join(name);
+            std::fs::write(&path, "old").unwrap();
+            std::fs::set_permissions(&path, std::fs::Permissions::from_mode(mode)).unwrap();
+            json(&folder, &format!("run game.toml --ticks 1 {flag} {name}"));
+            let now = path.metadata().unwrap();
+            assert!(now.len() > 3 && now.permissions().mode() & 0o777 == mode, "{flag}");
+        }
+    }
+
+    #[test]
     fn ctrl_c_leaves_only_a_replay_that_plays() {
         let folder = TempDir::new().unwrap();
         let mut child = Command::new(env!("CARGO_BIN_EXE_throng"))
