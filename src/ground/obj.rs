@@ -1,21 +1,38 @@
 //! Reads the vertices and faces of a Wavefront OBJ file.
+//!
+//! The `tobj` crate does not serve: its errors name no line.
 
 use crate::anim::gltf::Triangles;
 use crate::error::{bail, ensure, error};
 use crate::files::{self, Files};
 use crate::{Result, builtin, limits, math};
+use glam::DVec2;
 use std::str::SplitWhitespace;
+
+/// Cutting a concave face takes time by the square of its corners, or more.
+const MOST_CONCAVE_CORNERS: usize = 4096;
 
 pub(super) fn read(files: &dyn Files, path: &str) -> Result<Triangles> {
     let bytes = builtin::read(files, path, limits::ASSET_BYTES)?;
     // Exporters write names and comments in any encoding, and none of those is read.
     let text = files::text(path, &bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-    for (line, number) in text.lines().zip(1..) {
-        let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+    let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end()).zip(1..);
+    let mut statement = String::new();
+    while let Some((line, number)) = lines.next() {
+        // A backslash at the end of any other line may be that of a folder's name.
+        if !matches!(line.split([' ', '\t', '\\']).find(|word| !word.is_empty()), Some("v" | "f")) {
+            continue;
+        }
+        line.clone_into(&mut statement);
+        while statement.ends_with('\\') {
+            statement.pop();
+            statement.extend([" ", lines.next().map_or("", |(line, _)| line)]);
+        }
+        let mut words = statement.split_whitespace();
         let read = match words.next() {
             Some("v") => vertex(words).map(|vertex| vertices.push(vertex)),
-            Some("f") => face(words, vertices.len(), &mut triangles),
+            Some("f") => face(words, &vertices, &mut triangles),
             _ => Ok(()),
         };
         read.map_err(|error| error.at(format_args!("{path}:{number}")))?;
@@ -34,8 +51,9 @@ fn vertex(mut words: SplitWhitespace) -> Result<[f32; 3]> {
     Ok(vertex)
 }
 
-/// Cuts a convex face into a fan of triangles. A negative index counts back from the last vertex.
-fn face(words: SplitWhitespace, vertices: usize, triangles: &mut Vec<[u32; 3]>) -> Result<()> {
+/// A negative index counts back from the last vertex.
+fn face(words: SplitWhitespace, points: &[[f32; 3]], triangles: &mut Vec<[u32; 3]>) -> Result<()> {
+    let vertices = points.len();
     let mut corners = smallvec::SmallVec::<[u32; 8]>::new();
     for word in words {
         let written: i64 = (word.split('/').next().unwrap_or_default().parse())
@@ -45,6 +63,29 @@ fn face(words: SplitWhitespace, vertices: usize, triangles: &mut Vec<[u32; 3]>) 
         corners.push(index as u32);
     }
     ensure!(corners.len() >= 3, Format, "a face needs three vertices or more");
-    triangles.extend(corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]));
+    triangulate(&corners, points, triangles)
+}
+
+/// Cuts a face into triangles that cover what it does, seen from above.
+fn triangulate(corners: &[u32], points: &[[f32; 3]], triangles: &mut Vec<[u32; 3]>) -> Result<()> {
+    let place = |corner: u32| math::flat(points[corner as usize]).as_dvec2();
+    let fan = corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);
+    let area = |triangle: [u32; 3]| {
+        let [a, b, c]: [DVec2; 3] = triangle.map(place);
+        (b - a).perp_dot(c - a)
+    };
+    if fan.clone().all(|triangle| area(triangle) >= 0.0) || fan.clone().all(|triangle| area(triangle) <= 0.0) {
+        triangles.extend(fan);
+        return Ok(());
+    }
+    let count = corners.len();
+    ensure!(
+        count <= MOST_CONCAVE_CORNERS,
+        Limit,
+        "a concave face has {count} corners, and the limit is {MOST_CONCAVE_CORNERS}; export it as triangles"
+    );
+    let mut cut = Vec::<u32>::new();
+    earcut::Earcut::new().earcut(corners.iter().map(|&corner| place(corner).to_array()), &[], &mut cut);
+    triangles.extend(cut.as_chunks().0.iter().map(|triangle: &[u32; 3]| triangle.map(|at| corners[at as usize])));
     Ok(())
 }

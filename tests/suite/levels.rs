@@ -85,16 +85,61 @@ fn a_rough_mesh_leads_from_a_floor_to_the_deck_above_it() {
     }
 }
 
+fn heights(content: &Content, x: f32, z: f32) -> Vec<f32> {
+    content.ground().unwrap().surfaces_at([x, z]).map(|surface| surface.height).collect()
+}
+
 #[test]
-fn a_gltf_mesh_lies_where_its_nodes_put_it() {
-    // The triangle (0, 0, 0), (1, 0, 0), (0, 0, 1), twice.
-    let gltf = r#"{"asset":{"version":"2.0"},"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+fn a_concave_face_leaves_its_notch_open_whichever_corner_it_starts_at() {
+    const U: &str = "v 0 0 0\nv 12 0 0\nv 12 0 12\nv 8 0 12\nv 8 0 4\nv 4 0 4\nv 4 0 12\nv 0 0 12\n";
+    for (start, step) in (0..8).flat_map(|start| [(start, 1), (start, 7)]) {
+        let face = Vec::from_iter((0..8).map(|at| ((start + step * at) % 8 + 1).to_string())).join(" ");
+        let content = level("u.obj", format!("{U}f {face}"), "").unwrap();
+        for (x, z) in [(2.0, 10.0), (10.0, 10.0), (6.0, 2.0)] {
+            assert_eq!(heights(&content, x, z), [0.0], "{face}");
+        }
+        for (x, z) in [(5.0, 5.0), (7.0, 5.0), (6.0, 8.0), (5.0, 11.0), (7.0, 11.0)] {
+            assert_eq!(heights(&content, x, z), [f32::INFINITY], "{face}");
+        }
+    }
+}
+
+#[test]
+fn a_backslash_joins_the_lines_of_a_vertex_or_a_face_and_no_others() {
+    let obj = "# from C:\\levels\\\r\nmtllib maps\\\r\nv 0 2 0\r\nv 9 \\\r\n 2 0\r\nv 9 2 9\r\nv 0 2 9\r\nf\\\r\n1 2\\ \r\n3 \\\r\n4\r\n";
+    let content = level("a.obj", obj, "").unwrap();
+    assert_eq!([heights(&content, 1.0, 8.0), heights(&content, 8.0, 1.0)], [[2.0]; 2]);
+    fails(level("a.obj", "v 0 \\\n0 0\nv 1 \\\n0 x", ""), "a.obj:3: x is not a number");
+}
+
+/// The triangle (0, 0, 0), (1, 0, 0), (0, 0, 1), twice.
+const TRIANGLES: &str = r#"{"asset":{"version":"2.0"},"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
         "nodes":[{"mesh":0,"scale":[10,1,10],"children":[1]},{"mesh":0,"translation":[0,5,0]}],
         "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"}],"bufferViews":[{"buffer":0,"byteLength":36}],
         "buffers":[{"byteLength":36,"uri":"data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAAAAAAIA/"}]}"#;
-    let content = level("level.gltf", gltf, "").unwrap();
-    let heights = |x, z| Vec::from_iter(content.ground().unwrap().surfaces_at([x, z]).map(|surface| surface.height));
-    assert_eq!((heights(4.0, 4.0), heights(7.0, 7.0)), (vec![0.0, 5.0], vec![f32::INFINITY]));
+
+#[test]
+fn a_gltf_mesh_lies_where_its_nodes_put_it() {
+    let content = level("level.gltf", TRIANGLES, "").unwrap();
+    assert_eq!((heights(&content, 4.0, 4.0), heights(&content, 7.0, 7.0)), (vec![0.0, 5.0], vec![f32::INFINITY]));
+}
+
+#[test]
+fn only_the_scene_of_a_gltf_file_is_ground() {
+    let with = |more: &str| {
+        let gltf = TRIANGLES.replace(
+            r#"0]}],
+        "accessors""#,
+            &format!(r#"0]}},{{"mesh":0,"scale":[10,1,10],"translation":[0,9,0]}}],{more},"accessors""#),
+        );
+        level("level.gltf", gltf.replace(r#"{"POSITION":0}"#, r#"{"POSITION":0.0},"mode":4.0"#), "")
+    };
+    let scenes = r#""scenes":[{"nodes":[0]},{"nodes":[2.0]}]"#;
+    assert_eq!(heights(&with(scenes).unwrap(), 4.0, 4.0), [0.0, 5.0]);
+    assert_eq!(heights(&with(&format!(r#"{scenes},"scene":1"#)).unwrap(), 4.0, 4.0), [9.0]);
+    assert_eq!(heights(&with(r#""extensionsRequired":["KHR_materials_unlit"]"#).unwrap(), 4.0, 4.0), [0.0, 5.0, 9.0]);
+    fails(with(&format!(r#"{scenes},"scene":2"#)), "scene 2 is out of range");
+    fails(with(r#""extensionsRequired":["EXT_mesh_gpu_instancing"]"#), "needs the extension EXT_mesh_gpu_instancing");
 }
 
 #[test]

@@ -121,6 +121,28 @@ fn the_packed_foxes_are_skinned_to_the_same_surface() {
 }
 
 #[test]
+fn joints_count_whichever_set_they_are_in() {
+    let folder = unpacked(|document| {
+        for mesh in 0..document["meshes"].as_array().unwrap().len() {
+            for primitive in 0..document["meshes"][mesh]["primitives"].as_array().unwrap().len() {
+                let path = format!("/meshes/{mesh}/primitives/{primitive}/attributes");
+                let own = document.pointer(&path).unwrap().clone();
+                let count = document["accessors"][own["WEIGHTS_0"].as_u64().unwrap() as usize]["count"].clone();
+                // An accessor without a view is all zeros.
+                let accessors = document["accessors"].as_array_mut().unwrap();
+                accessors.push(json!({ "componentType": 5126, "type": "VEC4", "count": count }));
+                let zeros = accessors.len() - 1;
+                let attributes = document.pointer_mut(&path).unwrap();
+                attributes["JOINTS_1"] = own["JOINTS_0"].clone();
+                attributes["WEIGHTS_1"] = own["WEIGHTS_0"].clone();
+                attributes["WEIGHTS_0"] = json!(zeros);
+            }
+        }
+    });
+    assert_same_surface(folder.path().join("in.gltf").to_str().unwrap(), "builtin:figure.glb");
+}
+
+#[test]
 fn draco_gets_a_reason_of_one_line() {
     let folder = unpacked(|document| {
         document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);

@@ -29,7 +29,7 @@ const MOST_VERTICES: usize = 1 << 24;
 
 /// Converts a `.glb` or `.gltf` character for an engine whose instanced meshes have no bones, and returns a `.glb`.
 ///
-/// Each vertex has its four bindings in `TEXCOORD_1` and `TEXCOORD_2`, and their weights in `TEXCOORD_3` and
+/// Each vertex has its four heaviest bindings in `TEXCOORD_1` and `TEXCOORD_2`, and their weights in `TEXCOORD_3` and
 /// `TEXCOORD_4`. Round the fourth binding: its fraction lets a shader do without `TEXCOORD_4`.
 /// Mesh nodes whose names are in `hidden` are left out. Materials stay as they are.
 pub fn crowd_mesh(files: &dyn Files, path: &str, options: GltfOptions, hidden: &[String]) -> Result<Vec<u8>> {
@@ -83,6 +83,18 @@ fn fit_in_four_sets(bindings: &mut [f32; 4], weights: &mut [f32; 4]) {
     let rest = weights[2] + weights[3];
     if rest > 0.0 {
         bindings[3] += weights[3] / rest / 4.0;
+    }
+}
+
+/// Gives each vertex the four heaviest of the bindings that it has kept so far and four more.
+fn keep_heaviest([kept_bindings, kept_weights]: &mut [Vec<f32>; 2], bindings: &[f32], weights: &[f32]) {
+    for (at, (&binding, &weight)) in bindings.iter().zip(weights).enumerate() {
+        let own = at / 4 * 4..at / 4 * 4 + 4;
+        let lightest = own.min_by(|&a, &b| kept_weights[a].total_cmp(&kept_weights[b])).unwrap_or(at);
+        if weight > kept_weights[lightest] {
+            kept_bindings[lightest] = binding;
+            kept_weights[lightest] = weight;
+        }
     }
 }
 
@@ -205,25 +217,28 @@ impl Converter<'_> {
 
     /// Four bindings for each vertex, and their weights.
     fn skinning(&self, attributes: &Map<String, Json>, bindings: Bindings, vertices: usize) -> Result<[Vec<f32>; 2]> {
-        match (bindings, attributes.get("JOINTS_0"), attributes.get("WEIGHTS_0")) {
-            (Bindings::Skin { first, count }, Some(joints), Some(weights)) => {
-                let mut followed = self.per_vertex(index(joints)?, "VEC4", 4, vertices)?;
-                let weights = self.per_vertex(index(weights)?, "VEC4", 4, vertices)?;
-                for (joint, &weight) in followed.iter_mut().zip(&weights) {
-                    let exists = (0.0..count as f32).contains(joint);
-                    ensure!(
-                        exists || weight == 0.0,
-                        Format,
-                        "a vertex follows joint {joint}, but its skin has {count}"
-                    );
-                    *joint += first as f32;
-                }
-                Ok([followed, weights])
+        let set = |set: usize| attributes.get(&format!("JOINTS_{set}")).zip(attributes.get(&format!("WEIGHTS_{set}")));
+        let (first, count) = match bindings {
+            Bindings::Skin { first, count } if set(0).is_some() => (first, count),
+            Bindings::Skin { first, .. } | Bindings::Rigid(first) => {
+                return Ok([vec![first as f32; 4 * vertices], [1.0, 0.0, 0.0, 0.0].repeat(vertices)]);
             }
-            (Bindings::Skin { first, .. } | Bindings::Rigid(first), ..) => {
-                Ok([vec![first as f32; 4 * vertices], [1.0, 0.0, 0.0, 0.0].repeat(vertices)])
+        };
+        let mut kept = None;
+        for (joints, weights) in (0..).map_while(set) {
+            let mut followed = self.per_vertex(index(joints)?, "VEC4", 4, vertices)?;
+            let weights = self.per_vertex(index(weights)?, "VEC4", 4, vertices)?;
+            for (joint, &weight) in followed.iter_mut().zip(&weights) {
+                let exists = (0.0..count as f32).contains(joint);
+                ensure!(exists || weight == 0.0, Format, "a vertex follows joint {joint}, but its skin has {count}");
+                *joint += first as f32;
+            }
+            match &mut kept {
+                Some(kept) => keep_heaviest(kept, &followed, &weights),
+                None => kept = Some([followed, weights]),
             }
         }
+        Ok(kept.unwrap_or_default())
     }
 
     fn indices(&mut self, accessor: usize, vertices: usize) -> Result<usize> {

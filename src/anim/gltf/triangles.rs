@@ -1,20 +1,35 @@
-//! Reads all triangles of a glTF file, where its nodes put them.
+//! Reads the triangles of a glTF file's scene, where its nodes put them.
 
+use super::schema::Attributes;
+use super::tolerant::{optional_whole, wholes};
 use super::{File, GltfOptions};
 use crate::Result;
 use crate::error::{bail, ensure, error, item};
 use crate::files::Files;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
+use itertools::izip;
 use serde::Deserialize;
-use std::collections::BTreeMap;
 
 /// Vertices, and three indices into them for each triangle.
 pub(crate) type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Geometry {
     #[serde(default)]
     meshes: Vec<Mesh>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    scene: Option<usize>,
+    #[serde(default)]
+    scenes: Vec<Scene>,
+    #[serde(default)]
+    extensions_required: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Scene {
+    #[serde(default, deserialize_with = "wholes")]
+    nodes: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -24,34 +39,78 @@ struct Mesh {
 
 #[derive(Deserialize)]
 struct Primitive {
-    attributes: BTreeMap<String, usize>,
+    attributes: Attributes,
+    #[serde(default, deserialize_with = "optional_whole")]
     indices: Option<usize>,
-    mode: Option<u32>,
+    #[serde(default, deserialize_with = "optional_whole")]
+    mode: Option<usize>,
 }
 
-const LIST: u32 = 4;
-const STRIP: u32 = 5;
-const FAN: u32 = 6;
+const LIST: usize = 4;
+const STRIP: usize = 5;
+const FAN: usize = 6;
+
+/// How the names of the extensions start that are read, or that have no bearing on shapes.
+const HARMLESS_EXTENSIONS: [&str; 12] = [
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_mesh_quantization",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "MSFT_texture_",
+    "MSFT_packing_",
+    "KHR_lights_",
+    "EXT_lights_",
+    "KHR_animation_",
+    "GODOT_single_root",
+];
 
 pub(crate) fn triangles(files: &dyn Files, path: &str, options: GltfOptions) -> Result<Triangles> {
     super::read(files, path, options, |file| {
         let mut json = serde_json::Deserializer::from_str(file.text);
         let geometry: Geometry =
             serde_path_to_error::deserialize(&mut json).map_err(|cause| error!(Format, "{cause}"))?;
-        let mut found = Triangles::default();
-        for (node, transform) in file.document.nodes.iter().zip(file.world_transforms()?) {
-            let Some(mesh) = node.mesh else { continue };
+        for name in &geometry.extensions_required {
+            let is_harmless = HARMLESS_EXTENSIONS.iter().any(|start| name.starts_with(start));
+            let what = if name == "KHR_draco_mesh_compression" { "Draco" } else { name };
+            ensure!(
+                is_harmless,
+                Format,
+                "it needs the extension {name}, which Throng does not read; export it without {what}"
+            );
+        }
+        let (transforms, mut found) = (file.world_transforms()?, Triangles::default());
+        for (node, transform, is_shown) in izip!(&file.document.nodes, transforms, file.shown_nodes(&geometry)?) {
+            let Some(mesh) = node.mesh.filter(|_| is_shown) else { continue };
             for primitive in &item("mesh", &geometry.meshes, mesh)?.primitives {
                 file.add_triangles(primitive, transform, &mut found)
                     .map_err(|error| error.at(format_args!("mesh {mesh}")))?;
             }
         }
-        ensure!(!found.1.is_empty(), Format, "none of its nodes has a mesh with triangles");
+        ensure!(!found.1.is_empty(), Format, "no node of its scene has a mesh with triangles");
         Ok(found)
     })
 }
 
 impl File<'_> {
+    /// By node: whether it is in the file's scene, or else its first. Without any scenes, all are. The nodes must be trees.
+    fn shown_nodes(&self, geometry: &Geometry) -> Result<Vec<bool>> {
+        let nodes = &self.document.nodes;
+        if geometry.scenes.is_empty() {
+            return Ok(vec![true; nodes.len()]);
+        }
+        let mut open = item("scene", &geometry.scenes, geometry.scene.unwrap_or(0))?.nodes.clone();
+        let mut shown = vec![false; nodes.len()];
+        while let Some(index) = open.pop() {
+            let node = item("the scene's node", nodes, index)?;
+            if !std::mem::replace(&mut shown[index], true) {
+                open.extend(&node.children);
+            }
+        }
+        Ok(shown)
+    }
+
     /// By node. glam's `f64` types give the same bits everywhere.
     fn world_transforms(&self) -> Result<Vec<DAffine3>> {
         let nodes = &self.document.nodes;
@@ -99,9 +158,7 @@ impl File<'_> {
         if mode < LIST {
             return Ok(());
         }
-        let Some(&accessor) = primitive.attributes.get("POSITION") else {
-            bail!(Format, "a primitive has no positions")
-        };
+        let Some(accessor) = primitive.attributes.position else { bail!(Format, "a primitive has no positions") };
         let source = item("accessor", &self.document.accessors, accessor)?;
         let has_data = source.buffer_view.is_some() || source.sparse.is_some();
         ensure!(has_data, Format, "its positions hold no data; if it is compressed with Draco, export it without");

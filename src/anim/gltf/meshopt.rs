@@ -1,17 +1,17 @@
-//! Decodes `EXT_meshopt_compression` and `KHR_meshopt_compression`, as the latter's specification describes them.
+//! Decodes `EXT_meshopt_compression` and `KHR_meshopt_compression`.
 //!
-//! The reference decoder is C++, which building Throng must not need.
-
-mod attributes;
-mod filter;
-mod indices;
+//! `optimesh` takes sizes and strides on trust, so they are checked here.
 
 use super::schema::Meshopt;
 use crate::error::{bail, ensure, error};
 use crate::{Result, limits};
+use bytemuck::{cast_slice, cast_slice_mut};
+use optimesh::indexcodec::{IndexWrite, decode_index_buffer, decode_index_sequence};
+use optimesh::{vertexcodec, vertexfilter};
 
 /// The most bytes that a byte of a stream can stand for: 256 elements of four bytes that never change.
 const BEST_RATIO: usize = 1024;
+const WIDEST_ELEMENT: usize = 256;
 
 pub(super) fn decode(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
     let Meshopt { count, byte_stride: stride, .. } = *info;
@@ -22,56 +22,48 @@ pub(super) fn decode(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
         "{count} elements cannot fit in a meshopt stream of {} bytes",
         stream.len()
     );
-    match info.mode.as_str() {
-        "ATTRIBUTES" => {
-            let mut bytes = attributes::decode(Stream(stream), count, stride)?;
-            filter::apply(info.filter.as_deref().unwrap_or("NONE"), stride, &mut bytes)?;
-            Ok(bytes)
-        }
-        "TRIANGLES" => indices::triangles(Stream(stream), count, stride),
-        "INDICES" => indices::sequence(Stream(stream), count, stride),
-        other => bail!(Format, "{other:?} is not a mode of meshopt compression"),
+    match (info.mode.as_str(), stride) {
+        ("ATTRIBUTES", _) => attributes(stream, info),
+        ("TRIANGLES" | "INDICES", 2) => indices::<u16>(stream, info),
+        ("TRIANGLES" | "INDICES", 4) => indices::<u32>(stream, info),
+        ("TRIANGLES" | "INDICES", _) => bail!(Format, "meshopt indices cannot have {stride} bytes each"),
+        (other, _) => bail!(Format, "{other:?} is not a mode of meshopt compression"),
     }
 }
 
-/// The bytes that have not been read.
-struct Stream<'a>(&'a [u8]);
-
-fn truncated() -> crate::Error {
-    error!(Format, "the meshopt stream is truncated")
+fn damaged<E>(_: E) -> crate::Error {
+    error!(Format, "the meshopt stream is truncated or damaged")
 }
 
-impl<'a> Stream<'a> {
-    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.0.split_off(..count).ok_or_else(truncated)
+fn attributes(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
+    let Meshopt { count, byte_stride: stride, .. } = *info;
+    let is_allowed = (1..=WIDEST_ELEMENT).contains(&stride) && stride.is_multiple_of(4);
+    ensure!(is_allowed, Format, "a meshopt stride of {stride} is not allowed");
+    // Words are aligned for every filter.
+    let words = &mut vec![0u32; count * stride / 4][..];
+    vertexcodec::decode_vertex_buffer(cast_slice_mut(words), count, stride, stream).map_err(damaged)?;
+    match (info.filter.as_deref().unwrap_or("NONE"), stride) {
+        ("NONE", _) => {}
+        ("OCTAHEDRAL", 4) => vertexfilter::decode_filter_oct8(cast_slice_mut(words)),
+        ("OCTAHEDRAL", 8) => vertexfilter::decode_filter_oct16(cast_slice_mut(words)),
+        ("QUATERNION", 8) => vertexfilter::decode_filter_quat(cast_slice_mut(words)),
+        ("COLOR", 4) => vertexfilter::decode_filter_color8(cast_slice_mut(words)),
+        ("COLOR", 8) => vertexfilter::decode_filter_color16(cast_slice_mut(words)),
+        ("EXPONENTIAL", _) => vertexfilter::decode_filter_exp(words),
+        (filter, _) => bail!(Format, "there is no meshopt filter {filter:?} for a stride of {stride}"),
     }
-
-    fn take_last(&mut self, count: usize) -> Result<&'a [u8]> {
-        let start = self.0.len().checked_sub(count).ok_or_else(truncated)?;
-        self.0.split_off(start..).ok_or_else(truncated)
-    }
-
-    fn byte(&mut self) -> Result<u8> {
-        Ok(self.take(1)?[0])
-    }
-
-    /// Unsigned LEB128, of at most five bytes.
-    fn varint(&mut self) -> Result<u32> {
-        let mut value = 0;
-        for shift in [0, 7, 14, 21, 28] {
-            let byte = self.byte()?;
-            value |= u32::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                break;
-            }
-        }
-        Ok(value)
-    }
+    Ok(cast_slice(words).to_vec())
 }
 
-/// The difference that a zigzag code stands for, in two's complement.
-fn unzigzag(code: u32) -> u32 {
-    (code >> 1) ^ (code & 1).wrapping_neg()
+fn indices<T: IndexWrite + bytemuck::Pod>(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
+    let mut indices = vec![T::zeroed(); info.count];
+    if info.mode == "TRIANGLES" {
+        ensure!(info.count.is_multiple_of(3), Format, "{} indices are no whole number of triangles", info.count);
+        decode_index_buffer(&mut indices, stream).map_err(damaged)?;
+    } else {
+        decode_index_sequence(&mut indices, stream).map_err(damaged)?;
+    }
+    Ok(cast_slice(&indices).to_vec())
 }
 
 #[cfg(test)]
@@ -80,7 +72,7 @@ mod tests {
     use base64::Engine;
 
     /// Streams made by meshoptimizer 1.3's encoder, with what its decoder makes of each.
-    const SAMPLES: &str = include_str!("../../../../tests/fixtures/meshopt.json");
+    const SAMPLES: &str = include_str!("../../../tests/fixtures/meshopt.json");
 
     #[derive(serde::Deserialize)]
     struct Sample {
