@@ -52,7 +52,7 @@ impl Content {
         let Some(name) = &unit.character else { return animation.cloned() };
         let place = place.of("character");
         problems.require(&place, unit.machine.is_some(), "a unit with a `character` needs a `machine` to play on it");
-        let scale = (*problems.check(&place, named("character", scales, name))?)?;
+        let scale = (*problems.look_up(&place, || named("character", scales, name))?)?;
         let (_, def, _) = animation?;
         let character = self.characters.get(name)?;
         let machine = self.machines.entry(format!("{} on {name}", unit.machine.as_ref()?)).or_insert_with(|| {

@@ -89,7 +89,7 @@ pub(super) fn compile(
         }
     }
     for name in options.characters.keys() {
-        problems.check(&Place::default().of("characters"), named("the host's character", &def.characters, name));
+        problems.look_up(&Place::default().of("characters"), || named("the host's character", &def.characters, name));
     }
     let machines: BTreeMap<_, _> = def
         .machines
@@ -192,12 +192,12 @@ pub(super) fn set_variables(
     problems: &mut Problems,
 ) {
     for (name, value) in values {
-        let mut set = || -> Result<()> {
+        let set = || -> Result<()> {
             let Some(tree) = tree else { bail!(Format, "the unit has no tree, so it has no variable {name:?}") };
             let variable = tree.variables.find(name)?;
             value.constant(Some(variable.value_type)).map(|value| variable.set(bytes, value.raw()))
         };
-        problems.check(&place.of("variables").of(name), set());
+        problems.look_up(&place.of("variables").of(name), set);
     }
 }
 
@@ -220,7 +220,7 @@ impl Content {
                 def.teams.keys().enumerate().take(limits::TEAMS).filter(is_ally).fold(0, |all, (at, _)| all | 1 << at);
             let bit = |other: &String| {
                 problems
-                    .check(&at("teams", name).of("hostile"), find("team", other, def.teams.keys()))
+                    .look_up(&at("teams", name).of("hostile"), || find("team", other, def.teams.keys()))
                     .map_or(0, |other| 1 << (other % limits::TEAMS))
             };
             self.hostile[index] = team
@@ -249,7 +249,7 @@ impl Content {
             .as_ref()
             .ok_or_else(|| error!(Format, "a machine in a content file needs the key `character`"));
         let wanted = problems.check(&place, wanted)?;
-        problems.check(&place.of("character"), named("character", &def.characters, wanted))?;
+        problems.look_up(&place.of("character"), || named("character", &def.characters, wanted))?;
         let scale = Scale { character: (*scales.get(wanted)?)?, unit: 1.0 };
         let compiled = Arc::new(machine.compile(self.characters.get(wanted)?, scale, &place, problems));
         if let Some(fingerprint) = self.fingerprint.get_mut(&key("machine", name)) {
@@ -279,12 +279,13 @@ impl Content {
         problems: &mut Problems,
     ) {
         let (def, place) = (&all.units[name], at("units", name));
-        let tree =
-            def.tree.as_ref().and_then(|tree| problems.check(&place.of("tree"), named("tree", parts.0, tree))?.clone());
-        let animation = def
-            .machine
+        let tree = def
+            .tree
             .as_ref()
-            .and_then(|machine| problems.check(&place.of("machine"), named("machine", parts.1, machine))?.as_ref());
+            .and_then(|tree| problems.look_up(&place.of("tree"), || named("tree", parts.0, tree))?.clone());
+        let animation = def.machine.as_ref().and_then(|machine| {
+            problems.look_up(&place.of("machine"), || named("machine", parts.1, machine))?.as_ref()
+        });
         let animation = self.cast(def, animation, parts.2, &place, problems);
         let animation = animation.as_ref();
         let mut variables = tree.as_ref().map_or(Vec::new(), |tree| tree.variables.initial.clone());

@@ -158,7 +158,7 @@ impl<'a> Kinds<'a> {
             }
             for (kind, footing) in &movement.kinds {
                 let place = place.of("kinds").of(kind);
-                if let Some(cell) = problems.check(&place, self.find(kind))
+                if let Some(cell) = problems.look_up(&place, || self.find(kind))
                     && problems.require(&place, cell != Cell::WALL, "only a unit with an `altitude` crosses walls")
                 {
                     set(&mut class, cell, footing);
@@ -183,8 +183,9 @@ impl Content {
         let mut class_of = Vec::new();
         for (unit, (name, own)) in self.units.iter_mut().zip(&def.units) {
             let place = at("units", name);
-            let class = own.movement.as_ref().map(|movement| find("movement", movement, def.movement.keys()));
-            let class = class.and_then(|class| problems.check(&place.of("movement"), class));
+            let class = own.movement.as_ref().and_then(|movement| {
+                problems.look_up(&place.of("movement"), || find("movement", movement, def.movement.keys()))
+            });
             class_of.push(class.map_or(0, |class| class + 1).min(classes.len() - 1));
             let footprint =
                 own.footprint.as_ref().and_then(|own| problems.check(&place.of("footprint"), own.compile()));
@@ -255,7 +256,7 @@ impl Content {
                         .flat_map(|machine| &machine.layers[0].states)
                         .map(|own| Name::as_str(&own.name))
                 };
-                problems.check(&place.of("state"), find("state", state, states()).map_err(within));
+                problems.look_up(&place.of("state"), || find("state", state, states()).map_err(within));
             }
             users.push(LinkUsers { permits: if link.units.is_empty() { u64::MAX } else { 0 }, teams });
         }

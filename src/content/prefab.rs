@@ -78,7 +78,7 @@ impl MemberDef {
         place: &Place,
         problems: &mut Problems,
     ) {
-        let Some(unit) = problems.check(&place.of("unit"), content.find_unit(&self.unit)) else { return };
+        let Some(unit) = problems.look_up(&place.of("unit"), || content.find_unit(&self.unit)) else { return };
         let tree = content.trees[unit].as_ref().map(|own| &*own.tree);
         let mut member = Member {
             unit,
@@ -102,7 +102,7 @@ impl MemberDef {
                     );
                     Ok((holder, *named.get(other.as_str()).ok_or_else(|| unknown("member", other, named.keys()))?))
                 };
-                if let Some((holder, prototype)) = problems.check(&place.of("refers").of(variable), resolve()) {
+                if let Some((holder, prototype)) = problems.look_up(&place.of("refers").of(variable), resolve) {
                     member.holders.push(holder);
                     member.references.push(Reference::Prototype(prototype));
                 }

@@ -132,8 +132,11 @@ pub(super) fn compile(
     let survey = content.terrain.as_ref().map(|terrain| Survey::new(terrain, content.units.iter()));
     for (index, (army, &count)) in def.armies.iter().zip(&counts.agents).enumerate() {
         let place = place.of("armies").of(index);
-        let team =
-            army.team.as_ref().and_then(|team| problems.check(&place.of("team"), content.find_team(team))).unwrap_or(0);
+        let team = army
+            .team
+            .as_ref()
+            .and_then(|team| problems.look_up(&place.of("team"), || content.find_team(team)))
+            .unwrap_or(0);
         let facing = Vec2::from(army.facing.unwrap_or([0.0, 1.0])).try_normalize();
         problems.require(&place.of("facing"), facing.is_some(), "`facing` is a direction, so it cannot be [0, 0]");
         problems.require(
@@ -143,7 +146,7 @@ pub(super) fn compile(
         );
         problems.check(&place.of("at"), math::check_point("`at`", &army.at));
         let (facing, mut positions) = (facing.unwrap_or(Vec2::Y), Vec::new());
-        let prefab = problems.check(&place.of("prefab"), content.prefab(&army.prefab));
+        let prefab = problems.look_up(&place.of("prefab"), || content.prefab(&army.prefab));
         let unit = prefab.and_then(|prefab| widest(prefab, content));
         let mut settler = None;
         if let Some((prefab, unit)) = prefab.zip(unit) {
@@ -193,7 +196,7 @@ pub(super) fn compile(
             .iter()
             .for_each(|template| _ = problems.check(&place.of("template"), content.template(template)));
         let mut army = |name: &str, key: &str| {
-            problems.check(&place.of(key), find("army", name, def.armies.iter().map(|army| &army.name)))
+            problems.look_up(&place.of(key), || find("army", name, def.armies.iter().map(|army| &army.name)))
         };
         let own = army(&order.army, "army");
         let mut armies = |names: &OneOrMany, key: &str| names.as_slice().iter().map(|name| army(name, key)).collect();

@@ -137,6 +137,11 @@ impl Problems {
         result.map_err(|error| self.add(place, error)).ok()
     }
 
+    /// `check`, for a search for names. Suggesting a name is slow, so there is no search once no more would be shown.
+    pub fn look_up<T>(&mut self, place: &Place, search: impl FnOnce() -> Result<T>) -> Option<T> {
+        if self.is_full() { None } else { self.check(place, search()) }
+    }
+
     /// Notes a problem unless `holds`, which it returns.
     pub fn require(&mut self, place: &Place, holds: bool, message: impl std::fmt::Display) -> bool {
         if !holds {

@@ -132,7 +132,7 @@ impl Compiler<'_> {
             let skeleton = self.character.skeleton();
             let mut given = vec![None; skeleton.joint_count()];
             for (name, weight) in &def.mask {
-                if let Some(joint) = self.problems.check(&place.of("mask").of(name), skeleton.find(name)) {
+                if let Some(joint) = self.problems.look_up(&place.of("mask").of(name), || skeleton.find(name)) {
                     given[joint] = Some(weight.0);
                 }
             }
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         let (default, defs, transitions) = graph;
         self.problems.require_distinct(&place.of("states"), "state", defs.iter().map(|state| state.name.as_str()));
         let state_named = |problems: &mut Problems, name: &str, place: Place| {
-            problems.check(&place, find("state", name, defs.iter().map(|state| &state.name))).unwrap_or(0)
+            problems.look_up(&place, || find("state", name, defs.iter().map(|state| &state.name))).unwrap_or(0)
         };
         let (mut any_state, mut leaving) = (Vec::new(), vec![Vec::new(); defs.len()]);
         for (index, def) in transitions.iter().enumerate() {
@@ -329,7 +329,7 @@ impl Compiler<'_> {
             None => {
                 let known = self.declared.keys().copied().chain(self.character.clips().iter().map(|clip| clip.name()));
                 let explain = |error| if name.starts_with('#') { error } else { unknown("clip", name, known) };
-                self.problems.check(place, self.character.find_clip(name).map_err(explain))?
+                self.problems.look_up(place, || self.character.find_clip(name).map_err(explain))?
             }
         };
         let mut motion = Motion::new(self.character, clip, self.root, treatment.additive);

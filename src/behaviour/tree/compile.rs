@@ -157,7 +157,7 @@ impl TreeDef {
                 "\"root\" names the tree itself; call the state something else",
             );
             let name = state.parent.as_deref().filter(|&name| name != "root")?;
-            problems.check(&at(index).of("parent"), find("state", name, names()))
+            problems.look_up(&at(index).of("parent"), || find("state", name, names()))
         };
         let mut parents: Vec<Option<usize>> = self.states.iter().enumerate().map(parent).collect();
         let mut depths = Vec::new();
@@ -221,7 +221,8 @@ impl Compiler<'_> {
 
     fn condition(&mut self, text: Option<&String>, owner: &Place) -> Option<Expr> {
         let place = owner.of("when");
-        self.problems.check(&place, Expr::compile(text?, &self.symbols, Some(Bool), place.site()))
+        let text = text?;
+        self.problems.look_up(&place, || Expr::compile(text, &self.symbols, Some(Bool), place.site()))
     }
 
     fn transition(&mut self, def: &TransitionDef, sources: &[Source], place: &Place) -> Option<Transition> {
@@ -243,8 +244,9 @@ impl Compiler<'_> {
             }
         }
         let when = self.condition(def.when.as_ref(), place);
-        let to =
-            self.problems.check(&place.of("to"), find("state", &def.to, sources.iter().map(|source| source.name)))?;
+        let to = self
+            .problems
+            .look_up(&place.of("to"), || find("state", &def.to, sources.iter().map(|source| source.name)))?;
         Some(Transition {
             on: def.on,
             event,
@@ -341,10 +343,11 @@ impl Compiler<'_> {
                 )
             }
             TaskDef::Set { variable, value, counts } => {
-                let found = variable
-                    .strip_prefix("world.")
-                    .map_or_else(|| self.variables.find(variable), |name| self.world.find(name));
-                let variable = self.problems.check(&place.of("variable"), found)?;
+                let variable =
+                    self.problems.look_up(&place.of("variable"), || match variable.strip_prefix("world.") {
+                        Some(name) => self.world.find(name),
+                        None => self.variables.find(variable),
+                    })?;
                 let update = self.update(variable, value, &place.of("value"));
                 (Kind::Set { variable, value: bind!(value: variable.value_type), update }, &None, counts)
             }
@@ -357,7 +360,7 @@ impl Compiler<'_> {
                 )
             }
             TaskDef::Apply { effect, to, remove, counts } => {
-                let effect = self.problems.check(&place.of("effect"), self.rulebook.find_effect(effect))?;
+                let effect = self.problems.look_up(&place.of("effect"), || self.rulebook.find_effect(effect))?;
                 (Kind::Apply { effect, to: bind!(to: Entity, "self"), remove: *remove }, &None, counts)
             }
             TaskDef::GiveUp { counts } => (Kind::GiveUp, &None, counts),

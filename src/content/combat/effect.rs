@@ -72,11 +72,8 @@ impl Compiler<'_> {
             Some(own) => own.members.iter().fold(0u32, |size, member| size.saturating_add(member.count.unwrap_or(1))),
             None if content.units.contains_key(prefab) => 1,
             None => {
-                self.problems.add(
-                    &place.of("spawn"),
-                    unknown("prefab", prefab, content.units.keys().chain(content.prefabs.keys())),
-                );
-                return None;
+                let known = content.units.keys().chain(content.prefabs.keys());
+                return self.problems.look_up(&place.of("spawn"), || Err(unknown("prefab", prefab, known)));
             }
         };
         Some(SpawnRule {

@@ -49,7 +49,7 @@ impl Compiler<'_> {
         self.compile_tags();
         for (name, kind) in &self.def.damage_types {
             if let Some(stat) = &kind.resistance {
-                self.problems.check(&at("damage_types", name).of("resistance"), self.rulebook.find_stat(stat));
+                self.problems.look_up(&at("damage_types", name).of("resistance"), || self.rulebook.find_stat(stat));
             }
         }
         self.compile_effects();
@@ -117,7 +117,7 @@ impl Compiler<'_> {
             let mut lists = vec![(None, &def.modifiers, place.of("modifiers"))];
             for (unit, modifiers) in &def.unit_modifiers {
                 let place = place.of("unit_modifiers").of(unit);
-                if let Some(unit) = self.problems.check(&place, find("unit", unit, self.def.units.keys())) {
+                if let Some(unit) = self.problems.look_up(&place, || find("unit", unit, self.def.units.keys())) {
                     lists.push((Some(unit as u16), modifiers, place));
                 }
             }
@@ -130,12 +130,16 @@ impl Compiler<'_> {
     }
 
     fn team(&mut self, name: &str, place: &Place) -> Option<u8> {
-        let found = self.problems.check(place, find("team", name, self.def.teams.keys()))?;
+        let found = self.problems.look_up(place, || find("team", name, self.def.teams.keys()))?;
         Some((found % limits::TEAMS) as u8)
     }
 
     fn tag_list(&mut self, names: &OneOrMany, place: &Place) -> Vec<Tags> {
-        names.as_slice().iter().filter_map(|name| self.problems.check(place, self.rulebook.find_tag(name))).collect()
+        names
+            .as_slice()
+            .iter()
+            .filter_map(|name| self.problems.look_up(place, || self.rulebook.find_tag(name)))
+            .collect()
     }
 
     fn tags(&mut self, names: &OneOrMany, place: &Place) -> Tags {
@@ -150,21 +154,23 @@ impl Compiler<'_> {
 
     fn effects(&mut self, names: &OneOrMany, place: &Place) -> Vec<u16> {
         let known = self.def.effects.keys().take(limits::EFFECTS);
-        let found =
-            names.as_slice().iter().filter_map(|name| self.problems.check(place, find("effect", name, known.clone())));
+        let found = names
+            .as_slice()
+            .iter()
+            .filter_map(|name| self.problems.look_up(place, || find("effect", name, known.clone())));
         found.map(|effect| effect as u16).collect()
     }
 
     fn zone(&mut self, name: &Option<String>, place: &Place) -> Option<u16> {
-        let found = find("zone", name.as_ref()?, self.def.zones.keys().take(limits::EFFECTS));
-        self.problems.check(&place.of("zone"), found).map(|zone| zone as u16)
+        let (name, known) = (name.as_ref()?, self.def.zones.keys().take(limits::EFFECTS));
+        self.problems.look_up(&place.of("zone"), || find("zone", name, known)).map(|zone| zone as u16)
     }
 
     fn damage_type(&mut self, name: &Option<String>, place: &Place) -> DamageType {
         let (types, usual) = (&self.def.damage_types, DamageTypeDef::default());
         let found = name
             .as_ref()
-            .and_then(|name| self.problems.check(&place.of("damage_type"), named("damage type", types, name)));
+            .and_then(|name| self.problems.look_up(&place.of("damage_type"), || named("damage type", types, name)));
         let DamageTypeDef { armour, least, resistance } = found.unwrap_or(&usual);
         DamageType {
             label: self.label(name.as_deref().unwrap_or_default()),
@@ -177,7 +183,7 @@ impl Compiler<'_> {
     fn modifiers(&mut self, defs: &ModifiersDef, place: &Place) -> Vec<Modifier> {
         let mut modifiers = Vec::new();
         for (name, def) in defs {
-            if let Some(stat) = self.problems.check(&place.of(name), self.rulebook.find_stat(name)) {
+            if let Some(stat) = self.problems.look_up(&place.of(name), || self.rulebook.find_stat(name)) {
                 modifiers.push(Modifier { stat, add: def.add, scale: def.scale.unwrap_or(1.0) });
             }
         }
@@ -193,6 +199,6 @@ impl Compiler<'_> {
             math::check_range("the amount", amount, -LARGEST, LARGEST)?;
             Ok((stat, amount))
         };
-        defs.iter().filter_map(|(name, &amount)| self.problems.check(&place.of(name), own(name, amount))).collect()
+        defs.iter().filter_map(|(name, &amount)| self.problems.look_up(&place.of(name), || own(name, amount))).collect()
     }
 }

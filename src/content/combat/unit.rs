@@ -68,7 +68,7 @@ impl Compiler<'_> {
     }
 
     fn expr(&mut self, text: &str, wanted: ValueType, symbols: &Symbols, place: &Place) -> Option<Expr> {
-        self.problems.check(place, Expr::compile(text, symbols, Some(wanted), place.site()))
+        self.problems.look_up(place, || Expr::compile(text, symbols, Some(wanted), place.site()))
     }
 
     fn attack(&mut self, def: &AttackDef, unit: &UnitDef, fittings: &Fittings, place: &Place) -> Attack {
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         let machine = machine?;
         let layer = def.layer.as_ref().map_or(Ok(0), |layer| machine.find_layer(layer));
         let layer = self.problems.check(&place.of("layer"), layer)?;
-        Some((layer, self.problems.check(&place.of("state"), machine.find_state(layer, state))?))
+        Some((layer, self.problems.look_up(&place.of("state"), || machine.find_state(layer, state))?))
     }
 
     fn targeting(&mut self, def: &TargetingDef, symbols: &Symbols, place: &Place) -> Targeting {
