@@ -58,8 +58,13 @@ impl Crowd {
     /// The locks of those who are in their stride. Of a run with one task and one goal, it has the first.
     fn striders(&self, cx: &Context) -> Vec<Lock> {
         let is_in_stride = |&slot: &usize| {
-            self.agents.maneuvers[slot].held_ticks == 0
-                && self.agents.bodies[slot].speed > STRIDE * cx.unit(&self.agents.vitals[slot]).gait.speed
+            let (body, lock) = (&self.agents.bodies[slot], &self.agents.locks[slot]);
+            let unit = cx.unit(&self.agents.vitals[slot]);
+            // One who runs round its goal would else be its own excuse.
+            let near = NEAR_RADII * unit.radius + NEAR_METRES;
+            let has_fixed_goal = lock.is_moving() && lock.duty == Duty::MOVE;
+            let may_mill = has_fixed_goal && body.position.distance(lock.destination) < near;
+            self.agents.maneuvers[slot].held_ticks == 0 && body.speed > STRIDE * unit.gait.speed && !may_mill
         };
         let errand = |lock: &Lock| (lock.move_to, lock.chase, lock.is_moving().then_some(lock.destination));
         let locks = (0..self.agents.slots()).filter(is_in_stride).map(|slot| self.agents.locks[slot]);
