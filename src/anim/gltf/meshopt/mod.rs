@@ -2,12 +2,13 @@
 //!
 //! `optimesh` takes sizes and strides on trust, so they are checked here.
 
+mod filter;
+
 use super::schema::Meshopt;
 use crate::error::{bail, ensure, error};
 use crate::{Result, limits};
-use bytemuck::{cast_slice, cast_slice_mut};
 use optimesh::indexcodec::{IndexWrite, decode_index_buffer, decode_index_sequence};
-use optimesh::{vertexcodec, vertexfilter};
+use optimesh::vertexcodec::decode_vertex_buffer;
 
 /// The most bytes that a byte of a stream can stand for: 256 elements of four bytes that never change.
 const BEST_RATIO: usize = 1024;
@@ -39,20 +40,10 @@ fn attributes(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
     let Meshopt { count, byte_stride: stride, .. } = *info;
     let is_allowed = (1..=WIDEST_ELEMENT).contains(&stride) && stride.is_multiple_of(4);
     ensure!(is_allowed, Format, "a meshopt stride of {stride} is not allowed");
-    // Words are aligned for every filter.
-    let words = &mut vec![0u32; count * stride / 4][..];
-    vertexcodec::decode_vertex_buffer(cast_slice_mut(words), count, stride, stream).map_err(damaged)?;
-    match (info.filter.as_deref().unwrap_or("NONE"), stride) {
-        ("NONE", _) => {}
-        ("OCTAHEDRAL", 4) => vertexfilter::decode_filter_oct8(cast_slice_mut(words)),
-        ("OCTAHEDRAL", 8) => vertexfilter::decode_filter_oct16(cast_slice_mut(words)),
-        ("QUATERNION", 8) => vertexfilter::decode_filter_quat(cast_slice_mut(words)),
-        ("COLOR", 4) => vertexfilter::decode_filter_color8(cast_slice_mut(words)),
-        ("COLOR", 8) => vertexfilter::decode_filter_color16(cast_slice_mut(words)),
-        ("EXPONENTIAL", _) => vertexfilter::decode_filter_exp(words),
-        (filter, _) => bail!(Format, "there is no meshopt filter {filter:?} for a stride of {stride}"),
-    }
-    Ok(cast_slice(words).to_vec())
+    let mut bytes = vec![0; count * stride];
+    decode_vertex_buffer(&mut bytes, count, stride, stream).map_err(damaged)?;
+    filter::apply(info.filter.as_deref().unwrap_or("NONE"), stride, &mut bytes)?;
+    Ok(bytes)
 }
 
 fn indices<T: IndexWrite + bytemuck::Pod>(stream: &[u8], info: &Meshopt) -> Result<Vec<u8>> {
@@ -63,7 +54,7 @@ fn indices<T: IndexWrite + bytemuck::Pod>(stream: &[u8], info: &Meshopt) -> Resu
     } else {
         decode_index_sequence(&mut indices, stream).map_err(damaged)?;
     }
-    Ok(cast_slice(&indices).to_vec())
+    Ok(bytemuck::cast_slice(&indices).to_vec())
 }
 
 #[cfg(test)]
@@ -72,7 +63,7 @@ mod tests {
     use base64::Engine;
 
     /// Streams made by meshoptimizer 1.3's encoder, with what its decoder makes of each.
-    const SAMPLES: &str = include_str!("../../../tests/fixtures/meshopt.json");
+    const SAMPLES: &str = include_str!("../../../../tests/fixtures/meshopt.json");
 
     #[derive(serde::Deserialize)]
     struct Sample {
