@@ -46,9 +46,8 @@ impl Slots {
         self.0.iter().all(|word| word.load(Relaxed) == 0)
     }
 
-    /// It drops its words, since slots past the end count as set.
     pub fn add_all(&mut self) {
-        self.0.clear();
+        self.0.iter_mut().for_each(|word| *word.get_mut() = u64::MAX);
     }
 
     pub fn count(&self) -> usize {
@@ -123,6 +122,9 @@ pub(crate) struct Activity {
     pub distracted: Slots,
     /// Those for whom something may have changed that their machines read.
     pub animated: Slots,
+    /// Those whose speeds may have changed, and those whose stacks or parameters may have been written to.
+    pub paced: Slots,
+    pub replayed: Slots,
     /// Those who may have a lock mark.
     pub relocked: Slots,
     /// Those who may have come, gone or been moved since the ground last took in its buildings.
@@ -143,6 +145,8 @@ impl Activity {
         self.has_fallen |= self.surprised.0.len() < slots.div_ceil(64);
         self.sets().into_iter().for_each(|set| set.cover(slots));
         self.fighting.cover(slots);
+        self.paced.cover(slots);
+        self.replayed.cover(slots);
     }
 
     pub(super) fn hand_news_to_tasks(&mut self) {
@@ -163,12 +167,10 @@ impl Activity {
 
     pub(super) fn wake_all(&mut self) {
         self.has_fallen = true;
-        for word in self.sets().into_iter().flat_map(|set| &mut set.0) {
-            *word.get_mut() = u64::MAX;
-        }
+        self.sets().into_iter().for_each(Slots::add_all);
     }
 
     pub fn bytes(&self) -> usize {
-        8 * crate::storage::bytes(&self.surprised.0)
+        10 * crate::storage::bytes(&self.surprised.0)
     }
 }

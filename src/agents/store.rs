@@ -195,6 +195,7 @@ impl Crowd {
         self.presences.clear();
         self.activity.relocked.add_all();
         self.activity.unmapped.add_all();
+        self.activity.replayed.add_all();
         self.lookup.get_mut().outdate();
         &mut self.state
     }
@@ -206,7 +207,11 @@ impl Crowd {
 
     /// Disturbs those who stand in a rectangle of ground that has changed.
     pub fn disturb_within(&mut self, units: &[Unit], low: Vec2, high: Vec2) {
-        for slot in 0..self.agents.slots() {
+        let lookup = self.lookup(units);
+        let mut near = Vec::from_iter(lookup.displaced());
+        lookup.visit_indexed(low, high, true, |slot| near.push(slot));
+        drop(lookup);
+        for slot in near {
             let (own, position) = (&self.agents.vitals[slot], self.agents.bodies[slot].position);
             if own.has(VitalFlags::PRESENT)
                 && position.clamp(low, high).distance(position) <= units[own.unit_index()].radius
@@ -601,21 +606,31 @@ impl<'a> AgentMut<'a> {
         }
     }
 
+    #[inline(always)]
+    fn playback(&mut self) -> &mut Playback {
+        self.activity.replayed.add_mut(self.slot);
+        &mut self.crowd.playback
+    }
+
     pub fn parameters(&mut self) -> &mut [u32] {
-        self.crowd.playback.parameters.row_mut(self.slot)
+        let slot = self.slot;
+        self.playback().parameters.row_mut(slot)
     }
 
     pub fn stacks(&mut self) -> &mut [Stored] {
-        self.crowd.playback.stacks.row_mut(self.slot)
+        let slot = self.slot;
+        self.playback().stacks.row_mut(slot)
     }
 
     /// `change` gets a layer's stack, and the machine's parameters.
     pub fn change_stack(&mut self, layer: usize, change: impl FnOnce(&mut Stack, &[u32])) {
-        self.crowd.playback.change(self.slot, layer, change);
+        let slot = self.slot;
+        self.playback().change(slot, layer, change);
     }
 
     /// Reads the agents while the animation is changed.
     pub(crate) fn with_playback(&mut self) -> (&Agents, &mut Playback, usize) {
+        self.activity.replayed.add_mut(self.slot);
         (&self.crowd.agents, &mut self.crowd.playback, self.slot)
     }
 }

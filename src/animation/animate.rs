@@ -6,16 +6,22 @@
 use super::animator::{Animator, animator_of};
 use super::playback::Stored;
 use super::{Playback, Traced, Trail};
+use crate::agents::activity::Slots;
 use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, VitalFlags};
 use crate::behaviour::scope::{Surroundings, surroundings};
 use crate::column::{BLOCK, CHUNK, Rows, Turns, fetch};
 use crate::event::Item;
+use crate::lanes::{self, GROUP};
 use crate::machine::{Coast, Fired, Layer, Listener, Trace, Upper, UpperTrace};
 use crate::motion::root_motion;
 use crate::parallel::Spares;
-use crate::{lanes, storage};
+use crate::simd::dispatch;
+use crate::storage;
 use bytemuck::Zeroable;
+use fearless_simd::Simd;
 use itertools::izip;
+
+const BLOCKS: usize = CHUNK / BLOCK;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -30,10 +36,10 @@ struct Cache {
     /// One for each stack.
     coasts: Rows<Coast>,
     /// A bit for each that has a machine, and for each whose machine has one layer and no root motion.
-    animated: [u64; CHUNK / BLOCK],
-    plain: [u64; CHUNK / BLOCK],
+    animated: [u64; BLOCKS],
+    plain: [u64; BLOCKS],
     /// And for each of those that plays one entry.
-    simple: [u64; CHUNK / BLOCK],
+    simple: [u64; BLOCKS],
 }
 
 impl Scratch {
@@ -134,43 +140,92 @@ struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    /// First come all who coast, and then the others in order.
+    /// First come all who coast, then those who only change their pace, and then the others in order.
     #[inline(never)]
     fn advance(&mut self) {
-        let mut news = [0; CHUNK / BLOCK];
-        let turns = Turns::new(self.fights.len(), |slots| {
+        let [mut woken, mut replayed, mut fading] = [[0; BLOCKS]; 3];
+        let paced = Turns::new(self.fights.len(), |slots| {
             let (block, present) = (slots.start / BLOCK, u64::MAX >> (BLOCK - slots.len()));
-            news[block] = self.activity.animated.take_word(self.first + slots.start, self.first + slots.end);
-            let coasted = self.coast(slots.start, self.cache.simple[block] & !news[block] & present);
-            let Cache { animated, plain, simple, .. } = &mut *self.cache;
-            animated[block] = animated[block] & present | news[block];
-            plain[block] &= !news[block];
-            simple[block] = coasted;
-            animated[block] & !coasted
+            let take = |set: &Slots| set.take_word(self.first + slots.start, self.first + slots.end);
+            let (news, paced) = (take(&self.activity.animated), take(&self.activity.paced));
+            replayed[block] = take(&self.activity.replayed);
+            woken[block] = news | paced | replayed[block];
+            fading[block] = !self.cache.simple[block];
+            let calm = self.cache.simple[block] & !(news | replayed[block]) & present;
+            self.cache.animated[block] = self.cache.animated[block] & present | woken[block];
+            self.cache.simple[block] = self.coast(slots.start, calm & !paced);
+            calm & paced
         });
+        dispatch!(self.recorder.around.cx.level, simd => self.change_paces(simd, paced.as_slice(), &mut replayed));
+        let turns = Turns::new(self.fights.len(), |slots| {
+            let (block, Cache { animated, plain, simple, .. }) = (slots.start / BLOCK, &mut *self.cache);
+            plain[block] &= !woken[block] | simple[block];
+            fading[block] &= plain[block];
+            animated[block] & !simple[block]
+        });
+        let has = |set: &[u64; BLOCKS], at: usize| set[at / BLOCK] >> (at % BLOCK) & 1 != 0;
         turns.for_each(
             self,
-            |chunk, at| {
-                fetch!(chunk.first + at; chunk.recorder.around.vitals, chunk.recorder.around.bodies);
-                fetch!(at; chunk.fights);
-                chunk.parameters.fetch(at);
-            },
-            |chunk, at| chunk.take_turn(at, news[at / BLOCK] >> (at % BLOCK) & 1 != 0),
+            // Most of the rest only fade on, and need none of those rows. A branch for that would be mispredicted.
+            |chunk, at| chunk.fetch(at * usize::from(has(&woken, at) | !has(&fading, at))),
+            |chunk, at| chunk.take_turn(at, has(&woken, at), has(&replayed, at)),
         );
     }
 
     #[inline(always)]
-    fn take_turn(&mut self, at: usize, is_new: bool) {
+    fn fetch(&self, at: usize) {
+        fetch!(self.first + at; self.recorder.around.vitals, self.recorder.around.bodies);
+        fetch!(at; self.fights);
+        self.parameters.fetch(at);
+    }
+
+    /// Steps those of some simple agents who loop on at their new speeds. It adds the others to `replayed`.
+    #[inline(always)]
+    fn change_paces<S: Simd>(&mut self, simd: S, ats: &[u16], replayed: &mut [u64; BLOCKS]) {
+        let (around, animators) = (self.recorder.around, self.animators);
+        for (number, group) in ats.chunks(GROUP).enumerate() {
+            ats.iter().skip((number + 1) * GROUP).take(GROUP).for_each(|&at| self.fetch(at.into()));
+            let (mut machine, mut alike, mut lanes) = (None, 0, [usize::from(group[0]); GROUP]);
+            for (lane, at) in group.iter().map(|&at| usize::from(at)).enumerate() {
+                replayed[at / BLOCK] |= 1 << (at % BLOCK);
+                let Some(animator) = animator_of(animators, &around.vitals[self.first + at]) else { continue };
+                animator.bind_speed(around.bodies[self.first + at].speed, self.parameters.row_mut(at));
+                if std::ptr::eq(*machine.get_or_insert(&*animator.machine), &*animator.machine) {
+                    alike |= 1 << lane;
+                    lanes[lane] = at;
+                }
+            }
+            let Some(machine) = machine else { continue };
+            let (mut bases, mut parameters) = ([&self.stacks.first(lanes[0]).base; GROUP], [&[][..]; GROUP]);
+            for (lane, at) in lanes.into_iter().enumerate() {
+                bases[lane] = &self.stacks.first(at).base;
+                parameters[lane] = self.parameters.row(at);
+            }
+            let layer = &machine.layers[0];
+            let cruised = layer.cruise(simd, bases, &parameters, around.cx.seconds);
+            for lane in lanes::each(cruised.lanes & alike).map(|lane| lane % GROUP) {
+                let (at, place) = (lanes[lane], self.stacks.range(lanes[lane]).start);
+                let (stored, coast) =
+                    (&mut self.stacks.values_mut()[place], &mut self.cache.coasts.values_mut()[place]);
+                if let Some(trace) = coast.change_pace(layer, &mut stored.base, &cruised, lane) {
+                    self.recorder.place = place;
+                    self.recorder.trace_bottom(trace);
+                    self.cache.simple[at / BLOCK] |= 1 << (at % BLOCK);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take_turn(&mut self, at: usize, is_woken: bool, is_replayed: bool) {
         let (block, bit) = (at / BLOCK, 1 << (at % BLOCK));
         if self.cache.plain[block] & bit != 0 && self.coast_fading(at) {
             return;
         }
         let animator = animator_of(self.animators, &self.recorder.around.vitals[self.first + at]);
-        if is_new {
-            self.bind(animator, at);
-        }
+        let has_new_parameters = is_woken && self.bind(animator, at);
         let Some(animator) = animator else { return self.cache.animated[block] &= !bit };
-        if self.step(animator, at, is_new) {
+        if self.step(animator, at, has_new_parameters | is_replayed) {
             self.cache.plain[block] |= bit;
             self.cache.simple[block] |= bit * u64::from(self.stacks.first(at).base.uppers == 0);
         }
@@ -219,21 +274,24 @@ impl<'a> Chunk<'a> {
         coasted
     }
 
-    /// Brings an agent's parameters up to date, and has that done in the next tick too unless they will stay so.
+    /// Brings an agent's parameters up to date, and has that done in the next tick too unless they will stay so. Returns
+    /// false if all are as they were.
     #[inline(always)]
-    fn bind(&mut self, animator: Option<&Animator>, at: usize) {
+    fn bind(&mut self, animator: Option<&Animator>, at: usize) -> bool {
         let (slot, fight) = (self.first + at, &mut self.fights[at]);
+        let mut has_changed = false;
         if let Some(animator) = animator {
-            animator.bind_changing(self.recorder.around, slot, fight, self.parameters.row_mut(at));
+            has_changed = animator.bind_changing(self.recorder.around, slot, fight, self.parameters.row_mut(at));
             let is_passing = fight.has(FightFlags::HIT | FightFlags::STARTED) && animator.keeps_passing_flags();
             if is_passing || !animator.is_steady() {
                 self.activity.animated.add(slot);
             }
         }
         fight.flags.remove(FightFlags::HIT | FightFlags::STARTED);
+        has_changed
     }
 
-    /// Steps each of an agent's layers. Returns whether it is plain.
+    /// Steps each of an agent's layers. Returns whether it is plain. With `is_new`, its coasts no longer hold.
     #[inline(always)]
     fn step(&mut self, animator: &'a Animator, at: usize, is_new: bool) -> bool {
         let (machine, around, slot) = (&*animator.machine, self.recorder.around, self.first + at);
@@ -250,6 +308,7 @@ impl<'a> Chunk<'a> {
             if !(around.cx.quick_paths && self.step_quickly(&machine.layers[layer], at, is_new)) {
                 self.step_in_general(animator, layer, at);
             }
+            machine.end_step(layer, self.parameters.row_mut(at));
         }
         places.len() == 1 && !is_driven
     }
@@ -261,19 +320,26 @@ impl<'a> Chunk<'a> {
         let (stored, coast) = (&mut self.stacks.values_mut()[place], &mut self.cache.coasts.values_mut()[place]);
         let (upper, base) = (stored.only_upper(self.before), &mut stored.base);
         if base.uppers == 0 {
-            let trace = (!is_new).then(|| coast.step(base)).flatten().or_else(|| {
-                let (trace, new) = layer.begin_coast(base, self.parameters.row(at), seconds)?;
-                *coast = new;
-                Some(trace)
-            });
+            // Where a coast ends, something happens.
+            let trace = if !is_new && coast.has_begun() {
+                coast.step(base)
+            } else {
+                layer.begin_coast(base, self.parameters.row(at), seconds).map(|(trace, new)| {
+                    *coast = new;
+                    trace
+                })
+            };
             return trace.map(|trace| self.recorder.trace_bottom(trace)).is_some();
         }
         let Some(mut upper) = upper else { return false };
-        let traces = (!is_new).then(|| coast.step_fading(base, &mut upper, seconds)).flatten().or_else(|| {
-            let (bottom, top, new) = layer.begin_fading_coast(base, &mut upper, self.parameters.row(at), seconds)?;
-            *coast = new;
-            Some((bottom, top))
-        });
+        let traces = if !is_new && coast.has_begun() {
+            coast.step_fading(base, &mut upper, seconds)
+        } else {
+            layer.begin_fading_coast(base, &mut upper, self.parameters.row(at), seconds).map(|(bottom, top, new)| {
+                *coast = new;
+                (bottom, top)
+            })
+        };
         let Some((bottom, top)) = traces else { return false };
         self.keep_fade(upper, bottom, top);
         true
@@ -298,6 +364,5 @@ impl<'a> Chunk<'a> {
             machine.take(layer, &mut stack, parameters, transition);
             *stored = Stored::append(&stack, uppers);
         }
-        machine.end_step(layer, parameters);
     }
 }

@@ -66,19 +66,34 @@ impl Animator {
         self.flags.iter().any(|&(_, bit, kept)| kept == 0 && scope::is_passing(bit))
     }
 
-    /// Sets the parameters that can change while an agent's stats do not.
+    /// Sets the parameters that can change while an agent's stats do not. Returns false if all are as they were.
     #[inline(always)]
-    pub(super) fn bind_changing(&self, around: &Surroundings, slot: usize, fight: &Fight, parameters: &mut [u32]) {
+    pub(super) fn bind_changing(
+        &self,
+        around: &Surroundings,
+        slot: usize,
+        fight: &Fight,
+        parameters: &mut [u32],
+    ) -> bool {
         if !self.others.is_empty() {
             set(&self.others, &AgentScope::new(around, slot, fight), parameters);
         }
-        let flags = scope::flags(&around.vitals[slot], fight);
+        let (flags, mut changes) = (scope::flags(&around.vitals[slot], fight), 0);
         for &(index, bit, kept) in &self.flags {
-            parameters[index] = if flags >> bit & 1 != 0 { kept | 1 } else { parameters[index] & kept };
+            let word = if flags >> bit & 1 != 0 { kept | 1 } else { parameters[index] & kept };
+            changes |= std::mem::replace(&mut parameters[index], word) ^ word;
         }
+        self.bind_speed(around.bodies[slot].speed, parameters) | (changes != 0) | !self.others.is_empty()
+    }
+
+    /// The same for its speed alone.
+    #[inline(always)]
+    pub(super) fn bind_speed(&self, speed: f32, parameters: &mut [u32]) -> bool {
+        let mut changes = 0;
         for &index in &self.speeds {
-            parameters[index] = around.bodies[slot].speed.to_bits();
+            changes |= std::mem::replace(&mut parameters[index], speed.to_bits()) ^ speed.to_bits();
         }
+        changes != 0
     }
 
     /// Sets all the parameters that are taken from an agent.

@@ -30,7 +30,7 @@ impl Stored {
     /// The entry on top, if it has just two.
     #[inline(always)]
     pub fn only_upper(&self, list: &[Upper]) -> Option<Upper> {
-        list.get(self.first as usize).filter(|_| self.base.uppers == 1).copied()
+        if let [upper] = self.uppers(list) { Some(*upper) } else { None }
     }
 
     pub fn stack(&self, list: &[Upper]) -> Stack {

@@ -25,7 +25,7 @@ impl Progress {
 /// Bounds within which no transition out of one state is open. Checking them is far quicker than trying each transition.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stay {
-    /// Parameters, and their bits that must be clear. Every trigger is among them.
+    /// Parameters, and their bits that must be clear.
     pub clear: Vec<(u32, u32)>,
     /// Float parameters, and the least and most that each may be.
     pub ranges: Vec<(u32, f32, f32)>,
@@ -46,9 +46,8 @@ pub(super) struct Gate {
 
 impl Stay {
     /// `None` if a transition has neither an exit time nor a condition that bounds can rule out.
-    pub fn new(layer: &Layer, index: usize, state: usize, triggers: &[usize]) -> Option<Self> {
-        let mut stay =
-            Self { clear: triggers.iter().map(|&trigger| (trigger as u32, 1 << index)).collect(), ..Self::default() };
+    pub fn new(layer: &Layer, index: usize, state: usize) -> Option<Self> {
+        let mut stay = Self::default();
         let transitions = layer.any_state.iter().chain(&layer.states[state].transitions);
         for transition in transitions.filter(|transition| usize::from(transition.to) != state || transition.to_self) {
             if let Some(exit) = transition.exit_time {
@@ -61,9 +60,10 @@ impl Stay {
             match transition.when.as_ref()?.false_while()? {
                 (input, Some((low, high))) => stay.ranges.push((input, low, high)),
                 (input, None) if input & TRIGGER == 0 => stay.clear.push((input, u32::MAX)),
-                _ => {}
+                (input, None) => stay.clear.push((input & !TRIGGER, 1 << index)),
             }
         }
+        stay.clear.dedup();
         Some(stay)
     }
 

@@ -4,13 +4,14 @@
 //! and a comparison. Both give the same bits as the general step, or else decline to make it.
 
 use super::advance::LAST_STEP_SLACK;
-use super::cruise::Cruise;
+use super::cruise::{Cruise, Cruised};
 use super::def::{Interrupt, Mode};
 use super::graph::{Layer, State};
 use super::stack::{Base, Entry, Upper};
 use super::trace::{Trace, UpperTrace};
 use crate::math;
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Simd;
 
 /// How a stack goes on. All zeros is one that does not.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -61,13 +62,43 @@ impl Leg {
 }
 
 impl Coast {
+    #[inline(always)]
+    pub fn has_begun(&self) -> bool {
+        self.bottom.until != 0.0
+    }
+
     /// Steps a stack of one entry, unless more would happen than that time passes.
     #[inline(always)]
     pub fn step(&self, base: &mut Base) -> Option<Trace> {
         self.bottom.goes_on(&base.bottom).then(|| self.bottom.step(&mut base.bottom))
     }
 
-    /// The same for a stack of two, whose fade goes on or ends.
+    /// Takes on one lane's step of a stack that has coasted so far, if nothing can end its loop while its parameters stay
+    /// as they now are.
+    #[inline(always)]
+    pub fn change_pace<S: Simd>(
+        &mut self,
+        layer: &Layer,
+        base: &mut Base,
+        cruised: &Cruised<S>,
+        lane: usize,
+    ) -> Option<Trace> {
+        let entry = &mut base.bottom;
+        let state = &layer.states[usize::from(entry.state)];
+        if !state.cruise.as_ref().is_some_and(Cruise::loops_freely) {
+            return None;
+        }
+        let [a, b, c, time] = &cruised.entries;
+        let from = state.blend_values(entry);
+        entry.values = [a[lane], b[lane], c[lane]];
+        let trace = Trace::new(state, from, entry, cruised.distances[lane]);
+        entry.time = time[lane];
+        let blend_values = state.blend_values(entry);
+        self.bottom = Leg { distance: cruised.distances[lane], until: f32::INFINITY, blend_values };
+        Some(trace)
+    }
+
+    /// [`Coast::step`] for a stack of two, whose fade goes on or ends.
     #[inline(always)]
     pub fn step_fading(&mut self, base: &mut Base, upper: &mut Upper, seconds: f32) -> Option<(Trace, UpperTrace)> {
         let (fade, amount) = (upper.fade, upper.fade.after(seconds));

@@ -49,7 +49,9 @@ pub(crate) struct Cruised<S: Simd> {
     /// A bit for each that did.
     pub lanes: u64,
     /// Their values and time.
-    entries: [f32x8<S>; 4],
+    pub(super) entries: [f32x8<S>; 4],
+    /// The normalised time that the step has added.
+    pub(super) distances: f32x8<S>,
 }
 
 impl Cruise {
@@ -82,6 +84,12 @@ impl Cruise {
             events,
             stay,
         })
+    }
+
+    /// Whether it goes round and round, with no event and no exit time.
+    #[inline(always)]
+    pub fn loops_freely(&self) -> bool {
+        self.wrap == 1.0 && self.until == f32::INFINITY && self.stay.gates.is_empty()
     }
 
     /// Whether a step plainly passes none of its state's events.
@@ -156,6 +164,7 @@ impl Cruise {
         for at in 0..4 {
             out.entries[at] = plain.select(after[at], before[at]);
         }
+        out.distances = plain.select(distance, out.distances);
         out.lanes |= plain.to_bitmask();
     }
 }
@@ -192,7 +201,7 @@ impl Layer {
     ) -> Cruised<S> {
         let ([header, _, entry, _], entries) = (gather(simd, bases, 0), gather(simd, bases, Base::VALUES));
         let states = entry.to_bits() >> 16;
-        let mut cruised = Cruised { lanes: 0, entries };
+        let mut cruised = Cruised { lanes: 0, entries, distances: f32x8::splat(simd, 0.0) };
         // The first byte counts the uppers, and the entry's second holds its flags.
         let alone = (header.to_bits() & 0xff | entry.to_bits() & 0xff00).simd_eq(0);
         let mut left = alone.to_bitmask();

@@ -211,6 +211,9 @@ fn cruise<S: Simd>(simd: S, group: &mut [&mut Instance], step: Step) -> [u64; li
         let cruised = lanes[0].machine.layers[layer].cruise(simd, bases, &parameters, step.seconds);
         cruised.store(group.iter_mut().map(|instance| &mut instance.stacks[layer].base));
         *done = cruised.lanes;
+        for (_, instance) in group.iter_mut().enumerate().filter(|(lane, _)| cruised.lanes >> lane & 1 != 0) {
+            instance.machine.end_step(layer, &mut instance.parameters);
+        }
     }
     done
 }

@@ -169,7 +169,7 @@ impl Machine {
     pub(super) fn with_short_cuts(mut self) -> Self {
         for (index, layer) in self.layers.iter_mut().enumerate() {
             for state in 0..layer.states.len() {
-                layer.states[state].stay = Stay::new(layer, index.min(limits::LAYERS), state, &self.triggers);
+                layer.states[state].stay = Stay::new(layer, index.min(limits::LAYERS), state);
                 layer.states[state].cruise = Cruise::new(&layer.states[state], &self.motions);
             }
         }

@@ -157,7 +157,7 @@ impl Chunk<'_> {
             }
             wait::count_down(walk_waits);
             let changes = dispatch!(widest cx.level, simd => walking.walk_block(simd, first, lanes, bodies, presences));
-            activity.animated.add_word(first, changes.speeds);
+            activity.paced.add_word(first, changes.speeds);
             moved.add_word(first, changes.bodies);
             wait::restart(walk_waits, changes.bodies, listed);
             wait::restart(avoid_waits, changes.deflected, Wait::NOW);
