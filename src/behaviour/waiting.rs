@@ -1,6 +1,6 @@
 //! Tells an agent that waits with good cause from one that is stuck.
 
-use crate::agents::{Context, Crowd, FightFlags, VitalFlags};
+use crate::agents::{Context, Crowd, FightFlags, Unit, VitalFlags};
 use crate::task::{Delay, Duty, Lock};
 use glam::Vec3;
 use itertools::Itertools;
@@ -19,6 +19,10 @@ const BOG: f32 = 0.4;
 /// Metres for which a single file may reach back from a link, or from a target that others are at.
 const FILE_METRES: f32 = 16.0;
 
+fn near(unit: &Unit) -> f32 {
+    NEAR_RADII * unit.radius + NEAR_METRES
+}
+
 /// Whether the queue of one with some lock still moves, however far ahead.
 fn has_fellow(own: &Lock, striders: &[Lock]) -> bool {
     striders.iter().any(|theirs| {
@@ -33,7 +37,7 @@ impl Crowd {
     pub(super) fn delay(&self, cx: &Context, slot: usize, striders: &OnceLock<Vec<Lock>>) -> Delay {
         let (own, lock) = (&self.agents.vitals[slot], &self.agents.locks[slot]);
         let unit = cx.unit(own);
-        let near = NEAR_RADII * unit.radius + NEAR_METRES;
+        let near = near(unit);
         let is_behind_fighters = self.count_around(cx, slot, near, |other| self.is_fighting(other)) > 0;
         if is_behind_fighters || self.waits_for_target(cx, slot) || self.waits_for_link(cx, slot) {
             return Delay::Turn;
@@ -61,9 +65,8 @@ impl Crowd {
             let (body, lock) = (&self.agents.bodies[slot], &self.agents.locks[slot]);
             let unit = cx.unit(&self.agents.vitals[slot]);
             // One who runs round its goal would else be its own excuse.
-            let near = NEAR_RADII * unit.radius + NEAR_METRES;
             let has_fixed_goal = lock.is_moving() && lock.duty == Duty::MOVE;
-            let may_mill = has_fixed_goal && body.position.distance(lock.destination) < near;
+            let may_mill = has_fixed_goal && body.position.distance(lock.destination) < near(unit);
             self.agents.maneuvers[slot].held_ticks == 0 && body.speed > STRIDE * unit.gait.speed && !may_mill
         };
         let errand = |lock: &Lock| (lock.move_to, lock.chase, lock.is_moving().then_some(lock.destination));

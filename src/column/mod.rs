@@ -10,7 +10,7 @@ pub(crate) mod wait;
 pub(crate) use lists::Lists;
 pub(crate) use ragged::{Ragged, Rows};
 pub(crate) use record::{Field, Record, Scalar, fields_of, record};
-pub(crate) use turns::{Turns, fetch};
+pub(crate) use turns::{AHEAD, Turns, fetch};
 pub(crate) use wait::{BLOCK, Wait};
 
 use crate::storage::{self, Digest};

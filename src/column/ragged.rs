@@ -95,7 +95,21 @@ impl<T: Pod> Rows<T> {
     }
 
     /// Gives a slot a row of `width` zeros, in place of any that it had.
+    #[inline]
     pub fn claim(&mut self, at: usize, width: usize) {
+        let (end, is_next_of_run) = (self.values.len() + width, at == self.count && width == self.width);
+        if is_next_of_run && self.starts.is_empty() && end <= self.values.capacity() && at + 1 < CHUNK {
+            self.values.resize(end, T::zeroed());
+            self.count += 1;
+        } else {
+            self.make_row(at, width);
+        }
+        self.claimed[at / 64] |= 1 << (at % 64);
+        self.claimed_values += width;
+    }
+
+    #[inline(never)]
+    fn make_row(&mut self, at: usize, width: usize) {
         self.release(at);
         if at >= self.count {
             self.append(at, width);
@@ -109,8 +123,6 @@ impl<T: Pod> Rows<T> {
             // The room of a large type that has died out is given back.
             self.values.shrink_to(2 * self.values.len() + CHUNK);
         }
-        self.claimed[at / 64] |= 1 << (at % 64);
-        self.claimed_values += width;
     }
 
     fn release(&mut self, at: usize) {
@@ -257,6 +269,7 @@ impl<T: Pod> Ragged<T> {
     }
 
     /// Gives a slot a row of `width` zeros, in place of any that it had.
+    #[inline]
     pub fn claim(&mut self, slot: usize, width: usize) {
         self.chunks[slot / CHUNK].claim(slot % CHUNK, width);
     }

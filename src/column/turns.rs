@@ -6,7 +6,7 @@ use super::{BLOCK, CHUNK, Wait, wait};
 use crate::lanes;
 
 /// So many agents ahead, rows are asked for.
-const AHEAD: usize = 8;
+pub(crate) const AHEAD: usize = 8;
 
 pub(crate) struct Turns {
     /// Counted from the start of the chunk, in order.

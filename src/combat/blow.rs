@@ -2,7 +2,7 @@
 
 use super::{Attack, Resolver, Source, shove};
 use crate::agents::Agents;
-use crate::column::{fetch, record};
+use crate::column::{AHEAD, fetch, record};
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -52,8 +52,6 @@ pub(crate) struct Strike {
 impl Resolver<'_> {
     /// Lands the blows whose time has come, oldest first.
     pub fn land(&mut self, blows: &mut Vec<Blow>) {
-        /// So many blows ahead, their victims' rows are asked for.
-        const AHEAD: usize = 8;
         for (at, blow) in blows.iter().enumerate().filter(|(_, blow)| blow.flown >= blow.flight) {
             if let Some(later) = blows.get(at + AHEAD) {
                 let Agents { vitals, fights, intents, wounds, .. } = &self.crowd.agents;

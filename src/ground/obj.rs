@@ -21,19 +21,18 @@ pub(super) fn read(files: &dyn Files, path: &str) -> Result<Triangles> {
     let mut statement = String::new();
     while let Some((line, number)) = lines.next() {
         // A backslash at the end of any other line may be that of a folder's name.
-        if !matches!(line.split([' ', '\t', '\\']).find(|word| !word.is_empty()), Some("v" | "f")) {
-            continue;
-        }
+        let Some(kind @ ("v" | "f")) = line.split([' ', '\t', '\\']).find(|word| !word.is_empty()) else { continue };
         line.clone_into(&mut statement);
         while statement.ends_with('\\') {
             statement.pop();
             statement.extend([" ", lines.next().map_or("", |(line, _)| line)]);
         }
         let mut words = statement.split_whitespace();
-        let read = match words.next() {
-            Some("v") => vertex(words).map(|vertex| vertices.push(vertex)),
-            Some("f") => face(words, &vertices, &mut triangles),
-            _ => Ok(()),
+        words.next();
+        let read = if kind == "v" {
+            vertex(words).map(|vertex| vertices.push(vertex))
+        } else {
+            face(words, &vertices, &mut triangles)
         };
         read.map_err(|error| error.at(format_args!("{path}:{number}")))?;
     }

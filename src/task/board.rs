@@ -29,6 +29,8 @@ pub(crate) struct Board {
     arrivals: Arrivals,
     #[serde(skip)]
     freed: Vec<EntityId>,
+    #[serde(skip)]
+    signalled: Vec<u32>,
 }
 
 impl Clone for Board {
@@ -152,7 +154,8 @@ impl Board {
         workers.for_each(parts, |(order, first, size, rows)| order.classify(first, size, rows, reader, clock));
         self.tasks.retain(|_, task| {
             let before = task.order.arrived_area;
-            let goes_on = task.order.phase != Phase::Active || task.apply(crowd, events, &mut self.freed);
+            let goes_on =
+                task.order.phase != Phase::Active || task.apply(crowd, events, &mut self.freed, &mut self.signalled);
             self.arrivals.note(&mut task.order, before, clock.seconds);
             if !goes_on {
                 task.report_end(events);

@@ -79,7 +79,7 @@ impl Lock {
     /// A hash that is never 0.
     #[inline]
     pub fn mark(&self) -> u64 {
-        bytemuck::cast::<_, [u64; 6]>(*self).into_iter().fold(0, crate::math::mix) | 1
+        crate::math::hash(0, bytemuck::bytes_of(self)) | 1
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::column::record;
 use crate::error::{ensure, error};
 use crate::event::{EventKind, Events, Item};
 use crate::persistence::{self, Section, Sections, table};
-use crate::storage::reusing_clone;
+use crate::storage::{self, reusing_clone};
 use crate::{EntityId, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -224,7 +224,7 @@ impl Task {
         let fresh = std::mem::replace(&mut self.order.phase, Phase::Active) == Phase::Created;
         if !self.find_target(crowd) {
             self.fail_all(FailReason::InvalidTarget);
-            return self.apply(crowd, events, freed);
+            return self.apply(crowd, events, freed, &mut Vec::new());
         }
         for index in 0..self.rows.len() {
             let Row { agent, tracked, .. } = self.rows[index];
@@ -307,13 +307,20 @@ impl Task {
         }
     }
 
-    /// Phase B: carries out the rows' signals, and returns whether any agent is left.
-    pub(super) fn apply(&mut self, crowd: &mut impl Crowd, events: &mut Events, freed: &mut Vec<EntityId>) -> bool {
+    /// Phase B: carries out the rows' signals, and returns whether any agent is left. `signalled` is working memory.
+    pub(super) fn apply(
+        &mut self,
+        crowd: &mut impl Crowd,
+        events: &mut Events,
+        freed: &mut Vec<EntityId>,
+        signalled: &mut Vec<u32>,
+    ) -> bool {
         self.drawing.lines.clear();
-        let (signals, tracked) =
-            self.rows.iter().fold((0, 0), |(signals, tracked), row| (signals | row.signals, tracked | row.tracked));
-        if signals == 0 {
-            return tracked != 0;
+        signalled.clear();
+        let mut signals = 0;
+        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.signals != 0) {
+            storage::push(signalled, index as u32);
+            signals |= row.signals;
         }
         let kinds = [
             (signal::FAIL, EventKind::TaskFail),
@@ -329,11 +336,12 @@ impl Task {
                     .filter(|_| bit == signal::INTERRUPT)
                     .map_or(EntityId::NONE, |subject| subject.target)
             };
-            let rows = self.rows.iter().filter(|row| row.signals & bit != 0);
+            let rows = signalled.iter().map(|&index| &self.rows[index as usize]).filter(|row| row.signals & bit != 0);
             events.add(self.order.heading(kind), rows.map(|row| Item { other: other(row), ..item(row) }));
         }
         let size = self.rows.len();
-        for (index, row) in self.rows.iter_mut().enumerate().filter(|(_, row)| row.signals != 0) {
+        for index in signalled.iter().map(|&index| index as usize) {
+            let row = &mut self.rows[index];
             let signals = std::mem::take(&mut row.signals);
             if signals & signal::AIM != 0 {
                 if let Aim::Patrol(patrol) = &mut self.order.aim {
