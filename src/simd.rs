@@ -44,8 +44,8 @@ impl VectorWidth {
     }
 }
 
-/// Runs a kernel at a level that `VectorWidth::level` gave. Kernels have eight lanes, so a copy for AVX-512 would only
-/// lengthen the build, except for one that is short of registers. That asks for it with `widest`.
+/// Runs a kernel at a level that `VectorWidth::level` gave. A copy for AVX-512 of one with eight lanes would only
+/// lengthen the build, so one that is [`Wide`](crate::lanes::Wide) or short of registers asks for that with `widest`.
 macro_rules! dispatch {
     (@ $simd:ident, $kernel:expr) => {
         fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)

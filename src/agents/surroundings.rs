@@ -285,6 +285,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The same, but as small as a closer look at the ground makes it.
+    pub fn least_arrival_reach(&self, unit: &Unit, point: Vec3, radius: f32) -> f32 {
+        match self.terrain_under(unit) {
+            Some(terrain) => terrain.least_arrival_reach(unit.mobility, point, radius),
+            None => self.arrival_reach(unit, point.xz(), radius),
+        }
+    }
+
     /// Steering has already looked at the agent's last goal, so only a route that has failed needs another look.
     #[inline]
     pub fn has_no_path(&self, agent: Figure, route: &[Route], goal: Destination) -> bool {

@@ -219,7 +219,7 @@ impl Sky<'_> {
     fn may_hit(&self, missile: &Missile, attack: &Attack, [from, to]: [Vec3; 2]) -> bool {
         let (low, high) = (from.min(to) - attack.missile_radius, from.max(to) + attack.missile_radius);
         low.y < self.index.ceiling + HEADROOM
-            && self.index.may_have(low.xz(), high.xz(), attack.teams_caught(self.cx, missile.team))
+            && self.index.may_have(self.cx.level, low.xz(), high.xz(), attack.teams_caught(self.cx, missile.team))
     }
 
     /// Strikes those on a segment, nearest first. Returns whether one of them has stopped the missile.

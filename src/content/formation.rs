@@ -18,6 +18,12 @@ pub(crate) fn block(index: usize, columns: usize, spacing: Vec2) -> Vec2 {
     Vec2::new((index % columns) as f32 - 0.5 * (columns - 1) as f32, -((index / columns) as f32)) * spacing
 }
 
+/// How far along Morton's curve a point of the square from -1 to 1 lies.
+pub(super) fn z_order(point: Vec2) -> u32 {
+    let cell = ((point + 1.0) * f32::from(i16::MAX)).as_uvec2();
+    (0..u16::BITS).fold(0, |order, bit| order | (cell.x >> bit & 1) << (2 * bit) | (cell.y >> bit & 1) << (2 * bit + 1))
+}
+
 /// Lattice points in square rings around the origin, out to `rings`.
 fn spiral(rings: i32) -> impl Iterator<Item = Vec2> + Clone {
     let ring = |ring: i32| {

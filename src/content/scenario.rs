@@ -280,23 +280,25 @@ impl ArmyDef {
             self.aspect.unwrap_or(1.0) * if spacing.x > 0.0 { spacing.y / spacing.x } else { 1.0 },
         );
         let reach = frame.scale * self.radius.unwrap_or(0.0);
-        let copy = |copy: usize| {
-            let anchor = centre
-                + match self.formation {
-                    Formation::Block => math::turn(formation::block(copy, columns, spacing), facing),
-                    Formation::Ring => math::heading(std::f32::consts::TAU * copy as f32 / copies as f32) * reach,
-                    Formation::Scatter => {
-                        let draw = |attempt: u64| {
-                            math::in_disc(math::mix(math::mix(attempt << 32, army as u64), copy as u64)) * reach
-                        };
-                        (0..16)
-                            .map(draw)
-                            .find(|&offset| settler.is_none_or(|settler| settler.fit(centre + offset).is_some()))
-                            .unwrap_or(draw(0))
-                    }
-                };
-            offsets().map(move |offset| math::confine(anchor + math::turn(offset, facing)))
+        let place = |copy: usize| match self.formation {
+            Formation::Block => math::turn(formation::block(copy, columns, spacing), facing),
+            Formation::Ring => math::heading(std::f32::consts::TAU * copy as f32 / copies as f32) * reach,
+            Formation::Scatter => {
+                let draw =
+                    |attempt: u64| math::in_disc(math::mix(math::mix(attempt << 32, army as u64), copy as u64)) * reach;
+                (0..16)
+                    .map(draw)
+                    .find(|&offset| settler.is_none_or(|settler| settler.fit(centre + offset).is_some()))
+                    .unwrap_or(draw(0))
+            }
         };
-        (0..copies).flat_map(copy).take(count).collect()
+        let mut places = Vec::from_iter((0..copies).map(place));
+        if self.formation == Formation::Scatter {
+            // Neighbours get neighbouring slots, as those of a block have, so that their rows are in the cache together.
+            places.sort_by_cached_key(|&place| formation::z_order(place / reach));
+        }
+        let copy =
+            |place: Vec2| offsets().map(move |offset| math::confine(centre + place + math::turn(offset, facing)));
+        places.into_iter().flat_map(copy).take(count).collect()
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Class;
 use super::grid::{ENDLESS, Grid, Site, cells_in};
-use super::lies::Lie;
+use super::lies::{Lie, Lies};
 use crate::math;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
@@ -23,6 +23,8 @@ pub(crate) struct Footing<'a> {
     pub(crate) class: &'a Class,
     /// The most by which joined cells differ in height.
     pub(crate) rise: f32,
+    /// If it has these, they are of its own class.
+    pub(super) lies: Option<&'a Lies>,
 }
 
 impl Footing<'_> {
@@ -84,7 +86,7 @@ impl Footing<'_> {
 
     /// The open surface of a cell nearby that an open one leads to, along one axis and then the other.
     #[inline(always)]
-    fn reach(&self, from: Site, cell: IVec2) -> Option<Site> {
+    pub(super) fn reach(&self, from: Site, cell: IVec2) -> Option<Site> {
         if self.rise == ENDLESS {
             return if self.is_plainly_open(self.grid.column(cell)) { Some(self.grid.lowest(cell)) } else { None };
         }
@@ -92,6 +94,20 @@ impl Footing<'_> {
             return Some(from);
         }
         self.step_to(from, cell)
+    }
+
+    #[inline(always)]
+    fn lie(&self, site: Site) -> Option<Lie> {
+        self.lies?.at(*self, site)
+    }
+
+    /// Whether `reach` finds a surface. `lie` is that of `from`.
+    #[inline(always)]
+    fn reaches(&self, from: Site, lie: Option<Lie>, cell: IVec2) -> bool {
+        match lie {
+            Some(lie) if (cell - from.cell).abs().max_element() <= 1 => lie.leads_to(cell - from.cell),
+            _ => self.reach(from, cell).is_some(),
+        }
     }
 
     /// Whether a column is open, on ground with one level and no cliffs.
@@ -116,9 +132,13 @@ impl Footing<'_> {
     #[inline(always)]
     fn is_open_between(&self, site: Site, low: Vec2, high: Vec2) -> bool {
         let (low, high) = (self.grid.cell_at(low), self.grid.cell_at(high));
+        let lie = self.lie(site);
+        if lie.is_some_and(Lie::is_open_all_round) && (site.cell - low).max(high - site.cell).max_element() <= 1 {
+            return true;
+        }
         for y in low.y..high.y + 1 {
             for x in low.x..high.x + 1 {
-                if self.reach(site, IVec2::new(x, y)).is_none() {
+                if !self.reaches(site, lie, IVec2::new(x, y)) {
                     return false;
                 }
             }
@@ -126,36 +146,33 @@ impl Footing<'_> {
         true
     }
 
-    /// How the ground lies at the eight cells around a surface.
-    #[inline(never)]
-    pub(super) fn lie_around(&self, site: Site) -> Lie {
-        let (grid, mut lie) = (self.grid, Lie::Level);
-        if !self.is_open(site) {
-            return Lie::Hemmed;
-        }
-        for cell in cells_in(site.cell - 1, site.cell + 1) {
-            let Some(there) = self.reach(site, cell) else { return Lie::Hemmed };
-            if grid.height(there) != grid.height(site) {
-                lie = Lie::Uneven;
-            }
-        }
-        lie
-    }
-
-    /// Where `walk` would end, for a disc that stays within the cells around a surface which is not hemmed in.
-    #[inline(always)]
-    pub(super) fn walk_around(&self, site: Site, lie: Lie, end: Vec2) -> Vec3 {
-        let cell = self.grid.cell_at(end);
-        if lie == Lie::Level && cell == site.cell {
-            return Vec3::new(end.x, self.grid.height(site), end.y);
-        }
-        self.point_on(self.reach(site, cell).unwrap_or(site), end)
-    }
-
     /// Whether all the ground is open in a square that reaches so far from a point.
     pub fn is_open_around(&self, point: Vec3, reach: f32) -> bool {
         let site = self.site_at(point);
-        self.is_open(site) && self.is_open_between(site, point.xz() - reach, point.xz() + reach)
+        let (low, high) = (self.grid.cell_at(point.xz() - reach), self.grid.cell_at(point.xz() + reach));
+        // A cell is tried from the one before it first, which spares it the whole way from the middle.
+        let leads_along = |from: Site, side: IVec2, steps: i32| {
+            let mut last = Some(from);
+            (1..=steps).all(|step| {
+                last = last.and_then(|last| self.step(last, side));
+                last.is_some() || self.reach(site, from.cell + side * step).is_some()
+            })
+        };
+        let is_column_open = |middle: Site| {
+            leads_along(middle, IVec2::Y, high.y - middle.cell.y)
+                && leads_along(middle, IVec2::NEG_Y, middle.cell.y - low.y)
+        };
+        let is_half_open = |side: IVec2, steps: i32| {
+            let mut last = Some(site);
+            (0..steps).all(|_| {
+                last = last.and_then(|last| self.step(last, side));
+                last.is_some_and(is_column_open)
+            })
+        };
+        self.is_open(site)
+            && is_column_open(site)
+            && is_half_open(IVec2::X, high.x - site.cell.x)
+            && is_half_open(IVec2::NEG_X, site.cell.x - low.x)
     }
 
     /// Where a disc ends up that tries to move by `step`. It slides along what it meets.
@@ -164,15 +181,9 @@ impl Footing<'_> {
         if self.grid.is_flat() {
             let (middle, reach) = (from.xz() + step * 0.5, step.abs() * 0.5 + radius);
             let (low, high) = (self.grid.cell_at(middle - reach), self.grid.cell_at(middle + reach));
-            let is_open_at = |x: i32, y: i32| self.is_plainly_open(self.grid.column(IVec2::new(x, y)));
-            // The corners are all the cells that most discs touch, and take no loop.
-            let corners_are_open = is_open_at(low.x, low.y)
-                & is_open_at(high.x, low.y)
-                & is_open_at(low.x, high.y)
-                & is_open_at(high.x, high.y);
-            let is_small = (high - low).max_element() <= 1;
-            let is_open = corners_are_open && (is_small || cells_in(low, high).all(|cell| is_open_at(cell.x, cell.y)));
-            if is_open {
+            let is_row_open =
+                |y: i32| (low.x..high.x + 1).all(|x| self.is_plainly_open(self.grid.column(IVec2::new(x, y))));
+            if (low.y..high.y + 1).all(is_row_open) {
                 return Vec3::new(from.x + step.x, 0.0, from.z + step.y);
             }
         }
@@ -195,7 +206,8 @@ impl Footing<'_> {
 
     #[inline]
     pub(super) fn point_on(&self, site: Site, point: Vec2) -> Vec3 {
-        Vec3::new(point.x, self.grid.height_on(site, point), point.y)
+        let is_level = self.lie(site).is_some_and(Lie::is_level) && self.grid.cell_at(point) == site.cell;
+        Vec3::new(point.x, if is_level { self.grid.height(site) } else { self.grid.height_on(site, point) }, point.y)
     }
 
     /// Where a straight walk from a point ends, if the ground is open all the way.
@@ -264,16 +276,44 @@ impl Footing<'_> {
     fn deepest_overlap(&self, from: Site, centre: Vec2, radius: f32) -> Option<(Site, Vec2)> {
         let grid = self.grid;
         let site = self.reach(from, grid.cell_at(centre))?;
-        let mut nearest = (radius * radius, Vec2::ZERO);
+        let (lie, mut nearest) = (self.lie(site), (radius * radius, Vec2::ZERO));
         for cell in cells_in(grid.cell_at(centre - radius), grid.cell_at(centre + radius)) {
             let (offset, half) = (centre - grid.centre(cell), 0.5 * grid.cell);
             let beyond = |x: f32| x - math::min(math::max(x, -half), half);
             let away = Vec2::new(beyond(offset.x), beyond(offset.y));
-            if away.length_squared() < nearest.0 && cell != site.cell && self.reach(site, cell).is_none() {
+            if away.length_squared() < nearest.0 && cell != site.cell && !self.reaches(site, lie, cell) {
                 nearest = (away.length_squared(), away);
             }
         }
         let distance = nearest.0.sqrt();
         (distance > 0.0).then(|| (site, nearest.1 * (radius / distance - 1.0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Content;
+
+    #[test]
+    fn the_quick_looks_at_floors_find_what_a_look_at_each_cell_does() {
+        let text = "units.man = {}
+            ground = { size = [40, 40], origin = [-20, -20], shapes = [{ at = [9, -9], size = [5, 1] }], floors = [
+              { at = [0, 0], size = [6, 10], height = [0, 3], solid = true },
+              { at = [0, 10], size = [20, 10], height = 3 },
+            ] }";
+        let content = Content::from_text("test.toml", text).unwrap();
+        let (terrain, mobility) = (content.terrain.as_ref().unwrap(), content.units[0].mobility);
+        let (footing, mut open) = (terrain.footing(mobility), 0);
+        for dice in (0..4000).map(|at| math::mix(at, 1)) {
+            let (place, step) = (math::in_disc(dice) * 19.0, math::in_disc(math::mix(dice, 2)) * 0.4);
+            let from = terrain.on_floor(Vec3::new(place.x, (dice % 4) as f32, place.y));
+            assert_eq!(terrain.walk(mobility, from, step), footing.walk(from, step, mobility.radius), "from {from}");
+            let site = footing.site_at(from);
+            let is_open = footing.is_open(site) && footing.is_open_between(site, place - 2.4, place + 2.4);
+            assert_eq!(footing.is_open_around(from, 2.4), is_open, "around {from}");
+            open += usize::from(is_open);
+        }
+        assert!((1..4000).contains(&open));
     }
 }

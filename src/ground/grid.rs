@@ -3,9 +3,9 @@
 //! Floor 0 is the lowest surface of a column, and all below it is solid. The surfaces above it are slabs, and are stored
 //! after the last column, so ground with one level is a plain array.
 
-use crate::lanes::{self, Points};
+use crate::lanes::{self, Pairs, Wide, WidePoints};
 use crate::math;
-use fearless_simd::{Simd, i32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 use std::ops::Range;
 
@@ -102,17 +102,17 @@ impl Grid {
         IVec2::new(whole(local.x, self.size.x), whole(local.y, self.size.y))
     }
 
-    /// `clamped`, for eight points.
+    /// `clamped`, for a vector of points.
     #[inline(always)]
-    pub(crate) fn clamped_each<S: Simd>(&self, Points { x, y }: Points<S>) -> [i32x8<S>; 2] {
+    pub(crate) fn clamped_each<S: Wide>(&self, Pairs { x, y }: WidePoints<S>) -> [S::Ints; 2] {
         let last = (self.size - 1).as_vec2();
         [lanes::min(lanes::max(x, 0.0), last.x).to_int(), lanes::min(lanes::max(y, 0.0), last.y).to_int()]
     }
 
-    /// `cell_at`, for eight points.
+    /// `cell_at`, for a vector of points.
     #[inline(always)]
-    pub(super) fn cells_at<S: Simd>(&self, points: Points<S>) -> [i32x8<S>; 2] {
-        self.clamped_each(Points { x: points.x - self.origin.x, y: points.y - self.origin.y } * self.per_metre)
+    pub(super) fn cells_at<S: Wide>(&self, points: WidePoints<S>) -> [S::Ints; 2] {
+        self.clamped_each::<S>(Pairs { x: points.x - self.origin.x, y: points.y - self.origin.y } * self.per_metre)
     }
 
     #[inline(always)]
@@ -229,6 +229,15 @@ impl Grid {
             }
         }
         if total > 1e-6 { own + sum / total } else { own }
+    }
+
+    /// Whether [`Grid::height_on`] is the same all over a surface that is not at the rim.
+    pub(super) fn is_level_at(&self, site: Site) -> bool {
+        let own = self.height(site);
+        cells_in(site.cell - 1, site.cell + 1).map(|cell| self.nearest_site(cell, own)).all(|other| {
+            let apart = (self.height(other) - own).abs();
+            apart == 0.0 || self.cells[other.index] == WALL || 0.5 * apart > self.step_around(other.cell - site.cell)
+        })
     }
 
     /// Half of what a surface may differ by from one beside it or diagonally across from it.

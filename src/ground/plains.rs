@@ -4,8 +4,8 @@
 //! also for each cell, as crowds press close to walls.
 
 use super::grid::{Grid, WALL, cells_in};
-use crate::lanes::{GROUP, Points};
-use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use crate::lanes::{MOST_LANES, Wide, WidePoints};
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 /// A block is 2 to this power cells wide. It is plain if all is so to `MARGIN` cells beyond it.
@@ -58,16 +58,16 @@ impl Plains {
         (kind != WALL).then(|| (kind, grid.height(grid.lowest(cell))))
     }
 
-    /// For eight points: a bit for each within whose reach the usual class can walk on level ground, and the heights.
+    /// For a vector of points: a bit for each within whose reach the usual class can walk on level ground, and the heights.
     #[inline(always)]
-    pub fn at_each<S: Simd>(&self, grid: &Grid, points: Points<S>, reach: f32x8<S>) -> (u64, f32x8<S>) {
-        let ([x, y], simd) = (grid.cells_at(points), reach.simd);
-        let blocks = ((y >> SHIFT as u32) * self.across + (x >> SHIFT as u32)).to_array();
-        let (mut footholds, mut heights) = ([0; GROUP], [0.0; GROUP]);
-        for lane in 0..GROUP {
+    pub fn at_each<S: Wide>(&self, grid: &Grid, points: WidePoints<S>, reach: S::Floats) -> (u64, S::Floats) {
+        let ([x, y], simd) = (grid.cells_at::<S>(points), reach.token());
+        let blocks = (y >> SHIFT as u32) * self.across + (x >> SHIFT as u32);
+        let (mut footholds, mut heights) = ([0; MOST_LANES], [0.0; MOST_LANES]);
+        for lane in 0..S::LANES {
             footholds[lane] = self.footholds[blocks[lane] as usize];
         }
-        let (footholds, within) = (u32x8::load_array(simd, footholds), (y & (SIDE - 1)) * SIDE + (x & (SIDE - 1)));
+        let (footholds, within) = (simd.words(&footholds), (y & (SIDE - 1)) * SIDE + (x & (SIDE - 1)));
         let in_block = (footholds & WHOLE).simd_ne(0) & reach.simd_le(REACH * grid.cell);
         let in_cell = ((footholds >> within.cast_unsigned()) & 1).simd_ne(0) & reach.simd_le(CELL_REACH * grid.cell);
         if !grid.is_flat() {
@@ -75,7 +75,7 @@ impl Plains {
                 *height = grid.heights[column as usize];
             }
         }
-        ((in_block | in_cell).to_bitmask(), f32x8::load_array(simd, heights))
+        ((in_block | in_cell).to_bitmask(), simd.floats(&heights))
     }
 
     /// As `at`, if it is plain all along a line.

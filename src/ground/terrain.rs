@@ -10,12 +10,12 @@ use super::link::{LinkUsers, Passage};
 use super::plains::{self, Plains};
 use super::{Class, Ground};
 use crate::error::ensure;
-use crate::lanes::{self, Points};
+use crate::lanes::{self, Wide, WidePoints};
 use crate::routes::corners::CornerGraph;
 use crate::routes::field;
 use crate::routes::mesh::{Among, Mesh, Source, is_plain};
 use crate::{Result, math, memory, storage};
-use fearless_simd::{Simd, f32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -188,7 +188,13 @@ impl Terrain {
 
     #[inline(always)]
     fn footing_of(&self, class: usize) -> Footing<'_> {
-        Footing { grid: self.grid(), cover: &self.cover, class: &self.classes[class], rise: self.rises[class] }
+        Footing {
+            grid: self.grid(),
+            cover: &self.cover,
+            class: &self.classes[class],
+            rise: self.rises[class],
+            lies: None,
+        }
     }
 
     #[inline(always)]
@@ -203,7 +209,16 @@ impl Terrain {
 
     #[inline(always)]
     pub(crate) fn costs(&self, mobility: Mobility) -> &[f32; 256] {
-        &self.classes[self.mesh(mobility).class].costs
+        self.costs_on(self.mesh(mobility))
+    }
+
+    pub(crate) fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+
+    #[inline(always)]
+    pub(crate) fn costs_on(&self, mesh: &Mesh) -> &[f32; 256] {
+        &self.classes[mesh.class].costs
     }
 
     pub fn has_blockers(&self) -> bool {
@@ -213,9 +228,8 @@ impl Terrain {
     /// Where an agent ends up that tries to move by `step`.
     #[inline(never)]
     pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
-        let footing = self.footing(mobility);
-        let in_the_open = (mobility.class == 0).then(|| self.lies.walk(footing, from, step, mobility.radius)).flatten();
-        in_the_open.unwrap_or_else(|| footing.walk(from, step, mobility.radius))
+        let lies = (mobility.class == 0).then_some(&self.lies);
+        Footing { lies, ..self.footing(mobility) }.walk(from, step, mobility.radius)
     }
 
     #[inline(always)]
@@ -232,11 +246,16 @@ impl Terrain {
         (is_short && self.admits(mobility, kind)).then_some(Vec3::new(end.x, height, end.y))
     }
 
-    /// For eight steps by agents of the usual class: a bit for each that plainly gets to its end, and the heights there.
+    /// For a vector of steps by agents of the usual class: a bit for each that plainly gets to its end, and the heights there.
     /// `radii` are their [`Mobility::plain_radius`].
     #[inline(always)]
-    pub fn walk_on_plains<S: Simd>(&self, ends: Points<S>, steps: Points<S>, radii: f32x8<S>) -> (u64, f32x8<S>) {
-        self.plains.at_each(self.grid(), ends, lanes::max(steps.x.abs(), steps.y.abs()) + radii)
+    pub fn walk_on_plains<S: Wide>(
+        &self,
+        ends: WidePoints<S>,
+        steps: WidePoints<S>,
+        radii: S::Floats,
+    ) -> (u64, S::Floats) {
+        self.plains.at_each::<S>(self.grid(), ends, lanes::max(steps.x.abs(), steps.y.abs()) + radii)
     }
 
     /// Whether it is plain to see that nothing is near a line, and that no ground is cheaper.
@@ -277,6 +296,15 @@ impl Terrain {
             return radius + mobility.radius + plains::REACH * grid.cell;
         }
         self.farthest_arrival(mobility, radius)
+    }
+
+    /// The same on any ground but a building's. It takes a look for where the point is moved to.
+    pub fn least_arrival_reach(&self, mobility: Mobility, point: Vec3, radius: f32) -> f32 {
+        let mesh = self.mesh(mobility);
+        match mesh.snap(self.grid(), point, Among::All).filter(|spot| mesh.rect(spot.rect).is_open()) {
+            Some(spot) => radius + mobility.radius + mesh.world(spot.at).distance(point.xz()),
+            None => self.farthest_arrival(mobility, radius),
+        }
     }
 
     /// True if `is_at` is plainly false.

@@ -295,7 +295,9 @@ impl Scene<'_> {
             self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
         };
         let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
-        self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
+        // Mostly nobody is at the point yet, which is the quickest to tell.
+        (steps == 0 || has(0, &|_| true))
+            && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
             && is_filled(&|_| true)
             && (is_filled(&is_slow) || (0..steps).any(|step| has(step, &is_leaving)))
             && self

@@ -2,10 +2,10 @@
 
 use super::{Course, Stance};
 use crate::agents::{Body, Figure, Unit, VitalFlags, Vitals};
-use crate::lanes::{GROUP, Points, gather};
+use crate::lanes::{MOST_LANES, Pairs, Wide, WidePoints};
 use crate::math;
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 use glam::Vec2;
 
 /// Two agents whose feet are this many metres apart in height pass over and under each other.
@@ -93,36 +93,37 @@ impl Presence {
     }
 }
 
-/// Eight of [`Presence`].
+/// A vector of [`Presence`].
 #[derive(Clone, Copy)]
-pub(super) struct Presences<S: Simd> {
-    pub position: Points<S>,
-    pub velocity: Points<S>,
-    pub direction: Points<S>,
-    pub speed: f32x8<S>,
-    pub level: f32x8<S>,
-    pub radius: f32x8<S>,
-    pub mass: f32x8<S>,
-    pub friendly_mass: f32x8<S>,
-    pub team_bit: u32x8<S>,
+pub(super) struct Presences<S: Wide> {
+    pub position: WidePoints<S>,
+    pub velocity: WidePoints<S>,
+    pub direction: WidePoints<S>,
+    pub speed: S::Floats,
+    pub level: S::Floats,
+    pub radius: S::Floats,
+    pub mass: S::Floats,
+    pub friendly_mass: S::Floats,
+    pub team_bit: S::Words,
 }
 
-impl<S: Simd> Presences<S> {
+impl<S: Wide> Presences<S> {
     #[inline(always)]
-    pub fn gather(simd: S, rows: [&Presence; GROUP]) -> Self {
-        let [x, y, velocity_x, velocity_y] = gather(simd, rows, 0);
-        let [direction_x, direction_y, speed, level] = gather(simd, rows, 4);
-        let [radius, mass, friendly_mass, team_bit] = gather(simd, rows, 8);
+    pub fn gather(simd: S, all: &[Presence], slots: &[u32; MOST_LANES]) -> Self {
+        let row = |lane: usize| &all[slots[lane] as usize];
+        let [x, y, velocity_x, velocity_y] = simd.gather_rows(row, 0);
+        let [direction_x, direction_y, speed, level] = simd.gather_rows(row, 4);
+        let [radius, mass, friendly_mass, team_bit] = simd.gather_rows(row, 8);
         Self {
-            position: Points { x, y },
-            velocity: Points { x: velocity_x, y: velocity_y },
-            direction: Points { x: direction_x, y: direction_y },
+            position: Pairs { x, y },
+            velocity: Pairs { x: velocity_x, y: velocity_y },
+            direction: Pairs { x: direction_x, y: direction_y },
             speed,
             level,
             radius,
             mass,
             friendly_mass,
-            team_bit: team_bit.bitcast(),
+            team_bit: team_bit.to_bits(),
         }
     }
 }

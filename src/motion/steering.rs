@@ -13,7 +13,7 @@ use crate::agents::{
 use crate::behaviour::goal::{Aims, Goal, Trip};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch};
 use crate::ground::{Terrain, Traveller};
-use crate::routes::{self, Demand, Navigation, Route, Walker, Way};
+use crate::routes::{self, Demand, Navigation, Route, Service, Walker, Way};
 use crate::spatial::Index;
 use crate::task::{Duty, Lock};
 use crate::{EntityId, limits, math, storage};
@@ -107,11 +107,12 @@ struct Steered<'a> {
     wait: Wait,
 }
 
-/// `route_work` is what finding routes may spend in a tick.
+/// `route_work` is what finding routes may spend in a tick. The `service` meanwhile works on the field that it is solving.
 pub(crate) fn run(
     cx: &Context,
     crowd: &mut Crowd,
     navigation: &Navigation,
+    service: &mut Service,
     route_work: usize,
     outboxes: &mut [Outbox],
 ) {
@@ -154,7 +155,8 @@ pub(crate) fn run(
         agents.walk_waits.chunks_mut(CHUNK)
     );
     let chunks = izip!((0..).step_by(CHUNK), columns, waits, routes.chunks_mut(), &mut *outboxes);
-    cx.workers.for_each(chunks, |(first, columns, waits, routes, outbox)| {
+    let solving = cx.terrain.filter(|_| cx.quick_paths).and_then(|terrain| service.work_ahead(terrain, navigation));
+    cx.workers.for_each_beside(solving, chunks, |(first, columns, waits, routes, outbox)| {
         let (courses, plans, presences, maneuvers) = columns;
         let (steer_waits, avoid_waits, walk_waits) = waits;
         let mut chunk = Chunk { first, courses, plans, presences, maneuvers, routes, avoid_waits, walk_waits, outbox };
@@ -442,6 +444,9 @@ impl Stage<'_> {
         let way = route.follow((terrain, self.navigation), &walker, goal, demand);
         if was_promising && !route.is_promising() {
             self.activity.wake(agent.slot);
+        }
+        if let Some(ticks) = self.navigation.ticks_until_solved(route).filter(|_| way.holds_for == f32::MAX) {
+            agent.wait.shorten(Wait::of(ticks));
         }
         if route.is_eager() {
             agent.wait = Wait::NOW;

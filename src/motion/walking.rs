@@ -1,14 +1,14 @@
-//! One step of walking by a plan, for eight agents at a time: a velocity, a move that walls allow, and a turn.
+//! One step of walking by a plan, for a vector of agents at a time: a velocity, a move that walls allow, and a turn.
 
 use super::turning::Motion;
 use super::{Cadence, Course, Plan, PlanFlags, Presence};
 use crate::agents::{Activity, Body, Context, VitalFlags, Vitals};
 use crate::column::BLOCK;
-use crate::lanes::{self, GROUP, Points, Quads, gather, max, min};
+use crate::lanes::{self, MOST_LANES, Pairs, Records, Wide, WidePoints, max, min};
 use crate::spatial::Moves;
 use crate::{limits, math};
 use bytemuck::Pod;
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// It brakes this many times as hard as it speeds up.
@@ -27,24 +27,24 @@ const FAR_OUT: f32 = 2048.0;
 
 /// The velocity of legs one step later.
 #[inline(always)]
-pub(super) fn accelerate<S: Simd>(legs: Points<S>, planned: Points<S>, speed_step: f32x8<S>) -> Points<S> {
+pub(super) fn accelerate<S: Wide>(legs: WidePoints<S>, planned: WidePoints<S>, speed_step: S::Floats) -> WidePoints<S> {
     let change = planned - legs;
     let most = change.dot(legs).simd_lt(0.0).select(speed_step * BRAKING, speed_step);
     let length = change.length();
-    Points::select(length.simd_gt(most), legs + change * (most / length), planned)
+    Pairs::select(length.simd_gt(most), legs + change * (most / length), planned)
 }
 
 /// Turns toward a direction, unless that is zero. `most` is the heading that is one step's turn to the left of +Z.
 #[inline(always)]
-fn turn<S: Simd>(facing: Points<S>, wanted: Points<S>, most: Points<S>) -> Points<S> {
+fn turn<S: Wide>(facing: WidePoints<S>, wanted: WidePoints<S>, most: WidePoints<S>) -> WidePoints<S> {
     let is_near = wanted.dot(facing).simd_ge(most.y);
     if (is_near | wanted.is_zero()).all_true() {
-        return Points::select(wanted.is_zero(), facing, wanted);
+        return Pairs::select(wanted.is_zero(), facing, wanted);
     }
     let sine = wanted.perp_dot(facing).simd_lt(0.0).select(-most.x, most.x);
-    let turned = Points { x: facing.x * most.y + facing.y * sine, y: facing.y * most.y - facing.x * sine };
+    let turned = Pairs { x: facing.x * most.y + facing.y * sine, y: facing.y * most.y - facing.x * sine };
     let stays = wanted.is_zero() | (!is_near & most.x.simd_eq(0.0));
-    Points::select(stays, facing, Points::select(is_near, wanted, turned.normalized()))
+    Pairs::select(stays, facing, Pairs::select(is_near, wanted, turned.normalized()))
 }
 
 /// What walking reads.
@@ -70,48 +70,64 @@ pub(super) struct Changes {
     pub moves: Moves,
 }
 
-/// Eight neighbouring slots.
+/// Neighbouring slots, one for each lane.
 struct Group<'a> {
     first: usize,
     /// A bit for each that is to be stepped.
     lanes: u64,
-    vitals: &'a [Vitals; GROUP],
-    plans: &'a [Plan; GROUP],
-    bodies: &'a mut [Body; GROUP],
-    presences: &'a mut [Presence; GROUP],
+    vitals: &'a [Vitals],
+    plans: &'a [Plan],
+    bodies: &'a mut [Body],
+    presences: &'a mut [Presence],
+}
+
+impl<'a> Group<'a> {
+    /// Takes the first rows of each column.
+    #[inline(always)]
+    fn new<S: Wide>(
+        first: usize,
+        lanes: u64,
+        vitals: &'a [Vitals],
+        plans: &'a [Plan],
+        bodies: &'a mut [Body],
+        presences: &'a mut [Presence],
+    ) -> Self {
+        Self {
+            first,
+            lanes,
+            vitals: &vitals[..S::LANES],
+            plans: &plans[..S::LANES],
+            bodies: &mut bodies[..S::LANES],
+            presences: &mut presences[..S::LANES],
+        }
+    }
 }
 
 /// [`Changes`], while they are added up.
-struct Tally<S: Simd> {
+struct Tally<S: Wide> {
     bodies: u64,
     speeds: u64,
     deflected: u64,
-    metres: f32x8<S>,
-    highest: f32x8<S>,
+    metres: S::Floats,
+    highest: S::Floats,
 }
 
-/// Eight bodies, and what their plans and their gaits say.
+/// A vector of bodies, and what their plans and their gaits say.
 #[derive(Clone, Copy)]
-struct Walkers<S: Simd> {
-    position: Points<S>,
-    height: f32x8<S>,
-    legs: Points<S>,
-    facing: Points<S>,
-    planned: Points<S>,
-    turn_step: Points<S>,
+struct Walkers<S: Wide> {
+    position: WidePoints<S>,
+    height: S::Floats,
+    legs: WidePoints<S>,
+    facing: WidePoints<S>,
+    planned: WidePoints<S>,
+    turn_step: WidePoints<S>,
     /// Against walls.
-    radius: f32x8<S>,
-}
-
-#[inline(always)]
-fn each_row<T>(rows: &[T; GROUP]) -> [&T; GROUP] {
-    let [a, b, c, d, e, f, g, h] = rows;
-    [a, b, c, d, e, f, g, h]
+    radius: S::Floats,
 }
 
 /// The last few rows of a column, with zeros after them.
-fn padded<T: Pod>(rows: &[T]) -> [T; GROUP] {
-    let mut group = [T::zeroed(); GROUP];
+fn padded<T: Pod>(rows: &[T]) -> [T; MOST_LANES] {
+    let mut group = [T::zeroed(); MOST_LANES];
     group[..rows.len()].copy_from_slice(rows);
     group
 }
@@ -135,7 +151,7 @@ impl Manners {
     fn of(cx: &Context, group: &Group, unusual: u64) -> Self {
         let mut manners = Self { unusual, ..Self::default() };
         for lane in lanes::each(unusual & group.lanes) {
-            let own = &group.vitals[lane % GROUP];
+            let own = &group.vitals[lane];
             let (unit, bit) = (cx.unit(own), 1 << lane);
             let is_left_alone = !own.has(VitalFlags::PRESENT) || own.has(VitalFlags::ON_LINK | VitalFlags::INACTIVE);
             if is_left_alone || unit.footprint.is_some() {
@@ -151,7 +167,7 @@ impl Manners {
 }
 
 #[inline(always)]
-fn select_each<S: Simd>(mask: mask32x8<S>, [a, b, c, d]: [f32x8<S>; 4], other: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+fn select_each<S: Wide>(mask: S::Mask, [a, b, c, d]: [S::Floats; 4], other: [S::Floats; 4]) -> [S::Floats; 4] {
     [mask.select(a, other[0]), mask.select(b, other[1]), mask.select(c, other[2]), mask.select(d, other[3])]
 }
 
@@ -171,7 +187,7 @@ impl<'a> Walking<'a> {
 
     /// Steps those of a block of slots from `first` whose bits are set.
     #[inline(always)]
-    pub fn walk_block<S: Simd>(
+    pub fn walk_block<S: Wide>(
         &self,
         simd: S,
         first: usize,
@@ -179,23 +195,20 @@ impl<'a> Walking<'a> {
         bodies: &mut [Body],
         presences: &mut [Presence],
     ) -> Changes {
-        let zero = f32x8::splat(simd, 0.0);
+        let zero = S::Floats::splat(simd, 0.0);
         let mut tally = Tally { bodies: 0, speeds: 0, deflected: 0, metres: zero, highest: zero + f32::MIN };
         let (vitals, plans) = (&self.vitals[first..][..bodies.len()], &self.plans[first..][..bodies.len()]);
-        for start in (0..bodies.len()).step_by(GROUP).filter(|start| lanes >> start & 0xff != 0) {
-            let (first, lanes) = (first + start, lanes >> start & 0xff);
+        for start in (0..bodies.len()).step_by(S::LANES).filter(|start| lanes >> start & S::ALL != 0) {
+            let (first, lanes) = (first + start, lanes >> start & S::ALL);
             let (bodies, presences) = (&mut bodies[start..], &mut presences[start..]);
+            let (vitals, plans) = (&vitals[start..], &plans[start..]);
             let mut tail = None;
-            let rows = vitals[start..].first_chunk().zip(plans[start..].first_chunk());
-            let group = match (rows, bodies.first_chunk_mut().zip(presences.first_chunk_mut())) {
-                (Some((vitals, plans)), Some((bodies, presences))) => {
-                    Group { first, lanes, vitals, plans, bodies, presences }
-                }
-                _ => {
-                    let rows = (padded(&vitals[start..]), padded(&plans[start..]), padded(bodies), padded(presences));
-                    let (vitals, plans, bodies, presences) = tail.insert(rows);
-                    Group { first, lanes, vitals, plans, bodies, presences }
-                }
+            let group = if bodies.len() >= S::LANES {
+                Group::new::<S>(first, lanes, vitals, plans, bodies, presences)
+            } else {
+                let rows = (padded(vitals), padded(plans), padded(bodies), padded(presences));
+                let (vitals, plans, bodies, presences) = tail.insert(rows);
+                Group::new::<S>(first, lanes, vitals, plans, bodies, presences)
             };
             self.walk(simd, group, &mut tally);
             if let Some((.., new_bodies, new_presences)) = &tail {
@@ -208,51 +221,56 @@ impl<'a> Walking<'a> {
     }
 
     #[inline(always)]
-    fn walk<S: Simd>(&self, simd: S, mut group: Group, tally: &mut Tally<S>) {
-        let ([full_speed, speed_step, turn_x, turn_y], radius, manners) = self.gaits(simd, &group);
-        let (bodies, plans) = (each_row(group.bodies), each_row(group.plans));
-        let last_motion @ [x, y, legs_x, legs_y] = gather(simd, bodies, 0);
-        let last_stance @ [facing_x, facing_y, last_speed, last_height] = gather(simd, bodies, 4);
-        let [travelled, lift, moved_x, moved_y] = gather(simd, bodies, 8);
-        let [planned_x, planned_y, push_x, push_y] = gather(simd, plans, 0);
-        let [look_x, look_y, flags, _] = gather(simd, plans, 4);
-        let (push, last_moved) = (Points { x: push_x, y: push_y }, Points { x: moved_x, y: moved_y });
-        let last = Walkers {
-            position: Points { x, y },
+    fn walk<S: Wide>(&self, simd: S, mut group: Group, tally: &mut Tally<S>) {
+        let ([full_speed, speed_step, turn_x, turn_y], radius, manners) = self.gaits::<S>(simd, &group);
+        let (body, plan) = (|lane: usize| &group.bodies[lane], |lane: usize| &group.plans[lane]);
+        let last_motion @ [x, y, legs_x, legs_y] = simd.gather_rows(body, 0);
+        let last_stance @ [facing_x, facing_y, last_speed, last_height] = simd.gather_rows(body, 4);
+        let [travelled, lift, moved_x, moved_y] = simd.gather_rows(body, 8);
+        let [planned_x, planned_y, push_x, push_y] = simd.gather_rows(plan, 0);
+        let [look_x, look_y, flags, _] = simd.gather_rows(plan, 4);
+        let (push, last_moved) = (Pairs { x: push_x, y: push_y }, Pairs { x: moved_x, y: moved_y });
+        let last = Walkers::<S> {
+            position: Pairs { x, y },
             height: last_height,
-            legs: Points { x: legs_x, y: legs_y },
-            facing: Points { x: facing_x, y: facing_y },
-            planned: Points { x: planned_x, y: planned_y },
-            turn_step: Points { x: turn_x, y: turn_y },
+            legs: Pairs { x: legs_x, y: legs_y },
+            facing: Pairs { x: facing_x, y: facing_y },
+            planned: Pairs { x: planned_x, y: planned_y },
+            turn_step: Pairs { x: turn_x, y: turn_y },
             radius,
         };
-        let mut next = Walkers { facing: turn(last.facing, Points { x: look_x, y: look_y }, last.turn_step), ..last };
+        let mut next =
+            Walkers::<S> { facing: turn::<S>(last.facing, Pairs { x: look_x, y: look_y }, last.turn_step), ..last };
         for lane in lanes::each(manners.wheeled) {
-            self.steer_wheels(&group, lane % GROUP, &last, &mut next);
+            self.steer_wheels(&group, lane % S::LANES, &last, &mut next);
         }
         let has_collided = (flags.to_bits() & PlanFlags::COLLIDED.bits()).simd_ne(0);
-        let legs = Points::select(has_collided, next.planned, accelerate(next.legs, next.planned, speed_step));
-        let is_driven = mask32x8::from_bitmask(simd, manners.driven);
-        let moved = self.move_by(&group, &manners, Points::select(is_driven, push, legs + push), &mut next);
-        let moved = Points::select(is_driven, moved + legs, moved);
+        let legs = Pairs::select(has_collided, next.planned, accelerate::<S>(next.legs, next.planned, speed_step));
+        let is_driven = simd.mask(manners.driven);
+        let moved = self.move_by(&group, &manners, Pairs::select(is_driven, push, legs + push), &mut next);
+        let moved = Pairs::select(is_driven, moved + legs, moved);
 
         let real_speed = moved.length();
         for lane in lanes::each(real_speed.simd_gt(full_speed * Activity::FLUNG).to_bitmask() & group.lanes) {
             self.activity.wake(group.first + lane);
         }
-        let speed = self.smooth(group.first, last_speed, min(real_speed, full_speed * 2.0), full_speed);
+        let speed = self.smooth::<S>(group.first, last_speed, min(real_speed, full_speed * 2.0), full_speed);
         let was_still = last.legs.is_zero() & last_moved.is_zero() & last_speed.simd_eq(0.0);
         let is_still = was_still & legs.is_zero() & moved.is_zero() & (next.facing - last.facing).is_zero();
         let is_still = is_still & next.height.simd_eq(last.height);
 
         let own_legs = group.lanes & !(manners.pinned | manners.host_moved);
-        let walks = mask32x8::from_bitmask(simd, own_legs);
-        let motion = select_each(walks, [next.position.x, next.position.y, legs.x, legs.y], last_motion);
-        let stance = select_each(walks, [next.facing.x, next.facing.y, speed, next.height], last_stance);
-        let kept = Points::select(walks, moved, last_moved);
-        let quads = [Quads::new(motion), Quads::new(stance), Quads::new([travelled, lift, kept.x, kept.y])];
-        let seen = Quads::new([motion[0], motion[1], kept.x, kept.y]);
-        for lane in 0..GROUP {
+        let walks = simd.mask(own_legs);
+        let motion = select_each::<S>(walks, [next.position.x, next.position.y, legs.x, legs.y], last_motion);
+        let stance = select_each::<S>(walks, [next.facing.x, next.facing.y, speed, next.height], last_stance);
+        let kept = Pairs::select(walks, moved, last_moved);
+        let quads = [
+            Records::<S>::new(motion),
+            Records::<S>::new(stance),
+            Records::<S>::new([travelled, lift, kept.x, kept.y]),
+        ];
+        let seen = Records::<S>::new([motion[0], motion[1], kept.x, kept.y]);
+        for lane in 0..S::LANES {
             quads[0].store(lane, &mut group.bodies[lane], 0);
             quads[1].store(lane, &mut group.bodies[lane], 4);
             quads[2].store(lane, &mut group.bodies[lane], 8);
@@ -261,13 +279,13 @@ impl<'a> Walking<'a> {
         let mut changed = !is_still.to_bitmask() & own_legs;
         for lane in lanes::each(manners.unusual | stance[3].simd_ne(last.height).to_bitmask()) {
             let advice = math::limit(moved.lane(lane), full_speed[lane]);
-            changed |= u64::from(self.finish(&mut group, &manners, lane % GROUP, advice)) << lane;
+            changed |= u64::from(self.finish(&mut group, &manners, lane % S::LANES, advice)) << lane;
         }
         let shift = group.first % BLOCK;
         tally.bodies |= changed << shift;
         tally.speeds |= (stance[2].simd_ne(last_speed).to_bitmask() | group.lanes & !own_legs) << shift;
         let least = full_speed * DEFLECTION;
-        let is_off = |from: Points<S>| (moved - from).dot(moved - from).simd_gt(least * least);
+        let is_off = |from: WidePoints<S>| (moved - from).dot(moved - from).simd_gt(least * least);
         tally.deflected |= ((is_off(legs + push) & is_off(last_moved)).to_bitmask() & own_legs) << shift;
         tally.metres = max(max((motion[0] - x).abs(), (motion[1] - y).abs()), tally.metres);
         tally.highest = max(walks.select(next.height, tally.highest), tally.highest);
@@ -275,7 +293,7 @@ impl<'a> Walking<'a> {
 
     /// The four numbers of each one's [`Gait`](crate::agents::Gait), its radius against walls, and who needs more than those.
     #[inline(always)]
-    fn gaits<S: Simd>(&self, simd: S, group: &Group) -> ([f32x8<S>; 4], f32x8<S>, Manners) {
+    fn gaits<S: Wide>(&self, simd: S, group: &Group) -> ([S::Floats; 4], S::Floats, Manners) {
         let is_usual = |own: &Vitals| {
             let flags = own.flags.difference(VitalFlags::DYING | VitalFlags::NO_TARGETING | VitalFlags::THROWN);
             self.cx.unit(own).walks_plainly & (flags == VitalFlags::PRESENT)
@@ -286,7 +304,7 @@ impl<'a> Walking<'a> {
             let gait = [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
             return (gait, self.cx.unit(first).mobility.plain_radius().simd_into(simd), Manners::default());
         }
-        let (mut gaits, mut radii, mut unusual) = ([&self.cx.unit(first).gait; GROUP], [0.0; GROUP], 0);
+        let (mut gaits, mut radii, mut unusual) = ([&self.cx.unit(first).gait; MOST_LANES], [0.0; MOST_LANES], 0);
         for (lane, own) in group.vitals.iter().enumerate() {
             gaits[lane] = &self.cx.unit(own).gait;
             radii[lane] = self.cx.unit(own).mobility.plain_radius();
@@ -294,12 +312,12 @@ impl<'a> Walking<'a> {
             let is_seen_to = group.lanes >> lane & 1 != 0 || own.has(VitalFlags::HOST_MOVED);
             unusual |= u64::from(!is_usual(own) & is_seen_to) << lane;
         }
-        (gather(simd, gaits, 0), f32x8::load_array(simd, radii), Manners::of(self.cx, group, unusual))
+        (simd.gather_rows(|lane| gaits[lane], 0), simd.floats(&radii), Manners::of(self.cx, group, unusual))
     }
 
     /// Turns one who has a turning circle, and leaves it no plan but to go straight on.
     #[inline(always)]
-    fn steer_wheels<S: Simd>(&self, group: &Group, lane: usize, last: &Walkers<S>, next: &mut Walkers<S>) {
+    fn steer_wheels<S: Wide>(&self, group: &Group, lane: usize, last: &Walkers<S>, next: &mut Walkers<S>) {
         if group.plans[lane].flags.contains(PlanFlags::WATCHES) {
             return;
         }
@@ -325,8 +343,8 @@ impl<'a> Walking<'a> {
     /// A smoothed speed follows large changes at once, and catches up with small ones in an agent's turns. Animation has
     /// less to do while it stays as it is.
     #[inline(always)]
-    fn smooth<S: Simd>(&self, slot: usize, last: f32x8<S>, real: f32x8<S>, full: f32x8<S>) -> f32x8<S> {
-        let (off, zero) = ((real - last).abs(), f32x8::splat(last.simd, 0.0));
+    fn smooth<S: Wide>(&self, slot: usize, last: S::Floats, real: S::Floats, full: S::Floats) -> S::Floats {
+        let (off, zero) = ((real - last).abs(), S::Floats::splat(last.token(), 0.0));
         let mut small = last;
         if self.cadence.is_turn(slot, self.cadence.usual) {
             small = (off.simd_gt(last * NEGLIGIBLE + STOPPED) | real.simd_le(STOPPED)).select(real, last);
@@ -337,34 +355,34 @@ impl<'a> Walking<'a> {
 
     /// Makes as much of a step at some velocity as the ground allows. Returns the velocity that this comes to.
     #[inline(always)]
-    fn move_by<S: Simd>(
+    fn move_by<S: Wide>(
         &self,
         group: &Group,
         manners: &Manners,
-        velocity: Points<S>,
+        velocity: WidePoints<S>,
         walkers: &mut Walkers<S>,
-    ) -> Points<S> {
-        let (simd, position) = (velocity.x.simd, walkers.position);
+    ) -> WidePoints<S> {
+        let (simd, position) = (velocity.x.token(), walkers.position);
         let mut step = velocity * self.cadence.seconds;
         let far_out = max(position.x.abs(), position.y.abs()).simd_gt(FAR_OUT) & !step.is_zero();
         step = step.change(far_out.to_bitmask(), |lane, step| dither(position.lane(lane), step, self.cadence.now));
         let end = position + step;
         let bound = limits::COORDINATE;
-        let mut arrived = Points { x: min(max(end.x, -bound), bound), y: min(max(end.y, -bound), bound) };
+        let mut arrived = Pairs { x: min(max(end.x, -bound), bound), y: min(max(end.y, -bound), bound) };
         if let Some(terrain) = self.cx.terrain {
-            let (open, floor) = terrain.walk_on_plains(end, step, walkers.radius);
+            let (open, floor) = terrain.walk_on_plains::<S>(end, step, walkers.radius);
             let free = if self.cx.quick_paths { open & !manners.unusual } else { 0 };
-            let mut heights = mask32x8::from_bitmask(simd, free).select(floor, walkers.height).to_array();
+            let mut heights = simd.mask(free).select(floor, walkers.height);
             arrived = arrived.change(group.lanes & !free & !manners.pinned, |lane, _| {
                 let from = position.lane(lane);
                 let end = self.cx.walk(&group.vitals[lane], Vec3::new(from.x, heights[lane], from.y), step.lane(lane));
                 heights[lane] = end.y;
                 end.xz()
             });
-            walkers.height = f32x8::load_array(simd, heights);
+            walkers.height = heights;
         }
         walkers.position = arrived;
-        Points::select((arrived - end).is_zero(), velocity, (arrived - position) * (1.0 / self.cadence.seconds))
+        Pairs::select((arrived - end).is_zero(), velocity, (arrived - position) * (1.0 / self.cadence.seconds))
     }
 
     /// For a body that is not moved here. If the host moves it, its velocity is the `advice` of what it should do, and its

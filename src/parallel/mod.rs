@@ -9,6 +9,7 @@ pub(crate) use share::{Scattered, Spares};
 
 use crate::error::ensure;
 use crate::{Result, float_env, limits};
+use itertools::Either;
 use pool::Pool;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -47,6 +48,17 @@ impl Workers {
 
     pub fn for_each<I: Iterator + Send>(&self, items: I, work: impl Fn(I::Item) + Sync) {
         self.share_out(items, &work);
+    }
+
+    /// Also runs a job that cannot be split. That goes first, so that the others have the items to do meanwhile.
+    pub fn for_each_beside<I: Iterator + Send>(
+        &self,
+        job: Option<impl FnOnce() + Send>,
+        items: I,
+        work: impl Fn(I::Item) + Sync,
+    ) {
+        let all = job.into_iter().map(Either::Left).chain(items.map(Either::Right));
+        self.for_each(all, |next| next.either(|job| job(), &work));
     }
 
     /// `work` is dynamic so that it is compiled once, and not for each place here that calls it. It may be a large kernel.

@@ -10,6 +10,7 @@ use super::route::{Mode, Route};
 use crate::Result;
 use crate::column::record;
 use crate::error::ensure;
+use crate::ground::Terrain;
 use crate::ground::link::{Crossing, Passage};
 use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
@@ -107,6 +108,12 @@ impl Navigation {
         (self.debt as usize).div_ceil(work.max(1)) as u32
     }
 
+    /// The ticks until a route's field can be followed, if that is still being solved.
+    #[inline(always)]
+    pub fn ticks_until_solved(&self, route: &Route) -> Option<u32> {
+        (route.mode == Mode::FIELD && self.flow.is_pending(route.next)).then_some(self.flow.problem.ticks_left)
+    }
+
     #[inline]
     pub(super) fn waypoint(&self, number: u32) -> Option<&Waypoint> {
         self.waypoints.get((number as usize).wrapping_sub(1))
@@ -161,6 +168,10 @@ impl Navigation {
             crate::math::check_point("a point of a link", [from, to].as_flattened())?;
         }
         Ok(())
+    }
+
+    pub fn suits(&self, terrain: Option<&Terrain>) -> bool {
+        self.flow.problem.suits(terrain.map_or(&[], Terrain::meshes))
     }
 
     pub fn digest(&self, digest: &mut Digest) {

@@ -2,7 +2,7 @@
 //!
 //! Following runs in parallel and only reads shared data. What an agent lacks, it asks the service for.
 
-use super::field::Pointer;
+use super::field::{PageHints, Pointer};
 use super::mesh::{Allowed, Among, Mesh, Spot};
 use super::navigation::{Navigation, Waypoint};
 use super::path::Turn;
@@ -187,8 +187,7 @@ pub(crate) struct Demand {
     pub arrivals: Vec<(u32, Passage)>,
     /// A link for each agent that waits near one.
     pub(super) queues: Vec<u32>,
-    /// The page of a flow field that was last read. It only saves a search.
-    page: u32,
+    pub(super) pages: PageHints,
 }
 
 impl Demand {
@@ -244,6 +243,11 @@ impl Follower<'_> {
     #[inline]
     fn ahead(&self, pace: f32) -> Way {
         Way { pace, ..Way::along(self.walker.straight) }
+    }
+
+    /// While an agent waits for its route, it `coasts` as it was going, or else walks toward its goal at half speed.
+    fn meanwhile(&self, coasts: bool) -> Way {
+        self.walker.velocity.try_normalize().filter(|_| coasts).map_or(self.ahead(0.5), Way::along)
     }
 
     /// To a point at which it must stop.
@@ -459,13 +463,7 @@ impl Route {
         if way.is_none() || self.flags.contains(Flags::ASKING) {
             self.ask(follower, demand);
         }
-        way.unwrap_or_else(|| {
-            let coasts = self.flags.contains(Flags::UNDER_WAY) && self.waited < EAGER_TICKS;
-            match walker.velocity.try_normalize().filter(|_| coasts) {
-                Some(direction) => Way::along(direction),
-                None => follower.ahead(0.5),
-            }
-        })
+        way.unwrap_or_else(|| follower.meanwhile(self.flags.contains(Flags::UNDER_WAY) && self.waited < EAGER_TICKS))
     }
 
     /// Whether the goal is further from where it was than a share of its distance, both squared.
@@ -591,17 +589,26 @@ impl Route {
     /// `None` if the agent has left the field.
     #[inline(always)]
     fn follow_field(&mut self, follower: &Follower, demand: &mut Demand) -> Option<Way> {
-        let Follower { terrain, mesh, navigation, walker, .. } = *follower;
-        if walker.round.is_some() {
+        let flow = &follower.navigation.flow;
+        if flow.is_pending(self.next) {
+            let way = flow.problem.stand_in.and_then(|field| self.read_field(follower, field, demand));
+            return Some(way.unwrap_or_else(|| follower.meanwhile(flow.problem.stand_in.is_some())));
+        }
+        if follower.walker.round.is_some() {
             self.flags.insert(Flags::ASKING);
         }
+        self.read_field(follower, self.next, demand)
+    }
+
+    #[inline(always)]
+    fn read_field(&mut self, follower: &Follower, field: u32, demand: &mut Demand) -> Option<Way> {
+        let Follower { terrain, mesh, navigation, walker, .. } = *follower;
         let grid = terrain.grid();
         let own = grid.nearest_site(grid.clamped(mesh.local(walker.feet.xz())), walker.feet.y);
         let pointer =
-            match navigation.flow.pointer(self.next, own, &mut demand.page).filter(|_| is_on(grid, own, walker.feet.y))
-            {
+            match navigation.flow.pointer(field, own, &mut demand.pages).filter(|_| is_on(grid, own, walker.feet.y)) {
                 Some(pointer) => pointer,
-                None => navigation.flow.pointer(self.next, mesh.site(grid, follower.start()?), &mut 0)?,
+                None => navigation.flow.pointer(field, mesh.site(grid, follower.start()?), &mut demand.pages)?,
             };
         match pointer {
             Pointer::Along(direction) => {
@@ -609,7 +616,7 @@ impl Route {
                     if direction.dot(walker.last_direction) > STRAIGHT_ON { STRAIGHT_FIELD_STEP } else { FIELD_STEP };
                 Some(Way { holds_for: cells * mesh.cell, ..Way::along(direction) })
             }
-            Pointer::Exit => self.head_for(follower, navigation.flow.nearest_exit(self.next, own)?, demand),
+            Pointer::Exit => self.head_for(follower, navigation.flow.nearest_exit(field, own)?, demand),
         }
     }
 

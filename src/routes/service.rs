@@ -2,7 +2,7 @@
 //!
 //! One search serves a whole party: all who ask for the same goal, or for goals that lie close together and far away.
 
-use super::field::{Domain, Obstructors, Task};
+use super::field::{Domain, Obstructors, Solver, Task};
 use super::mesh::{Allowed, Mesh, Spot};
 use super::navigation::{Navigation, Waypoint};
 use super::path::{Planner, Turn};
@@ -23,8 +23,6 @@ const LOOK_UP_WORK: usize = 64;
 const RENEWAL_WEIGHT: usize = 4;
 /// The most parties that are served in a tick.
 const MOST_PARTIES: usize = 1024;
-/// About so many more batches of requests, each like this tick's, can be answered before the next round.
-const BATCHES_IN_ROUND: usize = 1;
 /// Others' goals may be this share of their distance from a party's own, and this many cells at most.
 const SHARED_SHARE: f32 = 0.3;
 const SHARED_CELLS: f32 = 64.0;
@@ -50,6 +48,8 @@ pub(crate) struct Budget {
     pub work: usize,
     /// Parties of agents without routes that are served beyond that, unless flow fields have taken all of a tick's work.
     pub searches: usize,
+    /// The most ticks that a large field takes.
+    pub field_ticks: u32,
 }
 
 /// What one party may be given.
@@ -59,6 +59,7 @@ struct Leeway {
     work: usize,
     /// A small party makes do with waypoints while the budget is spent.
     allows_field: bool,
+    field_ticks: u32,
 }
 
 /// What the service needs to know of a world.
@@ -87,6 +88,7 @@ pub(crate) struct Service {
     /// By link: how many wait for it.
     queues: Vec<u32>,
     domain: Domain,
+    solver: Solver,
     /// The numbers of the party's waypoints, by their hashes.
     known: Vec<u32>,
     numbers: Vec<u32>,
@@ -138,6 +140,7 @@ impl Service {
         planner: &mut Planner,
         budget: Budget,
     ) {
+        self.await_field(scene, navigation);
         let mut work = navigation.debt as usize;
         if !self.demand.requests.is_empty() {
             self.sort_requests(scene.terrain);
@@ -155,9 +158,15 @@ impl Service {
                 let gathering = self.gather(scene.terrain, &leader);
                 let is_crowd = self.party.len() >= LEAST_CROWD;
                 answered += self.party.len();
+                let is_busy = navigation.flow.problem.is_posed();
+                if is_crowd && is_busy {
+                    self.party.iter().for_each(|request| storage::push(&mut self.unanswered, request.slot));
+                    continue;
+                }
                 let fields = navigation.flow.len();
                 let answers = Answers { navigation, routes, setbacks: &mut setbacks, nearest: None };
-                let leeway = Leeway { work: 4 * budget.work, allows_field: is_crowd || work < budget.work };
+                let allows_field = !is_busy && (is_crowd || work < budget.work);
+                let leeway = Leeway { work: 4 * budget.work, allows_field, field_ticks: budget.field_ticks };
                 let done = gathering + self.serve_party(scene, &leader, answers, planner, leeway);
                 let has_field = navigation.flow.len() > fields;
                 let is_needed = leader.is_urgent && (is_crowd || !has_field);
@@ -173,14 +182,36 @@ impl Service {
         self.demand.queues.clear();
     }
 
+    /// For when the ground has changed, or other state is put in place.
+    pub fn forget(&mut self) {
+        self.solver.forget();
+    }
+
+    /// This tick's share of solving a field, if there is one to solve. It reads no agent, and so can run beside any stage.
+    pub fn work_ahead(&mut self, terrain: &Terrain, navigation: &Navigation) -> Option<impl FnOnce() + Send> {
+        let problem = &navigation.flow.problem;
+        problem.is_posed().then_some(|| self.solver.work_ahead(terrain, problem))
+    }
+
+    /// Lets a tick pass for the field that is being solved, and stores that if it is due.
+    fn await_field(&mut self, scene: &Scene, navigation: &mut Navigation) {
+        let problem = &mut navigation.flow.problem;
+        if problem.is_posed() {
+            problem.ticks_left -= 1;
+            if !problem.is_posed() {
+                self.solver.finish(scene.terrain, &mut navigation.flow, scene.workers);
+            }
+        }
+    }
+
     /// Lists those who are to ask again once the debt is paid. In a long line, the crowds at the back are left out, as they
     /// would ask many times in vain.
     fn list_unanswered(&mut self, terrain: &Terrain, routes: &mut Ragged<Route>, answered: usize) {
-        let room = BATCHES_IN_ROUND * answered;
-        let is_long = self.demand.requests.len() - answered > room;
+        // About as many again as in this tick can be answered before the next round.
+        let is_long = self.demand.requests.len() > 2 * answered;
         for at in 0..if is_long { self.leaders.len() } else { 0 } {
             let leader = self.demand.requests[self.leaders[at] as u32 as usize];
-            if self.unanswered.len() >= room {
+            if self.unanswered.len() >= answered {
                 break;
             } else if leader.slot != NOBODY && leader.is_routine {
                 self.gather(terrain, &leader);
@@ -327,22 +358,48 @@ impl Service {
             .filter(|start| planner.search.ways(start.rect).next().is_some());
         if leeway.allows_field && self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party))
         {
-            let field = answers.navigation.flow.len() as u32;
             let Scene { obstructors, workers, .. } = *scene;
-            let task = Task { grid, mesh, rules: &rules, search: &planner.search, obstructors, workers };
-            work += self.domain.solve(&task, &mut answers.navigation.flow);
-            let mut page = 0;
-            self.party.retain(|request| {
-                let site = mesh.site(grid, request.start);
-                let is_served = answers.navigation.flow.pointer(field, site, &mut page).is_some();
-                if is_served {
-                    answers.give(request, Mode::FIELD, field);
-                }
-                !is_served
-            });
+            let (mesh_number, search) = (traveller.mobility.mesh, &planner.search);
+            let task = Task { grid, mesh, mesh_number, rules: &rules, search, obstructors, workers };
+            work += self.give_field(terrain, &task, leader, &mut answers, leeway.field_ticks);
         }
         self.queues = queues;
         work + self.give_waypoints(mesh, allowed, &mut answers, planner, leeway.work)
+    }
+
+    /// Serves those whom a field over the chosen ground reaches. Returns the work, with that of the coming ticks.
+    fn give_field(
+        &mut self,
+        terrain: &Terrain,
+        task: &Task,
+        leader: &Request,
+        answers: &mut Answers,
+        most_ticks: u32,
+    ) -> usize {
+        let followed = *answers.route(leader);
+        let flow = &mut answers.navigation.flow;
+        let field = flow.add();
+        let mut work = self.domain.pose(task, &mut flow.problem);
+        flow.problem.ticks_left = flow.problem.ticks_needed(most_ticks);
+        if flow.problem.is_posed() {
+            flow.problem.stand_in = (followed.mode == Mode::FIELD && followed.next < field).then_some(followed.next);
+            work += flow.problem.expected_work();
+        } else {
+            work += self.solver.finish(terrain, flow, task.workers);
+        }
+        self.party.retain(|request| {
+            let (flow, site) = (&answers.navigation.flow, task.mesh.site(task.grid, request.start));
+            let is_served = if flow.problem.is_posed() {
+                flow.problem.keeps(site.cell) && task.search.ways(request.start.rect).next().is_some()
+            } else {
+                flow.pointer(field, site, &mut self.demand.pages).is_some()
+            };
+            if is_served {
+                answers.give(request, Mode::FIELD, field);
+            }
+            !is_served
+        });
+        work
     }
 
     /// Serves those of a small party whose routes are in the level's corner graph. Returns the work done.
@@ -455,6 +512,6 @@ impl Service {
                 .map(storage::bytes);
         let requests =
             storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
-        lists.iter().sum::<usize>() + requests + self.domain.bytes()
+        lists.iter().sum::<usize>() + requests + self.domain.bytes() + self.solver.bytes()
     }
 }

@@ -1,12 +1,13 @@
 //! Searches of the index that work outward from a point, and stop as soon as they can.
 
-use super::index::{Grid, Index, Sought};
-use crate::lanes::{self, GROUP};
+use super::index::{Cells, Grid, Index, Sought, Table};
+use crate::lanes::{self, Wide};
 use crate::math;
 use crate::simd::dispatch;
-use fearless_simd::{Level, Simd, f32x8, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use glam::Vec2;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// Squared distances and slots, the nearest first.
 pub(crate) type Nearest = SmallVec<[(f32, usize); 32]>;
@@ -22,81 +23,150 @@ pub(crate) struct Search {
     pub sought: Sought,
 }
 
-impl Index {
-    /// Offers `meet` the slot and the squared distance of those who are sought. It may answer with a squared distance,
-    /// beyond which it wants no more.
-    ///
-    /// Rows are scanned outward. Of a heap, only some are offered.
+/// Takes the agents that a scan comes to.
+trait Finder<S: Wide> {
+    /// Takes those of `lanes` of the places from `first`, which are in row `y` of a table unless that wraps.
+    fn meet(&mut self, table: &Table, y: i32, first: usize, lanes: S::Mask, squared: S::Floats);
+
+    /// The squared distance beyond which it wants no more.
+    fn limit(&self) -> f32;
+}
+
+/// Keeps the nearest that each lane has met. It takes no branch, and meeting an agent twice does no harm.
+struct Closest<'a, S: Wide> {
+    index: &'a Index,
+    squared: S::Floats,
+    slots: S::Words,
+}
+
+impl<S: Wide> Finder<S> for Closest<'_, S> {
     #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, search: Search, mut meet: impl FnMut(usize, f32) -> Option<f32>) {
-        let Search { seeker, from, radius, sought, .. } = search;
-        let Some([low, high]) = self.narrow(from - radius, from + radius, sought).filter(|_| radius > 0.0) else {
+    fn meet(&mut self, _: &Table, _: i32, first: usize, lanes: S::Mask, squared: S::Floats) {
+        let slots = squared.token().words(&self.index.slots[first..]);
+        let wins_tie = squared.simd_eq(self.squared) & slots.simd_lt(self.slots);
+        let is_nearer = lanes & (squared.simd_lt(self.squared) | wins_tie);
+        self.squared = is_nearer.select(squared, self.squared);
+        self.slots = is_nearer.select(slots, self.slots);
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.squared.reduce_min()
+    }
+}
+
+/// Offers each agent's slot and squared distance to a function, which may answer with a new limit.
+struct Each<'a> {
+    index: &'a Index,
+    limit: f32,
+    offer: &'a mut dyn FnMut(usize, f32) -> Option<f32>,
+}
+
+impl<S: Wide> Finder<S> for Each<'_> {
+    #[inline(always)]
+    fn meet(&mut self, table: &Table, y: i32, first: usize, lanes: S::Mask, squared: S::Floats) {
+        for lane in lanes::each((lanes & squared.simd_le(self.limit)).to_bitmask()) {
+            if squared[lane] <= self.limit && self.index.is_in_row(table, first + lane, y) {
+                self.limit = (self.offer)(self.index.slots[first + lane] as usize, squared[lane]).unwrap_or(self.limit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.limit
+    }
+}
+
+impl Search {
+    /// The greatest squared distance that is within its radius.
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        (self.radius * self.radius).next_down()
+    }
+}
+
+impl Index {
+    /// Scans rows outward, for as far as the finder wants. Of a heap, it meets only some.
+    #[inline(always)]
+    fn scan<S: Wide>(&self, simd: S, search: Search, finder: &mut impl Finder<S>) {
+        let Search { from, radius, sought, .. } = search;
+        let Some([low, high]) = self.narrow_with(simd, from - radius, from + radius, sought).filter(|_| radius > 0.0)
+        else {
             return;
         };
-        let mut limit = (radius * radius).next_down();
         for Grid { table, .. } in &self.grids {
-            let cells = self.cells_over(table, low, high);
+            let mut cells = self.cells_over(table, low, high);
             if cells.is_empty() {
                 continue;
             }
-            let middle = table.cell(from).y.clamp(cells.low.y, cells.high.y);
+            let (middle, mut limit) = (table.cell(from).y.clamp(cells.low.y, cells.high.y), search.limit());
             for (mut y, step) in [(middle, 1), (middle - 1, -1)] {
                 while (cells.low.y..=cells.high.y).contains(&y) {
-                    let apart = math::max(
-                        (from.y - y as f32 * table.cell_size).abs() - 0.5 * table.cell_size - self.margin(),
-                        0.0,
-                    );
-                    if apart * apart > limit {
-                        break;
-                    }
-                    let reach = Vec2::new((limit - apart * apart).sqrt() + self.margin(), 0.0);
-                    let first_column = cells.low.x.max(table.cell(from - reach).x);
-                    let last_column = cells.high.x.min(table.cell(from + reach).x);
                     self.for_runs(
                         table,
                         y,
-                        first_column,
-                        last_column,
+                        cells.low.x,
+                        cells.high.x,
                         #[inline(always)]
-                        |run| {
-                            for first in run.clone().step_by(GROUP) {
-                                let places = first..first + GROUP;
-                                let x = f32x8::from_slice(simd, &self.x[places.clone()]) - from.x;
-                                let z = f32x8::from_slice(simd, &self.z[places.clone()]) - from.y;
-                                let hits = (x * x + z * z).simd_le(limit) & sought.takes(simd, &self.kinds[places]);
-                                for lane in lanes::each(hits.to_bitmask() & ((1 << (run.end - first).min(GROUP)) - 1)) {
-                                    let (position, slot) =
-                                        (self.position(first + lane), self.slots[first + lane] as usize);
-                                    let squared = position.distance_squared(from);
-
-                                    if squared <= limit && slot != seeker && self.is_in_row(table, first + lane, y) {
-                                        limit = meet(slot, squared).unwrap_or(limit);
-                                    }
-                                }
-                            }
-                        },
+                        |run| self.scan_run(simd, &search, table, y, run, finder),
                     );
+                    if finder.limit() < limit {
+                        limit = finder.limit();
+                        let reach = math::max(limit, 0.0).sqrt();
+                        let nearer = self.cells_over(table, from - reach, from + reach);
+                        cells = Cells { low: cells.low.max(nearer.low), high: cells.high.min(nearer.high) };
+                    }
                     y += step;
                 }
             }
         }
     }
 
+    #[inline(always)]
+    fn scan_run<S: Wide>(
+        &self,
+        simd: S,
+        search: &Search,
+        table: &Table,
+        y: i32,
+        run: Range<usize>,
+        finder: &mut impl Finder<S>,
+    ) {
+        let mut first = run.start;
+        // An empty run is read too, as a branch for it would often be mispredicted.
+        loop {
+            let x = simd.floats(&self.x[first..]) - search.from.x;
+            let z = simd.floats(&self.z[first..]) - search.from.y;
+            let is_in_run = S::Words::from_fn(simd, |lane| lane as u32).simd_lt((run.end - first) as u32);
+            let is_other = simd.words(&self.slots[first..]).simd_ne(search.seeker as u32);
+            let lanes = is_in_run & is_other & search.sought.takes(simd, &self.kinds[first..]);
+            finder.meet(table, y, first, lanes, x * x + z * z);
+            first += S::LANES;
+            if first >= run.end {
+                return;
+            }
+        }
+    }
+
     #[inline(never)]
-    fn scan_with(&self, search: Search, meet: &mut dyn FnMut(usize, f32) -> Option<f32>) {
-        dispatch!(search.level, simd => self.scan(simd, search, &mut *meet));
+    fn scan_with(&self, search: Search, offer: &mut dyn FnMut(usize, f32) -> Option<f32>) {
+        let mut each = Each { index: self, limit: search.limit(), offer };
+        dispatch!(search.level, simd => self.scan(simd, search, &mut each));
     }
 
     /// Of two who are equally near, it is the one in the lower slot.
     pub fn nearest(&self, search: Search) -> Option<usize> {
-        let mut nearest = (f32::MAX, usize::MAX);
-        dispatch!(search.level, simd => self.scan(simd, search, #[inline(always)] |slot, squared| {
-            if (squared, slot) < nearest {
-                nearest = (squared, slot);
-            }
-            Some(squared)
-        }));
-        Some(nearest.1).filter(|&slot| slot != usize::MAX)
+        dispatch!(widest search.level, simd => self.nearest_with(simd, search))
+    }
+
+    #[inline(always)]
+    fn nearest_with<S: Wide>(&self, simd: S, search: Search) -> Option<usize> {
+        let nobody = S::Words::splat(simd, u32::MAX);
+        let mut closest = Closest::<S> { index: self, squared: S::Floats::splat(simd, search.limit()), slots: nobody };
+        self.scan(simd, search, &mut closest);
+        let slot = closest.squared.simd_eq(closest.limit()).select(closest.slots, nobody).reduce_min();
+        (slot != u32::MAX).then_some(slot as usize)
     }
 
     /// Like `nearest`, for up to `most` agents that `accept` takes.

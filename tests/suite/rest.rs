@@ -2,7 +2,9 @@
 
 use crate::crowd::{builtin, world, world_with};
 use crate::support::*;
-use throng::{AgentFlag, Command, Content, EntityId, Snapshot, TransformLayout, Value, World};
+use throng::machine::BakedClips;
+use throng::nav::{Obstacle, Shape};
+use throng::{AgentFlag, Command, Content, DrawRecord, EntityId, Snapshot, TransformLayout, Value, World};
 
 const CONTENT: &str = r#"
 include = "builtin:soldiers.toml"
@@ -119,5 +121,53 @@ fn whole_games_are_the_same_without_quick_paths() {
             worlds.iter_mut().for_each(World::step);
             assert_eq!(worlds[0].checksums(), worlds[1].checksums(), "{scenario}, tick {tick}");
         }
+    }
+}
+
+#[test]
+fn a_battle_is_animated_the_same_between_ticks_without_quick_paths() {
+    let content = builtin("battle", Some(600));
+    let baked = BakedClips::new(content.machine("figure").unwrap(), 30.0).unwrap();
+    let mut worlds = [true, false].map(|quick| world_with(&content, |options| options.quick_paths = quick));
+    for tick in 0..700 {
+        let [quick, plain] = worlds.each_mut().map(|world| {
+            world.step();
+            let agents = Vec::from_iter(world.agents());
+            let mut records = vec![DrawRecord::default(); agents.len()];
+            world.draw_records(&baked, &agents, 0.5, &mut records).unwrap();
+            records
+        });
+        assert!(quick == plain, "tick {tick}");
+    }
+}
+
+/// Its cells are so small that its crowd's fields take several ticks each.
+#[test]
+fn a_field_that_takes_several_ticks_is_the_same_after_a_rollback_a_load_and_a_change_of_ground() {
+    let text = "units.man.sight = 0
+        ground = { size = [160, 200], origin = [-80, -80], cell_size = 0.5, shapes = [{ at = [0, 20], size = [90, 2] }] }";
+    let content = Content::from_text("test.toml", text).unwrap();
+    let mut worlds = [true, false, true, true].map(|quick| world_with(&content, |options| options.quick_paths = quick));
+    for world in &mut worlds {
+        let crowd = block(world, "man", 0, [50, 40], [-37.0, -50.0], 1.5);
+        send(world, &crowd, 0.0, 100.0);
+    }
+    let mut before = Snapshot::default();
+    for tick in 0..70 {
+        let [_, _, rolled_back, loaded] = &mut worlds;
+        rolled_back.snapshot(&mut before);
+        run(rolled_back, 2);
+        rolled_back.restore(&before).unwrap();
+        let save = loaded.save().unwrap();
+        loaded.load(&save).unwrap();
+        let [first, others @ ..] = worlds.each_mut().map(|world| {
+            if tick % 7 == 2 {
+                let shape = Shape::Box { centre: [tick as f32 - 35.0, 13.0], size: [3.0, 3.0], yaw: 0.0 };
+                order(world, Command::AddObstacle(Obstacle { shape, blocks_sight: false }));
+            }
+            world.step();
+            world.checksums()
+        });
+        assert_eq!(others, [first; 3], "tick {tick}");
     }
 }

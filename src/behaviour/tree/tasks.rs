@@ -185,7 +185,7 @@ impl Thinker<'_> {
             self.restless = true;
             return Succeeded;
         }
-        self.forecast.mind_arrival(cx.arrival_reach(self.unit(), point.xz(), within));
+        self.forecast.mind_arrival(cx.least_arrival_reach(self.unit(), point, within));
         self.head(Walk::TO_POINT, pace);
         self.intent.point = point.xz();
         self.intent.height = point.y;

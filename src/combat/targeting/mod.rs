@@ -222,7 +222,7 @@ impl<'a> Stage<'a> {
                 }
             }
             // One look around all who have no target mostly shows that none of them can find one.
-            if idle != 0 && (!self.cx.quick_paths || self.index.narrow(low, high, sought).is_some()) {
+            if idle != 0 && (!self.cx.quick_paths || self.index.narrow(self.cx.level, low, high, sought).is_some()) {
                 lanes |= idle;
             }
         }

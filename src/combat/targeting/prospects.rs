@@ -135,7 +135,9 @@ impl Prospects {
         let (cx, combatant) = (stage.cx, &unit.combatant);
         let (low, high) = (tile.as_vec2() * TILE, (tile + 1).as_vec2() * TILE);
         let sought = combatant.sought(cx, own.vitals);
-        let Some(terrain) = cx.terrain.filter(|_| stage.index.narrow(low, high, sought).is_some()) else { return 0 };
+        let Some(terrain) = cx.terrain.filter(|_| stage.index.narrow(cx.level, low, high, sought).is_some()) else {
+            return 0;
+        };
         let range = combatant.attacks.iter().map(|attack| combatant.range_of(attack)).fold(0.0, math::max);
         let reach = unit.radius + range + terrain.slack() + terrain.grid().cell;
         let margin = reach + stage.index.largest_radius();

@@ -1,4 +1,4 @@
-//! What an agent's neighbours mean for it, for eight agents at a time.
+//! What an agent's neighbours mean for it, for a vector of agents at a time.
 //!
 //! Each neighbour bounds the speed at which the agent may close in on it, by the gap between them. Nobody walks into
 //! anybody, so a jam builds no pressure and has nothing to shake off. What overlap there is comes from outside, and is
@@ -7,9 +7,9 @@
 //! Each lane adds up its own neighbours in the order of its list, so the sums are the same at any vector width.
 
 use crate::agents::Unit;
-use crate::lanes::{self, GROUP, Points, max, min};
+use crate::lanes::{self, MOST_LANES, Pairs, Wide, WidePoints, max, min};
 use crate::motion::presence::{Presences, STOREY};
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 
 /// Metres a second at which anyone may close in on anyone, which keeps the arithmetic finite.
 const LEAST_BOUND: f32 = 0.005;
@@ -66,126 +66,127 @@ const SQUARELY_AHEAD: f32 = 0.7;
 const FAR: f32 = 1e6;
 const TINY: f32 = 1e-9;
 
-/// One neighbour of each of eight agents.
+/// One neighbour of each agent of a group.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Contact {
     /// The direction of the neighbour. It is zero, and the gap very wide, where the two do not meet.
-    normal: [[f32; GROUP]; 2],
-    gap: [f32; GROUP],
+    normal: [[f32; MOST_LANES]; 2],
+    gap: [f32; MOST_LANES],
     /// Their two radii.
-    touch: [f32; GROUP],
+    touch: [f32; MOST_LANES],
     /// The agent's share of a push between them.
-    share: [f32; GROUP],
+    share: [f32; MOST_LANES],
     /// The neighbour's mass, its velocity, and its course.
-    mass: [f32; GROUP],
-    velocity: [[f32; GROUP]; 2],
-    direction: [[f32; GROUP]; 2],
-    speed: [f32; GROUP],
-    /// Each a mask: it is a friend, and it makes way.
-    is_friend: [i32; GROUP],
-    makes_way: [i32; GROUP],
+    mass: [f32; MOST_LANES],
+    velocity: [[f32; MOST_LANES]; 2],
+    direction: [[f32; MOST_LANES]; 2],
+    speed: [f32; MOST_LANES],
+    /// Each a bit for each lane: it is a friend, and it makes way.
+    is_friend: u16,
+    makes_way: u16,
     /// The normal, over the speed at which the agent may close in. It is zero if the neighbour is not in the way.
-    limit: [[f32; GROUP]; 2],
-    pub slots: [u32; GROUP],
+    limit: [[f32; MOST_LANES]; 2],
+    pub slots: [u32; MOST_LANES],
     /// A bit for each lane whose neighbour walks close behind it.
-    pub followers: u8,
+    pub followers: u16,
     /// And for each that is about to touch its neighbour. [`push`] sets it.
-    pub touched: u8,
+    pub touched: u16,
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [x, y]: [[f32; GROUP]; 2]) -> Points<S> {
-    Points { x: f32x8::load_array(simd, x), y: f32x8::load_array(simd, y) }
+fn load<S: Wide>(simd: S, [x, y]: &[[f32; MOST_LANES]; 2]) -> WidePoints<S> {
+    Pairs { x: simd.floats(x), y: simd.floats(y) }
 }
 
 #[inline(always)]
-fn store<S: Simd>(points: Points<S>) -> [[f32; GROUP]; 2] {
-    [points.x.to_array(), points.y.to_array()]
+fn store<S: Wide>(floats: S::Floats, to: &mut [f32; MOST_LANES]) {
+    floats.store_slice(&mut to[..S::LANES]);
 }
 
 #[inline(always)]
-fn load_mask<S: Simd>(simd: S, mask: [i32; GROUP]) -> mask32x8<S> {
-    i32x8::load_array(simd, mask).simd_lt(0)
+fn store_points<S: Wide>(points: WidePoints<S>, [x, y]: &mut [[f32; MOST_LANES]; 2]) {
+    store::<S>(points.x, x);
+    store::<S>(points.y, y);
 }
 
 impl Contact {
     /// Takes in how the neighbours lie, for the lanes that have one.
     #[inline(always)]
-    pub fn measure<S: Simd>(&mut self, askers: &Askers<S>, other: &Presences<S>, has_one: mask32x8<S>) {
+    pub fn measure<S: Wide>(&mut self, askers: &Askers<S>, other: &Presences<S>, has_one: S::Mask) {
         let own = &askers.own;
-        let zero = f32x8::splat(own.speed.simd, 0.0);
+        let zero = S::Floats::splat(own.speed.token(), 0.0);
         let toward = other.position - own.position;
         let touch = own.radius + other.radius;
         let meets = has_one & (other.level - own.level).abs().simd_lt(max(touch, STOREY));
         let distance = toward.length();
         let is_friend = (askers.enemies & other.team_bit).simd_eq(0);
         let their_mass = is_friend.select(other.friendly_mass, other.mass);
-        self.normal = store(toward * meets.select((zero + 1.0) / max(distance, 1e-6), zero));
-        self.gap = meets.select(distance - touch, zero + FAR).to_array();
-        self.touch = touch.to_array();
-        self.share = (their_mass / (their_mass + is_friend.select(own.friendly_mass, own.mass))).to_array();
-        self.mass = meets.select(other.mass, zero).to_array();
-        self.velocity = store(Points::select(meets, other.velocity, own.velocity));
-        self.direction = store(other.direction);
-        self.speed = other.speed.to_array();
-        self.is_friend = is_friend.to_vector().to_array();
-        self.makes_way = their_mass.simd_lt(other.mass).to_vector().to_array();
+        store_points::<S>(toward * meets.select((zero + 1.0) / max(distance, 1e-6), zero), &mut self.normal);
+        store::<S>(meets.select(distance - touch, zero + FAR), &mut self.gap);
+        store::<S>(touch, &mut self.touch);
+        store::<S>(their_mass / (their_mass + is_friend.select(own.friendly_mass, own.mass)), &mut self.share);
+        store::<S>(meets.select(other.mass, zero), &mut self.mass);
+        store_points::<S>(Pairs::select(meets, other.velocity, own.velocity), &mut self.velocity);
+        store_points::<S>(other.direction, &mut self.direction);
+        store::<S>(other.speed, &mut self.speed);
+        self.is_friend = is_friend.to_bitmask() as u16;
+        self.makes_way = their_mass.simd_lt(other.mass).to_bitmask() as u16;
     }
 
     #[inline(always)]
-    fn walks<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        f32x8::load_array(simd, self.speed).simd_gt(0.0)
+    fn walks<S: Wide>(&self, simd: S) -> S::Mask {
+        simd.floats(&self.speed).simd_gt(0.0)
     }
 }
 
-/// What eight agents bring to their contacts.
+/// What a group of agents bring to their contacts.
 #[derive(Clone, Copy)]
-pub(super) struct Askers<S: Simd> {
+pub(super) struct Askers<S: Wide> {
     pub own: Presences<S>,
     /// The teams that each attacks.
-    pub enemies: u32x8<S>,
+    pub enemies: S::Words,
     /// Someone with more than this share of its mass is in its way. Lighter ones it walks through.
-    pub in_the_way: f32x8<S>,
-    pub presses: mask32x8<S>,
-    pub is_wary: mask32x8<S>,
+    pub in_the_way: S::Floats,
+    pub presses: S::Mask,
+    pub is_wary: S::Mask,
     /// One over the gap at which it begins to swerve.
-    pub falloff: f32x8<S>,
-    /// Metres for which it measures the density ahead, if any of the eight keeps a time gap.
-    pub density_range: Option<f32x8<S>>,
+    pub falloff: S::Floats,
+    /// Metres for which it measures the density ahead, if any of the group keeps a time gap.
+    pub density_range: Option<S::Floats>,
 }
 
 /// What all the neighbours of each add up to.
 #[derive(Clone, Copy)]
-pub(super) struct Survey<S: Simd> {
+pub(super) struct Survey<S: Wide> {
     /// One over the speed at which it could go straight on, and the same if those who go its way were not there.
-    pub hindrance: f32x8<S>,
-    pub obstruction: f32x8<S>,
+    pub hindrance: S::Floats,
+    pub obstruction: S::Floats,
     /// A sideways velocity that takes it past those it is about to meet.
-    pub swerve: Points<S>,
+    pub swerve: WidePoints<S>,
     /// Agents a square metre, of those ahead who go its way.
-    pub density: f32x8<S>,
+    pub density: S::Floats,
     /// The most by which a neighbour's velocity differs from its own, squared.
-    pub turmoil: f32x8<S>,
-    pub least_gap: f32x8<S>,
+    pub turmoil: S::Floats,
+    pub least_gap: S::Floats,
     /// It overlaps someone who is heavy enough to move it.
-    pub is_wedged: mask32x8<S>,
+    pub is_wedged: S::Mask,
     /// Someone walks ahead of it, and would be the first to meet whoever comes.
-    pub is_shielded: mask32x8<S>,
-    pub is_stacked: mask32x8<S>,
-    pub meets_oncoming: mask32x8<S>,
-    pub sees_solid: mask32x8<S>,
-    pub meets_solid: mask32x8<S>,
+    pub is_shielded: S::Mask,
+    pub is_stacked: S::Mask,
+    pub meets_oncoming: S::Mask,
+    pub sees_solid: S::Mask,
+    pub meets_solid: S::Mask,
 }
 
-impl<S: Simd> Survey<S> {
+impl<S: Wide> Survey<S> {
     #[inline(always)]
     fn empty(simd: S) -> Self {
-        let (zero, no) = (f32x8::splat(simd, 0.0), mask32x8::splat(simd, false));
+        let (zero, no) = (S::Floats::splat(simd, 0.0), S::Mask::splat(simd, false));
         Self {
             hindrance: zero,
             obstruction: zero,
-            swerve: Points::zero(simd),
+            swerve: Pairs::zero(simd),
             density: zero,
             turmoil: zero,
             least_gap: zero + FAR,
@@ -201,7 +202,7 @@ impl<S: Simd> Survey<S> {
     /// Each of its loops is short enough for the processor to work on several contacts at a time.
     #[inline(always)]
     pub fn of(askers: &Askers<S>, contacts: &mut [Contact]) -> Self {
-        let mut survey = Self::empty(askers.falloff.simd);
+        let mut survey = Self::empty(askers.falloff.token());
         for contact in contacts.iter_mut() {
             survey.add_limit(askers, contact);
         }
@@ -222,28 +223,28 @@ impl<S: Simd> Survey<S> {
     /// Works out how fast each may close in on its neighbour.
     #[inline(always)]
     fn add_limit(&mut self, askers: &Askers<S>, contact: &mut Contact) {
-        let (own, simd) = (&askers.own, askers.falloff.simd);
-        let zero = f32x8::splat(simd, 0.0);
-        let (normal, direction) = (load(simd, contact.normal), load(simd, contact.direction));
+        let (own, simd) = (&askers.own, askers.falloff.token());
+        let zero = S::Floats::splat(simd, 0.0);
+        let (normal, direction) = (load(simd, &contact.normal), load(simd, &contact.direction));
         let (forward, alignment) = (normal.dot(own.direction), own.direction.dot(direction));
         // Of two friends who walk, the one who heads less for the other is ahead, and has the right of way. Else two
         // could wait for each other for ever in a door.
         let priority = min(max((-normal.dot(direction) - forward) * PRIORITY, 0.0), 1.0);
-        let both_walk = load_mask(simd, contact.is_friend) & contact.walks(simd);
+        let both_walk = simd.mask(contact.is_friend.into()) & contact.walks(simd);
         let give = both_walk.select(priority * GIVE_BEHIND + max(-alignment, 0.0) * GIVE_OPPOSED, zero);
         // One who makes way may be leant on, and one who is far lighter is walked through.
-        let give = load_mask(simd, contact.makes_way).select(zero + GIVE_YIELDING, give);
-        let room = f32x8::load_array(simd, contact.gap) + f32x8::load_array(simd, contact.touch) * give;
-        let lead = normal.dot(load(simd, contact.velocity));
+        let give = simd.mask(contact.makes_way.into()).select(zero + GIVE_YIELDING, give);
+        let room = simd.floats(&contact.gap) + simd.floats(&contact.touch) * give;
+        let lead = normal.dot(load(simd, &contact.velocity));
         let presses = askers.presses & (!askers.is_wary | lead.simd_gt(WARY_LEAD));
         let headway = presses.select(zero + PRESSING_HEADWAY, zero + HEADWAY);
         let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, headway);
         let follow = askers.presses.select(zero + PRESSING_FOLLOW, zero + FOLLOW);
         let heeded = lead.simd_gt(0.0).select(follow, max(-alignment, 0.0) * ONCOMING);
         let bound = max(closing + lead * heeded, LEAST_BOUND);
-        let is_in_the_way = f32x8::load_array(simd, contact.mass).simd_gt(own.mass * askers.in_the_way);
+        let is_in_the_way = simd.floats(&contact.mass).simd_gt(own.mass * askers.in_the_way);
         let tightness = is_in_the_way.select((zero + 1.0) / bound, zero);
-        contact.limit = store(normal * tightness);
+        store_points::<S>(normal * tightness, &mut contact.limit);
         self.hindrance = max(forward * tightness, self.hindrance);
         self.obstruction = max(alignment.simd_gt(SAME_WAY).select(zero, forward * tightness), self.obstruction);
     }
@@ -251,16 +252,16 @@ impl<S: Simd> Survey<S> {
     /// A neighbour counts by how near it is, and by how squarely the two would hit each other.
     #[inline(always)]
     fn add_swerve(&mut self, askers: &Askers<S>, contact: &Contact) {
-        let (own, simd) = (&askers.own, askers.falloff.simd);
-        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let (gap, touch) = (f32x8::load_array(simd, contact.gap), f32x8::load_array(simd, contact.touch));
-        let toward = load(simd, contact.normal) * (gap + touch);
+        let (own, simd) = (&askers.own, askers.falloff.token());
+        let (zero, one) = (S::Floats::splat(simd, 0.0), S::Floats::splat(simd, 1.0));
+        let (gap, touch) = (simd.floats(&contact.gap), simd.floats(&contact.touch));
+        let toward = load(simd, &contact.normal) * (gap + touch);
         // One who only steps aside counts as standing still, or stepping aside would ripple through a crowd.
-        let theirs = Points::select(contact.walks(simd), load(simd, contact.velocity), Points::zero(simd));
+        let theirs = Pairs::select(contact.walks(simd), load(simd, &contact.velocity), Pairs::zero(simd));
         let relative = own.direction * own.speed - theirs;
         let (closing, across) = (toward.dot(relative), toward.perp_dot(relative));
         let miss = across * across / (relative.dot(relative) * (touch * touch * CLEARANCE) + TINY);
-        let weight = max(one - gap * askers.falloff, 0.0) * f32x8::load_array(simd, contact.share);
+        let weight = max(one - gap * askers.falloff, 0.0) * simd.floats(&contact.share);
         let swerve = closing.simd_gt(0.0).select(max(one - miss, 0.0) * weight, zero);
         self.swerve = self.swerve + relative.perp() * swerve.copysign(across + closing * KEEP_RIGHT);
     }
@@ -268,49 +269,49 @@ impl<S: Simd> Survey<S> {
     /// Notes what tells how soon it must plan again, and whether it must maneuver.
     #[inline(always)]
     fn add_signs(&mut self, own: &Presences<S>, contact: &mut Contact) {
-        let simd = own.speed.simd;
-        let (gap, touch) = (f32x8::load_array(simd, contact.gap), f32x8::load_array(simd, contact.touch));
-        let (normal, direction) = (load(simd, contact.normal), load(simd, contact.direction));
+        let simd = own.speed.token();
+        let (gap, touch) = (simd.floats(&contact.gap), simd.floats(&contact.touch));
+        let (normal, direction) = (load(simd, &contact.normal), load(simd, &contact.direction));
         let (forward, alignment) = (normal.dot(own.direction), own.direction.dot(direction));
         let heads_here = normal.dot(direction).simd_lt(-HEADS_FOR);
         let is_just_ahead = forward.simd_gt(0.0) & gap.simd_lt(touch);
-        let is_solid = f32x8::load_array(simd, contact.mass).simd_ge(own.mass * Unit::SOLID_RATIO);
-        let difference = load(simd, contact.velocity) - own.velocity;
+        let is_solid = simd.floats(&contact.mass).simd_ge(own.mass * Unit::SOLID_RATIO);
+        let difference = load(simd, &contact.velocity) - own.velocity;
         self.least_gap = min(gap, self.least_gap);
-        self.is_wedged |= gap.simd_lt(0.0) & f32x8::load_array(simd, contact.share).simd_gt(MOVES);
+        self.is_wedged |= gap.simd_lt(0.0) & simd.floats(&contact.share).simd_gt(MOVES);
         self.turmoil = max(difference.dot(difference), self.turmoil);
         self.is_shielded |= alignment.simd_gt(SAME_WAY) & forward.simd_gt(SQUARELY_AHEAD);
         self.is_stacked |= gap.simd_lt(touch * (ONE_SPOT - 1.0));
         self.meets_oncoming |= is_just_ahead & (heads_here | alignment.simd_lt(-HEADS_FOR));
         self.sees_solid |= is_solid;
         self.meets_solid |= is_solid & is_just_ahead;
-        contact.followers = (heads_here & gap.simd_lt(touch * AT_HEELS)).to_bitmask() as u8;
+        contact.followers = (heads_here & gap.simd_lt(touch * AT_HEELS)).to_bitmask() as u16;
     }
 
     /// Each counts by a weight that falls off ahead and to the sides, and sums to 1 over the ground.
     #[inline(always)]
-    fn add_density(&mut self, own: &Presences<S>, contact: &Contact, range: f32x8<S>) {
-        let simd = range.simd;
-        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let touch = f32x8::load_array(simd, contact.touch);
-        let toward = load(simd, contact.normal) * (f32x8::load_array(simd, contact.gap) + touch);
+    fn add_density(&mut self, own: &Presences<S>, contact: &Contact, range: S::Floats) {
+        let simd = range.token();
+        let (zero, one) = (S::Floats::splat(simd, 0.0), S::Floats::splat(simd, 1.0));
+        let touch = simd.floats(&contact.touch);
+        let toward = load(simd, &contact.normal) * (simd.floats(&contact.gap) + touch);
         let (ahead, aside) = (toward.dot(own.direction), toward.perp_dot(own.direction).abs());
         let width = touch * DENSITY_LANE;
         let weight = max(one - aside / width, 0.0) * max(one - ahead / range, 0.0) * 2.0 / (width * range);
-        let counts = ahead.simd_gt(0.0) & own.direction.dot(load(simd, contact.direction)).simd_gt(0.0);
+        let counts = ahead.simd_gt(0.0) & own.direction.dot(load(simd, &contact.direction)).simd_gt(0.0);
         self.density += counts.select(weight, zero);
     }
 }
 
 /// The limit that a velocity breaks most, and how many times that one's speed it has.
 #[inline(always)]
-fn tightest<S: Simd>(contacts: &[Contact], velocity: Points<S>) -> (Points<S>, f32x8<S>) {
-    let simd = velocity.x.simd;
-    let (mut tightest, mut most) = (Points::zero(simd), f32x8::splat(simd, 0.0));
+fn tightest<S: Wide>(contacts: &[Contact], velocity: WidePoints<S>) -> (WidePoints<S>, S::Floats) {
+    let simd = velocity.x.token();
+    let (mut tightest, mut most) = (Pairs::zero(simd), S::Floats::splat(simd, 0.0));
     for contact in contacts {
-        let limit = load(simd, contact.limit);
+        let limit = load(simd, &contact.limit);
         let times = limit.dot(velocity);
-        tightest = Points::select(times.simd_gt(most), limit, tightest);
+        tightest = Pairs::select(times.simd_gt(most), limit, tightest);
         most = max(times, most);
     }
     (tightest, most)
@@ -318,47 +319,52 @@ fn tightest<S: Simd>(contacts: &[Contact], velocity: Points<S>) -> (Points<S>, f
 
 /// The nearest velocity that keeps to one limit.
 #[inline(always)]
-fn slide<S: Simd>(velocity: Points<S>, limit: Points<S>) -> Points<S> {
+fn slide<S: Wide>(velocity: WidePoints<S>, limit: WidePoints<S>) -> WidePoints<S> {
     velocity - limit * (max(limit.dot(velocity) - 1.0, 0.0) / (limit.dot(limit) + TINY))
 }
 
 /// A velocity that keeps to all limits, and is near the one that is wanted. It slides along the tightest two, and slows
 /// down for any other.
 #[inline(always)]
-pub(super) fn confine<S: Simd>(contacts: &[Contact], wanted: Points<S>) -> Points<S> {
+pub(super) fn confine<S: Wide>(contacts: &[Contact], wanted: WidePoints<S>) -> WidePoints<S> {
     /// Times a limit's speed that still count as keeping to it.
     const KEPT: f32 = 1.01;
-    let (first, times) = tightest(contacts, wanted);
+    let (first, times) = tightest::<S>(contacts, wanted);
     if !times.simd_gt(1.0).any_true() {
         return wanted;
     }
-    let along_first = slide(wanted, first);
-    let (second, times) = tightest(contacts, along_first);
-    let along_second = slide(wanted, second);
+    let along_first = slide::<S>(wanted, first);
+    let (second, times) = tightest::<S>(contacts, along_first);
+    let along_second = slide::<S>(wanted, second);
     let crossing = first.perp_dot(second);
-    let corner = (first - second).perp() * (f32x8::splat(crossing.simd, 1.0) / crossing);
+    let corner = (first - second).perp() * (S::Floats::splat(crossing.token(), 1.0) / crossing);
     let is_cornered = first.dot(along_second).simd_gt(KEPT) & crossing.abs().simd_gt(TINY);
-    let by_both = Points::select(is_cornered, corner.limit(wanted.length()), along_second);
-    let velocity = Points::select(times.simd_gt(KEPT), by_both, along_first);
-    let (_, times) = tightest(contacts, velocity);
-    velocity * (f32x8::splat(times.simd, 1.0) / max(times, 1.0))
+    let by_both = Pairs::select(is_cornered, corner.limit(wanted.length()), along_second);
+    let velocity = Pairs::select(times.simd_gt(KEPT), by_both, along_first);
+    let (_, times) = tightest::<S>(contacts, velocity);
+    velocity * (S::Floats::splat(times.token(), 1.0) / max(times, 1.0))
 }
 
-/// How others push eight agents.
-pub(super) struct Pushes<S: Simd> {
-    pub velocity: Points<S>,
+/// How others push a group of agents.
+pub(super) struct Pushes<S: Wide> {
+    pub velocity: WidePoints<S>,
     /// It overlaps someone, whether or not that moves it.
-    pub is_pressed: mask32x8<S>,
+    pub is_pressed: S::Mask,
 }
 
 /// The share of their two radii by which each would sink further into a neighbour, if both went on for some seconds.
 #[inline(always)]
-pub(super) fn sinking<S: Simd>(contacts: &[Contact], velocity: Points<S>, radius: f32x8<S>, seconds: f32) -> f32x8<S> {
-    let simd = radius.simd;
-    let mut most = f32x8::splat(simd, 0.0);
+pub(super) fn sinking<S: Wide>(
+    contacts: &[Contact],
+    velocity: WidePoints<S>,
+    radius: S::Floats,
+    seconds: f32,
+) -> S::Floats {
+    let simd = radius.token();
+    let mut most = S::Floats::splat(simd, 0.0);
     for contact in contacts {
-        let closing = load(simd, contact.normal).dot(velocity - load(simd, contact.velocity));
-        most = max(closing * seconds - max(f32x8::load_array(simd, contact.gap), 0.0), most);
+        let closing = load(simd, &contact.normal).dot(velocity - load(simd, &contact.velocity));
+        most = max(closing * seconds - max(simd.floats(&contact.gap), 0.0), most);
     }
     most / (radius * 2.0)
 }
@@ -367,33 +373,33 @@ pub(super) fn sinking<S: Simd>(contacts: &[Contact], velocity: Points<S>, radius
 /// push, which lets a tight crowd loosen from the inside. Each agent takes the mean of what its contacts ask, so that
 /// many neighbours cannot make it overshoot.
 #[inline(always)]
-pub(super) fn push<S: Simd>(
+pub(super) fn push<S: Wide>(
     contacts: &mut [Contact],
     own: &Presences<S>,
-    legs: Points<S>,
-    kept: Points<S>,
+    legs: WidePoints<S>,
+    kept: WidePoints<S>,
     horizon: f32,
 ) -> Pushes<S> {
-    let simd = legs.x.simd;
+    let simd = legs.x.token();
     let makes_way = own.friendly_mass.simd_lt(own.mass);
-    let (zero, velocity) = (f32x8::splat(simd, 0.0), legs + kept);
-    let (mut change, mut weight) = (Points::zero(simd), zero);
-    let mut is_pressed = mask32x8::splat(simd, false);
+    let (zero, velocity) = (S::Floats::splat(simd, 0.0), legs + kept);
+    let (mut change, mut weight) = (Pairs::zero(simd), zero);
+    let mut is_pressed = S::Mask::splat(simd, false);
     for contact in contacts {
-        let normal = load(simd, contact.normal);
-        let gap = f32x8::load_array(simd, contact.gap) + SLOP;
-        let closing = normal.dot(velocity - load(simd, contact.velocity));
+        let normal = load(simd, &contact.normal);
+        let gap = simd.floats(&contact.gap) + SLOP;
+        let closing = normal.dot(velocity - load(simd, &contact.velocity));
         let excess = closing - gap * gap.simd_lt(0.0).select(zero + STIFFNESS, zero + 1.0 / horizon);
-        let excess = excess - min(gap + f32x8::load_array(simd, contact.touch) * DEEP, 0.0) * DEEP_STIFFNESS;
+        let excess = excess - min(gap + simd.floats(&contact.touch) * DEEP, 0.0) * DEEP_STIFFNESS;
         let touches = excess.simd_gt(0.0);
-        let share = touches.select(f32x8::load_array(simd, contact.share), zero);
+        let share = touches.select(simd.floats(&contact.share), zero);
         // One who makes way goes to the side, or a friend would drive it ahead for as far as that goes.
-        let direction = load(simd, contact.direction);
-        let ignored = (makes_way & load_mask(simd, contact.is_friend)).select(min(normal.dot(direction), 0.0), zero);
+        let direction = load(simd, &contact.direction);
+        let ignored = (makes_way & simd.mask(contact.is_friend.into())).select(min(normal.dot(direction), 0.0), zero);
         change = change - (normal - direction * (ignored * STEPS_ASIDE)) * (excess * share);
         weight += share;
         is_pressed |= gap.simd_lt(-SLOP);
-        contact.touched = excess.simd_gt(BUMP).to_bitmask() as u8;
+        contact.touched = excess.simd_gt(BUMP).to_bitmask() as u16;
     }
     Pushes { velocity: kept + change * ((zero + 1.0) / lanes::max(weight * CONTACT_WEIGHT, 1.0)), is_pressed }
 }

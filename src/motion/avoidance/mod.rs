@@ -13,13 +13,14 @@ use super::walking::accelerate;
 use super::{Cadence, Maneuver, Plan, PlanFlags, Presence};
 use crate::agents::{Body, Context, VitalFlags, Vitals};
 use crate::column::Wait;
-use crate::lanes::{self, GROUP, Points, Quads, gather, max};
+use crate::lanes::{self, MOST_LANES, Pairs, Records, Wide, WidePoints, max};
 use crate::parallel::{Scattered, Spares};
 use crate::simd::{dispatch, prefetch};
 use crate::spatial::{Index, Neighbours};
 use crate::{math, storage};
+use bytemuck::Zeroable;
 use contacts::{Askers, Contact, Survey};
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3Swizzles};
 use planning::{Planners, Plans};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -80,29 +81,19 @@ pub(super) struct Stage<'a> {
     pub disturbed: &'a [AtomicBool],
 }
 
-/// Up to eight agents who plan together. The lanes that are left over repeat the first.
+/// Agents who plan together. The lanes that are left over repeat the first.
 #[derive(Clone, Copy)]
 struct Group {
     lanes: u64,
-    places: [u32; GROUP],
-    slots: [u32; GROUP],
-}
-
-/// The rows of a group in a column.
-#[inline(always)]
-fn rows<'a, T>(column: &'a [T], slots: &[u32; GROUP]) -> [&'a T; GROUP] {
-    let mut rows = [&column[slots[0] as usize]; GROUP];
-    for lane in 1..GROUP {
-        rows[lane] = &column[slots[lane] as usize];
-    }
-    rows
+    places: [u32; MOST_LANES],
+    slots: [u32; MOST_LANES],
 }
 
 impl Stage<'_> {
     pub fn run(&self, plans: &mut [Plan], spares: &Spares<Scratch>) {
         let plans = &Scattered::new(plans);
         self.cx.workers.for_each(self.index.slots().chunks(PART).enumerate(), |(part, slots)| {
-            let mut due = [0; PART + 2 * GROUP];
+            let mut due = [0; PART];
             let mut count = 0;
             for (&slot, place) in slots.iter().zip((part * PART) as u32..) {
                 due[count % PART] = place;
@@ -115,11 +106,11 @@ impl Stage<'_> {
     }
 
     #[inline(always)]
-    fn plan_all<S: Simd>(&self, simd: S, places: &[u32], plans: &Scattered<Plan>, scratch: &mut Scratch) {
+    fn plan_all<S: Wide>(&self, simd: S, places: &[u32], plans: &Scattered<Plan>, scratch: &mut Scratch) {
         let all_slots = self.index.slots();
-        for (at, own) in places.chunks(GROUP).enumerate() {
+        for (at, own) in places.chunks(S::LANES).enumerate() {
             // Neighbours in the index lie far apart in the columns.
-            for &place in places.iter().skip((at + 1) * GROUP).take(GROUP) {
+            for &place in places.iter().skip((at + 1) * S::LANES).take(S::LANES) {
                 let slot = all_slots[place as usize] as usize;
                 prefetch(plans.address(slot));
                 prefetch(&self.bodies[slot]);
@@ -127,13 +118,16 @@ impl Stage<'_> {
                 prefetch(&self.presences[slot]);
                 prefetch(&self.maneuvers[slot]);
             }
-            let mut group = Group { lanes: (1 << own.len()) - 1, places: [0; GROUP], slots: [0; GROUP] };
-            for lane in 0..GROUP {
+            let mut group = Group { lanes: (1 << own.len()) - 1, places: [0; MOST_LANES], slots: [0; MOST_LANES] };
+            for lane in 0..S::LANES {
                 group.places[lane] = *own.get(lane).unwrap_or(&own[0]);
                 group.slots[lane] = all_slots[group.places[lane] as usize];
             }
-            // SAFETY: the index has each agent once, and these places are this thread's.
-            let mut rows = group.slots.map(|slot| *unsafe { plans.get(slot as usize) });
+            let mut rows = [Plan::zeroed(); MOST_LANES];
+            for (row, &slot) in rows[..S::LANES].iter_mut().zip(&group.slots) {
+                // SAFETY: the index has each agent once, and these places are this thread's.
+                *row = *unsafe { plans.get(slot as usize) };
+            }
             self.plan_group(simd, &group, &mut rows, scratch);
             for (&slot, plan) in group.slots.iter().zip(rows).take(own.len()) {
                 // SAFETY: as above.
@@ -143,25 +137,25 @@ impl Stage<'_> {
     }
 
     #[inline(always)]
-    fn plan_group<S: Simd>(&self, simd: S, group: &Group, rows: &mut [Plan; GROUP], scratch: &mut Scratch) {
+    fn plan_group<S: Wide>(&self, simd: S, group: &Group, rows: &mut [Plan; MOST_LANES], scratch: &mut Scratch) {
         let (planners, mut askers) = self.load(simd, group, rows);
         let Planners { own, legs, time_gap, .. } = planners;
         let ahead = (legs * (1.0 - LOOK_ALONG_COURSE) + own.direction * (own.speed * LOOK_ALONG_COURSE)) * LOOK_SECONDS;
         let kept_gap = lanes::min(own.speed * time_gap, FARTHEST_LOOK);
-        let ahead = Points::select(kept_gap.simd_gt(0.0), own.direction * kept_gap, ahead);
-        let ahead = ahead.limit(f32x8::splat(simd, FARTHEST_LOOK));
+        let ahead = Pairs::select(kept_gap.simd_gt(0.0), own.direction * kept_gap, ahead);
+        let ahead = ahead.limit(S::Floats::splat(simd, FARTHEST_LOOK));
         let look = ahead.length();
-        askers.falloff = f32x8::splat(simd, 1.0) / (look + MARGIN);
+        askers.falloff = S::Floats::splat(simd, 1.0) / (look + MARGIN);
         askers.density_range = time_gap.simd_gt(0.0).any_true().then_some(own.radius * 2.0 + max(kept_gap, 0.75));
 
         let Scratch { neighbours, contacts } = scratch;
-        let in_the_way = (0..GROUP).fold(0, |lanes, lane| {
+        let in_the_way = (0..S::LANES).fold(0, |lanes, lane| {
             lanes | u64::from(self.presences[group.slots[lane] as usize].is_in_the_way()) << lane
         });
         let lanes = group.lanes & in_the_way;
         let (centres, reach) = (own.position + ahead * 0.5, own.radius + look * 0.5 + MARGIN);
         let heaped = self.find_neighbours(group, lanes, &own, centres, reach, neighbours);
-        let contacts = self.list_contacts(group, neighbours, contacts);
+        let contacts = self.list_contacts::<S>(group, neighbours, contacts);
         let survey = self.survey(group, &askers, contacts);
         let plans = planners.plan(
             &self.cadence,
@@ -188,17 +182,17 @@ impl Stage<'_> {
         let sets_off = planners.last.velocity.is_zero() & !plans.velocity.is_zero();
         let is_deflected = (own.velocity - legs - planners.last.push).length().simd_gt(planners.full_speed * SURPRISE);
         let surprises = sets_off | is_deflected | change.length().simd_gt(planners.full_speed * SURPRISE);
-        self.disturb(contacts, (moves.to_bitmask() | scattered) as u8, surprises.to_bitmask() as u8);
+        self.disturb::<S>(contacts, (moves.to_bitmask() | scattered) as u16, surprises.to_bitmask() as u16);
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, group: &Group, plans: &[Plan; GROUP]) -> (Planners<S>, Askers<S>) {
-        let own = Presences::gather(simd, rows(self.presences, &group.slots));
-        let [_, _, legs_x, legs_y] = gather(simd, rows(self.bodies, &group.slots), 0);
+    fn load<S: Wide>(&self, simd: S, group: &Group, plans: &[Plan; MOST_LANES]) -> (Planners<S>, Askers<S>) {
+        let own = Presences::gather(simd, self.presences, &group.slots);
+        let [_, _, legs_x, legs_y] = simd.gather_rows(|lane| &self.bodies[group.slots[lane] as usize], 0);
         let [mut full_speed, mut speed_step, mut time_gap, mut wall_radius, mut in_the_way, mut held] =
-            [[0.0; GROUP]; 6];
-        let mut enemies = [0; GROUP];
-        for (lane, &slot) in group.slots.iter().enumerate() {
+            [[0.0; MOST_LANES]; 6];
+        let mut enemies = [0; MOST_LANES];
+        for (lane, &slot) in group.slots[..S::LANES].iter().enumerate() {
             let vitals = &self.vitals[slot as usize];
             let unit = self.cx.unit(vitals);
             full_speed[lane] = unit.gait.speed;
@@ -210,21 +204,21 @@ impl Stage<'_> {
             held[lane] = self.maneuvers[slot as usize].held_ticks.into();
             enemies[lane] = self.cx.enemies(vitals);
         }
-        let [velocity_x, velocity_y, push_x, push_y] = gather(simd, plans.each_ref(), 0);
-        let [facing_x, facing_y, _, period] = gather(simd, plans.each_ref(), 4);
+        let [velocity_x, velocity_y, push_x, push_y] = simd.gather_rows(|lane| &plans[lane], 0);
+        let [facing_x, facing_y, _, period] = simd.gather_rows(|lane| &plans[lane], 4);
         let planners = Planners {
             own,
-            legs: Points { x: legs_x, y: legs_y },
-            full_speed: f32x8::load_array(simd, full_speed),
-            speed_step: f32x8::load_array(simd, speed_step),
-            time_gap: f32x8::load_array(simd, time_gap),
-            wall_radius: f32x8::load_array(simd, wall_radius),
-            is_eager: f32x8::load_array(simd, held).simd_lt(PATIENCE / self.cx.seconds),
+            legs: Pairs { x: legs_x, y: legs_y },
+            full_speed: simd.floats(&full_speed),
+            speed_step: simd.floats(&speed_step),
+            time_gap: simd.floats(&time_gap),
+            wall_radius: simd.floats(&wall_radius),
+            is_eager: simd.floats(&held).simd_lt(PATIENCE / self.cx.seconds),
             watches: mask_of(simd, plans, PlanFlags::WATCHES),
             last: Plans {
-                velocity: Points { x: velocity_x, y: velocity_y },
-                push: Points { x: push_x, y: push_y },
-                facing: Points { x: facing_x, y: facing_y },
+                velocity: Pairs { x: velocity_x, y: velocity_y },
+                push: Pairs { x: push_x, y: push_y },
+                facing: Pairs { x: facing_x, y: facing_y },
                 on_perp_side: mask_of(simd, plans, PlanFlags::PERP_SIDE),
                 has_rocked: mask_of(simd, plans, PlanFlags::ROCKED),
                 period: period.to_bits(),
@@ -234,9 +228,9 @@ impl Stage<'_> {
             presses: mask_of(simd, plans, PlanFlags::PRESSES),
             is_wary: mask_of(simd, plans, PlanFlags::WARY),
             own,
-            enemies: u32x8::load_array(simd, enemies),
-            in_the_way: f32x8::load_array(simd, in_the_way),
-            falloff: f32x8::splat(simd, 0.0),
+            enemies: simd.words(&enemies),
+            in_the_way: simd.floats(&in_the_way),
+            falloff: S::Floats::splat(simd, 0.0),
             density_range: None,
         };
         (planners, askers)
@@ -245,20 +239,20 @@ impl Stage<'_> {
     /// Bounds the work in a throng, where an agent minds only those it touches. Returns the lanes that are in a heap, and do
     /// not even see all of those.
     #[inline(always)]
-    fn find_neighbours<S: Simd>(
+    fn find_neighbours<S: Wide>(
         &self,
         group: &Group,
         lanes: u64,
         own: &Presences<S>,
-        mut centres: Points<S>,
-        mut reach: f32x8<S>,
+        mut centres: WidePoints<S>,
+        mut reach: S::Floats,
         found: &mut Neighbours,
     ) -> u64 {
         let size = max(own.radius * (1.0 / USUAL_RADIUS), 1.0);
         let most = size * size * MOST_NEIGHBOURS as f32;
         let mut thronged = 0;
         loop {
-            self.index.find_neighbours(&group.places, centres, reach, lanes, found);
+            self.index.find_neighbours::<S>(&group.places, centres, reach, lanes, found);
             let counts = found.counts();
             if counts.iter().all(|&count| count <= MOST_NEIGHBOURS) {
                 return 0;
@@ -269,28 +263,28 @@ impl Stage<'_> {
                 return too_many;
             }
             thronged = too_many;
-            let is_thronged = mask32x8::from_bitmask(reach.simd, thronged);
-            centres = Points::select(is_thronged, own.position, centres);
+            let is_thronged = reach.token().mask(thronged);
+            centres = Pairs::select(is_thronged, own.position, centres);
             reach = is_thronged.select(own.radius, reach);
         }
     }
 
     /// Where a lane has run out of neighbours, it has its own slot.
     #[inline(always)]
-    fn list_contacts<'a>(
+    fn list_contacts<'a, S: Wide>(
         &self,
         group: &Group,
         neighbours: &mut Neighbours,
         contacts: &'a mut Vec<Contact>,
     ) -> &'a mut [Contact] {
-        let lists = neighbours.padded(&group.places);
+        let lists = neighbours.padded::<S>(&group.places);
         let rounds = lists[0].len();
         if contacts.len() < rounds {
             storage::resize(contacts, rounds.max(MOST_NEIGHBOURS), Contact::default());
         }
         let (contacts, all_slots) = (&mut contacts[..rounds], self.index.slots());
         for (round, contact) in contacts.iter_mut().enumerate() {
-            for lane in 0..GROUP {
+            for lane in 0..S::LANES {
                 contact.slots[lane] = all_slots[lists[lane][round] as usize];
             }
         }
@@ -298,22 +292,27 @@ impl Stage<'_> {
     }
 
     #[inline(always)]
-    fn survey<S: Simd>(&self, group: &Group, askers: &Askers<S>, contacts: &mut [Contact]) -> Survey<S> {
-        let simd = askers.falloff.simd;
-        let own_slots = u32x8::load_array(simd, group.slots);
+    fn survey<S: Wide>(&self, group: &Group, askers: &Askers<S>, contacts: &mut [Contact]) -> Survey<S> {
+        let simd = askers.falloff.token();
+        let own_slots = simd.words(&group.slots);
         for contact in contacts.iter_mut() {
-            let others = Presences::gather(simd, rows(self.presences, &contact.slots));
-            contact.measure(askers, &others, u32x8::load_array(simd, contact.slots).simd_ne(own_slots));
+            let others = Presences::gather(simd, self.presences, &contact.slots);
+            contact.measure(askers, &others, simd.words(&contact.slots).simd_ne(own_slots));
         }
         Survey::of(askers, contacts)
     }
 
     /// One who would soon be stopped by a wall slows down before it, which gives those behind it time to do so too.
     #[inline(always)]
-    fn brake_for_walls<S: Simd>(&self, group: &Group, planners: &Planners<S>, velocity: Points<S>) -> Points<S> {
+    fn brake_for_walls<S: Wide>(
+        &self,
+        group: &Group,
+        planners: &Planners<S>,
+        velocity: WidePoints<S>,
+    ) -> WidePoints<S> {
         let Some(terrain) = self.cx.terrain else { return velocity };
         let step = velocity * WALL_SECONDS;
-        let (open, _) = terrain.walk_on_plains(planners.own.position + step, step, planners.wall_radius);
+        let (open, _) = terrain.walk_on_plains::<S>(planners.own.position + step, step, planners.wall_radius);
         let open = if self.cx.quick_paths { open } else { 0 };
         velocity.change(group.lanes & !open & !velocity.is_zero().to_bitmask(), |lane, velocity| {
             let (slot, step) = (group.slots[lane] as usize, velocity * WALL_SECONDS);
@@ -324,17 +323,17 @@ impl Stage<'_> {
 
     /// One who is so fast or so hard pushed that it could pass through something solid is stopped there, step by step.
     #[inline(always)]
-    fn mind_solids<S: Simd>(
+    fn mind_solids<S: Wide>(
         &self,
         group: &Group,
         heaped: u64,
         planners: &Planners<S>,
         survey: &Survey<S>,
         plans: &Plans<S>,
-        rows: &mut [Plan; GROUP],
+        rows: &mut [Plan; MOST_LANES],
     ) {
         let (seconds, radius) = (self.cadence.seconds, planners.own.radius);
-        let velocity = accelerate(planners.legs, plans.velocity, planners.speed_step) + plans.push;
+        let velocity = accelerate::<S>(planners.legs, plans.velocity, planners.speed_step) + plans.push;
         let speed = velocity.length();
         let outruns_look = (speed * (2.0 * self.cadence.usual as f32 * seconds)).simd_gt(FARTHEST_LOOK);
         let is_forced = (speed * seconds).simd_gt(radius * LEAP)
@@ -372,37 +371,42 @@ impl Stage<'_> {
 
     /// Tells those whom a lane that `moves` is about to touch, and those who follow one that `surprises` them.
     #[inline(always)]
-    fn disturb(&self, contacts: &[Contact], moves: u8, surprises: u8) {
-        // One loop takes eight contacts, since its end is always mispredicted.
-        for contacts in contacts.chunks(u64::BITS as usize / GROUP) {
+    fn disturb<S: Wide>(&self, contacts: &[Contact], moves: u16, surprises: u16) {
+        // One loop takes several contacts, since its end is always mispredicted.
+        for contacts in contacts.chunks(u64::BITS as usize / S::LANES) {
             let told = |contact: &Contact| u64::from(contact.touched & moves | contact.followers & surprises);
-            for bit in lanes::each(contacts.iter().rev().fold(0, |bits, contact| bits << GROUP | told(contact))) {
-                self.disturbed[contacts[bit / GROUP].slots[bit % GROUP] as usize].store(true, Relaxed);
+            for bit in lanes::each(contacts.iter().rev().fold(0, |bits, contact| bits << S::LANES | told(contact))) {
+                self.disturbed[contacts[bit / S::LANES].slots[bit % S::LANES] as usize].store(true, Relaxed);
             }
         }
     }
 }
 
 #[inline(always)]
-fn mask_of<S: Simd>(simd: S, plans: &[Plan; GROUP], flag: PlanFlags) -> mask32x8<S> {
-    let [_, _, flags, _] = gather(simd, plans.each_ref(), 4);
+fn mask_of<S: Wide>(simd: S, plans: &[Plan; MOST_LANES], flag: PlanFlags) -> S::Mask {
+    let [_, _, flags, _] = simd.gather_rows(|lane| &plans[lane], 4);
     (flags.to_bits() & flag.bits()).simd_ne(0)
 }
 
 #[inline(always)]
-fn store<S: Simd>(plans: &Plans<S>, survey: &Survey<S>, rows: &mut [Plan; GROUP]) {
-    let simd = plans.period.simd;
+fn store<S: Wide>(plans: &Plans<S>, survey: &Survey<S>, rows: &mut [Plan; MOST_LANES]) {
+    let simd = plans.period.token();
     let flag =
-        |is_set: mask32x8<S>, flag: PlanFlags| is_set.select(u32x8::splat(simd, flag.bits()), u32x8::splat(simd, 0));
-    let [_, _, last_flags, _] = gather(simd, rows.each_ref(), 4);
+        |is_set: S::Mask, flag: PlanFlags| is_set.select(S::Words::splat(simd, flag.bits()), S::Words::splat(simd, 0));
+    let [_, _, last_flags, _] = simd.gather_rows(|lane| &rows[lane], 4);
     let flags = (last_flags.to_bits() & PlanFlags::STEERED.bits())
         | flag(plans.on_perp_side, PlanFlags::PERP_SIDE)
         | flag(plans.has_rocked, PlanFlags::ROCKED)
         | flag(survey.meets_oncoming, PlanFlags::MEETS_ONCOMING)
         | flag(survey.meets_solid, PlanFlags::MEETS_SOLID);
-    let front = Quads::new([plans.velocity.x, plans.velocity.y, plans.push.x, plans.push.y]);
-    let back = Quads::new([plans.facing.x, plans.facing.y, flags.bitcast(), plans.period.bitcast()]);
-    for (lane, row) in rows.iter_mut().enumerate() {
+    let front = Records::<S>::new([plans.velocity.x, plans.velocity.y, plans.push.x, plans.push.y]);
+    let back = Records::<S>::new([
+        plans.facing.x,
+        plans.facing.y,
+        S::Floats::from_bits(flags),
+        S::Floats::from_bits(plans.period),
+    ]);
+    for (lane, row) in rows[..S::LANES].iter_mut().enumerate() {
         front.store(lane, row, 0);
         back.store(lane, row, 4);
     }

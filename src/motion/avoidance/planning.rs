@@ -1,11 +1,11 @@
-//! Makes the plans of eight agents from what their neighbours mean for them.
+//! Makes the plans of a group of agents from what their neighbours mean for them.
 
 use super::contacts::{self, Contact, Survey};
-use crate::lanes::{Points, max, min};
+use crate::lanes::{Pairs, Wide, WidePoints, max, min};
 use crate::motion::Cadence;
 use crate::motion::presence::Presences;
 use crate::motion::walking::accelerate;
-use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 
 /// The least share of its speed at which an agent sets off, and at which it goes on.
 const SETS_OFF: f32 = 0.2;
@@ -53,32 +53,32 @@ const DODGING: f32 = 0.3;
 /// Neighbours whose velocities differ by less than this share of an agent's speed keep step with it.
 const IN_STEP: f32 = 0.15;
 
-/// What eight agents bring to their plans.
-pub(super) struct Planners<S: Simd> {
+/// What a group of agents bring to their plans.
+pub(super) struct Planners<S: Wide> {
     pub own: Presences<S>,
-    pub legs: Points<S>,
-    pub full_speed: f32x8<S>,
-    pub speed_step: f32x8<S>,
-    pub time_gap: f32x8<S>,
-    pub wall_radius: f32x8<S>,
+    pub legs: WidePoints<S>,
+    pub full_speed: S::Floats,
+    pub speed_step: S::Floats,
+    pub time_gap: S::Floats,
+    pub wall_radius: S::Floats,
     /// It has not been held up for so long that it has stopped looking for a way round.
-    pub is_eager: mask32x8<S>,
-    pub watches: mask32x8<S>,
+    pub is_eager: S::Mask,
+    pub watches: S::Mask,
     pub last: Plans<S>,
 }
 
-/// Eight of [`Plan`](crate::motion::Plan).
+/// A vector of [`Plan`](crate::motion::Plan).
 #[derive(Clone, Copy)]
-pub(super) struct Plans<S: Simd> {
-    pub velocity: Points<S>,
-    pub push: Points<S>,
-    pub facing: Points<S>,
-    pub on_perp_side: mask32x8<S>,
-    pub has_rocked: mask32x8<S>,
-    pub period: u32x8<S>,
+pub(super) struct Plans<S: Wide> {
+    pub velocity: WidePoints<S>,
+    pub push: WidePoints<S>,
+    pub facing: WidePoints<S>,
+    pub on_perp_side: S::Mask,
+    pub has_rocked: S::Mask,
+    pub period: S::Words,
 }
 
-impl<S: Simd> Planners<S> {
+impl<S: Wide> Planners<S> {
     /// `brake` gives what walls leave of a velocity.
     #[inline(always)]
     pub fn plan(
@@ -86,20 +86,20 @@ impl<S: Simd> Planners<S> {
         cadence: &Cadence,
         survey: &Survey<S>,
         contacts: &mut [Contact],
-        brake: impl Fn(Points<S>) -> Points<S>,
+        brake: impl Fn(WidePoints<S>) -> WidePoints<S>,
     ) -> Plans<S> {
-        let simd = self.full_speed.simd;
-        let zero = Points::zero(simd);
+        let simd = self.full_speed.token();
+        let zero = Pairs::zero(simd);
         let on_perp_side = self.choose_side(survey);
         let wanted = self.wanted_velocity(survey, on_perp_side);
-        let velocity = brake(contacts::confine(contacts, wanted));
+        let velocity = brake(contacts::confine::<S>(contacts, wanted));
         // It takes more to set off than to go on, so nobody starts and stops on the spot.
         let sets_off = self.time_gap.simd_gt(0.0).select(zero.x + CREEP / 3.0, zero.x + SETS_OFF);
         let least = self.last.velocity.is_zero().select(sets_off, zero.x + GOES_ON);
         let least = least * self.own.speed.simd_gt(0.0).select(self.own.speed, self.full_speed);
-        let velocity = Points::select(velocity.dot(velocity).simd_gt(least * least), velocity, zero);
+        let velocity = Pairs::select(velocity.dot(velocity).simd_gt(least * least), velocity, zero);
 
-        let legs = accelerate(self.legs, velocity, self.speed_step);
+        let legs = accelerate::<S>(self.legs, velocity, self.speed_step);
         let horizon = cadence.short as f32 * cadence.seconds;
         let walks = self.own.speed.simd_gt(0.0);
         let is_blocked = walks & velocity.is_zero();
@@ -107,7 +107,7 @@ impl<S: Simd> Planners<S> {
         let pushes = contacts::push(contacts, &self.own, legs, kept, horizon);
         // A push that reverses the last one has overshot, and would else rock the agent between two others.
         let reverses = pushes.velocity.dot(self.last.push).simd_lt(0.0);
-        let push = Points::select(reverses, zero, pushes.velocity);
+        let push = Pairs::select(reverses, zero, pushes.velocity);
         // One who waits in a jam stands its ground against a nudge, which would else run through the whole jam.
         let least = is_blocked
             .select(zero.x + IGNORED_BLOCKED, walks.select(zero.x + IGNORED_WALKING, zero.x + IGNORED_STANDING));
@@ -115,13 +115,13 @@ impl<S: Simd> Planners<S> {
         let is_pushed = push.dot(push).simd_gt(least * least);
         let has_rocked = (reverses | self.last.has_rocked) & velocity.is_zero() & !is_pushed;
         let push = push.limit(self.own.radius * FASTEST_PUSH + legs.length());
-        let push = Points::select(is_pushed, push, zero);
+        let push = Pairs::select(is_pushed, push, zero);
 
         let strays = velocity - self.own.direction * self.own.speed;
         let in_step = self.own.speed * self.own.speed * (IN_STEP * IN_STEP);
         let is_free = strays.dot(strays).simd_lt(in_step);
         let is_still = velocity.is_zero() & self.legs.is_zero();
-        let period = |period: u32| u32x8::splat(simd, period);
+        let period = |period: u32| S::Words::splat(simd, period);
         let at_rest = (self.own.speed.simd_gt(0.0) | pushes.is_pressed).select(period(cadence.resting), period(0));
         let is_in_step = survey.is_shielded & survey.turmoil.simd_lt(in_step);
         let under_way = (is_free & is_in_step).select(period(cadence.long), period(cadence.usual));
@@ -130,9 +130,9 @@ impl<S: Simd> Planners<S> {
         let pushed = push.length().simd_gt(self.own.radius * SLAM).select(period(1), pushed);
         let period = is_pushed.select(pushed, is_still.select(at_rest, under_way));
         let sinking =
-            contacts::sinking(contacts, velocity + push, self.own.radius, cadence.usual as f32 * cadence.seconds);
-        let period =
-            (sinking.simd_gt(SINKS) & period.simd_gt(cadence.short)).select(u32x8::splat(simd, cadence.short), period);
+            contacts::sinking::<S>(contacts, velocity + push, self.own.radius, cadence.usual as f32 * cadence.seconds);
+        let period = (sinking.simd_gt(SINKS) & period.simd_gt(cadence.short))
+            .select(S::Words::splat(simd, cadence.short), period);
         let is_on_course =
             strays.is_zero() & (velocity - self.last.velocity).length().simd_lt(self.own.speed * IN_STEP);
         Plans { velocity, push, facing: self.facing(velocity, is_on_course), on_perp_side, has_rocked, period }
@@ -140,7 +140,7 @@ impl<S: Simd> Planners<S> {
 
     /// One who is held up keeps to the side that it has started on, and so does not dither between two others.
     #[inline(always)]
-    fn choose_side(&self, survey: &Survey<S>) -> mask32x8<S> {
+    fn choose_side(&self, survey: &Survey<S>) -> S::Mask {
         let leaning = self.own.direction.perp_dot(self.legs + survey.swerve * KEEP_SIDE).simd_ge(0.0);
         let is_under_way = self.legs.dot(self.own.direction).simd_gt(self.own.speed * 0.5);
         (is_under_way & leaning) | (!is_under_way & self.last.on_perp_side)
@@ -148,11 +148,11 @@ impl<S: Simd> Planners<S> {
 
     /// Its course, with a swerve past those who come, and a step to the side of those who bar it.
     #[inline(always)]
-    fn wanted_velocity(&self, survey: &Survey<S>, on_perp_side: mask32x8<S>) -> Points<S> {
+    fn wanted_velocity(&self, survey: &Survey<S>, on_perp_side: S::Mask) -> WidePoints<S> {
         let Presences { direction, speed, radius, .. } = self.own;
-        let (zero, one) = (f32x8::splat(speed.simd, 0.0), f32x8::splat(speed.simd, 1.0));
+        let (zero, one) = (S::Floats::splat(speed.token(), 0.0), S::Floats::splat(speed.token(), 1.0));
         let room = min(one / survey.hindrance, speed);
-        let lack = |room: f32x8<S>| max(speed - room * 2.0, 0.0);
+        let lack = |room: S::Floats| max(speed - room * 2.0, 0.0);
         let sidestep = max(lack(room) * SIDESTEP_QUEUED, lack(min(one / survey.obstruction, speed)) * SIDESTEP);
         let sidestep = self.is_eager.select(on_perp_side.select(sidestep, -sidestep), zero);
         // One who is barred has no need to swerve as well, and would be turned back and forth by it.
@@ -169,20 +169,20 @@ impl<S: Simd> Planners<S> {
             return wanted;
         }
         let allowed = max(gap / self.time_gap, speed * CREEP);
-        Points::select(keeps_gap, direction * min(speed, allowed) + sideways.limit(allowed * GAP_SIDEWAYS), wanted)
+        Pairs::select(keeps_gap, direction * min(speed, allowed) + sideways.limit(allowed * GAP_SIDEWAYS), wanted)
     }
 
     /// Each looks where it means to go, so that jostling does not turn it, and ignores small changes in that.
     #[inline(always)]
-    fn facing(&self, velocity: Points<S>, is_on_course: mask32x8<S>) -> Points<S> {
+    fn facing(&self, velocity: WidePoints<S>, is_on_course: S::Mask) -> WidePoints<S> {
         let Presences { direction, speed, .. } = self.own;
-        let zero = Points::zero(speed.simd);
+        let zero = Pairs::zero(speed.token());
         let walks = speed.simd_gt(0.0);
         let dodges = velocity.length().simd_gt(self.full_speed * DODGING) & !self.watches;
         let look = velocity + direction * (speed * FACES_COURSE);
-        let look = Points::select(look.is_zero(), zero, look.normalized());
+        let look = Pairs::select(look.is_zero(), zero, look.normalized());
         let near_enough = velocity.is_zero().select(zero.x + BLOCKED_FACING, zero.x + 1.0 - SLIGHT_TURN);
         let turns = (walks & is_on_course) | ((walks | dodges) & look.dot(self.last.facing).simd_lt(near_enough));
-        Points::select(turns, look, self.last.facing)
+        Pairs::select(turns, look, self.last.facing)
     }
 }

@@ -1,20 +1,26 @@
 //! Flow fields: a direction for each cell of the pages that a crowd is in or beside.
 //!
-//! A field is solved in one go and never changes. Its followers ask for a new one every so often.
+//! A large field takes a few ticks to solve. It then never changes. Its followers ask for a new one every so often.
 
 mod domain;
+mod problem;
+mod solver;
 mod wave;
 
 pub(super) use domain::{Domain, Task};
 pub(crate) use domain::{Obstructor, Obstructors};
 
+pub(super) use solver::Solver;
+
 use super::navigation::Waypoint;
 use crate::column::record;
 use crate::ground::grid::Site;
+use crate::parallel::Workers;
 use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
+use problem::Problem;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -22,6 +28,9 @@ use std::sync::LazyLock;
 /// The side of a page, in cells.
 const PAGE: i32 = 16;
 const CELLS: usize = (PAGE * PAGE) as usize;
+
+/// A smaller field is not worth waking other threads for.
+const LEAST_SHARED_PAGES: usize = 32;
 
 /// What a cell's byte can be. The rest are directions.
 const UNREACHED: u8 = 0;
@@ -39,7 +48,21 @@ pub(super) enum Pointer {
 
 /// The most that solving a field takes on ground of so many cells.
 pub(crate) fn working_bytes(cells: usize) -> usize {
-    32 * cells.min(domain::MOST_PAGES * CELLS)
+    36 * cells.min(problem::MOST_PAGES * CELLS)
+}
+
+/// Those who share the work on so many pages.
+fn sharers(workers: &Workers, pages: usize) -> &Workers {
+    if pages >= LEAST_SHARED_PAGES { workers } else { &Workers::Serial }
+}
+
+/// Where pages were last found, by a hash of their keys. It only saves a search.
+pub(super) struct PageHints([u32; 256]);
+
+impl Default for PageHints {
+    fn default() -> Self {
+        Self([0; _])
+    }
 }
 
 /// Directions are spaced evenly along the sides of a diamond, which takes no trigonometry.
@@ -103,9 +126,11 @@ pub(crate) struct Fields {
     cells: Vec<u8>,
     #[serde(with = "table")]
     exits: Vec<Waypoint>,
+    /// That of the last field, which has no pages until it is solved.
+    pub(super) problem: Problem,
 }
 
-reusing_clone!(Fields { ends, keys, cells, exits });
+reusing_clone!(Fields { ends, keys, cells, exits, problem });
 
 impl Fields {
     pub fn len(&self) -> usize {
@@ -116,6 +141,18 @@ impl Fields {
         self.ends.is_empty()
     }
 
+    /// Adds a field without pages, for the problem. Returns its number.
+    pub(super) fn add(&mut self) -> u32 {
+        storage::push(&mut self.ends, Ends { pages: self.keys.len() as u32, exits: self.exits.len() as u32 });
+        self.ends.len() as u32 - 1
+    }
+
+    /// Whether a field is still being solved.
+    #[inline(always)]
+    pub(super) fn is_pending(&self, field: u32) -> bool {
+        self.problem.is_posed() && field as usize + 1 == self.ends.len()
+    }
+
     /// The pages and the exits of a field.
     #[inline(always)]
     fn parts(&self, field: u32) -> Option<(Range<usize>, Range<usize>)> {
@@ -124,10 +161,11 @@ impl Fields {
         Some((start.pages as usize..end.pages as usize, start.exits as usize..end.exits as usize))
     }
 
-    /// `None` where the field does not reach. `page` is tried first, and is left at the page that was found.
+    /// `None` where the field does not reach.
     #[inline(always)]
-    pub(super) fn pointer(&self, field: u32, site: Site, page: &mut u32) -> Option<Pointer> {
+    pub(super) fn pointer(&self, field: u32, site: Site, hints: &mut PageHints) -> Option<Pointer> {
         let (pages, key) = (self.parts(field)?.0, page_key(site.cell, site.floor));
+        let page = &mut hints.0[((key ^ field << 4).wrapping_mul(0x9e37_79b9) >> 24) as usize];
         if !(pages.contains(&(*page as usize)) && self.keys[*page as usize] == key) {
             *page = (pages.start + self.keys[pages].binary_search(&key).ok()?) as u32;
         }
@@ -147,6 +185,10 @@ impl Fields {
 
     /// Keeps the fields whose numbers are not 0, and gives each its new number there.
     pub(crate) fn retain(&mut self, numbers: &mut [u32]) {
+        let awaited = self.len().checked_sub(1).filter(|_| self.problem.is_posed());
+        for field in awaited.into_iter().chain(self.problem.stand_in.map(|field| field as usize)) {
+            numbers[field] = 1;
+        }
         let (mut kept, mut from, mut to) = (0, Ends::default(), Ends::default());
         for (field, number) in numbers.iter_mut().enumerate() {
             let end = self.ends[field];
@@ -162,6 +204,7 @@ impl Fields {
             }
             from = end;
         }
+        self.problem.stand_in = self.problem.stand_in.map(|field| numbers[field as usize]);
         self.ends.truncate(kept);
         self.keys.truncate(to.pages as usize);
         self.cells.truncate(to.pages as usize * CELLS);
@@ -172,6 +215,11 @@ impl Fields {
         let last = self.ends.last().copied().unwrap_or_default();
         self.ends.is_sorted_by(|a, b| a.pages <= b.pages && a.exits <= b.exits)
             && (last.pages as usize, last.exits as usize) == (self.keys.len(), self.exits.len())
+            && self.problem.is_sound()
+            && self.problem.stand_in.is_none_or(|field| (field as usize) < self.len())
+            && (self.problem.is_posed() || self.problem.used_bytes() == 0)
+            && (!self.problem.is_posed()
+                || self.parts(self.len().wrapping_sub(1) as u32).is_some_and(|parts| parts.0.is_empty()))
             && self.cells.len() == self.keys.len() * CELLS
             && (0..self.len() as u32)
                 .filter_map(|field| self.parts(field))
@@ -179,12 +227,12 @@ impl Fields {
     }
 
     pub(crate) fn digest(&self, digest: &mut Digest) {
-        let Self { ends, keys, cells, exits } = self;
-        digest.slice(ends).slice(keys).slice(cells).slice(exits);
+        let Self { ends, keys, cells, exits, problem } = self;
+        problem.digest(digest.slice(ends).slice(keys).slice(cells).slice(exits));
     }
 
     pub(super) fn used_bytes(&self) -> usize {
-        self.cells.len() + size_of_val(&*self.keys) + size_of_val(&*self.exits)
+        self.cells.len() + size_of_val(&*self.keys) + size_of_val(&*self.exits) + self.problem.used_bytes()
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -192,6 +240,7 @@ impl Fields {
             + storage::bytes(&self.keys)
             + storage::bytes(&self.cells)
             + storage::bytes(&self.exits)
+            + self.problem.bytes()
     }
 }
 

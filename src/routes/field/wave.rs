@@ -27,6 +27,11 @@ pub(super) struct Wave {
     seeds: Vec<(f32, u32)>,
     /// What is taken off every seed's cost, as that of a long way would leave too few bits for a slope.
     base: f32,
+    /// The least cost on the front.
+    lowest: f32,
+    /// The cells that have been settled, and the work that this took.
+    settled: usize,
+    work: usize,
 }
 
 /// A list that is offered cells and keeps some. It does so without a branch, as none could be predicted.
@@ -117,28 +122,40 @@ impl Wave {
         self.costs.fill(UNREACHED);
     }
 
-    pub fn seed(&mut self, cell: u32, cost: f32) {
-        storage::push(&mut self.seeds, (cost, cell));
-    }
-
-    /// Settles the front in bands narrow enough that the order within one hardly matters. Returns the work done.
-    pub fn spread(&mut self, band: f32) -> usize {
+    /// Starts the wave at some cells, each of which comes after its cost.
+    pub fn seed(&mut self, seeds: impl Iterator<Item = (f32, u32)>) {
+        seeds.for_each(|seed| storage::push(&mut self.seeds, seed));
         self.seeds.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         self.base = self.seeds.last().map_or(0.0, |seed| seed.0);
         self.front.count = 0;
-        let (base, mut lowest, mut work) = (self.base, UNREACHED, 0);
-        while self.front.count > 0 || !self.seeds.is_empty() {
-            let level = math::min(lowest, self.seeds.last().map_or(UNREACHED, |seed| seed.0 - base + 1.0)) + band;
+        self.lowest = UNREACHED;
+        self.settled = 0;
+        self.work = 0;
+    }
+
+    pub fn settled(&self) -> usize {
+        self.settled
+    }
+
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    /// Settles about so many more cells, in bands narrow enough that the order within one hardly matters.
+    pub fn spread(&mut self, band: f32, cells: usize) {
+        let (base, enough) = (self.base, self.settled.saturating_add(cells));
+        while (self.front.count > 0 || !self.seeds.is_empty()) && self.settled < enough {
+            let level = math::min(self.lowest, self.seeds.last().map_or(UNREACHED, |seed| seed.0 - base + 1.0)) + band;
             while let Some((cost, cell)) = self.seeds.pop_if(|seed| seed.0 - base + 1.0 <= level) {
                 let known = &mut self.tentative[cell as usize];
                 self.front.fill(1, |front| front.offer(cell, *known == UNREACHED));
                 *known = math::min(cost - base + 1.0, *known);
             }
-            work += 1 + self.front.count / 4;
-            lowest = self.settle(level);
-            lowest = math::min(lowest, self.advance());
+            self.work += 1 + self.front.count / 4;
+            let rest = self.settle(level);
+            self.settled += self.band.count;
+            self.lowest = math::min(rest, self.advance());
         }
-        work
     }
 
     /// Moves the cells of the front that cost at most `level` to the band. Returns the least cost of the rest.
@@ -228,7 +245,7 @@ impl Wave {
     }
 
     pub fn bytes(&self) -> usize {
-        let Self { neighbours, rates, costs, tentative, front, band, touched, seeds, base: _ } = self;
+        let Self { neighbours, rates, costs, tentative, front, band, touched, seeds, .. } = self;
         storage::bytes(neighbours)
             + storage::bytes(rates)
             + storage::bytes(costs)

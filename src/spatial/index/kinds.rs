@@ -3,10 +3,12 @@
 use super::table::Table;
 use crate::agents::{Unit, Vitals};
 use crate::combat::Tags;
+use crate::lanes::{MOST_LANES, Wide};
 use crate::{limits, storage};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, mask32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Metres.
@@ -88,9 +90,9 @@ impl Sought {
     }
 
     #[inline(always)]
-    pub(in crate::spatial) fn takes<S: Simd>(self, simd: S, kinds: &[Kinds]) -> mask32x8<S> {
-        let kinds = u32x8::from_slice(simd, bytemuck::cast_slice(kinds));
-        let team = u32x8::splat(simd, self.teams) >> (kinds & TEAM);
+    pub(in crate::spatial) fn takes<S: Wide>(self, simd: S, kinds: &[Kinds]) -> S::Mask {
+        let kinds = simd.words(bytemuck::cast_slice(kinds));
+        let team = S::Words::splat(simd, self.teams) >> (kinds & TEAM);
         (team & 1).simd_ne(0) & (kinds & self.any_of).simd_ne(0)
     }
 
@@ -112,6 +114,9 @@ pub(in crate::spatial) struct KindMap {
     blocks: Vec<AtomicU64>,
     /// That of all blocks.
     everyone: AtomicU64,
+    /// The two halves of those summaries, as vectors can load them. Both are longer by a vector.
+    teams: Vec<u32>,
+    kinds: Vec<u32>,
 }
 
 impl KindMap {
@@ -122,6 +127,18 @@ impl KindMap {
         storage::make_room(&mut self.blocks, room as usize);
         self.blocks.resize_with(self.table.keys as usize, Default::default);
         self.everyone = 0.into();
+        storage::make_room(&mut self.teams, room as usize + MOST_LANES);
+        storage::make_room(&mut self.kinds, room as usize + MOST_LANES);
+    }
+
+    /// Lets searches see all that has been added.
+    pub(super) fn publish(&mut self) {
+        self.teams.resize(self.blocks.len() + MOST_LANES, 0);
+        self.kinds.resize(self.blocks.len() + MOST_LANES, 0);
+        for (block, teams, kinds) in itertools::izip!(&mut self.blocks, &mut self.teams, &mut self.kinds) {
+            *teams = *block.get_mut() as u32;
+            *kinds = (*block.get_mut() >> 32) as u32;
+        }
     }
 
     #[inline(always)]
@@ -137,8 +154,14 @@ impl KindMap {
     }
 
     /// See [`Index::narrow`](super::Index::narrow).
-    #[inline]
-    pub(in crate::spatial) fn narrow(&self, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
+    #[inline(always)]
+    pub(in crate::spatial) fn narrow<S: Wide>(
+        &self,
+        simd: S,
+        low: Vec2,
+        high: Vec2,
+        sought: Sought,
+    ) -> Option<[Vec2; 2]> {
         /// Of a block's width from its centre, which allows for rounding.
         const HALF: f32 = 0.52;
         let cells = self.table.cells_over(low, high);
@@ -150,13 +173,8 @@ impl KindMap {
         }
         let (mut rows, mut columns) = (0u64, 0u64);
         for y in cells.low.y..cells.high.y + 1 {
-            let (mut found, mut bit) = (0, 1);
-            for keys in self.table.row(y, cells.low.x, cells.high.x) {
-                for block in &self.blocks[keys] {
-                    found |= bit * u64::from(sought.may_be_in(block.load(Relaxed)));
-                    bit <<= 1;
-                }
-            }
+            let [before_seam, after_seam] = self.table.row(y, cells.low.x, cells.high.x);
+            let found = self.find(simd, after_seam, sought) << before_seam.len() | self.find(simd, before_seam, sought);
             columns |= found;
             rows |= u64::from(found != 0) << (y - cells.low.y);
         }
@@ -165,7 +183,20 @@ impl KindMap {
         Some([low.max((first.as_vec2() - HALF) * BLOCK), high.min((last.as_vec2() + HALF) * BLOCK)])
     }
 
+    /// A bit for each of a run of blocks in which someone may be sought.
+    #[inline(always)]
+    fn find<S: Wide>(&self, simd: S, keys: Range<usize>, sought: Sought) -> u64 {
+        let (mut found, mut first) = (0, keys.start);
+        while first < keys.end {
+            let has_team = (simd.words(&self.teams[first..]) & sought.teams).simd_ne(0);
+            let has_kind = (simd.words(&self.kinds[first..]) & sought.any_of).simd_ne(0);
+            found |= (has_team & has_kind).to_bitmask() << (first - keys.start);
+            first += S::LANES;
+        }
+        found & ((1 << keys.len()) - 1)
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        storage::bytes(&self.blocks)
+        storage::bytes(&self.blocks) + storage::bytes(&self.teams) + storage::bytes(&self.kinds)
     }
 }

@@ -12,7 +12,10 @@ mod table;
 pub(crate) use kinds::{Kinds, Sought};
 pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
+use crate::lanes::Wide;
+use crate::simd::dispatch;
 use crate::storage;
+use fearless_simd::Level;
 use glam::{IVec2, Vec2};
 use itertools::izip;
 use kinds::KindMap;
@@ -156,7 +159,7 @@ impl Index {
     /// For an area with more cells than a wrapped table has keys.
     #[inline(never)]
     fn visit_sorted(&self, table: &Table, cells: Cells, heaps: Heaps, found: &mut dyn FnMut(usize)) {
-        let all = self.places(table.first_key as usize..(table.first_key + table.keys) as usize);
+        let all = self.places(table.all_keys());
         let mut inside: SmallVec<[usize; 256]> = all.filter(|&place| cells.contains(self.cells[place])).collect();
         inside.sort_unstable_by_key(|&place| (self.cells[place].y, self.cells[place].x, place));
         for cell in inside.chunk_by(|&a, &b| self.cells[a] == self.cells[b]) {
@@ -248,15 +251,19 @@ impl Index {
 
     /// False if no agent of `teams` reaches into a rectangle.
     #[inline]
-    pub fn may_have(&self, low: Vec2, high: Vec2, teams: u32) -> bool {
+    pub fn may_have(&self, level: Level, low: Vec2, high: Vec2, teams: u32) -> bool {
         let radius = self.largest_radius();
-        self.narrow(low - radius, high + radius, Sought::teams(teams)).is_some()
+        self.narrow(level, low - radius, high + radius, Sought::teams(teams)).is_some()
     }
 
     /// A rectangle within another, outside which nobody who is sought has its centre. `None` if there is nobody.
-    #[inline]
-    pub fn narrow(&self, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
-        let [first, last] = self.kind_map.narrow(low - self.margin(), high + self.margin(), sought)?;
+    pub fn narrow(&self, level: Level, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
+        dispatch!(widest level, simd => self.narrow_with(simd, low, high, sought))
+    }
+
+    #[inline(always)]
+    pub(super) fn narrow_with<S: Wide>(&self, simd: S, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
+        let [first, last] = self.kind_map.narrow(simd, low - self.margin(), high + self.margin(), sought)?;
         Some([low.max(first - self.margin()), high.min(last + self.margin())])
     }
 

@@ -135,6 +135,9 @@ impl Index {
             let all = &mut *all_moves.lock();
             *all = all.with(moves);
         });
+        if any_edited {
+            self.kind_map.publish();
+        }
         let moves = all_moves.into_inner();
         self.drift = math::max(self.drift, moves.metres);
         self.note_moves(Moves { metres: 0.0, ..moves });

@@ -138,6 +138,7 @@ impl Index {
         let keys = self.starts.len() - 1;
         let band_shift = keys.div_ceil(MOST_BANDS).next_power_of_two().ilog2().max(LEAST_BAND_SHIFT);
         scratch.sort_chunks(source, &tables, &self.kind_map, band_shift, workers);
+        self.kind_map.publish();
         self.sort_bands(&scratch, source.bodies, band_shift, workers);
         self.scratch = scratch;
 

@@ -3,9 +3,9 @@
 //! A cell's key is `row * stride + column`, so a run of cells along x has a run of keys. When the agents are spread too
 //! thinly for a key for each cell, the keys wrap around a smaller table, and far cells share one.
 
-use crate::lanes::{GROUP, Points};
+use crate::lanes::{Wide, WidePoints};
 use crate::math;
-use fearless_simd::{Simd, f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 use std::ops::Range;
 
@@ -16,8 +16,6 @@ const FARTHEST: f32 = 4.0 * crate::limits::COORDINATE;
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::spatial) struct Table {
-    /// Metres.
-    pub cell_size: f32,
     per_metre: f32,
     /// The first and the last occupied cell.
     low: IVec2,
@@ -54,15 +52,15 @@ impl Cells {
     }
 }
 
-/// Eight of [`Cells`], each by its first cell and its size. An empty one has no rows.
-pub(in crate::spatial) struct Squares<S: Simd> {
-    x: i32x8<S>,
-    y: i32x8<S>,
-    columns: i32x8<S>,
-    rows: i32x8<S>,
+/// A vector of [`Cells`], each by its first cell and its size. An empty one has no rows.
+pub(in crate::spatial) struct Squares<S: Wide> {
+    x: S::Ints,
+    y: S::Ints,
+    columns: S::Ints,
+    rows: S::Ints,
 }
 
-impl<S: Simd> Squares<S> {
+impl<S: Wide> Squares<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Cells {
         let low = IVec2::new(self.x[lane], self.y[lane]);
@@ -78,7 +76,7 @@ impl<S: Simd> Squares<S> {
 impl Table {
     /// Covers the points from `low` to `high` with at most `room` keys, which is a power of two.
     pub fn new(cell_size: f32, low: Vec2, high: Vec2, first_key: u32, room: u32) -> Self {
-        let mut table = Self { cell_size, per_metre: 1.0 / cell_size, first_key, ..Self::default() };
+        let mut table = Self { per_metre: 1.0 / cell_size, first_key, ..Self::default() };
         table.low = table.cell(low);
         table.high = table.cell(high);
         let size = (table.high - table.low + 1).as_u64vec2();
@@ -88,6 +86,11 @@ impl Table {
         // The golden ratio spreads the rows evenly, whatever the crowd's shape.
         let stride = ((u64::from(room) * 0x9e37_79b9) >> 32) as u32 | 1;
         Self { stride, mask: room - 1, keys: room, ..table }
+    }
+
+    #[inline(always)]
+    pub fn all_keys(&self) -> Range<usize> {
+        self.first_key as usize..(self.first_key + self.keys) as usize
     }
 
     #[inline(always)]
@@ -114,28 +117,28 @@ impl Table {
         Cells { low: self.cell(low).max(self.low), high: self.cell(high).min(self.high) }
     }
 
-    /// `cells_over` for eight squares, which are near the coordinate limit at most. Only those of `lanes` have any.
+    /// `cells_over` for a vector of squares, which are near the coordinate limit at most. Only those of `lanes` have any.
     #[inline(always)]
-    pub fn cells_over_each<S: Simd>(&self, centres: Points<S>, reach: f32x8<S>, lanes: u64) -> Squares<S> {
-        let round = |x: f32x8<S>| (x * self.per_metre + WHOLE).to_bits().cast_signed() - WHOLE.to_bits() as i32;
+    pub fn cells_over_each<S: Wide>(&self, centres: WidePoints<S>, reach: S::Floats, lanes: u64) -> Squares<S> {
+        let round = |x: S::Floats| (x * self.per_metre + WHOLE).to_bits().cast_signed() - WHOLE.to_bits() as i32;
         let (x, y) = (round(centres.x - reach).max(self.low.x), round(centres.y - reach).max(self.low.y));
         let columns = round(centres.x + reach).min(self.high.x) - x + 1;
         let rows = round(centres.y + reach).min(self.high.y) - y + 1;
-        let has_any = mask32x8::from_bitmask(reach.simd, lanes) & columns.simd_gt(0) & rows.simd_gt(0);
-        Squares { x, y, columns, rows: has_any.select(rows, i32x8::splat(reach.simd, 0)) }
+        let has_any = S::Mask::from_bitmask(reach.token(), lanes) & columns.simd_gt(0) & rows.simd_gt(0);
+        Squares { x, y, columns, rows: has_any.select(rows, S::Ints::splat(reach.token(), 0)) }
     }
 
     /// For one row of each square, its first key and the one after its last. They are equal if it has no such row.
     #[inline(always)]
-    pub fn row_each<S: Simd>(&self, squares: &Squares<S>, row: i32) -> [[i32; GROUP]; 2] {
+    pub fn row_each<S: Wide>(&self, squares: &Squares<S>, row: i32) -> [S::Ints; 2] {
         let [first, end] = self.keys_of_row(squares, row);
-        [(first + self.first_key as i32).to_array(), (end + self.first_key as i32).to_array()]
+        [first + self.first_key as i32, end + self.first_key as i32]
     }
 
     /// The same, counted from its own first key.
     #[inline(always)]
-    fn keys_of_row<S: Simd>(&self, squares: &Squares<S>, row: i32) -> [i32x8<S>; 2] {
-        let (has_row, zero) = (squares.rows.simd_gt(row), i32x8::splat(squares.x.simd, 0));
+    fn keys_of_row<S: Wide>(&self, squares: &Squares<S>, row: i32) -> [S::Ints; 2] {
+        let (has_row, zero) = (squares.rows.simd_gt(row), S::Ints::splat(squares.x.token(), 0));
         let first =
             ((squares.y + (row - self.low.y)) * self.stride as i32 + (squares.x - self.low.x)) & self.mask as i32;
         [has_row.select(first, zero), has_row.select(first + squares.columns, zero)]
@@ -143,7 +146,7 @@ impl Table {
 
     /// Whether it wraps within a row of some square, or may do so since that is more than so many cells wide.
     #[inline(always)]
-    pub fn has_seam_in<S: Simd>(&self, squares: &Squares<S>, widest: i32) -> bool {
+    pub fn has_seam_in<S: Wide>(&self, squares: &Squares<S>, widest: i32) -> bool {
         if !self.wraps() {
             return false;
         }

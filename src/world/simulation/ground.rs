@@ -29,6 +29,7 @@ impl Simulation {
         if reshape(&mut self.setting.terrain, changes, &self.state.globals) {
             self.scratch.fog.forget_ground();
         }
+        self.scratch.routes.forget();
         self.state.crowd.wake_all();
         if let Some(terrain) = &self.setting.terrain {
             for blocker in changes.iter().filter_map(|change| change.1) {

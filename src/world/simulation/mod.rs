@@ -120,6 +120,7 @@ impl Simulation {
     /// Puts other state of the same content in place.
     pub fn replace_state(&mut self, replace: impl FnOnce(&mut State)) {
         replace(&mut self.state);
+        self.scratch.routes.forget();
         if float_env::standard(|| ground::align(&mut self.setting.terrain, &self.state.globals)) {
             self.scratch.fog.forget_ground();
         }

@@ -75,6 +75,8 @@ impl Stage {
 const ROUTE_BUDGET: usize = 360_000;
 /// With that budget, so many searches a second are made for agents without routes, whatever they cost.
 const OWED_SEARCHES: usize = 450;
+/// The longest that a crowd waits for its flow field to be solved.
+const FIELD_SECONDS: f32 = 0.15;
 
 impl Simulation {
     /// Runs one stage. The caller carries out the players' commands, and gives a trail for each chunk if it draws.
@@ -93,6 +95,7 @@ impl Simulation {
             animation,
             outboxes,
             casualties,
+            routes,
             ..
         } = &mut self.scratch;
         match stage {
@@ -125,7 +128,7 @@ impl Simulation {
             }
             Stage::Steering => {
                 crowd.notice_new_orders();
-                steering::run(cx, crowd, navigation, route_budget.work, outboxes);
+                steering::run(cx, crowd, navigation, routes, route_budget.work, outboxes);
                 maneuver::review(cx, crowd, outboxes);
             }
             Stage::Routes => self.find_routes(route_budget),
@@ -175,12 +178,14 @@ impl Simulation {
 
     fn route_budget(&self) -> Budget {
         let rate = self.setting.content.tick_rate as usize;
+        let field_ticks = (FIELD_SECONDS * rate as f32) as u32;
         match self.state.globals.route_budget {
             0 => Budget {
                 work: ROUTE_BUDGET.max(15 * self.state.crowd.agents.slots()) / rate,
                 searches: OWED_SEARCHES.div_ceil(rate),
+                field_ticks,
             },
-            work => Budget { work: work as usize, searches: 1 },
+            work => Budget { work: work as usize, searches: 1, field_ticks },
         }
     }
 

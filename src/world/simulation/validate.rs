@@ -64,6 +64,7 @@ impl State {
         }
         self.tickets.check_requests(|request| spawn::check_request(content, request))?;
         let links = content.ground().map_or(0, |ground| ground.links().len());
+        ensure!(self.navigation.suits(content.terrain.as_deref()), Format, "a flow field does not fit the ground");
         let crossings_fit = self.navigation.crossings.iter().all(|crossing| { crossing.passage }.link() < links);
         ensure!(crossings_fit, Format, "an agent is on a link that does not exist");
         for blow in &self.blows {

@@ -1,17 +1,23 @@
-//! Records and points, eight at a time. Each lane gives the bits that `Vec2` and `math` give.
+//! Records and points, a vector at a time. Each lane gives the bits that `Vec2` and `math` give.
+
+mod wide;
+
+pub(crate) use wide::{MOST_LANES, Records, Wide, WidePoints};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Simd, f32x4, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 use std::ops::{Add, Mul, Sub};
 
-/// Agents that a kernel works on at once.
+/// Agents that a kernel works on at once, unless it is [`Wide`].
 pub(crate) const GROUP: usize = 8;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Points<S: Simd> {
-    pub x: f32x8<S>,
-    pub y: f32x8<S>,
+pub(crate) struct Pairs<V> {
+    pub x: V,
+    pub y: V,
 }
+
+pub(crate) type Points<S> = Pairs<f32x8<S>>;
 
 /// Whether the processor's own minimum and maximum give their second operand for equals, and if either is not a number.
 #[inline(always)]
@@ -20,15 +26,15 @@ fn prefers_second<S: Simd>(simd: S) -> bool {
 }
 
 #[inline(always)]
-pub(crate) fn min<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
-    let b = b.simd_into(a.simd);
-    if prefers_second(a.simd) { a.min(b) } else { a.simd_lt(b).select(a, b) }
+pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if prefers_second(a.token()) { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[inline(always)]
-pub(crate) fn max<S: Simd>(a: f32x8<S>, b: impl SimdInto<f32x8<S>, S>) -> f32x8<S> {
-    let b = b.simd_into(a.simd);
-    if prefers_second(a.simd) { a.max(b) } else { a.simd_gt(b).select(a, b) }
+pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if prefers_second(a.token()) { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 /// The lanes whose bits are set.
@@ -118,24 +124,24 @@ fearless_simd::kernel!(
     }
 );
 
-impl<S: Simd> Points<S> {
+impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Pairs<V> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self { x: f32x8::splat(simd, 0.0), y: f32x8::splat(simd, 0.0) }
+        Self { x: V::splat(simd, 0.0), y: V::splat(simd, 0.0) }
     }
 
     #[inline(always)]
-    pub fn select(mask: mask32x8<S>, a: Self, b: Self) -> Self {
+    pub fn select(mask: V::Mask, a: Self, b: Self) -> Self {
         Self { x: mask.select(a.x, b.x), y: mask.select(a.y, b.y) }
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
+    pub fn dot(self, other: Self) -> V {
         self.x * other.x + self.y * other.y
     }
 
     #[inline(always)]
-    pub fn perp_dot(self, other: Self) -> f32x8<S> {
+    pub fn perp_dot(self, other: Self) -> V {
         self.x * other.y - self.y * other.x
     }
 
@@ -145,23 +151,23 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    pub fn length(self) -> f32x8<S> {
+    pub fn length(self) -> V {
         self.dot(self).sqrt()
     }
 
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        self * (f32x8::splat(self.x.simd, 1.0) / self.length())
+        self * (V::splat(self.x.token(), 1.0) / self.length())
     }
 
     /// Shortens each to at most `length`.
     #[inline(always)]
-    pub fn limit(self, length: f32x8<S>) -> Self {
+    pub fn limit(self, length: V) -> Self {
         self * min(length / self.length(), 1.0)
     }
 
     #[inline(always)]
-    pub fn is_zero(self) -> mask32x8<S> {
+    pub fn is_zero(self) -> V::Mask {
         self.x.simd_eq(0.0) & self.y.simd_eq(0.0)
     }
 
@@ -169,11 +175,11 @@ impl<S: Simd> Points<S> {
     #[inline(always)]
     pub fn change(self, lanes: u64, mut change: impl FnMut(usize, glam::Vec2) -> glam::Vec2) -> Self {
         // The points stay in registers. A vector that is loaded from single stores waits until those have all landed.
-        let (simd, mut points) = (self.x.simd, self);
+        let (simd, mut points) = (self.x.token(), self);
         for lane in each(lanes) {
-            let new = change(lane % GROUP, self.lane(lane % GROUP));
-            let new = Self { x: f32x8::splat(simd, new.x), y: f32x8::splat(simd, new.y) };
-            points = Self::select(mask32x8::from_bitmask(simd, 1 << lane), new, points);
+            let new = change(lane % V::LEN, self.lane(lane % V::LEN));
+            let new = Self { x: V::splat(simd, new.x), y: V::splat(simd, new.y) };
+            points = Self::select(V::Mask::from_bitmask(simd, 1 << lane), new, points);
         }
         points
     }
@@ -184,7 +190,7 @@ impl<S: Simd> Points<S> {
     }
 }
 
-impl<S: Simd> Add for Points<S> {
+impl<V: Add<Output = V>> Add for Pairs<V> {
     type Output = Self;
 
     #[inline(always)]
@@ -193,7 +199,7 @@ impl<S: Simd> Add for Points<S> {
     }
 }
 
-impl<S: Simd> Sub for Points<S> {
+impl<V: Sub<Output = V>> Sub for Pairs<V> {
     type Output = Self;
 
     #[inline(always)]
@@ -202,12 +208,11 @@ impl<S: Simd> Sub for Points<S> {
     }
 }
 
-impl<S: Simd, F: SimdInto<f32x8<S>, S>> Mul<F> for Points<S> {
+impl<V: Mul<F, Output = V>, F: Copy> Mul<F> for Pairs<V> {
     type Output = Self;
 
     #[inline(always)]
     fn mul(self, factor: F) -> Self {
-        let factor = factor.simd_into(self.x.simd);
         Self { x: self.x * factor, y: self.y * factor }
     }
 }
