@@ -178,7 +178,9 @@ pub(crate) struct Update {
     pub was_hit: bool,
 }
 
+/// It shares no cache line with that of the next chunk, which another thread writes at the same time.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Outbox {
     pub reports: Reports,
     pub actions: Vec<Action>,

@@ -32,6 +32,7 @@ pub(crate) struct Scratch {
 
 /// What is known of a chunk's agents until they are woken.
 #[derive(Default)]
+#[repr(align(128))]
 struct Cache {
     /// One for each stack.
     coasts: Rows<Coast>,
@@ -119,7 +120,11 @@ pub(crate) fn run(
         scratch.uppers.with(|before| {
             before.clear();
             before.append(uppers);
-            Chunk { first, activity, animators, fights, stacks, parameters, cache, before, uppers, recorder }.advance();
+            // Where the list lies, its length shares a cache line with those that other threads are adding to.
+            let mut own = std::mem::take(uppers);
+            Chunk { first, activity, animators, fights, stacks, parameters, cache, before, uppers: &mut own, recorder }
+                .advance();
+            *uppers = own;
         });
     });
     root_motion::apply(cx, crowd, outboxes);

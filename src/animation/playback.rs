@@ -118,7 +118,10 @@ pub(crate) struct Traced {
 }
 
 /// The last tick's traces of one chunk of slots.
+///
+/// It shares no cache line with that of the next chunk, which another thread writes at the same time.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Trail {
     pub layers: Rows<Traced>,
     pub uppers: Vec<UpperTrace>,

@@ -1,6 +1,7 @@
 //! How often agents think again. It is the same in seconds at any tick rate.
 
 use crate::column::Wait;
+use crate::math;
 
 /// So many neighbouring slots take their turns together, which keeps their rows in the cache.
 pub(crate) const SQUAD: usize = 16;
@@ -63,6 +64,8 @@ impl Cadence {
     /// The longest period in which something at some speed goes no further than some metres.
     #[inline(always)]
     pub fn period_for(&self, metres: f32, speed: f32) -> u32 {
-        1 << ((metres / (speed * self.seconds)) as u32).max(1).ilog2()
+        let turns = math::min(math::max(metres / (speed * self.seconds), 1.0), Wait::LONGEST as f32 + 1.0);
+        // Its exponent takes less time to read than a cast and a logarithm.
+        1 << ((turns.to_bits() - 1f32.to_bits()) >> (f32::MANTISSA_DIGITS - 1))
     }
 }
