@@ -4,50 +4,10 @@
 //! struct that may grow by its size.
 
 use crate::header::{Declaration, Parameter, declarations};
+use crate::owners::{OWNERS, place};
 use crate::sources::{CPP_HEADER, Sources};
 use crate::text::{call, has_word};
 use heck::ToUpperCamelCase;
-
-/// The handles that have methods. Each comes after those that its methods return.
-const OWNERS: [&str; 22] = [
-    "files",
-    "character",
-    "plan",
-    "machine",
-    "machine_instance",
-    "evaluator",
-    "bake",
-    "draw_list",
-    "expressions",
-    "latent_layout",
-    "latent",
-    "mask_layout",
-    "mask",
-    "prefab",
-    "ticket",
-    "spawner",
-    "ground",
-    "content",
-    "snapshot",
-    "world",
-    "session",
-    "replay",
-];
-
-/// Functions whose class and name do not follow from their own name.
-const RENAMED: [(&str, &str, &str); 11] = [
-    ("throng_builtin_file", "files", "builtin"),
-    ("throng_ground_load_map", "ground", "load_map"),
-    ("throng_ground_load_navmesh", "ground", "load_navmesh"),
-    ("throng_latent_pack", "latent_layout", "pack"),
-    ("throng_latent_query", "latent_layout", "query"),
-    ("throng_machine_of_instance", "machine_instance", "machine"),
-    ("throng_outbox_take", "world", "take_orders"),
-    ("throng_save_diff", "world", "diff"),
-    ("throng_task_get_counter", "world", "task_counter"),
-    ("throng_task_get_info", "world", "task_info"),
-    ("throng_task_list", "world", "tasks"),
-];
 
 /// Functions that write an item for each of those that they are given.
 const ONE_FOR_EACH: [&str; 2] = ["throng_mask_get_groups", "throng_world_read_agents"];
@@ -56,19 +16,6 @@ const WITH_POINTERS: &str = "throng_draw_list_update_into";
 
 fn is_handle(c_type: &str) -> bool {
     c_type.strip_prefix("throng_").is_some_and(|name| name == "bytes" || OWNERS.contains(&name))
-}
-
-/// The class that a function belongs to, and its name there.
-fn place(function: &Declaration) -> Option<(&'static str, String)> {
-    if let Some(&(_, owner, name)) = RENAMED.iter().find(|row| row.0 == function.name) {
-        return Some((owner, name.into()));
-    }
-    let name = function.name.strip_prefix("throng_")?;
-    let named = OWNERS.into_iter().filter(|owner| name.starts_with(owner)).max_by_key(|owner| owner.len());
-    let receiver = OWNERS.into_iter().find(|owner| function.parameters[0].c_type == format!("throng_{owner}"));
-    let owner = if name.contains("_create") { named? } else { receiver.or(named)? };
-    let short = named.map_or(name, |named| &name[named.len() + 1..]);
-    Some((owner, short.trim_start_matches("get_").into()))
 }
 
 #[derive(Default)]
@@ -154,7 +101,7 @@ impl Method {
 
     fn add_all(&mut self, function: &str, mut parameters: &[Parameter]) {
         let first_array = parameters.first().map(|first| first.name.as_str());
-        while let [Parameter { c_type, name }, rest @ ..] = parameters {
+        while let [Parameter { c_type, name, .. }, rest @ ..] = parameters {
             let following = Vec::from_iter(rest.iter().map(|next| next.name.as_str()));
             let taken = match c_type.strip_suffix('*') {
                 Some(item) if item.contains("const") && item != "const char*" => self.add_input(item, name, &following),
@@ -223,7 +170,7 @@ pub fn write_methods(sources: &mut Sources, lacking: &mut Vec<String>) {
             Some((owner, name)) => {
                 bodies[OWNERS.iter().position(|&other| other == owner).unwrap()] += &method(&function, owner, &name);
             }
-            None => lacking.push(format!("C++ lacks {}, which has no class in cpp_methods.rs", function.name)),
+            None => lacking.push(format!("C++ lacks {}, which has no class in owners.rs", function.name)),
         }
     }
     let class = |(owner, body): (&str, String)| {

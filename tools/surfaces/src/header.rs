@@ -1,35 +1,117 @@
-//! The functions of throng.h, as C declares them.
+//! What throng.h declares. `cbindgen` writes each declaration as one paragraph, with its comment first.
 
 use crate::sources::{C_HEADER, Sources};
 
+/// A parameter of a function, or a field of a struct.
 pub struct Parameter {
     /// Such as `const float*`.
     pub c_type: String,
     pub name: String,
+    /// That of a field which is an array.
+    pub length: Option<usize>,
+    pub documentation: String,
 }
 
 pub struct Declaration {
     pub name: String,
+    pub documentation: String,
     pub parameters: Vec<Parameter>,
     /// Whether it must be the only call on its objects.
     pub is_exclusive: bool,
 }
 
-fn parameter(text: &str) -> Parameter {
+pub struct Struct {
+    pub name: String,
+    pub documentation: String,
+    pub fields: Vec<Parameter>,
+}
+
+pub struct Constant {
+    pub name: String,
+    pub documentation: String,
+    pub value: Option<String>,
+}
+
+pub struct Enum {
+    pub name: String,
+    pub documentation: String,
+    pub members: Vec<Constant>,
+}
+
+/// Each line of code in a text, with the comment before it.
+fn lines(text: &str) -> Vec<(String, &str)> {
+    let (mut found, mut comment) = (Vec::new(), Vec::new());
+    for line in text.lines().map(str::trim) {
+        match line.strip_prefix("//") {
+            Some(words) => comment.extend(words.split_whitespace()),
+            None => found.push((std::mem::take(&mut comment).join(" "), line)),
+        }
+    }
+    found
+}
+
+fn paragraphs(sources: &Sources) -> impl Iterator<Item = Vec<(String, &str)>> {
+    sources.0[C_HEADER].split("\n\n").map(lines).filter(|lines| !lines.is_empty())
+}
+
+fn parameter(text: &str, documentation: &str) -> Parameter {
+    let (text, length) = match text.split_once('[') {
+        Some((before, length)) => (before, length.trim_end_matches(']').parse().ok()),
+        None => (text, None),
+    };
     let (c_type, name) = text.split_at(text.rfind([' ', '*']).expect("a parameter has a type and a name") + 1);
-    Parameter { c_type: c_type.trim().replace(" *", "*").replace("*const", "* const"), name: name.into() }
+    let c_type = c_type.trim().replace(" *", "*").replace("*const", "* const");
+    Parameter { c_type, name: name.into(), length, documentation: documentation.into() }
 }
 
 /// Those that return a status.
 pub fn declarations(sources: &Sources) -> Vec<Declaration> {
-    let declaration = |paragraph: &str| {
-        let (comment, code) = paragraph.split_once("\nthrong_status ")?;
-        let (name, rest) = code.split_once('(')?;
+    let declaration = |lines: Vec<(String, &str)>| {
+        let code = Vec::from_iter(lines.iter().map(|line| line.1)).join(" ");
+        let (name, rest) = code.strip_prefix("throng_status ")?.split_once('(')?;
         Some(Declaration {
             name: name.into(),
-            parameters: rest.split_once(");")?.0.split(',').map(parameter).collect(),
-            is_exclusive: comment.contains("Exclusive:"),
+            documentation: lines[0].0.clone(),
+            parameters: rest.split_once(");")?.0.split(',').map(|text| parameter(text, "")).collect(),
+            is_exclusive: lines[0].0.contains("Exclusive:"),
         })
     };
-    sources.0[C_HEADER].split("\n\n").filter_map(declaration).collect()
+    paragraphs(sources).filter_map(declaration).collect()
+}
+
+pub fn structs(sources: &Sources) -> Vec<Struct> {
+    let declared = |lines: Vec<(String, &str)>| {
+        let [(documentation, head), fields @ .., _] = &lines[..] else { return None };
+        Some(Struct {
+            name: head.strip_prefix("typedef struct ")?.strip_suffix(" {")?.into(),
+            documentation: documentation.clone(),
+            fields: fields.iter().map(|(comment, code)| parameter(code.trim_end_matches(';'), comment)).collect(),
+        })
+    };
+    paragraphs(sources).filter_map(declared).collect()
+}
+
+pub fn enums(sources: &Sources) -> Vec<Enum> {
+    let member = |(documentation, code): &(String, &str)| {
+        let mut sides = code.trim_end_matches(',').split(" = ").map(String::from);
+        Constant { name: sides.next().unwrap_or_default(), documentation: documentation.clone(), value: sides.next() }
+    };
+    let declared = |lines: Vec<(String, &str)>| {
+        let [(documentation, head), (_, "enum {"), members @ .., _] = &lines[..] else { return None };
+        Some(Enum {
+            name: head.strip_prefix("typedef uint32_t ")?.strip_suffix(';')?.into(),
+            documentation: documentation.clone(),
+            members: members.iter().map(member).collect(),
+        })
+    };
+    paragraphs(sources).filter_map(declared).collect()
+}
+
+/// Its macros that are numbers.
+pub fn constants(sources: &Sources) -> Vec<Constant> {
+    let declared = |lines: Vec<(String, &str)>| {
+        let (name, value) = lines[0].1.strip_prefix("#define ")?.split_once(' ')?;
+        Some(Constant { name: name.into(), documentation: lines[0].0.clone(), value: Some(value.into()) })
+    };
+    paragraphs(sources).filter_map(declared).collect()
 }

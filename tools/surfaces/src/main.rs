@@ -1,5 +1,5 @@
 //! Writes each order and event kind into every surface, from the enums `Command` and `EventKind`, and the rest of
-//! throng.h into throng.hpp.
+//! throng.h into throng.hpp and C#.
 //!
 //! An order that a surface has by hand is left alone. Any other is generated, if each of its types has a row in that
 //! surface's table. What is left over is named, and fails the tests.
@@ -7,11 +7,13 @@
 mod c;
 mod cpp;
 mod cpp_methods;
+mod csharp;
 mod cxx;
 mod declarations;
 mod events;
 mod godot;
 mod header;
+mod owners;
 mod signature;
 mod sources;
 #[cfg(test)]
@@ -33,6 +35,7 @@ fn generate(sources: &mut Sources) -> Vec<String> {
     let functions = signature::order_functions(sources, &orders);
     cpp::write_orders(sources, &functions, &mut lacking);
     cpp_methods::write_methods(sources, &mut lacking);
+    csharp::write(sources, &mut lacking);
     godot::write_orders(sources, &functions, &mut lacking);
     unreal::write_orders(sources, &functions, &mut lacking);
 

@@ -11,6 +11,7 @@ pub const EVENTS: &str = "src/event.rs";
 pub const C_FOLDER: &str = "src/ffi";
 pub const C_HEADER: &str = "include/throng.h";
 pub const CPP_HEADER: &str = "include/throng.hpp";
+pub const CSHARP_FOLDER: &str = "bindings/csharp/Runtime/Generated";
 pub const CXX_FOLDER: &str = "bindings/src";
 pub const GODOT_FOLDER: &str = "godot-sample/extension/src/simulation";
 pub const GODOT_WORLD: &str = "godot-sample/addons/throng/throng_world.gd";
@@ -56,10 +57,10 @@ impl Sources {
     pub fn read() -> Self {
         let mut paths = [COMMANDS, EVENTS, C_HEADER, CPP_HEADER, GODOT_WORLD].map(String::from).to_vec();
         paths.extend([UNREAL_TYPES, UNREAL_ORDERS_HEADER, UNREAL_ORDERS, UNREAL_TASKS].map(String::from));
-        for folder in [C_FOLDER, CXX_FOLDER, GODOT_FOLDER] {
+        for folder in [C_FOLDER, CSHARP_FOLDER, CXX_FOLDER, GODOT_FOLDER] {
             for entry in std::fs::read_dir(root().join(folder)).unwrap() {
                 let name = entry.unwrap().file_name().into_string().unwrap();
-                if name.ends_with(".rs") {
+                if name.ends_with(".rs") || name.ends_with(".cs") {
                     paths.push(format!("{folder}/{name}"));
                 }
             }
