@@ -24,7 +24,7 @@
 #include <stdint.h>
 
 // Goes up with each release that adds to this header. A library serves every program built with its number or less.
-#define THRONG_ABI_VERSION 2
+#define THRONG_ABI_VERSION 3
 
 // Stands for "none" where an index is expected.
 #define THRONG_NONE 4294967295
@@ -792,15 +792,16 @@ typedef struct throng_task_options {
     bool queued;
 } throng_task_options;
 
+// A crowd and all that happens to it, or an outbox that collects orders for one. Destroying it joins its threads. Its
+// tickets must still be released.
+typedef struct throng_world {
+    uint64_t id;
+} throng_world;
+
 // All that a designer wrote, ready to run. It never changes, and any number of worlds can share it.
 typedef struct throng_content {
     uint64_t id;
 } throng_content;
-
-// A crowd and all that happens to it, or an outbox that collects orders for one.
-typedef struct throng_world {
-    uint64_t id;
-} throng_world;
 
 // A task as it stands.
 typedef struct throng_task_info {
@@ -843,7 +844,8 @@ typedef struct throng_prefab {
     uint64_t id;
 } throng_prefab;
 
-// Hands out tickets and entity ids for the host's own entities.
+// Hands out tickets and entity ids for the host's own entities. Once it is destroyed, its tickets refuse further
+// requests, and must still be released.
 typedef struct throng_spawner {
     uint64_t id;
 } throng_spawner;
@@ -1276,18 +1278,6 @@ typedef struct throng_grid {
     uint32_t rows;
 } throng_grid;
 
-// How triangles become cells.
-typedef struct throng_mesh_options {
-    size_t size;
-    float cell_size;
-    // Metres by which to grow the mesh: the agent radius that the engine baked it with.
-    float grow;
-    // Neighbouring cells that differ in height by more than this are a cliff.
-    float max_step;
-    // Where surfaces lie above each other, keeps the lowest and not the highest.
-    bool keep_lowest;
-} throng_mesh_options;
-
 // The report of a migrating load.
 typedef struct throng_migration {
     uint64_t id;
@@ -1352,7 +1342,8 @@ typedef struct throng_session_options {
     double timeout_seconds;
 } throng_session_options;
 
-// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not.
+// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not. Its world
+// stays in lockstep when it is destroyed.
 typedef struct throng_session {
     uint64_t id;
 } throng_session;
@@ -1511,10 +1502,14 @@ const char *throng_last_error(void);
 // Sets the one callback of the process that is told of every failed call. Null turns it off.
 void throng_set_log(throng_log_fn log, void *user);
 
+// ---------------------------------------------------------------------------------------------------------------------
+// Bytes that the library made, such as a save.
+// ---------------------------------------------------------------------------------------------------------------------
+
 // The bytes and their number. They last until the handle is destroyed.
 throng_status throng_bytes_data(throng_bytes bytes, const uint8_t **data, size_t *size);
 
-// Frees the bytes.
+// Destroys a throng_bytes. What was made from it goes on working.
 throng_status throng_bytes_destroy(throng_bytes bytes);
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1536,13 +1531,11 @@ throng_status throng_character_load_clips(throng_character character, const char
 throng_status throng_character_create(const throng_joint *joints, size_t joint_count, size_t joint_stride,
     const throng_binding *bindings, size_t binding_count, size_t binding_stride, throng_character *character);
 
-// Adds a clip from plain keys. `clip` gets its index, and may be null.
+// Adds a clip from plain keys.
+// `clip` gets its index, and may be null.
 // Exclusive: character.
 throng_status throng_character_add_clip(throng_character character, const char *name, const throng_track *tracks,
     size_t count, size_t stride, uint32_t *clip);
-
-// Destroys a character. What was made from it goes on working.
-throng_status throng_character_destroy(throng_character character);
 
 // How many joints, bindings and clips it has.
 throng_status throng_character_get_info(throng_character character, throng_character_info *info, size_t size);
@@ -1584,17 +1577,20 @@ throng_status throng_builtin_file(const char *path, throng_bytes *bytes);
 throng_status throng_character_sample(throng_character character, uint32_t clip, float time, throng_plan plan,
     float *floats, size_t capacity);
 
-// Creates a plan for some joints, such as attachments or a distant character's, or with a count of 0 for all.
-// Local and model poses list just those joints. A skinning pose has every binding: one whose joint is left out
-// follows its nearest computed ancestor.
+// Creates a plan for some joints, such as attachments or a distant character's, or with a count of 0 for all. Local
+// and model poses list just those joints. A skinning pose has every binding: one whose joint is left out follows its
+// nearest computed ancestor.
 throng_status throng_plan_create(throng_character character, throng_pose_format format, const uint32_t *joints,
     size_t count, throng_plan *plan);
 
-// Destroys a plan.
-throng_status throng_plan_destroy(throng_plan plan);
-
 // The floats in one pose.
 throng_status throng_plan_floats(throng_plan plan, size_t *floats);
+
+// Destroys a throng_character. What was made from it goes on working.
+throng_status throng_character_destroy(throng_character character);
+
+// Destroys a throng_plan. What was made from it goes on working.
+throng_status throng_plan_destroy(throng_plan plan);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Evaluators, which advance and pose any number of machine instances in one call.
@@ -1602,9 +1598,6 @@ throng_status throng_plan_floats(throng_plan plan, size_t *floats);
 
 // Creates an evaluator.
 throng_status throng_evaluator_create(throng_evaluator *evaluator);
-
-// Destroys an evaluator.
-throng_status throng_evaluator_destroy(throng_evaluator evaluator);
 
 // Fills in the defaults. Pass `sizeof *options`.
 throng_status throng_evaluate_options_defaults(throng_evaluate_options *options, size_t size);
@@ -1633,6 +1626,9 @@ throng_status throng_evaluator_events(throng_evaluator evaluator, throng_machine
 throng_status throng_evaluator_root_motion(throng_evaluator evaluator, throng_root_motion *motions, size_t capacity,
     size_t stride, size_t *count);
 
+// Destroys a throng_evaluator. What was made from it goes on working.
+throng_status throng_evaluator_destroy(throng_evaluator evaluator);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Latent property handles: properties that are constants, or are computed on demand and cached in each instance.
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1647,9 +1643,6 @@ throng_status throng_latent_query(throng_latent_handle handle, throng_latent_inf
 throng_status throng_latent_layout_create(const throng_latent_property *properties, size_t count, size_t stride,
     throng_latent_layout *layout);
 
-// Destroys a layout. Its instances go on working.
-throng_status throng_latent_layout_destroy(throng_latent_layout layout);
-
 // A property's handle.
 throng_status throng_latent_layout_handle(throng_latent_layout layout, uint32_t property, throng_latent_handle *handle);
 
@@ -1658,9 +1651,6 @@ throng_status throng_latent_layout_size(throng_latent_layout layout, size_t *siz
 
 // Creates an instance that has had no snapshot.
 throng_status throng_latent_create(throng_latent_layout layout, throng_latent *instance);
-
-// Destroys an instance.
-throng_status throng_latent_destroy(throng_latent instance);
 
 // Refreshes each instance's cached values from a callback, which is called at most once for each slot.
 // Exclusive: instances.
@@ -1675,7 +1665,8 @@ throng_status throng_latent_snapshot_expressions(const throng_latent *instances,
 // Copies a property's value into `size` bytes at `value`, whatever the state of its handle.
 throng_status throng_latent_read(throng_latent instance, uint32_t property, void *value, size_t size);
 
-// Copies the value that a handle stands for: the cached one, or if the handle is invalid, `size` bytes at `inline_value`.
+// Copies the value that a handle stands for: the cached one, or if the handle is invalid, `size` bytes at
+// `inline_value`.
 throng_status throng_latent_read_handle(throng_latent instance, throng_latent_handle handle, const void *inline_value,
     void *value, size_t size);
 
@@ -1683,7 +1674,13 @@ throng_status throng_latent_read_handle(throng_latent instance, throng_latent_ha
 throng_status throng_expressions_create(const throng_latent_input *inputs, size_t input_count, size_t stride,
     const char *const *sources, size_t source_count, throng_expressions *expressions);
 
-// Destroys expressions.
+// Destroys a throng_latent_layout. What was made from it goes on working.
+throng_status throng_latent_layout_destroy(throng_latent_layout layout);
+
+// Destroys a throng_latent. What was made from it goes on working.
+throng_status throng_latent_destroy(throng_latent instance);
+
+// Destroys a throng_expressions. What was made from it goes on working.
 throng_status throng_expressions_destroy(throng_expressions expressions);
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1693,9 +1690,6 @@ throng_status throng_expressions_destroy(throng_expressions expressions);
 // Compiles a definition in TOML or JSON. `name` stands for its file in error messages.
 throng_status throng_machine_create(throng_character character, const char *name, const void *definition, size_t size,
     throng_machine *machine);
-
-// Destroys a handle to a machine. Its instances go on working.
-throng_status throng_machine_destroy(throng_machine machine);
 
 // Creates a character that has the machine's skeleton and no clips, to make plans and look joints up with.
 throng_status throng_machine_skeleton(throng_machine machine, throng_character *character);
@@ -1713,9 +1707,6 @@ throng_status throng_machine_parameter_type(throng_machine machine, uint32_t par
 
 // Creates an instance in each layer's default state.
 throng_status throng_machine_instance_create(throng_machine machine, throng_machine_instance *instance);
-
-// Destroys an instance.
-throng_status throng_machine_instance_destroy(throng_machine_instance instance);
 
 // Creates a handle to the machine that an instance runs.
 throng_status throng_machine_of_instance(throng_machine_instance instance, throng_machine *machine);
@@ -1761,6 +1752,12 @@ throng_status throng_machine_capture(throng_machine_instance instance, uint8_t *
 // Exclusive: instance.
 throng_status throng_machine_apply(throng_machine_instance instance, const void *state, size_t size);
 
+// Destroys a throng_machine. What was made from it goes on working.
+throng_status throng_machine_destroy(throng_machine machine);
+
+// Destroys a throng_machine_instance. What was made from it goes on working.
+throng_status throng_machine_instance_destroy(throng_machine_instance instance);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Completion masks: how far each task of a state tree's active states has got.
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1772,9 +1769,6 @@ throng_status throng_mask_layout_create_chain(const throng_mask_group *groups, s
 // Lays out a tree of groups, in which siblings share bits.
 throng_status throng_mask_layout_create_tree(const throng_mask_group *groups, size_t count, size_t stride,
     throng_mask_layout *layout);
-
-// Destroys a layout. Its masks go on working.
-throng_status throng_mask_layout_destroy(throng_mask_layout layout);
 
 // Where a group lies.
 throng_status throng_mask_layout_place(throng_mask_layout layout, uint32_t group, throng_mask_place *place,
@@ -1788,9 +1782,6 @@ throng_status throng_mask_create(throng_mask_layout layout, throng_mask *mask);
 
 // Creates a copy of a mask.
 throng_status throng_mask_copy(throng_mask mask, throng_mask *copy);
-
-// Destroys a mask.
-throng_status throng_mask_destroy(throng_mask mask);
 
 // Sets one task's status.
 // Exclusive: mask.
@@ -1821,6 +1812,12 @@ throng_status throng_mask_get_words(throng_mask mask, uint32_t *words, size_t ca
 // Exclusive: mask.
 throng_status throng_mask_set_words(throng_mask mask, const uint32_t *words, size_t count);
 
+// Destroys a throng_mask_layout. What was made from it goes on working.
+throng_status throng_mask_layout_destroy(throng_mask_layout layout);
+
+// Destroys a throng_mask. What was made from it goes on working.
+throng_status throng_mask_destroy(throng_mask mask);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Batch tasks: one order given to many agents, which reports back on each of them through the world's events.
 // ---------------------------------------------------------------------------------------------------------------------
@@ -1828,56 +1825,52 @@ throng_status throng_mask_set_words(throng_mask mask, const uint32_t *words, siz
 // Fills in the defaults. Pass `sizeof *options`.
 throng_status throng_task_options_defaults(throng_task_options *options, size_t size);
 
-// Fills in the settings of a template, to change some of them. Pass `sizeof *options`.
-throng_status throng_task_options_from_template(throng_content content, const char *key, throng_task_options *options,
-    size_t size);
-
 // Makes a chase-and-attack task.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_chase(throng_world world, const throng_entity *agents, size_t count, throng_entity target,
     const throng_task_options *options, uint32_t *task);
 
 // Makes a move-to task. A group that is sent to one point spreads out around it.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_move_to(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *points, size_t point_count, const throng_task_options *options, uint32_t *task);
 
 // Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_hold(throng_world world, const throng_entity *agents, size_t count,
     const throng_task_options *options, uint32_t *task);
 
 // Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_halt(throng_world world, const throng_entity *agents, size_t count,
     const throng_task_options *options, uint32_t *task);
 
 // Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_patrol(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *points, size_t point_count, const throng_task_options *options, uint32_t *task);
 
 // Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible, they
 // fight those who come near it. Otherwise they only follow.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_guard(throng_world world, const throng_entity *agents, size_t count, throng_entity ward,
     float distance, const throng_task_options *options, uint32_t *task);
 
 // Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_attack(throng_world world, const throng_entity *agents, size_t count, throng_entity target,
     const char *attack, bool once, const throng_task_options *options, uint32_t *task);
 
 // Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with ""
 // the basic one. With `once`, each succeeds when it has made it.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_bombard(throng_world world, const throng_entity *agents, size_t count,
     const throng_vec3 *points, size_t point_count, const char *attack, bool once, const throng_task_options *options,
@@ -1886,11 +1879,15 @@ throng_status throng_task_bombard(throng_world world, const throng_entity *agent
 // Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or `spacing`
 // of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`, the task goes
 // on there, and keeps closing their ranks.
-// `task` gets the task's id, and may be null.
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_form_up(throng_world world, const throng_entity *agents, size_t count, throng_vec3 point,
     float yaw, throng_formation shape, float width, float spacing, const throng_vec3 *slots, size_t slot_count,
     bool stay, const throng_task_options *options, uint32_t *task);
+
+// Fills in the settings of a template, to change some of them. Pass `sizeof *options`.
+throng_status throng_task_options_from_template(throng_content content, const char *key, throng_task_options *options,
+    size_t size);
 
 // Activates a task that was deferred or rebuilt.
 // Exclusive: world.
@@ -1903,6 +1900,11 @@ throng_status throng_task_cancel(throng_world world, uint32_t task);
 // Lists the tasks that wait in an agent's queue, the next first.
 throng_status throng_task_queue(throng_world world, throng_entity agent, uint32_t *tasks, size_t capacity,
     size_t *count);
+
+// Lists the tasks that wait in each agent's queue.
+// The lists follow each other, and `lengths` gets the number of items of each agent.
+throng_status throng_world_read_queues(throng_world world, const throng_entity *agents, size_t agent_count,
+    uint32_t *lengths, uint32_t *tasks, size_t capacity, size_t *count);
 
 // Lists the ids of all tasks, in order.
 throng_status throng_task_list(throng_world world, uint32_t *tasks, size_t capacity, size_t *count);
@@ -1937,12 +1939,13 @@ throng_status throng_task_capture(throng_world world, uint32_t task, throng_byte
 // Exclusive: world.
 throng_status throng_task_terminate(throng_world world, uint32_t task, bool report_end);
 
-// Rebuilds a task from its record, with the same id. It waits for throng_task_activate(). `task` may be null.
+// Rebuilds a task from its record, with the same id. It waits for throng_task_activate().
+// `task` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_task_rebuild(throng_world world, const void *record, size_t size, uint32_t *task);
 
-// Begins or ends a resync by hand. Meanwhile terminating, rebuilding and activating tasks and setting their counter pass
-// the lockstep gate, and all other changes are refused. Restoring a snapshot needs none of this.
+// Begins or ends a resync by hand. Meanwhile terminating, rebuilding and activating tasks and setting their counter
+// pass the lockstep gate, and all other changes are refused. Restoring a snapshot needs none of this.
 // Exclusive: world.
 throng_status throng_task_set_resyncing(throng_world world, bool resyncing);
 
@@ -1954,14 +1957,8 @@ throng_status throng_task_set_resyncing(throng_world world, bool resyncing);
 throng_status throng_prefab_create(const throng_prototype *prototypes, size_t count, size_t stride,
     throng_prefab *prefab);
 
-// Destroys a prefab. Its tickets go on working.
-throng_status throng_prefab_destroy(throng_prefab prefab);
-
 // Creates a spawner.
 throng_status throng_spawner_create(throng_spawner *spawner);
-
-// Destroys a spawner. Its tickets refuse further requests, and must still be released.
-throng_status throng_spawner_destroy(throng_spawner spawner);
 
 // Creates a ticket with a count of 1.
 // Exclusive: spawner.
@@ -2003,11 +2000,16 @@ throng_status throng_world_ticket_info(throng_world world, uint32_t id, throng_t
 throng_status throng_world_ticket_agents(throng_world world, uint32_t id, throng_entity *agents, size_t capacity,
     size_t *count);
 
-// Creates a ticket that has no handle, as a lockstep game must. It lasts until throng_world_close_ticket(). `id` may be null.
+// Creates a ticket that has no handle, as a lockstep game must. It lasts until throng_world_close_ticket().
+// `id` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_world_open_ticket(throng_world world, const char *prefab, uint32_t *id);
 
-// Queues a request on a ticket by its id. `request_id` may be null.
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_request_defaults(throng_request *options, size_t size);
+
+// Queues a request on a ticket by its id.
+// `request_id` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_world_request(throng_world world, uint32_t id, const throng_request *request,
     uint32_t *request_id);
@@ -2016,10 +2018,8 @@ throng_status throng_world_request(throng_world world, uint32_t id, const throng
 // Exclusive: world.
 throng_status throng_world_close_ticket(throng_world world, uint32_t id);
 
-// Fills in the defaults. Pass `sizeof *options`.
-throng_status throng_request_defaults(throng_request *options, size_t size);
-
-// Queues a request, which runs after all that this ticket was asked before, and ends in one event. `request_id` may be null.
+// Queues a request, which runs after all that this ticket was asked before, and ends in one event.
+// `request_id` gets its id, and may be null.
 throng_status throng_ticket_request(throng_ticket ticket, const throng_request *request, uint32_t *request_id);
 
 // Its id, which is never 0 and never reused.
@@ -2031,12 +2031,19 @@ throng_status throng_ticket_count(throng_ticket ticket, uint32_t *count);
 // Adds a reference.
 throng_status throng_ticket_retain(throng_ticket ticket);
 
-// Drops a reference. After the last, the queued requests still run, and then the ticket's entities are despawned.
-// In lockstep, only throng_world_close_ticket() does that.
+// Drops a reference. After the last, the queued requests still run, and then the ticket's entities are despawned. In
+// lockstep, only throng_world_close_ticket() does that.
 throng_status throng_ticket_release(throng_ticket ticket);
 
+// Destroys a throng_prefab. What was made from it goes on working.
+throng_status throng_prefab_destroy(throng_prefab prefab);
+
+// Destroys a throng_spawner. What was made from it goes on working.
+throng_status throng_spawner_destroy(throng_spawner spawner);
+
 // ---------------------------------------------------------------------------------------------------------------------
-// Reading agents.
+// Reading agents. A function that takes many gives zeros or an empty list for one that is gone, or that has no such
+// tree, variable or layer. If none of them has it, that is an error.
 // ---------------------------------------------------------------------------------------------------------------------
 
 // Lists every agent, dying or not.
@@ -2045,7 +2052,7 @@ throng_status throng_world_agents(throng_world world, throng_entity *agents, siz
 // Lists how many agents of each team are not dying.
 throng_status throng_world_living(throng_world world, size_t *living, size_t capacity, size_t *count);
 
-// Writes each of `count` agents as it stands.
+// Writes each agent as it stands.
 throng_status throng_world_read_agents(throng_world world, const throng_entity *agents, size_t count,
     throng_agent *infos, size_t stride);
 
@@ -2066,6 +2073,28 @@ throng_status throng_world_get_variable(throng_world world, throng_entity agent,
 
 // A variable of the world.
 throng_status throng_world_get_world_variable(throng_world world, const char *name, throng_value *value);
+
+// Lists each agent's active states, from the root to the leaf.
+// The lists follow each other, and `lengths` gets the number of items of each agent.
+throng_status throng_world_read_tree_states(throng_world world, const throng_entity *agents, size_t agent_count,
+    uint32_t *lengths, throng_tree_state *states, size_t capacity, size_t stride, size_t *count);
+
+// Writes the last transition of each agent's tree.
+throng_status throng_world_read_tree_transitions(throng_world world, const throng_entity *agents, size_t count,
+    throng_tree_transition *transitions, size_t stride);
+
+// Writes what a layer of each agent's machine is playing.
+throng_status throng_world_read_layer_statuses(throng_world world, const throng_entity *agents, size_t count,
+    uint32_t layer, throng_layer_status *statuses, size_t stride);
+
+// Lists the entries of a layer of each agent's machine, bottom first.
+// The lists follow each other, and `lengths` gets the number of items of each agent.
+throng_status throng_world_read_layer_entries(throng_world world, const throng_entity *agents, size_t agent_count,
+    uint32_t layer, uint32_t *lengths, throng_machine_entry *entries, size_t capacity, size_t stride, size_t *count);
+
+// Writes a variable of each agent's tree. One that has none gets a bool that is false.
+throng_status throng_world_read_variables(throng_world world, const throng_entity *agents, size_t count,
+    const char *name, throng_value *values);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Combat: agents' stats and effects, zones on the ground, and the fog of war. The orders that change them are among the others.
@@ -2089,14 +2118,19 @@ throng_status throng_world_read_stat(throng_world world, const throng_entity *ag
 throng_status throng_world_effects(throng_world world, throng_entity agent, throng_effect *effects, size_t capacity,
     size_t stride, size_t *count);
 
+// Lists each agent's effects, the oldest first.
+// The lists follow each other, and `lengths` gets the number of items of each agent.
+throng_status throng_world_read_effects(throng_world world, const throng_entity *agents, size_t agent_count,
+    uint32_t *lengths, throng_effect *effects, size_t capacity, size_t stride, size_t *count);
+
 // Lists the zones on the ground.
 throng_status throng_world_zones(throng_world world, throng_zone *zones, size_t capacity, size_t stride, size_t *count);
 
 // Says where the cells of the fog of war lie.
 throng_status throng_world_fog_grid(throng_world world, throng_fog_grid *grid, size_t size);
 
-// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128 for
-// what they have seen, and 0 for the rest.
+// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128
+// for what they have seen, and 0 for the rest.
 throng_status throng_world_fog(throng_world world, uint32_t team, uint8_t *cells, size_t capacity);
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -2110,21 +2144,15 @@ throng_status throng_files_create(throng_files *files);
 // Exclusive: files.
 throng_status throng_files_add(throng_files files, const char *path, const void *data, size_t size);
 
-// Destroys a set of files. What was loaded from it goes on working.
-throng_status throng_files_destroy(throng_files files);
-
 // Fills in the defaults. Pass `sizeof *options`.
 throng_status throng_load_options_defaults(throng_load_options *options, size_t size);
 
-// Loads a TOML or JSON file and all that it names. "builtin:battle.toml" is a built-in scenario. The error lists
-// every problem, each with its file and line.
+// Loads a TOML or JSON file and all that it names. "builtin:battle.toml" is a built-in scenario. The error lists every
+// problem, each with its file and line.
 throng_status throng_content_load(const char *path, const throng_load_options *options, throng_content *content);
 
 // Loads text that names no files but built-in ones. `name` stands for it in error messages.
 throng_status throng_content_from_text(const char *name, const char *text, throng_content *content);
-
-// Destroys a handle to content. Worlds that run it go on working.
-throng_status throng_content_destroy(throng_content content);
 
 // What it holds.
 throng_status throng_content_get_info(throng_content content, throng_content_info *info, size_t size);
@@ -2156,9 +2184,15 @@ throng_status throng_content_character(throng_content content, const char *name,
 // Creates a handle to its ground. That of an open plain is not found.
 throng_status throng_content_ground(throng_content content, throng_ground *ground);
 
-// What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
-// It is UTF-8 with a line for each, and no closing NUL.
+// What did not stop the load but a designer should know, such as a clip that stands in for a missing one. It is UTF-8
+// with a line for each, and no closing NUL.
 throng_status throng_content_warnings(throng_content content, throng_bytes *text);
+
+// Destroys a throng_files. What was made from it goes on working.
+throng_status throng_files_destroy(throng_files files);
+
+// Destroys a throng_content. What was made from it goes on working.
+throng_status throng_content_destroy(throng_content content);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Drawing: transforms, exact poses and records for a vertex shader, at any moment between the last two ticks.
@@ -2194,9 +2228,6 @@ throng_status throng_content_unit_character(throng_content content, uint32_t uni
 throng_status throng_world_layer_entries(throng_world world, throng_entity agent, uint32_t layer,
     throng_machine_entry *entries, size_t capacity, size_t stride, size_t *count);
 
-// Destroys a bake.
-throng_status throng_bake_destroy(throng_bake bake);
-
 // Its texture.
 throng_status throng_bake_get_info(throng_bake bake, throng_bake_info *info, size_t size);
 
@@ -2207,6 +2238,9 @@ throng_status throng_world_records(throng_world world, const throng_entity *agen
 // Lists the projectiles in flight.
 throng_status throng_world_projectiles(throng_world world, float alpha, throng_projectile *projectiles, size_t capacity,
     size_t stride, size_t *count);
+
+// Destroys a throng_bake. What was made from it goes on working.
+throng_status throng_bake_destroy(throng_bake bake);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Draw lists: one call takes the camera, culls, and gives records in batches by bake and level of detail.
@@ -2223,9 +2257,6 @@ throng_status throng_draw_list_create(const throng_draw_list_options *options, t
 // Exclusive: list.
 throng_status throng_draw_list_set_options(throng_draw_list list, const throng_draw_list_options *options);
 
-// Destroys a draw list.
-throng_status throng_draw_list_destroy(throng_draw_list list);
-
 // Fills it with what a camera at `eye` sees. Agents whose machine has no bake among `bakes` are left out.
 // `view_projection` is sixteen floats, column by column, that take a point of the world to clip space. Its depth is
 // not read, so it may follow any convention.
@@ -2233,9 +2264,9 @@ throng_status throng_draw_list_destroy(throng_draw_list list);
 throng_status throng_draw_list_update(throng_draw_list list, throng_world world, throng_vec3 eye,
     const float *view_projection, const throng_bake *bakes, size_t count, float alpha);
 
-// As throng_draw_list_update, but it saves a copy by writing straight into `records` and `looks`, which each have room for
-// `capacity`. The records and looks of the list's info, and the records of its batches, are then null. If there is too
-// little room the arrays are left alone, and the list has them all. They must not overlap.
+// As throng_draw_list_update, but it saves a copy by writing straight into `records` and `looks`, which each have room
+// for `capacity`. The records and looks of the list's info, and the records of its batches, are then null. If there is
+// too little room the arrays are left alone, and the list has them all. They must not overlap.
 // Exclusive: list.
 throng_status throng_draw_list_update_into(throng_draw_list list, throng_world world, throng_vec3 eye,
     const float *view_projection, const throng_bake *bakes, size_t count, float alpha, throng_record *records,
@@ -2257,14 +2288,17 @@ throng_status throng_draw_list_get_info(throng_draw_list list, throng_draw_list_
 throng_status throng_draw_list_set_style(throng_draw_list list, throng_world world, const throng_entity *agents,
     size_t count, throng_style field, const float *floats, size_t float_count);
 
-// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise.
-// There is a bit for each of 24.
+// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise. There
+// is a bit for each of 24.
 // Exclusive: list.
 throng_status throng_draw_list_set_unit(throng_draw_list list, uint32_t unit, bool is_drawn, uint32_t hidden_parts);
 
 // Forgets its corpses and the last frame. Call it after loading a save or other content.
 // Exclusive: list.
 throng_status throng_draw_list_forget(throng_draw_list list);
+
+// Destroys a throng_draw_list. What was made from it goes on working.
+throng_status throng_draw_list_destroy(throng_draw_list list);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Events: what a tick reports, in batches.
@@ -2319,29 +2353,22 @@ throng_status throng_ground_link_ends(throng_ground ground, throng_vec3 *ends, s
 // The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
 throng_status throng_content_unit_footprint(throng_content content, uint32_t unit, throng_shape *footprint);
 
+// Destroys a throng_ground. What was made from it goes on working.
+throng_status throng_ground_destroy(throng_ground ground);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Ground: a grid of costs and heights, to load content with.
 // A cell's byte is the cost of crossing it from 1 to 253, THRONG_CELL_WATER or THRONG_CELL_WALL.
 // ---------------------------------------------------------------------------------------------------------------------
 
-// Creates ground from a byte and a height for each cell, row by row with x running fastest. With no cells it is
-// all open, and with no heights flat.
+// Creates ground from a byte and a height for each cell, row by row with x running fastest. With no cells it is all
+// open, and with no heights flat.
 throng_status throng_ground_create(throng_grid grid, const uint8_t *cells, size_t cell_count, const float *heights,
     size_t height_count, throng_ground *ground);
 
-// Loads a Moving AI map, with its low corner at (x, z). Null `files` is the disk.
+// Loads a Moving AI map, with its low corner at a point. Null `files` is the disk.
 throng_status throng_ground_load_map(throng_files files, const char *path, float x, float z, float cell_size,
     throng_ground *ground);
-
-// Fills in the defaults. Pass `sizeof *options`.
-throng_status throng_mesh_options_defaults(throng_mesh_options *options, size_t size);
-
-// Creates ground with one level from triangles, each of three indices. throng_ground_from_navmesh keeps every floor.
-throng_status throng_ground_from_triangles(const throng_vec3 *vertices, size_t vertex_count, const uint32_t *indices,
-    size_t index_count, const throng_mesh_options *options, throng_ground *ground);
-
-// Destroys a handle to ground.
-throng_status throng_ground_destroy(throng_ground ground);
 
 // Sets the cells that a shape covers. Content that was loaded with this ground keeps it as it was.
 // Exclusive: ground.
@@ -2371,7 +2398,7 @@ throng_status throng_world_load_migrating(throng_world world, const void *state,
 throng_status throng_migration_changes(throng_migration migration, throng_change *changes, size_t capacity,
     size_t stride, size_t *count);
 
-// Destroys the report.
+// Destroys a throng_migration. What was made from it goes on working.
 throng_status throng_migration_destroy(throng_migration migration);
 
 // ---------------------------------------------------------------------------------------------------------------------
@@ -2532,7 +2559,8 @@ throng_status throng_world_finish_links(throng_world world, const throng_entity 
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
     const uint32_t *tokens, bool success);
 
-// Blocks part of the ground. `obstacle` gets its id, and may be null.
+// Blocks part of the ground.
+// `obstacle` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_world_add_obstacle(throng_world world, throng_shape shape, bool blocks_sight, uint32_t *obstacle);
 
@@ -2598,13 +2626,15 @@ throng_status throng_world_floor_at(throng_world world, throng_vec3 point, thron
 // The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
 throng_status throng_world_cast_ground(throng_world world, throng_vec3 from, throng_vec3 to, float *share);
 
-// Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides along them,
-// and nothing changes. Move a host-moved player by this for the crowd to hold it up. Only agents that the filter takes block.
+// Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides along
+// them, and nothing changes. Move a host-moved player by this for the crowd to hold it up. Only agents that the filter
+// takes block.
 throng_status throng_world_slide(throng_world world, throng_entity agent, throng_vec3 to, const throng_filter *filter,
     throng_vec3 *end);
 
-// Whether the footprint of a unit type would lie on one floor that its movement can enter, clear of all walls, obstacles
-// and buildings. A unit type without a footprint counts as a circle. Agents do not count, as they are moved out of the way.
+// Whether the footprint of a unit type would lie on one floor that its movement can enter, clear of all walls,
+// obstacles and buildings. A unit type without a footprint counts as a circle. Agents do not count, as they are moved
+// out of the way.
 throng_status throng_world_footprint_fits(throng_world world, uint32_t unit, throng_vec3 position, float yaw,
     bool *fits);
 
@@ -2681,9 +2711,6 @@ throng_status throng_session_options_defaults(throng_session_options *options, s
 // Exclusive: world.
 throng_status throng_session_create(throng_world world, const throng_session_options *options, throng_session *session);
 
-// Destroys a session. Its world stays in lockstep.
-throng_status throng_session_destroy(throng_session session);
-
 // Empties an outbox into the session. Its orders run on every peer once the input delay has passed.
 // Exclusive: outbox, session.
 throng_status throng_session_submit(throng_session session, throng_world outbox);
@@ -2731,6 +2758,9 @@ throng_status throng_session_dismiss(throng_session session, uint32_t player);
 // Exclusive: session.
 throng_status throng_session_leave(throng_session session);
 
+// Destroys a throng_session. What was made from it goes on working.
+throng_status throng_session_destroy(throng_session session);
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Checksums, snapshots for rollback, saves and replays.
 // ---------------------------------------------------------------------------------------------------------------------
@@ -2743,9 +2773,6 @@ throng_status throng_world_checksums(throng_world world, throng_checksums *check
 
 // Creates an empty snapshot.
 throng_status throng_snapshot_create(throng_snapshot *snapshot);
-
-// Destroys a snapshot.
-throng_status throng_snapshot_destroy(throng_snapshot snapshot);
 
 // Copies a world's state into a snapshot.
 // Exclusive: snapshot, world.
@@ -2772,8 +2799,8 @@ throng_status throng_world_resync(throng_world world, const void *state, size_t 
 // Exclusive: world.
 throng_status throng_world_save_with_content(throng_world world, throng_bytes *save);
 
-// Creates a line of text, with a closing NUL, that names the first agent and field that differ between two saves.
-// It is "" if none does.
+// Creates a line of text, with a closing NUL, that names the first agent and field that differ between two saves. It
+// is "" if none does.
 throng_status throng_save_diff(const void *first, size_t first_size, const void *second, size_t second_size,
     throng_bytes *text);
 
@@ -2786,12 +2813,13 @@ throng_status throng_world_start_recording(throng_world world);
 // Exclusive: world.
 throng_status throng_world_take_recording(throng_world world, bool finish, throng_bytes *recorded);
 
-// Opens a replay or a save with content, and creates a world at its start. With null `content`, it runs what is stored.
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_world_options_defaults(throng_world_options *options, size_t size);
+
+// Opens a replay or a save with content, and creates a world at its start. With null `content`, it runs what is
+// stored.
 throng_status throng_replay_open(const void *data, size_t size, throng_content content,
     const throng_world_options *options, throng_replay *replay, throng_world *world);
-
-// Destroys a replay. Its world goes on working.
-throng_status throng_replay_destroy(throng_replay replay);
 
 // The revision of the rules that it was recorded under. If that is not throng_rules_revision(), results may differ.
 throng_status throng_replay_rules_revision(throng_replay replay, uint32_t *revision);
@@ -2799,6 +2827,12 @@ throng_status throng_replay_rules_revision(throng_replay replay, uint32_t *revis
 // Plays the next tick on the replay's world.
 // Exclusive: replay, world.
 throng_status throng_replay_step(throng_replay replay, throng_world world, throng_replay_result *result);
+
+// Destroys a throng_snapshot. What was made from it goes on working.
+throng_status throng_snapshot_destroy(throng_snapshot snapshot);
+
+// Destroys a throng_replay. What was made from it goes on working.
+throng_status throng_replay_destroy(throng_replay replay);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Spawning agents at once, with no ticket.
@@ -2818,14 +2852,8 @@ throng_status throng_world_spawn(throng_world world, const char *prefab, uint32_
 // Worlds, which join the five blocks into one tick.
 // ---------------------------------------------------------------------------------------------------------------------
 
-// Fills in the defaults. Pass `sizeof *options`.
-throng_status throng_world_options_defaults(throng_world_options *options, size_t size);
-
 // Creates a world at tick 0. A scenario's armies are spawned by its first step.
 throng_status throng_world_create(throng_content content, const throng_world_options *options, throng_world *world);
-
-// Destroys a world or an outbox, and joins its threads. Its tickets must still be released.
-throng_status throng_world_destroy(throng_world world);
 
 // Runs one tick, for a game that has no rules of its own. Otherwise use throng_world_begin_tick().
 // Exclusive: world.
@@ -2850,6 +2878,9 @@ throng_status throng_world_scenario_status(throng_world world, throng_scenario_s
 
 // The id of the ticket of one of the scenario's armies, once that has been spawned.
 throng_status throng_world_army(throng_world world, const char *name, uint32_t *ticket_id);
+
+// Destroys a throng_world. What was made from it goes on working.
+throng_status throng_world_destroy(throng_world world);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -764,13 +764,6 @@ public:
         made.code = throng_ground_load_map(files, path, x, z, cell_size, made.value.out());
         return made;
     }
-    static Result<Ground> from_triangles(Span<const throng_vec3> vertices, Span<const uint32_t> indices,
-                                         const throng_mesh_options* options = nullptr) {
-        Result<Ground> made;
-        made.code = throng_ground_from_triangles(vertices.data(), vertices.size(), indices.data(), indices.size(),
-                                                 options, made.value.out());
-        return made;
-    }
     Status paint(throng_shape shape, uint8_t cell) {
         return throng_ground_paint(handle_, shape, cell);
     }
@@ -909,6 +902,82 @@ public:
 template <>
 class Methods<throng_world> : public Held<throng_world> {
 public:
+    Result<uint32_t> chase(Span<const throng_entity> agents, throng_entity target,
+                           const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_chase(handle_, agents.data(), agents.size(), target, options, &made.value);
+        return made;
+    }
+    Result<uint32_t> move_to(Span<const throng_entity> agents, Span<const throng_vec3> points,
+                             const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_move_to(handle_, agents.data(), agents.size(), points.data(), points.size(), options,
+                                        &made.value);
+        return made;
+    }
+    Result<uint32_t> hold(Span<const throng_entity> agents, const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_hold(handle_, agents.data(), agents.size(), options, &made.value);
+        return made;
+    }
+    Result<uint32_t> halt(Span<const throng_entity> agents, const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_halt(handle_, agents.data(), agents.size(), options, &made.value);
+        return made;
+    }
+    Result<uint32_t> patrol(Span<const throng_entity> agents, Span<const throng_vec3> points,
+                            const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_patrol(handle_, agents.data(), agents.size(), points.data(), points.size(), options,
+                                       &made.value);
+        return made;
+    }
+    Result<uint32_t> guard(Span<const throng_entity> agents, throng_entity ward, float distance,
+                           const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_guard(handle_, agents.data(), agents.size(), ward, distance, options, &made.value);
+        return made;
+    }
+    Result<uint32_t> attack(Span<const throng_entity> agents, throng_entity target, const char* attack, bool once,
+                            const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_attack(handle_, agents.data(), agents.size(), target, attack, once, options,
+                                       &made.value);
+        return made;
+    }
+    Result<uint32_t> bombard(Span<const throng_entity> agents, Span<const throng_vec3> points, const char* attack,
+                             bool once, const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_bombard(handle_, agents.data(), agents.size(), points.data(), points.size(), attack,
+                                        once, options, &made.value);
+        return made;
+    }
+    Result<uint32_t> form_up(Span<const throng_entity> agents, throng_vec3 point, float yaw, throng_formation shape,
+                             float width, float spacing, Span<const throng_vec3> slots, bool stay,
+                             const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_form_up(handle_, agents.data(), agents.size(), point, yaw, shape, width, spacing,
+                                        slots.data(), slots.size(), stay, options, &made.value);
+        return made;
+    }
+    Status activate_task(uint32_t task) {
+        return throng_task_activate(handle_, task);
+    }
+    Status cancel_task(uint32_t task) {
+        return throng_task_cancel(handle_, task);
+    }
+    Status queue(throng_entity agent, std::vector<uint32_t>& tasks) const {
+        return throng::list(tasks, [&](uint32_t* items, std::size_t room, std::size_t* count) {
+            return throng_task_queue(handle_, agent, items, room, count);
+        });
+    }
+    Status read_queues(Span<const throng_entity> agents, std::vector<uint32_t>& lengths,
+                       std::vector<uint32_t>& tasks) const {
+        lengths.resize(agents.size());
+        return throng::list(tasks, [&](uint32_t* items, std::size_t room, std::size_t* count) {
+            return throng_world_read_queues(handle_, agents.data(), agents.size(), lengths.data(), items, room, count);
+        });
+    }
     Status tasks(std::vector<uint32_t>& tasks) const {
         return throng::list(tasks, [&](uint32_t* items, std::size_t room, std::size_t* count) {
             return throng_task_list(handle_, items, room, count);
@@ -939,9 +1008,20 @@ public:
         made.code = throng_task_get_counter(handle_, &made.value);
         return made;
     }
+    Status set_task_counter(uint32_t counter) {
+        return throng_task_set_counter(handle_, counter);
+    }
     Result<Bytes> task_capture(uint32_t task) const {
         Result<Bytes> made;
         made.code = throng_task_capture(handle_, task, made.value.out());
+        return made;
+    }
+    Status terminate_task(uint32_t task, bool report_end) {
+        return throng_task_terminate(handle_, task, report_end);
+    }
+    Result<uint32_t> rebuild_task(Span<const uint8_t> record) {
+        Result<uint32_t> made;
+        made.code = throng_task_rebuild(handle_, record.data(), record.size(), &made.value);
         return made;
     }
     Status task_set_resyncing(bool resyncing) {
@@ -966,6 +1046,19 @@ public:
         return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
             return throng_world_ticket_agents(handle_, id, items, room, count);
         });
+    }
+    Result<uint32_t> open_ticket(const char* prefab) {
+        Result<uint32_t> made;
+        made.code = throng_world_open_ticket(handle_, prefab, &made.value);
+        return made;
+    }
+    Result<uint32_t> request(uint32_t id, const throng_request* request = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_world_request(handle_, id, request, &made.value);
+        return made;
+    }
+    Status close_ticket(uint32_t id) {
+        return throng_world_close_ticket(handle_, id);
     }
     Status living(std::vector<size_t>& living) const {
         return throng::list(living, [&](size_t* items, std::size_t room, std::size_t* count) {
@@ -1001,10 +1094,182 @@ public:
         made.code = throng_world_get_world_variable(handle_, name, &made.value);
         return made;
     }
+    Status read_tree_states(Span<const throng_entity> agents, std::vector<uint32_t>& lengths,
+                            std::vector<throng_tree_state>& states) const {
+        lengths.resize(agents.size());
+        return throng::list(states, [&](throng_tree_state* items, std::size_t room, std::size_t* count) {
+            return throng_world_read_tree_states(handle_, agents.data(), agents.size(), lengths.data(), items, room,
+                                                 sizeof(throng_tree_state), count);
+        });
+    }
+    Status read_tree_transitions(Span<const throng_entity> agents,
+                                 std::vector<throng_tree_transition>& transitions) const {
+        transitions.resize(agents.size());
+        return throng_world_read_tree_transitions(handle_, agents.data(), agents.size(), transitions.data(),
+                                                  sizeof(throng_tree_transition));
+    }
+    Status read_layer_statuses(Span<const throng_entity> agents, uint32_t layer,
+                               std::vector<throng_layer_status>& statuses) const {
+        statuses.resize(agents.size());
+        return throng_world_read_layer_statuses(handle_, agents.data(), agents.size(), layer, statuses.data(),
+                                                sizeof(throng_layer_status));
+    }
+    Status read_layer_entries(Span<const throng_entity> agents, uint32_t layer, std::vector<uint32_t>& lengths,
+                              std::vector<throng_machine_entry>& entries) const {
+        lengths.resize(agents.size());
+        return throng::list(entries, [&](throng_machine_entry* items, std::size_t room, std::size_t* count) {
+            return throng_world_read_layer_entries(handle_, agents.data(), agents.size(), layer, lengths.data(), items,
+                                                   room, sizeof(throng_machine_entry), count);
+        });
+    }
+    Status read_variables(Span<const throng_entity> agents, const char* name, std::vector<throng_value>& values) const {
+        values.resize(agents.size());
+        return throng_world_read_variables(handle_, agents.data(), agents.size(), name, values.data());
+    }
+    Status effects(throng_entity agent, std::vector<throng_effect>& effects) const {
+        return throng::list(effects, [&](throng_effect* items, std::size_t room, std::size_t* count) {
+            return throng_world_effects(handle_, agent, items, room, sizeof(throng_effect), count);
+        });
+    }
+    Status read_effects(Span<const throng_entity> agents, std::vector<uint32_t>& lengths,
+                        std::vector<throng_effect>& effects) const {
+        lengths.resize(agents.size());
+        return throng::list(effects, [&](throng_effect* items, std::size_t room, std::size_t* count) {
+            return throng_world_read_effects(handle_, agents.data(), agents.size(), lengths.data(), items, room,
+                                             sizeof(throng_effect), count);
+        });
+    }
+    Status zones(std::vector<throng_zone>& zones) const {
+        return throng::list(zones, [&](throng_zone* items, std::size_t room, std::size_t* count) {
+            return throng_world_zones(handle_, items, room, sizeof(throng_zone), count);
+        });
+    }
     Status layer_entries(throng_entity agent, uint32_t layer, std::vector<throng_machine_entry>& entries) const {
         return throng::list(entries, [&](throng_machine_entry* items, std::size_t room, std::size_t* count) {
             return throng_world_layer_entries(handle_, agent, layer, items, room, sizeof(throng_machine_entry), count);
         });
+    }
+    Status projectiles(float alpha, std::vector<throng_projectile>& projectiles) const {
+        return throng::list(projectiles, [&](throng_projectile* items, std::size_t room, std::size_t* count) {
+            return throng_world_projectiles(handle_, alpha, items, room, sizeof(throng_projectile), count);
+        });
+    }
+    Status events(std::vector<throng_event>& events) const {
+        return throng::list(events, [&](throng_event* items, std::size_t room, std::size_t* count) {
+            return throng_world_events(handle_, items, room, sizeof(throng_event), count);
+        });
+    }
+    Status damage(Span<const throng_entity> agents, Span<const float> amounts, throng_entity source) {
+        return throng_world_damage(handle_, agents.data(), agents.size(), amounts.data(), amounts.size(), source);
+    }
+    Status heal(Span<const throng_entity> agents, Span<const float> amounts, throng_entity source) {
+        return throng_world_heal(handle_, agents.data(), agents.size(), amounts.data(), amounts.size(), source);
+    }
+    Status set_health(Span<const throng_entity> agents, Span<const float> health) {
+        return throng_world_set_health(handle_, agents.data(), agents.size(), health.data(), health.size());
+    }
+    Status shove(Span<const throng_entity> agents, Span<const throng_vec3> velocities) {
+        return throng_world_shove(handle_, agents.data(), agents.size(), velocities.data(), velocities.size());
+    }
+    Status remove(Span<const throng_entity> agents) {
+        return throng_world_remove(handle_, agents.data(), agents.size());
+    }
+    Status set_positions(Span<const throng_entity> agents, Span<const throng_vec3> positions, Span<const float> yaws) {
+        return throng_world_set_positions(handle_, agents.data(), agents.size(), positions.data(), positions.size(),
+                                          yaws.data(), yaws.size());
+    }
+    Status set_flag(Span<const throng_entity> agents, throng_flag flag, bool on) {
+        return throng_world_set_flag(handle_, agents.data(), agents.size(), flag, on);
+    }
+    Status set_team(Span<const throng_entity> agents, uint32_t team) {
+        return throng_world_set_team(handle_, agents.data(), agents.size(), team);
+    }
+    Status set_variable(Span<const throng_entity> agents, const char* name, throng_value value) {
+        return throng_world_set_variable(handle_, agents.data(), agents.size(), name, value);
+    }
+    Status set_world_variable(const char* name, throng_value value) {
+        return throng_world_set_world_variable(handle_, name, value);
+    }
+    Status send_event(Span<const throng_entity> agents, const char* name) {
+        return throng_world_send_event(handle_, agents.data(), agents.size(), name);
+    }
+    Status play(Span<const throng_entity> agents, uint32_t layer, const char* state, float crossfade, float offset) {
+        return throng_world_play(handle_, agents.data(), agents.size(), layer, state, crossfade, offset);
+    }
+    Status set_parameter(Span<const throng_entity> agents, const char* name, throng_value value) {
+        return throng_world_set_parameter(handle_, agents.data(), agents.size(), name, value);
+    }
+    Status set_layer_weight(Span<const throng_entity> agents, uint32_t layer, float weight) {
+        return throng_world_set_layer_weight(handle_, agents.data(), agents.size(), layer, weight);
+    }
+    Status remove_obstacle(uint32_t obstacle) {
+        return throng_world_remove_obstacle(handle_, obstacle);
+    }
+    Status set_hostile(uint32_t team, uint32_t other, bool hostile) {
+        return throng_world_set_hostile(handle_, team, other, hostile);
+    }
+    Status set_variables(Span<const throng_entity> agents, const char* name, Span<const throng_value> values) {
+        return throng_world_set_variables(handle_, agents.data(), agents.size(), name, values.data(), values.size());
+    }
+    Status set_game_state(const char* name, Span<const uint8_t> bytes) {
+        return throng_world_set_game_state(handle_, name, bytes.data(), bytes.size());
+    }
+    Status set_agent_state(Span<const throng_entity> agents, const char* name, uint32_t size,
+                           Span<const uint8_t> bytes) {
+        return throng_world_set_agent_state(handle_, agents.data(), agents.size(), name, size, bytes.data(),
+                                            bytes.size());
+    }
+    Status apply_effect(Span<const throng_entity> agents, const char* effect, throng_entity source) {
+        return throng_world_apply_effect(handle_, agents.data(), agents.size(), effect, source);
+    }
+    Status remove_effect(Span<const throng_entity> agents, const char* effect) {
+        return throng_world_remove_effect(handle_, agents.data(), agents.size(), effect);
+    }
+    Status set_stat(Span<const throng_entity> agents, const char* stat, Span<const float> values) {
+        return throng_world_set_stat(handle_, agents.data(), agents.size(), stat, values.data(), values.size());
+    }
+    Status modify_stat(Span<const throng_entity> agents, const char* stat, float add, float scale) {
+        return throng_world_modify_stat(handle_, agents.data(), agents.size(), stat, add, scale);
+    }
+    Status modify_team_stat(uint32_t teams, const char* unit, const char* stat, float add, float scale) {
+        return throng_world_modify_team_stat(handle_, teams, unit, stat, add, scale);
+    }
+    Status set_allied(uint32_t team, uint32_t other, bool allied) {
+        return throng_world_set_allied(handle_, team, other, allied);
+    }
+    Status add_zones(const char* zone, Span<const throng_vec3> points, uint32_t team, throng_entity source) {
+        return throng_world_add_zones(handle_, zone, points.data(), points.size(), team, source);
+    }
+    Status remove_zones(const char* zone, Span<const throng_vec3> points, float radius) {
+        return throng_world_remove_zones(handle_, zone, points.data(), points.size(), radius);
+    }
+    Status fire(const char* unit, const char* attack, Span<const throng_vec3> muzzles, Span<const throng_vec3> aims,
+                uint32_t team, throng_entity source) {
+        return throng_world_fire(handle_, unit, attack, muzzles.data(), muzzles.size(), aims.data(), aims.size(), team,
+                                 source);
+    }
+    Status toss(Span<const throng_entity> agents, Span<const throng_vec3> velocities) {
+        return throng_world_toss(handle_, agents.data(), agents.size(), velocities.data(), velocities.size());
+    }
+    Status set_links(const char* name, bool open) {
+        return throng_world_set_links(handle_, name, open);
+    }
+    Status finish_links(Span<const throng_entity> agents) {
+        return throng_world_finish_links(handle_, agents.data(), agents.size());
+    }
+    Result<uint32_t> add_obstacle(throng_shape shape, bool blocks_sight) {
+        Result<uint32_t> made;
+        made.code = throng_world_add_obstacle(handle_, shape, blocks_sight, &made.value);
+        return made;
+    }
+    Status tie_player(uint32_t player, uint32_t teams) {
+        return throng_world_tie_player(handle_, player, teams);
+    }
+    Status untie_player(uint32_t player) {
+        return throng_world_untie_player(handle_, player);
+    }
+    Status set_budgets(uint32_t spawn_budget, uint32_t route_budget) {
+        return throng_world_set_budgets(handle_, spawn_budget, route_budget);
     }
     Status select_circle(throng_vec3 centre, float radius, const throng_filter& filter,
                          std::vector<throng_entity>& agents) const {
@@ -1018,9 +1283,28 @@ public:
             return throng_world_select_box(handle_, low, high, &filter, items, room, count);
         });
     }
+    Status select_cone(throng_vec3 apex, throng_vec3 direction, float angle, float range, const throng_filter& filter,
+                       std::vector<throng_entity>& agents) const {
+        return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_cone(handle_, apex, direction, angle, range, &filter, items, room, count);
+        });
+    }
+    Status select_capsule(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
+                          std::vector<throng_entity>& agents) const {
+        return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_capsule(handle_, from, to, radius, &filter, items, room, count);
+        });
+    }
     Result<throng_ray_hit> raycast(throng_vec3 from, throng_vec3 to, const throng_filter& filter, bool walls) const {
         Result<throng_ray_hit> made;
         made.code = throng_world_raycast(handle_, from, to, &filter, walls, &made.value, sizeof made.value);
+        return made;
+    }
+    Result<throng_ray_hit> sweep_sphere(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
+                                        bool walls) const {
+        Result<throng_ray_hit> made;
+        made.code = throng_world_sweep_sphere(handle_, from, to, radius, &filter, walls, &made.value,
+                                              sizeof made.value);
         return made;
     }
     Status route(uint32_t unit, throng_vec3 from, throng_vec3 to, std::vector<throng_vec3>& corners) const {
@@ -1032,6 +1316,47 @@ public:
         Result<bool> made;
         made.code = throng_world_is_walkable(handle_, point, &made.value);
         return made;
+    }
+    Result<throng_vec3> floor_at(throng_vec3 point) const {
+        Result<throng_vec3> made;
+        made.code = throng_world_floor_at(handle_, point, &made.value);
+        return made;
+    }
+    Result<float> cast_ground(throng_vec3 from, throng_vec3 to) const {
+        Result<float> made;
+        made.code = throng_world_cast_ground(handle_, from, to, &made.value);
+        return made;
+    }
+    Result<throng_vec3> slide(throng_entity agent, throng_vec3 to, const throng_filter& filter) const {
+        Result<throng_vec3> made;
+        made.code = throng_world_slide(handle_, agent, to, &filter, &made.value);
+        return made;
+    }
+    Result<bool> footprint_fits(uint32_t unit, throng_vec3 position, float yaw) const {
+        Result<bool> made;
+        made.code = throng_world_footprint_fits(handle_, unit, position, yaw, &made.value);
+        return made;
+    }
+    Result<bool> is_link_open(const char* name) const {
+        Result<bool> made;
+        made.code = throng_world_is_link_open(handle_, name, &made.value);
+        return made;
+    }
+    Status set_sync_test(bool on) {
+        return throng_world_set_sync_test(handle_, on);
+    }
+    Result<uint64_t> random(uint64_t key) const {
+        Result<uint64_t> made;
+        made.code = throng_world_random(handle_, key, &made.value);
+        return made;
+    }
+    Status send_custom(uint32_t tag, Span<const throng_entity> agents, Span<const uint8_t> bytes) {
+        return throng_world_send_custom(handle_, tag, agents.data(), agents.size(), bytes.data(), bytes.size());
+    }
+    Status game_state(const char* name, std::vector<uint8_t>& bytes) const {
+        return throng::list(bytes, [&](uint8_t* items, std::size_t room, std::size_t* count) {
+            return throng_world_get_game_state(handle_, name, items, room, count);
+        });
     }
     Status agent_state(throng_entity agent, const char* name, std::vector<uint8_t>& bytes) const {
         return throng::list(bytes, [&](uint8_t* items, std::size_t room, std::size_t* count) {
@@ -1049,6 +1374,11 @@ public:
     Status set_lockstep(bool lockstep) {
         return throng_world_set_lockstep(handle_, lockstep);
     }
+    Result<uint64_t> checksum() const {
+        Result<uint64_t> made;
+        made.code = throng_world_checksum(handle_, &made.value);
+        return made;
+    }
     Result<throng_checksums> checksums() const {
         Result<throng_checksums> made;
         made.code = throng_world_checksums(handle_, &made.value, sizeof made.value);
@@ -1059,6 +1389,14 @@ public:
     }
     Status restore(throng_snapshot snapshot) {
         return throng_world_restore(handle_, snapshot);
+    }
+    Result<Bytes> save() {
+        Result<Bytes> made;
+        made.code = throng_world_save(handle_, made.value.out());
+        return made;
+    }
+    Status load(Span<const uint8_t> state) {
+        return throng_world_load(handle_, state.data(), state.size());
     }
     Status resync(Span<const uint8_t> state) {
         return throng_world_resync(handle_, state.data(), state.size());
@@ -1081,6 +1419,14 @@ public:
         made.code = throng_world_take_recording(handle_, finish, made.value.out());
         return made;
     }
+    Status step() {
+        return throng_world_step(handle_);
+    }
+    Result<throng_world_info> info() const {
+        Result<throng_world_info> made;
+        made.code = throng_world_get_info(handle_, &made.value, sizeof made.value);
+        return made;
+    }
     Result<Content> content() const {
         Result<Content> made;
         made.code = throng_world_content(handle_, made.value.out());
@@ -1093,6 +1439,11 @@ public:
         return throng::list(stages, [&](throng_stage_time* items, std::size_t room, std::size_t* count) {
             return throng_world_stage_times(handle_, items, room, sizeof(throng_stage_time), count);
         });
+    }
+    Result<throng_scenario_status> scenario_status() const {
+        Result<throng_scenario_status> made;
+        made.code = throng_world_scenario_status(handle_, &made.value, sizeof made.value);
+        return made;
     }
     Result<uint32_t> army(const char* name) const {
         Result<uint32_t> made;
@@ -1187,7 +1538,6 @@ public:
         made.code = throng_world_create(content, options, made.value.out());
         return made;
     }
-    Status step() { return throng_world_step(*this); }
     // Runs one tick, and then `rules(*this)` in its window. The sync test runs them twice.
     template <class Rules>
     Status step_with(Rules&& rules) {
@@ -1209,17 +1559,6 @@ public:
         }
         return stepped;
     }
-    Status set_sync_test(bool on) { return throng_world_set_sync_test(*this, on); }
-    Result<uint64_t> random(uint64_t key) const {
-        Result<uint64_t> bits;
-        bits.code = throng_world_random(*this, key, &bits.value);
-        return bits;
-    }
-    Status game_state(const char* name, std::vector<uint8_t>& out) const {
-        return list(out, [&](uint8_t* items, std::size_t room, std::size_t* count) {
-            return throng_world_get_game_state(*this, name, items, room, count);
-        });
-    }
     // A plain value for each agent. One that has none gets zeros.
     template <class T>
     Status agent_states(Agents agents, const char* name, std::vector<T>& out) const {
@@ -1228,12 +1567,6 @@ public:
         return throng_world_read_agent_states(*this, agents.data(), agents.size(), name, sizeof(T), out.data(),
                                               out.size() * sizeof(T));
     }
-    Result<Bytes> save() const {
-        Result<Bytes> state;
-        state.code = throng_world_save(*this, state.value.out());
-        return state;
-    }
-    Status load(Span<const uint8_t> state) { return throng_world_load(*this, state.data(), state.size()); }
     // Takes on a state that may have been saved with other content. The value has a line for each thing that changed.
     Result<std::vector<std::string>> load_migrating(Span<const uint8_t> state) {
         Result<std::vector<std::string>> lines;
@@ -1247,20 +1580,6 @@ public:
         for (const throng_change& change : changes) lines.value.emplace_back(change.text);
         return lines;
     }
-    Result<throng_world_info> info() const { return get<throng_world_info>(throng_world_get_info); }
-    Result<throng_scenario_status> scenario_status() const {
-        return get<throng_scenario_status>(throng_world_scenario_status);
-    }
-    Result<uint64_t> checksum() const {
-        Result<uint64_t> sum;
-        sum.code = throng_world_checksum(*this, &sum.value);
-        return sum;
-    }
-    Status events(std::vector<throng_event>& out) const {
-        return list(out, [&](throng_event* items, std::size_t room, std::size_t* count) {
-            return throng_world_events(*this, items, room, sizeof(throng_event), count);
-        });
-    }
     // With no planes, every agent that the filter takes.
     Status select(Span<const throng_plane> planes, const throng_filter& filter, std::vector<throng_entity>& out) const {
         // Counting first would run the query twice, so this asks for room for everyone.
@@ -1273,63 +1592,10 @@ public:
         out.resize(code == THRONG_OK ? count : 0);
         return code;
     }
-    // The first agent that a sphere touches on its way. With a radius of 0, that is a ray.
-    Result<throng_ray_hit> sweep_sphere(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
-                                        bool walls) const {
-        Result<throng_ray_hit> hit;
-        hit.code = throng_world_sweep_sphere(*this, from, to, radius, &filter, walls, &hit.value, sizeof hit.value);
-        return hit;
-    }
-    Status select_cone(throng_vec3 apex, throng_vec3 direction, float angle, float range, const throng_filter& filter,
-                       std::vector<throng_entity>& out) const {
-        return list(out, [&](throng_entity* items, std::size_t room, std::size_t* count) {
-            return throng_world_select_cone(*this, apex, direction, angle, range, &filter, items, room, count);
-        });
-    }
-    Status select_capsule(throng_vec3 from, throng_vec3 to, float radius, const throng_filter& filter,
-                          std::vector<throng_entity>& out) const {
-        return list(out, [&](throng_entity* items, std::size_t room, std::size_t* count) {
-            return throng_world_select_capsule(*this, from, to, radius, &filter, items, room, count);
-        });
-    }
-    Result<throng_vec3> floor_at(throng_vec3 point) const { return ask<throng_vec3>(throng_world_floor_at, point); }
-    // The share of the way at which a wall, a floor or the ground stops a line, or 1.
-    Result<float> cast_ground(throng_vec3 from, throng_vec3 to) const {
-        return ask<float>(throng_world_cast_ground, from, to);
-    }
-    // Where an agent ends up that tries to move straight to a point, if walls and the filter's agents block it.
-    Result<throng_vec3> slide(throng_entity agent, throng_vec3 to, const throng_filter& filter) const {
-        return ask<throng_vec3>(throng_world_slide, agent, to, &filter);
-    }
-    Result<bool> footprint_fits(uint32_t unit, throng_vec3 position, float yaw) const {
-        return ask<bool>(throng_world_footprint_fits, unit, position, yaw);
-    }
-    Result<bool> is_link_open(const char* name) const { return ask<bool>(throng_world_is_link_open, name); }
     // One stat of each agent, with all that modifies it.
     Status stats(Agents agents, const char* stat, std::vector<float>& out) const {
         out.resize(agents.size());
         return throng_world_read_stat(*this, agents.data(), agents.size(), stat, out.data());
-    }
-    Status effects(throng_entity agent, std::vector<throng_effect>& out) const {
-        return list(out, [&](throng_effect* items, std::size_t room, std::size_t* count) {
-            return throng_world_effects(*this, agent, items, room, sizeof(throng_effect), count);
-        });
-    }
-    // The tasks that wait in an agent's queue, the next first.
-    Status queue(throng_entity agent, std::vector<uint32_t>& out) const {
-        return list(out, [&](uint32_t* items, std::size_t room, std::size_t* count) {
-            return throng_task_queue(*this, agent, items, room, count);
-        });
-    }
-    Status zones(std::vector<throng_zone>& out) const {
-        return list(out, [&](throng_zone* items, std::size_t room, std::size_t* count) {
-            return throng_world_zones(*this, items, room, sizeof(throng_zone), count);
-        });
-    }
-    Status projectiles(float alpha, std::vector<throng_projectile>& out) const {
-        return list(out, [&](throng_projectile* items, std::size_t room, std::size_t* count) {
-            return throng_world_projectiles(*this, alpha, items, room, sizeof(throng_projectile), count);
-        });
     }
     // Writes what a team knows, a byte for each cell, and gives where those lie. Without fog there are none.
     Result<throng_fog_grid> fog(uint32_t team, std::vector<uint8_t>& cells) const {
@@ -1374,271 +1640,6 @@ public:
         made.value.resize(made ? spawned : 0);
         return made;
     }
-    // clang-format off
-    // Generated by tools/generate: orders.
-    // Creates a ticket that has no handle, as a lockstep game must. It lasts until `close_ticket`.
-    Result<uint32_t> open_ticket(const char* prefab) {
-        Result<uint32_t> made;
-        made.code = throng_world_open_ticket(*this, prefab, &made.value);
-        return made;
-    }
-    // Queues a request on a ticket by its id.
-    Result<uint32_t> request(uint32_t id, const throng_request* request = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_world_request(*this, id, request, &made.value);
-        return made;
-    }
-    // Tears a ticket down after its queued requests, whatever its count.
-    Status close_ticket(uint32_t id) {
-        return throng_world_close_ticket(*this, id);
-    }
-    // Makes a chase-and-attack task.
-    Result<uint32_t> chase(Agents agents, throng_entity target, const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_chase(*this, agents.data(), agents.size(), target, options, &made.value);
-        return made;
-    }
-    // Makes a move-to task. A group that is sent to one point spreads out around it.
-    Result<uint32_t> move_to(Agents agents, Span<const throng_vec3> points,
-                             const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_move_to(*this, agents.data(), agents.size(), points.data(), points.size(), options,
-                                        &made.value);
-        return made;
-    }
-    // Activates a task that was deferred or rebuilt.
-    Status activate_task(uint32_t task) {
-        return throng_task_activate(*this, task);
-    }
-    // Ends a task, and releases the agents that it still owns.
-    Status cancel_task(uint32_t task) {
-        return throng_task_cancel(*this, task);
-    }
-    // Drops a task without writing to any agent, for a resync.
-    Status terminate_task(uint32_t task, bool report_end) {
-        return throng_task_terminate(*this, task, report_end);
-    }
-    // Rebuilds a task from its record, with the same id. It waits for `activate_task`.
-    Result<uint32_t> rebuild_task(Span<const uint8_t> record) {
-        Result<uint32_t> made;
-        made.code = throng_task_rebuild(*this, record.data(), record.size(), &made.value);
-        return made;
-    }
-    // Sets the task id that counts as handed out last.
-    Status set_task_counter(uint32_t counter) {
-        return throng_task_set_counter(*this, counter);
-    }
-    // Takes health. `source` may be nobody.
-    Status damage(Agents agents, Span<const float> amounts, throng_entity source) {
-        return throng_world_damage(*this, agents.data(), agents.size(), amounts.data(), amounts.size(), source);
-    }
-    // Gives health, up to each unit's maximum.
-    Status heal(Agents agents, Span<const float> amounts, throng_entity source) {
-        return throng_world_heal(*this, agents.data(), agents.size(), amounts.data(), amounts.size(), source);
-    }
-    // Damages or heals each agent to a health.
-    Status set_health(Agents agents, Span<const float> health) {
-        return throng_world_set_health(*this, agents.data(), agents.size(), health.data(), health.size());
-    }
-    // Adds a velocity, which then wears off: knock-back.
-    Status shove(Agents agents, Span<const throng_vec3> velocities) {
-        return throng_world_shove(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
-    }
-    // Removes agents at once, without their dying.
-    Status remove(Agents agents) {
-        return throng_world_remove(*this, agents.data(), agents.size());
-    }
-    // Moves agents. `yaws` may be empty.
-    Status set_positions(Agents agents, Span<const throng_vec3> positions, Span<const float> yaws) {
-        return throng_world_set_positions(*this, agents.data(), agents.size(), positions.data(), positions.size(),
-                                          yaws.data(), yaws.size());
-    }
-    // Turns a flag on or off.
-    Status set_flag(Agents agents, throng_flag flag, bool on) {
-        return throng_world_set_flag(*this, agents.data(), agents.size(), flag, on);
-    }
-    // Moves agents to a team.
-    Status set_team(Agents agents, uint32_t team) {
-        return throng_world_set_team(*this, agents.data(), agents.size(), team);
-    }
-    // Sets a variable of the agents' trees.
-    Status set_variable(Agents agents, const char* name, throng_value value) {
-        return throng_world_set_variable(*this, agents.data(), agents.size(), name, value);
-    }
-    // Sets a variable of the world.
-    Status set_world_variable(const char* name, throng_value value) {
-        return throng_world_set_world_variable(*this, name, value);
-    }
-    // Sends an event to the agents' trees.
-    Status send_event(Agents agents, const char* name) {
-        return throng_world_send_event(*this, agents.data(), agents.size(), name);
-    }
-    // Plays a state of the agents' machines.
-    Status play(Agents agents, uint32_t layer, const char* state, float crossfade, float offset) {
-        return throng_world_play(*this, agents.data(), agents.size(), layer, state, crossfade, offset);
-    }
-    // Sets a parameter of the agents' machines.
-    Status set_parameter(Agents agents, const char* name, throng_value value) {
-        return throng_world_set_parameter(*this, agents.data(), agents.size(), name, value);
-    }
-    // Sets the weight of a layer of the agents' machines.
-    Status set_layer_weight(Agents agents, uint32_t layer, float weight) {
-        return throng_world_set_layer_weight(*this, agents.data(), agents.size(), layer, weight);
-    }
-    // Blocks part of the ground.
-    Result<uint32_t> add_obstacle(throng_shape shape, bool blocks_sight) {
-        Result<uint32_t> made;
-        made.code = throng_world_add_obstacle(*this, shape, blocks_sight, &made.value);
-        return made;
-    }
-    // Frees the ground that an obstacle blocked.
-    Status remove_obstacle(uint32_t obstacle) {
-        return throng_world_remove_obstacle(*this, obstacle);
-    }
-    // Says whether `team` attacks `other`.
-    Status set_hostile(uint32_t team, uint32_t other, bool hostile) {
-        return throng_world_set_hostile(*this, team, other, hostile);
-    }
-    // Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
-    Status tie_player(uint32_t player, uint32_t teams) {
-        return throng_world_tie_player(*this, player, teams);
-    }
-    // Lets a player give any order again.
-    Status untie_player(uint32_t player) {
-        return throng_world_untie_player(*this, player);
-    }
-    // Changes the budgets that throng_world_options set.
-    Status set_budgets(uint32_t spawn_budget, uint32_t route_budget) {
-        return throng_world_set_budgets(*this, spawn_budget, route_budget);
-    }
-    // Sets a variable of the agents' trees, to a value for each.
-    Status set_variables(Agents agents, const char* name, Span<const throng_value> values) {
-        return throng_world_set_variables(*this, agents.data(), agents.size(), name, values.data(), values.size());
-    }
-    // Sends a command of the game's own, which changes nothing. It comes back on every peer at the same tick, as an
-    // event of the custom kind, for the game's rules to carry out. The tag and the agents may be anything.
-    Status send_custom(uint32_t tag, Agents agents, Span<const uint8_t> bytes) {
-        return throng_world_send_custom(*this, tag, agents.data(), agents.size(), bytes.data(), bytes.size());
-    }
-    // Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
-    Status set_game_state(const char* name, Span<const uint8_t> bytes) {
-        return throng_world_set_game_state(*this, name, bytes.data(), bytes.size());
-    }
-    // Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
-    // size for all who have it. A size of 0 takes the agents' bytes away.
-    Status set_agent_state(Agents agents, const char* name, uint32_t size, Span<const uint8_t> bytes) {
-        return throng_world_set_agent_state(*this, agents.data(), agents.size(), name, size, bytes.data(),
-                                            bytes.size());
-    }
-    // Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
-    Status apply_effect(Agents agents, const char* effect, throng_entity source) {
-        return throng_world_apply_effect(*this, agents.data(), agents.size(), effect, source);
-    }
-    // Ends an effect before its time, which sets nothing off.
-    Status remove_effect(Agents agents, const char* effect) {
-        return throng_world_remove_effect(*this, agents.data(), agents.size(), effect);
-    }
-    // Sets the base of one of the content's own stats, for those whose unit type has it.
-    Status set_stat(Agents agents, const char* stat, Span<const float> values) {
-        return throng_world_set_stat(*this, agents.data(), agents.size(), stat, values.data(), values.size());
-    }
-    // Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
-    Status modify_stat(Agents agents, const char* stat, float add, float scale) {
-        return throng_world_modify_stat(*this, agents.data(), agents.size(), stat, add, scale);
-    }
-    // Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or with
-    // "" of all. It replaces what this command last did to that stat of theirs.
-    Status modify_team_stat(uint32_t teams, const char* unit, const char* stat, float add, float scale) {
-        return throng_world_modify_team_stat(*this, teams, unit, stat, add, scale);
-    }
-    // Says whether `team` counts `other` as a friend, and shares its sight.
-    Status set_allied(uint32_t team, uint32_t other, bool allied) {
-        return throng_world_set_allied(*this, team, other, allied);
-    }
-    // Lays one of the content's zones at each point, for a team. `source` may be nobody.
-    Status add_zones(const char* zone, Span<const throng_vec3> points, uint32_t team, throng_entity source) {
-        return throng_world_add_zones(*this, zone, points.data(), points.size(), team, source);
-    }
-    // Takes away the zones of a kind whose centres are within `radius` of any of the points.
-    Status remove_zones(const char* zone, Span<const throng_vec3> points, float radius) {
-        return throng_world_remove_zones(*this, zone, points.data(), points.size(), radius);
-    }
-    // Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
-    // would home flies straight. `source` may be nobody.
-    Status fire(const char* unit, const char* attack, Span<const throng_vec3> muzzles, Span<const throng_vec3> aims,
-                uint32_t team, throng_entity source) {
-        return throng_world_fire(*this, unit, attack, muzzles.data(), muzzles.size(), aims.data(), aims.size(), team,
-                                 source);
-    }
-    // Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
-    Status toss(Agents agents, Span<const throng_vec3> velocities) {
-        return throng_world_toss(*this, agents.data(), agents.size(), velocities.data(), velocities.size());
-    }
-    // Opens or closes all links that have a name. Those who are on one go on to its end.
-    Status set_links(const char* name, bool open) {
-        return throng_world_set_links(*this, name, open);
-    }
-    // Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
-    Status finish_links(Agents agents) {
-        return throng_world_finish_links(*this, agents.data(), agents.size());
-    }
-    // Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes them away.
-    Result<uint32_t> hold(Agents agents, const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_hold(*this, agents.data(), agents.size(), options, &made.value);
-        return made;
-    }
-    // Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
-    Result<uint32_t> halt(Agents agents, const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_halt(*this, agents.data(), agents.size(), options, &made.value);
-        return made;
-    }
-    // Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
-    Result<uint32_t> patrol(Agents agents, Span<const throng_vec3> points,
-                            const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_patrol(*this, agents.data(), agents.size(), points.data(), points.size(), options,
-                                       &made.value);
-        return made;
-    }
-    // Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible,
-    // they fight those who come near it. Otherwise they only follow.
-    Result<uint32_t> guard(Agents agents, throng_entity ward, float distance,
-                           const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_guard(*this, agents.data(), agents.size(), ward, distance, options, &made.value);
-        return made;
-    }
-    // Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
-    Result<uint32_t> attack(Agents agents, throng_entity target, const char* attack, bool once,
-                            const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_attack(*this, agents.data(), agents.size(), target, attack, once, options, &made.value);
-        return made;
-    }
-    // Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with
-    // "" the basic one. With `once`, each succeeds when it has made it.
-    Result<uint32_t> bombard(Agents agents, Span<const throng_vec3> points, const char* attack, bool once,
-                             const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_bombard(*this, agents.data(), agents.size(), points.data(), points.size(), attack, once,
-                                        options, &made.value);
-        return made;
-    }
-    // Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
-    // `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,
-    // the task goes on there, and keeps closing their ranks.
-    Result<uint32_t> form_up(Agents agents, throng_vec3 point, float yaw, throng_formation shape, float width,
-                             float spacing, Span<const throng_vec3> slots, bool stay,
-                             const throng_task_options* options = nullptr) {
-        Result<uint32_t> made;
-        made.code = throng_task_form_up(*this, agents.data(), agents.size(), point, yaw, shape, width, spacing,
-                                        slots.data(), slots.size(), stay, options, &made.value);
-        return made;
-    }
-    // End of generated code.
-    // clang-format on
 
 private:
     // Calls a function whose last parameter is its result.

@@ -26,6 +26,16 @@
 #![warn(missing_docs)]
 #![cfg_attr(test, allow(dead_code, unused_imports, unused_macros, reason = "unit tests leave the C API out"))]
 
+#[macro_use]
+mod ffi;
+
+// Exported functions are always compiled, with all that they call. The unit tests need none, and build twice as fast.
+#[cfg(not(test))]
+#[doc(hidden)]
+pub mod api;
+#[cfg(not(test))]
+mod exports;
+
 pub mod anim;
 pub mod expr;
 pub mod files;
@@ -37,6 +47,7 @@ pub mod mask;
 pub mod nav;
 pub mod task;
 pub mod ticket;
+pub mod units;
 
 mod agents;
 mod animation;
@@ -49,7 +60,6 @@ mod document;
 mod entity;
 mod error;
 mod event;
-mod ffi;
 mod float_env;
 mod ground;
 mod lanes;

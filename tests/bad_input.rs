@@ -21,7 +21,6 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("session_receive", "from", "1"), ("", "tick", "99"), ("set_words", "count", "2"), ("set_words", "words", "(uint32_t[]){1, 1}"),
     ("transforms", "stride", "4"), ("latent_read", "size", "4"), ("latent_pack", "offset", "4"),
     ("read_handle", "inline_value", "ONES"), ("", "handle", "((throng_latent_handle){0xffff, 0})"),
-    ("triangles", "indices", "((uint32_t[]){0, 0, 0})"), ("triangles", "index_count", "3"),
     ("navmesh", "indices", "((uint32_t[]){0, 0, 0})"), ("navmesh", "index_count", "3"), ("load_navmesh", "path", "\"x.obj\""),
     ("machine_create", "definition", "MACHINE"), ("machine_create", "size", "sizeof MACHINE - 1"),
     ("files_add", "data", "MAP"), ("world_submit", "orders", "\"\\1\\0\""), ("world_submit", "size", "2"),
@@ -124,7 +123,6 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
         "load_options" => {
             &["files.id = good.world.id", "ground.id = good.freed", r#"map = "\xff""#, "character_count = 1"]
         }
-        "mesh_options" => &["cell_size = NAN", "grow = -1"],
         "navmesh_options" => &["cell_size = NAN", "baked_radius = -1", "offset = NAN"],
         "link" => &["from.x = NAN", "seconds = NAN", "motion = 99", "unit_count = 1", r#"name = "\xff""#],
         "world_options" => &["vectors = 99", "threads = 99999", "memory_limit = 1"],

@@ -83,14 +83,14 @@ fn every_order_of_the_cpp_header_has_its_effect() {
 }
 
 #[test]
-fn the_battle_has_one_checksum_from_rust_c_cpp_and_the_first_releases_program() {
+fn the_battle_has_one_checksum_from_rust_c_and_cpp() {
     let mut options = throng::LoadOptions::default();
     options.agents = Some(1000);
     let content = throng::Content::load_from(&throng::files::Disk, "builtin:battle.toml", &options).unwrap();
     let mut world = throng::World::new(&content, &Default::default()).unwrap();
     (0..400).for_each(|_| world.step());
     assert!(world.living().iter().sum::<usize>() < 1000, "the armies have not met");
-    for example in ["examples/battle.c", "examples/battle.cpp", "tests/abi/1/program.c"] {
+    for example in ["examples/battle.c", "examples/battle.cpp"] {
         let printed = run(example, &["400", "1000"]);
         assert!(printed.ends_with(&format!("checksum {:016x}\n", world.checksum())), "{example}: {printed}");
     }

@@ -18,7 +18,7 @@ jobs:
         run: cargo test
       # The C harnesses take GCC's or Clang's flags, so Windows runs the Rust tests alone.
       - if: runner.os == 'Windows'
-        run: cargo test --lib --test suite --test header --test program --test portable
+        run: cargo test --lib --test suite --test schema --test program --test portable
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
       - if: runner.os == 'Linux'

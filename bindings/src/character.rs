@@ -1,22 +1,17 @@
-//! Characters and pose plans. `machine.rs` declares them to C++.
+//! Characters and pose plans. `machine.rs` has their bridge.
 
-use crate::common::pick;
+use crate::common::*;
 use crate::content::{Content, Files, LoadOptions};
 use crate::guard::{Guarded, guard};
-use crate::machine::{Binding, Clip, Facing, FoundClip, Joint, PoseFormat, Role, Track};
+use crate::machine::{FoundClip, Joint};
 use std::pin::Pin;
-use throng::Result;
-use throng::anim::{self, GltfOptions, MatrixLayout::*, PoseFormat::*, PosePlan, Skeleton, Transform};
+use throng::anim::{self, GltfOptions, PosePlan, Skeleton, Transform};
+use throng::{Result, api};
 
 pub struct Plan(pub Guarded<PosePlan>);
 
-// SAFETY: this is the type that the bridge of `machine.rs` declares under this name.
-unsafe impl cxx::ExternType for Plan {
-    type Id = cxx::type_id!("throng::api::Plan");
-    type Kind = cxx::kind::Opaque;
-}
-
 impl Plan {
+    /// The floats in one pose.
     pub fn floats(&self) -> Result<usize> {
         self.0.read(|plan| Ok(plan.floats()))
     }
@@ -27,19 +22,6 @@ impl Joint {
         let rest =
             Transform { translation: self.translation.into(), rotation: self.rotation, scale: self.scale.into() };
         anim::Joint { name: self.name.clone(), parent: usize::try_from(self.parent).ok(), rest }
-    }
-}
-
-impl Track {
-    fn get(&self) -> Result<anim::Track> {
-        use anim::{Channel::*, Interpolation::*};
-        Ok(anim::Track {
-            joint: self.joint,
-            channel: pick("channel", self.channel.repr, &[Translation, Rotation, Scale])?,
-            interpolation: pick("interpolation", self.interpolation.repr, &[Step, Linear, CubicSpline])?,
-            times: self.times.clone(),
-            values: self.values.clone(),
-        })
     }
 }
 
@@ -68,27 +50,38 @@ impl Character {
         content.0.read(|content| Ok(Self::boxed(content.character(name)?.clone())))
     }
 
+    /// From an engine's own importer.
     pub fn create(joints: &[Joint], bindings: &[Binding]) -> Result<Box<Self>> {
         guard(|| {
             let joints = Vec::from_iter(joints.iter().map(Joint::get));
-            let bindings =
-                bindings.iter().map(|own| anim::Binding { joint: own.joint, inverse_bind: own.inverse_bind });
-            Ok(Self::boxed(anim::Character::new(Skeleton::new(&joints, &Vec::from_iter(bindings))?)))
+            let binding = |own: &Binding| anim::Binding { joint: own.joint as usize, inverse_bind: own.inverse_bind };
+            Ok(Self::boxed(anim::Character::new(Skeleton::new(
+                &joints,
+                &Vec::from_iter(bindings.iter().map(binding)),
+            )?)))
         })
     }
 
+    /// Adds the clips of another file, whose joints are matched by name.
     pub fn load_clips(&mut self, files: &Files, path: &str, allow_outside_folder: bool) -> Result<()> {
         self.0.write(|character| character.load_clips(files.source()?, path, gltf_options(allow_outside_folder)))
     }
 
-    pub fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<usize> {
-        self.0.write(|character| character.add_clip(name, &tracks.iter().map(Track::get).collect::<Result<Vec<_>>>()?))
+    pub fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<u32> {
+        self.0.write(|character| {
+            let scope = &mut Scope::new(None);
+            let tracks = tracks.iter().map(|track| track.to_c(scope)).collect::<Result<Vec<_>>>()?;
+            // SAFETY: the scope keeps their keys.
+            unsafe { api::character_add_clip(character, name, &tracks) }
+        })
     }
 
+    /// As `throng_character_set_extent` in throng.h.
     pub fn set_extent(&mut self, bottom: f32, height: f32) -> Result<()> {
         self.0.write(|character| character.set_extent(bottom, bottom + height))
     }
 
+    /// Content that is loaded with these options takes it for its character of this name.
     pub fn give_to(&self, options: Pin<&mut LoadOptions>, name: &str) -> Result<()> {
         self.0.read(|own| options.get_mut().0.change(|options| _ = options.characters.insert(name.into(), own.clone())))
     }
@@ -106,21 +99,15 @@ impl Character {
     }
 
     pub fn bindings(&self) -> Result<Vec<Binding>> {
-        self.0.read(|character| {
-            let binding = |own: &anim::Binding| Binding { joint: own.joint, inverse_bind: own.inverse_bind };
-            Ok(character.skeleton().bindings().iter().map(binding).collect())
+        self.0.read(|own| {
+            let binding = |index: usize| Ok(api::character_binding(own, index as u32)?.into());
+            (0..own.skeleton().bindings().len()).map(binding).collect()
         })
     }
 
     pub fn clips(&self) -> Result<Vec<Clip>> {
-        self.0.read(|character| {
-            let clips = character.clips().iter().map(|own| Clip {
-                name: own.name().into(),
-                start: own.start(),
-                duration: own.duration(),
-                bytes: own.bytes(),
-            });
-            Ok(clips.collect())
+        self.0.read(|own| {
+            (0..own.clips().len()).map(|index| Ok(api::character_clip(own, index as u32)?.into())).collect()
         })
     }
 
@@ -132,6 +119,7 @@ impl Character {
         self.0.read(|character| character.find_clip(name))
     }
 
+    /// The clip for a role, going by its name, or one that can stand in for it.
     pub fn find_role(&self, role: Role) -> Result<FoundClip> {
         self.0.read(|character| {
             let role = pick("role", role.repr, anim::ClipRole::ALL)?;
@@ -141,22 +129,26 @@ impl Character {
     }
 
     pub fn facing(&self) -> Result<Facing> {
-        self.0.read(|character| Ok(Facing { repr: character.facing().map_or(0, |facing| facing as u8 + 1) }))
+        self.0.read(|character| Ok(Facing { repr: api::character_facing(character)? as u8 }))
     }
 
+    /// How tall it is at rest, in its own units, or 0 if it is flat.
     pub fn height(&self) -> Result<f32> {
-        self.0.read(|character| Ok(character.height().unwrap_or(0.0)))
+        self.0.read(api::character_height)
     }
 
-    pub fn plan(&self, format: PoseFormat, joints: &[usize]) -> Result<Box<Plan>> {
+    /// With no joints, a plan for all.
+    pub fn plan(&self, format: PoseFormat, joints: &[u32]) -> Result<Box<Plan>> {
         self.0.read(|character| {
-            let formats = [Local, Model(Columns4x4), Model(Rows3x4), Skinning(Columns4x4), Skinning(Rows3x4)];
-            let format = pick("pose format", format.repr, &formats)?;
-            let plan = if joints.is_empty() {
-                PosePlan::new(character.skeleton(), format)
-            } else {
-                PosePlan::subset(character.skeleton(), format, joints)?
-            };
+            use api::throng_pose_format::*;
+            let formats = [
+                THRONG_POSE_LOCAL,
+                THRONG_POSE_MODEL_4X4,
+                THRONG_POSE_MODEL_3X4,
+                THRONG_POSE_SKINNING_4X4,
+                THRONG_POSE_SKINNING_3X4,
+            ];
+            let plan = api::plan_create(character, pick("pose format", format.repr, &formats)?, joints)?;
             Ok(Box::new(Plan(Guarded::new(plan))))
         })
     }

@@ -112,7 +112,7 @@ func test_flashes_bars_rings_parts_and_missiles_show() -> void:
 	world.simulation.heal(man, 1.0)
 	world.simulation.spawn("swordsman", 1, {team = 1, position = Vector3(-9, 0, -20)})
 	for _tick: int in 90:
-		if world.simulation.get_projectiles(1.0, 0.0).is_empty():
+		if world.simulation.get_missiles(1.0).position.is_empty():
 			world.step()
 	var shooting: Image = await frame()
 	same(_marks_in(shooting), ["missile"])

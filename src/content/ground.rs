@@ -1,13 +1,13 @@
 //! Builds the ground that content describes, or that the host puts in its place.
 
 use super::LoadOptions;
-use super::def::{GroundDef, ShapeDef};
+use super::def::{GroundDef, MeshDef, ShapeDef};
 use super::movement::Kinds;
-use crate::Result;
 use crate::document::{Document, OneOrMany, Place, Problems};
 use crate::error::{bail, ensure};
 use crate::files::{self, Files};
-use crate::ground::{Cell, Floor, Ground, Link, LinkMotion, MeshOptions, NavmeshOptions, PaintBudget, Shape, read_row};
+use crate::ground::{Cell, Floor, Ground, Link, LinkMotion, NavmeshOptions, PaintBudget, Shape, read_row};
+use crate::{Result, math};
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -193,19 +193,15 @@ impl GroundDef {
                 Ground::load_map(files, &files::beside(files, document.file(&place), map), self.origin, cell_size),
             )?,
             (None, None, None, Some(mesh)) => {
-                let usual = MeshOptions::default();
-                let options = MeshOptions {
-                    cell_size,
-                    grow: mesh.grow.unwrap_or(usual.grow),
-                    max_step: mesh.max_step.unwrap_or(usual.max_step),
-                    ..usual
-                };
-                problems.check(&place.of("mesh"), Ground::from_triangles(&mesh.vertices, &mesh.triangles, options))?
+                let usual = NavmeshOptions::default();
+                let max_step = math::min(mesh.max_step.unwrap_or(usual.max_step), 100.0);
+                let options = NavmeshOptions { cell_size, baked_radius: mesh.grow.unwrap_or(0.0), max_step, ..usual };
+                problems.check(&place.of("mesh"), Ground::from_navmesh(&mesh.vertices, &mesh.triangles, options))?
             }
             _ => return refuse(problems),
         };
         if let Some(heights) = &self.heights {
-            problems.check(&place.of("heights"), ground.set_heights(heights));
+            problems.check(&place.of("heights"), set_heights(&mut ground, heights, self.mesh.as_ref()));
         }
         let budget = &mut PaintBudget::default();
         for (index, shape) in self.shapes.iter().enumerate() {
@@ -228,6 +224,23 @@ impl GroundDef {
         }
         Some(ground)
     }
+}
+
+/// Beside a mesh, heights are given for the cells of its bounds with `grow` more on every side.
+fn set_heights(ground: &mut Ground, heights: &[f32], mesh: Option<&MeshDef>) -> Result<()> {
+    let Some(mesh) = mesh else { return ground.set_heights(heights) };
+    let grow = mesh.grow.unwrap_or(0.0);
+    let cell = ground.cell_size();
+    let low = Vec2::from(ground.origin());
+    let high =
+        mesh.triangles.as_flattened().iter().map(|&at| math::flat(mesh.vertices[at as usize])).fold(low, Vec2::max);
+    let size = ((high + grow - (low - grow)) / cell).to_array().map(|side| (libm::ceilf(side) as usize).max(1));
+    let mut given = Ground::new((low - grow).into(), cell, size, Cell::OPEN)?;
+    given.set_heights(heights)?;
+
+    let [columns, rows] = ground.size();
+    let centre = |at: usize| low + (Vec2::new((at % columns) as f32, (at / columns) as f32) + 0.5) * cell;
+    ground.set_heights(&Vec::from_iter((0..columns * rows).map(|at| given.height_at(centre(at).into()))))
 }
 
 fn shape(at: [f32; 2], (size, radius): (Option<[f32; 2]>, Option<f32>), yaw: f32, growth: f32) -> Result<Shape> {

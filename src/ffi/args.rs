@@ -1,6 +1,6 @@
 //! Checks what C passes, before anything is done with it. The macros put each parameter's name in its message.
 
-use super::growth::{Extent, Growable};
+use super::growth::{Extent, Growable, zeros};
 use super::handle::Handle;
 use crate::Result;
 use crate::error::{bail, ensure, error};
@@ -31,17 +31,17 @@ fn check_strided<T: Growable>(name: &str, pointer: *const T, count: usize, strid
     Ok(extent)
 }
 
-pub(super) unsafe fn slice<'a, T>(name: &str, pointer: *const T, count: usize) -> Result<&'a [T]> {
+pub unsafe fn slice<'a, T>(name: &str, pointer: *const T, count: usize) -> Result<&'a [T]> {
     check(name, pointer, count)?;
     Ok(if count == 0 { &[] } else { std::slice::from_raw_parts(pointer, count) })
 }
 
-pub(super) unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, count: usize) -> Result<&'a mut [T]> {
+pub unsafe fn slice_mut<'a, T>(name: &str, pointer: *mut T, count: usize) -> Result<&'a mut [T]> {
     check(name, pointer, count)?;
     Ok(if count == 0 { &mut [] } else { std::slice::from_raw_parts_mut(pointer, count) })
 }
 
-pub(super) unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
+pub unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a str> {
     ensure!(!pointer.is_null(), Argument, "`{name}` is null");
     let text = std::ffi::CStr::from_ptr(pointer).to_str();
     text.map_err(|cause| error!(Argument, "`{name}` is not UTF-8 at byte {}", cause.valid_up_to()))
@@ -49,18 +49,18 @@ pub(super) unsafe fn text<'a>(name: &str, pointer: *const c_char) -> Result<&'a 
 
 /// The structs of an array whose items are `stride` bytes apart. The fields that an earlier release lacked are zero,
 /// so zero must be a value of each, and must mean what that release did.
-pub(super) unsafe fn structs<T: Growable>(
+pub unsafe fn structs<T: Growable>(
     name: &str,
     pointer: *const T,
     count: usize,
     stride: usize,
 ) -> Result<impl ExactSizeIterator<Item = T> + use<T>> {
     let extent = check_strided(name, pointer, count, stride)?;
-    Ok((0..count).map(move |index| extent.read(pointer.byte_add(index * stride), std::mem::zeroed())))
+    Ok((0..count).map(move |index| extent.read(pointer.byte_add(index * stride), zeros())))
 }
 
 /// The choice that an enum from C stands for.
-pub(super) fn pick<E, T: Copy>(what: &str, raw: MaybeUninit<E>, choices: &[T]) -> Result<T> {
+pub fn pick<E, T: Copy>(what: &str, raw: MaybeUninit<E>, choices: &[T]) -> Result<T> {
     let number = number(raw);
     let last = choices.len() - 1;
     choices
@@ -69,14 +69,14 @@ pub(super) fn pick<E, T: Copy>(what: &str, raw: MaybeUninit<E>, choices: &[T]) -
         .ok_or_else(|| error!(Argument, "{what} must be from 0 to {last}, not {number}"))
 }
 
-pub(super) fn number<E>(raw: MaybeUninit<E>) -> u32 {
+pub fn number<E>(raw: MaybeUninit<E>) -> u32 {
     const { assert!(size_of::<E>() == 4) };
     // SAFETY: C passed four bytes.
     unsafe { std::mem::transmute_copy(&raw) }
 }
 
 /// Where one result goes. It is checked before the work is done, and written after.
-pub(super) struct Out<T> {
+pub struct Out<T> {
     pointer: *mut T,
     extent: Extent<T>,
 }
@@ -118,7 +118,7 @@ impl<T: Copy> Out<T> {
 }
 
 /// Where a list goes. A null buffer asks only for its length.
-pub(super) struct Items<T> {
+pub struct Items<T> {
     pointer: *mut T,
     capacity: usize,
     stride: usize,
@@ -149,12 +149,8 @@ impl<T: Copy> Items<T> {
     }
 
     pub fn put(&self, count: Out<usize>, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
-        self.put_counted(count, items.len(), items)
-    }
-
-    pub fn put_counted(&self, count: Out<usize>, length: usize, items: impl Iterator<Item = T>) -> Result<()> {
-        self.check_room(&count, length)?;
-        count.put(length)?;
+        self.check_room(&count, items.len())?;
+        count.put(items.len())?;
         self.fill(items)
     }
 
@@ -169,8 +165,11 @@ impl<T: Copy> Items<T> {
 }
 
 /// An option struct. Its first field is its size, so that later releases can add fields at its end.
-pub(super) trait Options: Growable {
-    fn defaults() -> Self;
+pub trait Options: Growable {
+    /// Its `size` is filled in later.
+    fn defaults() -> Self {
+        zeros()
+    }
 
     /// Hands these options to a caller whose struct has `size` bytes. Fields of a later release than ours are zeroed.
     unsafe fn write_to(self, pointer: *mut Self, size: usize) -> Result<()> {
@@ -181,12 +180,13 @@ pub(super) trait Options: Growable {
         Ok(())
     }
 
+    /// Hands the defaults to a caller.
     unsafe fn fill(pointer: *mut Self, size: usize) -> Result<()> {
         Self::defaults().write_to(pointer, size)
     }
 
     /// Null stands for the defaults, and so does each field that the caller's release lacked.
-    unsafe fn from_c(pointer: *const Self) -> Result<Self> {
+    unsafe fn read(pointer: *const Self) -> Result<Self> {
         if pointer.is_null() {
             return Ok(Self::defaults());
         }
@@ -198,6 +198,12 @@ pub(super) trait Options: Growable {
         };
         Ok(extent.read(pointer, Self::defaults()))
     }
+}
+
+/// A type of the library that a call can take, and that crosses as the struct or the enum `C`.
+pub trait FromC<C>: Sized {
+    /// The pointers in `given` must be good.
+    unsafe fn from_c(given: C) -> Result<Self>;
 }
 
 macro_rules! slice {

@@ -40,7 +40,7 @@ pub enum throng_status {
 pub type throng_log_fn = Option<unsafe extern "C" fn(user: *mut c_void, status: throng_status, message: *const c_char)>;
 
 /// The callback, and the address of its user data.
-pub(super) static LOG: Mutex<(throng_log_fn, usize)> = Mutex::new((None, 0));
+pub static LOG: Mutex<(throng_log_fn, usize)> = Mutex::new((None, 0));
 
 const MESSAGE_BYTES: usize = 8192;
 
@@ -49,7 +49,7 @@ thread_local! {
     static MESSAGE: UnsafeCell<[u8; MESSAGE_BYTES]> = const { UnsafeCell::new([0; MESSAGE_BYTES]) };
 }
 
-pub(super) fn last_message() -> *const c_char {
+pub fn last_message() -> *const c_char {
     MESSAGE.with(|message| message.get().cast_const().cast())
 }
 
@@ -85,7 +85,7 @@ fn report(error: &Error) -> throng_status {
     status
 }
 
-pub(super) fn call(work: impl FnOnce() -> Result<()>) -> throng_status {
+pub fn call(work: impl FnOnce() -> Result<()>) -> throng_status {
     match catch_unwind(AssertUnwindSafe(|| float_env::standard(work))) {
         Ok(Ok(())) => throng_status::THRONG_OK,
         Ok(Err(error)) => report(&error),

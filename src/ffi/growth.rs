@@ -2,7 +2,7 @@
 //! fields of that header are read or written.
 //!
 //! The size is all that tells one release's struct from the next. So a new field starts exactly where the released
-//! struct ended, after its padding: an old caller leaves anything in there. `sizes.rs` says where each struct has grown.
+//! struct ended, after its padding: an old caller leaves anything in there. `api/sizes.rs` says where each struct has grown.
 
 use crate::Result;
 use crate::error::{ensure, error};
@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 const MOST_BYTES: usize = 1 << 16;
 
 /// A C struct to which later releases may append fields.
-pub(super) trait Growable: Copy {
+pub trait Growable: Copy {
     const NAME: &'static str;
     /// The sizes that it had before today's, from the oldest.
     const EARLIER_SIZES: &'static [usize];
@@ -21,6 +21,12 @@ pub(super) trait Growable: Copy {
     fn first_size() -> usize {
         Self::EARLIER_SIZES.first().copied().unwrap_or(size_of::<Self>())
     }
+}
+
+/// A struct with null pointers, zeros and the first choice of each enum.
+pub fn zeros<T: Growable>() -> T {
+    // SAFETY: zero is a value of each field of such a struct, because the fields that an old array lacks are zero.
+    unsafe { std::mem::zeroed() }
 }
 
 /// Declares the structs that may grow. After each come the releases that made it grow, with the first field of each.
@@ -35,7 +41,7 @@ macro_rules! growable {
 
 /// How much of a `T` a caller has: the bytes from its start that can be read and written.
 #[derive(Clone, Copy)]
-pub(super) struct Extent<T> {
+pub struct Extent<T> {
     bytes: usize,
     of: PhantomData<T>,
 }
@@ -184,7 +190,7 @@ mod tests {
     fn the_options_that_an_old_caller_lacks_take_their_defaults() {
         let old = [OLD_SETTINGS, 0, 99];
         // SAFETY: the array starts with the options of release 1.
-        let read = unsafe { Settings::from_c(old.as_ptr().cast()) }.unwrap();
+        let read = unsafe { Settings::read(old.as_ptr().cast()) }.unwrap();
         assert!(!read.on);
         assert_eq!(read.limit, 7);
     }

@@ -68,16 +68,16 @@ fn remove(id: u64, type_name: &str) -> Result<Option<Entry>> {
     Ok(entry)
 }
 
-pub(super) struct Held<T> {
+pub struct Held<T> {
     value: T,
     poisoned: AtomicBool,
 }
 
 /// A borrowed object. A panic while it is held poisons the object.
-pub(super) struct Guard<T, G: Deref<Target = Held<T>>>(G);
+pub struct Guard<T, G: Deref<Target = Held<T>>>(G);
 
-pub(super) type Shared<T> = Guard<T, ArcRwLockReadGuard<RawRwLock, Held<T>>>;
-pub(super) type Exclusive<T> = Guard<T, ArcRwLockWriteGuard<RawRwLock, Held<T>>>;
+pub type Shared<T> = Guard<T, ArcRwLockReadGuard<RawRwLock, Held<T>>>;
+pub type Exclusive<T> = Guard<T, ArcRwLockWriteGuard<RawRwLock, Held<T>>>;
 
 impl<T, G: Deref<Target = Held<T>>> Guard<T, G> {
     fn new(guard: Option<G>, name: &str) -> Result<Self> {
@@ -109,7 +109,7 @@ impl<T, G: Deref<Target = Held<T>>> Drop for Guard<T, G> {
     }
 }
 
-pub(super) trait Handle: Copy {
+pub trait Handle: Copy {
     type Object: Send + Sync + 'static;
     const NAME: &'static str;
 
@@ -145,7 +145,7 @@ pub(super) trait Handle: Copy {
 
 /// Says what each type of handle names.
 macro_rules! handles {
-    ($($handle:ident => $object:ty),+ $(,)?) => {$(
+    ($($(#[doc = $documentation:literal])* $handle:ident => $object:ty),+ $(,)?) => {$(
         impl Handle for $handle {
             type Object = $object;
             const NAME: &'static str = stringify!($handle);

@@ -1,19 +1,10 @@
 //! The library itself.
 
 use super::call::{LOG, last_message, throng_log_fn};
-use super::prelude::*;
+use libc::{c_char, c_void};
 
 /// Goes up with each release that adds to this header. A library serves every program built with its number or less.
-pub const THRONG_ABI_VERSION: u32 = 2;
-
-/// Bytes that the library made. The host owns the handle.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct throng_bytes {
-    id: u64,
-}
-
-handles!(throng_bytes => Vec<u8>);
+pub const THRONG_ABI_VERSION: u32 = 3;
 
 /// The library's THRONG_ABI_VERSION. It must be at least the header's.
 #[unsafe(no_mangle)]
@@ -43,23 +34,4 @@ pub extern "C" fn throng_last_error() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_set_log(log: throng_log_fn, user: *mut c_void) {
     *LOG.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = (log, user.expose_provenance());
-}
-
-/// The bytes and their number. They last until the handle is destroyed.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_bytes_data(
-    bytes: throng_bytes,
-    data: *mut *const u8,
-    size: *mut usize,
-) -> throng_status {
-    call(|| {
-        let (bytes, data, size) = (bytes.read()?, out!(data), out!(size));
-        data.put(bytes.as_ptr()).and(size.put(bytes.len()))
-    })
-}
-
-/// Frees the bytes.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_bytes_destroy(bytes: throng_bytes) -> throng_status {
-    call(|| bytes.destroy())
 }

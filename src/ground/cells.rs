@@ -56,6 +56,7 @@ pub struct Ground {
     pub(crate) inner: IVec2,
     /// Metres by which its edges already keep off the level's walls.
     pub(crate) margin: f32,
+    pub(crate) is_from_mesh: bool,
     pub(crate) links: Vec<Link>,
     origin: [f32; 2],
     /// What the cells that only a seam has blocked were before. Saves know a ground by its cells without those.
@@ -134,6 +135,7 @@ impl Ground {
                 grid: Grid::walled(origin.into(), cell_size, inner),
                 inner,
                 margin: 0.0,
+                is_from_mesh: false,
                 links: Vec::new(),
                 origin,
                 under_seams: BTreeMap::new(),

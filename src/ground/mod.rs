@@ -18,7 +18,6 @@ mod plains;
 mod shape;
 mod sight;
 pub(crate) mod terrain;
-mod triangles;
 
 pub use blockers::{Obstacle, ObstacleId};
 pub use blocks::Block;
@@ -27,7 +26,6 @@ pub use floor::Floor;
 pub use link::{Link, LinkMotion};
 pub use navmesh::NavmeshOptions;
 pub use shape::Shape;
-pub use triangles::MeshOptions;
 
 pub(crate) use blockers::{Blocker, BlockerId, Building, Footprint};
 pub(crate) use cells::{GroundExtras, PaintBudget};

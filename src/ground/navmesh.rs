@@ -5,7 +5,6 @@
 
 use super::floor::{MOST_UPPERS, USUAL_STEP};
 use super::grid::{ENDLESS, FLOORS, Grid, WALL};
-use super::triangles::nearest;
 use super::{Cell, Ground, obj};
 use crate::anim::gltf::{self, GltfOptions};
 use crate::error::{ensure, item};
@@ -106,8 +105,25 @@ fn fit(points: impl Iterator<Item = [f32; 3]>, options: NavmeshOptions) -> Resul
     let size = (extent / cell).to_array().map(|side| (libm::ceilf(side) as usize).max(1));
     let mut ground = Ground::new(low.into(), cell, size, Cell::WALL)?;
     ground.margin = options.baked_radius;
+    ground.is_from_mesh = true;
     ground.grid.step = math::max(options.max_step, cell);
     Ok(ground)
+}
+
+/// The distance from `point` to a triangle on the ground plane, and the height of the nearest point.
+fn nearest(corners: [[f32; 3]; 3], point: Vec2) -> (f32, f32) {
+    let flat = corners.map(math::flat);
+    let area = (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]);
+    let shares = [0, 1, 2].map(|at| (flat[(at + 1) % 3] - point).perp_dot(flat[(at + 2) % 3] - point) / area);
+    if area.abs() > 1e-9 && shares.iter().all(|&share| share >= 0.0) {
+        return (0.0, shares.iter().zip(corners).map(|(share, corner)| share * corner[1]).sum());
+    }
+    let edge = |from: usize| {
+        let (to, along) = ((from + 1) % 3, flat[(from + 1) % 3] - flat[from]);
+        let t = math::min(math::max((point - flat[from]).dot(along) / along.length_squared(), 0.0), 1.0);
+        (point.distance(flat[from] + along * t), corners[from][1] + (corners[to][1] - corners[from][1]) * t)
+    };
+    [edge(1), edge(2)].into_iter().fold(edge(0), |best, next| if next.0 < best.0 { next } else { best })
 }
 
 fn sample(ground: &Ground, corners: [[f32; 3]; 3], samples: &mut Vec<Sample>) -> Result<()> {

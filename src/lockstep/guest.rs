@@ -1,9 +1,9 @@
 //! Every other player's side: it takes the leader's snapshot and turns, and compares its checksums with the leader's.
 
-use super::link::{Link, Packet};
+use super::link::{Header, Link};
 use super::message::{self, Check, ToGuest, ToLeader};
 use super::{Common, SessionEvent};
-use crate::error::{bail, ensure};
+use crate::error::ensure;
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
@@ -28,15 +28,9 @@ impl Guest {
         Self { link, own_checks: [].into(), leader_checks: [].into(), diverged: false, awaits_snapshot: true }
     }
 
-    pub fn receive(&mut self, packet: Packet) -> Result<()> {
-        match packet {
-            Packet::Current(header, piece) if header.connection == self.link.connection => {
-                self.link.receive(&header, piece)
-            }
-            // It is for an earlier connection.
-            Packet::Current(..) => Ok(()),
-            Packet::Outdated(_) => bail!(Format, "the packet is from an earlier release of Throng"),
-        }
+    /// A packet of an earlier connection is dropped.
+    pub fn receive(&mut self, header: &Header, piece: &[u8]) -> Result<()> {
+        if header.connection == self.link.connection { self.link.receive(header, piece) } else { Ok(()) }
     }
 
     pub fn update(&mut self, common: &mut Common, world: &mut World) {

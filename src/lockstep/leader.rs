@@ -1,6 +1,6 @@
 //! Player 0's side: it admits guests, seals each turn once all input for it is in, and has the state that counts.
 
-use super::link::{Header, Link, OutdatedHeader, Packet};
+use super::link::{Header, Link};
 use super::message::{self, ToGuest, ToLeader, Turn};
 use super::{Common, SessionEvent};
 use crate::error::ensure;
@@ -31,8 +31,6 @@ struct Member {
 pub(super) struct Leader {
     members: BTreeMap<u32, Member>,
     closed: VecDeque<u32>,
-    /// Packets that tell guests of an earlier release why they cannot join, by player.
-    refusals: BTreeMap<u32, Vec<u8>>,
     /// Ticks, players and commands that are in no turn yet.
     inputs: Vec<(u64, u32, Vec<u8>)>,
     sealed: u64,
@@ -48,8 +46,7 @@ impl Leader {
     }
 
     pub fn next_packet(&mut self) -> Option<(u32, Vec<u8>)> {
-        let refusal = self.refusals.pop_first();
-        refusal.or_else(|| self.links().find_map(|(player, link)| Some((player, link.packet()?))))
+        self.links().find_map(|(player, link)| Some((player, link.packet()?)))
     }
 
     pub fn is_flushed(&self) -> bool {
@@ -70,28 +67,7 @@ impl Leader {
         }
     }
 
-    pub fn receive(&mut self, common: &mut Common, player: u32, packet: Packet) -> Result<()> {
-        match packet {
-            Packet::Current(header, piece) => self.receive_piece(common, player, &header, piece),
-            Packet::Outdated(header) => {
-                self.refuse_outdated(common, player, &header);
-                Ok(())
-            }
-        }
-    }
-
-    fn refuse_outdated(&mut self, common: &mut Common, player: u32, header: &OutdatedHeader) {
-        if let Some(goodbye) = header.goodbye() {
-            self.refusals.insert(player, goodbye);
-        }
-        if !self.closed.contains(&header.connection) {
-            self.forget(common, player, "it connected again");
-            self.remember_closed(header.connection);
-            common.events.push_back(SessionEvent::Disconnected { player, reason: OutdatedHeader::REASON.into() });
-        }
-    }
-
-    fn receive_piece(&mut self, common: &mut Common, player: u32, header: &Header, piece: &[u8]) -> Result<()> {
+    pub fn receive(&mut self, common: &mut Common, player: u32, header: &Header, piece: &[u8]) -> Result<()> {
         if let Some(member) = self.members.get_mut(&player).filter(|own| own.link.connection == header.connection) {
             return member.link.receive(header, piece);
         }

@@ -21,7 +21,7 @@
 //!         session.update(world, f64::from(frame) / 30.0)?;
 //!         session.step(world)?;
 //!         while let Some((to, packet)) = peers[player].0.next_packet() {
-//!             peers[to as usize].0.receive(player as u32, &packet)?;
+//!             peers[to as usize].0.receive(player as u32, &&header, piece)?;
 //!         }
 //!     }
 //! }
@@ -116,10 +116,10 @@ impl Session {
     /// Takes a packet that a player sent. A corrupt one is an error and changes nothing.
     pub fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()> {
         check_player(from)?;
-        let packet = link::parse(packet)?;
+        let (header, piece) = link::parse(packet)?;
         match &mut self.role {
-            Role::Leader(leader) if from != 0 => leader.receive(&mut self.common, from, packet),
-            Role::Guest(guest) if from == 0 => guest.receive(packet),
+            Role::Leader(leader) if from != 0 => leader.receive(&mut self.common, from, &header, piece),
+            Role::Guest(guest) if from == 0 => guest.receive(&header, piece),
             _ => bail!(Argument, "player {} takes no packets from player {from}", self.common.options.player),
         }
     }

@@ -7,6 +7,7 @@ use crate::error::ensure;
 use crate::ground::{Obstacle, ObstacleId};
 use crate::task::{Formation, TaskId, TaskSettings};
 use crate::ticket::{Priority, RequestId, TicketId};
+use crate::units::{Data, Metres, Number, Point, Seconds, TeamIndex, Teams, Yaw};
 use crate::{EntityId, Result, Value, limits, persistence};
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,7 @@ pub enum Command {
     /// Makes a chase-and-attack task.
     Chase { agents: Selection, target: EntityId, options: TaskOptions },
     /// Makes a move-to task. A group that is sent to one point spreads out around it.
-    MoveTo { agents: Selection, points: Vec<[f32; 3]>, options: TaskOptions },
+    MoveTo { agents: Selection, points: Vec<Point>, options: TaskOptions },
     /// Activates a task that was deferred or rebuilt.
     ActivateTask(TaskId),
     /// Ends a task, and releases its agents.
@@ -67,25 +68,25 @@ pub enum Command {
     /// Drops a task without writing to any agent, for a resync.
     TerminateTask { task: TaskId, report_end: bool },
     /// Rebuilds a task from its record. It waits for activation.
-    RebuildTask(Vec<u8>),
+    RebuildTask(Vec<Data>),
     /// Sets the task id that counts as handed out last.
     SetTaskCounter(u32),
     /// Takes health. `source` may be nobody.
-    Damage { agents: Selection, amounts: Vec<f32>, source: EntityId },
+    Damage { agents: Selection, amounts: Vec<Number>, source: EntityId },
     /// Gives health, up to each unit's maximum.
-    Heal { agents: Selection, amounts: Vec<f32>, source: EntityId },
+    Heal { agents: Selection, amounts: Vec<Number>, source: EntityId },
     /// Damages or heals each agent to a health.
-    SetHealth { agents: Selection, health: Vec<f32> },
+    SetHealth { agents: Selection, health: Vec<Number> },
     /// Adds a velocity, which then wears off: knock-back.
-    Shove { agents: Selection, velocities: Vec<[f32; 3]> },
+    Shove { agents: Selection, velocities: Vec<Point> },
     /// Removes agents at once, without their dying.
     Remove(Selection),
     /// Moves agents. `yaws` may be empty.
-    SetPositions { agents: Selection, positions: Vec<[f32; 3]>, yaws: Vec<f32> },
+    SetPositions { agents: Selection, positions: Vec<Point>, yaws: Vec<Yaw> },
     /// Turns a flag on or off.
     SetFlag { agents: Selection, flag: AgentFlag, on: bool },
     /// Moves agents to a team.
-    SetTeam { agents: Selection, team: u32 },
+    SetTeam { agents: Selection, team: TeamIndex },
     /// Sets a variable of the agents' trees.
     SetVariable { agents: Selection, name: String, value: Value },
     /// Sets a variable of the world.
@@ -95,19 +96,19 @@ pub enum Command {
     /// Finishes host tasks, by the tokens that their event gave. An agent that has left its task is not affected.
     FinishHostTask { agents: Selection, tokens: Vec<u32>, success: bool },
     /// Plays a state of the agents' machines.
-    Play { agents: Selection, layer: u32, state: String, crossfade: f32, offset: f32 },
+    Play { agents: Selection, layer: u32, state: String, crossfade: Seconds, offset: Number },
     /// Sets a parameter of the agents' machines.
     SetParameter { agents: Selection, name: String, value: Value },
     /// Sets the weight of a layer of the agents' machines.
-    SetLayerWeight { agents: Selection, layer: u32, weight: f32 },
+    SetLayerWeight { agents: Selection, layer: u32, weight: Number },
     /// Blocks part of the ground.
     AddObstacle(Obstacle),
     /// Frees the ground that an obstacle blocked.
     RemoveObstacle(ObstacleId),
     /// Says whether `team` attacks `other`.
-    SetHostile { team: u32, other: u32, hostile: bool },
+    SetHostile { team: TeamIndex, other: TeamIndex, hostile: bool },
     /// Ties a player to the teams whose bits are set, or with `None` frees the player again.
-    TiePlayer { player: u32, teams: Option<u32> },
+    TiePlayer { player: u32, teams: Option<Teams> },
     /// Changes the budgets that [`WorldOptions`](super::WorldOptions) set.
     SetBudgets { spawn: u32, route: u32 },
     /// Spawns agents at once, whatever the spawn budget: all of them, or none. No ticket owns them.
@@ -122,13 +123,13 @@ pub enum Command {
         tag: u32,
         agents: Selection,
         #[serde(with = "serde_bytes")]
-        bytes: Vec<u8>,
+        bytes: Vec<Data>,
     },
     /// Keeps bytes of the game's own under a name, in place of any that it had. No bytes take the name away.
     SetGameState {
         name: String,
         #[serde(with = "serde_bytes")]
-        bytes: Vec<u8>,
+        bytes: Vec<Data>,
     },
     /// Keeps `size` bytes of the game's own under a name for each agent, until that agent is removed. One name has one
     /// size for all who have it. A size of 0 takes the agents' bytes away.
@@ -137,30 +138,30 @@ pub enum Command {
         name: String,
         size: u32,
         #[serde(with = "serde_bytes")]
-        bytes: Vec<u8>,
+        bytes: Vec<Data>,
     },
     /// Gives agents one of the content's effects. `source` may be nobody, and the effect is then on each one's own side.
     ApplyEffect { agents: Selection, effect: String, source: EntityId },
     /// Ends an effect before its time, which sets nothing off.
     RemoveEffect { agents: Selection, effect: String },
     /// Sets the base of one of the content's own stats, for those whose unit type has it.
-    SetStat { agents: Selection, stat: String, values: Vec<f32> },
+    SetStat { agents: Selection, stat: String, values: Vec<Number> },
     /// Modifies a stat of agents, in place of what this command last did to it. Adding 0 and scaling by 1 undoes it.
-    ModifyStat { agents: Selection, stat: String, add: f32, scale: f32 },
+    ModifyStat { agents: Selection, stat: String, add: Number, scale: Number },
     /// Modifies a stat of all present and future agents of the teams whose bits are set: those of one unit type, or
     /// with "" of all. It replaces what this command last did to that stat of theirs.
-    ModifyTeamStat { teams: u32, unit: String, stat: String, add: f32, scale: f32 },
+    ModifyTeamStat { teams: Teams, unit: String, stat: String, add: Number, scale: Number },
     /// Says whether `team` counts `other` as a friend, and shares its sight.
-    SetAllied { team: u32, other: u32, allied: bool },
+    SetAllied { team: TeamIndex, other: TeamIndex, allied: bool },
     /// Lays one of the content's zones at each point, for a team. `source` may be nobody.
-    AddZones { zone: String, points: Vec<[f32; 3]>, team: u32, source: EntityId },
+    AddZones { zone: String, points: Vec<Point>, team: TeamIndex, source: EntityId },
     /// Takes away the zones of a kind whose centres are within `radius` of any of the points.
-    RemoveZones { zone: String, points: Vec<[f32; 3]>, radius: f32 },
+    RemoveZones { zone: String, points: Vec<Point>, radius: Metres },
     /// Fires missiles of a unit type's attack, or with "" of its basic one, from `muzzles` through `aims`. One that
     /// would home flies straight. `source` may be nobody.
-    Fire { unit: String, attack: String, muzzles: Vec<[f32; 3]>, aims: Vec<[f32; 3]>, team: u32, source: EntityId },
+    Fire { unit: String, attack: String, muzzles: Vec<Point>, aims: Vec<Point>, team: TeamIndex, source: EntityId },
     /// Adds a velocity, whose upward part throws agents into the air. They can do nothing until they land.
-    Toss { agents: Selection, velocities: Vec<[f32; 3]> },
+    Toss { agents: Selection, velocities: Vec<Point> },
     /// Opens or closes all links that have a name. Those who are on one go on to its end.
     SetLinks { name: String, open: bool },
     /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
@@ -170,26 +171,26 @@ pub enum Command {
     /// Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at once.
     Halt { agents: Selection, options: TaskOptions },
     /// Makes a task that walks agents round two or more points for ever. If it is interruptible, they fight on the way.
-    Patrol { agents: Selection, points: Vec<[f32; 3]>, options: TaskOptions },
+    Patrol { agents: Selection, points: Vec<Point>, options: TaskOptions },
     /// Makes a task that keeps agents within a distance of another, and fails when that dies. If it is interruptible,
     /// they fight those who come near it. Otherwise they only follow.
-    Guard { agents: Selection, ward: EntityId, distance: f32, options: TaskOptions },
+    Guard { agents: Selection, ward: EntityId, distance: Metres, options: TaskOptions },
     /// Makes a chase that uses the attack of this name, or with "" any. With `once`, each succeeds when it has made it.
     Attack { agents: Selection, target: EntityId, attack: String, once: bool, options: TaskOptions },
     /// Makes a task that attacks one point of the ground, or one for each agent, with the attack of this name, or with
     /// "" the basic one. With `once`, each succeeds when it has made it.
-    Bombard { agents: Selection, points: Vec<[f32; 3]>, attack: String, once: bool, options: TaskOptions },
+    Bombard { agents: Selection, points: Vec<Point>, attack: String, once: bool, options: TaskOptions },
     /// Makes a task that marches agents in formation, until its front is at `point` and faces `yaw`. A `width` or
     /// `spacing` of 0 is chosen for them. `slots` are the host's own, from that point and for a yaw of 0. With `stay`,
     /// the task goes on there, and keeps closing their ranks.
     FormUp {
         agents: Selection,
-        point: [f32; 3],
-        yaw: f32,
+        point: Point,
+        yaw: Yaw,
         shape: Formation,
-        width: f32,
-        spacing: f32,
-        slots: Vec<[f32; 3]>,
+        width: Metres,
+        spacing: Metres,
+        slots: Vec<Point>,
         stay: bool,
         options: TaskOptions,
     },
@@ -223,19 +224,63 @@ impl Reply {
 const WHAT: &str = "batch of commands";
 
 impl Command {
-    /// The agents and the options of a command that makes a task.
-    pub(crate) fn task(&self) -> Option<(&Selection, &TaskOptions)> {
+    /// The options of a command that makes a task.
+    pub(crate) fn task_options(&self) -> Option<&TaskOptions> {
         match self {
-            Self::Chase { agents, options, .. }
-            | Self::MoveTo { agents, options, .. }
-            | Self::Hold { agents, options }
-            | Self::Halt { agents, options }
-            | Self::Patrol { agents, options, .. }
-            | Self::Guard { agents, options, .. }
-            | Self::Attack { agents, options, .. }
-            | Self::Bombard { agents, options, .. }
-            | Self::FormUp { agents, options, .. } => Some((agents, options)),
-            _ => None,
+            Self::Chase { options, .. }
+            | Self::MoveTo { options, .. }
+            | Self::Hold { options, .. }
+            | Self::Halt { options, .. }
+            | Self::Patrol { options, .. }
+            | Self::Guard { options, .. }
+            | Self::Attack { options, .. }
+            | Self::Bombard { options, .. }
+            | Self::FormUp { options, .. } => Some(options),
+            Self::CreateTicket { .. }
+            | Self::Request { .. }
+            | Self::CloseTicket(_)
+            | Self::ActivateTask(_)
+            | Self::CancelTask(_)
+            | Self::TerminateTask { .. }
+            | Self::RebuildTask(_)
+            | Self::SetTaskCounter(_)
+            | Self::Damage { .. }
+            | Self::Heal { .. }
+            | Self::SetHealth { .. }
+            | Self::Shove { .. }
+            | Self::Remove(_)
+            | Self::SetPositions { .. }
+            | Self::SetFlag { .. }
+            | Self::SetTeam { .. }
+            | Self::SetVariable { .. }
+            | Self::SetWorldVariable { .. }
+            | Self::SendEvent { .. }
+            | Self::FinishHostTask { .. }
+            | Self::Play { .. }
+            | Self::SetParameter { .. }
+            | Self::SetLayerWeight { .. }
+            | Self::AddObstacle(_)
+            | Self::RemoveObstacle(_)
+            | Self::SetHostile { .. }
+            | Self::TiePlayer { .. }
+            | Self::SetBudgets { .. }
+            | Self::Spawn { .. }
+            | Self::SetVariables { .. }
+            | Self::Custom { .. }
+            | Self::SetGameState { .. }
+            | Self::SetAgentState { .. }
+            | Self::ApplyEffect { .. }
+            | Self::RemoveEffect { .. }
+            | Self::SetStat { .. }
+            | Self::ModifyStat { .. }
+            | Self::ModifyTeamStat { .. }
+            | Self::SetAllied { .. }
+            | Self::AddZones { .. }
+            | Self::RemoveZones { .. }
+            | Self::Fire { .. }
+            | Self::Toss { .. }
+            | Self::SetLinks { .. }
+            | Self::FinishLinks(_) => None,
         }
     }
 

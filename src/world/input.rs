@@ -221,7 +221,7 @@ impl World {
     fn run_queued(&mut self, player: u32, command: Command) {
         let about = match &command {
             Command::CreateTicket { .. } => u32::MAX,
-            command => command.task().map_or(0, |(_, options)| options.tag),
+            command => command.task_options().map_or(0, |options| options.tag),
         };
         let outcome = self.simulation.state.permit(player, &command).and_then(|()| self.apply(player, command));
         let mut report = |kind: EventKind, id: u32, name: &str, agents: &[EntityId]| {

@@ -177,7 +177,15 @@ impl World {
         let content = self.content();
         if saved.fingerprint != content.fingerprint {
             let outline = saved.outline.take().unwrap_or_else(|| Outline::infer(&saved.fingerprint, content));
-            if content.differs_only_in_builtins(&saved.fingerprint, &outline.builtins) {
+            let mut stored = saved.fingerprint.clone();
+            // Before revision 3, a mesh could become ground with one level, which had other cells.
+            if saved.rules < 3
+                && content.ground().is_some_and(|ground| ground.is_from_mesh)
+                && let Some(ground) = stored.get_mut("the ground")
+            {
+                *ground = content.fingerprint["the ground"];
+            }
+            if stored == content.fingerprint || content.differs_only_in_builtins(&stored, &outline.builtins) {
                 return Ok(saved.migrate(&outline, content)?.0);
             }
         }

@@ -1,11 +1,14 @@
-//! Today's header may only add to a release's: functions, constants, and fields as `src/ffi/sizes.rs` declares them.
+//! Today's header may only add to a release's: functions, constants, and fields as `src/api/sizes.rs` declares them.
 
 use crate::header::{Header, field_name};
-use crate::{read, releases};
+use crate::{read, releases, struct_programs};
 use std::collections::BTreeMap;
 
 /// For each struct that may grow, the first field that each later ABI version appended.
 type Growth = BTreeMap<String, BTreeMap<u32, String>>;
+
+/// What has been taken out on purpose. The changelog must say what to use instead.
+const REMOVED: [&str; 2] = ["throng_ground_from_triangles", "throng_mesh_options"];
 
 fn parse_growth(source: &str) -> Growth {
     let list = source.split_once("growable! {\n").unwrap().1;
@@ -21,7 +24,7 @@ fn parse_growth(source: &str) -> Growth {
 }
 
 fn declared_growth() -> Growth {
-    ["src/ffi/sizes.rs", "src/ffi/sizes_drawing.rs"].iter().flat_map(|path| parse_growth(&read(path))).collect()
+    parse_growth(&read("src/api/sizes.rs"))
 }
 
 /// What is wrong with how a released struct has changed, if anything is.
@@ -46,7 +49,7 @@ fn struct_problem(name: &str, released: &Header, today: &Header, growth: &Growth
         ));
     }
     if declared.is_none_or(|(_, declared)| declared != field) {
-        return Some(format!("has grown; write `{name} {{ {}: {field} }}` in src/ffi/sizes.rs", version + 1));
+        return Some(format!("has grown; write `{name} {{ {}: {field} }}` in src/api/sizes.rs", version + 1));
     }
     None
 }
@@ -111,7 +114,8 @@ fn the_header_only_adds_to_each_releases() {
     let growth = declared_growth();
     for (version, folder) in releases() {
         let released = Header::parse(&read(folder.join("throng.h")));
-        let problems = breaks(&released, &today, &growth);
+        let mut problems = breaks(&released, &today, &growth);
+        problems.retain(|problem| !REMOVED.iter().any(|name| problem.contains(name)));
         assert!(problems.is_empty(), "release {version} is broken:\n{}", problems.join("\n"));
 
         let has_added = today.declarations != released.declarations
@@ -119,6 +123,13 @@ fn the_header_only_adds_to_each_releases() {
             || today.constants != released.constants;
         let is_later = today.constant("THRONG_ABI_VERSION").unwrap() > version.into();
         assert!(is_later || !has_added, "the header adds to release {version}, so raise THRONG_ABI_VERSION");
+    }
+}
+
+#[test]
+fn the_changelog_names_all_that_was_removed() {
+    for name in REMOVED {
+        assert!(read("CHANGELOG.md").contains(name) && !read("include/throng.h").contains(name), "{name}");
     }
 }
 
@@ -135,21 +146,21 @@ fn every_struct_that_may_grow_is_passed_at_each_size_that_a_release_gave_it() {
     let mut earlier_header = String::new();
     for (version, folder) in releases() {
         let header = read(folder.join("throng.h"));
-        let program = read(folder.join("structs.c"));
+        let program = String::from_iter(struct_programs(&folder).into_iter().map(read));
         for (name, first_fields) in &growth {
             let declaration = format!("}} {name};");
             let is_new = header.contains(&declaration) && !earlier_header.contains(&declaration);
             if is_new || first_fields.contains_key(&version) {
-                assert!(program.contains(&format!("FENCED({name},")), "structs.c of release {version} lacks {name}");
+                assert!(program.contains(&format!("FENCED({name},")), "no program of release {version} passes {name}");
             }
         }
         earlier_header = header;
     }
 }
 
-/// What is found after one edit to the first release's header, with `sizes` as the list of the structs that may grow.
+/// What is found after one edit to release 2's header, with `sizes` as the list of the structs that may grow.
 fn problems_after(from: &str, to: &str, sizes: &str) -> String {
-    let text = read("tests/abi/1/throng.h");
+    let text = read("tests/abi/2/throng.h");
     assert!(text.contains(from));
     let edited = Header::parse(&text.replacen(from, to, 1));
     let growth = parse_growth(&format!("growable! {{\n{sizes}\n}}"));
@@ -159,7 +170,7 @@ fn problems_after(from: &str, to: &str, sizes: &str) -> String {
 #[test]
 fn a_field_that_is_appended_and_declared_passes() {
     assert_eq!(
-        problems_after("} throng_filter;", "uint64_t tags;\n} throng_filter;", "throng_filter { 2: tags },"),
+        problems_after("} throng_filter;", "uint64_t tags;\n} throng_filter;", "throng_filter { 3: tags },"),
         ""
     );
 }
@@ -168,13 +179,13 @@ fn a_field_that_is_appended_and_declared_passes() {
 fn each_way_of_breaking_a_release_is_named() {
     let filter = "} throng_filter;";
     let breakages = [
-        (filter, "uint64_t tags;\n} throng_filter;", "throng_filter,", "write `throng_filter { 2: tags }`"),
-        (filter, "bool hidden;\n} throng_filter;", "throng_filter { 2: hidden },", "`hidden` starts at byte 18"),
-        (filter, filter, "throng_filter { 2: dying },", "has not grown"),
+        (filter, "uint64_t tags;\n} throng_filter;", "throng_filter,", "write `throng_filter { 3: tags }`"),
+        ("} throng_link;", "bool hidden;\n} throng_link;", "throng_link { 3: hidden },", "`hidden` starts at byte 98"),
+        (filter, filter, "throng_filter { 3: dying },", "has not grown"),
         ("uint32_t teams;\n    // Only", "int32_t teams;\n    // Only", "throng_filter,", "among its released fields"),
         ("} throng_vec3;", "float w;\n} throng_vec3;", "throng_filter,", "throng_vec3 is passed without its size"),
-        ("} throng_plane;", "float w;\n} throng_plane;", "throng_plane { 2: w },", "*planes` without its size"),
-        ("} throng_shape;", "float w;\n} throng_shape;", "throng_shape { 2: w },", "shape` without its size"),
+        ("} throng_plane;", "float w;\n} throng_plane;", "throng_plane { 3: w },", "*planes` without its size"),
+        ("} throng_shape;", "float w;\n} throng_shape;", "throng_shape { 3: w },", "shape` without its size"),
         (
             "uint32_t team, uint32_t other",
             "uint32_t other, uint32_t team",

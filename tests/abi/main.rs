@@ -25,6 +25,12 @@ fn releases() -> Vec<(u32, PathBuf)> {
     releases
 }
 
+/// A release's programs that pass the structs that may grow.
+fn struct_programs(folder: &Path) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.to_string_lossy().ends_with("structs.c")).collect()
+}
+
 fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(Path::new(native::ROOT).join(path)).unwrap().replace("\r\n", "\n")
 }

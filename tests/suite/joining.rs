@@ -259,24 +259,6 @@ fn a_receipt_for_packets_that_were_never_sent_is_refused() {
 }
 
 #[test]
-fn a_guest_of_the_first_release_is_told_in_its_own_format_why_it_cannot_join() {
-    let mut world = world_of("[units.pawn]");
-    let mut leader = Session::new(&mut world, SessionOptions::default()).unwrap();
-    // Version 1, connection 7, nothing confirmed, offset 0, and a hello of two bytes.
-    let hello = sealed(&[1, 7, 0, 0, 2, 0, 0, 0, 0, 1]);
-    leader.receive(1, &hello).unwrap();
-    leader.receive(1, &hello).unwrap();
-    let Some(SessionEvent::Disconnected { player: 1, reason }) = leader.next_event() else { panic!("no event") };
-    assert!(reason.contains("later release") && leader.next_event().is_none());
-
-    // The same header, the message's length, the goodbye's number and its reason.
-    let length = reason.len() as u8;
-    let goodbye = [&[1, 7, 0, 0, length + 2, 0, 0, 0, 4, length], reason.as_bytes()].concat();
-    assert_eq!(leader.next_packet(), Some((1, sealed(&goodbye))));
-    assert_eq!(leader.next_packet(), None);
-}
-
-#[test]
 fn a_guest_that_is_never_answered_names_an_earlier_release_as_a_likely_cause() {
     let mut world = world_of("[units.pawn]");
     let mut guest = Session::new(&mut world, SessionOptions::new(1, 2)).unwrap();

@@ -291,7 +291,7 @@ throng::Ground TwoFloors(std::vector<LevelLink> Entrances) {
     Own.Entrances = std::move(Entrances);
     Own.AddPolygon({{0, 0.1F, 0}, {30, 0.1F, 0}, {30, 0.1F, 30}, {0, 0.1F, 30}});
     Own.AddPolygon({{0, 5.1F, 0}, {10, 5.1F, 0}, {10, 5.1F, 10}, {0, 5.1F, 10}});
-    return Own.WithFloors();
+    return Own.ToGround();
 }
 
 void StartOn(Driver& Own, throng_ground Ground, const char* Text) {

@@ -133,7 +133,7 @@ static var _probe: Node
 	set(value):
 		level = value
 		update_configuration_warnings()
-## Instead of [member level]: one region's baked mesh, as it is, with one floor at each point.
+## Instead of [member level]: one region's baked mesh, as it is.
 @export var navigation_region: NavigationRegion3D:
 	set(value):
 		navigation_region = value
@@ -161,6 +161,8 @@ static var _probe: Node
 ## Stops its clock. [method step] still works.
 @export var paused: bool = false
 
+## Ground that a script has built, in place of the content's and of [member level]. Set it before the world starts.
+var ground: ThrongGround
 ## Null until it has started, and after an error.
 var simulation: ThrongSimulation
 ## How far the present frame is from the start of the last tick to its end.
@@ -399,7 +401,7 @@ func save_state() -> PackedByteArray:
 
 ## Takes on a saved state. Tasks that it lacks end.
 func load_state(state: PackedByteArray) -> bool:
-	if not _is_running() or not simulation.restore(state):
+	if not _is_running() or not simulation.load_state(state):
 		return false
 	match_restored_state()
 	return true
@@ -410,7 +412,7 @@ func load_state(state: PackedByteArray) -> bool:
 ## [enum Change] as its [code]kind[/code], [code]what[/code], a count of [code]agents[/code] and a line of
 ## [code]text[/code].
 func load_state_migrating(state: PackedByteArray) -> Dictionary:
-	var report: Dictionary = simulation.restore_migrating(state) if _is_running() else {loaded = false, changes = []}
+	var report: Dictionary = simulation.load_state_migrating(state) if _is_running() else {loaded = false, changes = []}
 	if report.loaded:
 		match_restored_state()
 	return report
@@ -478,20 +480,22 @@ func _options() -> Dictionary:
 		if model == null or model.get_character() == null:
 			return {problem = model.problem if model != null else "one of its models is empty"}
 		characters[model.character_name] = model.get_character()
-	var ground: Dictionary = Level.read(level) if level != null else Level.read_region(navigation_region)
-	if ground.has("problem"):
-		return ground
-	if not ground.is_empty():
-		ground.cell_size = cell_size
+	var baked: Dictionary = Level.read(level) if level != null else Level.read_region(navigation_region)
+	if baked.has("problem"):
+		return baked
+	if not baked.is_empty():
+		baked.cell_size = cell_size
 	var options: Dictionary = {
 		characters = characters,
-		ground = ground,
+		ground = baked,
 		agents = agents,
 		seed = random_seed,
 		threads = threads,
 		scenario = play_scenario,
 		sync_test = sync_test
 	}
+	if ground != null:
+		options.ground = ground
 	if memory_limit > 0:
 		options.memory_limit = memory_limit << 20
 	return options

@@ -3,34 +3,44 @@
 use crate::sys::*;
 use godot::prelude::*;
 use std::ffi::{CStr, CString, c_char};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Calls the C API, and gives `Some(())` if that worked. `$who` starts the error message.
 macro_rules! call {
     ($who:expr, $call:expr) => {
-        $crate::bridge::checked(&$who, unsafe { $call })
+        $crate::bridge::report(&$who, $crate::bridge::succeeded(unsafe { $call }))
     };
 }
 
 /// Calls a function whose last parameter is its result. With `sized`, the result's size follows.
-macro_rules! get {
-    ($who:expr, $function:ident($($argument:expr),*)) => {{
+macro_rules! ask {
+    ($function:ident($($argument:expr),*)) => {{
         let mut result = Default::default();
-        call!($who, $function($($argument,)* &mut result)).map(|()| result)
+        $crate::bridge::succeeded(unsafe { $function($($argument,)* &mut result) }).map(|()| result)
     }};
-    ($who:expr, sized $function:ident($($argument:expr),*)) => {{
+    (sized $function:ident($($argument:expr),*)) => {{
         let mut result = Default::default();
         let size = size_of_val(&result);
-        call!($who, $function($($argument,)* &mut result, size)).map(|()| result)
+        $crate::bridge::succeeded(unsafe { $function($($argument,)* &mut result, size) }).map(|()| result)
     }};
+}
+
+/// The same, but it logs an error.
+macro_rules! get {
+    ($who:expr, $($call:tt)*) => {
+        $crate::bridge::report(&$who, ask!($($call)*))
+    };
 }
 
 /// Calls a function that lists, and gives a `Vec`. With a type, it lists structs of that type.
 macro_rules! list {
-    ($who:expr, $function:ident($($argument:expr),*) $(, $type:ty)?) => {
-        $crate::bridge::listed(&$who, |items, room, count| unsafe {
+    ($who:expr, $function:ident($($argument:expr),*) $(, $type:ty)?) => {{
+        static ROOM: Room = Room::new();
+        let found = ROOM.list(|items, room, count| unsafe {
             $function($($argument,)* items, room, $(size_of::<$type>(),)? count)
-        })
-    };
+        });
+        $crate::bridge::report(&$who, found).unwrap_or_default()
+    }};
 }
 
 macro_rules! fields {
@@ -41,31 +51,41 @@ macro_rules! fields {
     }};
 }
 
-pub fn last_error() -> GString {
-    text(unsafe { throng_last_error() })
+pub type Outcome<T> = Result<T, String>;
+
+pub fn succeeded(status: throng_status) -> Outcome<()> {
+    if status == THRONG_OK { Ok(()) } else { Err(text(unsafe { throng_last_error() }).to_string()) }
 }
 
-pub fn succeeded(status: throng_status) -> Result<(), GString> {
-    if status == THRONG_OK { Ok(()) } else { Err(last_error()) }
+/// Logs an error. `who` starts its message.
+pub fn report<T>(who: &dyn std::fmt::Display, outcome: Outcome<T>) -> Option<T> {
+    outcome.map_err(|error| godot_error!("{who}: {error}")).ok()
 }
 
-pub fn checked(who: &dyn std::fmt::Display, status: throng_status) -> Option<()> {
-    if status != THRONG_OK {
-        godot_error!("{who}: {}", last_error());
+/// The length that a list last had. With a little more room than that, one call is usually enough.
+pub struct Room(AtomicUsize);
+
+impl Room {
+    pub const fn new() -> Self {
+        Self(AtomicUsize::new(0))
     }
-    (status == THRONG_OK).then_some(())
-}
 
-pub fn listed<T: Default + Clone>(
-    who: &dyn std::fmt::Display,
-    list: impl Fn(*mut T, usize, *mut usize) -> throng_status,
-) -> Vec<T> {
-    let mut count = 0;
-    let counted = checked(who, list(std::ptr::null_mut(), 0, &mut count));
-    let mut items = vec![T::default(); count];
-    counted
-        .and_then(|()| checked(who, list(items.as_mut_ptr(), items.len(), &mut count)))
-        .map_or(Vec::new(), |()| items)
+    pub fn list<T: Default + Clone>(
+        &self,
+        mut list: impl FnMut(*mut T, usize, *mut usize) -> throng_status,
+    ) -> Outcome<Vec<T>> {
+        let last = self.0.load(Ordering::Relaxed);
+        let mut items = vec![T::default(); last + last / 4 + 4];
+        let mut count = 0;
+        let mut status = list(items.as_mut_ptr(), items.len(), &mut count);
+        if status == THRONG_ERROR_BUFFER {
+            items.resize(count, T::default());
+            status = list(items.as_mut_ptr(), items.len(), &mut count);
+        }
+        self.0.store(count, Ordering::Relaxed);
+        items.truncate(count);
+        succeeded(status).map(|()| items)
+    }
 }
 
 /// A handle, with the function that destroys it.
@@ -82,7 +102,11 @@ pub fn raw<T: Copy + Default>(owned: &Option<Owned<T>>) -> T {
     owned.as_ref().map_or(T::default(), |owned| owned.0)
 }
 
+/// Empty for null.
 pub fn text(pointer: *const c_char) -> GString {
+    if pointer.is_null() {
+        return GString::new();
+    }
     GString::from(&*unsafe { CStr::from_ptr(pointer) }.to_string_lossy())
 }
 
@@ -133,23 +157,6 @@ pub fn ids(agents: &PackedInt64Array) -> *const throng_entity {
     agents.as_slice().as_ptr().cast()
 }
 
-pub fn points(points: &PackedVector3Array) -> *const throng_vec3 {
-    points.as_slice().as_ptr().cast()
-}
-
-pub fn packed(agents: Vec<throng_entity>) -> PackedInt64Array {
-    agents.into_iter().map(|agent| agent as i64).collect()
-}
-
-/// An entry of a dictionary, or `otherwise`. An int serves as a float.
-pub fn entry<T: FromGodot>(from: &VarDictionary, key: &str, otherwise: T) -> T {
-    let Some(value) = from.get(key) else { return otherwise };
-    value.try_to_relaxed().unwrap_or_else(|cause| {
-        godot_error!("\"{key}\": {cause}");
-        otherwise
-    })
-}
-
 /// An int that is too large for 32 bits is an entity, as every entity id is. A value of another type is refused later.
 pub fn value(from: &Variant) -> throng_value {
     let of = |type_| throng_value { type_, ..Default::default() };
@@ -165,10 +172,6 @@ pub fn value(from: &Variant) -> throng_value {
         VariantType::VECTOR3 => throng_value { vector: to_c(from.to()), ..of(THRONG_TYPE_VECTOR) },
         _ => of(THRONG_TYPE_BYTES),
     }
-}
-
-pub fn values(from: &AnyArray) -> Vec<throng_value> {
-    from.iter_shared().map(|own| value(&own)).collect()
 }
 
 pub fn variant(value: throng_value) -> Variant {
@@ -187,16 +190,63 @@ pub fn transform(rows: &[f32]) -> Transform3D {
     Transform3D::new(Basis::from_rows(row(0), row(4), row(8)), Vector3::new(rows[3], rows[7], rows[11]))
 }
 
-pub fn events(events: Vec<throng_event>) -> Array<VarDictionary> {
-    let event = |own: throng_event| {
-        fields! {
-            kind: own.kind, repeated: own.repeated, id: own.id, request: own.request, name: text(own.name),
-            agents: packed(copied(own.agents, own.count)), others: packed(copied(own.others, own.count)),
-            details: PackedInt32Array::from(copied(own.details.cast::<i32>(), own.count)),
-            values: PackedFloat32Array::from(copied(own.values, own.count)),
-            request_kind: own.request_kind, outcome: own.outcome, despawned: own.despawned,
-            data: PackedByteArray::from(copied(own.data, own.data_size)),
-        }
+/// A struct of the C API that scripts read as a dictionary.
+pub trait Record: Sized {
+    const KEYS: &[&str];
+    fn describe(&self) -> VarDictionary;
+    /// One field of many, as a packed array.
+    fn column(all: &[Self], key: &str) -> Option<Variant>;
+}
+
+pub fn describe_all<T: Record>(all: Vec<T>) -> Array<VarDictionary> {
+    all.iter().map(T::describe).collect()
+}
+
+pub fn columns<T: Record>(all: &[T]) -> VarDictionary {
+    let mut columns = VarDictionary::new();
+    for &key in T::KEYS {
+        columns.set(key, &T::column(all, key).unwrap_or_default());
+    }
+    columns
+}
+
+pub fn with_lengths(mut columns: VarDictionary, lengths: Vec<u32>) -> VarDictionary {
+    columns.set("lengths", &pack(lengths).to_variant());
+    columns
+}
+
+/// What a list of it is in Godot.
+pub trait Item: Sized {
+    type List: ToGodot;
+    fn pack(items: impl Iterator<Item = Self>) -> Self::List;
+}
+
+macro_rules! packed {
+    ($($item:ty as $stored:ty),+; $($other:ty),+) => {
+        $(impl Item for $item {
+            type List = PackedArray<$stored>;
+            fn pack(items: impl Iterator<Item = Self>) -> Self::List {
+                items.map(|item| item as $stored).collect()
+            }
+        })+
+        $(impl Item for $other {
+            type List = VarArray;
+            fn pack(items: impl Iterator<Item = Self>) -> VarArray {
+                items.map(|item| item.to_variant()).collect()
+            }
+        })+
     };
-    events.into_iter().map(event).collect()
+}
+
+packed!(
+    bool as u8, u8 as u8, i32 as i32, u32 as i32, i64 as i64, f32 as f32, f64 as f64, Vector3 as Vector3, GString as GString;
+    Variant, VarArray, VarDictionary, PackedByteArray, PackedInt32Array, PackedInt64Array, PackedFloat32Array, PackedStringArray
+);
+
+pub fn pack<T: Item>(items: impl IntoIterator<Item = T>) -> T::List {
+    T::pack(items.into_iter())
+}
+
+pub fn packed(agents: Vec<throng_entity>) -> PackedInt64Array {
+    pack(agents.into_iter().map(|agent| agent as i64))
 }

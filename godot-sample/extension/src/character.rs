@@ -1,6 +1,7 @@
 //! Characters, from the arrays of an imported scene.
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::prelude::*;
 
@@ -26,13 +27,32 @@ fn decompose(basis: Basis) -> (Quaternion, Vector3) {
     (turn().unwrap_or(Quaternion::IDENTITY), Vector3::new(x.length(), y.length(), z.length()) * sign)
 }
 
-fn joint(name: &std::ffi::CStr, parent: i32, rest: Transform3D) -> throng_joint {
+fn joint(fields: &mut Fields, scope: &mut Scope) -> Outcome<throng_joint> {
+    let rest = fields.or("rest", Transform3D::IDENTITY)?;
     let (Quaternion { x, y, z, w }, scale) = decompose(rest.basis);
-    throng_joint {
-        name: name.as_ptr(),
-        parent: parent as u32,
+    Ok(throng_joint {
+        name: fields.take("name", |name| scope.text(name))?.unwrap_or_default(),
+        parent: fields.or("parent", -1)? as u32,
         rest: throng_transform { translation: to_c(rest.origin), rotation: [x, y, z, w], scale: to_c(scale) },
-    }
+    })
+}
+
+fn binding(fields: &mut Fields) -> Outcome<throng_binding> {
+    let columns = Projection::from(fields.or("pose", Transform3D::IDENTITY)?).cols.map(|column| column.to_array());
+    Ok(throng_binding {
+        joint: fields.or("joint", 0)?,
+        inverse_bind: std::array::from_fn(|at| columns[at / 4][at % 4]),
+    })
+}
+
+fn track(fields: &mut Fields, length: f32, scope: &mut Scope) -> Outcome<throng_track> {
+    let channel = fields.or("channel", 0)?;
+    let width = if channel == THRONG_CHANNEL_ROTATION { 4 } else { 3 };
+    let (times, values) = split_keys(fields.or("keys", PackedFloat32Array::new())?.as_slice(), width, length);
+    let (times, time_count) = scope.keep(times);
+    let (values, float_count) = scope.keep(values);
+    let interpolation = (!fields.or("step", false)?).into();
+    Ok(throng_track { joint: fields.or("joint", 0)?, channel, interpolation, times, time_count, values, float_count })
 }
 
 /// Splits Godot's keys, which are a time, a transition and a value each, and holds the ends out to the clip's.
@@ -48,30 +68,19 @@ impl ThrongCharacter {
     /// Each joint has a `name`, a `parent` or -1, and a `rest`. Each binding has a `joint` and a `pose`.
     #[func]
     fn create(joints: Array<VarDictionary>, bindings: Array<VarDictionary>) -> Option<Gd<Self>> {
-        let names = Vec::from_iter(joints.iter_shared().map(|own| c_text(&entry(&own, "name", GString::new()))));
-        let joints = Vec::from_iter(
-            joints
-                .iter_shared()
-                .zip(&names)
-                .map(|(own, name)| joint(name, entry(&own, "parent", -1), entry(&own, "rest", Transform3D::IDENTITY))),
-        );
-        let bindings = Vec::from_iter(bindings.iter_shared().map(|own| {
-            let columns =
-                Projection::from(entry(&own, "pose", Transform3D::IDENTITY)).cols.map(|column| column.to_array());
-            throng_binding {
-                joint: entry(&own, "joint", 0),
-                inverse_bind: std::array::from_fn(|at| columns[at / 4][at % 4]),
-            }
-        }));
+        let scope = &mut Scope::default();
+        let joints = report(&WHO, Fields::read_all(&joints, |fields| joint(fields, scope)).map_err(at("joints")))?;
+        let bindings = report(&WHO, Fields::read_all(&bindings, binding).map_err(at("bindings")))?;
+        let [joint_size, binding_size] = [size_of::<throng_joint>(), size_of::<throng_binding>()];
         let made = get!(
             WHO,
             throng_character_create(
                 joints.as_ptr(),
                 joints.len(),
-                size_of::<throng_joint>(),
+                joint_size,
                 bindings.as_ptr(),
                 bindings.len(),
-                size_of::<throng_binding>()
+                binding_size
             )
         )?;
         Some(Gd::from_object(Self { character: Owned(made, throng_character_destroy) }))
@@ -81,34 +90,13 @@ impl ThrongCharacter {
     /// Animation stores them.
     #[func]
     fn add_clip(&self, name: GString, length: f32, tracks: Array<VarDictionary>) -> bool {
-        let keys = Vec::from_iter(tracks.iter_shared().map(|own| {
-            split_keys(
-                entry(&own, "keys", PackedFloat32Array::new()).as_slice(),
-                3 + usize::from(entry(&own, "channel", 0) == 1),
-                length,
-            )
-        }));
-        let tracks = Vec::from_iter(tracks.iter_shared().zip(&keys).map(|(own, (times, values))| throng_track {
-            joint: entry(&own, "joint", 0),
-            channel: entry(&own, "channel", 0),
-            interpolation: (!entry(&own, "step", false)).into(),
-            times: times.as_ptr(),
-            time_count: times.len(),
-            values: values.as_ptr(),
-            float_count: values.len(),
-        }));
-        let name = c_text(&name);
-        get!(
-            WHO,
-            throng_character_add_clip(
-                self.character.0,
-                name.as_ptr(),
-                tracks.as_ptr(),
-                tracks.len(),
-                size_of::<throng_track>()
-            )
-        )
-        .is_some()
+        let scope = &mut Scope::default();
+        let Some(tracks) = report(&WHO, Fields::read_all(&tracks, |fields| track(fields, length, scope))) else {
+            return false;
+        };
+        let (name, size) = (c_text(&name), size_of::<throng_track>());
+        get!(WHO, throng_character_add_clip(self.character.0, name.as_ptr(), tracks.as_ptr(), tracks.len(), size))
+            .is_some()
     }
 
     /// Says how far its meshes reach at rest: from `bottom`, up by `height`. A definition's `height` scales that.

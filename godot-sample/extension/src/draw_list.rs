@@ -1,6 +1,7 @@
 //! A draw list, with its records and looks laid out as one texture.
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::simulation::ThrongSimulation;
 use crate::sys::*;
 use godot::prelude::*;
@@ -90,24 +91,12 @@ impl ThrongDrawList {
     /// `corpses`, `previous_records` and `seen_by`. `ThrongCrowd` describes them.
     #[func]
     fn set_options(&self, options: VarDictionary) -> bool {
-        let usual = defaults(throng_draw_list_options_defaults);
-        let sizes =
-            entry(&options, "level_sizes", PackedFloat32Array::from(copied(usual.level_sizes, usual.level_count)));
-        let options = throng_draw_list_options {
-            level_sizes: sizes.as_slice().as_ptr(),
-            level_count: sizes.len(),
-            hysteresis: entry(&options, "hysteresis", usual.hysteresis),
-            shadow_distance: entry(&options, "shadow_distance", usual.shadow_distance),
-            shadow_length: entry(&options, "shadow_length", usual.shadow_length),
-            shadow_level: entry(&options, "shadow_level", usual.shadow_level),
-            skeletons: entry(&options, "skeletons", 0u32) as usize,
-            corpses: entry(&options, "corpses", 0u32) as usize,
-            seen_by: entry(&options, "seen_by", -1i64) as u32,
-            looks: true,
-            previous_records: entry(&options, "previous_records", false),
-            ..usual
-        };
-        call!(self.who, throng_draw_list_set_options(self.list.0, &options)).is_some()
+        let set = self.simulation.bind().run(|scope| {
+            let options =
+                throng_draw_list_options { looks: true, ..FromScript::from_script(&options.to_variant(), scope)? };
+            succeeded(unsafe { throng_draw_list_set_options(self.list.0, &options) })
+        });
+        set.is_some()
     }
 
     /// Bakes a unit type's machine, so that all unit types with that machine are drawn. Returns the `texels` of an RGBAF
@@ -198,7 +187,7 @@ impl ThrongDrawList {
     }
 }
 
-pub fn describe_bake(who: &GString, bake: throng_bake) -> VarDictionary {
+fn describe_bake(who: &GString, bake: throng_bake) -> VarDictionary {
     let own: throng_bake_info = get!(who, sized throng_bake_get_info(bake)).unwrap_or_default();
     let mask_frame: u32 = get!(who, throng_bake_mask_frame(bake)).unwrap_or(u32::MAX);
     let texels = PackedByteArray::from(copied(own.texels.cast::<u8>(), 16 * (own.width * own.height) as usize));

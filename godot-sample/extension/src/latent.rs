@@ -1,6 +1,7 @@
 //! Latent properties.
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::prelude::*;
 use std::ffi::c_void;
@@ -45,19 +46,21 @@ impl ThrongLatent {
     /// the value gives only its type, and it may have `freeze`. Returns null on an error.
     #[func]
     fn create(properties: Array<VarDictionary>) -> Option<Gd<Self>> {
-        let mut values = Vec::from_iter(
-            properties.iter_shared().map(|own| (entry(&own, "slot", -1), value(&own.get_or_nil("value")))),
-        );
-        let defs = Vec::from_iter(properties.iter_shared().zip(&mut values).map(|(own, (slot, value))| {
-            throng_latent_property {
+        let read = |fields: &mut Fields| {
+            let given = fields.take("value", |given| throng_value::from_script(given, &mut Scope::default()))?;
+            Ok(((fields.or("slot", -1)?, given.unwrap_or(value(&Variant::nil()))), fields.or("freeze", false)?))
+        };
+        let (mut values, freezes): (Vec<_>, Vec<_>) =
+            report(&WHO, Fields::read_all(&properties, read))?.into_iter().unzip();
+        let defs =
+            Vec::from_iter(values.iter_mut().zip(freezes).map(|((slot, value), can_freeze)| throng_latent_property {
                 type_: value.type_,
                 slot: *slot,
-                can_freeze: entry(&own, "freeze", false),
+                can_freeze,
                 value: payload(value).0,
                 size: 0,
                 alignment: 0,
-            }
-        }));
+            }));
         let layout = Owned(
             get!(WHO, throng_latent_layout_create(defs.as_ptr(), defs.len(), size_of::<throng_latent_property>()))?,
             throng_latent_layout_destroy,

@@ -12,12 +12,17 @@ mod floor;
 mod latent;
 mod machine;
 mod mask;
+mod objects;
+mod scope;
 mod simplify;
 mod simulation;
 #[allow(warnings, clippy::all)]
 #[rustfmt::skip]
 mod sys;
 mod ticket;
+
+// It adds to classes that are declared above.
+mod generated;
 
 use godot::prelude::*;
 

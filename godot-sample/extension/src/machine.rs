@@ -21,10 +21,6 @@ fn quaternion(from: &[f32]) -> Quaternion {
     Quaternion::new(from[0], from[1], from[2], from[3])
 }
 
-pub fn layer_status(status: throng_layer_status) -> VarDictionary {
-    fields! { state: text(status.name), time: status.time, in_transition: status.in_transition, progress: status.progress, entries: status.entries }
-}
-
 impl ThrongMachine {
     fn find(&self, list: u32, name: &GString) -> Option<u32> {
         let name = c_text(name);
@@ -89,7 +85,9 @@ impl ThrongMachine {
     /// A layer's `state`, normalised `time`, `in_transition`, `progress` and number of `entries`.
     #[func]
     fn get_status(&self, #[opt(default = 0)] layer: u32) -> VarDictionary {
-        get!(self.who, sized throng_machine_status(self.instance.0, layer)).map(layer_status).unwrap_or_default()
+        get!(self.who, sized throng_machine_status(self.instance.0, layer))
+            .map(|own: throng_layer_status| own.describe())
+            .unwrap_or_default()
     }
 
     /// Advances by `seconds`, and returns the events that it passed, each with a `name`, a `layer` and a `weight`.

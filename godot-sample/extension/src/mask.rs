@@ -1,6 +1,7 @@
 //! Completion masks.
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::prelude::*;
 
@@ -32,13 +33,20 @@ impl ThrongMask {
     /// `parent` (the group before it, if left out). Returns null on an error.
     #[func]
     fn create(groups: Array<VarDictionary>) -> Option<Gd<Self>> {
-        let groups = Vec::from_iter(groups.iter_shared().zip(0u32..).map(|(group, index)| throng_mask_group {
-            tasks: entry(&group, "tasks", 0),
-            rule: entry(&group, "all", false).into(),
-            ignored: entry(&group, "ignored", 0),
-            parent: entry(&group, "parent", index.saturating_sub(1)),
-            name: std::ptr::null(),
-        }));
+        let mut previous = THRONG_NONE;
+        let read = |fields: &mut Fields| {
+            let parent = fields.or("parent", previous)?;
+            previous = previous.wrapping_add(1);
+            let rule = fields.or("all", false)?.into();
+            Ok(throng_mask_group {
+                tasks: fields.or("tasks", 0)?,
+                rule,
+                ignored: fields.or("ignored", 0)?,
+                parent,
+                name: std::ptr::null(),
+            })
+        };
+        let groups = report(&WHO, Fields::read_all(&groups, read))?;
         let layout = Owned(
             get!(WHO, throng_mask_layout_create_tree(groups.as_ptr(), groups.len(), size_of::<throng_mask_group>()))?,
             throng_mask_layout_destroy,

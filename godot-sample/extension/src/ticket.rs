@@ -1,6 +1,7 @@
 //! Tickets for a game's own entities.
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
@@ -20,51 +21,32 @@ struct ThrongTicket {
     ticket: Owned<throng_ticket>,
 }
 
-fn prefab(prototypes: &Array<VarDictionary>) -> Option<Owned<throng_prefab>> {
-    let parts = Vec::from_iter(prototypes.iter_shared().map(|own| {
-        let references = entry(&own, "references", PackedInt32Array::new()).to_vec();
-        (
-            var_to_bytes(&own.get_or_nil("payload")),
-            Vec::from_iter(
-                references.into_iter().map(|index| throng_reference { prototype: index as u32, outside: 0 }),
-            ),
-        )
-    }));
-    let prototypes = Vec::from_iter(parts.iter().map(|(payload, references)| throng_prototype {
-        payload: payload.as_slice().as_ptr().cast(),
-        payload_size: payload.len(),
-        references: references.as_ptr(),
-        reference_count: references.len(),
-    }));
-    get!(WHO, throng_prefab_create(prototypes.as_ptr(), prototypes.len(), size_of::<throng_prototype>()))
-        .map(|prefab| Owned(prefab, throng_prefab_destroy))
+fn prefab(prototypes: &Variant) -> Outcome<Owned<throng_prefab>> {
+    let scope = &mut Scope::default();
+    let prototypes = Fields::read_all(prototypes, |fields| {
+        let payload = fields.take("payload", |given| Ok(given.clone()))?.unwrap_or_default();
+        let (payload, payload_size) = scope.keep(var_to_bytes(&payload).to_vec());
+        let reference = |index: &Variant, _: &mut Scope| Ok(throng_reference { prototype: whole(index)?, outside: 0 });
+        let (references, reference_count) =
+            fields.take("references", |list| scope.list(list, reference))?.unwrap_or_default();
+        Ok(throng_prototype { payload: payload.cast(), payload_size, references, reference_count })
+    })?;
+    let made = ask!(throng_prefab_create(prototypes.as_ptr(), prototypes.len(), size_of::<throng_prototype>()))?;
+    Ok(Owned(made, throng_prefab_destroy))
 }
 
-/// Calls `send` with the request that a kind and a dictionary of `throng_request`'s fields describe.
-pub fn with_request<R>(kind: u32, fields: &VarDictionary, send: impl FnOnce(&throng_request) -> R) -> R {
-    let (indices, positions) =
-        (entry(fields, "indices", PackedInt32Array::new()), entry(fields, "positions", PackedVector3Array::new()));
-    let (name, prototypes) = (c_text(&entry(fields, "prefab", GString::new())), fields.get("prototypes"));
-    let prototypes = prototypes.and_then(|list| {
-        prefab(&list.try_to::<VarArray>().ok()?.iter_shared().filter_map(|own| own.try_to().ok()).collect())
-    });
-    send(&throng_request {
-        kind,
-        high_priority: entry(fields, "high_priority", false),
-        indices: if indices.is_empty() { std::ptr::null() } else { indices.as_slice().as_ptr().cast() },
-        index_count: if indices.is_empty() { entry(fields, "count", 0u32) as usize } else { indices.len() },
-        fresh_map: entry(fields, "fresh_map", false),
-        entity: entry(fields, "entity", 0i64) as u64,
-        prefab: raw(&prototypes),
-        prefab_name: name.as_ptr(),
-        position: to_c(entry(fields, "position", Vector3::ZERO)),
-        yaw: entry(fields, "yaw", 0.0),
-        team: entry(fields, "team", 0),
-        spacing: entry(fields, "spacing", 0.0),
-        columns: entry(fields, "columns", 0),
-        positions: points(&positions),
-        position_count: positions.len(),
-        ..defaults(throng_request_defaults)
+/// A request's fields may also have a `count` in place of `indices`, and the `prototypes` of a new prefab.
+pub fn request(kind: u32, fields: &VarDictionary, scope: &mut Scope) -> Outcome<throng_request> {
+    Fields::read(fields, |fields| {
+        let mut request = throng_request { kind, ..throng_request::from_fields(fields, scope)? };
+        if let Some(count) = fields.take("count", whole::<u32>)?.filter(|_| request.indices.is_null()) {
+            request.index_count = count as usize;
+        }
+        if let Some(prefab) = fields.take("prototypes", prefab)? {
+            request.prefab = prefab.0;
+            scope.keep(vec![prefab]);
+        }
+        Ok(request)
     })
 }
 
@@ -80,7 +62,7 @@ impl ThrongTicketQueue {
     /// Each prototype may have a `payload`, which is any value but an object, and `references` to others by index.
     #[func]
     fn create_ticket(&self, prototypes: Array<VarDictionary>) -> Option<Gd<ThrongTicket>> {
-        let prefab = prefab(&prototypes)?;
+        let prefab = report(&WHO, prefab(&prototypes.to_variant()))?;
         let ticket = get!(WHO, throng_spawner_create_ticket(raw(&self.spawner), prefab.0))?;
         Some(Gd::from_object(ThrongTicket { ticket: Owned(ticket, throng_ticket_release) }))
     }
@@ -89,7 +71,7 @@ impl ThrongTicketQueue {
     #[func]
     fn process(&self, budget: u32) -> Array<VarDictionary> {
         call!(WHO, throng_spawner_process(raw(&self.spawner), budget as usize));
-        events(list!(WHO, throng_spawner_events(raw(&self.spawner)), throng_event))
+        describe_all(list!(WHO, throng_spawner_events(raw(&self.spawner)), throng_event))
     }
 
     /// An entity's `alive`, `prototype`, `payload`, and `references` fixed up to entities.
@@ -139,7 +121,9 @@ impl ThrongTicket {
     /// and for a reload `prototypes`.
     #[func]
     fn request(&self, kind: u32, fields: VarDictionary) -> i64 {
-        with_request(kind, &fields, |request| get!(WHO, throng_ticket_request(self.ticket.0, request)))
-            .map_or(-1, i64::from)
+        let scope = &mut Scope::default();
+        let made =
+            request(kind, &fields, scope).and_then(|request| ask!(throng_ticket_request(self.ticket.0, &request)));
+        report(&WHO, made).map_or(-1, |id: u32| id.into())
     }
 }

@@ -9,7 +9,7 @@ mod receiver;
 mod round_trip;
 mod sender;
 
-pub(super) use packet::{Header, OutdatedHeader, Packet, parse};
+pub(super) use packet::{Header, parse};
 
 use crate::Result;
 use crate::error::ensure;

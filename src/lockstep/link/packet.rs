@@ -1,13 +1,12 @@
 //! A packet's bytes: a version, postcard for its [`Header`], a piece of the stream, and the low four bytes of the XXH3
 //! of all that.
 
-use crate::error::{bail, error};
+use crate::error::{ensure, error};
 use crate::{Result, math};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u8 = 2;
 /// The version that Throng 0.1 speaks.
-const FIRST_VERSION: u8 = 1;
 /// The most bytes of a packet that are neither stream nor [`Receipt::arrived`]: the version, a 32-bit and four 64-bit
 /// numbers at their longest, a length and the checksum.
 const OVERHEAD_BYTES: usize = 1 + 5 + 4 * 10 + 1 + 4;
@@ -50,38 +49,6 @@ impl Receipt {
     }
 }
 
-pub(in crate::lockstep) enum Packet<'a> {
-    Current(Header, &'a [u8]),
-    Outdated(OutdatedHeader),
-}
-
-/// The header of the first version, which is read only to tell its sender why it cannot join.
-#[derive(Serialize, Deserialize)]
-pub(in crate::lockstep) struct OutdatedHeader {
-    pub connection: u32,
-    confirmed: u64,
-    offset: u64,
-}
-
-impl OutdatedHeader {
-    pub const REASON: &str = "the leader runs a later release of Throng than the guest; both need the same one";
-
-    /// The goodbye, as the first version spells it, unless the guest already has it.
-    pub fn goodbye(&self) -> Option<Vec<u8>> {
-        /// The position of `Goodbye` among the first version's messages.
-        const GOODBYE: u8 = 4;
-        if self.confirmed > 0 {
-            return None;
-        }
-        let message = postcard::to_stdvec(&(GOODBYE, Self::REASON)).ok()?;
-        let header = Self { connection: self.connection, confirmed: 0, offset: 0 };
-        let mut packet = postcard::to_extend(&header, vec![FIRST_VERSION]).ok()?;
-        packet.extend((message.len() as u32).to_le_bytes());
-        packet.extend(message);
-        Some(seal(packet))
-    }
-}
-
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     (math::hash(0, bytes) as u32).to_le_bytes()
 }
@@ -105,22 +72,14 @@ pub(super) fn build(header: &Header, piece: &[u8]) -> Vec<u8> {
     seal(packet)
 }
 
-pub(in crate::lockstep) fn parse(packet: &[u8]) -> Result<Packet<'_>> {
+/// Its header, and its piece of the stream.
+pub(in crate::lockstep) fn parse(packet: &[u8]) -> Result<(Header, &[u8])> {
     let corrupt = || error!(Format, "the packet is truncated or corrupt");
     let Some((sealed, sum)) = packet.split_last_chunk() else { return Err(corrupt()) };
     if checksum(sealed) != *sum {
         return Err(corrupt());
     }
     let (&version, body) = sealed.split_first().ok_or_else(corrupt)?;
-    match version {
-        VERSION => {
-            let (header, piece) = postcard::take_from_bytes(body).map_err(|_| corrupt())?;
-            Ok(Packet::Current(header, piece))
-        }
-        FIRST_VERSION => {
-            let (header, _) = postcard::take_from_bytes(body).map_err(|_| corrupt())?;
-            Ok(Packet::Outdated(header))
-        }
-        _ => bail!(Format, "the packet has version {version}, and this release speaks version {VERSION}"),
-    }
+    ensure!(version == VERSION, Format, "the packet has version {version}, and this release speaks version {VERSION}");
+    postcard::take_from_bytes(body).map_err(|_| corrupt())
 }

@@ -97,6 +97,8 @@ pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
 /// A snapshot that is sound in itself. Whether it suits some content is yet to be checked.
 pub(crate) struct Saved {
     pub fingerprint: Fingerprint,
+    /// The revision of the rules that it was saved under.
+    pub rules: u32,
     /// Version 1 has none.
     pub outline: Option<Outline>,
     pub state: State,
@@ -147,7 +149,7 @@ impl Saved {
             state.crowd.disturb_all();
         }
         float_env::standard(|| state.validate_structure()).map_err(inconsistent)?;
-        Ok(Self { fingerprint: header.fingerprint, outline, state, lacks_heights: !has_floors })
+        Ok(Self { fingerprint: header.fingerprint, rules: header.rules, outline, state, lacks_heights: !has_floors })
     }
 
     /// Its state, for the very content that it was saved with.

@@ -1,6 +1,8 @@
 //! Plays the content's scenario. It is part of the tick, so every peer and every replay plays it without being told.
 
+use super::execute::Done;
 use super::{Placement, Simulation};
+use crate::Reply;
 use crate::content::{Goal, Scenario, Until};
 use crate::error::{error, find};
 use crate::task::TaskId;
@@ -147,7 +149,10 @@ impl Simulation {
     pub(super) fn give_scenario_orders(&mut self) {
         for index in 0..self.scenario().map_or(0, |(scenario, _)| scenario.orders.len()) {
             if let Some(command) = self.due_order(index) {
-                let task = self.give_order(&command).unwrap_or(TaskId::NONE);
+                let task = match self.carry_out(0, command) {
+                    Ok(Done::Reply(Reply::Task(task))) => task,
+                    _ => TaskId::NONE,
+                };
                 if let Some(progress) = &mut self.state.globals.scenario {
                     progress.tasks[index] = Some(task);
                 }

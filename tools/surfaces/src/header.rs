@@ -1,5 +1,6 @@
 //! What throng.h declares. `cbindgen` writes each declaration as one paragraph, with its comment first.
 
+use crate::api::{Answer, Api};
 use crate::sources::{C_HEADER, Sources};
 
 /// A parameter of a function, or a field of a struct.
@@ -10,6 +11,8 @@ pub struct Parameter {
     /// That of a field which is an array.
     pub length: Option<usize>,
     pub documentation: String,
+    /// For a result that has an item for each of an array's, that array.
+    pub one_for_each_of: Option<String>,
 }
 
 pub struct Declaration {
@@ -61,11 +64,11 @@ fn parameter(text: &str, documentation: &str) -> Parameter {
     };
     let (c_type, name) = text.split_at(text.rfind([' ', '*']).expect("a parameter has a type and a name") + 1);
     let c_type = c_type.trim().replace(" *", "*").replace("*const", "* const");
-    Parameter { c_type, name: name.into(), length, documentation: documentation.into() }
+    Parameter { c_type, name: name.into(), length, documentation: documentation.into(), one_for_each_of: None }
 }
 
 /// Those that return a status.
-pub fn declarations(sources: &Sources) -> Vec<Declaration> {
+pub fn declarations(sources: &Sources, api: &Api) -> Vec<Declaration> {
     let declaration = |lines: Vec<(String, &str)>| {
         let code = Vec::from_iter(lines.iter().map(|line| line.1)).join(" ");
         let (name, rest) = code.strip_prefix("throng_status ")?.split_once('(')?;
@@ -76,7 +79,19 @@ pub fn declarations(sources: &Sources) -> Vec<Declaration> {
             is_exclusive: lines[0].0.contains("Exclusive:"),
         })
     };
-    paragraphs(sources).filter_map(declaration).collect()
+    let mut functions = Vec::from_iter(paragraphs(sources).filter_map(declaration));
+    for call in api.calls() {
+        let result = match call.answer {
+            Answer::Each(_) => crate::c::output_name(call),
+            Answer::Rows(_) => "lengths".into(),
+            _ => continue,
+        };
+        let function = functions.iter_mut().filter(|own| own.name == format!("throng_{}", call.name));
+        for parameter in function.flat_map(|own| &mut own.parameters).filter(|own| own.name == result) {
+            parameter.one_for_each_of = Some(call.first_list().into());
+        }
+    }
+    functions
 }
 
 pub fn structs(sources: &Sources) -> Vec<Struct> {

@@ -1,20 +1,18 @@
-//! Writes each order and event kind into every surface, from the enums `Command` and `EventKind`, and the rest of
-//! throng.h into throng.hpp and C#.
+//! Writes every surface from the declarations in `src/api`, and from the enums `Command` and `EventKind`.
 //!
-//! An order that a surface has by hand is left alone. Any other is generated, if each of its types has a row in that
-//! surface's table. What is left over is named, and fails the tests.
+//! A method or a struct that a surface has by hand is left alone. What a surface lacks is named, and fails the tests.
 
+mod api;
 mod c;
+mod c_header;
 mod cpp;
-mod cpp_methods;
 mod csharp;
 mod cxx;
-mod declarations;
-mod events;
 mod godot;
 mod header;
+mod names;
 mod owners;
-mod signature;
+mod page;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -24,31 +22,33 @@ mod unreal;
 use sources::Sources;
 use std::process::ExitCode;
 
-/// Regenerates `sources`, and returns a line for each order that a surface still lacks.
+/// Regenerates `sources`, and returns a line for each declaration that is wrong or that a surface lacks.
 fn generate(sources: &mut Sources) -> Vec<String> {
-    let orders = declarations::orders(sources);
-    let mut lacking = Vec::new();
-    c::write_orders(sources, &orders, &mut lacking);
-    cxx::write_orders(sources, &orders, &mut lacking);
+    let mut problems = Vec::new();
+    c::write_declarations(sources, &mut problems);
+    let api = api::Api::read(sources, &mut problems);
+    problems.extend(names::stale_rows(&api));
+    c::write_exports(sources, &api);
+    cxx::write(sources, &api, &mut problems);
+    godot::write(sources, &api, &mut problems);
+    unreal::write(sources, &api, &mut problems);
 
-    // These call the C API, so they follow its functions.
-    let functions = signature::order_functions(sources, &orders);
-    cpp::write_orders(sources, &functions, &mut lacking);
-    cpp_methods::write_methods(sources, &mut lacking);
-    csharp::write(sources, &mut lacking);
-    godot::write_orders(sources, &functions, &mut lacking);
-    unreal::write_orders(sources, &functions, &mut lacking);
+    c_header::write_header(sources);
 
-    events::write_kinds(sources);
-    lacking
+    // These follow the header.
+    let functions = header::declarations(sources, &api);
+    cpp::write(sources, &functions, &mut problems);
+    csharp::write(sources, &functions, &mut problems);
+    page::write(sources, &api, &functions);
+    problems
 }
 
 fn main() -> ExitCode {
     let mut sources = Sources::read();
-    let lacking = generate(&mut sources);
+    let problems = generate(&mut sources);
     sources.save();
-    for line in &lacking {
+    for line in &problems {
         eprintln!("error: {line}");
     }
-    if lacking.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

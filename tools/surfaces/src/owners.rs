@@ -29,7 +29,7 @@ pub const OWNERS: [&str; 22] = [
 ];
 
 /// Functions whose class and name do not follow from their own name.
-const RENAMED: [(&str, &str, &str); 12] = [
+const RENAMED: [(&str, &str, &str); 18] = [
     ("throng_builtin_file", "files", "builtin"),
     ("throng_ground_load_map", "ground", "load_map"),
     ("throng_ground_load_navmesh", "ground", "load_navmesh"),
@@ -39,6 +39,12 @@ const RENAMED: [(&str, &str, &str); 12] = [
     ("throng_outbox_create", "world", "create_outbox"),
     ("throng_outbox_take", "world", "take_orders"),
     ("throng_save_diff", "world", "diff"),
+    ("throng_task_activate", "world", "activate_task"),
+    ("throng_task_cancel", "world", "cancel_task"),
+    ("throng_task_queue", "world", "queue"),
+    ("throng_task_rebuild", "world", "rebuild_task"),
+    ("throng_task_set_counter", "world", "set_task_counter"),
+    ("throng_task_terminate", "world", "terminate_task"),
     ("throng_task_get_counter", "world", "task_counter"),
     ("throng_task_get_info", "world", "task_info"),
     ("throng_task_list", "world", "tasks"),
@@ -54,5 +60,7 @@ pub fn place(function: &Declaration) -> Option<(&'static str, String)> {
     let receiver = OWNERS.into_iter().find(|owner| function.parameters[0].c_type == format!("throng_{owner}"));
     let owner = if name.contains("_create") { named? } else { receiver.or(named)? };
     let short = named.map_or(name, |named| &name[named.len() + 1..]);
+    let makes_task = function.parameters.iter().any(|own| own.c_type == "const throng_task_options*");
+    let short = if makes_task { short.trim_start_matches("task_") } else { short };
     Some((owner, short.trim_start_matches("get_").into()))
 }

@@ -16,14 +16,27 @@ pub fn compact(syntax: &impl ToTokens) -> String {
     syntax.to_token_stream().to_string().replace(' ', "")
 }
 
-/// A doc comment as one line, with each link reduced to the name that a host knows.
-pub fn documentation(attributes: &[syn::Attribute]) -> String {
+pub fn singular(list: &str) -> String {
+    match list {
+        "vertices" => "vertex".into(),
+        "indices" => "index".into(),
+        _ => list.strip_suffix("ies").map_or(list.trim_end_matches('s').into(), |stem| format!("{stem}y")),
+    }
+}
+
+pub fn doc_lines(attributes: &[syn::Attribute]) -> Vec<String> {
     let mut lines = Vec::new();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("doc")) {
         let value = &attribute.meta.require_name_value().unwrap().value;
         lines.push(syn::parse2::<syn::LitStr>(value.to_token_stream()).unwrap().value().trim().to_string());
     }
-    let mut text = lines.join(" ");
+    lines.retain(|line| !line.is_empty() && !line.starts_with("cbindgen:"));
+    lines
+}
+
+/// A doc comment as one line, with each link reduced to the name that a host knows.
+pub fn documentation(attributes: &[syn::Attribute]) -> String {
+    let mut text = doc_lines(attributes).join(" ");
     while let Some((before, rest)) = text.split_once("[`") {
         let (name, mut after) = rest.split_once("`]").unwrap();
         if after.starts_with('(') {
@@ -58,7 +71,7 @@ fn fill<'a>(first: &str, rest: &str, words: impl Iterator<Item = &'a str>) -> St
 
 /// `text` as comment lines that start with `prefix`.
 pub fn comment(prefix: &str, text: &str) -> String {
-    fill(prefix, prefix, text.split(' '))
+    if text.is_empty() { String::new() } else { fill(prefix, prefix, text.split(' ')) }
 }
 
 /// A C++ call or declaration, broken after commas, with further lines under the first argument.

@@ -465,7 +465,7 @@ namespace Throng
     {
         /// <summary>Goes up with each release that adds to this header. A library serves every program built with its
         /// number or less.</summary>
-        public const uint AbiVersion = 2;
+        public const uint AbiVersion = 3;
 
         /// <summary>Stands for "none" where an index is expected.</summary>
         public const uint None = 4294967295;

@@ -863,267 +863,16 @@ namespace Throng
         }
     }
 
-    /// <summary>All that a designer wrote, ready to run. It never changes, and any number of worlds can share
-    /// it.</summary>
-    public sealed unsafe partial class Content : Handle
-    {
-        internal Content(ulong id) : base(id, finalized: true) { }
-
-        protected override bool ReleaseHandle() => Native.throng_content_destroy(NativeId) == Throng.Status.Ok;
-
-        /// <summary>Fills in the settings of a template, to change some of them. Pass <c>sizeof *options</c>. In C:
-        /// <c>throng_task_options_from_template</c>.</summary>
-        public TaskOptions TaskOptionsFromTemplate(string key)
-        {
-            using var scratch = Scratch.Open();
-            TaskOptions.Raw optionsMade = default;
-            Library.Check(Native.throng_task_options_from_template(scratch.Id(this), scratch.Text(key), &optionsMade,
-                                                                   sizeof(TaskOptions.Raw)));
-            return new TaskOptions(optionsMade);
-        }
-
-        /// <summary>Lists the names of the effects, by index. They last as long as the content. In C:
-        /// <c>throng_content_effects</c>.</summary>
-        public int Effects(Span<Text> names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            fixed (Text* namesItems = names)
-                Library.Check(Native.throng_content_effects(scratch.Id(this), namesItems, names.Length, &count));
-            return (int)count;
-        }
-
-        /// <summary>Lists the names of the effects, by index. They last as long as the content. In C:
-        /// <c>throng_content_effects</c>.</summary>
-        public Span<Text> Effects(ref Text[] names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            names = Spans.NotEmpty(names);
-            Status status;
-            do
-            fixed (Text* namesItems = names)
-                status = Native.throng_content_effects(scratch.Id(this), namesItems, names.Length, &count);
-            while (Spans.Grow(status, count, ref names));
-            return names.AsSpan(0, (int)count);
-        }
-
-        /// <summary>Lists the names of the stats. The built-in ones come first. They last as long as the content. In C:
-        /// <c>throng_content_stats</c>.</summary>
-        public int Stats(Span<Text> names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            fixed (Text* namesItems = names)
-                Library.Check(Native.throng_content_stats(scratch.Id(this), namesItems, names.Length, &count));
-            return (int)count;
-        }
-
-        /// <summary>Lists the names of the stats. The built-in ones come first. They last as long as the content. In C:
-        /// <c>throng_content_stats</c>.</summary>
-        public Span<Text> Stats(ref Text[] names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            names = Spans.NotEmpty(names);
-            Status status;
-            do
-            fixed (Text* namesItems = names)
-                status = Native.throng_content_stats(scratch.Id(this), namesItems, names.Length, &count);
-            while (Spans.Grow(status, count, ref names));
-            return names.AsSpan(0, (int)count);
-        }
-
-        /// <summary>Lists the names of a unit type's attacks, with its basic one last. They last as long as the
-        /// content. In C: <c>throng_content_attacks</c>.</summary>
-        public int Attacks(uint unit, Span<Text> names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            fixed (Text* namesItems = names)
-                Library.Check(Native.throng_content_attacks(scratch.Id(this), unit, namesItems, names.Length, &count));
-            return (int)count;
-        }
-
-        /// <summary>Lists the names of a unit type's attacks, with its basic one last. They last as long as the
-        /// content. In C: <c>throng_content_attacks</c>.</summary>
-        public Span<Text> Attacks(uint unit, ref Text[] names)
-        {
-            using var scratch = Scratch.Open();
-            long count = 0;
-            names = Spans.NotEmpty(names);
-            Status status;
-            do
-            fixed (Text* namesItems = names)
-                status = Native.throng_content_attacks(scratch.Id(this), unit, namesItems, names.Length, &count);
-            while (Spans.Grow(status, count, ref names));
-            return names.AsSpan(0, (int)count);
-        }
-
-        /// <summary>Loads a TOML or JSON file and all that it names. "builtin:battle.toml" is a built-in scenario. The
-        /// error lists every problem, each with its file and line. In C: <c>throng_content_load</c>.</summary>
-        public static Content Load(string path, LoadOptions options = null)
-        {
-            using var scratch = Scratch.Open();
-            ulong contentMade = default;
-            Library.Check(Native.throng_content_load(scratch.Text(path), scratch.Raw(options), &contentMade));
-            return new Content(contentMade);
-        }
-
-        /// <summary>Loads text that names no files but built-in ones. <c>name</c> stands for it in error messages. In
-        /// C: <c>throng_content_from_text</c>.</summary>
-        public static Content FromText(string name, string text)
-        {
-            using var scratch = Scratch.Open();
-            ulong contentMade = default;
-            Library.Check(Native.throng_content_from_text(scratch.Text(name), scratch.Text(text), &contentMade));
-            return new Content(contentMade);
-        }
-
-        /// <summary>What it holds. In C: <c>throng_content_get_info</c>.</summary>
-        public ContentInfo Info()
-        {
-            using var scratch = Scratch.Open();
-            ContentInfo infoMade = default;
-            Library.Check(Native.throng_content_get_info(scratch.Id(this), &infoMade, sizeof(ContentInfo)));
-            return infoMade;
-        }
-
-        /// <summary>A unit type. Its name lasts as long as the content. In C: <c>throng_content_unit</c>.</summary>
-        public UnitInfo Unit(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            UnitInfo infoMade = default;
-            Library.Check(Native.throng_content_unit(scratch.Id(this), unit, &infoMade, sizeof(UnitInfo)));
-            return infoMade;
-        }
-
-        /// <summary>The width, the height and the depth of a box around an agent of a unit type, or around its
-        /// footprint. In C: <c>throng_content_unit_size</c>.</summary>
-        public Vec3 UnitSize(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            Vec3 extentMade = default;
-            Library.Check(Native.throng_content_unit_size(scratch.Id(this), unit, &extentMade));
-            return extentMade;
-        }
-
-        /// <summary>A team. Its name lasts as long as the content. In C: <c>throng_content_team</c>.</summary>
-        public TeamInfo Team(uint team)
-        {
-            using var scratch = Scratch.Open();
-            TeamInfo infoMade = default;
-            Library.Check(Native.throng_content_team(scratch.Id(this), team, &infoMade, sizeof(TeamInfo)));
-            return infoMade;
-        }
-
-        /// <summary>The index of a unit type. In C: <c>throng_content_find_unit</c>.</summary>
-        public uint FindUnit(string name)
-        {
-            using var scratch = Scratch.Open();
-            uint unitMade = default;
-            Library.Check(Native.throng_content_find_unit(scratch.Id(this), scratch.Text(name), &unitMade));
-            return unitMade;
-        }
-
-        /// <summary>The index of a team. In C: <c>throng_content_find_team</c>.</summary>
-        public uint FindTeam(string name)
-        {
-            using var scratch = Scratch.Open();
-            uint teamMade = default;
-            Library.Check(Native.throng_content_find_team(scratch.Id(this), scratch.Text(name), &teamMade));
-            return teamMade;
-        }
-
-        /// <summary>Creates a handle to a machine, by name. It can also run without a world. In C:
-        /// <c>throng_content_machine</c>.</summary>
-        public Machine Machine(string name)
-        {
-            using var scratch = Scratch.Open();
-            ulong machineMade = default;
-            Library.Check(Native.throng_content_machine(scratch.Id(this), scratch.Text(name), &machineMade));
-            return new Machine(machineMade);
-        }
-
-        /// <summary>Creates a handle to the machine that animates a unit type. In C:
-        /// <c>throng_content_unit_machine</c>.</summary>
-        public Machine UnitMachine(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            ulong machineMade = default;
-            Library.Check(Native.throng_content_unit_machine(scratch.Id(this), unit, &machineMade));
-            return new Machine(machineMade);
-        }
-
-        /// <summary>Creates a handle to a character, by name. In C: <c>throng_content_character</c>.</summary>
-        public Character Character(string name)
-        {
-            using var scratch = Scratch.Open();
-            ulong characterMade = default;
-            Library.Check(Native.throng_content_character(scratch.Id(this), scratch.Text(name), &characterMade));
-            return new Character(characterMade);
-        }
-
-        /// <summary>Creates a handle to its ground. That of an open plain is not found. In C:
-        /// <c>throng_content_ground</c>.</summary>
-        public Ground Ground()
-        {
-            using var scratch = Scratch.Open();
-            ulong groundMade = default;
-            Library.Check(Native.throng_content_ground(scratch.Id(this), &groundMade));
-            return new Ground(groundMade);
-        }
-
-        /// <summary>What did not stop the load but a designer should know, such as a clip that stands in for a missing
-        /// one. It is UTF-8 with a line for each, and no closing NUL. In C: <c>throng_content_warnings</c>.</summary>
-        public string Warnings()
-        {
-            using var scratch = Scratch.Open();
-            ulong textMade = default;
-            Library.Check(Native.throng_content_warnings(scratch.Id(this), &textMade));
-            return Spans.TakeText(textMade);
-        }
-
-        /// <summary>The first unit type that has the same machine as this one, so that one bake serves both. In C:
-        /// <c>throng_content_unit_sharing_machine</c>.</summary>
-        public uint UnitSharingMachine(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            uint firstMade = default;
-            Library.Check(Native.throng_content_unit_sharing_machine(scratch.Id(this), unit, &firstMade));
-            return firstMade;
-        }
-
-        /// <summary>The name of the character that a unit type is animated as. It is UTF-8 with no closing NUL. In C:
-        /// <c>throng_content_unit_character</c>.</summary>
-        public string UnitCharacter(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            ulong nameMade = default;
-            Library.Check(Native.throng_content_unit_character(scratch.Id(this), unit, &nameMade));
-            return Spans.TakeText(nameMade);
-        }
-
-        /// <summary>The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a
-        /// building. In C: <c>throng_content_unit_footprint</c>.</summary>
-        public Shape UnitFootprint(uint unit)
-        {
-            using var scratch = Scratch.Open();
-            Shape footprintMade = default;
-            Library.Check(Native.throng_content_unit_footprint(scratch.Id(this), unit, &footprintMade));
-            return footprintMade;
-        }
-    }
-
-    /// <summary>A crowd and all that happens to it, or an outbox that collects orders for one.</summary>
+    /// <summary>A crowd and all that happens to it, or an outbox that collects orders for one. Destroying it joins its
+    /// threads. Its tickets must still be released.</summary>
     public sealed unsafe partial class World : Handle
     {
         internal World(ulong id) : base(id, finalized: true) { }
 
         protected override bool ReleaseHandle() => Native.throng_world_destroy(NativeId) == Throng.Status.Ok;
 
-        /// <summary>Makes a chase-and-attack task. <c>task</c> gets the task's id, and may be null. Exclusive: world.
-        /// In C: <c>throng_task_chase</c>.</summary>
+        /// <summary>Makes a chase-and-attack task. <c>task</c> gets its id, and may be null. Exclusive: world. In C:
+        /// <c>throng_task_chase</c>.</summary>
         public uint Chase(ReadOnlySpan<Entity> agents, Entity target, TaskOptions options = null)
         {
             using var scratch = Scratch.Open();
@@ -1134,8 +883,8 @@ namespace Throng
             return taskMade;
         }
 
-        /// <summary>Makes a move-to task. A group that is sent to one point spreads out around it. <c>task</c> gets the
-        /// task's id, and may be null. Exclusive: world. In C: <c>throng_task_move_to</c>.</summary>
+        /// <summary>Makes a move-to task. A group that is sent to one point spreads out around it. <c>task</c> gets its
+        /// id, and may be null. Exclusive: world. In C: <c>throng_task_move_to</c>.</summary>
         public uint MoveTo(ReadOnlySpan<Entity> agents, ReadOnlySpan<Vec3> points, TaskOptions options = null)
         {
             using var scratch = Scratch.Open();
@@ -1148,7 +897,7 @@ namespace Throng
         }
 
         /// <summary>Makes a task that keeps agents where they are. They strike what comes in range, and nobody pushes
-        /// them away. <c>task</c> gets the task's id, and may be null. Exclusive: world. In C:
+        /// them away. <c>task</c> gets its id, and may be null. Exclusive: world. In C:
         /// <c>throng_task_hold</c>.</summary>
         public uint Hold(ReadOnlySpan<Entity> agents, TaskOptions options = null)
         {
@@ -1161,8 +910,7 @@ namespace Throng
         }
 
         /// <summary>Makes a task that stops agents: it ends their orders and empties their queues, and succeeds at
-        /// once. <c>task</c> gets the task's id, and may be null. Exclusive: world. In C:
-        /// <c>throng_task_halt</c>.</summary>
+        /// once. <c>task</c> gets its id, and may be null. Exclusive: world. In C: <c>throng_task_halt</c>.</summary>
         public uint Halt(ReadOnlySpan<Entity> agents, TaskOptions options = null)
         {
             using var scratch = Scratch.Open();
@@ -1174,7 +922,7 @@ namespace Throng
         }
 
         /// <summary>Makes a task that walks agents round two or more points for ever. If it is interruptible, they
-        /// fight on the way. <c>task</c> gets the task's id, and may be null. Exclusive: world. In C:
+        /// fight on the way. <c>task</c> gets its id, and may be null. Exclusive: world. In C:
         /// <c>throng_task_patrol</c>.</summary>
         public uint Patrol(ReadOnlySpan<Entity> agents, ReadOnlySpan<Vec3> points, TaskOptions options = null)
         {
@@ -1188,8 +936,8 @@ namespace Throng
         }
 
         /// <summary>Makes a task that keeps agents within a distance of another, and fails when that dies. If it is
-        /// interruptible, they fight those who come near it. Otherwise they only follow. <c>task</c> gets the task's
-        /// id, and may be null. Exclusive: world. In C: <c>throng_task_guard</c>.</summary>
+        /// interruptible, they fight those who come near it. Otherwise they only follow. <c>task</c> gets its id, and
+        /// may be null. Exclusive: world. In C: <c>throng_task_guard</c>.</summary>
         public uint Guard(ReadOnlySpan<Entity> agents, Entity ward, float distance, TaskOptions options = null)
         {
             using var scratch = Scratch.Open();
@@ -1201,7 +949,7 @@ namespace Throng
         }
 
         /// <summary>Makes a chase that uses the attack of this name, or with "" any. With <c>once</c>, each succeeds
-        /// when it has made it. <c>task</c> gets the task's id, and may be null. Exclusive: world. In C:
+        /// when it has made it. <c>task</c> gets its id, and may be null. Exclusive: world. In C:
         /// <c>throng_task_attack</c>.</summary>
         public uint Attack(ReadOnlySpan<Entity> agents, Entity target, string attack, bool once,
                            TaskOptions options = null)
@@ -1216,8 +964,8 @@ namespace Throng
         }
 
         /// <summary>Makes a task that attacks one point of the ground, or one for each agent, with the attack of this
-        /// name, or with "" the basic one. With <c>once</c>, each succeeds when it has made it. <c>task</c> gets the
-        /// task's id, and may be null. Exclusive: world. In C: <c>throng_task_bombard</c>.</summary>
+        /// name, or with "" the basic one. With <c>once</c>, each succeeds when it has made it. <c>task</c> gets its
+        /// id, and may be null. Exclusive: world. In C: <c>throng_task_bombard</c>.</summary>
         public uint Bombard(ReadOnlySpan<Entity> agents, ReadOnlySpan<Vec3> points, string attack, bool once,
                             TaskOptions options = null)
         {
@@ -1234,8 +982,7 @@ namespace Throng
         /// <summary>Makes a task that marches agents in formation, until its front is at <c>point</c> and faces
         /// <c>yaw</c>. A <c>width</c> or <c>spacing</c> of 0 is chosen for them. <c>slots</c> are the host's own, from
         /// that point and for a yaw of 0. With <c>stay</c>, the task goes on there, and keeps closing their ranks.
-        /// <c>task</c> gets the task's id, and may be null. Exclusive: world. In C:
-        /// <c>throng_task_form_up</c>.</summary>
+        /// <c>task</c> gets its id, and may be null. Exclusive: world. In C: <c>throng_task_form_up</c>.</summary>
         public uint FormUp(ReadOnlySpan<Entity> agents, Vec3 point, float yaw, Formation shape, float width,
                            float spacing, ReadOnlySpan<Vec3> slots, bool stay, TaskOptions options = null)
         {
@@ -1251,7 +998,7 @@ namespace Throng
 
         /// <summary>Activates a task that was deferred or rebuilt. Exclusive: world. In C:
         /// <c>throng_task_activate</c>.</summary>
-        public void TaskActivate(uint task)
+        public void ActivateTask(uint task)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_task_activate(scratch.Id(this), task));
@@ -1259,7 +1006,7 @@ namespace Throng
 
         /// <summary>Ends a task, and releases the agents that it still owns. Exclusive: world. In C:
         /// <c>throng_task_cancel</c>.</summary>
-        public void TaskCancel(uint task)
+        public void CancelTask(uint task)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_task_cancel(scratch.Id(this), task));
@@ -1267,7 +1014,7 @@ namespace Throng
 
         /// <summary>Lists the tasks that wait in an agent's queue, the next first. In C:
         /// <c>throng_task_queue</c>.</summary>
-        public int TaskQueue(Entity agent, Span<uint> tasks)
+        public int Queue(Entity agent, Span<uint> tasks)
         {
             using var scratch = Scratch.Open();
             long count = 0;
@@ -1278,7 +1025,7 @@ namespace Throng
 
         /// <summary>Lists the tasks that wait in an agent's queue, the next first. In C:
         /// <c>throng_task_queue</c>.</summary>
-        public Span<uint> TaskQueue(Entity agent, ref uint[] tasks)
+        public Span<uint> Queue(Entity agent, ref uint[] tasks)
         {
             using var scratch = Scratch.Open();
             long count = 0;
@@ -1287,6 +1034,40 @@ namespace Throng
             do
             fixed (uint* tasksItems = tasks)
                 status = Native.throng_task_queue(scratch.Id(this), agent, tasksItems, tasks.Length, &count);
+            while (Spans.Grow(status, count, ref tasks));
+            return tasks.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists the tasks that wait in each agent's queue. The lists follow each other, and <c>lengths</c>
+        /// gets the number of items of each agent. In C: <c>throng_world_read_queues</c>.</summary>
+        public int ReadQueues(ReadOnlySpan<Entity> agents, Span<uint> lengths, Span<uint> tasks)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (uint* tasksItems = tasks)
+                Library.Check(Native.throng_world_read_queues(scratch.Id(this), agentsItems, agents.Length,
+                                                              lengthsItems, tasksItems, tasks.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the tasks that wait in each agent's queue. The lists follow each other, and <c>lengths</c>
+        /// gets the number of items of each agent. In C: <c>throng_world_read_queues</c>.</summary>
+        public Span<uint> ReadQueues(ReadOnlySpan<Entity> agents, Span<uint> lengths, ref uint[] tasks)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            tasks = Spans.NotEmpty(tasks);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (uint* tasksItems = tasks)
+                status = Native.throng_world_read_queues(scratch.Id(this), agentsItems, agents.Length, lengthsItems,
+                                                         tasksItems, tasks.Length, &count);
             while (Spans.Grow(status, count, ref tasks));
             return tasks.AsSpan(0, (int)count);
         }
@@ -1417,7 +1198,7 @@ namespace Throng
 
         /// <summary>Sets the task id that counts as handed out last. Exclusive: world. In C:
         /// <c>throng_task_set_counter</c>.</summary>
-        public void TaskSetCounter(uint counter)
+        public void SetTaskCounter(uint counter)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_task_set_counter(scratch.Id(this), counter));
@@ -1434,15 +1215,15 @@ namespace Throng
 
         /// <summary>Drops a task without writing to any agent, for a resync. Exclusive: world. In C:
         /// <c>throng_task_terminate</c>.</summary>
-        public void TaskTerminate(uint task, bool reportEnd)
+        public void TerminateTask(uint task, bool reportEnd)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_task_terminate(scratch.Id(this), task, reportEnd ? (byte)1 : (byte)0));
         }
 
         /// <summary>Rebuilds a task from its record, with the same id. It waits for throng_task_activate(). <c>task</c>
-        /// may be null. Exclusive: world. In C: <c>throng_task_rebuild</c>.</summary>
-        public uint TaskRebuild(ReadOnlySpan<byte> record)
+        /// gets its id, and may be null. Exclusive: world. In C: <c>throng_task_rebuild</c>.</summary>
+        public uint RebuildTask(ReadOnlySpan<byte> record)
         {
             using var scratch = Scratch.Open();
             uint taskMade = default;
@@ -1517,7 +1298,7 @@ namespace Throng
         }
 
         /// <summary>Creates a ticket that has no handle, as a lockstep game must. It lasts until
-        /// throng_world_close_ticket(). <c>id</c> may be null. Exclusive: world. In C:
+        /// throng_world_close_ticket(). <c>id</c> gets its id, and may be null. Exclusive: world. In C:
         /// <c>throng_world_open_ticket</c>.</summary>
         public uint OpenTicket(string prefab)
         {
@@ -1527,8 +1308,8 @@ namespace Throng
             return idMade;
         }
 
-        /// <summary>Queues a request on a ticket by its id. <c>request_id</c> may be null. Exclusive: world. In C:
-        /// <c>throng_world_request</c>.</summary>
+        /// <summary>Queues a request on a ticket by its id. <c>request_id</c> gets its id, and may be null. Exclusive:
+        /// world. In C: <c>throng_world_request</c>.</summary>
         public uint Request(uint id, Request request)
         {
             using var scratch = Scratch.Open();
@@ -1593,7 +1374,7 @@ namespace Throng
             return living.AsSpan(0, (int)count);
         }
 
-        /// <summary>Writes each of <c>count</c> agents as it stands. In C: <c>throng_world_read_agents</c>.</summary>
+        /// <summary>Writes each agent as it stands. In C: <c>throng_world_read_agents</c>.</summary>
         public void ReadAgents(ReadOnlySpan<Entity> agents, Span<Agent> infos)
         {
             using var scratch = Scratch.Open();
@@ -1670,6 +1451,118 @@ namespace Throng
             return valueMade;
         }
 
+        /// <summary>Lists each agent's active states, from the root to the leaf. The lists follow each other, and
+        /// <c>lengths</c> gets the number of items of each agent. In C: <c>throng_world_read_tree_states</c>.</summary>
+        public int ReadTreeStates(ReadOnlySpan<Entity> agents, Span<uint> lengths, Span<TreeState> states)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (TreeState* statesItems = states)
+                Library.Check(Native.throng_world_read_tree_states(scratch.Id(this), agentsItems, agents.Length,
+                                                                   lengthsItems, statesItems, states.Length,
+                                                                   sizeof(TreeState), &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists each agent's active states, from the root to the leaf. The lists follow each other, and
+        /// <c>lengths</c> gets the number of items of each agent. In C: <c>throng_world_read_tree_states</c>.</summary>
+        public Span<TreeState> ReadTreeStates(ReadOnlySpan<Entity> agents, Span<uint> lengths, ref TreeState[] states)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            states = Spans.NotEmpty(states);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (TreeState* statesItems = states)
+                status = Native.throng_world_read_tree_states(scratch.Id(this), agentsItems, agents.Length,
+                                                              lengthsItems, statesItems, states.Length,
+                                                              sizeof(TreeState), &count);
+            while (Spans.Grow(status, count, ref states));
+            return states.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Writes the last transition of each agent's tree. In C:
+        /// <c>throng_world_read_tree_transitions</c>.</summary>
+        public void ReadTreeTransitions(ReadOnlySpan<Entity> agents, Span<TreeTransition> transitions)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(transitions.Length, agents.Length, nameof(transitions));
+            fixed (Entity* agentsItems = agents)
+            fixed (TreeTransition* transitionsItems = transitions)
+                Library.Check(Native.throng_world_read_tree_transitions(scratch.Id(this), agentsItems, agents.Length,
+                                                                        transitionsItems, sizeof(TreeTransition)));
+        }
+
+        /// <summary>Writes what a layer of each agent's machine is playing. In C:
+        /// <c>throng_world_read_layer_statuses</c>.</summary>
+        public void ReadLayerStatuses(ReadOnlySpan<Entity> agents, uint layer, Span<LayerStatus> statuses)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(statuses.Length, agents.Length, nameof(statuses));
+            fixed (Entity* agentsItems = agents)
+            fixed (LayerStatus* statusesItems = statuses)
+                Library.Check(Native.throng_world_read_layer_statuses(scratch.Id(this), agentsItems, agents.Length,
+                                                                      layer, statusesItems, sizeof(LayerStatus)));
+        }
+
+        /// <summary>Lists the entries of a layer of each agent's machine, bottom first. The lists follow each other,
+        /// and <c>lengths</c> gets the number of items of each agent. In C:
+        /// <c>throng_world_read_layer_entries</c>.</summary>
+        public int ReadLayerEntries(ReadOnlySpan<Entity> agents, uint layer, Span<uint> lengths,
+                                    Span<MachineEntry> entries)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (MachineEntry* entriesItems = entries)
+                Library.Check(Native.throng_world_read_layer_entries(scratch.Id(this), agentsItems, agents.Length,
+                                                                     layer, lengthsItems, entriesItems, entries.Length,
+                                                                     sizeof(MachineEntry), &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the entries of a layer of each agent's machine, bottom first. The lists follow each other,
+        /// and <c>lengths</c> gets the number of items of each agent. In C:
+        /// <c>throng_world_read_layer_entries</c>.</summary>
+        public Span<MachineEntry> ReadLayerEntries(ReadOnlySpan<Entity> agents, uint layer, Span<uint> lengths,
+                                                   ref MachineEntry[] entries)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            entries = Spans.NotEmpty(entries);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (MachineEntry* entriesItems = entries)
+                status = Native.throng_world_read_layer_entries(scratch.Id(this), agentsItems, agents.Length, layer,
+                                                                lengthsItems, entriesItems, entries.Length,
+                                                                sizeof(MachineEntry), &count);
+            while (Spans.Grow(status, count, ref entries));
+            return entries.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Writes a variable of each agent's tree. One that has none gets a bool that is false. In C:
+        /// <c>throng_world_read_variables</c>.</summary>
+        public void ReadVariables(ReadOnlySpan<Entity> agents, string name, Span<Value> values)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(values.Length, agents.Length, nameof(values));
+            fixed (Entity* agentsItems = agents)
+            fixed (Value* valuesItems = values)
+                Library.Check(Native.throng_world_read_variables(scratch.Id(this), agentsItems, agents.Length,
+                                                                 scratch.Text(name), valuesItems));
+        }
+
         /// <summary>Writes one stat of each agent, with all that modifies it. "damage" and "range" are those of its
         /// basic attack. In C: <c>throng_world_read_stat</c>.</summary>
         public void ReadStat(ReadOnlySpan<Entity> agents, string stat, Span<float> values)
@@ -1704,6 +1597,41 @@ namespace Throng
             fixed (Effect* effectsItems = effects)
                 status = Native.throng_world_effects(scratch.Id(this), agent, effectsItems, effects.Length,
                                                      sizeof(Effect), &count);
+            while (Spans.Grow(status, count, ref effects));
+            return effects.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists each agent's effects, the oldest first. The lists follow each other, and <c>lengths</c> gets
+        /// the number of items of each agent. In C: <c>throng_world_read_effects</c>.</summary>
+        public int ReadEffects(ReadOnlySpan<Entity> agents, Span<uint> lengths, Span<Effect> effects)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (Effect* effectsItems = effects)
+                Library.Check(Native.throng_world_read_effects(scratch.Id(this), agentsItems, agents.Length,
+                                                               lengthsItems, effectsItems, effects.Length,
+                                                               sizeof(Effect), &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists each agent's effects, the oldest first. The lists follow each other, and <c>lengths</c> gets
+        /// the number of items of each agent. In C: <c>throng_world_read_effects</c>.</summary>
+        public Span<Effect> ReadEffects(ReadOnlySpan<Entity> agents, Span<uint> lengths, ref Effect[] effects)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(lengths.Length, agents.Length, nameof(lengths));
+            long count = 0;
+            effects = Spans.NotEmpty(effects);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+            fixed (uint* lengthsItems = lengths)
+            fixed (Effect* effectsItems = effects)
+                status = Native.throng_world_read_effects(scratch.Id(this), agentsItems, agents.Length, lengthsItems,
+                                                          effectsItems, effects.Length, sizeof(Effect), &count);
             while (Spans.Grow(status, count, ref effects));
             return effects.AsSpan(0, (int)count);
         }
@@ -2889,6 +2817,258 @@ namespace Throng
         }
     }
 
+    /// <summary>All that a designer wrote, ready to run. It never changes, and any number of worlds can share
+    /// it.</summary>
+    public sealed unsafe partial class Content : Handle
+    {
+        internal Content(ulong id) : base(id, finalized: true) { }
+
+        protected override bool ReleaseHandle() => Native.throng_content_destroy(NativeId) == Throng.Status.Ok;
+
+        /// <summary>Fills in the settings of a template, to change some of them. Pass <c>sizeof *options</c>. In C:
+        /// <c>throng_task_options_from_template</c>.</summary>
+        public TaskOptions TaskOptionsFromTemplate(string key)
+        {
+            using var scratch = Scratch.Open();
+            TaskOptions.Raw optionsMade = default;
+            Library.Check(Native.throng_task_options_from_template(scratch.Id(this), scratch.Text(key), &optionsMade,
+                                                                   sizeof(TaskOptions.Raw)));
+            return new TaskOptions(optionsMade);
+        }
+
+        /// <summary>Lists the names of the effects, by index. They last as long as the content. In C:
+        /// <c>throng_content_effects</c>.</summary>
+        public int Effects(Span<Text> names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Text* namesItems = names)
+                Library.Check(Native.throng_content_effects(scratch.Id(this), namesItems, names.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the names of the effects, by index. They last as long as the content. In C:
+        /// <c>throng_content_effects</c>.</summary>
+        public Span<Text> Effects(ref Text[] names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            names = Spans.NotEmpty(names);
+            Status status;
+            do
+            fixed (Text* namesItems = names)
+                status = Native.throng_content_effects(scratch.Id(this), namesItems, names.Length, &count);
+            while (Spans.Grow(status, count, ref names));
+            return names.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists the names of the stats. The built-in ones come first. They last as long as the content. In C:
+        /// <c>throng_content_stats</c>.</summary>
+        public int Stats(Span<Text> names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Text* namesItems = names)
+                Library.Check(Native.throng_content_stats(scratch.Id(this), namesItems, names.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the names of the stats. The built-in ones come first. They last as long as the content. In C:
+        /// <c>throng_content_stats</c>.</summary>
+        public Span<Text> Stats(ref Text[] names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            names = Spans.NotEmpty(names);
+            Status status;
+            do
+            fixed (Text* namesItems = names)
+                status = Native.throng_content_stats(scratch.Id(this), namesItems, names.Length, &count);
+            while (Spans.Grow(status, count, ref names));
+            return names.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists the names of a unit type's attacks, with its basic one last. They last as long as the
+        /// content. In C: <c>throng_content_attacks</c>.</summary>
+        public int Attacks(uint unit, Span<Text> names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Text* namesItems = names)
+                Library.Check(Native.throng_content_attacks(scratch.Id(this), unit, namesItems, names.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the names of a unit type's attacks, with its basic one last. They last as long as the
+        /// content. In C: <c>throng_content_attacks</c>.</summary>
+        public Span<Text> Attacks(uint unit, ref Text[] names)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            names = Spans.NotEmpty(names);
+            Status status;
+            do
+            fixed (Text* namesItems = names)
+                status = Native.throng_content_attacks(scratch.Id(this), unit, namesItems, names.Length, &count);
+            while (Spans.Grow(status, count, ref names));
+            return names.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Loads a TOML or JSON file and all that it names. "builtin:battle.toml" is a built-in scenario. The
+        /// error lists every problem, each with its file and line. In C: <c>throng_content_load</c>.</summary>
+        public static Content Load(string path, LoadOptions options = null)
+        {
+            using var scratch = Scratch.Open();
+            ulong contentMade = default;
+            Library.Check(Native.throng_content_load(scratch.Text(path), scratch.Raw(options), &contentMade));
+            return new Content(contentMade);
+        }
+
+        /// <summary>Loads text that names no files but built-in ones. <c>name</c> stands for it in error messages. In
+        /// C: <c>throng_content_from_text</c>.</summary>
+        public static Content FromText(string name, string text)
+        {
+            using var scratch = Scratch.Open();
+            ulong contentMade = default;
+            Library.Check(Native.throng_content_from_text(scratch.Text(name), scratch.Text(text), &contentMade));
+            return new Content(contentMade);
+        }
+
+        /// <summary>What it holds. In C: <c>throng_content_get_info</c>.</summary>
+        public ContentInfo Info()
+        {
+            using var scratch = Scratch.Open();
+            ContentInfo infoMade = default;
+            Library.Check(Native.throng_content_get_info(scratch.Id(this), &infoMade, sizeof(ContentInfo)));
+            return infoMade;
+        }
+
+        /// <summary>A unit type. Its name lasts as long as the content. In C: <c>throng_content_unit</c>.</summary>
+        public UnitInfo Unit(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            UnitInfo infoMade = default;
+            Library.Check(Native.throng_content_unit(scratch.Id(this), unit, &infoMade, sizeof(UnitInfo)));
+            return infoMade;
+        }
+
+        /// <summary>The width, the height and the depth of a box around an agent of a unit type, or around its
+        /// footprint. In C: <c>throng_content_unit_size</c>.</summary>
+        public Vec3 UnitSize(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            Vec3 extentMade = default;
+            Library.Check(Native.throng_content_unit_size(scratch.Id(this), unit, &extentMade));
+            return extentMade;
+        }
+
+        /// <summary>A team. Its name lasts as long as the content. In C: <c>throng_content_team</c>.</summary>
+        public TeamInfo Team(uint team)
+        {
+            using var scratch = Scratch.Open();
+            TeamInfo infoMade = default;
+            Library.Check(Native.throng_content_team(scratch.Id(this), team, &infoMade, sizeof(TeamInfo)));
+            return infoMade;
+        }
+
+        /// <summary>The index of a unit type. In C: <c>throng_content_find_unit</c>.</summary>
+        public uint FindUnit(string name)
+        {
+            using var scratch = Scratch.Open();
+            uint unitMade = default;
+            Library.Check(Native.throng_content_find_unit(scratch.Id(this), scratch.Text(name), &unitMade));
+            return unitMade;
+        }
+
+        /// <summary>The index of a team. In C: <c>throng_content_find_team</c>.</summary>
+        public uint FindTeam(string name)
+        {
+            using var scratch = Scratch.Open();
+            uint teamMade = default;
+            Library.Check(Native.throng_content_find_team(scratch.Id(this), scratch.Text(name), &teamMade));
+            return teamMade;
+        }
+
+        /// <summary>Creates a handle to a machine, by name. It can also run without a world. In C:
+        /// <c>throng_content_machine</c>.</summary>
+        public Machine Machine(string name)
+        {
+            using var scratch = Scratch.Open();
+            ulong machineMade = default;
+            Library.Check(Native.throng_content_machine(scratch.Id(this), scratch.Text(name), &machineMade));
+            return new Machine(machineMade);
+        }
+
+        /// <summary>Creates a handle to the machine that animates a unit type. In C:
+        /// <c>throng_content_unit_machine</c>.</summary>
+        public Machine UnitMachine(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            ulong machineMade = default;
+            Library.Check(Native.throng_content_unit_machine(scratch.Id(this), unit, &machineMade));
+            return new Machine(machineMade);
+        }
+
+        /// <summary>Creates a handle to a character, by name. In C: <c>throng_content_character</c>.</summary>
+        public Character Character(string name)
+        {
+            using var scratch = Scratch.Open();
+            ulong characterMade = default;
+            Library.Check(Native.throng_content_character(scratch.Id(this), scratch.Text(name), &characterMade));
+            return new Character(characterMade);
+        }
+
+        /// <summary>Creates a handle to its ground. That of an open plain is not found. In C:
+        /// <c>throng_content_ground</c>.</summary>
+        public Ground Ground()
+        {
+            using var scratch = Scratch.Open();
+            ulong groundMade = default;
+            Library.Check(Native.throng_content_ground(scratch.Id(this), &groundMade));
+            return new Ground(groundMade);
+        }
+
+        /// <summary>What did not stop the load but a designer should know, such as a clip that stands in for a missing
+        /// one. It is UTF-8 with a line for each, and no closing NUL. In C: <c>throng_content_warnings</c>.</summary>
+        public string Warnings()
+        {
+            using var scratch = Scratch.Open();
+            ulong textMade = default;
+            Library.Check(Native.throng_content_warnings(scratch.Id(this), &textMade));
+            return Spans.TakeText(textMade);
+        }
+
+        /// <summary>The first unit type that has the same machine as this one, so that one bake serves both. In C:
+        /// <c>throng_content_unit_sharing_machine</c>.</summary>
+        public uint UnitSharingMachine(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            uint firstMade = default;
+            Library.Check(Native.throng_content_unit_sharing_machine(scratch.Id(this), unit, &firstMade));
+            return firstMade;
+        }
+
+        /// <summary>The name of the character that a unit type is animated as. It is UTF-8 with no closing NUL. In C:
+        /// <c>throng_content_unit_character</c>.</summary>
+        public string UnitCharacter(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            ulong nameMade = default;
+            Library.Check(Native.throng_content_unit_character(scratch.Id(this), unit, &nameMade));
+            return Spans.TakeText(nameMade);
+        }
+
+        /// <summary>The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a
+        /// building. In C: <c>throng_content_unit_footprint</c>.</summary>
+        public Shape UnitFootprint(uint unit)
+        {
+            using var scratch = Scratch.Open();
+            Shape footprintMade = default;
+            Library.Check(Native.throng_content_unit_footprint(scratch.Id(this), unit, &footprintMade));
+            return footprintMade;
+        }
+    }
+
     /// <summary>A list of the host's own prototypes. It never changes.</summary>
     public sealed unsafe partial class Prefab : Handle
     {
@@ -2907,7 +3087,8 @@ namespace Throng
         }
     }
 
-    /// <summary>Hands out tickets and entity ids for the host's own entities.</summary>
+    /// <summary>Hands out tickets and entity ids for the host's own entities. Once it is destroyed, its tickets refuse
+    /// further requests, and must still be released.</summary>
     public sealed unsafe partial class Spawner : Handle
     {
         internal Spawner(ulong id) : base(id, finalized: true) { }
@@ -3016,7 +3197,7 @@ namespace Throng
         protected override bool ReleaseHandle() => Native.throng_ticket_release(NativeId) == Throng.Status.Ok;
 
         /// <summary>Queues a request, which runs after all that this ticket was asked before, and ends in one event.
-        /// <c>request_id</c> may be null. In C: <c>throng_ticket_request</c>.</summary>
+        /// <c>request_id</c> gets its id, and may be null. In C: <c>throng_ticket_request</c>.</summary>
         public uint Request(Request request)
         {
             using var scratch = Scratch.Open();
@@ -3192,7 +3373,7 @@ namespace Throng
             return new Ground(groundMade);
         }
 
-        /// <summary>Loads a Moving AI map, with its low corner at (x, z). Null <c>files</c> is the disk. In C:
+        /// <summary>Loads a Moving AI map, with its low corner at a point. Null <c>files</c> is the disk. In C:
         /// <c>throng_ground_load_map</c>.</summary>
         public static Ground LoadMap(Files files, string path, float x, float z, float cellSize)
         {
@@ -3200,20 +3381,6 @@ namespace Throng
             ulong groundMade = default;
             Library.Check(Native.throng_ground_load_map(scratch.Id(files), scratch.Text(path), x, z, cellSize,
                                                         &groundMade));
-            return new Ground(groundMade);
-        }
-
-        /// <summary>Creates ground with one level from triangles, each of three indices. throng_ground_from_navmesh
-        /// keeps every floor. In C: <c>throng_ground_from_triangles</c>.</summary>
-        public static Ground FromTriangles(ReadOnlySpan<Vec3> vertices, ReadOnlySpan<uint> indices,
-                                           MeshOptions options = null)
-        {
-            using var scratch = Scratch.Open();
-            ulong groundMade = default;
-            fixed (Vec3* verticesItems = vertices)
-            fixed (uint* indicesItems = indices)
-                Library.Check(Native.throng_ground_from_triangles(verticesItems, vertices.Length, indicesItems,
-                                                                  indices.Length, scratch.Raw(options), &groundMade));
             return new Ground(groundMade);
         }
 
@@ -3503,8 +3670,8 @@ namespace Throng
         }
     }
 
-    /// <summary>One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or
-    /// not.</summary>
+    /// <summary>One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not.
+    /// Its world stays in lockstep when it is destroyed.</summary>
     public sealed unsafe partial class Session : Handle
     {
         internal Session(ulong id) : base(id, finalized: true) { }

@@ -32,9 +32,6 @@ namespace Throng
                                                               long stride, uint* clip);
 
         [DllImport(Name)]
-        public static extern Status throng_character_destroy(ulong character);
-
-        [DllImport(Name)]
         public static extern Status throng_character_get_info(ulong character, CharacterInfo* info, long size);
 
         [DllImport(Name)]
@@ -76,16 +73,16 @@ namespace Throng
                                                        ulong* plan);
 
         [DllImport(Name)]
-        public static extern Status throng_plan_destroy(ulong plan);
-
-        [DllImport(Name)]
         public static extern Status throng_plan_floats(ulong plan, long* floats);
 
         [DllImport(Name)]
-        public static extern Status throng_evaluator_create(ulong* evaluator);
+        public static extern Status throng_character_destroy(ulong character);
 
         [DllImport(Name)]
-        public static extern Status throng_evaluator_destroy(ulong evaluator);
+        public static extern Status throng_plan_destroy(ulong plan);
+
+        [DllImport(Name)]
+        public static extern Status throng_evaluator_create(ulong* evaluator);
 
         [DllImport(Name)]
         public static extern Status throng_evaluate_options_defaults(EvaluateOptions.Raw* options, long size);
@@ -113,6 +110,9 @@ namespace Throng
                                                                  long stride, long* count);
 
         [DllImport(Name)]
+        public static extern Status throng_evaluator_destroy(ulong evaluator);
+
+        [DllImport(Name)]
         public static extern Status throng_latent_pack(int slot, uint offset, byte canFreeze, LatentHandle* handle);
 
         [DllImport(Name)]
@@ -123,9 +123,6 @@ namespace Throng
                                                                 ulong* layout);
 
         [DllImport(Name)]
-        public static extern Status throng_latent_layout_destroy(ulong layout);
-
-        [DllImport(Name)]
         public static extern Status throng_latent_layout_handle(ulong layout, uint property, LatentHandle* handle);
 
         [DllImport(Name)]
@@ -133,9 +130,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_latent_create(ulong layout, ulong* instance);
-
-        [DllImport(Name)]
-        public static extern Status throng_latent_destroy(ulong instance);
 
         [DllImport(Name)]
         public static extern Status throng_latent_snapshot(ulong* instances, long count, byte frozen, IntPtr evaluate,
@@ -158,14 +152,17 @@ namespace Throng
                                                               Text* sources, long sourceCount, ulong* expressions);
 
         [DllImport(Name)]
+        public static extern Status throng_latent_layout_destroy(ulong layout);
+
+        [DllImport(Name)]
+        public static extern Status throng_latent_destroy(ulong instance);
+
+        [DllImport(Name)]
         public static extern Status throng_expressions_destroy(ulong expressions);
 
         [DllImport(Name)]
         public static extern Status throng_machine_create(ulong character, Text name, byte* definition, long size,
                                                           ulong* machine);
-
-        [DllImport(Name)]
-        public static extern Status throng_machine_destroy(ulong machine);
 
         [DllImport(Name)]
         public static extern Status throng_machine_skeleton(ulong machine, ulong* character);
@@ -183,9 +180,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_machine_instance_create(ulong machine, ulong* instance);
-
-        [DllImport(Name)]
-        public static extern Status throng_machine_instance_destroy(ulong instance);
 
         [DllImport(Name)]
         public static extern Status throng_machine_of_instance(ulong instance, ulong* machine);
@@ -225,15 +219,18 @@ namespace Throng
         public static extern Status throng_machine_apply(ulong instance, byte* state, long size);
 
         [DllImport(Name)]
+        public static extern Status throng_machine_destroy(ulong machine);
+
+        [DllImport(Name)]
+        public static extern Status throng_machine_instance_destroy(ulong instance);
+
+        [DllImport(Name)]
         public static extern Status throng_mask_layout_create_chain(MaskGroup.Raw* groups, long count, long stride,
                                                                     ulong* layout);
 
         [DllImport(Name)]
         public static extern Status throng_mask_layout_create_tree(MaskGroup.Raw* groups, long count, long stride,
                                                                    ulong* layout);
-
-        [DllImport(Name)]
-        public static extern Status throng_mask_layout_destroy(ulong layout);
 
         [DllImport(Name)]
         public static extern Status throng_mask_layout_place(ulong layout, uint group, MaskPlace* place, long size);
@@ -246,9 +243,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_mask_copy(ulong mask, ulong* copy);
-
-        [DllImport(Name)]
-        public static extern Status throng_mask_destroy(ulong mask);
 
         [DllImport(Name)]
         public static extern Status throng_mask_set_task(ulong mask, uint group, uint task, MaskStatus status);
@@ -275,11 +269,13 @@ namespace Throng
         public static extern Status throng_mask_set_words(ulong mask, uint* words, long count);
 
         [DllImport(Name)]
-        public static extern Status throng_task_options_defaults(TaskOptions.Raw* options, long size);
+        public static extern Status throng_mask_layout_destroy(ulong layout);
 
         [DllImport(Name)]
-        public static extern Status throng_task_options_from_template(ulong content, Text key, TaskOptions.Raw* options,
-                                                                      long size);
+        public static extern Status throng_mask_destroy(ulong mask);
+
+        [DllImport(Name)]
+        public static extern Status throng_task_options_defaults(TaskOptions.Raw* options, long size);
 
         [DllImport(Name)]
         public static extern Status throng_task_chase(ulong world, Entity* agents, long count, Entity target,
@@ -321,6 +317,10 @@ namespace Throng
                                                         uint* task);
 
         [DllImport(Name)]
+        public static extern Status throng_task_options_from_template(ulong content, Text key, TaskOptions.Raw* options,
+                                                                      long size);
+
+        [DllImport(Name)]
         public static extern Status throng_task_activate(ulong world, uint task);
 
         [DllImport(Name)]
@@ -329,6 +329,10 @@ namespace Throng
         [DllImport(Name)]
         public static extern Status throng_task_queue(ulong world, Entity agent, uint* tasks, long capacity,
                                                       long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_queues(ulong world, Entity* agents, long agentCount,
+                                                             uint* lengths, uint* tasks, long capacity, long* count);
 
         [DllImport(Name)]
         public static extern Status throng_task_list(ulong world, uint* tasks, long capacity, long* count);
@@ -371,13 +375,7 @@ namespace Throng
                                                          ulong* prefab);
 
         [DllImport(Name)]
-        public static extern Status throng_prefab_destroy(ulong prefab);
-
-        [DllImport(Name)]
         public static extern Status throng_spawner_create(ulong* spawner);
-
-        [DllImport(Name)]
-        public static extern Status throng_spawner_destroy(ulong spawner);
 
         [DllImport(Name)]
         public static extern Status throng_spawner_create_ticket(ulong spawner, ulong prefab, ulong* ticket);
@@ -418,13 +416,13 @@ namespace Throng
         public static extern Status throng_world_open_ticket(ulong world, Text prefab, uint* id);
 
         [DllImport(Name)]
+        public static extern Status throng_request_defaults(Request.Raw* options, long size);
+
+        [DllImport(Name)]
         public static extern Status throng_world_request(ulong world, uint id, Request.Raw* request, uint* requestId);
 
         [DllImport(Name)]
         public static extern Status throng_world_close_ticket(ulong world, uint id);
-
-        [DllImport(Name)]
-        public static extern Status throng_request_defaults(Request.Raw* options, long size);
 
         [DllImport(Name)]
         public static extern Status throng_ticket_request(ulong ticket, Request.Raw* request, uint* requestId);
@@ -440,6 +438,12 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_ticket_release(ulong ticket);
+
+        [DllImport(Name)]
+        public static extern Status throng_prefab_destroy(ulong prefab);
+
+        [DllImport(Name)]
+        public static extern Status throng_spawner_destroy(ulong spawner);
 
         [DllImport(Name)]
         public static extern Status throng_world_agents(ulong world, Entity* agents, long capacity, long* count);
@@ -470,6 +474,28 @@ namespace Throng
         public static extern Status throng_world_get_world_variable(ulong world, Text name, Value* value);
 
         [DllImport(Name)]
+        public static extern Status throng_world_read_tree_states(ulong world, Entity* agents, long agentCount,
+                                                                  uint* lengths, TreeState* states, long capacity,
+                                                                  long stride, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_tree_transitions(ulong world, Entity* agents, long count,
+                                                                       TreeTransition* transitions, long stride);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_layer_statuses(ulong world, Entity* agents, long count,
+                                                                     uint layer, LayerStatus* statuses, long stride);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_layer_entries(ulong world, Entity* agents, long agentCount,
+                                                                    uint layer, uint* lengths, MachineEntry* entries,
+                                                                    long capacity, long stride, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_variables(ulong world, Entity* agents, long count, Text name,
+                                                                Value* values);
+
+        [DllImport(Name)]
         public static extern Status throng_content_effects(ulong content, Text* names, long capacity, long* count);
 
         [DllImport(Name)]
@@ -488,6 +514,11 @@ namespace Throng
                                                          long stride, long* count);
 
         [DllImport(Name)]
+        public static extern Status throng_world_read_effects(ulong world, Entity* agents, long agentCount,
+                                                              uint* lengths, Effect* effects, long capacity,
+                                                              long stride, long* count);
+
+        [DllImport(Name)]
         public static extern Status throng_world_zones(ulong world, Zone* zones, long capacity, long stride,
                                                        long* count);
 
@@ -504,9 +535,6 @@ namespace Throng
         public static extern Status throng_files_add(ulong files, Text path, byte* data, long size);
 
         [DllImport(Name)]
-        public static extern Status throng_files_destroy(ulong files);
-
-        [DllImport(Name)]
         public static extern Status throng_load_options_defaults(LoadOptions.Raw* options, long size);
 
         [DllImport(Name)]
@@ -514,9 +542,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_content_from_text(Text name, Text text, ulong* content);
-
-        [DllImport(Name)]
-        public static extern Status throng_content_destroy(ulong content);
 
         [DllImport(Name)]
         public static extern Status throng_content_get_info(ulong content, ContentInfo* info, long size);
@@ -552,6 +577,12 @@ namespace Throng
         public static extern Status throng_content_warnings(ulong content, ulong* text);
 
         [DllImport(Name)]
+        public static extern Status throng_files_destroy(ulong files);
+
+        [DllImport(Name)]
+        public static extern Status throng_content_destroy(ulong content);
+
+        [DllImport(Name)]
         public static extern Status throng_world_transforms(ulong world, Entity* agents, long count, float alpha,
                                                             TransformLayout layout, long stride, float* floats,
                                                             long capacity);
@@ -582,9 +613,6 @@ namespace Throng
                                                                long* count);
 
         [DllImport(Name)]
-        public static extern Status throng_bake_destroy(ulong bake);
-
-        [DllImport(Name)]
         public static extern Status throng_bake_get_info(ulong bake, BakeInfo* info, long size);
 
         [DllImport(Name)]
@@ -596,6 +624,9 @@ namespace Throng
                                                              long capacity, long stride, long* count);
 
         [DllImport(Name)]
+        public static extern Status throng_bake_destroy(ulong bake);
+
+        [DllImport(Name)]
         public static extern Status throng_draw_list_options_defaults(DrawListOptions.Raw* options, long size);
 
         [DllImport(Name)]
@@ -603,9 +634,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_draw_list_set_options(ulong list, DrawListOptions.Raw* options);
-
-        [DllImport(Name)]
-        public static extern Status throng_draw_list_destroy(ulong list);
 
         [DllImport(Name)]
         public static extern Status throng_draw_list_update(ulong list, ulong world, Vec3 eye, float* viewProjection,
@@ -636,6 +664,9 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_draw_list_forget(ulong list);
+
+        [DllImport(Name)]
+        public static extern Status throng_draw_list_destroy(ulong list);
 
         [DllImport(Name)]
         public static extern Status throng_world_events(ulong world, Event* events, long capacity, long stride,
@@ -679,23 +710,15 @@ namespace Throng
         public static extern Status throng_content_unit_footprint(ulong content, uint unit, Shape* footprint);
 
         [DllImport(Name)]
+        public static extern Status throng_ground_destroy(ulong ground);
+
+        [DllImport(Name)]
         public static extern Status throng_ground_create(Grid grid, byte* cells, long cellCount, float* heights,
                                                          long heightCount, ulong* ground);
 
         [DllImport(Name)]
         public static extern Status throng_ground_load_map(ulong files, Text path, float x, float z, float cellSize,
                                                            ulong* ground);
-
-        [DllImport(Name)]
-        public static extern Status throng_mesh_options_defaults(MeshOptions.Raw* options, long size);
-
-        [DllImport(Name)]
-        public static extern Status throng_ground_from_triangles(Vec3* vertices, long vertexCount, uint* indices,
-                                                                 long indexCount, MeshOptions.Raw* options,
-                                                                 ulong* ground);
-
-        [DllImport(Name)]
-        public static extern Status throng_ground_destroy(ulong ground);
 
         [DllImport(Name)]
         public static extern Status throng_ground_paint(ulong ground, Shape shape, byte cell);
@@ -956,9 +979,6 @@ namespace Throng
         public static extern Status throng_session_create(ulong world, SessionOptions.Raw* options, ulong* session);
 
         [DllImport(Name)]
-        public static extern Status throng_session_destroy(ulong session);
-
-        [DllImport(Name)]
         public static extern Status throng_session_submit(ulong session, ulong outbox);
 
         [DllImport(Name)]
@@ -995,6 +1015,9 @@ namespace Throng
         public static extern Status throng_session_leave(ulong session);
 
         [DllImport(Name)]
+        public static extern Status throng_session_destroy(ulong session);
+
+        [DllImport(Name)]
         public static extern Status throng_world_checksum(ulong world, ulong* checksum);
 
         [DllImport(Name)]
@@ -1002,9 +1025,6 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_snapshot_create(ulong* snapshot);
-
-        [DllImport(Name)]
-        public static extern Status throng_snapshot_destroy(ulong snapshot);
 
         [DllImport(Name)]
         public static extern Status throng_world_snapshot(ulong world, ulong snapshot);
@@ -1035,17 +1055,23 @@ namespace Throng
         public static extern Status throng_world_take_recording(ulong world, byte finish, ulong* recorded);
 
         [DllImport(Name)]
-        public static extern Status throng_replay_open(byte* data, long size, ulong content, WorldOptions.Raw* options,
-                                                       ulong* replay, ulong* world);
+        public static extern Status throng_world_options_defaults(WorldOptions.Raw* options, long size);
 
         [DllImport(Name)]
-        public static extern Status throng_replay_destroy(ulong replay);
+        public static extern Status throng_replay_open(byte* data, long size, ulong content, WorldOptions.Raw* options,
+                                                       ulong* replay, ulong* world);
 
         [DllImport(Name)]
         public static extern Status throng_replay_rules_revision(ulong replay, uint* revision);
 
         [DllImport(Name)]
         public static extern Status throng_replay_step(ulong replay, ulong world, ReplayResult* result);
+
+        [DllImport(Name)]
+        public static extern Status throng_snapshot_destroy(ulong snapshot);
+
+        [DllImport(Name)]
+        public static extern Status throng_replay_destroy(ulong replay);
 
         [DllImport(Name)]
         public static extern Status throng_placement_defaults(Placement.Raw* options, long size);
@@ -1055,13 +1081,7 @@ namespace Throng
                                                        Entity* agents, long capacity, long* count);
 
         [DllImport(Name)]
-        public static extern Status throng_world_options_defaults(WorldOptions.Raw* options, long size);
-
-        [DllImport(Name)]
         public static extern Status throng_world_create(ulong content, WorldOptions.Raw* options, ulong* world);
-
-        [DllImport(Name)]
-        public static extern Status throng_world_destroy(ulong world);
 
         [DllImport(Name)]
         public static extern Status throng_world_step(ulong world);
@@ -1084,6 +1104,9 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_world_army(ulong world, Text name, uint* ticketId);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_destroy(ulong world);
     }
     // End of generated code.
 }

@@ -1518,57 +1518,6 @@ namespace Throng
         public uint Rows;
     }
 
-    /// <summary>How triangles become cells.</summary>
-    public sealed unsafe partial class MeshOptions : IInput<MeshOptions.Raw>
-    {
-        public float CellSize;
-        /// <summary>Metres by which to grow the mesh: the agent radius that the engine baked it with.</summary>
-        public float Grow;
-        /// <summary>Neighbouring cells that differ in height by more than this are a cliff.</summary>
-        public float MaxStep;
-        /// <summary>Where surfaces lie above each other, keeps the lowest and not the highest.</summary>
-        public bool KeepLowest;
-
-        /// <summary>The defaults.</summary>
-        public MeshOptions()
-        {
-            Raw raw = default;
-            Library.Check(Native.throng_mesh_options_defaults(&raw, sizeof(Raw)));
-            Take(raw);
-        }
-
-        internal MeshOptions(in Raw raw) => Take(raw);
-
-        private void Take(in Raw raw)
-        {
-            CellSize = raw.CellSize;
-            Grow = raw.Grow;
-            MaxStep = raw.MaxStep;
-            KeepLowest = raw.KeepLowest != 0;
-        }
-
-        Raw IInput<Raw>.ToRaw(Scratch scratch)
-        {
-            Raw raw = default;
-            raw.Size = sizeof(Raw);
-            raw.CellSize = CellSize;
-            raw.Grow = Grow;
-            raw.MaxStep = MaxStep;
-            raw.KeepLowest = KeepLowest ? (byte)1 : (byte)0;
-            return raw;
-        }
-
-        [StructLayout(LayoutKind.Sequential)]
-        internal struct Raw
-        {
-            public long Size;
-            public float CellSize;
-            public float Grow;
-            public float MaxStep;
-            public byte KeepLowest;
-        }
-    }
-
     /// <summary>One line of that report. Its text lasts as long as the report.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Change

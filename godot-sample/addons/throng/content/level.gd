@@ -10,7 +10,7 @@ const LINK_KEYS: PackedStringArray = ["seconds", "capacity", "motion", "state", 
 
 ## The ground under a node, or a `problem`.
 static func read(level: Node3D) -> Dictionary:
-	var ground: Dictionary = {vertices = PackedVector3Array(), indices = PackedInt32Array(), grow = INF, floors = true}
+	var ground: Dictionary = {vertices = PackedVector3Array(), indices = PackedInt32Array(), grow = INF}
 	var faces: PackedVector3Array = _find_faces(level)
 	for region: NavigationRegion3D in _find_regions(level):
 		var mesh: NavigationMesh = region.navigation_mesh

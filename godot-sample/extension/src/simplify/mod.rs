@@ -8,6 +8,7 @@ mod paint;
 mod shape;
 
 use crate::bridge::*;
+use crate::scope::Fields;
 use godot::prelude::*;
 use paint::{Paint, Texture};
 use shape::Shape;
@@ -39,32 +40,31 @@ fn padded<T: Clone>(items: &[T], count: usize, filler: T) -> Vec<T> {
 
 impl Surface {
     /// `None` if it is scaled to nothing.
-    fn read(from: &VarDictionary) -> Option<Self> {
-        let rest = entry(from, "rest", Transform3D::IDENTITY);
-        let vertices = entry(from, "vertices", PackedVector3Array::new());
+    fn read(fields: &mut Fields) -> Outcome<Option<Self>> {
+        let rest = fields.or("rest", Transform3D::IDENTITY)?;
+        let vertices = fields.or("vertices", PackedVector3Array::new())?;
         let points = Vec::from_iter(vertices.as_slice().iter().map(|&point| rest * point));
-        if !rest.basis.determinant().is_normal() || !points.iter().all(|point| point.is_finite()) {
-            return None;
-        }
+        let has_size = rest.basis.determinant().is_normal() && points.iter().all(|point| point.is_finite());
         let count = points.len();
-        let fours = |key| padded(entry(from, key, PackedFloat32Array::new()).as_slice().as_chunks().0, count, [0.0; 4]);
-        let normals = padded(entry(from, "normals", PackedVector3Array::new()).as_slice(), count, Vector3::UP);
-        let indices = entry(from, "indices", PackedInt32Array::new());
+        let fours = |floats: PackedFloat32Array| padded(floats.as_slice().as_chunks().0, count, [0.0; 4]);
+        let normals = padded(fields.or("normals", PackedVector3Array::new())?.as_slice(), count, Vector3::UP);
+        let indices = fields.or("indices", PackedInt32Array::new())?;
         let triangles = indices.as_slice().as_chunks().0.iter().map(|corners| corners.map(|corner| corner as usize));
-        Some(Self {
-            part: entry(from, "part", 0),
+        let surface = Self {
+            part: fields.or("part", 0)?,
             normals: normals.iter().map(|&normal| (rest.basis * normal).normalized_or_zero()).collect(),
-            uvs: padded(entry(from, "uvs", PackedVector2Array::new()).as_slice(), count, Vector2::ZERO),
-            colors: padded(entry(from, "colors", PackedColorArray::new()).as_slice(), count, Color::WHITE),
-            bindings: fours("bindings"),
-            weights: fours("weights"),
+            uvs: padded(fields.or("uvs", PackedVector2Array::new())?.as_slice(), count, Vector2::ZERO),
+            colors: padded(fields.or("colors", PackedColorArray::new())?.as_slice(), count, Color::WHITE),
+            bindings: fours(fields.or("bindings", PackedFloat32Array::new())?),
+            weights: fours(fields.or("weights", PackedFloat32Array::new())?),
             triangles: triangles.filter(|corners| corners.iter().all(|&corner| corner < count)).collect(),
-            albedo: entry(from, "albedo", Color::WHITE),
-            texture: Texture::new(entry(from, "texels", PackedByteArray::new())),
-            is_team: entry(from, "team", false),
+            albedo: fields.or("albedo", Color::WHITE)?,
+            texture: Texture::new(fields.or("texels", PackedByteArray::new())?),
+            is_team: fields.or("team", false)?,
             rest,
             points,
-        })
+        };
+        Ok(has_size.then_some(surface))
     }
 
     /// A vertex's bindings and weights, the heaviest first.
@@ -99,9 +99,15 @@ impl ThrongSimplifier {
     /// triangle. A colour's alpha is the share that takes the team's colour.
     #[func]
     fn simplify(surfaces: Array<VarDictionary>, options: VarDictionary) -> VarDictionary {
-        let triangles = entry(&options, "triangles", 100u32) as usize;
-        let weights = entry(&options, "weights", 4u32);
-        let surfaces = Vec::from_iter(surfaces.iter_shared().filter_map(|own| Surface::read(&own)));
+        let read = |fields: &mut Fields| {
+            let [joints, parents] = ["joints", "parents"].map(|key| fields.or(key, PackedInt32Array::new()));
+            Ok((fields.or("triangles", 100u32)? as usize, fields.or("weights", 4u32)?, joints?, parents?))
+        };
+        let given = Fields::read(&options, read).and_then(|own| Ok((own, Fields::read_all(&surfaces, Surface::read)?)));
+        let Some(((triangles, weights, joints, parents), surfaces)) = report(&"ThrongSimplifier", given) else {
+            return VarDictionary::new();
+        };
+        let surfaces = Vec::from_iter(surfaces.into_iter().flatten());
         let mut shape = Shape::weld(&surfaces);
         // A piece needs some eight triangles to keep its bulk.
         let is_in_pieces = shape.triangles.len() > triangles && 8 * shape.pieces().len() > triangles;
@@ -109,7 +115,6 @@ impl ThrongSimplifier {
             shape = shape.simplified(triangles);
         }
         if is_in_pieces || shape.triangles.len() > 2 * triangles {
-            let [joints, parents] = ["joints", "parents"].map(|key| entry(&options, key, PackedInt32Array::new()));
             shape = hulls::wrap(&surfaces, joints.as_slice(), parents.as_slice(), triangles);
         }
         let (mut vertices, mut normals, mut colors) = (Vec::new(), Vec::new(), Vec::new());

@@ -3,6 +3,7 @@
 use super::ThrongSimulation;
 use crate::bridge::*;
 use crate::character::ThrongCharacter;
+use crate::scope::*;
 use crate::sys::*;
 use godot::classes::FileAccess;
 use godot::prelude::*;
@@ -11,6 +12,8 @@ use std::ffi::{c_char, c_void};
 pub struct Loaded {
     pub content: Owned<throng_content>,
     pub files: PackedStringArray,
+    /// For a world of it.
+    pub options: throng_world_options,
 }
 
 #[derive(Default)]
@@ -32,33 +35,31 @@ unsafe extern "C" fn read(user: *mut c_void, path: *const c_char, data: *mut *co
     true
 }
 
-fn load(path: &GString, options: &VarDictionary) -> Result<Loaded, GString> {
-    let given = entry(options, "characters", VarDictionary::new());
-    let pairs = given.iter_shared().filter_map(|(name, own)| {
-        Some((c_text(&name.stringify()), own.try_to::<Gd<ThrongCharacter>>().ok()?.bind().character.0))
-    });
-    let (names, characters): (Vec<_>, Vec<_>) = pairs.unzip();
-    let pointers = Vec::from_iter(names.iter().map(|name| name.as_ptr()));
-    let mesh = entry(options, "ground", VarDictionary::new());
-    let ground = if mesh.is_empty() { None } else { Some(super::level::ground(&mesh)?) };
-    let mut reader = Reader::default();
-    let options = throng_load_options {
-        read: Some(read),
-        user: (&raw mut reader).cast(),
-        agents: entry(options, "agents", 0u32) as usize,
-        ground: raw(&ground),
-        character_names: pointers.as_ptr(),
-        characters: characters.as_ptr(),
-        character_count: characters.len(),
-        ..defaults(throng_load_options_defaults)
-    };
-    let mut content = Default::default();
-    succeeded(unsafe { throng_content_load(c_text(path).as_ptr(), &options, &mut content) })?;
-    Ok(Loaded { content: Owned(content, throng_content_destroy), files: reader.files })
+fn characters(given: &Variant, options: &mut throng_load_options, scope: &mut Scope) -> Outcome<()> {
+    let mut names = Vec::new();
+    let mut characters = Vec::new();
+    for (name, character) in plain::<AnyDictionary>(given)?.iter_shared() {
+        names.push(scope.text(&name)?);
+        characters.push(plain::<Gd<ThrongCharacter>>(&character).map_err(at(&name.to_string()))?.bind().character.0);
+    }
+    options.character_names = scope.keep(names).0;
+    (options.characters, options.character_count) = scope.keep(characters);
+    Ok(())
 }
 
-pub fn load_or_report(who: &GString, path: &GString, options: &VarDictionary) -> Option<Loaded> {
-    load(path, options).map_err(|error| godot_error!("{who}: {error}")).ok()
+pub fn load(path: &GString, given: &VarDictionary) -> Outcome<Loaded> {
+    let scope = &mut Scope::default();
+    let mut reader = Reader::default();
+    let (load_options, options) = Fields::read(given, |fields| {
+        let mut load = throng_load_options::from_fields(fields, scope)?;
+        fields.take("characters", |given| characters(given, &mut load, scope))?;
+        load.ground = fields.take("ground", |given| super::level::ground(given, scope))?.unwrap_or_default();
+        let mut world = throng_world_options::from_fields(fields, scope)?;
+        world.has_seed = fields.or("seed", -1i64)? >= 0;
+        Ok((throng_load_options { read: Some(read), user: (&raw mut reader).cast(), ..load }, world))
+    })?;
+    let content = ask!(throng_content_load(c_text(path).as_ptr(), &load_options))?;
+    Ok(Loaded { content: Owned(content, throng_content_destroy), files: reader.files, options })
 }
 
 fn lines(text: GString) -> PackedStringArray {
@@ -77,7 +78,7 @@ impl ThrongSimulation {
     fn check(path: GString, options: VarDictionary) -> VarDictionary {
         match load(&path, &options) {
             Ok(loaded) => fields! { errors: PackedStringArray::new(), warnings: warnings(&loaded.content) },
-            Err(error) => fields! { errors: lines(error), warnings: PackedStringArray::new() },
+            Err(error) => fields! { errors: lines(GString::from(&error)), warnings: PackedStringArray::new() },
         }
     }
 
@@ -91,17 +92,5 @@ impl ThrongSimulation {
     #[func]
     fn get_files(&self) -> PackedStringArray {
         self.files.clone()
-    }
-
-    /// The name of the character that an animated unit type is drawn as.
-    #[func]
-    fn get_unit_character(&self, unit: u32) -> GString {
-        take_text(get!(self.who, throng_content_unit_character(self.content.0, unit)))
-    }
-
-    /// The first unit type that has the same machine as an animated one, or -1. One bake serves both.
-    #[func]
-    fn get_unit_sharing_machine(&self, unit: u32) -> i64 {
-        get!(self.who, throng_content_unit_sharing_machine(self.content.0, unit)).map_or(-1, |first: u32| first.into())
     }
 }

@@ -2,7 +2,6 @@
 
 use super::ThrongSimulation;
 use crate::bridge::*;
-use crate::draw_list::describe_bake;
 use crate::sys::*;
 use godot::prelude::*;
 
@@ -30,41 +29,6 @@ impl ThrongSimulation {
 
 #[godot_api(secondary)]
 impl ThrongSimulation {
-    /// Bakes the clips of a unit type's machine for `get_records`. Returns the `texels` of an RGBAF image, its `width` and
-    /// `height`, the `bindings` in a frame, and `frames_per_row`. Empty on an error.
-    #[func]
-    fn bake(&mut self, unit: u32, frames_per_second: f32) -> VarDictionary {
-        let baked = |machine: Owned<_>| get!(self.who, throng_bake_create(machine.0, frames_per_second));
-        let Some(bake) = self.machine(unit).and_then(baked) else { return VarDictionary::new() };
-        self.bakes.insert(unit, Owned(bake, throng_bake_destroy));
-        describe_bake(&self.who, bake)
-    }
-
-    /// The `count` and the `records` of the agents of some unit types within planes, from the bake of the first type. The
-    /// records are padded to `capacity` or more, by doubling. Empty on an error.
-    #[func]
-    fn get_records(&self, units: PackedInt32Array, planes: Array<Plane>, alpha: f32, capacity: u32) -> VarDictionary {
-        let filter = |unit: &i32| throng_filter { unit: *unit as u32, dying: true, ..defaults(throng_filter_defaults) };
-        let agents = Vec::from_iter(units.as_slice().iter().flat_map(|unit| self.inside(&planes, filter(unit))));
-        let bake =
-            units.get(0).and_then(|unit| self.bakes.get(&(unit as u32))).map_or(Default::default(), |bake| bake.0);
-        let (room, mut records) = (agents.len().next_power_of_two().max(capacity as usize), PackedByteArray::new());
-        records.resize(room * size_of::<throng_record>());
-        let written = call!(
-            self.who,
-            throng_world_records(
-                self.world.0,
-                agents.as_ptr(),
-                agents.len(),
-                alpha,
-                bake,
-                records.as_mut_slice().as_mut_ptr().cast(),
-                room
-            )
-        );
-        written.map_or(VarDictionary::new(), |()| fields! { count: agents.len() as i64, records: records })
-    }
-
     /// The transforms of those agents that still exist, as `MultiMesh.buffer` takes them.
     #[func]
     fn get_transforms(&self, agents: PackedInt64Array, alpha: f32) -> PackedFloat32Array {
@@ -98,25 +62,6 @@ impl ThrongSimulation {
     fn get_local_pose(&self, agent: i64, alpha: f32) -> Array<Transform3D> {
         let floats = self.pose(agent as u64, alpha, THRONG_POSE_LOCAL, THRONG_SPACE_MODEL);
         floats.unwrap_or_default().chunks(10).map(local_transform).collect()
-    }
-
-    /// The projectiles in flight as `MultiMesh.buffer` takes them, each pointing its -Z along an arc that rises by `lift`
-    /// times its length.
-    #[func]
-    fn get_projectiles(&self, alpha: f32, lift: f32) -> PackedFloat32Array {
-        let rows = |own: throng_projectile| {
-            let (from, way) = (from_c(own.from) + Vector3::UP, from_c(own.to) - from_c(own.from));
-            let (t, rise) = (own.progress, Vector3::UP * (4.0 * lift * way.length()));
-            let (at, back) =
-                (from + way * t + rise * (t * (1.0 - t)), -(way + rise * (1.0 - 2.0 * t)).normalized_or_zero());
-            let side = Vector3::UP.cross(back).normalized_or_zero();
-            let up = back.cross(side);
-            [side.x, up.x, back.x, at.x, side.y, up.y, back.y, at.y, side.z, up.z, back.z, at.z]
-        };
-        list!(self.who, throng_world_projectiles(self.world.0, alpha), throng_projectile)
-            .into_iter()
-            .flat_map(rows)
-            .collect()
     }
 
     /// The tasks' debug lines, as `points` in pairs and their `colors`. `now` is a clock in seconds.

@@ -1,8 +1,8 @@
 //! The ground: drawing it, pointing at it, and what fits on it.
 
 use super::ThrongSimulation;
-use super::query::filter;
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::prelude::*;
 
@@ -60,24 +60,6 @@ impl ThrongSimulation {
         ends.unwrap_or_default().into_iter().map(from_c).collect()
     }
 
-    /// Whether any link with a name is open now.
-    #[func]
-    fn is_link_open(&self, name: GString) -> bool {
-        get!(self.who, throng_world_is_link_open(self.world.0, c_text(&name).as_ptr())).unwrap_or(false)
-    }
-
-    /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
-    #[func]
-    fn is_walkable(&self, point: Vector3) -> bool {
-        get!(self.who, throng_world_is_walkable(self.world.0, to_c(point))).unwrap_or(false)
-    }
-
-    /// The point on the floor that is nearest to it in height.
-    #[func]
-    fn get_floor_at(&self, point: Vector3) -> Vector3 {
-        get!(self.who, throng_world_floor_at(self.world.0, to_c(point))).map_or(point, from_c)
-    }
-
     /// The point at which a wall, a floor or the ground stops a line, or null.
     #[func]
     fn cast_ground(&self, from: Vector3, to: Vector3) -> Variant {
@@ -85,16 +67,14 @@ impl ThrongSimulation {
         share.filter(|&share| share < 1.0).map_or(Variant::nil(), |share| from.lerp(to, share).to_variant())
     }
 
-    /// Whether a building of a unit type would lie on one floor, clear of all walls, obstacles and other buildings.
-    #[func]
-    fn footprint_fits(&self, unit: u32, position: Vector3, yaw: f32) -> bool {
-        get!(self.who, throng_world_footprint_fits(self.world.0, unit, to_c(position), yaw)).unwrap_or(false)
-    }
-
     /// Where an agent ends up that tries to move straight to a point, if walls and the agents of `teams` block it. Nothing
     /// changes. Move your player by this for the crowd to hold it up.
     #[func]
-    fn slide(&self, agent: i64, to: Vector3, #[opt(default = -1)] teams: i64) -> Vector3 {
-        get!(self.who, throng_world_slide(self.world.0, agent as u64, to_c(to), &filter(teams, -1))).map_or(to, from_c)
+    fn slide(&self, agent: i64, to: Vector3, #[opt(default = Loose(Variant::nil()))] teams: Loose) -> Vector3 {
+        let end = self.run(|scope| {
+            let filter = scope.filter(&teams, &Loose(Variant::nil()))?;
+            ask!(throng_world_slide(self.world.0, agent as u64, to_c(to), &filter))
+        });
+        end.map_or(to, from_c)
     }
 }

@@ -3,7 +3,7 @@
 mod combat;
 mod content;
 mod draw;
-mod fields;
+mod generated;
 mod ground;
 mod level;
 mod order;
@@ -12,13 +12,19 @@ mod rules;
 mod session;
 
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use content::Loaded;
 use godot::prelude::*;
 
 /// The simulation behind a `ThrongWorld`, which steps it. Agents are ints, and lists of them are PackedInt64Arrays.
 /// In a session, orders run on every peer after the input delay, and those that make something return 0.
-/// In the rules window they run at once.
+/// In the rules window they run at once. A call that fails logs why, and changes nothing. An unknown key in a dictionary is
+/// an error. A team, a unit type or a choice may be given by its name or by its number.
+///
+/// A query's `teams` is a team's name, an array of teams, or a bit for each team. It may also be a dictionary with `teams`,
+/// `unit`, `seen_by`, and whether to take the `dying` and the `inactive`. With `seen_by`, a query takes only what that team
+/// sees through the fog of war.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct ThrongSimulation {
@@ -29,8 +35,13 @@ pub struct ThrongSimulation {
     pub world: Owned<throng_world>,
     outbox: Owned<throng_world>,
     session: Option<Owned<throng_session>>,
-    /// By unit type.
-    bakes: std::collections::BTreeMap<u32, Owned<throng_bake>>,
+}
+
+impl ThrongSimulation {
+    /// Logs the error, if there is one.
+    pub fn run<T>(&self, work: impl FnOnce(&mut Scope) -> Outcome<T>) -> Option<T> {
+        report(&self.who, work(&mut Scope::of(self.content.0)))
+    }
 }
 
 #[godot_api]
@@ -48,42 +59,31 @@ impl ThrongSimulation {
     #[constant]
     const WALL: u32 = THRONG_CELL_WALL;
 
-    /// `options` may have `agents`, `characters`, `ground`, `seed`, `threads`, `scenario`, `spawn_budget`, `memory_limit`
-    /// and `sync_test`. `who` starts its error messages. Returns null on an error.
+    /// `options` may have `agents`, `characters`, `ground`, `map`, `character_file`, `seed`, `threads`, `scenario`,
+    /// `spawn_budget`, `route_budget`, `memory_limit`, `interpolate` and `sync_test`. `who` starts its error messages. Returns null on an error.
     #[func]
     fn create(path: GString, options: VarDictionary, who: GString) -> Option<Gd<Self>> {
         if unsafe { throng_abi_version() } < THRONG_ABI_VERSION {
             godot_error!("{who}: the Throng library is older than this add-on");
             return None;
         }
-        let Loaded { content, files } = content::load_or_report(&who, &path, &options)?;
-        let seed = entry(&options, "seed", -1i64);
-        let usual = defaults(throng_world_options_defaults);
-        let options = throng_world_options {
-            has_seed: seed >= 0,
-            seed: seed as u64,
-            threads: entry(&options, "threads", 0),
-            scenario: entry(&options, "scenario", true),
-            spawn_budget: entry(&options, "spawn_budget", 0),
-            memory_limit: entry(&options, "memory_limit", usual.memory_limit as i64).max(0) as usize,
-            sync_test: entry(&options, "sync_test", false),
-            ..usual
-        };
+        let Loaded { content, files, options } = report(&who, content::load(&path, &options))?;
         let world = Owned(get!(who, throng_world_create(content.0, &options))?, throng_world_destroy);
         let outbox = Owned(get!(who, throng_outbox_create())?, throng_world_destroy);
-        Some(Gd::from_object(Self { who, content, files, world, outbox, session: None, bakes: Default::default() }))
+        Some(Gd::from_object(Self { who, content, files, world, outbox, session: None }))
     }
 
     /// Runs new content from now on. If that fails, nothing changes.
     #[func]
     fn reload(&mut self, path: GString, options: VarDictionary) -> bool {
-        let Some(Loaded { content, files }) = content::load_or_report(&self.who, &path, &options) else { return false };
+        let Some(Loaded { content, files, .. }) = report(&self.who, content::load(&path, &options)) else {
+            return false;
+        };
         if call!(self.who, throng_world_reload(self.world.0, content.0)).is_none() {
             return false;
         }
         self.content = content;
         self.files = files;
-        self.bakes.clear();
         true
     }
 
@@ -93,22 +93,6 @@ impl ThrongSimulation {
         let Some(session) = &self.session else { return call!(self.who, throng_world_step(self.world.0)).is_some() };
         self.submit_orders();
         get!(self.who, throng_session_step(session.0)).unwrap_or(false)
-    }
-
-    /// The events of the last step. `ThrongWorld.event_received` describes them.
-    #[func]
-    fn get_events(&self) -> Array<VarDictionary> {
-        events(list!(self.who, throng_world_events(self.world.0), throng_event))
-    }
-
-    /// Its `tick`, `tick_rate`, `threads` and memory in `bytes`, of which `counted_bytes` count toward its limit.
-    #[func]
-    fn get_info(&self) -> VarDictionary {
-        let info: throng_world_info = get!(self.who, sized throng_world_get_info(self.world.0)).unwrap_or_default();
-        fields! {
-            tick: info.tick as i64, tick_rate: info.tick_rate, threads: info.threads, bytes: info.bytes as i64,
-            counted_bytes: info.counted_bytes as i64,
-        }
     }
 
     /// The milliseconds that each stage of the last step took, by name.
@@ -121,48 +105,21 @@ impl ThrongSimulation {
         times
     }
 
-    /// Whether the scenario is `over`, and the `winner`'s team or -1.
-    #[func]
-    fn get_scenario_status(&self) -> VarDictionary {
-        get!(self.who, sized throng_world_scenario_status(self.world.0)).map_or(
-            VarDictionary::new(),
-            |own: throng_scenario_status| fields! { over: own.over, winner: own.winner as i32 },
-        )
-    }
-
     /// A checksum of the whole state, as `throng run` prints it.
     #[func]
     fn get_checksum(&self) -> GString {
         GString::from(&format!("{:016x}", get!(self.who, throng_world_checksum(self.world.0)).unwrap_or(0)))
     }
 
-    /// The state as portable bytes.
-    #[func]
-    fn save(&self) -> PackedByteArray {
-        take_bytes(get!(self.who, throng_world_save(self.world.0)))
-    }
-
-    /// Takes on a saved state. Prefer `ThrongWorld.load_state`, which also sorts its tasks out.
-    #[func]
-    fn restore(&self, state: PackedByteArray) -> bool {
-        call!(self.who, throng_world_load(self.world.0, state.as_slice().as_ptr().cast(), state.len())).is_some()
-    }
-
     /// Takes on a state that may have been saved with other content. Prefer `ThrongWorld.load_state_migrating`.
     /// That also describes what it returns.
     #[func]
-    fn restore_migrating(&self, state: PackedByteArray) -> VarDictionary {
+    fn load_state_migrating(&self, state: PackedByteArray) -> VarDictionary {
         let bytes = state.as_slice();
         let report = get!(self.who, throng_world_load_migrating(self.world.0, bytes.as_ptr().cast(), bytes.len()));
-        let mut changes = Array::<VarDictionary>::new();
-        if let Some(report) = report {
-            let report = Owned(report, throng_migration_destroy);
-            for own in list!(self.who, throng_migration_changes(report.0), throng_change) {
-                let agents = own.agents as i64;
-                changes.push(&fields! { kind: own.kind, what: text(own.what), agents: agents, text: text(own.text) });
-            }
-        }
-        fields! { loaded: report.is_some(), changes: changes }
+        let report = report.map(|report| Owned(report, throng_migration_destroy));
+        let changes = report.as_ref().map(|report| list!(self.who, throng_migration_changes(report.0), throng_change));
+        fields! { loaded: report.is_some(), changes: describe_all(changes.unwrap_or_default()) }
     }
 
     /// The unit types by index, each with a `name`, `radius`, `max_health`, `animated`, and the `size` of a box around one
@@ -188,17 +145,5 @@ impl ThrongSimulation {
             .map_or(0, |info: throng_content_info| info.teams);
         let teams = (0..count).filter_map(|team| get!(self.who, sized throng_content_team(self.content.0, team)));
         teams.map(|own: throng_team_info| fields! { name: text(own.name), color: Color::from_rgba8(own.rgb[0], own.rgb[1], own.rgb[2], 255) }).collect()
-    }
-
-    /// The index of a unit type, or -1.
-    #[func]
-    fn find_unit(&self, name: GString) -> i64 {
-        get!(self.who, throng_content_find_unit(self.content.0, c_text(&name).as_ptr())).map_or(-1, i64::from)
-    }
-
-    /// The index of a team, or -1.
-    #[func]
-    fn find_team(&self, name: GString) -> i64 {
-        get!(self.who, throng_content_find_team(self.content.0, c_text(&name).as_ptr())).map_or(-1, i64::from)
     }
 }

@@ -33,37 +33,11 @@ impl ThrongSimulation {
         get!(self.who, sized throng_world_get_info(self.world.0)).is_some_and(|info: throng_world_info| info.in_rules)
     }
 
-    /// Turns the sync test on or off, from the next tick.
-    #[func]
-    fn set_sync_test(&self, on: bool) {
-        call!(self.who, throng_world_set_sync_test(self.world.0, on));
-    }
-
     /// A random number for the game's rules, which is not negative. It follows from the seed, the tick and `key` alone.
     #[func]
     fn random(&self, key: i64) -> i64 {
         let bits: u64 = get!(self.who, throng_world_random(self.world.0, key as u64)).unwrap_or(0);
         (bits >> 1) as i64
-    }
-
-    /// The bytes that the game keeps under a name. A name that it has not set has none.
-    #[func]
-    fn get_game_state(&self, name: GString) -> PackedByteArray {
-        let name = c_text(&name);
-        let read = |bytes: *mut u8, room, count| unsafe {
-            throng_world_get_game_state(self.world.0, name.as_ptr(), bytes.cast(), room, count)
-        };
-        listed(&self.who, read).into()
-    }
-
-    /// The bytes that the game keeps under a name for an agent. If it has set none, there are none.
-    #[func]
-    fn get_agent_state(&self, agent: i64, name: GString) -> PackedByteArray {
-        let name = c_text(&name);
-        let read = |bytes: *mut u8, room, count| unsafe {
-            throng_world_get_agent_state(self.world.0, agent as u64, name.as_ptr(), bytes.cast(), room, count)
-        };
-        listed(&self.who, read).into()
     }
 
     /// `size` bytes of the game's own state for each agent, one after another. One that has none gets zeros.

@@ -60,9 +60,7 @@ impl ThrongSimulation {
             get!(self.who, sized throng_session_next_event(raw(&self.session)))
                 .filter(|own: &throng_session_event| own.kind != THRONG_SESSION_NONE)
         };
-        std::iter::from_fn(next)
-            .map(|own| fields! { kind: own.kind, player: own.player, tick: own.tick as i64, reason: text(own.reason) })
-            .collect()
+        describe_all(std::iter::from_fn(next).collect())
     }
 
     /// The packets to send, each with the player that it is `to` and its `data`.
@@ -72,9 +70,7 @@ impl ThrongSimulation {
             get!(self.who, sized throng_session_next_packet(raw(&self.session)))
                 .filter(|own: &throng_packet| own.size > 0)
         };
-        std::iter::from_fn(next)
-            .map(|own| fields! { to: own.to, data: PackedByteArray::from(copied(own.data, own.size)) })
-            .collect()
+        describe_all(std::iter::from_fn(next).collect())
     }
 
     /// How many `ready_ticks` can be run now, a bit for each of the `players` and of the `late_players`, whether it has
@@ -82,11 +78,6 @@ impl ThrongSimulation {
     #[func]
     fn get_session_info(&self) -> VarDictionary {
         let info = self.session.as_ref().and_then(|session| get!(self.who, sized throng_session_get_info(session.0)));
-        info.map_or(VarDictionary::new(), |own: throng_session_info| {
-            fields! {
-                ready_ticks: own.ready_ticks as i64, players: own.players as i64, late_players: own.late_players as i64,
-                ended: own.ended, flushed: own.flushed,
-            }
-        })
+        info.map_or(VarDictionary::new(), |own: throng_session_info| own.describe())
     }
 }

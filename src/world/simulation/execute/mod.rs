@@ -10,9 +10,12 @@ mod trees;
 
 use super::Simulation;
 use crate::error::{bail, ensure};
+use crate::math;
 use crate::task::Task;
+use crate::task::{Aim, Drill};
 use crate::world::check_player;
 use crate::{Command, EntityId, ErrorKind, Reply, Result, Selection};
+use orders::{formation, goal_of};
 
 /// What a command came to.
 pub(crate) enum Done {
@@ -26,24 +29,7 @@ impl Simulation {
     /// Requests to tickets do not come this way: any thread may make them, so they are handed straight to the pool.
     pub fn execute(&mut self, player: u32, command: Command) -> Result<Done> {
         let places_agents = matches!(command, Command::Spawn { .. } | Command::Remove(_));
-        let made = |reply: Result<Reply>| reply.map(Done::Reply);
-        let done = match command {
-            Command::CreateTicket { prefab } => made(self.create_ticket(prefab, true).map(Reply::Ticket)),
-            Command::Spawn { prefab, count, placement } => {
-                self.spawn_now(prefab, count as usize, placement).map(Done::Spawned)
-            }
-            command if command.task().is_some() => made(self.give_order(&command).map(Reply::Task)),
-            Command::RebuildTask(record) => {
-                let task = Task::rebuild(&record)?;
-                self.check_task_room(task.size())?;
-                made(self.state.tasks.reinstate(task).map(Reply::Task))
-            }
-            Command::AddObstacle(obstacle) => made(self.add_obstacle(obstacle).map(Reply::Obstacle)),
-            Command::SetPositions { agents, positions, yaws } => {
-                self.set_positions(&agents, &positions, &yaws).map(Done::Placed)
-            }
-            command => made(self.change(player, command).map(|()| Reply::None)),
-        }?;
+        let done = self.carry_out(player, command)?;
         self.settle();
         if places_agents {
             self.update_buildings();
@@ -52,9 +38,57 @@ impl Simulation {
         Ok(done)
     }
 
-    /// The commands that make nothing.
-    fn change(&mut self, player: u32, command: Command) -> Result<()> {
+    /// Every variant is named here, so a new command does not compile until it is carried out.
+    pub(super) fn carry_out(&mut self, player: u32, command: Command) -> Result<Done> {
+        let made = |reply: Reply| Ok(Done::Reply(reply));
         match command {
+            Command::CreateTicket { prefab } => return made(Reply::Ticket(self.create_ticket(prefab, true)?)),
+            Command::Spawn { prefab, count, placement } => {
+                return self.spawn_now(prefab, count as usize, placement).map(Done::Spawned);
+            }
+            Command::AddObstacle(obstacle) => return made(Reply::Obstacle(self.add_obstacle(obstacle)?)),
+            Command::SetPositions { agents, positions, yaws } => {
+                return self.set_positions(&agents, &positions, &yaws).map(Done::Placed);
+            }
+
+            Command::Chase { agents, target, options } => {
+                return self.give_order(&agents, &options, |_, _| Ok(Aim::Target(target).into()));
+            }
+            Command::MoveTo { agents, points, options } => {
+                return self.give_order(&agents, &options, |_, _| goal_of(&points));
+            }
+            Command::Hold { agents, options } => {
+                return self.give_order(&agents, &options, |_, _| Ok(Aim::Hold.into()));
+            }
+            Command::Halt { agents, options } => {
+                return self.give_order(&agents, &options, |_, _| Ok(Aim::Halt.into()));
+            }
+            Command::Patrol { agents, points, options } => {
+                return self.give_order(&agents, &options, |own, agents| Ok(own.patrol(agents, points)));
+            }
+            Command::Guard { agents, ward, distance, options } => {
+                return self.give_order(&agents, &options, |_, _| Ok(Aim::Guard(ward, distance).into()));
+            }
+            Command::Attack { agents, target, attack, once, options } => {
+                let goal = Aim::Target(target).into();
+                return self.give_order(&agents, &options, |own, agents| own.armed(goal, agents, attack, once));
+            }
+            Command::Bombard { agents, points, attack, once, options } => {
+                let goal = goal_of(&points)?;
+                return self.give_order(&agents, &options, |own, agents| own.armed(goal, agents, attack, once));
+            }
+            Command::FormUp { agents, point, yaw, shape, width, spacing, slots, stay, options } => {
+                math::check_point("a slot", slots.as_flattened())?;
+                let slots = slots.into_iter().map(math::flat).collect();
+                let drill = Drill { shape, point, yaw, width, spacing, slots, stay };
+                return self.give_order(&agents, &options, |_, agents| Ok(formation(drill, agents)));
+            }
+            Command::RebuildTask(record) => {
+                let task = Task::rebuild(&record)?;
+                self.check_task_room(task.size())?;
+                return made(Reply::Task(self.state.tasks.reinstate(task)?));
+            }
+
             Command::ActivateTask(task) => {
                 self.with_tasks(|tasks, crowd, events| tasks.activate(task, crowd, events))?
             }
@@ -127,24 +161,9 @@ impl Simulation {
                 self.fire(&unit, &attack, &muzzles, &aims, self.source(source, team)?)?
             }
             Command::Toss { agents, velocities } => self.throw(&agents, &velocities)?,
-            Command::Request { .. }
-            | Command::CloseTicket(_)
-            | Command::CreateTicket { .. }
-            | Command::Spawn { .. }
-            | Command::Chase { .. }
-            | Command::MoveTo { .. }
-            | Command::Hold { .. }
-            | Command::Halt { .. }
-            | Command::Patrol { .. }
-            | Command::Guard { .. }
-            | Command::Attack { .. }
-            | Command::Bombard { .. }
-            | Command::FormUp { .. }
-            | Command::RebuildTask(_)
-            | Command::AddObstacle(_)
-            | Command::SetPositions { .. } => bail!(Internal, "a command was not carried out where it belongs"),
+            Command::Request { .. } | Command::CloseTicket(_) => bail!(Internal, "a request did not go to its ticket"),
         }
-        Ok(())
+        made(Reply::None)
     }
 
     fn resolve(&self, agents: &Selection) -> Result<Vec<EntityId>> {

@@ -1,17 +1,20 @@
 //! Commands that make tickets and tasks, or remove agents.
 
 use super::super::spawn;
-use super::Simulation;
+use super::{Done, Simulation};
 use crate::behaviour::Ordered;
-use crate::error::bail;
 use crate::event::Events;
 use crate::task::{Aim, Board, Drill, Goal, Patrol, Regiment, Task, TaskId, Weapon};
-use crate::{Command, EntityId, Result, Selection, TaskOptions, math};
+use crate::{EntityId, Reply, Result, Selection, TaskOptions, math};
 
-fn goal_of(points: &[[f32; 3]]) -> Result<Goal> {
+pub(super) fn goal_of(points: &[[f32; 3]]) -> Result<Goal> {
     math::check_point("a destination", points.as_flattened())?;
     let aim = Aim::Points(points.iter().copied().map(math::flat).collect());
     Ok(Goal { aim, heights: points.iter().map(|point| point[1]).collect(), weapon: None })
+}
+
+pub(super) fn formation(drill: Drill, agents: &[EntityId]) -> Goal {
+    Aim::Formation(Box::new(Regiment::new(drill, agents.len()))).into()
 }
 
 impl Simulation {
@@ -38,46 +41,29 @@ impl Simulation {
         )
     }
 
-    /// Carries out a command that makes a task.
-    pub fn give_order(&mut self, command: &Command) -> Result<TaskId> {
-        let Some((agents, options)) = command.task() else {
-            bail!(Internal, "a command that makes no task was taken for one")
-        };
+    /// Makes a task, with the goal that `goal` gives for those of the agents that exist.
+    pub(super) fn give_order(
+        &mut self,
+        agents: &Selection,
+        options: &TaskOptions,
+        goal: impl FnOnce(&mut Self, &[EntityId]) -> Result<Goal>,
+    ) -> Result<Done> {
         let agents = self.resolve(agents)?;
-        let goal = match command {
-            Command::Chase { target, .. } => Aim::Target(*target).into(),
-            Command::MoveTo { points, .. } => goal_of(points)?,
-            Command::Hold { .. } => Aim::Hold.into(),
-            Command::Patrol { points, .. } => self.patrol(&agents, points.clone()),
-            Command::Guard { ward, distance, .. } => Aim::Guard(*ward, *distance).into(),
-            Command::Attack { target, attack, once, .. } => {
-                Goal { weapon: Some(self.weapon(&agents, attack, *once)?), ..Aim::Target(*target).into() }
-            }
-            Command::Bombard { points, attack, once, .. } => {
-                Goal { weapon: Some(self.weapon(&agents, attack, *once)?), ..goal_of(points)? }
-            }
-            &Command::FormUp { point, yaw, shape, width, spacing, ref slots, stay, .. } => {
-                math::check_point("a slot", slots.as_flattened())?;
-                let slots = slots.iter().copied().map(math::flat).collect();
-                let drill = Drill { shape, point, yaw, width, spacing, slots, stay };
-                Aim::Formation(Box::new(Regiment::new(drill, agents.len()))).into()
-            }
-            _ => Aim::Halt.into(),
-        };
-        self.create_task(&agents, goal, options)
+        let goal = goal(self, &agents)?;
+        Ok(Done::Reply(Reply::Task(self.create_task(&agents, goal, options)?)))
     }
 
-    fn patrol(&mut self, agents: &[EntityId], points: Vec<[f32; 3]>) -> Goal {
+    pub(super) fn patrol(&mut self, agents: &[EntityId], points: Vec<[f32; 3]>) -> Goal {
         Aim::Patrol(Box::new(self.with_tasks(|_, crowd, _| Patrol::new(points, agents, crowd)))).into()
     }
 
     /// Some of the agents may lack the attack, but not all.
-    fn weapon(&self, agents: &[EntityId], attack: &str, once: bool) -> Result<Weapon> {
+    pub(super) fn armed(&self, goal: Goal, agents: &[EntityId], attack: String, once: bool) -> Result<Goal> {
         if !attack.is_empty() {
             let slots = agents.iter().filter_map(|&agent| self.state.crowd.agents.slot(agent));
-            self.by_unit(slots, |unit| self.setting.content.units[unit].combatant.find_attack(attack))?;
+            self.by_unit(slots, |unit| self.setting.content.units[unit].combatant.find_attack(&attack))?;
         }
-        Ok(Weapon { attack: attack.into(), once })
+        Ok(Goal { weapon: Some(Weapon { attack, once }), ..goal })
     }
 
     fn create_task(&mut self, agents: &[EntityId], goal: Goal, options: &TaskOptions) -> Result<TaskId> {

@@ -5,20 +5,16 @@
 use super::summary;
 use super::types::{Sort, Types, camel, is_read, pascal, pointee, type_name};
 use crate::header::{Declaration, Parameter, Struct};
-use crate::owners::place;
 use crate::text::call;
 use std::collections::BTreeMap;
 
 /// The arrays whose lengths no parameter of their own gives, with the lengths that they need.
-const LENGTHS: [(&str, &str, &str); 8] = [
+const LENGTHS: [(&str, &str, &str); 5] = [
     ("throng_draw_list_update", "view_projection", "16"),
     ("throng_draw_list_update_into", "view_projection", "16"),
     ("throng_draw_list_update_into", "looks", "looks.IsEmpty ? 0 : records.Length"),
     ("throng_latent_read_handle", "inline_value", "inlineValue.IsEmpty ? 0 : value.Length"),
-    ("throng_mask_get_groups", "statuses", "masks.Length"),
     ("throng_world_finish_host_task", "tokens", "agents.Length"),
-    ("throng_world_read_agents", "infos", "agents.Length"),
-    ("throng_world_read_stat", "values", "agents.Length"),
 ];
 
 /// Constructors and `Dispose` stand for these.
@@ -102,7 +98,10 @@ impl Method {
     ) -> Result<usize, String> {
         let (name, item) = (camel(&parameter.name), pointee(&parameter.c_type).unwrap_or_default());
         let length = format!("{name}.Length");
-        if let Some((.., needed)) = LENGTHS.iter().find(|row| (row.0, row.1) == (function, &parameter.name)) {
+        let stated = LENGTHS.iter().find(|row| (row.0, row.1) == (function, &parameter.name)).map(|row| row.2.into());
+        if let Some(needed) =
+            stated.or(parameter.one_for_each_of.as_ref().map(|list| format!("{}.Length", camel(list))))
+        {
             self.before.push(format!("Spans.CheckRoom({length}, {needed}, nameof({name}));"));
             self.add_span(types, parameter, item);
             return Ok(self.add_stride(types, item, following));
@@ -224,13 +223,9 @@ fn overloads(types: &Types, function: &Declaration, name: &str, has_receiver: bo
 pub fn classes(types: &Types, structs: &[Struct], functions: &[Declaration], lacking: &mut Vec<String>) -> String {
     let mut methods = BTreeMap::<String, String>::new();
     for function in functions.iter().filter(|function| !is_hidden(types, function)) {
-        // In throng.hpp, a migration's changes are read at once.
-        let of_migration = function.name.strip_prefix("throng_migration_").map(|name| ("migration", name.into()));
-        let code = of_migration.or(place(function)).ok_or_else(|| "it has no class in owners.rs".to_string()).and_then(
+        let code = super::place(function).ok_or_else(|| "it has no class in owners.rs".to_string()).and_then(
             |(owner, name)| {
                 let owner = format!("throng_{owner}");
-                let makes_task = function.parameters.iter().any(|own| own.c_type == "const throng_task_options*");
-                let name = if makes_task { name.replace("task_", "") } else { name };
                 Ok((overloads(types, function, &pascal(&name), function.parameters[0].c_type == owner)?, owner))
             },
         );

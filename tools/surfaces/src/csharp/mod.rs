@@ -4,7 +4,7 @@ mod methods;
 mod structs;
 mod types;
 
-use crate::header::{self, Constant, Enum};
+use crate::header::{self, Constant, Declaration, Enum};
 use crate::sources::{CSHARP_FOLDER, Sources};
 use crate::text::comment;
 use types::{Types, pascal, type_name};
@@ -40,17 +40,24 @@ fn constant(Constant { name, documentation, value }: &Constant) -> String {
     format!("{}        public const {cs_type} {name} = {value};\n", summary("        ", documentation))
 }
 
-pub fn write(sources: &mut Sources, lacking: &mut Vec<String>) {
-    let (enums, structs, functions) = (header::enums(sources), header::structs(sources), header::declarations(sources));
-    let types = Types::new(&enums, &structs, &functions);
+/// The class of a function, and its name there. In throng.hpp, a migration's changes are read at once.
+pub fn place(function: &Declaration) -> Option<(&'static str, String)> {
+    let of_migration = function.name.strip_prefix("throng_migration_").map(|name| ("migration", name.into()));
+    of_migration.or(crate::owners::place(function))
+}
+
+pub fn write(sources: &mut Sources, functions: &[Declaration], lacking: &mut Vec<String>) {
+    let enums = header::enums(sources);
+    let structs = header::structs(sources);
+    let types = Types::new(&enums, &structs, functions);
     let constants = Vec::from_iter(header::constants(sources).iter().map(constant)).join("\n");
     let mut enumerations = Vec::from_iter(enums.iter().map(enumeration));
     enumerations.push(format!("    public static partial class Library\n    {{\n{constants}    }}\n"));
     let files = [
         ("Enums", enumerations.join("\n")),
-        ("Structs", structs::all(&types, &structs, &functions, lacking)),
-        ("Native", methods::imports(&types, &functions)),
-        ("Handles", methods::classes(&types, &structs, &functions, lacking)),
+        ("Structs", structs::all(&types, &structs, functions, lacking)),
+        ("Native", methods::imports(&types, functions)),
+        ("Handles", methods::classes(&types, &structs, functions, lacking)),
     ];
     for (name, code) in files {
         sources.fill(&format!("{CSHARP_FOLDER}/{name}.cs"), "all", &code);

@@ -7,12 +7,6 @@
 
 namespace Tu = throng::unreal;
 
-FVector UThrongGroundQueries::FloorAt(const UObject* Context, FVector Point) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return FVector::ZeroVector;
-    return Tu::ToUnreal<FVector>(Driver->Get().floor_at(Tu::ToThrong(Point)).value);
-}
-
 bool UThrongGroundQueries::TraceGround(const UObject* Context, FVector From, FVector To, FVector& Hit) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return false;
@@ -26,51 +20,6 @@ FVector UThrongGroundQueries::Slide(const UObject* Context, int64 Agent, FVector
     if (Driver == nullptr) return FVector::ZeroVector;
     const auto End = Driver->Get().slide(Agent, Tu::ToThrong(To), Filter.Get());
     return End ? Tu::ToUnreal<FVector>(End.value) : To;
-}
-
-bool UThrongGroundQueries::FootprintFits(const UObject* Context, int32 Unit, FVector Location, float Yaw) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return false;
-    return Driver->Get().footprint_fits(Unit, Tu::ToThrong(Location), Tu::YawToThrong(Yaw)).value;
-}
-
-bool UThrongGroundQueries::IsLinkOpen(const UObject* Context, const FString& Name) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return false;
-    return Driver->Get().is_link_open(Tu::Utf8(Name).c_str()).value;
-}
-
-TArray<int64> UThrongGroundQueries::SelectInCone(const UObject* Context, FVector Apex, FVector Direction, float Degrees,
-                                                 float Range, FThrongFilter Filter) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return {};
-    const throng_filter Own = Filter.Get();
-    return Tu::Agents(Tu::Listed<throng_entity>(throng_world_select_cone, Driver->Get(), Tu::ToThrong(Apex),
-                                                Tu::ToThrong(Direction), Tu::Radians(Degrees), Tu::Metres(Range),
-                                                &Own));
-}
-
-TArray<int64> UThrongGroundQueries::SelectInCapsule(const UObject* Context, FVector From, FVector To, float Radius,
-                                                    FThrongFilter Filter) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return {};
-    const throng_filter Own = Filter.Get();
-    return Tu::Agents(Tu::Listed<throng_entity>(throng_world_select_capsule, Driver->Get(), Tu::ToThrong(From),
-                                                Tu::ToThrong(To), Tu::Metres(Radius), &Own));
-}
-
-bool UThrongGroundQueries::SweepAgents(const UObject* Context, FVector From, FVector To, float Radius,
-                                       FThrongFilter Filter, bool bWalls, FThrongHit& Hit) {
-    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
-    if (Driver == nullptr) return false;
-    const throng_ray_hit Found =
-        Driver->Get()
-            .sweep_sphere(Tu::ToThrong(From), Tu::ToThrong(To), Tu::Metres(Radius), Filter.Get(), bWalls)
-            .value;
-    Hit.Agent = static_cast<int64>(Found.agent);
-    Hit.Distance = Tu::ToCentimetres(Found.distance);
-    Hit.Location = Tu::ToUnreal<FVector>(Found.point);
-    return Found.agent != 0;
 }
 
 // Null on an open plain.

@@ -8,6 +8,7 @@
 #include "ThrongGround.h"
 #include "ThrongModel.h"
 #include "ThrongModule.h"
+#include "ThrongNavigation.h"
 #include "ThrongStats.h"
 
 namespace Tu = throng::unreal;
@@ -103,7 +104,7 @@ throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrong
     Load.read = &ThrongReadFile;
     Load.user = &File;
     Load.agents = Options.Agents;
-    Load.ground = Ground;
+    Load.ground = Options.Ground == nullptr ? throng_ground(Ground) : throng_ground(Options.Ground->Ground);
     Load.character_names = NamePointers.data();
     Load.characters = Characters.data();
     Load.character_count = Characters.size();
@@ -112,9 +113,8 @@ throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrong
     if (throng_content_load(Tu::Utf8(Path).c_str(), &Load, New.out()) == THRONG_OK)
         throng_content_warnings(New, Warnings.out());
     if (!Warnings.span().empty()) {
-        const std::string Lines(Warnings.span().begin(), Warnings.span().end());
-        UE_LOG(LogThrong, Warning, TEXT("%s: %s"), *Path, *Tu::Text(Lines.c_str()));
-    }
+ UE_LOG(LogThrong, Warning, TEXT("%s: %s"), *Path, *Tu::Text(Warnings));
+}
     return New;
 }
 
@@ -182,29 +182,6 @@ bool UThrongSubsystem::GetAgent(int64 Agent, FThrongAgent& Found) {
     throng_world_read_agents(Driver.Get(), &Id, 1, &Own, sizeof Own);
     Found = FThrongAgent::From(Own);
     return Own.id != 0;
-}
-
-TArray<int64> UThrongSubsystem::SelectCircle(FVector Centre, float Radius, int32 Teams) {
-    auto Filter = throng::defaults(throng_filter_defaults);
-    Filter.teams = Teams;
-    return Tu::Agents(Tu::Listed<throng_entity>(throng_world_select_circle, Driver.Get(), Tu::ToThrong(Centre),
-                                                Tu::Metres(Radius), &Filter));
-}
-
-int64 UThrongSubsystem::Raycast(FVector From, FVector To, int32 Teams) {
-    auto Filter = throng::defaults(throng_filter_defaults);
-    Filter.teams = Teams;
-    throng_ray_hit Hit{};
-    throng_world_raycast(Driver.Get(), Tu::ToThrong(From), Tu::ToThrong(To), &Filter, true, &Hit, sizeof Hit);
-    return static_cast<int64>(Hit.agent);
-}
-
-void UThrongSubsystem::Damage(const TArray<int64>& Agents, float Amount, int64 Source) {
-    throng_world_damage(Driver.Recipient(), Tu::Ids(Agents), Agents.Num(), &Amount, 1, Source);
-}
-
-void UThrongSubsystem::SendTreeEvent(const TArray<int64>& Agents, const FString& Name) {
-    throng_world_send_event(Driver.Recipient(), Tu::Ids(Agents), Agents.Num(), Tu::Utf8(Name).c_str());
 }
 
 void UThrongSubsystem::FinishHostTask(const FThrongEvent& Event, bool bSuccess) {

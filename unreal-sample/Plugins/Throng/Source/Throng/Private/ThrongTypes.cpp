@@ -4,12 +4,8 @@
 
 namespace Tu = throng::unreal;
 
-static_assert(static_cast<int>(EThrongRequestKind::Teardown) == THRONG_REQUEST_TEARDOWN);
-static_assert(static_cast<int>(EThrongOutcome::Full) == THRONG_OUTCOME_FULL);
 static_assert(static_cast<int>(EThrongFail::NoPath) == THRONG_FAIL_NO_PATH);
-static_assert(static_cast<int>(EThrongFlag::CanTarget) == THRONG_FLAG_CAN_TARGET);
 static_assert(static_cast<int>(EThrongType::Entity) == THRONG_TYPE_ENTITY);
-static_assert(static_cast<int>(EThrongSessionEvent::Ended) == THRONG_SESSION_ENDED);
 
 FThrongValue FThrongValue::From(const throng_value& Value) {
     FThrongValue Made;
@@ -25,12 +21,6 @@ FThrongValue FThrongValue::From(const throng_value& Value) {
 throng_value FThrongValue::Get() const {
     return {static_cast<throng_type>(Type),    bBool, Integer, Float, Tu::ToThrong(Vector),
             static_cast<throng_entity>(Entity)};
-}
-
-std::vector<throng_value> FThrongValue::GetAll(const TArray<FThrongValue>& Values) {
-    std::vector<throng_value> Converted;
-    for (const FThrongValue& Value : Values) Converted.push_back(Value.Get());
-    return Converted;
 }
 
 FThrongEvent FThrongEvent::From(const throng_event& Event) {
@@ -55,36 +45,31 @@ FThrongEvent FThrongEvent::From(const throng_event& Event) {
     return Made;
 }
 
-FThrongAgent FThrongAgent::From(const throng_agent& Agent) {
-    FThrongAgent Made;
-    Made.Target = static_cast<int64>(Agent.target);
-    Made.Unit = static_cast<int32>(Agent.unit);
-    Made.Team = static_cast<int32>(Agent.team);
-    Made.Location = Tu::ToUnreal<FVector>(Agent.position);
-    Made.Yaw = static_cast<float>(Tu::YawToUnreal(Agent.yaw));
-    Made.Velocity = Tu::ToUnreal<FVector>(Agent.velocity);
-    Made.Health = Agent.health;
-    Made.bDying = Agent.dying;
-    Made.bInRange = Agent.in_range;
-    Made.Task = static_cast<int32>(Agent.task);
-    Made.Ticket = static_cast<int32>(Agent.ticket);
-    Made.bActive = Agent.active;
-    Made.bHostMoved = Agent.host_moved;
-    Made.bAsleep = Agent.asleep;
-    return Made;
-}
-
 throng_shape FThrongShape::Get() const {
     const throng_vec3 Middle = Tu::ToThrong(Centre);
     return {Middle.x, Middle.z, Tu::Metres(Radius), Tu::Metres(Width), Tu::Metres(Length), Tu::YawToThrong(Yaw)};
 }
 
-throng_filter FThrongFilter::Get() const {
-    auto Made = throng::defaults(throng_filter_defaults);
-    Made.teams = static_cast<uint32_t>(Teams);
-    Made.unit = static_cast<uint32_t>(Unit);
-    Made.dying = bDying;
-    Made.inactive = bInactive;
-    Made.seen_by_bit = throng::team_bit(static_cast<uint32_t>(SeenBy));
+FThrongShape FThrongShape::From(const throng_shape& Shape) {
+    FThrongShape Made;
+    Made.Centre = Tu::ToUnreal<FVector>({Shape.x, 0, Shape.z});
+    Made.Radius = Tu::ToCentimetres(Shape.radius);
+    Made.Length = Tu::ToCentimetres(Shape.size_z);
+    Made.Width = Tu::ToCentimetres(Shape.size_x);
+    Made.Yaw = -Tu::Degrees(Shape.yaw);
+    return Made;
+}
+
+throng_grid FThrongGrid::Get() const {
+    const throng_vec3 Low = Tu::ToThrong(Corner);
+    return {Low.x, Low.z, Tu::Metres(CellSize), static_cast<uint32_t>(Columns), static_cast<uint32_t>(Rows)};
+}
+
+FThrongGrid FThrongGrid::From(const throng_grid& Grid) {
+    FThrongGrid Made;
+    Made.Corner = Tu::ToUnreal<FVector>({Grid.x, 0, Grid.z});
+    Made.CellSize = Tu::ToCentimetres(Grid.cell_size);
+    Made.Columns = static_cast<int32>(Grid.columns);
+    Made.Rows = static_cast<int32>(Grid.rows);
     return Made;
 }

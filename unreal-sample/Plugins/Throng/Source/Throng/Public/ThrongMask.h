@@ -2,11 +2,9 @@
 
 #include <throng.hpp>
 
+#include "ThrongAnswers.h"
 #include "UObject/Object.h"
 #include "ThrongMask.generated.h"
-
-UENUM(BlueprintType)
-enum class EThrongStatus : uint8 { Running, Stopped, Succeeded, Failed };
 
 // The global tasks of a state tree, or the tasks of one state.
 USTRUCT(BlueprintType)

@@ -15,7 +15,9 @@ THRONG_API bool IsAvailable();
 
 inline std::string Utf8(const FString& Text) { return TCHAR_TO_UTF8(*Text); }
 
-inline FString Text(const char* Bytes) { return UTF8_TO_TCHAR(Bytes); }
+inline FString Text(const char* Bytes) { return UTF8_TO_TCHAR(Bytes == nullptr ? "" : Bytes); }
+
+inline FString Text(const Bytes& Own) { return Text(std::string(Own.span().begin(), Own.span().end()).c_str()); }
 
 // Blueprint has no unsigned 64-bit integer.
 inline const throng_entity* Ids(const TArray<int64>& Agents) {

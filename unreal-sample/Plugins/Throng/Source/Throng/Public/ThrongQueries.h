@@ -1,9 +1,57 @@
 #pragma once
 
 #include "Kismet/BlueprintFunctionLibrary.h"
-#include "ThrongAnswers.h"
 #include "ThrongTypes.h"
 #include "ThrongQueries.generated.h"
+
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongUnit {
+    GENERATED_BODY()
+
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FString Name;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    float Radius = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    float MaxHealth = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bAnimated = false;
+    // Of a box around one of them, or around its footprint.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FVector Size = FVector::ZeroVector;
+};
+
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongTeam {
+    GENERATED_BODY()
+
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FString Name;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FColor Color = FColor(255, 255, 255, 255);
+    // Its agents that are not dying.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Living = 0;
+};
+
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongTask {
+    GENERATED_BODY()
+
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    EThrongTaskKind Kind = EThrongTaskKind::Chase;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bActive = false;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int64 Target = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FString Template;
+    // Those that it still tracks.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    TArray<int64> Agents;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Failed = 0;
+};
 
 // What can be asked of the world. One that fails logs why, and gives an empty answer.
 UCLASS()
@@ -11,11 +59,6 @@ class THRONG_API UThrongQueries : public UBlueprintFunctionLibrary {
     GENERATED_BODY()
 
 public:
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static FThrongWorldInfo GetWorldInfo(const UObject* Context);
-    // A checksum of the whole state, which is the same on every machine.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static int64 GetChecksum(const UObject* Context);
     // `Winner` is the one team that is left, or -1.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static bool IsScenarioOver(const UObject* Context, int32& Winner);
@@ -25,69 +68,164 @@ public:
     // The teams, by index.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<FThrongTeam> GetTeams(const UObject* Context);
-    // Every agent, dying or not.
+    // So many bytes of the game's own state for each agent, one after another. One that has none gets zeros.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int64> GetAllAgents(const UObject* Context);
-    // The agents that touch a circle on the ground.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int64> SelectInCircle(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);
-    // The agents that touch the box between two opposite corners.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int64> SelectInBox(const UObject* Context, FVector Corner, FVector Opposite, FThrongFilter Filter);
-    // The agents on the side of every plane that its normal points to.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int64> SelectInPlanes(const UObject* Context, const TArray<FPlane>& Planes, FThrongFilter Filter);
-    // Whether there is an agent between two points. With `bWalls`, one behind a wall is not hit.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static bool TraceAgents(const UObject* Context, FVector From, FVector To, FThrongFilter Filter, bool bWalls,
-                            FThrongHit& Hit);
-    // The corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<FVector> FindRoute(const UObject* Context, int32 Unit, FVector From, FVector To);
-    // Whether a point is on open ground, with no obstacle on it.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static bool IsWalkable(const UObject* Context, FVector Point);
-    // A variable of an agent's tree.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static FThrongValue GetVariable(const UObject* Context, int64 Agent, const FString& Name);
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static FThrongValue GetWorldVariable(const UObject* Context, const FString& Name);
-    // The bytes that the game keeps under a name. A name that it has not set has none.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<uint8> GetGameState(const UObject* Context, const FString& Name);
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<uint8> GetAgentState(const UObject* Context, int64 Agent, const FString& Name);
+    static TArray<uint8> GetAgentStates(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size);
     // A random number for the game's rules, which is not negative. It follows from the seed, the tick and the key
     // alone.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static int64 Random(const UObject* Context, int64 Key);
-    // An agent's active states, from the root to the leaf.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<FThrongTreeState> GetTreeStates(const UObject* Context, int64 Agent);
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static FThrongTransition GetLastTransition(const UObject* Context, int64 Agent);
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static FThrongLayer GetLayer(const UObject* Context, int64 Agent, int32 Layer);
-    // The ids of all tasks.
-    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int32> GetTasks(const UObject* Context);
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static FThrongTask GetTask(const UObject* Context, int32 Task);
-    // The tasks that wait in an agent's queue, the next first.
+    // clang-format off
+    // Generated by tools/generate: functions.
+    // Lists the tasks that wait in an agent's queue, the next first.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<int32> GetQueue(const UObject* Context, int64 Agent);
-    // A task's record, for Rebuild Task.
+    // Lists the tasks that wait in each agent's queue. The lists follow each other, and `Lengths` has the number of
+    // items of each agent.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<uint8> CaptureTask(const UObject* Context, int32 Task);
+    static TArray<int32> ReadQueues(const UObject* Context, const TArray<int64>& Agents, TArray<int32>& Lengths);
+    // Lists the ids of all tasks, in order.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int32> GetTasks(const UObject* Context);
+    // Lists the agents that a task still tracks, in the order given.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetTaskAgents(const UObject* Context, int32 Task);
     // The task id that was handed out last.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static int32 GetTaskCounter(const UObject* Context);
+    // Creates a task's record, for `RebuildTask`.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<int64> GetTicketAgents(const UObject* Context, int32 Ticket);
-    // The ticket of one of the scenario's armies once that has been spawned, or 0.
+    static TArray<uint8> CaptureTask(const UObject* Context, int32 Task);
+    // How far a ticket has got.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static int32 GetArmyTicket(const UObject* Context, const FString& Name);
-    // Those in flight at this frame.
+    static FThrongTicketInfo GetTicketInfo(const UObject* Context, int32 Id);
+    // Lists a ticket's agents, in the order in which they were spawned.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetTicketAgents(const UObject* Context, int32 Id);
+    // Lists every agent, dying or not.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetAllAgents(const UObject* Context);
+    // Lists how many agents of each team are not dying.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetLiving(const UObject* Context);
+    // Writes each agent as it stands.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongAgent> ReadAgents(const UObject* Context, const TArray<int64>& Agents);
+    // Lists an agent's active states, from the root to the leaf.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongTreeState> GetTreeStates(const UObject* Context, int64 Agent);
+    // The last transition of an agent's tree.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongTransition GetLastTransition(const UObject* Context, int64 Agent);
+    // What a layer of an agent's machine is playing.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongLayer GetLayer(const UObject* Context, int64 Agent, int32 Layer);
+    // A variable of an agent's tree.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongValue GetVariable(const UObject* Context, int64 Agent, const FString& Name);
+    // A variable of the world.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongValue GetWorldVariable(const UObject* Context, const FString& Name);
+    // Lists each agent's active states, from the root to the leaf. The lists follow each other, and `Lengths` has the
+    // number of items of each agent.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongTreeState> ReadTreeStates(const UObject* Context, const TArray<int64>& Agents,
+                                                   TArray<int32>& Lengths);
+    // Writes the last transition of each agent's tree.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongTransition> ReadTreeTransitions(const UObject* Context, const TArray<int64>& Agents);
+    // Writes what a layer of each agent's machine is playing.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongLayer> ReadLayerStatuses(const UObject* Context, const TArray<int64>& Agents, int32 Layer);
+    // Lists the entries of a layer of each agent's machine, bottom first. The lists follow each other, and `Lengths`
+    // has the number of items of each agent.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongMachineEntry> ReadLayerEntries(const UObject* Context, const TArray<int64>& Agents,
+                                                        int32 Layer, TArray<int32>& Lengths);
+    // Writes a variable of each agent's tree. One that has none gets a bool that is false.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongValue> ReadVariables(const UObject* Context, const TArray<int64>& Agents, const FString& Name);
+    // What it holds.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongContentInfo GetContentInfo(const UObject* Context);
+    // The width, the height and the depth of a box around an agent of a unit type, or around its footprint.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FVector GetUnitSize(const UObject* Context, int32 Unit);
+    // The index of a unit type.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int32 FindUnit(const UObject* Context, const FString& Name);
+    // The index of a team.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int32 FindTeam(const UObject* Context, const FString& Name);
+    // What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FString GetWarnings(const UObject* Context);
+    // The first unit type that has the same machine as this one, so that one bake serves both.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int32 GetUnitSharingMachine(const UObject* Context, int32 Unit);
+    // The name of the character that a unit type is animated as.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FString GetUnitCharacter(const UObject* Context, int32 Unit);
+    // Lists the entries of a layer of an agent's machine, bottom first. There are at most 4.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongMachineEntry> GetLayerEntries(const UObject* Context, int64 Agent, int32 Layer);
+    // Lists the projectiles in flight.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<FThrongProjectile> GetProjectiles(const UObject* Context);
+    // The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongShape GetUnitFootprint(const UObject* Context, int32 Unit);
+    // Lists the agents that touch a circle on the ground plane.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> SelectInCircle(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);
+    // Lists the agents that touch a box.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> SelectInBox(const UObject* Context, FVector Low, FVector High, FThrongFilter Filter);
+    // Lists the agents that may be seen inside every plane, such as a view frustum's. With no planes, that is all.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context",
+              AutoCreateRefTerm = "Planes"))
+    static TArray<int64> SelectInPlanes(const UObject* Context, const TArray<FPlane>& Planes, FThrongFilter Filter);
+    // The first agent between two points. With `walls`, one behind a wall is not hit.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static bool TraceAgents(const UObject* Context, FVector From, FVector To, FThrongFilter Filter, bool bWalls,
+                            FThrongHit& Hit);
+    // Lists the corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FVector> FindRoute(const UObject* Context, int32 Unit, FVector From, FVector To);
+    // Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static bool IsWalkable(const UObject* Context, FVector Point);
+    // Lists the bytes that the game keeps under a name. A name that it has not set has none, so `bytes` is left as it
+    // is.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> GetGameState(const UObject* Context, const FString& Name);
+    // Lists the bytes that the game keeps under a name for one agent. If it has set none, there are none.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> GetAgentState(const UObject* Context, int64 Agent, const FString& Name);
+    // A checksum of all that affects the future. It is the same on every machine.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int64 GetChecksum(const UObject* Context);
+    // A checksum of each part.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongChecksums GetChecksums(const UObject* Context);
+    // Creates the state together with the content, which throng_replay_open() turns into a world with no other file.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> SaveWithContent(const UObject* Context);
+    // Creates what has been recorded since the last call, and with `finish` stops. Append each to one file: that is a
+    // replay, which plays up to the cut if the game crashes.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<uint8> TakeRecording(const UObject* Context, bool bFinish);
+    // A world as it stands.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static FThrongWorldInfo GetWorldInfo(const UObject* Context);
+    // Lists the stages of the last step, in the order in which they ran.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongStageTime> GetStageTimes(const UObject* Context);
+    // The id of the ticket of one of the scenario's armies, once that has been spawned.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static int32 GetArmyTicket(const UObject* Context, const FString& Name);
+    // End of generated code.
+    // clang-format on
 };

@@ -3,6 +3,7 @@
 #include "CoreMinimal.h"
 #include "ThrongStartOptions.generated.h"
 
+class UThrongGround;
 class UThrongModel;
 
 // How content is loaded, and how a world is made from it.
@@ -21,18 +22,18 @@ struct THRONG_API FThrongStartOptions {
     // The seed of all random numbers. With -1, the scenario's own.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int64 Seed = -1;
-    // Replaces the content's ground with the level's navigation mesh.
+    // Replaces the content's ground with the level's navigation mesh, with every floor and link that it has.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     bool bUseNavigationMesh = false;
     // The side of a cell of that ground.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float CellSize = 50;
-    // Keeps every floor of that mesh, and its links. Otherwise only the highest surface at each point is kept.
-    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
-    bool bKeepFloors = false;
-    // How far that mesh floats above the level. Feet are that far below it, if it keeps its floors.
+    // How far that mesh floats above the level. Feet are that far below it.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float NavigationOffset = 10;
+    // Ground that the game has built, in place of either.
+    UPROPERTY(BlueprintReadWrite, Category = "Throng")
+    TObjectPtr<UThrongGround> Ground;
     // The most agents that tickets spawn and despawn in a tick. 0 means no limit.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 SpawnBudget = 0;

@@ -67,16 +67,6 @@ public:
     // False if the agent is gone.
     UFUNCTION(BlueprintCallable, Category = "Throng")
     bool GetAgent(int64 Agent, FThrongAgent& Found);
-    // The living agents in a circle. `Teams` has a bit for each team to take.
-    UFUNCTION(BlueprintCallable, Category = "Throng")
-    TArray<int64> SelectCircle(FVector Centre, float Radius, int32 Teams = -1);
-    // The first agent between two points, or 0.
-    UFUNCTION(BlueprintCallable, Category = "Throng")
-    int64 Raycast(FVector From, FVector To, int32 Teams = -1);
-    UFUNCTION(BlueprintCallable, Category = "Throng")
-    void Damage(const TArray<int64>& Agents, float Amount, int64 Source = 0);
-    UFUNCTION(BlueprintCallable, Category = "Throng")
-    void SendTreeEvent(const TArray<int64>& Agents, const FString& Name);
     // Finishes the host task that an event began, for all its agents.
     UFUNCTION(BlueprintCallable, Category = "Throng")
     void FinishHostTask(const FThrongEvent& Event, bool bSuccess);

@@ -32,19 +32,8 @@ public:
             Indices.insert(Indices.end(), {First, Last - 1, Last});
     }
 
-    // With the highest surface at each point, and no links. Empty after an error.
-    Ground Flattened() const {
-        auto Options = defaults(throng_mesh_options_defaults);
-        Options.grow = BakedRadius;
-        Options.cell_size = CellSize;
-        Ground Made;
-        throng_ground_from_triangles(Vertices.data(), Vertices.size(), Indices.data(), Indices.size(), &Options,
-                                     Made.out());
-        return Made;
-    }
-
     // With every floor, and its links in the order of their ids. Empty after an error.
-    Ground WithFloors() const {
+    Ground ToGround() const {
         auto Options = defaults(throng_navmesh_options_defaults);
         Options.baked_radius = BakedRadius;
         Options.cell_size = CellSize;

@@ -30,6 +30,11 @@ Vector SizeToUnreal(const throng_vec3& Size) {
     return ToUnreal<Vector>({-Size.x, Size.y, Size.z});
 }
 
+template <class Vector>
+throng_vec3 SizeToThrong(const Vector& Size) {
+    return {Metres(Size.Y), Metres(Size.Z), Metres(Size.X)};
+}
+
 // Unreal's plane holds the points whose dot product with its normal is W.
 template <class Plane>
 throng_plane PlaneToThrong(const Plane& Own) {
@@ -37,6 +42,8 @@ throng_plane PlaneToThrong(const Plane& Own) {
 }
 
 inline float Radians(double Degrees) { return static_cast<float>(Degrees / 57.29577951308232); }
+
+inline float Degrees(float Angle) { return static_cast<float>(Angle * 57.29577951308232); }
 
 inline float YawToThrong(double Degrees) { return Radians(-Degrees); }
 

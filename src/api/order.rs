@@ -1,0 +1,62 @@
+//! Orders: every change to a world. A world carries one out at once, and an outbox keeps it for later.
+//! Agents that are gone are left out. A list beside the agents has one item for each, or one for all.
+
+use super::*;
+use crate::ground::{Obstacle, ObstacleId, Shape};
+use crate::{AgentFlag, Command};
+
+/// Something about an agent that is on or off.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum throng_flag {
+    /// An inactive agent keeps its state, but does not think, move, collide or count as a target.
+    Active,
+    /// The host writes its position, and reads back the velocity that it wants.
+    HostMoved,
+    CanTarget,
+}
+
+impl Recipient {
+    /// Takes an order, and returns the id of whatever it made. An outbox makes nothing yet.
+    pub fn take(&mut self, command: Command) -> Result<u32> {
+        match self {
+            Self::World(world) => world.execute(command).map(crate::Reply::id),
+            Self::Outbox(commands) => {
+                ensure!(commands.len() < crate::limits::COMMANDS, Limit, "the outbox is full");
+                commands.push(command);
+                Ok(0)
+            }
+        }
+    }
+}
+
+impl FromC<throng_flag> for AgentFlag {
+    unsafe fn from_c(flag: throng_flag) -> Result<Self> {
+        Ok([Self::Active, Self::HostMoved, Self::CanTarget][flag as usize])
+    }
+}
+
+/// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
+pub unsafe fn world_finish_host_task(agents: &[EntityId], tokens: *const u32, success: bool) -> Result<Order> {
+    order(Command::FinishHostTask { agents: agents.into(), tokens: slice!(tokens, agents.len()).into(), success })
+}
+
+/// Blocks part of the ground.
+pub fn world_add_obstacle(shape: Shape, blocks_sight: bool) -> Result<Order<ObstacleId>> {
+    order(Command::AddObstacle(Obstacle { shape, blocks_sight }))
+}
+
+/// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+pub fn world_tie_player(player: u32, teams: Teams) -> Result<Order> {
+    order(Command::TiePlayer { player, teams: Some(teams) })
+}
+
+/// Lets a player give any order again.
+pub fn world_untie_player(player: u32) -> Result<Order> {
+    order(Command::TiePlayer { player, teams: None })
+}
+
+/// Changes the budgets that throng_world_options set.
+pub fn world_set_budgets(spawn_budget: u32, route_budget: u32) -> Result<Order> {
+    order(Command::SetBudgets { spawn: spawn_budget, route: route_budget })
+}
