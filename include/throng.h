@@ -2587,6 +2587,11 @@ throng_status throng_filter_defaults(throng_filter *options, size_t size);
 throng_status throng_world_select_circle(throng_world world, throng_vec3 centre, float radius,
     const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
 
+// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
+// edges, on the ground plane.
+throng_status throng_world_select_nearest(throng_world world, throng_vec3 centre, float range, size_t most,
+    const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
+
 // Lists the agents that touch a box.
 throng_status throng_world_select_box(throng_world world, throng_vec3 low, throng_vec3 high,
     const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);

@@ -1277,6 +1277,12 @@ public:
             return throng_world_select_circle(handle_, centre, radius, &filter, items, room, count);
         });
     }
+    Status select_nearest(throng_vec3 centre, float range, size_t most, const throng_filter& filter,
+                          std::vector<throng_entity>& agents) const {
+        return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_nearest(handle_, centre, range, most, &filter, items, room, count);
+        });
+    }
     Status select_box(throng_vec3 low, throng_vec3 high, const throng_filter& filter,
                       std::vector<throng_entity>& agents) const {
         return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {

@@ -4163,6 +4163,34 @@ mod query {
         })
     }
 
+    /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
+    /// edges, on the ground plane.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_select_nearest(
+        world: throng_world,
+        centre: throng_vec3,
+        range: f32,
+        most: usize,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let agents = items!(agents, capacity);
+            match api::world_select_nearest(
+                &*world.world()?,
+                centre.into(),
+                range,
+                most,
+                FromC::from_c(throng_filter::read(filter)?)?,
+            )? {
+                found => agents.put(count, found.into_iter().map(|own| own.to_bits())),
+            }
+        })
+    }
+
     /// Lists the agents that touch a box.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_select_box(

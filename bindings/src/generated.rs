@@ -1490,6 +1490,25 @@ impl World {
 }
 
 impl World {
+    /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to
+    /// their edges, on the ground plane.
+    pub fn select_nearest(&self, centre: Vec3, range: f32, most: usize, filter: &Filter) -> Result<Vec<u64>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_select_nearest(
+                object,
+                centre.into(),
+                range.into(),
+                most.into(),
+                FromC::from_c(filter.to_c(scope)?)?,
+            )? {
+                found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
     /// Lists the agents that touch a box.
     pub fn select_box(&self, low: Vec3, high: Vec3, filter: &Filter) -> Result<Vec<u64>> {
         self.inner.read(|object| unsafe {

@@ -310,6 +310,9 @@ mod ffi {
         fn set_budgets(&mut self, spawn_budget: u32, route_budget: u32) -> Result<()>;
         /// Lists the agents that touch a circle on the ground plane.
         fn select_circle(&self, centre: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>>;
+        /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to
+        /// their edges, on the ground plane.
+        fn select_nearest(&self, centre: Vec3, range: f32, most: usize, filter: &Filter) -> Result<Vec<u64>>;
         /// Lists the agents that touch a box.
         fn select_box(&self, low: Vec3, high: Vec3, filter: &Filter) -> Result<Vec<u64>>;
         /// Lists the agents that touch a cone with a round end: those within `range` of its apex, and within `angle`

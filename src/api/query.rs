@@ -73,6 +73,20 @@ pub fn world_select_circle(
     select(world, Area::Circle { centre, radius }, filter)
 }
 
+/// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
+/// edges, on the ground plane.
+pub fn world_select_nearest(
+    world: &World,
+    centre: Point,
+    range: Metres,
+    most: usize,
+    filter: Filter,
+) -> Result<impl List<EntityId>> {
+    let mut found = Vec::new();
+    world.select_nearest(centre, range, most, filter, &mut found)?;
+    Ok(found)
+}
+
 /// Lists the agents that touch a box.
 pub fn world_select_box(world: &World, low: Point, high: Point, filter: Filter) -> Result<impl List<EntityId>> {
     select(world, Area::Box { low, high }, filter)

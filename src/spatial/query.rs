@@ -188,6 +188,33 @@ impl Crowd {
         out.sort_unstable_by_key(|agent| agent.slot());
     }
 
+    /// Replaces `out` with the `most` nearest agents within `range`. The circle grows until it holds that many.
+    pub fn select_nearest(
+        &self,
+        cx: &Context,
+        centre: [f32; 3],
+        range: f32,
+        most: usize,
+        filter: &Filter,
+        out: &mut Vec<EntityId>,
+    ) {
+        /// Metres that hold a few dozen of a close crowd.
+        const FIRST_RADIUS: f32 = 2.0;
+        let mut radius = math::min(FIRST_RADIUS, range);
+        self.select(cx, Area::Circle { centre, radius }, filter, out);
+        while out.len() < most && radius < range {
+            radius = math::min(2.0 * radius, range);
+            self.select(cx, Area::Circle { centre, radius }, filter, out);
+        }
+        let distance = |agent: &EntityId| {
+            let volume = Volume::new(cx.unit(&self.agents.vitals[agent.slot()]), &self.agents.bodies[agent.slot()]);
+            // The bits of a number that is not negative rise with it.
+            math::max(volume.level_distance(math::flat(centre)), 0.0).abs().to_bits()
+        };
+        out.sort_by_cached_key(distance);
+        out.truncate(most);
+    }
+
     /// The first agent that a sphere touches along a segment. With `walls`, one behind a wall is not hit.
     pub fn sweep(
         &self,

@@ -297,6 +297,24 @@ impl World {
         Ok(())
     }
 
+    /// Replaces `out` with the `most` agents that are nearest to a point, within `range` and the nearest first.
+    ///
+    /// Distances are to their edges, on the ground plane. Those that are equally near are in slot order.
+    pub fn select_nearest(
+        &self,
+        centre: [f32; 3],
+        range: f32,
+        most: usize,
+        filter: Filter,
+        out: &mut Vec<EntityId>,
+    ) -> Result<()> {
+        Area::Circle { centre, radius: range }.check()?;
+        self.check_filter(&filter)?;
+        let crowd = &self.simulation.state.crowd;
+        float_env::standard(|| crowd.select_nearest(&self.simulation.context(), centre, range, most, &filter, out));
+        Ok(())
+    }
+
     /// The first agent on the segment between two points. With `walls`, one behind a wall is not hit.
     pub fn raycast(&self, from: [f32; 3], to: [f32; 3], filter: Filter, walls: bool) -> Result<Option<RayHit>> {
         self.sweep_sphere(from, to, 0.0, filter, walls)

@@ -115,3 +115,32 @@ fn a_wall_stops_a_ray_and_a_filter_picks_teams() {
     let hit = |walls| world.raycast([0.0, 1.0, 5.0], [0.0, 1.0, -20.0], filter, walls).unwrap().map(|hit| hit.agent);
     assert_eq!((hit(true), hit(false)), (None, Some(behind)));
 }
+
+#[test]
+fn the_nearest_few_are_those_that_measuring_everyone_gives() {
+    let mut world = world_of("teams = { a = {}, b = {} }\nunits.small.radius = 0.25\nunits.large.radius = 3");
+    for index in 0..300 {
+        let [x, z] = [index * 37 % 211, index * 59 % 197].map(|step| step as f32 * 0.9 - 90.0);
+        spawn(&mut world, if index % 9 == 0 { "large" } else { "small" }, index % 2, x, z);
+    }
+    let mut filter = Filter::default();
+    filter.teams = 0b10;
+    let mut found = Vec::new();
+    for (centre, range, most) in
+        [([0.0; 3], 500.0, 5), ([70.0, 9.0, -40.0], 20.0, 100), ([900.0, 0.0, 0.0], 1e6, 1), ([0.0; 3], 50.0, 0)]
+    {
+        let gap = |agent: &throng::EntityId| {
+            let info = world.agent(*agent).unwrap();
+            let apart = glam::Vec2::new(info.position[0] - centre[0], info.position[2] - centre[2]);
+            apart.length() - world.content().unit_radius(info.unit).unwrap()
+        };
+        let mut wanted = Vec::from_iter(
+            world.agents().filter(|agent| world.agent(*agent).unwrap().team == 1 && gap(agent) <= range),
+        );
+        wanted.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        assert!(wanted.len() > 1);
+        wanted.truncate(most);
+        world.select_nearest(centre, range, most, filter, &mut found).unwrap();
+        assert_eq!(found, wanted);
+    }
+}

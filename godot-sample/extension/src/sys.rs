@@ -3065,6 +3065,18 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_select_nearest(
+        world: throng_world,
+        centre: throng_vec3,
+        range: f32,
+        most: usize,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_select_box(
         world: throng_world,
         low: throng_vec3,

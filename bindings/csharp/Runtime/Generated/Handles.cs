@@ -2200,6 +2200,38 @@ namespace Throng
             return agents.AsSpan(0, (int)count);
         }
 
+        /// <summary>Lists the <c>most</c> agents that are nearest to a point, within <c>range</c> and the nearest
+        /// first. Distances are to their edges, on the ground plane. In C:
+        /// <c>throng_world_select_nearest</c>.</summary>
+        public int SelectNearest(Vec3 centre, float range, long most, Span<Entity> agents, Filter filter = null)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+                Library.Check(Native.throng_world_select_nearest(scratch.Id(this), centre, range, most,
+                                                                 scratch.Raw(filter), agentsItems, agents.Length,
+                                                                 &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the <c>most</c> agents that are nearest to a point, within <c>range</c> and the nearest
+        /// first. Distances are to their edges, on the ground plane. In C:
+        /// <c>throng_world_select_nearest</c>.</summary>
+        public Span<Entity> SelectNearest(Vec3 centre, float range, long most, ref Entity[] agents,
+                                          Filter filter = null)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            agents = Spans.NotEmpty(agents);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+                status = Native.throng_world_select_nearest(scratch.Id(this), centre, range, most, scratch.Raw(filter),
+                                                            agentsItems, agents.Length, &count);
+            while (Spans.Grow(status, count, ref agents));
+            return agents.AsSpan(0, (int)count);
+        }
+
         /// <summary>Lists the agents that touch a box. In C: <c>throng_world_select_box</c>.</summary>
         public int SelectBox(Vec3 low, Vec3 high, Span<Entity> agents, Filter filter = null)
         {

@@ -881,6 +881,11 @@ namespace Throng
                                                                long* count);
 
         [DllImport(Name)]
+        public static extern Status throng_world_select_nearest(ulong world, Vec3 centre, float range, long most,
+                                                                Filter.Raw* filter, Entity* agents, long capacity,
+                                                                long* count);
+
+        [DllImport(Name)]
         public static extern Status throng_world_select_box(ulong world, Vec3 low, Vec3 high, Filter.Raw* filter,
                                                             Entity* agents, long capacity, long* count);
 

@@ -1325,6 +1325,37 @@ impl ThrongSimulation {
         .unwrap_or(Default::default())
     }
 
+    /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to
+    /// their edges, on the ground plane. `teams` and `seen_by` say which agents it takes: see the class's description.
+    #[func]
+    fn select_nearest(
+        &self,
+        centre: Vector3,
+        range: f32,
+        most: i64,
+        #[opt(default = Loose(Variant::nil()))] teams: Loose,
+        #[opt(default = Loose(Variant::nil()))] seen_by: Loose,
+    ) -> PackedInt64Array {
+        self.run(|scope| unsafe {
+            let filter = scope.filter(&teams, &seen_by)?;
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
+                throng_world_select_nearest(
+                    self.world.0,
+                    to_c(centre),
+                    range,
+                    most as _,
+                    &filter,
+                    items.cast(),
+                    room,
+                    count,
+                )
+            })?;
+            Ok(pack(found.into_iter().map(|own| (own as i64))))
+        })
+        .unwrap_or(Default::default())
+    }
+
     /// Lists the agents that touch a box. `teams` and `seen_by` say which agents it takes: see the class's description.
     #[func]
     fn select_box(

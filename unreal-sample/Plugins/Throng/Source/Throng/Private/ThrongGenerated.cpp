@@ -1308,6 +1308,21 @@ TArray<int64> UThrongQueries::SelectInCircle(const UObject* Context, FVector Cen
     return Answer;
 }
 
+TArray<int64> UThrongQueries::SelectNearest(const UObject* Context, FVector Centre, float Range, int64 Most,
+                                            FThrongFilter Filter) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto OwnFilter = Filter.Get();
+    std::vector<throng_entity> Found;
+    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+        return throng_world_select_nearest(Driver->Get(), Tu::ToThrong(Centre), Tu::Metres(Range),
+                                           static_cast<size_t>(Most), &OwnFilter, Items, Room, Total);
+    });
+    TArray<int64> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<int64>(Each));
+    return Answer;
+}
+
 TArray<int64> UThrongQueries::SelectInBox(const UObject* Context, FVector Low, FVector High, FThrongFilter Filter) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};

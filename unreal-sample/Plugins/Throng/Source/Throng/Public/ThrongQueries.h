@@ -180,6 +180,11 @@ public:
     // Lists the agents that touch a circle on the ground plane.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<int64> SelectInCircle(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);
+    // Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
+    // edges, on the ground plane.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> SelectNearest(const UObject* Context, FVector Centre, float Range, int64 Most,
+                                       FThrongFilter Filter);
     // Lists the agents that touch a box.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<int64> SelectInBox(const UObject* Context, FVector Low, FVector High, FThrongFilter Filter);
