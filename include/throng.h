@@ -2042,8 +2042,8 @@ throng_status throng_prefab_destroy(throng_prefab prefab);
 throng_status throng_spawner_destroy(throng_spawner spawner);
 
 // ---------------------------------------------------------------------------------------------------------------------
-// Reading agents. A function that takes many gives zeros or an empty list for one that is gone, or that has no such
-// tree, variable or layer. If none of them has it, that is an error.
+// Reading agents. A function that takes many gives zeros, empty text or an empty list for one that is gone, or that has
+// no such tree, variable or layer. If none of them has it, that is an error.
 // ---------------------------------------------------------------------------------------------------------------------
 
 // Lists every agent, dying or not.

@@ -2040,8 +2040,8 @@ mod ticket {
 }
 
 mod agent {
-    //! Reading agents. A function that takes many gives zeros or an empty list for one that is gone, or that has no such
-    //! tree, variable or layer. If none of them has it, that is an error.
+    //! Reading agents. A function that takes many gives zeros, empty text or an empty list for one that is gone, or that has
+    //! no such tree, variable or layer. If none of them has it, that is an error.
 
     use super::*;
 

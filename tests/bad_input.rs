@@ -220,7 +220,7 @@ impl Function<'_> {
             ("throng_entity", _) => plain("good.agent", &["0", "77"]),
             ("uint32_t" | "uint8_t", _) => plain("0", &["0x7ffffff0"]),
             ("int32_t", "slot") => plain("0", &["-2", "40000"]),
-            ("uint64_t", "key") => plain("0", &[]),
+            ("uint64_t", "key") | ("size_t", "most") => plain("1", &[]),
             ("uint64_t", "tick") => plain("", &["0"]),
             ("throng_latent_fn", _) => plain("", &["NULL"]),
             ("throng_latent_handle" | "void *", _) | ("size_t", "budget") => plain("0", &[]),

@@ -40,6 +40,26 @@ fn the_world_harness_passes() {
 }
 
 #[test]
+fn what_is_read_for_many_agents_is_what_each_has() {
+    run("tests/c/many.cpp", &[]);
+}
+
+/// Engines make their option structs before the library is loaded, so the declarations state these defaults again.
+#[test]
+#[allow(unsafe_code)]
+fn the_declared_defaults_are_the_librarys() {
+    use throng::api::{FromC, Options};
+    fn declared<C: Options, T: FromC<C>>() -> T {
+        // SAFETY: defaults point at nothing.
+        unsafe { T::from_c(C::defaults()) }.unwrap()
+    }
+    assert_eq!(declared::<_, throng::TaskOptions>(), throng::TaskOptions::default());
+    assert_eq!(format!("{:?}", declared::<_, throng::Filter>()), format!("{:?}", throng::Filter::default()));
+    let navmesh = [declared::<_, throng::nav::NavmeshOptions>(), Default::default()].map(|own| format!("{own:?}"));
+    assert_eq!(navmesh[0], navmesh[1]);
+}
+
+#[test]
 fn the_rules_harness_passes() {
     run("tests/c/rules.c", &[]);
 }

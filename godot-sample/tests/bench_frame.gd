@@ -6,8 +6,6 @@ extends "suite.gd"
 const FIGURE: PackedScene = preload("res://art/figure.glb")
 const ROUNDS: int = 300
 
-var _plain_records: ImageTexture = ImageTexture.new()
-
 
 func test_speed() -> void:
 	var options: Dictionary = {content = "builtin:battle.toml", threads = 1, paused = true, models = models_of(FIGURE)}
@@ -15,7 +13,6 @@ func test_speed() -> void:
 	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {}, world)
 	var camera: Camera3D = add(Camera3D.new(), {current = true, fov = 50})
 	var simulation: ThrongSimulation = world.simulation
-	simulation.bake(0, 30.0)
 	run(world, 300)
 	world.alpha = 0.5
 	var times: Dictionary = {}
@@ -25,18 +22,13 @@ func test_speed() -> void:
 		var tick: float = simulation.get_stage_times().values().reduce(func(a: float, b: float) -> float: return a + b)
 		times.get_or_add("tick", []).append(1000.0 * tick)
 		times.get_or_add("scripts", []).append(stepping - 1000.0 * tick)
-		# Each goes first in every other round, as the first finds the caches cold.
-		for turn: int in 2:
-			if (index + turn) % 2 == 0:
-				_time(times, "refresh", crowd.refresh)
-			else:
-				_time(times, "plain", _plain_refresh.bind(simulation, camera))
+		_time(times, "refresh", crowd.refresh)
 		_time(times, "read", simulation.read_agents.bind(simulation.get_agents(), ["position", "health"]))
 	for key: String in times:
 		times[key].sort()
 		times[key] = float(times[key][ROUNDS >> 1])
 	print("  Medians in microseconds, with %d drawn: %s" % [crowd.drawn, times])
-	print("  A refresh takes %.2f of one with no levels, shadows or looks" % (times.refresh / times.plain))
+	print("  A refresh takes %.2f of a tick" % (times.refresh / times.tick))
 	print("  Scripts and signals take %.3f of a tick" % (times.scripts / times.tick))
 	print("  Reading two fields of all takes %.2f of a tick" % (times.read / times.tick))
 
@@ -46,17 +38,3 @@ func _time(times: Dictionary, key: String, work: Callable) -> int:
 	work.call()
 	times.get_or_add(key, []).append(Time.get_ticks_usec() - start)
 	return times[key][-1]
-
-
-## What the first release's ThrongCrowd did in each frame.
-func _plain_refresh(simulation: ThrongSimulation, camera: Camera3D) -> void:
-	var planes: Array[Plane] = []
-	for plane: Plane in camera.get_frustum():
-		planes.append(Plane(plane.normal, plane.d + 4.0))
-	var found: Dictionary = simulation.get_records([0, 1, 2], planes, 0.5, 256)
-	var rows: int = found.records.size() >> 14
-	var image: Image = Image.create_from_data(1024, rows, false, Image.FORMAT_RGBAF, found.records)
-	if rows == _plain_records.get_height():
-		_plain_records.update(image)
-	else:
-		_plain_records.set_image(image)

@@ -1,5 +1,5 @@
 extends "suite.gd"
-## The orders of ThrongSimulation that tests/abi/1/program.gd does not give.
+## The orders of ThrongSimulation that calls.gd does not give.
 
 var simulation: ThrongSimulation
 var guards: PackedInt64Array

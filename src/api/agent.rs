@@ -1,5 +1,5 @@
-//! Reading agents. A function that takes many gives zeros or an empty list for one that is gone, or that has no such
-//! tree, variable or layer. If none of them has it, that is an error.
+//! Reading agents. A function that takes many gives zeros, empty text or an empty list for one that is gone, or that has
+//! no such tree, variable or layer. If none of them has it, that is an error.
 
 use super::*;
 use crate::AgentInfo;
@@ -66,6 +66,9 @@ pub struct throng_tree_transition {
     pub tick: u32,
 }
 
+const NO_TRANSITION: throng_tree_transition =
+    throng_tree_transition { from: c"".as_ptr(), to: c"".as_ptr(), cause: throng_cause::None, tick: 0 };
+
 impl From<AgentInfo> for throng_agent {
     fn from(agent: AgentInfo) -> Self {
         let AgentInfo { yaw, health, dying, active, host_moved, asleep, in_range, .. } = agent;
@@ -130,7 +133,7 @@ pub fn world_tree_transition(world: &World, agent: EntityId) -> Result<throng_tr
             cause: [Success, Failure, Condition, Event, Restart][last.cause as usize - 1],
             tick: last.tick,
         },
-        None => throng_tree_transition { from: c"".as_ptr(), to: c"".as_ptr(), cause: throng_cause::None, tick: 0 },
+        None => NO_TRANSITION,
     })
 }
 
@@ -156,7 +159,7 @@ pub fn world_read_tree_states(world: &World, agents: &[EntityId]) -> Result<Rows
 
 /// Writes the last transition of each agent's tree.
 pub fn world_read_tree_transitions(world: &World, agents: &[EntityId]) -> Result<impl Each<throng_tree_transition>> {
-    each(world, agents, zeros(), |agent| world_tree_transition(world, agent))
+    each(world, agents, NO_TRANSITION, |agent| world_tree_transition(world, agent))
 }
 
 /// Writes what a layer of each agent's machine is playing.
@@ -165,7 +168,8 @@ pub fn world_read_layer_statuses(
     agents: &[EntityId],
     layer: u32,
 ) -> Result<impl Each<throng_layer_status>> {
-    each(world, agents, zeros(), |agent| world_layer_status(world, agent, layer))
+    let nothing = throng_layer_status { name: c"".as_ptr(), ..zeros() };
+    each(world, agents, nothing, |agent| world_layer_status(world, agent, layer))
 }
 
 /// Lists the entries of a layer of each agent's machine, bottom first.

@@ -349,7 +349,7 @@ pub(super) struct GroundDef {
     pub map: Option<String>,
     /// An engine's navigation mesh, with all its floors.
     pub navmesh: Option<NavmeshDef>,
-    /// Triangles, of which the highest at each point is kept.
+    /// The same, with its triangles written out here.
     pub mesh: Option<MeshDef>,
     /// The [x, z] of its low corner. [0, 0], if left out. A mesh lies where its vertices are.
     #[serde(default)]

@@ -191,3 +191,19 @@ fn a_version_2_save_replay_and_task_record_open_whole() {
     assert_eq!((custom.request, custom.id, custom.data), (3, 7, &[42][..]));
     assert_eq!(played.game_state("research"), b"arches");
 }
+
+/// That release made ground with one level of a mesh, and its cells were others than today's.
+#[test]
+fn a_version_2_save_on_a_mesh_opens_whole_and_one_of_today_needs_its_own_mesh() {
+    let (_, mut world) = Replay::open(fixture("v2/mesh.throng"), None, &Default::default()).unwrap();
+    assert_eq!((world.tick(), world.agents().count()), (60, 4));
+    for agent in world.agents() {
+        let [x, y, z] = world.agent(agent).unwrap().position;
+        assert!((x - 3.0).abs() < 2.0 && (z - 3.0).abs() < 2.0 && (y - x / 4.0).abs() < 0.15, "{x} {y} {z}");
+    }
+
+    let other = String::from_utf8(fixture("v2/mesh.toml")).unwrap().replace("[20, 5, 6]", "[20, 5, 9]");
+    let content = Content::from_text("mesh.toml", &other).unwrap();
+    let mut on_other = World::new(&content, &Default::default()).unwrap();
+    fails(on_other.load(&world.save().unwrap()), "the ground differs");
+}

@@ -95,3 +95,18 @@ fn the_battle_runs_on_a_real_map_with_a_real_character() {
         world.living().iter().sum::<usize>() < 1200
     });
 }
+
+#[test]
+fn a_mesh_in_content_keeps_its_floors_and_takes_heights_for_its_grown_bounds() {
+    let square = |height: u32| format!("[0, {height}, 0], [4, {height}, 0], [4, {height}, 4], [0, {height}, 4]");
+    let two_floors =
+        format!("vertices = [{}, {}], triangles = [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]]", square(0), square(3));
+    let world = world_of(&format!("units.u = {{}}\nground.mesh = {{ {two_floors} }}"));
+    assert_eq!([0.5, 2.5].map(|y| world.floor_at([2.0, y, 2.0]).unwrap()[1]), [0.0, 3.0]);
+
+    // Six cells each way, from -1. Each is as high as its centre's x.
+    let heights = Vec::from_iter((0..36).map(|at| (at % 6) as f32 - 0.5));
+    let mesh = format!("vertices = [{}], triangles = [[0, 1, 2], [0, 2, 3]], grow = 1", square(0));
+    let world = world_of(&format!("units.u = {{}}\nground = {{ mesh = {{ {mesh} }}, heights = {heights:?} }}"));
+    assert_eq!(world.content().ground().unwrap().height_at([2.5, 2.5]), 2.5);
+}

@@ -1,8 +1,8 @@
 // A program of the second release, built against the header beside it. It is never changed, and must always run.
 //
-// It passes the structs that may grow and that structs.c does not: in, out and in arrays. Each lies right before a page that cannot be read or
-// written, and its padding holds rubbish, so a library that takes it for a later release's crashes or gives wrong
-// answers.
+// It passes the structs that may grow and that structs.c does not: in, out and in arrays. Each lies right before a page
+// that cannot be read or written, and its padding holds rubbish, so a library that takes it for a later release's
+// crashes or gives wrong answers.
 #define _DEFAULT_SOURCE
 #include <math.h>
 #include <stdio.h>

@@ -117,7 +117,7 @@ fn from_c(kind: &Type, value: &str) -> Option<String> {
         Type::Point => format!("Tu::ToUnreal<FVector>({value})"),
         Type::Extent => format!("Tu::SizeToUnreal<FVector>({value})"),
         Type::Text => format!("Tu::Text({value})"),
-        Type::Struct(_) => format!("{own_type}::From({value})"),
+        Type::Struct(_) => format!("{own_type}::FromC({value})"),
         Type::Integer(_)
         | Type::Agent
         | Type::Id(_)

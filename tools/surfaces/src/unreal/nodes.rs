@@ -137,7 +137,10 @@ impl Parts {
                     }
                     outputs
                         .extend(["Items".to_string(), "Room".into()].into_iter().chain(size).chain(["Total".into()]));
-                    code += "    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {\n";
+                    code += &format!(
+                        "    (void)throng::list(Found, [&]({}* Items, size_t Room, size_t* Total) {{\n",
+                        c_type(item)
+                    );
                     code += &self.call("        return ", call, &outputs, ";");
                     code += "    });\n";
                 }

@@ -96,9 +96,9 @@ fn structure(api: &Api, declared: &Struct) -> Result<(String, String), String> {
 
     if !is_input {
         let definition = format!(
-            "{name} {name}::From(const {c_name}& Own) {{\n    {name} Made;\n{statements}    return Made;\n}}\n\n"
+            "{name} {name}::FromC(const {c_name}& Own) {{\n    {name} Made;\n{statements}    return Made;\n}}\n\n"
         );
-        return Ok((code + &format!("\n    static {name} From(const {c_name}& Own);\n}};\n\n"), definition));
+        return Ok((code + &format!("\n    static {name} FromC(const {c_name}& Own);\n}};\n\n"), definition));
     }
     let scope = if has_pointers(api, c_name) { "throng::unreal::Scope& Scope" } else { "" };
     let start = if declared.is_options {

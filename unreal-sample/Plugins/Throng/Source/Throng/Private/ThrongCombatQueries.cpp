@@ -19,4 +19,3 @@ FThrongFog UThrongCombatQueries::GetFog(const UObject* Context, int32 Team) {
     Fog.Cells = Tu::ToArray(Cells);
     return Fog;
 }
-

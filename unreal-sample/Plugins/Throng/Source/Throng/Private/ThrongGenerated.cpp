@@ -11,7 +11,7 @@
 
 namespace Tu = throng::unreal;
 
-FThrongLayer FThrongLayer::From(const throng_layer_status& Own) {
+FThrongLayer FThrongLayer::FromC(const throng_layer_status& Own) {
     FThrongLayer Made;
     Made.StateIndex = static_cast<int32>(Own.state);
     Made.State = Tu::Text(Own.name);
@@ -23,7 +23,7 @@ FThrongLayer FThrongLayer::From(const throng_layer_status& Own) {
     return Made;
 }
 
-FThrongMachineEntry FThrongMachineEntry::From(const throng_machine_entry& Own) {
+FThrongMachineEntry FThrongMachineEntry::FromC(const throng_machine_entry& Own) {
     FThrongMachineEntry Made;
     Made.State = static_cast<int32>(Own.state);
     Made.Time = Own.time;
@@ -46,7 +46,7 @@ throng_task_options FThrongTaskSettings::Get(throng::unreal::Scope& Scope) const
     return Made;
 }
 
-FThrongTicketInfo FThrongTicketInfo::From(const throng_ticket_info& Own) {
+FThrongTicketInfo FThrongTicketInfo::FromC(const throng_ticket_info& Own) {
     FThrongTicketInfo Made;
     Made.CurrentRequest = static_cast<int32>(Own.current_request);
     Made.Entities = static_cast<int64>(Own.entities);
@@ -54,7 +54,7 @@ FThrongTicketInfo FThrongTicketInfo::From(const throng_ticket_info& Own) {
     return Made;
 }
 
-FThrongAgent FThrongAgent::From(const throng_agent& Own) {
+FThrongAgent FThrongAgent::FromC(const throng_agent& Own) {
     FThrongAgent Made;
     Made.Id = static_cast<int64>(Own.id);
     Made.Target = static_cast<int64>(Own.target);
@@ -74,7 +74,7 @@ FThrongAgent FThrongAgent::From(const throng_agent& Own) {
     return Made;
 }
 
-FThrongTreeState FThrongTreeState::From(const throng_tree_state& Own) {
+FThrongTreeState FThrongTreeState::FromC(const throng_tree_state& Own) {
     FThrongTreeState Made;
     Made.Name = Tu::Text(Own.name);
     Made.Status = static_cast<EThrongStatus>(Own.status);
@@ -83,7 +83,7 @@ FThrongTreeState FThrongTreeState::From(const throng_tree_state& Own) {
     return Made;
 }
 
-FThrongTransition FThrongTransition::From(const throng_tree_transition& Own) {
+FThrongTransition FThrongTransition::FromC(const throng_tree_transition& Own) {
     FThrongTransition Made;
     Made.From = Tu::Text(Own.from);
     Made.To = Tu::Text(Own.to);
@@ -92,7 +92,7 @@ FThrongTransition FThrongTransition::From(const throng_tree_transition& Own) {
     return Made;
 }
 
-FThrongEffect FThrongEffect::From(const throng_effect& Own) {
+FThrongEffect FThrongEffect::FromC(const throng_effect& Own) {
     FThrongEffect Made;
     Made.Name = Tu::Text(Own.name);
     Made.Source = static_cast<int64>(Own.source);
@@ -102,7 +102,7 @@ FThrongEffect FThrongEffect::From(const throng_effect& Own) {
     return Made;
 }
 
-FThrongZone FThrongZone::From(const throng_zone& Own) {
+FThrongZone FThrongZone::FromC(const throng_zone& Own) {
     FThrongZone Made;
     Made.Name = Tu::Text(Own.name);
     Made.Centre = Tu::ToUnreal<FVector>(Own.centre);
@@ -112,7 +112,7 @@ FThrongZone FThrongZone::From(const throng_zone& Own) {
     return Made;
 }
 
-FThrongContentInfo FThrongContentInfo::From(const throng_content_info& Own) {
+FThrongContentInfo FThrongContentInfo::FromC(const throng_content_info& Own) {
     FThrongContentInfo Made;
     Made.TickRate = static_cast<int32>(Own.tick_rate);
     Made.Units = static_cast<int32>(Own.units);
@@ -122,7 +122,7 @@ FThrongContentInfo FThrongContentInfo::From(const throng_content_info& Own) {
     return Made;
 }
 
-FThrongProjectile FThrongProjectile::From(const throng_projectile& Own) {
+FThrongProjectile FThrongProjectile::FromC(const throng_projectile& Own) {
     FThrongProjectile Made;
     Made.Attacker = static_cast<int64>(Own.attacker);
     Made.Target = static_cast<int64>(Own.target);
@@ -184,7 +184,7 @@ throng_filter FThrongFilter::Get() const {
     return Made;
 }
 
-FThrongHit FThrongHit::From(const throng_ray_hit& Own) {
+FThrongHit FThrongHit::FromC(const throng_ray_hit& Own) {
     FThrongHit Made;
     Made.Agent = static_cast<int64>(Own.agent);
     Made.Distance = Tu::ToCentimetres(Own.distance);
@@ -192,7 +192,7 @@ FThrongHit FThrongHit::From(const throng_ray_hit& Own) {
     return Made;
 }
 
-FThrongChecksums FThrongChecksums::From(const throng_checksums& Own) {
+FThrongChecksums FThrongChecksums::FromC(const throng_checksums& Own) {
     FThrongChecksums Made;
     Made.World = static_cast<int64>(Own.world);
     Made.Movement = static_cast<int64>(Own.movement);
@@ -217,7 +217,7 @@ throng_placement FThrongPlacement::Get(throng::unreal::Scope& Scope) const {
     return Made;
 }
 
-FThrongWorldInfo FThrongWorldInfo::From(const throng_world_info& Own) {
+FThrongWorldInfo FThrongWorldInfo::FromC(const throng_world_info& Own) {
     FThrongWorldInfo Made;
     Made.Tick = static_cast<int64>(Own.tick);
     Made.Seed = static_cast<int64>(Own.seed);
@@ -230,7 +230,7 @@ FThrongWorldInfo FThrongWorldInfo::From(const throng_world_info& Own) {
     return Made;
 }
 
-FThrongStageTime FThrongStageTime::From(const throng_stage_time& Own) {
+FThrongStageTime FThrongStageTime::FromC(const throng_stage_time& Own) {
     FThrongStageTime Made;
     Made.Name = Tu::Text(Own.name);
     Made.Seconds = Own.seconds;
@@ -360,7 +360,7 @@ TArray<int32> UThrongQueries::GetQueue(const UObject* Context, int64 Agent) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<uint32_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint32_t* Items, size_t Room, size_t* Total) {
         return throng_task_queue(Driver->Get(), static_cast<throng_entity>(Agent), Items, Room, Total);
     });
     TArray<int32> Answer;
@@ -375,7 +375,7 @@ TArray<int32> UThrongQueries::ReadQueues(const UObject* Context, const TArray<in
     std::vector<uint32_t> Found;
     Lengths.Reset();
     Lengths.SetNumZeroed(Agents.Num());
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint32_t* Items, size_t Room, size_t* Total) {
         return throng_world_read_queues(Driver->Get(), OwnAgents, Agents.Num(),
                                         reinterpret_cast<uint32_t*>(Lengths.GetData()), Items, Room, Total);
     });
@@ -388,7 +388,7 @@ TArray<int32> UThrongQueries::GetTasks(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<uint32_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint32_t* Items, size_t Room, size_t* Total) {
         return throng_task_list(Driver->Get(), Items, Room, Total);
     });
     TArray<int32> Answer;
@@ -400,7 +400,7 @@ TArray<int64> UThrongQueries::GetTaskAgents(const UObject* Context, int32 Task) 
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_task_agents(Driver->Get(), static_cast<uint32_t>(Task), Items, Room, Total);
     });
     TArray<int64> Answer;
@@ -461,14 +461,14 @@ FThrongTicketInfo UThrongQueries::GetTicketInfo(const UObject* Context, int32 Id
     const throng_status Code = throng_world_ticket_info(Driver->Get(), static_cast<uint32_t>(Id), &Found,
                                                         sizeof(throng_ticket_info));
     if (Code != THRONG_OK) return {};
-    return FThrongTicketInfo::From(Found);
+    return FThrongTicketInfo::FromC(Found);
 }
 
 TArray<int64> UThrongQueries::GetTicketAgents(const UObject* Context, int32 Id) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_ticket_agents(Driver->Get(), static_cast<uint32_t>(Id), Items, Room, Total);
     });
     TArray<int64> Answer;
@@ -495,7 +495,7 @@ TArray<int64> UThrongQueries::GetAllAgents(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_agents(Driver->Get(), Items, Room, Total);
     });
     TArray<int64> Answer;
@@ -507,7 +507,7 @@ TArray<int64> UThrongQueries::GetLiving(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<size_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](size_t* Items, size_t Room, size_t* Total) {
         return throng_world_living(Driver->Get(), Items, Room, Total);
     });
     TArray<int64> Answer;
@@ -525,7 +525,7 @@ TArray<FThrongAgent> UThrongQueries::ReadAgents(const UObject* Context, const TA
                                                         sizeof(throng_agent));
     if (Code != THRONG_OK) return {};
     TArray<FThrongAgent> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongAgent::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongAgent::FromC(Each));
     return Answer;
 }
 
@@ -533,12 +533,12 @@ TArray<FThrongTreeState> UThrongQueries::GetTreeStates(const UObject* Context, i
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_tree_state> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_tree_state* Items, size_t Room, size_t* Total) {
         return throng_world_tree_states(Driver->Get(), static_cast<throng_entity>(Agent), Items, Room,
                                         sizeof(throng_tree_state), Total);
     });
     TArray<FThrongTreeState> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongTreeState::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongTreeState::FromC(Each));
     return Answer;
 }
 
@@ -549,7 +549,7 @@ FThrongTransition UThrongQueries::GetLastTransition(const UObject* Context, int6
     const throng_status Code = throng_world_tree_transition(Driver->Get(), static_cast<throng_entity>(Agent), &Found,
                                                             sizeof(throng_tree_transition));
     if (Code != THRONG_OK) return {};
-    return FThrongTransition::From(Found);
+    return FThrongTransition::FromC(Found);
 }
 
 FThrongLayer UThrongQueries::GetLayer(const UObject* Context, int64 Agent, int32 Layer) {
@@ -560,7 +560,7 @@ FThrongLayer UThrongQueries::GetLayer(const UObject* Context, int64 Agent, int32
                                                          static_cast<uint32_t>(Layer), &Found,
                                                          sizeof(throng_layer_status));
     if (Code != THRONG_OK) return {};
-    return FThrongLayer::From(Found);
+    return FThrongLayer::FromC(Found);
 }
 
 FThrongValue UThrongQueries::GetVariable(const UObject* Context, int64 Agent, const FString& Name) {
@@ -570,7 +570,7 @@ FThrongValue UThrongQueries::GetVariable(const UObject* Context, int64 Agent, co
     const throng_status Code = throng_world_get_variable(Driver->Get(), static_cast<throng_entity>(Agent),
                                                          Tu::Utf8(Name).c_str(), &Found);
     if (Code != THRONG_OK) return {};
-    return FThrongValue::From(Found);
+    return FThrongValue::FromC(Found);
 }
 
 FThrongValue UThrongQueries::GetWorldVariable(const UObject* Context, const FString& Name) {
@@ -579,7 +579,7 @@ FThrongValue UThrongQueries::GetWorldVariable(const UObject* Context, const FStr
     throng_value Found{};
     const throng_status Code = throng_world_get_world_variable(Driver->Get(), Tu::Utf8(Name).c_str(), &Found);
     if (Code != THRONG_OK) return {};
-    return FThrongValue::From(Found);
+    return FThrongValue::FromC(Found);
 }
 
 TArray<FThrongTreeState> UThrongQueries::ReadTreeStates(const UObject* Context, const TArray<int64>& Agents,
@@ -590,13 +590,13 @@ TArray<FThrongTreeState> UThrongQueries::ReadTreeStates(const UObject* Context, 
     std::vector<throng_tree_state> Found;
     Lengths.Reset();
     Lengths.SetNumZeroed(Agents.Num());
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_tree_state* Items, size_t Room, size_t* Total) {
         return throng_world_read_tree_states(Driver->Get(), OwnAgents, Agents.Num(),
                                              reinterpret_cast<uint32_t*>(Lengths.GetData()), Items, Room,
                                              sizeof(throng_tree_state), Total);
     });
     TArray<FThrongTreeState> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongTreeState::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongTreeState::FromC(Each));
     return Answer;
 }
 
@@ -610,7 +610,7 @@ TArray<FThrongTransition> UThrongQueries::ReadTreeTransitions(const UObject* Con
                                                                   sizeof(throng_tree_transition));
     if (Code != THRONG_OK) return {};
     TArray<FThrongTransition> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongTransition::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongTransition::FromC(Each));
     return Answer;
 }
 
@@ -626,7 +626,7 @@ TArray<FThrongLayer> UThrongQueries::ReadLayerStatuses(const UObject* Context, c
                                                                 sizeof(throng_layer_status));
     if (Code != THRONG_OK) return {};
     TArray<FThrongLayer> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongLayer::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongLayer::FromC(Each));
     return Answer;
 }
 
@@ -638,13 +638,13 @@ TArray<FThrongMachineEntry> UThrongQueries::ReadLayerEntries(const UObject* Cont
     std::vector<throng_machine_entry> Found;
     Lengths.Reset();
     Lengths.SetNumZeroed(Agents.Num());
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_machine_entry* Items, size_t Room, size_t* Total) {
         return throng_world_read_layer_entries(Driver->Get(), OwnAgents, Agents.Num(), static_cast<uint32_t>(Layer),
                                                reinterpret_cast<uint32_t*>(Lengths.GetData()), Items, Room,
                                                sizeof(throng_machine_entry), Total);
     });
     TArray<FThrongMachineEntry> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongMachineEntry::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongMachineEntry::FromC(Each));
     return Answer;
 }
 
@@ -659,7 +659,7 @@ TArray<FThrongValue> UThrongQueries::ReadVariables(const UObject* Context, const
                                                            Tu::Utf8(Name).c_str(), Found.data());
     if (Code != THRONG_OK) return {};
     TArray<FThrongValue> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongValue::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongValue::FromC(Each));
     return Answer;
 }
 
@@ -667,7 +667,7 @@ TArray<FString> UThrongCombatQueries::GetEffectNames(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<const char*> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](const char** Items, size_t Room, size_t* Total) {
         return throng_content_effects(UThrongSubsystem::Of(Context)->GetContent(), Items, Room, Total);
     });
     TArray<FString> Answer;
@@ -679,7 +679,7 @@ TArray<FString> UThrongCombatQueries::GetStatNames(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<const char*> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](const char** Items, size_t Room, size_t* Total) {
         return throng_content_stats(UThrongSubsystem::Of(Context)->GetContent(), Items, Room, Total);
     });
     TArray<FString> Answer;
@@ -691,7 +691,7 @@ TArray<FString> UThrongCombatQueries::GetAttackNames(const UObject* Context, int
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<const char*> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](const char** Items, size_t Room, size_t* Total) {
         return throng_content_attacks(UThrongSubsystem::Of(Context)->GetContent(), static_cast<uint32_t>(Unit), Items,
                                       Room, Total);
     });
@@ -718,12 +718,12 @@ TArray<FThrongEffect> UThrongCombatQueries::GetEffects(const UObject* Context, i
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_effect> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_effect* Items, size_t Room, size_t* Total) {
         return throng_world_effects(Driver->Get(), static_cast<throng_entity>(Agent), Items, Room,
                                     sizeof(throng_effect), Total);
     });
     TArray<FThrongEffect> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongEffect::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongEffect::FromC(Each));
     return Answer;
 }
 
@@ -735,13 +735,13 @@ TArray<FThrongEffect> UThrongCombatQueries::ReadEffects(const UObject* Context, 
     std::vector<throng_effect> Found;
     Lengths.Reset();
     Lengths.SetNumZeroed(Agents.Num());
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_effect* Items, size_t Room, size_t* Total) {
         return throng_world_read_effects(Driver->Get(), OwnAgents, Agents.Num(),
                                          reinterpret_cast<uint32_t*>(Lengths.GetData()), Items, Room,
                                          sizeof(throng_effect), Total);
     });
     TArray<FThrongEffect> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongEffect::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongEffect::FromC(Each));
     return Answer;
 }
 
@@ -749,11 +749,11 @@ TArray<FThrongZone> UThrongCombatQueries::GetZones(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_zone> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_zone* Items, size_t Room, size_t* Total) {
         return throng_world_zones(Driver->Get(), Items, Room, sizeof(throng_zone), Total);
     });
     TArray<FThrongZone> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongZone::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongZone::FromC(Each));
     return Answer;
 }
 
@@ -764,7 +764,7 @@ FThrongContentInfo UThrongQueries::GetContentInfo(const UObject* Context) {
     const throng_status Code = throng_content_get_info(UThrongSubsystem::Of(Context)->GetContent(), &Found,
                                                        sizeof(throng_content_info));
     if (Code != THRONG_OK) return {};
-    return FThrongContentInfo::From(Found);
+    return FThrongContentInfo::FromC(Found);
 }
 
 FVector UThrongQueries::GetUnitSize(const UObject* Context, int32 Unit) {
@@ -839,13 +839,13 @@ TArray<FThrongMachineEntry> UThrongQueries::GetLayerEntries(const UObject* Conte
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_machine_entry> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_machine_entry* Items, size_t Room, size_t* Total) {
         return throng_world_layer_entries(Driver->Get(), static_cast<throng_entity>(Agent),
                                           static_cast<uint32_t>(Layer), Items, Room, sizeof(throng_machine_entry),
                                           Total);
     });
     TArray<FThrongMachineEntry> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongMachineEntry::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongMachineEntry::FromC(Each));
     return Answer;
 }
 
@@ -853,11 +853,11 @@ TArray<FThrongProjectile> UThrongQueries::GetProjectiles(const UObject* Context)
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_projectile> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_projectile* Items, size_t Room, size_t* Total) {
         return throng_world_projectiles(Driver->Get(), Driver->Alpha(), Items, Room, sizeof(throng_projectile), Total);
     });
     TArray<FThrongProjectile> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongProjectile::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongProjectile::FromC(Each));
     return Answer;
 }
 
@@ -908,7 +908,7 @@ bool UThrongGround::AddLink(FThrongLink Link) {
 TArray<float> UThrongGround::GetFloorsAt(FVector Point) {
     if (!Tu::IsAvailable()) return {};
     std::vector<float> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](float* Items, size_t Room, size_t* Total) {
         return throng_ground_floors_at(Ground, Tu::ToThrong(Point).x, Tu::ToThrong(Point).z, Items, Room, Total);
     });
     TArray<float> Answer;
@@ -919,7 +919,7 @@ TArray<float> UThrongGround::GetFloorsAt(FVector Point) {
 TArray<FVector> UThrongGround::GetLinkEnds() {
     if (!Tu::IsAvailable()) return {};
     std::vector<throng_vec3> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_vec3* Items, size_t Room, size_t* Total) {
         return throng_ground_link_ends(Ground, Items, Room, Total);
     });
     TArray<FVector> Answer;
@@ -934,7 +934,7 @@ FThrongShape UThrongQueries::GetUnitFootprint(const UObject* Context, int32 Unit
     const throng_status Code = throng_content_unit_footprint(UThrongSubsystem::Of(Context)->GetContent(),
                                                              static_cast<uint32_t>(Unit), &Found);
     if (Code != THRONG_OK) return {};
-    return FThrongShape::From(Found);
+    return FThrongShape::FromC(Found);
 }
 
 UThrongGround* UThrongGround::Create(const FThrongGrid& Grid, const TArray<uint8>& Cells,
@@ -970,13 +970,13 @@ FThrongGrid UThrongGround::GetGrid() {
     throng_grid Found{};
     const throng_status Code = throng_ground_grid(Ground, &Found);
     if (Code != THRONG_OK) return {};
-    return FThrongGrid::From(Found);
+    return FThrongGrid::FromC(Found);
 }
 
 TArray<uint8> UThrongGround::GetCells() {
     if (!Tu::IsAvailable()) return {};
     std::vector<uint8_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint8_t* Items, size_t Room, size_t* Total) {
         return throng_ground_cells(Ground, Items, Room, Total);
     });
     TArray<uint8> Answer;
@@ -1299,7 +1299,7 @@ TArray<int64> UThrongQueries::SelectInCircle(const UObject* Context, FVector Cen
     if (Driver == nullptr) return {};
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_circle(Driver->Get(), Tu::ToThrong(Centre), Tu::Metres(Radius), &OwnFilter, Items,
                                           Room, Total);
     });
@@ -1314,7 +1314,7 @@ TArray<int64> UThrongQueries::SelectNearest(const UObject* Context, FVector Cent
     if (Driver == nullptr) return {};
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_nearest(Driver->Get(), Tu::ToThrong(Centre), Tu::Metres(Range),
                                            static_cast<size_t>(Most), &OwnFilter, Items, Room, Total);
     });
@@ -1328,7 +1328,7 @@ TArray<int64> UThrongQueries::SelectInBox(const UObject* Context, FVector Low, F
     if (Driver == nullptr) return {};
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_box(Driver->Get(), Tu::ToThrong(Low), Tu::ToThrong(High), &OwnFilter, Items, Room,
                                        Total);
     });
@@ -1343,7 +1343,7 @@ TArray<int64> UThrongGroundQueries::SelectInCone(const UObject* Context, FVector
     if (Driver == nullptr) return {};
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_cone(Driver->Get(), Tu::ToThrong(Apex), Tu::ToThrong(Direction), Tu::Radians(Angle),
                                         Tu::Metres(Range), &OwnFilter, Items, Room, Total);
     });
@@ -1358,7 +1358,7 @@ TArray<int64> UThrongGroundQueries::SelectInCapsule(const UObject* Context, FVec
     if (Driver == nullptr) return {};
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_capsule(Driver->Get(), Tu::ToThrong(From), Tu::ToThrong(To), Tu::Metres(Radius),
                                            &OwnFilter, Items, Room, Total);
     });
@@ -1375,7 +1375,7 @@ TArray<int64> UThrongQueries::SelectInPlanes(const UObject* Context, const TArra
     const auto* OwnPlanes = Scope.List(Planes, [&](const auto& Each) { return Tu::PlaneToThrong(Each); });
     const auto OwnFilter = Filter.Get();
     std::vector<throng_entity> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_planes(Driver->Get(), OwnPlanes, Planes.Num(), &OwnFilter, Items, Room, Total);
     });
     TArray<int64> Answer;
@@ -1392,7 +1392,7 @@ bool UThrongQueries::TraceAgents(const UObject* Context, FVector From, FVector T
     const throng_status Code = throng_world_raycast(Driver->Get(), Tu::ToThrong(From), Tu::ToThrong(To), &OwnFilter,
                                                     bWalls, &Found, sizeof(throng_ray_hit));
     if (Code != THRONG_OK) return false;
-    Hit = FThrongHit::From(Found);
+    Hit = FThrongHit::FromC(Found);
     return Found.agent != 0;
 }
 
@@ -1406,7 +1406,7 @@ bool UThrongGroundQueries::SweepAgents(const UObject* Context, FVector From, FVe
                                                          Tu::Metres(Radius), &OwnFilter, bWalls, &Found,
                                                          sizeof(throng_ray_hit));
     if (Code != THRONG_OK) return false;
-    Hit = FThrongHit::From(Found);
+    Hit = FThrongHit::FromC(Found);
     return Found.agent != 0;
 }
 
@@ -1414,7 +1414,7 @@ TArray<FVector> UThrongQueries::FindRoute(const UObject* Context, int32 Unit, FV
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_vec3> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_vec3* Items, size_t Room, size_t* Total) {
         return throng_world_route(Driver->Get(), static_cast<uint32_t>(Unit), Tu::ToThrong(From), Tu::ToThrong(To),
                                   Items, Room, Total);
     });
@@ -1480,7 +1480,7 @@ TArray<uint8> UThrongQueries::GetGameState(const UObject* Context, const FString
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<uint8_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint8_t* Items, size_t Room, size_t* Total) {
         return throng_world_get_game_state(Driver->Get(), Tu::Utf8(Name).c_str(), Items, Room, Total);
     });
     TArray<uint8> Answer;
@@ -1492,7 +1492,7 @@ TArray<uint8> UThrongQueries::GetAgentState(const UObject* Context, int64 Agent,
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<uint8_t> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](uint8_t* Items, size_t Room, size_t* Total) {
         return throng_world_get_agent_state(Driver->Get(), static_cast<throng_entity>(Agent), Tu::Utf8(Name).c_str(),
                                             Items, Room, Total);
     });
@@ -1516,7 +1516,7 @@ FThrongChecksums UThrongQueries::GetChecksums(const UObject* Context) {
     throng_checksums Found{};
     const throng_status Code = throng_world_checksums(Driver->Get(), &Found, sizeof(throng_checksums));
     if (Code != THRONG_OK) return {};
-    return FThrongChecksums::From(Found);
+    return FThrongChecksums::FromC(Found);
 }
 
 TArray<uint8> UThrongQueries::SaveWithContent(const UObject* Context) {
@@ -1549,18 +1549,18 @@ FThrongWorldInfo UThrongQueries::GetWorldInfo(const UObject* Context) {
     throng_world_info Found{};
     const throng_status Code = throng_world_get_info(Driver->Get(), &Found, sizeof(throng_world_info));
     if (Code != THRONG_OK) return {};
-    return FThrongWorldInfo::From(Found);
+    return FThrongWorldInfo::FromC(Found);
 }
 
 TArray<FThrongStageTime> UThrongQueries::GetStageTimes(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
     std::vector<throng_stage_time> Found;
-    (void)throng::list(Found, [&](auto* Items, size_t Room, size_t* Total) {
+    (void)throng::list(Found, [&](throng_stage_time* Items, size_t Room, size_t* Total) {
         return throng_world_stage_times(Driver->Get(), Items, Room, sizeof(throng_stage_time), Total);
     });
     TArray<FThrongStageTime> Answer;
-    for (const auto& Each : Found) Answer.Add(FThrongStageTime::From(Each));
+    for (const auto& Each : Found) Answer.Add(FThrongStageTime::FromC(Each));
     return Answer;
 }
 

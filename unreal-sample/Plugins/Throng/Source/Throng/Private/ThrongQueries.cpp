@@ -55,12 +55,14 @@ TArray<FThrongTeam> UThrongQueries::GetTeams(const UObject* Context) {
     return Found;
 }
 
-TArray<uint8> UThrongQueries::GetAgentStates(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size) {
+TArray<uint8> UThrongQueries::GetAgentStates(const UObject* Context, const TArray<int64>& Agents, const FString& Name,
+                                             int32 Size) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr || Size < 0 || int64{Size} * Agents.Num() > INT32_MAX) return {};
     TArray<uint8> Bytes;
     Bytes.SetNumZeroed(Size * Agents.Num());
-    if (throng_world_read_agent_states(Driver->Get(), Tu::Ids(Agents), Agents.Num(), Tu::Utf8(Name).c_str(), Size, Bytes.GetData(), Bytes.Num()) != THRONG_OK)
+    if (throng_world_read_agent_states(Driver->Get(), Tu::Ids(Agents), Agents.Num(), Tu::Utf8(Name).c_str(), Size,
+                                       Bytes.GetData(), Bytes.Num()) != THRONG_OK)
         Bytes.Reset();
     return Bytes;
 }
@@ -86,4 +88,3 @@ FThrongTask UThrongQueries::GetTask(const UObject* Context, int32 Task) {
     Found.Failed = static_cast<int32>(Own.failed);
     return Found;
 }
-

@@ -113,8 +113,8 @@ throng::Content UThrongSubsystem::LoadContent(const FString& Path, const FThrong
     if (throng_content_load(Tu::Utf8(Path).c_str(), &Load, New.out()) == THRONG_OK)
         throng_content_warnings(New, Warnings.out());
     if (!Warnings.span().empty()) {
- UE_LOG(LogThrong, Warning, TEXT("%s: %s"), *Path, *Tu::Text(Warnings));
-}
+        UE_LOG(LogThrong, Warning, TEXT("%s: %s"), *Path, *Tu::Text(Warnings));
+    }
     return New;
 }
 
@@ -180,7 +180,7 @@ bool UThrongSubsystem::GetAgent(int64 Agent, FThrongAgent& Found) {
     const auto Id = static_cast<throng_entity>(Agent);
     throng_agent Own{};
     throng_world_read_agents(Driver.Get(), &Id, 1, &Own, sizeof Own);
-    Found = FThrongAgent::From(Own);
+    Found = FThrongAgent::FromC(Own);
     return Own.id != 0;
 }
 

@@ -11,7 +11,8 @@ UThrongTaskAction* UThrongTaskAction::Make(UObject* WorldContext) {
     return Action;
 }
 
-UThrongTaskAction* UThrongTaskAction::Order(UObject* WorldContext, const FThrongTaskSettings& Settings, const FGiver& Give) {
+UThrongTaskAction* UThrongTaskAction::Order(UObject* WorldContext, const FThrongTaskSettings& Settings,
+                                            const FGiver& Give) {
     UThrongTaskAction* Action = Make(WorldContext);
     Tu::Scope Scope;
     if (Action->Subsystem.IsValid()) Action->Ordered = Action->Subsystem->GetDriver().Order(Settings.Get(Scope), Give);

@@ -7,7 +7,7 @@ namespace Tu = throng::unreal;
 static_assert(static_cast<int>(EThrongFail::NoPath) == THRONG_FAIL_NO_PATH);
 static_assert(static_cast<int>(EThrongType::Entity) == THRONG_TYPE_ENTITY);
 
-FThrongValue FThrongValue::From(const throng_value& Value) {
+FThrongValue FThrongValue::FromC(const throng_value& Value) {
     FThrongValue Made;
     Made.Type = static_cast<EThrongType>(Value.type);
     Made.bBool = Value.boolean;
@@ -50,7 +50,7 @@ throng_shape FThrongShape::Get() const {
     return {Middle.x, Middle.z, Tu::Metres(Radius), Tu::Metres(Width), Tu::Metres(Length), Tu::YawToThrong(Yaw)};
 }
 
-FThrongShape FThrongShape::From(const throng_shape& Shape) {
+FThrongShape FThrongShape::FromC(const throng_shape& Shape) {
     FThrongShape Made;
     Made.Centre = Tu::ToUnreal<FVector>({Shape.x, 0, Shape.z});
     Made.Radius = Tu::ToCentimetres(Shape.radius);
@@ -65,7 +65,7 @@ throng_grid FThrongGrid::Get() const {
     return {Low.x, Low.z, Tu::Metres(CellSize), static_cast<uint32_t>(Columns), static_cast<uint32_t>(Rows)};
 }
 
-FThrongGrid FThrongGrid::From(const throng_grid& Grid) {
+FThrongGrid FThrongGrid::FromC(const throng_grid& Grid) {
     FThrongGrid Made;
     Made.Corner = Tu::ToUnreal<FVector>({Grid.x, 0, Grid.z});
     Made.CellSize = Tu::ToCentimetres(Grid.cell_size);

@@ -196,7 +196,7 @@ struct THRONG_API FThrongLayer {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     float Weight = 0;
 
-    static FThrongLayer From(const throng_layer_status& Own);
+    static FThrongLayer FromC(const throng_layer_status& Own);
 };
 
 // One entry of a layer's stack, with its normalised time. The weights of a layer's entries sum to 1.
@@ -211,7 +211,7 @@ struct THRONG_API FThrongMachineEntry {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     float Weight = 0;
 
-    static FThrongMachineEntry From(const throng_machine_entry& Own);
+    static FThrongMachineEntry FromC(const throng_machine_entry& Own);
 };
 
 // How a group's status follows from its tasks'.
@@ -294,7 +294,7 @@ struct THRONG_API FThrongTicketInfo {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bLoadAll = false;
 
-    static FThrongTicketInfo From(const throng_ticket_info& Own);
+    static FThrongTicketInfo FromC(const throng_ticket_info& Own);
 };
 
 // An agent as it stands.
@@ -337,7 +337,7 @@ struct THRONG_API FThrongAgent {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bInRange = false;
 
-    static FThrongAgent From(const throng_agent& Own);
+    static FThrongAgent FromC(const throng_agent& Own);
 };
 
 // One of an agent's active states. The global tasks are in "root".
@@ -355,7 +355,7 @@ struct THRONG_API FThrongTreeState {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     TArray<EThrongStatus> TaskStatuses;
 
-    static FThrongTreeState From(const throng_tree_state& Own);
+    static FThrongTreeState FromC(const throng_tree_state& Own);
 };
 
 // Why a tree's transition was taken.
@@ -385,7 +385,7 @@ struct THRONG_API FThrongTransition {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     int32 Tick = 0;
 
-    static FThrongTransition From(const throng_tree_transition& Own);
+    static FThrongTransition FromC(const throng_tree_transition& Own);
 };
 
 // An effect that an agent has.
@@ -407,7 +407,7 @@ struct THRONG_API FThrongEffect {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     float SecondsLeft = 0;
 
-    static FThrongEffect From(const throng_effect& Own);
+    static FThrongEffect FromC(const throng_effect& Own);
 };
 
 // A zone on the ground.
@@ -427,7 +427,7 @@ struct THRONG_API FThrongZone {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     float SecondsLeft = 0;
 
-    static FThrongZone From(const throng_zone& Own);
+    static FThrongZone FromC(const throng_zone& Own);
 };
 
 // What content holds.
@@ -447,7 +447,7 @@ struct THRONG_API FThrongContentInfo {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     int64 ScenarioTicks = 0;
 
-    static FThrongContentInfo From(const throng_content_info& Own);
+    static FThrongContentInfo FromC(const throng_content_info& Own);
 };
 
 // A projectile in flight.
@@ -481,7 +481,7 @@ struct THRONG_API FThrongProjectile {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     int32 Team = 0;
 
-    static FThrongProjectile From(const throng_projectile& Own);
+    static FThrongProjectile FromC(const throng_projectile& Own);
 };
 
 // How a navigation mesh becomes ground.
@@ -616,7 +616,7 @@ struct THRONG_API FThrongHit {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     FVector Location = FVector::ZeroVector;
 
-    static FThrongHit From(const throng_ray_hit& Own);
+    static FThrongHit FromC(const throng_ray_hit& Own);
 };
 
 // A checksum of each part of a world. The first to differ between two peers points at the cause.
@@ -641,7 +641,7 @@ struct THRONG_API FThrongChecksums {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     int64 Navigation = 0;
 
-    static FThrongChecksums From(const throng_checksums& Own);
+    static FThrongChecksums FromC(const throng_checksums& Own);
 };
 
 // Where new agents stand, and whose they are. The default is a square block at the origin, on the first team.
@@ -695,7 +695,7 @@ struct THRONG_API FThrongWorldInfo {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     bool bInRules = false;
 
-    static FThrongWorldInfo From(const throng_world_info& Own);
+    static FThrongWorldInfo FromC(const throng_world_info& Own);
 };
 
 // How long a stage took in the last step.
@@ -708,5 +708,5 @@ struct THRONG_API FThrongStageTime {
     UPROPERTY(BlueprintReadOnly, Category = "Throng")
     double Seconds = 0;
 
-    static FThrongStageTime From(const throng_stage_time& Own);
+    static FThrongStageTime FromC(const throng_stage_time& Own);
 };

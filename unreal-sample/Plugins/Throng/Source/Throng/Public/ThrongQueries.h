@@ -70,7 +70,8 @@ public:
     static TArray<FThrongTeam> GetTeams(const UObject* Context);
     // So many bytes of the game's own state for each agent, one after another. One that has none gets zeros.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
-    static TArray<uint8> GetAgentStates(const UObject* Context, const TArray<int64>& Agents, const FString& Name, int32 Size);
+    static TArray<uint8> GetAgentStates(const UObject* Context, const TArray<int64>& Agents, const FString& Name,
+                                        int32 Size);
     // A random number for the game's rules, which is not negative. It follows from the seed, the tick and the key
     // alone.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))

@@ -74,4 +74,3 @@ struct THRONG_API FThrongRequest {
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     FThrongPlacement Placement;
 };
-

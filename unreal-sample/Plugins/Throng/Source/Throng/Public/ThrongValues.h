@@ -33,7 +33,7 @@ struct THRONG_API FThrongValue {
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     EThrongType Type = EThrongType::Float;
 
-    static FThrongValue From(const throng_value& Value);
+    static FThrongValue FromC(const throng_value& Value);
     throng_value Get() const;
 };
 
@@ -54,7 +54,7 @@ struct THRONG_API FThrongShape {
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     float Yaw = 0;
 
-    static FThrongShape From(const throng_shape& Shape);
+    static FThrongShape FromC(const throng_shape& Shape);
     throng_shape Get() const;
 };
 
@@ -73,6 +73,6 @@ struct THRONG_API FThrongGrid {
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 Rows = 0;
 
-    static FThrongGrid From(const throng_grid& Grid);
+    static FThrongGrid FromC(const throng_grid& Grid);
     throng_grid Get() const;
 };
