@@ -138,9 +138,9 @@ func test_an_unknown_key_or_a_wrong_type_is_refused_and_changes_nothing() -> voi
 	same(simulation.set_variable(guards, "morale", "high"), false)
 	expect_error(["`value`", "String"])
 	same(simulation.get_checksum(), before)
-	same(ThrongSimulation.create(world.content, {thread = 1}, "other"), null)
+	same(ThrongSimulation.create(world.content, {thread = 1}, "other") == null, true)
 	expect_error(["other", 'did you mean "threads"'])
-	same(ThrongMask.create([{tasks = 1}, {task = 2}]), null)
+	same(ThrongMask.create([{tasks = 1}, {task = 2}]) == null, true)
 	expect_error(["item 1", 'did you mean "tasks"'])
 
 
@@ -202,5 +202,5 @@ func test_a_script_builds_ground_with_a_wall_a_deck_and_a_link() -> void:
 	file.store_string("type octile\nheight 1\nwidth 2\nmap\n.@\n")
 	file.close()
 	same(ThrongGround.load_map("user://yard.map", Vector2.ZERO, 1).get_cells(), [1, ThrongSimulation.WALL])
-	same(ThrongGround.load_map("user://absent.map", Vector2.ZERO, 1), null)
+	same(ThrongGround.load_map("user://absent.map", Vector2.ZERO, 1) == null, true)
 	expect_error(["absent.map"])

@@ -74,7 +74,7 @@ func test_obstacles_block_the_ground_and_a_bad_link_is_named() -> void:
 	var points: Array = [Vector3(-12, 0, 13.5), Vector3(-12, 0, 16), Vector3(12, 0, 10), Vector3(16, 0, 15)]
 	same(points.map(world.simulation.is_walkable), [false, true, false, true])
 	add(NavigationLink3D.new(), {name = "Rope"}, level).set_meta("motion", "swing")
-	check('Rope: "swing" is not a motion' in world.check().errors[0], "the link's name in %s" % world.check())
+	check('Rope: `motion`: the choice "swing"' in world.check().errors[0], "the link's name in %s" % world.check())
 
 
 func test_a_level_that_is_not_baked_is_named() -> void:

@@ -335,7 +335,7 @@ func attack(who: PackedInt64Array, target: int, attack_name: String, options: Di
 	var once: bool = options.get("once", false)
 	var give: Callable = func(tagged: Dictionary) -> int:
 		return simulation.attack(who, target, attack_name, once, tagged)
-	return _order(options, give)
+	return _order(_without(options, ["once"]), give)
 
 
 ## Has agents attack a point of the ground. [param options] may also have [code]attack[/code] and [code]once[/code].
@@ -344,7 +344,7 @@ func bombard(who: PackedInt64Array, point: Vector3, options: Dictionary = {}) ->
 	var once: bool = options.get("once", false)
 	var give: Callable = func(tagged: Dictionary) -> int:
 		return simulation.bombard(who, PackedVector3Array([point]), attack_name, once, tagged)
-	return _order(options, give)
+	return _order(_without(options, ["attack", "once"]), give)
 
 
 ## Marches agents in formation, until its front is at [param point] and faces [param yaw]. [param options] may also
@@ -358,7 +358,7 @@ func form_up(
 	var stay: bool = options.get("stay", false)
 	var give: Callable = func(tagged: Dictionary) -> int:
 		return simulation.form_up(who, point, yaw, shape, width, spacing, slots, stay, tagged)
-	return _order(options, give)
+	return _order(_without(options, ["width", "spacing", "slots", "stay"]), give)
 
 
 ## The model that stands for a character of the content, or null.
@@ -525,6 +525,13 @@ func _order_in_rules(options: Dictionary, give: Callable) -> ThrongTask:
 		_tasks[-id] = task
 		_ruled.append(-id)
 	return task
+
+
+func _without(options: Dictionary, keys: Array[String]) -> Dictionary:
+	var rest: Dictionary = options.duplicate()
+	for key: String in keys:
+		rest.erase(key)
+	return rest
 
 
 func _end_tasks(tags: Array) -> void:

@@ -206,10 +206,11 @@ impl Scope {
     }
 
     pub fn points(&mut self, value: &Variant) -> Outcome<(*const throng_vec3, usize)> {
-        match value.try_to::<PackedVector3Array>() {
-            Ok(packed) => Ok(self.keep(packed.as_slice().iter().copied().map(to_c).collect())),
-            Err(_) => self.list(value, |item, _| plain(item).map(to_c)),
+        // Godot would turn any other array into a packed one, with zeros for what is no point.
+        if value.get_type() != VariantType::PACKED_VECTOR3_ARRAY {
+            return self.list(value, |item, _| plain(item).map(to_c));
         }
+        Ok(self.keep(plain::<PackedVector3Array>(value)?.as_slice().iter().copied().map(to_c).collect()))
     }
 
     /// A set of files with just this one, which is read through Godot. If it is missing, the call that wants it says so.

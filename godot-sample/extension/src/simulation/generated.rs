@@ -468,7 +468,7 @@ impl ThrongSimulation {
     /// What a layer of an agent's machine is playing. It has `state_index`, `state`, `time`, `in_transition`,
     /// `progress`, `entries`, `weight`.
     #[func]
-    fn get_animation(&self, agent: i64, layer: u32) -> VarDictionary {
+    fn get_animation(&self, agent: i64, #[opt(default = 0)] layer: u32) -> VarDictionary {
         self.run(|scope| unsafe {
             let mut found = <throng_layer_status>::default();
             succeeded(throng_world_layer_status(
@@ -550,7 +550,7 @@ impl ThrongSimulation {
     /// Writes what a layer of each agent's machine is playing. Returns a packed array for each of `state_index`,
     /// `state`, `time`, `in_transition`, `progress`, `entries`, `weight`.
     #[func]
-    fn read_layer_statuses(&self, agents: PackedInt64Array, layer: u32) -> VarDictionary {
+    fn read_layer_statuses(&self, agents: PackedInt64Array, #[opt(default = 0)] layer: u32) -> VarDictionary {
         self.run(|scope| unsafe {
             let mut found = vec![<throng_layer_status>::default(); agents.len()];
             succeeded(throng_world_read_layer_statuses(
@@ -569,7 +569,7 @@ impl ThrongSimulation {
     /// Lists the entries of a layer of each agent's machine, bottom first. Returns the `lengths` of the agents' lists,
     /// and the lists one after another as arrays: `state`, `time`, `weight`.
     #[func]
-    fn read_layer_entries(&self, agents: PackedInt64Array, layer: u32) -> VarDictionary {
+    fn read_layer_entries(&self, agents: PackedInt64Array, #[opt(default = 0)] layer: u32) -> VarDictionary {
         self.run(|scope| unsafe {
             let mut lengths = vec![0; agents.len()];
             static ROOM: Room = Room::new();
@@ -790,7 +790,7 @@ impl ThrongSimulation {
     /// Lists the entries of a layer of an agent's machine, bottom first. There are at most 4. Each has `state`, `time`,
     /// `weight`.
     #[func]
-    fn get_layer_entries(&self, agent: i64, layer: u32) -> Array<VarDictionary> {
+    fn get_layer_entries(&self, agent: i64, #[opt(default = 0)] layer: u32) -> Array<VarDictionary> {
         self.run(|scope| unsafe {
             static ROOM: Room = Room::new();
             let found: Vec<throng_machine_entry> = ROOM.list(|items: *mut throng_machine_entry, room, count| {

@@ -60,7 +60,7 @@ impl ThrongSimulation {
             get!(self.who, sized throng_session_next_event(raw(&self.session)))
                 .filter(|own: &throng_session_event| own.kind != THRONG_SESSION_NONE)
         };
-        describe_all(std::iter::from_fn(next).collect())
+        std::iter::from_fn(next).map(|own| own.describe()).collect()
     }
 
     /// The packets to send, each with the player that it is `to` and its `data`.
@@ -70,7 +70,7 @@ impl ThrongSimulation {
             get!(self.who, sized throng_session_next_packet(raw(&self.session)))
                 .filter(|own: &throng_packet| own.size > 0)
         };
-        describe_all(std::iter::from_fn(next).collect())
+        std::iter::from_fn(next).map(|own| own.describe()).collect()
     }
 
     /// How many `ready_ticks` can be run now, a bit for each of the `players` and of the `late_players`, whether it has

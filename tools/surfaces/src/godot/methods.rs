@@ -213,6 +213,9 @@ pub fn method(api: &Api, call: &Call, name: &str) -> Option<String> {
     for parameter in call.arguments() {
         method.add(api, parameter)?;
     }
+    if let Some(layer) = method.parameters.last_mut().filter(|last| last.starts_with("layer:")) {
+        layer.insert_str(0, "#[opt(default = 0)] ");
+    }
     if method.has_filter {
         method.parameters.push("#[opt(default = Loose(Variant::nil()))] seen_by: Loose".into());
         method.help += " `teams` and `seen_by` say which agents it takes: see the class's description.";
