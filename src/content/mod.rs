@@ -222,10 +222,12 @@ impl Content {
 
     /// A variable of a unit type's tree.
     pub(crate) fn variable(&self, unit: usize, name: &str) -> Result<crate::behaviour::scope::Variable> {
-        match &self.trees[unit] {
-            Some(own) => own.tree.variables.find(name),
-            None => bail!(NotFound, "unit {:?} has no tree, so it has no variables", self.species[unit].name),
+        if let Some(own) = &self.trees[unit] {
+            return own.tree.variables.find(name);
         }
+        // A name that no tree has is misspelt, whoever is asked for it.
+        find("variable", name, self.trees.iter().flatten().flat_map(|own| own.tree.variables.names()))?;
+        bail!(NotFound, "unit {:?} has no tree, so it has no variables", self.species[unit].name)
     }
 
     pub(crate) fn prefab(&self, name: &str) -> Result<&Prefab> {

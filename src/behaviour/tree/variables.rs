@@ -56,6 +56,10 @@ impl Variables {
         variables
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.list.iter().map(|entry| &entry.0)
+    }
+
     pub fn get(&self, name: &str) -> Option<Variable> {
         self.list.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }
