@@ -38,6 +38,15 @@
 // A cell that blocks walking and sight. So does 0.
 #define THRONG_CELL_WALL 255
 
+// The bits of what an obstacle lets through.
+#define THRONG_LETS_SIGHT 1
+
+#define THRONG_LETS_MISSILES 2
+
+#define THRONG_LETS_BLASTS 4
+
+#define THRONG_LETS_FLYERS 8
+
 // How a call went. After anything but THRONG_OK, throng_last_error() says why.
 typedef uint32_t throng_status;
 enum {
@@ -2129,9 +2138,13 @@ throng_status throng_world_zones(throng_world world, throng_zone *zones, size_t 
 // Says where the cells of the fog of war lie.
 throng_status throng_world_fog_grid(throng_world world, throng_fog_grid *grid, size_t size);
 
-// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128
-// for what they have seen, and 0 for the rest.
+// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see on any
+// floor, 128 for what they have seen, and 0 for the rest.
 throng_status throng_world_fog(throng_world world, uint32_t team, uint8_t *cells, size_t capacity);
+
+// Lists the same bytes as throng_world_fog, for the floor of each cell that is nearest to a height.
+throng_status throng_world_floor_fog(throng_world world, uint32_t team, float height, uint8_t *cells, size_t capacity,
+    size_t *count);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Content: unit types, prefabs, trees, machines, templates, ground and scenarios, compiled from definition files.
@@ -2353,6 +2366,10 @@ throng_status throng_ground_link_ends(throng_ground ground, throng_vec3 *ends, s
 // The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
 throng_status throng_content_unit_footprint(throng_content content, uint32_t unit, throng_shape *footprint);
 
+// The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held, the next
+// such order must copy it. It fails on an open plain.
+throng_status throng_world_ground(throng_world world, throng_ground *ground);
+
 // Destroys a throng_ground. What was made from it goes on working.
 throng_status throng_ground_destroy(throng_ground ground);
 
@@ -2554,15 +2571,58 @@ throng_status throng_world_set_links(throng_world world, const char *name, bool 
 // Exclusive: world.
 throng_status throng_world_finish_links(throng_world world, const throng_entity *agents, size_t count);
 
+// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+// height `floor`. It takes the place of any wall there.
+// Exclusive: world.
+throng_status throng_world_paint_ground(throng_world world, throng_shape shape, float floor, const char *kind);
+
+// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no height.
+// Exclusive: world.
+throng_status throng_world_build_wall(throng_world world, throng_shape shape, float floor, float height);
+
+// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+// Exclusive: world.
+throng_status throng_world_level_ground(throng_world world, throng_shape shape, float height, float rim);
+
+// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's edge, it
+// blends in.
+// Exclusive: world.
+throng_status throng_world_raise_ground(throng_world world, throng_shape shape, float metres, float rim);
+
+// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and at
+// the +z end of its shape. With `solid`, all below it is filled in.
+// Exclusive: world.
+throng_status throng_world_add_floor(throng_world world, throng_shape shape, float back, float front, bool solid,
+    const char *kind);
+
+// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+// Exclusive: world.
+throng_status throng_world_remove_floors(throng_world world, throng_shape shape, float low, float high);
+
+// Adds a link to the world's ground.
+// Exclusive: world.
+throng_status throng_world_add_link(throng_world world, const throng_link *link);
+
+// Takes away all links that have a name. Those who are on one fall.
+// Exclusive: world.
+throng_status throng_world_remove_links(throng_world world, const char *name);
+
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
     const uint32_t *tokens, bool success);
 
-// Blocks part of the ground.
+// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
 // `obstacle` gets its id, and may be null.
 // Exclusive: world.
 throng_status throng_world_add_obstacle(throng_world world, throng_shape shape, bool blocks_sight, uint32_t *obstacle);
+
+// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the bits
+// of what it does not stop, such as THRONG_LETS_SIGHT.
+// `obstacle` gets its id, and may be null.
+// Exclusive: world.
+throng_status throng_world_place_obstacle(throng_world world, throng_shape shape, float bottom, float top,
+    uint32_t lets_through, uint32_t *obstacle);
 
 // Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
 // Exclusive: world.
@@ -2585,6 +2645,11 @@ throng_status throng_filter_defaults(throng_filter *options, size_t size);
 
 // Lists the agents that touch a circle on the ground plane.
 throng_status throng_world_select_circle(throng_world world, throng_vec3 centre, float radius,
+    const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
+
+// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on past
+// walls.
+throng_status throng_world_select_floor(throng_world world, throng_vec3 centre, float radius,
     const throng_filter *filter, throng_entity *agents, size_t capacity, size_t *count);
 
 // Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
@@ -2622,13 +2687,30 @@ throng_status throng_world_sweep_sphere(throng_world world, throng_vec3 from, th
 throng_status throng_world_route(throng_world world, uint32_t unit, throng_vec3 from, throng_vec3 to,
     throng_vec3 *corners, size_t capacity, size_t *count);
 
+// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+throng_status throng_world_read_routes_left(throng_world world, const throng_entity *agents, size_t count,
+    float *metres);
+
+// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+// `position`. Nothing changes. A building on the goal itself cuts everyone off.
+throng_status throng_world_cut_off_agents(throng_world world, uint32_t unit, throng_vec3 position, float yaw,
+    const throng_entity *agents, size_t agent_count, throng_vec3 goal, throng_entity *cut_off, size_t capacity,
+    size_t *count);
+
+// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not if a
+// building of a unit type stood at `position`. Nothing changes.
+throng_status throng_world_cut_off_places(throng_world world, uint32_t unit, throng_vec3 position, float yaw,
+    uint32_t walker, const throng_vec3 *places, size_t place_count, throng_vec3 goal, throng_vec3 *cut_off,
+    size_t capacity, size_t *count);
+
 // Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
 throng_status throng_world_is_walkable(throng_world world, throng_vec3 point, bool *walkable);
 
 // The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
 throng_status throng_world_floor_at(throng_world world, throng_vec3 point, throng_vec3 *floor);
 
-// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does. It
+// may start outside the ground, and passes through buildings.
 throng_status throng_world_cast_ground(throng_world world, throng_vec3 from, throng_vec3 to, float *share);
 
 // Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides along

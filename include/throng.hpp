@@ -1144,6 +1144,11 @@ public:
             return throng_world_zones(handle_, items, room, sizeof(throng_zone), count);
         });
     }
+    Status floor_fog(uint32_t team, float height, std::vector<uint8_t>& cells) const {
+        return throng::list(cells, [&](uint8_t* items, std::size_t room, std::size_t* count) {
+            return throng_world_floor_fog(handle_, team, height, items, room, count);
+        });
+    }
     Status layer_entries(throng_entity agent, uint32_t layer, std::vector<throng_machine_entry>& entries) const {
         return throng::list(entries, [&](throng_machine_entry* items, std::size_t room, std::size_t* count) {
             return throng_world_layer_entries(handle_, agent, layer, items, room, sizeof(throng_machine_entry), count);
@@ -1158,6 +1163,11 @@ public:
         return throng::list(events, [&](throng_event* items, std::size_t room, std::size_t* count) {
             return throng_world_events(handle_, items, room, sizeof(throng_event), count);
         });
+    }
+    Result<Ground> ground() const {
+        Result<Ground> made;
+        made.code = throng_world_ground(handle_, made.value.out());
+        return made;
     }
     Status damage(Span<const throng_entity> agents, Span<const float> amounts, throng_entity source) {
         return throng_world_damage(handle_, agents.data(), agents.size(), amounts.data(), amounts.size(), source);
@@ -1257,9 +1267,38 @@ public:
     Status finish_links(Span<const throng_entity> agents) {
         return throng_world_finish_links(handle_, agents.data(), agents.size());
     }
+    Status paint_ground(throng_shape shape, float floor, const char* kind) {
+        return throng_world_paint_ground(handle_, shape, floor, kind);
+    }
+    Status build_wall(throng_shape shape, float floor, float height) {
+        return throng_world_build_wall(handle_, shape, floor, height);
+    }
+    Status level_ground(throng_shape shape, float height, float rim) {
+        return throng_world_level_ground(handle_, shape, height, rim);
+    }
+    Status raise_ground(throng_shape shape, float metres, float rim) {
+        return throng_world_raise_ground(handle_, shape, metres, rim);
+    }
+    Status add_floor(throng_shape shape, float back, float front, bool solid, const char* kind) {
+        return throng_world_add_floor(handle_, shape, back, front, solid, kind);
+    }
+    Status remove_floors(throng_shape shape, float low, float high) {
+        return throng_world_remove_floors(handle_, shape, low, high);
+    }
+    Status add_link(const throng_link& link) {
+        return throng_world_add_link(handle_, &link);
+    }
+    Status remove_links(const char* name) {
+        return throng_world_remove_links(handle_, name);
+    }
     Result<uint32_t> add_obstacle(throng_shape shape, bool blocks_sight) {
         Result<uint32_t> made;
         made.code = throng_world_add_obstacle(handle_, shape, blocks_sight, &made.value);
+        return made;
+    }
+    Result<uint32_t> place_obstacle(throng_shape shape, float bottom, float top, uint32_t lets_through) {
+        Result<uint32_t> made;
+        made.code = throng_world_place_obstacle(handle_, shape, bottom, top, lets_through, &made.value);
         return made;
     }
     Status tie_player(uint32_t player, uint32_t teams) {
@@ -1275,6 +1314,12 @@ public:
                          std::vector<throng_entity>& agents) const {
         return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
             return throng_world_select_circle(handle_, centre, radius, &filter, items, room, count);
+        });
+    }
+    Status select_floor(throng_vec3 centre, float radius, const throng_filter& filter,
+                        std::vector<throng_entity>& agents) const {
+        return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_select_floor(handle_, centre, radius, &filter, items, room, count);
         });
     }
     Status select_nearest(throng_vec3 centre, float range, size_t most, const throng_filter& filter,
@@ -1316,6 +1361,24 @@ public:
     Status route(uint32_t unit, throng_vec3 from, throng_vec3 to, std::vector<throng_vec3>& corners) const {
         return throng::list(corners, [&](throng_vec3* items, std::size_t room, std::size_t* count) {
             return throng_world_route(handle_, unit, from, to, items, room, count);
+        });
+    }
+    Status read_routes_left(Span<const throng_entity> agents, std::vector<float>& metres) const {
+        metres.resize(agents.size());
+        return throng_world_read_routes_left(handle_, agents.data(), agents.size(), metres.data());
+    }
+    Status cut_off_agents(uint32_t unit, throng_vec3 position, float yaw, Span<const throng_entity> agents,
+                          throng_vec3 goal, std::vector<throng_entity>& cut_off) const {
+        return throng::list(cut_off, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_cut_off_agents(handle_, unit, position, yaw, agents.data(), agents.size(), goal, items,
+                                               room, count);
+        });
+    }
+    Status cut_off_places(uint32_t unit, throng_vec3 position, float yaw, uint32_t walker,
+                          Span<const throng_vec3> places, throng_vec3 goal, std::vector<throng_vec3>& cut_off) const {
+        return throng::list(cut_off, [&](throng_vec3* items, std::size_t room, std::size_t* count) {
+            return throng_world_cut_off_places(handle_, unit, position, yaw, walker, places.data(), places.size(), goal,
+                                               items, room, count);
         });
     }
     Result<bool> is_walkable(throng_vec3 point) const {

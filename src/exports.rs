@@ -2443,8 +2443,8 @@ mod combat {
         })
     }
 
-    /// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128
-    /// for what they have seen, and 0 for the rest.
+    /// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see on any
+    /// floor, 128 for what they have seen, and 0 for the rest.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_fog(
         world: throng_world,
@@ -2453,6 +2453,25 @@ mod combat {
         capacity: usize,
     ) -> throng_status {
         call(|| api::world_fog(&*world.world()?, team, slice_mut!(cells, capacity)))
+    }
+
+    /// Lists the same bytes as throng_world_fog, for the floor of each cell that is nearest to a height.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_floor_fog(
+        world: throng_world,
+        team: u32,
+        height: f32,
+        cells: *mut u8,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let cells = items!(cells, capacity);
+            match api::world_floor_fog(&*world.world()?, team, height)? {
+                found => cells.put(count, found.into_iter().map(|own| own.into())),
+            }
+        })
     }
 }
 
@@ -3260,7 +3279,7 @@ mod floors {
     /// Exclusive: ground.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_ground_add_link(ground: throng_ground, link: *const throng_link) -> throng_status {
-        call(|| api::ground_add_link(&mut *ground.write()?, throng_link::read(link)?))
+        call(|| api::ground_add_link(&mut *ground.write()?, FromC::from_c(throng_link::read(link)?)?))
     }
 
     /// Lists the heights of the surfaces that lie above each other at a point, from the lowest up. Walls are left out.
@@ -3327,6 +3346,18 @@ mod floors {
             let footprint = out!(footprint);
             match api::content_unit_footprint(&*content.read()?, unit)? {
                 found => footprint.put(found.into()),
+            }
+        })
+    }
+
+    /// The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held, the next
+    /// such order must copy it. It fails on an open plain.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_ground(world: throng_world, ground: *mut throng_ground) -> throng_status {
+        call(|| {
+            let ground = out!(ground);
+            match api::world_ground(&*world.world()?)? {
+                found => ground.create(found),
             }
         })
     }
@@ -4058,6 +4089,121 @@ mod order {
         })
     }
 
+    /// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+    /// height `floor`. It takes the place of any wall there.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_paint_ground(
+        world: throng_world,
+        shape: throng_shape,
+        floor: f32,
+        kind: *const c_char,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_paint_ground(FromC::from_c(shape)?, floor, text!(kind))?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no height.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_build_wall(
+        world: throng_world,
+        shape: throng_shape,
+        floor: f32,
+        height: f32,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_build_wall(FromC::from_c(shape)?, floor, height)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_level_ground(
+        world: throng_world,
+        shape: throng_shape,
+        height: f32,
+        rim: f32,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_level_ground(FromC::from_c(shape)?, height, rim)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's edge, it
+    /// blends in.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_raise_ground(
+        world: throng_world,
+        shape: throng_shape,
+        metres: f32,
+        rim: f32,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_raise_ground(FromC::from_c(shape)?, metres, rim)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and at
+    /// the +z end of its shape. With `solid`, all below it is filled in.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_add_floor(
+        world: throng_world,
+        shape: throng_shape,
+        back: f32,
+        front: f32,
+        solid: bool,
+        kind: *const c_char,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_add_floor(FromC::from_c(shape)?, back, front, solid, text!(kind))?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_remove_floors(
+        world: throng_world,
+        shape: throng_shape,
+        low: f32,
+        high: f32,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_remove_floors(FromC::from_c(shape)?, low, high)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Adds a link to the world's ground.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_add_link(world: throng_world, link: *const throng_link) -> throng_status {
+        call(|| {
+            let order = api::world_add_link(FromC::from_c(throng_link::read(link)?)?)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
+    /// Takes away all links that have a name. Those who are on one fall.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_remove_links(world: throng_world, name: *const c_char) -> throng_status {
+        call(|| {
+            let order = api::world_remove_links(text!(name))?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
     /// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
@@ -4074,7 +4220,7 @@ mod order {
         })
     }
 
-    /// Blocks part of the ground.
+    /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     /// `obstacle` gets its id, and may be null.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
@@ -4087,6 +4233,27 @@ mod order {
         call(|| {
             let obstacle = optional!(obstacle);
             let order = api::world_add_obstacle(FromC::from_c(shape)?, blocks_sight)?;
+            let found = world.write()?.take(order.0)?;
+            obstacle.put(found.into())
+        })
+    }
+
+    /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the bits
+    /// of what it does not stop, such as THRONG_LETS_SIGHT.
+    /// `obstacle` gets its id, and may be null.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_place_obstacle(
+        world: throng_world,
+        shape: throng_shape,
+        bottom: f32,
+        top: f32,
+        lets_through: u32,
+        obstacle: *mut u32,
+    ) -> throng_status {
+        call(|| {
+            let obstacle = optional!(obstacle);
+            let order = api::world_place_obstacle(FromC::from_c(shape)?, bottom, top, lets_through)?;
             let found = world.write()?.take(order.0)?;
             obstacle.put(found.into())
         })
@@ -4153,6 +4320,32 @@ mod query {
             let count = out!(count);
             let agents = items!(agents, capacity);
             match api::world_select_circle(
+                &*world.world()?,
+                centre.into(),
+                radius,
+                FromC::from_c(throng_filter::read(filter)?)?,
+            )? {
+                found => agents.put(count, found.into_iter().map(|own| own.to_bits())),
+            }
+        })
+    }
+
+    /// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on past
+    /// walls.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_select_floor(
+        world: throng_world,
+        centre: throng_vec3,
+        radius: f32,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let agents = items!(agents, capacity);
+            match api::world_select_floor(
                 &*world.world()?,
                 centre.into(),
                 radius,
@@ -4370,6 +4563,86 @@ mod query {
         })
     }
 
+    /// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_read_routes_left(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        metres: *mut f32,
+    ) -> throng_status {
+        call(|| {
+            let metres = items!(metres, count);
+            match api::world_read_routes_left(&*world.world()?, bytemuck::cast_slice(slice!(agents, count)))? {
+                found => metres.fill(found.into_iter().map(|own| own.into())),
+            }
+        })
+    }
+
+    /// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+    /// `position`. Nothing changes. A building on the goal itself cuts everyone off.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_cut_off_agents(
+        world: throng_world,
+        unit: u32,
+        position: throng_vec3,
+        yaw: f32,
+        agents: *const throng_entity,
+        agent_count: usize,
+        goal: throng_vec3,
+        cut_off: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let cut_off = items!(cut_off, capacity);
+            match api::world_cut_off_agents(
+                &*world.world()?,
+                unit,
+                position.into(),
+                yaw,
+                bytemuck::cast_slice(slice!(agents, agent_count)),
+                goal.into(),
+            )? {
+                found => cut_off.put(count, found.into_iter().map(|own| own.to_bits())),
+            }
+        })
+    }
+
+    /// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not if a
+    /// building of a unit type stood at `position`. Nothing changes.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_cut_off_places(
+        world: throng_world,
+        unit: u32,
+        position: throng_vec3,
+        yaw: f32,
+        walker: u32,
+        places: *const throng_vec3,
+        place_count: usize,
+        goal: throng_vec3,
+        cut_off: *mut throng_vec3,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let cut_off = items!(cut_off, capacity);
+            match api::world_cut_off_places(
+                &*world.world()?,
+                unit,
+                position.into(),
+                yaw,
+                walker,
+                bytemuck::cast_slice(slice!(places, place_count)),
+                goal.into(),
+            )? {
+                found => cut_off.put(count, found.into_iter().map(|own| own.into())),
+            }
+        })
+    }
+
     /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_is_walkable(
@@ -4400,7 +4673,8 @@ mod query {
         })
     }
 
-    /// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+    /// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does. It
+    /// may start outside the ground, and passes through buildings.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_cast_ground(
         world: throng_world,

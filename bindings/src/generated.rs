@@ -670,6 +670,18 @@ impl World {
     }
 }
 
+impl World {
+    /// Lists the same bytes as `fog`, for the floor of each cell that is nearest to a height.
+    pub fn floor_fog(&self, team: u32, height: f32) -> Result<Vec<u8>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_floor_fog(object, team.into(), height.into())? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
 impl Content {
     /// What it holds.
     pub fn info(&self) -> Result<ContentInfo> {
@@ -898,7 +910,7 @@ impl Ground {
     pub fn add_link(&mut self, link: &Link) -> Result<()> {
         self.0.write(|object| unsafe {
             let scope = &mut Scope::new(None);
-            match api::ground_add_link(object, link.to_c(scope)?)? {
+            match api::ground_add_link(object, FromC::from_c(link.to_c(scope)?)?)? {
                 found => Ok(found),
             }
         })
@@ -948,6 +960,19 @@ impl Content {
             let scope = &mut Scope::new(Some(object));
             match api::content_unit_footprint(object, scope.unit(unit)?)? {
                 found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held, the
+    /// next such order must copy it. It fails on an open plain.
+    pub fn ground(&self) -> Result<Box<Ground>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_ground(object)? {
+                found => Ok(Box::new(Ground(Guarded::new(found)))),
             }
         })
     }
@@ -1430,11 +1455,135 @@ impl World {
 }
 
 impl World {
-    /// Blocks part of the ground.
+    /// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+    /// height `floor`. It takes the place of any wall there.
+    pub fn paint_ground(&mut self, shape: &Shape, floor: f32, kind: &str) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_paint_ground(FromC::from_c(shape.to_c(scope)?)?, floor.into(), kind)? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no
+    /// height.
+    pub fn build_wall(&mut self, shape: &Shape, floor: f32, height: f32) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_build_wall(FromC::from_c(shape.to_c(scope)?)?, floor.into(), height.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+    pub fn level_ground(&mut self, shape: &Shape, height: f32, rim: f32) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_level_ground(FromC::from_c(shape.to_c(scope)?)?, height.into(), rim.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's
+    /// edge, it blends in.
+    pub fn raise_ground(&mut self, shape: &Shape, metres: f32, rim: f32) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_raise_ground(FromC::from_c(shape.to_c(scope)?)?, metres.into(), rim.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and
+    /// at the +z end of its shape. With `solid`, all below it is filled in.
+    pub fn add_floor(&mut self, shape: &Shape, back: f32, front: f32, solid: bool, kind: &str) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_add_floor(
+                FromC::from_c(shape.to_c(scope)?)?,
+                back.into(),
+                front.into(),
+                solid.into(),
+                kind,
+            )? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+    pub fn remove_floors(&mut self, shape: &Shape, low: f32, high: f32) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_remove_floors(FromC::from_c(shape.to_c(scope)?)?, low.into(), high.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Adds a link to the world's ground.
+    pub fn add_link(&mut self, link: &Link) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_add_link(FromC::from_c(link.to_c(scope)?)?)? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Takes away all links that have a name. Those who are on one fall.
+    pub fn remove_links(&mut self, name: &str) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_remove_links(name)? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     pub fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32> {
         self.make(|object| unsafe {
             let scope = &mut Scope::new(Some(object.content()));
             match api::world_add_obstacle(FromC::from_c(shape.to_c(scope)?)?, blocks_sight.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the
+    /// bits of what it does not stop, such as THRONG_LETS_SIGHT.
+    pub fn place_obstacle(&mut self, shape: &Shape, bottom: f32, top: f32, lets_through: u32) -> Result<u32> {
+        self.make(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_place_obstacle(
+                FromC::from_c(shape.to_c(scope)?)?,
+                bottom.into(),
+                top.into(),
+                lets_through.into(),
+            )? {
                 found => Ok(found.0),
             }
         })
@@ -1483,6 +1632,19 @@ impl World {
         self.inner.read(|object| unsafe {
             let scope = &mut Scope::new(Some(object.content()));
             match api::world_select_circle(object, centre.into(), radius.into(), FromC::from_c(filter.to_c(scope)?)?)? {
+                found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on
+    /// past walls.
+    pub fn select_floor(&self, centre: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_select_floor(object, centre.into(), radius.into(), FromC::from_c(filter.to_c(scope)?)?)? {
                 found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
             }
         })
@@ -1628,6 +1790,67 @@ impl World {
 }
 
 impl World {
+    /// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+    pub fn read_routes_left(&self, agents: &[u64]) -> Result<Vec<f32>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_read_routes_left(object, ids(agents))? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+    /// `position`. Nothing changes. A building on the goal itself cuts everyone off.
+    pub fn cut_off_agents(&self, unit: &str, position: Vec3, yaw: f32, agents: &[u64], goal: Vec3) -> Result<Vec<u64>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_cut_off_agents(
+                object,
+                scope.unit(unit)?,
+                position.into(),
+                yaw.into(),
+                ids(agents),
+                goal.into(),
+            )? {
+                found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not
+    /// if a building of a unit type stood at `position`. Nothing changes.
+    pub fn cut_off_places(
+        &self,
+        unit: &str,
+        position: Vec3,
+        yaw: f32,
+        walker: &str,
+        places: &[Vec3],
+        goal: Vec3,
+    ) -> Result<Vec<Vec3>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_cut_off_places(
+                object,
+                scope.unit(unit)?,
+                position.into(),
+                yaw.into(),
+                scope.unit(walker)?,
+                &triples(places),
+                goal.into(),
+            )? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
     /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
     pub fn is_walkable(&self, point: Vec3) -> Result<bool> {
         self.inner.read(|object| unsafe {
@@ -1653,6 +1876,7 @@ impl World {
 
 impl World {
     /// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+    /// It may start outside the ground, and passes through buildings.
     pub fn cast_ground(&self, from: Vec3, to: Vec3) -> Result<f32> {
         self.inner.read(|object| unsafe {
             let scope = &mut Scope::new(Some(object.content()));

@@ -58,6 +58,7 @@ mod ffi {
         type Projectile = crate::common::Projectile;
         type Event = crate::common::Event;
         type Shape = crate::common::Shape;
+        type Link = crate::common::Link;
         type Change = crate::common::Change;
         type Filter = crate::common::Filter;
         type Plane = crate::common::Plane;
@@ -67,6 +68,7 @@ mod ffi {
         type StageTime = crate::common::StageTime;
         type ScenarioStatus = crate::common::ScenarioStatus;
         type Content = crate::content::Content;
+        type Ground = crate::ground::Ground;
         type Plan = crate::machine::Plan;
     }
 
@@ -202,6 +204,8 @@ mod ffi {
         fn read_effects(&self, agents: &[u64], lengths: &mut Vec<u32>) -> Result<Vec<Effect>>;
         /// Lists the zones on the ground.
         fn zones(&self) -> Result<Vec<Zone>>;
+        /// Lists the same bytes as `fog`, for the floor of each cell that is nearest to a height.
+        fn floor_fog(&self, team: u32, height: f32) -> Result<Vec<u8>>;
         /// Writes each agent's transform, `stride` floats apart. What lies between them is left as it is.
         fn transforms(
             &self,
@@ -225,6 +229,9 @@ mod ffi {
         fn projectiles(&self, alpha: f32) -> Result<Vec<Projectile>>;
         /// Lists the events of the last step, with those of the orders given before it.
         fn events(&self) -> Result<Vec<Event>>;
+        /// The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held,
+        /// the next such order must copy it. It fails on an open plain.
+        fn ground(&self) -> Result<Box<Ground>>;
         /// Takes health. `source` may be nobody.
         fn damage(&mut self, agents: &[u64], amounts: &[f32], source: u64) -> Result<()>;
         /// Gives health, up to each unit's maximum.
@@ -300,8 +307,31 @@ mod ffi {
         fn set_links(&mut self, name: &str, open: bool) -> Result<()>;
         /// Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
         fn finish_links(&mut self, agents: &[u64]) -> Result<()>;
-        /// Blocks part of the ground.
+        /// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to
+        /// the height `floor`. It takes the place of any wall there.
+        fn paint_ground(&mut self, shape: &Shape, floor: f32, kind: &str) -> Result<()>;
+        /// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no
+        /// height.
+        fn build_wall(&mut self, shape: &Shape, floor: f32, height: f32) -> Result<()>;
+        /// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+        fn level_ground(&mut self, shape: &Shape, height: f32, rim: f32) -> Result<()>;
+        /// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's
+        /// edge, it blends in.
+        fn raise_ground(&mut self, shape: &Shape, metres: f32, rim: f32) -> Result<()>;
+        /// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end
+        /// and at the +z end of its shape. With `solid`, all below it is filled in.
+        fn add_floor(&mut self, shape: &Shape, back: f32, front: f32, solid: bool, kind: &str) -> Result<()>;
+        /// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+        fn remove_floors(&mut self, shape: &Shape, low: f32, high: f32) -> Result<()>;
+        /// Adds a link to the world's ground.
+        fn add_link(&mut self, link: &Link) -> Result<()>;
+        /// Takes away all links that have a name. Those who are on one fall.
+        fn remove_links(&mut self, name: &str) -> Result<()>;
+        /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
         fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32>;
+        /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has
+        /// the bits of what it does not stop, such as THRONG_LETS_SIGHT.
+        fn place_obstacle(&mut self, shape: &Shape, bottom: f32, top: f32, lets_through: u32) -> Result<u32>;
         /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
         fn tie_player(&mut self, player: u32, teams: u32) -> Result<()>;
         /// Lets a player give any order again.
@@ -310,6 +340,9 @@ mod ffi {
         fn set_budgets(&mut self, spawn_budget: u32, route_budget: u32) -> Result<()>;
         /// Lists the agents that touch a circle on the ground plane.
         fn select_circle(&self, centre: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>>;
+        /// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs
+        /// on past walls.
+        fn select_floor(&self, centre: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>>;
         /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to
         /// their edges, on the ground plane.
         fn select_nearest(&self, centre: Vec3, range: f32, most: usize, filter: &Filter) -> Result<Vec<u64>>;
@@ -331,12 +364,28 @@ mod ffi {
         /// Lists the corners of the route that an agent of a unit type would walk alone. There are none if there is no
         /// path.
         fn route(&self, unit: &str, from: Vec3, to: Vec3) -> Result<Vec<Vec3>>;
+        /// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+        fn read_routes_left(&self, agents: &[u64]) -> Result<Vec<f32>>;
+        /// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+        /// `position`. Nothing changes. A building on the goal itself cuts everyone off.
+        fn cut_off_agents(&self, unit: &str, position: Vec3, yaw: f32, agents: &[u64], goal: Vec3) -> Result<Vec<u64>>;
+        /// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could
+        /// not if a building of a unit type stood at `position`. Nothing changes.
+        fn cut_off_places(
+            &self,
+            unit: &str,
+            position: Vec3,
+            yaw: f32,
+            walker: &str,
+            places: &[Vec3],
+            goal: Vec3,
+        ) -> Result<Vec<Vec3>>;
         /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
         fn is_walkable(&self, point: Vec3) -> Result<bool>;
         /// The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
         fn floor_at(&self, point: Vec3) -> Result<Vec3>;
         /// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none
-        /// does.
+        /// does. It may start outside the ground, and passes through buildings.
         fn cast_ground(&self, from: Vec3, to: Vec3) -> Result<f32>;
         /// Where an agent ends up that tries to move straight to a point, if walls and other agents block it. It slides
         /// along them, and nothing changes. Move a host-moved player by this for the crowd to hold it up. Only agents

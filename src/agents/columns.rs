@@ -172,6 +172,10 @@ bitflags! {
         const RETURNING = 1 << 16;
         /// Its target is a building that stands between it and its goal.
         const BREAKING = 1 << 17;
+        /// Its target is within range, but something solid is in the way.
+        const BLOCKED = 1 << 18;
+        /// The fog hides its target, which was last seen at `last_known`.
+        const UNSEEN = 1 << 19;
     }
 }
 
@@ -451,6 +455,7 @@ impl Agents {
         let (course, plan) = (&self.courses[slot], &self.plans[slot]);
         math::check_point("a speed", bytemuck::cast_slice(&[body.moved, plan.velocity, plan.push]))?;
         math::check_range("the speed of its course", course.speed, 0.0, limits::COORDINATE)?;
+        math::check_finite("the end of its course", &[course.end])?;
         math::check_range("the length of its course's direction", course.direction.length(), 0.0, 2.0)?;
         ensure!(
             plan.facing == Vec2::ZERO || plan.facing.is_normalized(),

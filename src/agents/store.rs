@@ -163,6 +163,7 @@ pub(crate) struct TreeSystem<'a> {
     pub vitals: &'a [Vitals],
     pub bodies: &'a [Body],
     pub homes: &'a [Vec2],
+    pub courses: &'a [crate::motion::Course],
     pub fights: &'a [Fight],
     pub locks: &'a [Lock],
     pub wounds: &'a [Wound],
@@ -205,8 +206,8 @@ impl Crowd {
         self.activity.wake_all();
     }
 
-    /// Disturbs those who stand in a rectangle of ground that has changed.
-    pub fn disturb_within(&mut self, units: &[Unit], low: Vec2, high: Vec2) {
+    /// Disturbs those who stand in a rectangle of ground that has changed, and adds their slots to a list.
+    pub fn disturb_within(&mut self, units: &[Unit], low: Vec2, high: Vec2, disturbed: &mut Vec<usize>) {
         let lookup = self.lookup(units);
         let mut near = Vec::from_iter(lookup.displaced());
         lookup.visit_indexed(low, high, true, |slot| near.push(slot));
@@ -217,6 +218,7 @@ impl Crowd {
                 && position.clamp(low, high).distance(position) <= units[own.unit_index()].radius
             {
                 self.edit(slot).disturb();
+                disturbed.push(slot);
             }
         }
     }
@@ -326,6 +328,7 @@ impl Crowd {
             vitals: &agents.vitals,
             bodies: &agents.bodies,
             homes: &agents.homes,
+            courses: &agents.courses,
             fights: &agents.fights,
             locks: &agents.locks,
             wounds: &agents.wounds,

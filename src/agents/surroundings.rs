@@ -1,14 +1,11 @@
-//! What the systems ask of the ground about agents: who sees, reaches and can get to what.
+//! What the systems ask of the ground about agents: who reaches and can get to what.
 
 use super::{Body, Context, Unit, VitalFlags, Vitals};
-use crate::ground::{Terrain, Traveller, Viewpoint};
+use crate::ground::{Terrain, Traveller};
 use crate::routes::Route;
 use crate::task::Unreachable;
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-
-/// The share of its height at which an agent sees and is seen.
-const EYES: f32 = 0.75;
 
 /// An agent's place in the world.
 #[derive(Clone, Copy)]
@@ -30,28 +27,6 @@ impl Figure<'_> {
 pub(crate) struct Destination {
     pub point: Vec3,
     pub unreachable: Unreachable,
-}
-
-/// An agent that looks at many others.
-pub(crate) struct Viewer<'a> {
-    units: &'a [Unit],
-    /// `None` if nothing can hide anyone from it.
-    view: Option<Viewpoint<'a>>,
-    sees_all_flyers: bool,
-}
-
-impl Viewer<'_> {
-    #[inline]
-    pub fn sees(&mut self, other: Figure) -> bool {
-        let Some(view) = &mut self.view else { return true };
-        let unit = &self.units[other.vitals.unit_index()];
-        (self.sees_all_flyers && unit.flies()) || view.sees(eyes(unit, other.body))
-    }
-}
-
-#[inline(always)]
-fn eyes(unit: &Unit, body: &Body) -> Vec3 {
-    body.feet() + Vec3::Y * (body.lift + EYES * unit.height)
 }
 
 impl<'a> Context<'a> {
@@ -83,7 +58,7 @@ impl<'a> Context<'a> {
         let place = match self.terrain {
             None => math::confine(from.xz() + step),
             Some(_) if unit.footprint.is_some() || vitals.has(VitalFlags::ON_LINK) => return from,
-            Some(terrain) if unit.flies() => terrain.confine(from.xz() + step),
+            Some(terrain) if unit.flies() => crate::motion::flight::fly(terrain, unit, from, step),
             Some(terrain) if !self.quick_paths => {
                 return terrain.footing(unit.mobility).walk(from, step, unit.mobility.radius);
             }
@@ -101,7 +76,7 @@ impl<'a> Context<'a> {
             None => point,
             Some(terrain) if unit.flies() => {
                 let place = terrain.confine(point.xz());
-                Vec3::new(place.x, terrain.skyline(place).0 + unit.altitude, place.y)
+                Vec3::new(place.x, terrain.skyline(place) + unit.altitude, place.y)
             }
             Some(terrain) if unit.footprint.is_some() => terrain.on_floor(point),
             Some(terrain) => {
@@ -119,57 +94,6 @@ impl<'a> Context<'a> {
     /// The height of the surface that something at this point would fall onto, if there is any ground.
     pub fn floor_under(&self, point: Vec3) -> Option<f32> {
         self.terrain.map(|terrain| terrain.floor_under(point))
-    }
-
-    /// How high the ground, its floors and its walls rise at a place, and whether what stands there hides all behind it.
-    pub fn skyline(&self, place: Vec2) -> (f32, bool) {
-        self.terrain.map_or((0.0, false), |terrain| terrain.skyline(place))
-    }
-
-    /// Where walls have no heights, flyers are taken to be above them all.
-    #[inline]
-    fn sees_all_flyers(&self) -> bool {
-        self.terrain.is_none_or(|terrain| !terrain.has_heights_in_sight())
-    }
-
-    /// Whether no wall or floor lies between two agents.
-    #[inline]
-    pub fn sees(&self, viewer: Figure, other: Figure) -> bool {
-        self.sees_from(self.unit(viewer.vitals), viewer.body, other)
-    }
-
-    #[inline]
-    fn sees_from(&self, unit: &Unit, body: &Body, other: Figure) -> bool {
-        let (Some(terrain), theirs) = (self.terrain, self.unit(other.vitals)) else { return true };
-        ((unit.flies() || theirs.flies()) && self.sees_all_flyers())
-            || terrain.can_see(eyes(unit, body), eyes(theirs, other.body))
-    }
-
-    /// The same, from a point in the air, such as a blast.
-    pub fn is_exposed(&self, agent: Figure, to: Vec3) -> bool {
-        /// A blast on a floor reaches over bumps of this many metres.
-        const RISE: f32 = 0.5;
-        let eyes = eyes(self.unit(agent.vitals), agent.body);
-        self.terrain.is_none_or(|terrain| {
-            let floor = if terrain.grid().has_floors() { terrain.floor_under(to) + RISE } else { to.y };
-            terrain.can_see(to.with_y(math::max(to.y, floor)), eyes)
-        })
-    }
-
-    pub fn viewer(&self, agent: Figure) -> Viewer<'a> {
-        let (unit, sees_all_flyers) = (self.unit(agent.vitals), self.sees_all_flyers());
-        let terrain = self.terrain.filter(|_| !(unit.flies() && sees_all_flyers));
-        Viewer {
-            units: self.units,
-            view: terrain.map(|terrain| Viewpoint::new(terrain, eyes(unit, agent.body))),
-            sees_all_flyers,
-        }
-    }
-
-    /// The share of a segment at which a wall or a floor stops it. Buildings are agents, and do not count.
-    #[inline]
-    pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.terrain?.cast(from, to)
     }
 
     /// Whether the edges of two agents are at most `range` apart.
@@ -207,37 +131,6 @@ impl<'a> Context<'a> {
         };
         let level = if within.distance_squared(offset) < 1e-8 { to.xz() } else { feet.xz() + within };
         Vec3::new(level.x, to.y.clamp(feet.y, feet.y + unit.height), level.y)
-    }
-
-    /// Whether an agent can get to a place that is within `range` of another and, if it needs to, sees it.
-    pub fn can_close_in(&self, agent: Figure, other: Figure, range: f32) -> bool {
-        let (unit, theirs) = (self.unit(agent.vitals), self.unit(other.vitals));
-        if unit.footprint.is_some() {
-            return self.is_within(agent, other, range);
-        }
-        let beside = match self.terrain {
-            // The host may take it to any height.
-            _ if agent.vitals.has(VitalFlags::HOST_MOVED) => other.body.height,
-            Some(terrain) if unit.flies() => terrain.skyline(other.body.position).0 + unit.altitude,
-            Some(terrain) => terrain.on_floor(other.body.feet()).y,
-            None => agent.body.height,
-        };
-        let reaches = unit.height_gap(beside, theirs, self.feet(other).y) <= range;
-        let Some(terrain) = self.terrain_under(unit) else { return reaches };
-        (reaches && terrain.has_path(self.traveller(agent.vitals), agent.body.feet(), other.body.feet()))
-            || self.firing_place(terrain, agent, other, range).is_some()
-    }
-
-    /// The place nearest to another that an agent can walk to, and attack it from.
-    pub fn firing_place(&self, terrain: &Terrain, agent: Figure, other: Figure, range: f32) -> Option<Vec3> {
-        let unit = self.unit(agent.vitals);
-        let serves = |place: Vec3| {
-            let body = &Body { position: place.xz(), height: place.y, ..*agent.body };
-            self.is_within(Figure { body, ..agent }, other, range)
-                && (!unit.line_of_sight || self.sees_from(unit, body, other))
-        };
-        let reach = unit.radius + self.unit(other.vitals).radius + range;
-        terrain.firing_place(self.traveller(agent.vitals), (agent.body.feet(), other.body.feet()), reach, serves)
     }
 
     /// Where an agent of this type would end, if it could walk straight from a point to a place.

@@ -2,7 +2,7 @@
 
 use super::Fight;
 use crate::combat::{Attack, Combatant};
-use crate::ground::{Footprint, Mobility};
+use crate::ground::{Build, Footprint, Media, Mobility};
 use crate::math;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -43,6 +43,8 @@ pub(crate) struct Unit {
     pub mobility: Mobility,
     /// The ground that it blocks, if it is a building. Its radius is then that of a circle around this.
     pub footprint: Option<Footprint>,
+    /// What passes through that.
+    pub lets_through: Media,
     /// Metres that it flies above the ground, or 0.
     pub altitude: f32,
     /// Its machine's root motion moves it, and steering only turns it.
@@ -91,6 +93,10 @@ impl Unit {
     #[inline(always)]
     pub fn walks(&self) -> bool {
         !self.flies() && self.footprint.is_none()
+    }
+
+    pub fn build(&self) -> Build {
+        Build { class: self.mobility.class, radius: self.radius, height: self.height }
     }
 
     pub fn is_plain_walker(&self) -> bool {

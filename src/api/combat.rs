@@ -107,8 +107,16 @@ pub fn world_fog_grid(world: &World) -> Result<throng_fog_grid> {
     }))
 }
 
-/// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see, 128 for
+/// Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what they see on any floor, 128 for
 /// what they have seen, and 0 for the rest.
 pub fn world_fog(world: &World, team: TeamIndex, cells: &mut [u8]) -> Result<()> {
     world.fog(team as usize, cells)
+}
+
+/// Lists the same bytes as throng_world_fog, for the floor of each cell that is nearest to a height.
+/// Output: cells.
+pub fn world_floor_fog(world: &World, team: TeamIndex, height: Metres) -> Result<impl List<u8>> {
+    let mut cells = vec![0; world.content().fog().map_or(0, |grid| grid.size[0] * grid.size[1])];
+    world.fog_of_floor(team as usize, height, &mut cells)?;
+    Ok(cells)
 }

@@ -108,6 +108,30 @@ impl Options for throng_link {
     }
 }
 
+impl FromC<throng_link> for Link {
+    unsafe fn from_c(link: throng_link) -> Result<Self> {
+        use LinkMotion::{Auto, Climb, Host, Jump, Straight, Teleport};
+        let throng_link { name, state, units, unit_count, teams, team_count, .. } = link;
+        crate::math::check_finite("a link's seconds and cost", &[link.seconds, link.cost])?;
+        let names =
+            |names: &[*const c_char]| names.iter().map(|&name| Ok(text!(name).to_owned())).collect::<Result<_>>();
+        let usual = Link::new(link.from.into(), link.to.into());
+        Ok(Link {
+            name: text_if_set!(name).unwrap_or_default(),
+            one_way: link.one_way,
+            seconds: if link.seconds < 0.0 { usual.seconds } else { link.seconds },
+            cost: (link.cost >= 0.0).then_some(link.cost),
+            capacity: link.capacity,
+            motion: pick("link motion", link.motion, &[Auto, Straight, Climb, Jump, Teleport, Host])?,
+            open: link.open,
+            units: names(slice!(units, unit_count))?,
+            teams: names(slice!(teams, team_count))?,
+            state: text_if_set!(state),
+            ..usual
+        })
+    }
+}
+
 impl FromC<throng_navmesh_options> for NavmeshOptions {
     unsafe fn from_c(given: throng_navmesh_options) -> Result<Self> {
         let throng_navmesh_options { baked_radius, offset, cell_size, max_step, .. } = given;
@@ -139,25 +163,7 @@ pub fn ground_add_floors(ground: &mut Arc<Ground>, floors: &[Floor]) -> Result<(
 
 /// Adds a link. Links are numbered from 0 in the order in which they are added. Its ends, unit types and teams are
 /// checked when content is loaded with the ground.
-pub unsafe fn ground_add_link(ground: &mut Arc<Ground>, link: throng_link) -> Result<()> {
-    use LinkMotion::{Auto, Climb, Host, Jump, Straight, Teleport};
-    let throng_link { name, state, units, unit_count, teams, team_count, .. } = link;
-    crate::math::check_finite("a link's seconds and cost", &[link.seconds, link.cost])?;
-    let names = |names: &[*const c_char]| names.iter().map(|&name| Ok(text!(name).to_owned())).collect::<Result<_>>();
-    let usual = Link::new(link.from.into(), link.to.into());
-    let link = Link {
-        name: text_if_set!(name).unwrap_or_default(),
-        one_way: link.one_way,
-        seconds: if link.seconds < 0.0 { usual.seconds } else { link.seconds },
-        cost: (link.cost >= 0.0).then_some(link.cost),
-        capacity: link.capacity,
-        motion: pick("link motion", link.motion, &[Auto, Straight, Climb, Jump, Teleport, Host])?,
-        open: link.open,
-        units: names(slice!(units, unit_count))?,
-        teams: names(slice!(teams, team_count))?,
-        state: text_if_set!(state),
-        ..usual
-    };
+pub fn ground_add_link(ground: &mut Arc<Ground>, link: Link) -> Result<()> {
     Arc::make_mut(ground).add_link(link).map(drop)
 }
 
@@ -180,7 +186,7 @@ pub fn ground_blocks(ground: &Ground) -> Result<impl List<throng_block>> {
 
 /// Lists the ends of its links, two for each.
 pub fn ground_link_ends(ground: &Ground) -> Result<impl List<Point>> {
-    Ok(Vec::from_iter(ground.links().iter().flat_map(|link| link.ends)))
+    Ok(Vec::from_iter(ground.links().iter().filter(|link| !link.is_gone).flat_map(|link| link.ends)))
 }
 
 /// The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
@@ -192,4 +198,10 @@ pub fn content_unit_footprint(content: &Content, unit: UnitIndex) -> Result<thro
         None => (0.0, [0.0; 2]),
     };
     Ok(throng_shape { x: 0.0, z: 0.0, radius, size_x, size_z, yaw: 0.0 })
+}
+
+/// The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held, the next
+/// such order must copy it. It fails on an open plain.
+pub fn world_ground(world: &World) -> Result<Arc<Ground>> {
+    world.ground().cloned().ok_or_else(|| error!(NotFound, "this world is an open plain, and has no ground"))
 }

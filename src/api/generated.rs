@@ -2,7 +2,7 @@
 #![allow(clippy::all, unused_imports)]
 
 use super::*;
-use crate::nav::ObstacleId;
+use crate::nav::*;
 use crate::task::Formation;
 use crate::*;
 
@@ -553,4 +553,47 @@ pub fn task_form_up(
         stay: stay,
         options: options,
     })
+}
+
+/// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+/// height `floor`. It takes the place of any wall there.
+pub fn world_paint_ground(shape: Shape, floor: Metres, kind: &str) -> Result<Order> {
+    order(Command::PaintGround { shape: shape, floor: floor, kind: kind.into() })
+}
+
+/// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no height.
+pub fn world_build_wall(shape: Shape, floor: Metres, height: Metres) -> Result<Order> {
+    order(Command::BuildWall { shape: shape, floor: floor, height: height })
+}
+
+/// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+pub fn world_level_ground(shape: Shape, height: Metres, rim: Metres) -> Result<Order> {
+    order(Command::LevelGround { shape: shape, height: height, rim: rim })
+}
+
+/// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's edge, it
+/// blends in.
+pub fn world_raise_ground(shape: Shape, metres: Metres, rim: Metres) -> Result<Order> {
+    order(Command::RaiseGround { shape: shape, metres: metres, rim: rim })
+}
+
+/// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and at
+/// the +z end of its shape. With `solid`, all below it is filled in.
+pub fn world_add_floor(shape: Shape, back: Metres, front: Metres, solid: bool, kind: &str) -> Result<Order> {
+    order(Command::AddFloor { shape: shape, back: back, front: front, solid: solid, kind: kind.into() })
+}
+
+/// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+pub fn world_remove_floors(shape: Shape, low: Metres, high: Metres) -> Result<Order> {
+    order(Command::RemoveFloors { shape: shape, low: low, high: high })
+}
+
+/// Adds a link to the world's ground.
+pub fn world_add_link(link: Link) -> Result<Order> {
+    order(Command::AddLink { link: link })
+}
+
+/// Takes away all links that have a name. Those who are on one fall.
+pub fn world_remove_links(name: &str) -> Result<Order> {
+    order(Command::RemoveLinks { name: name.into() })
 }

@@ -41,9 +41,21 @@ pub unsafe fn world_finish_host_task(agents: &[EntityId], tokens: *const u32, su
     order(Command::FinishHostTask { agents: agents.into(), tokens: slice!(tokens, agents.len()).into(), success })
 }
 
-/// Blocks part of the ground.
+/// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
 pub fn world_add_obstacle(shape: Shape, blocks_sight: bool) -> Result<Order<ObstacleId>> {
     order(Command::AddObstacle(Obstacle { shape, blocks_sight }))
+}
+
+/// The bits of what an obstacle lets through.
+pub const THRONG_LETS_SIGHT: u32 = 1;
+pub const THRONG_LETS_MISSILES: u32 = 2;
+pub const THRONG_LETS_BLASTS: u32 = 4;
+pub const THRONG_LETS_FLYERS: u32 = 8;
+
+/// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the bits of
+/// what it does not stop, such as THRONG_LETS_SIGHT.
+pub fn world_place_obstacle(shape: Shape, bottom: Metres, top: Metres, lets_through: u32) -> Result<Order<ObstacleId>> {
+    order(Command::PlaceObstacle { shape, bottom, top, lets_through })
 }
 
 /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.

@@ -73,6 +73,11 @@ pub fn world_select_circle(
     select(world, Area::Circle { centre, radius }, filter)
 }
 
+/// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on past walls.
+pub fn world_select_floor(world: &World, centre: Point, radius: Metres, filter: Filter) -> Result<impl List<EntityId>> {
+    select(world, Area::Floor { centre, radius }, filter)
+}
+
 /// Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
 /// edges, on the ground plane.
 pub fn world_select_nearest(
@@ -154,6 +159,41 @@ pub fn world_route(world: &World, unit: UnitIndex, from: Point, to: Point) -> Re
     Ok(world.route(unit as usize, from, to)?.unwrap_or_default())
 }
 
+/// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+/// Output: metres.
+pub fn world_read_routes_left(world: &World, agents: &[EntityId]) -> Result<impl Each<Metres>> {
+    each(world, agents, 0.0, |agent| world.route_left(agent))
+}
+
+/// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at `position`.
+/// Nothing changes. A building on the goal itself cuts everyone off.
+/// Output: cut_off.
+pub fn world_cut_off_agents(
+    world: &World,
+    unit: UnitIndex,
+    position: Point,
+    yaw: Yaw,
+    agents: &[EntityId],
+    goal: Point,
+) -> Result<impl List<EntityId>> {
+    world.cut_off_agents(unit as usize, position, yaw, agents, goal)
+}
+
+/// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not if a
+/// building of a unit type stood at `position`. Nothing changes.
+/// Output: cut_off.
+pub fn world_cut_off_places(
+    world: &World,
+    unit: UnitIndex,
+    position: Point,
+    yaw: Yaw,
+    walker: UnitIndex,
+    places: &[Point],
+    goal: Point,
+) -> Result<impl List<Point>> {
+    world.cut_off_places(unit as usize, position, yaw, walker as usize, places, goal)
+}
+
 /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
 pub fn world_is_walkable(world: &World, point: Point) -> Result<bool> {
     crate::math::check_finite("the point", &point)?;
@@ -167,6 +207,7 @@ pub fn world_floor_at(world: &World, point: Point) -> Result<Point> {
 }
 
 /// The share of the way between two points at which a wall, a floor or the ground stops a line, or 1 if none does.
+/// It may start outside the ground, and passes through buildings.
 /// Output: share.
 pub fn world_cast_ground(world: &World, from: Point, to: Point) -> Result<Number> {
     Ok(world.cast_ground(from, to)?.unwrap_or(1.0))

@@ -121,6 +121,9 @@ impl Aims<'_> {
                 if fight.has(FightFlags::TOO_CLOSE) {
                     return Goal::Leave(fight.last_known, pace);
                 }
+                if fight.has(FightFlags::UNSEEN) {
+                    return go(fight.last_known, bodies[fight.target.slot()].height, EntityId::NONE, 0.0);
+                }
                 // An armed agent is stopped by coming in range.
                 let stop = if armed && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
                 return go(bodies[fight.target.slot()].position, self.body.height, fight.target, stop);

@@ -1,10 +1,10 @@
 //! The crowd as batch tasks see it.
 
-use crate::agents::{Context, Crowd, Destination, FightFlags, IntentFlags, VitalFlags, Vitals, Walk};
+use crate::agents::{Body, Context, Crowd, Destination, FightFlags, IntentFlags, VitalFlags, Vitals, Walk};
 use crate::ground::Terrain;
 use crate::motion::ManeuverFlags;
 use crate::routes::{Planner, Route};
-use crate::task::{self, Delay, FailReason, Lock, Queued, Subject};
+use crate::task::{self, Delay, Duty, FailReason, Lock, Queued, Subject, Unreachable};
 use crate::{EntityId, math};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
@@ -12,6 +12,10 @@ use std::sync::OnceLock;
 
 /// One who waits in a queue has less than this share of its speed in its legs.
 const STRIDING: f32 = 0.3;
+/// One who looks for a target in the fog gives up within so many metres of where that was seen, besides its own width, or
+/// when it has been held up for so many seconds.
+const LOOKED_AT: f32 = 1.0;
+const LOOKING_SECONDS: f32 = 2.0;
 
 pub(crate) struct Ordered<'a> {
     cx: &'a Context<'a>,
@@ -40,6 +44,12 @@ impl task::Crowd for Ordered<'_> {
         }
         let (unit, fight) = (self.cx.unit(vitals), &self.crowd.agents.fights[agent.slot()]);
         let (body, walks) = (&self.crowd.agents.bodies[agent.slot()], !vitals.has(VitalFlags::HOST_MOVED));
+        let has_lost_target = || {
+            fight.has(FightFlags::UNSEEN)
+                && fight.target == { self.crowd.agents.locks[agent.slot()].target }
+                && (body.position.distance(fight.last_known) < LOOKED_AT + 2.0 * unit.radius
+                    || self.crowd.agents.maneuvers[agent.slot()].is_held_for(self.cx, LOOKING_SECONDS))
+        };
         Ok(Subject {
             lock: self.crowd.agents.locks[agent.slot()],
             position: body.position,
@@ -59,7 +69,7 @@ impl task::Crowd for Ordered<'_> {
                 fight.target
             },
             last_known: fight.last_known,
-            can_target: !vitals.has(VitalFlags::NO_TARGETING),
+            can_target: !(vitals.has(VitalFlags::NO_TARGETING) || has_lost_target()),
             can_attack: unit.combatant.is_armed(),
             in_range: fight.has(FightFlags::IN_RANGE) || fight.windup > 0,
             max_chase_distance: unit.max_chase_distance,
@@ -85,7 +95,8 @@ impl task::Crowd for Ordered<'_> {
         if (lock.is_chasing() && has_limits)
             || lock.once != 0
             || !leads_there
-            || agents.maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED)
+            || agents.fights[slot].has(FightFlags::UNSEEN)
+            || agents.maneuvers[slot].has(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED | ManeuverFlags::THWARTED)
         {
             self.crowd.activity().unsettled.add(slot);
         }
@@ -174,10 +185,16 @@ impl task::Crowd for Ordered<'_> {
     fn has_no_path(&self, agent: EntityId) -> bool {
         let (agents, slot) = (&self.crowd.agents, agent.slot());
         let (lock, route) = (&agents.locks[slot], agents.routes.row(slot));
+        if agents.maneuvers[slot].has(ManeuverFlags::THWARTED) && lock.unreachable() == Unreachable::Fail {
+            return lock.duty == Duty::BOMBARD || (lock.is_chasing() && agents.fights[slot].target == { lock.target });
+        }
         if !route.first().is_some_and(Route::is_unreachable) {
             return false;
         }
         let point = match agents.slot(lock.target).filter(|_| lock.is_chasing()) {
+            Some(target) if agents.fights[slot].has(FightFlags::UNSEEN) => {
+                Body { position: agents.fights[slot].last_known, ..agents.bodies[target] }.feet()
+            }
             Some(target) => self.cx.feet(agents.figure(target)),
             None => Vec3::new(lock.destination.x, lock.height, lock.destination.y),
         };
@@ -227,7 +244,9 @@ impl task::Crowd for Ordered<'_> {
         intent.flags.insert(IntentFlags::ORDERED);
         agent.fight().flags.insert(FightFlags::SEARCH);
         agent.fight().flags.remove(FightFlags::SPENT | FightFlags::RETURNING);
-        agent.maneuver().flags.remove(ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED);
+        agent.maneuver().flags.remove(
+            ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED | ManeuverFlags::THWARTED | ManeuverFlags::TRAPPED,
+        );
     }
 
     /// One on a leash guards the place where its order has left it.

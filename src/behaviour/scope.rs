@@ -4,6 +4,7 @@ use crate::agents::{Agents, Body, Context, Fight, FightFlags, Figure, VitalFlags
 use crate::column::{Lists, Ragged};
 use crate::combat::{Applied, Rulebook, Side, Stat, Tags, Wound, stat_value};
 use crate::expr::{Scope, Symbol, Symbols};
+use crate::motion::Course;
 use crate::spatial::{Index, Search, Sought};
 use crate::task::Lock;
 use crate::value::Raw;
@@ -38,6 +39,7 @@ names!(Member:
     ITS_ALIVE = "alive" Bool, ITS_DISTANCE = "distance" Float, ITS_POSITION = "position" Vector, ITS_HEALTH = "health" Float,
     ITS_MAX_HEALTH = "max_health" Float, ITS_SPEED = "speed" Float, ITS_RADIUS = "radius" Float, ITS_TEAM = "team" Int,
     ITS_VELOCITY = "velocity" Vector, ITS_FACING = "facing" Vector, ITS_HOME = "home" Vector, ITS_HOSTILE = "hostile" Bool,
+    ITS_ROUTE_LEFT = "route_left" Float,
 );
 
 names!(Count: FRIENDS = "friends" Int, ENEMIES = "enemies" Int);
@@ -196,6 +198,7 @@ pub(crate) struct Surroundings<'a> {
     pub vitals: &'a [Vitals],
     pub bodies: &'a [Body],
     pub homes: &'a [Vec2],
+    pub courses: &'a [Course],
     pub locks: &'a [Lock],
     pub wounds: &'a [Wound],
     pub effects: &'a Lists<Applied>,
@@ -214,6 +217,7 @@ macro_rules! surroundings {
             vitals: &$columns.vitals,
             bodies: &$columns.bodies,
             homes: &$columns.homes,
+            courses: &$columns.courses,
             locks: &$columns.locks,
             wounds: &$columns.wounds,
             effects: &$columns.effects,
@@ -359,6 +363,7 @@ impl Scope for AgentScope<'_> {
             ITS_VELOCITY => level(body.velocity),
             ITS_FACING => level(body.facing),
             ITS_HOME => cx.on_floor(Body { position: homes[entity.slot()], ..*body }.feet()).into(),
+            ITS_ROUTE_LEFT => self.around.courses[entity.slot()].left(body.position).into(),
             ITS_HOSTILE => (cx.enemies(&vitals[self.slot]) & other.team_bit() != 0).into(),
             _ => Trait::of(id).map_or(Raw::default(), |wanted| self.around.read_trait(entity.slot(), wanted)),
         }

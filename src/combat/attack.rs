@@ -16,7 +16,7 @@ pub(crate) enum Flight {
     /// It follows its target through anything. With `area`, it lands where the target was.
     #[default]
     Homing,
-    /// It hits what is in its way, and walls and floors stop it.
+    /// It hits what is in its way, and all that is solid stops it.
     Straight,
     /// The same, in an arc.
     Ballistic,
@@ -71,6 +71,12 @@ impl Attack {
     #[inline]
     pub fn only_heals(&self) -> bool {
         self.impact.heal > 0.0 && self.impact.damage.is_none() && self.effects.is_empty()
+    }
+
+    /// Whether it is a missile that hits what is in its way.
+    #[inline(always)]
+    pub fn flies_freely(&self) -> bool {
+        self.projectile_speed > 0.0 && self.flight != Flight::Homing
     }
 
     #[inline]

@@ -103,6 +103,10 @@ impl Resolver<'_> {
         if !fair || id == strike.source.agent || !attack.whom.takes_tags(cx.unit(figure.vitals).combatant.tags) {
             return false;
         }
+        // The cells that stop a blow may reach a little beyond the building itself.
+        if id == strike.victim && cx.unit(figure.vitals).footprint.is_some() {
+            return true;
+        }
         let is_melee = attack.projectile_speed == 0.0;
         let offset = cx.nearest_point(figure, centre) - centre;
         let swing = (strike.point.xz() - strike.from).normalize_or_zero();

@@ -1,7 +1,7 @@
 //! The one way by which damage, healing and changes of stats reach an agent.
 
-use super::{Impact, Resolver, Side, Stat, stat_value};
-use crate::agents::{Crowd, Fight, FightFlags, Intent, Report, VitalFlags};
+use super::{Attack, Impact, Resolver, Side, Stat, stat_value};
+use crate::agents::{Context, Crowd, Fight, FightFlags, Intent, Report, VitalFlags, Vitals};
 use crate::column::record;
 use crate::event::Item;
 use crate::{EntityId, math};
@@ -33,6 +33,44 @@ pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
     }
 }
 
+/// Bonuses by tag, then resistance, then armour. `gains` gives the victim's row of stats.
+#[inline]
+fn damage_taken<'a>(
+    cx: &Context,
+    victim: &Vitals,
+    gains: impl FnOnce() -> &'a [f32],
+    impact: &Impact,
+    mut damage: f32,
+) -> f32 {
+    let (unit, kind) = (cx.unit(victim), &impact.damage_type);
+    for &(tag, bonus) in &impact.bonuses {
+        if unit.combatant.tags.meets(tag) {
+            damage = math::min(damage * bonus, 1e18);
+        }
+    }
+    if let Some(stat) = kind.resistance {
+        damage *= 1.0 - stat_value(cx.rulebook, unit, gains(), stat);
+    }
+    math::max(math::max(damage - unit.combatant.armour * kind.armour, damage * kind.least), 0.0)
+}
+
+/// The share of its damage that an agent's best attack would do to another. It is 0 if none is meant for that.
+pub(crate) fn best_effect(cx: &Context, own: &Vitals, victim: &Vitals, gains: &[f32]) -> f32 {
+    let (combatant, tags) = (&cx.unit(own).combatant, cx.unit(victim).combatant.tags);
+    let suits = |attack: &&Attack| {
+        attack.whom.takes_tags(tags)
+            && attack.whom.side.teams(cx, own.team) & victim.team_bit() != 0
+            && !attack.only_heals()
+    };
+    let share = |attack: &Attack| match combatant.damage.bounded(attack.impact.damage.unwrap_or(0.0)) {
+        // What an expression or an effect would do is not known beforehand.
+        _ if attack.damage_expr.is_some() || attack.impact.damage.is_none() => 1.0,
+        damage @ 0.001.. => damage_taken(cx, victim, || gains, &attack.impact, damage) / damage,
+        _ => f32::from(!attack.effects.is_empty()),
+    };
+    combatant.attacks.iter().filter(suits).map(share).fold(0.0, math::max)
+}
+
 impl Resolver<'_> {
     /// `damage` stands for the impact's own. All else is multiplied by `times`.
     pub(super) fn impact(&mut self, slot: usize, impact: &Impact, damage: Option<f32>, times: f32, by: EntityId) {
@@ -46,24 +84,10 @@ impl Resolver<'_> {
             self.heal(slot, impact.heal * times, by);
         }
         if let Some(damage) = damage {
-            self.hurt(slot, self.damage_taken(slot, impact, damage), by, impact.damage_type.label);
+            let agents = &self.crowd.agents;
+            let taken = damage_taken(self.cx, &agents.vitals[slot], || agents.stats.row(slot), impact, damage);
+            self.hurt(slot, taken, by, impact.damage_type.label);
         }
-    }
-
-    /// Bonuses by tag, then resistance, then armour.
-    #[inline]
-    fn damage_taken(&self, slot: usize, impact: &Impact, mut damage: f32) -> f32 {
-        let agents = &self.crowd.agents;
-        let (unit, kind) = (self.cx.unit(&agents.vitals[slot]), &impact.damage_type);
-        for &(tag, bonus) in &impact.bonuses {
-            if unit.combatant.tags.meets(tag) {
-                damage = math::min(damage * bonus, 1e18);
-            }
-        }
-        if let Some(stat) = kind.resistance {
-            damage *= 1.0 - stat_value(self.cx.rulebook, unit, agents.stats.row(slot), stat);
-        }
-        math::max(math::max(damage - unit.combatant.armour * kind.armour, damage * kind.least), 0.0)
     }
 
     /// Changes the base of one of the content's own stats, for an agent whose unit type has it.

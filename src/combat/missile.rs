@@ -2,9 +2,10 @@
 //!
 //! They fly before the agents move, while the index is exact. What they hit lands with the tick's blows.
 
-use super::{Attack, Blow, Flight, Resolver, Source, Strike};
-use crate::agents::{Agents, Context, Crowd, Figure, System, VitalFlags};
+use super::{Attack, Blow, Flight, Resolver, Shot, Source, Strike};
+use crate::agents::{Agents, Context, Crowd, Figure, System, Vitals};
 use crate::column::record;
+use crate::ground::{Media, Ray, Substance};
 use crate::spatial::Index;
 use crate::{EntityId, limits, math, storage};
 use bytemuck::{Pod, Zeroable};
@@ -64,57 +65,18 @@ record!(Missile {
     team
 });
 
-/// Where a missile leaves, and the point that it is sent through.
-pub(crate) struct Shot {
-    pub muzzle: Vec3,
-    pub aim: Vec3,
-    /// The height of the ground under the aim.
-    pub floor: f32,
-}
-
-impl Shot {
-    /// At the feet `to`, or at the target that stands there.
-    pub fn aimed(cx: &Context, attack: &Attack, muzzle: Vec3, to: Vec3, target: Option<Figure>, dice: u64) -> Self {
-        let mut place = to.xz();
-        let mut height = to.y;
-        if let Some(Figure { vitals, body }) = target {
-            let velocity = if vitals.has(VitalFlags::HOST_MOVED) { body.facing * body.speed } else { body.velocity };
-            let velocity = math::limit(velocity, body.speed) * attack.lead;
-            // Each round comes nearer to the place where the two meet.
-            for _ in 0..3 {
-                place = to.xz() + velocity * (muzzle.xz().distance(place) / attack.projectile_speed);
-            }
-            if attack.area == 0.0 || attack.flight == Flight::Straight {
-                height += 0.5 * cx.unit(vitals).height;
-            }
-        }
-        if attack.scatter > 0.0 {
-            place += math::in_disc(dice) * (attack.scatter * muzzle.xz().distance(place));
-        }
-        let place = math::confine(place);
-        Self { muzzle, aim: Vec3::new(place.x, height, place.y), floor: to.y }
-    }
-}
-
 impl Missile {
     /// `blow` says who shoots what at whom, and `reach` how far the attack carries.
     pub fn new(cx: &Context, attack: &Attack, blow: &Blow, shot: Shot, reach: f32) -> Self {
-        let way = shot.aim - shot.muzzle;
-        let ballistic = attack.flight == Flight::Ballistic;
-        let length = if ballistic { way.xz().length() } else { way.length() };
-        let seconds = math::min(math::max(length / attack.projectile_speed, cx.seconds), 1e4);
+        let seconds = shot.seconds(cx, attack);
         let ticks = |seconds: f32| ((seconds / cx.seconds).ceil() as u16).max(1);
-        let (velocity, life) = if ballistic {
-            (way / seconds + Vec3::Y * (0.5 * attack.gravity * seconds), u16::MAX)
-        } else {
-            let carry = if attack.area > 0.0 { seconds } else { OVERSHOOT * reach / attack.projectile_speed };
-            (way.normalize_or(Vec3::NEG_Y) * attack.projectile_speed, ticks(math::max(carry, seconds)))
-        };
+        let carry = if attack.area > 0.0 { seconds } else { OVERSHOOT * reach / attack.projectile_speed };
+        let life = if attack.flight == Flight::Ballistic { u16::MAX } else { ticks(math::max(carry, seconds)) };
         Self {
             attacker: blow.attacker,
             target: blow.target,
             position: shot.muzzle.into(),
-            velocity: velocity.into(),
+            velocity: shot.velocity(attack, seconds).into(),
             from: [blow.from.x, blow.heights[0], blow.from.y],
             to: shot.aim.with_y(shot.floor).into(),
             extra_damage: blow.extra_damage,
@@ -190,28 +152,50 @@ impl Sky<'_> {
         missile.flown = missile.flown.saturating_add(1);
 
         let stop = self.stop(missile, from, to);
-        let reached = from + step * stop.unwrap_or(1.0);
+        let reached = from + step * stop.map_or(1.0, |stop| stop.0);
         if self.may_hit(missile, attack, [from, reached]) && self.hit_agents(missile, attack, [from, reached], strikes)
         {
             missile.life = 0;
         } else if stop.is_some() || missile.flown >= missile.life {
             missile.life = 0;
-            if attack.area > 0.0 || attack.zone.is_some() {
-                strikes.push(missile.strike(EntityId::NONE, reached - step.normalize_or_zero() * STAND_OFF, true));
+            let victim = match stop {
+                Some((_, Substance::Building(slot))) if self.catches(missile, attack, slot as usize) => {
+                    self.agents.id(slot as usize)
+                }
+                _ => EntityId::NONE,
+            };
+            if attack.area > 0.0 || attack.zone.is_some() || victim.is_some() {
+                strikes.push(missile.strike(victim, reached - step.normalize_or_zero() * STAND_OFF, true));
             }
         } else if to.y < missile.to[1] - DEEPEST_FALL || to.abs().max_element() > limits::COORDINATE {
             missile.life = 0;
         }
     }
 
-    /// The share of a step at which the ground stops a missile. A plain lies as low as its attacker or its aim.
+    /// The share of a step at which something solid stops a missile. A plain lies as low as its attacker or its aim.
     #[inline]
-    fn stop(&self, missile: &Missile, from: Vec3, to: Vec3) -> Option<f32> {
-        if self.cx.terrain.is_some() {
-            return self.cx.cast(from, to);
-        }
-        let floor = math::min(missile.from[1], missile.to[1]);
-        (to.y < floor).then(|| math::max(from.y - floor, 0.0) / math::max(from.y - to.y, 1e-6))
+    fn stop(&self, missile: &Missile, from: Vec3, to: Vec3) -> Option<(f32, Substance)> {
+        let Some(terrain) = self.cx.terrain else {
+            let floor = math::min(missile.from[1], missile.to[1]);
+            let share = || math::max(from.y - floor, 0.0) / math::max(from.y - to.y, 1e-6);
+            return (to.y < floor).then(|| (share(), Substance::Terrain));
+        };
+        let cast = |is_aloft: bool| terrain.cast(Ray { medium: Media::MISSILES, is_aloft }, from, to);
+        let hit = cast(false)?;
+        let is_aloft = self.cx.units[usize::from(missile.unit)].flies()
+            || Vitals::present(&self.agents.vitals, missile.target).is_some_and(|target| self.cx.unit(target).flies());
+        let hit = if is_aloft { cast(true)? } else { hit };
+        Some((hit.share, hit.by))
+    }
+
+    /// Whether a missile hurts an agent that it meets.
+    #[inline]
+    fn catches(&self, missile: &Missile, attack: &Attack, slot: usize) -> bool {
+        let Some(vitals) = self.agents.vitals.get(slot).filter(|vitals| vitals.is_standing()) else { return false };
+        (vitals.team_bit() & attack.teams_caught(self.cx, missile.team) != 0 || vitals.id(slot) == missile.target)
+            && vitals.id(slot) != missile.attacker
+            && !missile.pierced.contains(&(slot as u32 + 1))
+            && attack.whom.takes_tags(self.cx.unit(vitals).combatant.tags)
     }
 
     /// False if a segment is over everyone's head, or far from all whom it could hit.
@@ -226,17 +210,16 @@ impl Sky<'_> {
     #[inline(never)]
     fn hit_agents(&self, missile: &mut Missile, attack: &Attack, ends: [Vec3; 2], strikes: &mut Vec<Strike>) -> bool {
         let [from, to] = ends;
-        let teams = attack.teams_caught(self.cx, missile.team);
         let (low, high) = (from.xz().min(to.xz()), from.xz().max(to.xz()));
         let mut met = SmallVec::<[(f32, usize); 8]>::new();
         self.index.visit_touching(low - attack.missile_radius, high + attack.missile_radius, |slot| {
             let figure = self.agents.figure(slot);
-            let fair = figure.vitals.team_bit() & teams != 0 || figure.vitals.id(slot) == missile.target;
-            if fair
+            // A fence takes only the missiles that are meant for it.
+            let is_let_through = self.cx.unit(figure.vitals).lets_through.contains(Media::MISSILES)
+                && figure.vitals.id(slot) != missile.target;
+            if self.catches(missile, attack, slot)
+                && !is_let_through
                 && let Some(share) = self.meets(figure, from, to, attack.missile_radius)
-                && figure.vitals.id(slot) != missile.attacker
-                && !missile.pierced.contains(&(slot as u32 + 1))
-                && attack.whom.takes_tags(self.cx.unit(figure.vitals).combatant.tags)
             {
                 met.push((share, slot));
             }

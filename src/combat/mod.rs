@@ -9,6 +9,7 @@ mod effect;
 pub(crate) mod fog;
 pub(crate) mod missile;
 mod rulebook;
+mod shot;
 mod stat;
 mod state;
 pub(crate) mod targeting;
@@ -19,12 +20,13 @@ mod variant;
 
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
 pub(crate) use blow::{Blow, Strike};
-pub(crate) use damage::{Wound, shove};
+pub(crate) use damage::{Wound, best_effect, shove};
 pub(crate) use effect::{Applied, Grant, Source};
 pub(crate) use missile::Missile;
 pub(crate) use rulebook::{
     DamageType, EffectRule, Impact, LimitLabels, Rulebook, Side, SpawnRule, Stacking, Tags, Trigger, Whom, ZoneRule,
 };
+pub(crate) use shot::{Mark, Shot};
 pub(crate) use stat::{Modifier, Stat, StatRule, TeamModifier, stat_value};
 pub(crate) use state::CombatState;
 pub(crate) use trigger::{PendingSpawn, Zone};

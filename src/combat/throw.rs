@@ -37,6 +37,14 @@ impl Resolver<'_> {
         self.casualties.outdated.push(slot);
     }
 
+    /// For one whose floor has sunk by so many metres. One that cannot be thrown is there at once.
+    pub fn drop_from(&mut self, slot: usize, metres: f32) {
+        self.throw(slot, LEAST_LIFT);
+        if self.crowd.agents.vitals[slot].has(VitalFlags::THROWN) {
+            self.crowd.edit(slot).body().lift += metres;
+        }
+    }
+
     pub fn fall(&mut self) {
         let seconds = self.cx.seconds;
         self.state.thrown.retain_mut(|thrown| {

@@ -1,7 +1,6 @@
 //! Runs each agent's attack timers: it winds up, lets go, and cools down.
 
-use super::missile::Shot;
-use super::{Attack, Blow, Missile, Resolver};
+use super::{Attack, Blow, Mark, Missile, Resolver};
 use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, Unit, VitalFlags, Vitals};
 use crate::animation::Animator;
 use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
@@ -15,8 +14,6 @@ use glam::{Vec3, Vec3Swizzles};
 const LUNGE: f32 = 1.0;
 /// Seconds over which an attack's own animation state fades in.
 const CROSSFADE: f32 = 0.1;
-/// The share of its height from which an agent shoots.
-const MUZZLE: f32 = 0.8;
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outboxes: &mut [Outbox]) {
     let System { agents, activity, index, .. } = crowd.for_system();
@@ -112,10 +109,16 @@ impl Attacker<'_> {
         let (cx, own, lock) = (around.cx, around.figure(slot), &around.locks[slot]);
         let target = Vitals::standing(around.vitals, fight.target).map(|_| around.figure(fight.target.slot()));
         let to = match target {
+            Some(target) if attack.area > 0.0 && !attack.flies_freely() => cx.landing_on(target, own),
             Some(target) => cx.feet(target),
             None if lock.duty == Duty::BOMBARD => Vec3::new(lock.destination.x, lock.height, lock.destination.y),
             None => return,
         };
+        let shot = attack.flies_freely().then(|| cx.find_shot(own, attack, Mark { feet: to, agent: target }));
+        // Its target has got under cover during the wind-up.
+        if matches!(shot, Some(None)) {
+            return;
+        }
         if lock.once != 0 {
             fight.flags.insert(FightFlags::SPENT);
         }
@@ -145,17 +148,16 @@ impl Attacker<'_> {
             }
             return;
         }
-        if attack.flight == super::Flight::Homing {
-            let ticks = blow.from.distance(blow.to) / (attack.projectile_speed * cx.seconds);
-            blow.flight = ((ticks + 0.5) as u16).max(1);
-            outbox.blows.push(blow);
-        } else {
-            let muzzle = from + Vec3::Y * (MUZZLE * self.unit.height);
+        if let Some(shot) = shot.flatten() {
             let reach = self.unit.combatant.range_of(attack) + self.unit.radius;
-            let shot = Shot::aimed(cx, attack, muzzle, to, target, cx.random(item.agent, cx.tick, u32::MAX - 1));
+            let shot = shot.scattered(attack, cx.random(item.agent, cx.tick, u32::MAX - 1));
             let missile = Missile::new(cx, attack, &blow, shot, reach);
             blow.flight = missile.flight;
             outbox.missiles.push(missile);
+        } else {
+            let ticks = blow.from.distance(blow.to) / (attack.projectile_speed * cx.seconds);
+            blow.flight = ((ticks + 0.5) as u16).max(1);
+            outbox.blows.push(blow);
         }
         outbox.reports.add(Report::Launch, attack.label, Item { value: f32::from(blow.flight) * cx.seconds, ..item });
     }

@@ -116,13 +116,15 @@ impl Variant {
 pub(crate) struct UnitTable {
     pub units: Vec<Unit>,
     types: usize,
+    /// So many units have the mobility that the world's terrain gives them.
+    fitted: usize,
     keys: Vec<Key>,
     places: BTreeMap<Key, usize>,
 }
 
 impl UnitTable {
     pub fn new(types: &[Unit]) -> Self {
-        Self { units: types.to_vec(), types: types.len(), keys: Vec::new(), places: BTreeMap::new() }
+        Self { units: types.to_vec(), types: types.len(), fitted: 0, keys: Vec::new(), places: BTreeMap::new() }
     }
 
     /// Makes it match a list of variants, which mostly starts like the one that it had.
@@ -135,7 +137,20 @@ impl UnitTable {
             }
         }
         self.units.truncate(self.types + same);
+        self.fitted = self.fitted.min(self.units.len());
         variants[same..].iter().for_each(|variant| self.add(variant));
+    }
+
+    /// For when the terrain has other meshes or links.
+    pub fn forget_fit(&mut self) {
+        self.fitted = 0;
+    }
+
+    /// The units that have not been given their mobility yet, each with its unit type.
+    pub fn take_unfitted<'a>(&'a mut self, variants: &'a [Variant]) -> impl Iterator<Item = (usize, &'a mut Unit)> {
+        let kinds = (0..self.types).chain(variants.iter().map(|variant| variant.unit.into()));
+        let first = std::mem::replace(&mut self.fitted, self.units.len());
+        kinds.zip(&mut self.units).skip(first)
     }
 
     fn add(&mut self, variant: &Variant) {

@@ -146,7 +146,7 @@ pub(super) struct UnitDef {
     /// The share of its radius that it gives up to other agents while it moves, so that a crowd pours through a gap.
     #[schemars(range(min = 0, max = 0.8))]
     pub squeeze: f32,
-    /// For ray casts and culling.
+    /// For sight, missiles, ray casts and culling. Over 2 m, it keeps out from under floors that are too low for it.
     #[schemars(range(min = 0.01, max = 1000))]
     pub height: f32,
     /// How many times its character's size it is drawn, with strides to match. Its radius and height stay as given.
@@ -176,7 +176,7 @@ pub(super) struct UnitDef {
     /// How far it looks for enemies. With 0 it has only the targets that orders give it.
     #[schemars(range(min = 0, max = 1000))]
     pub sight: f32,
-    /// Whether walls block its sight and its attacks.
+    /// Whether it must see whom it attacks. Without, a missile that flies freely must still be able to arrive.
     pub line_of_sight: bool,
     /// It fails a hard-locked chase beyond this. 0 turns that off.
     #[schemars(range(min = 0))]
@@ -189,7 +189,7 @@ pub(super) struct UnitDef {
     pub dying_seconds: f32,
     /// What ground it can enter, and how fast. Without one, it walks on all but water and walls.
     pub movement: Option<String>,
-    /// Makes it fly so high over the ground. It crosses walls, and avoids only other flyers.
+    /// Makes it fly so high over the ground. It climbs over walls and buildings, and avoids only other flyers.
     #[schemars(range(min = 0, max = 1000))]
     pub altitude: f32,
     /// Makes it a building, which never moves and blocks the ground while it stands. It takes the place of `radius`.

@@ -238,9 +238,8 @@ fn set_heights(ground: &mut Ground, heights: &[f32], mesh: Option<&MeshDef>) -> 
     let mut given = Ground::new((low - grow).into(), cell, size, Cell::OPEN)?;
     given.set_heights(heights)?;
 
-    let [columns, rows] = ground.size();
-    let centre = |at: usize| low + (Vec2::new((at % columns) as f32, (at / columns) as f32) + 0.5) * cell;
-    ground.set_heights(&Vec::from_iter((0..columns * rows).map(|at| given.height_at(centre(at).into()))))
+    ground.drape(|place| given.height_at(place));
+    Ok(())
 }
 
 fn shape(at: [f32; 2], (size, radius): (Option<[f32; 2]>, Option<f32>), yaw: f32, growth: f32) -> Result<Shape> {

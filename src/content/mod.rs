@@ -7,6 +7,7 @@ mod compile;
 mod def;
 mod formation;
 mod ground;
+mod links;
 mod load;
 mod movement;
 mod outline;
@@ -18,6 +19,7 @@ pub use load::LoadOptions;
 
 pub(crate) use def::Until;
 pub(crate) use formation::{block, columns};
+pub(crate) use links::check_new_link;
 pub(crate) use load::Bundle;
 pub(crate) use outline::{Builtins, Outline, UnitOutline};
 pub(crate) use prefab::Prefab;
@@ -30,7 +32,7 @@ use crate::behaviour::tree::{UnitTree, Variables};
 use crate::combat::Rulebook;
 use crate::error::{bail, find, item, unknown};
 use crate::files::{Disk, Files, MemoryFiles};
-use crate::ground::{Ground, Terrain};
+use crate::ground::{Cell, Ground, Terrain};
 use crate::machine::Machine;
 use crate::name::Name;
 use crate::task::TaskSettings;
@@ -70,6 +72,8 @@ pub struct Content {
     characters: BTreeMap<String, Character>,
     machines: BTreeMap<String, Arc<Machine>>,
     pub(crate) terrain: Option<Arc<Terrain>>,
+    /// Those that are built in too. It is empty if there is no ground.
+    pub(crate) ground_kinds: BTreeMap<String, Cell>,
     /// Whether any unit type has a footprint, and whether any flies.
     pub(crate) has_buildings: bool,
     pub(crate) has_flyers: bool,
@@ -179,14 +183,9 @@ impl Content {
         Ok(item("unit", &self.units, unit)?.footprint.map(|footprint| footprint.shape([0.0; 2], 0.0)))
     }
 
-    /// The indices of the links that have a name. There is at least one.
-    pub(crate) fn links_named(&self, name: &str) -> Result<impl Iterator<Item = usize>> {
-        let links = self.ground().map_or(&[][..], |ground| ground.links());
-        if links.iter().all(|link| link.name != name) {
-            let names: std::collections::BTreeSet<_> = links.iter().map(|link| &link.name).collect();
-            return Err(unknown("link", name, names));
-        }
-        Ok((0..links.len()).filter(move |&index| links[index].name == name))
+    /// The cell of a kind of ground.
+    pub(crate) fn ground_kind(&self, name: &str) -> Result<Cell> {
+        named("the kind of ground", &self.ground_kinds, name).copied()
     }
 
     /// The machine that animates a unit type.

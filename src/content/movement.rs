@@ -3,11 +3,11 @@
 use super::Content;
 use super::compile::at;
 use super::def::{ContentDef, UnitDef};
+use super::links::check_link_ends;
 use crate::document::{Place, Problems};
 use crate::error::{bail, find, unknown};
-use crate::ground::{Cell, Class, Footprint, Ground, LinkUsers, Terrain};
-use crate::name::Name;
-use crate::{Result, math};
+use crate::ground::{Build, Cell, Class, Footprint, Ground, Media, Terrain};
+use crate::{Error, Result, math};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -15,8 +15,6 @@ use std::sync::Arc;
 
 const MOST_KINDS: usize = 128;
 const MOST_CLASSES: usize = 255;
-/// Unit types can differ in the links that they may use in this many ways.
-const MOST_PERMITS: usize = 64;
 /// With no ground to block, a building is a disc of this mass.
 const IMMOVABLE: f32 = 1e8;
 
@@ -81,9 +79,31 @@ pub(super) struct FootprintDef {
     /// Of a circle.
     #[schemars(range(min = 0.05, max = 200))]
     radius: Option<f32>,
+    /// What passes through it, as through a fence. It stops all else, up to the unit's `height`.
+    #[serde(default)]
+    lets_through: Vec<MediumDef>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum MediumDef {
+    Sight,
+    Missiles,
+    Blasts,
+    Flyers,
 }
 
 impl FootprintDef {
+    fn media(&self) -> Media {
+        let medium = |medium: &MediumDef| match medium {
+            MediumDef::Sight => Media::SIGHT,
+            MediumDef::Missiles => Media::MISSILES,
+            MediumDef::Blasts => Media::BLASTS,
+            MediumDef::Flyers => Media::FLYERS,
+        };
+        self.lets_through.iter().map(medium).collect()
+    }
+
     fn compile(&self) -> Result<Footprint> {
         match (self.size, self.radius) {
             (Some(size), None) => {
@@ -195,6 +215,7 @@ impl Content {
                 unit.radius = math::max(footprint.radius(), 0.05);
                 unit.squeezed_radius = unit.radius;
                 unit.gait.speed = 0.0;
+                unit.lets_through = own.footprint.as_ref().map_or(Media::empty(), FootprintDef::media);
                 unit.footprint = Some(footprint).filter(|_| ground.is_some());
                 unit.mass = if ground.is_some() { unit.mass } else { IMMOVABLE };
             }
@@ -203,9 +224,15 @@ impl Content {
         self.has_flyers = self.units.iter().any(|unit| unit.flies());
         let Some(ground) = ground else { return };
         self.fingerprint.insert("the ground".into(), ground.fingerprint());
-        let (users, permits) = self.link_users(&ground, def, problems);
-        let mut terrain = Terrain::new(ground, classes, users);
-        self.check_link_ends(&terrain, def, problems);
+        self.ground_kinds = kinds.named.iter().map(|(&name, &cell)| (name.into(), cell)).collect();
+        let mut report = |link: usize, key: &str, error: Error| {
+            problems.check::<()>(&link_place(def, link).of(key), Err(error));
+        };
+        let rights = self.link_rights(ground.links(), &mut report);
+        let mut terrain = Terrain::new(ground, classes, rights);
+        for (index, link) in terrain.ground.links().iter().enumerate() {
+            check_link_ends(&terrain, index, link, &mut report);
+        }
         // Those who never walk come last, and make do with any mesh.
         let mut order: Vec<(usize, (&String, &UnitDef))> =
             def.units.iter().enumerate().take(self.units.len()).collect();
@@ -214,9 +241,12 @@ impl Content {
             let (unit, widest) = (&mut self.units[index], terrain.widest_radius());
             let message = format_args!("on this ground a radius may be at most {widest}; use larger cells");
             problems.require(&at("units", name).of("radius"), unit.radius <= widest || !unit.walks(), message);
+            let build = Build { class: class_of[index] as u8, radius: unit.radius, height: unit.height };
             let mobility = match unit.walks() {
-                true => terrain.mobility(unit.radius, class_of[index], permits[index]),
-                false => terrain.any_mobility(class_of[index]),
+                true => terrain
+                    .add_mesh_of_content(terrain.mesh_key(build))
+                    .map(|()| terrain.mobility(index, build).unwrap_or_default()),
+                false => terrain.any_mobility(build.class),
             };
             let Some(mobility) = problems.check(&at("units", name), mobility) else { return };
             unit.mobility = mobility;
@@ -225,68 +255,6 @@ impl Content {
             widths.routes = 1;
         }
         self.terrain = Some(Arc::new(terrain));
-    }
-
-    /// Who may use each link, and each unit type's permit.
-    fn link_users(&self, ground: &Ground, def: &ContentDef, problems: &mut Problems) -> (Vec<LinkUsers>, Vec<u8>) {
-        let index_of: BTreeMap<&str, usize> = self.units().zip(0..).collect();
-        let mut users = Vec::new();
-        // By unit type: the links that name it.
-        let mut named = vec![Vec::new(); self.units.len()];
-        for (index, link) in ground.links().iter().enumerate() {
-            let place = link_place(def, index);
-            let within = |error: crate::Error| error.at(format_args!("link {index}"));
-            for name in &link.units {
-                let unit =
-                    index_of.get(name.as_str()).copied().map_or_else(|| self.find_unit(name).map_err(within), Ok);
-                if let Some(unit) = problems.check(&place.of("units"), unit) {
-                    named[unit].push(index);
-                }
-            }
-            let mut teams = if link.teams.is_empty() { u32::MAX } else { 0 };
-            for name in &link.teams {
-                teams |= problems
-                    .check(&place.of("teams"), self.find_team(name).map_err(within))
-                    .map_or(0, |team| 1 << team);
-            }
-            if let Some(state) = &link.state {
-                let states = || {
-                    self.machines
-                        .values()
-                        .flat_map(|machine| &machine.layers[0].states)
-                        .map(|own| Name::as_str(&own.name))
-                };
-                problems.look_up(&place.of("state"), || find("state", state, states()).map_err(within));
-            }
-            users.push(LinkUsers { permits: if link.units.is_empty() { u64::MAX } else { 0 }, teams });
-        }
-        let mut permit_of = BTreeMap::new();
-        let mut permits = Vec::new();
-        for links in &named {
-            let next = permit_of.len();
-            let permit = *permit_of.entry(links).or_insert(next) % MOST_PERMITS;
-            links.iter().for_each(|&link| users[link].permits |= 1 << permit);
-            permits.push(permit as u8);
-        }
-        let message = format_args!("unit types may differ in the links that they use in at most {MOST_PERMITS} ways");
-        problems.require(&Place::default().of("ground").of("links"), permit_of.len() <= MOST_PERMITS, message);
-        (users, permits)
-    }
-
-    fn check_link_ends(&self, terrain: &Terrain, def: &ContentDef, problems: &mut Problems) {
-        for (index, link) in terrain.ground.links().iter().enumerate() {
-            for (key, end) in ["from", "to"].into_iter().zip(link.ends) {
-                if !terrain.has_ground_at(end.into()) {
-                    let nearest = terrain.on_floor(end.into());
-                    let hint = match terrain.is_walkable(nearest) {
-                        true => format!("the nearest floor there is at height {:.2}", nearest.y),
-                        false => "nothing can stand there at any height".into(),
-                    };
-                    let message = format_args!("link {index} ends in the air at {end:?}; {hint}");
-                    problems.require(&link_place(def, index).of(key), false, message);
-                }
-            }
-        }
     }
 }
 

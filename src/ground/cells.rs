@@ -1,6 +1,7 @@
 //! The ground as it is built: a grid of cells with heights, floors above them, and links.
 
-use super::grid::{COSTLIEST, ENDLESS, FLOORS, Grid, LOW, WALL, cells_in};
+use super::grid::{BUILT, COSTLIEST, ENDLESS, FENCES, FLOORS, Grid, LOW, WALL, cells_in};
+use super::stacks::{Layer, Relief};
 use super::{Link, Shape};
 use crate::error::ensure;
 use crate::storage::Digest;
@@ -73,6 +74,9 @@ pub(crate) struct GroundExtras {
     step: Option<f32>,
     margin: f32,
     links: Vec<Link>,
+    /// Those of the columns, and then those of `uppers`. If ground with floors has none, all of it is built.
+    #[serde(with = "serde_bytes")]
+    marks: Vec<u8>,
 }
 
 /// Bounds the time that a file's shapes can take to paint. Its unit is that of setting one cell.
@@ -183,11 +187,23 @@ impl Ground {
         self.check_count("heights", heights.len())?;
         math::check_point("a height", heights)?;
         ensure!(!self.grid.has_floors(), Refused, "this ground has floors, which give its heights");
-        self.grid.heights = vec![0.0; self.grid.columns()];
+        self.grid.raise_relief(Relief::Hills);
         for (row, heights) in self.rows().zip(heights.chunks(self.inner.x as usize)) {
             self.grid.heights[row].copy_from_slice(heights);
         }
         Ok(())
+    }
+
+    /// Gives the highest surface of each column the height that there is for its place. Those above that go.
+    pub(crate) fn drape(&mut self, height_at: impl Fn([f32; 2]) -> f32) {
+        for cell in self.inner_cells() {
+            let (column, height) = (self.grid.column(cell), height_at(self.grid.centre(cell).into()));
+            let mut stack = self.grid.stack(column);
+            let highest = stack.pop().map(|layer| Layer { height, ..layer });
+            stack.retain(|layer| layer.height < height);
+            stack.extend(highest);
+            self.grid.set_stack(column, &stack);
+        }
     }
 
     /// Sets the cells that a shape covers, on every floor.
@@ -201,7 +217,7 @@ impl Ground {
     pub fn paint_wall(&mut self, shape: Shape, height: f32) -> Result<()> {
         shape.check()?;
         math::check_range("a wall's height", height, 0.0, limits::COORDINATE)?;
-        self.grid.tops.resize(self.grid.columns(), ENDLESS);
+        self.grid.tops.resize(self.grid.cells.len(), ENDLESS);
         float_env::standard(|| self.fill(shape, Cell::WALL, height));
         Ok(())
     }
@@ -230,8 +246,10 @@ impl Ground {
         let grid = &mut self.grid;
         grid.cells[columns.clone()].fill(cell.0);
         if height == ENDLESS {
-            let uppers = grid.uppers(columns.clone());
-            grid.cells[uppers].fill(cell.0);
+            for column in if grid.stacks.are_empty(columns.clone()) { 0..0 } else { columns.clone() } {
+                let uppers = grid.uppers(column);
+                grid.cells[uppers].fill(cell.0);
+            }
             if let Some(tops) = grid.tops.get_mut(columns) {
                 tops.fill(ENDLESS);
             }
@@ -240,7 +258,7 @@ impl Ground {
         for column in columns {
             let top = grid.heights.get(column).copied().unwrap_or(0.0) + height;
             grid.tops[column] = top;
-            for upper in grid.uppers(column..column + 1).filter(|&upper| grid.heights[upper] < top) {
+            for upper in grid.uppers(column).filter(|&upper| grid.heights[upper] < top) {
                 grid.cells[upper] = cell.0;
             }
         }
@@ -307,9 +325,14 @@ impl Ground {
 
     pub(crate) fn extras(&self) -> GroundExtras {
         let grid = &self.grid;
+        let stacked = 0..if grid.stacks.total > 0 { grid.columns() } else { 0 };
+        let uppers = stacked.flat_map(|column| grid.uppers(column).map(move |index| (column, index)));
+        let is_topped = |&(column, top): &(u32, f32)| (column as usize) < grid.columns() && top != ENDLESS;
+        let lowest_marks = grid.marks.iter().take(grid.columns()).copied();
         GroundExtras {
-            uppers: grid.list_uppers(),
-            tops: (0..).zip(grid.tops.iter().copied()).filter(|top| top.1 != ENDLESS).collect(),
+            marks: lowest_marks.chain(uppers.clone().map(|(_, index)| grid.marks[index])).collect(),
+            uppers: uppers.map(|(column, index)| (column as u32, grid.heights[index], grid.cells[index])).collect(),
+            tops: (0..).zip(grid.tops.iter().copied()).filter(is_topped).collect(),
             step: grid.has_floors().then_some(grid.step),
             margin: self.margin,
             links: self.links.clone(),
@@ -318,7 +341,8 @@ impl Ground {
 
     /// Puts back extras that were stored, and so may be anything.
     pub(crate) fn set_extras(&mut self, extras: &GroundExtras) -> Result<()> {
-        let GroundExtras { uppers, tops, step, margin, links } = extras;
+        let GroundExtras { uppers, tops, step, margin, links, marks } = extras;
+        let columns = self.grid.columns();
         let fits = |column: u32, height: f32| {
             let cell = self.grid.cell_of(column as usize);
             cell.cmpge(IVec2::ONE).all() && cell.cmple(self.inner).all() && height.abs() <= 2.0 * limits::COORDINATE
@@ -327,17 +351,26 @@ impl Ground {
             && uppers.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1))
             && uppers.chunk_by(|a, b| a.0 == b.0).all(|column| column.len() < FLOORS)
             && (step.is_some() || uppers.is_empty())
+            && (marks.is_empty() || marks.len() == columns + uppers.len())
             && tops.iter().all(|top| fits(top.0, top.1));
         ensure!(sound, Format, "the ground's floors are corrupt");
         math::check_range("the ground's margin", *margin, 0.0, 100.0)?;
         self.margin = *margin;
         if let Some(step) = *step {
             math::check_range("the largest step", step, 0.0, 1e6)?;
+            self.grid.raise_relief(Relief::Floors);
             self.grid.step = step;
-            self.grid.set_uppers(uppers);
+            let mut marks = marks.iter().copied().chain(std::iter::repeat(BUILT));
+            self.grid.marks.iter_mut().zip(&mut marks).for_each(|(own, stored)| *own = stored);
+            for uppers in uppers.chunk_by(|a, b| a.0 == b.0) {
+                let mut stack = self.grid.stack(uppers[0].0 as usize);
+                let layer = |(&(_, height, cell), marks)| Layer { marks, ..Layer::built(height, cell) };
+                stack.extend(uppers.iter().zip(&mut marks).map(layer));
+                self.grid.set_stack(uppers[0].0 as usize, &stack);
+            }
         }
         for &(column, top) in tops {
-            self.grid.tops.resize(self.grid.columns(), ENDLESS);
+            self.grid.tops.resize(self.grid.cells.len(), ENDLESS);
             self.grid.tops[column as usize] = top;
         }
         links.iter().try_for_each(|link| self.add_link(link.clone()).map(drop))
@@ -358,7 +391,10 @@ impl Ground {
         // Saves of the first release know a ground with one level by the above alone.
         let extras = self.extras();
         if extras != GroundExtras::default() {
-            digest.value(&extras);
+            digest.value(&(&extras.uppers, &extras.tops, extras.step, extras.margin, &extras.links));
+        }
+        if extras.marks.iter().any(|marks| marks & FENCES != 0) {
+            digest.slice(&extras.marks);
         }
         digest.0
     }

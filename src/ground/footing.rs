@@ -4,16 +4,16 @@
 //! an agent as a wall does. A move is taken in parts shorter than the disc, so none passes through.
 
 use super::Class;
+use super::blockers::Blockers;
 use super::grid::{ENDLESS, Grid, Site, cells_in};
 use super::lies::{Lie, Lies};
+use super::solid::SLAB;
 use crate::math;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// Metres of overlap with a wall that rounding may leave.
 const SLACK: f32 = 0.002;
 const MOST_PARTS: i32 = 64;
-/// How many cells away an agent inside a new obstacle looks for open ground.
-const ESCAPE_CELLS: i32 = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Footing<'a> {
@@ -21,8 +21,11 @@ pub(crate) struct Footing<'a> {
     /// By surface: what stands on it. Empty if nothing ever has.
     pub(crate) cover: &'a [u8],
     pub(crate) class: &'a Class,
-    /// The most by which joined cells differ in height.
+    pub(crate) blockers: &'a Blockers,
+    /// The most by which the class lets joined cells differ in height.
     pub(crate) rise: f32,
+    /// The metres that must be free above a surface, or 0 if any floor leaves enough.
+    pub(crate) headroom: f32,
     /// If it has these, they are of its own class.
     pub(super) lies: Option<&'a Lies>,
 }
@@ -33,6 +36,19 @@ impl Footing<'_> {
     pub(crate) fn admits(&self, site: Site) -> bool {
         self.class.costs[usize::from(self.grid.cells[site.index])] > 0.0
             && (self.rise == ENDLESS || self.class.max_slope.is_none_or(|most| self.slope(site).length() <= most))
+            && (self.headroom == 0.0 || self.has_headroom(site))
+    }
+
+    #[inline(never)]
+    fn has_headroom(&self, site: Site) -> bool {
+        let above = self.grid.site(site.cell, site.floor.saturating_add(1));
+        above.is_none_or(|above| self.grid.height(above) - SLAB - self.grid.height(site) >= self.headroom)
+    }
+
+    /// Whether every cell is joined to all its neighbours.
+    #[inline(always)]
+    pub(crate) fn has_no_cliffs(&self) -> bool {
+        self.rise == ENDLESS && !self.grid.has_floors()
     }
 
     /// The gentler side counts along each axis, so that a step or a cliff makes no slope of the level ground beside it.
@@ -40,7 +56,7 @@ impl Footing<'_> {
     fn slope(&self, site: Site) -> Vec2 {
         let grid = self.grid;
         let rise = |side: IVec2| {
-            let next = grid.neighbour(site, side, grid.step).filter(|next| grid.cells[next.index] != super::grid::WALL);
+            let next = grid.neighbour(site, side, ENDLESS).filter(|next| grid.cells[next.index] != super::grid::WALL);
             next.map_or(ENDLESS, |next| (grid.height(next) - grid.height(site)).abs())
         };
         let along = |axis: IVec2| Some(math::min(rise(axis), rise(-axis))).filter(|&rise| rise != ENDLESS);
@@ -87,7 +103,7 @@ impl Footing<'_> {
     /// The open surface of a cell nearby that an open one leads to, along one axis and then the other.
     #[inline(always)]
     pub(super) fn reach(&self, from: Site, cell: IVec2) -> Option<Site> {
-        if self.rise == ENDLESS {
+        if self.has_no_cliffs() {
             return if self.is_plainly_open(self.grid.column(cell)) { Some(self.grid.lowest(cell)) } else { None };
         }
         if cell == from.cell {
@@ -194,7 +210,7 @@ impl Footing<'_> {
     fn walk_with_care(&self, from: Vec3, step: Vec2, radius: f32) -> Vec3 {
         let (site, start) = (self.site_at(from), from.xz());
         if !self.is_open(site) {
-            return self.escape(from);
+            return self.ways_out(from).next().unwrap_or(from);
         }
         let (middle, reach) = (start + step * 0.5, step.abs() * 0.5 + radius);
         if !self.is_open_between(site, middle - reach, middle + reach) {
@@ -217,30 +233,6 @@ impl Footing<'_> {
             site = self.step(site, side)?;
         }
         Some(self.point_on(site, to))
-    }
-
-    /// The centre of the nearest open cell.
-    #[inline(never)]
-    fn escape(&self, from: Vec3) -> Vec3 {
-        let (grid, middle) = (self.grid, self.grid.cell_at(from.xz()));
-        let mut best: Option<(f32, Vec3)> = None;
-        for ring in 1..=ESCAPE_CELLS {
-            if best.is_some_and(|(distance, _)| distance < (ring as f32 - 0.5) * grid.cell) {
-                break;
-            }
-            let sides =
-                (-ring..ring).flat_map(|along| [(along, -ring), (ring, along), (-along, ring), (-ring, -along)]);
-            for cell in sides.map(|offset| middle + IVec2::from(offset)).filter(|&cell| grid.contains(cell)) {
-                let site = grid.nearest_site(cell, from.y);
-                if self.is_open(site) {
-                    let point = self.point_on(site, grid.centre(cell));
-                    let distance =
-                        if grid.has_floors() { point.distance(from) } else { point.xz().distance(from.xz()) };
-                    best = best.filter(|best| best.0 <= distance).or(Some((distance, point)));
-                }
-            }
-        }
-        best.map_or(from, |best| best.1)
     }
 
     #[inline(never)]

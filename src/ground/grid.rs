@@ -3,6 +3,7 @@
 //! Floor 0 is the lowest surface of a column, and all below it is solid. The surfaces above it are slabs, and are stored
 //! after the last column, so ground with one level is a plain array.
 
+use super::stacks::Stacks;
 use crate::lanes::{self, Pairs, Wide, WidePoints};
 use crate::math;
 use fearless_simd::prelude::*;
@@ -22,6 +23,11 @@ pub(crate) const ENDLESS: f32 = f32::MAX;
 pub(super) const FLOORS: usize = 255;
 /// The steps to a cell's four neighbours. Each is opposite the one that is two further on.
 pub(crate) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+/// The bits of a surface's marks that say that a wall too thin for a cell stands on one of its [`SIDES`].
+pub(super) const FENCES: u8 = 0b1111;
+/// The mark of a surface that is part of a floor or of a mesh, and so ends in a cliff. Bare terrain has none.
+pub(super) const BUILT: u8 = 1 << 4;
 
 /// One surface of one column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,11 +49,12 @@ pub(crate) struct Grid {
     pub(crate) cells: Vec<u8>,
     /// By surface. Empty if the ground is flat at 0.
     pub(crate) heights: Vec<f32>,
-    /// By column, and one more: where its upper surfaces start. Empty if no column has any.
-    stacks: Vec<u32>,
-    /// By column: the height of the top of its wall. Empty if all walls are endless.
+    pub(super) stacks: Stacks,
+    /// By surface: the height of the top of its wall. Empty if no wall has a height.
     pub(super) tops: Vec<f32>,
-    /// Neighbouring surfaces are joined if they differ by no more than this.
+    /// By surface: its [`FENCES`], and [`BUILT`]. Empty if the ground has no floors.
+    pub(super) marks: Vec<u8>,
+    /// A built surface is joined to its neighbours if they differ by no more than this.
     pub(crate) step: f32,
 }
 
@@ -62,8 +69,9 @@ impl Grid {
             size,
             cells: vec![WALL; (size.x * size.y) as usize],
             heights: Vec::new(),
-            stacks: Vec::new(),
+            stacks: Stacks::default(),
             tops: Vec::new(),
+            marks: Vec::new(),
             step: ENDLESS,
         }
     }
@@ -140,13 +148,27 @@ impl Grid {
         self.origin + (cell.as_vec2() + 0.5) * self.cell
     }
 
-    /// The indices of the surfaces above the lowest, for a run of columns.
+    /// The indices of a column's surfaces above the lowest.
     #[inline(always)]
-    pub(crate) fn uppers(&self, columns: Range<usize>) -> Range<usize> {
-        if self.stacks.is_empty() {
-            return 0..0;
-        }
-        self.stacks[columns.start] as usize..self.stacks[columns.end] as usize
+    pub(crate) fn uppers(&self, column: usize) -> Range<usize> {
+        self.stacks.of(column)
+    }
+
+    /// Whether a run of columns has nothing but one surface each, with no thin wall between.
+    #[inline(always)]
+    pub(crate) fn is_one_sheet(&self, columns: Range<usize>) -> bool {
+        let has_no_fence = |marks: &[u8]| marks.iter().fold(0, |all, marks| all | marks) & FENCES == 0;
+        self.stacks.are_empty(columns.clone()) && self.marks.get(columns).is_none_or(has_no_fence)
+    }
+
+    #[inline(always)]
+    pub(super) fn marks(&self, site: Site) -> u8 {
+        self.marks.get(site.index).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_built(&self, site: Site) -> bool {
+        self.marks(site) & BUILT != 0
     }
 
     #[inline(always)]
@@ -160,14 +182,14 @@ impl Grid {
         if floor == 0 {
             return Some(Site { cell, floor, index: column });
         }
-        self.uppers(column..column + 1).nth(usize::from(floor) - 1).map(|index| Site { cell, floor, index })
+        self.uppers(column).nth(usize::from(floor) - 1).map(|index| Site { cell, floor, index })
     }
 
     /// The surfaces of a column, from the lowest up.
     #[inline]
     pub(crate) fn sites(&self, cell: IVec2) -> impl Iterator<Item = Site> + use<> {
         let column = self.column(cell);
-        let indices = std::iter::once(column).chain(self.uppers(column..column + 1));
+        let indices = std::iter::once(column).chain(self.uppers(column));
         indices.zip(0..=u8::MAX).map(move |(index, floor)| Site { cell, floor, index })
     }
 
@@ -180,7 +202,7 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn nearest_site(&self, cell: IVec2, height: f32) -> Site {
         let lowest = self.lowest(cell);
-        let uppers = self.uppers(lowest.index..lowest.index + 1);
+        let uppers = self.uppers(lowest.index);
         if uppers.is_empty() {
             return lowest;
         }
@@ -197,14 +219,18 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn neighbour(&self, site: Site, side: IVec2, rise: f32) -> Option<Site> {
         let cell = site.cell + side;
-        if rise == ENDLESS {
+        if rise == ENDLESS && !self.has_floors() {
             return Some(self.lowest(cell));
         }
         let height = self.height(site);
         let next = self.nearest_site(cell, height);
-        let there = self.height(next);
+        let (there, own_marks, their_marks) = (self.height(next), self.marks(site), self.marks(next));
+        let most = if (own_marks | their_marks) & BUILT != 0 { math::min(rise, self.step) } else { rise };
+        let is_fenced = (own_marks | their_marks) & FENCES != 0
+            && (own_marks & fence_on(side)) | (their_marks & fence_on(-side)) != 0;
         // A join must be the same from both sides.
-        ((there - height).abs() <= rise && self.nearest_site(site.cell, there).floor == site.floor).then_some(next)
+        let is_joined = (there - height).abs() <= most && self.nearest_site(site.cell, there).floor == site.floor;
+        (is_joined && !is_fenced).then_some(next)
     }
 
     /// The height of a surface at a point of its cell, interpolated between the centres of the surfaces around it.
@@ -221,7 +247,7 @@ impl Grid {
             let (kind, height) = (self.cells[other.index], self.heights[other.index]);
             // Water is level with water, and land with land.
             let alike = if self.cells[site.index] == LOW { kind == LOW } else { kind <= COSTLIEST };
-            if alike && 0.5 * (height - own).abs() <= self.step_around(other.cell - site.cell) {
+            if alike && !self.has_cliff_between(site, other) {
                 let nearness = Vec2::ONE - (local - other.cell.as_vec2()).abs();
                 let weight = math::max(nearness.x, 0.0) * math::max(nearness.y, 0.0);
                 sum += weight * (height - own);
@@ -235,53 +261,33 @@ impl Grid {
     pub(super) fn is_level_at(&self, site: Site) -> bool {
         let own = self.height(site);
         cells_in(site.cell - 1, site.cell + 1).map(|cell| self.nearest_site(cell, own)).all(|other| {
-            let apart = (self.height(other) - own).abs();
-            apart == 0.0 || self.cells[other.index] == WALL || 0.5 * apart > self.step_around(other.cell - site.cell)
+            self.height(other) == own || self.cells[other.index] == WALL || self.has_cliff_between(site, other)
         })
     }
 
-    /// Half of what a surface may differ by from one beside it or diagonally across from it.
+    /// For two surfaces that lie beside each other, or diagonally across.
     #[inline(always)]
-    fn step_around(&self, offset: IVec2) -> f32 {
-        if offset.x != 0 && offset.y != 0 { self.step } else { 0.5 * self.step }
+    fn has_cliff_between(&self, site: Site, other: Site) -> bool {
+        let offset = other.cell - site.cell;
+        let most = if offset.x != 0 && offset.y != 0 { self.step } else { 0.5 * self.step };
+        0.5 * (self.height(other) - self.height(site)).abs() > most && (self.is_built(site) || self.is_built(other))
     }
 
-    /// The height up to which a column is solid.
+    /// The height up to which a surface is solid: its own, or that of its wall.
     #[inline(always)]
-    pub(super) fn solid_top(&self, column: usize) -> f32 {
-        if self.cells[column] == WALL {
-            self.tops.get(column).copied().unwrap_or(ENDLESS)
+    pub(super) fn solid_top(&self, index: usize) -> f32 {
+        if self.cells[index] == WALL {
+            self.tops.get(index).copied().unwrap_or(ENDLESS)
         } else {
-            self.heights.get(column).copied().unwrap_or(0.0)
+            self.heights.get(index).copied().unwrap_or(0.0)
         }
     }
+}
 
-    /// Replaces all upper surfaces. Each is a column, a height and a cell, and they come by column and then upward.
-    pub(super) fn set_uppers(&mut self, uppers: &[(u32, f32, u8)]) {
-        let columns = self.columns();
-        self.cells.truncate(columns);
-        self.cells.extend(uppers.iter().map(|upper| upper.2));
-        self.heights.resize(columns, 0.0);
-        self.heights.extend(uppers.iter().map(|upper| upper.1));
-        self.stacks = Vec::new();
-        if uppers.is_empty() {
-            return;
-        }
-        self.stacks.reserve_exact(columns + 1);
-        for (at, upper) in uppers.iter().enumerate() {
-            self.stacks.resize(upper.0 as usize + 1, (columns + at) as u32);
-        }
-        self.stacks.resize(columns + 1, (columns + uppers.len()) as u32);
-    }
-
-    /// What [`Grid::set_uppers`] takes.
-    pub(super) fn list_uppers(&self) -> Vec<(u32, f32, u8)> {
-        let mut uppers = Vec::new();
-        for column in 0..self.stacks.len().saturating_sub(1) {
-            uppers.extend(self.uppers(column..column + 1).map(|at| (column as u32, self.heights[at], self.cells[at])));
-        }
-        uppers
-    }
+/// The bit of [`FENCES`] for one of the [`SIDES`].
+#[inline(always)]
+pub(super) fn fence_on(side: IVec2) -> u8 {
+    1 << (side.y.abs() + 2 * i32::from(side.element_sum() < 0))
 }
 
 /// The cells from `low` to `high`, both included, row by row.

@@ -61,6 +61,7 @@ impl Lies {
 
     /// For a change to the cells from one to another.
     pub fn forget(&mut self, grid: &Grid, low: IVec2, high: IVec2) {
+        self.0.resize_with(grid.heights.len(), AtomicU16::default);
         let around = cells_in((low - 1).max(IVec2::ZERO), (high + 1).min(grid.size - 1));
         for site in around.filter(|_| !grid.is_flat()).flat_map(|cell| grid.sites(cell)) {
             self.0[site.index] = 0.into();

@@ -2,11 +2,12 @@
 
 use super::Ground;
 use crate::column::record;
-use crate::error::ensure;
+use crate::error::{ensure, unknown};
 use crate::{EntityId, Result, limits, math};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// How an agent is carried from one end of a link to the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -55,6 +56,9 @@ pub struct Link {
     pub teams: Vec<String>,
     /// A state of the first layer that an agent on it plays, if its machine has it.
     pub state: Option<String>,
+    /// Whether a command has removed it. It keeps its index until another takes that.
+    #[serde(skip)]
+    pub(crate) is_gone: bool,
 }
 
 /// Metres a second at which a link is taken to be crossed, unless it says otherwise.
@@ -75,7 +79,16 @@ impl Link {
             units: Vec::new(),
             teams: Vec::new(),
             state: None,
+            is_gone: false,
         }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        math::check_point("a link's end", self.ends.as_flattened())?;
+        math::check_range("a link's seconds", self.seconds, 0.0, 600.0)?;
+        math::check_range("a link's cost", self.cost.unwrap_or(0.0), 0.0, 1e6)?;
+        ensure!(!self.name.contains('\0'), Argument, "a link's name cannot have a NUL in it");
+        Ok(())
     }
 
     /// What it counts as, in metres, with so many waiting for it.
@@ -114,10 +127,7 @@ impl Ground {
     /// Adds a link, and returns its index. Its ends, unit types and teams are checked when content is loaded with it.
     pub fn add_link(&mut self, link: Link) -> Result<usize> {
         ensure!(self.links.len() < limits::LINKS, Limit, "a ground may have at most {} links", limits::LINKS);
-        math::check_point("a link's end", link.ends.as_flattened())?;
-        math::check_range("a link's seconds", link.seconds, 0.0, 600.0)?;
-        math::check_range("a link's cost", link.cost.unwrap_or(0.0), 0.0, 1e6)?;
-        ensure!(!link.name.contains('\0'), Argument, "a link's name cannot have a NUL in it");
+        link.check()?;
         self.links.push(link);
         Ok(self.links.len() - 1)
     }
@@ -125,6 +135,16 @@ impl Ground {
     /// Its links, by index.
     pub fn links(&self) -> &[Link] {
         &self.links
+    }
+
+    /// The indices of the links with a name. There is at least one.
+    pub(crate) fn links_named(&self, name: &str) -> Result<Vec<usize>> {
+        let present = || self.links.iter().enumerate().filter(|(_, link)| !link.is_gone);
+        let found = Vec::from_iter(present().filter(|(_, link)| link.name == name).map(|(index, _)| index));
+        if found.is_empty() {
+            return Err(unknown("link", name, BTreeSet::from_iter(present().map(|(_, link)| &link.name))));
+        }
+        Ok(found)
     }
 }
 
@@ -134,6 +154,15 @@ pub(crate) struct LinkUsers {
     /// A bit for each [`Mobility::permit`](super::Mobility::permit).
     pub permits: u64,
     pub teams: u32,
+}
+
+/// Who may use each link of a ground.
+#[derive(Clone, Default)]
+pub(crate) struct LinkRights {
+    /// By link.
+    pub users: Vec<LinkUsers>,
+    /// By unit type: its [`Mobility::permit`](super::Mobility::permit).
+    pub permits: Vec<u8>,
 }
 
 /// A link, and the way in which it is crossed.

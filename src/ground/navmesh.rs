@@ -1,16 +1,20 @@
 //! Turns an engine's navigation mesh into ground with floors.
 //!
-//! A triangle takes every cell that it touches, so cracks, slivers and T-junctions leave no holes, and nothing needs to
-//! know which triangles share an edge. The mesh is not grown: it already keeps off the walls, so agents are that much thinner.
+//! A triangle takes every cell that it touches, so cracks, slivers and T-junctions leave no holes. Where the triangles of
+//! two neighbouring cells do not meet, a wall stands between those cells, however thin it is. The mesh is not grown: it
+//! already keeps off the walls, so agents are that much thinner.
 
-use super::floor::{MOST_UPPERS, USUAL_STEP};
-use super::grid::{ENDLESS, FLOORS, Grid, WALL};
-use super::{Cell, Ground, obj};
+use super::floor::MOST_UPPERS;
+use super::grid::{BUILT, ENDLESS, FLOORS, Grid, Site, fence_on};
+use super::stacks::{Layer, Relief, Stack, USUAL_STEP};
+use super::triangle::{self, Triangle};
+use super::{Cell, Ground, gaps, obj};
 use crate::anim::gltf::{self, GltfOptions};
 use crate::error::{ensure, item};
 use crate::files::Files;
 use crate::{Result, float_env, limits, math, memory};
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3Swizzles};
+use smallvec::SmallVec;
 
 /// Cells that all triangles together may touch.
 const MOST_SAMPLES: usize = 24 << 20;
@@ -19,8 +23,6 @@ const USUAL_CELL: f32 = 0.25;
 const USUAL_MOST_CELLS: f32 = (4 << 20) as f32;
 /// A triangle takes a cell that it reaches this far into, in cells. One that ends on a cell's edge does not take the next.
 const GRAZE: f32 = 0.02;
-/// Surfaces that are this many metres apart, on two sides of a gap in the mesh, make it a ledge and not a wall.
-const LEDGE: f32 = 1.5;
 
 /// How a navigation mesh becomes ground.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +51,7 @@ struct Sample {
     height: f32,
     /// From the column's centre to the triangle.
     distance: f32,
+    triangle: u32,
 }
 
 impl Ground {
@@ -65,15 +68,18 @@ impl Ground {
         for &index in triangles.as_flattened() {
             item("vertex", vertices, index as usize)?;
         }
-        let corners = || triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]));
+        let triangle = |number: u32| Triangle(triangles[number as usize].map(|index| vertices[index as usize]));
+        let numbers = 0..triangles.len() as u32;
         float_env::standard(|| {
-            let mut ground = fit(corners().flatten(), options)?;
+            let mut ground = fit(numbers.clone().flat_map(|number| triangle(number).0), options)?;
             let mut samples = Vec::new();
-            for triangle in corners() {
-                sample(&ground, triangle, &mut samples)?;
+            for number in numbers {
+                sample(&ground, number, triangle(number), &mut samples)?;
             }
-            stack(&mut ground.grid, samples, options.offset)?;
-            mark_ledges(&mut ground);
+            samples.sort_by(|a, b| a.column.cmp(&b.column).then(a.height.total_cmp(&b.height)));
+            let owners = stack(&mut ground.grid, &samples, options.offset)?;
+            add_fences(&mut ground, &samples, &owners, triangle);
+            gaps::fill(&mut ground);
             Ok(ground)
         })
     }
@@ -106,29 +112,15 @@ fn fit(points: impl Iterator<Item = [f32; 3]>, options: NavmeshOptions) -> Resul
     let mut ground = Ground::new(low.into(), cell, size, Cell::WALL)?;
     ground.margin = options.baked_radius;
     ground.is_from_mesh = true;
+    ground.grid.raise_relief(Relief::Floors);
+    ground.grid.marks.fill(BUILT);
     ground.grid.step = math::max(options.max_step, cell);
     Ok(ground)
 }
 
-/// The distance from `point` to a triangle on the ground plane, and the height of the nearest point.
-fn nearest(corners: [[f32; 3]; 3], point: Vec2) -> (f32, f32) {
-    let flat = corners.map(math::flat);
-    let area = (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]);
-    let shares = [0, 1, 2].map(|at| (flat[(at + 1) % 3] - point).perp_dot(flat[(at + 2) % 3] - point) / area);
-    if area.abs() > 1e-9 && shares.iter().all(|&share| share >= 0.0) {
-        return (0.0, shares.iter().zip(corners).map(|(share, corner)| share * corner[1]).sum());
-    }
-    let edge = |from: usize| {
-        let (to, along) = ((from + 1) % 3, flat[(from + 1) % 3] - flat[from]);
-        let t = math::min(math::max((point - flat[from]).dot(along) / along.length_squared(), 0.0), 1.0);
-        (point.distance(flat[from] + along * t), corners[from][1] + (corners[to][1] - corners[from][1]) * t)
-    };
-    [edge(1), edge(2)].into_iter().fold(edge(0), |best, next| if next.0 < best.0 { next } else { best })
-}
-
-fn sample(ground: &Ground, corners: [[f32; 3]; 3], samples: &mut Vec<Sample>) -> Result<()> {
+fn sample(ground: &Ground, number: u32, triangle: Triangle, samples: &mut Vec<Sample>) -> Result<()> {
     let grid = &ground.grid;
-    let local = corners.map(|corner| grid.local(math::flat(corner)));
+    let local = triangle.flat().map(|corner| grid.local(corner));
     let rows = local.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (math::min(low, at.y), math::max(high, at.y)));
     for y in touched(rows, ground.inner.y) {
         let Some(across) = span(local, y as f32, y as f32 + 1.0) else { continue };
@@ -139,8 +131,9 @@ fn sample(ground: &Ground, corners: [[f32; 3]; 3], samples: &mut Vec<Sample>) ->
             memory::check_allocator("the navigation mesh", 3 * wanted * size_of::<Sample>())?;
         }
         for cell in columns.map(|x| IVec2::new(x, y)) {
-            let (distance, height) = nearest(corners, grid.centre(cell));
-            samples.push(Sample { column: grid.column(cell) as u32, height, distance });
+            let nearest = triangle.nearest(grid.centre(cell));
+            let distance = nearest.xz().distance(grid.centre(cell));
+            samples.push(Sample { column: grid.column(cell) as u32, height: nearest.y, distance, triangle: number });
         }
     }
     Ok(())
@@ -168,56 +161,60 @@ fn span(corners: [Vec2; 3], low: f32, high: f32) -> Option<(f32, f32)> {
     (left <= right).then_some((left, right))
 }
 
-/// Makes one surface of the samples of a column that lie within a step of each other: that nearest to its centre.
-fn stack(grid: &mut Grid, mut samples: Vec<Sample>, offset: f32) -> Result<()> {
-    samples.sort_by(|a, b| a.column.cmp(&b.column).then(a.height.total_cmp(&b.height)));
-    grid.heights = vec![0.0; grid.columns()];
-    let (mut uppers, step) = (Vec::new(), grid.step);
-    for column in samples.chunk_by(|a, b| a.column == b.column) {
-        for (floor, surface) in column.chunk_by(|a, b| b.height - a.height <= step).enumerate() {
-            ensure!(floor < FLOORS, Limit, "at most {FLOORS} floors may lie above each other");
-            let best =
-                surface.iter().fold(surface[0], |best, &next| if next.distance <= best.distance { next } else { best });
-            if floor == 0 {
-                grid.cells[best.column as usize] = Cell::OPEN.to_byte();
-                grid.heights[best.column as usize] = best.height - offset;
-            } else {
-                uppers.push((best.column, best.height - offset, Cell::OPEN.to_byte()));
-            }
-        }
-    }
-    ensure!(uppers.len() <= MOST_UPPERS, Limit, "upper floors may have at most {MOST_UPPERS} cells");
-    grid.set_uppers(&uppers);
-    Ok(())
+/// The samples of a column that make each of its surfaces: those that lie within a step of each other.
+fn surfaces(column: &[Sample], step: f32) -> impl Iterator<Item = &[Sample]> {
+    column.chunk_by(move |a, b| b.height - a.height <= step)
 }
 
-/// A mesh does not say what fills its gaps, so they count as walls. But one between a high surface and a low one is the
-/// edge of a roof, which ends at the height of that.
-fn mark_ledges(ground: &mut Ground) {
-    let reach = ((2.0 * ground.margin / ground.grid.cell) as i32 + 1).min(16);
-    let grid = &ground.grid;
-    let own = |column: usize| match grid.cells[column] {
-        WALL => (f32::MAX, f32::MIN),
-        _ => (grid.heights[column], grid.heights[column]),
-    };
-    let merge = |a: (f32, f32), b: (f32, f32)| (math::min(a.0, b.0), math::max(a.1, b.1));
-    let mut tops = Vec::new();
-    for cell in ground.inner_cells().filter(|&cell| grid.cells[grid.column(cell)] == WALL) {
-        // The first surface in each direction.
-        let mut range = (f32::MAX, f32::MIN);
-        for side in super::grid::SIDES {
-            let along = (1..=reach).map(|count| cell + side * count).take_while(|&at| grid.contains(at));
-            if let Some(found) = along.map(|at| own(grid.column(at))).find(|found| found.0 <= found.1) {
-                range = merge(range, found);
-            }
-        }
-        if range.1 > range.0 + LEDGE {
-            tops.push((grid.column(cell), range.1));
+/// Gives each surface the height of the sample that is nearest to its centre. Returns that one's triangle, by surface.
+fn stack(grid: &mut Grid, samples: &[Sample], offset: f32) -> Result<Vec<u32>> {
+    let nearer = |best: Sample, next: &Sample| if next.distance <= best.distance { *next } else { best };
+    let mut owners = Vec::new();
+    for column in samples.chunk_by(|a, b| a.column == b.column) {
+        let best: SmallVec<[Sample; 4]> =
+            surfaces(column, grid.step).map(|own| own.iter().fold(own[0], nearer)).collect();
+        ensure!(best.len() <= FLOORS, Limit, "at most {FLOORS} floors may lie above each other");
+        let stack: Stack = best.iter().map(|best| Layer::built(best.height - offset, Cell::OPEN.to_byte())).collect();
+        let column = column[0].column as usize;
+        grid.set_stack(column, &stack);
+        ensure!(grid.stacks.total <= MOST_UPPERS, Limit, "upper floors may have at most {MOST_UPPERS} cells");
+        owners.resize(grid.cells.len(), 0);
+        for (site, best) in grid.sites(grid.cell_of(column)).zip(best) {
+            owners[site.index] = best.triangle;
         }
     }
+    Ok(owners)
+}
+
+/// Puts a wall between each two neighbouring surfaces whose triangles do not meet within their cells.
+fn add_fences(ground: &mut Ground, samples: &[Sample], owners: &[u32], triangle: impl Fn(u32) -> Triangle) {
     let grid = &mut ground.grid;
-    for (column, top) in tops {
-        grid.tops.resize(grid.columns(), ENDLESS);
-        grid.tops[column] = top;
+    let triangles_of = |grid: &Grid, site: Site| {
+        let column = grid.column(site.cell) as u32;
+        let column = &samples[samples.partition_point(|own| own.column < column)..];
+        let column = column.chunk_by(|a, b| a.column == b.column).next().unwrap_or_default();
+        surfaces(column, grid.step).nth(site.floor.into()).unwrap_or_default().iter().map(|own| own.triangle)
+    };
+    let (mut numbers, mut near) = (Vec::new(), Vec::new());
+    for column in samples.chunk_by(|a, b| a.column == b.column) {
+        let sites = grid.sites(grid.cell_of(column[0].column as usize));
+        for (site, side) in sites.flat_map(|site| [(site, IVec2::X), (site, IVec2::Y)]) {
+            let is_open = |next: &Site| grid.cells[next.index] == Cell::OPEN.to_byte();
+            let Some(next) = grid.neighbour(site, side, ENDLESS).filter(is_open) else { continue };
+            let ends = [owners[site.index], owners[next.index]];
+            if ends[0] == ends[1] {
+                continue;
+            }
+            numbers.clear();
+            numbers.extend(triangles_of(grid, site).chain(triangles_of(grid, next)).filter(|own| !ends.contains(own)));
+            numbers.sort_unstable();
+            numbers.dedup();
+            near.clear();
+            near.extend(ends.iter().chain(&numbers).map(|&number| triangle(number)));
+            if !triangle::are_joined(&mut near, [grid.centre(site.cell), grid.centre(next.cell)], grid.cell) {
+                grid.marks[site.index] |= fence_on(side);
+                grid.marks[next.index] |= fence_on(-side);
+            }
+        }
     }
 }

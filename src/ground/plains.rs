@@ -119,7 +119,7 @@ fn kind_of(grid: &Grid, cover: &[u8], block: IVec2) -> u8 {
         let first = corner + row * grid.size.x as usize;
         let columns = first..first + WIDTH;
         let is_plain = grid.cells[columns.clone()] == [kind; WIDTH]
-            && grid.uppers(columns.clone()).is_empty()
+            && grid.is_one_sheet(columns.clone())
             && cover.get(columns.clone()).is_none_or(|cover| cover == [0; WIDTH])
             && grid.heights.get(columns).is_none_or(|heights| heights == [grid.heights[corner]; WIDTH]);
         if !is_plain {
@@ -140,7 +140,7 @@ fn footholds_of(grid: &Grid, cover: &[u8], costs: &[f32; 256], block: IVec2) -> 
             let is_good = grid.height(site) == level
                 && costs[usize::from(grid.cells[site.index])] > 0.0
                 && cover.get(site.index).is_none_or(|&cover| cover == 0)
-                && grid.uppers(site.index..site.index + 1).is_empty();
+                && grid.is_one_sheet(site.index..site.index + 1);
             good | u32::from(is_good) << x
         });
         good & good >> 1 & good >> 2

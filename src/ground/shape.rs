@@ -87,6 +87,18 @@ impl Shape {
         }
     }
 
+    /// How far inside its edge a place is.
+    pub(super) fn depth(&self, place: Vec2) -> f32 {
+        let offset = place - self.centre();
+        match *self {
+            Self::Box { size, .. } => {
+                let left = 0.5 * Vec2::from(size) - math::turn(offset, self.unturn()).abs();
+                math::min(left.x, left.y)
+            }
+            Self::Circle { radius, .. } => radius - offset.length(),
+        }
+    }
+
     /// The first and last cell that it can cover.
     pub(crate) fn bounds(&self, grid: &Grid) -> (IVec2, IVec2) {
         let reach = match *self {

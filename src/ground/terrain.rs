@@ -3,34 +3,26 @@
 //! All of this follows from the content and from a little state, so no snapshot holds it.
 
 use super::blockers::{Blocker, BlockerId, Blockers, Building};
+use super::edits::{Patch, PatchKey};
 use super::footing::Footing;
-use super::grid::{Grid, TILE, cells_in};
+use super::grid::{ENDLESS, FENCES, Grid, cells_in};
 use super::lies::Lies;
-use super::link::{LinkUsers, Passage};
+use super::link::{LinkRights, LinkUsers, Passage};
+use super::meshes::Meshes;
 use super::plains::{self, Plains};
+use super::solid::Peaks;
 use super::{Class, Ground};
-use crate::error::ensure;
 use crate::lanes::{self, Wide, WidePoints};
-use crate::routes::corners::CornerGraph;
 use crate::routes::field;
-use crate::routes::mesh::{Among, Mesh, Source, is_plain};
-use crate::{Result, math, memory, storage};
+use crate::routes::mesh::{Among, Mesh};
+use crate::{math, storage};
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Cells that may be looked at one by one to build all meshes. It keeps a load within about two seconds.
-const MOST_WORK: usize = 72 << 20;
-/// What a tile whose cells are all alike counts for in that.
-const PLAIN_TILE_WORK: usize = 64;
-const MOST_MESHES: usize = 256;
-/// So many meshes of a level may have their routes worked out beforehand.
-const MOST_CORNER_GRAPHS: usize = 3;
 /// Cells within which a spawn looks for room.
 const SPAWN_CELLS: f32 = 64.0;
-/// The least radius with which an agent meets walls, in cells.
-const THINNEST: f32 = 0.3;
 
 /// How agents of one unit type get about.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,6 +35,8 @@ pub(crate) struct Mobility {
     pub(crate) radius: f32,
     /// Half the side, in cells, of a square that fits inside what the mesh leaves of its disc.
     pub(crate) half: f32,
+    /// The metres that it needs under a floor, or 0 if any floor leaves enough.
+    pub(crate) headroom: f32,
 }
 
 impl Mobility {
@@ -68,61 +62,68 @@ pub(crate) struct Traveller {
 impl Traveller {
     /// A team that may use every team's links.
     pub const ANY_TEAM: u8 = u8::MAX;
+
+    /// Two with the same one can take the same routes.
+    #[inline]
+    pub fn kind(self) -> [u8; 3] {
+        [self.mobility.mesh, self.mobility.permit, self.team]
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Terrain {
     pub ground: Arc<Ground>,
-    classes: Arc<[Class]>,
-    /// By class.
-    rises: Vec<f32>,
+    /// The patches that make it differ from the content's.
+    pub(super) patches: BTreeMap<PatchKey, Arc<Patch>>,
+    pub(super) classes: Arc<[Class]>,
     /// Whether any class is slowed or sped up by any ground.
     pub changes_speeds: bool,
-    /// By byte: whether any cell has it.
-    kinds: [bool; 256],
-    users: Arc<[LinkUsers]>,
+    /// Whether any wall is too thin for a cell.
+    pub(super) has_fences: bool,
+    /// By byte: whether any cell of the content has it, and whether any command has painted it.
+    pub(super) kinds: [bool; 256],
+    pub(super) painted: [bool; 256],
+    pub(super) rights: Arc<LinkRights>,
     /// The links that are not as they were at first.
-    switched: BTreeSet<u32>,
+    pub(super) switched: BTreeSet<u32>,
     pub(crate) blockers: Blockers,
     /// By surface: what stands on it. Empty if nothing ever has.
     pub(crate) cover: Vec<u8>,
     /// Metres that no building has been wider than, from corner to corner.
-    widest_building: f32,
+    pub widest_building: f32,
     pub(super) plains: Plains,
-    lies: Lies,
-    pub(super) meshes: Vec<Mesh>,
-    work: usize,
-    /// Of the meshes, before anything blocked them.
-    first_bytes: usize,
+    pub(super) lies: Lies,
+    pub(super) peaks: Peaks,
+    pub(super) meshes: Meshes,
 }
 
 impl Terrain {
     /// The widest agent, in cells.
     pub const WIDEST: f32 = 32.0;
 
-    /// The first class is that of queries which name no unit type. `users` is by link.
-    pub fn new(ground: Arc<Ground>, classes: Vec<Class>, users: Vec<LinkUsers>) -> Self {
+    /// The first class is that of queries which name no unit type.
+    pub fn new(ground: Arc<Ground>, classes: Vec<Class>, rights: LinkRights) -> Self {
         let grid = &ground.grid;
         let mut kinds = [false; 256];
         for &kind in &grid.cells {
             kinds[usize::from(kind)] = true;
         }
-        let rise = |class: &Class| if grid.is_flat() { grid.step } else { math::min(class.rise(grid.cell), grid.step) };
         Self {
-            rises: classes.iter().map(rise).collect(),
+            patches: BTreeMap::new(),
             changes_speeds: classes.iter().any(|class| class.speeds != [1.0; 256]),
+            has_fences: grid.marks.iter().any(|marks| marks & FENCES != 0),
             plains: Plains::new(grid, &classes[0].costs),
             classes: classes.into(),
             kinds,
-            users: users.into(),
+            painted: [false; 256],
+            rights: rights.into(),
             switched: BTreeSet::new(),
             blockers: Blockers::default(),
             cover: Vec::new(),
             widest_building: 0.0,
             lies: Lies::new(grid),
-            meshes: Vec::new(),
-            work: 0,
-            first_bytes: 0,
+            peaks: Peaks::new(grid),
+            meshes: Meshes::default(),
             ground,
         }
     }
@@ -137,74 +138,21 @@ impl Terrain {
         0.5 * Self::WIDEST * self.grid().cell + self.ground.margin
     }
 
-    /// The mobility of agents of some radius and class, for which a mesh is built if none fits.
-    pub fn mobility(&mut self, radius: f32, class: usize, permit: u8) -> Result<Mobility> {
-        let (cell, margin) = (self.grid().cell, self.ground.margin);
-        let radius = if margin > 0.0 { math::max(radius - margin, THINNEST * cell) } else { radius };
-        let cells = 2.0 * radius / cell;
-        let width = libm::ceilf(cells - 0.01).clamp(1.0, Self::WIDEST) as i32;
-        let mesh = match self.meshes.iter().position(|mesh| (mesh.class, mesh.width) == (class, width)) {
-            Some(known) => known,
-            None => self.add_mesh(class, width)?,
-        };
-        let half = 0.35 * math::min(cells - (width - 1) as f32, 1.0);
-        Ok(Mobility { mesh: mesh as u8, class: class as u8, permit, radius, half })
-    }
-
-    /// A mobility for those who never walk, which builds no mesh if there is any.
-    pub fn any_mobility(&mut self, class: usize) -> Result<Mobility> {
-        let radius = 0.4 * self.grid().cell;
-        if self.meshes.is_empty() {
-            self.mobility(radius, 0, 0)?;
-        }
-        Ok(Mobility { class: class as u8, radius, half: 0.25, ..Mobility::default() })
-    }
-
-    fn add_mesh(&mut self, class: usize, width: i32) -> Result<usize> {
-        let source = Source { footing: self.footing_of(class), blockers: &self.blockers, margin: self.ground.margin };
-        let tiles = self.grid().size / TILE;
-        let varied = cells_in(IVec2::ZERO, tiles - 1).filter(|&tile| !is_plain(source, tile, width)).count();
-        let cells = varied * ((TILE + width - 1) * (TILE + width - 1)) as usize;
-        let work = self.work + cells + PLAIN_TILE_WORK * (width as usize / 8 + 2) * tiles.element_product() as usize;
-        ensure!(
-            self.meshes.len() < MOST_MESHES && (work <= MOST_WORK || self.meshes.is_empty()),
-            Limit,
-            "this ground is too large for more than {} sizes and classes of unit; use fewer, or larger cells",
-            self.meshes.len()
-        );
-        memory::check_allocator("routing on this ground", 16 * cells + 128 * tiles.element_product() as usize)?;
-        let costs = self.classes[class].costs.iter().zip(self.kinds).filter(|&(&cost, used)| used && cost > 0.0);
-        let cheapest = costs.map(|(&cost, _)| cost).reduce(math::min).unwrap_or(1.0);
-        let mut mesh = Mesh::new(source, class, width, cheapest);
-        mesh.attach_links(self.grid(), self.ground.links(), |link| self.is_link_open(link));
-        if self.grid().has_floors() && self.ground.links().is_empty() && self.meshes.len() < MOST_CORNER_GRAPHS {
-            mesh.corners = CornerGraph::new(&mesh, &self.classes[class].costs).map(Arc::new);
-        }
-        self.work = work;
-        self.first_bytes += mesh.bytes();
-        self.meshes.push(mesh);
-        Ok(self.meshes.len() - 1)
-    }
-
     #[inline(always)]
-    fn footing_of(&self, class: usize) -> Footing<'_> {
-        Footing {
-            grid: self.grid(),
-            cover: &self.cover,
-            class: &self.classes[class],
-            rise: self.rises[class],
-            lies: None,
-        }
+    pub(super) fn footing_of(&self, class: usize, headroom: f32) -> Footing<'_> {
+        let (grid, class) = (self.grid(), &self.classes[class]);
+        let rise = if grid.is_flat() { ENDLESS } else { class.rise(grid.cell) };
+        Footing { grid, cover: &self.cover, blockers: &self.blockers, class, rise, headroom, lies: None }
     }
 
     #[inline(always)]
     pub fn footing(&self, mobility: Mobility) -> Footing<'_> {
-        self.footing_of(mobility.class.into())
+        self.footing_of(mobility.class.into(), mobility.headroom)
     }
 
     #[inline(always)]
     pub(crate) fn mesh(&self, mobility: Mobility) -> &Mesh {
-        &self.meshes[usize::from(mobility.mesh)]
+        &self.meshes()[usize::from(mobility.mesh)]
     }
 
     #[inline(always)]
@@ -212,13 +160,9 @@ impl Terrain {
         self.costs_on(self.mesh(mobility))
     }
 
-    pub(crate) fn meshes(&self) -> &[Mesh] {
-        &self.meshes
-    }
-
     #[inline(always)]
     pub(crate) fn costs_on(&self, mesh: &Mesh) -> &[f32; 256] {
-        &self.classes[mesh.class].costs
+        &self.classes[usize::from(mesh.key.class)].costs
     }
 
     pub fn has_blockers(&self) -> bool {
@@ -228,7 +172,7 @@ impl Terrain {
     /// Where an agent ends up that tries to move by `step`.
     #[inline(never)]
     pub fn walk(&self, mobility: Mobility, from: Vec3, step: Vec2) -> Vec3 {
-        let lies = (mobility.class == 0).then_some(&self.lies);
+        let lies = (mobility.class == 0 && mobility.headroom == 0.0).then_some(&self.lies);
         Footing { lies, ..self.footing(mobility) }.walk(from, step, mobility.radius)
     }
 
@@ -284,7 +228,7 @@ impl Terrain {
     /// What that adds to the radius at most, for any mobility.
     pub fn arrival_slack(&self) -> f32 {
         let slack = |mesh: &Mesh| (0.5 * mesh.width as f32 + 1.0) * mesh.cell + 2.0 * mesh.snap_distance();
-        self.meshes.iter().map(slack).fold(0.0, math::max) + self.widest_building + self.slack()
+        self.meshes().iter().map(slack).fold(0.0, math::max) + self.widest_building + self.slack()
     }
 
     /// `farthest_arrival` for one point, which on plain ground is far less.
@@ -316,13 +260,13 @@ impl Terrain {
 
     /// Whether a point is on ground that the usual class can walk on, with nothing standing on it.
     pub fn is_walkable(&self, point: Vec3) -> bool {
-        self.footing_of(0).holds(point)
+        self.footing_of(0, 0.0).holds(point)
     }
 
     /// The point on the floor that is nearest to it in height.
     #[inline]
     pub fn on_floor(&self, point: Vec3) -> Vec3 {
-        let footing = self.footing_of(0);
+        let footing = self.footing_of(0, 0.0);
         footing.point_on(footing.site_at(point), point.xz())
     }
 
@@ -375,12 +319,13 @@ impl Terrain {
     }
 
     pub fn is_link_open(&self, link: usize) -> bool {
-        self.ground.links()[link].open != self.switched.contains(&(link as u32))
+        let own = &self.ground.links()[link];
+        !own.is_gone && own.open != self.switched.contains(&(link as u32))
     }
 
     #[inline]
     pub(crate) fn may_use(&self, traveller: Traveller, link: usize) -> bool {
-        let LinkUsers { permits, teams } = self.users[link];
+        let LinkUsers { permits, teams } = self.rights.users[link];
         permits >> traveller.mobility.permit & 1 != 0
             && teams.checked_shr(traveller.team.into()).is_none_or(|teams| teams & 1 != 0)
     }
@@ -401,70 +346,23 @@ impl Terrain {
         let (low, high) = (grid.cell_at(point.xz() - MISS), grid.cell_at(point.xz() + MISS));
         cells_in(low, high).map(|cell| grid.nearest_site(cell, point.y)).any(|site| {
             (grid.height(site) - point.y).abs() <= MISS
-                && (0..self.classes.len()).any(|class| self.footing_of(class).admits(site))
+                && (0..self.classes.len()).any(|class| self.footing_of(class, 0.0).admits(site))
         })
-    }
-
-    /// What must change for it to have just these blockers, which come in the order of their ids.
-    pub fn differences(&self, wanted: impl Iterator<Item = (BlockerId, Blocker)>) -> Vec<(BlockerId, Option<Blocker>)> {
-        use itertools::EitherOrBoth::{Both, Left, Right};
-        let pairs = itertools::merge_join_by(&self.blockers.all, wanted, |own, wanted| own.0.cmp(&wanted.0));
-        let change = |pair: itertools::EitherOrBoth<(&BlockerId, &Blocker), (BlockerId, Blocker)>| match pair {
-            Both(own, (id, wanted)) => (*own.1 != wanted).then_some((id, Some(wanted))),
-            Left((&id, _)) => Some((id, None)),
-            Right((id, wanted)) => Some((id, Some(wanted))),
-        };
-        pairs.filter_map(change).collect()
-    }
-
-    pub fn switched_links(&self) -> &BTreeSet<u32> {
-        &self.switched
-    }
-
-    /// The one way in which it changes: blockers come, move or go, and links are switched.
-    pub fn change(&mut self, blockers: &[(BlockerId, Option<Blocker>)], switched: &BTreeSet<u32>) {
-        let ground = self.ground.clone();
-        let (grid, margin) = (&ground.grid, ground.margin);
-        let mut changed = Vec::new();
-        for &(id, blocker) in blockers {
-            self.blockers.replace((grid, margin), id, blocker, &mut changed);
-            if let Some(building @ Blocker::Building(_)) = blocker {
-                let (low, high) = building.shape(margin).bounds(grid);
-                self.widest_building = math::max(self.widest_building, (high - low + 1).as_vec2().length() * grid.cell);
-            }
-        }
-        if !changed.is_empty() && self.cover.is_empty() {
-            self.cover = vec![0; grid.cells.len()];
-        }
-        let tiles: BTreeSet<[i32; 2]> =
-            changed.iter().flat_map(|&(low, high)| cells_in(low / TILE, high / TILE)).map(Into::into).collect();
-        for tile in tiles {
-            self.blockers.stamp((grid, margin), tile.into(), &mut self.cover);
-        }
-        for &(low, high) in &changed {
-            self.plains.refresh(grid, &self.cover, &self.classes[0].costs, low, high);
-            self.lies.forget(grid, low, high);
-        }
-        self.switched.clone_from(switched);
-        let mut meshes = std::mem::take(&mut self.meshes);
-        for mesh in &mut meshes {
-            mesh.rebuild(Source { footing: self.footing_of(mesh.class), blockers: &self.blockers, margin }, &changed);
-            mesh.attach_links(grid, ground.links(), |link| self.is_link_open(link));
-        }
-        self.meshes = meshes;
     }
 
     /// About what a copy of it holds, with a search and a field over it. Unlike [`Terrain::bytes`], that follows from the content alone.
     pub fn counted_bytes(&self) -> usize {
         let cells = self.grid().cells.len();
-        cells + 2 * (self.plains.bytes() + self.lies.bytes()) + 3 * self.first_bytes + field::working_bytes(cells)
+        let caches = self.plains.bytes() + self.lies.bytes() + self.peaks.bytes();
+        cells + 2 * caches + 3 * self.meshes.first_bytes + field::working_bytes(cells)
     }
 
     pub fn bytes(&self) -> usize {
         storage::bytes(&self.cover)
             + self.plains.bytes()
             + self.lies.bytes()
+            + self.peaks.bytes()
             + self.blockers.bytes()
-            + self.meshes.iter().map(Mesh::bytes).sum::<usize>()
+            + self.meshes().iter().map(Mesh::bytes).sum::<usize>()
     }
 }

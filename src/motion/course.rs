@@ -13,9 +13,11 @@ pub(crate) struct Course {
     pub stance: Stance,
     /// The tick in which it was last steered.
     pub tick: u32,
+    /// How far along its direction its goal would lie from the origin, if its route were laid out straight.
+    pub end: f32,
 }
 
-record!(Course { direction, speed, stance, tick });
+record!(Course { direction, speed, stance, tick, end });
 
 /// It is no enum, since a column's values must be plain bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -40,6 +42,19 @@ impl Course {
     #[inline(always)]
     pub fn walks(&self) -> bool {
         self.speed > 0.0
+    }
+
+    /// The metres that are left of its route, for an agent that is now at a place.
+    #[inline(always)]
+    pub fn left(&self, place: Vec2) -> f32 {
+        crate::math::max(self.end - place.dot(self.direction), 0.0)
+    }
+
+    /// Gives it a direction, for an agent at a place that has so many metres left.
+    #[inline(always)]
+    pub fn head(&mut self, direction: Vec2, place: Vec2, left: f32) {
+        self.direction = direction;
+        self.end = left + place.dot(direction);
     }
 
     /// The share of its speed that a planned velocity lacks.

@@ -1,15 +1,24 @@
 //! Lets agents onto links, as far as there is room, and carries them across.
 
-use crate::agents::{Context, Crowd, Figure, VitalFlags, Vitals};
+use super::Stance;
+use super::presence::STOREY;
+use crate::agents::{Context, Crowd, Figure, System, Unit, VitalFlags, Vitals};
 use crate::animation::Animator;
 use crate::event::{EventKind, Events, Heading, Item};
 use crate::ground::{Crossing, Link, LinkMotion, Passage, Terrain};
 use crate::routes::Navigation;
-use crate::{EntityId, storage};
+use crate::{EntityId, combat, math, storage};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::f32::consts::TAU;
 
 /// Seconds over which a link's animation state fades in and out.
 const CROSSFADE: f32 = 0.15;
+/// Those who get on a link within so many seconds of each other are given different places to land.
+const HEADWAY: f32 = 0.3;
+/// Such places lie on rings about its end, with so many on each. The rings are an agent's width apart.
+const LANDINGS: [u32; 3] = [1, 6, 12];
+/// One who waits to come off nudges those who can make way, by so many metres a second.
+const NUDGE: f32 = 2.0;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -17,6 +26,8 @@ pub(crate) struct Scratch {
     riders: Vec<u32>,
     /// Who has got on or off in this tick.
     changes: Vec<(Passage, EntityId)>,
+    /// The slots of those who have come off, and whom the index may still have far away.
+    landed: Vec<usize>,
 }
 
 /// What links work on.
@@ -67,6 +78,7 @@ impl<'a> Links<'a> {
 
     /// Ends the crossings that `goes_on` does not keep.
     fn keep(&mut self, goes_on: impl Fn(&mut Self, &mut Crossing) -> bool) {
+        self.scratch.landed.clear();
         let mut crossings = std::mem::take(&mut self.navigation.crossings);
         crossings.retain_mut(|crossing| {
             let (goes_on, agent) = (goes_on(self, crossing), crossing.agent);
@@ -75,6 +87,7 @@ impl<'a> Links<'a> {
                 if let Some(slot) = self.crowd.agents.slot(agent) {
                     self.crowd.edit(slot).vitals().flags.remove(VitalFlags::ON_LINK);
                     self.animate(slot, crossing.passage, false);
+                    storage::push(&mut self.scratch.landed, slot);
                 }
             }
             goes_on
@@ -89,7 +102,7 @@ impl<'a> Links<'a> {
         }
         let (slot, link) = (crossing.agent.slot(), self.link(crossing.passage));
         let Figure { vitals, body } = self.crowd.agents.figure(slot);
-        if vitals.has(VitalFlags::DYING) {
+        if vitals.has(VitalFlags::DYING) || link.is_gone {
             let feet = body.feet();
             self.put(slot, feet.with_y(self.terrain.floor_under(feet)));
             return false;
@@ -97,10 +110,77 @@ impl<'a> Links<'a> {
         if link.motion == LinkMotion::Host || vitals.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
             return true;
         }
-        crossing.ticks = crossing.ticks.saturating_add(1);
-        let share = (crossing.ticks as f32 + 0.001) * self.cx.seconds / link.seconds;
-        self.put(slot, link.carry(crossing.from.into(), crossing.to.into(), share));
+        let ticks = crossing.ticks.saturating_add(1);
+        let share = (ticks as f32 + 0.001) * self.cx.seconds / link.seconds;
+        let (from, to) = (Vec3::from(crossing.from), Vec3::from(crossing.to));
+        let next = link.carry(from, to, share);
+        let width = 2.0 * self.cx.unit(vitals).radius;
+        let is_landing = (next.y - to.y).abs() < STOREY && next.xz().distance(to.xz()) < 2.0 * width;
+        if is_landing && let Some(other) = self.one_in_the_way(slot, next, share >= 1.0) {
+            self.nudge(slot, other, (to - from).xz().normalize_or_zero());
+            return true;
+        }
+        crossing.ticks = ticks;
+        self.put(slot, next);
         share < 1.0
+    }
+
+    /// Someone into whom an agent would move at a point. Unless it `comes_off` there, it may move away from one it touches.
+    fn one_in_the_way(&mut self, slot: usize, point: Vec3, comes_off: bool) -> Option<usize> {
+        /// Metres that anyone may have moved since the index was built, and the share of their radii by which two may overlap.
+        const STRIDE: f32 = 1.0;
+        const OVERLAP: f32 = 0.1;
+        let (cx, System { agents, index, .. }) = (self.cx, self.crowd.for_system());
+        let (own, here) = (cx.unit(&agents.vitals[slot]), agents.bodies[slot].position);
+        let is_in_the_way = |other: usize| {
+            let (vitals, body) = (&agents.vitals[other], &agents.bodies[other]);
+            let apart = body.position.distance(point.xz());
+            other != slot
+                && vitals.is_standing()
+                && !vitals.has(VitalFlags::ON_LINK)
+                && cx.unit(vitals).walks()
+                && (body.height - point.y).abs() < STOREY
+                && apart < (1.0 - OVERLAP) * (own.squeezed_radius + cx.unit(vitals).squeezed_radius)
+                && (comes_off || apart <= body.position.distance(here))
+        };
+        let mut found = self.scratch.landed.iter().copied().filter(|&other| is_in_the_way(other)).min();
+        let reach = own.radius + STRIDE;
+        index.visit_touching(point.xz() - reach, point.xz() + reach, |other| {
+            if found.is_none_or(|found| other < found) && is_in_the_way(other) {
+                found = Some(other);
+            }
+        });
+        found
+    }
+
+    /// Those who fight, hold their ground or are too heavy stay where they are.
+    fn nudge(&mut self, slot: usize, other: usize, onward: Vec2) {
+        let agents = &self.crowd.agents;
+        let [own, theirs] = [slot, other].map(|slot| self.cx.unit(&agents.vitals[slot]));
+        let makes_way = matches!(agents.courses[other].stance, Stance::YIELDING | Stance::UPRIGHT)
+            && theirs.mass < Unit::SOLID_RATIO * own.mass
+            && theirs.gait.speed > 0.0
+            && !agents.vitals[other].has(VitalFlags::HOST_MOVED);
+        if makes_way && agents.bodies[other].velocity.length() < 0.5 * NUDGE {
+            let away = (agents.bodies[other].position - agents.bodies[slot].position).normalize_or_zero();
+            combat::shove(self.crowd, other, (away + onward).normalize_or(Vec2::X) * NUDGE);
+        }
+    }
+
+    /// A place at or beside the end of a link, which nobody who has just got on is heading for.
+    fn free_landing(&self, slot: usize, passage: Passage, end: Vec3) -> Option<Vec3> {
+        let (unit, crossings) = (self.cx.unit(&self.crowd.agents.vitals[slot]), &self.navigation.crossings);
+        let width = 2.0 * unit.squeezed_radius;
+        let recent = crossings.iter().rev().take_while(|other| other.ticks as f32 * self.cx.seconds < HEADWAY);
+        let recent = recent.filter(|other| passage == { other.passage });
+        let ring = |(ring, count): (usize, u32)| {
+            (0..count).map(move |at| math::heading(TAU * at as f32 / count as f32) * (ring as f32 * width))
+        };
+        let places = LANDINGS.into_iter().enumerate().flat_map(ring).map(|offset| end.xz() + offset);
+        let is_free = |place: &Vec2| recent.clone().all(|other| math::flat(other.to).distance(*place) > 0.9 * width);
+        let on_ground =
+            |place: Vec2| if place == end.xz() { Some(end) } else { self.cx.straight_walk(unit, end, place) };
+        places.filter(is_free).find_map(on_ground)
     }
 
     fn put(&mut self, slot: usize, point: Vec3) {
@@ -111,7 +191,9 @@ impl<'a> Links<'a> {
         let (link, figure) = (self.link(passage), self.crowd.agents.figure(slot));
         let has_room = link.capacity == 0 || self.scratch.riders[passage.link()] < link.capacity;
         let landing = self.terrain.landing(self.cx.traveller(figure.vitals), passage);
-        let Some(to) = landing.filter(|_| has_room) else { return };
+        let Some(to) = landing.filter(|_| has_room).and_then(|end| self.free_landing(slot, passage, end)) else {
+            return;
+        };
         let (id, from) = (figure.vitals.id(slot), figure.body.feet());
         self.scratch.riders[passage.link()] += 1;
         storage::push(&mut self.scratch.changes, (passage, id));

@@ -47,7 +47,7 @@ bitflags! {
         /// It has been pushed away from there, and perhaps is on its way back.
         const DISPLACED = 2;
         const RETURNING = 4;
-        /// It cannot get to its target, and `place` is in range of that.
+        /// It cannot get to its target or has no line to that, and `place` is in range of that.
         const FIRING = 8;
         /// It is going round solids, on the side of `perp` or on the other.
         const ROUND_PERP = 16;
@@ -61,6 +61,10 @@ bitflags! {
         /// It is behind its place in a formation, and perhaps among ranks that belong behind it.
         const HURRYING = 512;
         const SIDLING = 1024;
+        /// It has found no place from which its attack would arrive.
+        const THWARTED = 2048;
+        /// Solids have turned it back at `place`, so it follows a route that leads round them.
+        const TRAPPED = 4096;
     }
 }
 
@@ -89,6 +93,14 @@ impl Maneuver {
     pub fn set_place(&mut self, point: Vec3) {
         self.place = point.xz();
         self.height = point.y;
+    }
+
+    /// Only one who is on its way somewhere has a place to spare for that.
+    pub fn note_trap(&mut self, feet: Vec3) {
+        if !self.has(Flags::POSTED | Flags::FIRING | Flags::TRAPPED) {
+            self.flags.insert(Flags::TRAPPED);
+            self.set_place(feet);
+        }
     }
 
     #[inline(always)]
@@ -310,6 +322,7 @@ impl Scene<'_> {
         if own.side().is_some() {
             if own.is_held_for(self.cx, STUCK) {
                 own.flags.toggle(Flags::ROUND_PERP | Flags::ROUND_OTHER);
+                own.note_trap(self.agents.bodies[slot].feet());
                 own.held_ticks = 0;
             }
             return;

@@ -12,6 +12,7 @@ use crate::agents::{
 };
 use crate::behaviour::goal::{Aims, Goal, Trip};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch};
+use crate::combat::Mark;
 use crate::ground::{Terrain, Traveller};
 use crate::routes::{self, Demand, Navigation, Route, Service, Walker, Way};
 use crate::spatial::Index;
@@ -50,6 +51,10 @@ const WIDE: f32 = 2.2;
 /// A course that changes by more than this share of its speed needs a new plan at once, or the second if it is blocked.
 const NEW_COURSE: f32 = 0.15;
 const NEW_COURSE_BLOCKED: f32 = 0.4;
+/// One who goes round solids is trapped once those turn it away from its way by more than this cosine. It is free again when
+/// it is so many metres nearer to its goal than it was there.
+const TURNED_BACK: f32 = -0.2;
+const PAST_TRAP: f32 = 8.0;
 
 /// What all agents' steering reads.
 struct Stage<'a> {
@@ -97,6 +102,8 @@ struct Steered<'a> {
     last_tick: u32,
     /// The direction of its last course.
     last_direction: Vec2,
+    /// The metres that are left of its route.
+    left: f32,
     /// The share of that one's speed that others have kept it from.
     lag: f32,
     is_pushed: bool,
@@ -197,6 +204,7 @@ impl Stage<'_> {
             fight,
             last_tick: last.tick,
             last_direction: last.direction,
+            left: last.left(body.position),
             lag: last.lag(chunk.plans[at].velocity),
             is_pushed: chunk.plans[at].push != Vec2::ZERO,
             maneuver: &mut chunk.maneuvers[at],
@@ -205,7 +213,8 @@ impl Stage<'_> {
         };
         let aims = Aims { slot, own, body, fight, lock: &self.locks[slot], intent: &self.intents[slot] };
         let goal = aims.goal(self.cx, self.vitals, self.bodies, self.homes);
-        let course = self.choose_course(&mut agent, goal, chunk.outbox);
+        let mut course = self.choose_course(&mut agent, goal, chunk.outbox);
+        course.head(course.direction, body.position, agent.left);
         let watched = match goal {
             _ if course.walks() => None,
             _ if fight.has(FightFlags::IN_RANGE) => Some(fight.last_known),
@@ -266,6 +275,7 @@ impl Stage<'_> {
                 (course.direction, course.speed) = self.go(agent, trip, outbox);
             }
             _ => {
+                agent.left = if matches!(goal, Goal::Fight) { agent.left } else { 0.0 };
                 if let Some(route) = &mut agent.route {
                     if matches!(goal, Goal::Fight) { route.pause() } else { route.clear() }
                 }
@@ -317,7 +327,9 @@ impl Stage<'_> {
             let floor = || terrain.on_floor(Vec3::new(point.x, self.height_of(trip), point.y)).y;
             !terrain.grid().has_floors() || (floor() - feet.y).abs() < 1.5 + 0.5 * trip.stop
         };
-        trip.is_done_at(feet.xz()) && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
+        trip.is_done_at(feet.xz())
+            && !agent.seeks_vantage()
+            && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
     }
 
     /// An idle agent remembers where it came to rest, and goes back there when it has been pushed away.
@@ -354,7 +366,19 @@ impl Stage<'_> {
         let Steered { slot, unit, body, .. } = *agent;
         let follows = trip.follows;
         if agent.maneuver.has(ManeuverFlags::FIRING) {
-            trip = Trip { point: agent.maneuver.place, follows: EntityId::NONE, height: agent.maneuver.height, ..trip };
+            trip = Trip {
+                point: agent.maneuver.place,
+                follows: EntityId::NONE,
+                height: agent.maneuver.height,
+                stop: 0.0,
+                ..trip
+            };
+        }
+        if agent.maneuver.has(ManeuverFlags::TRAPPED) {
+            let gained = trip.point.distance(agent.maneuver.place) - trip.point.distance(body.position);
+            // Those around the agent that it is after are no trap.
+            let is_there = follows.is_some() && trip.point.distance(body.position) < PAST_TRAP;
+            agent.maneuver.flags.set(ManeuverFlags::TRAPPED, gained < PAST_TRAP && !is_there && agent.route.is_some());
         }
         let offset = trip.point - body.position;
         let distance = offset.length();
@@ -372,7 +396,10 @@ impl Stage<'_> {
                 way.holds_for = math::min(way.holds_for, 0.5 * terrain.grid().cell);
             }
             way.direction = agent.widen(&way);
+        } else if agent.seeks_vantage() || agent.maneuver.has(ManeuverFlags::FIRING) {
+            self.find_firing_place(agent, follows, self.cadence.has_passed(slot, agent.last_tick, self.cadence.long));
         }
+        agent.left = math::max(way.left.unwrap_or(agent.left), distance);
         agent.note_progress(speed, self.cx.tick);
         self.schedule(agent, &trip, distance, speed, way.holds_for);
 
@@ -429,6 +456,8 @@ impl Stage<'_> {
         let walker = Walker {
             slot: agent.slot as u32,
             traveller: Traveller { mobility: agent.unit.mobility, team: agent.own.team },
+            unit: agent.own.unit_index() as u32,
+            is_trapped: agent.maneuver.has(ManeuverFlags::TRAPPED),
             feet: agent.body.feet(),
             velocity: agent.body.velocity,
             last_direction: agent.last_direction,
@@ -455,9 +484,9 @@ impl Stage<'_> {
         } else if route.takes_part_in_rounds(walker.held_up) {
             agent.wait.shorten(Wait::of(if until_round == 0 { self.round_ticks } else { until_round }));
         }
-        if route.is_unreachable() || agent.maneuver.has(ManeuverFlags::FIRING) {
-            let is_due = walker.reviews || (route.is_unreachable() && !was_unreachable);
-            self.face_no_path(terrain, agent, follows, is_due);
+        let is_unreachable = route.is_unreachable();
+        if is_unreachable || agent.seeks_vantage() || agent.maneuver.has(ManeuverFlags::FIRING) {
+            self.find_firing_place(agent, follows, walker.reviews || (is_unreachable && !was_unreachable));
         }
         way
     }
@@ -478,22 +507,38 @@ impl Stage<'_> {
         math::min(full, closing + lead)
     }
 
-    /// With no path to its target, an agent goes to where it can attack from. With none to its place, it forgets that.
+    /// With no path to its mark or no line to that, an agent goes to where it can attack from. With no path to its place,
+    /// it forgets that.
     #[inline(never)]
-    fn face_no_path(&self, terrain: &Terrain, agent: &mut Steered, follows: EntityId, is_due: bool) {
-        let Steered { own, unit, fight, body, .. } = *agent;
+    fn find_firing_place(&self, agent: &mut Steered, follows: EntityId, is_due: bool) {
+        let Steered { own, unit, fight, body, slot, .. } = *agent;
+        let (cx, figure, lock) = (self.cx, Figure { vitals: own, body }, &self.locks[slot]);
         let target = Vitals::standing(self.vitals, fight.target).filter(|_| follows == fight.target);
-        let (Some(target), Some(range)) = (target, unit.attack_range(fight)) else {
+        let mark = match target {
+            Some(vitals) => Some(Mark::of(Figure { vitals, body: &self.bodies[fight.target.slot()] })),
+            None => (lock.duty == Duty::BOMBARD).then(|| Mark::at(lock.point())),
+        };
+        let (Some(mark), Some(attack)) = (mark, unit.attack(fight)) else {
             *agent.maneuver = Maneuver::zeroed();
             return;
         };
         if !is_due {
             return;
         }
-        let figure = Figure { vitals: own, body };
-        let other = Figure { vitals: target, body: &self.bodies[fight.target.slot()] };
-        let has_path = terrain.has_path(self.cx.traveller(own), body.feet(), other.body.feet());
-        let place = if has_path { None } else { self.cx.firing_place(terrain, figure, other, range) };
+        let has_path = |terrain: &Terrain| terrain.has_path(cx.traveller(figure.vitals), figure.body.feet(), mark.feet);
+        let cut_off = cx.terrain_under(unit).filter(|terrain| !has_path(terrain));
+        let last = agent.maneuver.has(ManeuverFlags::FIRING).then(|| agent.maneuver.place());
+        let needs_vantage = (unit.flies() || attack.min_range > 0.0) && (agent.seeks_vantage() || last.is_some());
+        let still_serves =
+            |&place: &Vec3| cx.can_go_to(figure, place) && cx.can_attack_from(place, figure, attack, mark);
+        let vantage = needs_vantage.then(|| last.filter(still_serves).or_else(|| cx.vantage(figure, attack, mark)));
+        let place = vantage.flatten().or_else(|| cx.firing_place(cut_off?, figure, attack, mark));
+        let is_thwarted = needs_vantage && place.is_none();
+        if is_thwarted {
+            self.activity.wake(slot);
+        }
+        agent.maneuver.flags.remove(ManeuverFlags::TRAPPED);
+        agent.maneuver.flags.set(ManeuverFlags::THWARTED, is_thwarted);
         agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());
         agent.maneuver.set_place(place.unwrap_or_default());
         if let Some(route) = agent.route.as_mut().filter(|route| place.is_some() && route.is_unreachable()) {
@@ -514,22 +559,36 @@ impl Stage<'_> {
             let (unit, course, maneuver) = (self.cx.unit(&self.vitals[slot]), &mut courses[slot], &mut maneuvers[slot]);
             let Some(side) = maneuver.side().filter(|_| course.walks()) else { continue };
             let body = &self.bodies[slot];
+            let left = course.left(body.position);
             let look = ROUNDING_LOOK + unit.radius;
             let approach = Approach { slot, from: body.position, direction: course.direction, goal, look };
             match (Solids { index: self.index, presences }).way_round(approach, side) {
-                Some(way) => course.direction = way.0,
+                Some((round, _)) => {
+                    if round.dot(course.direction) < TURNED_BACK {
+                        maneuver.note_trap(body.feet());
+                    }
+                    course.direction = round;
+                }
                 None => maneuver.flags.remove(ManeuverFlags::ROUND_PERP | ManeuverFlags::ROUND_OTHER),
             }
             if unit.turn_radius > 0.0 {
                 course.direction =
                     turning::steer(body.facing, course.direction, 2.0 * unit.turn_radius, unit.turn_radius);
             }
+            course.head(course.direction, body.position, left);
             presences[slot].direction = course.direction;
         }
     }
 }
 
 impl Steered<'_> {
+    /// Whether it has no line to its mark, and going up to that would not give it one.
+    #[inline(always)]
+    fn seeks_vantage(&self) -> bool {
+        self.fight.has(FightFlags::BLOCKED)
+            && (self.unit.flies() || self.unit.attack(self.fight).is_some_and(|attack| attack.min_range > 0.0))
+    }
+
     /// One who is held up heads for the outside of its next corner, so that a squad takes that abreast.
     #[inline(always)]
     fn widen(&self, way: &Way) -> Vec2 {

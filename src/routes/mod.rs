@@ -4,8 +4,11 @@
 //! who go to one place. A dense crowd gets a flow field over the ground around it, which leads round jams. Everyone else
 //! gets waypoints. [`Navigation`] is state, and grows with the agents.
 
+mod chains;
 pub(crate) mod corners;
+mod cut;
 pub(crate) mod field;
+mod long;
 pub(crate) mod mesh;
 pub(crate) mod navigation;
 pub(crate) mod path;

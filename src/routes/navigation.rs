@@ -4,6 +4,7 @@
 //! with the agents and not with the map.
 
 use super::field::Fields;
+use super::long::LongSearches;
 use super::mesh::{Mesh, Spot};
 use super::path::Turn;
 use super::route::{Mode, Route};
@@ -19,7 +20,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 /// A point of a chain. Chains that lead to one goal share their ends.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Waypoint {
     /// In the mesh of those who follow it.
@@ -30,9 +31,11 @@ pub(super) struct Waypoint {
     subject: u32,
     /// The number of the one after it, which is lower, or 0. Numbers count from 1.
     pub next: u32,
+    /// The metres from here to the goal.
+    pub left: f32,
 }
 
-record!(Waypoint { cell, floor, turn, subject, next });
+record!(Waypoint { cell, floor, turn, subject, next, left });
 
 impl Waypoint {
     pub fn new(mesh: &Mesh, spot: Spot, turn: Turn, next: u32) -> Self {
@@ -49,6 +52,7 @@ impl Waypoint {
             turn,
             subject,
             next,
+            left: 0.0,
         }
     }
 
@@ -75,13 +79,19 @@ impl Waypoint {
     /// `None` if it has been built over.
     #[inline]
     pub fn spot(&self, mesh: &Mesh) -> Option<Spot> {
+        self.any_spot(mesh).filter(|spot| mesh.rect(spot.rect).is_open())
+    }
+
+    /// The same, even under a building.
+    #[inline]
+    pub fn any_spot(&self, mesh: &Mesh) -> Option<Spot> {
         let inside = self.cell().cmplt(mesh.tile_count() * crate::ground::grid::TILE).all();
         let rect = inside.then(|| mesh.find(self.cell(), self.floor as u8))??;
-        mesh.rect(rect).is_open().then_some(Spot { rect, at: self.at() })
+        Some(Spot { rect, at: self.at() })
     }
 
     pub fn key(&self) -> [u32; 4] {
-        bytemuck::cast(*self)
+        [bytemuck::cast(self.cell), bytemuck::cast([self.floor, self.turn]), self.subject, self.next]
     }
 }
 
@@ -91,6 +101,7 @@ pub(crate) struct Navigation {
     #[serde(with = "table")]
     pub(super) waypoints: Vec<Waypoint>,
     pub(super) flow: Fields,
+    pub(super) long_searches: LongSearches,
     /// In the order in which they began.
     #[serde(with = "table")]
     pub crossings: Vec<Crossing>,
@@ -100,7 +111,7 @@ pub(crate) struct Navigation {
     pub(super) epoch: u8,
 }
 
-reusing_clone!(Navigation { waypoints, flow, crossings, debt, epoch });
+reusing_clone!(Navigation { waypoints, flow, long_searches, crossings, debt, epoch });
 
 impl Navigation {
     /// The ticks in which the service pays off its debt, with so much work in each and nothing else to do.
@@ -122,6 +133,11 @@ impl Navigation {
     /// Makes everyone who has a route look for a better one, when the budget allows.
     pub fn note_opening(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    /// For any change to the ground.
+    pub fn note_change(&mut self) {
+        self.long_searches.restart();
     }
 
     pub fn has_routes(&self) -> bool {
@@ -163,25 +179,36 @@ impl Navigation {
     /// What must hold whatever the content.
     pub fn validate(&self) -> Result<()> {
         let chained = self.waypoints.iter().enumerate().all(|(at, waypoint)| waypoint.next as usize <= at);
-        ensure!(chained && self.flow.is_sound(), Format, "its routes are corrupt");
+        let is_near = self.waypoints.iter().all(|waypoint| (0.0..=1e12).contains(&waypoint.left));
+        ensure!(
+            chained && is_near && self.flow.is_sound() && self.long_searches.are_sound(),
+            Format,
+            "its routes are corrupt"
+        );
         for &Crossing { from, to, .. } in &self.crossings {
             crate::math::check_point("a point of a link", [from, to].as_flattened())?;
         }
         Ok(())
     }
 
-    pub fn suits(&self, terrain: Option<&Terrain>) -> bool {
-        self.flow.problem.suits(terrain.map_or(&[], Terrain::meshes))
+    /// Whether it could be that of a world that has added so many meshes to its content's terrain.
+    pub fn suits(&self, terrain: Option<&Terrain>, extra_meshes: usize) -> bool {
+        let meshes = terrain.map_or(&[][..], Terrain::meshes);
+        let Some(any) = meshes.first() else { return !self.flow.problem.is_posed() && self.long_searches.suit(0) };
+        self.flow.problem.suits(any, meshes.len() + extra_meshes)
+            && self.long_searches.suit(meshes.len() + extra_meshes)
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        let Self { waypoints, flow, crossings, debt, epoch } = self;
+        let Self { waypoints, flow, long_searches, crossings, debt, epoch } = self;
+        long_searches.digest(digest);
         flow.digest(digest.slice(waypoints).slice(crossings).number(*debt).number(*epoch));
     }
 
     /// What counts toward a world's memory limit.
     pub fn counted_bytes(&self) -> usize {
         2 * (size_of_val(&*self.waypoints) + size_of_val(&*self.crossings) + self.flow.used_bytes())
+            + self.long_searches.counted_bytes()
     }
 
     pub fn bytes(&self) -> usize {

@@ -40,6 +40,8 @@ pub(crate) struct Planner {
     gates: Vec<Gate>,
     corners: Vec<Spot>,
     pub(crate) path: Vec<(Spot, Turn)>,
+    /// The cells from the end of that to the goal.
+    pub(super) beyond: f32,
 }
 
 impl Planner {
@@ -51,6 +53,7 @@ impl Planner {
         let (mut from, mut work) = (start, 0);
         self.path.clear();
         self.gates.clear();
+        self.beyond = 0.0;
         loop {
             let label = self.search.labels[number as usize];
             let here = Spot { rect: label.rect, at: label.point };
@@ -72,6 +75,7 @@ impl Planner {
                     if !mesh.rect(next).is_open() && building != target {
                         let at = edge.point(0.5 * (edge.start + edge.end));
                         let before = Spot { at: mesh.rect(label.rect).nearest(at, 0.5), ..here };
+                        self.beyond = label.length_from(before.at);
                         self.end_stretch(mesh, allowed, from, before, Turn::Breach(building));
                         return Some(work + 4 * self.path.len());
                     }
@@ -84,6 +88,7 @@ impl Planner {
                     }
                     if self.gates.len() + 8 * self.path.len() > 8 * most {
                         let last = Spot { rect: next, at: mesh.rect(next).nearest(label.point, 0.5) };
+                        self.beyond = self.search.labels[number as usize].length_from(last.at);
                         self.end_stretch(mesh, allowed, from, last, Turn::Corner);
                         return Some(work + 4 * self.path.len());
                     }
@@ -101,8 +106,9 @@ impl Planner {
         start: Spot,
         goal: Spot,
     ) -> bool {
-        let Some(graph) = &mesh.corners else { return false };
+        let Some(graph) = terrain.corner_graph(mesh) else { return false };
         self.path.clear();
+        self.beyond = 0.0;
         let turn_at = |spot: Spot| storage::push(&mut self.path, (spot, Turn::Corner));
         if self.look_up.find((graph, mesh), allowed, [start, goal], turn_at).is_none() {
             return false;
@@ -150,7 +156,8 @@ impl Planner {
             let link = |link: usize| {
                 terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(0) / mesh.cell)
             };
-            self.search.run(mesh, &Rules { costs, building: &|_| None, link: &link }, goal, std::iter::once(start));
+            self.search.begin(mesh, goal, std::iter::once(start));
+            self.search.advance(mesh, &Rules { costs, building: &|_| None, link: &link }, usize::MAX);
             self.trace(mesh, allowed, start, usize::MAX / 16)?;
         }
         let mut points = Vec::with_capacity(self.path.len() + 1);

@@ -62,12 +62,14 @@ pub(crate) struct Way {
     pub wide: f32,
     /// Metres that it may walk before it must look at its route again.
     pub holds_for: f32,
+    /// The metres to the goal, or less where the way is straight. A flow field knows those only when it is new.
+    pub left: Option<f32>,
 }
 
 impl Way {
     #[inline(always)]
     pub fn along(direction: Vec2) -> Self {
-        Self { direction, pace: 1.0, wide: 0.0, holds_for: f32::MAX }
+        Self { direction, pace: 1.0, wide: 0.0, holds_for: f32::MAX, left: Some(0.0) }
     }
 }
 
@@ -121,6 +123,8 @@ pub(crate) struct Route {
     pub(crate) next: u32,
     /// The slot of the building to attack, plus one.
     obstruction: u32,
+    /// The metres to the goal when it was given its field, until it has followed that. Otherwise 0.
+    length: f32,
     pub(super) mode: Mode,
     flags: RouteFlags,
     /// Ticks since it first asked.
@@ -129,7 +133,7 @@ pub(crate) struct Route {
     epoch: u8,
 }
 
-record!(Route { goal, end, next, obstruction, mode, flags, waited, epoch });
+record!(Route { goal, end, next, obstruction, length, mode, flags, waited, epoch });
 record!(Mode as u8);
 record!(RouteFlags as u8);
 
@@ -138,6 +142,8 @@ record!(RouteFlags as u8);
 pub(crate) struct Walker {
     pub slot: u32,
     pub traveller: Traveller,
+    /// Its place in the table of units.
+    pub unit: u32,
     pub feet: Vec3,
     pub velocity: Vec2,
     /// That of its last course.
@@ -146,6 +152,8 @@ pub(crate) struct Walker {
     pub straight: Vec2,
     /// Whether others have kept it well under its speed for a while.
     pub held_up: bool,
+    /// Whether agents who will not move have turned it back, so that it needs a field that leads round them.
+    pub is_trapped: bool,
     /// Whether it is its turn to look its route over.
     pub reviews: bool,
     /// In a tick that has one, the number of the round in which all who are in crowds ask for new routes together.
@@ -153,8 +161,9 @@ pub(crate) struct Walker {
 }
 
 /// What a route must lead to.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Need {
+    #[default]
     Goal,
     Breach,
     Nearest,
@@ -164,7 +173,9 @@ pub(super) enum Need {
 pub(super) struct Request {
     pub slot: u32,
     pub traveller: Traveller,
+    pub unit: u32,
     pub need: Need,
+    pub is_trapped: bool,
     /// Whether the agent has no route at all.
     pub is_urgent: bool,
     /// Whether it is held up, or follows a field.
@@ -177,6 +188,13 @@ pub(super) struct Request {
     pub goal: Spot,
     pub point: Vec3,
     pub follows: EntityId,
+}
+
+impl Request {
+    /// The unit whose weapons decide its route, or 0 if none do.
+    pub fn weapons(&self) -> u32 {
+        if self.need == Need::Breach { self.unit } else { 0 }
+    }
 }
 
 /// What some agents asked for in this tick.
@@ -257,7 +275,7 @@ impl Follower<'_> {
         const THERE: f32 = 0.1;
         let (direction, distance) = (point - self.walker.feet.xz()).normalize_and_length();
         let pace = if distance > THERE { math::min(distance / SLOWING, 1.0) } else { 0.0 };
-        Way { direction, pace, wide: 0.0, holds_for: 0.5 * (distance - SLOWING) }
+        Way { pace, holds_for: 0.5 * (distance - SLOWING), ..Way::along(direction) }
     }
 }
 
@@ -281,7 +299,7 @@ fn to_corner(follower: &Follower, corner: &Waypoint, at: Vec2) -> Way {
     let after = navigation.waypoint(corner.next).map_or(goal, Waypoint::at);
     let wide = if (corner.at() - at).perp_dot(after - corner.at()) > 0.0 { -1.0 } else { 1.0 };
     let holds_for = math::max(at.distance(corner.at()) - AT_CORNER, CORNER_STEP) * mesh.cell;
-    Way { direction: (corner.at() - at).normalize_or(walker.straight), pace: 1.0, wide, holds_for }
+    Way { wide, holds_for, ..Way::along((corner.at() - at).normalize_or(walker.straight)) }
 }
 
 impl Route {
@@ -369,7 +387,10 @@ impl Route {
     }
 
     pub fn is_sound(&self) -> bool {
-        self.goal().is_finite() && Vec3::from(self.end).is_finite() && self.mode.0 <= Mode::UNREACHABLE.0
+        (0.0..=1e12).contains(&self.length)
+            && self.goal().is_finite()
+            && Vec3::from(self.end).is_finite()
+            && self.mode.0 <= Mode::UNREACHABLE.0
     }
 
     /// The agent has stepped onto the link that it was heading for.
@@ -387,6 +408,10 @@ impl Route {
             kept | Flags::UNDER_WAY | if request.need == Need::Breach { Flags::BREAKING } else { Flags::empty() };
         let flags = flags | if mode == Mode::FIELD { Flags::CROWDED } else { Flags::empty() };
         *self = Self { goal: request.point.into(), next, mode, flags, epoch, waited: 0, ..*self };
+    }
+
+    pub(super) fn set_length(&mut self, metres: f32) {
+        self.length = metres;
     }
 
     /// It asks no more until the next round, in which it is then ahead of those who have been answered since.
@@ -433,6 +458,9 @@ impl Route {
     ) -> Way {
         let follower = &Follower { terrain, mesh: terrain.mesh(walker.traveller.mobility), navigation, walker, goal };
         self.flags.remove(Flags::QUEUING);
+        if walker.is_trapped && walker.reviews && (self.mode == Mode::DIRECT || self.mode == Mode::PLANNED) {
+            self.enter(Mode::WAITING, goal.point);
+        }
         let moved = self.has_moved(follower, MOVED) && !self.flags.contains(Flags::ASKING);
         if (walker.reviews && self.is_worth_a_review(follower)) || moved || self.mode == Mode::NONE {
             self.review(follower);
@@ -463,7 +491,9 @@ impl Route {
         if way.is_none() || self.flags.contains(Flags::ASKING) {
             self.ask(follower, demand);
         }
-        way.unwrap_or_else(|| follower.meanwhile(self.flags.contains(Flags::UNDER_WAY) && self.waited < EAGER_TICKS))
+        let is_under_way = self.flags.contains(Flags::UNDER_WAY);
+        let meanwhile = || follower.meanwhile(is_under_way && self.waited < EAGER_TICKS);
+        way.unwrap_or_else(|| Way { left: (!is_under_way).then_some(0.0), ..meanwhile() })
     }
 
     /// Whether the goal is further from where it was than a share of its distance, both squared.
@@ -491,7 +521,7 @@ impl Route {
         let (from, to, cell) = (walker.feet.xz(), goal.point.xz(), follower.mesh.cell);
         let is_plain_to = |point: Vec2| terrain.is_plainly_best(walker.traveller.mobility, from, point);
         if from.distance(to) < DIRECT_CELLS * cell {
-            if is_plain_to(to) {
+            if !walker.is_trapped && is_plain_to(to) {
                 return self.enter(Mode::DIRECT, goal.point);
             }
         } else if self.goes_straight_on(follower) && is_plain_to(from + walker.straight * (AHEAD_CELLS * cell)) {
@@ -502,7 +532,7 @@ impl Route {
         if end.is_none() && goal.unreachable == Unreachable::Fail {
             return self.enter(Mode::UNREACHABLE, goal.point);
         }
-        if let Some(end) = end.filter(|&end| self.is_in_plain_view(follower, start, end)) {
+        if let Some(end) = end.filter(|&end| !walker.is_trapped && self.is_in_plain_view(follower, start, end)) {
             self.enter(Mode::DIRECT, goal.point);
             let place = follower.mesh.world(end.at);
             if !goal.follows.is_some() && place.distance(goal.point.xz()) > 0.25 * follower.mesh.cell {
@@ -562,6 +592,10 @@ impl Route {
         if !(if is_urgent { waited < EAGER_TICKS || walker.reviews } else { navigation.debt == 0 }) {
             return;
         }
+        if navigation.long_searches.is_under_way(walker.traveller, goal.point) {
+            self.waited = self.waited.max(EAGER_TICKS + 1);
+            return;
+        }
         let Some(start) = follower.start() else { return };
         let end = follower.goal_spot();
         let need = match goal.unreachable {
@@ -573,7 +607,9 @@ impl Route {
         let request = Request {
             slot: walker.slot,
             traveller: walker.traveller,
+            unit: walker.unit,
             need,
+            is_trapped: walker.is_trapped,
             is_urgent,
             is_in_crowd: walker.held_up || self.flags.contains(Flags::CROWDED),
             is_routine: self.mode == Mode::FIELD && self.epoch == navigation.epoch && !self.has_moved(follower, MOVED),
@@ -592,12 +628,17 @@ impl Route {
         let flow = &follower.navigation.flow;
         if flow.is_pending(self.next) {
             let way = flow.problem.stand_in.and_then(|field| self.read_field(follower, field, demand));
-            return Some(way.unwrap_or_else(|| follower.meanwhile(flow.problem.stand_in.is_some())));
+            return Some(self.with_length(way.unwrap_or_else(|| follower.meanwhile(flow.problem.stand_in.is_some()))));
         }
         if follower.walker.round.is_some() {
             self.flags.insert(Flags::ASKING);
         }
-        self.read_field(follower, self.next, demand)
+        self.read_field(follower, self.next, demand).map(|way| self.with_length(way))
+    }
+
+    #[inline(always)]
+    fn with_length(&mut self, way: Way) -> Way {
+        Way { left: Some(std::mem::take(&mut self.length)).filter(|&length| length > 0.0), ..way }
     }
 
     #[inline(always)]
@@ -646,10 +687,11 @@ impl Route {
                 return None;
             }
         }
-        if waypoint.turn() != Turn::Corner {
-            return self.head_for(follower, waypoint, demand);
-        }
-        Some(to_corner(follower, waypoint, at))
+        let way = match waypoint.turn() {
+            Turn::Corner => to_corner(follower, waypoint, at),
+            Turn::Link(_) | Turn::Breach(_) | Turn::End => self.head_for(follower, waypoint, demand)?,
+        };
+        Some(Way { left: Some(waypoint.left + at.distance(waypoint.at()) * mesh.cell), ..way })
     }
 
     /// Whether what comes after a corner can be walked to straight, over no dearer ground than they are on.

@@ -47,6 +47,17 @@ pub(crate) enum Exit {
 struct Root {
     point: Vec2,
     cost: f32,
+    /// The cells of that way, whatever they cost.
+    length: f32,
+}
+
+impl Root {
+    /// The same way, from a point that is a straight walk further off.
+    #[inline(always)]
+    fn moved_to(self, point: Vec2, rate: f32) -> Self {
+        let step = self.point.distance(point);
+        Self { point, cost: self.cost + rate * step, length: self.length + step }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +105,13 @@ impl Label {
         self.root.cost + rate * (self.root.point.distance(through) + through.distance(point))
     }
 
+    /// The cells of the way from a point of its rectangle.
+    #[inline(always)]
+    pub fn length_from(&self, point: Vec2) -> f32 {
+        let through = self.window.between(self.root.point, point);
+        self.root.length + self.root.point.distance(through) + through.distance(point)
+    }
+
     /// The root and the window that lead on through an edge of its rectangle, for those who are near `target`.
     #[inline(always)]
     fn look_through(&self, edge: Edge, target: Vec2, rate: f32) -> (Root, Edge) {
@@ -101,10 +119,7 @@ impl Label {
         if window.start == window.end {
             return (root, edge);
         }
-        let turn_at = |along: f32| {
-            let point = window.point(along);
-            (Root { point, cost: root.cost + rate * root.point.distance(point) }, edge)
-        };
+        let turn_at = |along: f32| (root.moved_to(window.point(along), rate), edge);
         let wanted = window.crossing(root.point, edge.between(self.point, target));
         if wanted < window.start || wanted > window.end {
             return turn_at(window.clamp(wanted));
@@ -124,7 +139,7 @@ impl Label {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Visit {
     run: u32,
     /// Its last settled label.
@@ -146,19 +161,38 @@ pub(crate) struct Search {
     high: Vec2,
     /// What a cell of distance to that is taken to cost.
     estimate: f32,
+    /// How many rectangles with starts it has yet to reach, and how many labels it has taken up.
+    wanted: usize,
+    pub steps: usize,
 }
 
 impl Search {
-    /// Returns how many labels it looked at. If the goal is under a building, that is no obstacle.
-    pub fn run(&mut self, mesh: &Mesh, rules: &Rules, goal: Spot, starts: impl Iterator<Item = Spot>) -> usize {
-        let mut wanted = self.begin(mesh, starts);
+    /// If the goal is under a building, that is no obstacle.
+    pub fn begin(&mut self, mesh: &Mesh, goal: Spot, starts: impl Iterator<Item = Spot>) {
+        self.wanted = self.reset(mesh, starts);
+        self.steps = 0;
         let greed = if goal.at.distance(self.target(goal.at)) > FAR_CELLS { FAR_GREED } else { GREED };
         self.estimate = greed * mesh.cheapest * mesh.shortcut;
-        self.add_point(goal, 0.0, NO_LABEL, Exit::Goal);
-        let target = mesh.rect(goal.rect).building;
-        while wanted > 0
+        self.add_point(goal.rect, Root { point: goal.at, cost: 0.0, length: 0.0 }, NO_LABEL, Exit::Goal);
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.wanted == 0 || self.is_exhausted()
+    }
+
+    /// Whether no way is left that it has not tried.
+    pub fn is_exhausted(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Goes on until it is done, or has taken so many steps in all.
+    pub fn advance(&mut self, mesh: &Mesh, rules: &Rules, most_steps: usize) {
+        let target = mesh.rect(self.labels[0].rect).building;
+        while self.wanted > 0
+            && self.steps < most_steps
             && let Some(Reverse(key)) = self.open.pop()
         {
+            self.steps += 1;
             let number = !(key as u32);
             let label = self.labels[number as usize];
             let rect = mesh.rect(label.rect);
@@ -166,7 +200,7 @@ impl Search {
             if self.is_beaten(&label, rate) {
                 continue;
             }
-            wanted -= usize::from(self.settle(number));
+            self.wanted -= usize::from(self.settle(number));
             let came_from = self.labels.get(label.parent as usize).map(|parent| parent.rect);
             for &portal in rect.portals.iter().filter(|portal| Some(portal.to) != came_from) {
                 let next = mesh.rect(portal.to);
@@ -180,7 +214,7 @@ impl Search {
                 let next_rate = rules.costs[usize::from(next.kind)];
                 if next_rate != rate {
                     let along = window.split(point).1;
-                    root = Root { point, cost };
+                    root = root.moved_to(point, rate);
                     window = Edge { start: along, end: along, ..window };
                 }
                 let exit = Exit::Portal(portal);
@@ -194,18 +228,18 @@ impl Search {
                 self.take_links(mesh, rules, number, rate);
             }
         }
-        self.labels.len()
     }
 
     /// Returns how many rectangles have starts.
-    fn begin(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>) -> usize {
+    fn reset(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>) -> usize {
         self.run = self.run.wrapping_add(1);
         if self.run == 0 {
             self.visits.clear();
             self.run = 1;
         }
         if self.visits.len() < mesh.rects.len() {
-            storage::resize(&mut self.visits, mesh.rects.len(), Visit::default());
+            // The system gives such memory a page at a time, as the search gets to it.
+            self.visits = bytemuck::zeroed_vec(mesh.rects.len() + mesh.rects.len() / 8);
         }
         self.labels.clear();
         self.open.clear();
@@ -225,8 +259,10 @@ impl Search {
         let label = self.labels[number as usize];
         for passage in mesh.arrivals(label.rect) {
             if let Some((ends, toll)) = mesh.link_ends[passage.link()].zip((rules.link)(passage.link())) {
-                let cost = label.cost_from(ends[passage.finish()].at, rate) + toll;
-                self.add_point(ends[passage.start()], cost, number, Exit::Link(passage));
+                let (start, finish) = (ends[passage.start()], ends[passage.finish()].at);
+                let length = label.length_from(finish) + finish.distance(start.at);
+                let root = Root { point: start.at, cost: label.cost_from(finish, rate) + toll, length };
+                self.add_point(start.rect, root, number, Exit::Link(passage));
             }
         }
     }
@@ -239,10 +275,10 @@ impl Search {
         )
     }
 
-    fn add_point(&mut self, spot: Spot, cost: f32, parent: u32, exit: Exit) {
-        let Spot { rect, at: point } = spot;
+    fn add_point(&mut self, rect: u32, root: Root, parent: u32, exit: Exit) {
+        let Root { point, cost, .. } = root;
         let window = Edge { axis: 0, line: point.x, start: point.y, end: point.y };
-        self.add(Label { rect, parent, exit, earlier: NO_LABEL, root: Root { point, cost }, window, point, cost });
+        self.add(Label { rect, parent, exit, earlier: NO_LABEL, root, window, point, cost });
     }
 
     #[inline(always)]
@@ -263,6 +299,11 @@ impl Search {
         label.earlier = std::mem::replace(&mut visit.last, number);
         visit.ways += 1;
         std::mem::take(&mut visit.wanted)
+    }
+
+    #[inline(always)]
+    pub fn has_reached(&self, rect: u32) -> bool {
+        self.ways(rect).next().is_some()
     }
 
     /// The settled labels of a rectangle.

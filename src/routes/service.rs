@@ -2,12 +2,14 @@
 //!
 //! One search serves a whole party: all who ask for the same goal, or for goals that lie close together and far away.
 
+use super::chains::Chains;
 use super::field::{Domain, Obstructors, Solver, Task};
+use super::long::{Labours, Question, Standing};
 use super::mesh::{Allowed, Mesh, Spot};
-use super::navigation::{Navigation, Waypoint};
+use super::navigation::Navigation;
 use super::path::{Planner, Turn};
 use super::route::{Demand, Mode, Need, Request, Route};
-use super::search::Rules;
+use super::search::{Label, Rules, Search};
 use crate::column::Ragged;
 use crate::ground::terrain::Terrain;
 use crate::parallel::Workers;
@@ -18,6 +20,10 @@ use glam::{IVec2, Vec2, Vec3};
 const LABEL_WORK: usize = 3;
 /// Likewise for looking a route up.
 const LOOK_UP_WORK: usize = 64;
+/// A search that takes more steps than this goes on over the next ticks.
+const STEPS_AT_ONCE: usize = 4096;
+/// However many agents have no route, a tick spends at most about so many times its budget on them.
+const MOST_SPENT: usize = 2;
 /// Finding a newer route, or a field for a small party, counts so many times, so that it takes at most that share of the
 /// budget.
 const RENEWAL_WEIGHT: usize = 4;
@@ -34,9 +40,10 @@ const LEAST_JAM: usize = 16;
 /// The most waypoints that are kept for each agent of a party, and for any party.
 const WAYPOINTS_EACH: usize = 64;
 const MOST_WAYPOINTS: usize = 512;
-/// So many of a party's latest chains are tried for each of its agents, and so many of its waypoints are remembered.
+/// A long search gives its party about so many in all, and each at least the second.
+const LONG_WAYPOINTS: [usize; 2] = [2048, 16];
+/// So many of a party's latest chains are tried for each of its agents.
 const TRIED_CHAINS: usize = 4;
-const REMEMBERED: usize = 1024;
 /// So many of a crowd are asked whether they can go straight.
 const SAMPLE: usize = 16;
 const NOBODY: u32 = u32::MAX;
@@ -50,6 +57,8 @@ pub(crate) struct Budget {
     pub searches: usize,
     /// The most ticks that a large field takes.
     pub field_ticks: u32,
+    /// The ticks in a second.
+    pub tick_rate: u32,
 }
 
 /// What one party may be given.
@@ -65,13 +74,15 @@ struct Leeway {
 /// What the service needs to know of a world.
 pub(crate) struct Scene<'a> {
     pub terrain: &'a Terrain,
-    /// The metres that it counts as for a team to break through the building of a slot, if it may.
-    pub breach: &'a dyn Fn(u8, u32) -> Option<f32>,
+    /// The metres that it counts as for the agent of a slot to break through the building of another, if it can.
+    pub breach: &'a dyn Fn(u32, u32) -> Option<f32>,
+    /// The mass from which an agent is as solid as a wall to that of a slot.
+    pub solid_mass: &'a dyn Fn(u32) -> f32,
     pub obstructors: &'a Obstructors<'a>,
     pub workers: &'a Workers,
 }
 
-/// Nothing in it outlasts a tick but its memory.
+/// Nothing in it outlasts a tick but its memory, and work that could be done again.
 #[derive(Default)]
 pub(crate) struct Service {
     pub demand: Demand,
@@ -89,9 +100,18 @@ pub(crate) struct Service {
     queues: Vec<u32>,
     domain: Domain,
     solver: Solver,
-    /// The numbers of the party's waypoints, by their hashes.
-    known: Vec<u32>,
+    labours: Labours,
+    chains: Chains,
     numbers: Vec<u32>,
+}
+
+/// What one search is for.
+struct Job<'a> {
+    scene: &'a Scene<'a>,
+    leader: &'a Request,
+    rules: &'a Rules<'a>,
+    goal: Spot,
+    leeway: Leeway,
 }
 
 /// What serving a party writes.
@@ -132,6 +152,12 @@ fn is_same_goal(one: &Request, other: &Request) -> bool {
     one.goal.at.distance_squared(other.goal.at) < 1.0 || (one.follows.is_some() && one.follows == other.follows)
 }
 
+/// The fewest of a party who are given a flow field.
+fn least_for_field(party: &[Request]) -> usize {
+    let in_crowd = party.iter().filter(|request| request.is_in_crowd).count();
+    if 2 * in_crowd > party.len() { LEAST_JAM } else { LEAST_CROWD }
+}
+
 impl Service {
     pub fn serve(
         &mut self,
@@ -141,14 +167,17 @@ impl Service {
         budget: Budget,
     ) {
         self.await_field(scene, navigation);
+        let steps = budget.work / LABEL_WORK + 1;
+        self.labours.tick(scene.terrain, &mut navigation.long_searches, steps, budget.tick_rate, scene.workers);
         let mut work = navigation.debt as usize;
         if !self.demand.requests.is_empty() {
             self.sort_requests(scene.terrain);
             let mut setbacks = std::mem::take(&mut self.setbacks);
-            let (mut searches, mut work_on_fields, mut answered) = (0, 0, 0);
+            let (mut searches, mut spent, mut work_on_fields, mut answered) = (0, 0, 0, 0);
             for at in 0..self.leaders.len() {
                 let leader = self.demand.requests[self.leaders[at] as u32 as usize];
-                let is_owed = leader.is_urgent && searches < budget.searches && work_on_fields < budget.work;
+                let has_room = work_on_fields < budget.work && spent < MOST_SPENT * budget.work;
+                let is_owed = leader.is_urgent && searches < budget.searches && has_room;
                 if leader.slot == NOBODY {
                     continue;
                 } else if work >= budget.work && !is_owed {
@@ -166,11 +195,12 @@ impl Service {
                 let fields = navigation.flow.len();
                 let answers = Answers { navigation, routes, setbacks: &mut setbacks, nearest: None };
                 let allows_field = !is_busy && (is_crowd || work < budget.work);
-                let leeway = Leeway { work: 4 * budget.work, allows_field, field_ticks: budget.field_ticks };
+                let leeway = Leeway { work: budget.work, allows_field, field_ticks: budget.field_ticks };
                 let done = gathering + self.serve_party(scene, &leader, answers, planner, leeway);
                 let has_field = navigation.flow.len() > fields;
                 let is_needed = leader.is_urgent && (is_crowd || !has_field);
                 work += if is_needed { done } else { RENEWAL_WEIGHT * done };
+                spent += done;
                 work_on_fields += if has_field { done } else { 0 };
             }
             self.list_unanswered(scene.terrain, routes, answered);
@@ -182,9 +212,15 @@ impl Service {
         self.demand.queues.clear();
     }
 
-    /// For when the ground has changed, or other state is put in place.
+    /// For when other state is put in place.
     pub fn forget(&mut self) {
         self.solver.forget();
+    }
+
+    /// For when the ground has changed.
+    pub fn forget_ground(&mut self) {
+        self.solver.forget();
+        self.labours.forget();
     }
 
     /// This tick's share of solving a field, if there is one to solve. It reads no agent, and so can run beside any stage.
@@ -265,11 +301,9 @@ impl Service {
             let apart = request.goal.at.distance_squared(leader.goal.at);
             let shared = math::min(SHARED_SHARE * request.start.at.distance(request.goal.at), SHARED_CELLS);
             let is_near = apart < shared * shared && request.start.at.distance(leader.start.at) < 2.0 * SHARED_CELLS;
-            let (theirs, own) = (request.traveller, leader.traveller);
             (is_near || is_same_goal(request, leader))
-                && (theirs.mobility.mesh, theirs.mobility.permit, theirs.team)
-                    == (mobility.mesh, mobility.permit, own.team)
-                && request.need == leader.need
+                && request.traveller.kind() == leader.traveller.kind()
+                && (request.need, request.weapons()) == (leader.need, leader.weapons())
                 && match leader.need {
                     Need::Nearest => {
                         request.point.distance(leader.point) < 2.0 * mesh.cell
@@ -312,12 +346,12 @@ impl Service {
         let (mesh, grid, costs) = (terrain.mesh(traveller.mobility), terrain.grid(), terrain.costs(traveller.mobility));
         let allowed = Allowed { costs, dearest: mesh.cheapest, half: traveller.mobility.half };
         let mut work = 0;
-        let least = |party: &[Request]| {
-            let in_crowd = party.iter().filter(|request| request.is_in_crowd).count();
-            if 2 * in_crowd > party.len() { LEAST_JAM } else { LEAST_CROWD }
-        };
-        let is_crowd = self.party.len() >= least(&self.party);
-        if leader.need == Need::Goal && !(is_crowd && self.party.iter().all(|own| is_same_goal(own, leader))) {
+        let is_crowd = self.party.len() >= least_for_field(&self.party);
+        let is_trapped = self.party.iter().any(|request| request.is_trapped);
+        if leader.need == Need::Goal
+            && !is_trapped
+            && !(is_crowd && self.party.iter().all(|own| is_same_goal(own, leader)))
+        {
             let mut goes_straight = |request: &Request| {
                 work += 2 + (request.start.at.distance(request.goal.at) / 16.0) as usize;
                 mesh.is_straight_best(costs, request.start) && mesh.is_clear(request.start, request.goal, allowed)
@@ -334,7 +368,11 @@ impl Service {
                 });
             }
         }
-        if leader.need == Need::Goal && self.party.len() < LEAST_JAM && mesh.corners.is_some() {
+        if leader.need == Need::Goal
+            && self.party.len() < LEAST_JAM
+            && !is_trapped
+            && terrain.corner_graph(mesh).is_some()
+        {
             work += self.look_up_routes(terrain, allowed, &mut answers, planner);
         }
         let Some(mut goal) = self.middle_goal() else { return work };
@@ -347,24 +385,96 @@ impl Service {
             terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(queues[link]) / mesh.cell)
         };
         let building =
-            |slot: u32| Some((scene.breach)(traveller.team, slot).filter(|_| leader.need == Need::Breach)? / mesh.cell);
+            |slot: u32| Some((scene.breach)(leader.slot, slot).filter(|_| leader.need == Need::Breach)? / mesh.cell);
         let rules = Rules { costs, building: &building, link: &link };
-        work += LABEL_WORK * planner.search.run(mesh, &rules, goal, self.party.iter().map(|request| request.start));
-
-        let reached = self
-            .party
-            .iter()
-            .map(|request| request.start)
-            .filter(|start| planner.search.ways(start.rect).next().is_some());
-        if leeway.allows_field && self.party.len() >= LEAST_JAM && self.domain.choose(mesh, reached, least(&self.party))
-        {
-            let Scene { obstructors, workers, .. } = *scene;
-            let (mesh_number, search) = (traveller.mobility.mesh, &planner.search);
-            let task = Task { grid, mesh, mesh_number, rules: &rules, search, obstructors, workers };
-            work += self.give_field(terrain, &task, leader, &mut answers, leeway.field_ticks);
-        }
+        let job = Job { scene, leader, rules: &rules, goal, leeway };
+        work += self.search_and_answer(&job, &mut answers, planner);
         self.queues = queues;
-        work + self.give_waypoints(mesh, allowed, &mut answers, planner, leeway.work)
+        work
+    }
+
+    /// Answers from a long search that is done, or from a new search. If that is not done at once, it becomes a long one.
+    fn search_and_answer(&mut self, job: &Job, answers: &mut Answers, planner: &mut Planner) -> usize {
+        let Job { scene: &Scene { terrain, .. }, leader, rules, goal, .. } = *job;
+        let mesh = terrain.mesh(leader.traveller.mobility);
+        let is_near = |other: Spot| {
+            let shared = math::min(SHARED_SHARE * leader.start.at.distance(goal.at), SHARED_CELLS);
+            let reach = if leader.need == Need::Nearest { 2.0 } else { math::max(shared, 1.0) };
+            other.at.distance(goal.at) < reach
+                && mesh.is_clear(goal, other, Allowed { costs: rules.costs, dearest: f32::MAX, half: 0.0 })
+        };
+        let searches = &answers.navigation.long_searches;
+        let known = smallvec::SmallVec::<[Standing; 8]>::from_iter(searches.matches(mesh, leader, is_near));
+        let mut labours = std::mem::take(&mut self.labours);
+        let work = known.into_iter().find_map(|standing| {
+            let Standing::Done(number) = standing else { return Some(0) };
+            let done = labours.result(terrain, &answers.navigation.long_searches, number)?;
+            let is_answered = |request: &Request| done.is_exhausted() || done.has_reached(request.start.rect);
+            is_answered(leader).then_some(())?;
+            self.party.retain(is_answered);
+            let longest = (LONG_WAYPOINTS[0] / self.party.len().max(1)).max(LONG_WAYPOINTS[1]);
+            Some(self.answer_from(done, job, answers, planner, longest))
+        });
+        self.labours = labours;
+        if let Some(work) = work {
+            return work;
+        }
+
+        planner.search.begin(mesh, goal, self.party.iter().map(|request| request.start));
+        planner.search.advance(mesh, rules, STEPS_AT_ONCE);
+        let work = LABEL_WORK * planner.search.labels.len();
+        if !planner.search.is_done() {
+            answers.navigation.long_searches.add(|| Question::new(terrain, rules, leader, goal, &self.party));
+            return work;
+        }
+        work + self.answer(job, answers, planner, MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len()))
+    }
+
+    fn answer_from(
+        &mut self,
+        search: &mut Search,
+        job: &Job,
+        answers: &mut Answers,
+        planner: &mut Planner,
+        longest: usize,
+    ) -> usize {
+        std::mem::swap(search, &mut planner.search);
+        let work = self.answer(job, answers, planner, longest);
+        std::mem::swap(search, &mut planner.search);
+        work
+    }
+
+    /// Gives the party a field, or up to `longest` waypoints each, from the planner's search. Returns the work done.
+    fn answer(&mut self, job: &Job, answers: &mut Answers, planner: &mut Planner, longest: usize) -> usize {
+        let Job { scene: &Scene { terrain, obstructors, workers, solid_mass, .. }, leader, rules, leeway, .. } = *job;
+        let (mobility, search) = (leader.traveller.mobility, &planner.search);
+        let (mesh, mut work) = (terrain.mesh(mobility), 0);
+        let trapped = self.party.iter().find(|request| request.is_trapped).copied();
+        let reached = self.party.iter().filter(|request| search.has_reached(request.start.rect));
+        let has_domain = match trapped {
+            _ if !leeway.allows_field => false,
+            Some(_) => self.domain.choose_round_traps(mesh, reached.filter(|own| own.is_trapped).map(|own| own.start)),
+            None => {
+                self.party.len() >= LEAST_JAM
+                    && self.domain.choose(mesh, reached.map(|own| own.start), least_for_field(&self.party))
+            }
+        };
+        if has_domain {
+            let solid_mass = trapped.map_or(f32::MAX, |trapped| solid_mass(trapped.slot));
+            let task = Task {
+                grid: terrain.grid(),
+                mesh,
+                mesh_number: mobility.mesh,
+                rules,
+                search,
+                obstructors,
+                solid_mass,
+                workers,
+            };
+            work += self.give_field(terrain, &task, leader, answers, leeway.field_ticks);
+        }
+        let allowed = Allowed { costs: rules.costs, dearest: mesh.cheapest, half: mobility.half };
+        work + self.give_waypoints(mesh, allowed, answers, planner, longest, leeway.work)
     }
 
     /// Serves those whom a field over the chosen ground reaches. Returns the work, with that of the coming ticks.
@@ -387,15 +497,26 @@ impl Service {
         } else {
             work += self.solver.finish(terrain, flow, task.workers);
         }
+        // Neighbours mostly stand in one rectangle, and go one way from there.
+        let mut last: Option<&Label> = None;
         self.party.retain(|request| {
             let (flow, site) = (&answers.navigation.flow, task.mesh.site(task.grid, request.start));
             let is_served = if flow.problem.is_posed() {
-                flow.problem.keeps(site.cell) && task.search.ways(request.start.rect).next().is_some()
+                flow.problem.keeps(site.cell) && task.search.has_reached(request.start.rect)
             } else {
                 flow.pointer(field, site, &mut self.demand.pages).is_some()
             };
             if is_served {
                 answers.give(request, Mode::FIELD, field);
+                let best = || {
+                    task.search
+                        .best(task.mesh, task.rules.costs, request.start)
+                        .map(|best| &task.search.labels[best.0 as usize])
+                };
+                last = last.filter(|label| label.rect == request.start.rect).or_else(best);
+                answers
+                    .route(request)
+                    .set_length(last.map_or(0.0, |label| label.length_from(request.start.at) * task.mesh.cell));
             }
             !is_served
         });
@@ -412,8 +533,7 @@ impl Service {
     ) -> usize {
         let mut party = std::mem::take(&mut self.party);
         let work = LOOK_UP_WORK * party.len();
-        self.known.clear();
-        self.known.push(0);
+        self.chains.begin(1);
         party.retain(|request| {
             let mesh = terrain.mesh(request.traveller.mobility);
             let is_found = planner.look_up(terrain, mesh, allowed, request.start, request.goal);
@@ -421,8 +541,7 @@ impl Service {
                 return true;
             }
             // The goal is the agent's own.
-            planner.path.pop();
-            let number = self.store_chain(mesh, &planner.path, answers.navigation);
+            let number = self.chains.store(mesh, planner, planner.path.len() - 1, answers.navigation);
             answers.give(request, Mode::PLANNED, number);
             false
         });
@@ -445,13 +564,12 @@ impl Service {
         allowed: Allowed,
         answers: &mut Answers,
         planner: &mut Planner,
+        longest: usize,
         most: usize,
     ) -> usize {
-        let longest = MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len());
         // The latest chains: where each was made for, its first point, and that one's number.
         let mut chains = smallvec::SmallVec::<[(Spot, Spot, u32); TRIED_CHAINS]>::new();
-        self.known.clear();
-        self.known.resize(if self.party.len() > 1 { REMEMBERED } else { 1 }, 0);
+        self.chains.begin(self.party.len());
         self.party.sort_unstable_by_key(|request| (!request.is_urgent, !request.waited, request.slot));
         let mut work = 0;
         for at in 0..self.party.len() {
@@ -471,10 +589,10 @@ impl Service {
                 let is_spare =
                     |turn: Turn, count: usize| (turn == Turn::End && !has_end) || (turn == Turn::Corner && count > 1);
                 let count = planner.path.len();
-                planner.path.pop_if(|last| is_spare(last.1, count));
-                let number = self.store_chain(mesh, &planner.path, answers.navigation);
+                let count = count - usize::from(planner.path.last().is_some_and(|last| is_spare(last.1, count)));
+                let number = self.chains.store(mesh, planner, count, answers.navigation);
                 answers.give(&request, Mode::PLANNED, number);
-                if let Some(&(first, _)) = planner.path.first() {
+                if let Some(&(first, _)) = planner.path[..count].first() {
                     chains.truncate(TRIED_CHAINS - 1);
                     chains.insert(0, (request.start, first, number));
                 }
@@ -490,28 +608,16 @@ impl Service {
         work
     }
 
-    /// Returns the number of its first waypoint. What it has in common with the party's other chains is kept once.
-    fn store_chain(&mut self, mesh: &Mesh, path: &[(Spot, Turn)], navigation: &mut Navigation) -> u32 {
-        let mut next = 0;
-        for &(spot, turn) in path.iter().rev() {
-            let waypoint = Waypoint::new(mesh, spot, turn, next);
-            let place = math::mix(waypoint.key()[0].into(), u64::from(next) << 32) as u32 as usize % self.known.len();
-            let known = &mut self.known[place];
-            if navigation.waypoint(*known).is_none_or(|known| known.key() != waypoint.key()) {
-                storage::push(&mut navigation.waypoints, waypoint);
-                *known = navigation.waypoints.len() as u32;
-            }
-            next = *known;
-        }
-        next
-    }
-
     pub fn bytes(&self) -> usize {
-        let lists =
-            [&self.setbacks, &self.unanswered, &self.buckets, &self.chained, &self.queues, &self.known, &self.numbers]
-                .map(storage::bytes);
+        let lists = [&self.setbacks, &self.unanswered, &self.buckets, &self.chained, &self.queues, &self.numbers]
+            .map(storage::bytes);
         let requests =
             storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
-        lists.iter().sum::<usize>() + requests + self.domain.bytes() + self.solver.bytes()
+        lists.iter().sum::<usize>()
+            + requests
+            + self.domain.bytes()
+            + self.solver.bytes()
+            + self.labours.bytes()
+            + self.chains.bytes()
     }
 }

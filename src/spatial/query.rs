@@ -1,8 +1,9 @@
 //! Finds agents by where they are, for selection, weapons and culling.
 
 use super::volume::{Cone, Volume};
-use crate::agents::{Context, Crowd, System, VitalFlags, Vitals};
+use crate::agents::{Context, Crowd, System, VitalFlags, Vitals, is_hit};
 use crate::error::ensure;
+use crate::ground::{Media, Terrain};
 use crate::motion::solid::{self, Disc};
 use crate::{EntityId, Result, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -61,6 +62,11 @@ pub enum Area<'a> {
         centre: [f32; 3],
         radius: f32,
     },
+    /// The part of a circle that lies on the floor at its centre, be that level or not.
+    Floor {
+        centre: [f32; 3],
+        radius: f32,
+    },
     Box {
         low: [f32; 3],
         high: [f32; 3],
@@ -96,7 +102,7 @@ impl Area<'_> {
     pub(crate) fn check(&self) -> Result<()> {
         match self {
             Self::Everywhere => Ok(()),
-            Self::Circle { centre, radius } => {
+            Self::Circle { centre, radius } | Self::Floor { centre, radius } => {
                 math::check_point("the centre", centre).and(math::check_range("the radius", *radius, 0.0, 1e9))
             }
             Self::Box { low, high } => math::check_finite("a corner", [*low, *high].as_flattened()),
@@ -135,7 +141,9 @@ impl Crowd {
         let agents = &self.agents;
         let corners = |a: [f32; 3], b: [f32; 3]| (Vec3::from(a).min(b.into()), Vec3::from(a).max(b.into()));
         let bounds = match area {
-            Area::Circle { centre, radius } => Some((math::flat(centre) - radius, math::flat(centre) + radius)),
+            Area::Circle { centre, radius } | Area::Floor { centre, radius } => {
+                Some((math::flat(centre) - radius, math::flat(centre) + radius))
+            }
             Area::Box { low, high } => Some((corners(low, high).0.xz(), corners(low, high).1.xz())),
             Area::Cone { apex, range, .. } => Some((math::flat(apex) - range, math::flat(apex) + range)),
             Area::Capsule { from, to, radius } => {
@@ -163,6 +171,12 @@ impl Crowd {
             let inside = match area {
                 Area::Everywhere => true,
                 Area::Circle { centre, radius } => volume().level_distance(math::flat(centre)) <= radius,
+                Area::Floor { centre, radius } => {
+                    let is_on_it = |terrain: &Terrain| terrain.is_one_floor(centre.into(), body.feet());
+                    volume().level_distance(math::flat(centre)) <= radius
+                        && !unit.flies()
+                        && cx.terrain.is_none_or(is_on_it)
+                }
                 Area::Box { low, high } => volume().touches_box(corners(low, high)),
                 Area::Cone { .. } => cone.is_some_and(|cone| cone.touches(&volume())),
                 Area::Capsule { from, to, radius } => volume().approach(from.into(), to.into()).distance <= radius,
@@ -256,7 +270,12 @@ impl Crowd {
         }
         let (t, slot) = best?;
         let point = from + along * t;
-        let seen = !walls || cx.terrain.is_none_or(|terrain| terrain.can_see(from, point));
+        let is_open = |terrain: &Terrain| {
+            let mut ray = terrain.ray_of_host(Media::MISSILES, from, point);
+            ray.is_aloft |= cx.unit(&agents.vitals[slot]).flies();
+            terrain.cast(ray, from, point).is_none_or(|hit| is_hit(terrain, hit, agents.figure(slot)))
+        };
+        let seen = !walls || cx.terrain.is_none_or(is_open);
         seen.then(|| RayHit { agent: agents.id(slot), distance: t * along.length(), point: point.into() })
     }
 

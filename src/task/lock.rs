@@ -139,7 +139,7 @@ impl Lock {
     }
 
     #[inline]
-    pub(super) fn point(&self) -> Vec3 {
+    pub(crate) fn point(&self) -> Vec3 {
         Vec3::new(self.destination.x, self.height, self.destination.y)
     }
 

@@ -95,13 +95,27 @@ impl World {
     }
 
     /// Writes what a team and its allies know, a byte for each cell of [`Content::fog`](crate::Content::fog), row by
-    /// row: 255 for what they see, 128 for what they have seen, and 0 for the rest.
+    /// row: 255 for what they see on any floor, 128 for what they have seen, and 0 for the rest.
     pub fn fog(&self, team: usize, out: &mut [u8]) -> Result<()> {
+        let (grid, out) = self.fog_cells(team, out)?;
+        self.simulation.state.crowd.fog.picture(&self.simulation.context(), &grid, team as u8, out);
+        Ok(())
+    }
+
+    /// The same for the floor of each cell that is nearest to a height.
+    pub fn fog_of_floor(&self, team: usize, height: f32, out: &mut [u8]) -> Result<()> {
+        crate::math::check_point("the height", &[height])?;
+        let (grid, out) = self.fog_cells(team, out)?;
+        let (cx, fog) = (&self.simulation.context(), &self.simulation.state.crowd.fog);
+        float_env::standard(|| fog.picture_of_floor(cx, &grid, team as u8, height, out));
+        Ok(())
+    }
+
+    fn fog_cells<'a>(&self, team: usize, out: &'a mut [u8]) -> Result<(crate::FogGrid, &'a mut [u8])> {
         let Some(grid) = self.content().fog() else { bail!(NotFound, "the content has no fog") };
         item("team", &self.content().teams, team)?;
         let cells = grid.size[0] * grid.size[1];
         ensure!(out.len() >= cells, Buffer, "the fog needs {cells} bytes, but the buffer has {}", out.len());
-        self.simulation.state.crowd.fog.picture(&self.simulation.context(), &grid, team as u8, &mut out[..cells]);
-        Ok(())
+        Ok((grid, &mut out[..cells]))
     }
 }

@@ -4,7 +4,7 @@
 
 use super::{Placement, Selection, WorldRequest};
 use crate::error::ensure;
-use crate::ground::{Obstacle, ObstacleId};
+use crate::ground::{Link, Obstacle, ObstacleId, Shape};
 use crate::task::{Formation, TaskId, TaskSettings};
 use crate::ticket::{Priority, RequestId, TicketId};
 use crate::units::{Data, Metres, Number, Point, Seconds, TeamIndex, Teams, Yaw};
@@ -194,6 +194,28 @@ pub enum Command {
         stay: bool,
         options: TaskOptions,
     },
+    /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the bits
+    /// of what it does not stop: 1 for sight, 2 for missiles, 4 for blasts and 8 for flyers.
+    PlaceObstacle { shape: Shape, bottom: Metres, top: Metres, lets_through: u32 },
+    /// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the height
+    /// `floor`. It takes the place of any wall there.
+    PaintGround { shape: Shape, floor: Metres, kind: String },
+    /// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no height.
+    BuildWall { shape: Shape, floor: Metres, height: Metres },
+    /// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+    LevelGround { shape: Shape, height: Metres, rim: Metres },
+    /// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's edge, it
+    /// blends in.
+    RaiseGround { shape: Shape, metres: Metres, rim: Metres },
+    /// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and at the
+    /// +z end of its shape. With `solid`, all below it is filled in.
+    AddFloor { shape: Shape, back: Metres, front: Metres, solid: bool, kind: String },
+    /// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+    RemoveFloors { shape: Shape, low: Metres, high: Metres },
+    /// Adds a link to the world's ground.
+    AddLink { link: Link },
+    /// Takes away all links that have a name. Those who are on one fall.
+    RemoveLinks { name: String },
 }
 
 /// What a command made.
@@ -280,6 +302,15 @@ impl Command {
             | Self::Fire { .. }
             | Self::Toss { .. }
             | Self::SetLinks { .. }
+            | Self::PlaceObstacle { .. }
+            | Self::PaintGround { .. }
+            | Self::BuildWall { .. }
+            | Self::LevelGround { .. }
+            | Self::RaiseGround { .. }
+            | Self::AddFloor { .. }
+            | Self::RemoveFloors { .. }
+            | Self::AddLink { .. }
+            | Self::RemoveLinks { .. }
             | Self::FinishLinks(_) => None,
         }
     }

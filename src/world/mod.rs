@@ -6,6 +6,7 @@ mod combat;
 mod command;
 mod diff;
 mod drawing;
+mod ground;
 mod input;
 mod queue;
 mod read;

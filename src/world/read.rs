@@ -6,7 +6,6 @@ use crate::agents::{Agents, FightFlags, IntentFlags, VitalFlags};
 use crate::anim::{Constraint, PosePlan};
 use crate::behaviour::tree::TreeStatus;
 use crate::error::{ensure, item};
-use crate::ground::{Footprint, Traveller};
 use crate::machine::{BakedClips, LayerStatus};
 use crate::spatial::{Area, Filter, RayHit};
 use crate::task::{DebugLine, Task, TaskId, TaskStatus};
@@ -270,14 +269,14 @@ impl World {
         ensure!(now.is_finite(), Argument, "the time must be finite, not {now}");
         out.clear();
         let setting = &self.simulation.setting;
-        let ground = setting.content.ground();
+        let ground = setting.terrain.as_ref().map(|terrain| &terrain.ground);
         let lift = |point: glam::Vec2| [point.x, ground.map_or(0.0, |ground| ground.height_at(point.into())), point.y];
         self.simulation.state.tasks.debug_lines(now, lift, out);
         Ok(())
     }
 }
 
-/// Where agents are, and where they could go.
+/// Where agents are.
 impl World {
     fn check_filter(&self, filter: &Filter) -> Result<()> {
         if let Some(unit) = filter.unit {
@@ -337,12 +336,6 @@ impl World {
         Ok(float_env::standard(|| crowd.sweep(cx, (from.into(), to.into()), radius, &filter, walls)))
     }
 
-    /// The share of the way between two points at which a wall, a floor or the ground stops a line.
-    pub fn cast_ground(&self, from: [f32; 3], to: [f32; 3]) -> Result<Option<f32>> {
-        math::check_point("an end of the ray", [from, to].as_flattened())?;
-        Ok(float_env::standard(|| self.simulation.context().cast(from.into(), to.into())))
-    }
-
     /// Where an agent ends up that tries to move straight to a point, if walls and the agents that `filter` takes block it.
     /// It slides along them, and nothing changes. Move a host-moved player by this for the crowd to hold it up.
     pub fn slide(&self, agent: EntityId, to: [f32; 3], filter: Filter) -> Result<[f32; 3]> {
@@ -351,53 +344,6 @@ impl World {
         let (cx, crowd) = (&self.simulation.context(), &self.simulation.state.crowd);
         let slot = crowd.agents.find(agent)?;
         Ok(float_env::standard(|| crowd.slide(cx, slot, to.into(), &filter).into()))
-    }
-
-    /// The corners of the route that an agent of a unit type would walk if it were alone, or `None` if there is no path.
-    pub fn route(&self, unit: usize, from: [f32; 3], to: [f32; 3]) -> Result<Option<Vec<[f32; 3]>>> {
-        let unit = item("unit", &self.content().units, unit)?;
-        math::check_point("an end of the route", [from, to].as_flattened())?;
-        let cx = self.simulation.context();
-        Ok(float_env::standard(|| {
-            let Some(terrain) = cx.terrain.filter(|_| !unit.flies()) else {
-                return Some([from, to].map(|point| cx.settle(unit, point.into()).into()).into());
-            };
-            let traveller = Traveller { mobility: unit.mobility, team: Traveller::ANY_TEAM };
-            let points = self.simulation.planner.lock().route(terrain, traveller, from.into(), to.into())?;
-            Some(points.into_iter().map(Into::into).collect())
-        }))
-    }
-
-    /// Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
-    pub fn is_walkable(&self, point: [f32; 3]) -> bool {
-        let terrain = self.simulation.setting.terrain.as_ref();
-        float_env::standard(|| terrain.is_none_or(|terrain| terrain.is_walkable(point.into())))
-    }
-
-    /// The point on the floor that is nearest to it in height. On an open plain, that is the point itself.
-    pub fn floor_at(&self, point: [f32; 3]) -> Result<[f32; 3]> {
-        math::check_point("the point", &point)?;
-        Ok(float_env::standard(|| self.simulation.context().on_floor(point.into()).into()))
-    }
-
-    /// Whether the footprint of a unit type would lie on one floor that its `movement` can enter, clear of all walls,
-    /// obstacles and buildings. A unit type without one counts as a circle. Agents do not count, as they are moved away.
-    pub fn footprint_fits(&self, unit: usize, position: [f32; 3], yaw: f32) -> Result<bool> {
-        let unit = item("unit", &self.content().units, unit)?;
-        math::check_point("the position", &position)?;
-        math::check_finite("the yaw", &[yaw])?;
-        let Some(terrain) = &self.simulation.setting.terrain else { return Ok(true) };
-        Ok(float_env::standard(|| {
-            let footprint = unit.footprint.unwrap_or(Footprint::Circle(unit.radius));
-            let building = footprint.building(EntityId::NONE, terrain.on_floor(position.into()), math::heading(yaw));
-            terrain.has_room_for(unit.mobility, &building)
-        }))
-    }
-
-    /// Whether any link with a name is open now.
-    pub fn is_link_open(&self, name: &str) -> Result<bool> {
-        let terrain = self.simulation.setting.terrain.as_ref();
-        Ok(self.content().links_named(name)?.any(|link| terrain.is_some_and(|terrain| terrain.is_link_open(link))))
     }
 }
 

@@ -5,6 +5,10 @@ pub const THRONG_NONE: u32 = 4294967295;
 pub const THRONG_REQUEST_PROCESSING: u32 = 4294967295;
 pub const THRONG_CELL_WATER: u32 = 254;
 pub const THRONG_CELL_WALL: u32 = 255;
+pub const THRONG_LETS_SIGHT: u32 = 1;
+pub const THRONG_LETS_MISSILES: u32 = 2;
+pub const THRONG_LETS_BLASTS: u32 = 4;
+pub const THRONG_LETS_FLYERS: u32 = 8;
 pub type __uint8_t = ::std::os::raw::c_uchar;
 pub type __uint16_t = ::std::os::raw::c_ushort;
 pub type __int32_t = ::std::os::raw::c_int;
@@ -2353,6 +2357,16 @@ unsafe extern "C" {
     pub fn throng_world_fog(world: throng_world, team: u32, cells: *mut u8, capacity: usize) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_floor_fog(
+        world: throng_world,
+        team: u32,
+        height: f32,
+        cells: *mut u8,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_files_create(files: *mut throng_files) -> throng_status;
 }
 unsafe extern "C" {
@@ -2707,6 +2721,9 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_ground(world: throng_world, ground: *mut throng_ground) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_ground_destroy(ground: throng_ground) -> throng_status;
 }
 unsafe extern "C" {
@@ -3025,6 +3042,42 @@ unsafe extern "C" {
     pub fn throng_world_finish_links(world: throng_world, agents: *const throng_entity, count: usize) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_paint_ground(
+        world: throng_world,
+        shape: throng_shape,
+        floor: f32,
+        kind: *const ::std::os::raw::c_char,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_build_wall(world: throng_world, shape: throng_shape, floor: f32, height: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_level_ground(world: throng_world, shape: throng_shape, height: f32, rim: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_raise_ground(world: throng_world, shape: throng_shape, metres: f32, rim: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_add_floor(
+        world: throng_world,
+        shape: throng_shape,
+        back: f32,
+        front: f32,
+        solid: bool,
+        kind: *const ::std::os::raw::c_char,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_remove_floors(world: throng_world, shape: throng_shape, low: f32, high: f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_add_link(world: throng_world, link: *const throng_link) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_remove_links(world: throng_world, name: *const ::std::os::raw::c_char) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_finish_host_task(
         world: throng_world,
         agents: *const throng_entity,
@@ -3042,6 +3095,16 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_place_obstacle(
+        world: throng_world,
+        shape: throng_shape,
+        bottom: f32,
+        top: f32,
+        lets_through: u32,
+        obstacle: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_tie_player(world: throng_world, player: u32, teams: u32) -> throng_status;
 }
 unsafe extern "C" {
@@ -3055,6 +3118,17 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_world_select_circle(
+        world: throng_world,
+        centre: throng_vec3,
+        radius: f32,
+        filter: *const throng_filter,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_select_floor(
         world: throng_world,
         centre: throng_vec3,
         radius: f32,
@@ -3153,6 +3227,43 @@ unsafe extern "C" {
         from: throng_vec3,
         to: throng_vec3,
         corners: *mut throng_vec3,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_read_routes_left(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        metres: *mut f32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_cut_off_agents(
+        world: throng_world,
+        unit: u32,
+        position: throng_vec3,
+        yaw: f32,
+        agents: *const throng_entity,
+        agent_count: usize,
+        goal: throng_vec3,
+        cut_off: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_cut_off_places(
+        world: throng_world,
+        unit: u32,
+        position: throng_vec3,
+        yaw: f32,
+        walker: u32,
+        places: *const throng_vec3,
+        place_count: usize,
+        goal: throng_vec3,
+        cut_off: *mut throng_vec3,
         capacity: usize,
         count: *mut usize,
     ) -> throng_status;

@@ -1,5 +1,7 @@
 //! Fog of war: for each team, a bit for each cell that it sees, and one for each that it has ever seen.
 //!
+//! It has a layer of those for each floor, counted from the top: the first is what lies under the open sky.
+//!
 //! A few agents look around in each tick. A cell is revealed at once, and hidden again when a whole round has passed in
 //! which nobody saw it.
 
@@ -14,8 +16,11 @@ use crate::error::ensure;
 use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
 use crate::{Result, math};
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+
+/// Floors that lie under more than so many share the last layer.
+const LAYERS: usize = 32;
 
 /// Where the cells of the fog of war lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,9 +59,10 @@ impl FogGrid {
         self.row_words() * self.size[1]
     }
 
-    /// What so many teams' fog takes.
-    pub(crate) fn counted_bytes(&self, teams: usize) -> usize {
-        3 * size_of::<u64>() * self.words() * teams + size_of::<f32>() * self.size[0] * self.size[1]
+    /// The word that has a cell of a layer, and its bit in that.
+    #[inline(always)]
+    fn bit(&self, layer: usize, cell: IVec2) -> (usize, i32) {
+        ((layer * self.size[1] + cell.y as usize) * self.row_words() + cell.x as usize / 64, cell.x % 64)
     }
 }
 
@@ -108,28 +114,50 @@ impl Fog {
             return true;
         }
         let is_seen = |point: Vec2| {
-            let cell = grid.cell(point).as_uvec2();
-            let word = cell.y as usize * grid.row_words() + cell.x as usize / 64;
-            self.shared_with(cx, team).any(|sight| sight.visible[word] >> (cell.x % 64) & 1 != 0)
+            let (word, bit) = grid.bit(layer_at(cx, Vec3::new(point.x, agent.body.height, point.y)), grid.cell(point));
+            self.shared_with(cx, team).any(|sight| sight.visible.get(word).is_some_and(|word| word >> bit & 1 != 0))
         };
         let (centre, radius) = (agent.body.position, cx.unit(agent.vitals).radius);
         let edges = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
         is_seen(centre) || (radius > 0.5 * grid.cell_size && edges.iter().any(|&side| is_seen(centre + side * radius)))
     }
 
-    /// Writes a byte for each cell, row by row.
+    /// Writes a byte for each cell, row by row: the most that is known of any of its floors.
     pub fn picture(&self, cx: &Context, grid: &FogGrid, team: u8, out: &mut [u8]) {
         let shared = self.shared_with(cx, team);
         for (row, cells) in out.chunks_mut(grid.size[0]).enumerate() {
             for (word, cells) in (row * grid.row_words()..).zip(cells.chunks_mut(64)) {
-                let visible = shared.clone().fold(0, |bits, sight| bits | sight.visible[word]);
-                let explored = shared.clone().fold(0, |bits, sight| bits | sight.explored[word]);
+                let on_any_floor =
+                    |words: &[u64]| words[word..].iter().step_by(grid.words()).fold(0, |all, own| all | own);
+                let visible = shared.clone().fold(0, |bits, sight| bits | on_any_floor(&sight.visible));
+                let explored = shared.clone().fold(0, |bits, sight| bits | on_any_floor(&sight.explored));
                 for (bit, cell) in cells.iter_mut().enumerate() {
                     *cell =
                         if visible >> bit & 1 != 0 { Self::SEEN } else { Self::EXPLORED * (explored >> bit & 1) as u8 };
                 }
             }
         }
+    }
+
+    /// The same for the floors that are nearest to a height.
+    pub fn picture_of_floor(&self, cx: &Context, grid: &FogGrid, team: u8, height: f32, out: &mut [u8]) {
+        let shared = self.shared_with(cx, team);
+        for (cell, out) in crate::ground::grid::cells_in(IVec2::ZERO, grid.last()).zip(out) {
+            let centre = Vec2::from(grid.origin) + (cell.as_vec2() + 0.5) * grid.cell_size;
+            let (word, bit) = grid.bit(layer_at(cx, Vec3::new(centre.x, height, centre.y)), cell);
+            let has = |words: &[u64]| words.get(word).is_some_and(|word| word >> bit & 1 != 0);
+            let known = |sight: &Sight| {
+                if has(&sight.visible) { Self::SEEN } else { Self::EXPLORED * u8::from(has(&sight.explored)) }
+            };
+            *out = shared.clone().map(known).max().unwrap_or(0);
+        }
+    }
+
+    /// What so many teams' fog takes: a layer for each, and all others that it has.
+    pub fn counted_bytes(&self, grid: &FogGrid, teams: usize) -> usize {
+        let lower_layers: usize = self.teams.iter().map(|sight| sight.visible.len().saturating_sub(grid.words())).sum();
+        3 * size_of::<u64>() * (grid.words() * teams + lower_layers)
+            + 2 * size_of::<f32>() * grid.size[0] * grid.size[1]
     }
 
     pub fn is_empty(&self) -> bool {
@@ -149,7 +177,7 @@ impl Fog {
     pub fn validate(&self, grid: Option<&FogGrid>, teams: usize) -> Result<()> {
         let fits = |sight: &Sight| {
             let lengths = [&sight.visible, &sight.fresh, &sight.explored].map(Vec::len);
-            lengths == [0; 3] || lengths == [grid.map_or(0, FogGrid::words); 3]
+            lengths == [lengths[0]; 3] && lengths[0].is_multiple_of(grid.map_or(0, FogGrid::words))
         };
         ensure!(self.teams.len() <= teams && self.teams.iter().all(fits), Format, "its fog does not fit the content");
         Ok(())
@@ -164,4 +192,10 @@ impl Fog {
     pub fn bytes(&self) -> usize {
         self.teams.iter().map(|sight| 3 * storage::bytes(&sight.visible)).sum()
     }
+}
+
+/// The layer of the floor that is nearest to a point.
+#[inline]
+fn layer_at(cx: &Context, point: Vec3) -> usize {
+    cx.terrain.map_or(0, |terrain| terrain.floors_over(point).min(LAYERS - 1))
 }

@@ -1,10 +1,10 @@
 //! Lets some of the agents look around, and reveals what they see.
 
-use super::skyline::Skyline;
+use super::skyline::{Band, Skyline, Storeys};
 use super::{FogGrid, Sight};
 use crate::agents::{Context, Crowd, System};
 use crate::{math, storage};
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 /// Seconds in which every agent looks around once.
 const ROUND_SECONDS: f32 = 0.27;
@@ -23,6 +23,9 @@ struct Outlook {
     /// In cells, and in steps.
     radius: u8,
     eye: i32,
+    /// The cells that its own footprint may reach, which hide nothing from it.
+    own_cells: u8,
+    is_aloft: bool,
 }
 
 impl Outlook {
@@ -40,8 +43,8 @@ pub(crate) struct Scratch {
     outlooks: Vec<Outlook>,
     /// For each cell of a quarter disc, row by row: where a line from the middle comes from, and 1 over its length.
     rays: Vec<(u16, f32)>,
-    /// The steepest rise toward each of those cells.
-    horizons: Vec<f32>,
+    /// The slopes between which one sees past each of those cells.
+    windows: Vec<Band>,
 }
 
 impl Scratch {
@@ -50,11 +53,17 @@ impl Scratch {
         self.skyline.forget();
     }
 
+    pub fn forget_ground_within(&mut self, grid: Option<&FogGrid>, low: Vec2, high: Vec2) {
+        if let Some(grid) = grid {
+            self.skyline.forget_within(grid.cell(low), grid.cell(high));
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         self.skyline.bytes()
             + storage::bytes(&self.outlooks)
             + storage::bytes(&self.rays)
-            + storage::bytes(&self.horizons)
+            + storage::bytes(&self.windows)
     }
 }
 
@@ -102,6 +111,8 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
                 cell: grid.cell(figure.body.position).to_array().map(|at| at as i16),
                 radius: ((unit.sight / grid.cell_size + 0.5) as i32).min(FogGrid::LONGEST_SIGHT) as u8,
                 eye: math::floor((cx.feet(figure).y + unit.height) / EYE_STEP),
+                own_cells: unit.footprint.map_or(0, |_| (unit.radius / grid.cell_size + 1.0) as u8),
+                is_aloft: unit.flies(),
             };
             if scratch.outlooks.last() != Some(&outlook) {
                 storage::push(&mut scratch.outlooks, outlook);
@@ -114,7 +125,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, scratch: &mut Scratch) {
         let outlook = scratch.outlooks[at];
         let team = usize::from(outlook.team);
         fog.teams.resize_with(fog.teams.len().max(team + 1), Sight::default);
-        fog.teams[team].fit(grid);
+        fog.teams[team].fit(grid, 1);
         scratch.look(cx, grid, outlook, &mut fog.teams[team]);
     }
 }
@@ -127,38 +138,74 @@ impl Scratch {
             let half = half_width(radius, z - middle.y);
             (z, (middle.x - half).max(low.x), (middle.x + half).min(high.x))
         });
-        if cx.terrain.is_none() || self.skyline.relief(cx, grid, low, high) <= 0.5 * LANDMARK {
+        let relief = cx.terrain.map(|terrain| self.skyline.relief(terrain, grid, low, high));
+        let Some(relief) = relief.filter(|relief| relief.has_storeys || relief.metres > 0.5 * LANDMARK) else {
             return rows.for_each(|(z, first, last)| sight.reveal(grid, z, first, last));
-        }
-        if rows.clone().all(|(z, first, last)| sight.is_fresh(grid, z, first, last)) {
+        };
+        if !relief.has_storeys && rows.clone().all(|(z, first, last)| sight.is_fresh(grid, z, first, last)) {
             return;
         }
         if self.rays.is_empty() {
             self.rays.extend((0..QUARTER * QUARTER).map(|at| ray(at % QUARTER, at / QUARTER)));
-            self.horizons.resize(QUARTER * QUARTER, f32::MIN);
+            self.windows.resize(QUARTER * QUARTER, Band { low: f32::MIN, high: f32::MAX });
         }
-        let eye = outlook.eye as f32 * EYE_STEP;
         for corner in [low, high, low.with_x(high.x), high.with_x(low.x)] {
-            self.look_toward(grid, middle, corner, radius, eye, sight);
+            self.look_toward(grid, outlook, corner, sight);
         }
     }
 
-    /// Works outward over a quarter of a disc. A cell is seen if it rises over the horizon of the one before it.
-    fn look_toward(&mut self, grid: &FogGrid, middle: IVec2, corner: IVec2, radius: i32, eye: f32, sight: &mut Sight) {
+    /// Works outward over a quarter of a disc. A surface is seen if it shows through the window that the cell before leaves.
+    fn look_toward(&mut self, grid: &FogGrid, outlook: Outlook, corner: IVec2, sight: &mut Sight) {
+        let (middle, eye) = (IVec2::from(outlook.cell.map(i32::from)), outlook.eye as f32 * EYE_STEP);
         let (way, extent) = ((corner - middle).signum(), (corner - middle).abs());
-        sight.reveal(grid, middle.y, middle.x, middle.x);
         for z in 0..=extent.y {
-            let row = (middle.y + way.y * z) as usize * grid.row_words();
-            for x in i32::from(z == 0)..=extent.x.min(half_width(radius, z)) {
+            for x in 0..=extent.x.min(half_width(outlook.radius.into(), z)) {
                 let (at, cell) = (z as usize * QUARTER + x as usize, middle + way * IVec2::new(x, z));
                 let (before, nearness) = self.rays[at];
-                let (horizon, rise) = (self.horizons[usize::from(before)], self.skyline.top(cell) - eye);
-                self.horizons[at] = math::max(horizon, rise * nearness);
-                let seen = u64::from((rise + LANDMARK) * nearness >= horizon) << (cell.x % 64);
-                sight.fresh[row + cell.x as usize / 64] |= seen;
-                sight.visible[row + cell.x as usize / 64] |= seen;
+                let slope = |height: f32| (height - eye) * nearness;
+                let mut window = self.windows[usize::from(before)];
+                let shows = |floor: Band| slope(floor.high + LANDMARK) >= window.low && slope(floor.low) <= window.high;
+                let (top, storeys) = self.skyline.at(cell, outlook.is_aloft);
+                let Some(storeys) = storeys else {
+                    sight.note(grid, 0, cell, shows(Band { low: math::min(top, eye), high: top }));
+                    if x.max(z) > outlook.own_cells.into() {
+                        window.low = math::max(window.low, slope(top));
+                    }
+                    self.windows[at] = window;
+                    continue;
+                };
+                let cell_before =
+                    middle + way * IVec2::new(before as i32 % QUARTER as i32, before as i32 / QUARTER as i32);
+                let before = self.skyline.at(cell_before, outlook.is_aloft).1;
+                sight.fit(grid, storeys.floors.len());
+                for (layer, &floor) in storeys.floors.iter().enumerate() {
+                    let is_screened = storeys.screens(eye, floor) && before.is_some_and(|own| own.screens(eye, floor));
+                    sight.note(grid, layer, cell, shows(floor) && !is_screened);
+                }
+                if x.max(z) > outlook.own_cells.into() {
+                    window.low = math::max(window.low, slope(top));
+                    for deck in &storeys.decks {
+                        if deck.low < eye {
+                            window.low = math::max(window.low, slope(deck.high));
+                        } else {
+                            window.high = math::min(window.high, slope(deck.low));
+                        }
+                    }
+                }
+                // Once it has closed, nothing shows through it.
+                self.windows[at] =
+                    if window.low > window.high { Band { low: f32::MAX, high: f32::MIN } } else { window };
             }
         }
+    }
+}
+
+impl Storeys {
+    /// Whether a deck lies between an eye and a floor.
+    fn screens(&self, eye: f32, floor: Band) -> bool {
+        let is_between =
+            |deck: &Band| (floor.high < deck.low && deck.low < eye) || (eye < deck.low && deck.low < floor.low);
+        self.decks.iter().any(is_between)
     }
 }
 
@@ -173,10 +220,17 @@ fn words_of(grid: &FogGrid, z: i32, first: i32, last: i32) -> impl Iterator<Item
 }
 
 impl Sight {
-    fn fit(&mut self, grid: &FogGrid) {
+    fn fit(&mut self, grid: &FogGrid, layers: usize) {
         for bits in [&mut self.visible, &mut self.fresh, &mut self.explored] {
-            bits.resize(grid.words(), 0);
+            bits.resize(bits.len().max(layers * grid.words()), 0);
         }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, grid: &FogGrid, layer: usize, cell: IVec2, is_seen: bool) {
+        let (word, bit) = grid.bit(layer, cell);
+        self.fresh[word] |= u64::from(is_seen) << bit;
+        self.visible[word] |= u64::from(is_seen) << bit;
     }
 
     fn begin_round(&mut self) {

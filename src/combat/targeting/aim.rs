@@ -4,11 +4,10 @@ use super::Seeker;
 use crate::agents::{Fight, FightFlags, Figure, Walk};
 use crate::behaviour::scope::AgentScope;
 use crate::column::Wait;
-use crate::combat::Attack;
+use crate::combat::{Attack, Mark};
 use crate::motion::ManeuverFlags;
 use crate::task::Duty;
 use crate::{EntityId, math};
-use glam::{Vec3, Vec3Swizzles};
 
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
 const CLOSE: f32 = 0.83;
@@ -49,9 +48,17 @@ impl<'a> Seeker<'a> {
             && !self.is_too_close(attack, other)
     }
 
+    /// Whether the missile of an attack would arrive, if it has one that can be stopped.
+    #[inline(always)]
+    pub(super) fn has_shot(&self, attack: &Attack, other: Figure) -> bool {
+        !attack.flies_freely() || self.stage.cx.find_shot(self.own, attack, Mark::of(other)).is_some()
+    }
+
     pub(super) fn can_hit_from_here(&self, other: usize) -> bool {
         let figure = self.stage.around.figure(other);
-        self.attacks().any(|(_, attack)| self.suits(attack, other) && self.is_in_range(attack, figure))
+        self.attacks().any(|(_, attack)| {
+            self.suits(attack, other) && self.is_in_range(attack, figure) && self.has_shot(attack, figure)
+        })
     }
 
     /// Whether its cooldown, its costs and its condition all let it make an attack.
@@ -68,7 +75,9 @@ impl<'a> Seeker<'a> {
         let target = self.stage.around.figure(fight.target.slot());
         let mut fallback = None;
         for (number, attack) in self.attacks().filter(|(_, attack)| self.suits(attack, fight.target.slot())) {
-            let (ready, in_range) = (self.is_ready(number, attack, fight), self.is_in_range(attack, target));
+            let ready = self.is_ready(number, attack, fight);
+            let is_only = self.unit.combatant.attacks.len() == 1;
+            let in_range = self.is_in_range(attack, target) && (is_only || self.has_shot(attack, target));
             // It does not walk up for the sake of an attack that it could not make there.
             if ready
                 || fallback.is_none_or(|(_, was_ready, was_in_range): (usize, bool, bool)| {
@@ -92,6 +101,12 @@ impl<'a> Seeker<'a> {
     pub(super) fn aim(&self, fight: &mut Fight) {
         let Self { stage, slot, own, unit, lock, regular, .. } = *self;
         let (cx, target) = (stage.cx, stage.around.figure(fight.target.slot()));
+        let is_unseen = unit.combatant.targeting.uses_fog && !stage.fog.shows(cx, own.vitals.team, target);
+        fight.flags.set(FightFlags::UNSEEN, is_unseen);
+        if is_unseen {
+            let aims = FightFlags::IN_RANGE | FightFlags::TOO_CLOSE | FightFlags::BLOCKED | FightFlags::PURSUING;
+            return fight.flags.remove(aims);
+        }
         fight.last_known = target.body.position;
         let was_in_range = fight.has(FightFlags::IN_RANGE);
         if !unit.combatant.is_plain && fight.windup == 0 && (fight.cooldown <= 1 || !was_in_range) {
@@ -111,10 +126,12 @@ impl<'a> Seeker<'a> {
             range = attack.min_range + CLOSE * (range - attack.min_range);
         }
         let too_close = self.is_too_close(attack, target);
-        let in_range = !too_close
-            && cx.is_within(own, target, range)
-            && ((was_in_range && !regular) || !unit.line_of_sight || cx.sees(own, target));
+        let is_near = !too_close && cx.is_within(own, target, range);
+        let is_about_to_shoot = attack.flies_freely() && fight.cooldown <= 1;
+        let is_known = was_in_range && !regular && !is_about_to_shoot;
+        let in_range = is_near && (is_known || cx.has_line(own, attack, Mark::of(target)));
         fight.flags.set(FightFlags::IN_RANGE, in_range);
+        fight.flags.set(FightFlags::BLOCKED, is_near && !in_range);
         fight.flags.set(FightFlags::TOO_CLOSE, too_close);
 
         let least_speed = RUNNING * unit.gait.speed;
@@ -151,6 +168,9 @@ impl<'a> Seeker<'a> {
             return if fight.target.is_some() { cadence.wait(slot, cadence.usual) } else { Wait::NEVER };
         };
         let target = stage.around.figure(fight.target.slot());
+        if fight.has(FightFlags::BLOCKED | FightFlags::UNSEEN) && fight.windup == 0 {
+            return cadence.wait(slot, if own.body.speed > 0.0 { cadence.usual } else { cadence.long });
+        }
         if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 {
             let is_still = own.body.speed + target.body.speed <= RUNNING * unit.gait.speed;
             let mut wait = Wait::of(fight.cooldown.saturating_sub(1).into());
@@ -179,14 +199,18 @@ impl<'a> Seeker<'a> {
         let Some((number, attack)) = self.attacks().last().filter(|_| fight.windup == 0) else { return };
         fight.choose_attack(number);
         fight.flags.set(FightFlags::WAITING, !self.is_ready(number, attack, fight));
-        let point = Vec3::new(lock.destination.x, lock.height, lock.destination.y);
-        let distance = math::max(own.body.position.distance(point.xz()) - unit.radius, 0.0);
-        let eye = stage.cx.feet(own) + Vec3::Y * unit.height;
-        let too_close = distance < attack.min_range;
-        let in_range = !too_close
-            && distance <= unit.combatant.range_of(attack)
-            && (!unit.line_of_sight || stage.cx.cast(eye, point + Vec3::Y * unit.height).is_none());
+        let (cx, mark) = (stage.cx, Mark::at(lock.point()));
+        let too_close = attack.min_range > 0.0 && cx.is_within_of(own, mark, attack.min_range);
+        let is_near = !too_close && cx.is_within_of(own, mark, unit.combatant.range_of(attack));
+        // It aims in every tick, but looks for a line only when that may have changed, or is about to matter.
+        let is_known = match fight.has(FightFlags::IN_RANGE) {
+            true => fight.cooldown > 1,
+            false => fight.has(FightFlags::BLOCKED) && !stage.cadence.is_turn(self.slot, stage.cadence.usual),
+        };
+        let in_range =
+            is_near && if is_known { fight.has(FightFlags::IN_RANGE) } else { cx.has_line(own, attack, mark) };
         fight.flags.set(FightFlags::IN_RANGE, in_range);
+        fight.flags.set(FightFlags::BLOCKED, is_near && !in_range);
         fight.flags.set(FightFlags::TOO_CLOSE, too_close);
     }
 }

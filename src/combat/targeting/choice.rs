@@ -3,9 +3,10 @@
 use super::Seeker;
 use crate::agents::{Fight, Vitals};
 use crate::behaviour::scope::AgentScope;
-use crate::combat::{Preference, Tags};
+use crate::combat::{Attack, Preference, Tags};
 use crate::spatial::{Search, Sought};
 use crate::{EntityId, math};
+use glam::Vec3Swizzles;
 
 /// A new target must be nearer than this share of the old one's distance, or the second for one who is held up.
 const FICKLE: f32 = 0.8;
@@ -14,6 +15,8 @@ const FICKLE_HELD_UP: f32 = 0.95;
 const WEIGHED: usize = 32;
 /// One that spreads its fire picks any of so many of the nearest.
 const SPREAD_OVER: usize = 8;
+/// One that has no shot at whom it would pick tries so many of the nearest.
+const TRIED_FOR_A_SHOT: usize = 8;
 /// Seconds for which an agent goes after an attacker that is beyond its sight.
 const GRUDGE_SECONDS: f32 = 8.0;
 
@@ -28,6 +31,8 @@ impl Seeker<'_> {
             let preferred = self.unit.combatant.targeting.tags.iter().map(|&tags| Some(tags));
             preferred.chain([None]).find_map(|tags| self.best(fight, present, tags))
         };
+        let found =
+            found.map(|found| if self.lacks_shot_at(found) { self.with_a_shot().unwrap_or(found) } else { found });
         if let Some(slot) = found.or_else(|| self.provoker().filter(|_| has_cause)) {
             return self.stage.around.vitals[slot].id(slot);
         }
@@ -42,15 +47,62 @@ impl Seeker<'_> {
             || self.attacks().any(|(_, attack)| {
                 let range = combatant.range_of(attack);
                 (combatant.is_plain || (self.suits(attack, other) && !self.is_too_close(attack, figure)))
-                    && (cx.is_within(self.own, figure, range) || cx.can_close_in(self.own, figure, range))
+                    && (cx.is_within(self.own, figure, range) || cx.can_close_in(self.own, attack, figure))
             })
+    }
+
+    /// Whether another is within range, but only of attacks whose missiles would not arrive.
+    #[inline(always)]
+    fn lacks_shot_at(&self, other: usize) -> bool {
+        let is_stopped =
+            |attack: &Attack| attack.flies_freely() && self.is_in_range(attack, self.stage.around.figure(other));
+        self.stage.cx.terrain.is_some()
+            && self.attacks().any(|(_, attack)| is_stopped(attack))
+            && !self.can_hit_from_here(other)
+    }
+
+    /// The nearest whom it can hit from where it stands.
+    #[inline(never)]
+    fn with_a_shot(&self) -> Option<usize> {
+        let Self { stage, own, unit, .. } = *self;
+        let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
+        let is_candidate = |other: usize| {
+            let figure = stage.around.figure(other);
+            self.considers(other, None)
+                && self.attacks().any(|(_, attack)| self.is_in_range(attack, figure))
+                && viewer.as_mut().is_none_or(|viewer| viewer.sees(figure))
+        };
+        let nearest =
+            stage.index.several_nearest(self.search(unit.search_radius(), None), TRIED_FOR_A_SHOT, is_candidate);
+        nearest.iter().map(|found| found.1).find(|&other| self.can_hit_from_here(other))
+    }
+
+    /// From its centre to another's, or to the wall of a building.
+    #[inline(always)]
+    fn distance_to(&self, other: usize) -> f32 {
+        let (cx, figure, feet) = (self.stage.cx, self.stage.around.figure(other), self.own.body.feet());
+        let is_building = cx.unit(figure.vitals).footprint.is_some();
+        feet.xz().distance(if is_building { cx.nearest_point(figure, feet).xz() } else { figure.body.position })
+    }
+
+    /// A building whose wall is within its sight, though its centre need not be.
+    #[inline(never)]
+    fn building_in_sight(&self, tags: Option<Tags>, suits: &mut dyn FnMut(usize) -> bool) -> Option<usize> {
+        let Self { stage, unit, .. } = *self;
+        let search = self.search(unit.search_radius() + stage.building_reach, tags);
+        let is_in_sight = |other: usize| {
+            stage.cx.unit(&stage.around.vitals[other]).footprint.is_some()
+                && self.distance_to(other) < unit.search_radius()
+                && suits(other)
+        };
+        stage.index.several_nearest(search, 1, is_in_sight).first().map(|found| found.1)
     }
 
     /// The nearest that it sees, can engage and `accept` takes, unless the present one is nearly as near.
     #[inline(always)]
     fn nearest(&self, present: Option<usize>, tags: Option<Tags>, accept: impl Fn(usize) -> bool) -> Option<usize> {
         let Self { stage, slot, own, unit, .. } = *self;
-        let (position, teams) = (own.body.position, unit.combatant.teams_sought(stage.cx, own.vitals));
+        let teams = unit.combatant.teams_sought(stage.cx, own.vitals);
         let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
         let mut suits = |other: usize| {
             other != slot
@@ -59,7 +111,7 @@ impl Seeker<'_> {
                 && self.can_engage(other)
         };
         let kept = present.and_then(|target| {
-            let distance = stage.around.bodies[target].position.distance(position);
+            let distance = self.distance_to(target);
             let sought = stage.around.vitals[target].team_bit() & teams != 0;
             (sought && distance <= unit.search_radius() && suits(target)).then_some((target, distance))
         });
@@ -83,7 +135,8 @@ impl Seeker<'_> {
             among_prospects
                 .unwrap_or_else(|| stage.index.several_nearest(search, 1, &mut suits).first().map(|found| found.1))
         };
-        found.or(kept.map(|(target, _)| target))
+        let found = found.or(kept.map(|(target, _)| target));
+        found.or_else(|| (stage.building_reach > 0.0).then(|| self.building_in_sight(tags, &mut suits))?)
     }
 
     /// For those with one of `tags`, or for all whom it could attack.
@@ -139,7 +192,11 @@ impl Seeker<'_> {
         let found = candidates.iter().map(|candidate| candidate.1).find(|&other| {
             viewer.as_mut().is_none_or(|viewer| viewer.sees(stage.around.figure(other))) && self.can_engage(other)
         });
-        if found.is_none() && there_are_more { self.nearest(present, tags, considers) } else { found }
+        if found.is_none() && (there_are_more || stage.building_reach > 0.0) {
+            self.nearest(present, tags, considers)
+        } else {
+            found
+        }
     }
 
     fn score(&self, fight: &Fight, other: usize) -> f32 {

@@ -60,6 +60,8 @@ struct Stage<'a> {
     cadence: Cadence,
     /// How many of a chunk may search out of turn.
     search_budget: usize,
+    /// Metres from its centre that no building reaches beyond.
+    building_reach: f32,
 }
 
 #[derive(Default)]
@@ -104,6 +106,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
         fog,
         cadence: Cadence::new(cx.tick, cx.seconds),
         search_budget: SEARCHES_IN_CHUNK.max(SEARCHES / agents.fights.len().div_ceil(CHUNK).max(1)),
+        building_reach: cx.terrain.map_or(0.0, |terrain| 0.5 * terrain.widest_building),
     };
     scratch.runs += 1;
     let (fights, aim_waits, steer_waits) = (&mut agents.fights, &mut agents.aim_waits, &mut agents.steer_waits);
@@ -214,7 +217,8 @@ impl<'a> Stage<'a> {
                 {
                     lanes |= 1 << at;
                 } else if unit.search_radius() > 0.0 {
-                    let (position, reach) = (self.around.bodies[slot].position, unit.search_radius());
+                    let (position, reach) =
+                        (self.around.bodies[slot].position, unit.search_radius() + self.building_reach);
                     low = low.min(position - reach);
                     high = high.max(position + reach);
                     sought = sought.with(unit.combatant.sought(self.cx, own));

@@ -10,9 +10,10 @@ use crate::parallel::Workers;
 use crate::routes::mesh::{Mesh, Spot};
 use crate::routes::navigation::Waypoint;
 use crate::routes::path::Turn;
-use crate::routes::search::{Exit, Label, Rules, Search};
-use crate::storage;
+use crate::routes::search::{Exit, Rules, Search};
+use crate::{math, storage};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use std::f32::consts::TAU;
 
 /// A page with fewer of the crowd than this is left to waypoints.
 const LEAST_IN_PAGE: usize = 3;
@@ -20,12 +21,21 @@ const LEAST_IN_PAGE: usize = 3;
 const CELLS_PER_FOLLOWER: usize = 512;
 /// An agent is spread over the cells within about this many metres.
 const BLUR: f32 = 1.0;
+/// Square metres that each metre of a row of solid agents counts as covering. Crossing one then costs about 200 m.
+const SOLID_AREA: f32 = 24.0;
+/// Pages each way that a field for trapped agents reaches.
+const TRAP_PAGES: i32 = 3;
+/// A way that has not come back through the crowd within so many rectangles is taken not to.
+const MOST_FOLLOWED: usize = 256;
 
 /// Someone who is in the way of a crowd.
 pub(crate) struct Obstructor {
     pub feet: Vec3,
     /// Square metres that count as covered.
     pub area: f32,
+    /// What its mass counts for while it stands still, and otherwise 0.
+    pub standing_mass: f32,
+    pub radius: f32,
 }
 
 /// Calls back with everyone who is in the way within a box.
@@ -41,6 +51,8 @@ pub(crate) struct Task<'a> {
     /// It has reached the whole crowd.
     pub search: &'a Search,
     pub obstructors: &'a Obstructors<'a>,
+    /// Those who stand with this much mass are to be gone round, even if that is far.
+    pub solid_mass: f32,
     pub workers: &'a Workers,
 }
 
@@ -56,8 +68,8 @@ pub(crate) struct Domain {
     pages: Vec<u32>,
     /// By cell: the share of it that is covered.
     cover: Vec<f32>,
-    /// By label: whether its way leads through the crowd.
-    returns: Vec<bool>,
+    /// By label: whether its way leads through the crowd, if that is known yet.
+    returns: Vec<Option<bool>>,
 }
 
 fn widen(pages: &[u32], reach: i32, last: IVec2, out: &mut Vec<u32>) {
@@ -111,16 +123,29 @@ impl Domain {
         })
     }
 
+    /// The same for those who are trapped, however few they are.
+    pub fn choose_round_traps(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>) -> bool {
+        self.crowded.clear();
+        self.crowded.extend(starts.map(|start| page_key(mesh.rect(start.rect).nearest(start.at, 0.5).as_ivec2(), 0)));
+        self.crowded.sort_unstable();
+        self.crowded.dedup();
+        let last = mesh.tile_count() * (TILE / PAGE) - 1;
+        widen(&self.crowded, 1, last, &mut self.kept);
+        widen(&self.crowded, TRAP_PAGES, last, &mut self.area);
+        (1..=MOST_PAGES).contains(&self.list_pages(mesh))
+    }
+
     /// Fills in an empty problem for the ground that has been chosen. Returns the work done.
     pub(in crate::routes) fn pose(&mut self, task: &Task, problem: &mut Problem) -> usize {
         problem.mesh = task.mesh_number;
         problem.pages.clone_from(&self.pages);
         problem.kept.clone_from(&self.kept);
-        self.find_returns(task.search);
+        self.returns.clear();
+        storage::resize(&mut self.returns, task.search.labels.len(), None);
         self.seed_rim(task, problem);
-        add_outlets(task, problem);
+        add_outlets(task, &self.area, problem);
         self.sample_cover(task, problem);
-        self.pages.len() * CELLS / 4 + task.search.labels.len() / 2
+        self.pages.len() * CELLS / 4 + task.search.labels.len().min(self.pages.len() * CELLS) / 2
     }
 
     /// Returns how many they are.
@@ -146,19 +171,23 @@ impl Domain {
         })
     }
 
-    fn find_returns(&mut self, search: &Search) {
-        self.returns.clear();
-        storage::make_room(&mut self.returns, search.labels.len());
-        for label in &search.labels {
-            let through =
-                |parent: &Label| self.returns[label.parent as usize] || self.crosses_crowd(label.point, parent.point);
-            let returns = search.labels.get(label.parent as usize).is_some_and(through);
-            self.returns.push(returns);
-        }
+    /// Whether the way from a label leads through the crowd.
+    fn returns(&mut self, search: &Search, number: u32) -> bool {
+        let parent =
+            |&number: &usize| Some(search.labels[number].parent as usize).filter(|&own| own < search.labels.len());
+        let way = std::iter::successors(Some(number as usize), parent).take(MOST_FOLLOWED);
+        let crosses = |own: usize| {
+            parent(&own).is_some_and(|parent| self.crosses_crowd(search.labels[own].point, search.labels[parent].point))
+        };
+        let verdict = |(steps, own): (usize, usize)| Some((steps, self.returns[own].or(crosses(own).then_some(true))?));
+        let (steps, returns) = way.clone().enumerate().find_map(verdict).unwrap_or((MOST_FOLLOWED, false));
+        way.take(steps + 1).for_each(|own| self.returns[own] = Some(returns));
+        returns
     }
 
-    fn seed_rim(&self, task: &Task, problem: &mut Problem) {
-        for &page in &self.pages {
+    fn seed_rim(&mut self, task: &Task, problem: &mut Problem) {
+        for at in 0..self.pages.len() {
+            let page = self.pages[at];
             for patch in Patch::all(task.mesh, page) {
                 let rate = task.rules.costs[usize::from(patch.rect.kind)];
                 let leaves_page = |border: &Border| page_key(border.first + SIDES[border.side], page as u8) != page;
@@ -174,15 +203,15 @@ impl Domain {
     }
 
     /// For cells of the rim that cost `rate`, and lead out into the rectangle `beyond`.
-    fn seed_stretch(&self, task: &Task, stretch: Border, floor: u8, beyond: u32, rate: f32, problem: &mut Problem) {
+    fn seed_stretch(&mut self, task: &Task, stretch: Border, floor: u8, beyond: u32, rate: f32, problem: &mut Problem) {
         let spot = |cell: IVec2| Spot { rect: beyond, at: (cell + SIDES[stretch.side]).as_vec2() + 0.5 };
         let best = |cell: IVec2| task.search.best(task.mesh, task.rules.costs, spot(cell));
         let middle = (stretch.first + stretch.last) / 2;
-        let leads_away = |(number, _): (u32, f32)| {
+        let mut leads_away = |(number, _): (u32, f32)| {
             let label = &task.search.labels[number as usize];
-            !self.returns[number as usize] && !self.crosses_crowd(spot(middle).at, label.point)
+            !self.crosses_crowd(spot(middle).at, label.point) && !self.returns(task.search, number)
         };
-        if best(middle).is_some_and(leads_away) {
+        if best(middle).is_some_and(&mut leads_away) {
             for cell in cells_in(stretch.first, stretch.last) {
                 if let Some((cell, (_, cost))) = problem.number(cell, floor).zip(best(cell)) {
                     storage::push(&mut problem.seeds, Sample { cell, value: cost + rate });
@@ -202,7 +231,7 @@ impl Domain {
 
     /// Adds up in each cell the area of those who stand there, times `scale`. A worker takes a row of pages at a time.
     fn gather_cover(&mut self, task: &Task, scale: f32) {
-        let Task { grid, mesh, obstructors, .. } = *task;
+        let Task { grid, mesh, obstructors, solid_mass, .. } = *task;
         self.cover.clear();
         storage::resize(&mut self.cover, (self.pages.len() + 1) * CELLS, 0.0);
         let mut rest = &mut self.cover[CELLS..];
@@ -211,7 +240,7 @@ impl Domain {
         sharers(task.workers, self.pages.len()).for_each(rows, |(row, cover)| {
             let (low, end) = (page_corner(row[0]), page_corner(row[row.len() - 1]) + PAGE);
             let mut page = 0;
-            obstructors(mesh.world(low.as_vec2()), mesh.world(end.as_vec2()), &mut |Obstructor { feet, area }| {
+            let mut add = |feet: Vec3, area: f32| {
                 let site = grid.nearest_site(grid.clamped(mesh.local(feet.xz())), feet.y);
                 let key = page_key(site.cell, site.floor);
                 if row[page] != key {
@@ -219,6 +248,18 @@ impl Domain {
                     page = found;
                 }
                 cover[page * CELLS + within_page(site.cell)] += area * scale;
+            };
+            obstructors(mesh.world(low.as_vec2()), mesh.world(end.as_vec2()), &mut |own| {
+                if own.standing_mass < solid_mass {
+                    return if own.area > 0.0 {
+                        add(own.feet, own.area)
+                    };
+                }
+                // A large one counts all round its edge.
+                let (ring, count) = (math::max(own.radius - 0.5 * BLUR, 0.0), (TAU * own.radius / BLUR) as u32 + 1);
+                for offset in (0..count).map(|at| math::heading(TAU * at as f32 / count as f32) * ring) {
+                    add(own.feet + Vec3::new(offset.x, 0.0, offset.y), SOLID_AREA * 2.0 * own.radius / count as f32);
+                }
             });
         });
     }
@@ -231,7 +272,7 @@ impl Domain {
 }
 
 /// Lists where walking ends: at the goal, at links, and at buildings that are to be attacked.
-fn add_outlets(task: &Task, problem: &mut Problem) {
+fn add_outlets(task: &Task, area: &[u32], problem: &mut Problem) {
     let Task { mesh, search, rules, .. } = *task;
     let mut add = |spot: Spot, turn: Turn, cost: f32| {
         let waypoint = Waypoint::new(mesh, spot, turn, 0);
@@ -240,7 +281,13 @@ fn add_outlets(task: &Task, problem: &mut Problem) {
         }
     };
     let target = mesh.rect(search.labels[0].rect).building;
-    for label in search.labels.iter().filter(|label| mesh.rect(label.rect).is_open()) {
+    let mut tiles =
+        smallvec::SmallVec::<[[i32; 2]; 128]>::from_iter(area.iter().map(|&key| (page_corner(key) / TILE).into()));
+    tiles.sort_unstable();
+    tiles.dedup();
+    let rects =
+        tiles.into_iter().flat_map(|tile| mesh.rects_of_tile(tile.into())).filter(|&&rect| mesh.rect(rect).is_open());
+    for (_, label) in rects.flat_map(|&rect| search.ways(rect)) {
         let here = Spot { rect: label.rect, at: label.point };
         match label.exit {
             Exit::Goal => add(here, Turn::End, 0.0),

@@ -143,14 +143,10 @@ impl Problem {
             && self.outlets.iter().all(|outlet| fits(outlet.cell, outlet.cost))
     }
 
-    /// Whether it could have been posed on some meshes.
-    pub fn suits(&self, meshes: &[Mesh]) -> bool {
-        let has_page = |mesh: &Mesh, key: u32| {
-            let tile = page_corner(key) / TILE;
-            tile.cmplt(mesh.tile_count()).all()
-        };
-        let mesh = meshes.get(usize::from(self.mesh));
-        !self.is_posed() || mesh.is_some_and(|mesh| self.pages.iter().all(|&key| has_page(mesh, key)))
+    /// Whether it could have been posed on one of so many meshes, which all have the size of one.
+    pub fn suits(&self, any: &Mesh, meshes: usize) -> bool {
+        let has_page = |&key: &u32| (page_corner(key) / TILE).cmplt(any.tile_count()).all();
+        !self.is_posed() || (usize::from(self.mesh) < meshes && self.pages.iter().all(has_page))
     }
 
     pub fn digest(&self, digest: &mut Digest) {

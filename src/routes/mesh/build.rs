@@ -1,9 +1,10 @@
 //! Cuts tiles into rectangles, and finds the portals between those. Rebuilding a part gives what building the whole would.
 
 use super::{Mesh, NO_BUILDING, Portal, Rect, Tile};
-use crate::ground::blockers::{Blocker, Blockers, OBSTACLE};
+use crate::ground::MeshKey;
+use crate::ground::blockers::{BlockerId, OBSTACLE};
 use crate::ground::footing::Footing;
-use crate::ground::grid::{ENDLESS, SIDES, Site, TILE, cells_in};
+use crate::ground::grid::{SIDES, Site, TILE, cells_in};
 use glam::IVec2;
 use smallvec::SmallVec;
 
@@ -17,8 +18,6 @@ const SQUARES: [usize; 3] = [12, 4, 1];
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub footing: Footing<'a>,
-    pub blockers: &'a Blockers,
-    pub margin: f32,
 }
 
 /// One floor of a tile, with a bit for each cell of each row.
@@ -118,7 +117,7 @@ fn window_bounds(source: Source, tile: IVec2, width: i32) -> (IVec2, IVec2) {
 
 /// Whether all the cells that decide about a tile are alike, so that it is one rectangle or none.
 pub(crate) fn is_plain(source: Source, tile: IVec2, width: i32) -> bool {
-    let Footing { grid, cover, rise, .. } = source.footing;
+    let Footing { grid, cover, .. } = source.footing;
     let (low, high) = window_bounds(source, tile, width);
     let first = grid.column(low);
     let (kinds, bare) = ([grid.cells[first]; 2 * SIDE], [0; 2 * SIDE]);
@@ -126,8 +125,8 @@ pub(crate) fn is_plain(source: Source, tile: IVec2, width: i32) -> bool {
         let row = grid.column(low.with_y(y))..grid.column(high.with_y(y)) + 1;
         grid.cells[row.clone()] == kinds[..row.len()]
             && cover.get(row.clone()).is_none_or(|cover| *cover == bare[..row.len()])
-            && grid.uppers(row.clone()).is_empty()
-            && (rise == ENDLESS || grid.heights[row].iter().all(|&height| height == grid.heights[first]))
+            && grid.is_one_sheet(row.clone())
+            && (source.footing.has_no_cliffs() || grid.heights[row].iter().all(|&height| height == grid.heights[first]))
     })
 }
 
@@ -198,16 +197,16 @@ impl Window {
         let grid = source.footing.grid;
         for tile in cells_in(self.low / TILE, self.high / TILE) {
             let (low, high) = (tile * TILE, self.high.min(tile * TILE + TILE - 1));
-            for blocker in source.blockers.in_tile(tile) {
-                let Blocker::Building(building) = blocker else { continue };
+            for stamp in source.footing.blockers.near(low) {
+                let BlockerId::Building(slot) = stamp.id else { continue };
                 self.buildings.resize(self.room.len(), NO_BUILDING);
-                let cells = blocker.shape(source.margin).blocked_cells(grid, low, high);
-                for covered in cells.filter(|&cell| building.site(grid, cell).is_some()) {
+                for site in stamp.cells(low, high).flat_map(|cell| stamp.sites(grid, cell)) {
+                    let covered = site.cell;
                     for cell in cells_in((covered - width + 1).max(self.low), covered) {
-                        let place = self.place(grid.nearest_site(cell, building.foot));
+                        let place = self.place(grid.nearest_site(cell, grid.height(site)));
                         // A block that overlaps several belongs to the one under its middle.
                         if self.buildings[place] == NO_BUILDING || covered - cell == IVec2::splat(width / 2) {
-                            self.buildings[place] = building.agent.slot() as u32;
+                            self.buildings[place] = slot;
                         }
                     }
                 }
@@ -241,13 +240,14 @@ impl Window {
 }
 
 impl Mesh {
-    pub fn new(source: Source, class: usize, width: i32, cheapest: f32) -> Self {
-        let grid = source.footing.grid;
+    /// Its links are yet to be attached, and its cheapest cost to be set.
+    pub fn new(source: Source, key: MeshKey) -> Self {
+        let (grid, width) = (source.footing.grid, i32::from(key.width));
         let across = grid.size / TILE;
         let mut mesh = Self {
-            class,
+            key,
             width,
-            cheapest,
+            cheapest: 1.0,
             origin: grid.origin + 0.5 * (width - 1) as f32 * grid.cell,
             cell: grid.cell,
             per_metre: 1.0 / grid.cell,
@@ -364,7 +364,7 @@ impl Mesh {
                 };
                 // Without cliffs, two rectangles are joined wherever they touch.
                 let touching = (self.rect(to).end() - first).dot(along).min(length.into()) as u8;
-                let end = if footing.rise == ENDLESS { touching } else { at + 1 };
+                let end = if footing.has_no_cliffs() { touching } else { at + 1 };
                 match portals.last_mut() {
                     Some(last) if (last.to, last.side, last.end) == (to, side, at) => last.end = end,
                     _ => portals.push(Portal { to, side, start: at, end }),

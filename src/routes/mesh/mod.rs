@@ -16,6 +16,7 @@ pub(crate) use cells::MeshCell;
 pub(super) use ray::Allowed;
 
 use super::corners::CornerGraph;
+use crate::ground::MeshKey;
 use crate::ground::grid::{Grid, Site, TILE, cells_in};
 use crate::ground::link::Passage;
 use crate::{math, storage};
@@ -148,7 +149,7 @@ pub(crate) enum Among {
 
 #[derive(Clone)]
 pub(crate) struct Mesh {
-    pub class: usize,
+    pub key: MeshKey,
     pub width: i32,
     /// The least cost of any of its ground.
     pub cheapest: f32,

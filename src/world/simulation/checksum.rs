@@ -26,7 +26,7 @@ pub struct Checksums {
     pub tickets: u64,
     /// Tasks and locks.
     pub tasks: u64,
-    /// Obstacles, routes and flow fields.
+    /// Obstacles, changes to the ground, routes and flow fields.
     pub navigation: u64,
 }
 
@@ -84,6 +84,7 @@ impl State {
             last_obstacle,
             buildings,
             switched_links,
+            edits,
             players,
             spawn_budget,
             route_budget,
@@ -111,7 +112,10 @@ impl State {
             Part::Animation => playback.digest_uppers(digest),
             Part::Tickets => tickets.digest(digest, Placement::digest),
             Part::Tasks => tasks.digest(digest),
-            Part::Navigation => navigation.digest(digest.value(&(obstacles, last_obstacle, buildings, switched_links))),
+            Part::Navigation => {
+                navigation.digest(digest.value(&(obstacles, last_obstacle, buildings, switched_links)));
+                edits.digest(digest);
+            }
         }
         digest.0
     }

@@ -76,6 +76,9 @@ impl Simulation {
                 (&table.units[own.unit_index()], &table.units[usize::from(own.unit) + variant as usize]);
             let mut agent = crowd.edit(slot);
             agent.set_variant(variant, now.radius != before.radius);
+            if now.radius != before.radius {
+                agent.forget_route();
+            }
             if now.max_health != before.max_health {
                 let share = own.health / before.max_health;
                 let health = math::min(math::max(share * now.max_health, f32::MIN_POSITIVE), now.max_health);
@@ -88,6 +91,7 @@ impl Simulation {
             true
         });
         table.sweep(crowd, combat);
+        self.fit_units();
 
         let cx = &self.setting.context(&self.state);
         for slot in self.scratch.casualties.outdated.drain(..) {

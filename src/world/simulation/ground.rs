@@ -1,67 +1,139 @@
-//! Keeps a world's terrain in step with its state: with obstacles, buildings and the switches of links.
+//! Keeps a world's terrain in step with its state: with obstacles, buildings, edits and links.
 
 use super::Simulation;
 use super::state::Globals;
-use crate::ground::{Blocker, BlockerId, Building, Terrain};
+use crate::Content;
+use crate::agents::{Body, Unit, Vitals};
+use crate::ground::{Blocker, BlockerId, Bounds, Building, Mobility, Terrain};
 use crate::motion::links::Links;
 use std::sync::Arc;
 
-/// Every change to a terrain goes through here. Returns whether that can change what is seen.
-fn reshape(terrain: &mut Option<Arc<Terrain>>, changes: &[(BlockerId, Option<Blocker>)], globals: &Globals) -> bool {
-    let is_changed =
-        |terrain: &&mut Arc<Terrain>| !changes.is_empty() || *terrain.switched_links() != globals.switched_links;
-    let Some(terrain) = terrain.as_mut().filter(is_changed) else { return false };
-    Arc::make_mut(terrain).change(changes, &globals.switched_links);
-    changes.iter().any(|change| matches!(change.0, BlockerId::Obstacle(_)))
-}
-
-/// Brings a terrain up to date with any other state of its content. Returns whether that can change what is seen.
-pub(super) fn align(terrain: &mut Option<Arc<Terrain>>, globals: &Globals) -> bool {
+/// Brings a terrain up to date with any other state of its content. Returns whether it has changed.
+pub(super) fn align(terrain: &mut Option<Arc<Terrain>>, content: &Content, globals: &Globals) -> bool {
+    let (Some(terrain), Some(first)) = (terrain, &content.terrain) else { return false };
+    let (edits, mut changed) = (&globals.edits, false);
+    if terrain.grid().relief() > edits.relief.max(first.grid().relief()) {
+        *terrain = first.clone();
+        changed = true;
+    }
+    let patches = terrain.other_patches(edits);
+    if !patches.is_empty() || !terrain.has_traits_of(edits, &first.ground) {
+        Arc::make_mut(terrain).change_patches(&patches, edits, &first.ground);
+        changed = true;
+    }
     let obstacles = globals.obstacles.iter().map(|(&id, &own)| (BlockerId::Obstacle(id), Blocker::Obstacle(own)));
     let buildings = globals.buildings.iter().map(|(&slot, &own)| (BlockerId::Building(slot), Blocker::Building(own)));
-    let changes = terrain.as_ref().map_or(Vec::new(), |terrain| terrain.differences(obstacles.chain(buildings)));
-    reshape(terrain, &changes, globals)
+    let blockers = terrain.other_blockers(obstacles.chain(buildings));
+    if !blockers.is_empty() {
+        Arc::make_mut(terrain).change_blockers(&blockers);
+        changed = true;
+    }
+    changed |= align_links(terrain, content, globals);
+    if !terrain.has_extra_meshes(&edits.meshes) {
+        Arc::make_mut(terrain).set_extra_meshes(&edits.meshes);
+        changed = true;
+    }
+    changed
+}
+
+/// The same for its links alone.
+pub(super) fn align_links(terrain: &mut Arc<Terrain>, content: &Content, globals: &Globals) -> bool {
+    let (edits, mut changed) = (&globals.edits, false);
+    let Some(first) = content.ground() else { return false };
+    let has_first_links = edits.links.is_empty() && edits.gone_links.is_empty();
+    if !(has_first_links && terrain.ground.links() == first.links()) {
+        let links = edits.links_of(first);
+        // State with links that do not suit the content is refused before it gets here.
+        if let Some(rights) = content.rights_to(&links).ok().filter(|_| links != terrain.ground.links()) {
+            Arc::make_mut(terrain).set_links(links, rights);
+            changed = true;
+        }
+    }
+    if *terrain.switched_links() != globals.switched_links {
+        Arc::make_mut(terrain).switch_links(&globals.switched_links);
+        changed = true;
+    }
+    changed
+}
+
+/// What a change to the ground may have done.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Upheaval {
+    Blocks,
+    /// There may be better routes now.
+    Opens,
+    /// That too, and surfaces may have moved.
+    Reshapes,
+}
+
+fn building_of(terrain: &Terrain, unit: &Unit, vitals: &Vitals, body: &Body, slot: usize) -> Option<Building> {
+    let footprint = unit.footprint.filter(|_| vitals.is_standing())?;
+    let building = footprint.building(terrain.grid(), vitals.id(slot), body.feet(), body.facing);
+    Some(building.solid_to(unit.height, unit.lets_through))
 }
 
 impl Simulation {
-    /// Takes in changes that the state already has. With `opens`, there may be better routes now.
-    pub(super) fn change_ground(&mut self, changes: &[(BlockerId, Option<Blocker>)], opens: bool) {
-        if reshape(&mut self.setting.terrain, changes, &self.state.globals) {
-            self.scratch.fog.forget_ground();
-        }
-        self.scratch.routes.forget();
-        self.state.crowd.wake_all();
-        if let Some(terrain) = &self.setting.terrain {
-            for blocker in changes.iter().filter_map(|change| change.1) {
-                let (grid, shape) = (terrain.grid(), blocker.shape(terrain.ground.margin));
-                let (low, high) = shape.bounds(grid);
-                let [low, high] = [grid.centre(low) - grid.cell, grid.centre(high) + grid.cell];
-                self.state.crowd.disturb_within(&self.setting.units.units, low, high);
-            }
-        }
-        if opens {
+    /// Takes in blockers that the state already has.
+    pub(super) fn change_blockers(&mut self, changes: &[(BlockerId, Option<Blocker>)], upheaval: Upheaval) {
+        let Some(terrain) = &mut self.setting.terrain else { return };
+        let changed = Arc::make_mut(terrain).change_blockers(changes);
+        self.follow_ground(&changed, upheaval);
+    }
+
+    /// Follows every change that the game makes to the terrain.
+    pub(super) fn follow_ground(&mut self, changed: &[Bounds], upheaval: Upheaval) {
+        self.scratch.routes.forget_ground();
+        self.state.navigation.note_change();
+        if upheaval != Upheaval::Blocks {
             self.state.navigation.note_opening();
+        }
+        self.state.crowd.wake_all();
+        let Some(terrain) = &self.setting.terrain else { return };
+        let (grid, mut touched) = (terrain.grid(), Vec::new());
+        for &(low, high) in changed {
+            let [low, high] = [grid.centre(low) - grid.cell, grid.centre(high) + grid.cell];
+            self.scratch.fog.forget_ground_within(self.setting.content.rulebook.fog.as_ref(), low, high);
+            self.state.crowd.disturb_within(&self.setting.units.units, low, high, &mut touched);
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        if upheaval == Upheaval::Reshapes {
+            self.reseat(&touched);
+        }
+        self.evict(&touched);
+    }
+
+    /// Gives the units that have none the mobility of their present size, for which it may have to build a mesh.
+    pub(super) fn fit_units(&mut self) {
+        let Some(terrain) = &mut self.setting.terrain else { return };
+        let meshes = &mut self.state.globals.edits.meshes;
+        for (kind, unit) in self.setting.units.take_unfitted(&self.state.combat.variants).filter(|own| own.1.walks()) {
+            if terrain.mobility(kind, unit.build()).is_none() {
+                meshes.push(terrain.mesh_key(unit.build()));
+                if terrain.has_room_for_meshes(meshes) {
+                    Arc::make_mut(terrain).set_extra_meshes(meshes);
+                } else {
+                    meshes.pop();
+                }
+            }
+            let of_its_type = Mobility { permit: terrain.permit(kind), ..self.setting.content.units[kind].mobility };
+            unit.mobility = terrain.mobility(kind, unit.build()).unwrap_or(of_its_type);
         }
     }
 
     /// Blocks the ground under the agents with footprints who stand, and frees it under all others.
     pub(super) fn update_buildings(&mut self) {
-        if !self.setting.content.has_buildings && self.state.globals.buildings.is_empty() {
+        let (units, known) = (&self.setting.units.units, &self.state.globals.buildings);
+        if !self.setting.content.has_buildings && known.is_empty() {
             return;
         }
-        let (units, known) = (&self.setting.units.units, &self.state.globals.buildings);
+        let terrain = self.setting.terrain.as_deref();
         let mut changes: Vec<(u32, Option<Building>)> = Vec::new();
         self.state.crowd.take_unmapped(|agents, slot| {
-            let (vitals, body, old) = (&agents.vitals[slot], &agents.bodies[slot], known.get(&(slot as u32)));
-            let footprint = units[vitals.unit_index()].footprint.filter(|_| vitals.is_standing());
-            let is_as_it_was = match (footprint, old) {
-                (Some(_), Some(old)) => old.agent == vitals.id(slot) && old.stands_at(body.feet(), body.facing),
-                (None, None) => true,
-                (Some(_), None) | (None, Some(_)) => false,
-            };
-            if !is_as_it_was {
-                changes
-                    .push((slot as u32, footprint.map(|own| own.building(vitals.id(slot), body.feet(), body.facing))));
+            let (vitals, body) = (&agents.vitals[slot], &agents.bodies[slot]);
+            let building = terrain.and_then(|own| building_of(own, &units[vitals.unit_index()], vitals, body, slot));
+            if building.as_ref() != known.get(&(slot as u32)) {
+                changes.push((slot as u32, building));
             }
         });
         changes.extend(known.range(self.state.crowd.agents.slots() as u32..).map(|(&slot, _)| (slot, None)));
@@ -75,7 +147,8 @@ impl Simulation {
         }
         let change =
             |(slot, building): (u32, Option<Building>)| (BlockerId::Building(slot), building.map(Blocker::Building));
-        self.change_ground(&changes.into_iter().map(change).collect::<Vec<_>>(), opens);
+        let upheaval = if opens { Upheaval::Opens } else { Upheaval::Blocks };
+        self.change_blockers(&Vec::from_iter(changes.into_iter().map(change)), upheaval);
     }
 
     /// Does nothing if the ground has no links.

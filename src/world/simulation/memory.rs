@@ -54,10 +54,10 @@ impl State {
             + self.crowd.agents.effects.counted_bytes()
             + self.crowd.agents.modifiers.counted_bytes()
             + self.crowd.agents.queues.counted_bytes()
-            + content.fog().map_or(0, |grid| grid.counted_bytes(content.teams.len()))
+            + content.fog().map_or(0, |grid| self.crowd.fog.counted_bytes(&grid, content.teams.len()))
             + self.navigation.counted_bytes()
             + self.tasks.iter().map(|task| task.size() * Task::BYTES_PER_AGENT).sum::<usize>()
-            + content.terrain.as_ref().map_or(0, |terrain| terrain.counted_bytes())
+            + content.terrain.as_ref().map_or(0, |own| own.counted_bytes() + self.globals.edits.counted_bytes(own))
     }
 
     /// Refuses `more` bytes if they would pass the limit, or if the allocator does not have them.

@@ -3,6 +3,7 @@
 
 mod checksum;
 mod combat;
+mod eviction;
 mod execute;
 mod ground;
 mod memory;
@@ -41,7 +42,7 @@ use std::sync::Arc;
 /// What the state lives in.
 pub(super) struct Setting {
     pub content: Arc<Content>,
-    /// The content's, until an obstacle changes it.
+    /// The content's, until an obstacle, a building or a command changes it.
     pub terrain: Option<Arc<Terrain>>,
     /// The content's unit types, and those that the state's variants make of them.
     pub units: UnitTable,
@@ -53,6 +54,12 @@ pub(super) struct Setting {
 }
 
 impl Setting {
+    /// The indices of the links with a name. There is at least one.
+    pub fn links_named(&self, name: &str) -> Result<Vec<usize>> {
+        let Some(terrain) = &self.terrain else { return Err(crate::error::unknown("link", name, [""; 0])) };
+        terrain.ground.links_named(name)
+    }
+
     /// What every system may read. It leaves the state free to be changed.
     pub fn context(&self, state: &State) -> Context<'_> {
         Context {
@@ -121,10 +128,13 @@ impl Simulation {
     pub fn replace_state(&mut self, replace: impl FnOnce(&mut State)) {
         replace(&mut self.state);
         self.scratch.routes.forget();
-        if float_env::standard(|| ground::align(&mut self.setting.terrain, &self.state.globals)) {
-            self.scratch.fog.forget_ground();
-        }
-        float_env::standard(|| self.setting.units.follow(&self.state.combat.variants));
+        float_env::standard(|| {
+            if ground::align(&mut self.setting.terrain, &self.setting.content, &self.state.globals) {
+                self.forget_ground();
+            }
+            self.setting.units.follow(&self.state.combat.variants);
+            self.fit_units();
+        });
         self.state.tasks.restart_drawing();
     }
 
@@ -133,8 +143,15 @@ impl Simulation {
         self.setting.content = content.clone();
         self.setting.terrain = content.terrain.clone();
         self.setting.units = UnitTable::new(&content.units);
-        self.scratch.fog.forget_ground();
+        self.forget_ground();
         self.replace_state(|own| *own = state);
+    }
+
+    /// Drops all that was worked out from the terrain.
+    fn forget_ground(&mut self) {
+        self.scratch.fog.forget_ground();
+        self.scratch.routes.forget_ground();
+        self.setting.units.forget_fit();
     }
 
     /// The heap memory that it holds, apart from its content.

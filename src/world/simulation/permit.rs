@@ -30,6 +30,7 @@ impl State {
             | Command::SetWorldVariable { .. }
             | Command::SetLinks { .. }
             | Command::AddObstacle(_)
+            | Command::PlaceObstacle { .. }
             | Command::RemoveObstacle(_) => Ok(()),
             Command::Request {
                 ticket,
@@ -93,6 +94,14 @@ impl State {
             | Command::SetGameState { .. }
             | Command::SetAgentState { .. }
             | Command::RemoveZones { .. }
+            | Command::PaintGround { .. }
+            | Command::BuildWall { .. }
+            | Command::LevelGround { .. }
+            | Command::RaiseGround { .. }
+            | Command::AddFloor { .. }
+            | Command::RemoveFloors { .. }
+            | Command::AddLink { .. }
+            | Command::RemoveLinks { .. }
             | Command::SetBudgets { .. } => {
                 bail!(Refused, "player {player} is tied to teams, and may not change the rules of the world")
             }

@@ -5,7 +5,7 @@ use super::scenario::Progress;
 use crate::agents::Crowd;
 use crate::combat::{Blow, CombatState};
 use crate::event::Events;
-use crate::ground::{Building, Obstacle, ObstacleId};
+use crate::ground::{Barrier, Building, Edits, ObstacleId};
 use crate::routes::Navigation;
 use crate::storage::{self, reusing_clone};
 use crate::task::Board;
@@ -18,12 +18,13 @@ use std::collections::{BTreeMap, BTreeSet};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Globals {
     pub variables: Vec<u8>,
-    pub obstacles: BTreeMap<ObstacleId, Obstacle>,
+    pub obstacles: BTreeMap<ObstacleId, Barrier>,
     pub last_obstacle: u32,
     /// The agents whose footprints block the ground, by slot.
     pub buildings: BTreeMap<u32, Building>,
     /// The links that are not as they were at first.
     pub switched_links: BTreeSet<u32>,
+    pub edits: Edits,
     /// The teams of each player who is tied to some.
     pub players: BTreeMap<u32, u32>,
     pub spawn_budget: u32,
@@ -37,6 +38,7 @@ reusing_clone!(Globals {
     last_obstacle,
     buildings,
     switched_links,
+    edits,
     players,
     spawn_budget,
     route_budget,

@@ -184,8 +184,9 @@ impl Simulation {
                 work: ROUTE_BUDGET.max(15 * self.state.crowd.agents.slots()) / rate,
                 searches: OWED_SEARCHES.div_ceil(rate),
                 field_ticks,
+                tick_rate: rate as u32,
             },
-            work => Budget { work: work as usize, searches: 1, field_ticks },
+            work => Budget { work: work as usize, searches: 1, field_ticks, tick_rate: rate as u32 },
         }
     }
 

@@ -34,12 +34,13 @@ impl State {
         self.pending.validate()?;
         self.combat.validate_structure()?;
         for obstacle in self.globals.obstacles.values() {
-            obstacle.shape.check()?;
+            obstacle.check()?;
         }
+        self.globals.edits.validate()?;
         for (&slot, building) in &self.globals.buildings {
             building.shape.check()?;
             ensure!(
-                building.agent.slot() == slot as usize && building.foot.is_finite(),
+                building.agent.slot() == slot as usize && (building.foot + building.height).is_finite(),
                 Format,
                 "a building is corrupt"
             );
@@ -63,8 +64,9 @@ impl State {
             self.validate_agent(slot, content).map_err(|error| error.at(format_args!("slot {slot}")))?;
         }
         self.tickets.check_requests(|request| spawn::check_request(content, request))?;
-        let links = content.ground().map_or(0, |ground| ground.links().len());
-        ensure!(self.navigation.suits(content.terrain.as_deref()), Format, "a flow field does not fit the ground");
+        let links = self.validate_edits(content)?;
+        let suits = self.navigation.suits(content.terrain.as_deref(), self.globals.edits.meshes.len());
+        ensure!(suits, Format, "a flow field does not fit the ground");
         let crossings_fit = self.navigation.crossings.iter().all(|crossing| { crossing.passage }.link() < links);
         ensure!(crossings_fit, Format, "an agent is on a link that does not exist");
         for blow in &self.blows {
@@ -76,6 +78,18 @@ impl State {
             ensure!(fits, Format, "its scenario is not that of the content");
         }
         Ok(())
+    }
+
+    /// Returns how many links its ground has.
+    fn validate_edits(&self, content: &Content) -> Result<usize> {
+        let edits = &self.globals.edits;
+        let Some(terrain) = &content.terrain else { return Ok(0) };
+        let fits = edits.suits(&terrain.ground) && terrain.has_room_for_meshes(&edits.meshes);
+        ensure!(fits, Format, "its changes to the ground do not fit the content's ground");
+        if edits.links.is_empty() {
+            return Ok(terrain.ground.links().len());
+        }
+        Ok(content.rights_to(&edits.links_of(&terrain.ground))?.users.len())
     }
 
     fn validate_agent(&self, slot: usize, content: &Content) -> Result<()> {

@@ -11,7 +11,7 @@ pub fn write_declarations(sources: &mut Sources, problems: &mut Vec<String>) {
         "#![allow(clippy::all, unused_imports)]
 
         use super::*;
-        use crate::nav::ObstacleId;
+        use crate::nav::*;
         use crate::task::Formation;
         use crate::*;\n\n",
     );

@@ -478,6 +478,15 @@ namespace Throng
 
         /// <summary>A cell that blocks walking and sight. So does 0.</summary>
         public const byte CellWall = 255;
+
+        /// <summary>The bits of what an obstacle lets through.</summary>
+        public const uint LetsSight = 1;
+
+        public const uint LetsMissiles = 2;
+
+        public const uint LetsBlasts = 4;
+
+        public const uint LetsFlyers = 8;
     }
     // End of generated code.
 }

@@ -1671,12 +1671,41 @@ namespace Throng
         }
 
         /// <summary>Writes what a team and its allies know as a texture, a byte for each cell, row by row: 255 for what
-        /// they see, 128 for what they have seen, and 0 for the rest. In C: <c>throng_world_fog</c>.</summary>
+        /// they see on any floor, 128 for what they have seen, and 0 for the rest. In C:
+        /// <c>throng_world_fog</c>.</summary>
         public void Fog(uint team, Span<byte> cells)
         {
             using var scratch = Scratch.Open();
             fixed (byte* cellsItems = cells)
                 Library.Check(Native.throng_world_fog(scratch.Id(this), team, cellsItems, cells.Length));
+        }
+
+        /// <summary>Lists the same bytes as throng_world_fog, for the floor of each cell that is nearest to a height.
+        /// In C: <c>throng_world_floor_fog</c>.</summary>
+        public int FloorFog(uint team, float height, Span<byte> cells)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (byte* cellsItems = cells)
+                Library.Check(Native.throng_world_floor_fog(scratch.Id(this), team, height, cellsItems, cells.Length,
+                                                            &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the same bytes as throng_world_fog, for the floor of each cell that is nearest to a height.
+        /// In C: <c>throng_world_floor_fog</c>.</summary>
+        public Span<byte> FloorFog(uint team, float height, ref byte[] cells)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            cells = Spans.NotEmpty(cells);
+            Status status;
+            do
+            fixed (byte* cellsItems = cells)
+                status = Native.throng_world_floor_fog(scratch.Id(this), team, height, cellsItems, cells.Length,
+                                                       &count);
+            while (Spans.Grow(status, count, ref cells));
+            return cells.AsSpan(0, (int)count);
         }
 
         /// <summary>Writes each agent's transform, <c>stride</c> floats apart. What lies between them is left as it is.
@@ -1798,6 +1827,17 @@ namespace Throng
                                                     &count);
             while (Spans.Grow(status, count, ref events));
             return events.AsSpan(0, (int)count);
+        }
+
+        /// <summary>The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it
+        /// is held, the next such order must copy it. It fails on an open plain. In C:
+        /// <c>throng_world_ground</c>.</summary>
+        public Ground Ground()
+        {
+            using var scratch = Scratch.Open();
+            ulong groundMade = default;
+            Library.Check(Native.throng_world_ground(scratch.Id(this), &groundMade));
+            return new Ground(groundMade);
         }
 
         /// <summary>Takes on a state that may have been saved with other content, and creates a report of all that it
@@ -2125,6 +2165,72 @@ namespace Throng
                 Library.Check(Native.throng_world_finish_links(scratch.Id(this), agentsItems, agents.Length));
         }
 
+        /// <summary>Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are
+        /// nearest to the height <c>floor</c>. It takes the place of any wall there. Exclusive: world. In C:
+        /// <c>throng_world_paint_ground</c>.</summary>
+        public void PaintGround(Shape shape, float floor, string kind)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_paint_ground(scratch.Id(this), shape, floor, scratch.Text(kind)));
+        }
+
+        /// <summary>Builds a wall that rises <c>height</c> over the surfaces that are nearest to the height
+        /// <c>floor</c>. With 0 it has no height. Exclusive: world. In C: <c>throng_world_build_wall</c>.</summary>
+        public void BuildWall(Shape shape, float floor, float height)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_build_wall(scratch.Id(this), shape, floor, height));
+        }
+
+        /// <summary>Brings the lowest surface to a height. Over the <c>rim</c> metres inside the shape's edge, it
+        /// blends in. Exclusive: world. In C: <c>throng_world_level_ground</c>.</summary>
+        public void LevelGround(Shape shape, float height, float rim)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_level_ground(scratch.Id(this), shape, height, rim));
+        }
+
+        /// <summary>Raises the lowest surface, or with a negative number digs into it. Over the <c>rim</c> metres
+        /// inside the shape's edge, it blends in. Exclusive: world. In C: <c>throng_world_raise_ground</c>.</summary>
+        public void RaiseGround(Shape shape, float metres, float rim)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_raise_ground(scratch.Id(this), shape, metres, rim));
+        }
+
+        /// <summary>Lays a floor of a kind of ground, or with "" an open one. <c>back</c> and <c>front</c> are its
+        /// heights at the -z end and at the +z end of its shape. With <c>solid</c>, all below it is filled in.
+        /// Exclusive: world. In C: <c>throng_world_add_floor</c>.</summary>
+        public void AddFloor(Shape shape, float back, float front, bool solid, string kind)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_add_floor(scratch.Id(this), shape, back, front, solid ? (byte)1 : (byte)0,
+                                                        scratch.Text(kind)));
+        }
+
+        /// <summary>Takes away the floors between two heights, and those on them fall. One with nothing under it sinks
+        /// to <c>low</c>. Exclusive: world. In C: <c>throng_world_remove_floors</c>.</summary>
+        public void RemoveFloors(Shape shape, float low, float high)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_remove_floors(scratch.Id(this), shape, low, high));
+        }
+
+        /// <summary>Adds a link to the world's ground. Exclusive: world. In C: <c>throng_world_add_link</c>.</summary>
+        public void AddLink(Link link)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_add_link(scratch.Id(this), scratch.Raw(link)));
+        }
+
+        /// <summary>Takes away all links that have a name. Those who are on one fall. Exclusive: world. In C:
+        /// <c>throng_world_remove_links</c>.</summary>
+        public void RemoveLinks(string name)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_remove_links(scratch.Id(this), scratch.Text(name)));
+        }
+
         /// <summary>Finishes host tasks, with a token from their event for each agent. One that has left its task is
         /// not affected. Exclusive: world. In C: <c>throng_world_finish_host_task</c>.</summary>
         public void FinishHostTask(ReadOnlySpan<Entity> agents, ReadOnlySpan<uint> tokens, bool success)
@@ -2137,7 +2243,8 @@ namespace Throng
                                                                    tokensItems, success ? (byte)1 : (byte)0));
         }
 
-        /// <summary>Blocks part of the ground. <c>obstacle</c> gets its id, and may be null. Exclusive: world. In C:
+        /// <summary>Blocks part of the ground, on every floor. With <c>blocks_sight</c>, it is a wall without a height.
+        /// <c>obstacle</c> gets its id, and may be null. Exclusive: world. In C:
         /// <c>throng_world_add_obstacle</c>.</summary>
         public uint AddObstacle(Shape shape, bool blocksSight)
         {
@@ -2145,6 +2252,18 @@ namespace Throng
             uint obstacleMade = default;
             Library.Check(Native.throng_world_add_obstacle(scratch.Id(this), shape, blocksSight ? (byte)1 : (byte)0,
                                                            &obstacleMade));
+            return obstacleMade;
+        }
+
+        /// <summary>Adds an obstacle that is solid from <c>bottom</c> up to <c>top</c>, and so can stand on one floor.
+        /// <c>lets_through</c> has the bits of what it does not stop, such as THRONG_LETS_SIGHT. <c>obstacle</c> gets
+        /// its id, and may be null. Exclusive: world. In C: <c>throng_world_place_obstacle</c>.</summary>
+        public uint PlaceObstacle(Shape shape, float bottom, float top, uint letsThrough)
+        {
+            using var scratch = Scratch.Open();
+            uint obstacleMade = default;
+            Library.Check(Native.throng_world_place_obstacle(scratch.Id(this), shape, bottom, top, letsThrough,
+                                                             &obstacleMade));
             return obstacleMade;
         }
 
@@ -2196,6 +2315,34 @@ namespace Throng
             fixed (Entity* agentsItems = agents)
                 status = Native.throng_world_select_circle(scratch.Id(this), centre, radius, scratch.Raw(filter),
                                                            agentsItems, agents.Length, &count);
+            while (Spans.Grow(status, count, ref agents));
+            return agents.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope,
+        /// and runs on past walls. In C: <c>throng_world_select_floor</c>.</summary>
+        public int SelectFloor(Vec3 centre, float radius, Span<Entity> agents, Filter filter = null)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+                Library.Check(Native.throng_world_select_floor(scratch.Id(this), centre, radius, scratch.Raw(filter),
+                                                               agentsItems, agents.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope,
+        /// and runs on past walls. In C: <c>throng_world_select_floor</c>.</summary>
+        public Span<Entity> SelectFloor(Vec3 centre, float radius, ref Entity[] agents, Filter filter = null)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            agents = Spans.NotEmpty(agents);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+                status = Native.throng_world_select_floor(scratch.Id(this), centre, radius, scratch.Raw(filter),
+                                                          agentsItems, agents.Length, &count);
             while (Spans.Grow(status, count, ref agents));
             return agents.AsSpan(0, (int)count);
         }
@@ -2399,6 +2546,88 @@ namespace Throng
             return corners.AsSpan(0, (int)count);
         }
 
+        /// <summary>Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone,
+        /// has 0. In C: <c>throng_world_read_routes_left</c>.</summary>
+        public void ReadRoutesLeft(ReadOnlySpan<Entity> agents, Span<float> metres)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(metres.Length, agents.Length, nameof(metres));
+            fixed (Entity* agentsItems = agents)
+            fixed (float* metresItems = metres)
+                Library.Check(Native.throng_world_read_routes_left(scratch.Id(this), agentsItems, agents.Length,
+                                                                   metresItems));
+        }
+
+        /// <summary>Lists those of some agents who can walk to <c>goal</c> now, and could not if a building of a unit
+        /// type stood at <c>position</c>. Nothing changes. A building on the goal itself cuts everyone off. In C:
+        /// <c>throng_world_cut_off_agents</c>.</summary>
+        public int CutOffAgents(uint unit, Vec3 position, float yaw, ReadOnlySpan<Entity> agents, Vec3 goal,
+                                Span<Entity> cutOff)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+            fixed (Entity* cutOffItems = cutOff)
+                Library.Check(Native.throng_world_cut_off_agents(scratch.Id(this), unit, position, yaw, agentsItems,
+                                                                 agents.Length, goal, cutOffItems, cutOff.Length,
+                                                                 &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists those of some agents who can walk to <c>goal</c> now, and could not if a building of a unit
+        /// type stood at <c>position</c>. Nothing changes. A building on the goal itself cuts everyone off. In C:
+        /// <c>throng_world_cut_off_agents</c>.</summary>
+        public Span<Entity> CutOffAgents(uint unit, Vec3 position, float yaw, ReadOnlySpan<Entity> agents, Vec3 goal,
+                                         ref Entity[] cutOff)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            cutOff = Spans.NotEmpty(cutOff);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+            fixed (Entity* cutOffItems = cutOff)
+                status = Native.throng_world_cut_off_agents(scratch.Id(this), unit, position, yaw, agentsItems,
+                                                            agents.Length, goal, cutOffItems, cutOff.Length, &count);
+            while (Spans.Grow(status, count, ref cutOff));
+            return cutOff.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Lists those of some places from which an agent of the unit type <c>walker</c> can walk to
+        /// <c>goal</c> now, and could not if a building of a unit type stood at <c>position</c>. Nothing changes. In C:
+        /// <c>throng_world_cut_off_places</c>.</summary>
+        public int CutOffPlaces(uint unit, Vec3 position, float yaw, uint walker, ReadOnlySpan<Vec3> places, Vec3 goal,
+                                Span<Vec3> cutOff)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Vec3* placesItems = places)
+            fixed (Vec3* cutOffItems = cutOff)
+                Library.Check(Native.throng_world_cut_off_places(scratch.Id(this), unit, position, yaw, walker,
+                                                                 placesItems, places.Length, goal, cutOffItems,
+                                                                 cutOff.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists those of some places from which an agent of the unit type <c>walker</c> can walk to
+        /// <c>goal</c> now, and could not if a building of a unit type stood at <c>position</c>. Nothing changes. In C:
+        /// <c>throng_world_cut_off_places</c>.</summary>
+        public Span<Vec3> CutOffPlaces(uint unit, Vec3 position, float yaw, uint walker, ReadOnlySpan<Vec3> places,
+                                       Vec3 goal, ref Vec3[] cutOff)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            cutOff = Spans.NotEmpty(cutOff);
+            Status status;
+            do
+            fixed (Vec3* placesItems = places)
+            fixed (Vec3* cutOffItems = cutOff)
+                status = Native.throng_world_cut_off_places(scratch.Id(this), unit, position, yaw, walker, placesItems,
+                                                            places.Length, goal, cutOffItems, cutOff.Length, &count);
+            while (Spans.Grow(status, count, ref cutOff));
+            return cutOff.AsSpan(0, (int)count);
+        }
+
         /// <summary>Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
         /// In C: <c>throng_world_is_walkable</c>.</summary>
         public bool IsWalkable(Vec3 point)
@@ -2420,7 +2649,8 @@ namespace Throng
         }
 
         /// <summary>The share of the way between two points at which a wall, a floor or the ground stops a line, or 1
-        /// if none does. In C: <c>throng_world_cast_ground</c>.</summary>
+        /// if none does. It may start outside the ground, and passes through buildings. In C:
+        /// <c>throng_world_cast_ground</c>.</summary>
         public float CastGround(Vec3 from, Vec3 to)
         {
             using var scratch = Scratch.Open();

@@ -529,6 +529,10 @@ namespace Throng
         public static extern Status throng_world_fog(ulong world, uint team, byte* cells, long capacity);
 
         [DllImport(Name)]
+        public static extern Status throng_world_floor_fog(ulong world, uint team, float height, byte* cells,
+                                                           long capacity, long* count);
+
+        [DllImport(Name)]
         public static extern Status throng_files_create(ulong* files);
 
         [DllImport(Name)]
@@ -710,6 +714,9 @@ namespace Throng
         public static extern Status throng_content_unit_footprint(ulong content, uint unit, Shape* footprint);
 
         [DllImport(Name)]
+        public static extern Status throng_world_ground(ulong world, ulong* ground);
+
+        [DllImport(Name)]
         public static extern Status throng_ground_destroy(ulong ground);
 
         [DllImport(Name)]
@@ -856,12 +863,41 @@ namespace Throng
         public static extern Status throng_world_finish_links(ulong world, Entity* agents, long count);
 
         [DllImport(Name)]
+        public static extern Status throng_world_paint_ground(ulong world, Shape shape, float floor, Text kind);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_build_wall(ulong world, Shape shape, float floor, float height);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_level_ground(ulong world, Shape shape, float height, float rim);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_raise_ground(ulong world, Shape shape, float metres, float rim);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_add_floor(ulong world, Shape shape, float back, float front,
+                                                           byte solid, Text kind);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_remove_floors(ulong world, Shape shape, float low, float high);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_add_link(ulong world, Link.Raw* link);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_remove_links(ulong world, Text name);
+
+        [DllImport(Name)]
         public static extern Status throng_world_finish_host_task(ulong world, Entity* agents, long count, uint* tokens,
                                                                   byte success);
 
         [DllImport(Name)]
         public static extern Status throng_world_add_obstacle(ulong world, Shape shape, byte blocksSight,
                                                               uint* obstacle);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_place_obstacle(ulong world, Shape shape, float bottom, float top,
+                                                                uint letsThrough, uint* obstacle);
 
         [DllImport(Name)]
         public static extern Status throng_world_tie_player(ulong world, uint player, uint teams);
@@ -879,6 +915,11 @@ namespace Throng
         public static extern Status throng_world_select_circle(ulong world, Vec3 centre, float radius,
                                                                Filter.Raw* filter, Entity* agents, long capacity,
                                                                long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_select_floor(ulong world, Vec3 centre, float radius,
+                                                              Filter.Raw* filter, Entity* agents, long capacity,
+                                                              long* count);
 
         [DllImport(Name)]
         public static extern Status throng_world_select_nearest(ulong world, Vec3 centre, float range, long most,
@@ -915,6 +956,20 @@ namespace Throng
         [DllImport(Name)]
         public static extern Status throng_world_route(ulong world, uint unit, Vec3 from, Vec3 to, Vec3* corners,
                                                        long capacity, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_routes_left(ulong world, Entity* agents, long count,
+                                                                  float* metres);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_cut_off_agents(ulong world, uint unit, Vec3 position, float yaw,
+                                                                Entity* agents, long agentCount, Vec3 goal,
+                                                                Entity* cutOff, long capacity, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_cut_off_places(ulong world, uint unit, Vec3 position, float yaw,
+                                                                uint walker, Vec3* places, long placeCount, Vec3 goal,
+                                                                Vec3* cutOff, long capacity, long* count);
 
         [DllImport(Name)]
         public static extern Status throng_world_is_walkable(ulong world, Vec3 point, byte* walkable);

@@ -718,6 +718,20 @@ impl ThrongSimulation {
         .unwrap_or(Default::default())
     }
 
+    /// Lists the same bytes as `get_fog`, for the floor of each cell that is nearest to a height.
+    #[func]
+    fn get_floor_fog(&self, team: Variant, height: f32) -> PackedByteArray {
+        self.run(|scope| unsafe {
+            let team = scope.team(&team.to_variant()).map_err(at("team"))?;
+            static ROOM: Room = Room::new();
+            let found: Vec<u8> = ROOM.list(|items: *mut u8, room, count| {
+                throng_world_floor_fog(self.world.0, team, height, items.cast(), room, count)
+            })?;
+            Ok(pack(found.into_iter().map(|own| own)))
+        })
+        .unwrap_or(Default::default())
+    }
+
     /// What it holds. It has `tick_rate`, `units`, `teams`, `scenario_agents`, `scenario_ticks`.
     #[func]
     fn get_content_info(&self) -> VarDictionary {
@@ -1273,6 +1287,116 @@ impl ThrongSimulation {
         .unwrap_or(false)
     }
 
+    /// Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+    /// height `floor`. It takes the place of any wall there. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`,
+    /// `yaw`.
+    #[func]
+    fn paint_ground(&self, shape: VarDictionary, floor: f32, kind: GString) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_paint_ground(self.recipient(), shape, floor, c_text(&kind).as_ptr()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no
+    /// height. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
+    #[func]
+    fn build_wall(&self, shape: VarDictionary, floor: f32, height: f32) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_build_wall(self.recipient(), shape, floor, height))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in. `shape` may
+    /// have `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
+    #[func]
+    fn level_ground(&self, shape: VarDictionary, height: f32, rim: f32) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_level_ground(self.recipient(), shape, height, rim))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's
+    /// edge, it blends in. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
+    #[func]
+    fn raise_ground(&self, shape: VarDictionary, metres: f32, rim: f32) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_raise_ground(self.recipient(), shape, metres, rim))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and
+    /// at the +z end of its shape. With `solid`, all below it is filled in. `shape` may have `x`, `z`, `radius`,
+    /// `size_x`, `size_z`, `yaw`.
+    #[func]
+    fn add_floor(&self, shape: VarDictionary, back: f32, front: f32, solid: bool, kind: GString) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_add_floor(self.recipient(), shape, back, front, solid, c_text(&kind).as_ptr()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+    /// `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
+    #[func]
+    fn remove_floors(&self, shape: VarDictionary, low: f32, high: f32) -> bool {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            succeeded(throng_world_remove_floors(self.recipient(), shape, low, high))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Adds a link to the world's ground. `link` may have `name`, `from`, `to`, `seconds`, `cost`, `capacity`,
+    /// `motion`, `units`, `teams`, `state`, `one_way`, `open`.
+    #[func]
+    fn add_link(&self, link: VarDictionary) -> bool {
+        self.run(|scope| unsafe {
+            let link = throng_link::from_script(&link.to_variant(), scope).map_err(at("link"))?;
+            succeeded(throng_world_add_link(self.recipient(), &link))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Takes away all links that have a name. Those who are on one fall.
+    #[func]
+    fn remove_links(&self, name: GString) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_world_remove_links(self.recipient(), c_text(&name).as_ptr()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the
+    /// bits of what it does not stop, such as LETS_SIGHT. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`,
+    /// `yaw`. Returns its id, or -1.
+    #[func]
+    fn place_obstacle(&self, shape: VarDictionary, bottom: f32, top: f32, lets_through: u32) -> i64 {
+        self.run(|scope| unsafe {
+            let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
+            let mut found = <u32>::default();
+            succeeded(throng_world_place_obstacle(self.recipient(), shape, bottom, top, lets_through, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(-1)
+    }
+
     /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
     #[func]
     fn tie_player(&self, player: u32, teams: Variant) -> bool {
@@ -1319,6 +1443,27 @@ impl ThrongSimulation {
             static ROOM: Room = Room::new();
             let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
                 throng_world_select_circle(self.world.0, to_c(centre), radius, &filter, items.cast(), room, count)
+            })?;
+            Ok(pack(found.into_iter().map(|own| (own as i64))))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on
+    /// past walls. `teams` and `seen_by` say which agents it takes: see the class's description.
+    #[func]
+    fn select_floor(
+        &self,
+        centre: Vector3,
+        radius: f32,
+        #[opt(default = Loose(Variant::nil()))] teams: Loose,
+        #[opt(default = Loose(Variant::nil()))] seen_by: Loose,
+    ) -> PackedInt64Array {
+        self.run(|scope| unsafe {
+            let filter = scope.filter(&teams, &seen_by)?;
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
+                throng_world_select_floor(self.world.0, to_c(centre), radius, &filter, items.cast(), room, count)
             })?;
             Ok(pack(found.into_iter().map(|own| (own as i64))))
         })
@@ -1532,6 +1677,91 @@ impl ThrongSimulation {
             static ROOM: Room = Room::new();
             let found: Vec<throng_vec3> = ROOM.list(|items: *mut throng_vec3, room, count| {
                 throng_world_route(self.world.0, unit, to_c(from), to_c(to), items.cast(), room, count)
+            })?;
+            Ok(pack(found.into_iter().map(|own| from_c(own))))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+    #[func]
+    fn read_routes_left(&self, agents: PackedInt64Array) -> PackedFloat32Array {
+        self.run(|scope| unsafe {
+            let mut found = vec![<f32>::default(); agents.len()];
+            succeeded(throng_world_read_routes_left(
+                self.world.0,
+                agents.as_slice().as_ptr().cast(),
+                agents.len(),
+                found.as_mut_ptr(),
+            ))?;
+            Ok(pack(found.into_iter().map(|own| own)))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+    /// `position`. Nothing changes. A building on the goal itself cuts everyone off.
+    #[func]
+    fn get_cut_off_agents(
+        &self,
+        unit: Variant,
+        position: Vector3,
+        yaw: f32,
+        agents: PackedInt64Array,
+        goal: Vector3,
+    ) -> PackedInt64Array {
+        self.run(|scope| unsafe {
+            let unit = scope.unit(&unit.to_variant()).map_err(at("unit"))?;
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
+                throng_world_cut_off_agents(
+                    self.world.0,
+                    unit,
+                    to_c(position),
+                    yaw,
+                    agents.as_slice().as_ptr().cast(),
+                    agents.len(),
+                    to_c(goal),
+                    items.cast(),
+                    room,
+                    count,
+                )
+            })?;
+            Ok(pack(found.into_iter().map(|own| (own as i64))))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not
+    /// if a building of a unit type stood at `position`. Nothing changes.
+    #[func]
+    fn get_cut_off_places(
+        &self,
+        unit: Variant,
+        position: Vector3,
+        yaw: f32,
+        walker: Variant,
+        places: PackedVector3Array,
+        goal: Vector3,
+    ) -> PackedVector3Array {
+        self.run(|scope| unsafe {
+            let unit = scope.unit(&unit.to_variant()).map_err(at("unit"))?;
+            let walker = scope.unit(&walker.to_variant()).map_err(at("walker"))?;
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_vec3> = ROOM.list(|items: *mut throng_vec3, room, count| {
+                throng_world_cut_off_places(
+                    self.world.0,
+                    unit,
+                    to_c(position),
+                    yaw,
+                    walker,
+                    places.as_slice().as_ptr().cast(),
+                    places.len(),
+                    to_c(goal),
+                    items.cast(),
+                    room,
+                    count,
+                )
             })?;
             Ok(pack(found.into_iter().map(|own| from_c(own))))
         })

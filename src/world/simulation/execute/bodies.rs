@@ -83,8 +83,9 @@ impl Simulation {
 
     fn is_carried_by_host(&self, agent: EntityId) -> bool {
         let crossing = self.state.navigation.crossings.iter().find(|crossing| agent == { crossing.agent });
-        let link =
-            crossing.zip(self.setting.content.ground()).map(|(own, ground)| &ground.links()[{ own.passage }.link()]);
+        let link = crossing
+            .zip(self.setting.terrain.as_ref())
+            .map(|(own, terrain)| &terrain.ground.links()[{ own.passage }.link()]);
         link.is_some_and(|link| link.motion == crate::ground::LinkMotion::Host)
     }
 

@@ -1,7 +1,7 @@
 //! Commands that give effects, change stats, lay zones and fire missiles.
 
 use super::Simulation;
-use crate::combat::missile::Shot;
+use crate::combat::Shot;
 use crate::combat::{self, Blow, Missile, Modifier, Source, TeamModifier};
 use crate::error::{ensure, error, item};
 use crate::{EntityId, Result, Selection, limits, math};
@@ -165,7 +165,7 @@ impl Simulation {
                     ..Blow::zeroed()
                 };
                 let dice = cx.random(source.agent, cx.tick, resolver.state.missiles.len() as u32);
-                let shot = Shot::aimed(cx, attack, muzzle, aim, None, dice);
+                let shot = Shot::through(muzzle, aim).scattered(attack, dice);
                 resolver.launch(Missile::new(cx, attack, &blow, shot, stats.range_of(attack)));
             }
         });

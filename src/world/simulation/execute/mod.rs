@@ -10,6 +10,7 @@ mod trees;
 
 use super::Simulation;
 use crate::error::{bail, ensure};
+use crate::ground::{Cell, Edit};
 use crate::math;
 use crate::task::Task;
 use crate::task::{Aim, Drill};
@@ -46,7 +47,10 @@ impl Simulation {
             Command::Spawn { prefab, count, placement } => {
                 return self.spawn_now(prefab, count as usize, placement).map(Done::Spawned);
             }
-            Command::AddObstacle(obstacle) => return made(Reply::Obstacle(self.add_obstacle(obstacle)?)),
+            Command::AddObstacle(obstacle) => return made(Reply::Obstacle(self.add_obstacle(obstacle.into())?)),
+            Command::PlaceObstacle { shape, bottom, top, lets_through } => {
+                return made(Reply::Obstacle(self.place_obstacle(shape, [bottom, top], lets_through)?));
+            }
             Command::SetPositions { agents, positions, yaws } => {
                 return self.set_positions(&agents, &positions, &yaws).map(Done::Placed);
             }
@@ -125,6 +129,26 @@ impl Simulation {
             Command::SetLayerWeight { agents, layer, weight } => {
                 self.set_layer_weight(&agents, layer as usize, weight)?
             }
+            Command::PaintGround { shape, floor, kind } => {
+                self.edit_with_kind(&kind, |cell| Edit::Paint { shape, floor, cell, height: 0.0 })?
+            }
+            Command::BuildWall { shape, floor, height } => {
+                self.edit_ground(Edit::Paint { shape, floor, cell: Cell::WALL, height }, None)?
+            }
+            Command::LevelGround { shape, height, rim } => {
+                self.edit_ground(Edit::Level { shape, height, rim }, None)?
+            }
+            Command::RaiseGround { shape, metres, rim } => {
+                self.edit_ground(Edit::Raise { shape, metres, rim }, None)?
+            }
+            Command::AddFloor { shape, back, front, solid, kind } => {
+                self.add_floor(shape, [back, front], solid, &kind)?
+            }
+            Command::RemoveFloors { shape, low, high } => {
+                self.edit_ground(Edit::RemoveFloors { shape, low, high }, None)?
+            }
+            Command::AddLink { link } => self.add_link(link)?,
+            Command::RemoveLinks { name } => self.remove_links(&name)?,
             Command::SetLinks { name, open } => self.set_links(&name, open)?,
             Command::FinishLinks(agents) => self.finish_links(&agents)?,
             Command::RemoveObstacle(id) => self.remove_obstacle(id)?,

@@ -1,6 +1,7 @@
 //! Brings state over to other content. Things are matched by name, and what has not changed keeps running.
 
 mod combat;
+mod ground;
 
 use super::saved::{Saved, inconsistent};
 use super::{Placement, Simulation, State, spawn};
@@ -297,12 +298,12 @@ impl<'a> Migration<'a> {
         let same_ground = self.fingerprint.get("the ground") == self.new.fingerprint.get("the ground")
             && self.old.units.iter().map(|unit| unit.radius).eq(self.new.units.iter().map(|unit| unit.radius))
             && self.fingerprint.iter().filter(is_about_ground).eq(self.new.fingerprint.iter().filter(is_about_ground));
+        let same_ground = self.carry_edits(state) && same_ground;
         if !same_ground {
             state.navigation = Default::default();
-            if self.fingerprint.get("the ground") != self.new.fingerprint.get("the ground") {
-                state.globals.switched_links.clear();
-            }
-            super::ground::align(&mut terrain, &state.globals);
+        }
+        if !same_ground || state.globals.edits.changes_ground() {
+            super::ground::align(&mut terrain, self.new, &state.globals);
         }
         // Footprints may have changed with their unit types. The next tick puts the buildings back.
         state.globals.buildings.clear();

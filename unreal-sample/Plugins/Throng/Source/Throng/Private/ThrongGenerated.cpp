@@ -757,6 +757,19 @@ TArray<FThrongZone> UThrongCombatQueries::GetZones(const UObject* Context) {
     return Answer;
 }
 
+TArray<uint8> UThrongCombatQueries::GetFloorFog(const UObject* Context, int32 Team, float Height) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    std::vector<uint8_t> Found;
+    (void)throng::list(Found, [&](uint8_t* Items, size_t Room, size_t* Total) {
+        return throng_world_floor_fog(Driver->Get(), static_cast<uint32_t>(Team), Tu::Metres(Height), Items, Room,
+                                      Total);
+    });
+    TArray<uint8> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<uint8>(Each));
+    return Answer;
+}
+
 FThrongContentInfo UThrongQueries::GetContentInfo(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};
@@ -935,6 +948,15 @@ FThrongShape UThrongQueries::GetUnitFootprint(const UObject* Context, int32 Unit
                                                              static_cast<uint32_t>(Unit), &Found);
     if (Code != THRONG_OK) return {};
     return FThrongShape::FromC(Found);
+}
+
+UThrongGround* UThrongQueries::GetGround(const UObject* Context) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return nullptr;
+    throng::Ground Found;
+    const throng_status Code = throng_world_ground(Driver->Get(), Found.out());
+    if (Code != THRONG_OK) return nullptr;
+    return UThrongGround::Holding(std::move(Found));
 }
 
 UThrongGround* UThrongGround::Create(const FThrongGrid& Grid, const TArray<uint8>& Cells,
@@ -1264,11 +1286,78 @@ bool UThrongOrders::FinishLinks(const UObject* Context, const TArray<int64>& Age
     return throng_world_finish_links(Driver->Recipient(), OwnAgents, Agents.Num()) == THRONG_OK;
 }
 
+bool UThrongOrders::PaintGround(const UObject* Context, const FThrongShape& Shape, float Floor, const FString& Kind) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_paint_ground(Driver->Recipient(), Shape.Get(), Tu::Metres(Floor),
+                                     Tu::Utf8(Kind).c_str()) == THRONG_OK;
+}
+
+bool UThrongOrders::BuildWall(const UObject* Context, const FThrongShape& Shape, float Floor, float Height) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_build_wall(Driver->Recipient(), Shape.Get(), Tu::Metres(Floor),
+                                   Tu::Metres(Height)) == THRONG_OK;
+}
+
+bool UThrongOrders::LevelGround(const UObject* Context, const FThrongShape& Shape, float Height, float Rim) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_level_ground(Driver->Recipient(), Shape.Get(), Tu::Metres(Height),
+                                     Tu::Metres(Rim)) == THRONG_OK;
+}
+
+bool UThrongOrders::RaiseGround(const UObject* Context, const FThrongShape& Shape, float Metres, float Rim) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_raise_ground(Driver->Recipient(), Shape.Get(), Tu::Metres(Metres),
+                                     Tu::Metres(Rim)) == THRONG_OK;
+}
+
+bool UThrongOrders::AddFloor(const UObject* Context, const FThrongShape& Shape, float Back, float Front, bool bSolid,
+                             const FString& Kind) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_add_floor(Driver->Recipient(), Shape.Get(), Tu::Metres(Back), Tu::Metres(Front), bSolid,
+                                  Tu::Utf8(Kind).c_str()) == THRONG_OK;
+}
+
+bool UThrongOrders::RemoveFloors(const UObject* Context, const FThrongShape& Shape, float Low, float High) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_remove_floors(Driver->Recipient(), Shape.Get(), Tu::Metres(Low), Tu::Metres(High)) == THRONG_OK;
+}
+
+bool UThrongOrders::AddLink(const UObject* Context, FThrongLink Link) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    Tu::Scope Scope;
+    const auto OwnLink = Link.Get(Scope);
+    return throng_world_add_link(Driver->Recipient(), &OwnLink) == THRONG_OK;
+}
+
+bool UThrongOrders::RemoveLinks(const UObject* Context, const FString& Name) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_remove_links(Driver->Recipient(), Tu::Utf8(Name).c_str()) == THRONG_OK;
+}
+
 int32 UThrongOrders::AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return -1;
     uint32_t Found{};
     const throng_status Code = throng_world_add_obstacle(Driver->Recipient(), Shape.Get(), bBlocksSight, &Found);
+    if (Code != THRONG_OK) return -1;
+    return static_cast<int32>(Found);
+}
+
+int32 UThrongOrders::PlaceObstacle(const UObject* Context, const FThrongShape& Shape, float Bottom, float Top,
+                                   int32 LetsThrough) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return -1;
+    uint32_t Found{};
+    const throng_status Code = throng_world_place_obstacle(Driver->Recipient(), Shape.Get(), Tu::Metres(Bottom),
+                                                           Tu::Metres(Top), static_cast<uint32_t>(LetsThrough), &Found);
     if (Code != THRONG_OK) return -1;
     return static_cast<int32>(Found);
 }
@@ -1302,6 +1391,20 @@ TArray<int64> UThrongQueries::SelectInCircle(const UObject* Context, FVector Cen
     (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
         return throng_world_select_circle(Driver->Get(), Tu::ToThrong(Centre), Tu::Metres(Radius), &OwnFilter, Items,
                                           Room, Total);
+    });
+    TArray<int64> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<int64>(Each));
+    return Answer;
+}
+
+TArray<int64> UThrongQueries::SelectFloor(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto OwnFilter = Filter.Get();
+    std::vector<throng_entity> Found;
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
+        return throng_world_select_floor(Driver->Get(), Tu::ToThrong(Centre), Tu::Metres(Radius), &OwnFilter, Items,
+                                         Room, Total);
     });
     TArray<int64> Answer;
     for (const auto& Each : Found) Answer.Add(static_cast<int64>(Each));
@@ -1417,6 +1520,52 @@ TArray<FVector> UThrongQueries::FindRoute(const UObject* Context, int32 Unit, FV
     (void)throng::list(Found, [&](throng_vec3* Items, size_t Room, size_t* Total) {
         return throng_world_route(Driver->Get(), static_cast<uint32_t>(Unit), Tu::ToThrong(From), Tu::ToThrong(To),
                                   Items, Room, Total);
+    });
+    TArray<FVector> Answer;
+    for (const auto& Each : Found) Answer.Add(Tu::ToUnreal<FVector>(Each));
+    return Answer;
+}
+
+TArray<float> UThrongQueries::ReadRoutesLeft(const UObject* Context, const TArray<int64>& Agents) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto* OwnAgents = Tu::Ids(Agents);
+    std::vector<float> Found;
+    Found.resize(Agents.Num());
+    const throng_status Code = throng_world_read_routes_left(Driver->Get(), OwnAgents, Agents.Num(), Found.data());
+    if (Code != THRONG_OK) return {};
+    TArray<float> Answer;
+    for (const auto& Each : Found) Answer.Add(Tu::ToCentimetres(Each));
+    return Answer;
+}
+
+TArray<int64> UThrongQueries::GetCutOffAgents(const UObject* Context, int32 Unit, FVector Location, float Yaw,
+                                              const TArray<int64>& Agents, FVector Goal) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto* OwnAgents = Tu::Ids(Agents);
+    std::vector<throng_entity> Found;
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
+        return throng_world_cut_off_agents(Driver->Get(), static_cast<uint32_t>(Unit), Tu::ToThrong(Location),
+                                           Tu::YawToThrong(Yaw), OwnAgents, Agents.Num(), Tu::ToThrong(Goal), Items,
+                                           Room, Total);
+    });
+    TArray<int64> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<int64>(Each));
+    return Answer;
+}
+
+TArray<FVector> UThrongQueries::GetCutOffPlaces(const UObject* Context, int32 Unit, FVector Location, float Yaw,
+                                                int32 Walker, const TArray<FVector>& Places, FVector Goal) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    Tu::Scope Scope;
+    const auto* OwnPlaces = Scope.List(Places, [&](const auto& Each) { return Tu::ToThrong(Each); });
+    std::vector<throng_vec3> Found;
+    (void)throng::list(Found, [&](throng_vec3* Items, size_t Room, size_t* Total) {
+        return throng_world_cut_off_places(Driver->Get(), static_cast<uint32_t>(Unit), Tu::ToThrong(Location),
+                                           Tu::YawToThrong(Yaw), static_cast<uint32_t>(Walker), OwnPlaces, Places.Num(),
+                                           Tu::ToThrong(Goal), Items, Room, Total);
     });
     TArray<FVector> Answer;
     for (const auto& Each : Found) Answer.Add(Tu::ToUnreal<FVector>(Each));

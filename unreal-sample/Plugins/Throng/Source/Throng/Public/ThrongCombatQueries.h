@@ -58,6 +58,9 @@ public:
     // Lists the zones on the ground.
     UFUNCTION(BlueprintCallable, Category = "Throng|Combat", meta = (WorldContext = "Context"))
     static TArray<FThrongZone> GetZones(const UObject* Context);
+    // Lists the same bytes as `GetFog`, for the floor of each cell that is nearest to a height.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Combat", meta = (WorldContext = "Context"))
+    static TArray<uint8> GetFloorFog(const UObject* Context, int32 Team, float Height);
     // End of generated code.
     // clang-format on
 };

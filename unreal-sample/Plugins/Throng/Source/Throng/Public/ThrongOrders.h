@@ -173,9 +173,43 @@ public:
     // Puts agents at the far ends of the links that they are on. It ends the crossings that the host carries out.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool FinishLinks(const UObject* Context, const TArray<int64>& Agents);
-    // Blocks part of the ground.
+    // Paints "open", "water", "wall" or one of the content's kinds of ground, on the surfaces that are nearest to the
+    // height `floor`. It takes the place of any wall there.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool PaintGround(const UObject* Context, const FThrongShape& Shape, float Floor, const FString& Kind);
+    // Builds a wall that rises `height` over the surfaces that are nearest to the height `floor`. With 0 it has no
+    // height.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool BuildWall(const UObject* Context, const FThrongShape& Shape, float Floor, float Height);
+    // Brings the lowest surface to a height. Over the `rim` metres inside the shape's edge, it blends in.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool LevelGround(const UObject* Context, const FThrongShape& Shape, float Height, float Rim);
+    // Raises the lowest surface, or with a negative number digs into it. Over the `rim` metres inside the shape's edge,
+    // it blends in.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool RaiseGround(const UObject* Context, const FThrongShape& Shape, float Metres, float Rim);
+    // Lays a floor of a kind of ground, or with "" an open one. `back` and `front` are its heights at the -z end and at
+    // the +z end of its shape. With `solid`, all below it is filled in.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool AddFloor(const UObject* Context, const FThrongShape& Shape, float Back, float Front, bool bSolid,
+                         const FString& Kind);
+    // Takes away the floors between two heights, and those on them fall. One with nothing under it sinks to `low`.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool RemoveFloors(const UObject* Context, const FThrongShape& Shape, float Low, float High);
+    // Adds a link to the world's ground.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool AddLink(const UObject* Context, FThrongLink Link);
+    // Takes away all links that have a name. Those who are on one fall.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool RemoveLinks(const UObject* Context, const FString& Name);
+    // Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight);
+    // Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the
+    // bits of what it does not stop, such as LETS_SIGHT.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static int32 PlaceObstacle(const UObject* Context, const FThrongShape& Shape, float Bottom, float Top,
+                               int32 LetsThrough);
     // Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool TiePlayer(const UObject* Context, int32 Player, int32 Teams);

@@ -178,9 +178,17 @@ public:
     // The ground that a unit type blocks, around the origin. It is all zeros unless the unit type is a building.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static FThrongShape GetUnitFootprint(const UObject* Context, int32 Unit);
+    // The world's ground with all that orders have done to it, for drawing. Let go of it soon: while it is held, the
+    // next such order must copy it. It fails on an open plain.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static UThrongGround* GetGround(const UObject* Context);
     // Lists the agents that touch a circle on the ground plane.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<int64> SelectInCircle(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);
+    // Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs on
+    // past walls.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> SelectFloor(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);
     // Lists the `most` agents that are nearest to a point, within `range` and the nearest first. Distances are to their
     // edges, on the ground plane.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
@@ -200,6 +208,20 @@ public:
     // Lists the corners of the route that an agent of a unit type would walk alone. There are none if there is no path.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<FVector> FindRoute(const UObject* Context, int32 Unit, FVector From, FVector To);
+    // Writes the metres that each agent has yet to go by its route. One who is going nowhere, or is gone, has 0.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<float> ReadRoutesLeft(const UObject* Context, const TArray<int64>& Agents);
+    // Lists those of some agents who can walk to `goal` now, and could not if a building of a unit type stood at
+    // `position`. Nothing changes. A building on the goal itself cuts everyone off.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetCutOffAgents(const UObject* Context, int32 Unit, FVector Location, float Yaw,
+                                         const TArray<int64>& Agents, FVector Goal);
+    // Lists those of some places from which an agent of the unit type `walker` can walk to `goal` now, and could not if
+    // a building of a unit type stood at `position`. Nothing changes.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context",
+              AutoCreateRefTerm = "Places"))
+    static TArray<FVector> GetCutOffPlaces(const UObject* Context, int32 Unit, FVector Location, float Yaw,
+                                           int32 Walker, const TArray<FVector>& Places, FVector Goal);
     // Whether a point is on open ground, with no obstacle or building on it. Its height picks the floor.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static bool IsWalkable(const UObject* Context, FVector Point);
