@@ -1,17 +1,20 @@
 // Times Detour's routes on a baked level: detour_routes LEVEL.obj LEVEL.routes ROUNDS
 //
-// The level's triangles are Recast's detail meshes, so those that share a vertex make one of its polygons. For each
+// The level's triangles are Recast's detail meshes, so those that share a vertex make one of its polygons. In place of
+// the level it takes a Moving AI map, which Recast bakes with its usual settings. For each
 // route it runs findNearestPoly on both ends, findPath and findStraightPath. It prints the microseconds of a route in
 // the best round, those of the last two calls alone, and how many routes are as long as the file says.
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
+#include <Recast.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
@@ -84,6 +87,17 @@ std::vector<std::vector<Point>> read_polygons(const char* path) {
     return polygons;
 }
 
+bool finish(dtNavMesh& mesh, dtNavMeshCreateParams& params) {
+    params.nvp = most_corners;
+    params.walkableHeight = 2;
+    params.walkableRadius = 0.5F;
+    params.walkableClimb = 0.7F;
+    params.buildBvTree = true;
+    unsigned char* data = nullptr;
+    int size = 0;
+    return dtCreateNavMeshData(&params, &data, &size) && dtStatusSucceed(mesh.init(data, size, DT_TILE_FREE_DATA));
+}
+
 bool build(dtNavMesh& mesh, const std::vector<std::vector<Point>>& outlines) {
     dtNavMeshCreateParams params{};
     std::vector<Point> points;
@@ -131,15 +145,48 @@ bool build(dtNavMesh& mesh, const std::vector<std::vector<Point>>& outlines) {
     params.polyFlags = flags.data();
     params.polyAreas = areas.data();
     params.polyCount = static_cast<int>(polygons.size());
-    params.nvp = most_corners;
-    params.walkableHeight = 2;
-    params.walkableRadius = 0.5F;
-    params.walkableClimb = 0.7F;
     params.cs = params.ch = unit;
-    params.buildBvTree = true;
-    unsigned char* data = nullptr;
-    int size = 0;
-    return dtCreateNavMeshData(&params, &data, &size) && dtStatusSucceed(mesh.init(data, size, DT_TILE_FREE_DATA));
+    return finish(mesh, params);
+}
+
+// A cell of the map is a metre wide, and has two of Recast's each way, so that doors of one cell stay open.
+bool bake(dtNavMesh& mesh, const char* path) {
+    constexpr int fine = 2;
+    std::ifstream file(path);
+    std::string word;
+    int rows = 0;
+    int columns = 0;
+    file >> word >> word >> word >> rows >> word >> columns >> word;
+    const Point low{0, -1, 0};
+    const Point high{static_cast<float>(columns), 3, static_cast<float>(rows)};
+    rcContext context(false);
+    rcHeightfield& field = *rcAllocHeightfield();
+    rcCreateHeightfield(&context, field, fine * columns, fine * rows, low.data(), high.data(), 1.0F / fine, 0.25F);
+    for (int z = 0; z < fine * rows; ++z) {
+        if (z % fine == 0) file >> word;
+        for (int x = 0; x < fine * columns; ++x)
+            if (word[x / fine] == '.') rcAddSpan(&context, field, x, z, 0, 4, RC_WALKABLE_AREA, 1);
+    }
+    rcCompactHeightfield& compact = *rcAllocCompactHeightfield();
+    rcContourSet& contours = *rcAllocContourSet();
+    rcPolyMesh& polygons = *rcAllocPolyMesh();
+    if (!rcBuildCompactHeightfield(&context, 8, 2, field, compact) || !rcBuildDistanceField(&context, compact) ||
+        !rcBuildRegions(&context, compact, 0, 8, 400) || !rcBuildContours(&context, compact, 1.3F, 0, contours) ||
+        !rcBuildPolyMesh(&context, contours, most_corners, polygons))
+        return false;
+    std::fill_n(polygons.flags, polygons.npolys, 1);
+    dtNavMeshCreateParams params{};
+    params.verts = polygons.verts;
+    params.vertCount = polygons.nverts;
+    params.polys = polygons.polys;
+    params.polyFlags = polygons.flags;
+    params.polyAreas = polygons.areas;
+    params.polyCount = polygons.npolys;
+    std::copy_n(polygons.bmin, 3, params.bmin);
+    std::copy_n(polygons.bmax, 3, params.bmax);
+    params.cs = polygons.cs;
+    params.ch = polygons.ch;
+    return finish(mesh, params);
 }
 
 // Returns its length on the ground plane.
@@ -171,7 +218,10 @@ float find(const dtNavMeshQuery& query, Route& route, bool locate) {
 int main(int argc, char** argv) {
     dtNavMesh mesh;
     dtNavMeshQuery query;
-    if (argc != 4 || !build(mesh, read_polygons(argv[1])) || dtStatusFailed(query.init(&mesh, 4096))) return 1;
+    if (argc != 4) return 1;
+    const bool is_map = std::filesystem::path(argv[1]).extension() == ".map";
+    const bool is_built = is_map ? bake(mesh, argv[1]) : build(mesh, read_polygons(argv[1]));
+    if (!is_built || dtStatusFailed(query.init(&mesh, 32768))) return 1;
     std::vector<Route> routes;
     std::ifstream file(argv[2]);
     for (Route own{};

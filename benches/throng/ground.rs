@@ -1,59 +1,15 @@
-//! Routes beside Detour's, and what the size of a map costs.
+//! What the size of a map costs, and what changing it does.
 
 use crate::crowd::{maze, world, world_on};
-use crate::{asset, median, peers, time, typical};
+use crate::{asset, median, time, typical};
 use std::fmt::Write;
-use throng::files::{Disk, MemoryFiles};
+use throng::files::Disk;
+use throng::nav::{Obstacle, Shape};
 use throng::{Command, Content, LoadOptions, Placement, World};
 
-const UNITS: &str = "units = { man.sight = 0, wall = { footprint.size = [3, 3], sight = 0 } }";
+pub const UNITS: &str = "units = { man.sight = 0, wall = { footprint.size = [3, 3], sight = 0 } }";
 
-fn least(count: usize, mut work: impl FnMut()) -> f64 {
-    (0..count).map(|_| time(&mut work)).min_by(f64::total_cmp).unwrap()
-}
-
-pub fn routes() {
-    let program = peers::compile("detour_routes");
-    for name in ["house", "nav_test", "pandora"] {
-        let Some([mesh, routes]) =
-            asset(&format!("levels/{name}")).map(|path| [".obj", ".routes"].map(|end| path.clone() + end))
-        else {
-            break;
-        };
-        let mut files = MemoryFiles::default();
-        files.insert("a.toml", "units.man = {}\nground.navmesh = { file = 'level.obj', baked_radius = 0.5 }");
-        files.insert("level.obj", std::fs::read(&mesh).unwrap());
-        let load = || Content::load_from(&files, "a.toml", &Default::default()).unwrap();
-        let world = world(&load());
-        println!("{name} loads in {:.0} ms", least(3, || _ = load()));
-        let numbers = |text: &str| Vec::from_iter(text.split_whitespace().map(|word| word.parse::<f32>().unwrap()));
-        let rows =
-            Vec::from_iter(std::fs::read_to_string(&routes).unwrap().lines().map(numbers).filter(|row| row[6] >= 0.0));
-        let route = |row: &[f32]| world.route(0, [row[0], row[1], row[2]], [row[3], row[4], row[5]]).unwrap().unwrap();
-        let ours =
-            1e3 * least(50, || rows.iter().for_each(|row| _ = std::hint::black_box(route(row)))) / rows.len() as f64;
-        let leg = |ends: &[[f32; 3]]| glam::Vec2::new(ends[1][0] - ends[0][0], ends[1][2] - ends[0][2]).length();
-        let lengths: f32 = rows.iter().map(|row| route(row).windows(2).map(leg).sum::<f32>() / row[6]).sum();
-        let output = std::process::Command::new(&program).args([&mesh, &routes, "50"]).output().unwrap();
-        let [whole, search, alike] = numbers(str::from_utf8(&output.stdout).unwrap())[..] else {
-            panic!("the peer failed")
-        };
-        println!(
-            "{name}: {ours:.2} µs a route, {:.2} times Detour's findPath and findStraightPath ({search:.2} µs), {:.2} times those with findNearestPoly; {:.3} times as long; {alike} of Detour's are as the file says",
-            ours / f64::from(search),
-            ours / f64::from(whole),
-            lengths / rows.len() as f32
-        );
-    }
-    for corridor in [1, 3, 7] {
-        let (ground, far) = maze(1024, corridor);
-        let world = world_on(ground, UNITS);
-        let took = least(5, || _ = world.route(0, [0.5, 0.0, 0.5], [far, 0.0, far]).unwrap().unwrap());
-        println!("across a 1024 maze with corridors of {corridor}: {took:.1} ms");
-    }
-}
-
-fn build(world: &mut World, points: Vec<[f32; 3]>) {
+pub fn build(world: &mut World, points: Vec<[f32; 3]>) {
     let count = points.len() as u32;
     world.execute(Command::Spawn { prefab: "wall".into(), count, placement: Placement::each(points, 0) }).unwrap();
 }
@@ -73,6 +29,35 @@ pub fn maps() {
             took / *first.get_or_insert(took)
         );
     }
+
+    let mut first = None;
+    for side in [256, 1024, 4096] {
+        let mut world = world_on(maze(side, 15).0, UNITS);
+        let mut round = 0;
+        let mut change = || {
+            round += 1;
+            let centre = [(round % 15 * 16 + 8) as f32, (round / 15 * 16 + 8) as f32];
+            let shape = Shape::Circle { centre, radius: 3.0 };
+            world.execute(Command::PaintGround { shape, floor: 0.0, kind: "water".into() }).unwrap();
+            world.execute(Command::RaiseGround { shape, metres: -1.0, rim: 2.0 }).unwrap();
+            world.route(0, [1.5, 0.0, 1.5], [2.5, 0.0, 2.5]).unwrap();
+        };
+        let (at_first, took) = (time(&mut change), typical(101, &mut change));
+        println!(
+            "digging a pond on a {side} map: {took:.3} ms, {:.2} times the smallest's; the first takes {at_first:.1} ms",
+            took / *first.get_or_insert(took)
+        );
+    }
+
+    let mut rocky = world_on(maze(1024, 63).0, UNITS);
+    let took = time(|| {
+        for at in 0..10_000 {
+            let shape = Shape::Circle { centre: [(at % 100 * 10 + 9) as f32, (at / 100 * 10 + 9) as f32], radius: 1.0 };
+            rocky.execute(Command::AddObstacle(Obstacle { shape, blocks_sight: true })).unwrap();
+        }
+        rocky.route(0, [1.5, 0.0, 1.5], [2.5, 0.0, 2.5]).unwrap()
+    });
+    println!("10,000 obstacles, one by one, and then a route: {took:.0} ms");
 
     let ground = maze(1024, 15).0;
     let mut saved = world_on(ground.clone(), UNITS);
@@ -133,6 +118,8 @@ pub fn loads() {
     let large = |more: String| format!("units.u = {{}}\n[ground]\nsize = [4096, 4096]\n{more}");
     let radii = repeat(32, &|at| format!("u{at}.radius = {}", 0.5 * (at + 1) as f32));
     let stripes = repeat(128, &|at| format!("{{ at = [{}, 2048], size = [1, 4000] }}", 32 * at + 9));
+    let rocks =
+        repeat(15_000, &|at| format!("{{ at = [{}, {}], radius = {} }}", at * at % 4093, at * 2731 % 4091, 1 + at % 4));
     let island = "ground = { size = [4096, 4096], shapes = [{ at = [2048, 2048], size = [4096, 4096] }";
     let army =
         |at: usize, count: usize| format!("{{ name = 'a{at}', prefab = 'u', count = {count}, at = [2000, 2000] }}");
@@ -155,6 +142,10 @@ pub fn loads() {
         (
             "32 radii on a striped one",
             format!("units = {{ {radii} }}\nground = {{ size = [4096, 4096], shapes = [{stripes}] }}"),
+        ),
+        (
+            "32 radii among 15,000 rocks",
+            format!("units = {{ {radii} }}\nground = {{ size = [4096, 4096], shapes = [{rocks}] }}"),
         ),
         (
             "400 shapes that cover it",

@@ -11,6 +11,7 @@ mod ground;
 mod marches;
 mod peers;
 mod plot;
+mod routes;
 mod scale;
 mod scenes;
 mod state;
@@ -25,7 +26,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("cliffs", combat::cliffs),
     ("quality", crowds::quality),
     ("sizes", crowds::sizes),
-    ("routes", ground::routes),
+    ("routes", routes::routes),
+    ("scattered", routes::scattered),
     ("maps", ground::maps),
     ("loads", ground::loads),
     ("scaling", scale::scaling),

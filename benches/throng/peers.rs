@@ -17,7 +17,7 @@ pub const PLAIN: Floor = Floor { xs: &[-400.0, 400.0], zs: &[-400.0, 400.0], ope
 pub fn compile(name: &str) -> String {
     let program = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     let source = format!("{}/benches/peers/{name}.cpp", env!("CARGO_MANIFEST_DIR"));
-    let flags = ["-O2", "-std=c++17", "-I/usr/include/recastnavigation", "-lDetourCrowd", "-lDetour"];
+    let flags = ["-O2", "-std=c++17", "-I/usr/include/recastnavigation", "-lDetourCrowd", "-lDetour", "-lRecast"];
     let built = Command::new("c++").args([&source, "-o", &program]).args(flags).status();
     assert!(built.is_ok_and(|status| status.success()), "the peer needs a C++ compiler and Debian's librecast-dev");
     program

@@ -107,7 +107,8 @@ impl Terrain {
         changed
     }
 
-    pub fn set_links(&mut self, links: Vec<Link>, rights: LinkRights) {
+    pub fn set_links(&mut self, links: Vec<Link>, rights: LinkRights, first: &Ground) {
+        self.has_first_links = links == first.links();
         Arc::make_mut(&mut self.ground).links = links;
         self.rights = rights.into();
         self.meshes.outdate(&[]);

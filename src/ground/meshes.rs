@@ -4,19 +4,22 @@
 
 use super::Bounds;
 use super::floor::HEADROOM;
+use super::footing::Footing;
 use super::grid::{TILE, cells_in};
 use super::terrain::{Mobility, Terrain};
 use crate::error::ensure;
 use crate::routes::corners::CornerGraph;
-use crate::routes::mesh::{Mesh, Source, is_plain};
+use crate::routes::mesh::{Mesh, is_plain};
 use crate::{Result, math, memory};
 use glam::IVec2;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
-/// Cells that may be looked at one by one to build all meshes. It keeps a load within about two seconds.
+/// Cells that may be looked at one by one to build all meshes, which takes up to two seconds. Any ground may have the
+/// second number of meshes, however long those take.
 const MOST_WORK: usize = 72 << 20;
+const SURE_MESHES: usize = 32;
 /// What a tile whose cells are all alike counts for in that.
 const PLAIN_TILE_WORK: usize = 64;
 const MOST_MESHES: usize = 256;
@@ -104,8 +107,8 @@ impl Terrain {
         self.meshes.current.get_mut()
     }
 
-    fn source(&self, key: MeshKey) -> Source<'_> {
-        Source { footing: self.footing_of(key.class.into(), key.headroom()) }
+    fn source(&self, key: MeshKey) -> Footing<'_> {
+        self.footing_of(key.class.into(), key.headroom())
     }
 
     fn finish_mesh(&self, mesh: &mut Mesh) {
@@ -118,7 +121,7 @@ impl Terrain {
     /// The routes of a mesh that were worked out beforehand, while they are still the shortest.
     #[inline]
     pub(crate) fn corner_graph<'a>(&self, mesh: &'a Mesh) -> Option<&'a CornerGraph> {
-        mesh.corners.as_deref().filter(|_| self.patches.is_empty() && !mesh.has_links())
+        mesh.corners.as_deref().filter(|_| self.patches.is_empty() && self.has_first_links)
     }
 
     /// An agent's radius against the ground's edges.
@@ -168,15 +171,16 @@ impl Terrain {
         let plain_work = PLAIN_TILE_WORK * (width as usize / 8 + 2) * tiles.element_product() as usize;
         let work = self.meshes.work + cells + plain_work;
         ensure!(
-            count < MOST_MESHES && (work <= MOST_WORK || count == 0),
+            count < MOST_MESHES && (work <= MOST_WORK || count < SURE_MESHES),
             Limit,
             "this ground is too large for more than {count} sizes and classes of unit; use fewer, or larger cells"
         );
         memory::check_allocator("routing on this ground", 16 * cells + 128 * tiles.element_product() as usize)?;
         let mut mesh = Mesh::new(source, key);
         self.finish_mesh(&mut mesh);
-        if self.grid().has_floors() && self.ground.links().is_empty() && count < MOST_CORNER_GRAPHS {
-            mesh.corners = CornerGraph::new(&mesh, self.costs_on(&mesh)).map(Arc::new);
+        // Ground that is too intricate for one graph is so for the next.
+        if count < MOST_CORNER_GRAPHS && self.meshes().iter().all(|mesh| mesh.corners.is_some()) {
+            mesh.corners = CornerGraph::new(&mesh, self.costs_on(&mesh), self.ground.links()).map(Arc::new);
         }
         self.meshes.of_content += 1;
         self.meshes.work = work;

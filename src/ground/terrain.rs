@@ -75,6 +75,8 @@ pub(crate) struct Terrain {
     pub ground: Arc<Ground>,
     /// The patches that make it differ from the content's.
     pub(super) patches: BTreeMap<PatchKey, Arc<Patch>>,
+    /// Whether its links are the content's, though they may have been switched.
+    pub(super) has_first_links: bool,
     pub(super) classes: Arc<[Class]>,
     /// Whether any class is slowed or sped up by any ground.
     pub changes_speeds: bool,
@@ -110,6 +112,7 @@ impl Terrain {
         }
         Self {
             patches: BTreeMap::new(),
+            has_first_links: true,
             changes_speeds: classes.iter().any(|class| class.speeds != [1.0; 256]),
             has_fences: grid.marks.iter().any(|marks| marks & FENCES != 0),
             plains: Plains::new(grid, &classes[0].costs),
@@ -328,6 +331,13 @@ impl Terrain {
         let LinkUsers { permits, teams } = self.rights.users[link];
         permits >> traveller.mobility.permit & 1 != 0
             && teams.checked_shr(traveller.team.into()).is_none_or(|teams| teams & 1 != 0)
+    }
+
+    /// The cells of open ground that a link counts as with so many waiting for it, if an agent may take it now.
+    #[inline]
+    pub(crate) fn toll(&self, traveller: Traveller, link: usize, waiting: u32) -> Option<f32> {
+        let is_usable = self.is_link_open(link) && self.may_use(traveller, link);
+        is_usable.then(|| self.ground.links()[link].toll(waiting) / self.grid().cell)
     }
 
     /// Where an agent comes off a link, if it may take it now.

@@ -3,6 +3,7 @@
 //!
 //! Steering notes who is held up or out of place. Every few ticks each of those looks around, and decides.
 
+use super::presence::STOREY;
 use super::solid::{Approach, Solids};
 use super::{Cadence, PlanFlags, Presence};
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
@@ -17,6 +18,10 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 const PATIENCE: f32 = 0.3;
 /// Seconds after which it tries the other side of a solid, or gives up going back to its place.
 const STUCK: f32 = 3.0;
+/// Under this share of its speed, an agent is not getting anywhere.
+const STANDSTILL: f32 = 0.1;
+/// Ground that rises by this share of a distance may be of one floor, though it is level where that starts.
+const GENTLE_SLOPE: f32 = 0.02;
 /// Two head against each other when the cosine between their directions is under this.
 const OPPOSED: f32 = -0.3;
 /// An agent that is this many of its radii from any wall is not in the way of those who leave a narrow way.
@@ -58,13 +63,16 @@ bitflags! {
         const GATHERED = 128;
         /// It is held up by someone who comes the other way.
         const OPPOSED = 256;
-        /// It is behind its place in a formation, and perhaps among ranks that belong behind it.
+        /// It is behind its place in a formation.
         const HURRYING = 512;
+        /// It slips through ranks that belong behind it, or through friends who come the other way.
         const SIDLING = 1024;
         /// It has found no place from which its attack would arrive.
         const THWARTED = 2048;
         /// Solids have turned it back at `place`, so it follows a route that leads round them.
         const TRAPPED = 4096;
+        /// It has a turning circle, and backs up to make a turn.
+        const REVERSING = 8192;
     }
 }
 
@@ -187,7 +195,9 @@ impl Scene<'_> {
             let has_turned_aside = self.agents.fights[slot].target.is_some() && lock.interruptible != 0;
             let is_late = lock.is_moving() && !has_turned_aside && own.is_held_for(self.cx, PATIENCE);
             own.flags.set(Flags::OPPOSED, is_late && meets_oncoming && self.is_opposed(slot));
-            own.flags.set(Flags::SIDLING, own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot));
+            let is_gridlocked = meets_oncoming && own.is_held_for(self.cx, STUCK) && self.is_at_a_standstill(slot);
+            let squeezes = (is_gridlocked || own.has(Flags::SIDLING)) && self.is_among_oncoming_friends(slot);
+            own.flags.set(Flags::SIDLING, squeezes || (own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot)));
             own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
             if (met.contains(PlanFlags::MEETS_SOLID) || own.side().is_some()) && !own.has(Flags::BACKING) {
                 self.choose_side(slot, &mut own);
@@ -197,6 +207,7 @@ impl Scene<'_> {
     }
 
     /// Whether another has settled on its place, or it has been pushed or shut out by others who are not going anywhere.
+    /// One who has been swept onto stairs first comes back to its floor.
     fn has_lost_its_place(&self, slot: usize) -> bool {
         let (own, presence) = (&self.agents.maneuvers[slot], &self.presences[slot]);
         let is_settled =
@@ -207,8 +218,9 @@ impl Scene<'_> {
             self.presences[other].speed > 0.0 && !(is_stuck && self.agents.maneuvers[other].has(Flags::DISPLACED))
         };
         let needs_a_passer = !is_returning || is_stuck;
-        self.any_near(slot, own.place, 0.0, is_settled)
-            || (needs_a_passer && !self.any_near(slot, presence.position, 4.0 * presence.radius, is_passing))
+        let is_lost = self.any_near(slot, own.place, 0.0, is_settled)
+            || (needs_a_passer && !self.any_near(slot, presence.position, 4.0 * presence.radius, is_passing));
+        is_lost && self.is_on_floor_of(slot, own.place())
     }
 
     /// Whether walls leave no room for two abreast.
@@ -273,6 +285,35 @@ impl Scene<'_> {
         })
     }
 
+    fn is_at_a_standstill(&self, slot: usize) -> bool {
+        self.agents.bodies[slot].speed < STANDSTILL * self.unit(slot).gait.speed
+    }
+
+    /// Whether a friend is just ahead of it, who is of another stream and comes the other way.
+    fn is_among_oncoming_friends(&self, slot: usize) -> bool {
+        let (own, radius) = (&self.presences[slot], self.unit(slot).radius);
+        let enemies = self.cx.enemies(&self.agents.vitals[slot]);
+        let is_travelling = |slot: usize| {
+            self.agents.fights[slot].target == crate::EntityId::NONE && self.unit(slot).turn_radius == 0.0
+        };
+        is_travelling(slot)
+            && self.any_near(slot, own.position + own.direction * radius, SIDLES_RADII * radius, |other| {
+                let theirs = &self.presences[other];
+                theirs.direction.dot(own.direction) < OPPOSED
+                    && theirs.team_bit & enemies == 0
+                    && is_travelling(other)
+                    && self.are_bound_apart(slot, other)
+            })
+    }
+
+    /// Those who crowd round one door or one point head against each other too, but their goals lie together.
+    fn are_bound_apart(&self, slot: usize, other: usize) -> bool {
+        let goal = |slot: usize| Some(self.agents.routes.row(slot).first()?.goal());
+        let Some((own, theirs)) = goal(slot).zip(goal(other)) else { return false };
+        let here = self.presences[slot].position;
+        (own.y - theirs.y).abs() > STOREY || (own.xz() - here).dot(theirs.xz() - here) < 0.0
+    }
+
     /// Whether one of its formation is just ahead of it, whose unit type stands further back.
     fn is_among_rear_ranks(&self, slot: usize) -> bool {
         let (own, locks) = (&self.presences[slot], &self.agents.locks);
@@ -294,7 +335,7 @@ impl Scene<'_> {
         let is_rival = |other: usize| {
             let theirs = self.agents.locks[other];
             let same_point = goal.xz().distance_squared(theirs.destination) < own.radius * own.radius;
-            theirs.is_moving() && same_point
+            theirs.is_moving() && same_point && (theirs.height - goal.y).abs() < STOREY
         };
         let is_slow = |other: usize| self.agents.bodies[other].speed <= 0.5 * self.unit(other).gait.speed;
         let steps = (own.position.distance(point) / (3.0 * own.radius)) as usize;
@@ -303,19 +344,35 @@ impl Scene<'_> {
             let is_sent_on = self.agents.locks[other].is_moving() && !is_rival(other);
             is_sent_on && theirs.speed > 0.0 && theirs.direction.dot(own.direction) < 0.5
         };
+        let waits_for_stairs = |other: usize| {
+            let theirs = self.agents.locks[other];
+            theirs.is_moving() && { theirs.move_to } != { lock.move_to } && (theirs.height - goal.y).abs() >= STOREY
+        };
         let has = |step: usize, test: &dyn Fn(usize) -> bool| {
-            self.any_near(slot, point.lerp(own.position, step as f32 / steps as f32), 1.5 * own.radius, test)
+            let place = point.lerp(own.position, step as f32 / steps as f32);
+            self.any_near(slot, place, 1.5 * own.radius, |other| test(other) && !waits_for_stairs(other))
         };
         let is_filled = |test: &dyn Fn(usize) -> bool| (0..steps).all(|step| has(step, test));
         // Mostly nobody is at the point yet, which is the quickest to tell.
         (steps == 0 || has(0, &|_| true))
+            && self.is_on_floor_of(slot, end)
             && self.any_near(slot, own.position, 3.0 * own.radius, is_rival)
+            && !self.any_near(slot, own.position, NARROWS_RADII * own.radius, waits_for_stairs)
             && is_filled(&|_| true)
             && (is_filled(&is_slow) || (0..steps).any(|step| has(step, &is_leaving)))
             && self
                 .cx
                 .terrain_under(self.unit(slot))
                 .is_none_or(|terrain| terrain.leads_straight(self.unit(slot).mobility, feet, end))
+    }
+
+    /// Whether the ground runs evenly from an agent to a point, and so it is not on the stairs that lead to that.
+    fn is_on_floor_of(&self, slot: usize, point: Vec3) -> bool {
+        let Some(terrain) = self.cx.terrain.filter(|terrain| terrain.grid().has_floors()) else { return true };
+        let (feet, end) = (self.agents.bodies[slot].feet(), terrain.on_floor(point));
+        let beside = terrain.on_floor(end + (feet - end).clamp_length_max(1.0));
+        let slope = (beside.y - end.y).abs() + GENTLE_SLOPE;
+        (feet.y - end.y).abs() <= slope * feet.distance(end)
     }
 
     fn choose_side(&self, slot: usize, own: &mut Maneuver) {

@@ -41,12 +41,14 @@ bitflags! {
         const ROCKED = 128;
         /// Its goal lets it stop to fight, as those ahead of it may have.
         const WARY = 256;
+        /// It has a turning circle, and goes backward.
+        const REVERSES = 512;
     }
 }
 
 impl PlanFlags {
     /// Those that steering sets, and avoidance leaves alone.
-    pub const STEERED: Self = Self::WATCHES.union(Self::PRESSES).union(Self::WARY);
+    pub const STEERED: Self = Self::WATCHES.union(Self::PRESSES).union(Self::WARY).union(Self::REVERSES);
 }
 
 record!(Plan { velocity, push, facing, flags, period });

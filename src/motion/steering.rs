@@ -34,6 +34,11 @@ const SWEPT_SECONDS: f32 = 0.3;
 const SWEPT_PACE: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
+/// One with a turning circle backs up at this share of its speed, when walls leave no room for the next so many metres.
+const REVERSING_PACE: f32 = 0.55;
+const WHEELS_LOOK: f32 = 0.5;
+/// It does not mind a wall that turns it aside by fewer metres than this.
+const GRAZE: f32 = 0.2;
 /// Seconds between two rounds in which crowds ask for new routes.
 const ROUND_SECONDS: f32 = 0.6;
 /// Seconds for which an agent is held up before its route is to blame.
@@ -107,6 +112,7 @@ struct Steered<'a> {
     /// The share of that one's speed that others have kept it from.
     lag: f32,
     is_pushed: bool,
+    was_reversing: bool,
     maneuver: &'a mut Maneuver,
     /// None on an open plain.
     route: Option<&'a mut Route>,
@@ -196,7 +202,10 @@ impl Stage<'_> {
             return Wait::NEVER;
         }
         let (unit, last) = (self.cx.unit(own), chunk.courses[at]);
+        let was_reversing = chunk.maneuvers[at].has(ManeuverFlags::REVERSING);
+        chunk.maneuvers[at].flags.remove(ManeuverFlags::REVERSING);
         let mut agent = Steered {
+            was_reversing,
             slot,
             own,
             unit,
@@ -225,6 +234,7 @@ impl Stage<'_> {
         let plan = &mut chunk.plans[at];
         let facing = watched.and_then(|point| (point - body.position).try_normalize());
         plan.flags.set(PlanFlags::WATCHES, facing.is_some());
+        plan.flags.set(PlanFlags::REVERSES, agent.maneuver.has(ManeuverFlags::REVERSING));
         if !course.walks() && (facing.is_some() || last.walks() || body.velocity == Vec2::ZERO) {
             plan.facing = facing.unwrap_or_default();
             if facing.is_some_and(|facing| facing != body.facing) && chunk.walk_waits[at] == Wait::NEVER {
@@ -413,9 +423,36 @@ impl Stage<'_> {
         } else if unit.turn_radius > 0.0 {
             self.steer_every(agent, self.cadence.short);
             let distance = if goes_round { 2.0 * unit.turn_radius } else { distance };
-            way.direction = turning::steer(body.facing, way.direction, distance, unit.turn_radius);
+            let (direction, pace) = self.drive(agent, trip.point, way.direction, distance);
+            return (direction, speed * pace);
         }
         (way.direction, speed)
+    }
+
+    /// The direction and the share of its speed that take one with a turning circle to a point so far along its way.
+    #[inline(never)]
+    fn drive(&self, agent: &mut Steered, goal: Vec2, mut direction: Vec2, distance: f32) -> (Vec2, f32) {
+        let Steered { own, unit, body, was_reversing, .. } = *agent;
+        if let Some((terrain, route)) = self.cx.terrain.zip(agent.route.as_deref()) {
+            let can_drive = |from: Vec2, to: Vec2| {
+                let end = self.cx.walk(own, Vec3::new(from.x, body.height, from.y), to - from);
+                end.xz().distance(to) < GRAZE
+            };
+            let corner = route.next_corner(terrain.mesh(unit.mobility), self.navigation, goal);
+            let swing =
+                corner.and_then(|corner| turning::swing_out(body.position, corner, unit.turn_radius, can_drive));
+            direction = swing.unwrap_or(direction);
+            let look = WHEELS_LOOK + body.speed * ARRIVE_SECONDS;
+            let is_clear = |toward: Vec2| can_drive(body.position, body.position + toward * look);
+            if turning::reverses(body.facing, direction, was_reversing, is_clear) {
+                agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
+                return (
+                    turning::steer(-body.facing, -direction, 4.0 * unit.turn_radius, unit.turn_radius),
+                    REVERSING_PACE,
+                );
+            }
+        }
+        (turning::steer(body.facing, direction, distance, unit.turn_radius), 1.0)
     }
 
     /// Has an agent steered again before it has walked the metres that its way holds for, or must brake.

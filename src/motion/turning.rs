@@ -1,4 +1,4 @@
-//! Those with a turning circle: they go only where they face, and turn only as they go.
+//! Those with a turning circle: they go only along the way that they face, and turn only as they go.
 
 use crate::math;
 use glam::Vec2;
@@ -9,6 +9,42 @@ const LOCK: Vec2 = Vec2::new(0.6, 0.8);
 const TURNING_PACE: f32 = 0.6;
 /// It turns toward a point behind it only once that is this many times its circle's radius from the circle's centre.
 const CLEAR_OF_CIRCLE: f32 = 1.05;
+/// One who is blocked backs up if its way is further from where it faces than this cosine, and until it is within the second.
+const ASKEW: f32 = 0.9;
+const LINED_UP: f32 = 0.98;
+/// A corner whose cosine is more than this is too gentle to swing out for.
+const GENTLE: f32 = 0.8;
+
+/// Whether one who wants to go some way backs up, to make a turn that walls leave no room for.
+pub(super) fn reverses(facing: Vec2, direction: Vec2, was_reversing: bool, is_clear: impl Fn(Vec2) -> bool) -> bool {
+    let alignment = facing.dot(direction);
+    let has_cause = if was_reversing { alignment < LINED_UP } else { alignment < ASKEW && !is_clear(facing) };
+    has_cause && is_clear(-facing)
+}
+
+/// The direction in which to swing out before a corner, so as to pass that already heading for the point after it. `None`
+/// if there is room to turn beyond the corner, or none to swing out in.
+pub(super) fn swing_out(
+    from: Vec2,
+    [corner, after]: [Vec2; 2],
+    radius: f32,
+    is_clear: impl Fn(Vec2, Vec2) -> bool,
+) -> Option<Vec2> {
+    let arriving = (corner - from).try_normalize()?;
+    let leaving = (after - corner).try_normalize()?;
+    let inward = radius.copysign(arriving.perp_dot(leaving) + 0.0);
+    let late_turn = |heading: Vec2| corner + (arriving - heading).perp() * inward;
+    let (middle, end) = (late_turn((arriving + leaving).normalize_or(arriving)), late_turn(leaving));
+    if arriving.dot(leaving) > GENTLE || (is_clear(corner, middle) && is_clear(middle, end)) {
+        return None;
+    }
+    let to_centre = corner + leaving.perp() * inward - from;
+    let tangent_squared = to_centre.length_squared() - radius * radius;
+    let tangent = (tangent_squared > 0.0).then(|| tangent_squared.sqrt())?;
+    let direction = (to_centre * tangent - to_centre.perp() * inward).try_normalize()?;
+    let start_of_turn = from + direction * tangent;
+    (is_clear(from, start_of_turn) && is_clear(start_of_turn, corner)).then_some(direction)
+}
 
 /// The direction to steer in, for one who wants to go some way to a point at a distance.
 pub(super) fn steer(facing: Vec2, direction: Vec2, distance: f32, radius: f32) -> Vec2 {

@@ -322,10 +322,11 @@ impl<'a> Walking<'a> {
             return;
         }
         let planned = if self.courses[group.first + lane].walks() { last.planned.lane(lane) } else { Vec2::ZERO };
-        let motion = Motion { facing: last.facing.lane(lane), velocity: last.legs.lane(lane), planned };
+        let gear = if group.plans[lane].flags.contains(PlanFlags::REVERSES) { -1.0 } else { 1.0 };
+        let motion = Motion { facing: last.facing.lane(lane) * gear, velocity: last.legs.lane(lane), planned };
         let radius = self.cx.unit(&group.vitals[lane]).turn_radius;
         let turned = motion.turned(radius, self.cadence.seconds, last.turn_step.lane(lane));
-        next.facing = next.facing.change(1 << lane, |_, _| turned.facing);
+        next.facing = next.facing.change(1 << lane, |_, _| turned.facing * gear);
         next.legs = next.legs.change(1 << lane, |_, _| turned.velocity);
         next.planned = next.planned.change(1 << lane, |_, _| turned.planned);
     }

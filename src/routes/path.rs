@@ -13,6 +13,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 const BEFORE: f32 = 0.48;
 const AFTER: f32 = 0.49;
 const BESIDE: f32 = 0.495;
+/// A route that has been looked up and mended is kept if it costs at most so many times what it did.
+const MENDED: f32 = 1.015;
+/// The most steps of a search for one of its legs.
+const LEG_STEPS: usize = 512;
+/// More points than any path has.
+const WHOLE_PATH: usize = usize::MAX / 16;
 
 /// What an agent does at a point of its path.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +48,10 @@ pub(crate) struct Planner {
     pub(crate) path: Vec<(Spot, Turn)>,
     /// The cells from the end of that to the goal.
     pub(super) beyond: f32,
+    /// Holds a path while one of its legs is searched for.
+    whole: Vec<(Spot, Turn)>,
+    /// The labels that mending the last route has taken.
+    pub(super) mending: usize,
 }
 
 impl Planner {
@@ -84,6 +94,10 @@ impl Planner {
                         std::mem::swap(&mut left, &mut right);
                     }
                     for (rect, offset) in [(label.rect, ahead * -BEFORE), (next, ahead * AFTER)] {
+                        let cost = |rect: u32| allowed.costs[usize::from(mesh.rect(rect).kind)];
+                        let is_pinned = label.is_refracted && cost(rect) == math::min(cost(label.rect), cost(next));
+                        let pin = || [label.point.clamp(left.min(right), left.max(right)); 2];
+                        let [left, right] = if is_pinned { pin() } else { [left, right] };
                         storage::push(&mut self.gates, Gate { rect, left: left + offset, right: right + offset });
                     }
                     if self.gates.len() + 8 * self.path.len() > 8 * most {
@@ -97,26 +111,75 @@ impl Planner {
         }
     }
 
-    /// Fills `path` from the mesh's corner graph, for ends that do not see each other. False if it needs a search.
+    /// Fills `path` from the mesh's corner graph, for ends that no plain straight walk joins. False if it needs a search.
+    ///
+    /// A leg that a building or dear ground is in the way of is searched for by itself. That is kept if it adds little.
     pub(super) fn look_up(
         &mut self,
         terrain: &Terrain,
         mesh: &Mesh,
         allowed: Allowed,
-        start: Spot,
-        goal: Spot,
+        link: &dyn Fn(usize) -> Option<f32>,
+        ends: [Spot; 2],
     ) -> bool {
+        self.mending = 0;
         let Some(graph) = terrain.corner_graph(mesh) else { return false };
+        let is_bare = graph.is_uniform && !terrain.has_blockers();
+        let may_be_in_view = !is_bare || !mesh.is_straight_best(allowed.costs, ends[0]);
         self.path.clear();
+        let turn_at = |spot: Spot, turn: Turn| storage::push(&mut self.path, (spot, turn));
+        let Some(cells) = self.look_up.find(graph, mesh, allowed, ends, may_be_in_view, turn_at) else { return false };
+        storage::push(&mut self.path, (ends[1], Turn::End));
+        let is_near_enough = (is_bare && !graph.has_links) || {
+            let cost = self.mend(mesh, allowed, link, ends[0], is_bare);
+            cost.is_some_and(|cost| cost <= (MENDED * cells + 1.0) * mesh.cheapest)
+        };
         self.beyond = 0.0;
-        let turn_at = |spot: Spot| storage::push(&mut self.path, (spot, Turn::Corner));
-        if self.look_up.find((graph, mesh), allowed, [start, goal], turn_at).is_none() {
-            return false;
+        is_near_enough
+    }
+
+    /// Takes the path round what is in the way of its legs, unless the ground `is_bare`. Returns what it then costs.
+    fn mend(
+        &mut self,
+        mesh: &Mesh,
+        allowed: Allowed,
+        link: &dyn Fn(usize) -> Option<f32>,
+        start: Spot,
+        is_bare: bool,
+    ) -> Option<f32> {
+        let (mut from, mut cost, mut at) = (start, 0.0, 0);
+        while let Some(&(to, turn)) = self.path.get(at) {
+            let rate = allowed.costs[usize::from(mesh.rect(from.rect).kind)];
+            if is_bare || (rate == mesh.cheapest && mesh.is_clear(from, to, allowed)) {
+                cost += mesh.cheapest * from.at.distance(to.at);
+            } else if self.path.len() == 1 {
+                return None;
+            } else {
+                std::mem::swap(&mut self.path, &mut self.whole);
+                let detour = self.search_leg(mesh, allowed, from, to);
+                std::mem::swap(&mut self.path, &mut self.whole);
+                cost += detour?;
+                self.whole.pop();
+                self.path.splice(at..at, self.whole.iter().copied());
+                at += self.whole.len();
+            }
+            from = to;
+            if let Turn::Link(passage) = turn {
+                cost += link(passage.link())?;
+                from = mesh.link_ends[passage.link()]?[passage.finish()];
+            }
+            at += 1;
         }
-        storage::push(&mut self.path, (goal, Turn::End));
-        let mut from = start;
-        let is_clear = |&(to, _): &(Spot, Turn)| mesh.is_clear(std::mem::replace(&mut from, to), to, allowed);
-        terrain.blockers.all.is_empty() || self.path.iter().all(is_clear)
+        Some(cost)
+    }
+
+    /// Fills `path` with a walk between two spots, if a short search finds one. Returns its cost.
+    fn search_leg(&mut self, mesh: &Mesh, allowed: Allowed, from: Spot, to: Spot) -> Option<f32> {
+        self.search.begin(mesh, to, std::iter::once(from));
+        self.search.advance(mesh, &Rules { costs: allowed.costs, building: &|_| None, link: &|_| None }, LEG_STEPS);
+        self.mending += self.search.labels.len();
+        self.trace(mesh, allowed, from, WHOLE_PATH)?;
+        self.search.best(mesh, allowed.costs, from).map(|(_, cost)| cost)
     }
 
     /// Adds the corners of a stretch that is walked, and then its end.
@@ -133,7 +196,7 @@ impl Planner {
         for pair in self.corners.windows(2) {
             // A short cut may not cross anything that costs more than the cheapest of the points that it joins or skips.
             let dearest = math::min(cost(anchor), math::min(cost(pair[0]), cost(pair[1])));
-            if !mesh.is_clear(anchor, pair[1], Allowed { dearest, ..allowed }) {
+            if cost(anchor) > dearest || !mesh.is_clear(anchor, pair[1], Allowed { dearest, ..allowed }) {
                 anchor = pair[0];
                 storage::push(&mut self.path, (anchor, Turn::Corner));
             }
@@ -147,18 +210,16 @@ impl Planner {
         let (start, goal) = (mesh.snap(grid, from, Among::Open)?, mesh.snap(grid, to, Among::All)?);
         let costs = terrain.costs(traveller.mobility);
         let allowed = Allowed { costs, dearest: mesh.cheapest, half: traveller.mobility.half };
+        let link = |link: usize| terrain.toll(traveller, link, 0);
         self.path.clear();
         if mesh.is_straight_best(costs, start) && mesh.is_clear(start, goal, allowed) {
             self.path.push((goal, Turn::End));
         } else if !terrain.connects(traveller, start, goal) {
             return None;
-        } else if !self.look_up(terrain, mesh, allowed, start, goal) {
-            let link = |link: usize| {
-                terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(0) / mesh.cell)
-            };
+        } else if !self.look_up(terrain, mesh, allowed, &link, [start, goal]) {
             self.search.begin(mesh, goal, std::iter::once(start));
             self.search.advance(mesh, &Rules { costs, building: &|_| None, link: &link }, usize::MAX);
-            self.trace(mesh, allowed, start, usize::MAX / 16)?;
+            self.trace(mesh, allowed, start, WHOLE_PATH)?;
         }
         let mut points = Vec::with_capacity(self.path.len() + 1);
         points.push(from.with_y(mesh.point(grid, start).y));
@@ -189,6 +250,7 @@ impl Planner {
             + storage::bytes(&self.gates)
             + storage::bytes(&self.corners)
             + storage::bytes(&self.path)
+            + storage::bytes(&self.whole)
     }
 }
 

@@ -340,6 +340,13 @@ impl Route {
         self.mode == Mode::PLANNED && self.next != 0
     }
 
+    /// The corner that it heads for, and the point after that.
+    pub fn next_corner(&self, mesh: &Mesh, navigation: &Navigation, goal: Vec2) -> Option<[Vec2; 2]> {
+        let corner = navigation.waypoint(self.next).filter(|next| self.leads_round() && next.turn() == Turn::Corner)?;
+        let after = navigation.waypoint(corner.next).map_or(goal, |after| mesh.world(after.at()));
+        Some([mesh.world(corner.at()), after])
+    }
+
     /// Whether it follows a field or goes round something.
     #[inline]
     pub fn is_indirect(&self) -> bool {
@@ -701,9 +708,9 @@ impl Route {
         let (Some(start), Some(corner), Some(after)) = (follower.start(), corner.spot(follower.mesh), after) else {
             return false;
         };
-        let is_there = start.at.distance_squared(corner.at) < 1.0;
+        let is_there = start.at.distance_squared(corner.at) < 1.0 && follower.cost(start) <= follower.cost(corner);
         let dearest = if is_there { f32::MAX } else { math::min(follower.cost(corner), follower.cost(after)) };
-        follower.is_clear(start, after, dearest)
+        follower.cost(start) <= dearest && follower.is_clear(start, after, dearest)
     }
 
     /// Goes to a point at which walking ends.

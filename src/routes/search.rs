@@ -22,6 +22,8 @@ const SAVED_SHARE: f32 = 0.002;
 /// Or it must save these at an end of its window.
 const END_SAVING: f32 = 2.0;
 const END_SHARE: f32 = 0.01;
+/// A way that bends where the cost of the ground changes is tried too, if it crosses so many cells from a straight one.
+const LEAST_BEND: f32 = 2.0;
 /// The most ways into one rectangle.
 const MOST_WAYS: u32 = 6;
 
@@ -74,6 +76,8 @@ pub(crate) struct Label {
     /// Its best point for those who are searched for, and the cost from there.
     pub point: Vec2,
     pub cost: f32,
+    /// Whether it bends at that point for the sake of cheaper ground, and must not be pulled straight.
+    pub is_refracted: bool,
 }
 
 impl Edge {
@@ -95,9 +99,37 @@ impl Edge {
     fn between(&self, from: Vec2, to: Vec2) -> Vec2 {
         self.point(self.clamp(self.crossing(from, to)))
     }
+
+    /// The same for the cheapest way, if a cell costs so much on either side. It bends there, as light does.
+    #[inline(never)]
+    fn refracted(&self, from: Vec2, to: Vec2, rates: [f32; 2]) -> Vec2 {
+        let (mut low, mut high) = (self.start, self.end);
+        while high - low > 0.5 {
+            let middle = 0.5 * (low + high);
+            let pull = |end: Vec2| self.split((self.point(middle) - end).normalize_or_zero()).1;
+            if rates[0] * pull(from) + rates[1] * pull(to) > 0.0 {
+                high = middle;
+            } else {
+                low = middle;
+            }
+        }
+        self.point(0.5 * (low + high))
+    }
 }
 
 impl Label {
+    const START: Self = Self {
+        rect: 0,
+        parent: NO_LABEL,
+        exit: Exit::Goal,
+        earlier: NO_LABEL,
+        root: Root { point: Vec2::ZERO, cost: 0.0, length: 0.0 },
+        window: Edge { axis: 0, line: 0.0, start: 0.0, end: 0.0 },
+        point: Vec2::ZERO,
+        cost: 0.0,
+        is_refracted: false,
+    };
+
     /// The cost from a point of its rectangle, whose cells cost `rate`.
     #[inline(always)]
     pub fn cost_from(&self, point: Vec2, rate: f32) -> f32 {
@@ -207,25 +239,36 @@ impl Search {
                 let is_free = next.is_open() || next.building == target || next.building == rect.building;
                 let Some(toll) = (if is_free { Some(0.0) } else { (rules.building)(next.building) }) else { continue };
                 let aim = self.target(label.point);
-                let (mut root, mut window) = label.look_through(rect.edge(portal), aim, rate);
+                let (mut root, window) = label.look_through(rect.edge(portal), aim, rate);
                 let point = window.between(root.point, aim);
                 root.cost += toll;
                 let cost = root.cost + rate * root.point.distance(point);
                 let next_rate = rules.costs[usize::from(next.kind)];
-                if next_rate != rate {
-                    let along = window.split(point).1;
-                    root = root.moved_to(point, rate);
-                    window = Edge { start: along, end: along, ..window };
-                }
                 let exit = Exit::Portal(portal);
-                let next =
-                    Label { rect: portal.to, parent: number, exit, earlier: NO_LABEL, root, window, point, cost };
-                if !self.is_beaten(&next, next_rate) {
-                    self.add(next);
+                let next = Label { rect: portal.to, parent: number, exit, root, window, point, cost, ..Label::START };
+                if next_rate != rate {
+                    self.cross_to_other_ground(next, aim, [rate, next_rate]);
+                } else if !self.is_beaten(&next, next_rate) {
+                    self.add(next, next_rate);
                 }
             }
             if mesh.has_links() {
                 self.take_links(mesh, rules, number, rate);
+            }
+        }
+    }
+
+    /// Where the cost changes, a way starts anew from one point: on the straight line to `aim`, or where it is best bent.
+    #[inline(never)]
+    fn cross_to_other_ground(&mut self, label: Label, aim: Vec2, rates: [f32; 2]) {
+        let bend = label.window.refracted(label.root.point, aim, rates);
+        let bend = (bend.distance(label.point) > LEAST_BEND).then_some(bend);
+        for point in std::iter::once(label.point).chain(bend) {
+            let (root, along) = (label.root.moved_to(point, rates[0]), label.window.split(point).1);
+            let window = Edge { start: along, end: along, ..label.window };
+            let next = Label { root, window, point, cost: root.cost, is_refracted: point != label.point, ..label };
+            if !self.is_beaten(&next, rates[1]) {
+                self.add(next, rates[1]);
             }
         }
     }
@@ -278,12 +321,17 @@ impl Search {
     fn add_point(&mut self, rect: u32, root: Root, parent: u32, exit: Exit) {
         let Root { point, cost, .. } = root;
         let window = Edge { axis: 0, line: point.x, start: point.y, end: point.y };
-        self.add(Label { rect, parent, exit, earlier: NO_LABEL, root, window, point, cost });
+        self.add(Label { rect, parent, exit, root, window, point, cost, ..Label::START }, 0.0);
     }
 
+    /// `rate` is the cost of its rectangle's cells. The first way into one that has starts ends the search for those, so the
+    /// rest of that way must not count for less than it costs.
     #[inline(always)]
-    fn add(&mut self, label: Label) {
-        let total = label.cost + self.estimate * label.point.distance(self.target(label.point));
+    fn add(&mut self, label: Label, rate: f32) {
+        let visit = &self.visits[label.rect as usize];
+        let is_last = rate > self.estimate && visit.wanted && visit.run == self.run;
+        let total =
+            label.cost + if is_last { rate } else { self.estimate } * label.point.distance(self.target(label.point));
         self.open.push(Reverse(u64::from(total.to_bits()) << 32 | u64::from(!(self.labels.len() as u32))));
         self.labels.push(label);
     }

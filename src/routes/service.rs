@@ -37,6 +37,8 @@ const BUCKETS: usize = 1024;
 /// A flow field needs this many agents, or the second if most of them are held up or have had one.
 const LEAST_CROWD: usize = 200;
 const LEAST_JAM: usize = 16;
+/// Agents a square metre under which they are not in each other's way, and so no crowd, unless they are held up.
+const LEAST_DENSITY: f32 = 0.06;
 /// The most waypoints that are kept for each agent of a party, and for any party.
 const WAYPOINTS_EACH: usize = 64;
 const MOST_WAYPOINTS: usize = 512;
@@ -381,9 +383,7 @@ impl Service {
             answers.nearest = Some(mesh.point(grid, goal));
         }
         let queues = std::mem::take(&mut self.queues);
-        let link = |link: usize| {
-            terrain.may_use(traveller, link).then(|| terrain.ground.links()[link].toll(queues[link]) / mesh.cell)
-        };
+        let link = |link: usize| terrain.toll(traveller, link, queues[link]);
         let building =
             |slot: u32| Some((scene.breach)(leader.slot, slot).filter(|_| leader.need == Need::Breach)? / mesh.cell);
         let rules = Rules { costs, building: &building, link: &link };
@@ -422,12 +422,16 @@ impl Service {
 
         planner.search.begin(mesh, goal, self.party.iter().map(|request| request.start));
         planner.search.advance(mesh, rules, STEPS_AT_ONCE);
-        let work = LABEL_WORK * planner.search.labels.len();
-        if !planner.search.is_done() {
-            answers.navigation.long_searches.add(|| Question::new(terrain, rules, leader, goal, &self.party));
-            return work;
+        let mut work = LABEL_WORK * planner.search.labels.len();
+        let is_done = planner.search.is_done();
+        if is_done {
+            work += self.answer(job, answers, planner, MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len()));
         }
-        work + self.answer(job, answers, planner, MOST_WAYPOINTS.min(WAYPOINTS_EACH * self.party.len()))
+        // A long search is kept, so those who are left over do not need it again in each tick.
+        if !is_done || self.party.len() >= LEAST_CROWD {
+            answers.navigation.long_searches.add(|| Question::new(terrain, rules, leader, goal, &self.party));
+        }
+        work
     }
 
     fn answer_from(
@@ -455,8 +459,9 @@ impl Service {
             _ if !leeway.allows_field => false,
             Some(_) => self.domain.choose_round_traps(mesh, reached.filter(|own| own.is_trapped).map(|own| own.start)),
             None => {
-                self.party.len() >= LEAST_JAM
-                    && self.domain.choose(mesh, reached.map(|own| own.start), least_for_field(&self.party))
+                let least = least_for_field(&self.party);
+                let density = if least == LEAST_JAM { 0.0 } else { LEAST_DENSITY };
+                self.party.len() >= least && self.domain.choose(mesh, reached.map(|own| own.start), least, density)
             }
         };
         if has_domain {
@@ -532,16 +537,19 @@ impl Service {
         planner: &mut Planner,
     ) -> usize {
         let mut party = std::mem::take(&mut self.party);
-        let work = LOOK_UP_WORK * party.len();
+        let mut work = 0;
         self.chains.begin(1);
         party.retain(|request| {
             let mesh = terrain.mesh(request.traveller.mobility);
-            let is_found = planner.look_up(terrain, mesh, allowed, request.start, request.goal);
-            if !is_found || planner.path.len() > WAYPOINTS_EACH {
+            let link = |link: usize| terrain.toll(request.traveller, link, self.queues[link]);
+            let is_found = planner.look_up(terrain, mesh, allowed, &link, [request.start, request.goal]);
+            work += LOOK_UP_WORK + LABEL_WORK * planner.mending;
+            if !is_found {
                 return true;
             }
             // The goal is the agent's own.
-            let number = self.chains.store(mesh, planner, planner.path.len() - 1, answers.navigation);
+            let count = WAYPOINTS_EACH.min(planner.path.len() - 1);
+            let number = self.chains.store(mesh, planner, count, answers.navigation);
             answers.give(request, Mode::PLANNED, number);
             false
         });
@@ -571,9 +579,9 @@ impl Service {
         let mut chains = smallvec::SmallVec::<[(Spot, Spot, u32); TRIED_CHAINS]>::new();
         self.chains.begin(self.party.len());
         self.party.sort_unstable_by_key(|request| (!request.is_urgent, !request.waited, request.slot));
-        let mut work = 0;
-        for at in 0..self.party.len() {
-            let request = self.party[at];
+        let (mut work, mut served) = (0, 0);
+        while let Some(&request) = self.party.get(served).filter(|_| work <= most) {
+            served += 1;
             let suits = |&&(start, first, _): &&(Spot, Spot, u32)| {
                 let dearest = allowed.costs[usize::from(mesh.rect(first.rect).kind)];
                 let is_beside = start.at.distance(request.start.at) < 0.25 * start.at.distance(first.at);
@@ -601,10 +609,8 @@ impl Service {
                 answers.route(&request).refuse(&request, epoch);
                 storage::push(answers.setbacks, request.slot);
             }
-            if work > most {
-                break;
-            }
         }
+        self.party.drain(..served);
         work
     }
 

@@ -1,7 +1,7 @@
 //! Seeded commands of every kind. Many are refused, as a player's would be.
 
 use crate::support::Dice;
-use throng::nav::{Obstacle, ObstacleId, Shape};
+use throng::nav::{Link, Obstacle, ObstacleId, Shape};
 use throng::task::{Formation, TaskId, Unreachable};
 use throng::ticket::{Priority, Request, TicketId};
 use throng::{AgentFlag, Command, EntityId, Placement, Selection, TaskOptions, Value, World};
@@ -83,7 +83,8 @@ pub fn any_change(dice: &mut Dice, world: &World, reach: f32) -> Command {
     let point = [dice.within(reach), dice.pick(&[0.0, 5.0]), dice.within(reach)];
     let shape = Shape::Box { centre: [point[0], point[2]], size: [5.0, 2.0], yaw: dice.within(3.0) };
     let flag = dice.below(2) == 0;
-    match dice.below(8) {
+    let (floor, metres) = (point[1], dice.pick(&[-2.0, 0.5, 3.0]));
+    match dice.below(17) {
         0 => Command::AddObstacle(Obstacle { shape, blocks_sight: flag }),
         1 => Command::RemoveObstacle(ObstacleId(1 + dice.below(3) as u32)),
         2 => Command::Spawn { prefab: "gate".into(), count: 1, placement: Placement::at(point, dice.below(2)) },
@@ -91,6 +92,20 @@ pub fn any_change(dice: &mut Dice, world: &World, reach: f32) -> Command {
         4 => Command::FinishLinks(world.agents().collect()),
         5 => Command::Shove { agents, velocities: vec![point] },
         6 => Command::RemoveZones { zone: "flames".into(), points: vec![point], radius: 20.0 },
+        7 => Command::PlaceObstacle { shape, bottom: floor, top: floor + 2.0, lets_through: dice.below(16) as u32 },
+        8 => Command::PaintGround { shape, floor, kind: dice.pick(&["open", "water", "wall", "swamp"]).into() },
+        9 => Command::BuildWall { shape, floor, height: dice.pick(&[0.0, 1.0, 4.0]) },
+        10 => Command::LevelGround { shape, height: metres, rim: 1.0 },
+        11 => Command::RaiseGround { shape, metres, rim: 0.5 },
+        12 => Command::AddFloor { shape, back: floor, front: floor + metres, solid: flag, kind: String::new() },
+        13 => Command::RemoveFloors { shape, low: floor - 1.0, high: floor + 2.0 },
+        14 => {
+            let mut link = Link::new(point.map(|at| at / 2.0), [point[0], 0.0, point[2]]);
+            link.name = "rope".into();
+            link.one_way = flag;
+            Command::AddLink { link }
+        }
+        15 => Command::RemoveLinks { name: dice.pick(&["rope", "rope", "ladder"]).into() },
         _ => Command::SetPositions { agents, positions: vec![point], yaws: vec![] },
     }
 }

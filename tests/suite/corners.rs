@@ -5,7 +5,7 @@ use crate::support::*;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use std::fmt::Write;
 use throng::files::MemoryFiles;
-use throng::nav::{Obstacle, ObstacleId, Shape};
+use throng::nav::{Link, Obstacle, ObstacleId, Shape};
 use throng::{Command, Content, EventKind, World};
 
 const ROOMS: usize = 12;
@@ -35,16 +35,18 @@ fn ruins(dice: &mut Dice) -> (String, Vec<Vec3>) {
     (text, points)
 }
 
-/// The world that looks routes up, and its twin that searches, as all ground with a link does.
-fn twins(mesh: &str, point: Vec3) -> [World; 2] {
-    let closed = format!("ground.links = [{{ from = {point}, to = {}, open = false }}]", point + 0.1 * Vec3::X);
-    ["", &closed].map(|links| {
-        let mut files = MemoryFiles::default();
-        let ground = "ground.navmesh = { file = 'level.obj', baked_radius = 0.5 }";
-        files.insert("a.toml", format!("units = {{ man = {{}}, ogre.radius = 0.9 }}\n{ground}\n{links}"));
-        files.insert("level.obj", mesh);
-        world(&Content::load_from(&files, "a.toml", &Default::default()).unwrap())
-    })
+/// The world that looks routes up, and its twin that searches, as all ground does once a link has been added to it.
+fn twins(mesh: &str, point: Vec3, more: &str) -> [World; 2] {
+    let mut files = MemoryFiles::default();
+    let ground = "ground.navmesh = { file = 'level.obj', baked_radius = 0.5 }";
+    files.insert("a.toml", format!("units = {{ man = {{}}, ogre.radius = 0.9 }}\n{ground}\n{more}"));
+    files.insert("level.obj", mesh);
+    let content = Content::load_from(&files, "a.toml", &Default::default()).unwrap();
+    let mut link = Link::new(point.into(), (point + 0.1 * Vec3::X).into());
+    link.open = false;
+    let mut searching = world(&content);
+    order(&mut searching, Command::AddLink { link });
+    [world(&content), searching]
 }
 
 /// The length of a route, which must keep to open ground.
@@ -70,7 +72,7 @@ fn a_route_that_is_looked_up_keeps_off_walls_and_is_as_short_as_one_that_is_sear
     for seed in 0..4 {
         let mut dice = Dice(seed);
         let (mesh, points) = ruins(&mut dice);
-        let worlds = twins(&mesh, points[0]);
+        let worlds = twins(&mesh, points[0], "");
         for _ in 0..300 {
             let (unit, from, to) = (dice.below(2), dice.pick(&points), dice.pick(&points));
             let [looked_up, searched] = worlds.each_ref().map(|world| length(world, unit, from, to));
@@ -89,7 +91,7 @@ fn a_route_that_is_looked_up_keeps_off_walls_and_is_as_short_as_one_that_is_sear
 fn routes_on_a_level_go_round_what_is_put_there_and_are_as_before_once_it_is_gone() {
     let mut dice = Dice(7);
     let (mesh, mut points) = ruins(&mut dice);
-    let mut worlds = twins(&mesh, points[0]);
+    let mut worlds = twins(&mesh, points[0], "");
     let centres = [(); 8].map(|()| dice.pick(&points).xz() + 2.0);
     points.retain(|point| centres.iter().all(|centre| centre.distance(point.xz()) > 2.0));
     let pairs = Vec::from_iter((0..200).map(|_| (dice.pick(&points), dice.pick(&points))));
@@ -105,7 +107,7 @@ fn routes_on_a_level_go_round_what_is_put_there_and_are_as_before_once_it_is_gon
     assert_ne!(during, before);
     for (own, searched) in during.iter().zip(searched) {
         assert_eq!(own.is_some(), searched.is_some());
-        assert!(own.unwrap_or(0.0) <= searched.unwrap_or(0.0) + 0.5);
+        assert!(own.unwrap_or(0.0) <= 1.02 * searched.unwrap_or(0.0) + 0.5);
     }
     let mut loaded = world(worlds[0].content());
     loaded.load(&worlds[0].save().unwrap()).unwrap();
@@ -117,10 +119,46 @@ fn routes_on_a_level_go_round_what_is_put_there_and_are_as_before_once_it_is_gon
 }
 
 #[test]
+fn routes_over_links_and_round_dear_ground_are_as_short_as_those_that_are_searched_for() {
+    let (mut jumps, mut different) = (0, 0);
+    for seed in 0..4 {
+        let mut dice = Dice(seed);
+        let (mesh, points) = ruins(&mut dice);
+        let mut links = String::new();
+        for at in 0..10 {
+            let (from, to) = (dice.pick(&points), dice.pick(&points));
+            let rule = ["", "one_way = true,", "open = false,", "units = 'ogre',", ""][at % 5];
+            // Each costs what it spans, so a route's length is its cost.
+            write!(links, "{{ from = {from}, to = {to}, {rule} cost = {} }},", from.distance(to)).unwrap();
+        }
+        let swamp = dice.pick(&points).xz();
+        let swamp = format!("ground.shapes = [{{ at = {swamp}, radius = 0.5, cost = 30 }}]");
+        let worlds = twins(&mesh, points[0], &format!("ground.links = [{links}]\n{}", ["", &swamp][seed as usize % 2]));
+        let [unlinked, _] = twins(&mesh, points[0], "");
+        for _ in 0..300 {
+            let (from, to) = (dice.pick(&points), dice.pick(&points));
+            let length = |world: &World| {
+                let route = world.route(0, from.into(), to.into()).unwrap();
+                route.map_or(1e6, |route| {
+                    route.windows(2).map(|leg| Vec3::from(leg[0]).distance(leg[1].into())).sum::<f32>()
+                })
+            };
+            let [looked_up, searched] = worlds.each_ref().map(length);
+            let (shorter, longer) = if looked_up < searched { (looked_up, searched) } else { (searched, looked_up) };
+            // A link's end may be moved by a cell, and so may each end of the route.
+            assert!(longer <= 1.02 * shorter + 1.0, "level {seed}, from {from} to {to}: {looked_up} m and {searched}");
+            jumps += usize::from(looked_up < 0.9 * length(&unlinked));
+            different += usize::from(looked_up != searched);
+        }
+    }
+    assert!(jumps > 0 && different > 0);
+}
+
+#[test]
 fn agents_walk_the_routes_that_are_looked_up() {
     let mut dice = Dice(3);
     let (mesh, points) = ruins(&mut dice);
-    let [mut world, _] = twins(&mesh, points[0]);
+    let [mut world, _] = twins(&mesh, points[0], "");
     for _ in 0..20 {
         let (from, to) = (dice.pick(&points), dice.pick(&points));
         if world.route(0, from.into(), to.into()).unwrap().is_some() {

@@ -78,6 +78,27 @@ fn a_cart_turns_no_tighter_than_its_circle_never_slides_and_gets_anywhere() {
 }
 
 #[test]
+fn a_cart_swings_out_for_a_gate_and_backs_up_where_it_has_no_room_to() {
+    let gate = "{ at = [0, 0], size = [2, 100] }, { at = [0, 0], size = [2, 4], kind = 'open' }";
+    for (radius, side) in [(3.0, 1.0), (5.0, -1.0), (8.0, 1.0)] {
+        for has_room in [true, false] {
+            let lane = format!(", {{ at = [{}, 0], size = [2, 100] }}", -6.0 * side);
+            let cart = format!("units.cart = {{ radius = 1, speed = 6, turn_radius = {radius} }}");
+            let mut world = crate::terraces::field(&format!("{gate}{}", if has_room { "" } else { &lane }), &cart);
+            let cart = spawn(&mut world, "cart", 0, -3.0 * side, -40.0);
+            send(&mut world, &[cart], 30.0 * side, -10.0);
+            let mut has_backed = false;
+            until(&mut world, 30 * 45, |world| {
+                let own = world.agent(cart).unwrap();
+                has_backed |= own.velocity[0] * libm::sinf(own.yaw) + own.velocity[2] * libm::cosf(own.yaw) < -1.0;
+                named(world, EventKind::TaskSuccess) == [cart]
+            });
+            assert!(!(has_room && has_backed), "a circle of {radius} m");
+        }
+    }
+}
+
+#[test]
 fn a_troop_of_riders_gets_through_a_gate() {
     let mut world = world_of(
         "units.rider = { radius = 0.7, speed = 7, turn_radius = 3 }

@@ -11,6 +11,7 @@ mod network;
 #[path = "../common/reading.rs"]
 mod reading;
 mod support;
+mod terraces;
 
 mod allocation;
 mod attacks;
@@ -24,6 +25,7 @@ mod crowds;
 mod docs;
 mod draw_lists;
 mod drawing;
+mod edits;
 mod effects;
 mod feet;
 mod fitting;
@@ -52,8 +54,10 @@ mod reach;
 mod rest;
 mod routes;
 mod rules;
+mod shots;
 mod showcases;
 mod snapshots;
+mod solids;
 mod stats;
 mod targeting;
 mod trees;

@@ -51,12 +51,13 @@ fn a_runner_is_hit_only_with_lead_and_dodges_by_stopping() {
 
 #[test]
 fn a_wall_gives_cover_from_a_straight_missile_but_not_from_one_that_homes() {
-    for (flight, wanted) in [("straight", 100.0), ("homing", 90.0)] {
+    for (flight, wanted) in [("straight", (0, 100.0)), ("homing", (1, 90.0))] {
         let ground = "ground = { size = [80, 40], origin = [-20, -20], shapes = [{ at = [15, 0], size = [1, 10] }] }";
         let mut world = range(&format!("flight = '{flight}'"), ground);
         let victim = spawn(&mut world, "dummy", 1, 20.0, 0.0);
-        spawn(&mut world, "u", 0, 0.0, 0.0);
-        assert_eq!((count_in(&mut world, 4, EventKind::Launch), health(&world, victim)), (1, wanted));
+        let archer = spawn(&mut world, "u", 0, 0.0, 0.0);
+        order(&mut world, Command::Hold { agents: archer.into(), options: Default::default() });
+        assert_eq!((count_in(&mut world, 4, EventKind::Launch), health(&world, victim)), wanted);
     }
 }
 

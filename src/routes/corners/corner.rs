@@ -4,6 +4,7 @@
 //! in that pocket turn at them. So a corner looks no further from its wall than a route along the staircase could go.
 
 use crate::ground::grid::SIDES;
+use crate::ground::link::Passage;
 use crate::math;
 use crate::routes::mesh::{Mesh, MeshCell, Portal};
 use glam::{IVec2, Vec2};
@@ -35,13 +36,15 @@ pub(super) fn bearing(local: Vec2) -> f32 {
     local.y / (local.x + local.y)
 }
 
-/// A cell that has a wall diagonally beside it, and room to go round that.
+/// A cell that has a wall diagonally beside it, and room to go round that. The end of a link counts as one too.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
     /// The cell's centre.
     pub at: Vec2,
-    /// Points to the wall.
+    /// Points to the wall. At the end of a link it is zero.
     pub diagonal: Vec2,
+    /// The link that starts here, and the corner that it leads to.
+    pub link: Option<(Passage, u16)>,
     pub floor: u8,
     /// By quadrant: the greatest bearing at which it looks out, and how many steps along the axes.
     pub widest: [f32; 2],
@@ -49,9 +52,31 @@ pub(super) struct Corner {
 }
 
 impl Corner {
+    pub fn new(mesh: &Mesh, cell: MeshCell, diagonal: IVec2) -> Self {
+        Self {
+            at: IVec2::from(cell.at).as_vec2() + 0.5,
+            diagonal: diagonal.as_vec2(),
+            link: None,
+            floor: mesh.rect(cell.rect).floor,
+            widest: [1.0; 2],
+            reach: [f32::MAX; 2],
+        }
+    }
+
+    pub fn is_link_end(&self) -> bool {
+        self.diagonal == Vec2::ZERO
+    }
+
+    /// The end of a link looks all round.
+    pub fn quadrants(&self) -> usize {
+        if self.is_link_end() { 4 } else { 2 }
+    }
+
     #[inline(always)]
-    pub fn quadrant(&self, axis: usize) -> Quadrant {
-        let Vec2 { x, y } = self.diagonal;
+    pub fn quadrant(&self, number: usize) -> Quadrant {
+        let all_round = Vec2::new(1.0, if number < 2 { 1.0 } else { -1.0 });
+        let Vec2 { x, y } = if self.is_link_end() { all_round } else { self.diagonal };
+        let axis = number % 2;
         Quadrant { axis, signs: if axis == 0 { Vec2::new(x, -y) } else { Vec2::new(y, -x) } }
     }
 
@@ -110,14 +135,7 @@ pub(super) fn find_corners(mesh: &Mesh) -> Vec<(u32, Corner)> {
             stairs[next][1] = Some(number);
         }
     }
-    let corner = |&(cell, diagonal): &(MeshCell, [i32; 2])| Corner {
-        at: IVec2::from(cell.at).as_vec2() + 0.5,
-        diagonal: IVec2::from(diagonal).as_vec2(),
-        floor: mesh.rect(cell.rect).floor,
-        widest: [1.0; 2],
-        reach: [f32::MAX; 2],
-    };
-    let mut corners = Vec::from_iter(found.iter().map(corner));
+    let mut corners = Vec::from_iter(found.iter().map(|&(cell, diagonal)| Corner::new(mesh, cell, diagonal.into())));
     narrow(&mut corners, stairs);
     found.iter().map(|(cell, _)| cell.rect).zip(corners).collect()
 }

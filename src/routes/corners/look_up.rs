@@ -1,8 +1,8 @@
 //! Finds a route in a corner graph: through the best hub that a corner in sight of each end has.
 
 use super::CornerGraph;
-use super::hubs::HubWay;
 use crate::routes::mesh::{Allowed, Mesh, Spot};
+use crate::routes::path::Turn;
 use crate::{math, storage};
 
 /// A corner that an end of the route sees.
@@ -52,34 +52,29 @@ impl CornerGraph {
             seen.distance = self.corners[usize::from(seen.corner)].at.distance(spot.at);
         }
     }
-
-    #[inline]
-    fn way(&self, corner: u16, hub: u16) -> Option<&HubWay> {
-        let ways = self.ways.of(corner.into());
-        ways.binary_search_by_key(&hub, |way| way.hub).ok().map(|at| &ways[at])
-    }
-
-    /// Adds the corners from one to a hub that it has, both included.
-    fn follow(&self, mut corner: u16, hub: u16, corners: &mut Vec<u16>) {
-        storage::push(corners, corner);
-        while let Some(way) = self.way(corner, hub).filter(|way| way.next != corner) {
-            corner = way.next;
-            storage::push(corners, corner);
-        }
-    }
 }
 
 impl LookUp {
-    /// Passes on each corner of the shortest route between two spots that do not see each other, as a spot of `mesh`.
-    /// `None` if it needs a search after all. It does not look for what has been built between the corners.
+    /// Passes on each turn of the shortest route between two spots, as a spot of `mesh`, but for corners that have been built
+    /// over. Returns the cells that the route counts as, or `None` if it needs a search after all.
+    ///
+    /// It does not look at what lies between the turns. Ends that see each other must be announced with `may_be_in_view`.
     pub fn find(
         &mut self,
-        (graph, mesh): (&CornerGraph, &Mesh),
+        graph: &CornerGraph,
+        mesh: &Mesh,
         allowed: Allowed,
         ends: [Spot; 2],
-        mut turn_at: impl FnMut(Spot),
-    ) -> Option<()> {
+        may_be_in_view: bool,
+        mut turn_at: impl FnMut(Spot, Turn),
+    ) -> Option<f32> {
+        let allowed = Allowed { dearest: f32::MAX, ..allowed };
         let [start, goal] = [graph.bare_spot(mesh, ends[0])?, graph.bare_spot(mesh, ends[1])?];
+        let straight =
+            (may_be_in_view && graph.bare.is_clear(start, goal, allowed)).then(|| start.at.distance(goal.at));
+        if straight.is_some() && !graph.has_links {
+            return straight;
+        }
         // Corners look at the centres of cells, and not at what is nearer to a wall.
         let ends = [start, goal].map(|end| Spot { at: graph.bare.rect(end.rect).nearest(end.at, 0.5), ..end });
         for (end, seen) in ends.into_iter().zip(&mut self.seen) {
@@ -87,14 +82,24 @@ impl LookUp {
         }
         self.corners.clear();
         let length = self.join_at_hub(graph).unwrap_or(f32::MAX);
-        self.try_single_corners(graph, allowed, ends, length);
+        if straight.is_some_and(|straight| straight <= length) {
+            return straight;
+        }
+        let length = self.try_single_corners(graph, allowed, ends, length);
         if self.corners.is_empty() {
             return None;
         }
         let mut from = ends[0].at;
         let mut last_turn = None;
-        for (at, &number) in self.corners.iter().enumerate() {
-            let (corner, next) = (&graph.corners[usize::from(number)], self.corners.get(at + 1).copied());
+        let mut corners = self.corners.iter().copied().peekable();
+        while let Some(number) = corners.next() {
+            let (corner, next) = (&graph.corners[usize::from(number)], corners.peek().copied());
+            if let Some((passage, landing)) = corner.link.filter(|&(_, landing)| Some(landing) == next) {
+                turn_at(mesh.link_ends[passage.link()]?[passage.start()], Turn::Link(passage));
+                from = graph.corners[usize::from(landing)].at;
+                last_turn = corners.next();
+                continue;
+            }
             let bend = corner.bend(from, next.map_or(ends[1].at, |next| graph.corners[usize::from(next)].at));
             if bend <= 0.0 {
                 let spot = |corner: Option<u16>, end: Spot| {
@@ -107,11 +112,13 @@ impl LookUp {
                     return None;
                 }
             }
-            turn_at(graph.corner_spot(mesh, number)?);
+            if let Some(spot) = graph.corner_spot(mesh, number) {
+                turn_at(spot, Turn::Corner);
+            }
             from = corner.at;
             last_turn = Some(number);
         }
-        Some(())
+        Some(length)
     }
 
     /// Fills `corners`, and returns the route's length.
@@ -121,14 +128,14 @@ impl LookUp {
         storage::resize(&mut self.distances, graph.corners.len(), f32::INFINITY);
         let distances = &mut self.distances[..];
         for seen in &self.seen[0] {
-            for way in graph.ways.of(seen.corner.into()) {
+            for way in graph.hubs.inward().of(seen.corner.into()) {
                 let known = &mut distances[usize::from(way.hub)];
                 *known = math::min(*known, seen.distance + way.length);
             }
         }
         let (mut length, mut best) = (f32::MAX, None);
         for seen in &self.seen[1] {
-            for way in graph.ways.of(seen.corner.into()) {
+            for way in graph.hubs.outward().of(seen.corner.into()) {
                 let own = distances[usize::from(way.hub)] + (seen.distance + way.length);
                 if own < length {
                     length = own;
@@ -138,19 +145,21 @@ impl LookUp {
         }
         let (hub, last) = best?;
         let is_first = |seen: &&Seen| {
-            graph.way(seen.corner, hub).is_some_and(|way| seen.distance + way.length == distances[usize::from(hub)])
+            let way = graph.hubs.inward().way(seen.corner, hub);
+            way.is_some_and(|way| seen.distance + way.length == distances[usize::from(hub)])
         };
-        graph.follow(self.seen[0].iter().find(is_first)?.corner, hub, &mut self.corners);
+        graph.hubs.inward().follow(self.seen[0].iter().find(is_first)?.corner, hub, &mut self.corners);
         self.corners.pop();
         let first_half = self.corners.len();
-        graph.follow(last, hub, &mut self.corners);
+        graph.hubs.outward().follow(last, hub, &mut self.corners);
         self.corners[first_half..].reverse();
         Some(length)
     }
 
-    /// A route into a pocket may turn only once, at a corner that does not look as far as the other end.
+    /// A route into a pocket may turn only once, at a corner that does not look as far as the other end. Returns the
+    /// length of the shortest route so far.
     #[inline]
-    fn try_single_corners(&mut self, graph: &CornerGraph, allowed: Allowed, ends: [Spot; 2], mut length: f32) {
+    fn try_single_corners(&mut self, graph: &CornerGraph, allowed: Allowed, ends: [Spot; 2], mut length: f32) -> f32 {
         for (seen, (own, other)) in self.seen.iter().zip([(ends[0], ends[1]), (ends[1], ends[0])]) {
             for seen in seen {
                 let corner = &graph.corners[usize::from(seen.corner)];
@@ -166,6 +175,7 @@ impl LookUp {
                 }
             }
         }
+        length
     }
 
     pub fn bytes(&self) -> usize {

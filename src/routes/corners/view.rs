@@ -49,10 +49,10 @@ impl Viewer {
     }
 
     /// All that a corner, which is in `rect`, sees of one of its quadrants.
-    pub fn look(&mut self, rect: u32, corner: &Corner, axis: usize) -> &[Wedge] {
-        let quadrant = corner.quadrant(axis);
+    pub fn look(&mut self, rect: u32, corner: &Corner, quadrant: usize) -> &[Wedge] {
+        let quadrant = corner.quadrant(quadrant);
         self.wedges.clear();
-        self.unvisited.push(Wedge { rect, low: -ROUNDING, high: corner.widest[axis] + ROUNDING });
+        self.unvisited.push(Wedge { rect, low: -ROUNDING, high: corner.widest[quadrant.axis] + ROUNDING });
         while let Some(wedge) = self.unvisited.pop() {
             self.wedges.push(wedge);
             for opening in &self.openings[wedge.rect as usize] {

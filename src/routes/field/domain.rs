@@ -83,8 +83,9 @@ fn widen(pages: &[u32], reach: i32, last: IVec2, out: &mut Vec<u32>) {
 }
 
 impl Domain {
-    /// Chooses the ground for those who start at some spots. Returns false if fewer than `least` of them are close together.
-    pub fn choose(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>, least: usize) -> bool {
+    /// Chooses the ground for those who start at some spots. Returns false if fewer than `least` of them are close together,
+    /// or if on average each has under `density` of them to a square metre around it.
+    pub fn choose(&mut self, mesh: &Mesh, starts: impl Iterator<Item = Spot>, least: usize, density: f32) -> bool {
         self.census.clear();
         for start in starts {
             let key = page_key(mesh.rect(start.rect).nearest(start.at, 0.5).as_ivec2(), 0);
@@ -95,15 +96,17 @@ impl Domain {
         }
         self.census.sort_unstable_by_key(|entry| entry.0);
         self.crowded.clear();
-        let mut followers = 0;
+        let (mut followers, mut company) = (0, 0);
         for page in self.census.chunk_by(|a, b| a.0 == b.0) {
             let count: usize = page.iter().map(|entry| entry.1).sum();
             if count >= LEAST_IN_PAGE {
                 storage::push(&mut self.crowded, page[0].0);
                 followers += count;
+                company += count * count;
             }
         }
-        if followers < least {
+        let page_area = CELLS as f32 * mesh.cell * mesh.cell;
+        if followers < least || (company as f32) < followers as f32 * density * page_area {
             return false;
         }
         let last = mesh.tile_count() * (TILE / PAGE) - 1;

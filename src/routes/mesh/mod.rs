@@ -9,11 +9,13 @@
 mod build;
 mod cells;
 mod islands;
+mod plan;
 mod ray;
+mod window;
 
-pub(crate) use build::{Source, is_plain};
 pub(crate) use cells::MeshCell;
 pub(super) use ray::Allowed;
+pub(crate) use window::is_plain;
 
 use super::corners::CornerGraph;
 use crate::ground::MeshKey;

@@ -45,7 +45,7 @@ pub(super) fn align_links(terrain: &mut Arc<Terrain>, content: &Content, globals
         let links = edits.links_of(first);
         // State with links that do not suit the content is refused before it gets here.
         if let Some(rights) = content.rights_to(&links).ok().filter(|_| links != terrain.ground.links()) {
-            Arc::make_mut(terrain).set_links(links, rights);
+            Arc::make_mut(terrain).set_links(links, rights, first);
             changed = true;
         }
     }
