@@ -29,6 +29,7 @@ const SPECIAL: &[(&str, &str, &str)] = &[
     ("", "sources", "(const char*[]){\"x\"}"),
     ("patrol", "points", "((throng_vec3[]){{5, 0, 5}, {9, 0, 5}})"), ("patrol", "point_count", "2"),
     ("form_up", "shape", "THRONG_FORMATION_SLOTS"),
+    ("world_paint_ground", "kind", "\"water\""), ("world_add_floor", "kind", "\"open\""),
     ("builtin_file", "path", "\"builtin:figure.toml\""),
 ];
 

@@ -1,7 +1,7 @@
 //! What the systems ask of the ground about agents: who reaches and can get to what.
 
 use super::{Body, Context, Unit, VitalFlags, Vitals};
-use crate::ground::{Terrain, Traveller};
+use crate::ground::{Footprint, Terrain, Traveller};
 use crate::routes::Route;
 use crate::task::Unreachable;
 use crate::{EntityId, math};
@@ -113,9 +113,15 @@ impl<'a> Context<'a> {
     fn is_within_of_building(&self, agent: Figure, other: Figure, range: f32) -> bool {
         let (building, visitor) =
             if self.unit(other.vitals).footprint.is_some() { (other, agent) } else { (agent, other) };
+        let slack = self.terrain.map_or(0.0, Terrain::slack);
+        let extent =
+            |own: Figure| self.unit(own.vitals).footprint.map_or(self.unit(own.vitals).radius, Footprint::radius);
+        let farthest = extent(agent) + extent(other) + slack + range;
+        if agent.body.position.distance_squared(other.body.position) > farthest * farthest {
+            return false;
+        }
         let edge = self.nearest_point(building, self.feet(visitor)).xz();
         let near = self.nearest_point(visitor, Vec3::new(edge.x, 0.0, edge.y)).xz();
-        let slack = self.terrain.map_or(0.0, Terrain::slack);
         let up = self.unit(agent.vitals).height_gap(self.feet(agent).y, self.unit(other.vitals), self.feet(other).y);
         Vec2::new(math::max(edge.distance(near) - slack, 0.0), up).length() <= range
     }

@@ -184,6 +184,7 @@ pub unsafe fn draw_list_update(
 /// As throng_draw_list_update, but it saves a copy by writing straight into `records` and `looks`, which each have room for
 /// `capacity`. The records and looks of the list's info, and the records of its batches, are then null. If there is too
 /// little room the arrays are left alone, and the list has them all. They must not overlap.
+#[expect(clippy::too_many_arguments)]
 pub unsafe fn draw_list_update_into(
     list: &mut DrawList,
     world: &World,

@@ -115,7 +115,7 @@ pub fn machine_names(
 /// The index of a name. `layer` is 0 except for states.
 /// Output: index.
 pub fn machine_find(machine: &Arc<Machine>, list: throng_machine_list, layer: u32, name: &str) -> Result<u32> {
-    let (what, names) = names(&machine, list, layer)?;
+    let (what, names) = names(machine, list, layer)?;
     Ok(crate::error::find(what, name, &names)? as u32)
 }
 

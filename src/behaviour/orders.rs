@@ -210,6 +210,11 @@ impl task::Crowd for Ordered<'_> {
     }
 
     #[inline(always)]
+    fn is_beside_occupant(&self, agent: EntityId, point: Vec3) -> bool {
+        self.crowd.is_beside_occupant(self.cx, agent.slot(), point)
+    }
+
+    #[inline(always)]
     fn is_opposed(&self, agent: EntityId) -> bool {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
     }

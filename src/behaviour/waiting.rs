@@ -1,8 +1,9 @@
 //! Tells an agent that waits with good cause from one that is stuck.
 
 use crate::agents::{Context, Crowd, FightFlags, Unit, VitalFlags};
+use crate::motion::Stance;
 use crate::task::{Delay, Duty, Lock};
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use itertools::Itertools;
 use std::sync::OnceLock;
 
@@ -18,6 +19,8 @@ const STRIDE: f32 = 0.6;
 const BOG: f32 = 0.4;
 /// Metres for which a single file may reach back from a link, or from a target that others are at.
 const FILE_METRES: f32 = 16.0;
+/// Metres from its goal beyond which an agent does not look for someone who stands on that.
+const LARGEST_OCCUPANT: f32 = 8.0;
 
 fn near(unit: &Unit) -> f32 {
     NEAR_RADII * unit.radius + NEAR_METRES
@@ -57,6 +60,30 @@ impl Crowd {
             return Delay::Turn;
         }
         if stands || is_in_crowd { Delay::Standstill } else { Delay::Unexplained }
+    }
+
+    /// Whether an agent has come up to another, who stands so near to a point that it cannot, and will not make way.
+    #[inline]
+    pub(super) fn is_beside_occupant(&self, cx: &Context, slot: usize, point: Vec3) -> bool {
+        let (own, position) = (&self.agents.vitals[slot], self.agents.bodies[slot].position);
+        let unit = cx.unit(own);
+        let is_occupant = |other: usize| {
+            let (theirs, course) = (self.agents.figure(other), &self.agents.courses[other]);
+            let is_friend = theirs.vitals.team_bit() & cx.enemies(own) == 0;
+            let is_solid = cx.unit(theirs.vitals).mass >= Unit::SOLID_RATIO * unit.mass;
+            let makes_way = course.walks() || (course.stance == Stance::YIELDING && is_friend && !is_solid);
+            let reach = cx.unit(theirs.vitals).radius + 0.5 * unit.radius;
+            !makes_way
+                && cx.unit(theirs.vitals).walks() == unit.walks()
+                && cx.unit(theirs.vitals).footprint.is_none()
+                && theirs.body.position.distance(point.xz()) < reach
+                && cx
+                    .straight_walk(unit, self.agents.bodies[slot].feet(), theirs.body.position)
+                    .is_some_and(|end| (end.y - theirs.body.height).abs() < 1.0)
+        };
+        position.distance(point.xz()) < LARGEST_OCCUPANT
+            && self.count_around(cx, slot, 2.0 * unit.radius, is_occupant) > 0
+            && (cx.on_floor(point).y - self.agents.bodies[slot].height).abs() < unit.height + unit.altitude
     }
 
     /// The locks of those who are in their stride. Of a run with one task and one goal, it has the first.

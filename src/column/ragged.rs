@@ -52,7 +52,10 @@ impl<T: Pod> Rows<T> {
     /// Asks for a row ahead of time.
     #[inline(always)]
     pub fn fetch(&self, at: usize) {
-        super::fetch!(self.start(at); self.values);
+        let start = self.start(at);
+        super::fetch!(start; self.values);
+        // Its first value may reach into the next cache line.
+        crate::simd::prefetch(self.values.as_ptr().wrapping_add(start + 1).cast::<u8>().wrapping_sub(1));
     }
 
     /// Where a row starts, or for the one after the last where that ends.

@@ -164,7 +164,7 @@ pub(super) struct UnitDef {
     /// Radians a second.
     #[schemars(range(min = 0, max = 10000))]
     pub turn_speed: f32,
-    /// The radius of its tightest turn. With one, it goes only where it faces, and turns on the spot only to fight.
+    /// The radius of its tightest turn. With one, it goes only ahead or in reverse, and turns on the spot only to fight.
     #[schemars(range(min = 0, max = 1000))]
     pub turn_radius: f32,
     /// Seconds that it stays behind those ahead, as people do, so that it slows down in a dense crowd. People keep 1.

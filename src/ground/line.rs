@@ -88,7 +88,8 @@ impl Line<'_> {
     #[inline]
     fn first_hit_between(&self, start: f32, end: f32) -> Option<Hit> {
         let (grid, from, to) = (self.terrain.grid(), self.point(start), self.point(end));
-        if self.terrain.is_all_under(from.xz(), to.xz(), math::min(from.y, to.y)) {
+        let lowest = math::min(from.y, to.y);
+        if self.terrain.is_all_under(from.xz(), to.xz(), lowest) {
             return None;
         }
         let (mut cell, mut entered) = (grid.cell_at(from.xz()), start);
@@ -96,6 +97,11 @@ impl Line<'_> {
         loop {
             let border = borders.next();
             let left = border.map_or(end, |border| start + (end - start) * math::min(border.1, 1.0));
+            if !self.terrain.has_fences && self.terrain.peaks.at(cell) <= lowest {
+                cell += border?.0;
+                entered = left;
+                continue;
+            }
             let mut first: Option<Hit> = None;
             let mut meet = |span: Span, entered: f32| {
                 if let Some(share) = self.entry(grid, cell, span, entered, left)

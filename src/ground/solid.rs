@@ -121,6 +121,11 @@ impl Peaks {
         peaks
     }
 
+    #[inline(always)]
+    pub fn at(&self, cell: IVec2) -> f32 {
+        self.tops[((cell.y >> SHIFT) * self.across + (cell.x >> SHIFT)) as usize]
+    }
+
     /// For a blocker that has been added within some bounds.
     pub fn add(&mut self, blockers: &Blockers, id: BlockerId, bounds: Bounds) {
         for (low, high) in by_tile(bounds) {

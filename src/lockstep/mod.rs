@@ -21,7 +21,7 @@
 //!         session.update(world, f64::from(frame) / 30.0)?;
 //!         session.step(world)?;
 //!         while let Some((to, packet)) = peers[player].0.next_packet() {
-//!             peers[to as usize].0.receive(player as u32, &&header, piece)?;
+//!             peers[to as usize].0.receive(player as u32, &packet)?;
 //!         }
 //!     }
 //! }

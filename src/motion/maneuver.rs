@@ -10,6 +10,7 @@ use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
 use crate::column::{BLOCK, CHUNK, Wait, record};
 use crate::math;
 use crate::spatial::Index;
+use crate::task::Duty;
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -294,7 +295,9 @@ impl Scene<'_> {
         let (own, radius) = (&self.presences[slot], self.unit(slot).radius);
         let enemies = self.cx.enemies(&self.agents.vitals[slot]);
         let is_travelling = |slot: usize| {
-            self.agents.fights[slot].target == crate::EntityId::NONE && self.unit(slot).turn_radius == 0.0
+            !self.agents.fights[slot].target.is_some()
+                && { self.agents.locks[slot].duty } != Duty::MARCH
+                && self.unit(slot).turn_radius == 0.0
         };
         is_travelling(slot)
             && self.any_near(slot, own.position + own.direction * radius, SIDLES_RADII * radius, |other| {

@@ -86,6 +86,11 @@ impl Presence {
         self.level != NOWHERE
     }
 
+    #[inline(always)]
+    pub fn makes_way(&self) -> bool {
+        self.friendly_mass < self.mass
+    }
+
     /// Whether two are near enough in height to touch.
     #[inline]
     pub fn can_meet(&self, other: &Self) -> bool {

@@ -1,6 +1,5 @@
 //! Answers the requests for routes that steering has made.
 
-use super::Stance;
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit, VitalFlags, Vitals};
 use crate::column::Wait;
 use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
@@ -36,7 +35,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
         service.demand.absorb(&mut outbox.demand);
     }
     let System { agents, activity, index, presences, .. } = crowd.for_system();
-    let Agents { vitals, bodies, routes, maneuvers, courses, steer_waits, stats, .. } = agents;
+    let Agents { vitals, bodies, routes, maneuvers, steer_waits, stats, .. } = agents;
     let breach = |asker: u32, slot: u32| {
         let (own, building) = (&vitals[asker as usize], Vitals::standing(vitals, terrain.building(slot)?.agent)?);
         let share = combat::best_effect(cx, own, building, stats.row(slot as usize));
@@ -46,18 +45,19 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     let solid_mass = |slot: u32| Unit::SOLID_RATIO * cx.unit(&vitals[slot as usize]).mass;
     let obstructors = |low: Vec2, high: Vec2, found: &mut dyn FnMut(Obstructor)| {
         index.visit(low, high, |slot| {
-            let (course, body) = (&courses[slot], &bodies[slot]);
+            let (presence, body) = (&presences[slot], &bodies[slot]);
             let unit = cx.unit(&vitals[slot]);
-            let standing_mass = if course.walks() { 0.0 } else { presences[slot].mass };
+            let walks = presence.speed > 0.0;
+            let standing_mass = if walks { 0.0 } else { presence.mass };
             if unit.walks() {
                 let is_setting_off = body.speed < 0.1 && !maneuvers[slot].is_held_for(cx, SETTING_OFF);
                 let progress = match () {
-                    () if !course.walks() => 0.0,
+                    () if !walks => 0.0,
                     () if is_setting_off => 1.0,
-                    () => math::min(body.speed / course.speed, 1.0),
+                    () => math::min(body.speed / presence.speed, 1.0),
                 };
                 // Those who stand idle make way, and those who fight do not.
-                let share = if course.stance == Stance::YIELDING { 0.0 } else { 1.0 - (1.0 - FLOWING) * progress };
+                let share = if presence.makes_way() { 0.0 } else { 1.0 - (1.0 - FLOWING) * progress };
                 let area = std::f32::consts::PI * unit.squeezed_radius * unit.squeezed_radius * share;
                 found(Obstructor { feet: body.feet(), area, standing_mass, radius: unit.radius });
             }

@@ -167,9 +167,9 @@ impl Order {
         // if it were kept to one side of the point.
         let opposed = crowd.is_opposed(row.agent);
         let spread = if opposed { math::max(spread.now, 2.0 * agent.radius * spread.whole_radii) } else { spread.now };
-        if !fighting
-            && crowd.has_arrived(row.agent, Vec3::new(point.x, agent.lock.height, point.y), spread + 0.5 * agent.radius)
-        {
+        let goal = Vec3::new(point.x, agent.lock.height, point.y);
+        let is_shut_out = || look.is_due() && crowd.is_beside_occupant(row.agent, goal);
+        if !fighting && (crowd.has_arrived(row.agent, goal, spread + 0.5 * agent.radius) || is_shut_out()) {
             return Ok(signal::SUCCESS);
         }
         if agent.is_rooted {

@@ -57,6 +57,13 @@ impl Looks {
     }
 }
 
+impl Look {
+    #[inline(always)]
+    pub fn is_due(self) -> bool {
+        self.ticks != 0
+    }
+}
+
 /// What a row's `window` holds when its task has no fail conditions. Twenty seconds at the highest tick rate fit in each.
 #[derive(Clone, Copy)]
 struct Ticks {

@@ -260,6 +260,8 @@ pub(crate) trait Crowd: Sync {
     fn delay(&self, agent: EntityId) -> Delay;
     /// Whether the agent is within `radius` of `point`, with no wall between.
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
+    /// Whether it has come up to someone who stands on a point, and will not make way.
+    fn is_beside_occupant(&self, agent: EntityId, point: Vec3) -> bool;
     /// The lock of an agent that exists, dying or not.
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
     /// The lock of one who stands in a formation, for a change to where it goes and how, which only its legs mind.

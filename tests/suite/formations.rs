@@ -153,14 +153,19 @@ fn pass_gate(west: f32, east: f32) {
     let mut world = duel(&format!("ground = {{ size = [120, 120], origin = [-60, -20], shapes = [{walls}] }}"));
     let agents = block(&mut world, "dummy", 0, [20, 5], [-9.5, 0.0], 1.0);
     order(&mut world, form(&agents, [0.0, 80.0], 0.0, Formation::Line, 19.0));
-    let mut closest = f32::MAX;
+    let (mut close, mut deep) = (0, 0);
     finish(&mut world, 70, |world| {
         let points = positions(world, &agents);
         for (at, point) in points.iter().enumerate() {
-            closest = points[..at].iter().fold(closest, |closest, other| libm::fminf(closest, other.distance(*point)));
+            for apart in points[..at].iter().map(|other| other.distance(*point)) {
+                assert!(apart > 0.4, "a centre is inside someone at the gate from {west} to {east}");
+                close += usize::from(apart < 0.9);
+                deep += usize::from(apart < 0.64);
+            }
         }
     });
-    assert!(closest > 0.6, "two came within {closest} m at the gate from {west} to {east}");
+    // As at any gate in `press.rs`.
+    assert!(50 * deep <= close, "{deep} of {close} close pairs are deep in each other, from {west} to {east}");
     assert_eq!(ranks(&world, &agents, 80.0, Vec2::Y), [20; 5]);
 }
 

@@ -111,6 +111,21 @@ fn a_hundred_squads_with_a_hundred_goals_in_a_huge_maze_all_walk_the_right_way_w
 }
 
 #[test]
+fn thirty_two_sizes_of_unit_each_take_the_nearest_gap_that_is_wide_enough() {
+    let units = (1..=32).map(|cells| format!("units.u{cells:02}.radius = {}\n", 0.5 * cells as f32));
+    let gap = |cells: usize| {
+        format!("{{ at = [512, {}], size = [2, {cells}], kind = 'open' }},", (60 * cells) as f32 + 0.5 * cells as f32)
+    };
+    let shapes = format!("{{ at = [512, 1024], size = [2, 2048] }}, {}", String::from_iter((1..=32).map(gap)));
+    let world =
+        world_of(&format!("{}ground = {{ size = [1024, 2048], shapes = [{shapes}] }}", String::from_iter(units)));
+    for unit in 0..32 {
+        let route = world.route(unit, [400.0, 0.0, 20.0], [600.0, 0.0, 20.0]).unwrap().unwrap();
+        assert_eq!(largest(route.iter().map(|point| point[2])) as usize / 60, unit + 1);
+    }
+}
+
+#[test]
 fn the_save_of_a_crowd_is_no_larger_on_a_larger_map() {
     let [small, large] = [256, 4096].map(|side| {
         let mut world = world_of(&format!(

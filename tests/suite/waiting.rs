@@ -14,16 +14,16 @@ fn a_swordsman_under_a_flyer_gives_up_after_twenty_seconds() {
 }
 
 #[test]
-fn nobody_runs_for_ever_round_one_who_holds_its_goal() {
+fn one_whose_goal_is_held_by_another_stops_beside_that() {
     for (x, z) in [(6.0, 0.0), (0.0, -6.0), (-5.0, -3.0), (3.0, 5.0)] {
         let mut world = duel("units.scout = { radius = 0.25, speed = 5, sight = 0 }");
         let holders = [(0.06, 0.0), (-0.99, 1.17)].map(|(x, z)| spawn(&mut world, "scout", 0, x, z));
         order(&mut world, Command::Hold { agents: holders.into_iter().collect(), options: Default::default() });
         let scout = spawn(&mut world, "scout", 0, x, z);
         let task = world.move_to(scout, &[[0.0; 3]], Default::default()).unwrap();
-        // Twenty seconds, after its way there.
-        run(&mut world, 25 * 30);
-        assert!(world.task_status(task).is_err(), "from {x}, {z}");
+        // Two seconds for its way there, and one in which it finds the place taken.
+        assert_eq!(count_in(&mut world, 3, EventKind::TaskSuccess), 1, "from {x}, {z}");
+        assert!(world.task_status(task).is_err() && crate::crowd::position(&world, scout).length() < 1.0);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whom an agent takes as its target. `docs/combat.md` has the rules.
 
 use super::Seeker;
-use crate::agents::{Fight, Vitals};
+use crate::agents::{Fight, FightFlags, Vitals};
 use crate::behaviour::scope::AgentScope;
 use crate::combat::{Attack, Preference, Tags};
 use crate::spatial::{Search, Sought};
@@ -31,8 +31,11 @@ impl Seeker<'_> {
             let preferred = self.unit.combatant.targeting.tags.iter().map(|&tags| Some(tags));
             preferred.chain([None]).find_map(|tags| self.best(fight, present, tags))
         };
-        let found =
-            found.map(|found| if self.lacks_shot_at(found) { self.with_a_shot().unwrap_or(found) } else { found });
+        // Aiming finds out when it has lost the shot that it had at its present target.
+        let has_shot = |found: usize| Some(found) == present && fight.has(FightFlags::IN_RANGE);
+        let instead =
+            found.filter(|&found| !has_shot(found) && self.lacks_shot_at(found)).and_then(|_| self.with_a_shot());
+        let found = instead.or(found);
         if let Some(slot) = found.or_else(|| self.provoker().filter(|_| has_cause)) {
             return self.stage.around.vitals[slot].id(slot);
         }
@@ -87,14 +90,11 @@ impl Seeker<'_> {
 
     /// A building whose wall is within its sight, though its centre need not be.
     #[inline(never)]
-    fn building_in_sight(&self, tags: Option<Tags>, suits: &mut dyn FnMut(usize) -> bool) -> Option<usize> {
+    fn building_in_sight(&self, suits: &mut dyn FnMut(usize) -> bool) -> Option<usize> {
         let Self { stage, unit, .. } = *self;
-        let search = self.search(unit.search_radius() + stage.building_reach, tags);
-        let is_in_sight = |other: usize| {
-            stage.cx.unit(&stage.around.vitals[other]).footprint.is_some()
-                && self.distance_to(other) < unit.search_radius()
-                && suits(other)
-        };
+        let search = self.search(unit.search_radius() + stage.building_reach, None);
+        let search = Search { sought: search.sought.buildings(), ..search };
+        let is_in_sight = |other: usize| self.distance_to(other) < unit.search_radius() && suits(other);
         stage.index.several_nearest(search, 1, is_in_sight).first().map(|found| found.1)
     }
 
@@ -136,7 +136,7 @@ impl Seeker<'_> {
                 .unwrap_or_else(|| stage.index.several_nearest(search, 1, &mut suits).first().map(|found| found.1))
         };
         let found = found.or(kept.map(|(target, _)| target));
-        found.or_else(|| (stage.building_reach > 0.0).then(|| self.building_in_sight(tags, &mut suits))?)
+        found.or_else(|| (stage.building_reach > 0.0).then(|| self.building_in_sight(&mut suits))?)
     }
 
     /// For those with one of `tags`, or for all whom it could attack.
@@ -189,13 +189,13 @@ impl Seeker<'_> {
         // The sort is stable, so the nearer of two equals wins.
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut viewer = unit.line_of_sight.then(|| stage.cx.viewer(own));
-        let found = candidates.iter().map(|candidate| candidate.1).find(|&other| {
+        let mut suits = |other: usize| {
             viewer.as_mut().is_none_or(|viewer| viewer.sees(stage.around.figure(other))) && self.can_engage(other)
-        });
-        if found.is_none() && (there_are_more || stage.building_reach > 0.0) {
-            self.nearest(present, tags, considers)
-        } else {
-            found
+        };
+        match candidates.iter().map(|candidate| candidate.1).find(|&other| suits(other)) {
+            None if there_are_more => self.nearest(present, tags, considers),
+            None if stage.building_reach > 0.0 => self.building_in_sight(&mut |other| considers(other) && suits(other)),
+            found => found,
         }
     }
 

@@ -217,8 +217,7 @@ impl<'a> Stage<'a> {
                 {
                     lanes |= 1 << at;
                 } else if unit.search_radius() > 0.0 {
-                    let (position, reach) =
-                        (self.around.bodies[slot].position, unit.search_radius() + self.building_reach);
+                    let (position, reach) = (self.around.bodies[slot].position, unit.search_radius());
                     low = low.min(position - reach);
                     high = high.max(position + reach);
                     sought = sought.with(unit.combatant.sought(self.cx, own));
@@ -226,7 +225,11 @@ impl<'a> Stage<'a> {
                 }
             }
             // One look around all who have no target mostly shows that none of them can find one.
-            if idle != 0 && (!self.cx.quick_paths || self.index.narrow(self.cx.level, low, high, sought).is_some()) {
+            let has_any = |beyond: f32, sought: Sought| {
+                self.index.narrow(self.cx.level, low - beyond, high + beyond, sought).is_some()
+            };
+            let has_walls_in_sight = || self.building_reach > 0.0 && has_any(self.building_reach, sought.buildings());
+            if idle != 0 && (!self.cx.quick_paths || has_any(0.0, sought) || has_walls_in_sight()) {
                 lanes |= idle;
             }
         }

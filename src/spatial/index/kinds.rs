@@ -16,15 +16,16 @@ const BLOCK: f32 = 6.4;
 /// A rectangle that is wider than so many blocks is not worth narrowing.
 const WIDEST: i32 = 48;
 
-/// What a search can tell of an agent from the index alone: its team, whether it is hurt, and its tags. Of many tags,
-/// several share a bit.
+/// What a search can tell of an agent from the index alone: its team, whether it is hurt or a building, and its tags.
+/// Of many tags, several share a bit.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Kinds(u32);
 
 const TEAM: u32 = limits::TEAMS as u32 - 1;
 const HURT: u32 = TEAM + 1;
-const FIRST_TAG: u32 = HURT.trailing_zeros() + 1;
+const BUILDING: u32 = 2 * HURT;
+const FIRST_TAG: u32 = BUILDING.trailing_zeros() + 1;
 
 #[inline(always)]
 fn tag_bits(Tags(tags): Tags) -> u32 {
@@ -40,7 +41,11 @@ impl Kinds {
 
     #[inline(always)]
     pub(super) fn unhurt(own: &Vitals, unit: &Unit) -> Self {
-        Self(u32::from(own.team) & TEAM | tag_bits(unit.combatant.tags))
+        Self(
+            u32::from(own.team) & TEAM
+                | (u32::from(unit.footprint.is_some()) * BUILDING)
+                | tag_bits(unit.combatant.tags),
+        )
     }
 
     #[inline(always)]
@@ -81,6 +86,12 @@ impl Sought {
     #[inline(always)]
     pub fn hurt(self) -> Self {
         Self { any_of: HURT, ..self }
+    }
+
+    /// Those of them that are buildings, in place of any other condition.
+    #[inline(always)]
+    pub fn buildings(self) -> Self {
+        Self { any_of: BUILDING, ..self }
     }
 
     /// Those who are sought by either, and perhaps others.

@@ -10,10 +10,10 @@ use godot::prelude::*;
 const THICKNESS: f32 = 0.5;
 
 impl ThrongSimulation {
-    /// `None` on an open plain.
+    /// As orders have left it. `None` on an open plain.
     fn ground(&self) -> Option<Owned<throng_ground>> {
         let mut found = Default::default();
-        let has_one = unsafe { throng_content_ground(self.content.0, &mut found) } == THRONG_OK;
+        let has_one = unsafe { throng_world_ground(self.world.0, &mut found) } == THRONG_OK;
         has_one.then(|| Owned(found, throng_ground_destroy))
     }
 }

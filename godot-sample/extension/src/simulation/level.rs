@@ -50,5 +50,5 @@ fn add_obstacle(ground: throng_ground, obstacle: &mut Fields) -> Outcome<()> {
     let shape =
         throng_shape { x: top.x, z: top.z, radius, size_x: size.x, size_z: size.y, yaw: obstacle.or("yaw", 0.0)? };
     let foot: f32 = ask!(throng_ground_height(ground, top.x, top.z))?;
-    succeeded(unsafe { throng_ground_paint_wall(ground, shape, (top.y - foot).max(0.0)) })
+    succeeded(unsafe { throng_ground_paint_wall(ground, shape, (top.y - foot).clamp(0.0, f32::MAX)) })
 }

@@ -30,6 +30,7 @@ pub enum Access {
 }
 
 #[derive(Clone, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "a unit type is no `Unit`, which measures")]
 pub enum Type {
     Bool,
     /// Such as `u32`.

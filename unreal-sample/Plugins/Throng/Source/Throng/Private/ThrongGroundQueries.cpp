@@ -22,11 +22,10 @@ FVector UThrongGroundQueries::Slide(const UObject* Context, int64 Agent, FVector
     return End ? Tu::ToUnreal<FVector>(End.value) : To;
 }
 
-// Null on an open plain.
+// As orders have left it. Null on an open plain.
 static throng::Ground ThrongRunningGround(const UObject* Context) {
     throng::Ground Ground;
-    if (UThrongSubsystem::RunningDriver(Context) != nullptr)
-        throng_content_ground(UThrongSubsystem::Of(Context)->GetContent(), Ground.out());
+    if (Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context)) throng_world_ground(Driver->Get(), Ground.out());
     return Ground;
 }
 
