@@ -70,8 +70,8 @@ pub const TAGS: usize = 64;
 pub const STATS: usize = 128;
 /// Effects in one content, and kinds of zone.
 pub const EFFECTS: usize = 1024;
-/// Effects on one agent at a time.
-pub const AGENT_EFFECTS: usize = 32;
+/// One with so many effects at a time gets none that it already has from another source.
+pub const AGENT_EFFECTS: usize = 1024;
 /// Effects that set each other off within one tick.
 pub const EFFECT_CHAIN: usize = 8;
 /// Zones on the ground of one world.

@@ -168,7 +168,7 @@ bitflags! {
         const TOO_CLOSE = 128;
         /// Which of its unit type's attacks it has chosen.
         const ATTACK = 0xff00;
-        /// It has gone past its leash, and heads for its home, which is in `last_known`.
+        /// Its fight is over or has taken it past its leash, and it heads for its post.
         const RETURNING = 1 << 16;
         /// Its target is a building that stands between it and its goal.
         const BREAKING = 1 << 17;
@@ -176,6 +176,10 @@ bitflags! {
         const BLOCKED = 1 << 18;
         /// The fog hides its target, which was last seen at `last_known`.
         const UNSEEN = 1 << 19;
+        /// It is on a leash, and has left its post for a fight.
+        const AWAY = 1 << 20;
+        /// It goes after one who has attacked it or those whom it protects, however far that takes it.
+        const ANSWERING = 1 << 21;
     }
 }
 
@@ -187,7 +191,7 @@ impl Fight {
     #[inline(always)]
     pub fn retarget(&mut self, target: EntityId) {
         self.target = target;
-        self.flags &= FightFlags::SEARCH | FightFlags::STARTED | FightFlags::HIT | FightFlags::SPENT;
+        self.flags &= FightFlags::SEARCH | FightFlags::STARTED | FightFlags::HIT | FightFlags::SPENT | FightFlags::AWAY;
         self.windup = 0;
     }
 
@@ -206,6 +210,16 @@ impl Fight {
         self.flags.intersects(flag)
     }
 }
+
+/// Where an agent on a leash stood when it took up a fight.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Post {
+    pub place: Vec2,
+    pub height: f32,
+}
+
+record!(Post { place, height });
 
 /// What an agent's tree wants of it. An order overrides this.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -350,6 +364,7 @@ columns!(Agents {
     walk_waits: Column<Wait> => Movement,
     fights: Column<Fight> => Combat,
     wounds: Column<Wound> => Combat,
+    posts: Column<Post> => Combat,
     effects: Lists<Applied> => Combat,
     /// What the host has done to its stats: at most one for each.
     modifiers: Lists<Modifier> => Combat,
@@ -444,6 +459,7 @@ impl Agents {
             body.position,
             self.anchors[slot],
             self.homes[slot],
+            self.posts[slot].place,
             self.fights[slot].last_known,
             self.locks[slot].destination,
             intent.point,
@@ -452,6 +468,7 @@ impl Agents {
         math::check_point("a position", &self.maneuvers[slot].place().to_array())?;
         math::check_point("a speed", &[body.velocity.x, body.velocity.y, body.speed, body.height, body.travelled])?;
         math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height, self.locks[slot].stop])?;
+        math::check_point("a height", &[self.posts[slot].height])?;
         let (course, plan) = (&self.courses[slot], &self.plans[slot]);
         math::check_point("a speed", bytemuck::cast_slice(&[body.moved, plan.velocity, plan.push]))?;
         math::check_range("the speed of its course", course.speed, 0.0, limits::COORDINATE)?;

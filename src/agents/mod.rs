@@ -17,7 +17,7 @@ mod unit;
 
 pub(crate) use activity::Activity;
 pub(crate) use columns::{
-    Agents, Body, Fight, FightFlags, Intent, IntentFlags, RowWidths, TreeState, VitalFlags, Vitals, Walk,
+    Agents, Body, Fight, FightFlags, Intent, IntentFlags, Post, RowWidths, TreeState, VitalFlags, Vitals, Walk,
 };
 pub(crate) use context::Context;
 pub(crate) use outbox::{Action, Outbox, Report, Reports, Update};

@@ -1,6 +1,6 @@
 //! What an agent wants of its legs: its leash decides, or else its order and its target, or else its tree's intent.
 
-use crate::agents::{Body, Context, Fight, FightFlags, Figure, Intent, Unit, Vitals, Walk};
+use crate::agents::{Body, Context, Fight, FightFlags, Figure, Intent, Post, Unit, Vitals, Walk};
 use crate::task::{Duty, Lock, Unreachable};
 use crate::{EntityId, math};
 use glam::Vec2;
@@ -38,6 +38,8 @@ pub(crate) struct Trip {
     pub stop: f32,
     /// The share of full speed.
     pub pace: f32,
+    /// The way that it goes on from there, or zero if it stops.
+    pub onward: Vec2,
 }
 
 impl Trip {
@@ -56,6 +58,7 @@ impl Trip {
             unreachable: Unreachable::Fail,
             stop: 0.0,
             pace: 1.0,
+            onward: Vec2::ZERO,
         }
     }
 }
@@ -68,6 +71,7 @@ pub(crate) struct Aims<'a> {
     pub fight: &'a Fight,
     pub lock: &'a Lock,
     pub intent: &'a Intent,
+    pub post: &'a Post,
 }
 
 impl Aims<'_> {
@@ -79,7 +83,17 @@ impl Aims<'_> {
             Duty::MARCH => unit.attack_range(self.fight).unwrap_or(0.0) + RANK_BREAKING,
             _ => return true,
         };
-        self.fight.last_known.distance(self.lock.destination) <= self.lock.stop + beyond
+        self.fight.has(FightFlags::ANSWERING)
+            || self.fight.last_known.distance(self.lock.destination) <= self.lock.stop + beyond
+    }
+
+    /// Whether it has a way to go that comes before a target in range: its ward has gone on, or its tree walks it.
+    #[inline(always)]
+    fn walks_on(&self, unit: &Unit) -> bool {
+        match self.lock.duty {
+            Duty::GUARD => !self.may_stray(unit),
+            _ => !self.lock.is_held() && !matches!(self.intent.goal, Walk::STAND | Walk::TO_TARGET),
+        }
     }
 
     #[inline(always)]
@@ -89,18 +103,18 @@ impl Aims<'_> {
         let (pace, unreachable) =
             if lock.is_held() { (lock.pace(), lock.unreachable()) } else { (intent.pace(), intent.unreachable()) };
         let go = |point: Vec2, height: f32, follows: EntityId, stop: f32| {
-            Goal::Go(Trip { point, follows, height, unreachable, stop, pace })
+            Goal::Go(Trip { point, follows, height, unreachable, stop, pace, onward: Vec2::ZERO })
         };
         let armed = unit.combatant.is_armed();
         if fight.has(FightFlags::RETURNING) {
-            let height = self.body.height;
             return Goal::Go(Trip {
-                point: fight.last_known,
+                point: self.post.place,
                 follows: EntityId::NONE,
-                height,
+                height: self.post.height,
                 unreachable: Unreachable::Nearest,
                 stop: 0.0,
                 pace: 1.0,
+                onward: Vec2::ZERO,
             });
         }
         match lock.duty {
@@ -111,7 +125,8 @@ impl Aims<'_> {
         }
         if fight.target.is_some() && intent.fights(lock, fight) && (armed || !lock.is_moving()) {
             let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
-            if strikes && !fight.has(FightFlags::PURSUING) {
+            let stays = fight.has(FightFlags::BREAKING) || !self.walks_on(unit);
+            if strikes && stays && !fight.has(FightFlags::PURSUING) {
                 return Goal::Fight;
             }
             if let Some(target) = Vitals::present(vitals, fight.target)
@@ -135,7 +150,15 @@ impl Aims<'_> {
             }
             _ if lock.duty == Duty::MARCH => go(lock.destination, lock.height, EntityId::NONE, 0.0),
             _ if lock.duty == Duty::GUARD => go(lock.destination, lock.height, lock.target, lock.stop),
-            _ if lock.is_moving() => go(lock.destination, lock.height, EntityId::NONE, lock.stop),
+            _ if lock.is_moving() => Goal::Go(Trip {
+                point: lock.destination,
+                follows: EntityId::NONE,
+                height: lock.height,
+                unreachable,
+                stop: lock.stop,
+                pace,
+                onward: lock.facing(),
+            }),
             _ if lock.is_held() => Goal::Stand,
             Walk::TO_POINT => go(intent.point, intent.height, intent.follows, intent.stop),
             Walk::AFTER_LEADER | Walk::IN_FORMATION if Vitals::standing(vitals, intent.follows).is_some() => {

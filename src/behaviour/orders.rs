@@ -5,7 +5,7 @@ use crate::ground::Terrain;
 use crate::motion::ManeuverFlags;
 use crate::routes::{Planner, Route};
 use crate::task::{self, Delay, Duty, FailReason, Lock, Queued, Subject, Unreachable};
-use crate::{EntityId, math};
+use crate::{EntityId, combat, limits, math};
 use glam::{Vec2, Vec3};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
@@ -16,6 +16,8 @@ const STRIDING: f32 = 0.3;
 /// when it has been held up for so many seconds.
 const LOOKED_AT: f32 = 1.0;
 const LOOKING_SECONDS: f32 = 2.0;
+/// Seconds for which a blow calls guards and comrades.
+const RECENT_SECONDS: f32 = 0.5;
 
 pub(crate) struct Ordered<'a> {
     cx: &'a Context<'a>,
@@ -27,6 +29,11 @@ pub(crate) struct Ordered<'a> {
 impl<'a> Ordered<'a> {
     pub fn new(cx: &'a Context<'a>, crowd: &'a mut Crowd, planner: &'a Mutex<Planner>) -> Self {
         Self { cx, crowd, planner, striders: OnceLock::new() }
+    }
+
+    /// For one of the ticks of a wound.
+    fn is_recent(&self, tick: u32) -> bool {
+        tick != 0 && self.cx.tick.wrapping_add(1).wrapping_sub(tick) as f32 * self.cx.seconds < RECENT_SECONDS
     }
 }
 
@@ -57,6 +64,8 @@ impl task::Crowd for Ordered<'_> {
             facing: body.facing,
             radius: unit.radius,
             speed: unit.gait.speed,
+            turn_radius: unit.turn_radius,
+            is_answering: fight.has(FightFlags::ANSWERING),
             is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
             is_striding: walks
                 && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
@@ -111,14 +120,15 @@ impl task::Crowd for Ordered<'_> {
     fn arrival_slack(&self) -> f32 {
         let mut largest_radius = 0.0;
         self.crowd.with_index(|index| largest_radius = index.largest_radius());
-        self.cx.terrain.map_or(0.0, Terrain::arrival_slack) + largest_radius
+        self.cx.terrain.map_or(0.0, Terrain::arrival_slack) + largest_radius + task::FARTHEST_PASSING
     }
 
     #[inline(always)]
     fn arrival_reach(&self, agent: EntityId, point: Vec2, spread: f32) -> f32 {
         let Some(own) = Vitals::standing(&self.crowd.agents.vitals, agent) else { return f32::MAX };
         let unit = self.cx.unit(own);
-        1.001 * self.cx.arrival_reach(unit, point, spread + 0.5 * unit.radius) + 0.01
+        let passing = self.crowd.agents.locks[agent.slot()].passing(unit.gait.speed);
+        1.001 * self.cx.arrival_reach(unit, point, spread + 0.5 * unit.radius + passing) + 0.01
     }
 
     #[inline(always)]
@@ -219,6 +229,33 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)
     }
 
+    fn is_hostile(&self, agent: EntityId, other: EntityId) -> bool {
+        let vitals = |agent: EntityId| Vitals::present(&self.crowd.agents.vitals, agent);
+        vitals(agent).zip(vitals(other)).is_some_and(|(own, theirs)| self.cx.enemies(own) & theirs.team_bit() != 0)
+    }
+
+    fn foes_of(&self, agent: EntityId) -> u32 {
+        let Some(&theirs) = Vitals::present(&self.crowd.agents.vitals, agent) else { return 0 };
+        let attacks_it = |&team: &u8| self.cx.enemies(&Vitals { team, ..theirs }) & theirs.team_bit() != 0;
+        (0..limits::TEAMS as u8).filter(attacks_it).fold(0, |foes, team| foes | 1 << team)
+    }
+
+    fn assailant(&self, agent: EntityId) -> Option<EntityId> {
+        let wound = &self.crowd.agents.wounds[self.crowd.agents.slot(agent)?];
+        let is_at_large = self.crowd.agents.locate(wound.attacker).is_some() && self.is_hostile(agent, wound.attacker);
+        (self.is_recent(wound.hurt) && is_at_large).then_some(wound.attacker)
+    }
+
+    fn provoke(&mut self, agent: EntityId, attacker: EntityId) {
+        if !self.is_recent(self.crowd.agents.wounds[agent.slot()].provoked) {
+            combat::provoke(self.cx, self.crowd, agent.slot(), attacker);
+        }
+    }
+
+    fn can_go_to(&self, agent: EntityId, point: Vec3) -> bool {
+        self.cx.can_go_to(self.crowd.agents.figure(agent.slot()), point)
+    }
+
     fn delay(&self, agent: EntityId) -> Delay {
         self.crowd.delay(self.cx, agent.slot(), &self.striders)
     }
@@ -248,13 +285,13 @@ impl task::Crowd for Ordered<'_> {
         intent.flags.remove(IntentFlags::ASLEEP);
         intent.flags.insert(IntentFlags::ORDERED);
         agent.fight().flags.insert(FightFlags::SEARCH);
-        agent.fight().flags.remove(FightFlags::SPENT | FightFlags::RETURNING);
+        agent.fight().flags.remove(FightFlags::SPENT | FightFlags::RETURNING | FightFlags::AWAY);
         agent.maneuver().flags.remove(
             ManeuverFlags::GATHERED | ManeuverFlags::OPPOSED | ManeuverFlags::THWARTED | ManeuverFlags::TRAPPED,
         );
     }
 
-    /// One on a leash guards the place where its order has left it.
+    /// One on a leash is at home where its order has left it.
     fn end_order(&mut self, agent: EntityId) {
         let figure = self.crowd.agents.figure(agent.slot());
         if self.cx.unit(figure.vitals).combatant.targeting.leash > 0.0 {

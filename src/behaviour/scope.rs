@@ -2,7 +2,7 @@
 
 use crate::agents::{Agents, Body, Context, Fight, FightFlags, Figure, VitalFlags, Vitals};
 use crate::column::{Lists, Ragged};
-use crate::combat::{Applied, Rulebook, Side, Stat, Tags, Wound, stat_value};
+use crate::combat::{Applied, Attack, Rulebook, Side, Stat, Tags, Wound, stat_value};
 use crate::expr::{Scope, Symbol, Symbols};
 use crate::motion::Course;
 use crate::spatial::{Index, Search, Sought};
@@ -281,6 +281,14 @@ fn level(v: Vec2) -> Raw {
 }
 
 impl<'a> AgentScope<'a> {
+    /// Its machine has taken the flag by the time that its tree runs, but then its wind-up is still whole.
+    fn has_begun_attack(&self) -> bool {
+        let unit = self.around.cx.unit(&self.around.vitals[self.slot]);
+        let is_whole =
+            |attack: &Attack| attack.plays.is_none() && self.fight.windup == unit.combatant.windup_ticks(attack);
+        self.fight.has(FightFlags::STARTED) || (self.fight.windup > 0 && unit.attack(self.fight).is_some_and(is_whole))
+    }
+
     /// For an expression outside any tree.
     #[inline]
     pub fn new(around: &'a Surroundings<'a>, slot: usize, fight: &'a Fight) -> Self {
@@ -334,7 +342,7 @@ impl Scope for AgentScope<'_> {
             HAS_TARGET => self.fight.target.is_some().into(),
             IN_RANGE => self.fight.has(FightFlags::IN_RANGE).into(),
             ATTACKING => (self.fight.windup > 0).into(),
-            ATTACK_STARTED => self.fight.has(FightFlags::STARTED).into(),
+            ATTACK_STARTED => self.has_begun_attack().into(),
             WAS_HIT => self.was_hit.into(),
             DYING => vitals[self.slot].has(VitalFlags::DYING).into(),
             ORDERED => locks[self.slot].is_held().into(),

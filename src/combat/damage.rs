@@ -33,6 +33,14 @@ pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
     }
 }
 
+/// Gives an agent cause to turn on someone who has attacked another.
+pub(crate) fn provoke(cx: &Context, crowd: &mut Crowd, slot: usize, attacker: EntityId) {
+    let mut agent = crowd.edit(slot);
+    agent.wound().attacker = attacker;
+    agent.wound().provoked = cx.tick.wrapping_add(1);
+    agent.fight().flags |= FightFlags::SEARCH;
+}
+
 /// Bonuses by tag, then resistance, then armour. `gains` gives the victim's row of stats.
 #[inline]
 fn damage_taken<'a>(
@@ -114,7 +122,8 @@ impl Resolver<'_> {
         let last_hurt = std::mem::replace(&mut wound.hurt, now);
         if by.is_some() && by != item.agent {
             wound.attacker = by;
-            wound.provoked = if unit.combatant.targeting.answers { now } else { 0 };
+            let answers = unit.combatant.targeting.answers || unit.combatant.targeting.leash > 0.0;
+            wound.provoked = if answers { now } else { 0 };
         }
         if health <= 0.0 {
             agent.begin_dying();
@@ -141,10 +150,7 @@ impl Resolver<'_> {
             let agents = &this.crowd.agents;
             if slot != caller && agents.vitals[slot].team_bit() & friends != 0 && !agents.fights[slot].target.is_some()
             {
-                let mut agent = this.crowd.edit(slot);
-                agent.wound().attacker = attacker;
-                agent.wound().provoked = cx.tick.wrapping_add(1);
-                agent.fight().flags |= FightFlags::SEARCH;
+                provoke(cx, this.crowd, slot, attacker);
             }
         });
     }

@@ -9,6 +9,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// A tick that never comes.
 const NEVER: u32 = u32::MAX;
+/// In a busy tick, an aura waits. It pulses so many ticks late at most.
+const LATEST_PULSE: u32 = 4;
 
 /// Who is behind something, and for which team. The agent may be nobody, or gone.
 #[derive(Clone, Copy)]
@@ -95,7 +97,7 @@ impl Resolver<'_> {
         };
         match row.iter().position(is_same) {
             Some(at) => self.stack(slot, at, fresh),
-            None if row.len() >= limits::AGENT_EFFECTS => {
+            None if row.len() >= limits::AGENT_EFFECTS && row.iter().any(|held| held.effect == effect) => {
                 self.report_limit(cx.rulebook.limit_labels.effects, own.id(slot))
             }
             None => {
@@ -170,13 +172,25 @@ impl Resolver<'_> {
     pub fn run_effects(&mut self) {
         let tick = self.cx.tick;
         let is_due = |held: &Applied| held.stacks != 0 && held.pulses.min(held.ends) <= tick;
+        let rulebook = self.cx.rulebook;
+        let can_wait = |held: &Applied| {
+            let is_aura = rulebook.effect(held.effect).on_pulse.as_ref().is_some_and(|trigger| trigger.radius > 0.0);
+            is_aura && tick < held.ends.min(held.pulses.saturating_add(LATEST_PULSE))
+        };
         for chunk in 0..self.crowd.agents.effects.chunks().len() {
             if !self.crowd.agents.effects.chunks()[chunk].values().iter().any(is_due) {
                 continue;
             }
             for slot in chunk * CHUNK..self.crowd.agents.slots().min((chunk + 1) * CHUNK) {
                 // A pulse may add and remove effects, but none that it adds is due.
-                while let Some(at) = self.crowd.agents.effects.row(slot).iter().position(is_due) {
+                while let Some(at) = self
+                    .crowd
+                    .agents
+                    .effects
+                    .row(slot)
+                    .iter()
+                    .position(|held| is_due(held) && !(self.is_busy() && can_wait(held)))
+                {
                     if self.crowd.agents.vitals[slot].has(VitalFlags::DYING) {
                         break;
                     }
@@ -190,7 +204,8 @@ impl Resolver<'_> {
         let (cx, applied) = (self.cx, self.crowd.agents.effects.row(slot)[at]);
         let rule = cx.rulebook.effect(applied.effect);
         if applied.pulses <= cx.tick {
-            self.crowd.effect_timers(slot)[at].pulses = cx.tick.saturating_add(rule.period_ticks.unwrap_or(NEVER));
+            let next = applied.pulses.saturating_add(rule.period_ticks.unwrap_or(NEVER));
+            self.crowd.effect_timers(slot)[at].pulses = next.max(cx.tick.saturating_add(1));
             if self.crowd.agents.vitals[slot].is_standing() {
                 self.pulse(slot, &applied, 0);
             }

@@ -20,7 +20,7 @@ mod variant;
 
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
 pub(crate) use blow::{Blow, Strike};
-pub(crate) use damage::{Wound, best_effect, shove};
+pub(crate) use damage::{Wound, best_effect, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
 pub(crate) use missile::Missile;
 pub(crate) use rulebook::{
@@ -41,8 +41,10 @@ use std::collections::VecDeque;
 
 /// Metres that an agent may have moved since the index was built.
 const STRIDE: f32 = 1.0;
-/// The agents that triggers and zones may look at in one tick or command: so many for each slot, and so many more.
-const TRIGGER_WORK: [usize; 2] = [64, 4096];
+/// A tick or a command is busy once its triggers and zones have looked at so many agents for each slot.
+const BUSY_WORK: usize = 64;
+/// They have run away, and are cut short, when they have looked at so many more.
+const RUNAWAY_WORK: usize = 4 << 20;
 
 /// What blows and commands have done to agents, which the world has yet to act on.
 #[derive(Default)]
@@ -96,7 +98,7 @@ impl<'a> Resolver<'a> {
         casualties: &'a mut Casualties,
         moment: Moment,
     ) -> Self {
-        let work_left = TRIGGER_WORK[0] * crowd.agents.slots() + TRIGGER_WORK[1];
+        let work_left = BUSY_WORK * crowd.agents.slots() + RUNAWAY_WORK;
         Self { cx, crowd, state, casualties, moment, work_left, limits_met: Default::default() }
     }
 
@@ -105,6 +107,10 @@ impl<'a> Resolver<'a> {
         while let Some(slot) = self.casualties.deaths.pop_front() {
             self.mourn(slot);
         }
+    }
+
+    fn is_busy(&self) -> bool {
+        self.work_left < RUNAWAY_WORK
     }
 
     /// Says once that a limit has held something back.

@@ -107,7 +107,8 @@ impl<'a> Links<'a> {
             self.put(slot, feet.with_y(self.terrain.floor_under(feet)));
             return false;
         }
-        if link.motion == LinkMotion::Host || vitals.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
+        let hangs_on = self.cx.unit(vitals).combatant.stunned && link.motion != LinkMotion::Jump;
+        if hangs_on || link.motion == LinkMotion::Host || vitals.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
             return true;
         }
         let ticks = crossing.ticks.saturating_add(1);
@@ -190,8 +191,9 @@ impl<'a> Links<'a> {
     fn admit(&mut self, slot: usize, passage: Passage) {
         let (link, figure) = (self.link(passage), self.crowd.agents.figure(slot));
         let has_room = link.capacity == 0 || self.scratch.riders[passage.link()] < link.capacity;
+        let may_start = has_room && !self.cx.unit(figure.vitals).combatant.stunned;
         let landing = self.terrain.landing(self.cx.traveller(figure.vitals), passage);
-        let Some(to) = landing.filter(|_| has_room).and_then(|end| self.free_landing(slot, passage, end)) else {
+        let Some(to) = landing.filter(|_| may_start).and_then(|end| self.free_landing(slot, passage, end)) else {
             return;
         };
         let (id, from) = (figure.vitals.id(slot), figure.body.feet());

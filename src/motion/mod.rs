@@ -13,6 +13,7 @@ pub(crate) mod maneuver;
 pub(crate) mod movement;
 mod plan;
 mod presence;
+mod retreat;
 pub(crate) mod root_motion;
 pub(crate) mod routing;
 pub(crate) mod solid;

@@ -6,9 +6,10 @@
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Approach, Solids};
 use super::walking::BRAKING;
-use super::{Cadence, Course, Maneuver, ManeuverFlags, Plan, PlanFlags, Presence, Stance, turning};
+use super::{Cadence, Course, Maneuver, ManeuverFlags, Plan, PlanFlags, Presence, Stance, retreat, turning};
 use crate::agents::{
-    Activity, Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Intent, Outbox, System, Unit, VitalFlags, Vitals,
+    Activity, Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Intent, Outbox, Post, System, Unit, VitalFlags,
+    Vitals,
 };
 use crate::behaviour::goal::{Aims, Goal, Trip};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch};
@@ -56,7 +57,7 @@ const WIDE: f32 = 2.2;
 /// A course that changes by more than this share of its speed needs a new plan at once, or the second if it is blocked.
 const NEW_COURSE: f32 = 0.15;
 const NEW_COURSE_BLOCKED: f32 = 0.4;
-/// One who goes round solids is trapped once those turn it away from its way by more than this cosine. It is free again when
+/// One who goes round solids is trapped once those turn it away from its way by more than this cosine, or into a wall. It is free again when
 /// it is so many metres nearer to its goal than it was there.
 const TURNED_BACK: f32 = -0.2;
 const PAST_TRAP: f32 = 8.0;
@@ -78,6 +79,7 @@ struct Stage<'a> {
     vitals: &'a [Vitals],
     bodies: &'a [Body],
     homes: &'a [Vec2],
+    posts: &'a [Post],
     fights: &'a [Fight],
     locks: &'a [Lock],
     intents: &'a [Intent],
@@ -130,7 +132,7 @@ pub(crate) fn run(
     outboxes: &mut [Outbox],
 ) {
     let System { agents, activity, index, presences, .. } = crowd.for_system();
-    let Agents { vitals, bodies, homes, fights, locks, intents, routes, maneuvers, courses, plans, .. } = agents;
+    let Agents { vitals, bodies, homes, posts, fights, locks, intents, routes, maneuvers, courses, plans, .. } = agents;
     let known = presences.len();
     storage::resize(presences, vitals.len(), Presence::zeroed());
     let round_ticks = cx.ticks(ROUND_SECONDS);
@@ -152,6 +154,7 @@ pub(crate) fn run(
         vitals,
         bodies,
         homes,
+        posts,
         fights,
         locks,
         intents,
@@ -220,7 +223,15 @@ impl Stage<'_> {
             route: self.cx.terrain_under(unit).and_then(|_| chunk.routes.row_mut(at).first_mut()),
             wait: Wait::NEVER,
         };
-        let aims = Aims { slot, own, body, fight, lock: &self.locks[slot], intent: &self.intents[slot] };
+        let aims = Aims {
+            slot,
+            own,
+            body,
+            fight,
+            lock: &self.locks[slot],
+            intent: &self.intents[slot],
+            post: &self.posts[slot],
+        };
         let goal = aims.goal(self.cx, self.vitals, self.bodies, self.homes);
         let mut course = self.choose_course(&mut agent, goal, chunk.outbox);
         course.head(course.direction, body.position, agent.left);
@@ -296,7 +307,8 @@ impl Stage<'_> {
                     Goal::Fight => course.stance = Stance::BRACED,
                     Goal::Hold => course.stance = Stance::PLANTED,
                     Goal::Leave(point, pace) => {
-                        course.direction = (body.position - point).normalize_or(body.facing);
+                        course.direction =
+                            retreat::direction(self.cx, Figure { vitals: own, body }, point, agent.last_direction);
                         course.speed = unit.gait.speed * pace;
                     }
                     Goal::Stand | Goal::Face(_) | Goal::Go(_) => {}
@@ -394,8 +406,8 @@ impl Stage<'_> {
         let distance = offset.length();
         let goes_round = agent.route.as_ref().is_some_and(|route| route.leads_round());
         let full_speed = unit.gait.speed * trip.pace;
-        let mut speed = if goes_round { full_speed } else { self.approach_speed(unit, &trip, distance) };
         let mut way = Way::along(offset / math::max(distance, 1e-6));
+        let mut speed = if goes_round { full_speed } else { self.approach_speed(unit, &trip, way.direction, distance) };
         if let Some(terrain) = self.cx.terrain
             && agent.route.is_some()
         {
@@ -423,7 +435,8 @@ impl Stage<'_> {
         } else if unit.turn_radius > 0.0 {
             self.steer_every(agent, self.cadence.short);
             let distance = if goes_round { 2.0 * unit.turn_radius } else { distance };
-            let (direction, pace) = self.drive(agent, trip.point, way.direction, distance);
+            let parks = !goes_round && !follows.is_some();
+            let (direction, pace) = self.drive(agent, &trip, way.direction, distance, parks);
             return (direction, speed * pace);
         }
         (way.direction, speed)
@@ -431,19 +444,25 @@ impl Stage<'_> {
 
     /// The direction and the share of its speed that take one with a turning circle to a point so far along its way.
     #[inline(never)]
-    fn drive(&self, agent: &mut Steered, goal: Vec2, mut direction: Vec2, distance: f32) -> (Vec2, f32) {
+    fn drive(&self, agent: &mut Steered, trip: &Trip, mut direction: Vec2, distance: f32, parks: bool) -> (Vec2, f32) {
         let Steered { own, unit, body, was_reversing, .. } = *agent;
+        let (goal, look) = (trip.point, WHEELS_LOOK + body.speed * ARRIVE_SECONDS);
+        let can_drive = |from: Vec2, to: Vec2| {
+            let end = self.cx.walk(own, Vec3::new(from.x, body.height, from.y), to - from);
+            end.xz().distance(to) < GRAZE
+        };
+        let is_clear = |toward: Vec2| can_drive(body.position, body.position + toward * look);
+        let slack = math::max(self.locks[agent.slot].stop, 0.5 * unit.radius);
+        let parking = turning::park(body.facing, direction * distance, unit.turn_radius, slack, was_reversing);
+        if let Some(backward) = parking.filter(|_| parks && is_clear(-body.facing)) {
+            agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
+            return (backward, REVERSING_PACE);
+        }
         if let Some((terrain, route)) = self.cx.terrain.zip(agent.route.as_deref()) {
-            let can_drive = |from: Vec2, to: Vec2| {
-                let end = self.cx.walk(own, Vec3::new(from.x, body.height, from.y), to - from);
-                end.xz().distance(to) < GRAZE
-            };
             let corner = route.next_corner(terrain.mesh(unit.mobility), self.navigation, goal);
             let swing =
                 corner.and_then(|corner| turning::swing_out(body.position, corner, unit.turn_radius, can_drive));
             direction = swing.unwrap_or(direction);
-            let look = WHEELS_LOOK + body.speed * ARRIVE_SECONDS;
-            let is_clear = |toward: Vec2| can_drive(body.position, body.position + toward * look);
             if turning::reverses(body.facing, direction, was_reversing, is_clear) {
                 agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
                 return (
@@ -528,9 +547,9 @@ impl Stage<'_> {
         way
     }
 
-    /// As fast as lets it stop in time, or fall in with a goal that moves.
+    /// As fast as lets it stop in time, take the turn that comes after its goal, or fall in with a goal that moves.
     #[inline(always)]
-    fn approach_speed(&self, unit: &Unit, trip: &Trip, distance: f32) -> f32 {
+    fn approach_speed(&self, unit: &Unit, trip: &Trip, heading: Vec2, distance: f32) -> f32 {
         let (full, left) = (unit.gait.speed * trip.pace, distance - trip.stop);
         let stoppable_squared = (2.0 * PLANNED_BRAKING * BRAKING) * unit.gait.speed_step * left;
         if left >= full * ARRIVE_SECONDS && stoppable_squared >= full * full * self.step_seconds {
@@ -538,6 +557,10 @@ impl Stage<'_> {
         }
         let stoppable = (math::max(stoppable_squared, 0.0) / self.step_seconds).sqrt();
         let closing = math::min(left * (1.0 / ARRIVE_SECONDS), stoppable);
+        if trip.onward != Vec2::ZERO {
+            let passing = full * math::max(trip.onward.dot(heading), 0.0);
+            return math::min(full, (passing * passing + closing * closing).sqrt());
+        }
         let leader = Vitals::standing(self.vitals, trip.follows).map(|_| &self.bodies[trip.follows.slot()]);
         // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.
         let lead = leader.filter(|leader| leader.position == trip.point).map_or(0.0, |leader| leader.speed);
@@ -601,7 +624,10 @@ impl Stage<'_> {
             let approach = Approach { slot, from: body.position, direction: course.direction, goal, look };
             match (Solids { index: self.index, presences }).way_round(approach, side) {
                 Some((round, _)) => {
-                    if round.dot(course.direction) < TURNED_BACK {
+                    let meets_wall = || {
+                        self.cx.straight_walk(unit, body.feet(), body.position + round * (2.0 * unit.radius)).is_none()
+                    };
+                    if round.dot(course.direction) < TURNED_BACK || meets_wall() {
                         maneuver.note_trap(body.feet());
                     }
                     course.direction = round;

@@ -12,6 +12,8 @@ const CLEAR_OF_CIRCLE: f32 = 1.05;
 /// One who is blocked backs up if its way is further from where it faces than this cosine, and until it is within the second.
 const ASKEW: f32 = 0.9;
 const LINED_UP: f32 = 0.98;
+/// It has missed a point that is further from where it faces than this cosine.
+const ABEAM: f32 = 0.5;
 /// A corner whose cosine is more than this is too gentle to swing out for.
 const GENTLE: f32 = 0.8;
 
@@ -20,6 +22,22 @@ pub(super) fn reverses(facing: Vec2, direction: Vec2, was_reversing: bool, is_cl
     let alignment = facing.dot(direction);
     let has_cause = if was_reversing { alignment < LINED_UP } else { alignment < ASKEW && !is_clear(facing) };
     has_cause && is_clear(-facing)
+}
+
+/// The direction to back up in, for one who could get to a point nearby and beside or behind it only by a whole loop.
+/// `slack` is the metres by which it may miss that.
+pub(super) fn park(facing: Vec2, offset: Vec2, radius: f32, slack: f32, was_reversing: bool) -> Option<Vec2> {
+    let (direction, distance) = offset.normalize_and_length();
+    let alignment = facing.dot(direction);
+    let centre = facing.perp() * radius.copysign(facing.perp_dot(offset) + 0.0);
+    let depth = radius - offset.distance(centre);
+    if distance > 2.0 * radius || alignment > if was_reversing { LINED_UP } else { ABEAM } {
+        None
+    } else if depth > if was_reversing && alignment > 0.0 { 0.0 } else { 0.5 * slack } {
+        Some(steer(-facing, -direction, 4.0 * radius, radius))
+    } else {
+        (alignment < 0.0).then(|| steer(-facing, direction, 4.0 * radius, radius))
+    }
 }
 
 /// The direction in which to swing out before a corner, so as to pass that already heading for the point after it. `None`

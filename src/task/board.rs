@@ -2,10 +2,10 @@
 
 use super::classify::Clock;
 use super::gathering::Arrivals;
-use super::lock::Crowd;
+use super::lock::{Crowd, Queued, Subject};
 use super::order::{Aim, Phase};
 use super::record::{Task, signal};
-use super::{DebugLine, FailReason, LockKind, TaskId};
+use super::{DebugLine, FailReason, LockKind, TaskId, TaskKind};
 use crate::error::{ensure, error};
 use crate::event::Events;
 use crate::parallel::Workers;
@@ -102,7 +102,8 @@ impl Board {
         Ok(())
     }
 
-    /// Has each agent that an order has let go of take up the next in its queue.
+    /// Has each agent that an order has let go of take up the next in its queue. One whose move is followed by another
+    /// is told which way that leads, so that it need not brake.
     fn advance_queues(&mut self, crowd: &mut impl Crowd) {
         for agent in self.freed.drain(..) {
             while crowd.subject(agent).is_ok_and(|subject| !subject.lock.is_held())
@@ -113,6 +114,12 @@ impl Board {
                 if let Some(task) = self.tasks.get_mut(&next.task) {
                     task.take_up(agent, next.row as usize, crowd);
                 }
+            }
+            let Ok(Subject { lock, .. }) = crowd.subject(agent) else { continue };
+            if self.tasks.get(&{ lock.move_to }).is_some_and(|task| task.order.kind() == TaskKind::MoveTo) {
+                let waypoint = |next: &Queued| self.tasks.get(&next.task)?.order.waypoint(next.row as usize);
+                let next = crowd.queue(agent).first().and_then(waypoint).unwrap_or(lock.destination);
+                crowd.place_mut(agent).set_facing((next - lock.destination).normalize_or_zero());
             }
         }
     }
@@ -221,6 +228,8 @@ impl Board {
                 order.recent_area,
                 &order.weapon,
                 order.queued,
+                order.is_hostile,
+                order.foes,
             );
             digest.value(&rest).slice(&order.heights).slice(rows);
         }

@@ -89,7 +89,7 @@ impl Order {
         }
         calm &= !looks.due_among(first);
         let unchanged = match &self.aim {
-            _ if counts_ticks || self.weapon.is_some() => 0,
+            _ if counts_ticks || self.weapon.is_some() || self.has_new_foes => 0,
             Aim::Target(_) | Aim::Hold => calm,
             Aim::Points(points) => {
                 let points = points.get(first..first + rows.len()).unwrap_or(&points[..1]);
@@ -116,6 +116,9 @@ impl Order {
         // 2 and 3. Another chase or a move has it. Phase B clears the lock only if it is still this task's.
         if { agent.lock.chase } != self.id || agent.lock.is_moving() {
             return Ok(signal::TRANSFER);
+        }
+        if self.is_hostile && !crowd.is_hostile(row.agent, target) {
+            return Err(FailReason::InvalidTarget);
         }
         // 4. A hard lock is pinned again. A soft one falls back on the target, or reports a turn to someone else.
         let hard = self.settings.lock == LockKind::Hard;
@@ -169,7 +172,8 @@ impl Order {
         let spread = if opposed { math::max(spread.now, 2.0 * agent.radius * spread.whole_radii) } else { spread.now };
         let goal = Vec3::new(point.x, agent.lock.height, point.y);
         let is_shut_out = || look.is_due() && crowd.is_beside_occupant(row.agent, goal);
-        if !fighting && (crowd.has_arrived(row.agent, goal, spread + 0.5 * agent.radius) || is_shut_out()) {
+        let radius = spread + 0.5 * agent.radius + agent.lock.passing(agent.speed);
+        if !fighting && (crowd.has_arrived(row.agent, goal, radius) || is_shut_out()) {
             return Ok(signal::SUCCESS);
         }
         if agent.is_rooted {

@@ -26,7 +26,7 @@ pub(crate) struct Lock {
     unreachable: u16,
     /// How far from the destination to stop.
     pub stop: f32,
-    /// The way to face when it has got there, in 32,767ths. Zero for any.
+    /// In 32,767ths: the way to face in its slot, or the way that a move goes on by the next order. Zero for none.
     facing: [u16; 2],
     /// What `move_to` has it do.
     pub duty: Duty,
@@ -118,6 +118,13 @@ impl Lock {
         Vec2::from(self.facing.map(|part| f32::from(part as i16))) / f32::from(i16::MAX)
     }
 
+    /// Metres from its point at which an agent with some full speed has passed that, if it goes on from there.
+    #[inline]
+    pub fn passing(&self, speed: f32) -> f32 {
+        let goes_on = self.duty == Duty::MOVE && { self.facing } != [0; 2];
+        if goes_on { crate::math::min(PASSING_SECONDS * speed, FARTHEST_PASSING) } else { 0.0 }
+    }
+
     pub(super) fn set_facing(&mut self, facing: Vec2) {
         self.facing = (facing * f32::from(i16::MAX)).to_array().map(|part| part as i16 as u16);
     }
@@ -171,6 +178,10 @@ impl Lock {
     }
 }
 
+/// One who goes on by another move has passed its point so many seconds before it, and at most so many metres.
+const PASSING_SECONDS: f32 = 0.08;
+pub(crate) const FARTHEST_PASSING: f32 = 2.0;
+
 /// An order that waits for an agent.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -191,6 +202,9 @@ pub(crate) struct Subject {
     pub radius: f32,
     /// Its full speed.
     pub speed: f32,
+    pub turn_radius: f32,
+    /// It has left its place to go after an attacker.
+    pub is_answering: bool,
     /// Its unit type never moves.
     pub is_rooted: bool,
     /// Its legs are going, whether or not that gets it anywhere.
@@ -262,6 +276,16 @@ pub(crate) trait Crowd: Sync {
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// Whether it has come up to someone who stands on a point, and will not make way.
     fn is_beside_occupant(&self, agent: EntityId, point: Vec3) -> bool;
+    /// Whether an agent's team attacks another's.
+    fn is_hostile(&self, agent: EntityId, other: EntityId) -> bool;
+    /// A bit for each team that attacks an agent's.
+    fn foes_of(&self, agent: EntityId) -> u32;
+    /// The enemy that has just hurt an agent.
+    fn assailant(&self, agent: EntityId) -> Option<EntityId>;
+    /// Has an agent turn on someone, unless it has just been told to.
+    fn provoke(&mut self, agent: EntityId, attacker: EntityId);
+    /// Whether an agent could stand at a point, and get there.
+    fn can_go_to(&self, agent: EntityId, point: Vec3) -> bool;
     /// The lock of an agent that exists, dying or not.
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
     /// The lock of one who stands in a formation, for a change to where it goes and how, which only its legs mind.

@@ -69,6 +69,14 @@ pub(super) struct Order {
     /// Whether it goes to the end of its agents' queues, and not in their place.
     #[serde(default)]
     pub queued: bool,
+    /// Whether it is a chase whose target was an enemy of all its agents at first. It fails for those who make peace.
+    #[serde(default)]
+    pub is_hostile: bool,
+    /// If so: the teams that attack its target's, and whether they were others in the tick before.
+    #[serde(default)]
+    pub foes: u32,
+    #[serde(skip)]
+    pub has_new_foes: bool,
 }
 
 impl Order {
@@ -117,6 +125,11 @@ impl Order {
             }
             _ => None,
         }
+    }
+
+    /// The point of a row, if the order is a plain move.
+    pub fn waypoint(&self, row: usize) -> Option<Vec2> {
+        (self.kind() == TaskKind::MoveTo).then(|| self.goal(row))
     }
 
     /// Writes the order into the lock of an agent that stands. It has `row` of the task's `rows`.
@@ -170,6 +183,7 @@ impl Order {
         if crowd.queue(agent).iter().any(|queued| queued.task == self.id) {
             let rest: Vec<_> = crowd.queue(agent).iter().copied().filter(|queued| queued.task != self.id).collect();
             crowd.set_queue(agent, &rest);
+            freed.push(agent);
         }
         let Some(lock) = crowd.lock_mut(agent) else { return };
         match self.aim {

@@ -132,6 +132,9 @@ impl Task {
             heights,
             weapon: goal.weapon,
             queued: false,
+            is_hostile: false,
+            foes: 0,
+            has_new_foes: false,
         };
         let task = Self { order, rows, drawing: Drawing::default() };
         task.validate().map(|()| task)
@@ -219,7 +222,7 @@ impl Task {
         Ok(task)
     }
 
-    /// Returns whether the task goes on. `freed` gets those who may now take up an order from their queues.
+    /// Returns whether the task goes on. `freed` gets those whose queues must be looked at again.
     pub(super) fn activate(&mut self, crowd: &mut impl Crowd, events: &mut Events, freed: &mut Vec<EntityId>) -> bool {
         let fresh = std::mem::replace(&mut self.order.phase, Phase::Active) == Phase::Created;
         if !self.find_target(crowd) {
@@ -245,6 +248,7 @@ impl Task {
                     let queue = [crowd.queue(agent), &[Queued { task: self.order.id, row: index as u32 }]].concat();
                     crowd.set_queue(agent, &queue);
                     self.rows[index].tracked = Row::WAITING;
+                    freed.extend((queue.len() == 1).then_some(agent));
                 }
                 Some(_) => {
                     crowd.set_queue(agent, &[]);
@@ -253,6 +257,8 @@ impl Task {
             }
         }
         if fresh {
+            let is_foe = |agent: EntityId| crowd.is_hostile(agent, self.order.target());
+            self.order.is_hostile = matches!(self.order.aim, Aim::Target(_)) && self.tracked().all(is_foe);
             events.add(
                 self.order.heading(EventKind::TaskStart),
                 self.rows.iter().filter(|row| row.tracked != 0).map(item),
@@ -265,6 +271,10 @@ impl Task {
     /// Notes where its target is, if it has one. Returns false if that is not valid.
     pub(super) fn find_target(&mut self, crowd: &impl Crowd) -> bool {
         let (Aim::Target(target) | Aim::Guard(target, _)) = self.order.aim else { return true };
+        if self.order.is_hostile {
+            let foes = crowd.foes_of(target);
+            self.order.has_new_foes = std::mem::replace(&mut self.order.foes, foes) != foes;
+        }
         crowd.locate(target).map(|position| self.order.target_position = position).is_some()
     }
 
@@ -300,8 +310,22 @@ impl Task {
         }
     }
 
-    /// Moves a formation on.
+    /// Moves a formation on, and sets guards on whoever attacks them or their ward.
     pub(super) fn drill(&mut self, crowd: &mut impl Crowd, seconds: f32) {
+        if let Aim::Guard(ward, _) = self.order.aim
+            && self.order.settings.interruptible
+        {
+            let wards_assailant = crowd.assailant(ward);
+            for row in self.rows.iter().filter(|row| row.is_at_work()) {
+                if let Some(attacker) = wards_assailant.or_else(|| crowd.assailant(row.agent))
+                    && crowd
+                        .subject(row.agent)
+                        .is_ok_and(|guard| guard.can_attack && { guard.lock.move_to } == self.order.id)
+                {
+                    crowd.provoke(row.agent, attacker);
+                }
+            }
+        }
         if let Aim::Formation(regiment) = &mut self.order.aim {
             regiment.tick(self.order.id, &self.order.settings, &self.rows, crowd, seconds);
         }

@@ -14,8 +14,10 @@ mod support;
 mod terraces;
 
 mod allocation;
+mod answers;
 mod attacks;
 mod buildings;
+mod changes;
 mod characters;
 mod clips;
 mod combat;

@@ -11,6 +11,8 @@ use crate::{EntityId, math};
 
 /// It closes to this share of its range before it stops, so that a small push does not put it out again.
 const CLOSE: f32 = 0.83;
+/// It backs away from a pursuer by this share of the way from its least range to its greatest.
+const BACKING: f32 = 0.7;
 /// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
 const RUNNING: f32 = 0.25;
 
@@ -125,7 +127,11 @@ impl<'a> Seeker<'a> {
         if closes {
             range = attack.min_range + CLOSE * (range - attack.min_range);
         }
-        let too_close = self.is_too_close(attack, target);
+        // One who backs away from a pursuer gains room for a shot or two, or it would only ever stop and start.
+        let is_pursued = || target.velocity().dot(own.body.position - target.body.position) > 0.0;
+        let backs_on = fight.has(FightFlags::TOO_CLOSE) && own.body.speed > target.body.speed && is_pursued();
+        let room = attack.min_range + BACKING * (unit.combatant.range_of(attack) - attack.min_range);
+        let too_close = self.is_too_close(attack, target) || (backs_on && cx.is_within(own, target, room));
         let is_near = !too_close && cx.is_within(own, target, range);
         let is_about_to_shoot = attack.flies_freely() && fight.cooldown <= 1;
         let is_known = was_in_range && !regular && !is_about_to_shoot;

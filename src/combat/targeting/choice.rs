@@ -35,7 +35,7 @@ impl Seeker<'_> {
         let has_shot = |found: usize| Some(found) == present && fight.has(FightFlags::IN_RANGE);
         let instead =
             found.filter(|&found| !has_shot(found) && self.lacks_shot_at(found)).and_then(|_| self.with_a_shot());
-        let found = instead.or(found);
+        let found = instead.or(found).or_else(|| self.one_to_back_away_from());
         if let Some(slot) = found.or_else(|| self.provoker().filter(|_| has_cause)) {
             return self.stage.around.vitals[slot].id(slot);
         }
@@ -78,6 +78,24 @@ impl Seeker<'_> {
         let nearest =
             stage.index.several_nearest(self.search(unit.search_radius(), None), TRIED_FOR_A_SHOT, is_candidate);
         nearest.iter().map(|found| found.1).find(|&other| self.can_hit_from_here(other))
+    }
+
+    /// The nearest who is within its least range, if it can walk.
+    #[inline(always)]
+    fn one_to_back_away_from(&self) -> Option<usize> {
+        let Self { stage, own, unit, .. } = *self;
+        let least = self.attacks().map(|(_, attack)| attack.min_range).fold(0.0, math::max);
+        if least == 0.0 || unit.gait.speed == 0.0 {
+            return None;
+        }
+        let is_too_close = |other: usize| {
+            let figure = stage.around.figure(other);
+            self.considers(other, None)
+                && self.attacks().any(|(_, attack)| self.suits(attack, other) && self.is_too_close(attack, figure))
+                && (!unit.line_of_sight || stage.cx.sees(own, figure))
+        };
+        let radius = math::min(least + unit.radius + stage.index.largest_radius(), unit.search_radius());
+        stage.index.several_nearest(self.search(radius, None), 1, is_too_close).first().map(|found| found.1)
     }
 
     /// From its centre to another's, or to the wall of a building.
@@ -158,15 +176,12 @@ impl Seeker<'_> {
         let Self { stage, slot, own, unit, .. } = *self;
         let (figure, combatant) = (stage.around.figure(other), &unit.combatant);
         let targeting = &*combatant.targeting;
-        let within_leash = || {
-            let reach = targeting.leash + combatant.attacks.last().map_or(0.0, |attack| combatant.range_of(attack));
-            self.lock.is_held() || figure.body.position.distance(stage.around.homes[slot]) <= reach
-        };
+        let range = || combatant.attacks.last().map_or(0.0, |attack| combatant.range_of(attack));
         other != slot
             && tags.is_none_or(|tags| stage.cx.unit(figure.vitals).combatant.tags.meets(tags))
             && !(targeting.spreads && stage.incoming.dooms(stage.around.vitals, other))
             && (!targeting.uses_fog || stage.fog.shows(stage.cx, own.vitals.team, figure))
-            && (targeting.leash == 0.0 || within_leash())
+            && (targeting.leash == 0.0 || self.is_within_leash(other, range()))
             && (!combatant.is_armed() || self.attacks().any(|(_, attack)| self.suits(attack, other)))
     }
 
@@ -213,17 +228,20 @@ impl Seeker<'_> {
         }
     }
 
-    /// The enemy that has lately attacked it, or a friend who called it.
+    /// The enemy that has lately attacked it, a friend who called it, or those whom it protects.
     #[inline(always)]
-    fn provoker(&self) -> Option<usize> {
+    pub(super) fn grudge(&self) -> Option<usize> {
         let Self { stage, slot, own, .. } = *self;
         let (cx, wound) = (stage.cx, &stage.around.wounds[slot]);
         let is_fresh = wound.provoked != 0
             && cx.tick.wrapping_add(1).wrapping_sub(wound.provoked) as f32 * cx.seconds < GRUDGE_SECONDS;
         let attacker = Vitals::standing(stage.around.vitals, wound.attacker).filter(|_| is_fresh)?;
-        let other = wound.attacker.slot();
-        let leash = self.unit.combatant.targeting.leash;
-        let in_reach = leash == 0.0 || own.body.position.distance(stage.around.homes[slot]) < leash;
-        (attacker.team_bit() & cx.enemies(own.vitals) != 0 && in_reach && self.can_engage(other)).then_some(other)
+        (attacker.team_bit() & cx.enemies(own.vitals) != 0).then_some(wound.attacker.slot())
+    }
+
+    /// The same, if it may go after that and can get at it.
+    #[inline(always)]
+    pub(super) fn provoker(&self) -> Option<usize> {
+        self.grudge().filter(|&other| self.is_within_leash(other, self.unit.search_radius()) && self.can_engage(other))
     }
 }

@@ -5,11 +5,14 @@
 
 mod aim;
 mod choice;
+mod leash;
 mod prospects;
 
 use super::fog::Fog;
 use super::timing::Incoming;
-use crate::agents::{Context, Crowd, Fight, FightFlags, Figure, Intent, IntentFlags, System, Unit, VitalFlags, Vitals};
+use crate::agents::{
+    Context, Crowd, Fight, FightFlags, Figure, Intent, IntentFlags, Post, System, Unit, VitalFlags, Vitals,
+};
 use crate::behaviour::scope::{Surroundings, surroundings};
 use crate::column::{CHUNK, Ragged, Turns, Wait, fetch, wait};
 use crate::ground::Terrain;
@@ -36,10 +39,6 @@ const SEARCHES: usize = 1024;
 const SEARCHES_IN_CHUNK: usize = CHUNK / 8;
 /// An agent that strikes turns after its target once that has moved by this share of their distance.
 const TURNS_AFTER: f32 = 0.05;
-/// One that has gone past its leash minds enemies again within this share of it.
-const HOME_AGAIN: f32 = 0.25;
-/// It does so too if it is going slower than this many metres a second, so many seconds after it turned back.
-const NO_WAY_HOME: [f32; 2] = [0.05, 1.0];
 
 /// What targeting knows besides the crowd.
 pub(crate) struct Knowledge<'a> {
@@ -85,6 +84,7 @@ struct Seeker<'a> {
     own: Figure<'a>,
     unit: &'a Unit,
     lock: &'a Lock,
+    post: &'a Cell<Post>,
     /// Whether it is this agent's turn to search.
     regular: bool,
     /// How many of its chunk have searched out of turn in this tick.
@@ -114,9 +114,11 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
         (0..).step_by(CHUNK),
         fights.chunks_mut(CHUNK),
         aim_waits.chunks_mut(CHUNK),
-        steer_waits.chunks_mut(CHUNK)
+        steer_waits.chunks_mut(CHUNK),
+        agents.posts.chunks_mut(CHUNK)
     );
-    cx.workers.for_each(chunks, |(first, mut fights, aim_waits, steer_waits)| {
+    cx.workers.for_each(chunks, |(first, mut fights, aim_waits, steer_waits, posts)| {
+        let posts = Cell::from_mut(posts).as_slice_of_cells();
         scratch.prospects.with(|spare| {
             spare.begin(scratch.runs);
             let (searches, prospects) = (&Cell::new(0), &RefCell::new(std::mem::take(spare)));
@@ -137,8 +139,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
                 if !vitals[slot].is_standing() {
                     return;
                 }
-                let (seeker, before) = (stage.seeker(slot, fight, searches, prospects), *fight);
+                let (seeker, before) = (stage.seeker(slot, fight, &posts[at], searches, prospects), *fight);
                 seeker.update(fight);
+                seeker.forget_post_unless_away(fight);
                 aim_waits[at] = seeker.aim_wait(fight);
                 let changed = (before.flags ^ fight.flags).difference(FightFlags::SEARCH | FightFlags::WAITING);
                 if before.target != fight.target || !changed.is_empty() {
@@ -256,12 +259,13 @@ impl<'a> Stage<'a> {
         &'a self,
         slot: usize,
         fight: &Fight,
+        post: &'a Cell<Post>,
         searches: &'a Cell<usize>,
         prospects: &'a RefCell<Prospects>,
     ) -> Seeker<'a> {
         let own = self.around.figure(slot);
         let (unit, lock) = (self.cx.unit(own.vitals), &self.around.locks[slot]);
-        Seeker { stage: self, slot, own, unit, lock, regular: self.is_regular(slot, fight), searches, prospects }
+        Seeker { stage: self, slot, own, unit, lock, post, regular: self.is_regular(slot, fight), searches, prospects }
     }
 }
 
@@ -274,7 +278,8 @@ impl Seeker<'_> {
         if lock.duty == Duty::BOMBARD {
             return self.aim_at_ground(fight);
         }
-        if (unit.combatant.targeting.leash > 0.0 || fight.has(FightFlags::RETURNING)) && self.is_reined_in(fight) {
+        let has_leash = unit.combatant.targeting.leash > 0.0;
+        if (has_leash || fight.has(FightFlags::RETURNING)) && self.is_reined_in(fight) {
             return;
         }
         if own.vitals.has(VitalFlags::NO_TARGETING) {
@@ -297,14 +302,15 @@ impl Seeker<'_> {
             fight.flags.set(FightFlags::SEARCH, is_put_off);
             if chosen != fight.target {
                 fight.retarget(chosen);
-                if !chosen.is_some() && unit.combatant.targeting.leash > 0.0 && !lock.is_held() {
-                    return self.turn_back(fight);
-                }
             }
         }
-        match Vitals::standing(stage.around.vitals, fight.target) {
-            Some(_) => self.aim(fight),
-            None => fight.retarget(EntityId::NONE),
+        if Vitals::standing(stage.around.vitals, fight.target).is_some() {
+            self.aim(fight);
+        } else if !fight.has(FightFlags::RETURNING) {
+            fight.retarget(EntityId::NONE);
+        }
+        if has_leash || matches!(lock.duty, Duty::GUARD | Duty::MARCH) {
+            self.mind_tether(fight);
         }
     }
 
@@ -328,29 +334,6 @@ impl Seeker<'_> {
         // One that is choosy looks round before each attack, but not all through its cooldown.
         let cooling = u32::from(fight.cooldown) > self.stage.cadence.long;
         fight.has(FightFlags::IN_RANGE) && cooling && !told_to_search
-    }
-
-    /// Turns back past its leash. Returns whether it is on its way home.
-    #[inline(never)]
-    fn is_reined_in(&self, fight: &mut Fight) -> bool {
-        let (leash, home) = (self.unit.combatant.targeting.leash, self.stage.around.homes[self.slot]);
-        let away = self.own.body.position.distance(home);
-        if fight.has(FightFlags::RETURNING) {
-            let stuck = self.own.body.speed < NO_WAY_HOME[0] && fight.cooldown == 0;
-            if self.lock.is_held() || away <= HOME_AGAIN * leash + self.unit.radius || stuck {
-                fight.retarget(EntityId::NONE);
-            }
-        } else if away > leash && fight.target.is_some() && fight.windup == 0 && !self.lock.is_held() {
-            self.turn_back(fight);
-        }
-        fight.has(FightFlags::RETURNING)
-    }
-
-    fn turn_back(&self, fight: &mut Fight) {
-        fight.retarget(EntityId::NONE);
-        fight.flags.insert(FightFlags::RETURNING);
-        fight.last_known = self.stage.around.homes[self.slot];
-        fight.cooldown = fight.cooldown.max((NO_WAY_HOME[1] / self.stage.cx.seconds) as u16);
     }
 
     /// Turns on the building that bars its way once that is in range, and lets it be when it no longer is.

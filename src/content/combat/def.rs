@@ -210,7 +210,7 @@ pub(crate) struct TargetingDef {
     pub help: f32,
     /// Whether it leaves alone a target that has enough damage on its way.
     pub spread: bool,
-    /// This far from its home it gives up, and goes back. 0 turns that off.
+    /// This far from where a fight began it gives up, and goes back there. 0 turns that off.
     #[schemars(range(min = 0, max = 100000))]
     pub leash: f32,
     /// Whether it takes what its team sees, as far as it can shoot, and nothing that the fog hides.

@@ -51,20 +51,22 @@ impl Formation {
         files.saturating_sub(1) as f32 * spacing
     }
 
-    /// The slots for groups of these sizes, one group after another. Each starts a new rank.
-    pub(super) fn slots(self, groups: &[usize], width: f32, spacing: f32) -> Vec<Vec2> {
+    /// The slots for some groups, one group after another. Each starts a new rank.
+    pub(super) fn slots(self, groups: &[Group], width: f32) -> Vec<Vec2> {
         if self == Self::Ring {
-            return ring(groups, width, spacing);
+            return ring(groups, width);
         }
-        let files = (width / spacing + 0.01) as usize + 1;
         let (mut slots, mut rank) = (Vec::new(), 0);
-        for &size in groups {
-            let end = slots.len() + size;
+        let mut depth = groups.first().map_or(0.0, |first| -0.5 * first.spacing);
+        for &Group { size, spacing } in groups {
+            let (files, end) = ((width / spacing + 0.01) as usize + 1, slots.len() + size);
             while slots.len() < end {
                 let count = (end - slots.len()).min(if self == Self::Wedge { files.min(rank + 1) } else { files });
-                slots.extend(
-                    (0..count).map(|file| Vec2::new(file as f32 - 0.5 * (count - 1) as f32, -(rank as f32)) * spacing),
-                );
+                let slot = |file: usize| {
+                    Vec2::new((file as f32 - 0.5 * (count - 1) as f32) * spacing, -(depth + 0.5 * spacing))
+                };
+                slots.extend((0..count).map(slot));
+                depth += spacing;
                 rank += 1;
             }
         }
@@ -72,31 +74,42 @@ impl Formation {
     }
 }
 
+/// Those of one unit type.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub size: usize,
+    pub spacing: f32,
+}
+
 /// The first group is outermost. A ring that cannot hold them all grows.
-fn ring(groups: &[usize], width: f32, spacing: f32) -> Vec<Vec2> {
-    // The radius of each rank in spacings and how many stand in it, if the outermost has `outer` and all fit.
+fn ring(groups: &[Group], width: f32) -> Vec<Vec2> {
+    let Some(first) = groups.first().map(|first| first.spacing) else { return Vec::new() };
+    // The radius of each rank and how many stand in it, if the outermost has `outer` and all fit.
     let ranks_within = |outer: f32| {
-        let mut ranks = Vec::new();
-        for &size in groups {
+        let (mut ranks, mut rim) = (Vec::new(), outer + 0.5 * first);
+        for &Group { size, spacing } in groups {
             let mut left = size;
             while left > 0 {
-                let radius = outer - ranks.len() as f32;
-                if radius < 0.5 {
+                let radius = rim - 0.5 * spacing;
+                // One who is alone of its kind may stand in the very middle.
+                if radius < if size == 1 { 0.0 } else { 0.499 * spacing } {
                     return None;
                 }
-                let count = left.min((TAU * radius) as usize);
+                let count = left.min(((TAU * radius / spacing) as usize).max(1));
                 ranks.push((radius, count));
                 left -= count;
+                rim -= spacing;
             }
         }
         Some(ranks)
     };
-    let filled = (groups.iter().sum::<usize>() as f32 / (0.5 * TAU)).sqrt() - 1.0;
-    let least = math::max(0.5 * width / spacing, filled);
-    let ranks = (0..).find_map(|more: u32| ranks_within(least + 0.5 * more as f32)).unwrap_or_default();
+    let area: f32 = groups.iter().map(|group| group.size as f32 * group.spacing * group.spacing).sum();
+    let least = math::max(0.5 * width, (area / (0.5 * TAU)).sqrt() - first);
+    let step = groups.iter().map(|group| 0.1 * group.spacing).fold(0.5 * first, math::max);
+    let ranks = (0..).find_map(|more: u32| ranks_within(least + step * more as f32)).unwrap_or_default();
     let mut slots = Vec::new();
     for (radius, count) in ranks {
-        slots.extend((0..count).map(|at| math::heading(TAU * at as f32 / count as f32) * (radius * spacing)));
+        slots.extend((0..count).map(|at| math::heading(TAU * at as f32 / count as f32) * radius));
     }
     slots
 }

@@ -16,10 +16,11 @@ use crate::persistence::table;
 use crate::{EntityId, Result, math};
 use assign::{Candidate, assign};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use layout::Group;
 use road::{Ranks, Road, Surveyor};
 use serde::{Deserialize, Serialize};
 
-/// Between neighbours, in the largest member's radii, unless the order says.
+/// Between neighbours, in their radii, unless the order says.
 const SPACING_RADII: f32 = 2.75;
 /// Seconds between two orders to the members, ahead of their slots that they are sent, and between two closings of ranks.
 const BEAT_SECONDS: f32 = 0.13;
@@ -43,6 +44,12 @@ const FACING: f32 = 0.995;
 /// so many spacings away have failed.
 const PATIENCE: f32 = 3.0;
 const ASTRAY: f32 = 6.0;
+/// For each member, so many more slots are tried where some cannot be got to.
+const SPARE_SLOTS: usize = 3;
+/// A member with a turning circle is in its slot within this share of that circle's radius.
+const PARKED: f32 = 0.2;
+/// One who shoots a member from further than so many metres is gone after by all within the second of that member.
+const SNIPING: [f32; 2] = [7.0, 12.0];
 
 /// What the host asks for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,6 +97,9 @@ pub(crate) struct Regiment {
     since_gain: f32,
     /// The least that its members' ways have summed to.
     least_way: f32,
+    /// Whether larger members stand further apart than the drill's spacing, as they do unless the host has given that.
+    #[serde(default)]
+    spaces_by_size: bool,
 }
 
 const UNPLACED: u8 = 0;
@@ -131,6 +141,7 @@ fn placer(drill: &Drill, road: &Road, distance: f32) -> impl FnMut(Vec2) -> (Vec
 impl Regiment {
     pub fn new(drill: Drill, rows: usize) -> Self {
         Self {
+            spaces_by_size: drill.spacing == 0.0,
             drill,
             stage: Stage::Waiting,
             road: Road::default(),
@@ -176,7 +187,10 @@ impl Regiment {
         if self.stage == Stage::Waiting || (self.stage == Stage::Done && has_changed) {
             self.set_out(&members(task, rows, crowd).collect::<Vec<_>>(), crowd);
         } else if has_changed && self.since_closing >= CLOSING_SECONDS {
-            self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), None);
+            self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), None, crowd);
+        }
+        if settings.interruptible {
+            answer_snipers(task, rows, crowd);
         }
         if self.stage == Stage::Marching {
             self.march(task, settings, rows, crowd, elapsed);
@@ -189,24 +203,45 @@ impl Regiment {
         math::heading(self.drill.yaw)
     }
 
-    /// The sizes of the unit types among members who are sorted by rank, and their slots.
-    fn lay_out(&self, sorted: &[&Member]) -> (Vec<usize>, Vec<Vec2>) {
-        let groups: Vec<usize> = sorted.chunk_by(|a, b| a.own.rank == b.own.rank).map(<[_]>::len).collect();
-        let Drill { shape, width, spacing, slots, .. } = &self.drill;
-        let slots = if *shape == Formation::Slots {
-            slots[..sorted.len()].to_vec()
-        } else {
-            shape.slots(&groups, *width, *spacing)
+    /// The unit types among members who are sorted by rank.
+    fn groups(&self, sorted: &[&Member]) -> Vec<Group> {
+        let group = |members: &[&Member]| {
+            let widest = members.iter().fold(0.0, |widest, member| math::max(widest, member.own.radius));
+            let needed = if self.spaces_by_size { SPACING_RADII * widest } else { 0.0 };
+            Group { size: members.len(), spacing: math::max(self.drill.spacing, needed) }
         };
-        (groups, slots)
+        sorted.chunk_by(|a, b| a.own.rank == b.own.rank).map(group).collect()
+    }
+
+    fn lay_out(&self, groups: &[Group]) -> Vec<Vec2> {
+        let Drill { shape, width, slots, .. } = &self.drill;
+        let count = groups.iter().map(|group| group.size).sum();
+        if *shape == Formation::Slots { slots[..count].to_vec() } else { shape.slots(groups, *width) }
+    }
+
+    /// The same at the end of the march, where those whose slots cannot be got to stand in further ranks.
+    fn lay_out_on_ground(&self, groups: &[Group], guide: EntityId, crowd: &impl Crowd) -> Vec<Vec2> {
+        let slots = self.lay_out(groups);
+        let mut place = placer(&self.drill, &self.road, self.distance);
+        let mut is_open = |slot: &Vec2| crowd.can_go_to(guide, place(*slot).0);
+        let has_ranks = !matches!(self.drill.shape, Formation::Ring | Formation::Slots);
+        if self.stage == Stage::Marching || !has_ranks || slots.iter().all(&mut is_open) {
+            return slots;
+        }
+        let mut deeper = groups.to_vec();
+        deeper.last_mut().into_iter().for_each(|last| last.size += SPARE_SLOTS * slots.len());
+        let open = Vec::from_iter(self.lay_out(&deeper).into_iter().filter(is_open).take(slots.len()));
+        if open.len() == slots.len() { open } else { slots }
     }
 
     /// Hands out as many slots as there are members. With a `heading`, the group is taken as it stands and faces
     /// that way. Without, those who had a slot are taken to be in it.
-    fn close_ranks(&mut self, members: &[Member], heading: Option<Vec2>) {
+    fn close_ranks(&mut self, members: &[Member], heading: Option<Vec2>, crowd: &impl Crowd) {
         let mut sorted: Vec<&Member> = members.iter().collect();
         sorted.sort_by_key(|member| member.own.rank);
-        let (groups, mut slots) = self.lay_out(&sorted);
+        let groups = self.groups(&sorted);
+        let Some(guide) = members.first() else { return };
+        let mut slots = self.lay_out_on_ground(&groups, guide.agent, crowd);
         let (origin, facing) = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO);
         let facing = heading.unwrap_or(facing);
         let candidate = |member: &&Member| {
@@ -217,8 +252,8 @@ impl Regiment {
         };
         let mut candidates: Vec<Candidate> = sorted.iter().map(candidate).collect();
         let mut first = 0;
-        for size in groups {
-            assign(&mut candidates[first..first + size], &mut slots[first..first + size], self.drill.spacing);
+        for Group { size, spacing } in groups {
+            assign(&mut candidates[first..first + size], &mut slots[first..first + size], spacing);
             first += size;
         }
         self.slots.fill(Vec2::ZERO);
@@ -235,14 +270,15 @@ impl Regiment {
     fn set_out(&mut self, members: &[Member], crowd: &impl Crowd) {
         let widest = members.iter().fold(0.0, |widest, member| math::max(widest, member.own.radius));
         if self.drill.spacing == 0.0 {
-            self.drill.spacing = SPACING_RADII * widest;
+            let mut radii = Vec::from_iter(members.iter().map(|member| member.own.radius));
+            self.drill.spacing = SPACING_RADII * *radii.select_nth_unstable_by(members.len() / 2, f32::total_cmp).1;
         }
         if self.drill.width == 0.0 {
             self.drill.width = math::min(self.drill.shape.usual_width(self.slots.len(), self.drill.spacing), 1e5);
         }
         let mut sorted: Vec<&Member> = members.iter().collect();
         sorted.sort_by_key(|member| member.own.rank);
-        let slots = self.lay_out(&sorted).1;
+        let slots = self.lay_out(&self.groups(&sorted));
         let half_width = slots.iter().fold(0.0, |most, slot| math::max(most, slot.x.abs()));
         let middle_z = slots.iter().fold(0.0, |sum, slot| sum + slot.y / slots.len() as f32);
         let share = 1.0 / members.len() as f32;
@@ -276,7 +312,11 @@ impl Regiment {
             }
         }
         let facing = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO).1;
-        self.close_ranks(members, Some(if heading.dot(facing) >= SQUARE_ON { heading.normalize() } else { facing }));
+        self.close_ranks(
+            members,
+            Some(if heading.dot(facing) >= SQUARE_ON { heading.normalize() } else { facing }),
+            crowd,
+        );
     }
 
     fn march(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
@@ -286,7 +326,7 @@ impl Regiment {
         let mut place = placer(&self.drill, &self.road, self.distance);
         for Member { row, own, .. } in members(task, rows, crowd).filter(|member| self.marks[member.row] != UNPLACED) {
             count += 1.0;
-            fighting += f32::from(settings.interruptible && own.can_attack && own.in_range);
+            fighting += f32::from(settings.interruptible && own.can_attack && (own.in_range || own.is_answering));
             lag += math::min(own.position.distance(place(self.slots[row]).0.xz()) / spacing, 2.0 * LAG[1]);
             rear = math::min(rear, self.slots[row].y);
             front = math::max(front, self.slots[row].y);
@@ -309,8 +349,13 @@ impl Regiment {
             self.stage = Stage::Dressing;
             if !self.road.is_narrow(end + rear, end + front) {
                 let turns = std::mem::take(&mut self.road).last_direction().dot(facing) < SQUARE_ON;
-                if turns {
-                    self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), Some(facing));
+                let members = Vec::from_iter(members(task, rows, crowd));
+                let mut place = placer(&self.drill, &self.road, self.distance);
+                let is_shut_out = |member: &Member| !crowd.can_go_to(member.agent, place(self.slots[member.row]).0);
+                let lacks_room = members.iter().any(is_shut_out);
+                drop(place);
+                if turns || lacks_room {
+                    self.close_ranks(&members, Some(facing), crowd);
                 }
             }
             return self.dress(task, settings, rows, crowd, 0.0);
@@ -351,7 +396,8 @@ impl Regiment {
             }
             let away = own.position.distance(point.xz());
             way += away;
-            is_dressed &= away <= 1.25 * IN_SLOT && own.facing.dot(facing) >= FACING;
+            let in_slot = math::max(IN_SLOT, PARKED * own.turn_radius);
+            is_dressed &= away <= 1.25 * in_slot && own.facing.dot(facing) >= FACING;
             fighting |= settings.interruptible && own.can_attack && own.target.is_some();
             self.marks[row] = if away > ASTRAY * self.drill.spacing { LOST } else { PLACED };
             let mut lock = own.lock;
@@ -359,7 +405,7 @@ impl Regiment {
             lock.duty = own.lock.duty;
             lock.set_destination(point);
             lock.set_facing(facing);
-            lock.stop = IN_SLOT;
+            lock.stop = in_slot;
             // One that has nothing new to do is left to rest.
             if bytemuck::bytes_of(&lock) != bytemuck::bytes_of(&own.lock)
                 && let Some(held) = crowd.lock_mut(agent)
@@ -411,6 +457,22 @@ impl Regiment {
     pub(super) fn bytes(&self) -> usize {
         let lists = [&self.slots, &self.drill.slots].map(crate::storage::bytes);
         size_of::<Self>() + lists[0] + lists[1] + self.marks.len() + self.road.bytes()
+    }
+}
+
+/// Sends those around a member after one who shoots it from beyond their reach, over open ground.
+fn answer_snipers(task: TaskId, rows: &[Row], crowd: &mut impl Crowd) {
+    let sniper = |row: &Row| {
+        let (attacker, victim) = (crowd.assailant(row.agent)?, crowd.subject(row.agent).ok()?);
+        let (place, feet) = (crowd.locate(attacker)?, Vec3::new(victim.position.x, victim.height, victim.position.y));
+        let is_beyond_reach = !victim.in_range && place.distance(victim.position) > SNIPING[0];
+        let is_in_the_open = is_beyond_reach && crowd.straight_walk(row.agent, feet, place).is_some();
+        is_in_the_open.then_some((attacker, victim.position))
+    };
+    let Some((attacker, victim)) = rows.iter().filter(|row| row.is_at_work()).find_map(sniper) else { return };
+    let answers = |own: &Subject| own.can_attack && !own.in_range && own.position.distance(victim) < SNIPING[1];
+    for member in Vec::from_iter(members(task, rows, crowd).filter(|member| answers(&member.own))) {
+        crowd.provoke(member.agent, attacker);
     }
 }
 

@@ -16,7 +16,7 @@ impl State {
         ensure!(agents.slots() == self.tickets.slots(), Format, "its agents and its ids differ in number");
         for (slot, vitals) in agents.present() {
             let (effects, modifiers) = (agents.effects.row(slot).len(), agents.modifiers.row(slot).len());
-            let few = effects <= limits::AGENT_EFFECTS
+            let few = effects <= limits::AGENT_EFFECTS + limits::EFFECTS
                 && modifiers <= limits::STATS
                 && agents.queues.row(slot).len() <= limits::QUEUED_ORDERS;
             ensure!(few, Format, "slot {slot} has too many effects, modifiers or orders");
