@@ -14,6 +14,11 @@ pub fn build(world: &mut World, points: Vec<[f32; 3]>) {
     world.execute(Command::Spawn { prefab: "wall".into(), count, placement: Placement::each(points, 0) }).unwrap();
 }
 
+/// Routes take a change in only when the next is asked for.
+fn update_routes(world: &World) {
+    world.route(0, [1.5, 0.0, 1.5], [2.5, 0.0, 2.5]).unwrap();
+}
+
 pub fn maps() {
     let mut first = None;
     for side in [256, 1024, 4096] {
@@ -22,7 +27,9 @@ pub fn maps() {
         let took = typical(101, || {
             round += 1;
             build(&mut world, vec![[(round % 15 * 16 + 8) as f32, 0.0, (round / 15 * 16 + 8) as f32]]);
+            update_routes(&world);
             world.execute(Command::Remove(world.agents().collect())).unwrap();
+            update_routes(&world);
         });
         println!(
             "adding and removing a building on a {side} map: {took:.3} ms, {:.2} times the smallest's",
@@ -40,7 +47,7 @@ pub fn maps() {
             let shape = Shape::Circle { centre, radius: 3.0 };
             world.execute(Command::PaintGround { shape, floor: 0.0, kind: "water".into() }).unwrap();
             world.execute(Command::RaiseGround { shape, metres: -1.0, rim: 2.0 }).unwrap();
-            world.route(0, [1.5, 0.0, 1.5], [2.5, 0.0, 2.5]).unwrap();
+            update_routes(&world);
         };
         let (at_first, took) = (time(&mut change), typical(101, &mut change));
         println!(
@@ -55,7 +62,7 @@ pub fn maps() {
             let shape = Shape::Circle { centre: [(at % 100 * 10 + 9) as f32, (at / 100 * 10 + 9) as f32], radius: 1.0 };
             rocky.execute(Command::AddObstacle(Obstacle { shape, blocks_sight: true })).unwrap();
         }
-        rocky.route(0, [1.5, 0.0, 1.5], [2.5, 0.0, 2.5]).unwrap()
+        update_routes(&rocky);
     });
     println!("10,000 obstacles, one by one, and then a route: {took:.0} ms");
 
