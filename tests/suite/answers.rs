@@ -5,18 +5,12 @@ use crate::support::*;
 use crate::terraces::*;
 use glam::Vec2;
 use throng::task::Formation;
-use throng::{Command, EntityId, EventKind, TaskOptions, World};
+use throng::{Command, EntityId, EventKind, World};
 
 const FIGHTER: &str = "trees.fight.states = [
       { name = 'fight', when = 'has_target', tasks = [{ task = 'engage' }] },
       { name = 'stand', tasks = [{ task = 'wait' }], transitions = [{ when = 'has_target', to = 'fight' }] },
     ]";
-
-fn fighting() -> TaskOptions {
-    let mut options = TaskOptions::default();
-    options.settings.interruptible = true;
-    options
-}
 
 fn guard(world: &mut World, guards: &[EntityId], ward: EntityId) {
     order(world, Command::Guard { agents: guards.into(), ward, distance: 3.0, options: fighting() });

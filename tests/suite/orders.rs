@@ -12,12 +12,6 @@ fn queued() -> TaskOptions {
     options
 }
 
-fn fighting() -> TaskOptions {
-    let mut options = TaskOptions::default();
-    options.settings.interruptible = true;
-    options
-}
-
 /// Steps until an agent fails a task, and says why.
 #[track_caller]
 fn failure(world: &mut World, most: usize) -> u32 {

@@ -2,7 +2,7 @@
 
 use crate::crowd::world;
 use throng::ticket::{Priority, Request, TicketId};
-use throng::{Command, Content, EntityId, EventKind, Placement, Replay, ReplayStep, World};
+use throng::{Command, Content, EntityId, EventKind, Placement, Replay, ReplayStep, TaskOptions, World};
 
 /// A file under `THRONG_TEST_ASSETS`. Tests that call this are ignored without that.
 pub fn asset(path: &str) -> String {
@@ -15,6 +15,13 @@ pub fn world_of(text: &str) -> World {
 
 pub fn order(world: &mut World, command: Command) -> u32 {
     world.execute(command).unwrap().id()
+}
+
+/// The options of an order that its agents break off to fight.
+pub fn fighting() -> TaskOptions {
+    let mut options = TaskOptions::default();
+    options.settings.interruptible = true;
+    options
 }
 
 /// Spawns a unit at each point, which takes a tick.
