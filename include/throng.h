@@ -312,6 +312,10 @@ enum {
     // Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
     // fields.
     THRONG_EVENT_LINK_END,
+    // The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the
+    // number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
+    // peer alone.
+    THRONG_EVENT_FINDING,
 };
 
 // What a ticket is asked to do.
@@ -2955,6 +2959,11 @@ throng_status throng_world_content(throng_world world, throng_content *content);
 // Runs new content from now on. Things are matched by name, and a tree or a machine that has changed starts again.
 // Exclusive: world.
 throng_status throng_world_reload(throng_world world, throng_content content);
+
+// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks wrong
+// with THRONG_EVENT_FINDING once a tick has ended. It changes no result.
+// Exclusive: world.
+throng_status throng_world_set_referee(throng_world world, bool on);
 
 // Lists the stages of the last step, in the order in which they ran.
 throng_status throng_world_stage_times(throng_world world, throng_stage_time *stages, size_t capacity, size_t stride,

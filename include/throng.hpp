@@ -1504,6 +1504,9 @@ public:
     Status reload(throng_content content) {
         return throng_world_reload(handle_, content);
     }
+    Status set_referee(bool on) {
+        return throng_world_set_referee(handle_, on);
+    }
     Status stage_times(std::vector<throng_stage_time>& stages) const {
         return throng::list(stages, [&](throng_stage_time* items, std::size_t room, std::size_t* count) {
             return throng_world_stage_times(handle_, items, room, sizeof(throng_stage_time), count);

@@ -71,6 +71,9 @@ pub enum EventKind {
     LinkStart,
     /// Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same fields.
     LinkEnd,
+    /// The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the number
+    /// of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this peer alone.
+    Finding,
 }
 
 /// A batch of one kind. Its four slices have the same length.

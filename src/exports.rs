@@ -5408,6 +5408,14 @@ mod world {
         call(|| api::world_reload(&mut *world.world_mut()?, &*content.read()?))
     }
 
+    /// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks wrong
+    /// with THRONG_EVENT_FINDING once a tick has ended. It changes no result.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_set_referee(world: throng_world, on: bool) -> throng_status {
+        call(|| api::world_set_referee(&mut *world.world_mut()?, on))
+    }
+
     /// Lists the stages of the last step, in the order in which they ran.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_stage_times(

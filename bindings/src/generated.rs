@@ -2187,6 +2187,19 @@ impl World {
 }
 
 impl World {
+    /// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks
+    /// wrong with THRONG_EVENT_FINDING once a tick has ended. It changes no result.
+    pub fn set_referee(&mut self, on: bool) -> Result<()> {
+        self.inner.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::world_set_referee(object, on.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl World {
     /// Lists the stages of the last step, in the order in which they ran.
     pub fn stage_times(&self) -> Result<Vec<StageTime>> {
         self.inner.read(|object| unsafe {

@@ -447,6 +447,9 @@ mod ffi {
         /// Runs new content from now on. Things are matched by name, and a tree or a machine that has changed starts
         /// again.
         fn reload(&mut self, content: &Content) -> Result<()>;
+        /// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what
+        /// looks wrong with THRONG_EVENT_FINDING once a tick has ended. It changes no result.
+        fn set_referee(&mut self, on: bool) -> Result<()>;
         /// Lists the stages of the last step, in the order in which they ran.
         fn stage_times(&self) -> Result<Vec<StageTime>>;
         /// How the scenario stands.

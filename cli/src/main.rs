@@ -10,6 +10,7 @@ mod movie;
 mod output;
 mod path;
 mod picture;
+mod referee;
 mod replay;
 mod report;
 mod run;

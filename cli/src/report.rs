@@ -1,6 +1,7 @@
 //! What `throng run` says when it is done, as text or as JSON.
 
 use crate::output::{self, plain};
+use crate::referee::Findings;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::fmt::Write;
@@ -53,6 +54,8 @@ pub struct Report<'a> {
     /// What loading changed, if it migrated.
     pub migration: Option<Vec<Change>>,
     pub sync_tested: bool,
+    /// If it had a referee.
+    pub findings: Option<&'a Findings>,
     /// What was written, and to which file.
     pub written: Vec<(&'a str, &'a str)>,
 }
@@ -90,6 +93,7 @@ impl Report<'_> {
             "warnings": Value::from_iter(world.content().warnings()),
             "migration": self.migration.as_ref().map(|changes| Value::from_iter(changes.iter().map(change))),
             "sync_tested": self.sync_tested,
+            "findings": self.findings.map(Findings::json),
             "seed": world.seed(),
             "threads": world.threads(),
             "simd": self.vector_width.instruction_set(),
@@ -126,6 +130,9 @@ impl Report<'_> {
         writeln!(text, "memory    {:.1} MB, {:.0} bytes an agent", bytes / 1e6, bytes / self.agents.max(1) as f64)?;
         if self.sync_tested {
             writeln!(text, "sync test each of {} ticks came out the same twice", self.measures.ticks())?;
+        }
+        if let Some(findings) = self.findings {
+            text += &findings.text()?;
         }
         for (what, path) in &self.written {
             writeln!(text, "{what:<9} {}", plain(path))?;

@@ -1,6 +1,7 @@
 //! `throng run`: plays a scenario, standing in for the host, and reports on it.
 
 use crate::destination::{Destination, Destinations};
+use crate::referee::Findings;
 use crate::report::{Measures, Report, head_count};
 use crate::source::{self, Changes, Inputs};
 use crate::{movie, output, picture};
@@ -48,6 +49,9 @@ pub struct Options {
     /// Roll back each tick and run it again, and stop at the first that comes out differently
     #[arg(long)]
     sync_test: bool,
+    /// Watch the game as a player would, report whatever looks wrong, and fail if anything does
+    #[arg(long)]
+    referee: bool,
     #[command(flatten)]
     memory: crate::Memory,
     /// Print the report as JSON
@@ -66,6 +70,7 @@ impl Options {
         options.seed = self.seed;
         options.memory_limit = self.memory.limit();
         options.sync_test = self.sync_test;
+        options.referee = self.referee;
         options
     }
 
@@ -176,12 +181,16 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     bar.set_style(ProgressStyle::with_template("{bar:30} tick {pos}  {msg}")?);
     let (mut measures, mut host) = (Measures::default(), StandIn(Vec::new()));
     host.adopt(&world, world.agents());
+    let mut findings = options.referee.then(Findings::default);
     while options.ticks.map_or_else(
         || !world.scenario_status().is_ok_and(|status| status.over),
         |ticks| (measures.ticks() as u64) < ticks,
     ) {
         host.step(&mut world)?;
         measures.note(&world);
+        if let Some(findings) = &mut findings {
+            findings.note(&world);
+        }
         if options.record.is_some() {
             append(world.take_recording()?)?;
         }
@@ -228,7 +237,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         vector_width: options.processor.simd.into(),
         migration,
         sync_tested: options.sync_test,
+        findings: findings.as_ref(),
         written: written.into_iter().filter_map(|(what, path)| Some((what, path.as_deref()?))).collect(),
     };
-    output::print(if options.json { report.json()?.to_string() } else { report.text()? })
+    let status = output::print(if options.json { report.json()?.to_string() } else { report.text()? })?;
+    Ok(if findings.is_some_and(|findings| findings.count() > 0) { ExitCode::FAILURE } else { status })
 }

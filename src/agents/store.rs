@@ -13,7 +13,7 @@ use crate::combat::fog::Fog;
 use crate::combat::{Applied, Modifier, Wound};
 use crate::limits;
 use crate::machine::Stack;
-use crate::motion::{Cadence, Course, Plan, PlanFlags, Presence};
+use crate::motion::{Cadence, Course, ManeuverFlags, Plan, PlanFlags, Presence};
 use crate::parallel::Workers;
 use crate::routes::Route;
 use crate::spatial::lookup::Lookup;
@@ -268,12 +268,13 @@ impl Crowd {
 
     /// Has those whose locks have changed think again. One whose task was taken down and built up again is left as it was.
     pub fn notice_new_orders(&mut self) {
-        let Agents { locks, lock_marks, aim_waits, steer_waits, .. } = &mut self.state.agents;
+        let Agents { locks, lock_marks, aim_waits, steer_waits, maneuvers, .. } = &mut self.state.agents;
         self.activity.relocked.cover(locks.len());
         for slot in self.activity.relocked.among(0..locks.len()) {
             let mark = std::mem::take(&mut lock_marks[slot]);
             if mark != 0 && mark != locks[slot].mark() {
                 (aim_waits[slot], steer_waits[slot]) = (Wait::NOW, Wait::NOW);
+                maneuvers[slot].flags.remove(ManeuverFlags::GATHERED);
             }
         }
         self.activity.relocked.clear();

@@ -124,6 +124,7 @@ pub unsafe fn content_load(path: &str, options: throng_load_options) -> Result<A
             .collect::<Result<_>>()?,
         gltf: GltfOptions { allow_outside_folder: options.allow_outside_folder },
         absent_characters: None,
+        is_stored: false,
     };
     if options.read.is_some() {
         return Content::load_from(&Reader(options.read, options.user), path, &converted);

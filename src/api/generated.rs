@@ -244,6 +244,10 @@ pub enum throng_event_kind {
     /// Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
     /// fields.
     THRONG_EVENT_LINK_END,
+    /// The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the
+    /// number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
+    /// peer alone.
+    THRONG_EVENT_FINDING,
 }
 
 impl From<EventKind> for throng_event_kind {
@@ -275,6 +279,7 @@ impl From<EventKind> for throng_event_kind {
             EventKind::Limit { .. } => Self::THRONG_EVENT_LIMIT,
             EventKind::LinkStart { .. } => Self::THRONG_EVENT_LINK_START,
             EventKind::LinkEnd { .. } => Self::THRONG_EVENT_LINK_END,
+            EventKind::Finding { .. } => Self::THRONG_EVENT_FINDING,
         }
     }
 }

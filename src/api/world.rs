@@ -172,6 +172,7 @@ impl FromC<throng_world_options> for WorldOptions {
             interpolate: options.interpolate,
             memory_limit: options.memory_limit,
             sync_test: options.sync_test,
+            referee: false,
         })
     }
 }
@@ -209,6 +210,13 @@ pub fn world_content(world: &World) -> Result<Arc<Content>> {
 /// Runs new content from now on. Things are matched by name, and a tree or a machine that has changed starts again.
 pub fn world_reload(world: &mut World, content: &Arc<Content>) -> Result<()> {
     world.reload(content)
+}
+
+/// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks wrong
+/// with THRONG_EVENT_FINDING once a tick has ended. It changes no result.
+pub fn world_set_referee(world: &mut World, on: bool) -> Result<()> {
+    world.set_referee(on);
+    Ok(())
 }
 
 /// Lists the stages of the last step, in the order in which they ran.

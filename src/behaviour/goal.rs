@@ -137,7 +137,7 @@ impl Aims<'_> {
                     return Goal::Leave(fight.last_known, pace);
                 }
                 if fight.has(FightFlags::UNSEEN) {
-                    return go(fight.last_known, bodies[fight.target.slot()].height, EntityId::NONE, 0.0);
+                    return go(fight.last_known, bodies[fight.target.slot()].height, EntityId::NONE, 2.0 * unit.radius);
                 }
                 // An armed agent is stopped by coming in range.
                 let stop = if armed && !strikes { 0.0 } else { unit.radius + cx.unit(target).radius };
@@ -149,7 +149,10 @@ impl Aims<'_> {
                 Goal::Face(self.body.position + lock.facing() * LOOKED_AT)
             }
             _ if lock.duty == Duty::MARCH => go(lock.destination, lock.height, EntityId::NONE, 0.0),
-            _ if lock.duty == Duty::GUARD => go(lock.destination, lock.height, lock.target, lock.stop),
+            _ if lock.duty == Duty::GUARD => {
+                let ward = Vitals::standing(vitals, lock.target).map(|_| bodies[lock.target.slot()].position);
+                go(ward.unwrap_or(lock.destination), lock.height, lock.target, lock.stop)
+            }
             _ if lock.is_moving() => Goal::Go(Trip {
                 point: lock.destination,
                 follows: EntityId::NONE,

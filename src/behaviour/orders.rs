@@ -6,7 +6,7 @@ use crate::motion::ManeuverFlags;
 use crate::routes::{Planner, Route};
 use crate::task::{self, Delay, Duty, FailReason, Lock, Queued, Subject, Unreachable};
 use crate::{EntityId, combat, limits, math};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
 
@@ -31,9 +31,16 @@ impl<'a> Ordered<'a> {
         Self { cx, crowd, planner, striders: OnceLock::new() }
     }
 
-    /// For one of the ticks of a wound.
-    fn is_recent(&self, tick: u32) -> bool {
-        tick != 0 && self.cx.tick.wrapping_add(1).wrapping_sub(tick) as f32 * self.cx.seconds < RECENT_SECONDS
+    /// Whether an agent has come to stand under a target that flies too high for all its attacks.
+    #[inline(always)]
+    fn is_under_target(&self, slot: usize) -> bool {
+        let agents = &self.crowd.agents;
+        let (own, Some(target)) = (agents.figure(slot), agents.slot(agents.fights[slot].target)) else { return false };
+        let (unit, theirs) = (self.cx.unit(own.vitals), agents.figure(target));
+        self.cx.unit(theirs.vitals).flies()
+            && unit.combatant.is_armed()
+            && own.body.position.distance(theirs.body.position) < 3.0 * unit.radius + self.cx.unit(theirs.vitals).radius
+            && !unit.combatant.attacks.iter().any(|attack| self.cx.can_close_in(own, attack, theirs))
     }
 }
 
@@ -67,6 +74,7 @@ impl task::Crowd for Ordered<'_> {
             turn_radius: unit.turn_radius,
             is_answering: fight.has(FightFlags::ANSWERING),
             is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
+            flies: unit.flies(),
             is_striding: walks
                 && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
             rank: self.cx.rank(vitals),
@@ -81,6 +89,7 @@ impl task::Crowd for Ordered<'_> {
             can_target: !(vitals.has(VitalFlags::NO_TARGETING) || has_lost_target()),
             can_attack: unit.combatant.is_armed(),
             in_range: fight.has(FightFlags::IN_RANGE) || fight.windup > 0,
+            is_too_close: fight.has(FightFlags::TOO_CLOSE),
             max_chase_distance: unit.max_chase_distance,
             acceptance_radius: unit.acceptance_radius,
         })
@@ -195,8 +204,14 @@ impl task::Crowd for Ordered<'_> {
     fn has_no_path(&self, agent: EntityId) -> bool {
         let (agents, slot) = (&self.crowd.agents, agent.slot());
         let (lock, route) = (&agents.locks[slot], agents.routes.row(slot));
-        if agents.maneuvers[slot].has(ManeuverFlags::THWARTED) && lock.unreachable() == Unreachable::Fail {
-            return lock.duty == Duty::BOMBARD || (lock.is_chasing() && agents.fights[slot].target == { lock.target });
+        let is_after_target = lock.is_chasing() && agents.fights[slot].target == { lock.target };
+        if agents.maneuvers[slot].has(ManeuverFlags::THWARTED)
+            && !(lock.unreachable() == Unreachable::BreakThrough && route.iter().any(Route::may_break_in))
+        {
+            return lock.duty == Duty::BOMBARD || is_after_target;
+        }
+        if is_after_target && self.is_under_target(slot) {
+            return true;
         }
         if !route.first().is_some_and(Route::is_unreachable) {
             return false;
@@ -243,17 +258,44 @@ impl task::Crowd for Ordered<'_> {
     fn assailant(&self, agent: EntityId) -> Option<EntityId> {
         let wound = &self.crowd.agents.wounds[self.crowd.agents.slot(agent)?];
         let is_at_large = self.crowd.agents.locate(wound.attacker).is_some() && self.is_hostile(agent, wound.attacker);
-        (self.is_recent(wound.hurt) && is_at_large).then_some(wound.attacker)
+        (wound.was_hurt_within(self.cx, RECENT_SECONDS) && is_at_large).then_some(wound.attacker)
     }
 
     fn provoke(&mut self, agent: EntityId, attacker: EntityId) {
-        if !self.is_recent(self.crowd.agents.wounds[agent.slot()].provoked) {
+        if !self.crowd.agents.wounds[agent.slot()].was_provoked_within(self.cx, RECENT_SECONDS) {
             combat::provoke(self.cx, self.crowd, agent.slot(), attacker);
         }
     }
 
-    fn can_go_to(&self, agent: EntityId, point: Vec3) -> bool {
-        self.cx.can_go_to(self.crowd.agents.figure(agent.slot()), point)
+    fn has_path(&self, agent: EntityId, point: Vec3) -> bool {
+        let figure = self.crowd.agents.figure(agent.slot());
+        let terrain = self.cx.terrain_under(self.cx.unit(figure.vitals));
+        terrain.is_none_or(|terrain| terrain.has_path(self.cx.traveller(figure.vitals), figure.body.feet(), point))
+    }
+
+    fn on_floor(&self, point: Vec3) -> Vec3 {
+        self.cx.on_floor(point)
+    }
+
+    fn nearest_place(&self, agent: EntityId, point: Vec3) -> Vec3 {
+        let figure = self.crowd.agents.figure(agent.slot());
+        let terrain = self.cx.terrain_under(self.cx.unit(figure.vitals));
+        let nearest =
+            |terrain: &Terrain| terrain.nearest_place(self.cx.traveller(figure.vitals), figure.body.feet(), point);
+        terrain.and_then(nearest).unwrap_or(point)
+    }
+
+    fn place_beside(&self, agent: EntityId, anchor: Vec3, place: Vec2) -> Option<Vec3> {
+        let (figure, point) = (self.crowd.agents.figure(agent.slot()), Vec3::new(place.x, anchor.y, place.y));
+        let unit = self.cx.unit(figure.vitals);
+        let Some(terrain) = self.cx.terrain_under(unit) else {
+            return self.cx.can_go_to(figure, point).then_some(point);
+        };
+        let anchor = terrain.on_floor(anchor);
+        let point = terrain.on_floor(point.with_y(anchor.y));
+        let has_room = || terrain.walk(unit.mobility, point, Vec2::ZERO).xz() == place;
+        let is_on_its_floor = || !terrain.grid().has_floors() || terrain.is_one_floor(anchor, point);
+        (self.cx.can_go_to(figure, point) && has_room() && is_on_its_floor()).then_some(point)
     }
 
     fn delay(&self, agent: EntityId) -> Delay {

@@ -21,6 +21,9 @@ const BOG: f32 = 0.4;
 const FILE_METRES: f32 = 16.0;
 /// Metres from its goal beyond which an agent does not look for someone who stands on that.
 const LARGEST_OCCUPANT: f32 = 8.0;
+/// Seconds for which one waits for others to make way at its goal, and the radii within which those then count.
+const MAKING_WAY_SECONDS: f32 = 1.0;
+const CROWDED_RADII: f32 = 4.0;
 
 fn near(unit: &Unit) -> f32 {
     NEAR_RADII * unit.radius + NEAR_METRES
@@ -66,20 +69,27 @@ impl Crowd {
     #[inline]
     pub(super) fn is_beside_occupant(&self, cx: &Context, slot: usize, point: Vec3) -> bool {
         let (own, position) = (&self.agents.vitals[slot], self.agents.bodies[slot].position);
-        let unit = cx.unit(own);
+        let (unit, feet) = (cx.unit(own), self.agents.bodies[slot].feet());
+        let route = self.agents.routes.row(slot).first();
+        let point = route.and_then(|route| route.end_instead_of(point, feet)).unwrap_or(point);
+        // One who has not made way by now has nowhere to go.
+        let has_waited = self.agents.maneuvers[slot].is_held_for(cx, MAKING_WAY_SECONDS);
         let is_occupant = |other: usize| {
             let (theirs, course) = (self.agents.figure(other), &self.agents.courses[other]);
             let is_friend = theirs.vitals.team_bit() & cx.enemies(own) == 0;
             let is_solid = cx.unit(theirs.vitals).mass >= Unit::SOLID_RATIO * unit.mass;
-            let makes_way = course.walks() || (course.stance == Stance::YIELDING && is_friend && !is_solid);
-            let reach = cx.unit(theirs.vitals).radius + 0.5 * unit.radius;
+            let makes_way =
+                course.walks() || (course.stance == Stance::YIELDING && is_friend && !is_solid && !has_waited);
+            // Those who were sent to other points beside it may fill the way from there.
+            let reach = cx.unit(theirs.vitals).radius + unit.radius * if has_waited { CROWDED_RADII } else { 0.5 };
             !makes_way
                 && cx.unit(theirs.vitals).walks() == unit.walks()
                 && cx.unit(theirs.vitals).footprint.is_none()
                 && theirs.body.position.distance(point.xz()) < reach
                 && cx
-                    .straight_walk(unit, self.agents.bodies[slot].feet(), theirs.body.position)
+                    .straight_walk(unit, feet, theirs.body.position)
                     .is_some_and(|end| (end.y - theirs.body.height).abs() < 1.0)
+                && cx.straight_walk(unit, theirs.body.feet(), cx.settle(unit, point).xz()).is_some()
         };
         position.distance(point.xz()) < LARGEST_OCCUPANT
             && self.count_around(cx, slot, 2.0 * unit.radius, is_occupant) > 0
@@ -116,7 +126,7 @@ impl Crowd {
 
     fn is_fighting(&self, slot: usize) -> bool {
         let fight = &self.agents.fights[slot];
-        fight.target.is_some() && (fight.has(FightFlags::IN_RANGE) || fight.windup > 0)
+        fight.has(FightFlags::IN_RANGE) || fight.windup > 0
     }
 
     fn waits_for_target(&self, cx: &Context, slot: usize) -> bool {

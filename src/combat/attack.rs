@@ -1,10 +1,12 @@
 //! How a unit type fights: its attacks, how it picks targets, and the stats that only combat reads.
 
 use super::{Impact, Modifier, Side, Stat, Tags, Trigger, Whom};
+use crate::EntityId;
 use crate::agents::{Context, Vitals};
 use crate::expr::Expr;
 use crate::name::Name;
 use crate::spatial::Sought;
+use crate::task::Lock;
 use glam::Vec2;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -71,6 +73,13 @@ impl Attack {
     #[inline]
     pub fn only_heals(&self) -> bool {
         self.impact.heal > 0.0 && self.impact.damage.is_none() && self.effects.is_empty()
+    }
+
+    /// Whether it is meant for the side of a target. One that its attacker was ordered to attack may be on any.
+    #[inline(always)]
+    pub fn is_for_side_of(&self, cx: &Context, own: &Vitals, lock: &Lock, target: EntityId, theirs: &Vitals) -> bool {
+        let is_ordered = || lock.is_chasing() && target == { lock.target } && (lock.attack != 0 || !self.only_heals());
+        self.whom.side.teams(cx, own.team) & theirs.team_bit() != 0 || is_ordered()
     }
 
     /// Whether it is a missile that hits what is in its way.

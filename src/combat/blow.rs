@@ -49,6 +49,13 @@ pub(crate) struct Strike {
     pub is_last: bool,
 }
 
+/// An agent whom a strike has hit.
+#[derive(Clone, Copy)]
+pub(crate) struct Hit {
+    pub victim: EntityId,
+    pub strike: Strike,
+}
+
 impl Resolver<'_> {
     /// Lands the blows whose time has come, oldest first.
     pub fn land(&mut self, blows: &mut Vec<Blow>) {
@@ -118,6 +125,9 @@ impl Resolver<'_> {
 
     fn hit(&mut self, slot: usize, strike: &Strike, attack: &Attack) {
         let cx = self.cx;
+        if let Some(hits) = &mut self.casualties.hits {
+            hits.push(Hit { victim: self.crowd.agents.id(slot), strike: *strike });
+        }
         if attack.knockback > 0.0 || attack.lift > 0.0 {
             let from = if slot == strike.victim.slot() { strike.from } else { strike.point.xz() };
             let away = (self.crowd.agents.bodies[slot].position - from).normalize_or_zero();

@@ -25,6 +25,24 @@ pub(crate) struct Wound {
 
 record!(Wound { attacker, hurt, provoked });
 
+impl Wound {
+    #[inline(always)]
+    pub fn was_hurt_within(&self, cx: &Context, seconds: f32) -> bool {
+        is_within(cx, self.hurt, seconds)
+    }
+
+    #[inline(always)]
+    pub fn was_provoked_within(&self, cx: &Context, seconds: f32) -> bool {
+        is_within(cx, self.provoked, seconds)
+    }
+}
+
+/// For one of the ticks of a wound.
+#[inline(always)]
+fn is_within(cx: &Context, tick: u32, seconds: f32) -> bool {
+    tick != 0 && cx.tick.wrapping_add(1).wrapping_sub(tick) as f32 * cx.seconds < seconds
+}
+
 pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
     if velocity != Vec2::ZERO {
         let mut agent = crowd.edit(slot);

@@ -202,8 +202,9 @@ impl Sky<'_> {
     #[inline]
     fn may_hit(&self, missile: &Missile, attack: &Attack, [from, to]: [Vec3; 2]) -> bool {
         let (low, high) = (from.min(to) - attack.missile_radius, from.max(to) + attack.missile_radius);
-        low.y < self.index.ceiling + HEADROOM
-            && self.index.may_have(self.cx.level, low.xz(), high.xz(), attack.teams_caught(self.cx, missile.team))
+        let of_target = || Vitals::standing(&self.agents.vitals, missile.target).map_or(0, Vitals::team_bit);
+        let teams = || attack.teams_caught(self.cx, missile.team) | of_target();
+        low.y < self.index.ceiling + HEADROOM && self.index.may_have(self.cx.level, low.xz(), high.xz(), teams())
     }
 
     /// Strikes those on a segment, nearest first. Returns whether one of them has stopped the missile.

@@ -19,7 +19,7 @@ mod trigger;
 mod variant;
 
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
-pub(crate) use blow::{Blow, Strike};
+pub(crate) use blow::{Blow, Hit, Strike};
 pub(crate) use damage::{Wound, best_effect, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
 pub(crate) use missile::Missile;
@@ -56,6 +56,8 @@ pub(crate) struct Casualties {
     pub outdated: Vec<usize>,
     /// Those who have been spawned, and are yet to get their first effects and their team's modifiers.
     pub newcomers: Vec<EntityId>,
+    /// All hits, if a referee wants them.
+    pub hits: Option<Vec<Hit>>,
     /// Those whose death has yet to end their effects and to set off its triggers.
     deaths: VecDeque<usize>,
     /// Those whom the areas in hand have caught, the innermost last.

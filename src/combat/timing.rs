@@ -1,7 +1,9 @@
 //! Runs each agent's attack timers: it winds up, lets go, and cools down.
 
 use super::{Attack, Blow, Mark, Missile, Resolver};
-use crate::agents::{Activity, Context, Crowd, Fight, FightFlags, Outbox, Report, System, Unit, VitalFlags, Vitals};
+use crate::agents::{
+    Activity, Context, Crowd, Fight, FightFlags, Figure, Outbox, Report, System, Unit, VitalFlags, Vitals,
+};
 use crate::animation::Animator;
 use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
 use crate::column::{BLOCK, CHUNK, Turns, fetch};
@@ -34,8 +36,16 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
                 outbox.expired.push(own.id(slot));
             }
             let unit = cx.unit(own);
-            let able = own.is_standing() && !unit.combatant.stunned && intents[slot].fights(&around.locks[slot], fight);
-            let Some(attack) = unit.attack(fight).filter(|_| able) else {
+            let (lock, target) = (&around.locks[slot], Vitals::standing(around.vitals, fight.target));
+            let able = own.is_standing() && !unit.combatant.stunned && intents[slot].fights(lock, fight);
+            // Sides may have changed since it last aimed.
+            let has_cause = |attack: &&Attack| {
+                let is_due = fight.windup == 1 || fight.cooldown == 0;
+                target
+                    .filter(|_| is_due)
+                    .is_none_or(|theirs| attack.is_for_side_of(cx, own, lock, fight.target, theirs))
+            };
+            let Some(attack) = unit.attack(fight).filter(|_| able).filter(has_cause) else {
                 if std::mem::take(&mut fight.windup) > 0 {
                     activity.animated.add(slot);
                 }
@@ -143,7 +153,10 @@ impl Attacker<'_> {
         };
         if attack.projectile_speed == 0.0 {
             let reach = self.unit.combatant.range_of(attack) + LUNGE;
-            if attack.area > 0.0 || target.is_none_or(|target| cx.is_within(own, target, reach)) {
+            let lands_on = |target: Figure| {
+                (attack.area > 0.0 || cx.is_within(own, target, reach)) && cx.has_line(own, attack, Mark::of(target))
+            };
+            if target.is_none_or(lands_on) {
                 outbox.blows.push(blow);
             }
             return;

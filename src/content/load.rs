@@ -32,6 +32,8 @@ pub struct LoadOptions {
     pub gltf: GltfOptions,
     /// With this, a character that has no file is no problem, and is listed here. Such content is not fit to run.
     pub(crate) absent_characters: Option<Arc<parking_lot::Mutex<Vec<String>>>>,
+    /// Whether the files have come out of a save or a replay.
+    pub(crate) is_stored: bool,
 }
 
 /// A ground's origin, cell size, size, cells and heights.
@@ -71,6 +73,7 @@ impl Bundle {
             character_file: self.character_file.clone(),
             characters: BTreeMap::new(),
             absent_characters: None,
+            is_stored: true,
             // It can reach only what the bundle holds.
             gltf: GltfOptions { allow_outside_folder: true },
         };
@@ -172,7 +175,7 @@ pub(super) fn load(files: &dyn Files, path: &str, options: &LoadOptions) -> Resu
     loader.merged.value = Json::Object(Default::default());
     loader.read(path)?;
     let Loader { merged, mut report, incomplete, builtin_roots, .. } = loader;
-    let mut problems = Problems::default();
+    let mut problems = Problems::new(options.is_stored);
     let def = if incomplete { None } else { merged.convert::<ContentDef>(&mut report) };
     let content =
         def.map(|def| compile::compile(&def, (&merged, &keeper), options, fingerprint(&merged.value), &mut problems));

@@ -118,18 +118,31 @@ impl Document {
 
 /// Problems found while compiling one document.
 #[derive(Default)]
-pub(crate) struct Problems(Vec<(Option<Place>, Error)>);
+pub(crate) struct Problems {
+    found: Vec<(Option<Place>, Error)>,
+    is_stored: bool,
+}
 
 impl Problems {
+    /// `is_stored` says whether the document has come out of a save or a replay.
+    pub fn new(is_stored: bool) -> Self {
+        Self { found: Vec::new(), is_stored }
+    }
+
+    /// Notes a mistake that an earlier release let pass. What was stored with that must still open.
+    pub fn forbid(&mut self, place: &Place, message: impl std::fmt::Display) {
+        self.require(place, self.is_stored, message);
+    }
+
     pub fn add(&mut self, place: &Place, error: Error) {
-        if self.0.len() <= Report::LIMIT {
-            self.0.push((Some(place.clone()), error));
+        if !self.is_full() {
+            self.found.push((Some(place.clone()), error));
         }
     }
 
     /// Notes an error that does not lie in the document, and whose message names its own place.
     pub fn add_placed(&mut self, error: Error) {
-        self.0.push((None, error));
+        self.found.push((None, error));
     }
 
     /// The value of `result`, or else `None` with its error noted at `place`.
@@ -164,7 +177,7 @@ impl Problems {
 
     /// Whether there are as many problems as will be shown.
     pub fn is_full(&self) -> bool {
-        self.0.len() > Report::LIMIT
+        self.found.len() > Report::LIMIT
     }
 }
 
@@ -185,7 +198,7 @@ impl Report {
     }
 
     pub fn note_all(&mut self, document: &Document, problems: Problems) {
-        for (place, error) in problems.0 {
+        for (place, error) in problems.found {
             match place.map(|place| document.locate(&place)).filter(|(file, _)| !file.is_empty()) {
                 Some((file, line)) => self.0.push((file.into(), line, error.at(format_args!("{file}:{line}")))),
                 None => self.note(error),

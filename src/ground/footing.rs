@@ -13,6 +13,8 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// Metres of overlap with a wall that rounding may leave.
 const SLACK: f32 = 0.002;
+/// The cosine within which two walls face each other.
+const OPPOSITE: f32 = 0.7;
 const MOST_PARTS: i32 = 64;
 
 #[derive(Clone, Copy)]
@@ -244,16 +246,27 @@ impl Footing<'_> {
         for _ in 0..parts {
             let mut next = at + part;
             let mut overlap = self.deepest_overlap(site, next, radius);
+            let (mut last_push, mut is_thrown_back) = (Vec2::ZERO, false);
             for _ in 0..3 {
                 if let Some((_, push)) = overlap.filter(|(_, push)| push.length_squared() > SLACK * SLACK) {
-                    next += math::limit(push, 2.0 * longest);
+                    // In a gap that is too narrow for it, the middle is best. Each wall would else throw it at the other.
+                    is_thrown_back = push.dot(last_push) < -OPPOSITE * push.length() * last_push.length();
+                    let goes_by = if is_thrown_back { 0.5 * push } else { push };
+                    next += math::limit(goes_by, 2.0 * longest);
                     overlap = self.deepest_overlap(site, next, radius);
+                    last_push = push;
+                    if is_thrown_back {
+                        break;
+                    }
                 }
             }
             let Some((there, push)) = overlap else { break };
             // A disc that starts in a gap too narrow for it may move, as long as that makes nothing worse.
+            let worsening = if is_thrown_back { SLACK } else { 0.0 };
             let allowed = push.length() <= SLACK
-                || self.deepest_overlap(site, at, radius).is_some_and(|(_, now)| push.length() <= now.length());
+                || self
+                    .deepest_overlap(site, at, radius)
+                    .is_some_and(|(_, now)| push.length() <= now.length() + worsening);
             if !allowed {
                 break;
             }

@@ -5,6 +5,7 @@ use crate::column::{CHUNK, Wait};
 use crate::ground::Terrain;
 use crate::math;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use itertools::izip;
 
 /// Seconds for which a flyer looks ahead, so that it has climbed when it gets to a wall.
 const FORESIGHT: f32 = 0.75;
@@ -14,10 +15,14 @@ const FALL: f32 = 9.0;
 
 pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
     let System { agents, .. } = crowd.for_system();
-    let chunks =
-        agents.vitals.chunks(CHUNK).zip(agents.bodies.chunks_mut(CHUNK)).zip(agents.walk_waits.chunks_mut(CHUNK));
-    cx.workers.for_each(chunks, |((vitals, bodies), walk_waits)| {
-        for (own, body, walk_wait) in itertools::izip!(vitals, bodies, walk_waits) {
+    let chunks = izip!(
+        agents.vitals.chunks(CHUNK),
+        agents.courses.chunks(CHUNK),
+        agents.bodies.chunks_mut(CHUNK),
+        agents.walk_waits.chunks_mut(CHUNK)
+    );
+    cx.workers.for_each(chunks, |(vitals, courses, bodies, walk_waits)| {
+        for (own, course, body, walk_wait) in izip!(vitals, courses, bodies, walk_waits) {
             let is_left_alone = own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE);
             if !own.has(VitalFlags::PRESENT) || is_left_alone || !cx.unit(own).flies() {
                 continue;
@@ -27,9 +32,11 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
                 let floor = cx.floor_under(body.feet()).unwrap_or(math::min(body.height, 0.0));
                 body.height = math::max(body.height - FALL * cx.seconds, floor);
             } else if let Some(terrain) = cx.terrain {
-                let reach = body.velocity.normalize_or_zero() * unit.radius;
-                let [back, ahead] = [-reach, body.velocity * FORESIGHT + 2.0 * reach]
-                    .map(|offset| terrain.confine(body.position + offset));
+                // One whom a wall has stopped still means to pass over that.
+                let velocity = if course.walks() { course.velocity() } else { body.velocity };
+                let reach = velocity.normalize_or_zero() * unit.radius;
+                let [back, ahead] =
+                    [-reach, velocity * FORESIGHT + 2.0 * reach].map(|offset| terrain.confine(body.position + offset));
                 let under = terrain.skyline(body.position);
                 let wanted = math::max(terrain.skyline_along(back, ahead), under) + unit.altitude;
                 let most = math::max(unit.gait.speed, LEAST_CLIMB) * cx.seconds;

@@ -9,6 +9,7 @@ use crate::ground::{Crossing, Link, LinkMotion, Passage, Terrain};
 use crate::routes::Navigation;
 use crate::{EntityId, combat, math, storage};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use smallvec::SmallVec;
 use std::f32::consts::TAU;
 
 /// Seconds over which a link's animation state fades in and out.
@@ -19,6 +20,8 @@ const HEADWAY: f32 = 0.3;
 const LANDINGS: [u32; 3] = [1, 6, 12];
 /// One who waits to come off nudges those who can make way, by so many metres a second.
 const NUDGE: f32 = 2.0;
+/// Those whom others push back are nudged only once in so many seconds.
+const NUDGE_SECONDS: f32 = 0.7;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -154,6 +157,11 @@ impl<'a> Links<'a> {
         found
     }
 
+    /// Whether someone stands at a point, and so will probably still be there.
+    fn is_taken(&mut self, slot: usize, point: Vec3) -> bool {
+        self.one_in_the_way(slot, point, true).is_some_and(|other| self.crowd.agents.bodies[other].speed < 0.5 * NUDGE)
+    }
+
     /// Those who fight, hold their ground or are too heavy stay where they are.
     fn nudge(&mut self, slot: usize, other: usize, onward: Vec2) {
         let agents = &self.crowd.agents;
@@ -162,14 +170,18 @@ impl<'a> Links<'a> {
             && theirs.mass < Unit::SOLID_RATIO * own.mass
             && theirs.gait.speed > 0.0
             && !agents.vitals[other].has(VitalFlags::HOST_MOVED);
-        if makes_way && agents.bodies[other].velocity.length() < 0.5 * NUDGE {
-            let away = (agents.bodies[other].position - agents.bodies[slot].position).normalize_or_zero();
-            combat::shove(self.crowd, other, (away + onward).normalize_or(Vec2::X) * NUDGE);
+        let (body, is_free) = (&agents.bodies[other], agents.plans[other].push == Vec2::ZERO);
+        let away = (body.position - agents.bodies[slot].position).normalize_or_zero();
+        let direction = (away + onward).normalize_or(Vec2::X);
+        // One who is hemmed in would only rattle.
+        let is_due = is_free || self.cx.tick.is_multiple_of(self.cx.ticks(NUDGE_SECONDS));
+        if makes_way && is_due && body.velocity.length() < 0.5 * NUDGE {
+            combat::shove(self.crowd, other, direction * NUDGE);
         }
     }
 
-    /// A place at or beside the end of a link, which nobody who has just got on is heading for.
-    fn free_landing(&self, slot: usize, passage: Passage, end: Vec3) -> Option<Vec3> {
+    /// The places at or beside the end of a link, which nobody who has just got on is heading for. The nearest comes first.
+    fn landings(&self, slot: usize, passage: Passage, end: Vec3) -> SmallVec<[Vec3; 19]> {
         let (unit, crossings) = (self.cx.unit(&self.crowd.agents.vitals[slot]), &self.navigation.crossings);
         let width = 2.0 * unit.squeezed_radius;
         let recent = crossings.iter().rev().take_while(|other| other.ticks as f32 * self.cx.seconds < HEADWAY);
@@ -181,7 +193,7 @@ impl<'a> Links<'a> {
         let is_free = |place: &Vec2| recent.clone().all(|other| math::flat(other.to).distance(*place) > 0.9 * width);
         let on_ground =
             |place: Vec2| if place == end.xz() { Some(end) } else { self.cx.straight_walk(unit, end, place) };
-        places.filter(is_free).find_map(on_ground)
+        places.filter(is_free).filter_map(on_ground).collect()
     }
 
     fn put(&mut self, slot: usize, point: Vec3) {
@@ -193,10 +205,10 @@ impl<'a> Links<'a> {
         let has_room = link.capacity == 0 || self.scratch.riders[passage.link()] < link.capacity;
         let may_start = has_room && !self.cx.unit(figure.vitals).combatant.stunned;
         let landing = self.terrain.landing(self.cx.traveller(figure.vitals), passage);
-        let Some(to) = landing.filter(|_| may_start).and_then(|end| self.free_landing(slot, passage, end)) else {
-            return;
-        };
-        let (id, from) = (figure.vitals.id(slot), figure.body.feet());
+        let Some(end) = landing.filter(|_| may_start) else { return };
+        let (id, from, places) = (figure.vitals.id(slot), figure.body.feet(), self.landings(slot, passage, end));
+        let Some(&nearest) = places.first() else { return };
+        let to = places.into_iter().find(|&place| !self.is_taken(slot, place)).unwrap_or(nearest);
         self.scratch.riders[passage.link()] += 1;
         storage::push(&mut self.scratch.changes, (passage, id));
         let crossing = Crossing { agent: id, passage, ticks: 0, from: from.into(), to: to.into() };

@@ -197,7 +197,9 @@ impl Scene<'_> {
             let is_late = lock.is_moving() && !has_turned_aside && own.is_held_for(self.cx, PATIENCE);
             own.flags.set(Flags::OPPOSED, is_late && meets_oncoming && self.is_opposed(slot));
             let is_gridlocked = meets_oncoming && own.is_held_for(self.cx, STUCK) && self.is_at_a_standstill(slot);
-            let squeezes = (is_gridlocked || own.has(Flags::SIDLING)) && self.is_among_oncoming_friends(slot);
+            let squeezes = (is_gridlocked || own.has(Flags::SIDLING))
+                && self.is_among_oncoming_friends(slot)
+                && !self.is_inside_a_fellow(slot);
             own.flags.set(Flags::SIDLING, squeezes || (own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot)));
             own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
             if (met.contains(PlanFlags::MEETS_SOLID) || own.side().is_some()) && !own.has(Flags::BACKING) {
@@ -307,6 +309,15 @@ impl Scene<'_> {
                     && is_travelling(other)
                     && self.are_bound_apart(slot, other)
             })
+    }
+
+    /// Whether it has slipped into one who goes its way, and so is not getting past anybody.
+    fn is_inside_a_fellow(&self, slot: usize) -> bool {
+        let (own, radius) = (&self.presences[slot], self.unit(slot).radius);
+        self.any_near(slot, own.position, radius, |other| {
+            let theirs = &self.presences[other];
+            theirs.direction.dot(own.direction) > OPPOSED && theirs.position.distance(own.position) < radius
+        })
     }
 
     /// Those who crowd round one door or one point head against each other too, but their goals lie together.

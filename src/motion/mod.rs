@@ -7,6 +7,7 @@
 mod avoidance;
 mod cadence;
 mod course;
+mod departures;
 pub(crate) mod flight;
 pub(crate) mod links;
 pub(crate) mod maneuver;

@@ -8,6 +8,8 @@ use std::f32::consts::TAU;
 /// It looks so many seconds ahead, but between these many metres.
 const LOOK_SECONDS: f32 = 2.0;
 const LOOK_METRES: [f32; 2] = [8.0, 16.0];
+/// The cosine beyond which a way does not lead straight away.
+const ASIDE: f32 = 0.95;
 const DIRECTIONS: u32 = 16;
 /// The shares of its look that are tried in each.
 const SHARES: [f32; 3] = [1.0, 0.5, 0.25];
@@ -15,9 +17,9 @@ const SHARES: [f32; 3] = [1.0, 0.5, 0.25];
 const DANGER: f32 = 1.5;
 const STEADINESS: f32 = 0.15;
 
-/// `last` is the direction that it was taking, or zero.
+/// `last` is the direction that it was taking, or zero. Unless it `thinks_again`, it keeps to a way round a wall while that serves.
 #[inline(never)]
-pub(super) fn direction(cx: &Context, agent: Figure, threat: Vec2, last: Vec2) -> Vec2 {
+pub(super) fn direction(cx: &Context, agent: Figure, threat: Vec2, last: Vec2, thinks_again: bool) -> Vec2 {
     let (unit, here) = (cx.unit(agent.vitals), agent.body.position);
     let away = (here - threat).normalize_or(agent.body.facing);
     let look = (LOOK_SECONDS * unit.gait.speed).clamp(LOOK_METRES[0], LOOK_METRES[1]);
@@ -26,6 +28,10 @@ pub(super) fn direction(cx: &Context, agent: Figure, threat: Vec2, last: Vec2) -
         let is_over_ground = cx.terrain.is_none_or(|terrain| terrain.confine(end) == end);
         is_over_ground && cx.straight_walk(unit, agent.body.feet(), end).is_some()
     };
+    let goes_aside = (0.0..ASIDE).contains(&last.dot(away)) && last != Vec2::ZERO;
+    if !thinks_again && goes_aside && has_room(last, SHARES[2] * look) {
+        return last;
+    }
     if has_room(away, look) {
         return away;
     }

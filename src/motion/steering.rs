@@ -3,6 +3,7 @@
 //! An agent is steered when its goal changes, and otherwise as often as its course can go stale: every tick at the end of
 //! its way, a few times a second along it, and never while it stands with nothing to do.
 
+use super::departures::Departures;
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Approach, Solids};
 use super::walking::BRAKING;
@@ -27,6 +28,8 @@ use itertools::izip;
 const ARRIVE_SECONDS: f32 = 0.15;
 /// It plans to stop with this share of the braking that it has.
 const PLANNED_BRAKING: f32 = 0.7;
+/// Metres within its distance to a leader at which one who keeps up with that stops.
+const FALLING_IN: f32 = 0.5;
 /// It makes way by this many of its radii. Further from its place, it holds its own.
 const YIELDED_RADII: f32 = 4.0;
 /// And once it has been held up there for so many seconds, it braces.
@@ -96,6 +99,7 @@ struct Chunk<'a> {
     avoid_waits: &'a mut [Wait],
     walk_waits: &'a mut [Wait],
     outbox: &'a mut Outbox,
+    departures: Departures,
 }
 
 /// One agent that is being steered.
@@ -175,7 +179,9 @@ pub(crate) fn run(
     cx.workers.for_each_beside(solving, chunks, |(first, columns, waits, routes, outbox)| {
         let (courses, plans, presences, maneuvers) = columns;
         let (steer_waits, avoid_waits, walk_waits) = waits;
-        let mut chunk = Chunk { first, courses, plans, presences, maneuvers, routes, avoid_waits, walk_waits, outbox };
+        let departures = Departures::new(stage.vitals.len().div_ceil(CHUNK));
+        let mut chunk =
+            Chunk { first, courses, plans, presences, maneuvers, routes, avoid_waits, walk_waits, outbox, departures };
         let (vitals, bodies, fights, locks, intents) =
             (stage.vitals, stage.bodies, stage.fights, stage.locks, stage.intents);
         for slot in known.max(first)..first + steer_waits.len() {
@@ -233,11 +239,19 @@ impl Stage<'_> {
             post: &self.posts[slot],
         };
         let goal = aims.goal(self.cx, self.vitals, self.bodies, self.homes);
+        if let Goal::Go(trip) = goal
+            && !last.walks()
+            && !trip.follows.is_some()
+            && agent.route.as_ref().is_some_and(|route| route.is_none())
+            && let Some(wait) = chunk.departures.delay(body.position, trip.point)
+        {
+            return wait;
+        }
         let mut course = self.choose_course(&mut agent, goal, chunk.outbox);
         course.head(course.direction, body.position, agent.left);
         let watched = match goal {
             _ if course.walks() => None,
-            _ if fight.has(FightFlags::IN_RANGE) => Some(fight.last_known),
+            _ if fight.has(FightFlags::IN_RANGE) && aims.intent.fights(aims.lock, fight) => Some(fight.last_known),
             Goal::Face(point) => Some(point),
             _ => None,
         };
@@ -294,6 +308,9 @@ impl Stage<'_> {
             _ if own.has(VitalFlags::ON_LINK) => return course,
             Goal::Go(trip) if !self.is_at_stop(agent, &trip) => {
                 (course.direction, course.speed) = self.go(agent, trip, outbox);
+                if agent.route.as_ref().is_some_and(|route| route.is_queuing()) {
+                    course.stance = Stance::UPRIGHT;
+                }
             }
             _ => {
                 agent.left = if matches!(goal, Goal::Fight) { agent.left } else { 0.0 };
@@ -307,8 +324,10 @@ impl Stage<'_> {
                     Goal::Fight => course.stance = Stance::BRACED,
                     Goal::Hold => course.stance = Stance::PLANTED,
                     Goal::Leave(point, pace) => {
+                        let thinks_again = self.cadence.has_passed(agent.slot, agent.last_tick, self.cadence.resting);
+                        let figure = Figure { vitals: own, body };
                         course.direction =
-                            retreat::direction(self.cx, Figure { vitals: own, body }, point, agent.last_direction);
+                            retreat::direction(self.cx, figure, point, agent.last_direction, thinks_again);
                         course.speed = unit.gait.speed * pace;
                     }
                     Goal::Stand | Goal::Face(_) | Goal::Go(_) => {}
@@ -349,7 +368,15 @@ impl Stage<'_> {
             let floor = || terrain.on_floor(Vec3::new(point.x, self.height_of(trip), point.y)).y;
             !terrain.grid().has_floors() || (floor() - feet.y).abs() < 1.5 + 0.5 * trip.stop
         };
+        // One who keeps up with another falls in with its pace, where it would else stop and start at every step.
+        let keeps_up = || {
+            Vitals::standing(self.vitals, trip.follows).is_some_and(|_| {
+                let leader = &self.bodies[trip.follows.slot()];
+                agent.last_direction.dot(leader.moved) > 0.0 && feet.xz().distance(point) > trip.stop - FALLING_IN
+            })
+        };
         trip.is_done_at(feet.xz())
+            && !(trip.point != agent.fight.last_known && keeps_up())
             && !agent.seeks_vantage()
             && self.cx.terrain_under(agent.unit).is_none_or(is_on_its_floor)
     }
@@ -462,6 +489,15 @@ impl Stage<'_> {
             let corner = route.next_corner(terrain.mesh(unit.mobility), self.navigation, goal);
             let swing =
                 corner.and_then(|corner| turning::swing_out(body.position, corner, unit.turn_radius, can_drive));
+            // Rather than loop round a corner that it has missed, it backs up for that.
+            let to_corner = corner.filter(|_| swing.is_none()).map(|[corner, _]| corner - body.position);
+            let backing = to_corner.and_then(|offset| {
+                turning::park(body.facing, offset, unit.turn_radius, 2.0 * unit.radius, was_reversing)
+            });
+            if let Some(backward) = backing.filter(|_| is_clear(-body.facing)) {
+                agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
+                return (backward, REVERSING_PACE);
+            }
             direction = swing.unwrap_or(direction);
             if turning::reverses(body.facing, direction, was_reversing, is_clear) {
                 agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
@@ -525,7 +561,8 @@ impl Stage<'_> {
         let height = if terrain.grid().has_floors() { self.height_of(trip) } else { 0.0 };
         let point = Vec3::new(trip.point.x, height, trip.point.y);
         let goal = routes::Goal { point, follows: trip.follows, unreachable: trip.unreachable };
-        let (was_unreachable, was_promising) = (route.is_unreachable(), route.is_promising());
+        let (was_unreachable, was_promising, sets_off) =
+            (route.is_unreachable(), route.is_promising(), route.is_none());
         let way = route.follow((terrain, self.navigation), &walker, goal, demand);
         if was_promising && !route.is_promising() {
             self.activity.wake(agent.slot);
@@ -540,11 +577,13 @@ impl Stage<'_> {
         } else if route.takes_part_in_rounds(walker.held_up) {
             agent.wait.shorten(Wait::of(if until_round == 0 { self.round_ticks } else { until_round }));
         }
-        let is_unreachable = route.is_unreachable();
+        let (is_unreachable, breaks_in) = (route.is_unreachable(), route.breaks_in());
         if is_unreachable || agent.seeks_vantage() || agent.maneuver.has(ManeuverFlags::FIRING) {
-            self.find_firing_place(agent, follows, walker.reviews || (is_unreachable && !was_unreachable));
+            self.find_firing_place(agent, follows, walker.reviews || sets_off || (is_unreachable && !was_unreachable));
         }
-        way
+        // Going on would give it no shot, and would only bring its mark within its least range.
+        let is_in_vain = agent.maneuver.has(ManeuverFlags::THWARTED) && agent.seeks_vantage() && !breaks_in;
+        if is_in_vain { Way { pace: 0.0, ..way } } else { way }
     }
 
     /// As fast as lets it stop in time, take the turn that comes after its goal, or fall in with a goal that moves.

@@ -146,6 +146,13 @@ impl Terrain {
         footing.walk_straight(from, to.xz()).is_some_and(|end| footing.site_at(end) == footing.site_at(to))
     }
 
+    /// The place nearest to a point that an agent can get to from another.
+    pub fn nearest_place(&self, traveller: Traveller, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let mesh = self.mesh(traveller.mobility);
+        let start = mesh.snap(self.grid(), from, Among::Open)?;
+        Some(mesh.point(self.grid(), self.nearest_in_range(traveller, start, to)))
+    }
+
     /// The spot nearest to a point that an agent can get to.
     pub(super) fn nearest_in_range(&self, traveller: Traveller, start: Spot, to: Vec3) -> Spot {
         let (mesh, grid, range) = (self.mesh(traveller.mobility), self.grid(), self.range(traveller, start));

@@ -29,14 +29,20 @@ const CORNER_STEP: f32 = 0.25;
 const FIELD_STEP: f32 = 0.5;
 const STRAIGHT_FIELD_STEP: f32 = 1.0;
 const STRAIGHT_ON: f32 = 0.99;
+/// The cosine from which a turn leads back.
+const BACKWARD: f32 = -0.8;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
 const MOVED: f32 = 0.06;
 const ANOTHER: f32 = 0.25;
 /// Metres up or down at which it may be on another floor.
 const FLOOR_CHANGE: f32 = 1.5;
+/// And within which it is surely on the same.
+const SAME_FLOOR: f32 = 0.5;
 /// Metres within which an agent may step onto a link, beyond its radius, and within which it counts as waiting for it.
 const ONTO_LINK: f32 = 0.5;
 const QUEUE: f32 = 8.0;
+/// The share of the first at which it stops to wait.
+const WAITING_REACH: f32 = 0.85;
 /// Metres from where it is to break through within which an agent attacks.
 const BREACH: f32 = 4.0;
 /// Ticks for which one whose route has run out keeps going as it was, and for which anyone asks in every tick.
@@ -272,7 +278,7 @@ impl Follower<'_> {
     fn up_to(&self, point: Vec2) -> Way {
         /// Metres within which it slows down, and within which it is there.
         const SLOWING: f32 = 1.0;
-        const THERE: f32 = 0.1;
+        const THERE: f32 = 0.04;
         let (direction, distance) = (point - self.walker.feet.xz()).normalize_and_length();
         let pace = if distance > THERE { math::min(distance / SLOWING, 1.0) } else { 0.0 };
         Way { pace, holds_for: 0.5 * (distance - SLOWING), ..Way::along(direction) }
@@ -306,6 +312,12 @@ impl Route {
     /// What one counts for toward a world's memory limit, with its request on the way to being answered.
     pub const COUNTED_BYTES: usize = size_of::<Self>() + 3 * size_of::<Request>() + 16;
 
+    /// Whether it has yet to be looked for.
+    #[inline(always)]
+    pub fn is_none(&self) -> bool {
+        self.mode == Mode::NONE
+    }
+
     #[inline]
     pub fn is_unreachable(&self) -> bool {
         self.mode == Mode::UNREACHABLE
@@ -320,7 +332,7 @@ impl Route {
     /// Whether it must be followed in every tick, since it may be answered or let onto a link in any.
     #[inline]
     pub fn is_eager(&self) -> bool {
-        (self.mode == Mode::WAITING && self.waited <= EAGER_TICKS) || self.flags.contains(Flags::QUEUING)
+        (self.mode == Mode::WAITING && self.waited <= EAGER_TICKS) || self.is_queuing()
     }
 
     /// Whether it wants a newer route, and asks for that as soon as the service is out of debt.
@@ -370,6 +382,28 @@ impl Route {
         let is_for_it =
             || goal.xz().distance_squared(self.goal().xz()) <= MOVED * goal.xz().distance_squared(feet.xz());
         (self.flags.contains(Flags::NEAREST) && is_for_it()).then_some(self.end.into())
+    }
+
+    /// The same, and also for a goal that lies just off the ground.
+    pub fn end_instead_of(&self, goal: Vec3, feet: Vec3) -> Option<Vec3> {
+        self.nearest_to(goal, feet).or(self.flags.contains(Flags::ASIDE).then_some(self.end.into()))
+    }
+
+    /// Whether it leads to a building that is in the way.
+    #[inline]
+    pub fn breaks_in(&self) -> bool {
+        self.flags.contains(Flags::BREAKING)
+    }
+
+    /// Whether it does, or may yet turn out to.
+    pub fn may_break_in(&self) -> bool {
+        self.breaks_in() || matches!(self.mode, Mode::NONE | Mode::WAITING)
+    }
+
+    /// Whether it waits near a link.
+    #[inline]
+    pub fn is_queuing(&self) -> bool {
+        self.flags.contains(Flags::QUEUING)
     }
 
     /// The slot of the building that the agent has come to, on its way through.
@@ -483,13 +517,7 @@ impl Route {
             Mode::FIELD => self.follow_field(follower, demand),
             Mode::PLANNED => self.follow_waypoints(follower, demand),
             Mode::WAITING => None,
-            _ if self.flags.contains(Flags::ASIDE) => {
-                let offset = Vec3::from(self.end).xz() - walker.feet.xz();
-                // On the last stretch, a wall holds it where it is to rest.
-                let is_there = offset.length() <= walker.traveller.mobility.radius;
-                let direction = if is_there { walker.straight } else { offset.normalize() };
-                return Way { holds_for: 0.5 * offset.length(), ..Way::along(direction) };
-            }
+            _ if self.flags.contains(Flags::ASIDE) => return follower.up_to(math::flat(self.end)),
             _ => return follower.ahead(1.0),
         };
         if way.is_none() {
@@ -528,7 +556,9 @@ impl Route {
         let (from, to, cell) = (walker.feet.xz(), goal.point.xz(), follower.mesh.cell);
         let is_plain_to = |point: Vec2| terrain.is_plainly_best(walker.traveller.mobility, from, point);
         if from.distance(to) < DIRECT_CELLS * cell {
-            if !walker.is_trapped && is_plain_to(to) {
+            // A goal far above or below that ground may be taken for one on a floor nearby.
+            let is_level = !terrain.grid().has_floors() || (goal.point.y - walker.feet.y).abs() < SAME_FLOOR;
+            if !walker.is_trapped && is_level && is_plain_to(to) {
                 return self.enter(Mode::DIRECT, goal.point);
             }
         } else if self.goes_straight_on(follower) && is_plain_to(from + walker.straight * (AHEAD_CELLS * cell)) {
@@ -543,7 +573,8 @@ impl Route {
             self.enter(Mode::DIRECT, goal.point);
             let place = follower.mesh.world(end.at);
             if !goal.follows.is_some() && place.distance(goal.point.xz()) > 0.25 * follower.mesh.cell {
-                self.end = [place.x, goal.point.y, place.y];
+                let point = follower.mesh.point(terrain.grid(), end);
+                self.end = terrain.walk(walker.traveller.mobility, point, Vec2::ZERO).into();
                 self.flags.insert(Flags::ASIDE);
             }
             return;
@@ -659,7 +690,11 @@ impl Route {
                 None => navigation.flow.pointer(field, mesh.site(grid, follower.start()?), &mut demand.pages)?,
             };
         match pointer {
-            Pointer::Along(direction) => {
+            Pointer::Along(mut direction) => {
+                // Along a row of solids, the field points away from those in one cell and toward them in the next.
+                if walker.is_trapped && direction.dot(walker.last_direction) > BACKWARD {
+                    direction = (direction + walker.last_direction).normalize();
+                }
                 let cells =
                     if direction.dot(walker.last_direction) > STRAIGHT_ON { STRAIGHT_FIELD_STEP } else { FIELD_STEP };
                 Some(Way { holds_for: cells * mesh.cell, ..Way::along(direction) })
@@ -724,14 +759,18 @@ impl Route {
                 terrain.landing(walker.traveller, passage)?;
                 let start = mesh.point(terrain.grid(), mesh.link_ends[passage.link()]?[passage.start()]);
                 let reach = walker.traveller.mobility.radius + terrain.ground.margin + ONTO_LINK;
-                if start.xz().distance(walker.feet.xz()) < reach && (start.y - walker.feet.y).abs() < 1.0 + reach {
+                let away = start.xz().distance(walker.feet.xz());
+                let is_at_start = away < reach && (start.y - walker.feet.y).abs() < 1.0 + reach;
+                if is_at_start {
                     demand.arrivals.push((walker.slot, passage));
                 }
                 if distance < QUEUE {
                     demand.queues.push(passage.link() as u32);
                     self.flags.insert(Flags::QUEUING);
                 }
-                Some(follower.up_to(start.xz()))
+                // Those who wait their turn would else all press toward one point.
+                let waits = is_at_start && away < WAITING_REACH * reach;
+                Some(if waits { follower.ahead(0.0) } else { follower.up_to(start.xz()) })
             }
             Turn::Breach(slot) => {
                 terrain.building(slot)?;
@@ -740,7 +779,7 @@ impl Route {
                 }
                 Some(follower.up_to(point))
             }
-            _ if self.flags.contains(Flags::NEAREST) => Some(follower.up_to(point)),
+            _ if self.flags.contains(Flags::NEAREST) => Some(follower.up_to(math::flat(self.end))),
             _ => Some(follower.ahead(1.0)),
         }
     }

@@ -100,7 +100,7 @@ impl Order {
                 };
                 calm & latched | lanes::select(calm & !latched, is_far)
             }
-            Aim::Formation(regiment) => lanes::select(calm, |at| regiment.outcome(first + at).is_none()),
+            Aim::Formation(regiment) => lanes::select(calm, |at| !regiment.has_arrived(first + at)),
             Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) => 0,
         };
         tracked & !unchanged
@@ -182,7 +182,11 @@ impl Order {
         // Without fail conditions, a target that it never gets to is no excuse.
         let excused = fighting && (agent.in_range || self.settings.fail.stuck_seconds != 0.0);
         self.check_progress(row, &agent, excused, point, crowd, look)?;
-        if crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(0) }
+        match crowd.has_no_path(row.agent) {
+            true if self.has_places() => Ok(signal::NO_PATH),
+            true => Err(FailReason::NoPath),
+            false => Ok(0),
+        }
     }
 
     /// The window starts again once the agent has gone far enough that its average cannot fall under the stuck speed.

@@ -1,7 +1,6 @@
 //! Phase A for the orders that are neither a chase nor a move, and for agents who have yet to take an order up.
 
 use super::FailReason;
-use super::formation::Regiment;
 use super::futility::Look;
 use super::lock::{Crowd, Subject};
 use super::order::{Aim, Order, PACKING};
@@ -41,39 +40,44 @@ impl Order {
         let (signals, is_content) = match &self.aim {
             Aim::Halt => return Ok(signal::SUCCESS),
             Aim::Hold | Aim::Target(_) => return Ok(0),
-            Aim::Points(_) => (self.bombard(&agent, || is_there(agent.radius))?, agent.in_range),
+            Aim::Points(_) => (self.bombard(&agent, || look.is_due() && is_there(agent.radius))?, agent.in_range),
             Aim::Patrol(_) => {
                 let radii = if crowd.is_opposed(row.agent) { (size as f32 / PACKING).sqrt() } else { 0.0 };
-                // Its legs stop so far from the point even if a wall lies between.
-                let has_stopped = !agent.is_striding
-                    && agent.position.distance(agent.lock.destination) <= agent.lock.stop + 0.5 * agent.radius;
-                let turns = has_stopped || is_there(agent.radius * (TURNING_RADII + radii));
-                (if !fighting && turns { signal::AIM } else { 0 }, false)
+                let has_arrived = is_there(agent.radius * (TURNING_RADII + radii))
+                    || (look.is_due() && crowd.is_beside_occupant(row.agent, agent.lock.point()));
+                // Between two points that are both at hand, it would else turn in every tick.
+                let turns = has_arrived && !fighting && (agent.is_striding || look.is_due());
+                (if turns { signal::AIM } else { 0 }, has_arrived)
             }
             Aim::Guard(..) => {
                 let has_moved = agent.lock.destination.distance(self.target_position) > WARD_STEP;
                 (if has_moved { signal::AIM } else { 0 }, is_there(agent.radius))
             }
-            Aim::Formation(regiment) => {
-                let is_in_slot = agent.position.distance_squared(agent.lock.destination) <= agent.radius * agent.radius;
-                (verdict(regiment, index)?, regiment.is_marching() || is_in_slot)
-            }
+            Aim::Formation(regiment) => (
+                if regiment.has_arrived(index) { signal::SUCCESS } else { 0 },
+                regiment.is_marching() || is_there(agent.radius),
+            ),
         };
         if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
             return Err(FailReason::Stuck);
         }
         self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, look)?;
-        if !is_content && crowd.has_no_path(row.agent) { Err(FailReason::NoPath) } else { Ok(signals) }
+        // A formation finds another slot for one who can get to where it was sent.
+        let gets_a_slot = || matches!(&self.aim, Aim::Formation(own) if crowd.has_path(row.agent, own.point()));
+        if !is_content && crowd.has_no_path(row.agent) && !gets_a_slot() {
+            Err(FailReason::NoPath)
+        } else {
+            Ok(signals)
+        }
     }
 
     fn bombard(&self, agent: &Subject, can_get_no_nearer: impl Fn() -> bool) -> Result<u8, FailReason> {
         if !agent.can_attack || self.lacks_weapon(agent) {
             return Err(FailReason::CannotTarget);
         }
-        let is_far = agent.position.distance(agent.lock.destination) > 2.0 * agent.radius;
         // Targeting has looked once it knows the point.
         let has_looked = agent.last_known == agent.lock.destination;
-        if has_looked && !agent.in_range && is_far && can_get_no_nearer() {
+        if has_looked && !agent.in_range && !agent.is_too_close && can_get_no_nearer() {
             return Err(FailReason::NoPath);
         }
         Ok(if agent.is_spent { signal::SUCCESS } else { 0 })
@@ -83,13 +87,5 @@ impl Order {
     #[inline(always)]
     pub(super) fn lacks_weapon(&self, agent: &Subject) -> bool {
         self.weapon.as_ref().is_some_and(|weapon| !weapon.attack.is_empty()) && agent.lock.attack == 0
-    }
-}
-
-fn verdict(regiment: &Regiment, row: usize) -> Result<u8, FailReason> {
-    match regiment.outcome(row) {
-        None => Ok(0),
-        Some(true) => Ok(signal::SUCCESS),
-        Some(false) => Err(FailReason::Stuck),
     }
 }

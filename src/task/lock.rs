@@ -207,6 +207,7 @@ pub(crate) struct Subject {
     pub is_answering: bool,
     /// Its unit type never moves.
     pub is_rooted: bool,
+    pub flies: bool,
     /// Its legs are going, whether or not that gets it anywhere.
     pub is_striding: bool,
     /// In a formation, the lower stands in front. It differs for each unit type.
@@ -220,9 +221,18 @@ pub(crate) struct Subject {
     pub can_attack: bool,
     /// It is attacking, or close enough to.
     pub in_range: bool,
+    /// What it is to attack is within its least range.
+    pub is_too_close: bool,
     /// 0 turns either off.
     pub max_chase_distance: f32,
     pub acceptance_radius: f32,
+}
+
+impl Subject {
+    #[inline(always)]
+    pub fn feet(&self) -> Vec3 {
+        Vec3::new(self.position.x, self.height, self.position.y)
+    }
 }
 
 /// What keeps an agent where it is.
@@ -284,8 +294,14 @@ pub(crate) trait Crowd: Sync {
     fn assailant(&self, agent: EntityId) -> Option<EntityId>;
     /// Has an agent turn on someone, unless it has just been told to.
     fn provoke(&mut self, agent: EntityId, attacker: EntityId);
-    /// Whether an agent could stand at a point, and get there.
-    fn can_go_to(&self, agent: EntityId, point: Vec3) -> bool;
+    /// Whether a path leads an agent to a point, or to the edge of what stands there.
+    fn has_path(&self, agent: EntityId, point: Vec3) -> bool;
+    /// The point on the floor that is nearest to it in height.
+    fn on_floor(&self, point: Vec3) -> Vec3;
+    /// The nearest to a point that an agent can get.
+    fn nearest_place(&self, agent: EntityId, point: Vec3) -> Vec3;
+    /// The point at a place on the floor of `anchor`, if an agent could stand there, and get there.
+    fn place_beside(&self, agent: EntityId, anchor: Vec3, place: Vec2) -> Option<Vec3>;
     /// The lock of an agent that exists, dying or not.
     fn lock_mut(&mut self, agent: EntityId) -> Option<&mut Lock>;
     /// The lock of one who stands in a formation, for a change to where it goes and how, which only its legs mind.

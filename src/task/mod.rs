@@ -3,6 +3,7 @@
 //! A task takes a lock on its agents and classifies them each tick. It moves nobody: targeting, steering and combat do
 //! that, reading the lock. Tasks are created through [`World`](crate::World), whose agents the host may move itself.
 
+mod assign;
 mod board;
 mod classify;
 mod duty;
@@ -12,7 +13,9 @@ mod gathering;
 mod lock;
 mod order;
 mod patrol;
+mod places;
 mod record;
+mod room;
 mod settings;
 
 pub use formation::Formation;

@@ -112,7 +112,7 @@ impl Order {
     }
 
     #[inline]
-    fn point(&self, row: usize) -> Vec3 {
+    pub fn point(&self, row: usize) -> Vec3 {
         let height = self.heights.get(row).or(self.heights.last()).copied().unwrap_or(0.0);
         Vec3::new(self.goal(row).x, height, self.goal(row).y)
     }
@@ -125,6 +125,11 @@ impl Order {
             }
             _ => None,
         }
+    }
+
+    /// Whether it is a move with a point for each of several agents.
+    pub fn has_places(&self) -> bool {
+        matches!(&self.aim, Aim::Points(points) if points.len() > 1) && self.weapon.is_none()
     }
 
     /// The point of a row, if the order is a plain move.
@@ -148,12 +153,12 @@ impl Order {
         } else {
             lock.move_to = self.id;
             lock.interruptible = self.settings.interruptible.into();
-            lock.set_destination(Vec3::new(subject.position.x, subject.height, subject.position.y));
+            lock.set_destination(subject.feet());
         }
         match &self.aim {
             Aim::Target(_) => {}
             Aim::Points(_) if self.weapon.is_some() => {
-                lock.set_destination(self.point(row));
+                lock.set_destination(crowd.on_floor(self.point(row)));
                 lock.duty = Duty::BOMBARD;
                 lock.interruptible = 1;
                 lock.tolerate_no_path();
@@ -163,7 +168,7 @@ impl Order {
                 lock.duty = Duty::HOLD;
                 lock.interruptible = matches!(self.aim, Aim::Hold).into();
             }
-            Aim::Patrol(patrol) => patrol.send(&mut lock, agent, row, subject.radius, crowd),
+            Aim::Patrol(patrol) => patrol.send(&mut lock, agent, row, crowd),
             Aim::Guard(ward, distance) => {
                 lock.duty = Duty::GUARD;
                 lock.target = *ward;

@@ -8,6 +8,9 @@ use crate::{EntityId, Result, limits, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+/// The shares of its offset from a point that a member tries.
+const CLOSING_UP: [f32; 3] = [1.0, 0.5, 0.25];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Patrol {
@@ -38,12 +41,12 @@ impl Patrol {
         self.legs[row] = ((usize::from(self.legs[row]) + 1) % self.points.len()) as u16;
     }
 
-    /// Where a wall stands in its place, it heads for the point itself, and turns as far from that.
-    pub(super) fn send(&self, lock: &mut Lock, agent: EntityId, row: usize, radius: f32, crowd: &impl Crowd) {
+    /// Where a wall stands in its place, it keeps nearer to the point itself.
+    pub(super) fn send(&self, lock: &mut Lock, agent: EntityId, row: usize, crowd: &impl Crowd) {
         let (point, offset) = (Vec3::from(self.points[usize::from(self.legs[row])]), self.offsets[row]);
-        let place = crowd.straight_walk(agent, point, point.xz() + offset);
+        let place =
+            CLOSING_UP.into_iter().find_map(|share| crowd.straight_walk(agent, point, point.xz() + offset * share));
         lock.set_destination(place.unwrap_or(point));
-        lock.stop = if place.is_some() { 0.0 } else { offset.length() + radius };
     }
 
     pub(super) fn validate(&self, rows: usize) -> Result<()> {

@@ -40,6 +40,8 @@ pub(super) mod signal {
     pub const DROP: u8 = 16;
     pub const AIM: u8 = 32;
     pub const DRAW: u8 = 64;
+    /// No path leads to its own point, so it needs another.
+    pub const NO_PATH: u8 = 128;
     pub const RESOLVED: u8 = FAIL | TRANSFER | SUCCESS | DROP;
 }
 
@@ -170,6 +172,20 @@ impl Task {
 
     pub fn id(&self) -> TaskId {
         self.order.id
+    }
+
+    pub fn settings(&self) -> &TaskSettings {
+        &self.order.settings
+    }
+
+    /// Whether it is a chase of one who was an enemy of all its agents at first.
+    pub fn is_hostile(&self) -> bool {
+        self.order.is_hostile
+    }
+
+    /// Where a formation was sent.
+    pub fn rally_point(&self) -> Option<glam::Vec3> {
+        if let Aim::Formation(regiment) = &self.order.aim { Some(regiment.point()) } else { None }
     }
 
     /// The agents that it was given, tracked or not.
@@ -346,6 +362,10 @@ impl Task {
             storage::push(signalled, index as u32);
             signals |= row.signals;
         }
+        if signals & signal::NO_PATH != 0 {
+            self.rehouse(signalled, crowd);
+            signals = signalled.iter().fold(0, |all, &index| all | self.rows[index as usize].signals);
+        }
         let kinds = [
             (signal::FAIL, EventKind::TaskFail),
             (signal::INTERRUPT, EventKind::TaskInterrupt),
@@ -370,6 +390,7 @@ impl Task {
             if signals & signal::AIM != 0 {
                 if let Aim::Patrol(patrol) = &mut self.order.aim {
                     patrol.next_leg(index);
+                    row.window = 0;
                 }
                 self.order.claim(row.agent, index, size, crowd);
                 if let Aim::Target(target) = self.order.aim {

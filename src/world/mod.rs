@@ -67,6 +67,8 @@ pub struct WorldOptions {
     pub memory_limit: usize,
     /// Whether it starts with the sync test on: see [`World::set_sync_test`].
     pub sync_test: bool,
+    /// Whether it starts with a referee: see [`World::set_referee`].
+    pub referee: bool,
 }
 
 impl Default for WorldOptions {
@@ -83,6 +85,7 @@ impl Default for WorldOptions {
             interpolate: true,
             memory_limit: limits::WORLD_BYTES,
             sync_test: false,
+            referee: false,
         }
     }
 }
@@ -103,7 +106,7 @@ impl World {
         Ok(Self {
             input: Input::new(&simulation),
             simulation,
-            stepper: Stepper::new(options.sync_test),
+            stepper: Stepper::new(options),
             recorder: None,
             drawing: Drawing::new(options.interpolate),
         })

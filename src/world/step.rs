@@ -2,10 +2,12 @@
 //!
 //! The sync test runs both twice from one snapshot, and compares what they come to.
 
-use super::simulation::State;
-use super::{Stage, World, diff};
+use super::simulation::{Simulation, State};
+use super::{Stage, World, WorldOptions, diff};
+use crate::agents::Context;
 use crate::error::ensure;
 use crate::event::{Event, EventKind, Events, Item};
+use crate::referee::{Game, Referee};
 use crate::{Result, float_env};
 use std::time::{Duration, Instant};
 
@@ -40,6 +42,7 @@ pub(super) struct Stepper {
     stage_times: [Duration; Stage::ALL.len()],
     sync_test: bool,
     runs: Option<Box<Runs>>,
+    referee: Option<Box<Referee>>,
 }
 
 /// The states that the sync test keeps.
@@ -51,13 +54,21 @@ struct Runs {
 }
 
 impl Stepper {
-    pub fn new(sync_test: bool) -> Self {
-        Self { sync_test, ..Self::default() }
+    pub fn new(options: &WorldOptions) -> Self {
+        Self { sync_test: options.sync_test, referee: options.referee.then(Box::default), ..Self::default() }
     }
 
     /// Forgets the last tick, which did not lead to the present state.
     pub fn forget_events(&mut self) {
         self.events.clear();
+        self.restart_referee();
+    }
+
+    /// For when the agents are no longer those whom it has watched.
+    pub fn restart_referee(&mut self) {
+        if let Some(referee) = &mut self.referee {
+            **referee = Referee::default();
+        }
     }
 
     /// Forgets that any tick from `tick` on has been run.
@@ -66,7 +77,9 @@ impl Stepper {
     }
 
     pub fn bytes(&self) -> usize {
-        self.events.bytes() + self.runs.as_ref().map_or(0, |runs| runs.start.bytes() + runs.first_end.bytes())
+        self.events.bytes()
+            + self.runs.as_ref().map_or(0, |runs| runs.start.bytes() + runs.first_end.bytes())
+            + self.referee.as_ref().map_or(0, |referee| referee.bytes())
     }
 }
 
@@ -117,6 +130,14 @@ impl World {
         self.stepper.sync_test = on;
     }
 
+    /// Turns the referee on or off, from the next tick.
+    ///
+    /// It watches the game as a player would, and reports what looks wrong as events of kind [`Finding`](EventKind::Finding),
+    /// once a tick has ended. It changes no result.
+    pub fn set_referee(&mut self, on: bool) {
+        self.stepper.referee = on.then(|| self.stepper.referee.take().unwrap_or_default());
+    }
+
     /// The events of the last tick, with those of the commands given before it. New commands leave them as they are.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         // The host has seen the sync test's first run only if it ran its rules then.
@@ -146,10 +167,33 @@ impl World {
             self.stepper.window = Window::Open;
         }
         self.simulate();
+        self.call_referee();
         self.stepper.repeated = self.tick() <= self.stepper.horizon;
         self.stepper.horizon = self.stepper.horizon.max(self.tick());
         if let Some(recorder) = &mut self.recorder {
             recorder.open_window();
+        }
+    }
+
+    /// It comes before the rules window, in which the game may do anything.
+    fn call_referee(&mut self) {
+        let Some(referee) = &mut self.stepper.referee else { return };
+        let Simulation { setting, state, planner, .. } = &self.simulation;
+        // The state has already counted the tick.
+        let cx = &Context { tick: (state.tick as u32).wrapping_sub(1), ..self.simulation.context() };
+        let (content, events) = (&*setting.content, &self.stepper.events);
+        let game = Game { cx, content, crowd: &state.crowd, tasks: &state.tasks, events, planner };
+        float_env::standard(|| referee.judge(&game));
+    }
+
+    /// Lets the referee see the start of a stage.
+    fn show_referee(&mut self, stage: Stage) {
+        let Some(referee) = &mut self.stepper.referee else { return };
+        if stage == Stage::Index {
+            referee.begin_tick(&self.simulation.state.crowd);
+            self.simulation.list_hits(std::mem::take(&mut referee.hits));
+        } else if stage == Stage::Events {
+            referee.hits = self.simulation.take_hits();
         }
     }
 
@@ -176,6 +220,7 @@ impl World {
                     Stage::Index => self.drawing.begin_tick(&self.simulation),
                     _ => {}
                 }
+                self.show_referee(stage);
                 self.simulation.run(stage, &mut self.drawing.trails);
                 let now = Instant::now();
                 self.stepper.stage_times[stage as usize] = now - start;
@@ -197,6 +242,9 @@ impl World {
             Window::Open | Window::Closed => {}
         }
         self.stepper.window = Window::Closed;
+        if let Some(referee) = &mut self.stepper.referee {
+            referee.report(&mut self.stepper.events);
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.simulation);
         }

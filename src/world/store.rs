@@ -158,6 +158,7 @@ impl World {
         self.simulation.reload(content)?;
         self.input.follow(&self.simulation);
         self.drawing.reset();
+        self.stepper.restart_referee();
         if let Some(recorder) = &mut self.recorder {
             recorder.jump(&self.simulation, true);
         }

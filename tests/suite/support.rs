@@ -58,6 +58,11 @@ pub fn named(world: &World, kind: EventKind) -> Vec<EntityId> {
     world.events().filter(|event| event.kind == kind).flat_map(|event| event.agents.to_vec()).collect()
 }
 
+/// What the referee has found in the last step.
+pub fn findings(world: &World) -> Vec<(throng::Fault, String)> {
+    world.events().filter_map(|event| Some((throng::Fault::of(&event)?, event.name.into()))).collect()
+}
+
 #[track_caller]
 pub fn fails<T>(result: throng::Result<T>, words: &str) {
     let message = result.err().unwrap_or_else(|| panic!("expected an error with {words:?}")).to_string();

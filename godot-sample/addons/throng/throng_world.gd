@@ -103,6 +103,10 @@ enum Event {
 	## Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
 	## fields.
 	LINK_END,
+	## The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the
+	## number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
+	## peer alone.
+	FINDING,
 	# End of generated code.
 }
 
@@ -156,6 +160,12 @@ static var _probe: Node
 		sync_test = value
 		if simulation != null:
 			simulation.set_sync_test(value)
+## Watches the game as a player would, and warns in the debugger of whatever looks wrong. It changes no result.
+@export var referee: bool = false:
+	set(value):
+		referee = value
+		if simulation != null:
+			simulation.set_referee(value)
 ## Whether a game that the editor runs takes its content again when a file of it is saved. Never in a session.
 @export var reload_on_save: bool = true
 ## Stops its clock. [method step] still works.
@@ -463,6 +473,7 @@ func _run_rules(stepped: ThrongSimulation) -> void:
 
 func _announce() -> void:
 	_tick_rate = simulation.get_info().tick_rate
+	simulation.set_referee(referee)
 	started.emit()
 
 
@@ -565,6 +576,8 @@ func _dispatch(event: Dictionary) -> void:
 				_answer(event)
 		Event.DESYNC:
 			push_error("%s: the sync test ran a tick twice, and %s" % [get_path(), event.name])
+		Event.FINDING:
+			push_warning("%s: the referee has a finding in %s" % [get_path(), event.name])
 
 
 func _answer(event: Dictionary) -> void:

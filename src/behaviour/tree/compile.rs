@@ -73,6 +73,7 @@ impl TreeDef {
                 .enumerate()
                 .filter_map(|(at, task)| compiler.task(task, &source.place.of("tasks").of(at)))
                 .unzip();
+            compiler.check_pairs(&tasks, &source.place.of("tasks"));
             // A task that is over at once would end its state at once, so it counts only where there is nothing else to wait for.
             let only_instants = index > 0
                 && tasks.iter().all(|task| task.kind.is_instant())
@@ -258,6 +259,21 @@ impl Compiler<'_> {
         })
     }
 
+    /// The tasks of one state run together. Of those in different states, the innermost has its way.
+    fn check_pairs(&mut self, tasks: &[Task], place: &Place) {
+        for (at, later) in tasks.iter().enumerate() {
+            let clash = |earlier: &Task| {
+                let reason = earlier.kind.clash_with(&later.kind, |play| self.plays[play].0.clone())?;
+                Some((earlier.kind.name().to_string_lossy(), reason))
+            };
+            if let Some((earlier, reason)) = tasks[..at].iter().find_map(clash) {
+                let name = later.kind.name().to_string_lossy();
+                let message = format!("`{name}` cannot run beside `{earlier}`: {reason}; give each a state of its own");
+                self.problems.forbid(&place.of(at), message);
+            }
+        }
+    }
+
     fn bind(&mut self, def: &PropertyDef, wanted: ValueType, place: Place) -> Property {
         self.problems.check(&place, def.bind(&mut self.properties, &self.symbols, wanted, &place)).unwrap_or_default()
     }
@@ -378,6 +394,9 @@ impl Compiler<'_> {
             TaskDef::Move { unreachable, .. } | TaskDef::Engage { unreachable, .. } => *unreachable,
             _ => Default::default(),
         };
-        Some((Task { kind, pace: bind!(pace: Float, "1"), unreachable, data: 0 }, *counts))
+        Some((
+            Task { kind, pace: bind!(pace: Float, "1"), unreachable, counts: *counts != Some(false), data: 0 },
+            *counts,
+        ))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Variables;
 use super::def::{Outcome, Select};
-use super::tasks::Task;
+use super::tasks::{Kind, Task};
 use crate::Result;
 use crate::agents::{TreeRows, TreeState};
 use crate::behaviour::scope::{Variable, is_steady};
@@ -90,6 +90,11 @@ impl Tree {
     #[inline(always)]
     pub(super) fn path(&self, state: &TreeState) -> &[usize] {
         usize::from(state.leaf).checked_sub(1).map_or(&[], |leaf| &self.nodes[leaf].path)
+    }
+
+    /// Whether any of its states goes after a target.
+    pub fn gives_chase(&self) -> bool {
+        self.nodes.iter().flat_map(|node| &node.tasks).any(|task| matches!(task.kind, Kind::Engage { hold: false }))
     }
 
     /// Puts an event in an agent's inbox. `event` is one of the content's names.

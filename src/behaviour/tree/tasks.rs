@@ -19,6 +19,8 @@ pub(super) struct Task {
     /// For a task that moves.
     pub pace: Property,
     pub unreachable: Unreachable,
+    /// False if the designer has said that its status has no say in its state's.
+    pub counts: bool,
     /// Where its own data starts in its state's memory.
     pub data: usize,
 }
@@ -88,6 +90,18 @@ impl Kind {
             self,
             Self::Move { .. } | Self::Wander { .. } | Self::Patrol { .. } | Self::Follow { .. } | Self::Flee { .. }
         )
+    }
+
+    /// Why it cannot run in one state with another, if it cannot.
+    pub fn clash_with(&self, other: &Self, layer_of: impl Fn(usize) -> Option<String>) -> Option<&'static str> {
+        match (self, other) {
+            _ if self.moves() && other.moves() => Some("both say where to walk"),
+            (Self::Sleep, walker) | (walker, Self::Sleep) if walker.moves() => Some("it cannot walk in its sleep"),
+            (Self::Play { play: one, .. }, Self::Play { play: other, .. }) if layer_of(*one) == layer_of(*other) => {
+                Some("a layer plays one state at a time")
+            }
+            _ => None,
+        }
     }
 
     /// Bytes of its own data, which are zero on entry.
@@ -219,7 +233,14 @@ impl Thinker<'_> {
                     Running
                 }
             }
-            Kind::Engage { .. } if Vitals::present(self.around.vitals, self.fight.target).is_none() => Succeeded,
+            // One whose outcome nobody waits for is there for the next target too.
+            Kind::Engage { .. } if Vitals::present(self.around.vitals, self.fight.target).is_none() => {
+                if task.counts {
+                    Succeeded
+                } else {
+                    Running
+                }
+            }
             Kind::Engage { hold } => {
                 self.intent.flags |= IntentFlags::ENGAGE;
                 if *hold || self.is_ordered() {
@@ -231,6 +252,7 @@ impl Thinker<'_> {
                 if !self.fight.has(FightFlags::IN_RANGE)
                     && !self.route.is_empty()
                     && self.has_no_path(self.around.cx.feet(target))
+                    && task.counts
                 {
                     Failed
                 } else {

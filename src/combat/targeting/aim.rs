@@ -15,6 +15,8 @@ const CLOSE: f32 = 0.83;
 const BACKING: f32 = 0.7;
 /// A target that draws away at this share of an agent's speed would be out of reach before a blow landed.
 const RUNNING: f32 = 0.25;
+/// Seconds after an attack for which the fog does not hide where its attacker is.
+const GIVEN_AWAY: f32 = 0.5;
 
 impl<'a> Seeker<'a> {
     /// Its attacks with their numbers, or the one that its order names.
@@ -24,18 +26,13 @@ impl<'a> Seeker<'a> {
         self.unit.combatant.attacks.iter().enumerate().filter(move |(at, _)| named == 0 || named == at + 1)
     }
 
-    /// Whether an attack is meant for such an agent. One that it was ordered to attack may be on any side.
+    /// Whether an attack is meant for such an agent.
     #[inline(always)]
     pub(super) fn suits(&self, attack: &Attack, other: usize) -> bool {
         let (cx, target) = (self.stage.cx, &self.stage.around.vitals[other]);
         let theirs = cx.unit(target);
-        let on_its_side = attack.whom.side.teams(cx, self.own.vitals.team) & target.team_bit() != 0;
-        let ordered = || {
-            let is_named = self.lock.attack != 0 || !attack.only_heals();
-            self.lock.is_chasing() && target.id(other) == { self.lock.target } && is_named
-        };
         attack.whom.takes_tags(theirs.combatant.tags)
-            && (on_its_side || ordered())
+            && attack.is_for_side_of(cx, self.own.vitals, self.lock, target.id(other), target)
             && (!attack.only_heals() || target.health < theirs.max_health)
     }
 
@@ -106,6 +103,12 @@ impl<'a> Seeker<'a> {
         let is_unseen = unit.combatant.targeting.uses_fog && !stage.fog.shows(cx, own.vitals.team, target);
         fight.flags.set(FightFlags::UNSEEN, is_unseen);
         if is_unseen {
+            // An attack gives away where it came from.
+            if self.grudge() == Some(fight.target.slot())
+                && stage.around.wounds[slot].was_provoked_within(cx, GIVEN_AWAY)
+            {
+                fight.last_known = target.body.position;
+            }
             let aims = FightFlags::IN_RANGE | FightFlags::TOO_CLOSE | FightFlags::BLOCKED | FightFlags::PURSUING;
             return fight.flags.remove(aims);
         }

@@ -3,7 +3,7 @@
 use super::Seeker;
 use crate::agents::{Fight, FightFlags, Vitals};
 use crate::behaviour::scope::AgentScope;
-use crate::combat::{Attack, Preference, Tags};
+use crate::combat::{Attack, Mark, Preference, Tags};
 use crate::spatial::{Search, Sought};
 use crate::{EntityId, math};
 use glam::Vec3Swizzles;
@@ -11,6 +11,8 @@ use glam::Vec3Swizzles;
 /// A new target must be nearer than this share of the old one's distance, or the second for one who is held up.
 const FICKLE: f32 = 0.8;
 const FICKLE_HELD_UP: f32 = 0.95;
+/// A target has stayed where it was seen while it is within so many metres of there.
+const STAYED: f32 = 2.0;
 /// A preference is weighed over so many of the nearest.
 const WEIGHED: usize = 32;
 /// One that spreads its fire picks any of so many of the nearest.
@@ -35,12 +37,30 @@ impl Seeker<'_> {
         let has_shot = |found: usize| Some(found) == present && fight.has(FightFlags::IN_RANGE);
         let instead =
             found.filter(|&found| !has_shot(found) && self.lacks_shot_at(found)).and_then(|_| self.with_a_shot());
-        let found = instead.or(found).or_else(|| self.one_to_back_away_from());
+        let is_hopeless = |other: usize| !has_shot(other) && self.has_nowhere_to_shoot_from(other);
+        let found =
+            instead.or_else(|| found.or_else(|| self.one_to_back_away_from()).filter(|&other| !is_hopeless(other)));
         if let Some(slot) = found.or_else(|| self.provoker().filter(|_| has_cause)) {
             return self.stage.around.vitals[slot].id(slot);
         }
         let is_ordered = has_target && self.lock.is_chasing() && fight.target == { self.lock.target };
-        if is_ordered { fight.target } else { EntityId::NONE }
+        if is_ordered || present.is_some_and(|target| self.is_going_round_to(target, fight)) {
+            fight.target
+        } else {
+            EntityId::NONE
+        }
+    }
+
+    /// Whether it has lost sight of a target only by taking the way that leads there. If it gave up for that, it would turn
+    /// back, see the target again, and go to and fro for ever.
+    #[inline(always)]
+    fn is_going_round_to(&self, target: usize, fight: &Fight) -> bool {
+        let Self { stage, slot, .. } = *self;
+        stage.routes.row_or_empty(slot).first().is_some_and(|route| {
+            let is_where_it_was = route.goal().xz().distance(fight.last_known) < STAYED;
+            route.leads_round() && route.is_promising() && is_where_it_was
+        }) && self.considers(target, None)
+            && self.can_engage(target)
     }
 
     /// Whether it can hit another, or walk to where it could. One without an attack minds any enemy.
@@ -62,6 +82,20 @@ impl Seeker<'_> {
         self.stage.cx.terrain.is_some()
             && self.attacks().any(|(_, attack)| is_stopped(attack))
             && !self.can_hit_from_here(other)
+    }
+
+    /// Whether it is near another, but has a least range or flies, and finds no place from which its missile would arrive.
+    #[inline(always)]
+    fn has_nowhere_to_shoot_from(&self, other: usize) -> bool {
+        let (cx, figure) = (self.stage.cx, self.stage.around.figure(other));
+        let is_hopeless = |(_, attack): (usize, &Attack)| {
+            attack.flies_freely()
+                && (attack.min_range > 0.0 || self.unit.flies())
+                && cx.is_within(self.own, figure, self.unit.combatant.range_of(attack))
+                && !(self.is_in_range(attack, figure) && self.has_shot(attack, figure))
+                && cx.vantage(self.own, attack, Mark::of(figure)).is_none()
+        };
+        cx.terrain.is_some() && self.unit.combatant.is_armed() && self.attacks().all(is_hopeless)
     }
 
     /// The nearest whom it can hit from where it stands.
@@ -233,8 +267,7 @@ impl Seeker<'_> {
     pub(super) fn grudge(&self) -> Option<usize> {
         let Self { stage, slot, own, .. } = *self;
         let (cx, wound) = (stage.cx, &stage.around.wounds[slot]);
-        let is_fresh = wound.provoked != 0
-            && cx.tick.wrapping_add(1).wrapping_sub(wound.provoked) as f32 * cx.seconds < GRUDGE_SECONDS;
+        let is_fresh = wound.was_provoked_within(cx, GRUDGE_SECONDS);
         let attacker = Vitals::standing(stage.around.vitals, wound.attacker).filter(|_| is_fresh)?;
         (attacker.team_bit() & cx.enemies(own.vitals) != 0).then_some(wound.attacker.slot())
     }

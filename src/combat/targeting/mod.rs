@@ -302,6 +302,9 @@ impl Seeker<'_> {
             fight.flags.set(FightFlags::SEARCH, is_put_off);
             if chosen != fight.target {
                 fight.retarget(chosen);
+                if chosen.is_some() {
+                    fight.last_known = stage.around.bodies[chosen.slot()].position;
+                }
             }
         }
         if Vitals::standing(stage.around.vitals, fight.target).is_some() {

@@ -183,6 +183,9 @@ impl<S: Wide> Planners<S> {
         let look = Pairs::select(look.is_zero(), zero, look.normalized());
         let near_enough = velocity.is_zero().select(zero.x + BLOCKED_FACING, zero.x + 1.0 - SLIGHT_TURN);
         let turns = (walks & is_on_course) | ((walks | dodges) & look.dot(self.last.facing).simd_lt(near_enough));
+        // One who is jostled turns only half of the way each time, so that it looks where it goes on the whole.
+        let is_jostled = turns & !is_on_course & look.dot(self.last.facing).simd_gt(0.0);
+        let look = Pairs::select(is_jostled, (look + self.last.facing).normalized(), look);
         Pairs::select(turns, look, self.last.facing)
     }
 }

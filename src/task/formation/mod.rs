@@ -2,19 +2,19 @@
 //!
 //! Several times a second, each member is sent to where its slot will be in a second, at the pace that gets it there then.
 
-mod assign;
 mod layout;
 mod road;
 
 pub use layout::Formation;
 
+use super::assign::{Candidate, assign};
 use super::lock::{Crowd, Subject};
 use super::record::Row;
-use super::{TaskId, TaskSettings};
+use super::room::find_room;
+use super::{TaskId, TaskSettings, Unreachable};
 use crate::error::ensure;
 use crate::persistence::table;
 use crate::{EntityId, Result, math};
-use assign::{Candidate, assign};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use layout::Group;
 use road::{Ranks, Road, Surveyor};
@@ -41,11 +41,10 @@ const SQUARE_ON: f32 = 0.9;
 const IN_SLOT: f32 = 0.1;
 const FACING: f32 = 0.995;
 /// Ranks are as dressed as they will be when nobody has got nearer for this many seconds. Those who are then more than
-/// so many spacings away have failed.
+/// so many spacings away, on another floor or still under way go on by themselves.
 const PATIENCE: f32 = 3.0;
 const ASTRAY: f32 = 6.0;
-/// For each member, so many more slots are tried where some cannot be got to.
-const SPARE_SLOTS: usize = 3;
+const OFF_FLOOR: f32 = 1.0;
 /// A member with a turning circle is in its slot within this share of that circle's radius.
 const PARKED: f32 = 0.2;
 /// One who shoots a member from further than so many metres is gone after by all within the second of that member.
@@ -86,7 +85,7 @@ pub(crate) struct Regiment {
     road: Road,
     /// How far along the road the slots at z = 0 have come.
     distance: f32,
-    /// By row: its slot, whether it has one, and whether it was left far from that.
+    /// By row: its slot, whether it has one, and whether it has yet to get near that.
     #[serde(with = "table")]
     slots: Vec<Vec2>,
     #[serde(with = "table")]
@@ -155,13 +154,17 @@ impl Regiment {
         }
     }
 
+    pub(super) fn point(&self) -> Vec3 {
+        self.drill.point.into()
+    }
+
     pub(super) fn is_marching(&self) -> bool {
         matches!(self.stage, Stage::Waiting | Stage::Marching)
     }
 
-    /// Whether a member got to its slot, once the task is over.
-    pub(super) fn outcome(&self, row: usize) -> Option<bool> {
-        (self.stage == Stage::Done && self.marks[row] != UNPLACED).then_some(self.marks[row] == PLACED)
+    /// Whether the ranks are dressed, and a member is in them.
+    pub(super) fn has_arrived(&self, row: usize) -> bool {
+        self.stage == Stage::Done && self.marks[row] == PLACED
     }
 
     pub(super) fn tick(
@@ -184,10 +187,10 @@ impl Regiment {
             return;
         }
         let has_changed = has_newcomers || self.marks.iter().filter(|&&mark| mark != UNPLACED).count() != count;
-        if self.stage == Stage::Waiting || (self.stage == Stage::Done && has_changed) {
-            self.set_out(&members(task, rows, crowd).collect::<Vec<_>>(), crowd);
-        } else if has_changed && self.since_closing >= CLOSING_SECONDS {
-            self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), None, crowd);
+        if self.stage == Stage::Waiting || (self.stage == Stage::Done && has_newcomers) {
+            self.set_out(&members(task, rows, crowd).collect::<Vec<_>>(), settings, crowd);
+        } else if has_changed && self.stage != Stage::Done && self.since_closing >= CLOSING_SECONDS {
+            self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), None);
         }
         if settings.interruptible {
             answer_snipers(task, rows, crowd);
@@ -203,12 +206,15 @@ impl Regiment {
         math::heading(self.drill.yaw)
     }
 
+    fn spacing_for(&self, radius: f32) -> f32 {
+        math::max(self.drill.spacing, if self.spaces_by_size { SPACING_RADII * radius } else { 0.0 })
+    }
+
     /// The unit types among members who are sorted by rank.
     fn groups(&self, sorted: &[&Member]) -> Vec<Group> {
         let group = |members: &[&Member]| {
             let widest = members.iter().fold(0.0, |widest, member| math::max(widest, member.own.radius));
-            let needed = if self.spaces_by_size { SPACING_RADII * widest } else { 0.0 };
-            Group { size: members.len(), spacing: math::max(self.drill.spacing, needed) }
+            Group { size: members.len(), spacing: self.spacing_for(widest) }
         };
         sorted.chunk_by(|a, b| a.own.rank == b.own.rank).map(group).collect()
     }
@@ -219,29 +225,41 @@ impl Regiment {
         if *shape == Formation::Slots { slots[..count].to_vec() } else { shape.slots(groups, *width) }
     }
 
-    /// The same at the end of the march, where those whose slots cannot be got to stand in further ranks.
-    fn lay_out_on_ground(&self, groups: &[Group], guide: EntityId, crowd: &impl Crowd) -> Vec<Vec2> {
-        let slots = self.lay_out(groups);
-        let mut place = placer(&self.drill, &self.road, self.distance);
-        let mut is_open = |slot: &Vec2| crowd.can_go_to(guide, place(*slot).0);
-        let has_ranks = !matches!(self.drill.shape, Formation::Ring | Formation::Slots);
-        if self.stage == Stage::Marching || !has_ranks || slots.iter().all(&mut is_open) {
-            return slots;
+    /// At the end of the march: gives other slots to those who cannot get to theirs. None lies before the front rank.
+    fn find_slots_on_ground(&mut self, task: TaskId, rows: &[Row], crowd: &impl Crowd) {
+        let (drill, point) = (&self.drill, self.point());
+        let mut place = placer(drill, &self.road, self.distance);
+        let mut is_shut_out = |member: &Member| {
+            let slot = place(self.slots[member.row]).0.xz();
+            self.marks[member.row] != UNPLACED
+                && member.own.position.distance(slot) > member.own.radius
+                && crowd.place_beside(member.agent, point, slot).is_none()
+                && crowd.has_path(member.agent, point)
+        };
+        let mut lost = Vec::from_iter(members(task, rows, crowd).filter(&mut is_shut_out));
+        lost.sort_by_key(|member| member.own.rank);
+        for alike in lost.chunk_by(|a, b| a.own.rank == b.own.rank) {
+            let (guide, has_front) = (&alike[0], !matches!(drill.shape, Formation::Ring | Formation::Slots));
+            let candidates =
+                alike.iter().map(|own| Candidate { row: own.row, position: self.slots[own.row] }).collect();
+            let taken = self.slots.iter().zip(&self.marks).filter(|own| *own.1 != UNPLACED).map(|own| *own.0);
+            let is_open = |slot: Vec2| {
+                !(has_front && slot.y > 0.5 * drill.spacing)
+                    && crowd.place_beside(guide.agent, point, place(slot).0.xz()).is_some()
+            };
+            for (row, slot) in find_room(candidates, taken, self.spacing_for(guide.own.radius), is_open) {
+                self.slots[row] = math::confine(slot);
+            }
         }
-        let mut deeper = groups.to_vec();
-        deeper.last_mut().into_iter().for_each(|last| last.size += SPARE_SLOTS * slots.len());
-        let open = Vec::from_iter(self.lay_out(&deeper).into_iter().filter(is_open).take(slots.len()));
-        if open.len() == slots.len() { open } else { slots }
     }
 
     /// Hands out as many slots as there are members. With a `heading`, the group is taken as it stands and faces
     /// that way. Without, those who had a slot are taken to be in it.
-    fn close_ranks(&mut self, members: &[Member], heading: Option<Vec2>, crowd: &impl Crowd) {
+    fn close_ranks(&mut self, members: &[Member], heading: Option<Vec2>) {
         let mut sorted: Vec<&Member> = members.iter().collect();
         sorted.sort_by_key(|member| member.own.rank);
         let groups = self.groups(&sorted);
-        let Some(guide) = members.first() else { return };
-        let mut slots = self.lay_out_on_ground(&groups, guide.agent, crowd);
+        let mut slots = self.lay_out(&groups);
         let (origin, facing) = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO);
         let facing = heading.unwrap_or(facing);
         let candidate = |member: &&Member| {
@@ -267,7 +285,7 @@ impl Regiment {
     }
 
     /// Plans the march.
-    fn set_out(&mut self, members: &[Member], crowd: &impl Crowd) {
+    fn set_out(&mut self, members: &[Member], settings: &TaskSettings, crowd: &impl Crowd) {
         let widest = members.iter().fold(0.0, |widest, member| math::max(widest, member.own.radius));
         if self.drill.spacing == 0.0 {
             let mut radii = Vec::from_iter(members.iter().map(|member| member.own.radius));
@@ -288,6 +306,9 @@ impl Regiment {
         let large = members.iter().filter(|member| member.own.radius == widest);
         let guide = large.min_by(|a, b| from_middle(a).total_cmp(&from_middle(b))).unwrap_or(&members[0]);
 
+        if settings.unreachable == Unreachable::Nearest && !crowd.has_path(guide.agent, self.point()) {
+            self.drill.point = crowd.nearest_place(guide.agent, self.point()).into();
+        }
         let walk = |from: Vec3, to: Vec2| crowd.straight_walk(guide.agent, from, to);
         let surveyor = Surveyor { walk, half_width, radius: widest, spacing: self.drill.spacing };
         self.road = Road::default();
@@ -295,6 +316,8 @@ impl Regiment {
         if let Some(mut corners) =
             crowd.route(guide.agent, self.drill.point.into()).filter(|corners| corners.len() >= 2)
         {
+            // A point in a wall has been moved to its edge.
+            self.drill.point = corners[corners.len() - 1].into();
             let start = walk(corners[0], middle).filter(|&start| walk(start, corners[1].xz()).is_some());
             corners[0] = start.unwrap_or(corners[0]);
             // A short way is quicker without a march.
@@ -312,11 +335,7 @@ impl Regiment {
             }
         }
         let facing = placer(&self.drill, &self.road, self.distance)(Vec2::ZERO).1;
-        self.close_ranks(
-            members,
-            Some(if heading.dot(facing) >= SQUARE_ON { heading.normalize() } else { facing }),
-            crowd,
-        );
+        self.close_ranks(members, Some(if heading.dot(facing) >= SQUARE_ON { heading.normalize() } else { facing }));
     }
 
     fn march(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
@@ -349,13 +368,8 @@ impl Regiment {
             self.stage = Stage::Dressing;
             if !self.road.is_narrow(end + rear, end + front) {
                 let turns = std::mem::take(&mut self.road).last_direction().dot(facing) < SQUARE_ON;
-                let members = Vec::from_iter(members(task, rows, crowd));
-                let mut place = placer(&self.drill, &self.road, self.distance);
-                let is_shut_out = |member: &Member| !crowd.can_go_to(member.agent, place(self.slots[member.row]).0);
-                let lacks_room = members.iter().any(is_shut_out);
-                drop(place);
-                if turns || lacks_room {
-                    self.close_ranks(&members, Some(facing), crowd);
+                if turns {
+                    self.close_ranks(&Vec::from_iter(members(task, rows, crowd)), Some(facing));
                 }
             }
             return self.dress(task, settings, rows, crowd, 0.0);
@@ -382,6 +396,7 @@ impl Regiment {
     }
 
     fn dress(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
+        self.find_slots_on_ground(task, rows, crowd);
         let (mut way, mut is_dressed, mut fighting) = (0.0, true, false);
         let mut place = placer(&self.drill, &self.road, self.distance);
         for (row, &Row { agent, .. }) in rows.iter().enumerate() {
@@ -399,7 +414,13 @@ impl Regiment {
             let in_slot = math::max(IN_SLOT, PARKED * own.turn_radius);
             is_dressed &= away <= 1.25 * in_slot && own.facing.dot(facing) >= FACING;
             fighting |= settings.interruptible && own.can_attack && own.target.is_some();
-            self.marks[row] = if away > ASTRAY * self.drill.spacing { LOST } else { PLACED };
+            let leads_there = |end: Vec3| (end.y - crowd.on_floor(point).y).abs() < OFF_FLOOR || own.flies;
+            let is_near = away <= ASTRAY * self.drill.spacing
+                && (away <= self.drill.spacing || !own.is_striding)
+                && (crowd.straight_walk(agent, own.feet(), point.xz()).is_some_and(leads_there)
+                    || crowd.has_arrived(agent, point, self.drill.spacing));
+            is_dressed &= is_near;
+            self.marks[row] = if is_near { PLACED } else { LOST };
             let mut lock = own.lock;
             lock.set_manner(settings);
             lock.duty = own.lock.duty;
@@ -464,9 +485,9 @@ impl Regiment {
 fn answer_snipers(task: TaskId, rows: &[Row], crowd: &mut impl Crowd) {
     let sniper = |row: &Row| {
         let (attacker, victim) = (crowd.assailant(row.agent)?, crowd.subject(row.agent).ok()?);
-        let (place, feet) = (crowd.locate(attacker)?, Vec3::new(victim.position.x, victim.height, victim.position.y));
+        let place = crowd.locate(attacker)?;
         let is_beyond_reach = !victim.in_range && place.distance(victim.position) > SNIPING[0];
-        let is_in_the_open = is_beyond_reach && crowd.straight_walk(row.agent, feet, place).is_some();
+        let is_in_the_open = is_beyond_reach && crowd.straight_walk(row.agent, victim.feet(), place).is_some();
         is_in_the_open.then_some((attacker, victim.position))
     };
     let Some((attacker, victim)) = rows.iter().filter(|row| row.is_at_work()).find_map(sniper) else { return };

@@ -31,7 +31,7 @@ use crate::agents::{Context, Outbox};
 use crate::behaviour::tree;
 use crate::combat::missile::Strikes;
 use crate::combat::timing::Incoming;
-use crate::combat::{Casualties, UnitTable};
+use crate::combat::{Casualties, Hit, UnitTable};
 use crate::ground::Terrain;
 use crate::parallel::Workers;
 use crate::routes::{Planner, Service};
@@ -122,6 +122,15 @@ impl Simulation {
 
     pub fn context(&self) -> Context<'_> {
         self.setting.context(&self.state)
+    }
+
+    /// Has every hit listed, until it is asked for them.
+    pub fn list_hits(&mut self, list: Vec<Hit>) {
+        self.scratch.casualties.hits = Some(list);
+    }
+
+    pub fn take_hits(&mut self) -> Vec<Hit> {
+        self.scratch.casualties.hits.take().unwrap_or_default()
     }
 
     /// Puts other state of the same content in place.

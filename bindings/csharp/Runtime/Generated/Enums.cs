@@ -276,6 +276,10 @@ namespace Throng
         /// <summary>Agents are off the link <c>id</c>: they are across, or were killed, removed or put somewhere else.
         /// It has the same fields.</summary>
         LinkEnd,
+        /// <summary>The referee has seen an agent do something that looks wrong. <c>name</c> says who, when, where and
+        /// what, <c>id</c> is the number of the fault in the referee's manual, and <c>others</c> holds anyone else whom
+        /// it concerns. It comes on this peer alone.</summary>
+        Finding,
     }
 
     /// <summary>What a ticket is asked to do.</summary>

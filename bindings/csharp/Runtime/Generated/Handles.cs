@@ -3031,6 +3031,15 @@ namespace Throng
             Library.Check(Native.throng_world_reload(scratch.Id(this), scratch.Id(content)));
         }
 
+        /// <summary>Turns the referee on or off, from the next tick. It watches the game as a player would, and reports
+        /// what looks wrong with THRONG_EVENT_FINDING once a tick has ended. It changes no result. Exclusive: world. In
+        /// C: <c>throng_world_set_referee</c>.</summary>
+        public void SetReferee(bool on)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_set_referee(scratch.Id(this), on ? (byte)1 : (byte)0));
+        }
+
         /// <summary>Lists the stages of the last step, in the order in which they ran. In C:
         /// <c>throng_world_stage_times</c>.</summary>
         public int StageTimes(Span<StageTime> stages)

@@ -1156,6 +1156,9 @@ namespace Throng
         public static extern Status throng_world_reload(ulong world, ulong content);
 
         [DllImport(Name)]
+        public static extern Status throng_world_set_referee(ulong world, byte on);
+
+        [DllImport(Name)]
         public static extern Status throng_world_stage_times(ulong world, StageTime* stages, long capacity, long stride,
                                                              long* count);
 

@@ -1977,6 +1977,17 @@ impl ThrongSimulation {
         .unwrap_or(Default::default())
     }
 
+    /// Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks
+    /// wrong with the event FINDING once a tick has ended. It changes no result.
+    #[func]
+    fn set_referee(&self, on: bool) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_world_set_referee(self.world.0, on))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
     /// How the scenario stands. It has `over`, `winner`.
     #[func]
     fn get_scenario_status(&self) -> VarDictionary {

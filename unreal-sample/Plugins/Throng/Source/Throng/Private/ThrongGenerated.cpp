@@ -1701,6 +1701,12 @@ FThrongWorldInfo UThrongQueries::GetWorldInfo(const UObject* Context) {
     return FThrongWorldInfo::FromC(Found);
 }
 
+bool UThrongOrders::SetReferee(const UObject* Context, bool bOn) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_set_referee(Driver->Get(), bOn) == THRONG_OK;
+}
+
 TArray<FThrongStageTime> UThrongQueries::GetStageTimes(const UObject* Context) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return {};

@@ -61,6 +61,9 @@ void UThrongSubsystem::Initialize(FSubsystemCollectionBase& Collection) {
         if (Event.kind == THRONG_EVENT_DESYNC) {
             UE_LOG(LogThrong, Error, TEXT("The sync test ran a tick twice, and %s"), *Tu::Text(Event.name));
         }
+        if (Event.kind == THRONG_EVENT_FINDING) {
+            UE_LOG(LogThrong, Warning, TEXT("The referee has a finding in %s"), *Tu::Text(Event.name));
+        }
         if (OnEvent.IsBound()) OnEvent.Broadcast(FThrongEvent::From(Event));
     };
     Driver.OnTaskRestored = [this](uint32_t Task, const std::string& Key) {
@@ -137,6 +140,7 @@ bool UThrongSubsystem::StartWith(const FString& Content, const FThrongStartOptio
     if (Options.MemoryLimit > 0) Own.memory_limit = static_cast<size_t>(Options.MemoryLimit) << 20;
     throng::Content New = LoadContent(Content, Options);
     if (!New || !Driver.Start(New, Own)) return false;
+    (void)Driver.Get().set_referee(Options.bReferee);
     Loaded = std::move(New);
     ContentPath = Content;
     StartOptions = Options;

@@ -71,6 +71,10 @@ enum class EThrongEventKind : uint8 {
     // Agents are off the link `id`: they are across, or were killed, removed or put somewhere else. It has the same
     // fields.
     LinkEnd,
+    // The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the
+    // number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
+    // peer alone.
+    Finding,
 };
 
 // How far a task or a group has got. Its high bit lies in a pair's first word, and its low bit in the second.

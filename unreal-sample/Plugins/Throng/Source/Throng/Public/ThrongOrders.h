@@ -231,6 +231,10 @@ public:
     // Starts recording from the present state.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool StartRecording(const UObject* Context);
+    // Turns the referee on or off, from the next tick. It watches the game as a player would, and reports what looks
+    // wrong with the event FINDING once a tick has ended. It changes no result.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool SetReferee(const UObject* Context, bool bOn);
     // End of generated code.
     // clang-format on
 };

@@ -46,4 +46,7 @@ struct THRONG_API FThrongStartOptions {
     // Runs each tick twice, the game's rules included, and logs whatever differs.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     bool bSyncTest = false;
+    // Watches the game as a player would, and logs whatever looks wrong. It changes no result.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    bool bReferee = false;
 };
