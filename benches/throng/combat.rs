@@ -35,7 +35,7 @@ fn keep_firing(world: &mut World) {
 /// The worlds take turns tick by tick, so that the machine's noise falls on all.
 pub fn mechanisms() {
     type Case = (&'static str, &'static str, fn(&mut World));
-    let cases: [Case; 4] = [
+    let cases: [Case; 5] = [
         ("the battle", "", |_| {}),
         (
             "10,000 missiles in flight",
@@ -53,6 +53,7 @@ pub fn mechanisms() {
             },
         ),
         ("fog for 10,000 viewers", "fog = {}", |_| {}),
+        ("the referee", "", |world| world.set_referee(true)),
     ];
     let mut runs = cases.map(|(_, more, _)| (battle_with(more), Vec::new()));
     for tick in 0..TICKS + 80 {

@@ -1,5 +1,6 @@
 //! The benchmarks: `cargo bench`, or `cargo bench -- NAME` for some. Each runs beside its peer, and prints the ratio.
 
+mod alike;
 mod blocks;
 mod combat;
 #[path = "../../tests/common/crowd.rs"]
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("marches", marches::marches),
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),
+    ("alike", alike::variants),
     ("quality", crowds::quality),
     ("sizes", crowds::sizes),
     ("routes", routes::routes),

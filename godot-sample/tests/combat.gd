@@ -41,6 +41,17 @@ func test_an_effect_changes_a_stat_and_is_listed() -> void:
 	expect_error(["/World", "did you mean"])
 
 
+func test_the_referee_names_one_who_shakes() -> void:
+	set_up()
+	world.referee = true
+	var man: int = spawn("man", 0, 10, 10)
+	simulation.shove([man], [Vector3(-10, 0, 0)])
+	for tick: int in 300:
+		simulation.shove([man], [Vector3(20 if tick % 2 == 0 else -20, 0, 0)])
+		run(world, 1)
+	expect_error(["/World", "the referee has a finding in tick", "man", "shakes"])
+
+
 func test_fog_hides_an_enemy_from_queries_and_from_the_crowd() -> void:
 	set_up()
 	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {seen_by = 0}, world)

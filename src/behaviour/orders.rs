@@ -239,6 +239,10 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.is_beside_occupant(self.cx, agent.slot(), point)
     }
 
+    fn is_crowded_out(&self, agent: EntityId, point: Vec3) -> bool {
+        self.crowd.is_crowded_out(self.cx, agent.slot(), point)
+    }
+
     #[inline(always)]
     fn is_opposed(&self, agent: EntityId) -> bool {
         self.crowd.agents.maneuvers[agent.slot()].has(ManeuverFlags::OPPOSED)

@@ -96,6 +96,15 @@ impl Crowd {
             && (cx.on_floor(point).y - self.agents.bodies[slot].height).abs() < unit.height + unit.altitude
     }
 
+    /// Whether one who gets no further is a few steps from a point, with nothing but others in between.
+    pub(super) fn is_crowded_out(&self, cx: &Context, slot: usize, point: Vec3) -> bool {
+        let (unit, feet) = (cx.unit(&self.agents.vitals[slot]), self.agents.bodies[slot].feet());
+        let goal = cx.settle(unit, point);
+        feet.xz().distance(goal.xz()) < near(unit)
+            && cx.straight_walk(unit, feet, goal.xz()).is_some_and(|end| unit.flies() || (end.y - goal.y).abs() < 1.0)
+            && self.count_around(cx, slot, 2.0 * unit.radius, |_| true) > 0
+    }
+
     /// The locks of those who are in their stride. Of a run with one task and one goal, it has the first.
     fn striders(&self, cx: &Context) -> Vec<Lock> {
         let is_in_stride = |&slot: &usize| {

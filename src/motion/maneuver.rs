@@ -8,6 +8,7 @@ use super::solid::{Approach, Solids};
 use super::{Cadence, PlanFlags, Presence};
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
 use crate::column::{BLOCK, CHUNK, Wait, record};
+use crate::ground::Terrain;
 use crate::math;
 use crate::spatial::Index;
 use crate::task::Duty;
@@ -345,7 +346,14 @@ impl Scene<'_> {
         let (feet, goal) =
             (self.agents.bodies[slot].feet(), Vec3::new(lock.destination.x, lock.height, lock.destination.y));
         let end = self.agents.routes.row(slot).first().and_then(|route| route.nearest_to(goal, feet)).unwrap_or(goal);
-        let point = end.xz();
+        let (point, unit) = (end.xz(), self.unit(slot));
+        let is_on_another_floor = |terrain: &Terrain| {
+            terrain.grid().has_floors()
+                && (self.cx.settle(unit, end).y - feet.y).abs() > STOREY + 0.5 * own.position.distance(point)
+        };
+        if self.cx.terrain_under(unit).is_some_and(is_on_another_floor) {
+            return false;
+        }
         let is_rival = |other: usize| {
             let theirs = self.agents.locks[other];
             let same_point = goal.xz().distance_squared(theirs.destination) < own.radius * own.radius;

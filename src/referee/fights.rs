@@ -83,11 +83,13 @@ pub(super) fn judge_blows(judge: &mut Judge, watches: &mut [super::Watch], sides
                 Some((attack, target)) if event.kind == EventKind::Attack => {
                     count_try(judge, slot, attack, target, watch)
                 }
-                Some((attack, target)) if is_for_enemies(attack) && other != watch.ordered_friend => {
-                    if !is_enemy(game, game.figure(slot).vitals.team, target) {
-                        let what = format_args!("shoots at {}, who is no enemy", game.name(other));
-                        judge.find(Fault::HurtsFriend, slot, other, what);
-                    }
+                Some((attack, target))
+                    if is_for_enemies(attack)
+                        && other != watch.ordered_friend
+                        && !is_enemy(game, game.figure(slot).vitals.team, target) =>
+                {
+                    let what = format_args!("shoots at {}, who is no enemy", game.name(other));
+                    judge.find(Fault::HurtsFriend, slot, other, what);
                 }
                 _ => {}
             }
@@ -171,7 +173,9 @@ fn attack_for<'a>(game: &Game<'a>, slot: usize, enemy: usize) -> Option<&'a Atta
     let (unit, lock, fight) = (game.unit(slot), &agents.locks[slot], &agents.fights[slot]);
     let is_told_otherwise = match lock.is_held() {
         true => lock.is_pinned() || lock.once != 0 || (lock.is_moving() && lock.interruptible == 0),
-        false => fight.target.is_some() && !agents.intents[slot].has(IntentFlags::ENGAGE),
+        false => {
+            fight.target.is_some() && !agents.intents[slot].has(IntentFlags::ENGAGE) && agents.courses[slot].walks()
+        }
     };
     let is_hidden = unit.combatant.targeting.uses_fog
         && !game.crowd.fog.shows(game.cx, agents.vitals[slot].team, game.figure(enemy));

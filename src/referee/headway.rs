@@ -14,6 +14,8 @@ const JAMMED_SECONDS: f32 = 60.0;
 const MEASURE_SECONDS: f32 = 5.0;
 /// Headway is so many metres, or less for one who walks less in so many seconds.
 const GAIN: [f32; 2] = [1.0, 5.0];
+/// On a detour, it is so many times that, twice on end.
+const DETOUR_GAIN: f32 = 5.0;
 /// A goal that has moved by so many metres is another goal.
 const MOVED: f32 = 2.0;
 /// Those within so many metres of one's edge are its company, and those within the second its crowd.
@@ -31,6 +33,8 @@ pub(super) struct Watch {
     /// The least that it has had left to there, in a straight line and by its route.
     nearest: f32,
     shortest: f32,
+    /// The last two lengths of its route.
+    routes: [f32; 2],
     /// The ticks since which it has made no headway and had no excuse, and at which it last got on or fought.
     since: u32,
     active: u32,
@@ -160,7 +164,10 @@ fn measure(judge: &Judge, slot: usize, goal: &Goal, watch: &mut Watch) -> bool {
     if is_shorter {
         watch.shortest = route;
     }
-    is_shorter && !is_first
+    // It may have given up a short way for a longer one.
+    let [older, last] = watch.routes;
+    watch.routes = [last, route];
+    (is_shorter && !is_first) || (route < last - DETOUR_GAIN * gain && last < older - DETOUR_GAIN * gain)
 }
 
 /// It is called once a second.
@@ -190,15 +197,14 @@ pub(super) fn judge(judge: &mut Judge, slot: usize, watches: &mut [super::Watch]
     }
     let is_lately = |tick: u32, seconds: f32| game.seconds_since(tick) < seconds;
     let reach = game.unit(slot).radius;
-    let has_company = game.any_near(slot, feet, reach + COMPANY, |_| true);
     let is_crowd_active = |seconds: f32| {
         game.any_near(slot, feet, reach + CROWD, |other| is_lately(watches[other].order.active, seconds))
     };
-    let waits_its_turn = |seconds: f32| {
-        has_company
+    let waits_its_turn = |seconds: f32, company: f32| {
+        game.any_near(slot, feet, reach + company, |_| true)
             && (orders.active.get(&task).is_some_and(|&tick| is_lately(tick, seconds)) || is_crowd_active(seconds))
     };
-    if waits_its_turn(IDLE_SECONDS) {
+    if waits_its_turn(IDLE_SECONDS, COMPANY) {
         return;
     }
     let near = math::max(goal.near, reach + COMPANY);
@@ -206,7 +212,7 @@ pub(super) fn judge(judge: &mut Judge, slot: usize, watches: &mut [super::Watch]
     let what = format_args!("has got no nearer to {:.1} for {seconds:.0} s", goal.point);
     if !is_there(feet) && game.has_free_way(slot, goal.point.xz(), is_there) {
         judge.find(Fault::NoHeadway, slot, goal.agent, format_args!("{what}, though there is a free way"));
-    } else if seconds >= JAMMED_SECONDS && !waits_its_turn(JAMMED_SECONDS) {
+    } else if seconds >= JAMMED_SECONDS && !waits_its_turn(JAMMED_SECONDS, CROWD) {
         judge.find(Fault::NoHeadway, slot, goal.agent, format_args!("{what}, and yet its order goes on"));
     }
 }

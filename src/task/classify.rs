@@ -181,7 +181,10 @@ impl Order {
         }
         // Without fail conditions, a target that it never gets to is no excuse.
         let excused = fighting && (agent.in_range || self.settings.fail.stuck_seconds != 0.0);
-        self.check_progress(row, &agent, excused, point, crowd, look)?;
+        if let Err(reason) = self.check_progress(row, &agent, excused, point, crowd, look) {
+            let has_come_close = self.settings.fail.stuck_seconds == 0.0 && crowd.is_crowded_out(row.agent, goal);
+            return if has_come_close { Ok(signal::SUCCESS) } else { Err(reason) };
+        }
         match crowd.has_no_path(row.agent) {
             true if self.has_places() => Ok(signal::NO_PATH),
             true => Err(FailReason::NoPath),

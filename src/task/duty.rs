@@ -41,12 +41,13 @@ impl Order {
             Aim::Halt => return Ok(signal::SUCCESS),
             Aim::Hold | Aim::Target(_) => return Ok(0),
             Aim::Points(_) => (self.bombard(&agent, || look.is_due() && is_there(agent.radius))?, agent.in_range),
-            Aim::Patrol(_) => {
+            Aim::Patrol(patrol) => {
                 let radii = if crowd.is_opposed(row.agent) { (size as f32 / PACKING).sqrt() } else { 0.0 };
                 let has_arrived = is_there(agent.radius * (TURNING_RADII + radii))
                     || (look.is_due() && crowd.is_beside_occupant(row.agent, agent.lock.point()));
-                // Between two points that are both at hand, it would else turn in every tick.
-                let turns = has_arrived && !fighting && (agent.is_striding || look.is_due());
+                // Between two points that are both at hand, it would else spin on the spot.
+                let turns =
+                    has_arrived && !fighting && (look.is_due() || !patrol.is_next_leg_short(index, agent.radius));
                 (if turns { signal::AIM } else { 0 }, has_arrived)
             }
             Aim::Guard(..) => {
@@ -61,7 +62,14 @@ impl Order {
         if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
             return Err(FailReason::Stuck);
         }
-        self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, look)?;
+        if let Err(reason) =
+            self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, look)
+        {
+            let has_come_close = matches!(self.aim, Aim::Formation(_))
+                && self.settings.fail.stuck_seconds == 0.0
+                && crowd.is_crowded_out(row.agent, agent.lock.point());
+            return if has_come_close { Ok(signal::SUCCESS) } else { Err(reason) };
+        }
         // A formation finds another slot for one who can get to where it was sent.
         let gets_a_slot = || matches!(&self.aim, Aim::Formation(own) if crowd.has_path(row.agent, own.point()));
         if !is_content && crowd.has_no_path(row.agent) && !gets_a_slot() {

@@ -286,6 +286,8 @@ pub(crate) trait Crowd: Sync {
     fn has_arrived(&self, agent: EntityId, point: Vec3, radius: f32) -> bool;
     /// Whether it has come up to someone who stands on a point, and will not make way.
     fn is_beside_occupant(&self, agent: EntityId, point: Vec3) -> bool;
+    /// Whether it is a few steps from a point, with only others in between.
+    fn is_crowded_out(&self, agent: EntityId, point: Vec3) -> bool;
     /// Whether an agent's team attacks another's.
     fn is_hostile(&self, agent: EntityId, other: EntityId) -> bool;
     /// A bit for each team that attacks an agent's.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// The shares of its offset from a point that a member tries.
 const CLOSING_UP: [f32; 3] = [1.0, 0.5, 0.25];
+/// In a member's radii.
+const SHORT_LEG: f32 = 7.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,6 +41,12 @@ impl Patrol {
 
     pub(super) fn next_leg(&mut self, row: usize) {
         self.legs[row] = ((usize::from(self.legs[row]) + 1) % self.points.len()) as u16;
+    }
+
+    pub(super) fn is_next_leg_short(&self, row: usize, radius: f32) -> bool {
+        let point = |leg: usize| Vec3::from(self.points[leg % self.points.len()]).xz();
+        let leg = usize::from(self.legs[row]);
+        point(leg).distance(point(leg + 1)) < SHORT_LEG * radius
     }
 
     /// Where a wall stands in its place, it keeps nearer to the point itself.

@@ -6,6 +6,7 @@ mod arena;
 mod commands;
 #[path = "../common/crowd.rs"]
 mod crowd;
+mod games;
 mod glb;
 mod network;
 #[path = "../common/reading.rs"]
@@ -13,6 +14,7 @@ mod reading;
 mod support;
 mod terraces;
 
+mod alike;
 mod allocation;
 mod answers;
 mod attacks;
@@ -48,11 +50,14 @@ mod missiles;
 mod models;
 mod motion;
 mod orders;
+mod pairs;
+mod places;
 mod press;
 mod queries;
 mod random_commands;
 mod random_games;
 mod reach;
+mod referee;
 mod rest;
 mod routes;
 mod rules;

@@ -5,11 +5,10 @@ use crate::support::*;
 use throng::{Command, EventKind};
 
 #[test]
-fn a_swordsman_under_a_flyer_gives_up_after_twenty_seconds() {
+fn a_swordsman_under_a_flyer_gives_up_once_he_is_there() {
     let mut world = duel("units.man.attack = {}\nunits.bat = { altitude = 9, sight = 0 }");
     let (man, bat) = (spawn(&mut world, "man", 0, 0.0, 0.0), spawn(&mut world, "bat", 1, 1.0, 0.0));
     world.chase(man, bat, Default::default()).unwrap();
-    assert_eq!(count_in(&mut world, 19, EventKind::TaskFail), 0);
     assert_eq!(count_in(&mut world, 2, EventKind::TaskFail), 1);
 }
 

@@ -154,3 +154,28 @@ fn routes_are_at_most_five_percent_and_a_cell_over_the_published_lengths() {
         }
     }
 }
+
+#[test]
+fn a_run_under_the_referee_fails_on_a_finding_and_names_it() {
+    let game = "teams = { a = {}, b = {} }
+        units.man = { tree = 'fight', attack.damage = 1 }
+        units.dreamer = { tree = 'dream', attack = {}, health = 1e4 }
+        trees.fight.states = [{ name = 'fight', when = 'has_target', tasks = [{ task = 'engage' }] }, { name = 'look' }]
+        trees.dream.states = [
+          { name = 'fight', when = 'health < 10', tasks = [{ task = 'engage' }] },
+          { name = 'stand', tasks = [{ task = 'wait' }] },
+        ]
+        scenario.seconds = 20
+        scenario.armies = [
+          { name = 'a', prefab = 'man', team = 'a', count = 1, at = [0, 0] },
+          { name = 'b', prefab = 'dreamer', team = 'b', count = 1, at = [3, 0] },
+        ]";
+    let folder = folder_with(&[("game.toml", game)]);
+    let output = throng(&folder, "run game.toml --referee");
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.code() == Some(1) && text.contains("1 finding") && text.contains(": dreamer "), "{text}");
+    assert_eq!(json(&folder, "run game.toml --referee")["findings"][0]["fault"], 10);
+    assert!(
+        throng(&folder, "run game.toml").status.success() && throng(&folder, "run head-on --referee").status.success()
+    );
+}

@@ -138,6 +138,7 @@ pub const THRONG_EVENT_EFFECT_END: u32 = 22;
 pub const THRONG_EVENT_LIMIT: u32 = 23;
 pub const THRONG_EVENT_LINK_START: u32 = 24;
 pub const THRONG_EVENT_LINK_END: u32 = 25;
+pub const THRONG_EVENT_FINDING: u32 = 26;
 pub type throng_request_kind = u32;
 pub const THRONG_REQUEST_SPAWN_ALL: u32 = 0;
 pub const THRONG_REQUEST_SPAWN_INDICES: u32 = 1;
@@ -3549,6 +3550,9 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_world_reload(world: throng_world, content: throng_content) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_set_referee(world: throng_world, on: bool) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_stage_times(

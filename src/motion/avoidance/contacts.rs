@@ -27,10 +27,8 @@ const GIVE_BEHIND: f32 = 0.025;
 const GIVE_OPPOSED: f32 = 0.068;
 /// And into one who makes way.
 const GIVE_YIELDING: f32 = 0.51;
-/// And into one who would, but is pinned: it gives way at under so many metres a second.
-const GIVE_PINNED: f32 = 0.12;
-const PINNED: f32 = 0.3;
-/// The share of its radius by which a far lighter one is pressed, before that holds up whoever presses.
+/// The most that this may be, as a share of the smaller radius. And the same for one who is far lighter.
+const DEEPEST: f32 = 1.1;
 const CRUSHED: f32 = 0.6;
 /// How sharply the right of way goes to the one who is ahead.
 const PRIORITY: f32 = 14.0;
@@ -238,22 +236,20 @@ impl<S: Wide> Survey<S> {
         let both_walk = simd.mask(contact.is_friend.into()) & contact.walks(simd);
         let give = both_walk.select(priority * GIVE_BEHIND + max(-alignment, 0.0) * GIVE_OPPOSED, zero);
         // One who makes way may be leant on, and one who is far lighter is pushed on for as long as that gives way.
-        let (gap, touch, velocity) =
-            (simd.floats(&contact.gap), simd.floats(&contact.touch), load(simd, &contact.velocity));
-        let is_pinned = gap.simd_lt(touch * -GIVE_PINNED) & velocity.dot(velocity).simd_lt(PINNED * PINNED);
-        let leant = is_pinned.select(zero + GIVE_PINNED, zero + GIVE_YIELDING);
-        let give = simd.mask(contact.makes_way.into()).select(leant, give);
+        let (gap, touch) = (simd.floats(&contact.gap), simd.floats(&contact.touch));
+        let smaller = min(own.radius, touch - own.radius);
+        let leant = min(touch * GIVE_YIELDING, smaller * DEEPEST);
+        let give = simd.mask(contact.makes_way.into()).select(leant, touch * give);
         let is_heavy = simd.floats(&contact.mass).simd_gt(own.mass * askers.in_the_way);
-        let crushable = gap + (touch - own.radius) * CRUSHED;
-        let room = is_heavy.select(gap + touch * give, crushable);
-        let lead = normal.dot(velocity);
+        let room = gap + is_heavy.select(give, smaller * CRUSHED);
+        let lead = normal.dot(load(simd, &contact.velocity));
         let presses = askers.presses & (!askers.is_wary | lead.simd_gt(WARY_LEAD));
         let headway = presses.select(zero + PRESSING_HEADWAY, zero + HEADWAY);
         let closing = room * room.simd_lt(0.0).select(zero + BACK_OFF, headway);
         let follow = askers.presses.select(zero + PRESSING_FOLLOW, zero + FOLLOW);
         let heeded = lead.simd_gt(0.0).select(follow, max(-alignment, 0.0) * ONCOMING);
         let bound = max(closing + lead * heeded, LEAST_BOUND);
-        let tightness = (is_heavy | crushable.simd_lt(0.0)).select((zero + 1.0) / bound, zero);
+        let tightness = (is_heavy | room.simd_lt(0.0)).select((zero + 1.0) / bound, zero);
         store_points::<S>(normal * tightness, &mut contact.limit);
         self.hindrance = max(forward * tightness, self.hindrance);
         self.obstruction = max(alignment.simd_gt(SAME_WAY).select(zero, forward * tightness), self.obstruction);

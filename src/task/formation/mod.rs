@@ -366,7 +366,11 @@ impl Regiment {
         self.distance = math::min(self.distance + speed * elapsed, end);
         if self.distance == end {
             self.stage = Stage::Dressing;
-            if !self.road.is_narrow(end + rear, end + front) {
+            // Ranks stay folded in a lane, unless that would leave them facing another way.
+            let mut place = placer(&self.drill, &self.road, end);
+            let is_straight = self.slots.iter().all(|&slot| place(slot).1.dot(facing) >= SQUARE_ON);
+            drop(place);
+            if !(is_straight && self.road.is_narrow(end + rear, end + front)) {
                 let turns = std::mem::take(&mut self.road).last_direction().dot(facing) < SQUARE_ON;
                 if turns {
                     self.close_ranks(&Vec::from_iter(members(task, rows, crowd)), Some(facing));
@@ -487,7 +491,10 @@ fn answer_snipers(task: TaskId, rows: &[Row], crowd: &mut impl Crowd) {
         let (attacker, victim) = (crowd.assailant(row.agent)?, crowd.subject(row.agent).ok()?);
         let place = crowd.locate(attacker)?;
         let is_beyond_reach = !victim.in_range && place.distance(victim.position) > SNIPING[0];
-        let is_in_the_open = is_beyond_reach && crowd.straight_walk(row.agent, victim.feet(), place).is_some();
+        // Nobody can walk to the middle of a tower.
+        let apart = crowd.subject(attacker).map_or(0.0, |own| own.radius) + 3.0 * victim.radius;
+        let beside = place.move_towards(victim.position, apart);
+        let is_in_the_open = is_beyond_reach && crowd.straight_walk(row.agent, victim.feet(), beside).is_some();
         is_in_the_open.then_some((attacker, victim.position))
     };
     let Some((attacker, victim)) = rows.iter().filter(|row| row.is_at_work()).find_map(sniper) else { return };

@@ -8,8 +8,8 @@ use throng::task::{Formation, LockKind, Unreachable};
 use throng::{Command, Content, EntityId, Fault, Placement, TaskOptions, World, WorldOptions};
 
 pub const UNITS: &[&str] = &[
-    "man", "scout", "ogre", "archer", "gunner", "mortar", "lancer", "bat", "cart", "sentry", "kiter", "ranger", "medic",
-    "wagon", "gate", "tower",
+    "man", "scout", "ogre", "archer", "gunner", "mortar", "lancer", "bat", "cart", "sentry", "kiter", "ranger",
+    "medic", "wagon", "gate", "tower",
 ];
 
 const RULES: &str = "teams = { a = {}, b = {} }
@@ -60,7 +60,12 @@ pub enum Act {
     Move([f32; 3]),
     /// Each keeps its place in the group.
     MoveInRanks([f32; 3]),
-    FormUp { point: [f32; 3], yaw: f32, shape: Formation, stay: bool },
+    FormUp {
+        point: [f32; 3],
+        yaw: f32,
+        shape: Formation,
+        stay: bool,
+    },
     Patrol([[f32; 3]; 2]),
     Chase(usize),
     Hunt(usize),
@@ -126,10 +131,11 @@ impl Game {
         Some(Play { game: self, frame, world, squads })
     }
 
-    /// The first thing that the referee finds.
-    pub fn finding(&self) -> Option<(Fault, String)> {
+    /// The first thing that the referee finds, of the faults that count.
+    pub fn finding(&self, counts: impl Fn(Fault) -> bool) -> Option<(Fault, String)> {
         let mut play = self.start(Frame::default(), |options| options.referee = true)?;
-        std::iter::from_fn(|| play.step().then(|| crate::support::findings(&play.world).pop())).flatten().next()
+        let all = std::iter::from_fn(|| play.step().then(|| crate::support::findings(&play.world)));
+        all.flatten().find(|found| counts(found.0))
     }
 }
 
@@ -186,7 +192,9 @@ impl Play<'_> {
                 let (point, yaw) = (frame.point(point), frame.yaw(yaw));
                 Command::FormUp { agents, point, yaw, shape, width: 0.0, spacing: 0.0, slots: vec![], stay, options }
             }
-            Act::Patrol(points) => Command::Patrol { agents, points: points.map(|own| frame.point(own)).into(), options },
+            Act::Patrol(points) => {
+                Command::Patrol { agents, points: points.map(|own| frame.point(own)).into(), options }
+            }
             Act::Chase(squad) => Command::Chase { agents, target: first(squad)?, options },
             Act::Hunt(squad) => {
                 options.settings.lock = LockKind::Soft;
@@ -208,7 +216,9 @@ impl Play<'_> {
             Act::Build(point) => {
                 Command::Spawn { prefab: "gate".into(), count: 1, placement: Placement::at(frame.point(point), 1) }
             }
-            Act::Obstruct(point) => Command::AddObstacle(Obstacle { shape: shape(point, [2.0, 8.0]), blocks_sight: true }),
+            Act::Obstruct(point) => {
+                Command::AddObstacle(Obstacle { shape: shape(point, [2.0, 8.0]), blocks_sight: true })
+            }
             Act::Flood(point) => {
                 Command::PaintGround { shape: shape(point, [10.0, 2.0]), floor: 0.0, kind: "water".into() }
             }

@@ -55,14 +55,36 @@ pub enum Kind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Piece {
     /// It lies on whole cells, and reaches so many of them each way. It is built in the level's own kind.
-    Wall { at: [i32; 2], half: [i32; 2] },
+    Wall {
+        at: [i32; 2],
+        half: [i32; 2],
+    },
     /// Across the whole level, with a door.
-    Divide { at: [i32; 2], half_door: i32 },
-    Slant { at: [i32; 2], length: f32, yaw: f32 },
-    LowWall { at: [i32; 2] },
-    Pond { at: [i32; 2], radius: f32 },
-    Ramp { at: [i32; 2], height: f32, solid: bool },
-    Ladder { at: [i32; 2], height: f32 },
+    Divide {
+        at: [i32; 2],
+        half_door: i32,
+    },
+    Slant {
+        at: [i32; 2],
+        length: f32,
+        yaw: f32,
+    },
+    LowWall {
+        at: [i32; 2],
+    },
+    Pond {
+        at: [i32; 2],
+        radius: f32,
+    },
+    Ramp {
+        at: [i32; 2],
+        height: f32,
+        solid: bool,
+    },
+    Ladder {
+        at: [i32; 2],
+        height: f32,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -121,7 +143,8 @@ impl Level {
         match self.kind {
             Kind::Plain | Kind::Shapes => square,
             Kind::Rows => {
-                let row = |row: &Vec<bool>| String::from_iter(row.iter().map(|&is_wall| if is_wall { '#' } else { '.' }));
+                let row =
+                    |row: &Vec<bool>| String::from_iter(row.iter().map(|&is_wall| if is_wall { '#' } else { '.' }));
                 format!("origin = {origin:?}, rows = {:?}", Vec::from_iter(self.cells(frame).iter().map(row)))
             }
             Kind::Mesh => self.mesh(frame),

@@ -8,7 +8,7 @@ use throng::task::{Formation, Unreachable};
 
 /// Deeds are done in the first so many ticks. The rest of the game leaves the referee time to see one who is idle.
 const BUSY_TICKS: usize = 450;
-const TICKS: u64 = 1650;
+pub const TICKS: u64 = 1650;
 
 fn piece(dice: &mut Dice) -> Piece {
     let mut whole = |reach: f32| dice.within(reach).round() as i32;
@@ -75,7 +75,8 @@ fn deed(dice: &mut Dice, level: &Level, squads: usize) -> Deed {
     };
     // Every second squad is on the same team.
     let squads = if dice.below(3) == 0 && first + 2 < squads { vec![first, first + 2] } else { vec![first] };
-    let unreachable = dice.pick(&[Unreachable::Fail, Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough]);
+    let unreachable =
+        dice.pick(&[Unreachable::Fail, Unreachable::Fail, Unreachable::Nearest, Unreachable::BreakThrough]);
     let (fights, queued) = (dice.below(2) == 0, dice.below(4) == 0);
     Deed { tick: 1 + dice.below(BUSY_TICKS) as u64, squads, act, fights, queued, unreachable }
 }
@@ -110,4 +111,15 @@ pub fn features(game: &Game) -> BTreeSet<String> {
     features.extend(game.deeds.iter().map(act));
     features.extend(game.fog.then(|| "fog".into()));
     features
+}
+
+/// The kinds of ground, the pieces, the units, the orders, the changes, and fog.
+pub const FEATURES: usize = 5 + 7 + UNITS.len() + 9 + 12 + 1;
+
+/// A level is of one kind, and a plain has no pieces.
+pub fn can_meet(one: &str, other: &str) -> bool {
+    let is_kind = |name: &str| ["Plain", "Shapes", "Rows", "Mesh", "Hills"].contains(&name);
+    let is_piece = |name: &str| ["Wall", "Divide", "Slant", "LowWall", "Pond", "Ramp", "Ladder"].contains(&name);
+    let excludes = |a: &str, b: &str| (is_kind(a) && is_kind(b)) || (a == "Plain" && is_piece(b));
+    !excludes(one, other) && !excludes(other, one)
 }

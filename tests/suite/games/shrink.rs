@@ -34,7 +34,7 @@ pub fn shrink(mut game: Game, fault: Fault) -> Game {
     loop {
         // It goes on from where it last had luck, and so tries the same things less often.
         let others = simpler(&game);
-        let shows_it = |&at: &usize| others[at].finding().is_some_and(|found| found.0 == fault);
+        let shows_it = |&at: &usize| others[at].finding(|found| found == fault).is_some();
         let Some(at) = (0..others.len()).map(|at| (first + at) % others.len()).find(shows_it) else { return game };
         (game, first) = (others[at].clone(), at);
     }

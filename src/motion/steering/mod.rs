@@ -3,6 +3,9 @@
 //! An agent is steered when its goal changes, and otherwise as often as its course can go stale: every tick at the end of
 //! its way, a few times a second along it, and never while it stands with nothing to do.
 
+mod driving;
+mod firing;
+
 use super::departures::Departures;
 use super::maneuver::ROUNDING_LOOK;
 use super::solid::{Approach, Solids};
@@ -14,7 +17,6 @@ use crate::agents::{
 };
 use crate::behaviour::goal::{Aims, Goal, Trip};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch};
-use crate::combat::Mark;
 use crate::ground::{Terrain, Traveller};
 use crate::routes::{self, Demand, Navigation, Route, Service, Walker, Way};
 use crate::spatial::Index;
@@ -38,11 +40,6 @@ const SWEPT_SECONDS: f32 = 0.3;
 const SWEPT_PACE: f32 = 0.5;
 /// The share of its speed at which it backs out of a narrow way.
 const BACKING_PACE: f32 = 0.8;
-/// One with a turning circle backs up at this share of its speed, when walls leave no room for the next so many metres.
-const REVERSING_PACE: f32 = 0.55;
-const WHEELS_LOOK: f32 = 0.5;
-/// It does not mind a wall that turns it aside by fewer metres than this.
-const GRAZE: f32 = 0.2;
 /// Seconds between two rounds in which crowds ask for new routes.
 const ROUND_SECONDS: f32 = 0.6;
 /// Seconds for which an agent is held up before its route is to blame.
@@ -268,9 +265,11 @@ impl Stage<'_> {
         }
         let keeps_rank = self.locks[slot].duty == Duty::MARCH;
         let is_on_its_way = agent.route.as_ref().is_some_and(|route| route.is_indirect());
+        let is_queuing = agent.route.as_ref().is_some_and(|route| route.is_queuing());
         let has_far_to_go = |trip: Trip| is_on_its_way && trip.point.distance(body.position) > FAR_BEHIND;
-        let is_travelling =
-            matches!(goal, Goal::Go(trip) if !trip.follows.is_some() || has_far_to_go(trip)) && !keeps_rank;
+        let is_travelling = matches!(goal, Goal::Go(trip) if !trip.follows.is_some() || has_far_to_go(trip))
+            && !keeps_rank
+            && !is_queuing;
         plan.flags.set(PlanFlags::PRESSES, is_travelling && body.speed < course.speed);
         let may_fight = fight.target.is_some() || !aims.lock.is_moving() || aims.lock.interruptible != 0;
         plan.flags.set(PlanFlags::WARY, may_fight && unit.combatant.is_armed());
@@ -469,47 +468,6 @@ impl Stage<'_> {
         (way.direction, speed)
     }
 
-    /// The direction and the share of its speed that take one with a turning circle to a point so far along its way.
-    #[inline(never)]
-    fn drive(&self, agent: &mut Steered, trip: &Trip, mut direction: Vec2, distance: f32, parks: bool) -> (Vec2, f32) {
-        let Steered { own, unit, body, was_reversing, .. } = *agent;
-        let (goal, look) = (trip.point, WHEELS_LOOK + body.speed * ARRIVE_SECONDS);
-        let can_drive = |from: Vec2, to: Vec2| {
-            let end = self.cx.walk(own, Vec3::new(from.x, body.height, from.y), to - from);
-            end.xz().distance(to) < GRAZE
-        };
-        let is_clear = |toward: Vec2| can_drive(body.position, body.position + toward * look);
-        let slack = math::max(self.locks[agent.slot].stop, 0.5 * unit.radius);
-        let parking = turning::park(body.facing, direction * distance, unit.turn_radius, slack, was_reversing);
-        if let Some(backward) = parking.filter(|_| parks && is_clear(-body.facing)) {
-            agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
-            return (backward, REVERSING_PACE);
-        }
-        if let Some((terrain, route)) = self.cx.terrain.zip(agent.route.as_deref()) {
-            let corner = route.next_corner(terrain.mesh(unit.mobility), self.navigation, goal);
-            let swing =
-                corner.and_then(|corner| turning::swing_out(body.position, corner, unit.turn_radius, can_drive));
-            // Rather than loop round a corner that it has missed, it backs up for that.
-            let to_corner = corner.filter(|_| swing.is_none()).map(|[corner, _]| corner - body.position);
-            let backing = to_corner.and_then(|offset| {
-                turning::park(body.facing, offset, unit.turn_radius, 2.0 * unit.radius, was_reversing)
-            });
-            if let Some(backward) = backing.filter(|_| is_clear(-body.facing)) {
-                agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
-                return (backward, REVERSING_PACE);
-            }
-            direction = swing.unwrap_or(direction);
-            if turning::reverses(body.facing, direction, was_reversing, is_clear) {
-                agent.maneuver.flags.insert(ManeuverFlags::REVERSING);
-                return (
-                    turning::steer(-body.facing, -direction, 4.0 * unit.turn_radius, unit.turn_radius),
-                    REVERSING_PACE,
-                );
-            }
-        }
-        (turning::steer(body.facing, direction, distance, unit.turn_radius), 1.0)
-    }
-
     /// Has an agent steered again before it has walked the metres that its way holds for, or must brake.
     #[inline(always)]
     fn schedule(&self, agent: &mut Steered, trip: &Trip, distance: f32, speed: f32, holds_for: f32) {
@@ -604,46 +562,6 @@ impl Stage<'_> {
         // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.
         let lead = leader.filter(|leader| leader.position == trip.point).map_or(0.0, |leader| leader.speed);
         math::min(full, closing + lead)
-    }
-
-    /// With no path to its mark or no line to that, an agent goes to where it can attack from. With no path to its place,
-    /// it forgets that.
-    #[inline(never)]
-    fn find_firing_place(&self, agent: &mut Steered, follows: EntityId, is_due: bool) {
-        let Steered { own, unit, fight, body, slot, .. } = *agent;
-        let (cx, figure, lock) = (self.cx, Figure { vitals: own, body }, &self.locks[slot]);
-        let target = Vitals::standing(self.vitals, fight.target).filter(|_| follows == fight.target);
-        let mark = match target {
-            Some(vitals) => Some(Mark::of(Figure { vitals, body: &self.bodies[fight.target.slot()] })),
-            None => (lock.duty == Duty::BOMBARD).then(|| Mark::at(lock.point())),
-        };
-        let (Some(mark), Some(attack)) = (mark, unit.attack(fight)) else {
-            *agent.maneuver = Maneuver::zeroed();
-            return;
-        };
-        if !is_due {
-            return;
-        }
-        let has_path = |terrain: &Terrain| terrain.has_path(cx.traveller(figure.vitals), figure.body.feet(), mark.feet);
-        let cut_off = cx.terrain_under(unit).filter(|terrain| !has_path(terrain));
-        let last = agent.maneuver.has(ManeuverFlags::FIRING).then(|| agent.maneuver.place());
-        let needs_vantage = (unit.flies() || attack.min_range > 0.0) && (agent.seeks_vantage() || last.is_some());
-        let still_serves =
-            |&place: &Vec3| cx.can_go_to(figure, place) && cx.can_attack_from(place, figure, attack, mark);
-        let vantage = needs_vantage.then(|| last.filter(still_serves).or_else(|| cx.vantage(figure, attack, mark)));
-        let place = vantage.flatten().or_else(|| cx.firing_place(cut_off?, figure, attack, mark));
-        let is_thwarted = needs_vantage && place.is_none();
-        if is_thwarted {
-            self.activity.wake(slot);
-        }
-        agent.maneuver.flags.remove(ManeuverFlags::TRAPPED);
-        agent.maneuver.flags.set(ManeuverFlags::THWARTED, is_thwarted);
-        agent.maneuver.flags.set(ManeuverFlags::FIRING, place.is_some());
-        agent.maneuver.set_place(place.unwrap_or_default());
-        if let Some(route) = agent.route.as_mut().filter(|route| place.is_some() && route.is_unreachable()) {
-            route.clear();
-            agent.wait = Wait::NOW;
-        }
     }
 
     /// Bends the courses of those who are going round solids. It needs the presences of all, so it comes last.
