@@ -1,6 +1,7 @@
 //! A scene goes the same way when it is mirrored, moved, spawned in another order, built from another kind of ground, or
 //! joined by strangers far away.
 
+use crate::crowd::largest;
 use crate::games::game::{Act, Deed, Game, Squad};
 use crate::games::level::{Frame, Kind, Level, Piece};
 use crate::games::make;
@@ -26,7 +27,7 @@ fn outcome(game: &Game, frame: Frame, has_strangers: bool) -> Outcome {
     let own = play.squads.concat();
     let health = |world: &throng::World| {
         let all = Vec::from_iter(own.iter().filter_map(|&agent| world.agent(agent).ok()));
-        [0, 1].map(|team| all.iter().filter(|own| own.team == team).map(|own| own.health.max(0.0)).sum::<f32>())
+        [0, 1].map(|team| all.iter().filter(|own| own.team == team).map(|own| largest([own.health, 0.0])).sum::<f32>())
     };
     let (full, mut outcome) = (health(&play.world), Outcome::default());
     for unit in ["scout", "ogre", "bat"].into_iter().filter(|_| has_strangers) {
@@ -39,7 +40,7 @@ fn outcome(game: &Game, frame: Frame, has_strangers: bool) -> Outcome {
         outcome.failed += named(&play.world, EventKind::TaskFail).len();
     }
     let left = health(&play.world);
-    let health = [0, 1].map(|team| left[team] / full[team].max(1.0));
+    let health = [0, 1].map(|team| left[team] / largest([full[team], 1.0]));
     Outcome { seconds: outcome.seconds / outcome.arrived.max(1) as f32, health, ..outcome }
 }
 

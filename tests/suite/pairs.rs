@@ -1,6 +1,6 @@
 //! Every flag of a tree, and every pair of tasks that one state may have.
 
-use crate::crowd::position;
+use crate::crowd::{largest, position};
 use crate::support::*;
 use itertools::Itertools;
 use throng::{Command, Content, EntityId, EventKind, Value, World};
@@ -109,7 +109,7 @@ fn of_two_tasks_in_a_state_both_do_their_work_or_the_pair_is_refused() {
                 order(&mut world, Command::SetTeam { agents: enemy.into(), team: 0 });
             }
             world.step();
-            furthest = furthest.max(position(&world, agent).length());
+            furthest = largest([furthest, position(&world, agent).length()]);
             has_waved |= world.layer_status(agent, 0).unwrap().name == "wave";
             kinds.extend(world.events().map(|event| event.kind));
         }

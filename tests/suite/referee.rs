@@ -50,7 +50,11 @@ fn it_finds_an_order_that_gets_nowhere() {
     let man = spawn(&mut world, "dummy", 0, 0.0, 0.0);
     send(&mut world, &[man], 50.0, 0.0);
     let put_back = |tick: u64| {
-        (tick % 60 == 0).then(|| Command::SetPositions { agents: man.into(), positions: vec![[0.0; 3]], yaws: vec![] })
+        tick.is_multiple_of(60).then(|| Command::SetPositions {
+            agents: man.into(),
+            positions: vec![[0.0; 3]],
+            yaws: vec![],
+        })
     };
     assert!(faults_in(&mut world, 45, put_back).iter().any(|found| found.0 == Fault::NoHeadway));
 }
