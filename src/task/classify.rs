@@ -182,14 +182,25 @@ impl Order {
         // Without fail conditions, a target that it never gets to is no excuse.
         let excused = fighting && (agent.in_range || self.settings.fail.stuck_seconds != 0.0);
         if let Err(reason) = self.check_progress(row, &agent, excused, point, crowd, look) {
-            let has_come_close = self.settings.fail.stuck_seconds == 0.0 && crowd.is_crowded_out(row.agent, goal);
-            return if has_come_close { Ok(signal::SUCCESS) } else { Err(reason) };
+            return self.stop_short(row.agent, goal, reason, crowd);
         }
         match crowd.has_no_path(row.agent) {
             true if self.has_places() => Ok(signal::NO_PATH),
             true => Err(FailReason::NoPath),
             false => Ok(0),
         }
+    }
+
+    /// For one who gets no further. Without fail conditions, it has arrived if only others keep it from its point.
+    pub(super) fn stop_short(
+        &self,
+        agent: EntityId,
+        point: Vec3,
+        reason: FailReason,
+        crowd: &impl Crowd,
+    ) -> Result<u8, FailReason> {
+        let has_come_close = self.settings.fail.stuck_seconds == 0.0 && crowd.is_crowded_out(agent, point);
+        if has_come_close { Ok(signal::SUCCESS) } else { Err(reason) }
     }
 
     /// The window starts again once the agent has gone far enough that its average cannot fall under the stuck speed.

@@ -65,10 +65,10 @@ impl Order {
         if let Err(reason) =
             self.check_progress(row, &agent, fighting || is_content, agent.lock.destination, crowd, look)
         {
-            let has_come_close = matches!(self.aim, Aim::Formation(_))
-                && self.settings.fail.stuck_seconds == 0.0
-                && crowd.is_crowded_out(row.agent, agent.lock.point());
-            return if has_come_close { Ok(signal::SUCCESS) } else { Err(reason) };
+            return match self.aim {
+                Aim::Formation(_) => self.stop_short(row.agent, agent.lock.point(), reason, crowd),
+                _ => Err(reason),
+            };
         }
         // A formation finds another slot for one who can get to where it was sent.
         let gets_a_slot = || matches!(&self.aim, Aim::Formation(own) if crowd.has_path(row.agent, own.point()));
