@@ -47,6 +47,25 @@
 
 #define THRONG_LETS_FLYERS 8
 
+// The bits of what throng_world_allow_player() may allow a tied player.
+#define THRONG_RIGHT_SPAWN 1
+
+#define THRONG_RIGHT_PLACE 2
+
+#define THRONG_RIGHT_TREES 4
+
+#define THRONG_RIGHT_ANIMATE 8
+
+#define THRONG_RIGHT_STATS 16
+
+#define THRONG_RIGHT_WEAPONS 32
+
+#define THRONG_RIGHT_GROUND 64
+
+#define THRONG_RIGHT_DIPLOMACY 128
+
+#define THRONG_RIGHT_VARIABLES 256
+
 // How a call went. After anything but THRONG_OK, throng_last_error() says why.
 typedef uint32_t throng_status;
 enum {
@@ -2611,6 +2630,12 @@ throng_status throng_world_add_link(throng_world world, const throng_link *link)
 // Exclusive: world.
 throng_status throng_world_remove_links(throng_world world, const char *name);
 
+// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has the
+// bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the ground,
+// 128 for diplomacy and 256 for the world's variables.
+// Exclusive: world.
+throng_status throng_world_allow_player(throng_world world, uint32_t player, uint32_t rights);
+
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
@@ -2628,11 +2653,12 @@ throng_status throng_world_add_obstacle(throng_world world, throng_shape shape, 
 throng_status throng_world_place_obstacle(throng_world world, throng_shape shape, float bottom, float top,
     uint32_t lets_through, uint32_t *obstacle);
 
-// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom commands.
+// Once any player is tied, one who is not is a spectator, unless it is the leader.
 // Exclusive: world.
 throng_status throng_world_tie_player(throng_world world, uint32_t player, uint32_t teams);
 
-// Lets a player give any order again.
+// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
 // Exclusive: world.
 throng_status throng_world_untie_player(throng_world world, uint32_t player);
 

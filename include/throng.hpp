@@ -1291,6 +1291,9 @@ public:
     Status remove_links(const char* name) {
         return throng_world_remove_links(handle_, name);
     }
+    Status allow_player(uint32_t player, uint32_t rights) {
+        return throng_world_allow_player(handle_, player, rights);
+    }
     Result<uint32_t> add_obstacle(throng_shape shape, bool blocks_sight) {
         Result<uint32_t> made;
         made.code = throng_world_add_obstacle(handle_, shape, blocks_sight, &made.value);

@@ -4204,6 +4204,18 @@ mod order {
         })
     }
 
+    /// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has the
+    /// bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the ground,
+    /// 128 for diplomacy and 256 for the world's variables.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_allow_player(world: throng_world, player: u32, rights: u32) -> throng_status {
+        call(|| {
+            let order = api::world_allow_player(player, rights)?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
     /// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
@@ -4259,7 +4271,8 @@ mod order {
         })
     }
 
-    /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+    /// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom commands.
+    /// Once any player is tied, one who is not is a spectator, unless it is the leader.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_tie_player(world: throng_world, player: u32, teams: u32) -> throng_status {
@@ -4269,7 +4282,7 @@ mod order {
         })
     }
 
-    /// Lets a player give any order again.
+    /// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_world_untie_player(world: throng_world, player: u32) -> throng_status {

@@ -1561,6 +1561,20 @@ impl World {
 }
 
 impl World {
+    /// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has
+    /// the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the
+    /// ground, 128 for diplomacy and 256 for the world's variables.
+    pub fn allow_player(&mut self, player: u32, rights: u32) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_allow_player(player.into(), rights.into())? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
     /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     pub fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32> {
         self.make(|object| unsafe {
@@ -1591,7 +1605,8 @@ impl World {
 }
 
 impl World {
-    /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+    /// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom
+    /// commands. Once any player is tied, one who is not is a spectator, unless it is the leader.
     pub fn tie_player(&mut self, player: u32, teams: u32) -> Result<()> {
         self.order(|object| unsafe {
             let scope = &mut Scope::new(Some(object.content()));
@@ -1603,7 +1618,7 @@ impl World {
 }
 
 impl World {
-    /// Lets a player give any order again.
+    /// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
     pub fn untie_player(&mut self, player: u32) -> Result<()> {
         self.order(|object| unsafe {
             let scope = &mut Scope::new(Some(object.content()));

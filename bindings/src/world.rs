@@ -327,14 +327,19 @@ mod ffi {
         fn add_link(&mut self, link: &Link) -> Result<()>;
         /// Takes away all links that have a name. Those who are on one fall.
         fn remove_links(&mut self, name: &str) -> Result<()>;
+        /// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights`
+        /// has the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64
+        /// for the ground, 128 for diplomacy and 256 for the world's variables.
+        fn allow_player(&mut self, player: u32, rights: u32) -> Result<()>;
         /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
         fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32>;
         /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has
         /// the bits of what it does not stop, such as THRONG_LETS_SIGHT.
         fn place_obstacle(&mut self, shape: &Shape, bottom: f32, top: f32, lets_through: u32) -> Result<u32>;
-        /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+        /// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom
+        /// commands. Once any player is tied, one who is not is a spectator, unless it is the leader.
         fn tie_player(&mut self, player: u32, teams: u32) -> Result<()>;
-        /// Lets a player give any order again.
+        /// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
         fn untie_player(&mut self, player: u32) -> Result<()>;
         /// Changes the budgets that throng_world_options set.
         fn set_budgets(&mut self, spawn_budget: u32, route_budget: u32) -> Result<()>;

@@ -602,3 +602,10 @@ pub fn world_add_link(link: Link) -> Result<Order> {
 pub fn world_remove_links(name: &str) -> Result<Order> {
     order(Command::RemoveLinks { name: name.into() })
 }
+
+/// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has the
+/// bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the ground,
+/// 128 for diplomacy and 256 for the world's variables.
+pub fn world_allow_player(player: u32, rights: u32) -> Result<Order> {
+    order(Command::AllowPlayer { player: player, rights: rights })
+}

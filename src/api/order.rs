@@ -58,12 +58,13 @@ pub fn world_place_obstacle(shape: Shape, bottom: Metres, top: Metres, lets_thro
     order(Command::PlaceObstacle { shape, bottom, top, lets_through })
 }
 
-/// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+/// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom commands.
+/// Once any player is tied, one who is not is a spectator, unless it is the leader.
 pub fn world_tie_player(player: u32, teams: Teams) -> Result<Order> {
     order(Command::TiePlayer { player, teams: Some(teams) })
 }
 
-/// Lets a player give any order again.
+/// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
 pub fn world_untie_player(player: u32) -> Result<Order> {
     order(Command::TiePlayer { player, teams: None })
 }

@@ -5,6 +5,17 @@ use super::*;
 use crate::lockstep::{Session, SessionEvent, SessionOptions};
 use crate::{Command, TickEnd};
 
+/// The bits of what throng_world_allow_player() may allow a tied player.
+pub const THRONG_RIGHT_SPAWN: u32 = 1;
+pub const THRONG_RIGHT_PLACE: u32 = 2;
+pub const THRONG_RIGHT_TREES: u32 = 4;
+pub const THRONG_RIGHT_ANIMATE: u32 = 8;
+pub const THRONG_RIGHT_STATS: u32 = 16;
+pub const THRONG_RIGHT_WEAPONS: u32 = 32;
+pub const THRONG_RIGHT_GROUND: u32 = 64;
+pub const THRONG_RIGHT_DIPLOMACY: u32 = 128;
+pub const THRONG_RIGHT_VARIABLES: u32 = 256;
+
 pub struct Peer {
     session: Session,
     world: throng_world,

@@ -107,7 +107,7 @@ pub enum Command {
     RemoveObstacle(ObstacleId),
     /// Says whether `team` attacks `other`.
     SetHostile { team: TeamIndex, other: TeamIndex, hostile: bool },
-    /// Ties a player to the teams whose bits are set, or with `None` frees the player again.
+    /// Ties a player to the teams whose bits are set, or with `None` unties it.
     TiePlayer { player: u32, teams: Option<Teams> },
     /// Changes the budgets that [`WorldOptions`](super::WorldOptions) set.
     SetBudgets { spawn: u32, route: u32 },
@@ -216,6 +216,10 @@ pub enum Command {
     AddLink { link: Link },
     /// Takes away all links that have a name. Those who are on one fall.
     RemoveLinks { name: String },
+    /// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has the
+    /// bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the ground,
+    /// 128 for diplomacy and 256 for the world's variables.
+    AllowPlayer { player: u32, rights: u32 },
 }
 
 /// What a command made.
@@ -285,6 +289,7 @@ impl Command {
             | Self::RemoveObstacle(_)
             | Self::SetHostile { .. }
             | Self::TiePlayer { .. }
+            | Self::AllowPlayer { .. }
             | Self::SetBudgets { .. }
             | Self::Spawn { .. }
             | Self::SetVariables { .. }

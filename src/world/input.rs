@@ -1,7 +1,7 @@
 //! The ways in: direct commands, players' queued ones, and requests to tickets. All end in [`World::apply`].
 
 use super::queue::{Queue, check_player};
-use super::simulation::{Done, Simulation, check_new_request};
+use super::simulation::{Done, Permits, Simulation, check_new_request};
 use super::{Command, Placement, Reply, Selection, TaskOptions, World, WorldRequest, WorldTicket};
 use crate::error::ensure;
 use crate::event::{EventKind, Heading, Item};
@@ -16,13 +16,16 @@ const HOST: u32 = 0;
 pub(super) struct Input {
     pub queue: Queue,
     pub desk: Arc<Desk<String, Placement>>,
+    /// The player who may set rights and budgets.
+    leader: u32,
     lockstep: bool,
     resyncing: bool,
 }
 
 impl Input {
     pub fn new(simulation: &Simulation) -> Self {
-        let input = Self { queue: Queue::default(), desk: Desk::new(), lockstep: false, resyncing: false };
+        let input =
+            Self { queue: Queue::default(), desk: Desk::new(), leader: HOST, lockstep: false, resyncing: false };
         input.follow(simulation);
         input
     }
@@ -209,21 +212,22 @@ impl World {
 
     /// The first stage of a tick.
     pub(super) fn take_input(&mut self) {
+        let mut permits = Permits::new(self.input.leader);
         while let Some((player, commands)) = self.input.queue.take_due(self.tick()) {
             for command in commands {
-                self.run_queued(player, command);
+                self.run_queued(&mut permits, player, command);
             }
         }
         self.collect_requests();
         self.simulation.request_armies(|tickets, id| self.input.desk.open(tickets, id));
     }
 
-    fn run_queued(&mut self, player: u32, command: Command) {
+    fn run_queued(&mut self, permits: &mut Permits, player: u32, command: Command) {
         let about = match &command {
             Command::CreateTicket { .. } => u32::MAX,
             command => command.task_options().map_or(0, |options| options.tag),
         };
-        let outcome = self.simulation.state.permit(player, &command).and_then(|()| self.apply(player, command));
+        let outcome = permits.check(&self.simulation, player, &command).and_then(|()| self.apply(player, command));
         let mut report = |kind: EventKind, id: u32, name: &str, agents: &[EntityId]| {
             let items = agents.iter().map(|&agent| Item { agent, ..Item::default() });
             self.simulation.state.pending.add(Heading { kind, id, request: player, name }, items);

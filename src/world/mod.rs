@@ -11,6 +11,7 @@ mod input;
 mod queue;
 mod read;
 mod recording;
+pub mod rights;
 mod selection;
 mod simulation;
 mod step;

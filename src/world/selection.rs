@@ -29,6 +29,14 @@ impl Selection {
         Self(Kind::Ticket(ticket))
     }
 
+    /// How many [`Selection::resolve`] would list.
+    pub(super) fn count(&self, tickets: &Pool<String, Placement>) -> crate::Result<usize> {
+        match &self.0 {
+            Kind::Ticket(ticket) => Ok(tickets.entities(*ticket)?.count()),
+            Kind::Runs(runs) => Ok(runs.iter().fold(0, |count, run| count.saturating_add(run.2 as usize))),
+        }
+    }
+
     pub(super) fn resolve(&self, tickets: &Pool<String, Placement>) -> crate::Result<Vec<EntityId>> {
         let runs = match &self.0 {
             Kind::Ticket(ticket) => return Ok(tickets.entities(*ticket)?.collect()),

@@ -161,6 +161,7 @@ pub fn any_command(dice: &mut Dice, world: &World) -> Command {
         22 => Command::SetParameter { agents, name: "speed".into(), value: Value::Float(number) },
         23 => Command::SetLayerWeight { agents, layer: 0, weight: 1.0 },
         24 => Command::SetHostile { team, other: dice.below(3) as u32, hostile: flag },
+        25 if size == 0 => Command::AllowPlayer { player: 1, rights: dice.below(512) as u32 },
         25 => Command::TiePlayer { player: 1, teams: flag.then_some(1 << team) },
         26 => Command::SetBudgets { spawn: 1 + dice.below(9) as u32, route: 300 + dice.below(3000) as u32 },
         27 => Command::Custom { tag: team, agents, bytes: vec![5; size] },

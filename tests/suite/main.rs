@@ -59,6 +59,7 @@ mod random_games;
 mod reach;
 mod referee;
 mod rest;
+mod rights;
 mod routes;
 mod rules;
 mod shots;

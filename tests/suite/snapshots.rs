@@ -2,7 +2,7 @@
 
 use crate::crowd::{builtin, world};
 use crate::support::*;
-use throng::{Command, EventKind, ReplayStep, Selection, Snapshot, World};
+use throng::{Command, ReplayStep, Selection, Snapshot, World};
 
 fn battle() -> World {
     world(&builtin("battle", Some(300)))
@@ -128,23 +128,6 @@ fn an_order_to_a_squad_of_a_thousand_is_under_100_bytes() {
     assert!((1..bytes.len()).all(|length| Command::decode(&bytes[..length]).is_err()));
     fails(Command::decode(&[1, 0xff, 0xff, 0xff, 0x7f]), "at most");
     fails(Command::decode(&[2, 0xdd, 0x7f, 0xff, 0xff, 0xff]), "at most");
-}
-
-#[test]
-fn a_player_tied_to_a_team_cannot_order_anothers_agents() {
-    let mut world = world(&builtin("clash", Some(20)));
-    world.step();
-    let blue = world.content().find_team("blue").unwrap();
-    order(&mut world, Command::TiePlayer { player: 3, teams: Some(1 << blue) });
-    let orders = ["red", "blue"].map(|army| Command::Remove(Selection::ticket(world.army(army).unwrap())));
-    world.submit(1, 3, 0, orders.into()).unwrap();
-    world.step();
-    assert!(world.living()[blue] == 0 && world.living()[1 - blue] == 10);
-    assert!(
-        world.events().any(|event| event.kind == EventKind::Refused
-            && event.request == 3
-            && event.name.contains("not on a team"))
-    );
 }
 
 #[test]

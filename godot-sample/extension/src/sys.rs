@@ -9,6 +9,15 @@ pub const THRONG_LETS_SIGHT: u32 = 1;
 pub const THRONG_LETS_MISSILES: u32 = 2;
 pub const THRONG_LETS_BLASTS: u32 = 4;
 pub const THRONG_LETS_FLYERS: u32 = 8;
+pub const THRONG_RIGHT_SPAWN: u32 = 1;
+pub const THRONG_RIGHT_PLACE: u32 = 2;
+pub const THRONG_RIGHT_TREES: u32 = 4;
+pub const THRONG_RIGHT_ANIMATE: u32 = 8;
+pub const THRONG_RIGHT_STATS: u32 = 16;
+pub const THRONG_RIGHT_WEAPONS: u32 = 32;
+pub const THRONG_RIGHT_GROUND: u32 = 64;
+pub const THRONG_RIGHT_DIPLOMACY: u32 = 128;
+pub const THRONG_RIGHT_VARIABLES: u32 = 256;
 pub type __uint8_t = ::std::os::raw::c_uchar;
 pub type __uint16_t = ::std::os::raw::c_ushort;
 pub type __int32_t = ::std::os::raw::c_int;
@@ -3077,6 +3086,9 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_world_remove_links(world: throng_world, name: *const ::std::os::raw::c_char) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_allow_player(world: throng_world, player: u32, rights: u32) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_finish_host_task(

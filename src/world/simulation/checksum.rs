@@ -86,6 +86,7 @@ impl State {
             switched_links,
             edits,
             players,
+            rights,
             spawn_budget,
             route_budget,
             scenario,
@@ -99,6 +100,9 @@ impl State {
             Part::World => {
                 digest.number(*tick).number(*seed).slice(hostile);
                 digest.value(&(variables, players, spawn_budget, route_budget, scenario));
+                for (player, allowed) in rights {
+                    digest.number(*player).number(*allowed);
+                }
                 for (name, bytes) in &game.0 {
                     digest.slice(name.as_bytes()).slice(bytes);
                 }

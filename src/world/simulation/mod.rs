@@ -23,6 +23,7 @@ pub use spawn::{Placement, WorldRequest, WorldTicket};
 pub use tick::Stage;
 
 pub(super) use execute::Done;
+pub(super) use permit::Permits;
 pub(super) use spawn::check_new_request;
 pub(super) use state::State;
 

@@ -27,6 +27,8 @@ pub(crate) struct Globals {
     pub edits: Edits,
     /// The teams of each player who is tied to some.
     pub players: BTreeMap<u32, u32>,
+    /// The bits of `rights` of each player who has any.
+    pub rights: BTreeMap<u32, u32>,
     pub spawn_budget: u32,
     pub route_budget: u32,
     pub scenario: Option<Progress>,
@@ -40,6 +42,7 @@ reusing_clone!(Globals {
     switched_links,
     edits,
     players,
+    rights,
     spawn_budget,
     route_budget,
     scenario

@@ -491,6 +491,25 @@ namespace Throng
         public const uint LetsBlasts = 4;
 
         public const uint LetsFlyers = 8;
+
+        /// <summary>The bits of what throng_world_allow_player() may allow a tied player.</summary>
+        public const uint RightSpawn = 1;
+
+        public const uint RightPlace = 2;
+
+        public const uint RightTrees = 4;
+
+        public const uint RightAnimate = 8;
+
+        public const uint RightStats = 16;
+
+        public const uint RightWeapons = 32;
+
+        public const uint RightGround = 64;
+
+        public const uint RightDiplomacy = 128;
+
+        public const uint RightVariables = 256;
     }
     // End of generated code.
 }

@@ -2231,6 +2231,16 @@ namespace Throng
             Library.Check(Native.throng_world_remove_links(scratch.Id(this), scratch.Text(name)));
         }
 
+        /// <summary>Allows a tied player more than orders and custom commands, in place of what it was allowed before.
+        /// <c>rights</c> has the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32
+        /// for weapons, 64 for the ground, 128 for diplomacy and 256 for the world's variables. Exclusive: world. In C:
+        /// <c>throng_world_allow_player</c>.</summary>
+        public void AllowPlayer(uint player, uint rights)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_world_allow_player(scratch.Id(this), player, rights));
+        }
+
         /// <summary>Finishes host tasks, with a token from their event for each agent. One that has left its task is
         /// not affected. Exclusive: world. In C: <c>throng_world_finish_host_task</c>.</summary>
         public void FinishHostTask(ReadOnlySpan<Entity> agents, ReadOnlySpan<uint> tokens, bool success)
@@ -2267,16 +2277,17 @@ namespace Throng
             return obstacleMade;
         }
 
-        /// <summary>Ties a player to the teams whose bits are set. Orders that it submits to other agents are then
-        /// refused. Exclusive: world. In C: <c>throng_world_tie_player</c>.</summary>
+        /// <summary>Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and
+        /// custom commands. Once any player is tied, one who is not is a spectator, unless it is the leader. Exclusive:
+        /// world. In C: <c>throng_world_tie_player</c>.</summary>
         public void TiePlayer(uint player, uint teams)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_world_tie_player(scratch.Id(this), player, teams));
         }
 
-        /// <summary>Lets a player give any order again. Exclusive: world. In C:
-        /// <c>throng_world_untie_player</c>.</summary>
+        /// <summary>Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
+        /// Exclusive: world. In C: <c>throng_world_untie_player</c>.</summary>
         public void UntiePlayer(uint player)
         {
             using var scratch = Scratch.Open();

@@ -888,6 +888,9 @@ namespace Throng
         public static extern Status throng_world_remove_links(ulong world, Text name);
 
         [DllImport(Name)]
+        public static extern Status throng_world_allow_player(ulong world, uint player, uint rights);
+
+        [DllImport(Name)]
         public static extern Status throng_world_finish_host_task(ulong world, Entity* agents, long count, uint* tokens,
                                                                   byte success);
 

@@ -1383,6 +1383,18 @@ impl ThrongSimulation {
         .unwrap_or(false)
     }
 
+    /// Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has
+    /// the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the
+    /// ground, 128 for diplomacy and 256 for the world's variables.
+    #[func]
+    fn allow_player(&self, player: u32, rights: u32) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_world_allow_player(self.recipient(), player, rights))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
     /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the
     /// bits of what it does not stop, such as LETS_SIGHT. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`,
     /// `yaw`. Returns its id, or -1.
@@ -1397,7 +1409,8 @@ impl ThrongSimulation {
         .unwrap_or(-1)
     }
 
-    /// Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+    /// Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom
+    /// commands. Once any player is tied, one who is not is a spectator, unless it is the leader.
     #[func]
     fn tie_player(&self, player: u32, teams: Variant) -> bool {
         self.run(|scope| unsafe {
@@ -1408,7 +1421,7 @@ impl ThrongSimulation {
         .unwrap_or(false)
     }
 
-    /// Lets a player give any order again.
+    /// Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
     #[func]
     fn untie_player(&self, player: u32) -> bool {
         self.run(|scope| unsafe {

@@ -6,6 +6,7 @@ mod combat;
 mod game;
 mod ground;
 mod orders;
+mod players;
 mod trees;
 
 use super::Simulation;
@@ -14,7 +15,6 @@ use crate::ground::{Cell, Edit};
 use crate::math;
 use crate::task::Task;
 use crate::task::{Aim, Drill};
-use crate::world::check_player;
 use crate::{Command, EntityId, ErrorKind, Reply, Result, Selection};
 use orders::{formation, goal_of};
 
@@ -153,11 +153,8 @@ impl Simulation {
             Command::FinishLinks(agents) => self.finish_links(&agents)?,
             Command::RemoveObstacle(id) => self.remove_obstacle(id)?,
             Command::SetHostile { team, other, hostile } => self.set_hostile(team as usize, other as usize, hostile)?,
-            Command::TiePlayer { player, teams } => {
-                check_player(player)?;
-                self.state.globals.players.remove(&player);
-                self.state.globals.players.extend(teams.map(|teams| (player, teams)));
-            }
+            Command::TiePlayer { player, teams } => self.tie_player(player, teams)?,
+            Command::AllowPlayer { player, rights } => self.allow_player(player, rights)?,
             Command::SetBudgets { spawn, route } => {
                 self.state.globals.spawn_budget = spawn;
                 self.state.globals.route_budget = route;

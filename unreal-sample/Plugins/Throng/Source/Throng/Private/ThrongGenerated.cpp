@@ -1342,6 +1342,13 @@ bool UThrongOrders::RemoveLinks(const UObject* Context, const FString& Name) {
     return throng_world_remove_links(Driver->Recipient(), Tu::Utf8(Name).c_str()) == THRONG_OK;
 }
 
+bool UThrongOrders::AllowPlayer(const UObject* Context, int32 Player, int32 Rights) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    return throng_world_allow_player(Driver->Recipient(), static_cast<uint32_t>(Player),
+                                     static_cast<uint32_t>(Rights)) == THRONG_OK;
+}
+
 int32 UThrongOrders::AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return -1;

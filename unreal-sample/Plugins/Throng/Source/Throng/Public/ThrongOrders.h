@@ -202,6 +202,11 @@ public:
     // Takes away all links that have a name. Those who are on one fall.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool RemoveLinks(const UObject* Context, const FString& Name);
+    // Allows a tied player more than orders and custom commands, in place of what it was allowed before. `rights` has
+    // the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the
+    // ground, 128 for diplomacy and 256 for the world's variables.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool AllowPlayer(const UObject* Context, int32 Player, int32 Rights);
     // Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight);
@@ -210,10 +215,11 @@ public:
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 PlaceObstacle(const UObject* Context, const FThrongShape& Shape, float Bottom, float Top,
                                int32 LetsThrough);
-    // Ties a player to the teams whose bits are set. Orders that it submits to other agents are then refused.
+    // Ties a player to the teams whose bits are set. It may then submit only orders to their agents, and custom
+    // commands. Once any player is tied, one who is not is a spectator, unless it is the leader.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool TiePlayer(const UObject* Context, int32 Player, int32 Teams);
-    // Lets a player give any order again.
+    // Unties a player. It may give any order again if it is the leader, or if nobody else is tied.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool UntiePlayer(const UObject* Context, int32 Player);
     // Changes the budgets that the world's options set.
