@@ -472,6 +472,8 @@ enum {
     THRONG_SESSION_RESYNCED,
     // The session is over for this peer, for `reason`.
     THRONG_SESSION_ENDED,
+    // `player` leads now, who may be this peer.
+    THRONG_SESSION_NEW_LEADER,
 };
 
 // The widest vectors to use. Results are the same for all.
@@ -1353,14 +1355,15 @@ typedef struct throng_ray_hit {
     throng_vec3 point;
 } throng_ray_hit;
 
-// How a session runs. Guests take the input delay and the checksum interval from the leader.
+// How a session runs. Guests take the input delay, the checksum interval, `order_bytes` and `takeover_seconds` from
+// the leader.
 typedef struct throng_session_options {
     size_t size;
-    // This peer's number, under 64. 0 is the leader, to whom alone the guests talk.
+    // This peer's number, under 64. Guests talk to the leader alone.
     uint32_t player;
     // The leader holds the first tick until this many are in, itself included. More can join later.
     uint32_t players_to_start;
-    // Ticks from giving an order to running it. It should cover a round trip to the leader.
+    // Ticks from giving an order to running it. A guest whose round trip is longer waits for that instead.
     uint32_t input_delay;
     // Ticks between comparisons of checksums.
     uint32_t checksum_interval;
@@ -1372,6 +1375,15 @@ typedef struct throng_session_options {
     double resend_seconds;
     // How long a peer may be silent before it counts as gone.
     double timeout_seconds;
+    // How long the leader may be silent before a guest takes over. With 0, the session ends with its leader.
+    double takeover_seconds;
+    // The most bytes of a guest's orders that may be on their way. It may give a quarter of that each second.
+    size_t order_bytes;
+    // The most ticks that this peer runs ahead of the leader's turns, and then runs again if others gave orders in them.
+    // Its own orders then run at once. With 0, it never rolls back.
+    uint32_t prediction_ticks;
+    // The player who leads as this peer enters: 0, unless another has taken over.
+    uint32_t leader;
 } throng_session_options;
 
 // One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not. Its world
@@ -1406,6 +1418,10 @@ typedef struct throng_session_info {
     bool ended;
     // Whether the others have confirmed all that this peer has said, or have timed out.
     bool flushed;
+    // The ticks that this peer has run ahead of the leader's turns, and may have to run again.
+    size_t predicted_ticks;
+    // The player who leads.
+    uint32_t leader;
 } throng_session_info;
 
 // A checksum of each part of a world. The first to differ between two peers points at the cause.
@@ -2848,7 +2864,8 @@ throng_status throng_session_step(throng_session session, bool *stepped);
 // Exclusive: session, world.
 throng_status throng_session_begin_step(throng_session session, bool *stepped);
 
-// Closes the rules window, as throng_world_end_tick() does.
+// Closes the rules window, as throng_world_end_tick() does. After a rollback, it asks again for each tick that is run
+// anew.
 // Exclusive: session, world.
 throng_status throng_session_end_step(throng_session session, bool *again);
 
@@ -2871,7 +2888,7 @@ throng_status throng_session_resync(throng_session session);
 // Exclusive: session.
 throng_status throng_session_dismiss(throng_session session, uint32_t player);
 
-// Leaves. If this is the leader, the session ends for all. Carry packets on until it is flushed.
+// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
 // Exclusive: session.
 throng_status throng_session_leave(throng_session session);
 

@@ -5016,7 +5016,8 @@ mod session {
         })
     }
 
-    /// Closes the rules window, as throng_world_end_tick() does.
+    /// Closes the rules window, as throng_world_end_tick() does. After a rollback, it asks again for each tick that is run
+    /// anew.
     /// Exclusive: session, world.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_end_step(session: throng_session, again: *mut bool) -> throng_status {
@@ -5089,7 +5090,7 @@ mod session {
         call(|| api::session_dismiss(&mut *session.write()?, player))
     }
 
-    /// Leaves. If this is the leader, the session ends for all. Carry packets on until it is flushed.
+    /// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
     /// Exclusive: session.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_leave(session: throng_session) -> throng_status {

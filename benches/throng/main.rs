@@ -10,6 +10,7 @@ mod crowds;
 mod drawing;
 mod ground;
 mod marches;
+mod network;
 mod peers;
 mod plot;
 mod routes;
@@ -38,6 +39,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tasks", blocks::tasks),
     ("snapshots", state::snapshots),
     ("saves", state::saves),
+    ("sessions", network::sessions),
     ("queries", state::queries),
     ("poses", drawing::poses),
     ("records", drawing::records),

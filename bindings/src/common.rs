@@ -992,14 +992,15 @@ mod ffi {
 
     impl Vec<RayHit> {}
 
-    /// How a session runs. Guests take the input delay and the checksum interval from the leader.
+    /// How a session runs. Guests take the input delay, the checksum interval, `order_bytes` and `takeover_seconds`
+    /// from the leader.
     #[derive(Clone)]
     struct SessionOptions {
-        /// This peer's number, under 64. 0 is the leader, to whom alone the guests talk.
+        /// This peer's number, under 64. Guests talk to the leader alone.
         player: u32,
         /// The leader holds the first tick until this many are in, itself included. More can join later.
         players_to_start: u32,
-        /// Ticks from giving an order to running it. It should cover a round trip to the leader.
+        /// Ticks from giving an order to running it. A guest whose round trip is longer waits for that instead.
         input_delay: u32,
         /// Ticks between comparisons of checksums.
         checksum_interval: u32,
@@ -1011,6 +1012,15 @@ mod ffi {
         resend_seconds: f64,
         /// How long a peer may be silent before it counts as gone.
         timeout_seconds: f64,
+        /// How long the leader may be silent before a guest takes over. With 0, the session ends with its leader.
+        takeover_seconds: f64,
+        /// The most bytes of a guest's orders that may be on their way. It may give a quarter of that each second.
+        order_bytes: usize,
+        /// The most ticks that this peer runs ahead of the leader's turns, and then runs again if others gave orders in
+        /// them. Its own orders then run at once. With 0, it never rolls back.
+        prediction_ticks: u32,
+        /// The player who leads as this peer enters: 0, unless another has taken over.
+        leader: u32,
     }
 
     impl Vec<SessionOptions> {}
@@ -1026,6 +1036,10 @@ mod ffi {
         ended: bool,
         /// Whether the others have confirmed all that this peer has said, or have timed out.
         flushed: bool,
+        /// The ticks that this peer has run ahead of the leader's turns, and may have to run again.
+        predicted_ticks: usize,
+        /// The player who leads.
+        leader: u32,
     }
 
     impl Vec<SessionInfo> {}
@@ -1046,6 +1060,8 @@ mod ffi {
         Resynced,
         /// The session is over for this peer, for `reason`.
         Ended,
+        /// `player` leads now, who may be this peer.
+        NewLeader,
     }
 
     impl Vec<SessionEventKind> {}

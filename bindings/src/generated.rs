@@ -2984,6 +2984,10 @@ impl SessionOptions {
         made.packet_bytes = self.packet_bytes.into();
         made.resend_seconds = self.resend_seconds.into();
         made.timeout_seconds = self.timeout_seconds.into();
+        made.takeover_seconds = self.takeover_seconds.into();
+        made.order_bytes = self.order_bytes.into();
+        made.prediction_ticks = self.prediction_ticks.into();
+        made.leader = self.leader.into();
         Ok(made)
     }
 }
@@ -3000,6 +3004,10 @@ impl From<api::throng_session_options> for SessionOptions {
                 packet_bytes: own.packet_bytes.into(),
                 resend_seconds: own.resend_seconds.into(),
                 timeout_seconds: own.timeout_seconds.into(),
+                takeover_seconds: own.takeover_seconds.into(),
+                order_bytes: own.order_bytes.into(),
+                prediction_ticks: own.prediction_ticks.into(),
+                leader: own.leader.into(),
             }
         }
     }
@@ -3014,6 +3022,8 @@ impl From<api::throng_session_info> for SessionInfo {
                 late_players: own.late_players.into(),
                 ended: own.ended.into(),
                 flushed: own.flushed.into(),
+                predicted_ticks: own.predicted_ticks.into(),
+                leader: own.leader.into(),
             }
         }
     }

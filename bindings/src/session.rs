@@ -90,6 +90,7 @@ impl From<lockstep::SessionEvent> for SessionEvent {
             Diverged { player, tick, parts } => Self { player, tick, parts, ..of(SessionEventKind::Diverged) },
             Resynced { player, tick } => Self { player, tick, ..of(SessionEventKind::Resynced) },
             Ended { reason } => Self { reason, ..of(SessionEventKind::Ended) },
+            NewLeader { player } => Self { player, ..of(SessionEventKind::NewLeader) },
             _ => of(SessionEventKind::None),
         }
     }
@@ -162,6 +163,8 @@ impl Session {
                 late_players: session.late_players(),
                 ended: session.has_ended(),
                 flushed: session.is_flushed(),
+                predicted_ticks: session.predicted_ticks(),
+                leader: session.leader(),
             })
         })
     }

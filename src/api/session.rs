@@ -23,16 +23,17 @@ pub struct Peer {
     reason: Name,
 }
 
-/// How a session runs. Guests take the input delay and the checksum interval from the leader.
+/// How a session runs. Guests take the input delay, the checksum interval, `order_bytes` and `takeover_seconds` from
+/// the leader.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct throng_session_options {
     pub size: usize,
-    /// This peer's number, under 64. 0 is the leader, to whom alone the guests talk.
+    /// This peer's number, under 64. Guests talk to the leader alone.
     pub player: u32,
     /// The leader holds the first tick until this many are in, itself included. More can join later.
     pub players_to_start: u32,
-    /// Ticks from giving an order to running it. It should cover a round trip to the leader.
+    /// Ticks from giving an order to running it. A guest whose round trip is longer waits for that instead.
     pub input_delay: u32,
     /// Ticks between comparisons of checksums.
     pub checksum_interval: u32,
@@ -44,6 +45,15 @@ pub struct throng_session_options {
     pub resend_seconds: Clock,
     /// How long a peer may be silent before it counts as gone.
     pub timeout_seconds: Clock,
+    /// How long the leader may be silent before a guest takes over. With 0, the session ends with its leader.
+    pub takeover_seconds: Clock,
+    /// The most bytes of a guest's orders that may be on their way. It may give a quarter of that each second.
+    pub order_bytes: usize,
+    /// The most ticks that this peer runs ahead of the leader's turns, and then runs again if others gave orders in them.
+    /// Its own orders then run at once. With 0, it never rolls back.
+    pub prediction_ticks: u32,
+    /// The player who leads as this peer enters: 0, unless another has taken over.
+    pub leader: u32,
 }
 
 /// A session as it stands.
@@ -58,6 +68,10 @@ pub struct throng_session_info {
     pub ended: bool,
     /// Whether the others have confirmed all that this peer has said, or have timed out.
     pub flushed: bool,
+    /// The ticks that this peer has run ahead of the leader's turns, and may have to run again.
+    pub predicted_ticks: usize,
+    /// The player who leads.
+    pub leader: u32,
 }
 
 /// What happened in a session.
@@ -78,6 +92,8 @@ pub enum throng_session_event_kind {
     THRONG_SESSION_RESYNCED,
     /// The session is over for this peer, for `reason`.
     THRONG_SESSION_ENDED,
+    /// `player` leads now, who may be this peer.
+    THRONG_SESSION_NEW_LEADER,
 }
 
 /// An event of a session. The reason lasts until the next is taken.
@@ -113,6 +129,10 @@ impl Options for throng_session_options {
             packet_bytes: usual.packet_bytes,
             resend_seconds: usual.resend_seconds,
             timeout_seconds: usual.timeout_seconds,
+            takeover_seconds: usual.takeover_seconds,
+            order_bytes: usual.order_bytes,
+            prediction_ticks: usual.prediction_ticks,
+            leader: usual.leader,
         }
     }
 }
@@ -128,6 +148,10 @@ impl FromC<throng_session_options> for SessionOptions {
             packet_bytes: given.packet_bytes,
             resend_seconds: given.resend_seconds,
             timeout_seconds: given.timeout_seconds,
+            takeover_seconds: given.takeover_seconds,
+            order_bytes: given.order_bytes,
+            prediction_ticks: given.prediction_ticks,
+            leader: given.leader,
         })
     }
 }
@@ -199,7 +223,7 @@ pub fn session_begin_step(session: &mut Peer) -> Result<bool> {
     session.session.begin_step(&mut *session.world.world_mut()?)
 }
 
-/// Closes the rules window, as throng_world_end_tick() does.
+/// Closes the rules window, as throng_world_end_tick() does. After a rollback, it asks again for each tick that is run anew.
 /// Exclusive: session, world.
 /// Output: again.
 pub fn session_end_step(session: &mut Peer) -> Result<bool> {
@@ -225,6 +249,7 @@ pub fn session_next_event(session: &mut Peer) -> Result<throng_session_event> {
         Some(SessionEvent::Diverged { player, tick, parts }) => (THRONG_SESSION_DIVERGED, player, tick, parts, none),
         Some(SessionEvent::Resynced { player, tick }) => (THRONG_SESSION_RESYNCED, player, tick, 0, none),
         Some(SessionEvent::Ended { reason }) => (THRONG_SESSION_ENDED, 0, 0, 0, reason),
+        Some(SessionEvent::NewLeader { player }) => (THRONG_SESSION_NEW_LEADER, player, 0, 0, none),
     };
     session.reason = Name::new(&reason);
     Ok(throng_session_event { kind, player, tick, parts, reason: session.reason.as_ptr() })
@@ -239,6 +264,8 @@ pub fn session_get_info(session: &Peer) -> Result<throng_session_info> {
         late_players: session.late_players(),
         ended: session.has_ended(),
         flushed: session.is_flushed(),
+        predicted_ticks: session.predicted_ticks(),
+        leader: session.leader(),
     })
 }
 
@@ -252,7 +279,7 @@ pub fn session_dismiss(session: &mut Peer, player: u32) -> Result<()> {
     session.session.dismiss(player)
 }
 
-/// Leaves. If this is the leader, the session ends for all. Carry packets on until it is flushed.
+/// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
 pub fn session_leave(session: &mut Peer) -> Result<()> {
     session.session.leave();
     Ok(())

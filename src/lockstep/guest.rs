@@ -1,19 +1,38 @@
-//! Every other player's side: it takes the leader's snapshot and turns, and compares its checksums with the leader's.
+//! A guest's side: it takes one leader's snapshot and turns, and compares its checksums with that leader's.
 
 use super::link::{Header, Link};
-use super::message::{self, Check, ToGuest, ToLeader};
-use super::{Common, SessionEvent};
+use super::message::{self, Check, Position, ToGuest, ToLeader, Turn};
+use super::orders::Given;
+use super::{Common, SessionEvent, check_player};
 use crate::error::ensure;
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
 
 /// A leader of an earlier release refuses our packets, and cannot tell us so.
 const NEVER_ANSWERED: &str =
     "the leader timed out with no answer: it is out of reach, or runs an earlier release of Throng";
+/// Seconds between the messages by which one who predicts measures its round trip.
+const PING_SECONDS: f64 = 0.25;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// It has said hello.
+    Waiting,
+    /// It has no state that this leader's turns would fit.
+    Welcomed,
+    Playing,
+}
 
 pub(super) struct Guest {
+    pub leader: u32,
     pub link: Link,
+    standing: Standing,
+    /// Whether it came because this leader called it.
+    pub was_called: bool,
+    pub has_leader_resigned: bool,
+    /// Seconds since a turn came.
+    pub since_turn: f64,
+    since_ping: f64,
     own_checks: VecDeque<Check>,
     leader_checks: VecDeque<Check>,
     /// It has said so, and compares no more until a snapshot comes.
@@ -22,10 +41,29 @@ pub(super) struct Guest {
 }
 
 impl Guest {
-    pub fn new(packet_bytes: usize) -> Self {
-        let mut link = Link::new(RandomState::new().hash_one(0) as u32, packet_bytes);
-        message::send(&mut link, &ToLeader::Hello { rules: RULES_REVISION });
-        Self { link, own_checks: [].into(), leader_checks: [].into(), diverged: false, awaits_snapshot: true }
+    pub fn new(common: &mut Common, leader: u32) -> Self {
+        // Turns that it has not run may be none of this leader's.
+        common.log.waiting.clear();
+        let mut link = Link::new(super::random_number(), common.options.packet_bytes);
+        let position = common.started.then_some(common.log.position);
+        message::send(&mut link, &ToLeader::Hello { rules: RULES_REVISION, position });
+        Self {
+            leader,
+            link,
+            standing: Standing::Waiting,
+            was_called: false,
+            has_leader_resigned: false,
+            since_turn: 0.0,
+            since_ping: 0.0,
+            own_checks: VecDeque::new(),
+            leader_checks: VecDeque::new(),
+            diverged: false,
+            awaits_snapshot: true,
+        }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.standing == Standing::Playing
     }
 
     /// A packet of an earlier connection is dropped.
@@ -33,12 +71,20 @@ impl Guest {
         if header.connection == self.link.connection { self.link.receive(header, piece) } else { Ok(()) }
     }
 
-    pub fn update(&mut self, common: &mut Common, world: &mut World) {
+    pub fn update(&mut self, common: &mut Common, world: &mut World, seconds: f64) {
+        self.link.wait(seconds, common.options.heartbeat_seconds());
+        self.since_turn += seconds;
         if let Err(error) = self.listen(common, world) {
             self.leave(common, &error.to_string());
         }
         if self.link.silence > common.options.timeout_seconds {
             common.end(if self.link.answered { "the leader timed out" } else { NEVER_ANSWERED });
+        }
+        self.since_ping += seconds;
+        if common.options.prediction_ticks > 0 && self.since_ping >= PING_SECONDS && self.is_playing() && !common.ended
+        {
+            self.since_ping = 0.0;
+            message::send(&mut self.link, &ToLeader::Ping);
         }
     }
 
@@ -49,43 +95,74 @@ impl Guest {
         }
     }
 
+    /// Before the welcome it sends nothing, as that says which batches this leader lacks.
+    pub fn send_input(&mut self, given: &Given) {
+        if self.standing != Standing::Waiting {
+            message::send(&mut self.link, &ToLeader::Input { tick: given.tick, batch: given.batch.clone() });
+        }
+    }
+
     fn listen(&mut self, common: &mut Common, world: &mut World) -> Result<()> {
         while !common.ended
-            && let Some(message) = message::next(&mut self.link, limits::SNAPSHOT_BYTES + 32)?
+            && let Some(message) = message::next(&mut self.link, limits::SNAPSHOT_BYTES + 4096)?
         {
             match message {
-                ToGuest::Snapshot { bytes, input_delay, checksum_interval } => {
-                    let options = super::SessionOptions { input_delay, checksum_interval, ..common.options };
-                    options.check()?;
-                    if common.started { world.resync(&bytes) } else { world.join(&bytes) }?;
-                    let (player, tick) = (options.player, world.tick());
-                    let again = std::mem::replace(&mut common.started, true);
-                    common.events.extend(again.then_some(SessionEvent::Resynced { player, tick }));
-                    common.options = options;
-                    common.turns.clear();
-                    self.own_checks.clear();
-                    self.leader_checks.clear();
-                    (self.diverged, self.awaits_snapshot) = (false, false);
+                ToGuest::Welcome { settings, last_sealed, resumes } => {
+                    ensure!(self.standing == Standing::Waiting, Format, "the leader spoke out of turn");
+                    ensure!(common.started || !resumes, Format, "the leader sent no snapshot");
+                    common.options = common.options.with(settings)?;
+                    self.standing = if resumes { Standing::Playing } else { Standing::Welcomed };
+                    self.awaits_snapshot = !resumes;
+                    common.orders.after(last_sealed).for_each(|given| self.send_input(given));
+                    common.note_leader(self.leader);
                 }
-                ToGuest::Turn(turn) => {
-                    let due = common.turns.back().map_or(world.tick(), |last| last.tick + 1);
-                    ensure!(common.started && turn.tick == due, Format, "turn {} came in place of {due}", turn.tick);
-                    for (player, commands) in &turn.batches {
-                        super::check_player(*player).and(Command::decode(commands))?;
-                    }
-                    common.turns.push_back(turn);
+                ToGuest::Snapshot { bytes, term, ledger } => {
+                    ensure!(self.standing != Standing::Waiting, Format, "the leader spoke out of turn");
+                    self.take_snapshot(common, world, &bytes)?;
+                    common.log.restart(Position { tick: world.tick(), term }, ledger);
                 }
+                ToGuest::Turn(turn) => self.take_turn(common, turn)?,
                 ToGuest::Check(check) => {
                     self.leader_checks.push_back(check);
                     self.compare(common);
                 }
-                ToGuest::Late(players) => common.late = players,
                 ToGuest::Goodbye { reason } => common.end(&reason),
+                ToGuest::Resignation => self.has_leader_resigned = true,
             }
         }
         if common.ended {
             self.link.discard_incoming();
         }
+        Ok(())
+    }
+
+    fn take_snapshot(&mut self, common: &mut Common, world: &mut World, bytes: &[u8]) -> Result<()> {
+        if common.started {
+            world.resync(bytes)?;
+            common.events.push_back(SessionEvent::Resynced { player: common.options.player, tick: world.tick() });
+        } else {
+            world.join(bytes)?;
+        }
+        common.started = true;
+        common.prediction.forget();
+        self.standing = Standing::Playing;
+        self.own_checks.clear();
+        self.leader_checks.clear();
+        self.diverged = false;
+        self.awaits_snapshot = false;
+        Ok(())
+    }
+
+    fn take_turn(&mut self, common: &mut Common, turn: Turn) -> Result<()> {
+        let due = common.log.end();
+        ensure!(self.is_playing() && turn.tick == due, Format, "turn {} came in place of {due}", turn.tick);
+        check_player(turn.leader)?;
+        for (player, batch) in &turn.batches {
+            check_player(*player)?;
+            Command::decode(&batch.commands)?;
+        }
+        common.log.waiting.push_back(turn);
+        self.since_turn = 0.0;
         Ok(())
     }
 
@@ -95,11 +172,18 @@ impl Guest {
     }
 
     fn compare(&mut self, common: &mut Common) {
-        while let Some((&(tick, own), &(_, theirs))) = self.own_checks.front().zip(self.leader_checks.front()) {
-            self.own_checks.pop_front();
-            self.leader_checks.pop_front();
-            let parts = (0..own.len()).fold(0, |bits, part| bits | u32::from(own[part] != theirs[part]) << part);
+        while let Some((&own, &theirs)) = self.own_checks.front().zip(self.leader_checks.front()) {
+            // A new leader has not told this guest of every tick.
+            if own.tick <= theirs.tick {
+                self.own_checks.pop_front();
+            }
+            if theirs.tick <= own.tick {
+                self.leader_checks.pop_front();
+            }
+            let differs = |part: usize| own.tick == theirs.tick && own.parts[part] != theirs.parts[part];
+            let parts = (0..own.parts.len()).fold(0, |bits, part| bits | u32::from(differs(part)) << part);
             if parts != 0 && !std::mem::replace(&mut self.diverged, true) {
+                let tick = own.tick;
                 common.events.push_back(SessionEvent::Diverged { player: common.options.player, tick, parts });
                 message::send(&mut self.link, &ToLeader::Diverged { tick, parts });
                 if common.options.resync {

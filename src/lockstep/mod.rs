@@ -1,8 +1,8 @@
 //! Lockstep multiplayer: only commands cross the network, and every peer runs each tick with the same ones.
 //!
 //! A [`Session`] does the bookkeeping and opens no socket. The host carries its packets over any transport, which may
-//! lose, delay, reorder and repeat them. Player 0 is the *leader*: the guests talk to it alone, start from its
-//! snapshot whenever they join, and take another if they diverge.
+//! lose, delay, reorder and repeat them. One player is the *leader*, at first player 0: the guests talk to it
+//! alone, start from its snapshot whenever they join, and take another if they diverge. If it goes, one of them takes over.
 //!
 //! ```
 //! use throng::lockstep::{Session, SessionOptions};
@@ -29,35 +29,46 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
+mod allowance;
 mod guest;
 mod leader;
 mod link;
+mod log;
 mod message;
 mod options;
+mod orders;
+mod prediction;
+mod step;
+mod succession;
 
 pub use options::{SessionEvent, SessionOptions};
 
 use crate::error::{bail, ensure};
 use crate::world::check_player;
-use crate::{Command, Result, TickEnd, World, limits};
+use crate::{Command, Result, World, limits};
 use guest::Guest;
 use leader::Leader;
-use message::{ToGuest, ToLeader, Turn};
+use log::Log;
+use orders::Orders;
+use prediction::Prediction;
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
 
 /// A pause of the host's own, such as a level load, counts for at most this many seconds toward a timeout.
 const LONGEST_FRAME: f64 = 0.5;
+/// Seconds without a turn after which a guest counts the leader as late.
+const LATE_SECONDS: f64 = 0.25;
 
 /// What both roles keep.
-#[derive(Default)]
 struct Common {
     options: SessionOptions,
-    /// Sealed, and not yet run.
-    turns: VecDeque<Turn>,
+    log: Log,
+    orders: Orders,
+    prediction: Prediction,
     events: VecDeque<SessionEvent>,
-    /// The first tick for which this peer has given no input.
-    promised: u64,
-    late: u64,
+    /// The last leader that has answered.
+    leader: u32,
+    /// Whether a guest has had a snapshot, or a leader enough players.
     started: bool,
     ended: bool,
 }
@@ -67,6 +78,17 @@ impl Common {
         if !std::mem::replace(&mut self.ended, true) {
             self.events.push_back(SessionEvent::Ended { reason: reason.into() });
         }
+    }
+
+    fn note_leader(&mut self, player: u32) {
+        if std::mem::replace(&mut self.leader, player) != player {
+            self.events.push_back(SessionEvent::NewLeader { player });
+        }
+    }
+
+    /// This player's last batch that has run.
+    fn last_run(&self) -> Option<message::BatchId> {
+        self.log.ledger.get(&self.options.player).copied()
     }
 }
 
@@ -79,12 +101,17 @@ enum Role {
 pub struct Session {
     common: Common,
     role: Role,
-    pending: Vec<Command>,
-    pending_bytes: usize,
-    players: u64,
+    tick_seconds: f64,
     clock: Option<f64>,
-    /// Whether it has begun a tick, and not yet ended it.
-    stepping: bool,
+    /// While it is in a step: the tick at which that ends.
+    goal: Option<u64>,
+    /// A bit for each player who has failed to lead since this peer last had a leader, and for each who has resigned.
+    given_up: u64,
+    resigned: u64,
+    /// The leader whom it joins at the next update.
+    called_by: Option<u32>,
+    /// A last packet for a leader that it has moved on from.
+    last_word: Option<(u32, Vec<u8>)>,
 }
 
 impl Session {
@@ -94,33 +121,67 @@ impl Session {
         ensure!(!world.is_lockstep(), Refused, "the world is already in lockstep");
         world.check_between_ticks("start a session")?;
         world.set_lockstep(true);
-        let (role, promised) = match options.player {
-            0 => (Role::Leader(Leader::new(world.tick())), world.tick() + u64::from(options.input_delay)),
-            _ => (Role::Guest(Guest::new(options.packet_bytes)), 0),
+        let mut common = Common {
+            options,
+            log: Log::default(),
+            orders: Orders::new(),
+            prediction: Prediction::default(),
+            events: VecDeque::new(),
+            leader: options.leader,
+            started: false,
+            ended: false,
         };
-        let common = Common { options, promised, ..Common::default() };
-        Ok(Self { common, role, pending: Vec::new(), pending_bytes: 0, players: 0, clock: None, stepping: false })
+        common.log.position.tick = world.tick();
+        let role = if options.player == options.leader {
+            common.started = options.players_to_start == 1;
+            Role::Leader(Leader::new(0))
+        } else {
+            Role::Guest(Guest::new(&mut common, options.leader))
+        };
+        Ok(Self {
+            common,
+            role,
+            tick_seconds: world.content().tick_seconds().into(),
+            clock: None,
+            goal: None,
+            given_up: 0,
+            resigned: 0,
+            called_by: None,
+            last_word: None,
+        })
     }
 
-    /// Gives this player's commands. They run on every peer once the input delay has passed.
+    /// Gives this player's commands. They run on every peer once the input delay has passed, or a guest's round trip if
+    /// that is longer. With prediction they run here in the next step.
     pub fn submit(&mut self, commands: Vec<Command>) -> Result<()> {
-        ensure!(!self.common.ended, Refused, "the session has ended");
-        let bytes = self.pending_bytes + Command::encode(&commands)?.len();
-        let fits = bytes < limits::COMMAND_BYTES - 8 && self.pending.len() + commands.len() <= limits::COMMANDS;
-        ensure!(fits, Limit, "one tick takes at most {} commands or {} bytes", limits::COMMANDS, limits::COMMAND_BYTES);
-        self.pending.extend(commands);
-        self.pending_bytes = bytes;
-        Ok(())
+        let common = &mut self.common;
+        ensure!(!common.ended, Refused, "the session has ended");
+        let bytes = Command::encode(&commands)?.len();
+        if matches!(self.role, Role::Guest(_)) && bytes > 0 {
+            let (total, most) = (common.orders.bytes_with(bytes, common.last_run()), common.options.order_bytes);
+            ensure!(
+                total <= most,
+                Limit,
+                "a guest's orders that have not run yet would have {total} bytes; the leader's `order_bytes` is {most}"
+            );
+        }
+        common.orders.add(commands, bytes)
     }
 
     /// Takes a packet that a player sent. A corrupt one is an error and changes nothing.
     pub fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()> {
         check_player(from)?;
         let (header, piece) = link::parse(packet)?;
+        ensure!(from != self.common.options.player, Argument, "player {from} takes no packets from player {from}");
+        if let Some(supporters) = header.claim() {
+            self.hear_claim(from, supporters);
+            return Ok(());
+        }
         match &mut self.role {
-            Role::Leader(leader) if from != 0 => leader.receive(&mut self.common, from, &header, piece),
-            Role::Guest(guest) if from == 0 => guest.receive(&header, piece),
-            _ => bail!(Argument, "player {} takes no packets from player {from}", self.common.options.player),
+            Role::Leader(leader) => leader.receive(&mut self.common, from, &header, piece),
+            Role::Guest(guest) if from == guest.leader => guest.receive(&header, piece),
+            // It has led before, or thinks that this peer should now. It will find out.
+            Role::Guest(_) => Ok(()),
         }
     }
 
@@ -129,109 +190,30 @@ impl Session {
         ensure!(now.is_finite(), Argument, "the time must be finite, not {now}");
         world.check_between_ticks("update a session")?;
         let seconds = (now - self.clock.replace(now).unwrap_or(now)).clamp(0.0, LONGEST_FRAME);
-        let resend = self.common.options.resend_seconds;
+        self.follow_claim();
+        let common = &mut self.common;
+        // Two leaders find each other again within the timeout, or never.
+        let kept_seconds = if common.options.takeover_seconds > 0.0 { common.options.timeout_seconds } else { 0.0 };
+        common.orders.wait(seconds, common.last_run(), kept_seconds + 2.0 * common.options.takeover_seconds);
         match &mut self.role {
-            Role::Leader(leader) => {
-                leader.links().for_each(|(_, link)| link.wait(seconds, resend));
-                leader.update(&mut self.common, world);
-            }
-            Role::Guest(guest) => {
-                guest.link.wait(seconds, resend);
-                guest.update(&mut self.common, world);
-            }
+            Role::Leader(leader) => leader.update(common, world, seconds),
+            Role::Guest(guest) => guest.update(common, world, seconds),
         }
-        Ok(())
-    }
-
-    /// Runs the next tick if all its commands are here, and says whether it did. It is for a game with no rules of its own.
-    pub fn step(&mut self, world: &mut World) -> Result<bool> {
-        self.step_with(world, |_| {})
-    }
-
-    /// Like [`Session::step`], and runs the game's own rules in the tick's window: see [`World::step_with`].
-    pub fn step_with(&mut self, world: &mut World, mut rules: impl FnMut(&mut World)) -> Result<bool> {
-        if !self.begin_step(world)? {
-            return Ok(false);
+        self.confirm_guesses();
+        if self.common.ended {
+            // No turn will come for what is left of them.
+            self.common.prediction.roll_back(world)?;
         }
-        rules(world);
-        while self.end_step(world)? == TickEnd::Again {
-            rules(world);
-        }
-        Ok(true)
-    }
-
-    /// Runs the next tick if all its commands are here, and says whether it did. The rules window is then open until
-    /// [`Session::end_step`]: see [`World::begin_tick`].
-    pub fn begin_step(&mut self, world: &mut World) -> Result<bool> {
-        world.check_between_ticks("begin another tick")?;
-        ensure!(!self.stepping, Refused, "the session's last tick was ended without it; use its own call to end one");
-        let (common, tick) = (&mut self.common, world.tick());
-        let Some(due) = common.turns.front().map(|turn| turn.tick) else { return Ok(false) };
-        ensure!(
-            due == tick,
-            Refused,
-            "the session is at tick {due}, but the world was taken to tick {tick} without it"
-        );
-        let Some(turn) = common.turns.pop_front() else { return Ok(false) };
-        for ((player, commands), sequence) in turn.batches.iter().zip(0..) {
-            world.submit(tick, *player, sequence, Command::decode(commands)?)?;
-        }
-        world.begin_tick()?;
-        self.stepping = true;
-
-        let changed = std::mem::replace(&mut self.players, turn.players) ^ turn.players;
-        common.events.extend((0..limits::PLAYERS as u32).filter(|player| changed >> player & 1 != 0).map(|player| {
-            match turn.players >> player & 1 {
-                0 => SessionEvent::Left { player, tick },
-                _ => SessionEvent::Joined { player, tick },
-            }
-        }));
-        Ok(true)
-    }
-
-    /// Closes the rules window, as [`World::end_tick`] does.
-    pub fn end_step(&mut self, world: &mut World) -> Result<TickEnd> {
-        ensure!(self.stepping, Refused, "the session has begun no tick, so there is none to end");
-        // If the host has closed the window through the world, the session's own part is still to be done.
-        if world.is_in_rules() && world.end_tick()? == TickEnd::Again {
-            return Ok(TickEnd::Again);
-        }
-        self.stepping = false;
-        self.give_input(world.tick() - 1 + u64::from(self.common.options.input_delay))?;
-        if !self.common.ended && world.tick().is_multiple_of(self.common.options.checksum_interval.into()) {
-            let check = (world.tick(), world.checksums().parts().map(|part| part.1));
-            match &mut self.role {
-                Role::Leader(leader) => leader.broadcast(&ToGuest::Check(check)),
-                Role::Guest(guest) => guest.checked(&mut self.common, check),
-            }
-        }
-        Ok(TickEnd::Done)
-    }
-
-    fn give_input(&mut self, tick: u64) -> Result<()> {
-        // After a resync, a guest may run ticks for which it has already given input.
-        if tick < self.common.promised || self.common.ended {
-            return Ok(());
-        }
-        let commands = Command::encode(&std::mem::take(&mut self.pending))?;
-        (self.common.promised, self.pending_bytes) = (tick + 1, 0);
-        match &mut self.role {
-            Role::Leader(leader) => {
-                leader.input(tick, 0, commands);
-                leader.seal(&mut self.common);
-            }
-            Role::Guest(guest) => message::send(&mut guest.link, &ToLeader::Input { tick, commands }),
-        }
-        Ok(())
+        self.find_leader(world)
     }
 
     /// The next packet to send, and the player that it is for. Take them all at the end of each frame.
     pub fn next_packet(&mut self) -> Option<(u32, Vec<u8>)> {
-        match &mut self.role {
-            Role::Leader(leader) => leader.next_packet(),
+        self.last_word.take().or_else(|| match &mut self.role {
+            Role::Leader(leader) => leader.next_packet(&self.common),
             Role::Guest(guest) if guest.link.silence > self.common.options.timeout_seconds => None,
-            Role::Guest(guest) => Some((0, guest.link.packet()?)),
-        }
+            Role::Guest(guest) => Some((guest.leader, guest.link.packet()?)),
+        })
     }
 
     /// The oldest event that has not been taken yet.
@@ -239,22 +221,23 @@ impl Session {
         self.common.events.pop_front()
     }
 
-    /// The ticks that could run now. With more than the input delay, this peer is behind and should run extra ones.
-    pub fn ready_ticks(&self) -> usize {
-        self.common.turns.len()
+    /// The player who leads.
+    pub fn leader(&self) -> u32 {
+        self.common.leader
     }
 
     /// A bit for each player who took part in the last tick.
     pub fn players(&self) -> u64 {
-        self.players
+        self.common.log.players
     }
 
-    /// A bit for each player whom the next tick is waiting for.
+    /// A bit for each player whom the next tick is waiting for. Once the game has begun, that can only be the leader.
     pub fn late_players(&self) -> u64 {
-        match (&self.role, self.common.late) {
-            _ if !self.common.turns.is_empty() || self.common.ended => 0,
-            (Role::Guest(_), 0) => 1,
-            (_, late) => late,
+        match &self.role {
+            _ if self.ready_ticks() > 0 || self.common.ended => 0,
+            Role::Leader(leader) => leader.loading(),
+            Role::Guest(guest) if guest.is_playing() && guest.since_turn < LATE_SECONDS => 0,
+            Role::Guest(guest) => 1 << guest.leader,
         }
     }
 
@@ -271,7 +254,7 @@ impl Session {
         }
     }
 
-    /// Asks the leader for a snapshot to go on from.
+    /// Asks the leader for a snapshot to go on from. After three in a row, a guest gets one every 30 seconds.
     pub fn resync(&mut self) -> Result<()> {
         let Role::Guest(guest) = &mut self.role else { bail!(Refused, "the leader's state is the one that counts") };
         guest.want_snapshot();
@@ -285,16 +268,13 @@ impl Session {
         Ok(())
     }
 
-    /// Leaves. If this is the leader, the session ends for all. Carry packets on until [`Session::is_flushed`].
+    /// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until
+    /// [`Session::is_flushed`].
     ///
     /// The world stays in lockstep. To play on alone, call [`World::set_lockstep`].
     pub fn leave(&mut self) {
         match &mut self.role {
-            Role::Leader(_) if self.common.ended => {}
-            Role::Leader(leader) => {
-                leader.broadcast(&ToGuest::Goodbye { reason: "the leader left".into() });
-                self.common.end("the leader left");
-            }
+            Role::Leader(leader) => leader.leave(&mut self.common),
             Role::Guest(guest) => guest.leave(&mut self.common, "it left"),
         }
     }
@@ -304,4 +284,14 @@ impl std::fmt::Debug for Session {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Session of player {}", self.common.options.player)
     }
+}
+
+/// The players whose bits are set, from the lowest.
+fn members_of(players: u64) -> impl Iterator<Item = u32> {
+    (0..limits::PLAYERS as u32).filter(move |player| players >> player & 1 != 0)
+}
+
+/// A name for a connection, a session or a term. It is never 0, and no result depends on it.
+fn random_number() -> u32 {
+    RandomState::new().hash_one(0) as u32 | 1
 }

@@ -1,10 +1,12 @@
 //! Spreads work over threads. Workers pull items from one shared iterator, and each item owns all that it writes, so no
 //! result depends on who ran what.
 
+mod background;
 mod pool;
 mod share;
 mod thread;
 
+pub(crate) use background::Background;
 pub(crate) use share::{Scattered, Spares};
 
 use crate::error::ensure;

@@ -1,6 +1,7 @@
 //! The ways in: direct commands, players' queued ones, and requests to tickets. All end in [`World::apply`].
 
 use super::queue::{Queue, check_player};
+use super::recording::relative;
 use super::simulation::{Done, Permits, Simulation, check_new_request};
 use super::{Command, Placement, Reply, Selection, TaskOptions, World, WorldRequest, WorldTicket};
 use crate::error::ensure;
@@ -130,6 +131,11 @@ impl World {
         self.input.lockstep = lockstep;
     }
 
+    /// Says whose submitted commands may set rights and budgets, from the next tick on.
+    pub(crate) fn set_leader(&mut self, player: u32) {
+        self.input.leader = player;
+    }
+
     /// Begins or ends a resync by hand, in which tasks are terminated, rebuilt and activated one by one.
     ///
     /// Meanwhile those commands pass the lockstep gate, and all others are refused. Restoring a snapshot needs none of this.
@@ -175,7 +181,10 @@ impl World {
             }
             command => command,
         };
-        let copy = self.recorder.is_some().then(|| command.clone());
+        let mut copy = self.recorder.is_some().then(|| command.clone());
+        if let Some(copy) = &mut copy {
+            relative::toggle(&self.simulation.state, copy);
+        }
         let done = self.simulation.execute(player, command)?;
         match &done {
             Done::Reply(Reply::Ticket(id)) => self.input.desk.open(&self.simulation.state.tickets, *id),

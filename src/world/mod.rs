@@ -18,6 +18,7 @@ mod step;
 mod store;
 
 pub(crate) use queue::check_player;
+pub(crate) use store::PendingSave;
 
 pub use combat::{EffectInfo, ZoneInfo};
 pub use command::{AgentFlag, Command, Reply, TaskOptions};

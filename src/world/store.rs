@@ -1,11 +1,12 @@
 //! Keeping a world's state and going back to it: snapshots for rollback, saves, reloads and recordings.
 
-use super::recording::{self, Recorder};
+use super::recording::{self, Mark, Recorder};
 use super::simulation::State;
 use super::simulation::saved::{self, Saved};
 use super::{Change, World};
 use crate::content::Outline;
 use crate::error::error;
+use crate::parallel::Background;
 use crate::{Content, Result, memory};
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ use std::sync::Arc;
 pub struct Snapshot {
     content: Option<Arc<Content>>,
     state: State,
+    /// Where its world's recording was, if there was one.
+    mark: Option<Mark>,
 }
 
 impl Snapshot {
@@ -34,6 +37,32 @@ impl std::fmt::Debug for Snapshot {
     }
 }
 
+/// A save that is being written from a copy of the state, on a thread of its own.
+///
+/// When it is due follows from the state's size and the host's clock alone, so that a game on a simulated clock plays the
+/// same each time.
+pub(crate) struct PendingSave {
+    bytes: Background<Result<Vec<u8>>>,
+    seconds_left: f64,
+}
+
+impl PendingSave {
+    /// The bytes of state that a slow machine saves in a second.
+    const SPEED: f64 = 40e6;
+    /// Seconds that a frame counts for at least, for a host whose clock stands still.
+    const SHORTEST_FRAME: f64 = 0.002;
+
+    /// Lets a frame pass, and says whether the save has had time enough.
+    pub fn is_due(&mut self, seconds: f64) -> bool {
+        self.seconds_left -= seconds.max(Self::SHORTEST_FRAME);
+        self.seconds_left <= 0.0
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        self.bytes.finish()
+    }
+}
+
 /// Snapshots and saves.
 impl World {
     /// Copies the state into `snapshot`.
@@ -41,6 +70,7 @@ impl World {
         self.collect_requests();
         snapshot.content = Some(self.content().clone());
         snapshot.state.clone_from(&self.simulation.state);
+        snapshot.mark = self.recorder.as_ref().filter(|_| !self.is_in_rules()).map(Recorder::mark);
     }
 
     /// Rolls back, or forward, to a snapshot of any world with the same content. Queued commands are dropped.
@@ -59,11 +89,15 @@ impl World {
             memory::check_limit("the snapshot", counted, limit)?;
         }
         memory::check_allocator("the snapshot", counted.saturating_sub(self.counted_memory()))?;
+        let ticks = self.tick().abs_diff(snapshot.tick());
         self.simulation.replace_state(|state| {
             state.clone_from(&snapshot.state);
             state.memory_limit = limit;
         });
-        self.jump(false);
+        self.realign();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.restore(&self.simulation, snapshot.mark.as_ref(), ticks);
+        }
         Ok(())
     }
 
@@ -71,6 +105,14 @@ impl World {
     pub fn save(&mut self) -> Result<Vec<u8>> {
         self.collect_requests();
         saved::write(&self.simulation.state, self.content())
+    }
+
+    /// Like [`World::save`], and takes the caller only as long as a snapshot does.
+    pub(crate) fn save_later(&mut self) -> PendingSave {
+        self.collect_requests();
+        let (state, content) = (self.simulation.state.clone(), self.content().clone());
+        let seconds_left = state.bytes() as f64 / PendingSave::SPEED;
+        PendingSave { bytes: Background::start(move || saved::write(&state, &content)), seconds_left }
     }
 
     /// A snapshot together with the content, which [`Replay::open`](super::Replay::open) turns into a world with no other file.
@@ -201,14 +243,19 @@ impl World {
 
     /// Brings all that surrounds the simulation into line with a state that the last tick did not lead to.
     fn jump(&mut self, new_content: bool) {
+        self.realign();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.jump(&self.simulation, new_content);
+        }
+    }
+
+    /// The same, but for the recorder.
+    fn realign(&mut self) {
         self.input.desk.reset(&self.simulation.state.tickets);
         self.input.queue.clear();
         self.input.follow(&self.simulation);
         self.stepper.forget_events();
         self.drawing.reset();
-        if let Some(recorder) = &mut self.recorder {
-            recorder.jump(&self.simulation, new_content);
-        }
     }
 }
 

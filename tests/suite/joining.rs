@@ -19,6 +19,7 @@ struct Peer {
     world: World,
     /// What it sends.
     line: Line,
+    is_paused: bool,
 }
 
 struct Game {
@@ -41,9 +42,12 @@ impl Game {
     fn new(conditions: Conditions, seed: u64, worlds: [World; 2]) -> Self {
         let mut player = 0;
         let [leader, guest] = worlds.map(|mut world| {
-            let session = Session::new(&mut world, SessionOptions::new(player, 2)).unwrap();
+            let mut options = SessionOptions::new(player, 2);
+            // It is the line that is tested, so the guest bears with a silent leader.
+            options.takeover_seconds = 0.0;
+            let session = Session::new(&mut world, options).unwrap();
             player += 1;
-            Peer { session, world, line: Line::new(conditions, 2 * seed + u64::from(player)) }
+            Peer { session, world, is_paused: false, line: Line::new(conditions, 2 * seed + u64::from(player)) }
         });
         Self { leader, guest, steps: 0 }
     }
@@ -81,6 +85,13 @@ impl Game {
         self.now() - start
     }
 
+    /// The leader stands, until the guest has run all its ticks.
+    fn assert_in_step(&mut self) {
+        self.leader.is_paused = true;
+        self.play_until(|game| game.guest.world.tick() == game.leader.world.tick());
+        assert_eq!(self.guest.world.checksum(), self.leader.world.checksum());
+    }
+
     /// The leader gives an order of this size. Returns the tick at which it runs.
     fn order(&mut self, bytes: usize) -> u64 {
         self.leader.session.submit(vec![ballast(bytes)]).unwrap();
@@ -92,7 +103,7 @@ impl Game {
         let due = self.order(bytes);
         let mut before = self.leader.line.traffic;
         self.play_until(|game| {
-            let sealed = game.leader.world.tick() + game.leader.session.ready_ticks() as u64 > due;
+            let sealed = game.leader.world.tick() > due;
             if !sealed {
                 before = game.leader.line.traffic;
             }
@@ -114,7 +125,9 @@ impl Peer {
             self.session.receive(other, &packet).unwrap();
         }
         self.session.update(&mut self.world, now).unwrap();
-        self.session.step(&mut self.world).unwrap();
+        if !self.is_paused {
+            self.session.step(&mut self.world).unwrap();
+        }
         while let Some((_, packet)) = self.session.next_packet() {
             assert!(packet.len() as f64 <= PACKET_BYTES);
             self.line.send(now, packet);
@@ -142,8 +155,7 @@ fn fifty_thousand_agents_join_in_five_seconds_at_two_percent_loss_and_100_ms() {
     let seconds = game.play_until(|game| matches!(game.guest.session.next_event(), Some(SessionEvent::Joined { .. })));
     assert!(seconds <= 5.0, "{seconds} s");
     assert_eq!(game.guest.world.agents().count(), 50_000);
-    game.play_until(|game| game.guest.world.tick() == game.leader.world.tick());
-    assert_eq!(game.guest.world.checksum(), game.leader.world.checksum());
+    game.assert_in_step();
 }
 
 #[test]
@@ -180,8 +192,7 @@ fn a_slow_line_is_kept_at_least_half_busy_and_is_not_flooded() {
 fn a_transfer_arrives_whole_over_a_line_that_reorders_packets_and_loses_a_fifth() {
     let mut game = Game::under_way(Conditions { jitter: 0.05, ..Conditions::new(0.1, 0.2) }, 0);
     game.transfer(1_000_000);
-    game.play_until(|game| game.guest.world.tick() == game.leader.world.tick());
-    assert_eq!(game.guest.world.checksum(), game.leader.world.checksum());
+    game.assert_in_step();
 }
 
 /// Adds the checksum to a packet's other bytes.
@@ -229,7 +240,6 @@ fn a_guest_that_keeps_talking_and_confirms_nothing_is_dropped_before_its_backlog
     let mut worlds = [world_of("[units.pawn]"), world_of("[units.pawn]")];
     let mut leader = Session::new(&mut worlds[0], SessionOptions::new(0, 1)).unwrap();
     let (_, hello) = Session::new(&mut worlds[1], SessionOptions::new(1, 1)).unwrap().next_packet().unwrap();
-    // The game starts without it, and so does not wait for it.
     leader.update(&mut worlds[0], 0.0).unwrap();
     let mut reasons = Vec::new();
     for frame in 0..12 {
@@ -254,7 +264,7 @@ fn a_receipt_for_packets_that_were_never_sent_is_refused() {
     let mut world = world_of("[units.pawn]");
     let mut leader = Session::new(&mut world, SessionOptions::default()).unwrap();
     // The version, connection, number, offset, bytes confirmed, packets received and an empty list of them.
-    fails(leader.receive(1, &sealed(&[2, 7, 0, 0, 0, 99, 0])), "does not fit");
+    fails(leader.receive(1, &sealed(&[3, 7, 0, 0, 0, 99, 0])), "does not fit");
     fails(leader.receive(1, &sealed(&[9, 7, 0, 0, 0, 0, 0])), "version 9");
 }
 

@@ -13,6 +13,7 @@ const LAST_TICK: u64 = 240;
 struct Peer {
     session: Session,
     world: World,
+    last_tick: u64,
     dice: Dice,
     events: Vec<SessionEvent>,
     /// When each is due, whom it is for, and its bytes.
@@ -23,9 +24,12 @@ impl Peer {
     fn new(player: u32, agents: usize) -> Self {
         let (mut world, mut options) = (world(&builtin("battle", Some(agents))), SessionOptions::new(player, 2));
         options.timeout_seconds = 10.0;
+        // Guests reach the leader alone.
+        options.takeover_seconds = 0.0;
         Self {
             session: Session::new(&mut world, options).unwrap(),
             world,
+            last_tick: LAST_TICK,
             dice: Dice(player.into()),
             events: vec![],
             on_the_way: vec![],
@@ -36,7 +40,9 @@ impl Peer {
     fn frame(&mut self, now: f64) -> Vec<(f64, u32, Vec<u8>)> {
         self.session.update(&mut self.world, now).unwrap();
         for _ in 0..1 + self.session.ready_ticks() / 6 {
-            if self.world.tick() < LAST_TICK && self.session.step(&mut self.world).unwrap() && !self.session.has_ended()
+            if self.world.tick() < self.last_tick
+                && self.session.step(&mut self.world).unwrap()
+                && !self.session.has_ended()
             {
                 self.session.submit(vec![self.dice.command(&self.world)]).unwrap();
             }
@@ -68,13 +74,18 @@ fn frames(peers: &mut [Peer], awake: usize, frames: std::ops::Range<u32>) {
 }
 
 #[test]
-fn a_silent_player_is_late_and_then_leaves_at_one_tick_for_all() {
+fn a_silent_player_holds_nobody_up_and_leaves_at_one_tick_for_all() {
     let mut peers = [0, 1, 2].map(|player| Peer::new(player, 60));
     frames(&mut peers, 3, 0..150);
     fails(peers[1].world.execute(Command::SetTaskCounter(9)), "lockstep");
-    frames(&mut peers, 2, 150..250);
-    assert!(peers[..2].iter().all(|peer| peer.session.late_players() == 0b100 && peer.world.tick() < LAST_TICK));
-    frames(&mut peers, 2, 250..1500);
+    let before = peers[0].world.tick();
+    frames(&mut peers, 2, 150..200);
+    assert_eq!((peers[0].world.tick() - before, peers[0].session.late_players()), (50, 0));
+    // The clocks run on past the timeout, while the game stands.
+    peers.iter_mut().for_each(|peer| peer.last_tick = before + 50);
+    frames(&mut peers, 2, 200..1000);
+    peers.iter_mut().for_each(|peer| peer.last_tick = LAST_TICK);
+    frames(&mut peers, 2, 1000..1500);
     let left = |peer: &Peer| {
         peer.events.iter().find(|event| matches!(event, SessionEvent::Left { player: 2, .. })).cloned().unwrap()
     };
@@ -139,7 +150,6 @@ fn play_over(socket: &UdpSocket, player: u32, leader: &str, mut at_each_frame: i
 }
 
 #[test]
-
 fn three_processes_finish_in_step_though_one_joins_late_and_one_is_corrupted() {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     if let Ok(role) = std::env::var("THRONG_TEST_PEER") {

@@ -62,6 +62,7 @@ mod rest;
 mod rights;
 mod routes;
 mod rules;
+mod sessions;
 mod shots;
 mod showcases;
 mod snapshots;

@@ -225,6 +225,59 @@ fn a_recording_plays_to_its_end_or_up_to_a_cut() {
 }
 
 #[test]
+fn a_recording_with_rollbacks_stores_no_state_for_them_and_plays_the_final_course() {
+    let [straight, rolled] = [false, true].map(|rolls_back| {
+        let mut world = world(&builtin("battle", Some(3000)));
+        world.step();
+        world.start_recording();
+        let (mut bytes, mut before, mut after) = (Vec::new(), Snapshot::default(), Snapshot::default());
+        for round in 0..10 {
+            world.set_game_state("round", &[round]).unwrap();
+            if rolls_back {
+                world.snapshot(&mut before);
+                (0..3).for_each(|_| drop(play(&mut world, 9)));
+                bytes.extend(world.take_recording().unwrap());
+                world.restore(&before).unwrap();
+            }
+            (0..2).for_each(|_| drop(play(&mut world, 4)));
+            if rolls_back {
+                world.snapshot(&mut after);
+                world.restore(&before).unwrap();
+                world.step();
+                world.restore(&after).unwrap();
+            }
+        }
+        bytes.extend(world.finish_recording().unwrap());
+        let (ticks, end, again) = replay(&bytes);
+        assert_eq!((ticks, end, again.checksum()), (20, ReplayStep::Ended, world.checksum()));
+        bytes.len()
+    });
+    assert!(rolled <= 2 * straight, "{rolled} bytes, against {straight}");
+}
+
+#[test]
+fn a_recording_keeps_only_what_changes_of_the_games_own_state() {
+    let mut world = world_of("[units.pawn]");
+    let pawns = world.spawn("pawn", 1000, Default::default()).unwrap();
+    let mut dice = Dice(1);
+    let mut noise = Vec::from_iter((0..100_000).map(|_| dice.below(256) as u8));
+    world.start_recording();
+    for _ in 0..50 {
+        noise[dice.below(100_000)] ^= 1;
+        let rules = |world: &mut World| {
+            world.set_game_state("map", &noise).unwrap();
+            world.set_agent_state(&pawns, "kit", 100, &noise).unwrap();
+        };
+        world.step_with(rules).unwrap();
+    }
+    let bytes = world.finish_recording().unwrap();
+    // Noise does not compress, so it takes that much once for the world and once for the agents.
+    assert!(bytes.len() < 2 * (2 * noise.len()), "{}", bytes.len());
+    let (ticks, end, again) = replay(&bytes);
+    assert_eq!((ticks, end, again.game_state("map")), (50, ReplayStep::Ended, &noise[..]));
+}
+
+#[test]
 fn the_scattered_survivors_of_a_horde_roll_back_like_any_crowd() {
     for seed in 0..3 {
         let (mut world, mut snapshot) = (world(&builtin("battle", Some(3000))), Snapshot::default());

@@ -23,7 +23,7 @@ const MOST_PLAYERS: int = 64
 
 ## The world to keep in step.
 @export var world: ThrongWorld
-## Ticks from giving an order to running it. It should cover a round trip to the server.
+## Ticks from giving an order to running it. A client whose round trip is longer waits for that instead.
 @export_range(1, 30) var input_delay: int = 4
 
 ## The multiplayer id of each player that this peer talks to.

@@ -1790,12 +1790,28 @@ impl FromFields for throng_session_options {
             made.timeout_seconds = plain(value)?;
             Ok(())
         })?;
+        fields.take("takeover_seconds", |value| {
+            made.takeover_seconds = plain(value)?;
+            Ok(())
+        })?;
+        fields.take("order_bytes", |value| {
+            made.order_bytes = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("prediction_ticks", |value| {
+            made.prediction_ticks = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("leader", |value| {
+            made.leader = whole(value)?;
+            Ok(())
+        })?;
         Ok(made)
     }
 }
 
 impl Record for throng_session_info {
-    const KEYS: &[&str] = &["ready_ticks", "players", "late_players", "ended", "flushed"];
+    const KEYS: &[&str] = &["ready_ticks", "players", "late_players", "ended", "flushed", "predicted_ticks", "leader"];
 
     fn describe(&self) -> VarDictionary {
         let own = self;
@@ -1805,6 +1821,8 @@ impl Record for throng_session_info {
         fields.set("late_players", &(own.late_players as i64).to_variant());
         fields.set("ended", &own.ended.to_variant());
         fields.set("flushed", &own.flushed.to_variant());
+        fields.set("predicted_ticks", &(own.predicted_ticks as i64).to_variant());
+        fields.set("leader", &own.leader.to_variant());
         fields
     }
 
@@ -1815,6 +1833,8 @@ impl Record for throng_session_info {
             "late_players" => pack(all.iter().map(|own| (own.late_players as i64))).to_variant(),
             "ended" => pack(all.iter().map(|own| own.ended)).to_variant(),
             "flushed" => pack(all.iter().map(|own| own.flushed)).to_variant(),
+            "predicted_ticks" => pack(all.iter().map(|own| (own.predicted_ticks as i64))).to_variant(),
+            "leader" => pack(all.iter().map(|own| own.leader)).to_variant(),
             _ => return None,
         })
     }

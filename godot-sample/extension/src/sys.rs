@@ -207,6 +207,7 @@ pub const THRONG_SESSION_DISCONNECTED: u32 = 3;
 pub const THRONG_SESSION_DIVERGED: u32 = 4;
 pub const THRONG_SESSION_RESYNCED: u32 = 5;
 pub const THRONG_SESSION_ENDED: u32 = 6;
+pub const THRONG_SESSION_NEW_LEADER: u32 = 7;
 pub type throng_vectors = u32;
 pub const THRONG_VECTORS_WIDEST: u32 = 0;
 pub const THRONG_VECTORS_PORTABLE: u32 = 1;
@@ -1175,6 +1176,10 @@ pub struct throng_session_options {
     pub packet_bytes: usize,
     pub resend_seconds: f64,
     pub timeout_seconds: f64,
+    pub takeover_seconds: f64,
+    pub order_bytes: usize,
+    pub prediction_ticks: u32,
+    pub leader: u32,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -1223,6 +1228,8 @@ pub struct throng_session_info {
     pub late_players: u64,
     pub ended: bool,
     pub flushed: bool,
+    pub predicted_ticks: usize,
+    pub leader: u32,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]

@@ -9,7 +9,7 @@ mod receiver;
 mod round_trip;
 mod sender;
 
-pub(super) use packet::{Header, parse};
+pub(super) use packet::{Header, claim, parse};
 
 use crate::Result;
 use crate::error::ensure;
@@ -56,6 +56,11 @@ impl Link {
     /// How much of the stream is known to have arrived with no gap.
     pub fn confirmed(&self) -> u64 {
         self.sender.confirmed()
+    }
+
+    /// Its mean, in seconds.
+    pub fn round_trip(&self) -> f64 {
+        self.sender.round_trip()
     }
 
     pub fn is_flushed(&self) -> bool {

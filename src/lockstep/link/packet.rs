@@ -5,8 +5,9 @@ use crate::error::{ensure, error};
 use crate::{Result, math};
 use serde::{Deserialize, Serialize};
 
-const VERSION: u8 = 2;
-/// The version that Throng 0.1 speaks.
+const VERSION: u8 = 3;
+/// The connection of a packet that belongs to none, and only claims that its sender leads.
+const CLAIM: u32 = 0;
 /// The most bytes of a packet that are neither stream nor [`Receipt::arrived`]: the version, a 32-bit and four 64-bit
 /// numbers at their longest, a length and the checksum.
 const OVERHEAD_BYTES: usize = 1 + 5 + 4 * 10 + 1 + 4;
@@ -26,6 +27,11 @@ impl Header {
     /// Whether it could be a connection's first packet.
     pub fn is_opening(&self) -> bool {
         self.offset == 0 && self.receipt.confirmed == 0
+    }
+
+    /// The supporters that it claims, if it is a claim.
+    pub fn claim(&self) -> Option<u32> {
+        (self.connection == CLAIM).then_some(self.number as u32)
     }
 }
 
@@ -70,6 +76,12 @@ pub(super) fn build(header: &Header, piece: &[u8]) -> Vec<u8> {
     let mut packet = postcard::to_extend(header, packet).unwrap_or_default();
     packet.extend_from_slice(piece);
     seal(packet)
+}
+
+/// A packet which says that its sender leads so many players, itself included.
+pub(in crate::lockstep) fn claim(supporters: u32) -> Vec<u8> {
+    let receipt = Receipt { confirmed: 0, next_number: 0, arrived: Vec::new() };
+    build(&Header { connection: CLAIM, number: supporters.into(), offset: 0, receipt }, &[])
 }
 
 /// Its header, and its piece of the stream.

@@ -74,6 +74,10 @@ impl Sender {
         self.confirmed
     }
 
+    pub fn round_trip(&self) -> f64 {
+        self.round_trip.mean()
+    }
+
     pub fn next_number(&self) -> u64 {
         self.next_number
     }

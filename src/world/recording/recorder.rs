@@ -1,14 +1,30 @@
 //! Writes a recording as a simulation runs.
 
-use super::{Batch, Frame, seal_content};
+use super::{Batch, Frame, relative, seal_content};
 use crate::persistence::{self, RECORDING};
 use crate::world::simulation::{Simulation, saved};
 use crate::{Command, Error, RULES_REVISION, Result};
+use std::sync::Arc;
 
-/// Commands that have been carried out, with their players.
+/// A restore over at most so many ticks is a rollback, and a replay leaves out the ticks that it undid. A longer one is part
+/// of the game, as a checkpoint is.
+const LONGEST_ROLLBACK: u64 = 64;
+
+/// Commands that have been carried out, with their players. The game's own state in them is `relative`.
 type Journal = Vec<(u32, Command)>;
 
+/// Where a recording was when a snapshot was taken.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    recording: Arc<()>,
+    frames: u64,
+    journal: Journal,
+}
+
 pub(crate) struct Recorder {
+    /// Its address tells this recording from any other.
+    identity: Arc<()>,
+    frames: u64,
     bytes: Vec<u8>,
     /// Since the last frame, or in the rules window since that was opened.
     journal: Journal,
@@ -20,7 +36,14 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn start(simulation: &Simulation) -> Self {
-        let mut recorder = Self { bytes: RECORDING.header(), journal: Vec::new(), before_tick: None, failure: None };
+        let mut recorder = Self {
+            identity: Arc::default(),
+            frames: 0,
+            bytes: RECORDING.header(),
+            journal: Vec::new(),
+            before_tick: None,
+            failure: None,
+        };
         recorder.jump(simulation, true);
         recorder
     }
@@ -46,6 +69,22 @@ impl Recorder {
         let rules = std::mem::take(&mut self.journal);
         let checksum = simulation.state.checksums(&simulation.setting.workers).total();
         self.write(|| Ok(Frame::Tick { commands: batches(&before)?, rules: batches(&rules)?, checksum }));
+    }
+
+    /// It has no place within a tick, so this must not be called in the rules window.
+    pub fn mark(&self) -> Mark {
+        Mark { recording: self.identity.clone(), frames: self.frames, journal: self.journal.clone() }
+    }
+
+    /// Records that the state of a snapshot has been restored, `ticks` away from the one before.
+    pub fn restore(&mut self, simulation: &Simulation, mark: Option<&Mark>, ticks: u64) {
+        let is_rollback = |mark: &&Mark| Arc::ptr_eq(&mark.recording, &self.identity) && ticks <= LONGEST_ROLLBACK;
+        let Some(mark) = mark.filter(is_rollback) else { return self.jump(simulation, false) };
+        self.journal.clone_from(&mark.journal);
+        let undone = self.frames - mark.frames;
+        if undone > 0 {
+            self.write(|| Ok(Frame::Rewind(undone)));
+        }
     }
 
     /// Records a state that the commands so far do not lead to.
@@ -83,6 +122,7 @@ impl Recorder {
     }
 
     fn write(&mut self, make: impl FnOnce() -> Result<Frame>) {
+        self.frames += 1;
         if let Err(error) = make().and_then(|frame| frame.write(&mut self.bytes)) {
             self.failure.get_or_insert(error);
         }
@@ -93,7 +133,8 @@ fn batches(journal: &Journal) -> Result<Vec<Batch>> {
     let mut batches = Vec::new();
     for run in journal.chunk_by(|a, b| a.0 == b.0) {
         let commands: Vec<&Command> = run.iter().map(|(_, command)| command).collect();
-        batches.push(Batch { player: run[0].0, commands: persistence::encode_compact(&commands)?.into() });
+        let relative = commands.iter().any(|command| relative::applies_to(command));
+        batches.push(Batch { player: run[0].0, commands: persistence::encode_compact(&commands)?.into(), relative });
     }
     Ok(batches)
 }

@@ -1,8 +1,9 @@
 //! Plays a recording on a world, and checks each tick.
 
-use super::{Batch, Frame, Start, WHAT, load_content};
-use crate::error::error;
+use super::{Batch, Frame, Start, WHAT, load_content, relative};
+use crate::error::{bail, error};
 use crate::{Command, Content, Result, World, WorldOptions, float_env, persistence};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// What playing one more tick of a replay came to.
@@ -25,6 +26,8 @@ pub struct Replay {
     bytes: Vec<u8>,
     version: u8,
     next: usize,
+    /// Where each run of frames that a rollback has undone starts, and where it ends.
+    undone: BTreeMap<usize, usize>,
     rules: u32,
     ended: bool,
 }
@@ -45,7 +48,8 @@ impl Replay {
         // The snapshot says how far the scenario has got, and may hold far fewer agents than that began with.
         let mut world = World::new(&content, &WorldOptions { scenario: false, ..options.clone() })?;
         world.follow_recording(&start.snapshot, None)?;
-        Ok((Self { bytes, version: start.version, next: start.next, rules: start.rules, ended: false }, world))
+        let undone = find_undone(&bytes, &start);
+        Ok((Self { bytes, version: start.version, next: start.next, undone, rules: start.rules, ended: false }, world))
     }
 
     /// The revision of the rules that it was recorded under. If that is not [`RULES_REVISION`](crate::RULES_REVISION),
@@ -63,6 +67,9 @@ impl Replay {
 
     fn play(&mut self, world: &mut World) -> Result<ReplayStep> {
         while !self.ended {
+            while let Some(&end) = self.undone.get(&self.next) {
+                self.next = end;
+            }
             let mut rest = &self.bytes[self.next..];
             let Some(frame) = Frame::read(self.version, &mut rest)? else { return Ok(ReplayStep::CutOff) };
             self.next = self.bytes.len() - rest.len();
@@ -80,24 +87,61 @@ impl Replay {
                     run(world, decode(&commands)?);
                     self.ended = true;
                 }
+                Frame::Rewind(frames) => bail!(Format, "the {WHAT} is corrupt: it cannot go back by {frames} frames"),
+                Frame::Packed(..) => bail!(Format, "the {WHAT} is corrupt: a frame is packed twice"),
             }
         }
         Ok(ReplayStep::Ended)
     }
 }
 
-fn decode(batches: &[Batch]) -> Result<Vec<(u32, Command)>> {
+/// Follows the game's final course back from the last frame. A frame that is corrupt is left for playing to report.
+fn find_undone(bytes: &[u8], start: &Start) -> BTreeMap<usize, usize> {
+    // Where each frame starts, and how many frames it undoes.
+    let mut places = vec![start.next];
+    let mut rewinds = Vec::new();
+    let mut rest = &bytes[start.next..];
+    while let Some((body, _, after)) = Frame::split(rest).filter(|(body, ..)| !body.is_empty()) {
+        let frame = body.starts_with(Frame::REWIND).then(|| Frame::read(start.version, &mut rest));
+        rewinds.push(if let Some(Ok(Some(Frame::Rewind(frames)))) = frame { frames } else { 0 });
+        rest = after;
+        places.push(bytes.len() - rest.len());
+    }
+    let mut undone = BTreeMap::new();
+    let mut end = rewinds.len();
+    while let Some(last) = end.checked_sub(1) {
+        end = last;
+        if (1..=last as u64).contains(&rewinds[last]) {
+            end -= rewinds[last] as usize;
+            undone.insert(places[end], places[last + 1]);
+        }
+    }
+    undone
+}
+
+#[derive(Clone)]
+struct Recorded {
+    player: u32,
+    command: Command,
+    is_relative: bool,
+}
+
+fn decode(batches: &[Batch]) -> Result<Vec<Recorded>> {
     let mut all = Vec::new();
     for batch in batches {
         let commands: Vec<Command> = persistence::decode("batch of commands", &batch.commands)?;
-        all.extend(commands.into_iter().map(|command| (batch.player, command)));
+        let recorded = |command| Recorded { player: batch.player, command, is_relative: batch.relative };
+        all.extend(commands.into_iter().map(recorded));
     }
     Ok(all)
 }
 
-fn run(world: &mut World, commands: Vec<(u32, Command)>) {
+fn run(world: &mut World, commands: Vec<Recorded>) {
     float_env::standard(|| {
-        for (player, command) in commands {
+        for Recorded { player, mut command, is_relative } in commands {
+            if is_relative {
+                relative::toggle(&world.simulation.state, &mut command);
+            }
             // Under other rules a command may fail that once worked. The checksum then tells.
             let _ = world.apply(player, command);
         }

@@ -422,6 +422,8 @@ namespace Throng
         Resynced,
         /// <summary>The session is over for this peer, for <c>reason</c>.</summary>
         Ended,
+        /// <summary><c>player</c> leads now, who may be this peer.</summary>
+        NewLeader,
     }
 
     /// <summary>The widest vectors to use. Results are the same for all.</summary>

@@ -4015,8 +4015,8 @@ namespace Throng
             return steppedMade != 0;
         }
 
-        /// <summary>Closes the rules window, as throng_world_end_tick() does. Exclusive: session, world. In C:
-        /// <c>throng_session_end_step</c>.</summary>
+        /// <summary>Closes the rules window, as throng_world_end_tick() does. After a rollback, it asks again for each
+        /// tick that is run anew. Exclusive: session, world. In C: <c>throng_session_end_step</c>.</summary>
         public bool EndStep()
         {
             using var scratch = Scratch.Open();
@@ -4068,8 +4068,8 @@ namespace Throng
             Library.Check(Native.throng_session_dismiss(scratch.Id(this), player));
         }
 
-        /// <summary>Leaves. If this is the leader, the session ends for all. Carry packets on until it is flushed.
-        /// Exclusive: session. In C: <c>throng_session_leave</c>.</summary>
+        /// <summary>Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until
+        /// it is flushed. Exclusive: session. In C: <c>throng_session_leave</c>.</summary>
         public void Leave()
         {
             using var scratch = Scratch.Open();

@@ -1606,15 +1606,17 @@ namespace Throng
         public Vec3 Point;
     }
 
-    /// <summary>How a session runs. Guests take the input delay and the checksum interval from the leader.</summary>
+    /// <summary>How a session runs. Guests take the input delay, the checksum interval, <c>order_bytes</c> and
+    /// <c>takeover_seconds</c> from the leader.</summary>
     public sealed unsafe partial class SessionOptions : IInput<SessionOptions.Raw>
     {
-        /// <summary>This peer's number, under 64. 0 is the leader, to whom alone the guests talk.</summary>
+        /// <summary>This peer's number, under 64. Guests talk to the leader alone.</summary>
         public uint Player;
         /// <summary>The leader holds the first tick until this many are in, itself included. More can join
         /// later.</summary>
         public uint PlayersToStart;
-        /// <summary>Ticks from giving an order to running it. It should cover a round trip to the leader.</summary>
+        /// <summary>Ticks from giving an order to running it. A guest whose round trip is longer waits for that
+        /// instead.</summary>
         public uint InputDelay;
         /// <summary>Ticks between comparisons of checksums.</summary>
         public uint ChecksumInterval;
@@ -1626,6 +1628,17 @@ namespace Throng
         public double ResendSeconds;
         /// <summary>How long a peer may be silent before it counts as gone.</summary>
         public double TimeoutSeconds;
+        /// <summary>How long the leader may be silent before a guest takes over. With 0, the session ends with its
+        /// leader.</summary>
+        public double TakeoverSeconds;
+        /// <summary>The most bytes of a guest's orders that may be on their way. It may give a quarter of that each
+        /// second.</summary>
+        public long OrderBytes;
+        /// <summary>The most ticks that this peer runs ahead of the leader's turns, and then runs again if others gave
+        /// orders in them. Its own orders then run at once. With 0, it never rolls back.</summary>
+        public uint PredictionTicks;
+        /// <summary>The player who leads as this peer enters: 0, unless another has taken over.</summary>
+        public uint Leader;
 
         /// <summary>The defaults.</summary>
         public SessionOptions()
@@ -1647,6 +1660,10 @@ namespace Throng
             PacketBytes = raw.PacketBytes;
             ResendSeconds = raw.ResendSeconds;
             TimeoutSeconds = raw.TimeoutSeconds;
+            TakeoverSeconds = raw.TakeoverSeconds;
+            OrderBytes = raw.OrderBytes;
+            PredictionTicks = raw.PredictionTicks;
+            Leader = raw.Leader;
         }
 
         Raw IInput<Raw>.ToRaw(Scratch scratch)
@@ -1661,6 +1678,10 @@ namespace Throng
             raw.PacketBytes = PacketBytes;
             raw.ResendSeconds = ResendSeconds;
             raw.TimeoutSeconds = TimeoutSeconds;
+            raw.TakeoverSeconds = TakeoverSeconds;
+            raw.OrderBytes = OrderBytes;
+            raw.PredictionTicks = PredictionTicks;
+            raw.Leader = Leader;
             return raw;
         }
 
@@ -1676,6 +1697,10 @@ namespace Throng
             public long PacketBytes;
             public double ResendSeconds;
             public double TimeoutSeconds;
+            public double TakeoverSeconds;
+            public long OrderBytes;
+            public uint PredictionTicks;
+            public uint Leader;
         }
     }
 
@@ -1716,6 +1741,10 @@ namespace Throng
         private byte flushed;
         /// <summary>Whether the others have confirmed all that this peer has said, or have timed out.</summary>
         public bool Flushed { readonly get => flushed != 0; set => flushed = value ? (byte)1 : (byte)0; }
+        /// <summary>The ticks that this peer has run ahead of the leader's turns, and may have to run again.</summary>
+        public long PredictedTicks;
+        /// <summary>The player who leads.</summary>
+        public uint Leader;
     }
 
     /// <summary>A checksum of each part of a world. The first to differ between two peers points at the

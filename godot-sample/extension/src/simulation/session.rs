@@ -21,6 +21,8 @@ impl ThrongSimulation {
             player,
             players_to_start,
             input_delay,
+            // Godot's clients reach each other only through its server.
+            takeover_seconds: 0.0,
             ..defaults(throng_session_options_defaults)
         };
         get!(self.who, throng_session_create(self.world.0, &options))

@@ -217,6 +217,8 @@ bool UThrongSubsystem::EnterSession(int32 Player, int32 PlayersToStart, int32 In
     Options.input_delay = InputDelay;
     // With its headers, a call then fits in one of the engine's packets of 1,024 bytes.
     Options.packet_bytes = 900;
+    // The engine's clients reach only its server.
+    Options.takeover_seconds = 0;
     return RunningDriver(this) != nullptr && Driver.Network.Enter(Driver.Get(), Options);
 }
 

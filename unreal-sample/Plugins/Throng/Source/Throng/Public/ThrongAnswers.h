@@ -175,6 +175,8 @@ enum class EThrongSessionEvent : uint8 {
     Resynced,
     // The session is over for this peer, for `reason`.
     Ended,
+    // `player` leads now, who may be this peer.
+    NewLeader,
 };
 
 // What a layer is playing.

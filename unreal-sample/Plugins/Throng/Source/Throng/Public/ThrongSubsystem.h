@@ -82,7 +82,7 @@ public:
 
     // Starts a lockstep session on the server. Each client whose player controller has a Throng Lockstep component
     // joins by itself, at any time. The first tick waits until so many players are in, the server included.
-    // `InputDelay` is the ticks from giving an order to running it, and should cover a round trip.
+    // `InputDelay` is the ticks from giving an order to running it, or a client's round trip if that is longer.
     UFUNCTION(BlueprintCallable, Category = "Throng|Lockstep")
     bool HostSession(int32 PlayersToStart = 2, int32 InputDelay = 4);
     // If this is the server, the session ends for all. The world then runs on alone.

@@ -1,0 +1,92 @@
+//! What multiplayer costs, beside the tick of the same world.
+
+use crate::crowd::{builtin, world};
+use crate::{median, time, typical};
+use throng::lockstep::{Session, SessionOptions};
+use throng::{Command, Selection, World};
+
+const FRAME: f64 = 1.0 / 30.0;
+
+struct Peer {
+    session: Session,
+    world: World,
+}
+
+impl Peer {
+    fn new(mut world: World, options: SessionOptions) -> Self {
+        Self { session: Session::new(&mut world, options).unwrap(), world }
+    }
+
+    /// Takes the other's packets, and gives its own.
+    fn frame(&mut self, frame: usize, from: u32, packets: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        packets.iter().for_each(|packet| self.session.receive(from, packet).unwrap());
+        self.session.update(&mut self.world, frame as f64 * FRAME).unwrap();
+        self.session.step(&mut self.world).unwrap();
+        std::iter::from_fn(|| self.session.next_packet()).map(|(_, packet)| packet).collect()
+    }
+}
+
+/// A melee in which all have found their foes.
+fn melee(agents: usize) -> World {
+    let mut world = world(&builtin("melee", Some(agents)));
+    (0..90).for_each(|_| world.step());
+    world
+}
+
+pub fn sessions() {
+    let (tick, worst): (Vec<_>, Vec<_>) = (0..5).map(|_| late_join()).unzip();
+    let (tick, worst) = (median(tick), median(worst));
+    println!(
+        "a late join at 20,000: the leader's worst frame is {:.1} ticks ({tick:.2} ms) longer",
+        worst / tick - 1.0
+    );
+    rollback();
+}
+
+/// The milliseconds of the leader's usual frame, and of its worst while a guest joins.
+fn late_join() -> (f64, f64) {
+    let mut leader = Peer::new(melee(20_000), SessionOptions::new(0, 1));
+    let usual = typical(31, || leader.frame(0, 1, &[]));
+    let mut guest = Peer::new(world(leader.world.content()), SessionOptions::new(1, 1));
+    let (mut up, mut down, mut worst) = (Vec::new(), Vec::new(), 0.0f64);
+    for frame in 1.. {
+        worst = worst.max(time(|| down = leader.frame(frame, 1, &up)));
+        up = guest.frame(frame, 0, &down);
+        if guest.world.tick() > 0 {
+            break;
+        }
+        // The snapshot is written beside the frames, in real time.
+        std::thread::sleep(std::time::Duration::from_secs_f64(FRAME));
+    }
+    (usual, worst)
+}
+
+/// The leader gives an order in every tick, so each of the guest's steps rolls back as far as it has predicted.
+fn rollback() {
+    /// Frames that a packet takes each way.
+    const DELAY: usize = 4;
+    let mut leader = Peer::new(melee(10_000), SessionOptions::new(0, 2));
+    let mut options = SessionOptions::new(1, 2);
+    options.prediction_ticks = 8;
+    let mut guest = Peer::new(world(leader.world.content()), options);
+    let (mut up, mut down) = (vec![Vec::new(); DELAY], vec![Vec::new(); DELAY]);
+    let (mut ticks, mut frames) = (Vec::new(), Vec::new());
+    for frame in 0..400 {
+        leader.session.submit(vec![Command::Custom { tag: 0, agents: Selection::none(), bytes: vec![] }]).unwrap();
+        ticks.push(time(|| down.push(leader.frame(frame, 1, &up[frame]))));
+        let was_ahead = guest.session.predicted_ticks();
+        let spent = time(|| up.push(guest.frame(frame, 0, &down[frame])));
+        if was_ahead == 8 {
+            frames.push(spent);
+        }
+        while guest.session.ready_ticks() > options.input_delay as usize {
+            guest.session.step(&mut guest.world).unwrap();
+        }
+    }
+    let (count, tick, frame) = (frames.len(), median(ticks), median(frames));
+    println!(
+        "a step that rolls 10,000 back by 8 ticks: {:.1} ticks, or {:.0}% of a frame at 60 Hz (the median of {count})",
+        frame / tick,
+        100.0 * frame / (1e3 / 60.0)
+    );
+}
