@@ -1232,6 +1232,12 @@ typedef struct throng_draw_list_info {
     size_t count;
 } throng_draw_list_info;
 
+// An agent that the host draws by itself, such as a building. It never grows.
+typedef struct throng_prop {
+    throng_record record;
+    throng_look look;
+} throng_prop;
+
 // How a navigation mesh becomes ground.
 typedef struct throng_navmesh_options {
     size_t size;
@@ -1495,6 +1501,34 @@ typedef struct throng_placement {
     size_t position_count;
 } throng_placement;
 
+// What a 2D renderer needs of an agent, in 32 bytes. It never grows.
+typedef struct throng_sprite {
+    // Its feet. y is its height over the ground.
+    throng_vec3 position;
+    // How many times its picture's size it is.
+    float scale;
+    uint16_t unit;
+    // Among its character's clips: the heaviest of its newest state. It is 0 for a unit type that has no machine.
+    uint16_t clip;
+    // How far it is through that clip, in 65,536ths.
+    uint16_t time;
+    // Its yaw in 256ths of a turn: 0 faces down the screen, and 64 right.
+    uint8_t direction;
+    uint8_t team;
+    // Red, green and blue.
+    uint8_t tint[3];
+    // Its share of its unit's full health, in 255ths.
+    uint8_t health;
+    // Hundredths of a second since it last lost health, up to 255.
+    uint8_t since_hit;
+    // 0 while it lives. Then 1, and one more for each tenth of a second, up to 255.
+    uint8_t since_died;
+    // 0 or 1.
+    uint8_t selected;
+    // The same all its life.
+    uint8_t variety;
+} throng_sprite;
+
 // A world as it stands.
 typedef struct throng_world_info {
     // The ticks that it has completed, which is also the number of the next.
@@ -1612,6 +1646,14 @@ throng_status throng_character_facing(throng_character character, throng_facing 
 
 // How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not known.
 throng_status throng_character_height(throng_character character, float *height);
+
+// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres, and
+// otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+throng_status throng_character_likely_scale(throng_character character, float *scale);
+
+// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is, and
+// otherwise in proportion to its height.
+throng_status throng_character_body_radius(throng_character character, float *radius);
 
 // Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
 // `height`. A definition's `height` then scales those, and not its joints.
@@ -2345,9 +2387,19 @@ throng_status throng_draw_list_set_style(throng_draw_list list, throng_world wor
 // Exclusive: list.
 throng_status throng_draw_list_set_unit(throng_draw_list list, uint32_t unit, bool is_drawn, uint32_t hidden_parts);
 
-// Forgets its corpses and the last frame. Call it after loading a save or other content.
+// Writes each agent's record, with no frames, and its look, whether or not it has a machine or is in view. So a
+// building can have the bars, rings and tints that a crowd has.
+throng_status throng_draw_list_props(throng_draw_list list, throng_world world, const throng_entity *agents,
+    size_t count, float alpha, throng_prop *props, size_t capacity);
+
+// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+// agent's.
 // Exclusive: list.
 throng_status throng_draw_list_forget(throng_draw_list list);
+
+// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+// Exclusive: list.
+throng_status throng_draw_list_forget_frames(throng_draw_list list);
 
 // Destroys a throng_draw_list. What was made from it goes on working.
 throng_status throng_draw_list_destroy(throng_draw_list list);
@@ -2981,6 +3033,34 @@ throng_status throng_placement_defaults(throng_placement *options, size_t size);
 // Exclusive: world.
 throng_status throng_world_spawn(throng_world world, const char *prefab, uint32_t wanted,
     const throng_placement *placement, throng_entity *agents, size_t capacity, size_t *count);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Sprites: characters with no skeleton, and a draw list's agents in the order in which a 2D game draws them.
+// x runs right and z down the screen.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Creates a character that needs no skeleton, and has no clips yet.
+throng_status throng_character_create_for_sprites(throng_character *character);
+
+// Adds a clip that has a length and moves no joint.
+// `clip` gets its index, and may be null.
+// Exclusive: character.
+throng_status throng_character_add_sprite_clip(throng_character character, const char *name, float seconds,
+    uint32_t *clip);
+
+// Finds the agents whose feet are between two corners, whatever their y, and says how many sprites there are. Leave a
+// margin for their pictures. Styles, throng_draw_list_set_unit and the options `corpses` and `seen_by` count.
+// Exclusive: list.
+throng_status throng_draw_list_update_sprites(throng_draw_list list, throng_world world, throng_vec3 low,
+    throng_vec3 high, float alpha, size_t *total);
+
+// Writes those sprites in the order in which to draw them: corpses, and then the rest by z, to within a 2,048th of the
+// view's depth.
+// Exclusive: list.
+throng_status throng_draw_list_write_sprites(throng_draw_list list, throng_sprite *sprites, size_t capacity);
+
+// How many of those sprites are corpses, which come first.
+throng_status throng_draw_list_corpse_sprites(throng_draw_list list, size_t *corpses);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Worlds, which join the five blocks into one tick.

@@ -284,11 +284,31 @@ public:
         made.code = throng_character_height(handle_, &made.value);
         return made;
     }
+    Result<float> likely_scale() const {
+        Result<float> made;
+        made.code = throng_character_likely_scale(handle_, &made.value);
+        return made;
+    }
+    Result<float> body_radius() const {
+        Result<float> made;
+        made.code = throng_character_body_radius(handle_, &made.value);
+        return made;
+    }
     Status set_extent(float bottom, float height) {
         return throng_character_set_extent(handle_, bottom, height);
     }
     Status sample(uint32_t clip, float time, throng_plan plan, Span<float> floats) const {
         return throng_character_sample(handle_, clip, time, plan, floats.data(), floats.size());
+    }
+    static Result<Character> create_for_sprites() {
+        Result<Character> made;
+        made.code = throng_character_create_for_sprites(made.value.out());
+        return made;
+    }
+    Result<uint32_t> add_sprite_clip(const char* name, float seconds) {
+        Result<uint32_t> made;
+        made.code = throng_character_add_sprite_clip(handle_, name, seconds, &made.value);
+        return made;
     }
 };
 
@@ -494,8 +514,27 @@ public:
     Status set_unit(uint32_t unit, bool is_drawn, uint32_t hidden_parts) {
         return throng_draw_list_set_unit(handle_, unit, is_drawn, hidden_parts);
     }
+    Status props(throng_world world, Span<const throng_entity> agents, float alpha, Span<throng_prop> props) const {
+        return throng_draw_list_props(handle_, world, agents.data(), agents.size(), alpha, props.data(), props.size());
+    }
     Status forget() {
         return throng_draw_list_forget(handle_);
+    }
+    Status forget_frames() {
+        return throng_draw_list_forget_frames(handle_);
+    }
+    Result<size_t> update_sprites(throng_world world, throng_vec3 low, throng_vec3 high, float alpha) {
+        Result<size_t> made;
+        made.code = throng_draw_list_update_sprites(handle_, world, low, high, alpha, &made.value);
+        return made;
+    }
+    Status write_sprites(Span<throng_sprite> sprites) {
+        return throng_draw_list_write_sprites(handle_, sprites.data(), sprites.size());
+    }
+    Result<size_t> corpse_sprites() const {
+        Result<size_t> made;
+        made.code = throng_draw_list_corpse_sprites(handle_, &made.value);
+        return made;
     }
 };
 

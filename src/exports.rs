@@ -270,6 +270,36 @@ mod character {
         })
     }
 
+    /// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres, and
+    /// otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_character_likely_scale(
+        character: throng_character,
+        scale: *mut f32,
+    ) -> throng_status {
+        call(|| {
+            let scale = out!(scale);
+            match api::character_likely_scale(&*character.read()?)? {
+                found => scale.put(found.into()),
+            }
+        })
+    }
+
+    /// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is, and
+    /// otherwise in proportion to its height.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_character_body_radius(
+        character: throng_character,
+        radius: *mut f32,
+    ) -> throng_status {
+        call(|| {
+            let radius = out!(radius);
+            match api::character_body_radius(&*character.read()?)? {
+                found => radius.put(found.into()),
+            }
+        })
+    }
+
     /// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
     /// `height`. A definition's `height` then scales those, and not its joints.
     /// Exclusive: character.
@@ -3142,11 +3172,42 @@ mod draw_list {
         call(|| api::draw_list_set_unit(&mut *list.write()?, unit, is_drawn, hidden_parts))
     }
 
-    /// Forgets its corpses and the last frame. Call it after loading a save or other content.
+    /// Writes each agent's record, with no frames, and its look, whether or not it has a machine or is in view. So a
+    /// building can have the bars, rings and tints that a crowd has.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_draw_list_props(
+        list: throng_draw_list,
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        alpha: f32,
+        props: *mut throng_prop,
+        capacity: usize,
+    ) -> throng_status {
+        call(|| {
+            api::draw_list_props(
+                &*list.read()?,
+                &*world.world()?,
+                bytemuck::cast_slice(slice!(agents, count)),
+                alpha,
+                slice_mut!(props, capacity),
+            )
+        })
+    }
+
+    /// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+    /// agent's.
     /// Exclusive: list.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_draw_list_forget(list: throng_draw_list) -> throng_status {
         call(|| api::draw_list_forget(&mut *list.write()?))
+    }
+
+    /// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+    /// Exclusive: list.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_draw_list_forget_frames(list: throng_draw_list) -> throng_status {
+        call(|| api::draw_list_forget_frames(&mut *list.write()?))
     }
 
     /// Destroys a throng_draw_list. What was made from it goes on working.
@@ -5358,6 +5419,89 @@ mod spawn {
                 capacity,
                 count,
             )
+        })
+    }
+}
+
+mod sprites {
+    //! Sprites: characters with no skeleton, and a draw list's agents in the order in which a 2D game draws them.
+    //! x runs right and z down the screen.
+
+    use super::*;
+
+    /// Creates a character that needs no skeleton, and has no clips yet.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_character_create_for_sprites(character: *mut throng_character) -> throng_status {
+        call(|| {
+            let character = out!(character);
+            match api::character_create_for_sprites()? {
+                found => character.create(found),
+            }
+        })
+    }
+
+    /// Adds a clip that has a length and moves no joint.
+    /// `clip` gets its index, and may be null.
+    /// Exclusive: character.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_character_add_sprite_clip(
+        character: throng_character,
+        name: *const c_char,
+        seconds: f32,
+        clip: *mut u32,
+    ) -> throng_status {
+        call(|| {
+            let clip = optional!(clip);
+            match api::character_add_sprite_clip(&mut *character.write()?, text!(name), seconds)? {
+                found => clip.put(found.into()),
+            }
+        })
+    }
+
+    /// Finds the agents whose feet are between two corners, whatever their y, and says how many sprites there are. Leave a
+    /// margin for their pictures. Styles, throng_draw_list_set_unit and the options `corpses` and `seen_by` count.
+    /// Exclusive: list.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_draw_list_update_sprites(
+        list: throng_draw_list,
+        world: throng_world,
+        low: throng_vec3,
+        high: throng_vec3,
+        alpha: f32,
+        total: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let total = out!(total);
+            match api::draw_list_update_sprites(&mut *list.write()?, &*world.world()?, low.into(), high.into(), alpha)?
+            {
+                found => total.put(found.into()),
+            }
+        })
+    }
+
+    /// Writes those sprites in the order in which to draw them: corpses, and then the rest by z, to within a 2,048th of the
+    /// view's depth.
+    /// Exclusive: list.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_draw_list_write_sprites(
+        list: throng_draw_list,
+        sprites: *mut throng_sprite,
+        capacity: usize,
+    ) -> throng_status {
+        call(|| api::draw_list_write_sprites(&mut *list.write()?, slice_mut!(sprites, capacity)))
+    }
+
+    /// How many of those sprites are corpses, which come first.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_draw_list_corpse_sprites(
+        list: throng_draw_list,
+        corpses: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let corpses = out!(corpses);
+            match api::draw_list_corpse_sprites(&*list.read()?)? {
+                found => corpses.put(found.into()),
+            }
         })
     }
 }

@@ -38,6 +38,16 @@ impl Character {
         Box::new(Self(Guarded::new(character)))
     }
 
+    /// One that needs no skeleton, and has no clips yet.
+    pub fn for_sprites() -> Result<Box<Self>> {
+        guard(|| anim::Character::for_sprites().map(Self::boxed))
+    }
+
+    /// Adds a clip that has a length and moves no joint, and returns its index.
+    pub fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<usize> {
+        self.0.write(|character| character.add_sprite_clip(name, seconds))
+    }
+
     pub fn load(path: &str) -> Result<Box<Self>> {
         guard(|| anim::Character::load(path).map(Self::boxed))
     }

@@ -1120,6 +1120,37 @@ mod ffi {
 
     impl Vec<Placement> {}
 
+    /// What a 2D renderer needs of an agent, in 32 bytes. It never grows.
+    #[derive(Clone)]
+    struct Sprite {
+        /// Its feet. y is its height over the ground.
+        position: Vec3,
+        /// How many times its picture's size it is.
+        scale: f32,
+        unit: u16,
+        /// Among its character's clips: the heaviest of its newest state. It is 0 for a unit type that has no machine.
+        clip: u16,
+        /// How far it is through that clip, in 65,536ths.
+        time: u16,
+        /// Its yaw in 256ths of a turn: 0 faces down the screen, and 64 right.
+        direction: u8,
+        team: u8,
+        /// Red, green and blue.
+        tint: [u8; 3],
+        /// Its share of its unit's full health, in 255ths.
+        health: u8,
+        /// Hundredths of a second since it last lost health, up to 255.
+        since_hit: u8,
+        /// 0 while it lives. Then 1, and one more for each tenth of a second, up to 255.
+        since_died: u8,
+        /// 0 or 1.
+        selected: u8,
+        /// The same all its life.
+        variety: u8,
+    }
+
+    impl Vec<Sprite> {}
+
     /// A world as it stands.
     #[derive(Clone)]
     struct WorldInfo {

@@ -20,6 +20,7 @@ mod ffi {
         type DrawListOptions = crate::common::DrawListOptions;
         type Look = crate::common::Look;
         type DrawBatch = crate::common::DrawBatch;
+        type Sprite = crate::common::Sprite;
         type World = crate::world::World;
     }
 
@@ -53,8 +54,12 @@ mod ffi {
         fn set_style(&mut self, world: &World, agents: &[u64], field: Style, values: &[f32]) -> Result<()>;
         /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
         fn set_unit(&mut self, unit: usize, is_drawn: bool, hidden_parts: u32) -> Result<()>;
-        /// Forgets its corpses. Call it after loading a save or other content.
+        /// Forgets its styles and its corpses. Call it after loading a save.
         fn forget(&mut self) -> Result<()>;
+        /// Forgets its corpses, and keeps its styles. Call it after reloading content.
+        fn forget_frames(&mut self) -> Result<()>;
+        /// The agents whose feet are between two corners, in the order in which a 2D game draws them.
+        fn sprites(&mut self, world: &World, low: Vec3, high: Vec3, alpha: f32) -> Result<Vec<Sprite>>;
         /// One for each skeleton, and then one batch after another.
         fn records(&self) -> Result<Vec<Record>>;
         /// One for each of those, or none if the options do not ask for them.
@@ -164,9 +169,24 @@ impl DrawList {
         self.0.write(|list| list.set_unit(unit, is_drawn, hidden_parts))
     }
 
-    /// Forgets its corpses. Call it after loading a save or other content.
+    /// Forgets its styles and its corpses. Call it after loading a save.
     pub fn forget(&mut self) -> Result<()> {
         self.0.write(api::draw_list_forget)
+    }
+
+    /// Forgets its corpses, and keeps its styles. Call it after reloading content.
+    pub fn forget_frames(&mut self) -> Result<()> {
+        self.0.write(api::draw_list_forget_frames)
+    }
+
+    /// The agents whose feet are between two corners, in the order in which a 2D game draws them.
+    pub fn sprites(&mut self, world: &World, low: Vec3, high: Vec3, alpha: f32) -> Result<Vec<Sprite>> {
+        self.0.write(|list| {
+            let count = api::draw_list_update_sprites(list, world.inner.get()?, low.into(), high.into(), alpha)?;
+            let mut found = vec![bytemuck::Zeroable::zeroed(); count];
+            api::draw_list_write_sprites(list, &mut found)?;
+            Ok(all(found))
+        })
     }
 
     /// One for each skeleton, and then one batch after another.

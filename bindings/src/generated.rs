@@ -3096,6 +3096,28 @@ impl From<api::throng_placement> for Placement {
     }
 }
 
+impl From<api::throng_sprite> for Sprite {
+    fn from(own: api::throng_sprite) -> Self {
+        unsafe {
+            Self {
+                position: own.position.into(),
+                scale: own.scale.into(),
+                unit: own.unit.into(),
+                clip: own.clip.into(),
+                time: own.time.into(),
+                direction: own.direction.into(),
+                team: own.team.into(),
+                tint: own.tint.into(),
+                health: own.health.into(),
+                since_hit: own.since_hit.into(),
+                since_died: own.since_died.into(),
+                selected: own.selected.into(),
+                variety: own.variety.into(),
+            }
+        }
+    }
+}
+
 impl From<api::throng_world_info> for WorldInfo {
     fn from(own: api::throng_world_info) -> Self {
         unsafe {

@@ -76,6 +76,11 @@ mod ffi {
 
     extern "Rust" {
         type Character;
+        /// One that needs no skeleton, and has no clips yet.
+        #[Self = "Character"]
+        fn for_sprites() -> Result<Box<Character>>;
+        /// Adds a clip that has a length and moves no joint, and returns its index.
+        fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<usize>;
         #[Self = "Character"]
         fn load(path: &str) -> Result<Box<Character>>;
         #[Self = "Character"]

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use std::path::Path;
 use throng::anim::{Character, ClipRole};
 
-/// Metres. A character outside this range was not made in metres, and gets the usual height of a unit.
-const LIKELY_HEIGHTS: std::ops::RangeInclusive<f32> = 0.5..=3.0;
+/// Metres, for a character that is flat.
 const USUAL_HEIGHT: f32 = 1.8;
+const USUAL_RADIUS: f32 = 0.4;
 
 const MACHINE: &str = r#"states = [
   { name = "idle", clip = "idle", start = "variation" },
@@ -63,12 +63,12 @@ pub fn definition(character: &Character, file: &str, clip_files: &[String]) -> R
         Some(facing) => writeln!(text, "facing = \"{}\"", facing.name())?,
         None => writeln!(text, "facing = \"+z\"  # A guess: its feet do not tell.")?,
     }
-    let mut height = USUAL_HEIGHT;
+    let (mut height, mut radius) = (USUAL_HEIGHT, USUAL_RADIUS);
     if let Some(own) = character.height() {
-        if LIKELY_HEIGHTS.contains(&own) {
-            height = own;
-        }
-        writeln!(text, "height = {height:.2}  # Metres. In its file it is {own:.3} units tall.")?;
+        let scale = character.likely_scale();
+        height = own * scale;
+        radius = character.body_radius() * scale;
+        writeln!(text, "height = {height:.3}  # Metres. In its file it is {own:.3} units tall.")?;
     }
     writeln!(text, "\n[machines.{name}]\ncharacter = \"{name}\"\n{MACHINE}")?;
     writeln!(text, "\n[machines.{name}.parameters]\n{PARAMETERS}")?;
@@ -76,7 +76,7 @@ pub fn definition(character: &Character, file: &str, clip_files: &[String]) -> R
     for &role in ClipRole::ALL {
         writeln!(text, "{}", clip_line(character, role).with_context(|| file.to_owned())?)?;
     }
-    write!(text, "\n[units.{name}]\nmachine = \"{name}\"\nheight = {height:.2}\nattack = {{}}")?;
+    write!(text, "\n[units.{name}]\nmachine = \"{name}\"\nheight = {height:.2}\nradius = {radius:.2}\nattack = {{}}")?;
     Ok(text)
 }
 

@@ -273,6 +273,18 @@ pub fn character_height(character: &Character) -> Result<Number> {
     Ok(character.height().unwrap_or(0.0))
 }
 
+/// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres, and
+/// otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+pub fn character_likely_scale(character: &Character) -> Result<Number> {
+    Ok(character.likely_scale())
+}
+
+/// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is, and
+/// otherwise in proportion to its height.
+pub fn character_body_radius(character: &Character) -> Result<Number> {
+    Ok(character.body_radius())
+}
+
 /// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
 /// `height`. A definition's `height` then scales those, and not its joints.
 pub fn character_set_extent(character: &mut Character, bottom: Number, height: Number) -> Result<()> {

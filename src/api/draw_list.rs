@@ -61,6 +61,14 @@ pub struct throng_look {
     pub custom: [Number; 4],
 }
 
+/// An agent that the host draws by itself, such as a building. It never grows.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct throng_prop {
+    pub record: throng_record,
+    pub look: throng_look,
+}
+
 /// Something that the host sets for an agent in one draw list. It is no part of the simulation.
 #[repr(u32)]
 #[derive(Clone, Copy)]
@@ -255,8 +263,35 @@ pub fn draw_list_set_unit(list: &mut DrawList, unit: UnitIndex, is_drawn: bool, 
     list.set_unit(unit as usize, is_drawn, hidden_parts)
 }
 
-/// Forgets its corpses and the last frame. Call it after loading a save or other content.
+/// Writes each agent's record, with no frames, and its look, whether or not it has a machine or is in view. So a
+/// building can have the bars, rings and tints that a crowd has.
+pub fn draw_list_props(
+    list: &DrawList,
+    world: &World,
+    agents: &[EntityId],
+    alpha: Alpha,
+    props: &mut [throng_prop],
+) -> Result<()> {
+    let (count, room) = (agents.len(), props.len());
+    ensure!(room >= count, Buffer, "{count} agents need as many props, but the buffer has {room}");
+    crate::math::check_range("alpha", alpha, 0.0, 1.0)?;
+    agents.iter().try_for_each(|&agent| world.agent(agent).map(drop))?;
+    for (&agent, prop) in agents.iter().zip(props) {
+        let (record, look) = list.prop(world, agent, alpha)?;
+        *prop = throng_prop { record: bytemuck::cast(record), look: bytemuck::cast(look) };
+    }
+    Ok(())
+}
+
+/// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+/// agent's.
 pub fn draw_list_forget(list: &mut DrawList) -> Result<()> {
     list.forget();
+    Ok(())
+}
+
+/// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+pub fn draw_list_forget_frames(list: &mut DrawList) -> Result<()> {
+    list.forget_frames();
     Ok(())
 }

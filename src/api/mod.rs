@@ -43,11 +43,12 @@ mod rules;
 mod session;
 mod snapshot;
 mod spawn;
+mod sprites;
 mod world;
 
 pub use self::{
     agent::*, combat::*, content::*, draw::*, draw_list::*, event::*, floors::*, ground::*, migration::*, order::*,
-    query::*, rules::*, session::*, snapshot::*, spawn::*, world::*,
+    query::*, rules::*, session::*, snapshot::*, spawn::*, sprites::*, world::*,
 };
 pub use self::{
     character::*, evaluator::*, generated::*, latent::*, library::*, machine::*, mask::*, objects::*, results::*,

@@ -40,6 +40,7 @@ mod instance;
 mod motion;
 mod posing;
 mod root_motion;
+mod sprite;
 mod stack;
 mod trace;
 
@@ -54,5 +55,6 @@ pub(crate) use def::MachineDef;
 pub(crate) use graph::Layer;
 pub(crate) use motion::Scale;
 pub(crate) use posing::{Poser, check_constraints};
+pub(crate) use sprite::{ClipTime, Cut, clip_times};
 pub(crate) use stack::{Base, Stack, Upper};
 pub(crate) use trace::{Trace, UpperTrace};

@@ -29,6 +29,8 @@ impl Span {
 #[derive(Debug)]
 pub(super) struct Motion {
     pub clip: Arc<Clip>,
+    /// Among the character's clips.
+    pub clip_index: usize,
     pub duration: f32,
     /// Metres that one pass covers, or 0. Measured only if a state sets its pace by it.
     pub stride: f32,
@@ -56,12 +58,12 @@ impl Default for Scale {
 impl Motion {
     pub fn new(
         character: &Character,
-        clip: usize,
+        clip_index: usize,
         root: Option<(usize, RootMode)>,
         additive: Option<Reference>,
     ) -> Self {
         let skeleton = character.skeleton();
-        let mut clip = character.clips()[clip].clone();
+        let mut clip = character.clips()[clip_index].clone();
         let root = root.map(|(joint, mode)| {
             let (track, rest) = RootTrack::extract(&clip, skeleton, joint, mode);
             clip = Arc::new(rest);
@@ -74,7 +76,7 @@ impl Motion {
             }
             None => {}
         }
-        Self { duration: clip.duration(), clip, stride: 0.0, events: Vec::new(), tags: Vec::new(), root }
+        Self { duration: clip.duration(), clip, clip_index, stride: 0.0, events: Vec::new(), tags: Vec::new(), root }
     }
 
     pub fn annotate(&mut self, def: &ClipDef, labels: &mut Vec<Name>, place: &Place, problems: &mut Problems) {

@@ -29,6 +29,11 @@ pub(crate) struct UpperTrace {
 }
 
 impl Trace {
+    #[inline(always)]
+    pub(crate) fn state(&self) -> usize {
+        self.state.into()
+    }
+
     /// Of an entry that has not moved yet, and whose blend stays as it is.
     #[inline(always)]
     pub(super) fn steady(entry: &Entry, distance: f32, blend_values: [f32; 2]) -> Self {

@@ -124,6 +124,9 @@ static void set_up_draw_list(void) {
     options.skeletons = 1;
     OK(throng_draw_list_create(&options, &good.draw_list));
     OK(throng_draw_list_update(good.draw_list, good.world, (throng_vec3){0, 0, 0}, wide_view, &good.bake, 1, 1));
+    size_t sprites;
+    OK(throng_draw_list_update_sprites(good.draw_list, good.world, (throng_vec3){-999, 0, -999},
+                                       (throng_vec3){999, 0, 999}, 1, &sprites));
 }
 
 static void set_up_sessions(void) {

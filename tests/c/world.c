@@ -202,6 +202,12 @@ static void a_missing_clip_is_reported_and_a_draw_list_sorts_what_is_in_view(voi
     CHECK(info.count == 2 && info.previous_records == NULL && info.looks[1].hidden_parts == 5);
     CHECK(info.looks[0].tint == 0x0000ff && info.looks[1].tint == 0xffffff);
 
+    throng_sprite sprites[2];
+    OK(throng_draw_list_update_sprites(list, world, (throng_vec3){-9, 0, -9}, (throng_vec3){9, 0, 10}, 1, &count));
+    OK(throng_draw_list_write_sprites(list, sprites, 2));
+    CHECK(count == 2 && sprites[0].position.z == -5 && sprites[1].position.z == 9);
+    CHECK(sprites[0].tint[0] == 0 && sprites[0].tint[2] == 255 && sprites[1].health == 255);
+
     OK(throng_draw_list_destroy(list));
     OK(throng_bake_destroy(bake));
     OK(throng_machine_destroy(machine));

@@ -67,6 +67,7 @@ mod shots;
 mod showcases;
 mod snapshots;
 mod solids;
+mod sprites;
 mod stats;
 mod targeting;
 mod trees;

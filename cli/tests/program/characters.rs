@@ -57,3 +57,23 @@ fn every_public_character_fights() {
         start_from(&file, &name.to_lowercase().replace('-', "_"));
     }
 }
+
+#[test]
+#[cfg_attr(not(test_assets), ignore = "needs THRONG_TEST_ASSETS")]
+fn a_new_unit_has_its_bodys_shape_and_a_pack_has_one_scale() {
+    // Its scale, and its unit's height and radius.
+    let size = |name: &str| {
+        let (folder, file) = (TempDir::new().unwrap(), format!("ASSETS/characters/{name}.glb"));
+        let definition = String::from_utf8(throng(&folder, &format!("inspect {file} --toml")).stdout).unwrap();
+        let last = |key: &str| definition.lines().rev().find_map(|line| line.strip_prefix(key)?.parse::<f64>().ok());
+        let height = last("height = ").unwrap();
+        let own_height = json(&folder, &format!("inspect {file}"))["height"].as_f64().unwrap();
+        [height / own_height, height, last("radius = ").unwrap()]
+    };
+    // The fox is 79 cm tall in its file, and its body is a metre long without its tail.
+    let [_, height, radius] = size("Fox");
+    assert!(height == 0.79 && (0.5..0.78).contains(&radius), "{height} and {radius}");
+    assert_eq!(size("Mannequiny")[1..], [1.8, 0.4]);
+    let [knight, rogue] = ["Knight", "Rogue"].map(|name| size(name)[0]);
+    assert!((knight - 1.0).abs() < 0.01 && (rogue - 1.0).abs() < 0.01, "{knight} and {rogue}");
+}

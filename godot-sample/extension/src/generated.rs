@@ -1282,6 +1282,26 @@ impl Record for throng_look {
     }
 }
 
+impl Record for throng_prop {
+    const KEYS: &[&str] = &["record", "look"];
+
+    fn describe(&self) -> VarDictionary {
+        let own = self;
+        let mut fields = VarDictionary::new();
+        fields.set("record", &own.record.describe().to_variant());
+        fields.set("look", &own.look.describe().to_variant());
+        fields
+    }
+
+    fn column(all: &[Self], key: &str) -> Option<Variant> {
+        Some(match key {
+            "record" => pack(all.iter().map(|own| own.record.describe())).to_variant(),
+            "look" => pack(all.iter().map(|own| own.look.describe())).to_variant(),
+            _ => return None,
+        })
+    }
+}
+
 impl Record for throng_draw_list_info {
     const KEYS: &[&str] = &["records", "looks", "previous_records"];
 
@@ -1947,6 +1967,62 @@ impl FromFields for throng_placement {
             Ok(())
         })?;
         Ok(made)
+    }
+}
+
+impl Record for throng_sprite {
+    const KEYS: &[&str] = &[
+        "position",
+        "scale",
+        "unit",
+        "clip",
+        "time",
+        "direction",
+        "team",
+        "tint",
+        "health",
+        "since_hit",
+        "since_died",
+        "selected",
+        "variety",
+    ];
+
+    fn describe(&self) -> VarDictionary {
+        let own = self;
+        let mut fields = VarDictionary::new();
+        fields.set("position", &from_c(own.position).to_variant());
+        fields.set("scale", &own.scale.to_variant());
+        fields.set("unit", &own.unit.to_variant());
+        fields.set("clip", &own.clip.to_variant());
+        fields.set("time", &own.time.to_variant());
+        fields.set("direction", &own.direction.to_variant());
+        fields.set("team", &own.team.to_variant());
+        fields.set("tint", &pack(own.tint.into_iter().map(|own| own)).to_variant());
+        fields.set("health", &own.health.to_variant());
+        fields.set("since_hit", &own.since_hit.to_variant());
+        fields.set("since_died", &own.since_died.to_variant());
+        fields.set("selected", &own.selected.to_variant());
+        fields.set("variety", &own.variety.to_variant());
+        fields
+    }
+
+    fn column(all: &[Self], key: &str) -> Option<Variant> {
+        Some(match key {
+            "position" => pack(all.iter().map(|own| from_c(own.position))).to_variant(),
+            "scale" => pack(all.iter().map(|own| own.scale)).to_variant(),
+            "unit" => pack(all.iter().map(|own| own.unit)).to_variant(),
+            "clip" => pack(all.iter().map(|own| own.clip)).to_variant(),
+            "time" => pack(all.iter().map(|own| own.time)).to_variant(),
+            "direction" => pack(all.iter().map(|own| own.direction)).to_variant(),
+            "team" => pack(all.iter().map(|own| own.team)).to_variant(),
+            "tint" => pack(all.iter().map(|own| pack(own.tint.into_iter().map(|own| own)))).to_variant(),
+            "health" => pack(all.iter().map(|own| own.health)).to_variant(),
+            "since_hit" => pack(all.iter().map(|own| own.since_hit)).to_variant(),
+            "since_died" => pack(all.iter().map(|own| own.since_died)).to_variant(),
+            "selected" => pack(all.iter().map(|own| own.selected)).to_variant(),
+            "variety" => pack(all.iter().map(|own| own.variety)).to_variant(),
+            _ => return None,
+        })
     }
 }
 

@@ -1049,6 +1049,12 @@ impl Default for throng_draw_list_info {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct throng_prop {
+    pub record: throng_record,
+    pub look: throng_look,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct throng_navmesh_options {
     pub size: usize,
     pub baked_radius: f32,
@@ -1312,6 +1318,23 @@ impl Default for throng_placement {
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
+pub struct throng_sprite {
+    pub position: throng_vec3,
+    pub scale: f32,
+    pub unit: u16,
+    pub clip: u16,
+    pub time: u16,
+    pub direction: u8,
+    pub team: u8,
+    pub tint: [u8; 3usize],
+    pub health: u8,
+    pub since_hit: u8,
+    pub since_died: u8,
+    pub selected: u8,
+    pub variety: u8,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
 pub struct throng_world_info {
     pub tick: u64,
     pub seed: u64,
@@ -1460,6 +1483,12 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_character_height(character: throng_character, height: *mut f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_likely_scale(character: throng_character, scale: *mut f32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_body_radius(character: throng_character, radius: *mut f32) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_character_set_extent(character: throng_character, bottom: f32, height: f32) -> throng_status;
@@ -2653,7 +2682,21 @@ unsafe extern "C" {
     ) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_draw_list_props(
+        list: throng_draw_list,
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        alpha: f32,
+        props: *mut throng_prop,
+        capacity: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_draw_list_forget(list: throng_draw_list) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_forget_frames(list: throng_draw_list) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_draw_list_destroy(list: throng_draw_list) -> throng_status;
@@ -3550,6 +3593,37 @@ unsafe extern "C" {
         capacity: usize,
         count: *mut usize,
     ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_create_for_sprites(character: *mut throng_character) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_character_add_sprite_clip(
+        character: throng_character,
+        name: *const ::std::os::raw::c_char,
+        seconds: f32,
+        clip: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_update_sprites(
+        list: throng_draw_list,
+        world: throng_world,
+        low: throng_vec3,
+        high: throng_vec3,
+        alpha: f32,
+        total: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_write_sprites(
+        list: throng_draw_list,
+        sprites: *mut throng_sprite,
+        capacity: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_draw_list_corpse_sprites(list: throng_draw_list, corpses: *mut usize) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_create(

@@ -7,7 +7,7 @@ mod list;
 mod projectile;
 mod records;
 
-pub use list::{Camera, DrawBatch, DrawList, DrawListOptions, DrawLook, StyleField};
+pub use list::{Camera, DrawBatch, DrawList, DrawListOptions, DrawLook, Sprite, StyleField};
 pub use projectile::Projectile;
 pub use records::DrawRecord;
 
@@ -160,6 +160,7 @@ impl Drawing {
             missiles: &state.combat.missiles,
             units: &setting.units.units,
             tick: state.tick,
+            tick_seconds: setting.content.tick_seconds(),
             seed: state.seed,
             content: &setting.content,
             workers: &setting.workers,
@@ -204,6 +205,7 @@ pub(super) struct View<'a> {
     /// By an agent's `unit_index`.
     units: &'a [Unit],
     tick: u64,
+    tick_seconds: f32,
     seed: u64,
     content: &'a Content,
     workers: &'a Workers,

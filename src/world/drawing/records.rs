@@ -101,7 +101,7 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    fn bottom_trace(&self, slot: usize) -> &Trace {
+    pub(super) fn bottom_trace(&self, slot: usize) -> &Trace {
         &self.drawing.trails[slot / CHUNK].layers.first(slot % CHUNK).bottom
     }
 

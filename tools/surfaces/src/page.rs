@@ -23,7 +23,7 @@ A GDScript method with no class is `ThrongSimulation`'s. Blueprint classes are g
 ";
 
 /// The classes that stand for the calls which belong to no world, content or ground: in cxx, GDScript and Blueprints.
-const CLASSES: [(&str, &str); 13] = [
+const CLASSES: [(&str, &str); 14] = [
     ("character", "`Character` and `Plan`; `ThrongCharacter`; `UThrongModel`"),
     ("evaluator", "`Machines`; `ThrongMachine`; `UThrongPoseComponent`"),
     ("latent", "`Latent` and `Expressions`; `ThrongLatent`; `UThrongLatent`"),
@@ -35,6 +35,7 @@ const CLASSES: [(&str, &str); 13] = [
     ("draw_list", "`DrawList`; `ThrongDrawList`; `UThrongCrowdComponent`"),
     ("session", "`Session`; `ThrongLockstep`; `UThrongLockstepComponent`"),
     ("snapshot", "`Snapshot` and `Replay`; `ThrongSnapshot`; none"),
+    ("sprites", "`Character` and `DrawList`; `ThrongSpriteModel` and `ThrongCrowd2D`; none"),
     ("migration", "the results of loading a state"),
     ("world", "`World::create`; `ThrongWorld`; `UThrongSubsystem`"),
 ];

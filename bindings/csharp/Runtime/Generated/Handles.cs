@@ -177,6 +177,27 @@ namespace Throng
             return heightMade;
         }
 
+        /// <summary>Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or
+        /// centimetres, and otherwise halved or doubled until its size is likely. Characters with one rig get one
+        /// scale. In C: <c>throng_character_likely_scale</c>.</summary>
+        public float LikelyScale()
+        {
+            using var scratch = Scratch.Open();
+            float scaleMade = default;
+            Library.Check(Native.throng_character_likely_scale(scratch.Id(this), &scaleMade));
+            return scaleMade;
+        }
+
+        /// <summary>The radius of a circle that holds its body, in its own units: half its length if it is long, as a
+        /// fox is, and otherwise in proportion to its height. In C: <c>throng_character_body_radius</c>.</summary>
+        public float BodyRadius()
+        {
+            using var scratch = Scratch.Open();
+            float radiusMade = default;
+            Library.Check(Native.throng_character_body_radius(scratch.Id(this), &radiusMade));
+            return radiusMade;
+        }
+
         /// <summary>Says how far the meshes of a character that the host built reach at rest, in its own units: from
         /// <c>bottom</c>, up by <c>height</c>. A definition's <c>height</c> then scales those, and not its joints.
         /// Exclusive: character. In C: <c>throng_character_set_extent</c>.</summary>
@@ -194,6 +215,27 @@ namespace Throng
             fixed (float* floatsItems = floats)
                 Library.Check(Native.throng_character_sample(scratch.Id(this), clip, time, scratch.Id(plan),
                                                              floatsItems, floats.Length));
+        }
+
+        /// <summary>Creates a character that needs no skeleton, and has no clips yet. In C:
+        /// <c>throng_character_create_for_sprites</c>.</summary>
+        public static Character CreateForSprites()
+        {
+            using var scratch = Scratch.Open();
+            ulong characterMade = default;
+            Library.Check(Native.throng_character_create_for_sprites(&characterMade));
+            return new Character(characterMade);
+        }
+
+        /// <summary>Adds a clip that has a length and moves no joint. <c>clip</c> gets its index, and may be null.
+        /// Exclusive: character. In C: <c>throng_character_add_sprite_clip</c>.</summary>
+        public uint AddSpriteClip(string name, float seconds)
+        {
+            using var scratch = Scratch.Open();
+            uint clipMade = default;
+            Library.Check(Native.throng_character_add_sprite_clip(scratch.Id(this), scratch.Text(name), seconds,
+                                                                  &clipMade));
+            return clipMade;
         }
     }
 
@@ -3907,12 +3949,64 @@ namespace Throng
                                                            hiddenParts));
         }
 
-        /// <summary>Forgets its corpses and the last frame. Call it after loading a save or other content. Exclusive:
-        /// list. In C: <c>throng_draw_list_forget</c>.</summary>
+        /// <summary>Writes each agent's record, with no frames, and its look, whether or not it has a machine or is in
+        /// view. So a building can have the bars, rings and tints that a crowd has. In C:
+        /// <c>throng_draw_list_props</c>.</summary>
+        public void Props(World world, ReadOnlySpan<Entity> agents, float alpha, Span<Prop> props)
+        {
+            using var scratch = Scratch.Open();
+            fixed (Entity* agentsItems = agents)
+            fixed (Prop* propsItems = props)
+                Library.Check(Native.throng_draw_list_props(scratch.Id(this), scratch.Id(world), agentsItems,
+                                                            agents.Length, alpha, propsItems, props.Length));
+        }
+
+        /// <summary>Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id
+        /// may be another agent's. Exclusive: list. In C: <c>throng_draw_list_forget</c>.</summary>
         public void Forget()
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_draw_list_forget(scratch.Id(this)));
+        }
+
+        /// <summary>Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+        /// Exclusive: list. In C: <c>throng_draw_list_forget_frames</c>.</summary>
+        public void ForgetFrames()
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_draw_list_forget_frames(scratch.Id(this)));
+        }
+
+        /// <summary>Finds the agents whose feet are between two corners, whatever their y, and says how many sprites
+        /// there are. Leave a margin for their pictures. Styles, throng_draw_list_set_unit and the options
+        /// <c>corpses</c> and <c>seen_by</c> count. Exclusive: list. In C:
+        /// <c>throng_draw_list_update_sprites</c>.</summary>
+        public long UpdateSprites(World world, Vec3 low, Vec3 high, float alpha)
+        {
+            using var scratch = Scratch.Open();
+            long totalMade = default;
+            Library.Check(Native.throng_draw_list_update_sprites(scratch.Id(this), scratch.Id(world), low, high, alpha,
+                                                                 &totalMade));
+            return totalMade;
+        }
+
+        /// <summary>Writes those sprites in the order in which to draw them: corpses, and then the rest by z, to within
+        /// a 2,048th of the view's depth. Exclusive: list. In C: <c>throng_draw_list_write_sprites</c>.</summary>
+        public void WriteSprites(Span<Sprite> sprites)
+        {
+            using var scratch = Scratch.Open();
+            fixed (Sprite* spritesItems = sprites)
+                Library.Check(Native.throng_draw_list_write_sprites(scratch.Id(this), spritesItems, sprites.Length));
+        }
+
+        /// <summary>How many of those sprites are corpses, which come first. In C:
+        /// <c>throng_draw_list_corpse_sprites</c>.</summary>
+        public long CorpseSprites()
+        {
+            using var scratch = Scratch.Open();
+            long corpsesMade = default;
+            Library.Check(Native.throng_draw_list_corpse_sprites(scratch.Id(this), &corpsesMade));
+            return corpsesMade;
         }
     }
 

@@ -59,6 +59,12 @@ namespace Throng
         public static extern Status throng_character_height(ulong character, float* height);
 
         [DllImport(Name)]
+        public static extern Status throng_character_likely_scale(ulong character, float* scale);
+
+        [DllImport(Name)]
+        public static extern Status throng_character_body_radius(ulong character, float* radius);
+
+        [DllImport(Name)]
         public static extern Status throng_character_set_extent(ulong character, float bottom, float height);
 
         [DllImport(Name)]
@@ -667,7 +673,14 @@ namespace Throng
         public static extern Status throng_draw_list_set_unit(ulong list, uint unit, byte isDrawn, uint hiddenParts);
 
         [DllImport(Name)]
+        public static extern Status throng_draw_list_props(ulong list, ulong world, Entity* agents, long count,
+                                                           float alpha, Prop* props, long capacity);
+
+        [DllImport(Name)]
         public static extern Status throng_draw_list_forget(ulong list);
+
+        [DllImport(Name)]
+        public static extern Status throng_draw_list_forget_frames(ulong list);
 
         [DllImport(Name)]
         public static extern Status throng_draw_list_destroy(ulong list);
@@ -1142,6 +1155,23 @@ namespace Throng
         [DllImport(Name)]
         public static extern Status throng_world_spawn(ulong world, Text prefab, uint wanted, Placement.Raw* placement,
                                                        Entity* agents, long capacity, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_character_create_for_sprites(ulong* character);
+
+        [DllImport(Name)]
+        public static extern Status throng_character_add_sprite_clip(ulong character, Text name, float seconds,
+                                                                     uint* clip);
+
+        [DllImport(Name)]
+        public static extern Status throng_draw_list_update_sprites(ulong list, ulong world, Vec3 low, Vec3 high,
+                                                                    float alpha, long* total);
+
+        [DllImport(Name)]
+        public static extern Status throng_draw_list_write_sprites(ulong list, Sprite* sprites, long capacity);
+
+        [DllImport(Name)]
+        public static extern Status throng_draw_list_corpse_sprites(ulong list, long* corpses);
 
         [DllImport(Name)]
         public static extern Status throng_world_create(ulong content, WorldOptions.Raw* options, ulong* world);

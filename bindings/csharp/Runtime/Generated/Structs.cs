@@ -1319,6 +1319,14 @@ namespace Throng
         public readonly long Count;
     }
 
+    /// <summary>An agent that the host draws by itself, such as a building. It never grows.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Prop
+    {
+        public Record Record;
+        public Look Look;
+    }
+
     /// <summary>How a navigation mesh becomes ground.</summary>
     public sealed unsafe partial class NavmeshOptions : IInput<NavmeshOptions.Raw>
     {
@@ -1909,6 +1917,37 @@ namespace Throng
             public Vec3* Positions;
             public long PositionCount;
         }
+    }
+
+    /// <summary>What a 2D renderer needs of an agent, in 32 bytes. It never grows.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Sprite
+    {
+        /// <summary>Its feet. y is its height over the ground.</summary>
+        public Vec3 Position;
+        /// <summary>How many times its picture's size it is.</summary>
+        public float Scale;
+        public ushort Unit;
+        /// <summary>Among its character's clips: the heaviest of its newest state. It is 0 for a unit type that has no
+        /// machine.</summary>
+        public ushort Clip;
+        /// <summary>How far it is through that clip, in 65,536ths.</summary>
+        public ushort Time;
+        /// <summary>Its yaw in 256ths of a turn: 0 faces down the screen, and 64 right.</summary>
+        public byte Direction;
+        public byte Team;
+        /// <summary>Red, green and blue.</summary>
+        public ByteArray3 Tint;
+        /// <summary>Its share of its unit's full health, in 255ths.</summary>
+        public byte Health;
+        /// <summary>Hundredths of a second since it last lost health, up to 255.</summary>
+        public byte SinceHit;
+        /// <summary>0 while it lives. Then 1, and one more for each tenth of a second, up to 255.</summary>
+        public byte SinceDied;
+        /// <summary>0 or 1.</summary>
+        public byte Selected;
+        /// <summary>The same all its life.</summary>
+        public byte Variety;
     }
 
     /// <summary>A world as it stands.</summary>

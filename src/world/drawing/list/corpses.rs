@@ -34,24 +34,38 @@ impl Corpse {
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Corpses {
+#[derive(Debug)]
+pub(super) struct Corpses<T> {
     /// Those that the world still has.
-    pub dying: Vec<Corpse>,
+    pub dying: Vec<T>,
     /// The oldest first.
-    pub lying: VecDeque<Corpse>,
+    pub lying: VecDeque<T>,
 }
 
-impl Corpses {
+impl<T> Default for Corpses<T> {
+    fn default() -> Self {
+        Self { dying: Vec::new(), lying: VecDeque::new() }
+    }
+}
+
+impl Corpses<Corpse> {
     /// Its record and its look are written later in the frame.
     pub fn note_dying(&mut self, agent: EntityId, unit: usize, tick: u64, radius: f32) {
         let (record, look) = (DrawRecord::default(), DrawLook::default());
         self.dying.push(Corpse { agent, unit, record, look, tick, radius, level: None });
     }
+}
+
+impl<T> Corpses<T> {
+    /// Drops the oldest beyond `most`. The next update notes the dying again.
+    pub fn limit(&mut self, most: usize) {
+        self.lying.drain(..self.lying.len().saturating_sub(most));
+        self.dying.clear();
+    }
 
     /// Lays out those of the dying who are gone, and drops the oldest beyond `most`.
-    pub fn lay_out(&mut self, most: usize, is_gone: impl Fn(EntityId) -> bool) {
-        for corpse in self.dying.drain(..).filter(|corpse| is_gone(corpse.agent)) {
+    pub fn lay_out(&mut self, most: usize, is_gone: impl Fn(&T) -> bool) {
+        for corpse in self.dying.drain(..).filter(is_gone) {
             if self.lying.len() == most {
                 self.lying.pop_front();
             }

@@ -1,8 +1,12 @@
 //! The second kind of record: what a game shows of an agent beside its pose, and the styles that the host adds to it.
 
+use super::{DrawRecord, View};
+use crate::agents::VitalFlags;
+use crate::combat::Applied;
 use crate::error::ensure;
 use crate::{EntityId, Result, math, storage};
 use bytemuck::{Pod, Zeroable};
+use std::hint::select_unpredictable;
 
 /// A float holds this many bits exactly.
 pub(super) const FLOAT_BITS: u32 = (1 << 24) - 1;
@@ -157,5 +161,79 @@ impl Styles {
             storage::resize(&mut self.0, agent.slot() + 1, Style::PLAIN);
         }
         self.0[agent.slot()] = style;
+    }
+}
+
+impl View<'_> {
+    /// From the start of the tick that was `ticks` before the last, to the moment that is drawn.
+    #[inline(always)]
+    fn seconds(&self, ticks: u32, alpha: f32) -> f32 {
+        (ticks as f32 + alpha) * self.tick_seconds
+    }
+
+    #[inline(always)]
+    pub(super) fn variety(&self, agent: EntityId) -> f32 {
+        math::fraction(math::mix(self.seed, agent.to_bits()))
+    }
+
+    #[inline(always)]
+    pub(super) fn since_hit(&self, slot: usize, alpha: f32) -> f32 {
+        let hurt = self.crowd.agents.wounds[slot].hurt;
+        let seconds = self.seconds((self.tick as u32).wrapping_sub(hurt), alpha);
+        // In a battle, whether it has been hit is a toss-up.
+        f32::from_bits(select_unpredictable(hurt == 0, DrawLook::NEVER.to_bits(), seconds.to_bits()))
+    }
+
+    #[inline(always)]
+    pub(super) fn since_died(&self, slot: usize, alpha: f32) -> Option<f32> {
+        let vitals = &self.crowd.agents.vitals[slot];
+        if !vitals.has(VitalFlags::DYING) {
+            return None;
+        }
+        let ticks = self.units[vitals.unit_index()].dying_ticks;
+        Some(self.seconds(ticks.saturating_sub(self.crowd.agents.fights[slot].cooldown).into(), alpha))
+    }
+
+    /// With no size, style, effect or upper layer.
+    #[inline(always)]
+    pub(super) fn look(&self, agent: EntityId, alpha: f32) -> DrawLook {
+        DrawLook {
+            variety: self.variety(agent),
+            since_hit: self.since_hit(agent.slot(), alpha),
+            since_died: self.since_died(agent.slot(), alpha).unwrap_or(DrawLook::PLAIN.since_died),
+            ..DrawLook::PLAIN
+        }
+    }
+
+    pub(super) fn apply_styles(
+        &self,
+        styles: &Styles,
+        agents: &[EntityId],
+        records: &mut [DrawRecord],
+        looks: &mut [DrawLook],
+    ) {
+        for (at, (&agent, record)) in agents.iter().zip(records).enumerate() {
+            let Some(style) = styles.get(agent) else { continue };
+            record.scale *= style.scale;
+            let Some(look) = looks.get_mut(at) else { continue };
+            if style.selected {
+                let unit = self.crowd.agents.vitals[agent.slot()].unit_index();
+                look.selection = self.units[unit].radius * style.scale;
+            }
+            look.tint = style.tint;
+            look.hidden_parts = style.hidden_parts.unwrap_or(look.hidden_parts);
+            look.height *= style.scale;
+            look.custom = style.custom;
+        }
+    }
+
+    pub(super) fn add_effects(&self, agents: &[EntityId], looks: &mut [DrawLook]) {
+        let bit = |held: &Applied| 1u32.checked_shl(held.effect.into()).unwrap_or(0);
+        for (&agent, look) in agents.iter().zip(looks) {
+            let held = self.crowd.agents.effects.row(agent.slot());
+            if !held.is_empty() {
+                look.effects = (held.iter().fold(0, |bits, held| bits | bit(held)) & FLOAT_BITS) as f32;
+            }
+        }
     }
 }

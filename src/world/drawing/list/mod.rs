@@ -5,24 +5,28 @@ mod corpses;
 mod group;
 mod look;
 mod options;
+mod props;
 mod skeletons;
 mod sort;
+mod sprites;
 mod write;
 
 pub use camera::Camera;
 pub use look::{DrawLook, StyleField};
 pub use options::DrawListOptions;
+pub use sprites::Sprite;
 
 use super::{DrawRecord, View};
 use crate::agents::Vitals;
 use crate::error::{ensure, item};
 use crate::machine::BakedClips;
 use crate::{EntityId, Result, World, math};
-use corpses::Corpses;
+use corpses::{Corpse, Corpses};
 use group::Group;
 use look::{FLOAT_BITS, Styles};
 use skeletons::{Candidate, Holding};
 use sort::{Memory, Outline};
+use sprites::Sprites;
 
 /// What a renderer draws of a crowd. Keep one for each camera, because it remembers the last frame.
 #[derive(Debug)]
@@ -35,7 +39,8 @@ pub struct DrawList {
     styles: Styles,
     /// By unit type, up to the last that was set: the parts that it hides, if it is drawn at all.
     unit_parts: Vec<Option<u32>>,
-    corpses: Corpses,
+    corpses: Corpses<Corpse>,
+    sprites: Sprites,
     /// By unit type, for those whose machines have bakes.
     figures: Vec<Option<Figure>>,
     outlines: Vec<Outline>,
@@ -94,6 +99,7 @@ impl DrawList {
             styles: Styles::default(),
             unit_parts: Vec::new(),
             corpses: Corpses::default(),
+            sprites: Sprites::default(),
             holdings: Vec::new(),
             outlines: Vec::new(),
             record_count: 0,
@@ -112,9 +118,8 @@ impl DrawList {
     pub fn set_options(&mut self, options: DrawListOptions) -> Result<()> {
         options.check()?;
         self.skeletons.resize(options.skeletons, EntityId::NONE);
-        let spare = self.corpses.lying.len().saturating_sub(options.corpses);
-        self.corpses.lying.drain(..spare);
-        self.corpses.dying.clear();
+        self.corpses.limit(options.corpses);
+        self.sprites.corpses.limit(options.corpses);
         self.groups.clear();
         self.options = options;
         Ok(())
@@ -184,9 +189,17 @@ impl DrawList {
         Ok(())
     }
 
-    /// Forgets its corpses and the last frame. Call it after loading a save or other content.
+    /// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+    /// agent's.
     pub fn forget(&mut self) {
+        self.styles = Styles::default();
+        self.forget_frames();
+    }
+
+    /// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+    pub fn forget_frames(&mut self) {
         self.corpses = Corpses::default();
+        self.sprites.corpses = Corpses::default();
         self.memory.clear();
         self.holdings.clear();
         self.history.clear();
@@ -221,7 +234,7 @@ impl View<'_> {
             item("team", &self.content.teams, team)?;
         }
         let vitals = &self.crowd.agents.vitals[..];
-        list.corpses.lay_out(list.options.corpses, |agent| Vitals::present(vitals, agent).is_none());
+        list.corpses.lay_out(list.options.corpses, |corpse| Vitals::present(vitals, corpse.agent).is_none());
         list.start_frame(self, bakes);
         list.sort_agents(self, camera, alpha);
         list.hand_out_skeletons();

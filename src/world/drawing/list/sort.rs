@@ -53,7 +53,7 @@ pub(super) struct Sighting {
 
 /// The items of eight slots. Past the last slot they are zeros, which `spare` holds.
 #[inline(always)]
-fn eight<'a, T: Pod>(items: &'a [T], first: usize, spare: &'a mut Option<[T; GROUP]>) -> &'a [T; GROUP] {
+pub(super) fn eight<'a, T: Pod>(items: &'a [T], first: usize, spare: &'a mut Option<[T; GROUP]>) -> &'a [T; GROUP] {
     let items = &items[first..];
     match items.first_chunk() {
         Some(all) => all,
@@ -63,7 +63,7 @@ fn eight<'a, T: Pod>(items: &'a [T], first: usize, spare: &'a mut Option<[T; GRO
 
 /// Asks for the items of the eight slots from one that is some way after `first`.
 #[inline(always)]
-fn prefetch_group<T>(items: &[T], first: usize) {
+pub(super) fn prefetch_group<T>(items: &[T], first: usize) {
     for byte in (0..size_of::<[T; GROUP]>()).step_by(64) {
         prefetch(items.as_ptr().wrapping_add(first + AHEAD * GROUP).wrapping_byte_add(byte));
     }
@@ -72,7 +72,7 @@ fn prefetch_group<T>(items: &[T], first: usize) {
 impl View<'_> {
     /// The points of [`View::stance`] for eight slots, by axis.
     #[inline(always)]
-    fn points<S: Simd>(&self, simd: S, first: usize, alpha: f32) -> [f32x8<S>; 3] {
+    pub(super) fn points<S: Simd>(&self, simd: S, first: usize, alpha: f32) -> [f32x8<S>; 3] {
         let (mut spare_bodies, mut spare_befores) = (None, None);
         prefetch_group(&self.crowd.agents.bodies, first);
         let bodies = eight(&self.crowd.agents.bodies, first, &mut spare_bodies).each_ref();

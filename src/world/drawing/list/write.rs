@@ -1,14 +1,11 @@
 //! Writes the records and the looks of those who are drawn.
 
-use super::look::{FLOAT_BITS, Styles};
+use super::look::Styles;
 use super::{DrawList, DrawLook, DrawRecord, Figure, View};
-use crate::agents::VitalFlags;
-use crate::combat::Applied;
 use crate::machine::BakedClips;
 use crate::simd::prefetch;
 use crate::world::drawing::TRANSFORMS;
-use crate::{EntityId, math, storage};
-use std::hint::select_unpredictable;
+use crate::{EntityId, storage};
 
 /// How many agents ahead memory is asked for.
 const AHEAD: usize = 32;
@@ -28,7 +25,6 @@ struct Writer<'a> {
     styles: &'a Styles,
     figures: &'a [Option<Figure>],
     alpha: f32,
-    tick_seconds: f32,
     /// Whether the content has any.
     has_effects: bool,
 }
@@ -42,21 +38,15 @@ impl Writer<'_> {
             self.view.write_records(bake, agents, self.alpha, records);
             self.write_looks(agents, looks);
             if !self.styles.is_empty() {
-                self.apply_styles(agents, records, looks);
+                self.view.apply_styles(self.styles, agents, records, looks);
             }
             if self.has_effects {
-                self.add_effects(agents, looks);
+                self.view.add_effects(agents, looks);
             }
             if let Some(layer) = bake.layer() {
                 self.add_layer(bake, layer, agents, looks);
             }
         });
-    }
-
-    /// From the start of the tick that was `ticks` before the last, to the moment that is drawn.
-    #[inline(always)]
-    fn seconds(&self, ticks: u32) -> f32 {
-        (ticks as f32 + self.alpha) * self.tick_seconds
     }
 
     /// Writes looks with no style, effect or upper layer.
@@ -67,51 +57,13 @@ impl Writer<'_> {
             let slot = agent.slot();
             prefetch(std::ptr::from_ref(look).wrapping_add(AHEAD));
             prefetch(wounds.as_ptr().wrapping_add(slot + 2 * AHEAD));
-            let (vitals, hurt) = (&vitals[slot], wounds[slot].hurt);
+            let vitals = &vitals[slot];
             let Some(figure) = &figures[usize::from(vitals.unit)] else { continue };
-            let since_hit = self.seconds((view.tick as u32).wrapping_sub(hurt));
             *look = DrawLook {
-                variety: math::fraction(math::mix(view.seed, agent.to_bits())),
-                // In a battle, whether it has been hit is a toss-up.
-                since_hit: f32::from_bits(select_unpredictable(
-                    hurt == 0,
-                    DrawLook::NEVER.to_bits(),
-                    since_hit.to_bits(),
-                )),
                 hidden_parts: figure.hidden_parts,
                 height: figure.height * view.growth(vitals),
-                ..DrawLook::PLAIN
+                ..view.look(agent, self.alpha)
             };
-            if vitals.has(VitalFlags::DYING) {
-                let ticks = view.units[vitals.unit_index()].dying_ticks;
-                look.since_died = self.seconds(ticks.saturating_sub(view.crowd.agents.fights[slot].cooldown).into());
-            }
-        }
-    }
-
-    fn apply_styles(&self, agents: &[EntityId], records: &mut [DrawRecord], looks: &mut [DrawLook]) {
-        for (at, (&agent, record)) in agents.iter().zip(records).enumerate() {
-            let Some(style) = self.styles.get(agent) else { continue };
-            record.scale *= style.scale;
-            let Some(look) = looks.get_mut(at) else { continue };
-            if style.selected {
-                let unit = self.view.crowd.agents.vitals[agent.slot()].unit_index();
-                look.selection = self.view.units[unit].radius * style.scale;
-            }
-            look.tint = style.tint;
-            look.hidden_parts = style.hidden_parts.unwrap_or(look.hidden_parts);
-            look.height *= style.scale;
-            look.custom = style.custom;
-        }
-    }
-
-    fn add_effects(&self, agents: &[EntityId], looks: &mut [DrawLook]) {
-        let bit = |held: &Applied| 1u32.checked_shl(held.effect.into()).unwrap_or(0);
-        for (&agent, look) in agents.iter().zip(looks) {
-            let held = self.view.crowd.agents.effects.row(agent.slot());
-            if !held.is_empty() {
-                look.effects = (held.iter().fold(0, |bits, held| bits | bit(held)) & FLOAT_BITS) as f32;
-            }
         }
     }
 
@@ -173,7 +125,7 @@ impl DrawList {
         let tick_seconds = view.content.tick_seconds();
         let Self { styles, figures, .. } = self;
         let has_effects = view.content.effects().len() > 0;
-        let writer = Writer { view, styles, figures, alpha, tick_seconds, has_effects };
+        let writer = Writer { view, styles, figures, alpha, has_effects };
         let bake_of = |unit: usize| figures[unit].map(|figure| bakes[figure.bake]);
         for (index, &agent) in self.skeletons.iter().enumerate() {
             let records = &mut records[index..=index];
