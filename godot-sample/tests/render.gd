@@ -120,6 +120,83 @@ func test_flashes_bars_rings_parts_and_missiles_show() -> void:
 	check(shooting.compute_image_metrics(await frame(), false).mean > 0.1, "its parts to be hidden")
 
 
+func test_a_prop_has_a_ring_a_bar_and_a_tint_as_a_mesh_and_as_a_scene() -> void:
+	_light(4.0)
+	var mesh: BoxMesh = BoxMesh.new()
+	mesh.material = StandardMaterial3D.new()
+	mesh.material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	var shown: MeshInstance3D = MeshInstance3D.new()
+	shown.mesh = mesh
+	for shape: Resource in [mesh, pack(shown)]:
+		var world: ThrongWorld = world_of("units.hut = { height = 1.8, footprint.radius = 1 }")
+		var options: Dictionary = {
+			props = {hut = shape}, health_bars = ThrongCrowd.HealthBars.SELECTED, selection_color = Color.MAGENTA
+		}
+		var crowd: ThrongCrowd = add(ThrongCrowd.new(), options, world)
+		var huts: PackedInt64Array = world.simulation.spawn("hut", 2, {positions = [Vector3(0, 0, 99), Vector3.ZERO]})
+		var state: PackedByteArray = world.save_state()
+		same(_marks_in(await frame()), [])
+		crowd.selection = huts.slice(1)
+		crowd.set_tint(huts.slice(1), Color.RED)
+		same(_marks_in(await frame()), ["ring", "bar", "flash"])
+		world.load_state(state)
+		same(_marks_in(await frame()), [])
+		world.free()
+
+
+func test_physics_interpolation_changes_no_frame() -> void:
+	var camera: Camera3D = _light(4.0)
+	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	var frames: Array[Image] = []
+	for is_on: bool in [false, true]:
+		physics_interpolation = is_on
+		var text: String = "include = 'builtin:soldiers.toml'\nunits.hut = {}"
+		var world: ThrongWorld = world_of(text, {models = models_of(FIGURE)})
+		add(ThrongCrowd.new(), {props = {hut = BoxMesh.new()}, motion_vectors = true, skeletons = 1}, world)
+		var agents: PackedInt64Array = world.simulation.spawn("swordsman", 2, {})
+		agents += world.simulation.spawn("hut", 1, {position = Vector3(9, 0, 0)})
+		await frame()
+		# With next to no physics ticks, whatever is interpolated between them stays behind.
+		Engine.physics_ticks_per_second = 1
+		world.simulation.set_positions(
+			agents, [Vector3(1, 0, 1), Vector3(-2, 0, 1), Vector3(1, 0.5, -1)], [0.0, 1.0, 2.0]
+		)
+		frames.append(await frame())
+		Engine.physics_ticks_per_second = 60
+		world.free()
+	physics_interpolation = false
+	_check_alike("interpolation", frames[1], frames[0], await frame(), 0.05)
+
+
+func test_the_dead_lie_each_their_own_way_and_darken_and_sink() -> void:
+	_light(9.0)
+	var empty: Image = await frame()
+	var world: ThrongWorld = world_of("include = 'builtin:soldiers.toml'", {models = models_of(FIGURE)})
+	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {corpses = 9, corpse_seconds = 6.0, corpse_brightness = 1.0}, world)
+	var pictures: Array[Image] = []
+	for _man: int in 2:
+		world.simulation.damage(world.simulation.spawn("swordsman", 1, {}), 999.0)
+		for _tick: int in 120:
+			world.step()
+			crowd.refresh()
+		pictures.append(await frame())
+		keep_picture(pictures[-1], "dead-%d" % pictures.size())
+		run(world, 270)
+		same([_difference(await frame(), empty), crowd.drawn], [0.0, pictures.size()])
+	check(_difference(pictures[0], pictures[1]) > 0.5 * _difference(pictures[0], empty), "two in one place to differ")
+	world.simulation.damage(world.simulation.spawn("swordsman", 1, {}), 999.0)
+	run(world, 50)
+	var bright: Image = await frame()
+	crowd.corpse_brightness = 0.0
+	crowd.rebuild()
+	var dark: Image = await frame()
+	for image: Image in [bright, dark]:
+		image.convert(Image.FORMAT_L8)
+	var sum: Callable = func(image: Image) -> int:
+		return Array(image.get_data()).reduce(func(all: int, own: int) -> int: return all + own, 0)
+	check(sum.call(dark) < sum.call(bright), "a corpse to darken")
+
+
 func test_ten_thousand_knights_take_three_million_triangles_and_look_whole() -> void:
 	var scene: PackedScene = public_character("Knight")
 	if scene == null:

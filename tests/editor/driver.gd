@@ -5,6 +5,7 @@ extends EditorPlugin
 
 const CONTENT: String = "res://throng.toml"
 const SCENE: String = "res://main.tscn"
+const FLAT_SCENE: String = "res://flat.tscn"
 const COMMENT: String = "# Über-units: keep this.\n"
 ## How long anything may take to happen, on a slow machine with a software renderer.
 const PATIENCE_SECONDS: float = 240.0
@@ -36,6 +37,8 @@ func _run() -> void:
 		_break_and_delete_the_file,
 		_preview_ten_thousand,
 		_play_and_debug,
+		_make_a_2d_game,
+		_read_the_help,
 	]:
 		print("test", step.get_method())
 		await step.call()
@@ -117,8 +120,9 @@ func _drag_a_handle() -> void:
 	var gizmo: EditorNode3DGizmo = spawner.get_gizmos()[0]
 	var camera: Camera3D = EditorInterface.get_editor_viewport_3d().get_camera_3d()
 	# Half the width of 20 columns, which are three radii apart.
+	var half: float = 30.0 * _world.get_outline().get_number(["units", "hero", "radius"])
 	gizmo.get_plugin()._set_handle(
-		gizmo, 0, false, camera, camera.unproject_position(spawner.to_global(Vector3(12, 0, 0)))
+		gizmo, 0, false, camera, camera.unproject_position(spawner.to_global(Vector3(half, 0, 0)))
 	)
 	gizmo.get_plugin()._commit_handle(gizmo, 0, false, 0, false)
 	_check(spawner.columns == 20, "20 columns, but got %d" % spawner.columns)
@@ -195,6 +199,71 @@ func _play_and_debug() -> void:
 	_throng.panel.inspect("units", "hero").set("health", 777.0)
 	await _until("the game to reload", func() -> bool: return "of 777 health" in panel.state.title)
 	EditorInterface.stop_playing_scene()
+
+
+## The first steps of docs/godot-2d.md.
+func _make_a_2d_game() -> void:
+	var scene: PackedScene = PackedScene.new()
+	var root: Node2D = Node2D.new()
+	root.name = "Flat"
+	scene.pack(root)
+	root.free()
+	ResourceSaver.save(scene, FLAT_SCENE)
+	EditorInterface.open_scene_from_path(FLAT_SCENE)
+	EditorInterface.set_main_screen_editor("2D")
+	make_bottom_panel_item_visible(_throng.panel)
+	await _frames(5)
+	_throng.update()
+	for character: String in ["knight", "slime"]:
+		ResourceSaver.save(_make_frames(), "res://%s.tres" % character)
+		await _drop("res://%s.tres" % character, _throng.panel.new_unit)
+		_check(_throng.panel.message.text.begins_with("Made " + character), _throng.panel.message.text)
+		_throng.update()
+	var world: ThrongWorld = EditorInterface.get_edited_scene_root().get_node("ThrongWorld")
+	# Its body is 16 by 24 pixels, at 32 to the metre.
+	var unit: Dictionary = world.get_outline().get_table(["units", "slime"])
+	_check(unit.radius == 0.25 and unit.height == 0.75, "the body's size, but got %s" % unit)
+	await _until("a preview of both", func() -> bool: return _throng.preview.crowd_2d.drawn > 100)
+	await _keep_picture("editor-2d")
+	EditorInterface.save_scene()
+	EditorInterface.play_current_scene()
+	var panel: Control = _throng.debugger.panels[0]
+	panel.state = {}
+	await _until("the game", func() -> bool: return panel.state.get("tick", 0) > 1)
+	panel.next.pressed.emit()
+	await _until("a blow", func() -> bool: return "attack" in panel.state.get("machine_states", {}))
+	EditorInterface.stop_playing_scene()
+
+
+func _make_frames() -> SpriteFrames:
+	var frames: SpriteFrames = SpriteFrames.new()
+	for animation: String in ["idle", "walk_side", "attack_side", "death"]:
+		var image: Image = Image.create_empty(32, 32, false, Image.FORMAT_RGBA8)
+		image.fill_rect(Rect2i(8, 8, 16, 24), Color.DIM_GRAY if animation == "death" else Color.WHITE)
+		frames.add_animation(animation)
+		frames.add_frame(animation, ImageTexture.create_from_image(image), 3.0)
+	return frames
+
+
+func _read_the_help() -> void:
+	var editor: ScriptEditor = EditorInterface.get_script_editor()
+	var private: RegEx = RegEx.create_from_string("(?m)^(?:var|func|const) (_\\w+)")
+	var preloaded: RegEx = RegEx.create_from_string("\\b[A-Z]\\w* = <Object>")
+	for found: Dictionary in ProjectSettings.get_global_class_list():
+		editor.goto_help("class_name:" + found["class"])
+		await _frames(1)
+		var pages: Array[Node] = editor.find_children(found["class"], "EditorHelp", true, false)
+		var text: String = pages[0].find_children("*", "RichTextLabel", true, false)[0].get_parsed_text()
+		_check(
+			"Description" in text and preloaded.search(text) == null,
+			"a page for %s with no script in it" % found["class"]
+		)
+		for member: RegExMatch in private.search_all(FileAccess.get_file_as_string(found.path)):
+			var listed: RegEx = RegEx.create_from_string("\\b%s\\b" % member.get_string(1))
+			var is_for_scripts: bool = member.get_string(1) == "_world_started"
+			_check(
+				is_for_scripts or listed.search(text) == null, "no %s in %s" % [member.get_string(1), found["class"]]
+			)
 
 
 ## As the FileSystem dock drags a file, with the mouse.

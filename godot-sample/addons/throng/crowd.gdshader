@@ -24,15 +24,14 @@ uniform float inset = 0.0;
 uniform float flash_seconds = 0.0;
 uniform vec3 flash_color : source_color = vec3(1.0);
 uniform float variety = 0.0;
+uniform float corpse_brightness = 1.0;
+// Seconds since the record was copied, as a ragdoll's is.
+uniform float since_record = 0.0;
 
+varying flat float decay;
 varying flat vec3 team_color;
 varying flat vec3 tint;
 varying flat float flash;
-
-vec3 from_srgb(vec3 color, bool output_is_srgb) {
-	vec3 linear = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
-	return output_is_srgb ? color : linear;
-}
 
 void vertex() {
 	mat4 skin = throng_moving_skin(INSTANCE_ID, CUSTOM0, CUSTOM1, MODEL_MATRIX[3].y);
@@ -43,10 +42,12 @@ void vertex() {
 	BINORMAL = normalize(mat3(skin) * BINORMAL);
 	vec4 look = throng_look(INSTANCE_ID, 0);
 	team_color = throng_team_colors[int(throng_record(INSTANCE_ID, 1).z + 0.5)].rgb;
-	tint = from_srgb(throng_tint(INSTANCE_ID) * (1.0 - variety * look.x), OUTPUT_IS_SRGB);
+	tint = throng_from_srgb(throng_tint(INSTANCE_ID) * (1.0 - variety * look.x), OUTPUT_IS_SRGB);
 	flash = look.y < flash_seconds ? 0.7 * (1.0 - look.y / flash_seconds) : 0.0;
+	decay = look.z < 0.0 ? 0.0 : smoothstep(0.0, 2.0, look.z + since_record);
+	tint *= throng_from_srgb(vec3(mix(1.0, corpse_brightness, decay)), OUTPUT_IS_SRGB);
 	if (painted) {
-		COLOR.rgb = from_srgb(COLOR.rgb, OUTPUT_IS_SRGB);
+		COLOR.rgb = throng_from_srgb(COLOR.rgb, OUTPUT_IS_SRGB);
 	}
 }
 
@@ -56,6 +57,7 @@ void fragment() {
 		discard;
 	}
 	ALBEDO = mix(painted ? COLOR.rgb : color.rgb, team_color, painted ? mix(team_tint, 1.0, COLOR.a) : team_tint) * tint;
+	ALBEDO = mix(ALBEDO, vec3(dot(ALBEDO, vec3(0.3, 0.6, 0.1))), decay * (1.0 - corpse_brightness));
 	NORMAL_MAP = normal_enabled ? texture(normal_texture, UV).rgb : vec3(0.5, 0.5, 1.0);
 	ROUGHNESS = roughness * dot(texture(roughness_texture, UV), roughness_channel);
 	METALLIC = metallic * dot(texture(metallic_texture, UV), metallic_channel);

@@ -16,6 +16,8 @@ uniform int throng_first = 0;
 uniform int throng_level = 0;
 // A real skeleton has already posed the mesh.
 uniform bool throng_posed = false;
+// The dead sink into the ground after so long, unless it is 0.
+uniform float throng_corpse_seconds = 0.0;
 uniform vec4 throng_team_colors[32] : source_color;
 
 // Texel 0 is the position and the scale, 1 the facing, the team and the health, 2 the frames and 3 their weights.
@@ -36,6 +38,17 @@ vec4 throng_look(int index, int texel) {
 vec3 throng_tint(int index) {
 	int bits = int(throng_look(index, 1).x);
 	return vec3(float(bits >> 16), float((bits >> 8) & 255), float(bits & 255)) / 255.0;
+}
+
+// Pass OUTPUT_IS_SRGB.
+vec3 throng_from_srgb(vec3 color, bool output_is_srgb) {
+	vec3 linear = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
+	return output_is_srgb ? color : linear;
+}
+
+// Each of the dead turns its own way as it falls, so that a rank does not lie in a row.
+float throng_fall_yaw(float own_variety, float since_died) {
+	return (fract(61.0 * own_variety) - 0.5) * 3.0 * smoothstep(0.0, 0.7, since_died);
 }
 
 // Whether the agent hides the part that a vertex belongs to. Pass INSTANCE_ID and CUSTOM2.x.
@@ -112,6 +125,16 @@ mat4 throng_moving_skin(int index, vec4 bindings, vec4 weights, float lift) {
 	}
 	vec4 place = throng_record_then(index, 0, is_previous) - vec4(0.0, lift, 0.0, 0.0);
 	vec2 facing = normalize(throng_record_then(index, 1, is_previous).xy) * place.w;
+	vec4 look = throng_look(index, 0);
+	if (look.z >= 0.0) {
+		float yaw = throng_fall_yaw(look.x, look.z);
+		facing = facing * cos(yaw) + vec2(facing.y, -facing.x) * sin(yaw);
+		float sunk = throng_corpse_seconds > 0.0 ? max(look.z - throng_corpse_seconds, 0.0) / 6.0 : 0.0;
+		if (sunk >= 1.0) {
+			return mat4(vec4(0.0), vec4(0.0), vec4(0.0), vec4(place.xyz, 1.0));
+		}
+		place.y -= 0.3 * sunk * throng_look(index, 1).w;
+	}
 	return mat4(
 		vec4(facing.y, 0.0, -facing.x, 0.0),
 		vec4(0.0, place.w, 0.0, 0.0),

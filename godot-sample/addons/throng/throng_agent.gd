@@ -34,7 +34,7 @@ func _world_started() -> void:
 			spawn(1)
 
 
-## The name of the game state that holds its ticket, so that a save has it. It follows from where this node is.
+# The name of the game state that holds its ticket, so that a save has it. It follows from where this node is.
 func _state_name() -> String:
 	return "ThrongAgent " + str(world.get_path_to(self)).md5_text().left(16)
 
@@ -60,6 +60,7 @@ func _on_spawned(agents: PackedInt64Array) -> void:
 
 func _on_ticking() -> void:
 	if is_inside_tree() and get_state().get("ticket") == ticket:
+		placing.emit()
 		get_simulation().set_positions([agent], [global_position], [global_rotation.y])
 
 

@@ -11,18 +11,22 @@ extends ThrongNode3D
 signal skeleton_given(agent: int, scene: Node)
 ## That scene no longer follows the agent. Take off what you added, as it may be given to another.
 signal skeleton_taken(agent: int, scene: Node)
+## An agent is now shown by its own copy of a scene of [member props].
+signal prop_added(agent: int, scene: Node)
+## That agent has died, or is no longer drawn. Its scene is about to be freed, unless you give it another parent.
+signal prop_removed(agent: int, scene: Node)
 
 ## Whose health is shown.
 enum HealthBars { NONE, SELECTED, SELECTED_OR_HURT, ALL }
 
-const Batch: GDScript = preload("drawing/batch.gd")
-const Figure: GDScript = preload("drawing/figure.gd")
-const Missiles: GDScript = preload("drawing/missiles.gd")
-const Props: GDScript = preload("drawing/props.gd")
-const SkeletonPool: GDScript = preload("drawing/skeleton_pool.gd")
-## Records in a row of their texture. crowd.gdshaderinc has the same number.
-const ROW: int = 256
-const RECORD_BYTES: int = 64
+const _Batch: GDScript = preload("drawing/batch.gd")
+const _Figure: GDScript = preload("drawing/figure.gd")
+const _Missiles: GDScript = preload("drawing/missiles.gd")
+const _PausedFrames: GDScript = preload("drawing/paused_frames.gd")
+const _Props: GDScript = preload("drawing/props.gd")
+const _Records: GDScript = preload("drawing/records.gd")
+const _SkeletonPool: GDScript = preload("drawing/skeleton_pool.gd")
+const _Styles: GDScript = preload("drawing/styles.gd")
 ## How many of a model's parts can be hidden for one agent.
 const MOST_PARTS: int = 24
 
@@ -30,7 +34,8 @@ const MOST_PARTS: int = 24
 @export var model: ThrongModel
 ## Draws only these unit types. All that are animated, if this is empty.
 @export var units: PackedStringArray = []
-## For the name of a unit type that has no machine, such as a wall, the [Mesh] to draw it with.
+## For the name of a unit type that has no machine, such as a wall or a cart, the [Mesh] to draw it with, or a
+## [PackedScene] of which each agent gets a copy.
 @export var props: Dictionary = {}
 ## How finely clips are baked.
 @export_range(5, 120) var frames_per_second: int = 30
@@ -76,6 +81,10 @@ const MOST_PARTS: int = 24
 @export_color_no_alpha var selection_color: Color = Color(1.0, 0.95, 0.5)
 ## How many of the dead lie where they fell after the world has removed them.
 @export_range(0, 10000, 1, "or_greater") var corpses: int = 0
+## The dead sink into the ground after so long. With 0 they lie until there are too many.
+@export_range(0.0, 600.0, 1.0, "or_greater", "suffix:s") var corpse_seconds: float = 0.0
+## The dead fade to this share of their brightness and colour.
+@export_range(0.0, 1.0) var corpse_brightness: float = 0.5
 ## Whether it draws what is in flight.
 @export var missiles: bool = false
 ## Their mesh, which flies along its -Z. An arrow, if this is empty.
@@ -93,30 +102,32 @@ const MOST_PARTS: int = 24
 var drawn: int = 0
 ## The camera to draw for. That of its viewport, if this is null.
 var camera: Camera3D
-## The agents that have rings under them.
+## The agents that have rings under them. A load clears it, with all tints, scales, parts and custom values.
 var selection: PackedInt64Array = []:
 	set(value):
-		_set_style(_ringed, ThrongDrawList.SELECTED, [0.0])
 		selection = value
-		_ringed = value.duplicate()
-		_set_style(value, ThrongDrawList.SELECTED, [1.0])
+		_styles.select(value)
 
+var _styles: _Styles = _Styles.new()
 var _simulation: ThrongSimulation
 var _list: ThrongDrawList
 var _records: ImageTexture = ImageTexture.new()
 var _previous_records: ImageTexture = ImageTexture.new()
-## Whether it gives the viewport motion vectors.
+# Whether it gives the viewport motion vectors.
 var _has_motion: bool = false
-## By bake.
-var _figures: Array[Figure] = []
-var _shown: Array[Batch] = []
-var _ringed: PackedInt64Array = []
-## Holds all that [method rebuild] makes. Null while there is nothing to draw.
+# By bake.
+var _figures: Array[_Figure] = []
+var _shown: Array[_Batch] = []
+# Holds all that rebuild makes. Null while there is nothing to draw.
 var _made: Node3D
-var _marks: Batch
-var _missiles: Missiles
-var _props: Array[Props] = []
-var _pool: SkeletonPool
+var _marks: _Batch
+var _missiles: _Missiles
+var _props: Array[_Props] = []
+var _pool: _SkeletonPool
+
+
+func _init() -> void:
+	add_child(_PausedFrames.new(_process), false, INTERNAL_MODE_BACK)
 
 
 func _process(_delta: float) -> void:
@@ -140,15 +151,15 @@ func refresh() -> void:
 		_list.set_options(_options())
 	var alpha: float = clampf(world.alpha, 0.0, 1.0)
 	var batches: Array[Dictionary] = _update_list(alpha)
-	_upload(_list.get_texels(), _records)
+	_Records.upload(_list.get_texels(), _records)
 	if _has_motion:
-		_upload(_list.get_previous_texels(), _previous_records)
-	var before: Array[Batch] = _shown
+		_Records.upload(_list.get_previous_texels(), _previous_records)
+	var before: Array[_Batch] = _shown
 	var box: AABB = AABB()
 	_shown = []
 	drawn = 0
 	for found: Dictionary in batches:
-		var batch: Batch = _figures[found.bake].get_batch(found.level, found.shadow)
+		var batch: _Batch = _figures[found.bake].get_batch(found.level, found.shadow)
 		batch.draw_records(found.first, found.count, found.box)
 		_shown.append(batch)
 		if _has_motion and not found.shadow:
@@ -163,15 +174,16 @@ func refresh() -> void:
 			if puppet != null:
 				box = box.expand(puppet.global_position) if drawn > 0 else AABB(puppet.global_position, Vector3.ZERO)
 				drawn += 1
-	if drawn > 0 and (health_bars != HealthBars.NONE or not _ringed.is_empty()):
+	var has_marks: bool = health_bars != HealthBars.NONE or not _styles.selection.is_empty()
+	if drawn > 0 and has_marks:
 		_marks.draw_records(0, records, box.grow(4.0))
 		_shown.append(_marks)
-	for batch: Batch in before:
+	for batch: _Batch in before:
 		batch.visible = batch in _shown
 	if _missiles != null:
 		_missiles.update(_simulation, alpha)
-	for prop: Props in _props:
-		prop.update(_simulation, _simulation.get_info().tick, alpha, seen_by)
+	for prop: _Props in _props:
+		prop.update(world, _styles, seen_by, has_marks)
 
 
 ## Makes its meshes and materials again, from its present properties.
@@ -181,7 +193,8 @@ func rebuild() -> void:
 		return
 	if get_simulation() != _simulation:
 		_simulation = get_simulation()
-		_list = ThrongDrawList.create(_simulation, str(get_path()))
+		_styles.follow(_simulation, str(get_path()))
+		_list = _styles.list
 		selection = []
 	_list.clear_bakes()
 	var models: Dictionary = _find_models()
@@ -189,46 +202,56 @@ func rebuild() -> void:
 		return
 	_made = Node3D.new()
 	_made.top_level = true
+	# It is placed anew in each frame, between two ticks of the world's own.
+	_made.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
 	_add_pool()
 	for unit: int in _pool.figures.size():
 		_list.set_unit(unit, false, 0)
 	for unit: int in models:
 		_add_unit(unit, models[unit])
-	_marks = _make_marks()
+	_marks = _make_marks(_records)
 	_made.add_child(_marks)
-	_missiles = Missiles.new(missile_mesh, _by_unit(missile_meshes)) if missiles else null
+	_missiles = _Missiles.new(missile_mesh, _by_unit(missile_meshes, ["Mesh"])) if missiles else null
 	if missiles:
 		_made.add_child(_missiles)
-	var meshes: Dictionary = _by_unit(props)
-	for unit: int in meshes:
-		_props.append(Props.new(unit, meshes[unit]))
-		_made.add_child(_props[-1])
+	var shapes: Dictionary = _by_unit(props, ["Mesh", "PackedScene"])
+	for unit: int in shapes:
+		_add_props(unit, shapes[unit])
 	add_child(_made)
 
 
 ## Multiplies the colours of some agents.
 func set_tint(agents: PackedInt64Array, tint: Color) -> void:
-	_set_style(agents, ThrongDrawList.TINT, [tint.clamp().r, tint.clamp().g, tint.clamp().b])
+	_styles.set_tint(agents, tint)
 
 
 ## Multiplies the size at which some agents are drawn. With 0 they are left out.
 func set_agent_scale(agents: PackedInt64Array, factor: float) -> void:
-	_set_style(agents, ThrongDrawList.SCALE, [factor])
+	_styles.set_scale(agents, factor)
 
 
 ## Has some agents of one model hide these meshes, in place of those that their unit types hide.
 func set_hidden_parts(agents: PackedInt64Array, of: ThrongModel, meshes: PackedStringArray) -> void:
-	_set_style(agents, ThrongDrawList.HIDDEN_PARTS, [_part_bits(of, meshes)])
+	_styles.set_field(agents, ThrongDrawList.HIDDEN_PARTS, [_part_bits(of, meshes)])
 
 
 ## Gives agents four floats, which your shader reads with [code]throng_look(INSTANCE_ID, 3)[/code]. Pass four for all,
 ## or four for each.
 func set_custom(agents: PackedInt64Array, values: PackedFloat32Array) -> void:
-	_set_style(agents, ThrongDrawList.CUSTOM, values)
+	_styles.set_field(agents, ThrongDrawList.CUSTOM, values)
 
 
-## The real scene that shows an agent, or null.
+## Has props drawn under the fog of [member seen_by] as if they had been seen, for as long as they stand where they are.
+func reveal(agents: PackedInt64Array) -> void:
+	for prop: _Props in _props:
+		prop.sightings.reveal(_simulation, agents, seen_by)
+
+
+## The real scene that shows an agent or a prop, or null.
 func get_scene_of(agent: int) -> Node:
+	for prop: _Props in _props:
+		if prop.get_scene_of(agent) != null:
+			return prop.get_scene_of(agent)
 	for puppet: Node3D in _pool.held if _made != null else []:
 		if puppet != null and puppet.agent == agent:
 			return puppet.scene
@@ -236,27 +259,26 @@ func get_scene_of(agent: int) -> Node:
 
 
 func _world_started() -> void:
-	if not world.restored.is_connected(_on_restored):
-		world.restored.connect(_on_restored)
+	if not world.restoring.is_connected(_on_restoring):
+		world.restoring.connect(_on_restoring)
 	rebuild()
 
 
-func _on_restored() -> void:
+func _on_restoring() -> void:
+	_styles.forget()
+	selection = []
 	if _made != null:
-		_list.forget()
 		_pool.clear()
-		# Those who fell as ragdolls may be alive again.
-		_list.set_style(_pool.take_fallen(), ThrongDrawList.SCALE, [1.0])
-
-
-func _set_style(agents: PackedInt64Array, field: int, values: PackedFloat32Array) -> void:
-	if _list != null:
-		_list.set_style(agents, field, values)
+	for prop: _Props in _props:
+		prop.clear()
+		prop.sightings.recall_explored(_simulation)
 
 
 func _clear() -> void:
 	if _made != null:
 		_pool.clear()
+		for prop: _Props in _props:
+			prop.clear()
 		_made.hide()
 		_made.queue_free()
 	_made = null
@@ -268,7 +290,7 @@ func _clear() -> void:
 
 func _options() -> Dictionary:
 	return {
-		level_sizes = level_sizes.slice(0, Figure.LEVELS),
+		level_sizes = level_sizes.slice(0, _Figure.LEVELS),
 		shadow_distance = shadow_distance if cast_shadows else 0.0,
 		shadow_length = cull_margin,
 		shadow_level = 0,
@@ -293,16 +315,7 @@ func _update_list(alpha: float) -> Array[Dictionary]:
 	return _list.update(place.origin, eye.get_camera_projection() * Projection(place.affine_inverse()), alpha)
 
 
-func _upload(texels: PackedByteArray, texture: ImageTexture) -> void:
-	var rows: int = roundi(float(texels.size()) / (ROW * RECORD_BYTES))
-	var image: Image = Image.create_from_data(4 * ROW, rows, false, Image.FORMAT_RGBAF, texels)
-	if rows == texture.get_height():
-		texture.update(image)
-	else:
-		texture.set_image(image)
-
-
-## The model for each unit type that it is to draw. It says what is wrong with each that it cannot.
+# The model for each unit type that it is to draw. It says what is wrong with each that it cannot.
 func _find_models() -> Dictionary:
 	var all: Array[Dictionary] = _simulation.get_units()
 	var names: Array = all.map(func(unit: Dictionary) -> String: return unit.name)
@@ -323,7 +336,7 @@ func _find_models() -> Dictionary:
 				why = 'which its model "%s" does not fit' % model.character_name
 			push_error('%s: unit type "%s" has the character "%s", %s' % [get_path(), names[unit], character, why])
 	for unit: int in models.keys():
-		if models[unit].get_rig().surfaces.is_empty():
+		if models[unit].get_rig() == null or models[unit].get_rig().surfaces.is_empty():
 			push_error('%s: the model "%s" has no mesh to draw' % [get_path(), models[unit].character_name])
 			models.erase(unit)
 	if models.is_empty() and props.is_empty():
@@ -332,7 +345,7 @@ func _find_models() -> Dictionary:
 
 
 func _add_pool() -> void:
-	_pool = SkeletonPool.new()
+	_pool = _SkeletonPool.new()
 	_pool.casts_shadows = cast_shadows
 	_pool.most_ragdolls = ragdolls
 	_pool.ragdoll_mask = ragdoll_mask
@@ -343,13 +356,23 @@ func _add_pool() -> void:
 	_made.add_child(_pool)
 
 
-## The same meshes, by the indices of their unit types.
-func _by_unit(meshes: Dictionary) -> Dictionary:
+func _add_props(unit: int, shape: Resource) -> void:
+	var prop: _Props = _Props.new(unit, shape)
+	prop.marks = _make_marks(prop.records)
+	prop.add_child(prop.marks)
+	prop.added.connect(prop_added.emit)
+	prop.removed.connect(prop_removed.emit)
+	_props.append(prop)
+	_made.add_child(prop)
+
+
+# The same meshes or scenes, by the indices of their unit types.
+func _by_unit(meshes: Dictionary, classes: Array[String]) -> Dictionary:
 	var found: Dictionary = {}
 	for unit_name: String in meshes:
 		var unit: int = _simulation.find_unit(unit_name)
-		if meshes[unit_name] is not Mesh:
-			push_error('%s: what it has for "%s" is not a Mesh' % [get_path(), unit_name])
+		if meshes[unit_name] is not Resource or not classes.any(meshes[unit_name].is_class):
+			push_error('%s: what it has for "%s" is not a %s' % [get_path(), unit_name, " or a ".join(classes)])
 		elif unit >= 0:
 			found[unit] = meshes[unit_name]
 	return found
@@ -361,7 +384,7 @@ func _add_unit(unit: int, own: ThrongModel) -> void:
 		var bake: Dictionary = _list.add_bake(unit, frames_per_second)
 		if bake.is_empty():
 			return
-		_figures.append(Figure.new(own, shader, team_materials, _parameters(bake)))
+		_figures.append(_Figure.new(own, shader, team_materials, _parameters(bake)))
 		_made.add_child(_figures[-1])
 		_pool.figures[sharing] = _figures[-1]
 	_pool.figures[unit] = _pool.figures[sharing]
@@ -395,11 +418,13 @@ func _parameters(bake: Dictionary) -> Dictionary:
 		flash_seconds = flash_seconds,
 		flash_color = flash_color,
 		variety = variety,
+		corpse_brightness = corpse_brightness,
+		throng_corpse_seconds = corpse_seconds,
 	}
 
 
-## A quad for the bar, and one for the ring.
-func _make_marks() -> Batch:
+# A quad for the bar, and one for the ring.
+func _make_marks(records: Texture2D) -> _Batch:
 	var tool: SurfaceTool = SurfaceTool.new()
 	tool.begin(Mesh.PRIMITIVE_TRIANGLES)
 	for quad: int in 2:
@@ -410,9 +435,9 @@ func _make_marks() -> Batch:
 	tool.index()
 	var material: ShaderMaterial = ShaderMaterial.new()
 	material.shader = preload("drawing/marks.gdshader")
-	material.set_shader_parameter("throng_records", _records)
+	material.set_shader_parameter("throng_records", records)
 	material.set_shader_parameter("health_bars", health_bars)
 	material.set_shader_parameter("bar_distance", health_bar_distance)
 	material.set_shader_parameter("selection_color", selection_color)
 	tool.set_material(material)
-	return Batch.new(tool.commit(), [material])
+	return _Batch.new(tool.commit(), [material])

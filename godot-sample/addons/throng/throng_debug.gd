@@ -31,6 +31,7 @@ func _init() -> void:
 	label.vertical_alignment = VERTICAL_ALIGNMENT_BOTTOM
 	for child: Node3D in [instance, label]:
 		child.top_level = true
+		child.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
 		add_child(child, false, INTERNAL_MODE_BACK)
 
 

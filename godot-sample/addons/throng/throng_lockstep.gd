@@ -26,7 +26,7 @@ const MOST_PLAYERS: int = 64
 ## Ticks from giving an order to running it. A client whose round trip is longer waits for that instead.
 @export_range(1, 30) var input_delay: int = 4
 
-## The multiplayer id of each player that this peer talks to.
+# The multiplayer id of each player that this peer talks to.
 var _peers: Dictionary = {}
 var _simulation: ThrongSimulation
 var _reason: String = ""

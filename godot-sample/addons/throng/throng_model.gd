@@ -8,8 +8,8 @@ extends Resource
 ## indices. An exported game has no .glb, so use this in place of a character's [code]file[/code]. Its facing is
 ## set in the content.
 
-const Rig: GDScript = preload("drawing/rig.gd")
-const Meshes: GDScript = preload("drawing/meshes.gd")
+const _Rig: GDScript = preload("drawing/rig.gd")
+const _Meshes: GDScript = preload("drawing/meshes.gd")
 ## Each mesh has a tick box under this name in the inspector.
 const PART_PREFIX: String = "parts/"
 
@@ -45,8 +45,8 @@ const PART_PREFIX: String = "parts/"
 var problem: String = ""
 
 var _character: ThrongCharacter
-var _rig: Rig
-var _meshes: Meshes
+var _rig: _Rig
+var _meshes: _Meshes
 var _mesh_names: PackedStringArray = []
 
 
@@ -87,7 +87,7 @@ func get_character() -> ThrongCharacter:
 func get_mesh_names() -> PackedStringArray:
 	if _mesh_names.is_empty() and scene != null and scene.can_instantiate():
 		var root: Node = scene.instantiate()
-		for node: MeshInstance3D in Rig.find_all(root, "MeshInstance3D"):
+		for node: MeshInstance3D in _Rig.find_all(root, "MeshInstance3D"):
 			if node.visible and node.name not in _mesh_names:
 				_mesh_names.append(node.name)
 		root.free()
@@ -96,23 +96,23 @@ func get_mesh_names() -> PackedStringArray:
 
 ## The names of the meshes that are drawn. The first 24 can be hidden for a unit type or an agent.
 func get_parts() -> PackedStringArray:
-	return _rig.parts if get_character() != null else PackedStringArray()
+	return _rig.parts if get_rig() != null else PackedStringArray()
 
 
 ## All its meshes as one, with each vertex's bindings in CUSTOM0, their weights in CUSTOM1 and its part in CUSTOM2.
 func build_crowd_mesh() -> ArrayMesh:
-	return Meshes.assemble(get_meshes().get_level(0, [])) if get_character() != null else ArrayMesh.new()
+	return _Meshes.assemble(get_meshes().get_level(0, [])) if get_rig() != null else ArrayMesh.new()
 
 
 ## For [ThrongCrowd]: how its scene maps to joints. Null unless it has a character.
-func get_rig() -> Rig:
+func get_rig() -> _Rig:
 	return _rig if get_character() != null else null
 
 
 ## For [ThrongCrowd]: its levels of detail. Null unless it has a character.
-func get_meshes() -> Meshes:
-	if _meshes == null and get_character() != null:
-		_meshes = Meshes.new(_rig)
+func get_meshes() -> _Meshes:
+	if _meshes == null and get_rig() != null:
+		_meshes = _Meshes.new(_rig)
 	return _meshes
 
 
@@ -123,7 +123,7 @@ func _forget() -> void:
 
 
 func _import(root: Node) -> void:
-	_rig = Rig.new(root, hidden_meshes)
+	_rig = _Rig.new(root, hidden_meshes)
 	if height > 0.0 and root is Node3D and _rig.box.size.y > 0.0 and _rig.box.is_finite():
 		# In steps, so that every machine scales it alike.
 		var factor: float = pow(2.0, snappedf(log(height / _rig.box.size.y) / log(2.0), 1.0 / 64.0))
@@ -131,7 +131,7 @@ func _import(root: Node) -> void:
 		root.transform = (
 			Transform3D(Basis.from_scale(Vector3.ONE * snappedf(factor, 1.0 / 65536.0)), lift) * root.transform
 		)
-		_rig = Rig.new(root, hidden_meshes)
+		_rig = _Rig.new(root, hidden_meshes)
 	problem = 'the scene of "%s" has no meshes and no bones that can be used' % character_name
 	if not _rig.joints.is_empty():
 		_character = ThrongCharacter.create(_rig.joints, _rig.bindings)
@@ -151,7 +151,7 @@ func _import(root: Node) -> void:
 
 func _add_clips(root: Node, source: PackedScene, is_extra: bool) -> void:
 	var file: String = source.resource_path.get_file().get_basename()
-	for player: AnimationPlayer in Rig.find_all(root, "AnimationPlayer"):
+	for player: AnimationPlayer in _Rig.find_all(root, "AnimationPlayer"):
 		var clips: PackedStringArray = player.get_animation_list()
 		var is_alone: bool = clips.size() - clips.count("RESET") == 1 and not file.is_empty()
 		for clip: String in clips:

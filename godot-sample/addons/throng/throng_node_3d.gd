@@ -1,7 +1,12 @@
 @tool
 class_name ThrongNode3D
 extends Node3D
-## What the nodes that belong to a [ThrongWorld] have in common.
+## What the 3D nodes that belong to a [ThrongWorld] have in common.
+##
+## A script that extends it can override [code]_world_started[/code], which is called when the world has a new
+## simulation or new content.
+
+const _Membership: GDScript = preload("membership.gd")
 
 ## The world. If this is empty, the nearest one among its ancestors.
 @export var world: ThrongWorld:
@@ -11,21 +16,12 @@ extends Node3D
 
 
 func _ready() -> void:
-	if Engine.is_editor_hint():
-		return
-	world = find_world()
-	if world == null:
-		push_error("%s: it has no ThrongWorld" % get_path())
-		return
-	# After the world, so that a frame shows the tick that it has just run.
-	process_priority = world.process_priority + 1
-	world.started.connect(_world_started)
-	if world.simulation != null:
-		_world_started()
+	if not Engine.is_editor_hint():
+		_Membership.join(self)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return ["Choose a ThrongWorld, or put this node under one."] if find_world() == null else []
+	return _Membership.get_warnings(self)
 
 
 ## The world's simulation, or null if that has not started or is gone.
@@ -35,12 +31,8 @@ func get_simulation() -> ThrongSimulation:
 
 ## Its world, also before it is ready and in the editor. Null if it has none.
 func find_world() -> ThrongWorld:
-	var node: Node = world if is_instance_valid(world) else get_parent()
-	while node != null and node is not ThrongWorld:
-		node = node.get_parent()
-	return node
+	return _Membership.find(self, world)
 
 
-## Called when the world has a new simulation or new content.
 func _world_started() -> void:
 	pass

@@ -8,8 +8,10 @@ extends ThrongNode3D
 signal spawned(agents: PackedInt64Array)
 ## A request has removed agents.
 signal despawned(agents: PackedInt64Array)
+## Its position is about to be read. Whatever moves it in step with something else can do so now.
+signal placing
 
-const Outline: GDScript = preload("content/outline.gd")
+const _Outline: GDScript = preload("content/outline.gd")
 ## Every spawner is in this group.
 const GROUP: StringName = &"throng_spawners"
 
@@ -61,31 +63,43 @@ func _notification(what: int) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	var warnings: Array[String] = ["Name a prefab or a unit type." if prefab.is_empty() else ""]
-	var outline: Outline = get_outline()
-	if not prefab.is_empty() and not outline.files.is_empty():
-		warnings.append(Outline.describe_unknown("prefab or unit type", prefab, outline.get_prefabs()))
-	if not team.is_empty() and not outline.get_names("teams").is_empty():
-		warnings.append(Outline.describe_unknown("team", team, outline.get_names("teams")))
-	return super() + PackedStringArray(warnings.filter(func(warning: String) -> bool: return not warning.is_empty()))
+	return get_warnings()
 
 
 func _validate_property(property: Dictionary) -> void:
+	suggest_names(property)
+
+
+## What is wrong with how it is set up, for the editor's tools.
+func get_warnings() -> PackedStringArray:
+	var warnings: Array[String] = ["Name a prefab or a unit type." if prefab.is_empty() else ""]
+	var outline: _Outline = get_outline()
+	if not prefab.is_empty() and not outline.files.is_empty():
+		warnings.append(_Outline.describe_unknown("prefab or unit type", prefab, outline.get_prefabs()))
+	if not team.is_empty() and not outline.get_names("teams").is_empty():
+		warnings.append(_Outline.describe_unknown("team", team, outline.get_names("teams")))
+	warnings = warnings.filter(func(warning: String) -> bool: return not warning.is_empty())
+	return _Membership.get_warnings(self) + PackedStringArray(warnings)
+
+
+## Has the inspector offer the content's names for a prefab or a team, for the editor's tools.
+func suggest_names(property: Dictionary) -> void:
 	if Engine.is_editor_hint() and property.name in ["prefab", "team"]:
 		property.hint = PROPERTY_HINT_ENUM_SUGGESTION
-		var outline: Outline = get_outline()
+		var outline: _Outline = get_outline()
 		property.hint_string = ",".join(
 			outline.get_prefabs() if property.name == "prefab" else outline.get_names("teams")
 		)
 
 
 ## Its world's content as it is written, for the editor's tools.
-func get_outline() -> Outline:
-	return find_world().get_outline() if find_world() != null else Outline.new("")
+func get_outline() -> _Outline:
+	return find_world().get_outline() if find_world() != null else _Outline.new("")
 
 
 ## Where its agents stand, as [method ThrongSimulation.spawn] takes it.
 func get_placement(team_index: int) -> Dictionary:
+	placing.emit()
 	return {
 		position = global_position, yaw = global_rotation.y, team = team_index, spacing = spacing, columns = columns
 	}
@@ -171,6 +185,7 @@ func _on_event(event: Dictionary) -> void:
 	if event.despawned > 0:
 		despawned.emit(event.agents.slice(0, event.despawned))
 	if event.agents.size() > event.despawned:
+		placing.emit()
 		if is_instance_valid(march_to) and is_inside_tree():
 			_march(event.agents.slice(event.despawned))
 		spawned.emit(event.agents.slice(event.despawned))

@@ -33,6 +33,8 @@ signal agents_signalled(event_name: String, agents: PackedInt64Array)
 signal host_task_started(task: ThrongHostTask)
 ## Agents left a host task before it was finished.
 signal host_task_cancelled(task_name: String, agents: PackedInt64Array)
+## The state has been replaced, and [signal restored] is about to be sent. Crowds drop their tints and selections.
+signal restoring
 ## The state has been replaced, by a load or a resync.
 signal restored
 ## That brought a task that has no object yet. Connect to it again, by its template.
@@ -113,8 +115,9 @@ enum Event {
 ## What a migrating load did with something.
 enum Change { DROPPED, RESTARTED, MOVED }
 
-const Level: GDScript = preload("content/level.gd")
-const Outline: GDScript = preload("content/outline.gd")
+const _Level: GDScript = preload("content/level.gd")
+const _Outline: GDScript = preload("content/outline.gd")
+const _Tiles: GDScript = preload("content/tiles.gd")
 ## Every world is in this group.
 const GROUP: StringName = &"throng_worlds"
 ## The most ticks in one frame. A slow machine then plays slowly, and does not fall ever further behind.
@@ -171,6 +174,18 @@ static var _probe: Node
 ## Stops its clock. [method step] still works.
 @export var paused: bool = false
 
+@export_group("2D")
+## The size of a metre of the content, for 2D nodes. Their y is the simulation's z.
+@export_range(1.0, 256.0, 1.0, "or_greater", "suffix:px") var pixels_per_metre: float = 32.0:
+	set(value):
+		pixels_per_metre = maxf(value, 0.001)
+## Replaces the content's ground with a [TileMapLayer], or with all those under this node. A tile that collides is a
+## wall, unless its custom data [code]ground[/code] names a kind of ground. Changing a tile changes the ground.
+@export var tiles: Node2D:
+	set(value):
+		tiles = value
+		update_configuration_warnings()
+
 ## Ground that a script has built, in place of the content's and of [member level]. Set it before the world starts.
 var ground: ThrongGround
 ## Null until it has started, and after an error.
@@ -191,11 +206,13 @@ var notes: PackedStringArray = []
 ## In a session, what to call with the id of each ticket that this peer has ordered, or with 0 if it was refused.
 var awaiting_tickets: Array[Callable] = []
 
-var _outline: Outline
+var _outline: _Outline
+# The tiles that it runs on, or null.
+var _tiles: _Tiles
 var _tick_rate: float = 30.0
-## By tag, or by its negated id for one that the rules ordered.
+# By tag, or by its negated id for one that the rules ordered.
 var _tasks: Dictionary = {}
-## The keys of those that the present run of the rules has ordered.
+# The keys of those that the present run of the rules has ordered.
 var _ruled: Array[int] = []
 var _last_tag: int = 0
 var _monitors: Array[StringName] = []
@@ -261,7 +278,8 @@ func start() -> bool:
 	simulation = null
 	awaiting_tickets.clear()
 	_end_tasks(_tasks.keys())
-	var options: Dictionary = _options_or_report()
+	_tiles = _read_tiles()
+	var options: Dictionary = _options_or_report(_tiles)
 	if not options.is_empty():
 		simulation = ThrongSimulation.create(get_content_path(), options, str(get_path()))
 	if simulation != null:
@@ -273,25 +291,33 @@ func start() -> bool:
 
 ## Reads the content again into the running simulation. If that fails, nothing changes.
 func reload() -> bool:
-	var options: Dictionary = _options_or_report()
+	var fresh: _Tiles = _read_tiles()
+	# Given the ground that it began with, a simulation keeps what has been painted on that.
+	if fresh != null and _tiles != null and fresh.bytes == _tiles.bytes:
+		fresh = _tiles
+	var options: Dictionary = _options_or_report(fresh)
 	if not _is_running() or options.is_empty() or not simulation.reload(get_content_path(), options):
 		return false
+	_tiles = fresh
 	_announce()
 	return true
 
 
 ## Loads the content as [method start] would, and prints nothing. Returns its [code]errors[/code], each with its file
-## and line, and its [code]warnings[/code].
+## and line, its [code]warnings[/code], and the [code]files[/code] that it read.
 func check() -> Dictionary:
-	var options: Dictionary = _options()
+	var options: Dictionary = _options(_read_tiles())
 	if options.has("problem"):
-		return {errors = PackedStringArray([options.problem]), warnings = PackedStringArray()}
+		var none: PackedStringArray = []
+		return {errors = PackedStringArray([options.problem]), warnings = none, files = none, missing = none}
 	return ThrongSimulation.check(get_content_path(), options)
 
 
 ## Runs one tick now, unless a session is waiting for another player.
 func step() -> bool:
 	ticking.emit()
+	if _tiles != null and simulation != null and _tiles.is_due(simulation.get_info().tick):
+		update_tiles()
 	if not _is_running() or not simulation.begin_step():
 		return false
 	# A handler may start another.
@@ -301,6 +327,24 @@ func step() -> bool:
 		_dispatch(event)
 	ticked.emit()
 	return true
+
+
+## Changes the ground now wherever [member tiles] have changed. It does so by itself before each tick, or on a map of
+## more than 4,096 tiles before every few.
+func update_tiles() -> void:
+	var problem: String = _tiles.update(simulation) if _tiles != null and _is_running() else ""
+	if not problem.is_empty():
+		push_error("%s: %s" % [get_path(), problem])
+
+
+## The point of the ground at a global position in 2D.
+func to_metres(pixels: Vector2) -> Vector3:
+	return Vector3(pixels.x, 0.0, pixels.y) / pixels_per_metre
+
+
+## The global position in 2D of the ground under a point.
+func to_pixels(metres: Vector3) -> Vector2:
+	return Vector2(metres.x, metres.z) * pixels_per_metre
 
 
 ## Sends agents after a target. [param options] may have [code]soft[/code], [code]template[/code],
@@ -382,14 +426,13 @@ func find_model(character: String) -> ThrongModel:
 
 ## The path of its content file.
 func get_content_path() -> String:
-	var id: int = ResourceUID.text_to_id(content) if content.begins_with("uid://") else ResourceUID.INVALID_ID
-	return ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else content
+	return _Outline.File.resolve(content)
 
 
 ## Its content as it is written, for the editor's tools and the debugger.
-func get_outline() -> Outline:
+func get_outline() -> _Outline:
 	if _outline == null or _outline.path != get_content_path():
-		_outline = Outline.new(get_content_path())
+		_outline = _Outline.new(get_content_path())
 	return _outline
 
 
@@ -444,6 +487,7 @@ func match_restored_state() -> void:
 			fresh.append(_tasks[tag])
 	# An order that a session has yet to run is in no state.
 	_end_tasks(gone.keys().filter(func(tag: int) -> bool: return gone[tag].id != 0))
+	restoring.emit()
 	restored.emit()
 	fresh.map(task_restored.emit)
 
@@ -477,21 +521,30 @@ func _announce() -> void:
 	started.emit()
 
 
-func _options_or_report() -> Dictionary:
-	var options: Dictionary = _options()
+func _read_tiles() -> _Tiles:
+	if tiles == null or ground != null:
+		return null
+	get_outline().refresh()
+	return _Tiles.new(tiles, pixels_per_metre, get_outline())
+
+
+func _options_or_report(tiled: _Tiles) -> Dictionary:
+	var options: Dictionary = _options(tiled)
 	if options.has("problem"):
 		push_error("%s: %s" % [get_path(), options.problem])
 		return {}
 	return options
 
 
-func _options() -> Dictionary:
+func _options(tiled: _Tiles) -> Dictionary:
+	if tiled != null and tiled.ground == null:
+		return {problem = tiled.problem}
 	var characters: Dictionary = {}
 	for model: ThrongModel in models:
 		if model == null or model.get_character() == null:
 			return {problem = model.problem if model != null else "one of its models is empty"}
 		characters[model.character_name] = model.get_character()
-	var baked: Dictionary = Level.read(level) if level != null else Level.read_region(navigation_region)
+	var baked: Dictionary = _Level.read(level) if level != null else _Level.read_region(navigation_region)
 	if baked.has("problem"):
 		return baked
 	if not baked.is_empty():
@@ -507,12 +560,14 @@ func _options() -> Dictionary:
 	}
 	if ground != null:
 		options.ground = ground
+	elif tiled != null:
+		options.ground = tiled.ground
 	if memory_limit > 0:
 		options.memory_limit = memory_limit << 20
 	return options
 
 
-## A task's events are matched to it by a tag, because in a session it has no id until it runs.
+# A task's events are matched to it by a tag, because in a session it has no id until it runs.
 func _order(options: Dictionary, give: Callable) -> ThrongTask:
 	if simulation != null and simulation.is_in_rules():
 		return _order_in_rules(options, give)
@@ -526,7 +581,7 @@ func _order(options: Dictionary, give: Callable) -> ThrongTask:
 	return task
 
 
-## A tag would differ from peer to peer, and here a task has its id at once.
+# A tag would differ from peer to peer, and here a task has its id at once.
 func _order_in_rules(options: Dictionary, give: Callable) -> ThrongTask:
 	var id: int = give.call(options.merged({tag = 0}, true))
 	var task: ThrongTask = ThrongTask.new(self, maxi(id, 0), options.get("template", ""))

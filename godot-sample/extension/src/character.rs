@@ -99,6 +99,31 @@ impl ThrongCharacter {
             .is_some()
     }
 
+    /// One that needs no skeleton, and has no clips yet. `ThrongSpriteModel` makes one from its pictures.
+    #[func]
+    fn create_for_sprites() -> Option<Gd<Self>> {
+        let made = get!(WHO, throng_character_create_for_sprites())?;
+        Some(Gd::from_object(Self { character: Owned(made, throng_character_destroy) }))
+    }
+
+    /// Adds a clip that has a length and moves no joint.
+    #[func]
+    fn add_sprite_clip(&self, name: GString, seconds: f32) -> bool {
+        get!(WHO, throng_character_add_sprite_clip(self.character.0, c_text(&name).as_ptr(), seconds)).is_some()
+    }
+
+    /// Metres for each of its scene's units, for a new unit type. Characters with one rig get one scale.
+    #[func]
+    fn get_likely_scale(&self) -> f32 {
+        get!(WHO, throng_character_likely_scale(self.character.0)).unwrap_or(1.0)
+    }
+
+    /// The radius of a circle that holds its body, in its scene's units.
+    #[func]
+    fn get_body_radius(&self) -> f32 {
+        get!(WHO, throng_character_body_radius(self.character.0)).unwrap_or(0.0)
+    }
+
     /// Says how far its meshes reach at rest: from `bottom`, up by `height`. A definition's `height` scales that.
     #[func]
     fn set_extent(&self, bottom: f32, height: f32) {

@@ -10,6 +10,7 @@ use godot::prelude::*;
 const ROW: usize = 256;
 /// Of a record, and of a look.
 const BYTES: usize = 64;
+const SPRITE_BYTES: usize = size_of::<throng_sprite>();
 
 /// Culls a world's agents for one camera, and sorts them into batches by machine and level of detail. `ThrongCrowd` has
 /// one. Use your own to feed another renderer.
@@ -24,6 +25,9 @@ struct ThrongDrawList {
     texels: PackedByteArray,
     /// As many rows of the last frame's records, if the options ask for them.
     previous_texels: PackedByteArray,
+    /// Rows of sprites, of which the last update wrote `sprite_count`.
+    sprite_texels: PackedByteArray,
+    sprite_count: usize,
 }
 
 impl ThrongDrawList {
@@ -84,7 +88,16 @@ impl ThrongDrawList {
     fn create(simulation: Gd<ThrongSimulation>, who: GString) -> Option<Gd<Self>> {
         let list = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
         let (texels, previous_texels) = (PackedByteArray::from(vec![0; 2 * ROW * BYTES]), PackedByteArray::new());
-        Some(Gd::from_object(Self { who, simulation, list, bakes: Vec::new(), texels, previous_texels }))
+        Some(Gd::from_object(Self {
+            who,
+            simulation,
+            list,
+            bakes: Vec::new(),
+            texels,
+            previous_texels,
+            sprite_texels: PackedByteArray::new(),
+            sprite_count: 0,
+        }))
     }
 
     /// `options` may have `level_sizes`, `hysteresis`, `shadow_distance`, `shadow_length`, `shadow_level`, `skeletons`,
@@ -115,10 +128,10 @@ impl ThrongDrawList {
     #[func]
     fn clear_bakes(&mut self) {
         self.bakes.clear();
-        self.forget();
+        call!(self.who, throng_draw_list_forget_frames(self.list.0));
     }
 
-    /// Drops its corpses, as a load needs.
+    /// Drops its styles and its corpses, as a load needs.
     #[func]
     fn forget(&self) {
         call!(self.who, throng_draw_list_forget(self.list.0));
@@ -162,6 +175,64 @@ impl ThrongDrawList {
     #[func]
     fn get_previous_texels(&self) -> PackedByteArray {
         self.previous_texels.clone()
+    }
+
+    /// An image like that of `get_texels` for any agents, whether or not they have machines. Their records have no frames.
+    #[func]
+    fn get_prop_texels(&self, agents: PackedInt64Array, alpha: f32) -> PackedByteArray {
+        let count = agents.len();
+        let mut props = vec![throng_prop::default(); count];
+        let (list, world) = (self.list.0, self.world());
+        call!(self.who, throng_draw_list_props(list, world, ids(&agents), count, alpha, props.as_mut_ptr(), count));
+        let half = count.max(1).next_multiple_of(ROW) * BYTES;
+        let mut texels = vec![0; 2 * half];
+        for (at, prop) in (0..).step_by(BYTES).zip(&props) {
+            let bytes = unsafe { std::slice::from_raw_parts(std::ptr::from_ref(prop).cast::<u8>(), 2 * BYTES) };
+            texels[at..][..BYTES].copy_from_slice(&bytes[..BYTES]);
+            texels[half + at..][..BYTES].copy_from_slice(&bytes[BYTES..]);
+        }
+        texels.into()
+    }
+
+    /// Sorts the agents in an area of the ground as sprites, and returns how many there are. It is in metres of x and z.
+    #[func]
+    fn update_sprites(&mut self, area: Rect2, alpha: f32) -> u32 {
+        let corner = |point: Vector2| to_c(Vector3::new(point.x, 0.0, point.y));
+        let (list, low, high) = (self.list.0, corner(area.position), corner(area.end()));
+        let count = get!(self.who, throng_draw_list_update_sprites(list, self.world(), low, high, alpha));
+        self.sprite_count = count.unwrap_or(0);
+        // It keeps its size for as long as they fit and fill half of it.
+        let needed = self.sprite_count.div_ceil(ROW).max(1);
+        let rows = self.sprite_texels.len() / (ROW * SPRITE_BYTES);
+        if needed > rows || 2 * needed < rows {
+            self.sprite_texels.resize((needed + needed / 8) * ROW * SPRITE_BYTES);
+        }
+        if count.is_some() {
+            let sprites = self.sprite_texels.as_mut_slice().as_mut_ptr().cast();
+            call!(self.who, throng_draw_list_write_sprites(list, sprites, self.sprite_count));
+        }
+        self.sprite_count as u32
+    }
+
+    /// An RGBA8 image that is 2,048 wide, with eight texels for each sprite. sprites.gdshaderinc says what they hold.
+    #[func]
+    fn get_sprite_texels(&self) -> PackedByteArray {
+        self.sprite_texels.clone()
+    }
+
+    /// For each of `count` lines across the ground, which are `step` metres apart from z = `back` on: how many sprites
+    /// are drawn before those in front of it.
+    #[func]
+    fn count_sprites_behind(&self, back: f32, step: f32, count: u16) -> PackedInt32Array {
+        let sprites = &self.sprite_texels.as_slice().as_chunks::<SPRITE_BYTES>().0[..self.sprite_count];
+        let read = |bytes: &[u8; SPRITE_BYTES]| unsafe { bytes.as_ptr().cast::<throng_sprite>().read_unaligned() };
+        let corpses = get!(self.who, throng_draw_list_corpse_sprites(self.list.0)).unwrap_or(0).min(sprites.len());
+        let mut passed = corpses;
+        let behind = |line: u16| {
+            passed += sprites[passed..].partition_point(|bytes| read(bytes).position.z < back + step * f32::from(line));
+            passed as i32
+        };
+        (0..count).map(behind).collect()
     }
 
     /// The agent that each real skeleton shows, or 0. Their records come first.

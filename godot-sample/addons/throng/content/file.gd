@@ -26,6 +26,12 @@ func _init(file_path: String) -> void:
 	refresh()
 
 
+## The path that a text stands for, which may be a uid.
+static func resolve(file: String) -> String:
+	var id: int = ResourceUID.text_to_id(file) if file.begins_with("uid://") else ResourceUID.INVALID_ID
+	return ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else file
+
+
 func is_editable() -> bool:
 	return not path.begins_with(BUILTIN) and not _is_json(text)
 

@@ -6,12 +6,19 @@ extends RefCounted
 const BAKED_CELLS: float = 2.0
 ## What a link's metadata can say.
 const LINK_KEYS: PackedStringArray = ["seconds", "capacity", "motion", "state", "units", "teams"]
+## The metadata in which a region of a dedicated server has the triangles of its meshes, by their nodes' paths.
+const KEPT_FACES: StringName = &"throng_faces"
 
 
 ## The ground under a node, or a `problem`.
 static func read(level: Node3D) -> Dictionary:
 	var ground: Dictionary = {vertices = PackedVector3Array(), indices = PackedInt32Array(), grow = INF}
-	var faces: PackedVector3Array = _find_faces(level)
+	var faces: PackedVector3Array = []
+	for region: NavigationRegion3D in _find_regions(level):
+		var found: Dictionary = _find_faces(region)
+		if found.has("problem"):
+			return found
+		faces.append_array(found.faces)
 	for region: NavigationRegion3D in _find_regions(level):
 		var mesh: NavigationMesh = region.navigation_mesh
 		if mesh == null or mesh.get_polygon_count() == 0:
@@ -49,6 +56,18 @@ static func describe(level: Node3D) -> Array:
 	return described + [_read_additions(level)]
 
 
+## Has each region of a scene that is being exported keep the triangles of its meshes, and says whether it has a region.
+static func keep_faces(scene: Node) -> bool:
+	var regions: Array[Node] = _find(scene, "NavigationRegion3D")
+	for region: Node in regions:
+		var kept: Dictionary = {}
+		for node: Node in _find(region, "Node3D"):
+			if node is MeshInstance3D or node.is_class("GridMap"):
+				kept[str(region.get_path_to(node))] = _faces_of(node)
+		region.set_meta(KEPT_FACES, kept)
+	return not regions.is_empty()
+
+
 static func _find(level: Node, type: String) -> Array[Node]:
 	var found: Array[Node] = level.find_children("*", type, true, false)
 	if level.is_class(type):
@@ -70,14 +89,30 @@ static func _triangles(mesh: NavigationMesh, first_vertex: int) -> PackedInt32Ar
 	return indices
 
 
-## The triangles of what the regions were baked from: the meshes, shapes and grid maps under them.
-static func _find_faces(level: Node) -> PackedVector3Array:
+## The `faces` of what a region was baked from: the meshes, shapes and grid maps under it. Or else a `problem`.
+static func _find_faces(region: Node) -> Dictionary:
 	var faces: PackedVector3Array = []
-	for region: Node in _find_regions(level):
-		for node: Node in _find(region, "Node3D"):
-			var pairs: Array = _meshes_of(node)
-			for at: int in range(0, pairs.size(), 2):
-				faces.append_array(node.global_transform * pairs[at] * pairs[at + 1].get_faces())
+	var kept: Dictionary = region.get_meta(KEPT_FACES, {})
+	for node: Node in _find(region, "Node3D"):
+		var path: String = str(region.get_path_to(node))
+		if not kept.has(path) and _is_stripped(node):
+			var advice: String = "Keep its mesh in the export, or the floors would differ from the clients'"
+			return {problem = "the export has stripped %s of the region %s. %s" % [path, region.name, advice]}
+		faces.append_array(node.global_transform * (kept[path] if kept.has(path) else _faces_of(node)))
+	return {faces = faces}
+
+
+static func _is_stripped(node: Node) -> bool:
+	var meshes: Array = [node.mesh] if node.is_class("CSGMesh3D") else _meshes_of(node)
+	return meshes.any(func(mesh: Variant) -> bool: return mesh is PlaceholderMesh)
+
+
+## In the node's own space.
+static func _faces_of(node: Node) -> PackedVector3Array:
+	var faces: PackedVector3Array = []
+	var pairs: Array = _meshes_of(node)
+	for at: int in range(0, pairs.size(), 2):
+		faces.append_array(pairs[at] * pairs[at + 1].get_faces())
 	return faces
 
 

@@ -2,6 +2,7 @@
 extends MultiMeshInstance3D
 ## Draws a run of records with one mesh. Its instances all have the identity, as the shader places them.
 
+const Records: GDScript = preload("records.gd")
 const IDENTITY: PackedFloat32Array = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]
 ## Metres. See throng_lift in crowd.gdshaderinc.
 const LIFT: float = 1.0 / 1024.0
@@ -22,13 +23,7 @@ func _init(mesh: Mesh, materials: Array) -> void:
 
 func draw_records(first: int, count: int, box: AABB) -> void:
 	multimesh.custom_aabb = box
-	if count > multimesh.instance_count:
-		var identities: PackedFloat32Array = IDENTITY
-		while identities.size() < 12 * maxi(count, 64):
-			identities = identities + identities
-		multimesh.instance_count = nearest_po2(maxi(count, 64))
-		multimesh.buffer = identities
-	multimesh.visible_instance_count = count
+	Records.show_instances(multimesh, count, IDENTITY)
 	if first != _first:
 		_first = first
 		for material: ShaderMaterial in _materials:

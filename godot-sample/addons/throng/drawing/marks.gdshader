@@ -23,18 +23,26 @@ void vertex() {
 	vec2 corner = 2.0 * UV - 1.0;
 	if (UV2.x > 0.5) {
 		health = -1.0;
-		VERTEX = place + vec3(corner.x, 0.1, corner.y) * (1.35 * look.w * alive);
+		VERTEX = place + vec3(corner.x, 0.1, corner.y) * (1.2 * look.w * alive);
 	} else {
 		health = max(throng_record(INSTANCE_ID, 1).w, 0.0);
 		bool wanted = health_bars == 3 || (health_bars >= 1 && look.w > 0.0) || (health_bars == 2 && health < 1.0);
 		wanted = wanted && distance(place, CAMERA_POSITION_WORLD) < bar_distance * height / 1.8;
-		vec3 across = INV_VIEW_MATRIX[0].xyz * (0.22 * corner.x) + INV_VIEW_MATRIX[1].xyz * (0.026 * corner.y);
-		VERTEX = place + vec3(0.0, 1.15 * height, 0.0) + across * (height * alive * float(wanted));
+		vec3 middle = place + vec3(0.0, 1.15 * height, 0.0);
+		// Close up, it stops growing on the screen.
+		float view_height = 2.0 * (PROJECTION_MATRIX * VIEW_MATRIX * vec4(middle, 1.0)).w / abs(PROJECTION_MATRIX[1][1]);
+		float half_width = min(0.2 * height, 0.016 * view_height * max(height / 1.8, 1.0));
+		float half_height = min(0.024 * height, 0.0025 * view_height);
+		vec3 across = INV_VIEW_MATRIX[0].xyz * (half_width * corner.x) + INV_VIEW_MATRIX[1].xyz * (half_height * corner.y);
+		VERTEX = middle + across * (alive * float(wanted));
 	}
 }
 
 void fragment() {
-	if (health < 0.0 && abs(length(2.0 * UV - 1.0) - 0.87) > 0.13) {
+	float reach = length(2.0 * UV - 1.0);
+	// A ring is at most a pixel and a half wide.
+	float width = min(1.5 * fwidth(reach), 0.26);
+	if (health < 0.0 && (reach > 1.0 || reach < 1.0 - width)) {
 		discard;
 	}
 	vec3 bar = UV.x <= health ? mix(low_color, full_color, health) : empty_color;

@@ -2,7 +2,7 @@
 extends Node3D
 ## Draws all that is in flight, with a mesh for each unit type that shoots.
 
-const Props: GDScript = preload("props.gd")
+const Copies: GDScript = preload("copies.gd")
 
 ## By unit type. One that has none gets the usual one.
 var _meshes: Dictionary
@@ -20,7 +20,7 @@ func update(simulation: ThrongSimulation, alpha: float) -> void:
 	var flying: Dictionary = simulation.get_missile_transforms(alpha)
 	for unit: int in flying:
 		if not _instances.has(unit):
-			_instances[unit] = Props.new(unit, _meshes.get(unit, _usual))
+			_instances[unit] = Copies.new(_meshes.get(unit, _usual))
 			_instances[unit].cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 			add_child(_instances[unit])
 	for unit: int in _instances:

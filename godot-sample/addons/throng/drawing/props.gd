@@ -1,47 +1,128 @@
 @tool
-extends MultiMeshInstance3D
-## Draws the agents of a unit type that has no machine, such as a wall, with one mesh.
+extends Node3D
+## Draws the agents of a unit type that has no machine, such as a wall: all with one mesh, or each with a scene.
+##
+## They keep their own materials, so a tint is a second pass over those.
 
-var _unit: int
-var _agents: PackedInt64Array = []
-var _tick: int = -1
-## Those that this team has seen.
-var _known: Dictionary = {}
-var _team: int = -1
+signal added(agent: int, scene: Node)
+signal removed(agent: int, scene: Node)
 
+const Batch: GDScript = preload("batch.gd")
+const Copies: GDScript = preload("copies.gd")
+const Records: GDScript = preload("records.gd")
+const Rig: GDScript = preload("rig.gd")
+const Sightings: GDScript = preload("sightings.gd")
+const Styles: GDScript = preload("styles.gd")
+const WHITE: int = 0xffffff
+## Holds all the props of a level.
+const EVERYWHERE: AABB = AABB(-1e5 * Vector3.ONE, 2e5 * Vector3.ONE)
 
-func _init(unit: int, mesh: Mesh) -> void:
-	_unit = unit
-	top_level = true
-	multimesh = MultiMesh.new()
-	multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	multimesh.mesh = mesh
+var sightings: Sightings
+var records: ImageTexture = ImageTexture.new()
+## Its bars and rings, which read [member records]. Null if it has none.
+var marks: Batch
 
-
-## It looks for them once in a tick. The editor's preview has no ticks.
-func update(simulation: ThrongSimulation, tick: int, alpha: float, seen_by: int) -> void:
-	if tick != _tick or Engine.is_editor_hint():
-		_tick = tick
-		_agents = simulation.get_agents_of(_unit) if seen_by < 0 else _find_known(simulation, seen_by)
-	show_transforms(simulation.get_transforms(_agents, alpha))
-
-
-## One that has been seen stays drawn in the fog, for as long as it stands.
-func _find_known(simulation: ThrongSimulation, team: int) -> PackedInt64Array:
-	if team != _team:
-		_team = team
-		_known = {}
-	for agent: int in simulation.get_agents_of(_unit, -1, team):
-		_known[agent] = true
-	return Array(simulation.get_agents_of(_unit)).filter(func(agent: int) -> bool: return agent in _known)
+## One of these two is null.
+var _copies: Copies
+var _scene: PackedScene
+## By agent, a node that stands where it does, with its scene under it.
+var _holders: Dictionary = {}
+## By agent, the material that tints its scene, while it has a tint.
+var _tints: Dictionary = {}
 
 
-## [param transforms] has twelve floats for each instance.
-func show_transforms(transforms: PackedFloat32Array) -> void:
-	var count: int = roundi(transforms.size() / 12.0)
-	if count > multimesh.instance_count:
-		multimesh.instance_count = nearest_po2(count)
-	if count > 0:
-		transforms.resize(12 * multimesh.instance_count)
-		multimesh.buffer = transforms
-	multimesh.visible_instance_count = count
+## [param shape] is a [Mesh] or a [PackedScene].
+func _init(unit: int, shape: Resource) -> void:
+	sightings = Sightings.new(unit)
+	_scene = shape as PackedScene
+	if shape is Mesh:
+		_copies = Copies.new(shape)
+		add_child(_copies)
+
+
+func update(world: ThrongWorld, styles: Styles, seen_by: int, has_marks: bool) -> void:
+	var alpha: float = clampf(world.alpha, 0.0, 1.0)
+	var agents: PackedInt64Array = sightings.find(world, seen_by)
+	var texels: PackedByteArray = styles.list.get_prop_texels(agents, alpha)
+	if has_marks or styles.has_tints:
+		Records.upload(texels, records)
+	marks.visible = false
+	if has_marks and not agents.is_empty():
+		marks.draw_records(0, agents.size(), EVERYWHERE)
+	if _scene != null:
+		_update_scenes(agents, texels)
+		return
+	if styles.has_scales:
+		_copies.show_transforms(Records.get_transforms(texels, agents.size()))
+	else:
+		_copies.show_transforms(world.simulation.get_transforms(agents, alpha))
+	if styles.has_tints != (_copies.material_overlay != null):
+		_copies.material_overlay = _make_tint() if styles.has_tints else null
+
+
+## The scene that shows an agent, or null.
+func get_scene_of(agent: int) -> Node:
+	var holder: Node = _holders.get(agent)
+	return holder.get_child(0) if holder != null and holder.get_child_count() > 0 else null
+
+
+## Removes every scene.
+func clear() -> void:
+	_holders.keys().map(_remove)
+
+
+func _update_scenes(agents: PackedInt64Array, texels: PackedByteArray) -> void:
+	var gone: Dictionary = _holders.duplicate()
+	var fresh: Array[int] = []
+	for index: int in agents.size():
+		var agent: int = agents[index]
+		var place: Transform3D = Records.get_place(texels, index)
+		if place.basis.y == Vector3.ZERO:
+			continue
+		if not gone.erase(agent):
+			_add(agent, place)
+			fresh.append(agent)
+		elif _holders[agent].transform != place:
+			_holders[agent].transform = place
+		_tint(agent, index, int(Records.get_look(texels, index, Records.TINT)) != WHITE)
+	gone.keys().map(_remove)
+	for agent: int in fresh:
+		added.emit(agent, get_scene_of(agent))
+
+
+func _add(agent: int, place: Transform3D) -> void:
+	var holder: Node3D = Node3D.new()
+	holder.transform = place
+	holder.add_child(_scene.instantiate())
+	_holders[agent] = holder
+	add_child(holder)
+
+
+func _remove(agent: int) -> void:
+	var holder: Node3D = _holders.get(agent)
+	var scene: Node = get_scene_of(agent)
+	_tint(agent, 0, false)
+	if _holders.erase(agent):
+		removed.emit(agent, scene)
+		holder.hide()
+		holder.queue_free()
+
+
+func _tint(agent: int, index: int, is_tinted: bool) -> void:
+	var before: ShaderMaterial = _tints.get(agent)
+	if is_tinted != (before != null):
+		_tints.erase(agent)
+		if is_tinted:
+			_tints[agent] = _make_tint()
+		for mesh: MeshInstance3D in Rig.find_all(_holders[agent], "MeshInstance3D"):
+			if mesh.material_overlay == before:
+				mesh.material_overlay = _tints.get(agent)
+	if is_tinted:
+		_tints[agent].set_shader_parameter(&"throng_first", index)
+
+
+func _make_tint() -> ShaderMaterial:
+	var material: ShaderMaterial = ShaderMaterial.new()
+	material.shader = preload("tint.gdshader")
+	material.set_shader_parameter(&"throng_records", records)
+	return material

@@ -8,15 +8,14 @@ signal taken(agent: int, scene: Node)
 const Figure: GDScript = preload("figure.gd")
 const Puppet: GDScript = preload("puppet.gd")
 const Ragdoll: GDScript = preload("ragdoll.gd")
+const Records: GDScript = preload("records.gd")
 const Rig: GDScript = preload("rig.gd")
-const RECORD_BYTES: int = 64
-## Where in a look these are, in bytes.
-const SINCE_DIED: int = 8
-const HIDDEN_PARTS: int = 24
 ## One that has been dying for longer than this plays its clip out.
 const RAGDOLL_WITHIN_SECONDS: float = 0.25
 ## Metres a second, backward.
 const RAGDOLL_PUSH: float = 2.5
+## How long the dead take to darken. crowd.gdshader has the same number.
+const DARKENING_SECONDS: float = 2.0
 
 var casts_shadows: bool = true
 var most_ragdolls: int = 0
@@ -27,8 +26,6 @@ var figures: Array[Figure] = []
 var held: Array[Puppet] = []
 
 var _spare: Array[Puppet] = []
-## The agents that ragdolls stand in for.
-var _fallen: PackedInt64Array = []
 ## The oldest first.
 var _ragdolls: Array[Puppet] = []
 
@@ -47,17 +44,16 @@ func update(simulation: ThrongSimulation, list: ThrongDrawList, alpha: float) ->
 		var is_new: bool = held[index] == null
 		if is_new:
 			_give(index, agent, figures[simulation.get_agent(agent).unit])
-		var look: int = (texels.size() >> 1) + index * RECORD_BYTES
-		var place: Transform3D = _place(texels, index * RECORD_BYTES)
-		held[index].pose(place, simulation.get_local_pose(agent, alpha), int(texels.decode_float(look + HIDDEN_PARTS)))
+		var since_died: float = Records.get_look(texels, index, Records.SINCE_DIED)
+		var fall: float = _fall_yaw(Records.get_look(texels, index, Records.VARIETY), since_died)
+		var place: Transform3D = Records.get_place(texels, index).rotated_local(Vector3.UP, fall)
+		var hidden_parts: int = int(Records.get_look(texels, index, Records.HIDDEN_PARTS))
+		held[index].pose(place, simulation.get_local_pose(agent, alpha), hidden_parts)
 		if is_new:
 			given.emit(agent, held[index].scene)
-		var since_died: float = texels.decode_float(look + SINCE_DIED)
-		if most_ragdolls > 0 and since_died >= 0.0 and since_died < RAGDOLL_WITHIN_SECONDS:
-			var bytes: PackedByteArray = texels.slice(index * RECORD_BYTES, (index + 1) * RECORD_BYTES)
-			if _drop(index, bytes + texels.slice(look, look + RECORD_BYTES)):
-				list.set_style([agent], ThrongDrawList.SCALE, [0.0])
-				_fallen.append(agent)
+		var may_fall: bool = most_ragdolls > 0 and since_died >= 0.0 and since_died < RAGDOLL_WITHIN_SECONDS
+		if may_fall and _drop(index, Records.copy(texels, index)):
+			list.set_style([agent], ThrongDrawList.SCALE, [0.0])
 
 
 ## Takes back every scene, and frees the ragdolls.
@@ -70,17 +66,9 @@ func clear() -> void:
 	_ragdolls.clear()
 
 
-## The agents that it has hidden since the last call.
-func take_fallen() -> PackedInt64Array:
-	var fallen: PackedInt64Array = _fallen
-	_fallen = []
-	return fallen
-
-
-func _place(texels: PackedByteArray, at: int) -> Transform3D:
-	var record: PackedFloat32Array = texels.slice(at, at + 24).to_float32_array()
-	var turn: Basis = Basis(Vector3.UP, atan2(record[4], record[5])).scaled(Vector3.ONE * record[3])
-	return Transform3D(turn, Vector3(record[0], record[1], record[2]))
+## As throng_fall_yaw in crowd.gdshaderinc, so that a skeleton can take over from a baked clip.
+func _fall_yaw(variety: float, since_died: float) -> float:
+	return (fposmod(61.0 * variety, 1.0) - 0.5) * 3.0 * smoothstep(0.0, 0.7, since_died)
 
 
 func _give(index: int, agent: int, figure: Figure) -> void:
@@ -119,6 +107,11 @@ func _drop(index: int, texels: PackedByteArray) -> bool:
 	puppet.set_parameter(&"throng_records", ImageTexture.create_from_image(image))
 	puppet.set_parameter(&"flash_seconds", 0.0)
 	puppet.read_record(0)
+	var darken: Callable = func(seconds: float) -> void: puppet.set_parameter(&"since_record", seconds)
+	puppet.create_tween().tween_method(darken, 0.0, DARKENING_SECONDS, DARKENING_SECONDS)
+	# From here on, physics moves it.
+	puppet.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_ON
+	puppet.reset_physics_interpolation()
 	held[index] = null
 	taken.emit(puppet.agent, puppet.scene)
 	_ragdolls.append(puppet)

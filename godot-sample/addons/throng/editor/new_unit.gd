@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Turns a character's scene into a unit type that fights, with all that the edited scene lacks for that.
+## Turns a scene or a SpriteFrames into a unit type that fights, with all that the edited scene lacks for that.
 
 const Changes: GDScript = preload("changes.gd")
 const Outline: GDScript = preload("../content/outline.gd")
@@ -11,9 +11,9 @@ const FIGHTER: String = """states = [
 	{ name = "stand", tasks = [{ task = "wait" }], transitions = [{ when = "has_target", to = "fight" }] },
 ]"""
 const FIRST_TEXT: String = "# The units of this game. The Throng panel edits it, and so can you.\nversion = 1\n"
-## Metres. A character outside this range was not made in metres, and gets the usual height.
-const LIKELY_HEIGHTS: Vector2 = Vector2(0.5, 3.0)
+## Metres, for a character that is flat.
 const USUAL_HEIGHT: float = 1.8
+const USUAL_RADIUS: float = 0.4
 const FIRST_COUNT: int = 100
 ## Between the spawners of two unit types, in metres.
 const APART: float = 20.0
@@ -22,7 +22,7 @@ const APART: float = 20.0
 var report: String = ""
 ## The world to add it to. If this is null, one is made.
 var world: ThrongWorld
-var model: ThrongModel = ThrongModel.new()
+var model: ThrongModel
 
 var _history: EditorUndoRedoManager
 var _root: Node
@@ -33,11 +33,13 @@ func _init(history: EditorUndoRedoManager, root: Node) -> void:
 	_root = root
 
 
-## It is one action to undo.
-func add(scene: PackedScene) -> bool:
-	model.character_name = scene.resource_path.get_file().get_basename().to_snake_case()
-	model.scene = scene
-	report = _find_problem()
+## It is one action to undo. [param source] is a [PackedScene] or a [SpriteFrames].
+func add(source: Resource) -> bool:
+	var is_2d: bool = source is SpriteFrames
+	model = ThrongSpriteModel.new() if is_2d else ThrongModel.new()
+	model.character_name = source.resource_path.get_file().get_basename().to_snake_case()
+	model.set(&"frames" if is_2d else &"scene", source)
+	report = _find_problem(source)
 	if not report.is_empty():
 		return false
 	var is_new: bool = world == null
@@ -59,24 +61,24 @@ func add(scene: PackedScene) -> bool:
 	else:
 		_change(world, &"content", path)
 		_change(world, &"models", models)
-	if _root.find_children("*", "ThrongCrowd").is_empty():
-		_add_node(world, _make_crowd(), "ThrongCrowd")
-	_add_node(world, _make_spawner(outline), model.character_name.to_pascal_case() + "Spawner")
+	var crowd_class: String = "ThrongCrowd2D" if is_2d else "ThrongCrowd"
+	if _root.find_children("*", crowd_class).is_empty():
+		# In 2D it must be under the scene's own nodes, to be sorted among them.
+		_add_node(_root if is_2d else world, _make_crowd(is_2d), crowd_class)
+	_add_node(world, _make_spawner(outline, is_2d), model.character_name.to_pascal_case() + "Spawner")
 	_history.commit_action()
 	report = _describe_clips()
 	return true
 
 
-func _find_problem() -> String:
+func _find_problem(source: Resource) -> String:
 	if _root == null:
 		return "Open or make a scene first."
 	if model.get_character() == null:
 		return "No unit was made: %s." % model.problem
 	if model.get_character().get_roles().is_empty():
 		var clips: String = ", ".join(model.get_character().get_clips())
-		return (
-			"No unit was made: %s needs a clip with a name like idle. It has: %s" % [model.scene.resource_path, clips]
-		)
+		return "No unit was made: %s needs a clip with a name like idle. It has: %s" % [source.resource_path, clips]
 	if world != null and not world.content.is_empty():
 		world.get_outline().refresh()
 		var file: RefCounted = world.get_outline().files[0]
@@ -121,19 +123,28 @@ func _define(outline: Outline) -> Changes:
 		changes.add(["teams", "red"], {color = [214, 64, 52]})
 	if TREE not in outline.get_names("trees"):
 		changes.add(["trees", TREE], ThrongToml.parse(FIGHTER.to_utf8_buffer()).value)
-	var height: float = snappedf(model.get_character().get_height(), 0.01)
-	if height < LIKELY_HEIGHTS.x or height > LIKELY_HEIGHTS.y:
-		height = USUAL_HEIGHT
 	var unit: String = model.character_name
-	changes.add(["characters", unit], {facing = "auto", height = height})
+	var character: ThrongCharacter = model.get_character()
+	var look: Dictionary = {facing = "auto"}
+	var body: Dictionary = {height = USUAL_HEIGHT, radius = USUAL_RADIUS}
+	if model is ThrongSpriteModel:
+		look = {}
+		var size: Vector2 = model.get_pictures().measure_body() / world.pixels_per_metre
+		body = {height = maxf(snappedf(size.y, 0.01), 0.1), radius = maxf(snappedf(0.5 * size.x, 0.01), 0.1)}
+	elif character.get_height() > 0.0:
+		var factor: float = character.get_likely_scale()
+		look.height = snappedf(character.get_height() * factor, 0.001)
+		body = {height = snappedf(look.height, 0.01), radius = snappedf(character.get_body_radius() * factor, 0.01)}
+	changes.add(["characters", unit], look)
 	changes.add(
-		["units", unit], {character = unit, machine = "figure", tree = TREE, height = height, attack = {damage = 20}}
+		["units", unit], {character = unit, machine = "figure", tree = TREE, attack = {damage = 20}}.merged(body)
 	)
 	return changes
 
 
-func _make_crowd() -> ThrongCrowd:
-	var crowd: ThrongCrowd = ThrongCrowd.new()
+func _make_crowd(is_2d: bool) -> Node:
+	var crowd: Node = ThrongCrowd2D.new() if is_2d else ThrongCrowd.new()
+	crowd.world = world if is_2d else null
 	crowd.team_tint = 0.3
 	crowd.flash_seconds = 0.15
 	crowd.missiles = true
@@ -141,16 +152,24 @@ func _make_crowd() -> ThrongCrowd:
 
 
 ## Each is for the next team, and every second one marches on the one before it.
-func _make_spawner(outline: Outline) -> ThrongSpawner:
-	var spawners: Array[Node] = _root.find_children("*", "ThrongSpawner")
+func _make_spawner(outline: Outline, is_2d: bool) -> Node:
+	var spawners: Array[Node] = _root.find_children("*", "ThrongSpawner2D" if is_2d else "ThrongSpawner")
 	var others: int = spawners.size()
 	var teams: PackedStringArray = outline.get_names("teams") if outline.get_names("teams") else ["blue", "red"]
-	var spawner: ThrongSpawner = ThrongSpawner.new()
+	var spawner: Node = ThrongSpawner2D.new() if is_2d else ThrongSpawner.new()
 	spawner.prefab = model.character_name
 	spawner.team = teams[others % teams.size()]
 	spawner.initial_count = FIRST_COUNT
-	spawner.position = Vector3(APART * (others >> 1), 0, APART * (others % 2 - 0.5))
-	spawner.rotation.y = PI * (others % 2)
+	if is_2d:
+		var view: Vector2 = Vector2(
+			ProjectSettings.get_setting("display/window/size/viewport_width"),
+			ProjectSettings.get_setting("display/window/size/viewport_height")
+		)
+		spawner.position = view * Vector2(0.35 + 0.3 * (others % 2), 0.5 + (others >> 1))
+		spawner.rotation = PI * (others % 2)
+	else:
+		spawner.position = Vector3(APART * (others >> 1), 0, APART * (others % 2 - 0.5))
+		spawner.rotation.y = PI * (others % 2)
 	spawner.march_to = spawners[-1] if others % 2 == 1 else null
 	return spawner
 

@@ -57,13 +57,13 @@ func update(world: ThrongWorld) -> void:
 
 
 func add_unit(path: String) -> void:
-	var scene: PackedScene = load(path) as PackedScene
-	if scene == null:
-		message.text = "No unit was made: %s is not a scene." % path
+	var source: Resource = load(path)
+	if source is not PackedScene and source is not SpriteFrames:
+		message.text = "No unit was made: %s is not a scene or a SpriteFrames." % path
 		return
 	var maker: NewUnit = NewUnit.new(_history, EditorInterface.get_edited_scene_root())
 	maker.world = _world if is_instance_valid(_world) else null
-	if maker.add(scene):
+	if maker.add(source):
 		_world = maker.world
 		EditorInterface.inspect_object(maker.model)
 	message.text = maker.report
@@ -83,7 +83,7 @@ func inspect(table: String, definition: String) -> Entry:
 
 func _make_left() -> Control:
 	new_unit.text = "New Unit"
-	new_unit.tooltip_text = "Drop a character's scene here, or select one in the FileSystem dock and press this."
+	new_unit.tooltip_text = "Drop a scene or a SpriteFrames here, or select one under FileSystem and press this."
 	new_unit.set_drag_forwarding(Callable(), _can_take, _take)
 	new_unit.pressed.connect(func() -> void: _take(Vector2.ZERO, {files = EditorInterface.get_selected_paths()}))
 	_new_name.placeholder_text = "Add a name"

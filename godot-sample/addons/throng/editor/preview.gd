@@ -4,14 +4,26 @@ extends Node3D
 
 const GroundView: GDScript = preload("ground_view.gd")
 const Level: GDScript = preload("../content/level.gd")
+const Tiles: GDScript = preload("../content/tiles.gd")
 const COPIED: PackedStringArray = [
-	"content", "models", "level", "navigation_region", "cell_size", "play_scenario", "agents", "random_seed"
+	"content",
+	"models",
+	"level",
+	"navigation_region",
+	"cell_size",
+	"play_scenario",
+	"agents",
+	"random_seed",
+	"tiles",
+	"pixels_per_metre"
 ]
 const COPIED_FROM_CROWD: PackedStringArray = [
 	"props", "team_materials", "team_tint", "shader", "level_sizes", "cast_shadows", "shadow_distance", "variety"
 ]
+const COPIED_FROM_CROWD_2D: PackedStringArray = ["props", "team_tint", "shader", "variety", "texture_filter"]
 
 var crowd: ThrongCrowd = ThrongCrowd.new()
+var crowd_2d: ThrongCrowd2D = ThrongCrowd2D.new()
 var ground: GroundView = GroundView.new()
 
 var _source: ThrongWorld
@@ -31,13 +43,16 @@ func _init(source: ThrongWorld = null) -> void:
 	_copy.paused = true
 	_copy.threads = 1
 	crowd.world = _copy
+	crowd_2d.world = _copy
 	add_child(_copy)
+	add_child(crowd_2d)
 	add_child(crowd)
 	add_child(ground)
 
 
 func _ready() -> void:
 	crowd.set_process(false)
+	crowd_2d.set_process(false)
 
 
 ## It draws only what has changed, so that an idle editor stays idle.
@@ -48,8 +63,10 @@ func _process(_delta: float) -> void:
 		_spawn(spawners)
 	crowd.camera = EditorInterface.get_editor_viewport_3d().get_camera_3d()
 	var view: int = hash([crowd.camera.global_transform, crowd.camera.get_camera_projection(), _spawners, _content])
+	view = hash([view, crowd_2d.get_view()])
 	if view != _view:
 		_view = view
+		crowd_2d.refresh()
 		crowd.refresh()
 
 
@@ -67,6 +84,8 @@ func update() -> void:
 	for spawner: ThrongSpawner in _source.get_spawners():
 		spawner.update_configuration_warnings()
 		spawner.update_gizmos()
+		if spawner.get_parent() is ThrongSpawner2D:
+			spawner.get_parent().update_configuration_warnings()
 	_copy.simulation = null
 	if found.errors.is_empty() and not _source.content.is_empty():
 		_start(looks)
@@ -84,15 +103,24 @@ func _start(looks: Dictionary) -> void:
 	_spawners = 0
 	_prefabs = _source.get_outline().get_prefabs()
 	_teams = _source.get_outline().get_names("teams")
+	for shown: Node in [crowd, crowd_2d]:
+		_start_crowd(shown, looks.get(shown, {}))
+
+
+## It draws all that has a model of its kind.
+func _start_crowd(shown: Node, looks: Dictionary) -> void:
 	for property: String in looks:
-		crowd.set(property, looks[property])
+		shown.set(property, looks[property])
 	var units: Array[Dictionary] = _copy.simulation.get_units()
-	crowd.units = []
+	shown.units = []
 	for unit: int in units.size():
-		if units[unit].animated and _copy.find_model(_copy.simulation.get_unit_character(unit)) != null:
-			crowd.units.append(units[unit].name)
-	if not crowd.units.is_empty() or not crowd.props.is_empty():
-		crowd.rebuild()
+		var model: ThrongModel = (
+			_copy.find_model(_copy.simulation.get_unit_character(unit)) if units[unit].animated else null
+		)
+		if model != null and (model is ThrongSpriteModel) == (shown is ThrongCrowd2D):
+			shown.units.append(units[unit].name)
+	if not shown.units.is_empty() or not shown.props.is_empty():
+		shown.rebuild()
 
 
 func _spawn(spawners: Array[Array]) -> void:
@@ -114,7 +142,7 @@ func _describe_spawners() -> Array[Array]:
 
 
 func _describe_level() -> Array:
-	return [Level.describe(_source.level), Level.describe(_source.navigation_region)]
+	return [Level.describe(_source.level), Level.describe(_source.navigation_region), Tiles.describe(_source.tiles)]
 
 
 func _describe_models() -> Array:
@@ -125,10 +153,14 @@ func _describe_models() -> Array:
 	return described
 
 
+## For each of its crowds, the properties of the scene's own.
 func _describe_crowd() -> Dictionary:
-	var looks: Dictionary = {}
-	for node: Node in _source.get_children():
-		if node is ThrongCrowd:
-			for property: String in COPIED_FROM_CROWD:
-				looks[property] = node.get(property)
+	var looks: Dictionary = {crowd: {}, crowd_2d: {}}
+	var root: Node = _source.owner if _source.owner != null else _source
+	for node: ThrongCrowd in root.find_children("*", "ThrongCrowd"):
+		for property: String in COPIED_FROM_CROWD if node.find_world() == _source else PackedStringArray():
+			looks[crowd][property] = node.get(property)
+	for node: ThrongCrowd2D in root.find_children("*", "ThrongCrowd2D"):
+		for property: String in COPIED_FROM_CROWD_2D if node.find_world() == _source else PackedStringArray():
+			looks[crowd_2d][property] = node.get(property)
 	return looks

@@ -20,12 +20,17 @@ pub struct Loaded {
 struct Reader {
     held: PackedByteArray,
     files: PackedStringArray,
+    missing: PackedStringArray,
 }
 
 /// Reads through Godot, so that files in an exported game's pack are found.
 unsafe extern "C" fn read(user: *mut c_void, path: *const c_char, data: *mut *const c_void, size: *mut usize) -> bool {
     let (reader, path) = (&mut *user.cast::<Reader>(), text(path));
-    if path.begins_with("builtin:") || !FileAccess::file_exists(&path) {
+    if path.begins_with("builtin:") {
+        return false;
+    }
+    if !FileAccess::file_exists(&path) {
+        reader.missing.push(&path);
         return false;
     }
     reader.held = FileAccess::get_file_as_bytes(&path);
@@ -48,18 +53,21 @@ fn characters(given: &Variant, options: &mut throng_load_options, scope: &mut Sc
 }
 
 pub fn load(path: &GString, given: &VarDictionary) -> Outcome<Loaded> {
+    load_with(&mut Reader::default(), path, given)
+}
+
+fn load_with(reader: &mut Reader, path: &GString, given: &VarDictionary) -> Outcome<Loaded> {
     let scope = &mut Scope::default();
-    let mut reader = Reader::default();
     let (load_options, options) = Fields::read(given, |fields| {
         let mut load = throng_load_options::from_fields(fields, scope)?;
         fields.take("characters", |given| characters(given, &mut load, scope))?;
         load.ground = fields.take("ground", |given| super::level::ground(given, scope))?.unwrap_or_default();
         let mut world = throng_world_options::from_fields(fields, scope)?;
         world.has_seed = fields.or("seed", -1i64)? >= 0;
-        Ok((throng_load_options { read: Some(read), user: (&raw mut reader).cast(), ..load }, world))
+        Ok((throng_load_options { read: Some(read), user: (&raw mut *reader).cast(), ..load }, world))
     })?;
     let content = ask!(throng_content_load(c_text(path).as_ptr(), &load_options))?;
-    Ok(Loaded { content: Owned(content, throng_content_destroy), files: reader.files, options })
+    Ok(Loaded { content: Owned(content, throng_content_destroy), files: reader.files.clone(), options })
 }
 
 fn lines(text: GString) -> PackedStringArray {
@@ -72,14 +80,16 @@ fn warnings(content: &Owned<throng_content>) -> PackedStringArray {
 
 #[godot_api(secondary)]
 impl ThrongSimulation {
-    /// Loads content as `create` does, and prints nothing. Returns its `errors`, each with its file and line, and its
-    /// `warnings`.
+    /// Loads content as `create` does, and prints nothing. Returns its `errors`, each with its file and line, its
+    /// `warnings`, the `files` that it read, and those that are `missing`.
     #[func]
     fn check(path: GString, options: VarDictionary) -> VarDictionary {
-        match load(&path, &options) {
-            Ok(loaded) => fields! { errors: PackedStringArray::new(), warnings: warnings(&loaded.content) },
-            Err(error) => fields! { errors: lines(GString::from(&error)), warnings: PackedStringArray::new() },
-        }
+        let mut reader = Reader::default();
+        let (errors, warnings) = match load_with(&mut reader, &path, &options) {
+            Ok(loaded) => (PackedStringArray::new(), warnings(&loaded.content)),
+            Err(error) => (lines(GString::from(&error)), PackedStringArray::new()),
+        };
+        fields! { errors: errors, warnings: warnings, files: reader.files, missing: reader.missing }
     }
 
     /// What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
