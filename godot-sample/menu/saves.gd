@@ -1,5 +1,5 @@
 extends RefCounted
-## Writes and reads both samples' saves.
+## Writes and reads the samples' saves.
 
 
 ## It is written beside its place and then moved there, so that a crash leaves the old save whole.

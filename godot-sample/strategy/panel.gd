@@ -1,10 +1,13 @@
 extends PanelContainer
 ## The figures and the buttons.
 
-const HELP: String = """Drag to select. Right-click to move or attack.
+const HELP: String = """Win by outnumbering the other army eight to one.
+Drag to select. Right-click to move or attack.
 Drag with the right button to form up, and hold Shift to queue.
 H holds and X stops. WASD pans, Q and E turn, the wheel zooms."""
-const SIZES: PackedInt32Array = [0, 2000, 10000, 20000]
+## 0 is the content's own size.
+const SIZES: PackedInt32Array = [2000, 0, 10000, 20000]
+const OWN_SIZE: int = 5000
 
 var _column: VBoxContainer = VBoxContainer.new()
 var _figures: Label = Label.new()
@@ -28,8 +31,10 @@ func _ready() -> void:
 	walls.toggle_mode = true
 	walls.toggled.connect(func(is_on: bool) -> void: commander.is_building = is_on)
 	_row([shapes, walls, _button("Recruits (%d)" % treasury.RECRUITS_PRICE, treasury.order_recruits)])
-	var sizes: OptionButton = _choice(["5,000", "2,000", "10,000", "20,000"])
-	sizes.item_selected.connect(func(index: int) -> void: _game.restart(SIZES[index]))
+	var sizes: OptionButton = _choice([])
+	sizes.item_selected.connect(func(index: int) -> void: _game.restart(sizes.get_item_id(index)))
+	_game.world.started.connect(_list_sizes.bind(sizes))
+	_list_sizes(sizes)
 	var address: LineEdit = LineEdit.new()
 	address.text = "127.0.0.1"
 	address.custom_minimum_size.x = 90
@@ -54,6 +59,15 @@ func _process(_delta: float) -> void:
 		_figures.text += "\n%s has won" % ["Blue", "Red"][_game.get_winner()]
 	elif _match.lockstep.get_late_players() != 0:
 		_figures.text += "\nWaiting for the other player"
+
+
+## The size that is being played is selected, whether it came from here, the command line, a save or the host.
+func _list_sizes(choice: OptionButton) -> void:
+	var agents: int = _game.world.agents
+	choice.clear()
+	for count: int in SIZES + PackedInt32Array([] if agents in SIZES else [agents]):
+		choice.add_item("%d agents" % (count if count > 0 else OWN_SIZE), count)
+	choice.select(choice.get_item_index(agents))
 
 
 func _say(text: String) -> void:

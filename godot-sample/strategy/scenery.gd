@@ -40,6 +40,8 @@ func _world_started() -> void:
 func _update_fog() -> void:
 	if _fog != null and get_simulation().get_info().tick % FOG_TICKS != 0:
 		return
+	# The gate is part of the castle, which is drawn under the fog.
+	crowd.reveal(get_simulation().get_agents_of("gate"))
 	var fog: Dictionary = get_simulation().get_fog(crowd.seen_by)
 	var image: Image = Image.create_from_data(fog.columns, fog.rows, false, Image.FORMAT_R8, fog.cells)
 	if _fog != null:

@@ -94,9 +94,37 @@ func test_walls_cost_gold_and_can_be_broken_and_a_save_has_both() -> void:
 	same([simulation.get_agents_of(wall).size(), simulation.is_walkable(Vector3(0, 0, -160))], [4, true])
 
 
+func test_the_siege_shows_its_size_and_its_gate_under_the_fog() -> void:
+	var game: Node = start("strategy")
+	game.restart(2000)
+	run(game.world, 2)
+	await process_frame
+	var choices: Array[Node] = game.find_children("*", "OptionButton", true, false)
+	check(choices.any(func(own: OptionButton) -> bool: return own.text == "2000 agents"), "the menu to show 2000")
+	same(game.world.simulation.get_agents_of("gate", -1, game.RED), [])
+	var counts: Array = game.crowd.find_children("*", "MultiMeshInstance3D", true, false).map(
+		func(own: MultiMeshInstance3D) -> int:
+			return own.multimesh.visible_instance_count if own.multimesh.mesh == game.crowd.props.gate else 0
+	)
+	same(counts.max(), 1)
+
+
+func test_the_mouse_lays_a_wall_in_the_glade() -> void:
+	var game: Node = start("glade")
+	await process_frame
+	var event: InputEventMouseMotion = InputEventMouseMotion.new()
+	event.button_mask = MOUSE_BUTTON_MASK_LEFT
+	event.position = game.get_canvas_transform() * Vector2(40, -40)
+	var point: Vector3 = game.world.to_metres(Vector2(40, -40))
+	check(game.world.simulation.is_walkable(point), "open ground")
+	root.push_input(event, true)
+	run(game.world, 2)
+	check(not game.world.simulation.is_walkable(point), "a wall")
+
+
 func test_the_menu_starts_each_game_and_each_goes_back_to_it() -> void:
 	change_scene_to_file("res://menu/menu.tscn")
-	for sample: String in ["Strategy", "Horde"]:
+	for sample: String in ["Strategy", "Horde", "Glade"]:
 		await scene_changed
 		current_scene.get_node("%" + sample).pressed.emit()
 		await scene_changed

@@ -64,7 +64,7 @@ static func ghoul() -> Builder:
 
 
 static func bowman() -> Builder:
-	return archer("linen", "linen")
+	return archer("team", "rot")
 
 
 static func body(cloth: String, flesh: String) -> Builder:
