@@ -88,11 +88,13 @@ fn stage() -> PathBuf {
 }
 
 #[test]
-fn the_engine_facing_half_compiles_for_an_older_game_and_a_newer_editor() {
+fn the_engine_facing_half_compiles_for_a_game_and_for_an_older_and_a_newer_editor() {
     let staged = stage();
-    for engine in ["-DENGINE_MINOR_VERSION=5 -DWITH_EDITOR=0", "-DENGINE_MINOR_VERSION=7 -DWITH_EDITOR=1"] {
+    for (version, editor) in [(7, 0), (5, 1), (7, 1)] {
         let mut compiler = Command::new(std::env::var("CXX").unwrap_or("c++".into()));
-        compiler.current_dir(native::ROOT).args(engine.split(' '));
+        compiler
+            .current_dir(native::ROOT)
+            .args([format!("-DENGINE_MINOR_VERSION={version}"), format!("-DWITH_EDITOR={editor}")]);
         compiler.args("-std=c++20 -fsyntax-only -fno-exceptions -fno-rtti -Wall -Wextra -Wshadow -Werror".split(' '));
         native::output(compiler.args(["-Iinclude", "-Itests/unreal", "-I"]).arg(&staged).arg(staged.join("all.cpp")));
     }
@@ -102,7 +104,7 @@ fn the_engine_facing_half_compiles_for_an_older_game_and_a_newer_editor() {
 fn each_declaration_has_its_source_or_is_marked_and_the_docs_count_them() {
     let mut confirmed = 0;
     let mut unconfirmed = 0;
-    for file in ["engine.h", "editor.h", "build_tool.cs"] {
+    for file in ["engine.h", "editor.h", "detour.h", "build_tool.cs"] {
         let mut is_confirmed = None;
         let mut in_macro = false;
         for line in read(format!("tests/unreal/{file}")).lines().map(str::trim) {

@@ -8,9 +8,13 @@
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongLibraryCheck.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongRig.h"
 #include "../../unreal-sample/Plugins/Throng/Source/Throng/Public/Core/ThrongSkinning.h"
+#include "detour.h"
 #include "support.h"
 
 using namespace throng::unreal;
+
+unsigned char dtPoly::getArea() const { return areaAndtype; }
+bool dtOffMeshConnection::getBiDirectional() const { return flags != 0; }
 
 namespace {
 
@@ -118,27 +122,30 @@ void EveryBoundTaskEndsOnceAndIsReboundAfterALoad() {
     CHECK(Own.Advance(1) == 1 && Story == "S3I3E3S4E4E3");
 }
 
-// The champions of a small clash, with their clips baked.
+// The second team's champions in a small clash.
 struct Champions {
     Driver Own;
     throng::Content Content;
-    throng::Bake Bake;
-    uint32_t Units[1] = {};
     Instances<Transform> Packed;
 
     Champions() {
         Start(Own, "builtin:clash.toml", 50);
         Own.Advance(1);
-        throng::Machine Machine;
+        uint32_t Unit = 0;
         OK(throng_world_content(Own.Get(), Content.out()));
-        OK(throng_content_find_unit(Content, "champion", Units));
-        OK(throng_content_unit_machine(Content, Units[0], Machine.out()));
-        OK(throng_bake_create(Machine, 30, Bake.out()));
+        OK(throng_content_find_unit(Content, "champion", &Unit));
+        OK(Packed.Start(Content).code);
+        OK(Packed.AddGroup(Content, {Unit}, 30).code);
+        Packed.Teams = 2;
     }
 
-    // Those of the second team.
-    void Pack() { OK(Packed.Pack(Own.Get(), Units, 2, Bake, 1).code); }
-    const float* Data(size_t Instance) const { return &Packed.CustomData[CustomSlot::Count * Instance]; }
+    void Pack() { OK(Packed.Pack(Own.Get(), 1).code); }
+    const Instances<Transform>::Group& Drawn() const { return Packed.Groups[0]; }
+    const float* Data(size_t Instance) const { return &Drawn().CustomData[CustomSlot::Count * Instance]; }
+
+    void Style(throng_entity Id, throng_style Field, const std::vector<float>& Values) {
+        OK(throng_draw_list_set_style(Packed.GetList(), Own.Get(), &Id, 1, Field, Values.data(), Values.size()));
+    }
 
     throng_agent Agent(throng_entity Id) {
         throng_agent Found{};
@@ -149,17 +156,18 @@ struct Champions {
 
 void InstancesStandWhereTheirAgentsDo() {
     Champions Scene;
-    Scene.Packed.TeamColours = {0x112233, 0xFEDCBA};
+    throng_team_info Team{};
+    OK(throng_content_team(Scene.Content, 1, INFO(Team)));
     Scene.Pack();
     const auto All = AgentsOf(Scene.Own, 2);
-    CHECK(Scene.Packed.Transforms.size() == 25);
+    CHECK(Scene.Drawn().Transforms.size() == 25);
     for (size_t At = 0; At < 25; ++At) {
         const throng_agent Agent = Scene.Agent(All[At]);
-        const Transform& Placed = Scene.Packed.Transforms[At];
+        const Transform& Placed = Scene.Drawn().Transforms[At];
         const float* Data = Scene.Data(At);
         CHECK(Near(Placed.Place, ToUnreal<Vector>(Agent.position)));
         CHECK(Near(Rotate(Placed.Turn, {100, 0, 0}), ToUnreal<Vector>({std::sin(Agent.yaw), 0, std::cos(Agent.yaw)})));
-        CHECK(Data[8] == 1 && static_cast<uint32_t>(Data[21]) == 0xFEDCBA);
+        CHECK(Data[8] == 1 && static_cast<int>(Data[21]) == (Team.rgb[0] << 16 | Team.rgb[1] << 8 | Team.rgb[2]));
         NEAR(Data[4] + Data[5] + Data[6] + Data[7], 1);
     }
 }
@@ -168,7 +176,7 @@ void AnInstanceKnowsItsFrameBeforeEvenWhenItsPlaceInTheListChanges() {
     Champions Scene;
     Scene.Pack();
     const auto Before = AgentsOf(Scene.Own, 2);
-    const Vector Stood = Scene.Packed.Transforms[24].Place;
+    const Vector Stood = Scene.Drawn().Transforms[24].Place;
     const float Frame = Scene.Data(24)[0];
     const throng_vec3 Far{40, 0, 40};
     OK(Scene.Own.Get().remove({Before.data(), 1}).code);
@@ -178,7 +186,7 @@ void AnInstanceKnowsItsFrameBeforeEvenWhenItsPlaceInTheListChanges() {
 
     const auto After = AgentsOf(Scene.Own, 2);
     const size_t At = std::find(After.begin(), After.end(), Before[24]) - After.begin();
-    const Vector Stands = Scene.Packed.Transforms[At].Place;
+    const Vector Stands = Scene.Drawn().Transforms[At].Place;
     const float* Data = Scene.Data(At);
     CHECK(At < 24 && Data[10] == Frame && !Near(Stands, Stood));
     CHECK(Near({Stands.X + Data[18], Stands.Y + Data[19], Stands.Z + Data[20]}, Stood));
@@ -186,27 +194,75 @@ void AnInstanceKnowsItsFrameBeforeEvenWhenItsPlaceInTheListChanges() {
 
 void TheNearestAgentsAreSetApartAndPosed() {
     Champions Scene;
+    throng::Character Body;
+    throng_character_info Info{};
+    OK(throng_content_character(Scene.Content, "figure", Body.out()));
+    OK(throng_character_get_info(Body, INFO(Info)));
+    OK(Scene.Packed.AllowNear(Body).code);
     const throng_entity Closest = AgentsOf(Scene.Own, 2)[7];
     Scene.Packed.Viewer = Scene.Agent(Closest).position;
     Scene.Packed.MostNear = 3;
     Scene.Packed.NearDistance = 0.1F;
     Scene.Pack();
-    CHECK(Scene.Packed.Near == std::vector{Closest} && Scene.Packed.Transforms.size() == 24);
+    CHECK(Scene.Drawn().Near == std::vector{Closest} && Scene.Drawn().Transforms.size() == 24);
     Scene.Packed.NearDistance = 100;
     Scene.Pack();
-    const auto& Apart = Scene.Packed.Near;
+    const auto& Apart = Scene.Drawn().Near;
     CHECK(Apart.size() == 3 && std::count(Apart.begin(), Apart.end(), Closest) == 1);
-    CHECK(Scene.Packed.Transforms.size() == 22);
+    CHECK(Scene.Drawn().Transforms.size() == 22);
+    CHECK(Scene.Drawn().NearBones.size() == 3 * size_t{Info.joints});
+}
 
-    throng::Character Body;
-    throng::Plan Locals;
-    throng_character_info Info{};
-    std::vector<Transform> Bones;
-    OK(throng_content_character(Scene.Content, "figure", Body.out()));
-    OK(throng_character_get_info(Body, INFO(Info)));
-    OK(throng_plan_create(Body, THRONG_POSE_LOCAL, nullptr, 0, Locals.out()));
-    OK(Scene.Packed.PoseNear(Scene.Own.Get(), Locals, Info.joints, 1, Bones).code);
-    CHECK(Bones.size() == 3 * size_t{Info.joints});
+void AStyleReachesItsInstanceItsRingAndItsBar() {
+    Champions Scene;
+    const auto All = AgentsOf(Scene.Own, 2);
+    Scene.Style(All[0], THRONG_STYLE_TINT, {1, 0, 1});
+    Scene.Style(All[0], THRONG_STYLE_SELECTED, {1});
+    Scene.Style(All[0], THRONG_STYLE_HIDDEN_PARTS, {5});
+    Scene.Style(All[0], THRONG_STYLE_CUSTOM, {6, 7, 8, 9});
+    Scene.Style(All[24], THRONG_STYLE_SCALE, {0});
+    Scene.Packed.Marked.Shown = HealthBars::Selected;
+    const throng_vec3 Feet = Scene.Agent(All[0]).position;
+    Scene.Packed.Viewer = {Feet.x + 9, 5, Feet.z};
+    Scene.Pack();
+    const float* Data = Scene.Data(0);
+    CHECK(Data[25] == 0xFF00FF && Data[27] == 5 && Data[28] == 6 && Data[31] == 9 && Scene.Data(1)[25] == 0xFFFFFF);
+    const auto& Marked = Scene.Packed.Marked;
+    CHECK(Scene.Drawn().Transforms.size() == 24 && Marked.Rings.size() == 1 && Marked.Bars.size() == 1);
+    CHECK(Near(Marked.Rings[0].Place, ToUnreal<Vector>({Feet.x, Feet.y + 0.05F, Feet.z})));
+    // It is over the head, thin along its +X, and that points at the viewer.
+    const Transform& Bar = Marked.Bars[0];
+    CHECK(Bar.Place.Z > 180 && Bar.Scale.X < Bar.Scale.Z && Near(Rotate(Bar.Turn, {1, 0, 0}), {0, -1, 0}));
+}
+
+void TheDeadOutlastTheirAgentsAndThenSink() {
+    Champions Scene;
+    Scene.Packed.Corpses = 10;
+    Scene.Packed.CorpseSeconds = 5;
+    const auto All = AgentsOf(Scene.Own, 2);
+    const auto Others = AgentsOf(Scene.Own, 1);
+    OK(Scene.Own.Get().remove(Others).code);
+    OK(Scene.Own.Get().remove({&All[1], 24}).code);
+    const float Deadly = 1e9F;
+    OK(throng_world_damage(Scene.Own.Get(), All.data(), 1, &Deadly, 1, 0));
+    const auto Wait = [&](int Seconds) {
+        for (int Tick = 0; Tick < 30 * Seconds; ++Tick) {
+            Scene.Own.Step();
+            Scene.Pack();
+        }
+    };
+    Wait(4);
+    CHECK(Scene.Agent(All[0]).id == 0 && Scene.Drawn().Transforms.size() == 1);
+    const double Height = Scene.Drawn().Transforms.at(0).Place.Z;
+    Wait(4);
+    CHECK(Scene.Drawn().Transforms.at(0).Place.Z < Height - 10);
+    Wait(4);
+    CHECK(Scene.Drawn().Transforms.empty());
+}
+
+void AMissilePointsAlongItsFlight() {
+    const auto Placed = InFlight<Transform>({}, {2, 3, 6}, {1, 1, 1});
+    CHECK(Near(Rotate(Placed.Turn, {700, 0, 0}), ToUnreal<Vector>({2, 3, 6})));
 }
 
 void FourSetsHoldTheHeaviestFourInfluences() {
@@ -284,15 +340,41 @@ void AMissingOrWrongLibraryIsExplained(const char* Path) {
     dlclose(Library);
 }
 
-// A floor with a deck 5 m over it. Both float by 10 cm, as the engine bakes them.
-throng::Ground TwoFloors(std::vector<LevelLink> Entrances) {
+// A tile of one square, from the origin, as four triangles around a detail vertex in its middle. It floats by 10 cm, as
+// the engine bakes it.
+struct Square {
+    dtMeshHeader Header{1, 0};
+    dtPoly Polygons[2] = {{0, {0, 1, 2, 3}, 4, 0}, {}};
+    dtPolyDetail Detail{0, 0, 4};
+    std::vector<dtReal> Corners;
+    std::vector<dtReal> Middle;
+    unsigned char Triangles[16] = {0, 1, 4, 0, 1, 2, 4, 0, 2, 3, 4, 0, 3, 0, 4, 0};
+    dtOffMeshConnection Link{{9, 5.1, 5, 12, 0.1, 5}, 1, 0};
+
+    Square(double Side, double Height) {
+        const double Y = Height + 0.1;
+        Corners = {0, Y, 0, Side, Y, 0, Side, Y, Side, 0, Y, Side};
+        Middle = {Side / 2, Y, Side / 2};
+    }
+
+    // An area's id is its cost.
+    void AddTo(Level& Own) {
+        const auto Point = [](const dtReal* At) {
+            return throng_vec3{static_cast<float>(At[0]), static_cast<float>(At[1]), static_cast<float>(At[2])};
+        };
+        const dtMeshTile Tile{&Header, Polygons, Corners.data(), &Detail, Middle.data(), Triangles, &Link};
+        Own.AddTile(Tile, Point, [](unsigned char Area) { return static_cast<float>(Area); });
+    }
+};
+
+throng::Ground GroundOf(std::vector<Square> Tiles) {
     Level Own;
     Own.Offset = 0.1F;
-    Own.Entrances = std::move(Entrances);
-    Own.AddPolygon({{0, 0.1F, 0}, {30, 0.1F, 0}, {30, 0.1F, 30}, {0, 0.1F, 30}});
-    Own.AddPolygon({{0, 5.1F, 0}, {10, 5.1F, 0}, {10, 5.1F, 10}, {0, 5.1F, 10}});
+    for (Square& Tile : Tiles) Tile.AddTo(Own);
     return Own.ToGround();
 }
+
+throng::Ground TwoFloors() { return GroundOf({{30, 0}, {10, 5}}); }
 
 void StartOn(Driver& Own, throng_ground Ground, const char* Text) {
     throng::Files Files;
@@ -306,33 +388,70 @@ void StartOn(Driver& Own, throng_ground Ground, const char* Text) {
     OK(Own.Start(Content, throng::defaults(throng_world_options_defaults)).code);
 }
 
-void ALevelKeepsItsFloorsAndALinkLeadsTheWaysThatItCanBeEntered() {
-    const LevelLink Drop{7, {9, 5.1F, 5}, {12, 0.1F, 5}};
+void ALevelKeepsItsFloorsAndAOneWayLinkLeadsFromItsStart() {
+    Square Deck(10, 5);
+    Deck.Header.offMeshConCount = 1;
     const throng_vec3 Above{3, 5, 3};
     const throng_vec3 Below{3, 0, 3};
-    for (const size_t Entrances : {1, 2}) {
+    for (const bool bBothWays : {false, true}) {
+        Deck.Link.flags = bBothWays ? 1 : 0;
         Driver Own;
-        StartOn(Own, TwoFloors(std::vector(Entrances, Drop)), "units.man = {}");
+        StartOn(Own, GroundOf({{30, 0}, Deck}), "units.man = {}");
         NEAR(Own.Get().floor_at({3, 1, 3}).value.y, 0);
         CHECK(!Listed<throng_vec3>(throng_world_route, Own.Get(), 0U, Above, Below).empty());
-        CHECK(Listed<throng_vec3>(throng_world_route, Own.Get(), 0U, Below, Above).empty() == (Entrances == 1));
+        CHECK(Listed<throng_vec3>(throng_world_route, Own.Get(), 0U, Below, Above).empty() != bBothWays);
     }
-    const std::vector<throng_block> Blocks = SolidBlocks(TwoFloors({}), 3);
-    const auto Deck = std::find_if(Blocks.begin(), Blocks.end(), [](const throng_block& Own) { return Own.is_upper; });
-    CHECK(Deck != Blocks.end() && Deck->low.y > 4 && Deck->high.y < 5.01F);
+    const std::vector<throng_block> Blocks = SolidBlocks(TwoFloors(), 3);
+    const auto Upper = std::find_if(Blocks.begin(), Blocks.end(), [](const throng_block& Own) { return Own.is_upper; });
+    CHECK(Upper != Blocks.end() && Upper->low.y > 4 && Upper->high.y < 5.01F);
 }
 
-void BuildingsAreInstancesWithNoBakeAndFogHidesThem() {
+void ALevelHasItsDetailHeightsAndTheCostsOfItsLowestFloor() {
+    Square Hill(30, 0);
+    Hill.Middle[1] += 3;
+    float Height = 0;
+    OK(throng_ground_height(GroundOf({Hill}), 15, 15, &Height));
+    CHECK(std::abs(Height - 3) < 0.1F);
+
+    const auto CostAt = [](const throng::Ground& Own, float X, float Z) {
+        throng_grid Grid{};
+        OK(throng_ground_grid(Own, &Grid));
+        const auto Row = static_cast<size_t>((Z - Grid.z) / Grid.cell_size);
+        const auto Column = static_cast<size_t>((X - Grid.x) / Grid.cell_size);
+        return Listed<uint8_t>(throng_ground_cells, Own).at(Row * Grid.columns + Column);
+    };
+    Square Mud(10, 0);
+    Square Deck(20, 5);
+    Mud.Polygons[0].areaAndtype = 7;
+    Deck.Polygons[0].areaAndtype = 9;
+    const throng::Ground Made = GroundOf({Deck, {30, 0}, Mud});
+    CHECK(CostAt(Made, 3, 8) == 7 && CostAt(Made, 11, 8) == 1);
+}
+
+void EachMachineHasAGroupAndBuildingsHaveOneThatFogHides() {
     Driver Own;
-    StartOn(Own, TwoFloors({}), "teams = { a = {}, b = {} }\nfog = {}\nunits.wall.footprint.size = [2, 1]");
+    StartOn(Own, TwoFloors(), R"(include = "builtin:figure.toml"
+        teams = { a = {}, b = {} }
+        fog = {}
+        machines.still = { character = "figure", states = [{ name = "a", clip = "idle" }] }
+        units = { a.machine = "figure", b.machine = "still", c.machine = "figure", wall.footprint.size = [2, 1] })");
     auto Placement = throng::defaults(throng_placement_defaults);
-    Placement.position = {20, 0, 15};
-    CHECK(Own.Get().spawn("wall", 1, &Placement) && Own.Step());
+    for (const char* Unit : {"a", "b", "c", "wall"}) {
+        Placement.position = {20, 0, Placement.position.z + 4};
+        CHECK(Own.Get().spawn(Unit, 1, &Placement) && Own.Step());
+    }
+    throng::Content Content;
     Instances<Transform> Packed;
-    const std::vector<uint32_t> Units{0};
-    CHECK(Packed.Pack(Own.Get(), Units, ~0U, {}, 1) && Near(Packed.Transforms.at(0).Place, {1500, -2000, 0}));
+    OK(throng_world_content(Own.Get(), Content.out()));
+    OK(Packed.Start(Content).code);
+    const std::vector<uint32_t> Units{0, 1, 2, 3};
+    for (const auto& Sharing : ByMachine(Content, Units)) OK(Packed.AddGroup(Content, Sharing, 30).code);
+    const auto& Groups = Packed.Groups;
+    CHECK(Packed.Pack(Own.Get(), 1) && Groups.size() == 3);
+    CHECK(Groups[0].Transforms.size() == 2 && Groups[1].Transforms.size() == 1);
+    CHECK(Near(Groups[2].Transforms.at(0).Place, {1600, -2000, 0}));
     Packed.SeenBy = 1;
-    CHECK(Packed.Pack(Own.Get(), Units, ~0U, {}, 1) && Packed.Transforms.empty());
+    CHECK(Packed.Pack(Own.Get(), 1) && Groups[0].Transforms.empty() && Groups[2].Transforms.empty());
 }
 
 }  // namespace
@@ -350,7 +469,11 @@ int main(int, char** Arguments) {
     TheShaderTurnsAModelToLookAlongXAndItsBoundsHoldIt();
     AJointIsFoundWhateverCaseTheEngineGaveItsName();
     ARigPlaysTheEnginesClipsBack();
-    ALevelKeepsItsFloorsAndALinkLeadsTheWaysThatItCanBeEntered();
-    BuildingsAreInstancesWithNoBakeAndFogHidesThem();
+    ALevelKeepsItsFloorsAndAOneWayLinkLeadsFromItsStart();
+    ALevelHasItsDetailHeightsAndTheCostsOfItsLowestFloor();
+    EachMachineHasAGroupAndBuildingsHaveOneThatFogHides();
+    AStyleReachesItsInstanceItsRingAndItsBar();
+    TheDeadOutlastTheirAgentsAndThenSink();
+    AMissilePointsAlongItsFlight();
     AMissingOrWrongLibraryIsExplained(Arguments[1]);
 }

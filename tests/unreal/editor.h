@@ -12,7 +12,7 @@ struct FExpressionInput {
     void Connect(int32, UMaterialExpression*);
 };
 struct UMaterialEditorOnlyData {
-    FExpressionInput BaseColor, Normal, WorldPositionOffset;
+    FExpressionInput BaseColor, EmissiveColor, Normal, WorldPositionOffset;
 };
 struct FCustomInput {
     FName InputName;
@@ -126,9 +126,13 @@ struct FMeshBuildSettings {
     bool bRecomputeNormals, bUseFullPrecisionUVs, bGenerateLightmapUVs;
 };
 struct FStaticMeshSourceModel {
-    FMeshBuildSettings BuildSettings;
     FPerPlatformFloat ScreenSize;
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/FStaticMeshSourceModel
+    FMeshBuildSettings BuildSettings;
 };
+
+// Unconfirmed.
 struct FStaticMaterial {
     FStaticMaterial(UMaterialInterface*, FName, FName);
 };
@@ -143,20 +147,47 @@ struct FVertexInstanceID {};
 struct FPolygonGroupID {};
 struct FMeshDescription {
     FVertexID CreateVertex();
-    FVertexInstanceID CreateVertexInstance(FVertexID);
     FPolygonGroupID CreatePolygonGroup();
     void CreateTriangle(FPolygonGroupID, const TArray<FVertexInstanceID>&);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/MeshDescription/FMeshDescription/CreateVertexInstance?application_version=5.5
+    FVertexInstanceID CreateVertexInstance(FVertexID);
 };
+
+// Unconfirmed.
 template <class Id, class Value>
 struct TMeshAttributesRef {
     void Set(Id, int32, const Value&) const;
     void SetNumChannels(int32) const;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/StaticMeshDescription/FStaticMeshAttributes
 struct FStaticMeshAttributes {
     explicit FStaticMeshAttributes(FMeshDescription&);
+    TMeshAttributesRef<FPolygonGroupID, FName> GetPolygonGroupMaterialSlotNames();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/StaticMeshDescription/FStaticMeshAttributes/GetVertexInstanceUVs
+    TMeshAttributesRef<FVertexInstanceID, FVector2f> GetVertexInstanceUVs();
+
+    // Unconfirmed.
     void Register();
     TMeshAttributesRef<FVertexID, FVector3f> GetVertexPositions();
     TMeshAttributesRef<FVertexInstanceID, FVector3f> GetVertexInstanceNormals();
-    TMeshAttributesRef<FVertexInstanceID, FVector2f> GetVertexInstanceUVs();
-    TMeshAttributesRef<FPolygonGroupID, FName> GetPolygonGroupMaterialSlotNames();
+};
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Editor/AnimationBlueprintLibrary/FAnimPoseEvaluationOptions
+struct FAnimPoseEvaluationOptions {
+    bool bShouldRetarget;
+    bool bIncorporateRootMotionIntoPose;
+    TObjectPtr<class USkeletalMesh> OptionalSkeletalMesh;
+};
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Editor/AnimationBlueprintLibrary/UAnimPoseExtensions/GetAnimPoseAtTime?application_version=5.0
+struct FAnimPose {};
+struct UAnimPoseExtensions {
+    static void GetAnimPoseAtTime(const class UAnimSequence*, double, FAnimPoseEvaluationOptions, FAnimPose&);
+
+    // Unconfirmed.
+    static void GetBoneNames(const FAnimPose&, TArray<FName>&);
+    static const FTransform& GetBonePose(const FAnimPose&, FName);
 };

@@ -11,6 +11,8 @@
 #include <initializer_list>
 #include <vector>
 
+#include "detour.h"
+
 // Unconfirmed.
 using uint8 = uint8_t;
 using uint16 = uint16_t;
@@ -24,7 +26,7 @@ using TCHAR = char16_t;
 #define WITH_DEV_AUTOMATION_TESTS 1
 #define STATS WITH_EDITOR
 #define MAX_TOTAL_INFLUENCES 12
-#define TEXT(text) u##text
+#define TEXT(text) u"" text
 #define UCLASS(...)
 #define USTRUCT(...)
 #define UENUM(...)
@@ -184,6 +186,7 @@ struct FBoxSphereBounds {
 };
 struct FColor {
     FColor(uint8, uint8, uint8, uint8);
+    uint8 R, G, B;
 };
 struct FLinearColor {
     FLinearColor(float, float, float);
@@ -250,10 +253,13 @@ struct FPlatformProcess {
 
 // Unconfirmed.
 class UWorld;
-struct UClass;
+struct UClass {
+    template <class T>
+    T* GetDefaultObject() const;
+};
 struct FObjectInitializer {};
 struct FPropertyChangedEvent {
-    FName GetPropertyName() const;
+    FName GetMemberPropertyName() const;
 };
 class UObject {
 public:
@@ -274,6 +280,10 @@ class UBlueprintFunctionLibrary : public UObject {};
 FString GetNameSafe(const UObject*);
 template <class T>
 T* NewObject(UObject* = nullptr, FName = NAME_None, EObjectFlags = RF_NoFlags);
+template <class T>
+T* NewObject(UObject*, const UClass*);
+template <class T>
+TArray<T*> TObjectRange();
 template <class T>
 T* LoadObject(UObject*, const TCHAR*);
 template <class T>
@@ -297,13 +307,19 @@ public:
 class APlayerController : public AController {
 public:
     bool bShowMouseCursor;
-    virtual void PlayerTick(float);
     void GetPlayerViewPoint(FVector&, FRotator&) const;
-    bool DeprojectMousePositionToWorld(FVector&, FVector&) const;
     bool IsInputKeyDown(FKey) const;
     bool WasInputKeyJustPressed(FKey) const;
     bool WasInputKeyJustReleased(FKey) const;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/GameFramework/APlayerController/PlayerTick?application_version=5.5
+    virtual void PlayerTick(float);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/GameFramework/APlayerController/DeprojectMousePositionToWorld?application_version=5.5
+    bool DeprojectMousePositionToWorld(FVector&, FVector&) const;
 };
+
+// Unconfirmed.
 class AGameModeBase : public AActor {
 public:
     UClass* PlayerControllerClass;
@@ -372,9 +388,11 @@ public:
 class UMaterialInterface : public UObject {};
 class UMaterialInstanceDynamic {
 public:
-    void SetTextureParameterValue(FName, UTexture*);
     void SetScalarParameterValue(FName, float);
     void SetVectorParameterValue(FName, FLinearColor);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Materials/UMaterialInstanceDynamic/SetTextureParameterValue?application_version=5.5
+    void SetTextureParameterValue(FName, UTexture*);
 };
 
 // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UTexture2D/CreateTransient
@@ -396,11 +414,17 @@ public:
     int32 GetNumTexCoords(int32) const;
     void SetExtendedBounds(const FBoxSphereBounds&);
 #if WITH_EDITOR
+#if ENGINE_MINOR_VERSION < 7
     bool bAutoComputeLODScreenSize;
+#else
+    void SetAutoComputeLODScreenSize(bool);
+#endif
     TArray<FStaticMaterial>& GetStaticMaterials();
-    FMeshSectionInfoMap& GetSectionInfoMap();
     FStaticMeshSourceModel& AddSourceModel();
     void CommitMeshDescription(int32);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UStaticMesh/GetSectionInfoMap
+    FMeshSectionInfoMap& GetSectionInfoMap();
 
     // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UStaticMesh/CreateMeshDescription
     FMeshDescription* CreateMeshDescription(int32);
@@ -469,12 +493,14 @@ public:
     virtual void BeginPlay();
     virtual void EndPlay(EEndPlayReason::Type);
     virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*);
-    AActor* GetOwner() const;
     void RegisterComponent();
     void DestroyComponent();
     void SetCanEverAffectNavigation(bool);
     void SetIsReplicatedByDefault(bool);
     void MarkRenderInstancesDirty();
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UActorComponent/GetOwner?application_version=5.1
+    AActor* GetOwner() const;
 
     // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UActorComponent/MarkRenderStateDirty?application_version=5.1
     void MarkRenderStateDirty();
@@ -498,14 +524,25 @@ public:
     void SetCollisionEnabled(ECollisionEnabled::Type);
     int32 GetNumMaterials() const;
     UMaterialInstanceDynamic* CreateDynamicMaterialInstance(int32, UMaterialInterface* = nullptr);
+    bool bAffectDistanceFieldLighting;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UPrimitiveComponent/bVisibleInRayTracing?application_version=5.5
+    bool bVisibleInRayTracing;
 };
+
+// Unconfirmed.
 class UInstancedStaticMeshComponent : public UStaticMeshComponent {
 public:
-    int32 NumCustomDataFloats;
-    int32 GetInstanceCount() const;
-    void ClearInstances();
-    bool RemoveInstance(int32);
     TArray<int32> AddInstances(const TArray<FTransform>&, bool, bool);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UInstancedStaticMeshComponent/GetInstanceCount?application_version=5.5
+    int32 GetInstanceCount() const;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UInstancedStaticMeshComponent/ClearInstances?application_version=5.5
+    void ClearInstances();
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UInstancedStaticMeshComponent/RemoveInstance?application_version=5.5
+    bool RemoveInstance(int32);
 
     // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UInstancedStaticMeshComponent/SetCustomData
     bool SetCustomData(int32, TArrayView<const float>, bool);
@@ -538,26 +575,19 @@ enum ECreateIfMissing { DontCreate };
 template <class T>
 T* GetCurrent(UWorld*);
 }  // namespace FNavigationSystem
-using NavNodeRef = uint64;
-struct FNavTileRef {};
-struct FNavPoly {
-    uint64_t Ref;
-};
+FVector Recast2UnrealPoint(const dtReal*);
 class UNavigationSystemV1 {
 public:
     AActor* GetDefaultNavDataInstance(FNavigationSystem::ECreateIfMissing);
 };
+class UNavArea {
+public:
+    float DefaultCost;
+};
 class ARecastNavMesh {
 public:
     float AgentRadius;
-    bool GetPolyVerts(uint64_t, TArray<FVector>&) const;
-    bool GetPolyNeighbors(NavNodeRef, TArray<NavNodeRef>&) const;
-    bool GetLinkEndPoints(NavNodeRef, FVector&, FVector&) const;
-#if ENGINE_MINOR_VERSION < 6
-    int32 GetNavMeshTilesCount() const;
-    bool GetPolysInTile(int32, TArray<FNavPoly>&) const;
-#else
-    void GetAllNavMeshTiles(TArray<FNavTileRef>&) const;
-    bool GetPolysInTile(FNavTileRef, TArray<FNavPoly>&) const;
-#endif
+    bool bIsWorldPartitioned;
+    const UClass* GetAreaClass(int32) const;
+    const dtNavMesh* GetRecastMesh() const;
 };

@@ -1,6 +1,5 @@
 #include "ThrongSampleCommander.h"
 
-#include "DrawDebugHelpers.h"
 #include "InputCoreTypes.h"
 #include "ThrongGroundQueries.h"
 #include "ThrongLockstepComponent.h"
@@ -15,10 +14,8 @@ AThrongSampleCommander::AThrongSampleCommander() {
 
 void AThrongSampleCommander::BeginPlay() {
     Super::BeginPlay();
-    if (!IsLocalController()) return;
     // A client has no game mode to do this.
-    SetUpSampleStage(GetWorld());
-    SetControlRotation(FRotator(-35, 0, 0));
+    if (IsLocalController()) SetUpSampleStage(GetWorld());
 }
 
 bool AThrongSampleCommander::PointAtGround(FVector& Point) const {
@@ -38,8 +35,10 @@ void AThrongSampleCommander::Select(const FVector& Corner, int32 Teams) {
     FThrongFilter Filter;
     Filter.Teams = Teams;
     const double Ceiling = 10000;
+    ShowSampleSelection(GetWorld(), Selected, false);
     Selected = UThrongQueries::SelectInBox(this, FVector(DragStart.X, DragStart.Y, 0),
                                            FVector(Corner.X, Corner.Y, Ceiling), Filter);
+    ShowSampleSelection(GetWorld(), Selected, true);
 }
 
 void AThrongSampleCommander::Order(const FVector& Point, int32 Enemies) {
@@ -70,6 +69,8 @@ void AThrongSampleCommander::Order(const FVector& Point, int32 Enemies) {
 
 void AThrongSampleCommander::PlayerTick(float DeltaTime) {
     Super::PlayerTick(DeltaTime);
+    // Taking a pawn sets the view, at a time that differs on a client, and a drag of the mouse would turn it.
+    SetControlRotation(FRotator(-35, 0, 0));
     UThrongSubsystem* Throng = UThrongSubsystem::Of(this);
     if (Throng == nullptr || !Throng->IsRunning()) return;
     if (WasInputKeyJustPressed(EKeys::P)) Throng->SetPaused(!Throng->IsPaused());
@@ -81,17 +82,5 @@ void AThrongSampleCommander::PlayerTick(float DeltaTime) {
             DragStart = Point;
         if (WasInputKeyJustReleased(EKeys::LeftMouseButton)) Select(Point, OwnTeams);
         if (WasInputKeyJustReleased(EKeys::RightMouseButton) && Selected.Num() > 0) Order(Point, ~OwnTeams);
-    }
-
-    for (const FThrongProjectile& Missile : UThrongQueries::GetProjectiles(this)) {
-        const FVector& Tip = Missile.Location;
-        const FVector Ahead(Tip.X + Missile.Velocity.X, Tip.Y + Missile.Velocity.Y, Tip.Z + Missile.Velocity.Z);
-        DrawDebugLine(GetWorld(), Tip, FMath::Lerp(Tip, Ahead, 0.03F), FColor(40, 25, 10, 255));
-    }
-    for (const int64 Agent : Selected) {
-        FThrongAgent Found;
-        if (!Throng->GetAgent(Agent, Found)) continue;
-        const FVector& Feet = Found.Location;
-        DrawDebugLine(GetWorld(), Feet, FVector(Feet.X, Feet.Y, Feet.Z + 300), FColor(255, 255, 0, 255));
     }
 }

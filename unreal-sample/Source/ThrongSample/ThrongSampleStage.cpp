@@ -9,6 +9,7 @@
 #include "ThrongGroundQueries.h"
 #include "ThrongQueries.h"
 #include "ThrongSubsystem.h"
+#include "UObject/UObjectIterator.h"
 
 template <class Component>
 static Component* AddShape(AActor* Stage, const TCHAR* Mesh, const FLinearColor& Color) {
@@ -23,6 +24,7 @@ static Component* AddShape(AActor* Stage, const TCHAR* Mesh, const FLinearColor&
 }
 
 static const TCHAR* const Cube = TEXT("/Engine/BasicShapes/Cube.Cube");
+static const TCHAR* const Cylinder = TEXT("/Engine/BasicShapes/Cylinder.Cylinder");
 // The side of the engine's shapes, in centimetres.
 constexpr double ShapeSide = 100;
 
@@ -48,8 +50,9 @@ static void AddGround(AActor* Stage) {
 
 // A cylinder of each agent's size, and a box for each building.
 static void AddCrowds(AActor* Stage) {
+    UThrongCrowdComponent* Last = nullptr;
     for (const FThrongUnit& Unit : UThrongQueries::GetUnits(Stage)) {
-        const TCHAR* Mesh = Unit.bAnimated ? TEXT("/Engine/BasicShapes/Cylinder.Cylinder") : Cube;
+        const TCHAR* Mesh = Unit.bAnimated ? Cylinder : Cube;
         for (int32 Team = 0; Team < 2; ++Team) {
             const FLinearColor Color = Team == 0 ? FLinearColor(0, 0.2F, 1) : FLinearColor(1, 0.05F, 0);
             auto* Crowd = AddShape<UThrongCrowdComponent>(Stage, Mesh, Color);
@@ -57,8 +60,15 @@ static void AddCrowds(AActor* Stage) {
             Crowd->Teams = 1 << Team;
             Crowd->MeshOffset = Fitted(FVector(0, 0, Unit.Size.Z / 2), Unit.Size);
             Crowd->bScaleWithAgents = false;
+            Crowd->RingMesh = LoadObject<UStaticMesh>(nullptr, Cylinder);
+            Crowd->BarMesh = LoadObject<UStaticMesh>(nullptr, Cube);
+            Crowd->HealthBars = EThrongHealthBars::Selected;
+            Last = Crowd;
         }
     }
+    if (Last == nullptr) return;
+    Last->MissileMesh = LoadObject<UStaticMesh>(nullptr, Cube);
+    Last->MissileScale = FVector(0.8, 0.05, 0.05);
 }
 
 void SetUpSampleStage(UWorld* World) {
@@ -71,4 +81,10 @@ void SetUpSampleStage(UWorld* World) {
     auto* Sun = NewObject<UDirectionalLightComponent>(Stage);
     Sun->SetWorldRotation(FRotator(-50, 30, 0));
     Sun->RegisterComponent();
+}
+
+void ShowSampleSelection(UWorld* World, const TArray<int64>& Agents, bool bSelected) {
+    for (UThrongCrowdComponent* Crowd : TObjectRange<UThrongCrowdComponent>()) {
+        if (Crowd->GetWorld() == World) Crowd->SetSelected(Agents, bSelected);
+    }
 }

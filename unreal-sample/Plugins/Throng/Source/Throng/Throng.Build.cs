@@ -6,11 +6,11 @@ public class Throng : ModuleRules
     {
         PCHUsage = PCHUsageMode.UseExplicitOrSharedPCHs;
         PublicDependencyModuleNames.AddRange(new string[] { "Core", "CoreUObject", "Engine", "ThrongLibrary" });
-        PrivateDependencyModuleNames.AddRange(new string[] { "NavigationSystem", "Projects", "RenderCore" });
+        PrivateDependencyModuleNames.AddRange(new string[] { "NavigationSystem", "Navmesh", "Projects", "RenderCore" });
         if (Target.bBuildEditor)
         {
-            // For building a model's crowd mesh.
-            PrivateDependencyModuleNames.AddRange(new string[] { "MeshDescription", "StaticMeshDescription" });
+            // For building a model's crowd mesh, and sampling its clips.
+            PrivateDependencyModuleNames.AddRange(new string[] { "AnimationBlueprintLibrary", "MeshDescription", "StaticMeshDescription" });
         }
     }
 }

@@ -18,8 +18,8 @@ static void ThrongSampleBone(const Sequence& Clip, FSkeletonPoseBoneIndex Bone, 
     }
 }
 
-bool ThrongBuildFigure(Tu::Figure<FTransform>& Figure, const UObject* Owner, const USkinnedAsset* Mesh,
-                       const TMap<FString, TObjectPtr<UAnimSequence>>& Clips, Tu::Facing Forward) {
+bool ThrongSetBones(Tu::Figure<FTransform>& Figure, const UObject* Owner, const USkinnedAsset* Mesh,
+                    Tu::Facing Forward) {
     // The module has said so already.
     if (!Tu::IsAvailable()) return false;
     if (Mesh == nullptr) {
@@ -31,22 +31,23 @@ bool ThrongBuildFigure(Tu::Figure<FTransform>& Figure, const UObject* Owner, con
     for (int32 Bone = 0; Bone < Own.GetNum(); ++Bone)
         Bones.push_back(
             {Tu::Utf8(Own.GetBoneName(Bone).ToString()), Own.GetParentIndex(Bone), Own.GetRefBonePose()[Bone]});
-    if (!Figure.SetBones(Bones, Forward)) return false;
+    return static_cast<bool>(Figure.SetBones(Bones, Forward));
+}
 
-    for (const auto& Pair : Clips) {
-        const UAnimSequence* Clip = Pair.Value;
-        if (Clip == nullptr || Clip->GetSkeleton() == nullptr) {
-            // The machine may not need it.
-            UE_LOG(LogThrong, Warning, TEXT("%s has no sequence for the clip %s"), *Owner->GetPathName(), *Pair.Key);
-            continue;
-        }
-        const auto Sample = [&](int32 Bone, double Seconds) {
-            FTransform Pose = Own.GetRefBonePose()[Bone];
-            const int32 Index = Clip->GetSkeleton()->GetReferenceSkeleton().FindBoneIndex(Own.GetBoneName(Bone));
-            if (Index != INDEX_NONE) ThrongSampleBone(*Clip, FSkeletonPoseBoneIndex(Index), Seconds, Pose);
-            return Pose;
-        };
-        if (!Figure.AddClip(Tu::Utf8(Pair.Key), Clip->GetPlayLength(), Sample)) return false;
-    }
-    return true;
+bool ThrongHasSequence(const UObject* Owner, const FString& Name, const UAnimSequence* Clip) {
+    if (Clip != nullptr && Clip->GetSkeleton() != nullptr) return true;
+    UE_LOG(LogThrong, Warning, TEXT("%s has no sequence for the clip %s"), *Owner->GetPathName(), *Name);
+    return false;
+}
+
+bool ThrongAddSequence(Tu::Figure<FTransform>& Figure, const USkinnedAsset* Mesh, const FString& Name,
+                       const UAnimSequence* Clip) {
+    const FReferenceSkeleton& Own = Mesh->GetRefSkeleton();
+    const auto Sample = [&](int32 Bone, double Seconds) {
+        FTransform Pose = Own.GetRefBonePose()[Bone];
+        const int32 Index = Clip->GetSkeleton()->GetReferenceSkeleton().FindBoneIndex(Own.GetBoneName(Bone));
+        if (Index != INDEX_NONE) ThrongSampleBone(*Clip, FSkeletonPoseBoneIndex(Index), Seconds, Pose);
+        return Pose;
+    };
+    return static_cast<bool>(Figure.AddClip(Tu::Utf8(Name), Clip->GetPlayLength(), Sample));
 }

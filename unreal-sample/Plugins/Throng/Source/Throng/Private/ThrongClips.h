@@ -6,6 +6,14 @@
 class UAnimSequence;
 class USkinnedAsset;
 
-// Gives a figure a mesh's bones and these clips. If it cannot, it logs one line that names `Owner` and what is missing.
-bool ThrongBuildFigure(throng::unreal::Figure<FTransform>& Figure, const UObject* Owner, const USkinnedAsset* Mesh,
-                       const TMap<FString, TObjectPtr<UAnimSequence>>& Clips, throng::unreal::Facing Forward);
+// Each of these that fails logs one line, which names `Owner` and what is missing.
+
+bool ThrongSetBones(throng::unreal::Figure<FTransform>& Figure, const UObject* Owner, const USkinnedAsset* Mesh,
+                    throng::unreal::Facing Forward);
+
+// Whether a sequence is there to be sampled. The machine may not need one that is not.
+bool ThrongHasSequence(const UObject* Owner, const FString& Name, const UAnimSequence* Clip);
+
+// Samples a sequence as the running game has it, by bone name and with no retargeting.
+bool ThrongAddSequence(throng::unreal::Figure<FTransform>& Figure, const USkinnedAsset* Mesh, const FString& Name,
+                       const UAnimSequence* Clip);

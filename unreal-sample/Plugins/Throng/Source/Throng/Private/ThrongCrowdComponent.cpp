@@ -1,195 +1,227 @@
 #include "ThrongCrowdComponent.h"
 
-#include "Components/PoseableMeshComponent.h"
-#include "Core/ThrongSkinning.h"
 #include "Engine/SkeletalMesh.h"
 #include "Engine/StaticMesh.h"
-#include "Engine/Texture2D.h"
 #include "Engine/World.h"
 #include "GameFramework/PlayerController.h"
-#include "Materials/MaterialInstanceDynamic.h"
-#include "StaticMeshResources.h"
+#include "ThrongCrowdPart.h"
 #include "ThrongModel.h"
 #include "ThrongModule.h"
 #include "ThrongSubsystem.h"
 
 namespace Tu = throng::unreal;
 
+static FString ThrongUnitName(throng_content Content, uint32_t Unit) {
+    throng_unit_info Info{};
+    throng_content_unit(Content, Unit, &Info, sizeof Info);
+    return Tu::Text(Info.name);
+}
+
 UThrongCrowdComponent::UThrongCrowdComponent() {
     PrimaryComponentTick.bCanEverTick = true;
     // Subsystems tick before this group, so a frame shows the tick that it has just run.
     PrimaryComponentTick.TickGroup = TG_PostUpdateWork;
-    NumCustomDataFloats = decltype(Packed)::CustomFloats;
-    // Nanite would blend the bindings in the UV sets as it simplifies the mesh.
-    bDisallowNanite = true;
-    SetCollisionEnabled(ECollisionEnabled::NoCollision);
-    SetCanEverAffectNavigation(false);
+    ThrongSetUpInstances(*this);
 }
 
-bool UThrongCrowdComponent::TakeModel(throng_content Content) {
-    if (Model->Mesh == nullptr || Model->CrowdMesh == nullptr) {
-        UE_LOG(LogThrong, Error, TEXT("%s has no crowd mesh; choose its mesh in the editor"), *Model->GetPathName());
-        return false;
+Tu::Driver* UThrongCrowdComponent::Follow() {
+    UThrongSubsystem* Subsystem = UThrongSubsystem::Of(this);
+    if (Subsystem == nullptr || !Subsystem->IsRunning()) {
+        RemoveParts();
+        return nullptr;
     }
-    SetStaticMesh(Model->CrowdMesh);
-    throng::Character Body;
-    BoneCount = Model->Mesh->GetRefSkeleton().GetNum();
-    return throng_content_character(Content, Tu::Utf8(Model->CharacterName).c_str(), Body.out()) == THRONG_OK &&
-           throng_plan_create(Body, THRONG_POSE_LOCAL, nullptr, 0, Locals.out()) == THRONG_OK;
+    // What is missing is left out, so that the log has the cause once and not in every frame.
+    if (PreparedFor != Subsystem->GetContent().id) {
+        PreparedFor = Subsystem->GetContent().id;
+        Prepare(Subsystem->GetContent(), Subsystem->GetModels());
+    }
+    Tu::Driver& Driver = Subsystem->GetDriver();
+    // In another state, an id may be another agent's.
+    if (StatesSeen != Driver.StatesTaken()) {
+        StatesSeen = Driver.StatesTaken();
+        throng_draw_list_forget(Packed.GetList());
+    }
+    return &Driver;
 }
 
-bool UThrongCrowdComponent::BakeClips(throng_content Content) {
-    throng::Machine Machine;
-    throng_bake_info Info{};
-    if (throng_content_unit_machine(Content, UnitIndices[0], Machine.out()) != THRONG_OK ||
-        throng_bake_create(Machine, FramesPerSecond, Bake.out()) != THRONG_OK ||
-        throng_bake_get_info(Bake, &Info, sizeof Info) != THRONG_OK)
-        return false;
-
-    const TConstArrayView64<uint8> Texels(reinterpret_cast<const uint8*>(Info.texels),
-                                          int64{16} * Info.width * Info.height);
-    UTexture2D* Clips = UTexture2D::CreateTransient(static_cast<int32>(Info.width), static_cast<int32>(Info.height),
-                                                    PF_A32B32G32R32F, NAME_None, Texels);
-    Clips->SRGB = false;
-    Clips->UpdateResource();
-    for (int32 Slot = 0; Slot < GetNumMaterials(); ++Slot) {
-        UMaterialInstanceDynamic* Material = CreateDynamicMaterialInstance(Slot);
-        if (Material == nullptr) continue;
-        Material->SetTextureParameterValue(TEXT("ThrongClips"), Clips);
-        Material->SetScalarParameterValue(TEXT("ThrongBindings"), static_cast<float>(Info.bindings));
-        Material->SetScalarParameterValue(TEXT("ThrongFramesPerRow"), static_cast<float>(Info.frames_per_row));
-        if (Model == nullptr) continue;
-        Material->SetScalarParameterValue(TEXT("ThrongTeamTint"), Model->TeamTint);
-        if (Slot < Model->BaseColors.Num())
-            Material->SetTextureParameterValue(TEXT("ThrongBaseColor"), Model->BaseColors[Slot]);
-    }
-
-    // Each instance is culled by the mesh's bounds, which the shader turns and poses it out of.
-    // Only a mesh that carries skinning is moved, and one of the engine's own shapes must be left as it is.
-    const FStaticMeshRenderData* Rendered = GetStaticMesh()->GetRenderData();
-    if (Rendered != nullptr && GetStaticMesh()->GetNumTexCoords(0) >= 4) {
-        const double Radius = Tu::Reach(Info, Rendered->Bounds.Origin.Size() + Rendered->Bounds.SphereRadius);
-        GetStaticMesh()->SetExtendedBounds(
-            FBoxSphereBounds(FVector::ZeroVector, FVector(Radius, Radius, Radius), Radius));
-        MarkRenderStateDirty();
-    }
-    return true;
-}
-
-bool UThrongCrowdComponent::Prepare(throng_content Content) {
-    UnitIndices.clear();
-    Bake.reset();
-    Locals.reset();
-    KeepNearMeshes(0);
+void UThrongCrowdComponent::Prepare(throng_content Content, const TArray<TObjectPtr<UThrongModel>>& Started) {
+    RemoveParts();
+    if (!Packed.Start(Content)) return;
     throng_content_info About{};
     throng_content_get_info(Content, &About, sizeof About);
+    std::vector<uint32_t> Wanted;
     for (uint32_t Index = 0; Index < About.units; ++Index) {
         throng_unit_info Unit{};
         throng_content_unit(Content, Index, &Unit, sizeof Unit);
-        if (Units.Num() == 0 ? Unit.animated : Units.Contains(Tu::Text(Unit.name))) UnitIndices.push_back(Index);
+        if (Units.Num() == 0 ? Unit.animated : Units.Contains(Tu::Text(Unit.name))) Wanted.push_back(Index);
     }
-    Packed.TeamColours.clear();
-    for (uint32_t Index = 0; Index < About.teams; ++Index) {
-        throng_team_info Team{};
-        throng_content_team(Content, Index, &Team, sizeof Team);
-        Packed.TeamColours.push_back(Team.rgb[0] << 16 | Team.rgb[1] << 8 | Team.rgb[2]);
+    const TArray<TObjectPtr<UThrongModel>> Only = {Model};
+    for (const std::vector<uint32_t>& Sharing : Tu::ByMachine(Content, Wanted))
+        AddMachine(Content, Sharing, Model == nullptr ? Started : Only);
+    for (const auto& Pair : Props) {
+        uint32_t Unit = 0;
+        if (Pair.Value == nullptr) {
+            UE_LOG(LogThrong, Error, TEXT("%s has no mesh for the prop %s"), *GetPathName(), *Pair.Key);
+        } else if (throng_content_find_unit(Content, Tu::Utf8(Pair.Key).c_str(), &Unit) == THRONG_OK) {
+            AddPart(Content, {Unit}, nullptr, Pair.Value);
+        }
     }
+    if (Parts.Num() == 0 && MissileMesh == nullptr) {
+        UE_LOG(LogThrong, Error, TEXT("%s has no unit type to draw"), *GetPathName());
+    }
+}
 
-    if (UnitIndices.empty()) {
-        UE_LOG(LogThrong, Error, TEXT("%s has no animated unit type to draw"), *GetPathName());
-        return false;
+void UThrongCrowdComponent::AddMachine(throng_content Content, const std::vector<uint32_t>& Sharing,
+                                       const TArray<TObjectPtr<UThrongModel>>& Models) {
+    if (Model == nullptr && GetStaticMesh() != nullptr && Parts.Num() == 0) {
+        AddPart(Content, Sharing, nullptr, nullptr);
+        return;
     }
-    if (Model != nullptr && !TakeModel(Content)) return false;
-    if (GetStaticMesh() == nullptr) {
-        UE_LOG(LogThrong, Error, TEXT("%s has neither a model nor a mesh"), *GetPathName());
-        return false;
-    }
-    // One that was saved by an earlier release has fewer.
-    SetNumCustomDataFloats(decltype(Packed)::CustomFloats);
     throng_unit_info First{};
-    throng_content_unit(Content, UnitIndices[0], &First, sizeof First);
-    return !First.animated || BakeClips(Content);
+    throng::Bytes Character;
+    throng_content_unit(Content, Sharing.front(), &First, sizeof First);
+    if (First.animated) throng_content_unit_character(Content, Sharing.front(), Character.out());
+    for (UThrongModel* Own : Models) {
+        if (!First.animated || Tu::Utf8(Own->CharacterName) != Tu::Utf8(Tu::Text(Character))) continue;
+        if (Own->Mesh == nullptr || Own->CrowdMesh == nullptr) {
+            UE_LOG(LogThrong, Error, TEXT("%s has no crowd mesh; choose its mesh in the editor"), *Own->GetPathName());
+        } else {
+            AddPart(Content, Sharing, Own, Own->CrowdMesh);
+        }
+        return;
+    }
+    if (Model == nullptr || Units.Num() > 0) {
+        UE_LOG(LogThrong, Error, TEXT("%s has neither a model nor a mesh for the unit type %s"), *GetPathName(),
+               *ThrongUnitName(Content, Sharing.front()));
+    }
+}
+
+// With no `Mesh`, the part is drawn with the component's own.
+void UThrongCrowdComponent::AddPart(throng_content Content, const std::vector<uint32_t>& Sharing, UThrongModel* Own,
+                                    UStaticMesh* Mesh) {
+    if (!Packed.AddGroup(Content, Sharing, FramesPerSecond)) return;
+    auto* Part = NewObject<UThrongCrowdPart>(this);
+    Part->Model = Own;
+    // The component's own settings, such as its materials, go to the first model.
+    const bool bIsOwn = Parts.Num() == 0 && (Mesh == nullptr || Own != nullptr);
+    Part->Copies = bIsOwn ? this : ThrongAddInstances(*this, Mesh);
+    if (bIsOwn && Mesh != nullptr) {
+        SetStaticMesh(Mesh);
+        bHasTakenMesh = true;
+    }
+    Part->Copies->SetNumCustomDataFloats(Tu::CustomSlot::Count);
+    if (Packed.Groups.back().Clips) Part->Animate(Packed.Groups.back().Clips, *this);
+    throng::Character Body;
+    if (Own != nullptr &&
+        throng_content_character(Content, Tu::Utf8(Own->CharacterName).c_str(), Body.out()) == THRONG_OK)
+        (void)Packed.AllowNear(Body);
+    Parts.Add(Part);
+}
+
+void UThrongCrowdComponent::RemoveParts() {
+    for (UThrongCrowdPart* Part : Parts) {
+        Part->KeepNearMeshes(0);
+        if (Part->Copies == this) {
+            ClearInstances();
+        } else {
+            Part->Copies->DestroyComponent();
+        }
+    }
+    Parts.Reset();
+    Packed.Groups.clear();
+    if (bHasTakenMesh) SetStaticMesh(nullptr);
+    bHasTakenMesh = false;
+    DrawCopies(RingCopies, nullptr, {});
+    DrawCopies(BarCopies, nullptr, {});
+    DrawCopies(MissileCopies, nullptr, {});
 }
 
 void UThrongCrowdComponent::TickComponent(float DeltaTime, ELevelTick TickType, FActorComponentTickFunction* Function) {
     Super::TickComponent(DeltaTime, TickType, Function);
-    UThrongSubsystem* Subsystem = UThrongSubsystem::Of(this);
-    if (Subsystem == nullptr || !Subsystem->IsRunning()) {
-        if (GetInstanceCount() > 0) ClearInstances();
-        KeepNearMeshes(0);
-        return;
-    }
-    // After an error it draws nothing, so that the log has the cause once and not in every frame.
-    if (PreparedFor != Subsystem->GetContent().id) {
-        PreparedFor = Subsystem->GetContent().id;
-        if (!Prepare(Subsystem->GetContent())) UnitIndices.clear();
-    }
+    Tu::Driver* Driver = Follow();
+    if (Driver == nullptr) return;
 
+    Packed.Teams = static_cast<uint32_t>(Teams);
     Packed.SeenBy = static_cast<uint32_t>(SeenBy);
+    Packed.Corpses = std::max(Corpses, 0);
+    Packed.CorpseSeconds = CorpseSeconds;
+    Packed.Marked.Shown = static_cast<Tu::HealthBars>(HealthBars);
     Packed.MostNear = 0;
-    const APlayerController* Player = GetWorld()->GetFirstPlayerController();
-    if (Player != nullptr && Model != nullptr && Locals && MostNear > 0) {
+    if (const APlayerController* Player = GetWorld()->GetFirstPlayerController()) {
         FVector Camera;
         FRotator Direction;
         Player->GetPlayerViewPoint(Camera, Direction);
         Packed.Viewer = Tu::ToThrong(Camera);
-        Packed.MostNear = MostNear;
+        Packed.MostNear = std::max(MostNear, 0);
         Packed.NearDistance = Tu::Metres(NearDistance);
     }
-    Tu::Driver& Driver = Subsystem->GetDriver();
-    if (!Packed.Pack(Driver.Get(), UnitIndices, Teams, Bake, Driver.Alpha())) UnitIndices.clear();
-    DrawInstances();
-    DrawNear(Driver.Get(), Driver.Alpha());
+    if (Parts.Num() > 0 && !Packed.Pack(Driver->Get(), Driver->Alpha())) RemoveParts();
+    for (int32 At = 0; At < Parts.Num(); ++At) {
+        if (Parts[At]->Copies == this) {
+            for (FTransform& Own : Packed.Groups[At].Transforms) {
+                const FVector Scale = bScaleWithAgents ? Own.GetScale3D() : FVector(1, 1, 1);
+                Own = MeshOffset * FTransform(Own.GetRotation(), Own.GetTranslation(), Scale);
+            }
+        }
+        Parts[At]->Draw(Packed.Groups[At]);
+    }
+    DrawMarks(*Driver);
 }
 
-void UThrongCrowdComponent::DrawInstances() {
-    Placed.Reset();
-    for (const FTransform& Own : Packed.Transforms) {
-        const FVector Scale = bScaleWithAgents ? Own.GetScale3D() : FVector(1, 1, 1);
-        Placed.Add(MeshOffset * FTransform(Own.GetRotation(), Own.GetTranslation(), Scale));
+void UThrongCrowdComponent::DrawMarks(Tu::Driver& Driver) {
+    if (Parts.Num() == 0) Packed.Marked.Clear();
+    DrawCopies(RingCopies, RingMesh, Packed.Marked.Rings);
+    DrawCopies(BarCopies, BarMesh, Packed.Marked.Bars);
+    std::vector<FTransform> Flying;
+    if (MissileMesh != nullptr) {
+        const throng_vec3 Scale =
+            Tu::PoseToThrong(FTransform(FQuat::Identity, FVector::ZeroVector, MissileScale)).scale;
+        for (const auto& Own :
+             Tu::ListedStructs<throng_projectile>(throng_world_projectiles, Driver.Get(), Driver.Alpha()))
+            Flying.push_back(Tu::InFlight<FTransform>(Own.position, Own.velocity, Scale));
     }
-    while (GetInstanceCount() > Placed.Num()) RemoveInstance(GetInstanceCount() - 1);
-    TArray<FTransform> More;
-    for (int32 At = GetInstanceCount(); At < Placed.Num(); ++At) More.Add(Placed[At]);
-    if (More.Num() > 0) AddInstances(More, false, true);
-    if (Placed.Num() == 0) return;
-
-    // Marking the render state dirty would rebuild the component's scene proxy. Only its instances have changed.
-    constexpr bool bRebuild = false;
-    constexpr int32 Floats = decltype(Packed)::CustomFloats;
-    for (int32 At = 0; At < Placed.Num(); ++At)
-        SetCustomData(At, TArrayView<const float>(&Packed.CustomData[static_cast<size_t>(At) * Floats], Floats),
-                      bRebuild);
-    BatchUpdateInstancesTransforms(0, Placed, true, bRebuild, true);
-    MarkRenderInstancesDirty();
+    DrawCopies(MissileCopies, MissileMesh, Flying);
 }
 
-void UThrongCrowdComponent::DrawNear(throng::World& From, float Alpha) {
-    if (!Packed.Near.empty() && !Packed.PoseNear(From, Locals, BoneCount, Alpha, NearBones)) {
-        Locals.reset();
-        Packed.Near.clear();
+void UThrongCrowdComponent::DrawCopies(TObjectPtr<UInstancedStaticMeshComponent>& Copies, UStaticMesh* Mesh,
+                                       const std::vector<FTransform>& Places) {
+    if (Copies != nullptr && Copies->GetStaticMesh() != Mesh) {
+        Copies->DestroyComponent();
+        Copies = nullptr;
     }
-    KeepNearMeshes(static_cast<int32>(Packed.Near.size()));
-    for (int32 At = 0; At < NearMeshes.Num(); ++At) {
-        UPoseableMeshComponent* Own = NearMeshes[At];
-        const size_t Count = std::min(BoneCount, static_cast<size_t>(Own->BoneSpaceTransforms.Num()));
-        std::copy_n(&NearBones[At * BoneCount], Count, Own->BoneSpaceTransforms.GetData());
-        Own->SetWorldTransform(Packed.NearTransforms[At]);
-        Own->RefreshBoneTransforms();
-    }
+    if (Mesh == nullptr) return;
+    if (Copies == nullptr) Copies = ThrongAddInstances(*this, Mesh);
+    ThrongShowInstances(*Copies, Places, {});
 }
 
-void UThrongCrowdComponent::KeepNearMeshes(int32 Count) {
-    while (NearMeshes.Num() > Count) NearMeshes.Pop()->DestroyComponent();
-    while (NearMeshes.Num() < Count) {
-        auto* Made = NewObject<UPoseableMeshComponent>(GetOwner());
-        Made->SetSkinnedAssetAndUpdate(Model->Mesh);
-        Made->RegisterComponent();
-        NearMeshes.Add(Made);
-    }
+void UThrongCrowdComponent::SetStyle(const TArray<int64>& Agents, throng_style Field, const TArray<float>& Values) {
+    if (UThrongSubsystem::RunningDriver(this) == nullptr || Agents.Num() == 0) return;
+    Tu::Driver* Driver = Follow();
+    throng_draw_list_set_style(Packed.GetList(), Driver->Get(), Tu::Ids(Agents), Agents.Num(), Field, Values.GetData(),
+                               Values.Num());
+}
+
+void UThrongCrowdComponent::SetSelected(const TArray<int64>& Agents, bool bSelected) {
+    SetStyle(Agents, THRONG_STYLE_SELECTED, {bSelected ? 1.0F : 0.0F});
+}
+
+void UThrongCrowdComponent::SetTint(const TArray<int64>& Agents, FColor Tint) {
+    SetStyle(Agents, THRONG_STYLE_TINT, {Tint.R / 255.0F, Tint.G / 255.0F, Tint.B / 255.0F});
+}
+
+void UThrongCrowdComponent::SetAgentScale(const TArray<int64>& Agents, float Factor) {
+    SetStyle(Agents, THRONG_STYLE_SCALE, {Factor});
+}
+
+void UThrongCrowdComponent::SetHiddenParts(const TArray<int64>& Agents, int32 Slots) {
+    SetStyle(Agents, THRONG_STYLE_HIDDEN_PARTS, {static_cast<float>(Slots)});
+}
+
+void UThrongCrowdComponent::SetAgentData(const TArray<int64>& Agents, const TArray<float>& Values) {
+    SetStyle(Agents, THRONG_STYLE_CUSTOM, Values);
 }
 
 void UThrongCrowdComponent::EndPlay(const EEndPlayReason::Type Reason) {
-    KeepNearMeshes(0);
+    RemoveParts();
     Super::EndPlay(Reason);
 }

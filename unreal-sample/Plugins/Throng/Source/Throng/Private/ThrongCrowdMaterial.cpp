@@ -19,39 +19,41 @@
 #include "Materials/MaterialExpressionTransform.h"
 #include "Materials/MaterialExpressionVertexInterpolator.h"
 
+// The engine does not export every class of node, so each is found by its path. Only its fields are used.
+#define THRONG_ADD(Name) Add<UMaterialExpression##Name>(TEXT("/Script/Engine.MaterialExpression") TEXT(#Name))
+
 // Makes the nodes of a material. The arithmetic is in ThrongCrowd.ush, whose THRONG_NODE_ macros name these inputs.
 class FThrongGraph {
 public:
     explicit FThrongGraph(UMaterial* Own) : Material(Own) {
-        AddInput(TEXT("Clips"), Texture<UMaterialExpressionTextureObjectParameter>(TEXT("ThrongClips")));
-        AddInput(TEXT("Bindings"), Scalar(TEXT("ThrongBindings")));
-        AddInput(TEXT("FramesPerRow"), Scalar(TEXT("ThrongFramesPerRow")));
-        AddInput(TEXT("TeamTint"), Scalar(TEXT("ThrongTeamTint")));
-        AddInput(TEXT("Position"), Add<UMaterialExpressionPreSkinnedPosition>());
-        AddInput(TEXT("Normal"), Add<UMaterialExpressionPreSkinnedNormal>());
+        AddInput(TEXT("Clips"), Texture(THRONG_ADD(TextureObjectParameter), TEXT("ThrongClips")));
+        for (const TCHAR* Name : {TEXT("Bindings"), TEXT("FramesPerRow"), TEXT("TeamTint"), TEXT("Part"),
+                                  TEXT("FlashSeconds"), TEXT("Variety"), TEXT("CorpseBrightness")})
+            AddInput(Name, Scalar(*(FString(TEXT("Throng")) + Name)));
+        AddInput(TEXT("Position"), THRONG_ADD(PreSkinnedPosition));
+        AddInput(TEXT("Normal"), THRONG_ADD(PreSkinnedNormal));
         for (int32 Set = 1; Set <= 3; ++Set) {
-            auto* Coordinates = Add<UMaterialExpressionTextureCoordinate>();
+            auto* Coordinates = THRONG_ADD(TextureCoordinate);
             Coordinates->CoordinateIndex = Set;
             AddInput(FString(TEXT("UV")) + FString::FromInt(Set), Coordinates);
         }
         for (int32 Slot = 0; Slot < throng::unreal::CustomSlot::Count; ++Slot) {
-            auto* Data = Add<UMaterialExpressionPerInstanceCustomData>();
+            auto* Data = THRONG_ADD(PerInstanceCustomData);
             Data->DataIndex = Slot;
             AddInput(FString(TEXT("D")) + FString::FromInt(Slot), Data);
         }
     }
 
     template <class Node>
-    Node* Add() {
-        Node* Made = NewObject<Node>(Material);
+    Node* Add(const TCHAR* Path) {
+        auto* Made = static_cast<Node*>(NewObject<UMaterialExpression>(Material, LoadObject<UClass>(nullptr, Path)));
         Made->Material = Material;
         Material->GetExpressionCollection().AddExpression(Made);
         return Made;
     }
 
     template <class Node>
-    Node* Texture(const TCHAR* Name) {
-        Node* Made = Add<Node>();
+    static Node* Texture(Node* Made, const TCHAR* Name) {
         Made->ParameterName = Name;
         Made->Texture =
             LoadObject<UTexture2D>(nullptr, TEXT("/Engine/EngineResources/WhiteSquareTexture.WhiteSquareTexture"));
@@ -60,7 +62,7 @@ public:
 
     // Three floats from the shader.
     UMaterialExpression* Custom(const TCHAR* Code) {
-        auto* Made = Add<UMaterialExpressionCustom>();
+        auto* Made = THRONG_ADD(Custom);
         Made->Code = Code;
         Made->OutputType = CMOT_Float3;
         Made->Inputs = Inputs;
@@ -69,7 +71,7 @@ public:
     }
 
     UMaterialExpression* InWorld(UMaterialExpression* InInstance) {
-        auto* Made = Add<UMaterialExpressionTransform>();
+        auto* Made = THRONG_ADD(Transform);
         Made->TransformSourceType = TRANSFORMSOURCE_Instance;
         Made->TransformType = TRANSFORM_World;
         Made->Input.Connect(0, InInstance);
@@ -77,14 +79,13 @@ public:
     }
 
     UMaterialExpression* PerVertex(UMaterialExpression* Value) {
-        auto* Made = Add<UMaterialExpressionVertexInterpolator>();
+        auto* Made = THRONG_ADD(VertexInterpolator);
         Made->Input.Connect(0, Value);
         return Made;
     }
 
     template <class Node>
-    UMaterialExpression* Combine(UMaterialExpression* A, UMaterialExpression* B) {
-        Node* Made = Add<Node>();
+    static UMaterialExpression* Combine(Node* Made, UMaterialExpression* A, UMaterialExpression* B) {
         Made->A.Connect(0, A);
         Made->B.Connect(0, B);
         return Made;
@@ -92,7 +93,7 @@ public:
 
 private:
     UMaterialExpression* Scalar(const TCHAR* Name) {
-        auto* Made = Add<UMaterialExpressionScalarParameter>();
+        auto* Made = THRONG_ADD(ScalarParameter);
         Made->ParameterName = Name;
         Made->DefaultValue = 1;
         return Made;
@@ -117,20 +118,23 @@ UMaterial* ThrongBuildCrowdMaterial(UObject* Owner) {
 
     UMaterialExpression* Before = Graph.InWorld(Graph.Custom(TEXT("return THRONG_NODE_OFFSET_BEFORE;")));
     UMaterialExpression* WayBack = Graph.Custom(TEXT("return THRONG_NODE_WAY_BACK;"));
-    auto* Offset = Graph.Add<UMaterialExpressionPreviousFrameSwitch>();
+    auto* Offset = Graph.THRONG_ADD(PreviousFrameSwitch);
     Offset->CurrentFrame.Connect(0, Graph.InWorld(Graph.Custom(TEXT("return THRONG_NODE_OFFSET;"))));
-    Offset->PreviousFrame.Connect(0, Graph.Combine<UMaterialExpressionAdd>(Before, WayBack));
+    Offset->PreviousFrame.Connect(0, FThrongGraph::Combine(Graph.THRONG_ADD(Add), Before, WayBack));
 
     UMaterialExpression* Normal = Graph.PerVertex(Graph.InWorld(Graph.Custom(TEXT("return THRONG_NODE_NORMAL;"))));
     UMaterialExpression* Tint = Graph.PerVertex(Graph.Custom(TEXT("return THRONG_NODE_TINT;")));
-    auto* Color = Graph.Texture<UMaterialExpressionTextureSampleParameter2D>(TEXT("ThrongBaseColor"));
+    auto* Color = FThrongGraph::Texture(Graph.THRONG_ADD(TextureSampleParameter2D), TEXT("ThrongBaseColor"));
 
     UMaterialEditorOnlyData* Results = Material->GetEditorOnlyData();
     Results->WorldPositionOffset.Connect(0, Offset);
     Results->Normal.Connect(0, Normal);
-    Results->BaseColor.Connect(0, Graph.Combine<UMaterialExpressionMultiply>(Color, Tint));
+    Results->BaseColor.Connect(0, FThrongGraph::Combine(Graph.THRONG_ADD(Multiply), Color, Tint));
+    Results->EmissiveColor.Connect(0, Graph.PerVertex(Graph.Custom(TEXT("return THRONG_NODE_FLASH;"))));
     Material->PostEditChange();
     return Material;
 }
+
+#undef THRONG_ADD
 
 #endif

@@ -53,11 +53,21 @@ static void ThrongDescribe(FMeshDescription& Description, const FSkeletalMeshLOD
     }
 }
 
+// Newer engines have a setter, and older ones only the field. This takes whichever the engine has.
+template <class Mesh>
+static void ThrongKeepScreenSizes(Mesh& Own) {
+    if constexpr (requires { Own.SetAutoComputeLODScreenSize(false); }) {
+        Own.SetAutoComputeLODScreenSize(false);
+    } else {
+        Own.bAutoComputeLODScreenSize = false;
+    }
+}
+
 UStaticMesh* ThrongBuildCrowdMesh(UObject* Owner, USkeletalMesh* Source, UMaterial* Material) {
     UStaticMesh* Made = NewObject<UStaticMesh>(Owner, NAME_None, RF_Public);
     for (int32 Slot = 0; Slot < Source->GetMaterials().Num(); ++Slot)
         Made->GetStaticMaterials().Add(FStaticMaterial(Material, ThrongSlotName(Slot), ThrongSlotName(Slot)));
-    Made->bAutoComputeLODScreenSize = false;
+    ThrongKeepScreenSizes(*Made);
 
     const FSkeletalMeshModel* Imported = Source->GetImportedModel();
     for (int32 Level = 0; Level < Imported->LODModels.Num(); ++Level) {

@@ -11,7 +11,11 @@ UThrongPoseComponent::UThrongPoseComponent(const FObjectInitializer& Initializer
 
 void UThrongPoseComponent::BeginPlay() {
     Super::BeginPlay();
-    if (!ThrongBuildFigure(Rig, this, GetSkinnedAsset(), Clips, Tu::Facing::AlongX)) return;
+    if (!ThrongSetBones(Rig, this, GetSkinnedAsset(), Tu::Facing::AlongX)) return;
+    for (const auto& Pair : Clips) {
+        if (!ThrongHasSequence(this, Pair.Key, Pair.Value)) continue;
+        if (!ThrongAddSequence(Rig, GetSkinnedAsset(), Pair.Key, Pair.Value)) return;
+    }
     (void)Rig.Start(Tu::Utf8(GetPathName()), Tu::Utf8(Definition));
 }
 

@@ -10,6 +10,19 @@ class USkeletalMesh;
 class UStaticMesh;
 class UTexture;
 
+// A sequence as the editor sampled it.
+USTRUCT()
+struct THRONG_API FThrongClipKeys {
+    GENERATED_BODY()
+
+    UPROPERTY()
+    FString Name;
+    UPROPERTY()
+    float Seconds = 0;
+    UPROPERTY()
+    TArray<float> Keys;
+};
+
 // A skeletal mesh and its sequences, which stand for a character of the content. Give it to Start With, and to a crowd.
 UCLASS(BlueprintType)
 class THRONG_API UThrongModel : public UDataAsset {
@@ -39,9 +52,18 @@ public:
     throng::Character MakeCharacter() const;
 
 #if WITH_EDITOR
-    // Choosing a mesh does this. Do it again after importing that mesh anew.
+    // Choosing a mesh does this. Do it again after importing that mesh anew. It also samples the clips.
     UFUNCTION(CallInEditor, Category = "Throng")
     void BuildCrowdMesh();
+    // Choosing a sequence does this. Do it again after changing one.
+    UFUNCTION(CallInEditor, Category = "Throng")
+    void SampleClips();
     void PostEditChangeProperty(FPropertyChangedEvent& Change) override;
 #endif
+
+private:
+    // Cooking compresses a sequence, and may do so differently for each platform. These are the same bits in the editor
+    // and in every game, as a session needs.
+    UPROPERTY()
+    TArray<FThrongClipKeys> Sampled;
 };

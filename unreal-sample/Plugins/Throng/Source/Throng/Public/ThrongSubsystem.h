@@ -99,6 +99,7 @@ public:
     // For C++: the rest of throng.h takes GetDriver().Get() as its world, and gives orders to GetDriver().Recipient().
     throng::unreal::Driver& GetDriver() { return Driver; }
     throng_content GetContent() const { return Loaded; }
+    const TArray<TObjectPtr<UThrongModel>>& GetModels() const { return StartOptions.Models; }
 
     bool ShouldCreateSubsystem(UObject* Outer) const override;
     void Initialize(FSubsystemCollectionBase& Collection) override;

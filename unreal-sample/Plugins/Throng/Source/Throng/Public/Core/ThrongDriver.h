@@ -51,6 +51,9 @@ public:
     // How far the frame is from the start of the last tick to its end.
     float Alpha() const { return static_cast<float>(std::min(Progress, 1.0)); }
 
+    // How often its state has been replaced. Whatever was kept by an agent's id is then stale.
+    uint64_t StatesTaken() const { return States; }
+
     // Runs a frame, and returns the ticks that it ran.
     int Advance(double Seconds) {
         Clock += Seconds;
@@ -132,6 +135,7 @@ public:
     // Call it after the world's state has been replaced in any other way, as by a rollback.
     void Rebind() {
         ++Generation;
+        ++States;
         std::vector<TaskOrder> Present;
         for (const uint32_t Task : Running()) {
             throng_task_info Info{};
@@ -239,6 +243,7 @@ private:
     double SecondsOver = 0;
     // Goes up whenever the events that are being sent become stale.
     uint64_t Generation = 0;
+    uint64_t States = 0;
 };
 
 }  // namespace throng::unreal

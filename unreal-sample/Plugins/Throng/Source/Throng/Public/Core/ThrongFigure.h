@@ -39,20 +39,40 @@ public:
         return throng_character_create(Joints.data(), Joints.size(), sizeof(throng_joint), nullptr, 0, 0, Body.out());
     }
 
-    // `Sample(Bone, Seconds)` gives a bone's transform in its parent's space.
+    // A clip as plain floats, to be stored: for each moment, ten for each bone. `Sample(Bone, Seconds)` gives a bone's
+    // transform in its parent's space, and is asked for one moment after another.
     template <class Sampler>
-    Status AddClip(const std::string& Name, double Seconds, Sampler&& Sample) {
+    std::vector<float> SampleKeys(double Seconds, Sampler&& Sample) const {
         const size_t Steps = static_cast<size_t>(std::max(std::ceil(Seconds * SamplesASecond - 1e-3), 1.0));
-        std::vector<float> Times(Steps + 1);
-        std::vector<std::vector<float>> Values(3 * Turned.size());
+        std::vector<float> Keys;
         for (size_t Key = 0; Key <= Steps; ++Key) {
-            Times[Key] = static_cast<float>(Seconds * static_cast<double>(Key) / static_cast<double>(Steps));
+            const float Time = TimeOf(Key, Steps, Seconds);
             for (size_t Joint = 0; Joint < Turned.size(); ++Joint) {
-                const auto [Place, Turn, Scale] = Convert(Joint, Sample(static_cast<int>(Joint), Times[Key]));
-                std::vector<float>* Channels = &Values[3 * Joint];
-                Channels[0].insert(Channels[0].end(), {Place.x, Place.y, Place.z});
-                Channels[1].insert(Channels[1].end(), Turn, Turn + 4);
-                Channels[2].insert(Channels[2].end(), {Scale.x, Scale.y, Scale.z});
+                const auto [Place, Turn, Scale] = Convert(Joint, Sample(static_cast<int>(Joint), Time));
+                Keys.insert(Keys.end(), {Place.x, Place.y, Place.z, Turn[0], Turn[1], Turn[2], Turn[3]});
+                Keys.insert(Keys.end(), {Scale.x, Scale.y, Scale.z});
+            }
+        }
+        return Keys;
+    }
+
+    // Whether so many floats are at least two whole moments of its bones.
+    bool Fits(size_t Floats) const {
+        const size_t Moment = KeyFloats * Turned.size();
+        return Moment > 0 && Floats % Moment == 0 && Floats >= 2 * Moment;
+    }
+
+    Status AddKeys(const std::string& Name, double Seconds, Span<const float> Keys) {
+        if (!Fits(Keys.size())) return THRONG_ERROR_ARGUMENT;
+        std::vector<float> Times(Keys.size() / (KeyFloats * Turned.size()));
+        std::vector<std::vector<float>> Values(3 * Turned.size());
+        const float* Next = Keys.data();
+        for (size_t Key = 0; Key < Times.size(); ++Key) {
+            Times[Key] = TimeOf(Key, Times.size() - 1, Seconds);
+            for (size_t Track = 0; Track < Values.size(); ++Track) {
+                const size_t Floats = Track % 3 == 1 ? 4 : 3;
+                Values[Track].insert(Values[Track].end(), Next, Next + Floats);
+                Next += Floats;
             }
         }
         std::vector<throng_track> Tracks;
@@ -63,9 +83,21 @@ public:
                                          nullptr);
     }
 
+    template <class Sampler>
+    Status AddClip(const std::string& Name, double Seconds, Sampler&& Sample) {
+        const std::vector<float> Keys = SampleKeys(Seconds, Sample);
+        return AddKeys(Name, Seconds, Keys);
+    }
+
     size_t BoneCount() const { return Turned.size(); }
 
 private:
+    static constexpr size_t KeyFloats = 10;
+
+    static float TimeOf(size_t Key, size_t Steps, double Seconds) {
+        return static_cast<float>(Seconds * static_cast<double>(Key) / static_cast<double>(Steps));
+    }
+
     // An FName keeps its case only in the editor. The library finds a joint whatever its case, and in lower case the
     // editor and a packaged game also build the very same character, as lockstep needs.
     static std::string Lowered(std::string Name) {
