@@ -15,14 +15,17 @@ const ROUTE: PackedVector3Array = [
 const PRESS: int = 6
 
 var _next: int = 0
+var _least_health: float = INF
 
 @onready var _game: Node3D = get_parent()
 
 
 func _physics_process(delta: float) -> void:
 	var player: CharacterBody3D = _game.player
+	_least_health = minf(_least_health, player.agent.get_state().get("health", INF))
 	if _game.has_won() or (player.agent.agent != 0 and not player.is_alive()):
-		print("%s in wave %d" % ["won" if _game.has_won() else "lost", _game.get_wave()])
+		var end: String = "won" if _game.has_won() else "lost"
+		print("%s in wave %d, and was down to %d health" % [end, _game.get_wave(), _least_health])
 		get_tree().quit()
 	var way: Vector3 = (ROUTE[_next] - player.position) * Vector3(1, 0, 1)
 	var stands: bool = _next == ROUTE.size() - 1 and way.length() < 3.0

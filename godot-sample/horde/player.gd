@@ -13,7 +13,7 @@ const STOMP_SECONDS: float = 4.0
 const STOMP_REACH: float = 9.0
 const DAMAGE: float = 40.0
 ## Health for each one that it kills.
-const LEECH: float = 0.5
+const LEECH: float = 0.15
 ## The bit of the team "undead".
 const ENEMIES: int = 1 << 1
 
