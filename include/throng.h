@@ -264,6 +264,7 @@ enum {
     THRONG_TASK_KIND_GUARD,
     THRONG_TASK_KIND_BOMBARD,
     THRONG_TASK_KIND_FORM_UP,
+    THRONG_TASK_KIND_CLAIM,
 };
 
 // What happened. Each kind says what the fields of its throng_event hold. Later releases may add kinds.
@@ -284,15 +285,17 @@ enum {
     THRONG_EVENT_TASK_SUCCESS,
     // A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     THRONG_EVENT_TASK_END,
-    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds the
+    // attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
     THRONG_EVENT_ATTACK,
-    // Agents let projectiles fly at `others`, to land in `values` seconds.
+    // Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an attack.
     THRONG_EVENT_LAUNCH,
     // Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+    // `details` is as for an attack, or 0 if none did it.
     THRONG_EVENT_DAMAGE,
-    // Agents regained `values` of health.
+    // Agents regained `values` of health from `others`. `details` is as for damage.
     THRONG_EVENT_HEAL,
-    // Agents were killed by `others`, and began to die.
+    // Agents were killed by `others`, and began to die. `details` is as for damage.
     THRONG_EVENT_DEATH,
     // Agents finished dying, and are gone.
     THRONG_EVENT_REMOVED,
@@ -335,6 +338,8 @@ enum {
     // number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
     // peer alone.
     THRONG_EVENT_FINDING,
+    // Agents became the unit type `name`.
+    THRONG_EVENT_BECAME,
 };
 
 // What a ticket is asked to do.
@@ -456,6 +461,20 @@ enum {
     THRONG_FLAG_CAN_TARGET,
 };
 
+// How far an agent has got with a place.
+typedef uint32_t throng_place_status;
+enum {
+    // It has no place.
+    THRONG_PLACE_STATUS_NONE,
+    // It is on its way to the place, or to the end of its queue.
+    THRONG_PLACE_STATUS_COMING,
+    THRONG_PLACE_STATUS_QUEUING,
+    // It stands at the place.
+    THRONG_PLACE_STATUS_THERE,
+    // The place's owner carries it.
+    THRONG_PLACE_STATUS_ABOARD,
+};
+
 // What happened in a session.
 typedef uint32_t throng_session_event_kind;
 enum {
@@ -514,6 +533,8 @@ enum {
     THRONG_FAIL_NO_PATH = 6,
     // The agent's tree gave the order up.
     THRONG_FAIL_GAVE_UP = 7,
+    // No place that it could reach was free.
+    THRONG_FAIL_NO_PLACE = 8,
 };
 
 // Is told of each failed call, on the thread that made it. `message` lasts until it returns.
@@ -898,7 +919,7 @@ typedef struct throng_ticket_info {
     bool load_all;
 } throng_ticket_info;
 
-// One kind of thing that happened to `count` agents. A spawner's events have null `others` and `values`.
+// One kind of thing that happened to `count` agents. A spawner's events have null `others`, `values` and `positions`.
 typedef struct throng_event {
     throng_event_kind kind;
     // Whether its tick had been run before a rollback, so that the host has probably shown it once.
@@ -918,6 +939,8 @@ typedef struct throng_event {
     // For THRONG_EVENT_CUSTOM. It has no alignment, so copy a struct out of it.
     const uint8_t *data;
     size_t data_size;
+    // Where each agent was at the end of the tick or the command, or when it was removed.
+    const throng_vec3 *positions;
 } throng_event;
 
 // What a spawner knows of an entity. The pointers last until the spawner is next processed.
@@ -1333,6 +1356,26 @@ typedef struct throng_change {
     // All of that as a line for a log.
     const char *text;
 } throng_change;
+
+// The place that an agent has claimed.
+typedef struct throng_place {
+    // It lasts as long as the world's content.
+    const char *name;
+    throng_entity owner;
+    // Among the owner's places of that name, or in their queue.
+    uint32_t number;
+    throng_place_status status;
+    // Whether it is out of sight in its carrier.
+    bool hidden;
+} throng_place;
+
+// Where a turret points.
+typedef struct throng_turret {
+    // Whom it aims at, or 0.
+    throng_entity target;
+    // Radians about +Y from its agent's facing.
+    float yaw;
+} throng_turret;
 
 // Which agents a query takes. The default takes all that are active and not dying.
 typedef struct throng_filter {
@@ -1974,6 +2017,13 @@ throng_status throng_task_bombard(throng_world world, const throng_entity *agent
 throng_status throng_task_form_up(throng_world world, const throng_entity *agents, size_t count, throng_vec3 point,
     float yaw, throng_formation shape, float width, float spacing, const throng_vec3 *slots, size_t slot_count,
     bool stay, const throng_task_options *options, uint32_t *task);
+
+// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody anyone's.
+// Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+// `task` gets its id, and may be null.
+// Exclusive: world.
+throng_status throng_task_claim(throng_world world, const throng_entity *agents, size_t count, const char *place,
+    throng_entity owner, const throng_task_options *options, uint32_t *task);
 
 // Fills in the settings of a template, to change some of them. Pass `sizeof *options`.
 throng_status throng_task_options_from_template(throng_content content, const char *key, throng_task_options *options,
@@ -2704,6 +2754,10 @@ throng_status throng_world_remove_links(throng_world world, const char *name);
 // Exclusive: world.
 throng_status throng_world_allow_player(throng_world world, uint32_t player, uint32_t rights);
 
+// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+// Exclusive: world.
+throng_status throng_world_leave_places(throng_world world, const throng_entity *agents, size_t count);
+
 // Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
 // Exclusive: world.
 throng_status throng_world_finish_host_task(throng_world world, const throng_entity *agents, size_t count,
@@ -2733,6 +2787,23 @@ throng_status throng_world_untie_player(throng_world world, uint32_t player);
 // Changes the budgets that throng_world_options set.
 // Exclusive: world.
 throng_status throng_world_set_budgets(throng_world world, uint32_t spawn_budget, uint32_t route_budget);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// Places that agents claim, and turrets. The orders that claim and leave are among the others.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Writes the place that each agent has, or is on its way to.
+throng_status throng_world_read_places(throng_world world, const throng_entity *agents, size_t count,
+    throng_place *places, size_t stride);
+
+// Lists who has each of an agent's places of a name. A free one has 0.
+throng_status throng_world_holders(throng_world world, throng_entity owner, const char *place, throng_entity *agents,
+    size_t capacity, size_t *count);
+
+// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick before
+// to 1 at this.
+throng_status throng_world_read_turrets(throng_world world, const throng_entity *agents, size_t count,
+    const char *attack, float alpha, throng_turret *turrets, size_t stride);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Queries: where agents are, and where they could go. The answers are the same on every peer.

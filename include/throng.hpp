@@ -999,6 +999,12 @@ public:
                                         slots.data(), slots.size(), stay, options, &made.value);
         return made;
     }
+    Result<uint32_t> claim(Span<const throng_entity> agents, const char* place, throng_entity owner,
+                           const throng_task_options* options = nullptr) {
+        Result<uint32_t> made;
+        made.code = throng_task_claim(handle_, agents.data(), agents.size(), place, owner, options, &made.value);
+        return made;
+    }
     Status activate_task(uint32_t task) {
         return throng_task_activate(handle_, task);
     }
@@ -1333,6 +1339,9 @@ public:
     Status allow_player(uint32_t player, uint32_t rights) {
         return throng_world_allow_player(handle_, player, rights);
     }
+    Status leave_places(Span<const throng_entity> agents) {
+        return throng_world_leave_places(handle_, agents.data(), agents.size());
+    }
     Result<uint32_t> add_obstacle(throng_shape shape, bool blocks_sight) {
         Result<uint32_t> made;
         made.code = throng_world_add_obstacle(handle_, shape, blocks_sight, &made.value);
@@ -1351,6 +1360,21 @@ public:
     }
     Status set_budgets(uint32_t spawn_budget, uint32_t route_budget) {
         return throng_world_set_budgets(handle_, spawn_budget, route_budget);
+    }
+    Status read_places(Span<const throng_entity> agents, std::vector<throng_place>& places) const {
+        places.resize(agents.size());
+        return throng_world_read_places(handle_, agents.data(), agents.size(), places.data(), sizeof(throng_place));
+    }
+    Status holders(throng_entity owner, const char* place, std::vector<throng_entity>& agents) const {
+        return throng::list(agents, [&](throng_entity* items, std::size_t room, std::size_t* count) {
+            return throng_world_holders(handle_, owner, place, items, room, count);
+        });
+    }
+    Status read_turrets(Span<const throng_entity> agents, const char* attack, float alpha,
+                        std::vector<throng_turret>& turrets) const {
+        turrets.resize(agents.size());
+        return throng_world_read_turrets(handle_, agents.data(), agents.size(), attack, alpha, turrets.data(),
+                                         sizeof(throng_turret));
     }
     Status select_circle(throng_vec3 centre, float radius, const throng_filter& filter,
                          std::vector<throng_entity>& agents) const {

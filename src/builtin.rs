@@ -19,6 +19,8 @@ const FILES: &[(&str, &[u8])] = embed![
     "siege-units.toml",
     "siege.toml",
     "outbreak.toml",
+    "village.toml",
+    "swarm.toml",
     "crowds/walker.toml",
     "crowds/head-on.toml",
     "crowds/circle.toml",

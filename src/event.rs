@@ -27,15 +27,17 @@ pub enum EventKind {
     TaskSuccess,
     /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     TaskEnd,
-    /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+    /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds the
+    /// attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
     Attack,
-    /// Agents let projectiles fly at `others`, to land in `values` seconds.
+    /// Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an attack.
     Launch,
-    /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+    /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one. `details`
+    /// is as for an attack, or 0 if none did it.
     Damage,
-    /// Agents regained `values` of health.
+    /// Agents regained `values` of health from `others`. `details` is as for damage.
     Heal,
-    /// Agents were killed by `others`, and began to die.
+    /// Agents were killed by `others`, and began to die. `details` is as for damage.
     Death,
     /// Agents finished dying, and are gone.
     Removed,
@@ -74,9 +76,11 @@ pub enum EventKind {
     /// The referee has seen an agent do something that looks wrong. `name` says who, when, where and what, `id` is the number
     /// of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this peer alone.
     Finding,
+    /// Agents became the unit type `name`.
+    Became,
 }
 
-/// A batch of one kind. Its four slices have the same length.
+/// A batch of one kind. Its five slices have the same length.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -91,6 +95,8 @@ pub struct Event<'a> {
     pub others: &'a [EntityId],
     pub details: &'a [u32],
     pub values: &'a [f32],
+    /// Where each agent was at the end of the tick or the command, or when it was removed.
+    pub positions: &'a [[f32; 3]],
     /// The bytes of a custom command.
     pub data: &'a [u8],
     pub(crate) c_name: &'a CStr,
@@ -144,6 +150,9 @@ pub(crate) struct Events {
     others: Vec<EntityId>,
     details: Vec<u32>,
     values: Vec<f32>,
+    positions: Vec<[f32; 3]>,
+    /// So many of the last items are yet to be given their positions.
+    unplaced: usize,
     #[serde(with = "serde_bytes")]
     data: Vec<u8>,
     /// The most items that it has held, apart from those of spawns and new orders.
@@ -151,7 +160,7 @@ pub(crate) struct Events {
     usual: usize,
 }
 
-reusing_clone!(Events { batches, names, agents, others, details, values, data, usual });
+reusing_clone!(Events { batches, names, agents, others, details, values, positions, unplaced, data, usual });
 
 impl Events {
     /// Adds an event, even if it has no agents.
@@ -170,8 +179,26 @@ impl Events {
             self.details.push(item.detail);
             self.values.push(item.value);
         }
+        self.unplaced += self.agents.len() - first;
+        self.positions.resize(self.agents.len(), [0.0; 3]);
         let Heading { kind, id, request, .. } = heading;
         self.batches.push(Batch { kind, id, request, name, items: (first, self.agents.len()), data });
+    }
+
+    /// Gives the items that have been added since the last call their positions.
+    pub fn locate(&mut self, position_of: impl Fn(EntityId) -> [f32; 3]) {
+        let first = self.agents.len() - std::mem::take(&mut self.unplaced);
+        for (position, &agent) in self.positions[first..].iter_mut().zip(&self.agents[first..]) {
+            *position = position_of(agent);
+        }
+    }
+
+    /// For those of a save from before events had positions, which get theirs with the next tick.
+    pub fn fill_in_positions(&mut self) {
+        if self.positions.len() != self.agents.len() {
+            self.positions = vec![[0.0; 3]; self.agents.len()];
+            self.unplaced = self.agents.len();
+        }
     }
 
     pub fn iter(&self, repeated: bool) -> impl ExactSizeIterator<Item = Event<'_>> {
@@ -185,6 +212,7 @@ impl Events {
             others: &self.others[from..to],
             details: &self.details[from..to],
             values: &self.values[from..to],
+            positions: &self.positions[from..to],
             data: &self.data[data.0..data.1],
             c_name: CStr::from_bytes_until_nul(&self.names.as_bytes()[name.0..]).unwrap_or_default(),
         })
@@ -200,11 +228,14 @@ impl Events {
         self.others.clear();
         self.details.clear();
         self.values.clear();
+        self.positions.clear();
+        self.unplaced = 0;
         self.data.clear();
         if burst > BURST {
             [&mut self.agents, &mut self.others].into_iter().for_each(|ids| ids.shrink_to(self.usual));
             self.details.shrink_to(self.usual);
             self.values.shrink_to(self.usual);
+            self.positions.shrink_to(self.usual);
         }
     }
 
@@ -217,7 +248,9 @@ impl Events {
                 && self.names.get(batch.name.0..batch.name.1).is_some()
                 && self.names.as_bytes().get(batch.name.1) == Some(&0)
         };
-        let even = [self.others.len(), self.details.len(), self.values.len()] == [count; 3];
+        let even = [self.others.len(), self.details.len(), self.values.len()] == [count; 3]
+            && self.unplaced <= count
+            && self.positions.as_flattened().iter().all(|number| number.is_finite());
         ensure!(even && self.batches.iter().all(sound), Format, "the pending events are inconsistent");
         Ok(())
     }
@@ -229,6 +262,7 @@ impl Events {
             + storage::bytes(&self.others)
             + storage::bytes(&self.details)
             + storage::bytes(&self.values)
+            + storage::bytes(&self.positions)
             + storage::bytes(&self.data)
     }
 }

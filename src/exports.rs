@@ -1524,6 +1524,33 @@ mod task {
         })
     }
 
+    /// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody anyone's.
+    /// Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+    /// `task` gets its id, and may be null.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_task_claim(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        place: *const c_char,
+        owner: throng_entity,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status {
+        call(|| {
+            let task = optional!(task);
+            let order = api::task_claim(
+                bytemuck::cast_slice(slice!(agents, count)),
+                text!(place),
+                EntityId::from_bits(owner),
+                FromC::from_c(throng_task_options::read(options)?)?,
+            )?;
+            let found = world.write()?.take(order.0)?;
+            task.put(found.into())
+        })
+    }
+
     /// Fills in the settings of a template, to change some of them. Pass `sizeof *options`.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_task_options_from_template(
@@ -4277,6 +4304,20 @@ mod order {
         })
     }
 
+    /// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_leave_places(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+    ) -> throng_status {
+        call(|| {
+            let order = api::world_leave_places(bytemuck::cast_slice(slice!(agents, count)))?;
+            world.write()?.take(order.0).map(drop)
+        })
+    }
+
     /// Finishes host tasks, with a token from their event for each agent. One that has left its task is not affected.
     /// Exclusive: world.
     #[unsafe(no_mangle)]
@@ -4364,6 +4405,73 @@ mod order {
         call(|| {
             let order = api::world_set_budgets(spawn_budget, route_budget)?;
             world.write()?.take(order.0).map(drop)
+        })
+    }
+}
+
+mod places {
+    //! Places that agents claim, and turrets. The orders that claim and leave are among the others.
+
+    use super::*;
+
+    /// Writes the place that each agent has, or is on its way to.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_read_places(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        places: *mut throng_place,
+        stride: usize,
+    ) -> throng_status {
+        call(|| {
+            let places = items!(places, count, stride);
+            match api::world_read_places(&*world.world()?, bytemuck::cast_slice(slice!(agents, count)))? {
+                found => places.fill(found.into_iter().map(|own| own.into())),
+            }
+        })
+    }
+
+    /// Lists who has each of an agent's places of a name. A free one has 0.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_holders(
+        world: throng_world,
+        owner: throng_entity,
+        place: *const c_char,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status {
+        call(|| {
+            let count = out!(count);
+            let agents = items!(agents, capacity);
+            match api::world_holders(&*world.world()?, EntityId::from_bits(owner), text!(place))? {
+                found => agents.put(count, found.into_iter().map(|own| own.to_bits())),
+            }
+        })
+    }
+
+    /// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick before
+    /// to 1 at this.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_world_read_turrets(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        attack: *const c_char,
+        alpha: f32,
+        turrets: *mut throng_turret,
+        stride: usize,
+    ) -> throng_status {
+        call(|| {
+            let turrets = items!(turrets, count, stride);
+            match api::world_read_turrets(
+                &*world.world()?,
+                bytemuck::cast_slice(slice!(agents, count)),
+                text!(attack),
+                alpha,
+            )? {
+                found => turrets.fill(found.into_iter().map(|own| own.into())),
+            }
         })
     }
 }

@@ -69,6 +69,7 @@ mod motion;
 mod name;
 mod parallel;
 mod persistence;
+mod places;
 mod referee;
 mod routes;
 mod simd;

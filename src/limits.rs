@@ -88,3 +88,7 @@ pub(crate) fn check_game_name(name: &str) -> crate::Result<()> {
     );
     Ok(())
 }
+/// The seats that one unit type offers, with the places in its queues.
+pub const SEATS: usize = 4096;
+/// Different names of places.
+pub const PLACE_NAMES: usize = 1024;

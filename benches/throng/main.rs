@@ -2,6 +2,7 @@
 
 mod alike;
 mod blocks;
+mod colonies;
 mod combat;
 #[path = "../../tests/common/crowd.rs"]
 #[allow(dead_code)]
@@ -23,6 +24,9 @@ use std::time::Instant;
 const BENCHMARKS: &[(&str, fn())] = &[
     ("scenes", scenes::scenes),
     ("threads", scenes::threads),
+    ("colonies", colonies::games),
+    ("claims", colonies::claims),
+    ("litter", colonies::litter),
     ("marches", marches::marches),
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),

@@ -13,7 +13,7 @@ const MANY: usize = 100_000;
 const BUSIEST: usize = 300;
 
 /// One whole game, played once.
-struct Game {
+pub struct Game {
     /// Milliseconds for each tick, and for each stage of it.
     ticks: Vec<f64>,
     stages: Vec<Vec<f64>>,
@@ -22,7 +22,7 @@ struct Game {
 }
 
 impl Game {
-    fn play(content: &Arc<Content>, ticks: usize) -> Self {
+    pub fn play(content: &Arc<Content>, ticks: usize) -> Self {
         let mut world = world(content);
         let mut game = Self { ticks: Vec::new(), stages: Vec::new(), most_agents: 0, blows: 0 };
         for _ in 0..ticks {
@@ -34,11 +34,16 @@ impl Game {
         game
     }
 
-    /// Prints it against the peers' milliseconds. The first tick spawns everyone, and is given by itself.
-    fn report(&self, name: &str, peers: &[(&str, f64)]) {
+    /// Where its busiest ticks start, and their mean.
+    pub fn busiest(&self) -> (usize, f64) {
         let mean = |start: usize| self.ticks[start..][..BUSIEST].iter().sum::<f64>() / BUSIEST as f64;
-        let start = (1..=self.ticks.len() - BUSIEST).max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap();
-        let (busiest, worst) = (mean(start), self.ticks[1..].iter().copied().fold(0.0, libm::fmax));
+        (1..=self.ticks.len() - BUSIEST).map(|start| (start, mean(start))).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
+    }
+
+    /// Prints it against the peers' milliseconds. The first tick spawns everyone, and is given by itself.
+    pub fn report(&self, name: &str, peers: &[(&str, f64)]) {
+        let (start, busiest) = self.busiest();
+        let worst = self.ticks[1..].iter().copied().fold(0.0, libm::fmax);
         let ratios = Vec::from_iter(peers.iter().map(|(peer, step)| format!(", {:.1} times {peer}", step / busiest)));
         println!(
             "{name:<15} {busiest:.2} ms{}. The worst tick takes {:.1} times that, and the first {:.0} ms. {} agents, {} blows.",

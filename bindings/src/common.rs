@@ -390,6 +390,7 @@ mod ffi {
         Guard,
         Bombard,
         FormUp,
+        Claim,
     }
 
     impl Vec<TaskKind> {}
@@ -729,15 +730,18 @@ mod ffi {
         TaskSuccess,
         /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
         TaskEnd,
-        /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+        /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds
+        /// the attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
         Attack,
-        /// Agents let projectiles fly at `others`, to land in `values` seconds.
+        /// Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an
+        /// attack.
         Launch,
         /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+        /// `details` is as for an attack, or 0 if none did it.
         Damage,
-        /// Agents regained `values` of health.
+        /// Agents regained `values` of health from `others`. `details` is as for damage.
         Heal,
-        /// Agents were killed by `others`, and began to die.
+        /// Agents were killed by `others`, and began to die. `details` is as for damage.
         Death,
         /// Agents finished dying, and are gone.
         Removed,
@@ -780,6 +784,8 @@ mod ffi {
         /// the number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes
         /// on this peer alone.
         Finding,
+        /// Agents became the unit type `name`.
+        Became,
     }
 
     impl Vec<EventKind> {}
@@ -797,7 +803,8 @@ mod ffi {
 
     impl Vec<Outcome> {}
 
-    /// One kind of thing that happened to `count` agents. A spawner's events have null `others` and `values`.
+    /// One kind of thing that happened to `count` agents. A spawner's events have null `others`, `values` and
+    /// `positions`.
     #[derive(Clone)]
     struct Event {
         kind: EventKind,
@@ -816,6 +823,8 @@ mod ffi {
         despawned: u32,
         /// For THRONG_EVENT_CUSTOM.
         data: Vec<u8>,
+        /// Where each agent was at the end of the tick or the command, or when it was removed.
+        positions: Vec<Vec3>,
     }
 
     impl Vec<Event> {}
@@ -956,6 +965,46 @@ mod ffi {
     }
 
     impl Vec<Change> {}
+
+    /// How far an agent has got with a place.
+    enum PlaceStatus {
+        /// It has no place.
+        None,
+        /// It is on its way to the place, or to the end of its queue.
+        Coming,
+        Queuing,
+        /// It stands at the place.
+        There,
+        /// The place's owner carries it.
+        Aboard,
+    }
+
+    impl Vec<PlaceStatus> {}
+
+    /// The place that an agent has claimed.
+    #[derive(Clone)]
+    struct Place {
+        name: String,
+        owner: u64,
+        /// Among the owner's places of that name, or in their queue.
+        number: u32,
+        status: PlaceStatus,
+        /// Whether it is out of sight in its carrier.
+        hidden: bool,
+    }
+
+    impl Vec<Place> {}
+
+    /// Where a turret points.
+    #[derive(Clone)]
+    struct Turret {
+        /// Whom it aims at, or 0.
+        target: u64,
+        /// Radians about +Y from its agent's facing.
+        yaw: f32,
+    }
+
+    impl Vec<Turret> {}
 
     /// Which agents a query takes. The default takes all that are active and not dying.
     #[derive(Clone)]

@@ -185,6 +185,20 @@ impl World {
 }
 
 impl World {
+    /// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody
+    /// anyone's. Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+    pub fn claim(&mut self, agents: &[u64], place: &str, owner: u64, options: &TaskOptions) -> Result<u32> {
+        self.make(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::task_claim(ids(agents), place, EntityId::from_bits(owner), FromC::from_c(options.to_c(scope)?)?)?
+            {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
     /// Activates a task that was deferred or rebuilt.
     pub fn activate_task(&mut self, task: u32) -> Result<()> {
         self.order(|object| unsafe {
@@ -1575,6 +1589,18 @@ impl World {
 }
 
 impl World {
+    /// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+    pub fn leave_places(&mut self, agents: &[u64]) -> Result<()> {
+        self.order(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_leave_places(ids(agents))? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
     /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     pub fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32> {
         self.make(|object| unsafe {
@@ -1636,6 +1662,43 @@ impl World {
             let scope = &mut Scope::new(Some(object.content()));
             match api::world_set_budgets(spawn_budget.into(), route_budget.into())? {
                 found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Writes the place that each agent has, or is on its way to.
+    pub fn read_places(&self, agents: &[u64]) -> Result<Vec<Place>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_read_places(object, ids(agents))? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Lists who has each of an agent's places of a name. A free one has 0.
+    pub fn holders(&self, owner: u64, place: &str) -> Result<Vec<u64>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_holders(object, EntityId::from_bits(owner), place)? {
+                found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
+            }
+        })
+    }
+}
+
+impl World {
+    /// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick
+    /// before to 1 at this.
+    pub fn read_turrets(&self, agents: &[u64], attack: &str, alpha: f32) -> Result<Vec<Turret>> {
+        self.inner.read(|object| unsafe {
+            let scope = &mut Scope::new(Some(object.content()));
+            match api::world_read_turrets(object, ids(agents), attack, alpha.into())? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
             }
         })
     }
@@ -2760,6 +2823,7 @@ impl From<api::throng_event> for Event {
                 outcome: Outcome { repr: number(own.outcome) },
                 despawned: own.despawned.into(),
                 data: items(own.data, own.data_size as usize).map(|own| own.into()).collect(),
+                positions: items(own.positions, own.count as usize).map(|own| own.into()).collect(),
             }
         }
     }
@@ -2935,6 +2999,26 @@ impl From<api::throng_change> for Change {
                 text: text(own.text),
             }
         }
+    }
+}
+
+impl From<api::throng_place> for Place {
+    fn from(own: api::throng_place) -> Self {
+        unsafe {
+            Self {
+                name: text(own.name),
+                owner: own.owner.into(),
+                number: own.number.into(),
+                status: PlaceStatus { repr: number(own.status) },
+                hidden: own.hidden.into(),
+            }
+        }
+    }
+}
+
+impl From<api::throng_turret> for Turret {
+    fn from(own: api::throng_turret) -> Self {
+        unsafe { Self { target: own.target.into(), yaw: own.yaw.into() } }
     }
 }
 

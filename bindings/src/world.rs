@@ -60,6 +60,8 @@ mod ffi {
         type Shape = crate::common::Shape;
         type Link = crate::common::Link;
         type Change = crate::common::Change;
+        type Place = crate::common::Place;
+        type Turret = crate::common::Turret;
         type Filter = crate::common::Filter;
         type Plane = crate::common::Plane;
         type RayHit = crate::common::RayHit;
@@ -125,6 +127,9 @@ mod ffi {
             stay: bool,
             options: &TaskOptions,
         ) -> Result<u32>;
+        /// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody
+        /// anyone's. Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+        fn claim(&mut self, agents: &[u64], place: &str, owner: u64, options: &TaskOptions) -> Result<u32>;
         /// Activates a task that was deferred or rebuilt.
         fn activate_task(&mut self, task: u32) -> Result<()>;
         /// Ends a task, and releases the agents that it still owns.
@@ -331,6 +336,8 @@ mod ffi {
         /// has the bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64
         /// for the ground, 128 for diplomacy and 256 for the world's variables.
         fn allow_player(&mut self, player: u32, rights: u32) -> Result<()>;
+        /// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+        fn leave_places(&mut self, agents: &[u64]) -> Result<()>;
         /// Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
         fn add_obstacle(&mut self, shape: &Shape, blocks_sight: bool) -> Result<u32>;
         /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has
@@ -343,6 +350,13 @@ mod ffi {
         fn untie_player(&mut self, player: u32) -> Result<()>;
         /// Changes the budgets that throng_world_options set.
         fn set_budgets(&mut self, spawn_budget: u32, route_budget: u32) -> Result<()>;
+        /// Writes the place that each agent has, or is on its way to.
+        fn read_places(&self, agents: &[u64]) -> Result<Vec<Place>>;
+        /// Lists who has each of an agent's places of a name. A free one has 0.
+        fn holders(&self, owner: u64, place: &str) -> Result<Vec<u64>>;
+        /// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick
+        /// before to 1 at this.
+        fn read_turrets(&self, agents: &[u64], attack: &str, alpha: f32) -> Result<Vec<Turret>>;
         /// Lists the agents that touch a circle on the ground plane.
         fn select_circle(&self, centre: Vec3, radius: f32, filter: &Filter) -> Result<Vec<u64>>;
         /// Lists the agents that touch a circle, and stand on the floor at its centre. That floor may slope, and runs

@@ -15,7 +15,7 @@ const MIGRATE_HINT: &str = "; to load it all the same, add --migrate";
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// A content file, or a built-in scenario: battle, siege, outbreak, horde, town, door and more [default: battle]
+    /// A content file, or a built-in scenario: battle, siege, outbreak, village, swarm, horde, town and more [default: battle]
     #[arg(value_name = "FILE")]
     scenario: Option<String>,
     #[command(flatten)]

@@ -3,10 +3,11 @@
 use super::Figure;
 use crate::animation::playback::{Stored, Traced};
 use crate::column::{Column, Lists, Ragged, Wait, columns, record};
-use crate::combat::{Applied, Modifier, Wound};
+use crate::combat::{Applied, Modifier, Turret, Wound};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
 use crate::motion::{Course, Maneuver, Plan};
+use crate::places::Claim;
 use crate::routes::Route;
 use crate::task::{Lock, Queued, Unreachable};
 use crate::{EntityId, Result, limits, math};
@@ -36,9 +37,13 @@ bitflags! {
         const INACTIVE = 4;
         const HOST_MOVED = 8;
         const NO_TARGETING = 16;
+        /// Another carries it.
+        const ABOARD = 32;
         /// It has been knocked into the air.
         const THROWN = 64;
         const ON_LINK = 128;
+        /// With either, its legs do not move it.
+        const CARRIED = Self::ABOARD.bits() | Self::ON_LINK.bits();
     }
 }
 
@@ -148,7 +153,7 @@ pub(crate) struct Fight {
 }
 
 bitflags! {
-    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
     #[repr(transparent)]
     pub(crate) struct FightFlags: u32 {
         /// It searches at the next tick, without waiting for its turn.
@@ -251,6 +256,8 @@ impl Walk {
     pub const AFTER_LEADER: Self = Self(4);
     /// To where its home is from its leader's.
     pub const IN_FORMATION: Self = Self(5);
+    /// Nowhere: it turns to the point.
+    pub const FACE_POINT: Self = Self(6);
 }
 
 bitflags! {
@@ -285,6 +292,11 @@ impl Intent {
     #[inline(always)]
     pub fn has(&self, flag: IntentFlags) -> bool {
         self.flags.intersects(flag)
+    }
+
+    #[inline(always)]
+    pub fn has_point(&self) -> bool {
+        self.goal == Walk::TO_POINT
     }
 
     #[inline(always)]
@@ -372,6 +384,12 @@ columns!(Agents {
     stats: Ragged<f32> => Combat,
     /// For each of its attacks, if it has several, the tick from which that is ready.
     ready_ticks: Ragged<u32> => Combat,
+    /// One for each of its attacks that has a turret.
+    turrets: Ragged<Turret> => Combat,
+    /// At most one.
+    claims: Lists<Claim> => Tasks,
+    /// Who has each of the places that it offers, and each place in their queues.
+    seats: Ragged<EntityId> => Tasks,
     locks: Column<Lock> => Tasks,
     /// The mark that its lock had before it was lent out to be changed, until that has been noticed. Otherwise 0.
     lock_marks: Column<u64> => Tasks,
@@ -400,6 +418,8 @@ pub(crate) struct RowWidths {
     pub repeats: usize,
     pub stats: usize,
     pub ready_ticks: usize,
+    pub turrets: usize,
+    pub seats: usize,
     pub stacks: usize,
     pub parameters: usize,
 }
@@ -407,10 +427,11 @@ pub(crate) struct RowWidths {
 impl RowWidths {
     /// The bytes of those values, and of what a tick and drawing keep for each animation layer.
     pub fn bytes(&self) -> usize {
-        let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *self;
+        let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, stacks, parameters } = *self;
         let layer = size_of::<Stored>() + size_of::<Upper>() + size_of::<Traced>() + size_of::<UpperTrace>();
         let words = masks + repeats + stats + ready_ticks + parameters;
         let bytes = routes * Route::COUNTED_BYTES + variables + memory + 4 * words + stacks * layer;
+        let bytes = bytes + turrets * size_of::<Turret>() + seats * size_of::<EntityId>();
         // Vectors grow by an eighth at a time.
         bytes + bytes.div_ceil(8)
     }
@@ -480,6 +501,11 @@ impl Agents {
             "the way that it turns to is corrupt"
         );
         ensure!(plan.period.count_ones() <= 1, Format, "the period of its plan is corrupt");
+        self.claims.row(slot).iter().try_for_each(Claim::validate)?;
+        self.turrets.row_or_empty(slot).iter().try_for_each(Turret::validate)?;
+        let is_aboard = self.claim(slot).is_some_and(Claim::is_aboard);
+        let agrees = self.claims.row(slot).len() <= 1 && is_aboard == vitals.has(VitalFlags::ABOARD);
+        ensure!(agrees, Format, "its claim to a place is corrupt");
         math::check_range("health", vitals.health, 0.0, 1e9)?;
         math::check_range("the length of its facing", body.facing.length(), 0.5, 2.0)?;
         ensure!(

@@ -1,5 +1,6 @@
 //! What the agents of one chunk want done to the rest of the world.
 
+use super::Agents;
 use crate::EntityId;
 use crate::combat::{Blow, Missile};
 use crate::event::{EventKind, Events, Item};
@@ -20,6 +21,7 @@ pub(crate) enum Report {
     Heal,
     EffectStart,
     EffectEnd,
+    Became,
     Death,
     Removed,
     Animation,
@@ -39,6 +41,7 @@ impl Report {
             Self::EffectStart => EventKind::EffectStart,
             Self::EffectEnd => EventKind::EffectEnd,
             Self::Limit => EventKind::Limit,
+            Self::Became => EventKind::Became,
             Self::Death => EventKind::Death,
             Self::Removed => EventKind::Removed,
             Self::Animation => EventKind::Animation,
@@ -65,6 +68,8 @@ pub(crate) struct Reports {
     runs: Vec<Run>,
     /// Once the list is long: for a kind and a name, each slot's place in it, plus one.
     places: Vec<((Report, u16), Vec<u32>)>,
+    /// Those who have been removed since events were last given their positions, and where each was.
+    departed: Vec<(EntityId, [f32; 3])>,
 }
 
 impl Reports {
@@ -114,6 +119,11 @@ impl Reports {
         None
     }
 
+    /// Comes just before the agent in a slot is removed.
+    pub fn note_departure(&mut self, agents: &Agents, slot: usize) {
+        self.departed.push((agents.id(slot), agents.bodies[slot].point().into()));
+    }
+
     pub fn absorb(&mut self, other: &mut Self) {
         let before = self.list.len() as u32;
         self.list.append(&mut other.list);
@@ -124,8 +134,8 @@ impl Reports {
         }));
     }
 
-    /// Makes one event of each kind and name.
-    pub fn flush(&mut self, names: &[Name], events: &mut Events) {
+    /// Makes one event of each kind and name, and says where the agents of all new events are.
+    pub fn flush(&mut self, names: &[Name], agents: &Agents, events: &mut Events) {
         self.runs.sort_unstable();
         for runs in self.runs.chunk_by(|a, b| a.kind == b.kind) {
             let (report, name) = runs[0].kind;
@@ -135,10 +145,17 @@ impl Reports {
         self.list.clear();
         self.runs.clear();
         self.places.clear();
+
+        self.departed.sort_unstable_by_key(|departed| departed.0);
+        events.locate(|agent| match agents.slot(agent) {
+            Some(slot) => agents.bodies[slot].point().into(),
+            None => self.departed.binary_search_by_key(&agent, |own| own.0).map_or([0.0; 3], |at| self.departed[at].1),
+        });
+        self.departed.clear();
     }
 
     pub fn bytes(&self) -> usize {
-        crate::storage::bytes(&self.list) + crate::storage::bytes(&self.runs)
+        crate::storage::bytes(&self.list) + crate::storage::bytes(&self.runs) + crate::storage::bytes(&self.departed)
     }
 }
 
@@ -156,7 +173,18 @@ pub(crate) enum Action {
         value: Raw,
     },
     UpdateWorldVariable(Update),
+    /// Sets a variable of another agent, if that has it.
+    SetVariable {
+        of: EntityId,
+        name: std::sync::Arc<str>,
+        value_type: crate::ValueType,
+        value: Raw,
+    },
     Grant(crate::combat::Grant),
+    /// These three are by the agent in a slot.
+    Deed(usize, crate::behaviour::tree::Deed),
+    AskForPlace(usize, crate::places::Wish),
+    LetGoOfPlace(usize),
     /// Takes the agent in a slot out of its orders.
     GiveUp(usize),
     Play {
@@ -193,8 +221,8 @@ pub(crate) struct Outbox {
     pub drives: Vec<Drive>,
     pub blows: Vec<Blow>,
     pub missiles: Vec<Missile>,
-    /// The slots of those who would begin an attack that others have a bearing on.
-    pub attackers: Vec<usize>,
+    /// The attacks that would begin, and that others have a bearing on.
+    pub attackers: Vec<crate::combat::timing::Start>,
     /// Agents that have finished dying.
     pub expired: Vec<EntityId>,
     pub demand: Demand,

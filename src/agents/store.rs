@@ -15,13 +15,14 @@ use crate::limits;
 use crate::machine::Stack;
 use crate::motion::{Cadence, Course, ManeuverFlags, Plan, PlanFlags, Presence};
 use crate::parallel::Workers;
+use crate::places::Claim;
 use crate::routes::Route;
 use crate::spatial::lookup::Lookup;
 use crate::spatial::{Index, Moves};
 use crate::storage::reusing_clone;
 use crate::task::Lock;
 use bytemuck::Zeroable;
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use smallvec::SmallVec;
 
@@ -79,7 +80,7 @@ impl CrowdState {
 
     /// Makes every agent's rows as long as its unit type needs. They keep the values that fit, and gain zeros.
     pub fn fit_rows(&mut self, by_unit: &[RowWidths]) {
-        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, .. } = &mut self.agents;
+        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, .. } = &mut self.agents;
         let widths = |slot: usize| {
             let own = vitals.get(slot).filter(|own| own.has(VitalFlags::PRESENT))?;
             by_unit.get(usize::from(own.unit))
@@ -91,6 +92,8 @@ impl CrowdState {
         repeats.refit(|slot| Some(widths(slot)?.repeats));
         stats.refit(|slot| Some(widths(slot)?.stats));
         ready_ticks.refit(|slot| Some(widths(slot)?.ready_ticks));
+        turrets.refit(|slot| Some(widths(slot)?.turrets));
+        seats.refit(|slot| Some(widths(slot)?.seats));
         self.playback.stacks.refit(|slot| Some(widths(slot)?.stacks));
         self.playback.parameters.refit(|slot| Some(widths(slot)?.parameters));
     }
@@ -105,6 +108,8 @@ impl CrowdState {
             repeats: self.agents.repeats.claimed_values(),
             stats: self.agents.stats.claimed_values(),
             ready_ticks: self.agents.ready_ticks.claimed_values(),
+            turrets: self.agents.turrets.claimed_values(),
+            seats: self.agents.seats.claimed_values(),
             stacks: self.playback.stacks.claimed_values(),
             parameters: self.playback.parameters.claimed_values(),
         }
@@ -169,6 +174,8 @@ pub(crate) struct TreeSystem<'a> {
     pub wounds: &'a [Wound],
     pub effects: &'a Lists<Applied>,
     pub stats: &'a Ragged<f32>,
+    pub claims: &'a Lists<Claim>,
+    pub seats: &'a Ragged<crate::EntityId>,
     pub index: &'a Index,
     pub routes: &'a Ragged<Route>,
     pub playback: &'a Playback,
@@ -245,6 +252,23 @@ impl Crowd {
     pub fn redirect(&mut self, slot: usize) -> &mut Lock {
         self.state.agents.steer_waits[slot] = Wait::NOW;
         &mut self.state.agents.locks[slot]
+    }
+
+    /// Moves one who is aboard, which wakes nobody. `moved` is its carrier's velocity.
+    pub fn carry(&mut self, slot: usize, feet: Vec3, facing: Vec2, moved: Vec2) {
+        let agents = &mut self.state.agents;
+        let body = &mut agents.bodies[slot];
+        if body.feet() != feet || body.facing != facing {
+            *body = Body { position: feet.xz(), height: feet.y, facing, moved, ..*body };
+            // Drawing notes where those are whose bodies are being moved.
+            agents.walk_waits[slot] = Wait::NOW;
+            self.lookup.get_mut().displace(slot);
+        }
+    }
+
+    /// An agent's turrets, for a change that only they mind.
+    pub fn turrets_mut(&mut self, slot: usize) -> &mut [crate::combat::Turret] {
+        self.state.agents.turrets.row_mut(slot)
     }
 
     /// An agent's effects, for a change to their times alone, which wakes nobody.
@@ -335,6 +359,8 @@ impl Crowd {
             wounds: &agents.wounds,
             effects: &agents.effects,
             stats: &agents.stats,
+            claims: &agents.claims,
+            seats: &agents.seats,
             index: &self.lookup.get_mut().index,
             routes: &agents.routes,
             playback: &self.state.playback,
@@ -417,7 +443,7 @@ impl<'a> AgentMut<'a> {
 
     /// Gives an empty slot the rows of a unit type, all zeros.
     pub fn claim_rows(&mut self, widths: &RowWidths) {
-        let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, stacks, parameters } = *widths;
+        let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, stacks, parameters } = *widths;
         let CrowdState { agents, playback, .. } = self.crowd;
         agents.routes.claim(self.slot, routes);
         agents.variables.claim(self.slot, variables);
@@ -426,12 +452,15 @@ impl<'a> AgentMut<'a> {
         agents.repeats.claim(self.slot, repeats);
         agents.stats.claim(self.slot, stats);
         agents.ready_ticks.claim(self.slot, ready_ticks);
+        agents.turrets.claim(self.slot, turrets);
+        agents.seats.claim(self.slot, seats);
         playback.stacks.claim(self.slot, stacks);
         playback.parameters.claim(self.slot, parameters);
     }
 
     /// Empties the slot.
-    pub fn clear(self) {
+    pub fn clear(mut self) {
+        self.set_claim(None);
         self.activity.unmapped.add_mut(self.slot);
         self.activity.has_fallen = true;
         self.lookup.note_change(self.slot);
@@ -526,6 +555,21 @@ impl<'a> AgentMut<'a> {
         self.crowd.agents.ready_ticks.row_mut(self.slot)
     }
 
+    /// Frees the seat of the claim that it had, and takes that of its new one.
+    pub fn set_claim(&mut self, claim: Option<Claim>) {
+        let agents = &mut self.crowd.agents;
+        let (id, last) = (agents.id(self.slot), agents.claim(self.slot).copied());
+        if let Some(seat) = last.and_then(|last| agents.seat_mut(&last)).filter(|seat| **seat == id) {
+            *seat = crate::EntityId::NONE;
+        }
+        if let Some(seat) = claim.and_then(|claim| agents.seat_mut(&claim)) {
+            *seat = id;
+        }
+        if last.is_some() || claim.is_some() {
+            agents.claims.set(self.slot, claim.as_slice());
+        }
+    }
+
     pub fn push_effect(&mut self, applied: Applied) {
         self.crowd.agents.effects.push(self.slot, applied);
     }
@@ -545,7 +589,7 @@ impl<'a> AgentMut<'a> {
         }
     }
 
-    /// `resized` says whether its radius changes, which the index must know.
+    /// `resized` says whether its radius or its solidity changes, which the index must know.
     pub fn set_variant(&mut self, variant: u32, resized: bool) {
         self.lookup.note_change(self.slot);
         self.disturb();

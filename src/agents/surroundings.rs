@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
         let unit = self.unit(vitals);
         let place = match self.terrain {
             None => math::confine(from.xz() + step),
-            Some(_) if unit.footprint.is_some() || vitals.has(VitalFlags::ON_LINK) => return from,
+            Some(_) if unit.footprint.is_some() || vitals.has(VitalFlags::CARRIED) => return from,
             Some(terrain) if unit.flies() => crate::motion::flight::fly(terrain, unit, from, step),
             Some(terrain) if !self.quick_paths => {
                 return terrain.footing(unit.mobility).walk(from, step, unit.mobility.radius);
@@ -84,6 +84,13 @@ impl<'a> Context<'a> {
                 on_plain.unwrap_or_else(|| terrain.spawn_place(unit.mobility, point))
             }
         }
+    }
+
+    /// The same, but only if it can stand right there.
+    pub fn standing_place(&self, unit: &Unit, point: Vec3) -> Option<Vec3> {
+        let is_open = |terrain: &Terrain| terrain.footing(unit.mobility).holds(terrain.on_floor(point));
+        let place = self.terrain_under(unit).is_none_or(is_open).then(|| self.settle(unit, point));
+        place.filter(|place| place.xz() == math::confine(place.xz()) && place.xz().distance(point.xz()) <= unit.radius)
     }
 
     /// The point on the floor that is nearest to it in height.
@@ -171,7 +178,7 @@ impl<'a> Context<'a> {
         }
         let point = route.first().and_then(|route| route.nearest_to(goal.point, feet)).unwrap_or(goal.point);
         !terrain.is_far_from(unit.mobility, feet.xz(), point.xz(), radius)
-            && !agent.vitals.has(VitalFlags::ON_LINK)
+            && !agent.vitals.has(VitalFlags::CARRIED)
             && terrain.is_at(unit.mobility, feet, point, radius)
     }
 

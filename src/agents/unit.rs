@@ -1,11 +1,13 @@
 //! A unit type's numbers, in the form that the systems use.
 
-use super::Fight;
+use super::{Fight, FightFlags};
 use crate::combat::{Attack, Combatant};
 use crate::ground::{Build, Footprint, Media, Mobility};
 use crate::math;
+use crate::places::PlaceRule;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use std::sync::Arc;
 
 /// The numbers that movement loads into its lanes.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -49,8 +51,16 @@ pub(crate) struct Unit {
     pub altitude: f32,
     /// Its machine's root motion moves it, and steering only turns it.
     pub root_motion: bool,
-    /// Metres for each unit of its character.
+    /// Metres for each unit of its character. One that is hidden has none.
     pub scale: f32,
+    /// Whether it is in anyone's way, and anyone in its.
+    pub is_solid: bool,
+    /// For one who is aboard: nobody sees it, and nothing that others do reaches it.
+    pub is_hidden: bool,
+    pub is_sheltered: bool,
+    /// Those that it offers, and whether any of them carries its holder.
+    pub places: Arc<[PlaceRule]>,
+    pub carries: bool,
 }
 
 impl Unit {
@@ -66,6 +76,29 @@ impl Unit {
     #[inline(always)]
     pub fn attack_range(&self, fight: &Fight) -> Option<f32> {
         self.attack(fight).map(|attack| self.combatant.range_of(attack))
+    }
+
+    /// Whether it has a target in range to turn its body to. A turret that goes all round turns alone.
+    #[inline(always)]
+    pub fn faces_target(&self, fight: &Fight) -> bool {
+        let turns_alone = |attack: &Attack| attack.turret.is_some_and(|turret| turret.goes_all_round());
+        fight.has(FightFlags::IN_RANGE) && !(self.combatant.turrets > 0 && self.attack(fight).is_some_and(turns_alone))
+    }
+
+    #[inline(always)]
+    pub fn can_be_target(&self) -> bool {
+        !(self.is_hidden | self.is_sheltered)
+    }
+
+    /// Whether the index has it, while it stands.
+    #[inline(always)]
+    pub fn can_be_found(&self) -> bool {
+        !(self.is_hidden & self.is_sheltered)
+    }
+
+    #[inline]
+    pub fn place(&self, kind: u16) -> Option<&PlaceRule> {
+        self.places.iter().find(|rule| rule.kind == kind)
     }
 
     /// How far it looks for targets. One that goes by what its team sees looks as far as it shoots, too.

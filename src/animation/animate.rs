@@ -303,7 +303,7 @@ impl<'a> Chunk<'a> {
         let places = self.stacks.range(at);
         let own = &around.vitals[slot];
         let is_driven = machine.has_root_motion && around.cx.unit(own).root_motion;
-        if is_driven && !own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE) {
+        if is_driven && !own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE | VitalFlags::ABOARD) {
             let drive =
                 root_motion::measure(around, slot, machine, self.stacks.row(at), self.before, self.parameters.row(at));
             self.recorder.outbox.drives.push(drive);

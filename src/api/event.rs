@@ -17,7 +17,7 @@ pub enum throng_outcome {
     Full,
 }
 
-/// One kind of thing that happened to `count` agents. A spawner's events have null `others` and `values`.
+/// One kind of thing that happened to `count` agents. A spawner's events have null `others`, `values` and `positions`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct throng_event {
@@ -39,6 +39,8 @@ pub struct throng_event {
     /// For THRONG_EVENT_CUSTOM. It has no alignment, so copy a struct out of it.
     pub data: *const u8,
     pub data_size: usize,
+    /// Where each agent was at the end of the tick or the command, or when it was removed.
+    pub positions: *const throng_vec3,
 }
 
 fn request_kind(kind: RequestKind) -> throng_request_kind {
@@ -79,6 +81,7 @@ impl From<Event<'_>> for throng_event {
             despawned,
             data: event.data.as_ptr(),
             data_size: event.data.len(),
+            positions: event.positions.as_ptr().cast(),
         }
     }
 }
@@ -97,9 +100,10 @@ impl From<&TicketEvent> for throng_event {
             others: &[],
             details: &event.prototypes,
             values: &[],
+            positions: &[],
             data: &[],
         };
-        Self { others: null(), values: null(), ..general.into() }
+        Self { others: null(), values: null(), positions: null(), ..general.into() }
     }
 }
 

@@ -197,15 +197,17 @@ pub enum throng_event_kind {
     THRONG_EVENT_TASK_SUCCESS,
     /// A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     THRONG_EVENT_TASK_END,
-    /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+    /// Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds the
+    /// attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
     THRONG_EVENT_ATTACK,
-    /// Agents let projectiles fly at `others`, to land in `values` seconds.
+    /// Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an attack.
     THRONG_EVENT_LAUNCH,
     /// Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+    /// `details` is as for an attack, or 0 if none did it.
     THRONG_EVENT_DAMAGE,
-    /// Agents regained `values` of health.
+    /// Agents regained `values` of health from `others`. `details` is as for damage.
     THRONG_EVENT_HEAL,
-    /// Agents were killed by `others`, and began to die.
+    /// Agents were killed by `others`, and began to die. `details` is as for damage.
     THRONG_EVENT_DEATH,
     /// Agents finished dying, and are gone.
     THRONG_EVENT_REMOVED,
@@ -248,6 +250,8 @@ pub enum throng_event_kind {
     /// number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
     /// peer alone.
     THRONG_EVENT_FINDING,
+    /// Agents became the unit type `name`.
+    THRONG_EVENT_BECAME,
 }
 
 impl From<EventKind> for throng_event_kind {
@@ -280,6 +284,7 @@ impl From<EventKind> for throng_event_kind {
             EventKind::LinkStart { .. } => Self::THRONG_EVENT_LINK_START,
             EventKind::LinkEnd { .. } => Self::THRONG_EVENT_LINK_END,
             EventKind::Finding { .. } => Self::THRONG_EVENT_FINDING,
+            EventKind::Became { .. } => Self::THRONG_EVENT_BECAME,
         }
     }
 }
@@ -608,4 +613,15 @@ pub fn world_remove_links(name: &str) -> Result<Order> {
 /// 128 for diplomacy and 256 for the world's variables.
 pub fn world_allow_player(player: u32, rights: u32) -> Result<Order> {
     order(Command::AllowPlayer { player: player, rights: rights })
+}
+
+/// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody anyone's.
+/// Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+pub fn task_claim(agents: &[EntityId], place: &str, owner: EntityId, options: TaskOptions) -> Result<Order<TaskId>> {
+    order(Command::Claim { agents: agents.into(), place: place.into(), owner: owner, options: options })
+}
+
+/// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+pub fn world_leave_places(agents: &[EntityId]) -> Result<Order> {
+    order(Command::LeavePlaces { 0: agents.into() })
 }

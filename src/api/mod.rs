@@ -38,6 +38,7 @@ mod floors;
 mod ground;
 mod migration;
 mod order;
+mod places;
 mod query;
 mod rules;
 mod session;
@@ -48,7 +49,7 @@ mod world;
 
 pub use self::{
     agent::*, combat::*, content::*, draw::*, draw_list::*, event::*, floors::*, ground::*, migration::*, order::*,
-    query::*, rules::*, session::*, snapshot::*, spawn::*, sprites::*, world::*,
+    places::*, query::*, rules::*, session::*, snapshot::*, spawn::*, sprites::*, world::*,
 };
 pub use self::{
     character::*, evaluator::*, generated::*, latent::*, library::*, machine::*, mask::*, objects::*, results::*,

@@ -37,6 +37,7 @@ pub enum throng_task_kind {
     Guard,
     Bombard,
     FormUp,
+    Claim,
 }
 
 /// The shape in which a group stands and marches.
@@ -78,6 +79,8 @@ pub enum throng_fail {
     NoPath = 6,
     /// The agent's tree gave the order up.
     GaveUp = 7,
+    /// No place that it could reach was free.
+    NoPlace = 8,
 }
 
 /// How a task is made.
@@ -234,6 +237,7 @@ pub fn task_get_info(world: &World, task: TaskId) -> Result<throng_task_info> {
         TaskKind::Guard => throng_task_kind::Guard,
         TaskKind::Bombard => throng_task_kind::Bombard,
         TaskKind::FormUp => throng_task_kind::FormUp,
+        TaskKind::Claim => throng_task_kind::Claim,
     };
     Ok(throng_task_info {
         kind,

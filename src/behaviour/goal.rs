@@ -92,7 +92,7 @@ impl Aims<'_> {
     fn walks_on(&self, unit: &Unit) -> bool {
         match self.lock.duty {
             Duty::GUARD => !self.may_stray(unit),
-            _ => !self.lock.is_held() && !matches!(self.intent.goal, Walk::STAND | Walk::TO_TARGET),
+            _ => !self.lock.is_held() && !matches!(self.intent.goal, Walk::STAND | Walk::FACE_POINT | Walk::TO_TARGET),
         }
     }
 
@@ -178,6 +178,7 @@ impl Aims<'_> {
                     go(bodies[at].position, bodies[at].height, leader, intent.stop)
                 }
             }
+            Walk::FACE_POINT => Goal::Face(intent.point),
             Walk::FROM_POINT => Goal::Leave(intent.point, pace),
             _ => Goal::Stand,
         }

@@ -3,8 +3,9 @@
 use crate::agents::{Body, Context, Crowd, Destination, FightFlags, IntentFlags, VitalFlags, Vitals, Walk};
 use crate::ground::Terrain;
 use crate::motion::ManeuverFlags;
+use crate::places::{Carriage, ClaimFlags, ClaimStage, Wish};
 use crate::routes::{Planner, Route};
-use crate::task::{self, Delay, Duty, FailReason, Lock, Queued, Subject, Unreachable};
+use crate::task::{self, Delay, Duty, FailReason, Lock, Queued, Seating, Subject, TaskId, Unreachable};
 use crate::{EntityId, combat, limits, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use parking_lot::Mutex;
@@ -64,6 +65,10 @@ impl task::Crowd for Ordered<'_> {
                 && (body.position.distance(fight.last_known) < LOOKED_AT + 2.0 * unit.radius
                     || self.crowd.agents.maneuvers[agent.slot()].is_held_for(self.cx, LOOKING_SECONDS))
         };
+        let is_fixed = || {
+            vitals.has(VitalFlags::ABOARD)
+                && self.crowd.agents.claim(agent.slot()).is_some_and(|claim| claim.carriage.contains(Carriage::FIXED))
+        };
         Ok(Subject {
             lock: self.crowd.agents.locks[agent.slot()],
             position: body.position,
@@ -73,7 +78,7 @@ impl task::Crowd for Ordered<'_> {
             speed: unit.gait.speed,
             turn_radius: unit.turn_radius,
             is_answering: fight.has(FightFlags::ANSWERING),
-            is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0),
+            is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0 || is_fixed()),
             flies: unit.flies(),
             is_striding: walks
                 && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
@@ -167,6 +172,9 @@ impl task::Crowd for Ordered<'_> {
     fn can_strike(&self, agent: EntityId, target: EntityId) -> bool {
         let agents = &self.crowd.agents;
         let own = &self.cx.unit(&agents.vitals[agent.slot()]).combatant;
+        if agents.vitals[target.slot()].has(VitalFlags::ABOARD) && !self.cx.unit(&agents.vitals[target.slot()]).can_be_target() {
+            return !own.is_armed();
+        }
         if own.is_plain || !own.is_armed() {
             return true;
         }
@@ -322,6 +330,25 @@ impl task::Crowd for Ordered<'_> {
             fight.retarget(target);
         }
         fight.last_known = position;
+    }
+
+    fn ask_for_place(&mut self, agent: EntityId, name: &str, owner: EntityId, task: TaskId) -> Option<Vec3> {
+        let (slot, kind) = (agent.slot(), self.cx.rulebook.find_place(name).unwrap_or(u16::MAX));
+        let near = self.crowd.agents.bodies[slot].feet();
+        self.crowd.ask_for_place(slot, &Wish { kind, owner, near, within: 1e9, asker: task.0, is_ordered: true }, self.cx.tick);
+        let claim = self.crowd.agents.claim(slot).filter(|claim| claim.has_seat() && !claim.is_aboard());
+        claim.map(|claim| claim.point())
+    }
+
+    fn seating(&self, agent: EntityId, task: TaskId) -> Seating {
+        let claim = self.crowd.agents.claim(agent.slot());
+        match claim.filter(|claim| claim.has(ClaimFlags::ORDERED) && claim.asker == task.0) {
+            None => Seating::Unasked,
+            Some(claim) if claim.is_held() => Seating::Seated,
+            Some(claim) if claim.stage == ClaimStage::REFUSED => Seating::Refused,
+            Some(claim) if claim.stage == ClaimStage::COMING && !claim.has(ClaimFlags::REACHED) => Seating::Coming,
+            Some(_) => Seating::Waiting,
+        }
     }
 
     fn begin_order(&mut self, agent: EntityId) {

@@ -5,6 +5,7 @@ use crate::column::{Lists, Ragged};
 use crate::combat::{Applied, Attack, Rulebook, Side, Stat, Tags, Wound, stat_value};
 use crate::expr::{Scope, Symbol, Symbols};
 use crate::motion::Course;
+use crate::places::Claim;
 use crate::spatial::{Index, Search, Sought};
 use crate::task::Lock;
 use crate::value::Raw;
@@ -59,6 +60,14 @@ pub(crate) enum Trait {
     Effect(u16),
     /// Among the rulebook's shared variables.
     Variable(u16),
+    /// Whose place it has, and who carries it.
+    Place,
+    Carrier,
+    /// How many of its own places of a kind are held, and how many are free.
+    Held(u16),
+    Free(u16),
+    /// What its team has.
+    Stock(Stat),
 }
 
 const TRAIT: u32 = 1 << 29;
@@ -73,6 +82,11 @@ impl Trait {
             Self::Unit(index) => (3, index),
             Self::Effect(index) => (4, index),
             Self::Variable(index) => (5, index),
+            Self::Place => (6, 0),
+            Self::Carrier => (7, 0),
+            Self::Held(kind) => (8, kind),
+            Self::Free(kind) => (9, kind),
+            Self::Stock(stat) => (10, stat.0 as u16),
         };
         TRAIT | kind << 16 | u32::from(index)
     }
@@ -85,8 +99,22 @@ impl Trait {
             2 => Self::Tag(index),
             3 => Self::Unit(index),
             4 => Self::Effect(index),
-            _ => Self::Variable(index),
+            5 => Self::Variable(index),
+            6 => Self::Place,
+            7 => Self::Carrier,
+            8 => Self::Held(index),
+            9 => Self::Free(index),
+            _ => Self::Stock(Stat(index.into())),
         })
+    }
+
+    /// Whether an agent is woken when its own changes.
+    fn is_steady(self) -> bool {
+        match self {
+            Self::Attacker | Self::Stat(_) | Self::Tag(_) | Self::Unit(_) | Self::Effect(_) => true,
+            Self::Place | Self::Carrier => true,
+            Self::Variable(_) | Self::Held(_) | Self::Free(_) | Self::Stock(_) => false,
+        }
     }
 }
 
@@ -140,8 +168,8 @@ pub(crate) fn reads_hit(expr: &crate::expr::Expr) -> bool {
 /// Whether an input keeps its value until the agent is woken.
 pub(crate) fn is_steady(input: u32) -> bool {
     matches!(input, HAS_TARGET | IN_RANGE | WAS_HIT | DYING | ORDERED | HEALTH | TEAM | SELF | TARGET)
-        || input & OF_AGENT != 0
-        || Trait::of(input).is_some_and(|own| !matches!(own, Trait::Variable(_)))
+        || input & (OF_AGENT | OF_WORLD) != 0
+        || Trait::of(input).is_some_and(Trait::is_steady)
         || Reading::of(input) == Some(Reading::Fixed)
 }
 
@@ -149,8 +177,8 @@ pub(crate) fn is_steady(input: u32) -> bool {
 pub(crate) fn is_steady_member(rulebook: &Rulebook, input: u32, member: u32) -> bool {
     input == TARGET
         && match Trait::of(member) {
-            Some(Trait::Unit(_)) => true,
-            Some(Trait::Tag(bit)) => rulebook.effects.iter().all(|effect| !effect.tags.meets(Tags(1 << bit))),
+            Some(Trait::Unit(_)) => !rulebook.has_changes_of_type,
+            Some(Trait::Tag(bit)) => !rulebook.has_changes_of_type && rulebook.effects.iter().all(|effect| !effect.tags.meets(Tags(1 << bit))),
             _ => false,
         }
 }
@@ -203,6 +231,8 @@ pub(crate) struct Surroundings<'a> {
     pub wounds: &'a [Wound],
     pub effects: &'a Lists<Applied>,
     pub stats: &'a Ragged<f32>,
+    pub claims: &'a Lists<Claim>,
+    pub seats: &'a Ragged<EntityId>,
     pub variables: &'a Ragged<u8>,
     /// `None` between ticks, when nobody counts as near.
     pub index: Option<&'a Index>,
@@ -222,6 +252,8 @@ macro_rules! surroundings {
             wounds: &$columns.wounds,
             effects: &$columns.effects,
             stats: &$columns.stats,
+            claims: &$columns.claims,
+            seats: &$columns.seats,
             variables: $variables,
             index: $index,
             world_variables: $world_variables,
@@ -255,7 +287,40 @@ impl<'a> Surroundings<'a> {
                 let variable = self.cx.rulebook.shared_variables[usize::from(index)][usize::from(own.unit)];
                 variable.map_or(Raw::default(), |variable| variable.get(self.variables.row(slot)))
             }
+            Trait::Place => self.claim(slot).filter(|own| own.has_seat()).map_or(EntityId::NONE, |own| own.owner).into(),
+            Trait::Carrier => self.claim(slot).filter(|own| own.is_aboard()).map_or(EntityId::NONE, |own| own.owner).into(),
+            Trait::Held(kind) => {
+                let holds = |slot: usize| self.claim(slot).is_some_and(Claim::is_held);
+                self.count_seats(slot, kind, |seat| self.standing(seat).is_some_and(holds))
+            }
+            Trait::Free(kind) => self.count_seats(slot, kind, |seat| !seat.is_some()),
+            Trait::Stock(stat) => {
+                self.cx.rulebook.stock(own.team, stat).map_or(Raw::default(), |stock| stock.get(self.world_variables))
+            }
         }
+    }
+
+    fn count_seats(&self, slot: usize, kind: u16, counts: impl Fn(EntityId) -> bool) -> Raw {
+        let seats = self.cx.unit(&self.vitals[slot]).place(kind).map_or(0..0, |rule| rule.seats.clone());
+        (seats.filter(|&seat| counts(self.seats.row(slot)[seat])).count() as i32).into()
+    }
+
+    #[inline(always)]
+    pub fn claim(&self, slot: usize) -> Option<&'a Claim> {
+        self.claims.row(slot).first()
+    }
+
+    /// The slot of an agent that stands.
+    #[inline(always)]
+    pub fn standing(&self, agent: EntityId) -> Option<usize> {
+        Vitals::standing(self.vitals, agent).map(|_| agent.slot())
+    }
+
+    /// The same, unless it is under cover in another.
+    #[inline(always)]
+    pub fn exposed(&self, agent: EntityId) -> Option<usize> {
+        let is_open = |own: &&Vitals| !own.has(VitalFlags::ABOARD) || self.cx.unit(own).can_be_target();
+        Vitals::standing(self.vitals, agent).filter(is_open).map(|_| agent.slot())
     }
 
     #[inline(always)]
@@ -298,6 +363,16 @@ impl<'a> AgentScope<'a> {
 
     fn id(&self) -> EntityId {
         self.around.vitals[self.slot].id(self.slot)
+    }
+
+    fn search(&self, radius: f32, teams: u32) -> Search {
+        Search {
+            level: self.around.cx.level,
+            seeker: self.slot,
+            from: self.around.bodies[self.slot].position,
+            radius: math::min(math::max(radius, 0.0), COUNT_RADIUS),
+            sought: Sought::teams(teams),
+        }
     }
 
     fn rare_input(&self, id: u32) -> Raw {
@@ -378,23 +453,23 @@ impl Scope for AgentScope<'_> {
     }
 
     fn count(&self, id: u32, radius: f32) -> Raw {
-        let Surroundings { cx, vitals, bodies, index, .. } = self.around;
+        let Surroundings { cx, vitals, index, .. } = self.around;
         let side = match id {
             FRIENDS => Side::Friends,
             ENEMIES => Side::Enemies,
             _ => Side::All,
         };
-        let teams = side.teams(cx, vitals[self.slot].team);
-        let search = Search {
-            level: cx.level,
-            seeker: self.slot,
-            from: bodies[self.slot].position,
-            radius: math::min(math::max(radius, 0.0), COUNT_RADIUS),
-            sought: Sought::teams(teams),
-        };
+        let search = self.search(radius, side.teams(cx, vitals[self.slot].team));
         let count =
             index.map_or(0, |index| index.count_near(search, MOST_COUNTED, |other| vitals[other].is_standing()));
         (count as i32).into()
+    }
+
+    fn nearest(&self, radius: f32, most: usize, accept: &dyn Fn(EntityId) -> bool) -> (usize, EntityId) {
+        let Surroundings { vitals, index: Some(index), .. } = self.around else { return (0, EntityId::NONE) };
+        let passes = |other: usize| vitals[other].is_standing() && accept(vitals[other].id(other));
+        let found = index.several_nearest(self.search(radius, u32::MAX), most, passes);
+        (found.len(), found.last().map_or(EntityId::NONE, |&(_, slot)| vitals[slot].id(slot)))
     }
 
     fn random(&self, site: u32) -> u64 {

@@ -145,7 +145,7 @@ impl Crowd {
     }
 
     fn waits_for_link(&self, cx: &Context, slot: usize) -> bool {
-        if self.agents.vitals[slot].has(VitalFlags::ON_LINK) {
+        if self.agents.vitals[slot].has(VitalFlags::CARRIED) {
             return true;
         }
         let feet = self.agents.bodies[slot].feet();

@@ -48,6 +48,11 @@ impl<T: Pod> Lists<T> {
         if self.row(slot).is_empty() { &mut [] } else { self.rows.row_mut(slot) }
     }
 
+    /// The slots whose lists hold something, in order.
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        self.chunks().iter().enumerate().flat_map(|(chunk, rows)| rows.claimed().map(move |at| chunk * CHUNK + at))
+    }
+
     /// The values of a chunk may have zeros among them, where a list has been.
     pub fn chunks(&self) -> &[Rows<T>] {
         self.rows.chunks()

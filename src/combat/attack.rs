@@ -1,6 +1,6 @@
 //! How a unit type fights: its attacks, how it picks targets, and the stats that only combat reads.
 
-use super::{Impact, Modifier, Side, Stat, Tags, Trigger, Whom};
+use super::{Impact, Modifier, Mount, Side, Spread, Stat, Tags, Trigger, Whom};
 use crate::EntityId;
 use crate::agents::{Context, Vitals};
 use crate::expr::Expr;
@@ -42,6 +42,7 @@ pub(crate) struct Attack {
     pub recovery_ticks: u16,
     /// The layer and the state of the unit's machine that it plays.
     pub plays: Option<(usize, usize)>,
+    pub turret: Option<Mount>,
 
     /// 0 for a blow that lands at once.
     pub projectile_speed: f32,
@@ -60,6 +61,9 @@ pub(crate) struct Attack {
     /// The share by which damage varies either way.
     pub spread: f32,
     pub area: f32,
+    pub victims: Spread,
+    /// The share of its damage that each victim in turn is spared.
+    pub fade: f32,
     /// Metres a second given to a victim of the attacker's own mass: away, and upward.
     pub knockback: f32,
     pub lift: f32,
@@ -135,6 +139,8 @@ pub(crate) struct Combatant {
     pub side: Side,
     /// Whether each attack has a cooldown in the agent's row, and not just the one in its fight.
     pub times_each_attack: bool,
+    /// How many of its attacks have turrets.
+    pub turrets: usize,
     pub tags: Tags,
     pub stunned: bool,
     pub armour: f32,
@@ -156,6 +162,12 @@ impl Combatant {
     #[inline(always)]
     pub fn is_armed(&self) -> bool {
         !self.attacks.is_empty()
+    }
+
+    /// Its attacks that have turrets, with their numbers.
+    #[inline]
+    pub fn mounts(&self) -> impl Iterator<Item = (usize, &Attack, Mount)> {
+        self.attacks.iter().enumerate().filter_map(|(number, attack)| Some((number, attack, attack.turret?)))
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Attacks that land: on their target, or on all in an area.
 
-use super::{Attack, Resolver, Source, shove};
+use super::{Attack, Culprit, Resolver, Source, attack_detail, shove};
 use crate::agents::Agents;
 use crate::column::{AHEAD, fetch, record};
 use crate::{EntityId, math};
@@ -89,13 +89,22 @@ impl Resolver<'_> {
             // A blow that was saved by the first release has no heights.
             let floor = cx.floor_under(strike.point).unwrap_or(strike.point.y);
             let centre = strike.point.with_y(math::max(strike.point.y, floor));
-            self.for_each_near(centre, attack.area, |this, slot| {
-                if this.is_caught(slot, strike, attack, centre) {
-                    this.hit(slot, strike, attack);
-                }
+            // A chain begins at its target, wherever that has got to.
+            let target = self.crowd.agents.slot(strike.victim).filter(|_| attack.victims.chains);
+            let centre = target.map_or(centre, |slot| self.crowd.agents.bodies[slot].point());
+            let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
+                this.for_each_near(centre, attack.area, |this, slot| {
+                    if this.is_caught(slot, strike, attack, centre) {
+                        found(this, slot);
+                    }
+                });
+            };
+            self.for_each_victim(attack.victims, centre, seek, |this, slot, ordinal, centre| {
+                let strike = if attack.victims.chains { &Strike { point: centre, ..*strike } } else { strike };
+                this.hit(slot, strike, attack, (0..ordinal).fold(1.0, |share, _| share * (1.0 - attack.fade)));
             });
-        } else if self.crowd.agents.locate(strike.victim).is_some() {
-            self.hit(strike.victim.slot(), strike, attack);
+        } else if self.crowd.agents.slot(strike.victim).is_some_and(|slot| self.is_within_reach(slot)) {
+            self.hit(strike.victim.slot(), strike, attack, 1.0);
         }
         if let Some(zone) = attack.zone.filter(|_| strike.is_last) {
             self.lay_zone(zone, strike.point, strike.source);
@@ -114,7 +123,7 @@ impl Resolver<'_> {
         if id == strike.victim && cx.unit(figure.vitals).footprint.is_some() {
             return true;
         }
-        let is_melee = attack.projectile_speed == 0.0;
+        let is_melee = attack.projectile_speed == 0.0 && !attack.victims.chains;
         let offset = cx.nearest_point(figure, centre) - centre;
         let swing = (strike.point.xz() - strike.from).normalize_or_zero();
         offset.xz().length_squared() <= attack.area * attack.area
@@ -123,7 +132,8 @@ impl Resolver<'_> {
             && cx.is_exposed(figure, centre + Vec3::Y * BLAST_HEIGHT)
     }
 
-    fn hit(&mut self, slot: usize, strike: &Strike, attack: &Attack) {
+    /// `share` is that of its damage.
+    fn hit(&mut self, slot: usize, strike: &Strike, attack: &Attack, share: f32) {
         let cx = self.cx;
         if let Some(hits) = &mut self.casualties.hits {
             hits.push(Hit { victim: self.crowd.agents.id(slot), strike: *strike });
@@ -140,7 +150,8 @@ impl Resolver<'_> {
             self.give(slot, effect, strike.source, 0);
         }
         let luck = 2.0 * math::fraction(cx.random(strike.source.agent, cx.tick, slot as u32)) - 1.0;
-        let damage = attack.impact.damage.map(|own| (own + strike.extra_damage) * (1.0 + attack.spread * luck));
-        self.impact(slot, &attack.impact, damage, 1.0, strike.source.agent);
+        let damage = attack.impact.damage.map(|own| (own + strike.extra_damage) * (1.0 + attack.spread * luck) * share);
+        let culprit = Culprit { agent: strike.source.agent, attack: attack_detail(strike.unit, strike.attack) };
+        self.impact(slot, &attack.impact, damage, 1.0, culprit);
     }
 }

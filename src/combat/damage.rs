@@ -25,6 +25,26 @@ pub(crate) struct Wound {
 
 record!(Wound { attacker, hurt, provoked });
 
+/// Who does something to an agent, and with what.
+#[derive(Clone, Copy)]
+pub(crate) struct Culprit {
+    pub agent: EntityId,
+    /// An [`attack_detail`], or 0.
+    pub attack: u32,
+}
+
+impl From<EntityId> for Culprit {
+    fn from(agent: EntityId) -> Self {
+        Self { agent, attack: 0 }
+    }
+}
+
+/// How events name one of a unit type's attacks.
+#[inline(always)]
+pub(crate) fn attack_detail(unit: u16, attack: usize) -> u32 {
+    u32::from(unit) << 16 | (attack as u32 + 1)
+}
+
 impl Wound {
     #[inline(always)]
     pub fn was_hurt_within(&self, cx: &Context, seconds: f32) -> bool {
@@ -44,7 +64,7 @@ fn is_within(cx: &Context, tick: u32, seconds: f32) -> bool {
 }
 
 pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
-    if velocity != Vec2::ZERO {
+    if velocity != Vec2::ZERO && !crowd.agents.vitals[slot].has(VitalFlags::ABOARD) {
         let mut agent = crowd.edit(slot);
         agent.forget_maneuver();
         *agent.velocity() = math::limit(*agent.velocity() + math::limit(velocity, FASTEST), FASTEST);
@@ -99,7 +119,7 @@ pub(crate) fn best_effect(cx: &Context, own: &Vitals, victim: &Vitals, gains: &[
 
 impl Resolver<'_> {
     /// `damage` stands for the impact's own. All else is multiplied by `times`.
-    pub(super) fn impact(&mut self, slot: usize, impact: &Impact, damage: Option<f32>, times: f32, by: EntityId) {
+    pub(super) fn impact(&mut self, slot: usize, impact: &Impact, damage: Option<f32>, times: f32, by: Culprit) {
         if self.crowd.agents.vitals[slot].has(VitalFlags::DYING) {
             return;
         }
@@ -127,10 +147,11 @@ impl Resolver<'_> {
     }
 
     /// Takes health from an agent that is not dying. `label` names the damage type.
-    pub fn hurt(&mut self, slot: usize, amount: f32, by: EntityId, label: u16) {
+    pub fn hurt(&mut self, slot: usize, amount: f32, culprit: Culprit, label: u16) {
+        let Culprit { agent: by, attack: detail } = culprit;
         let (cx, before) = (self.cx, self.crowd.agents.vitals[slot]);
         let unit = cx.unit(&before);
-        let item = Item { agent: before.id(slot), other: by, detail: 0, value: math::min(amount, before.health) };
+        let item = Item { agent: before.id(slot), other: by, detail, value: math::min(amount, before.health) };
         self.casualties.reports.add_summed(Report::Damage, label, item, self.crowd.agents.slots());
         let mut agent = self.crowd.edit(slot);
         let health = before.health - item.value;
@@ -161,6 +182,13 @@ impl Resolver<'_> {
         }
     }
 
+    pub fn kill(&mut self, slot: usize) {
+        let own = self.crowd.agents.vitals[slot];
+        if !own.has(VitalFlags::DYING) {
+            self.hurt(slot, own.health, EntityId::NONE.into(), 0);
+        }
+    }
+
     fn call_for_help(&mut self, caller: usize, attacker: EntityId, radius: f32) {
         let (cx, figure) = (self.cx, self.crowd.agents.figure(caller));
         let (centre, friends) = (cx.feet(figure), Side::Friends.teams(cx, figure.vitals.team));
@@ -174,12 +202,12 @@ impl Resolver<'_> {
     }
 
     /// Gives health to an agent that is not dying, up to its maximum.
-    pub fn heal(&mut self, slot: usize, amount: f32, by: EntityId) {
+    pub fn heal(&mut self, slot: usize, amount: f32, by: Culprit) {
         let before = self.crowd.agents.vitals[slot];
         let full = self.cx.unit(&before).max_health;
         let health = math::min(before.health + amount, full);
         if health > before.health {
-            let item = Item { agent: before.id(slot), other: by, detail: 0, value: health - before.health };
+            let item = Item { agent: before.id(slot), other: by.agent, detail: by.attack, value: health - before.health };
             self.casualties.reports.add_summed(Report::Heal, 0, item, self.crowd.agents.slots());
             self.crowd.edit(slot).set_health(health, full);
         }

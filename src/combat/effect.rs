@@ -30,9 +30,11 @@ pub(crate) struct Applied {
     pub effect: u16,
     pub stacks: u8,
     pub team: u8,
+    /// What the stats of its source added to its damage, when that gave it.
+    pub extra_damage: f32,
 }
 
-record!(Applied { source, ends, pulses, effect, stacks, team });
+record!(Applied { source, ends, pulses, effect, stacks, team, extra_damage });
 
 impl Applied {
     /// `None` if it lasts.
@@ -86,6 +88,7 @@ impl Resolver<'_> {
             effect,
             stacks: 1,
             team: source.team,
+            extra_damage: self.extra_damage(slot, rule, source),
         };
         if rule.ticks == Some(0) {
             self.report_effect(Report::EffectStart, slot, &fresh);
@@ -105,6 +108,14 @@ impl Resolver<'_> {
                 self.note_change(Report::EffectStart, slot, &fresh);
             }
         }
+    }
+
+    /// What an agent does to itself is not modified.
+    fn extra_damage(&self, slot: usize, rule: &EffectRule, source: Source) -> f32 {
+        let agents = &self.crowd.agents;
+        let giver = agents.slot(source.agent).filter(|&giver| giver != slot);
+        let Some((base, giver)) = rule.impact.damage.zip(giver) else { return 0.0 };
+        self.cx.unit(&agents.vitals[giver]).combatant.damage.bounded(base) - base
     }
 
     /// An agent's tags with those of effects that it got a moment ago, which its variant does not have yet.
@@ -162,7 +173,8 @@ impl Resolver<'_> {
     fn pulse(&mut self, slot: usize, applied: &Applied, depth: usize) {
         let rule = self.cx.rulebook.effect(applied.effect);
         let times = f32::from(applied.stacks);
-        self.impact(slot, &rule.impact, rule.impact.damage.map(|damage| damage * times), times, applied.source);
+        let damage = rule.impact.damage.map(|damage| (damage + applied.extra_damage) * times);
+        self.impact(slot, &rule.impact, damage, times, { applied.source }.into());
         if let Some(trigger) = &rule.on_pulse {
             self.set_off(trigger, slot, self.source_of(slot, applied), depth + 1);
         }
@@ -243,12 +255,13 @@ impl Resolver<'_> {
         }
     }
 
-    /// Gives those who have just been spawned their unit type's effects.
+    /// Gives those who have just been spawned their unit type's effects and crews.
     pub fn welcome(&mut self) {
         let cx = self.cx;
         for agent in std::mem::take(&mut self.casualties.newcomers) {
             let Some(slot) = self.crowd.agents.slot(agent) else { continue };
             self.casualties.outdated.push(slot);
+            self.ask_for_crew(slot);
             for &effect in cx.unit(&self.crowd.agents.vitals[slot]).combatant.first_effects.iter() {
                 self.give(slot, effect, self.source_in(slot), 0);
             }

@@ -194,6 +194,7 @@ impl Sky<'_> {
         let Some(vitals) = self.agents.vitals.get(slot).filter(|vitals| vitals.is_standing()) else { return false };
         (vitals.team_bit() & attack.teams_caught(self.cx, missile.team) != 0 || vitals.id(slot) == missile.target)
             && vitals.id(slot) != missile.attacker
+            && !self.cx.unit(vitals).is_sheltered
             && !missile.pierced.contains(&(slot as u32 + 1))
             && attack.whom.takes_tags(self.cx.unit(vitals).combatant.tags)
     }

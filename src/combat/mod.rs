@@ -6,33 +6,39 @@ mod attack;
 mod blow;
 mod damage;
 mod effect;
+mod goods;
 pub(crate) mod fog;
 pub(crate) mod missile;
 mod rulebook;
 mod shot;
+mod spread;
 mod stat;
 mod state;
 pub(crate) mod targeting;
 mod throw;
 pub(crate) mod timing;
 mod trigger;
+mod turret;
 mod variant;
 
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
 pub(crate) use blow::{Blow, Hit, Strike};
-pub(crate) use damage::{Wound, best_effect, provoke, shove};
+pub(crate) use damage::{Culprit, Wound, attack_detail, best_effect, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
 pub(crate) use missile::Missile;
 pub(crate) use rulebook::{
     DamageType, EffectRule, Impact, LimitLabels, Rulebook, Side, SpawnRule, Stacking, Tags, Trigger, Whom, ZoneRule,
 };
 pub(crate) use shot::{Mark, Shot};
+pub(crate) use spread::Spread;
+pub(crate) use goods::{Holder, Stock, Transfer, Yield};
+pub(crate) use turret::{Mount, Turret, wrap};
 pub(crate) use stat::{Modifier, Stat, StatRule, TeamModifier, stat_value};
 pub(crate) use state::CombatState;
-pub(crate) use trigger::{PendingSpawn, Zone};
+pub(crate) use trigger::{Bond, PendingSpawn, Zone};
 pub(crate) use variant::{UnitTable, Variant};
 
-use crate::agents::{Context, Crowd, Report, Reports, System};
+use crate::agents::{Context, Crowd, Report, Reports, System, VitalFlags};
 use crate::event::Item;
 use crate::spatial::{Area, Filter};
 use crate::{EntityId, storage};
@@ -86,6 +92,8 @@ pub(crate) struct Resolver<'a> {
     pub crowd: &'a mut Crowd,
     pub state: &'a mut CombatState,
     pub casualties: &'a mut Casualties,
+    /// The teams' stocks are among them.
+    pub world_variables: &'a mut [u8],
     moment: Moment,
     work_left: usize,
     /// The labels of the limits that it has reported.
@@ -98,10 +106,11 @@ impl<'a> Resolver<'a> {
         crowd: &'a mut Crowd,
         state: &'a mut CombatState,
         casualties: &'a mut Casualties,
+        world_variables: &'a mut [u8],
         moment: Moment,
     ) -> Self {
         let work_left = BUSY_WORK * crowd.agents.slots() + RUNAWAY_WORK;
-        Self { cx, crowd, state, casualties, moment, work_left, limits_met: Default::default() }
+        Self { cx, crowd, state, casualties, world_variables, moment, work_left, limits_met: Default::default() }
     }
 
     /// Works out what follows from the deaths so far, and from those that they cause.
@@ -123,7 +132,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Calls `act` for each standing agent that may be within `radius` of a point, and returns how many there were.
+    /// Whether an agent stands, and has no shelter.
+    #[inline]
+    fn is_within_reach(&self, slot: usize) -> bool {
+        let own = &self.crowd.agents.vitals[slot];
+        own.is_standing() && !(own.has(VitalFlags::ABOARD) && self.cx.unit(own).is_sheltered)
+    }
+
+    /// Calls `act` for each such agent that may be within `radius` of a point, and returns how many there were.
     fn for_each_near(&mut self, centre: Vec3, radius: f32, mut act: impl FnMut(&mut Self, usize)) -> usize {
         let Casualties { caught, selected, .. } = self.casualties;
         let first = caught.len();
@@ -133,13 +149,13 @@ impl<'a> Resolver<'a> {
             index.visit_touching(middle - reach, middle + reach, |slot| caught.push(slot));
         } else {
             let area = Area::Box { low: (centre - radius).into(), high: (centre + radius).into() };
-            self.crowd.select(self.cx, area, &Filter::default(), selected);
+            self.crowd.select(self.cx, area, &Filter { inactive: true, ..Filter::default() }, selected);
             caught.extend(selected.iter().map(|agent| agent.slot()));
         }
         let end = caught.len();
         for at in first..end {
             let slot = self.casualties.caught[at];
-            if self.crowd.agents.vitals[slot].is_standing() {
+            if self.is_within_reach(slot) {
                 act(self, slot);
             }
         }

@@ -129,6 +129,9 @@ pub(crate) struct Trigger {
     pub effects: Vec<u16>,
     pub zone: Option<u16>,
     pub spawn: Option<SpawnRule>,
+    pub victims: super::Spread,
+    /// The stats of which all that the agent has goes to the team of the source.
+    pub hands_over: Vec<Stat>,
 }
 
 #[derive(Debug)]
@@ -199,6 +202,13 @@ pub(crate) struct Rulebook {
     pub spreads_fire: bool,
     /// For each variable that agents read of each other, where each unit type keeps it. Others' lists are empty.
     pub shared_variables: Vec<Vec<Option<Variable>>>,
+    pub has_turrets: bool,
+    /// Whether any tree makes its agent another unit type.
+    pub has_changes_of_type: bool,
+    /// The names of the places that unit types offer, and whether any carries its holder.
+    pub places: Vec<Name>,
+    pub has_carriers: bool,
+    pub stocks: Vec<super::Stock>,
     pub limit_labels: LimitLabels,
     pub fog: Option<crate::combat::fog::FogGrid>,
 }
@@ -214,6 +224,23 @@ impl Rulebook {
 
     pub fn find_zone(&self, name: &str) -> crate::Result<u16> {
         crate::error::find("zone", name, self.zones.iter().map(|zone| &zone.name)).map(|index| index as u16)
+    }
+
+    pub fn find_place(&self, name: &str) -> crate::Result<u16> {
+        crate::error::find("place", name, &self.places).map(|index| index as u16)
+    }
+
+    /// One of the content's own stats.
+    pub fn find_own_stat(&self, name: &str) -> crate::Result<Stat> {
+        let stat = self.find_stat(name)?;
+        crate::error::ensure!(!stat.is_built_in(), Format, "{name:?} is a built-in stat, which only modifiers change");
+        Ok(stat)
+    }
+
+    /// Where a team keeps a stat, if it does.
+    #[inline]
+    pub fn stock(&self, team: u8, stat: Stat) -> Option<Variable> {
+        self.stocks.iter().find(|stock| stock.team == team && stock.stat == stat).map(|stock| stock.variable)
     }
 
     pub fn find_tag(&self, name: &str) -> crate::Result<Tags> {

@@ -208,7 +208,7 @@ impl Context<'_> {
     /// Whether an agent can get to a place from which it can make an attack.
     pub fn can_close_in(&self, agent: Figure, attack: &Attack, other: Figure) -> bool {
         let (unit, theirs) = (self.unit(agent.vitals), self.unit(other.vitals));
-        if unit.footprint.is_some() {
+        if unit.footprint.is_some() || agent.vitals.has(VitalFlags::ABOARD) {
             return false;
         }
         let beside = match self.terrain {

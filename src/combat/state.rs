@@ -87,6 +87,7 @@ impl CombatState {
         for point in self.zones.iter().map(|zone| zone.centre).chain(self.spawns.iter().map(|spawn| spawn.position)) {
             math::check_point("a zone or a spawn", &point)?;
         }
+        self.spawns.iter().filter_map(|spawn| spawn.rally).try_for_each(|point| math::check_point("a rally point", &point))?;
         self.thrown.iter().try_for_each(|thrown| math::check_point("a thrown agent's speed", &{ thrown.velocity }))
     }
 
@@ -117,6 +118,7 @@ impl CombatState {
         ensure!(own.variant == 0 || variant.is_some_and(|it| it.unit == own.unit), Format, "its stats are corrupt");
         for held in agents.effects.row(slot) {
             let known = usize::from(held.effect) < rulebook.effects.len() && usize::from(held.team) < teams;
+            math::check_range("the damage of an effect", held.extra_damage, -1e9, 1e9)?;
             ensure!(known && held.stacks > 0, Format, "it has an effect that does not exist");
         }
         for modifier in agents.modifiers.row(slot) {

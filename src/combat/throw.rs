@@ -27,7 +27,7 @@ impl Resolver<'_> {
     pub fn throw(&mut self, slot: usize, speed: f32) {
         let own = self.crowd.agents.vitals[slot];
         let unit = &self.cx.units[usize::from(own.unit)];
-        let fixed = own.has(VitalFlags::HOST_MOVED | VitalFlags::THROWN) || unit.gait.speed == 0.0;
+        let fixed = own.has(VitalFlags::HOST_MOVED | VitalFlags::THROWN | VitalFlags::ABOARD) || unit.gait.speed == 0.0;
         if speed < LEAST_LIFT || fixed || self.cx.flies(unit) {
             return;
         }

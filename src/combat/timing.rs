@@ -1,6 +1,6 @@
 //! Runs each agent's attack timers: it winds up, lets go, and cools down.
 
-use super::{Attack, Blow, Mark, Missile, Resolver};
+use super::{Attack, Blow, Mark, Missile, Resolver, Turret, attack_detail};
 use crate::agents::{
     Activity, Context, Crowd, Fight, FightFlags, Figure, Outbox, Report, System, Unit, VitalFlags, Vitals,
 };
@@ -21,7 +21,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
     let System { agents, activity, index, .. } = crowd.for_system();
     let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
     let (fights, intents) = (&mut agents.fights, &agents.intents);
-    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(outboxes).enumerate(), |(chunk, (mut fights, outbox))| {
+    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(&mut *outboxes).enumerate(), |(chunk, (mut fights, outbox))| {
         let first = chunk * CHUNK;
         let turns = Turns::new(fights.len(), |block| count_down(activity, first + block.start, &mut fights[block]));
         let fetch = |fights: &&mut [Fight], at: usize| {
@@ -63,6 +63,42 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
             }
         });
     });
+    if cx.rulebook.has_turrets {
+        let chunks = itertools::izip!((0..).step_by(CHUNK), fights.chunks_mut(CHUNK), agents.turrets.chunks_mut(), outboxes);
+        cx.workers.for_each(chunks, |(first, fights, turrets, outbox)| {
+            if !turrets.values().is_empty() {
+                for (slot, fight) in (first..).zip(fights).filter(|(slot, _)| around.vitals[*slot].is_standing()) {
+                    run_turrets(around, slot, fight, turrets.row_mut(slot - first), outbox);
+                }
+            }
+        });
+    }
+}
+
+/// `body_fight` is the agent's own.
+fn run_turrets(around: &Surroundings, slot: usize, body_fight: &mut Fight, turrets: &mut [Turret], outbox: &mut Outbox) {
+    let (unit, lock) = (around.cx.unit(&around.vitals[slot]), &around.locks[slot]);
+    for (index, ((number, attack, _), turret)) in unit.combatant.mounts().zip(turrets).enumerate() {
+        let fight = &mut turret.fight;
+        if fight.windup == 1 {
+            Attacker { around, slot, unit, attack }.let_go(fight, outbox);
+            let is_ordered = fight.target == { lock.target } && [0, number + 1].contains(&lock.attack.into());
+            if is_ordered && fight.has(FightFlags::SPENT) {
+                body_fight.flags.insert(FightFlags::SPENT);
+            }
+        }
+        fight.windup = fight.windup.saturating_sub(1);
+        if fight.windup == 0 && fight.has(FightFlags::IN_RANGE) {
+            outbox.attackers.push(Start { slot, turret: Some(index) });
+        }
+    }
+}
+
+/// An attack that is about to begin, by an agent itself or by one of its turrets.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    slot: usize,
+    turret: Option<usize>,
 }
 
 /// Runs the timers of a block of slots from `first`, where they only count down. Returns a bit for each of the others.
@@ -92,7 +128,7 @@ struct Attacker<'a> {
 
 impl Attacker<'_> {
     fn item(&self, fight: &Fight) -> Item {
-        Item { agent: self.around.vitals[self.slot].id(self.slot), other: fight.target, ..Item::default() }
+        attack_item(&self.around.vitals[self.slot], self.slot, fight)
     }
 
     fn begin(&self, fight: &mut Fight, outbox: &mut Outbox) {
@@ -101,9 +137,10 @@ impl Attacker<'_> {
             wind_up(self.unit, self.attack, fight);
             outbox.reports.add(Report::Attack, self.attack.label, self.item(fight));
         } else if !fight.has(FightFlags::WAITING | FightFlags::SPENT)
+            && self.attack.turret.is_none()
             && self.attack.is_in_arc(body.facing, fight.last_known - body.position)
         {
-            outbox.attackers.push(self.slot);
+            outbox.attackers.push(Start { slot: self.slot, turret: None });
         }
     }
 
@@ -176,6 +213,10 @@ impl Attacker<'_> {
     }
 }
 
+fn attack_item(own: &Vitals, slot: usize, fight: &Fight) -> Item {
+    Item { agent: own.id(slot), other: fight.target, detail: attack_detail(own.unit, fight.attack()), value: 0.0 }
+}
+
 fn wind_up(unit: &Unit, attack: &Attack, fight: &mut Fight) {
     let combatant = &unit.combatant;
     let busy = if combatant.times_each_attack { attack.recovery_ticks.into() } else { attack.cooldown_ticks };
@@ -237,11 +278,18 @@ fn expected_damage(unit: &Unit, fight: &Fight) -> f32 {
 
 impl Resolver<'_> {
     /// Starts the attack of an agent that is not plain, unless its target is as good as dead. `animators` are by unit type.
-    pub fn begin_attack(&mut self, slot: usize, incoming: &mut Incoming, animators: &[Option<Animator>]) {
+    pub fn begin_attack(&mut self, start: Start, incoming: &mut Incoming, animators: &[Option<Animator>]) {
+        let Start { slot, turret } = start;
         let (cx, agents) = (self.cx, &self.crowd.agents);
-        let (own, fight) = (agents.vitals[slot], agents.fights[slot]);
+        let own = agents.vitals[slot];
+        let fight = turret.map_or(agents.fights[slot], |turret| agents.turrets.row(slot)[turret].fight);
         let unit = cx.unit(&own);
         let Some(attack) = unit.attack(&fight) else { return };
+        // Another of its turrets may have spent what it would.
+        let lacks = |&(stat, cost): &(_, f32)| super::stat_value(cx.rulebook, unit, agents.stats.row(slot), stat) < cost;
+        if unit.combatant.turrets > 0 && attack.costs.iter().any(lacks) {
+            return;
+        }
         let spreads = unit.combatant.targeting.spreads && !agents.locks[slot].is_pinned();
         if let Some(target) = agents.slot(fight.target).filter(|_| spreads) {
             if incoming.dooms(&agents.vitals, target) {
@@ -253,8 +301,11 @@ impl Resolver<'_> {
         for &(stat, cost) in &attack.costs {
             self.change_stat(slot, stat, |value| value - cost);
         }
+        match turret {
+            Some(turret) => self.crowd.turrets_mut(slot)[turret].fight.windup = unit.combatant.windup_ticks(attack),
+            None => wind_up(unit, attack, self.crowd.edit(slot).fight()),
+        }
         let mut agent = self.crowd.edit(slot);
-        wind_up(unit, attack, agent.fight());
         if let Some(ready) = agent.ready_ticks().get_mut(fight.attack()) {
             *ready = cx.tick.saturating_add(unit.combatant.hasten(attack.cooldown_ticks));
         }
@@ -263,7 +314,6 @@ impl Resolver<'_> {
                 animator.machine.play(layer, stack, parameters, state, CROSSFADE, 0.0)
             });
         }
-        let item = Item { agent: own.id(slot), other: fight.target, ..Item::default() };
-        self.casualties.reports.add(Report::Attack, attack.label, item);
+        self.casualties.reports.add(Report::Attack, attack.label, attack_item(&own, slot, &fight));
     }
 }

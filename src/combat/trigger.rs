@@ -35,6 +35,20 @@ pub(crate) struct PendingSpawn {
     pub team: u8,
     pub count: u32,
     pub position: [f32; 3],
+    /// Where they are sent.
+    #[serde(default)]
+    pub rally: Option<[f32; 3]>,
+    #[serde(default)]
+    pub bond: Option<Bond>,
+}
+
+/// What ties new agents to another.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Bond {
+    /// Their variable of this name refers to it.
+    Variable(EntityId, String),
+    /// They fill its places of this name.
+    Seats(EntityId, String),
 }
 
 impl Resolver<'_> {
@@ -77,11 +91,19 @@ impl Resolver<'_> {
         if trigger.radius == 0.0 {
             give(self, slot);
         } else if !trigger.effects.is_empty() {
-            self.for_each_within(centre, trigger.radius, source.agent, |this, other| {
-                if this.is_open_to(other, centre, &trigger.whom, source.team) {
-                    give(this, other);
-                }
-            });
+            let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
+                this.for_each_within(centre, trigger.radius, source.agent, |this, other| {
+                    // What stops at so many victims is for others than the one that sets it off.
+                    let is_itself = other == slot && trigger.victims.most.is_some();
+                    if !is_itself && this.is_open_to(other, centre, &trigger.whom, source.team) {
+                        found(this, other);
+                    }
+                });
+            };
+            self.for_each_victim(trigger.victims, centre, seek, |this, other, _, _| give(this, other));
+        }
+        for &stat in &trigger.hands_over {
+            self.hand_over(slot, stat, source.team);
         }
         if let Some(zone) = trigger.zone {
             self.lay_zone(zone, centre, source);
@@ -92,16 +114,44 @@ impl Resolver<'_> {
     }
 
     fn ask_for_spawn(&mut self, rule: &SpawnRule, position: Vec3, source: Source) {
-        if self.state.spawns.len() >= self.cx.rulebook.spawn_limit {
-            return self.report_limit(self.cx.rulebook.limit_labels.spawns, source.agent);
-        }
-        self.state.spawns.push(PendingSpawn {
+        let spawn = PendingSpawn {
             due: self.cx.tick.saturating_add(rule.delay_ticks),
             prefab: rule.prefab.clone(),
             team: rule.team.unwrap_or(source.team),
             count: rule.count,
             position: position.clamp(Vec3::splat(-limits::COORDINATE), Vec3::splat(limits::COORDINATE)).into(),
-        });
+            rally: None,
+            bond: None,
+        };
+        self.spawn_later(spawn, source.agent);
+    }
+
+    pub fn spawn_later(&mut self, spawn: PendingSpawn, cause: EntityId) {
+        if self.state.spawns.len() >= self.cx.rulebook.spawn_limit {
+            return self.report_limit(self.cx.rulebook.limit_labels.spawns, cause);
+        }
+        self.state.spawns.push(spawn);
+    }
+
+    /// Asks for those whom an agent's places are filled with from the start.
+    pub(super) fn ask_for_crew(&mut self, slot: usize) {
+        let (cx, own) = (self.cx, self.crowd.agents.vitals[slot]);
+        for rule in cx.unit(&own).places.iter() {
+            let seats = &self.crowd.agents.seats.row(slot)[rule.seats.clone()];
+            let count = seats.iter().filter(|seat| !seat.is_some()).count() as u32;
+            let Some(prefab) = rule.crew.clone().filter(|_| count > 0) else { continue };
+            let bond = Bond::Seats(own.id(slot), cx.rulebook.places[usize::from(rule.kind)].as_str().into());
+            let spawn = PendingSpawn {
+                due: cx.tick,
+                prefab,
+                team: own.team,
+                count,
+                position: self.crowd.agents.bodies[slot].feet().into(),
+                rally: None,
+                bond: Some(bond),
+            };
+            self.spawn_later(spawn, own.id(slot));
+        }
     }
 
     pub fn lay_zone(&mut self, rule: u16, point: Vec3, source: Source) {

@@ -6,6 +6,7 @@
 use super::{CombatState, Modifier, Rulebook, Stat, Tags};
 use crate::agents::{Agents, Crowd, Unit, VitalFlags};
 use crate::math;
+use crate::places::Carriage;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -22,6 +23,9 @@ pub(crate) struct Variant {
     pub stunned: bool,
     /// At most one for each stat, in the order of the stats.
     pub modifiers: SmallVec<[Modifier; 4]>,
+    /// The bits of how it is carried.
+    #[serde(default)]
+    pub carriage: u16,
 }
 
 type Key = SmallVec<[u32; 16]>;
@@ -31,6 +35,7 @@ impl Variant {
     pub fn of(rulebook: &Rulebook, state: &CombatState, agents: &Agents, slot: usize) -> Self {
         let own = &agents.vitals[slot];
         let mut variant = Self { unit: own.unit, stunned: own.has(VitalFlags::THROWN), ..Self::default() };
+        variant.carriage = agents.claim(slot).map_or(0, |claim| claim.carriage.bits());
         for given in rulebook.team_modifiers.iter().chain(&state.team_modifiers) {
             if given.team == own.team && given.unit.is_none_or(|unit| unit == own.unit) {
                 variant.join(&given.modifier);
@@ -58,12 +63,12 @@ impl Variant {
     }
 
     fn is_plain(&self) -> bool {
-        self.modifiers.is_empty() && self.tags == Tags::default() && !self.stunned
+        self.modifiers.is_empty() && self.tags == Tags::default() && !self.stunned && self.carriage == 0
     }
 
     fn key(&self) -> Key {
         let kind = u32::from(self.unit) << 1 | u32::from(self.stunned);
-        let mut key = Key::from_slice(&[kind, self.tags.0 as u32, (self.tags.0 >> 32) as u32]);
+        let mut key = Key::from_slice(&[kind, self.carriage.into(), self.tags.0 as u32, (self.tags.0 >> 32) as u32]);
         key.extend_from_slice(bytemuck::cast_slice(&self.modifiers));
         key
     }
@@ -108,7 +113,24 @@ impl Variant {
         combatant.stunned = self.stunned;
         combatant.own_modifiers = self.modifiers.iter().copied().filter(|own| !own.stat.is_built_in()).collect();
         combatant.out_of_bounds = out_of_bounds;
+        if self.carriage != 0 {
+            take_aboard(&mut unit, Carriage::from_bits_truncate(self.carriage));
+        }
         unit
+    }
+}
+
+fn take_aboard(unit: &mut Unit, carriage: Carriage) {
+    unit.is_solid = false;
+    unit.gait.speed = 0.0;
+    unit.is_hidden = carriage.contains(Carriage::HIDDEN);
+    unit.is_sheltered = carriage.contains(Carriage::SHELTERED);
+    if unit.is_hidden {
+        unit.scale = 0.0;
+    }
+    if carriage.contains(Carriage::DISARMED) {
+        unit.sight = 0.0;
+        unit.combatant.stunned = true;
     }
 }
 

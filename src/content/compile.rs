@@ -11,7 +11,7 @@ use super::{Content, Fingerprint, LoadOptions, Species, ground, named, prefab, s
 use crate::agents::{Gait, RowWidths, Unit};
 use crate::animation::Animator;
 use crate::behaviour::scope::builtin_symbols;
-use crate::behaviour::tree::{Tree, UnitTree, Variables};
+use crate::behaviour::tree::{Library, Tree, UnitTree, Variables};
 use crate::document::{Document, Place, Problems, PropertyDef};
 use crate::error::{bail, error, find};
 use crate::expr::{Expr, Symbols};
@@ -78,6 +78,9 @@ pub(super) fn compile(
     content.fingerprint.insert("the tick rate".into(), content.tick_rate.into());
     content.add_teams(def, problems);
     content.combat(def, problems).compile_rulebook();
+    let mut variables = std::mem::take(&mut content.variables);
+    content.combat(def, problems).compile_stocks(&mut variables);
+    content.variables = variables;
     let shared_variables = SharedVariables::declare(def, &content.rulebook, &mut symbols);
     let mut scales = BTreeMap::new();
     for (name, character) in &def.characters {
@@ -97,21 +100,7 @@ pub(super) fn compile(
         .iter()
         .map(|(name, machine)| (name.clone(), content.add_machine(name, machine, def, &scales, problems)))
         .collect();
-    let tree = |(name, tree): (&String, &crate::behaviour::tree::TreeDef)| {
-        (
-            name.clone(),
-            tree.compile(
-                symbols.clone(),
-                &content.variables,
-                &content.rulebook,
-                &mut content.names,
-                &at("trees", name),
-                problems,
-            )
-            .map(Arc::new),
-        )
-    };
-    let trees: BTreeMap<_, _> = def.trees.iter().map(tree).collect();
+    let trees = content.add_trees(def, &symbols, problems);
     for (index, name) in def.units.keys().enumerate() {
         if !problems.require(
             &at("units", name),
@@ -236,6 +225,29 @@ impl Content {
         self.hostile = self.hostile.map(|teams| teams & u32::MAX >> (limits::TEAMS - self.teams.len()));
     }
 
+    fn add_trees(&mut self, def: &ContentDef, symbols: &Symbols, problems: &mut Problems) -> Compiled<Arc<Tree>> {
+        let of_units = def.units.keys().map(|name| (name.as_str(), 1));
+        let own_kinds = def.ground_kinds.keys().map(String::as_str);
+        let library = Library {
+            trees: &def.trees,
+            world: &self.variables,
+            rulebook: &self.rulebook,
+            units: def.units.keys().map(String::as_str).collect(),
+            prefabs: of_units.chain(def.prefabs.iter().map(|(name, prefab)| (name.as_str(), prefab.size()))).collect(),
+            templates: def.templates.keys().map(String::as_str).collect(),
+            ground_kinds: ["open", "water", "wall"].into_iter().chain(own_kinds).collect(),
+        };
+        let compile = |name: &String| (name.clone(), library.compile(name, symbols.clone(), &mut self.names, problems));
+        let trees = Vec::from_iter(def.trees.keys().map(compile));
+        // A tree changes with those that it uses.
+        let written = self.fingerprint.clone();
+        for (name, tree) in &trees {
+            let used = tree.iter().flat_map(|tree| &tree.uses).filter_map(|used| written.get(&key("tree", used)));
+            self.fingerprint.entry(key("tree", name)).and_modify(|own| *own = used.fold(*own, |sum, &used| math::mix(sum, used)));
+        }
+        trees.into_iter().map(|(name, tree)| (name, tree.map(Arc::new))).collect()
+    }
+
     fn add_machine<'a>(
         &mut self,
         name: &str,
@@ -322,6 +334,8 @@ impl Content {
             &place,
         );
         let attacks = combatant.attacks.len();
+        let places = self.combat(all, problems).places(name, symbols, &place);
+        problems.require(&place.of("solid"), def.solid || def.footprint.is_none(), "a unit with a footprint is solid");
         let animator = animation
             .zip(def.machine.as_ref())
             .map(|(animation, name)| self.animator(&self.enlarged(animation, def), name, symbols, attacks, problems));
@@ -329,6 +343,8 @@ impl Content {
         self.widths.push(RowWidths {
             stats: combatant.own_stats.len(),
             ready_ticks: if combatant.times_each_attack { attacks } else { 0 },
+            turrets: combatant.turrets,
+            seats: places.last().map_or(0, |last| last.queue.end),
             ..row_widths(tree.as_deref(), machine)
         });
 
@@ -362,6 +378,11 @@ impl Content {
             time_gap: def.time_gap,
             root_motion: def.root_motion,
             scale: def.scale * animation.map_or(1.0, |animation| animation.2),
+            is_solid: def.solid,
+            is_hidden: false,
+            is_sheltered: false,
+            carries: places.iter().any(|rule| rule.carries()),
+            places: places.into(),
         });
         self.species.push(Species {
             name: Name::new(name),

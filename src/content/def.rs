@@ -4,6 +4,7 @@ use super::combat::def::{
     AttackDef, DamageTypeDef, EffectDef, FogDef, ModifiersDef, StatDef, TargetingDef, TriggerDef, ZoneDef,
 };
 use super::ground::{FloorDef, LinkDef, NavmeshDef};
+use super::combat::places::PlaceDef;
 use super::movement::{FootprintDef, GroundKindDef, MovementDef};
 use crate::behaviour::tree::{TreeDef, VariableDef};
 use crate::document::{OneOrMany, PropertyDef};
@@ -100,6 +101,9 @@ pub(super) struct TeamDef {
     /// The same, for each unit type by name.
     #[serde(default)]
     pub unit_modifiers: BTreeMap<String, ModifiersDef>,
+    /// The content's own stats that it keeps a stock of, with their first amounts. To the host, each is the world's variable "team.stat".
+    #[serde(default)]
+    pub stats: BTreeMap<String, f32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -194,6 +198,10 @@ pub(super) struct UnitDef {
     pub altitude: f32,
     /// Makes it a building, which never moves and blocks the ground while it stands. It takes the place of `radius`.
     pub footprint: Option<FootprintDef>,
+    /// If not, it passes through other agents and they through it, as a pickup or a marker does. Walls still stop it.
+    pub solid: bool,
+    /// What others can claim, by name: to stand at, or to be carried in.
+    pub places: BTreeMap<String, PlaceDef>,
     /// The host writes its position, and reads back the velocity that it wants.
     pub host_moved: bool,
     /// Its machine's root motion moves it, and steering only turns it.
@@ -250,6 +258,8 @@ impl Default for UnitDef {
             movement: None,
             altitude: 0.0,
             footprint: None,
+            solid: true,
+            places: BTreeMap::new(),
             host_moved: false,
             root_motion: false,
             attack: None,
@@ -275,6 +285,12 @@ pub(super) struct PrefabDef {
     /// In the order in which they are spawned.
     #[schemars(length(min = 1, max = 65536))]
     pub members: Vec<MemberDef>,
+}
+
+impl PrefabDef {
+    pub fn size(&self) -> u32 {
+        self.members.iter().fold(0, |size, member| size.saturating_add(member.count.unwrap_or(1)))
+    }
 }
 
 /// One prototype, or with `count` a block of them.

@@ -52,6 +52,7 @@ pub(crate) struct Outline {
     pub stats: Vec<String>,
     pub effects: Vec<String>,
     pub zones: Vec<String>,
+    pub places: Vec<String>,
     pub allied: [u32; limits::TEAMS],
     /// The origin and the cell size of the fog.
     pub fog: Option<[f32; 3]>,
@@ -71,6 +72,7 @@ impl Content {
             stats: self.stats().map(String::from).collect(),
             effects: self.effects().map(String::from).collect(),
             zones: self.rulebook.zones.iter().map(|zone| zone.name.as_str().into()).collect(),
+            places: self.rulebook.places.iter().map(|name| name.as_str().into()).collect(),
             allied: self.rulebook.allied,
             fog: self.fog().map(|grid| [grid.origin[0], grid.origin[1], grid.cell_size]),
             ..Outline::default()

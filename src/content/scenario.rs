@@ -7,9 +7,11 @@ use super::{Content, Prefab};
 use crate::agents::Unit;
 use crate::document::{OneOrMany, Place, Problems};
 use crate::error::find;
+use crate::ground::Cell;
 use crate::task::{self, Unreachable};
 use crate::{limits, math};
 use glam::Vec2;
+use itertools::Itertools;
 use std::collections::HashSet;
 
 pub(crate) struct Army {
@@ -111,9 +113,13 @@ fn widest<'a>(prefab: &Prefab, content: &'a Content) -> Option<&'a Unit> {
     prefab.members.iter().map(|member| &content.units[member.unit]).max_by(|a, b| a.radius.total_cmp(&b.radius))
 }
 
-/// Such a prefab stands where it is put.
-fn has_buildings(prefab: &Prefab, content: &Content) -> bool {
-    content.has_buildings && prefab.members.iter().any(|member| content.units[member.unit].footprint.is_some())
+/// One with buildings stands where it is put, and so does one whose members keep to different ground, as a boat and its
+/// passengers do.
+fn stays_put(prefab: &Prefab, content: &Content) -> bool {
+    let units = || prefab.members.iter().map(|member| &content.units[member.unit]);
+    let keeps_off_open_ground =
+        |unit: &Unit| content.terrain.as_ref().is_some_and(|own| !own.admits(unit.mobility, Cell::OPEN.to_byte()));
+    units().any(|unit| unit.footprint.is_some()) || !units().map(keeps_off_open_ground).all_equal()
 }
 
 /// It comes with its warnings.
@@ -151,7 +157,7 @@ pub(super) fn compile(
         let mut settler = None;
         if let Some((prefab, unit)) = prefab.zip(unit) {
             positions = army.positions(prefab, (count, index), (unit.radius, None), facing, frame);
-            if let Some(survey) = survey.as_ref().filter(|_| unit.walks() && !has_buildings(prefab, content)) {
+            if let Some(survey) = survey.as_ref().filter(|_| unit.walks() && !stays_put(prefab, content)) {
                 // On a map that it was not written for, where an army lands is chance.
                 let meant = if frame.is_fitted { &[][..] } else { &positions };
                 let anchor = (army.formation == Formation::Block && !frame.is_fitted).then(|| frame.point(army.at));

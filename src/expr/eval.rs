@@ -16,9 +16,74 @@ pub(crate) trait Scope {
         Raw::default()
     }
 
+    /// The nearest others within a radius that `accept` takes, up to `most` of them: how many, and the last.
+    fn nearest(&self, _radius: f32, _most: usize, _accept: &dyn Fn(EntityId) -> bool) -> (usize, EntityId) {
+        (0, EntityId::NONE)
+    }
+
+    /// The agent that a filter is being tried on.
+    fn candidate(&self) -> EntityId {
+        EntityId::NONE
+    }
+
     /// Random bits that differ for each site.
     fn random(&self, _site: u32) -> u64 {
         0
+    }
+}
+
+/// A scope in which `it` is some agent.
+struct Trial<'a> {
+    outer: &'a dyn Scope,
+    candidate: EntityId,
+}
+
+impl Scope for Trial<'_> {
+    fn input(&self, id: u32) -> Raw {
+        self.outer.input(id)
+    }
+
+    fn member(&self, entity: EntityId, id: u32) -> Raw {
+        self.outer.member(entity, id)
+    }
+
+    fn count(&self, id: u32, radius: f32) -> Raw {
+        self.outer.count(id, radius)
+    }
+
+    fn candidate(&self) -> EntityId {
+        self.candidate
+    }
+
+    fn random(&self, site: u32) -> u64 {
+        math::mix(self.outer.random(site), self.candidate.to_bits())
+    }
+}
+
+/// A look for those around who pass a filter.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Search {
+    pub radius: Node,
+    pub filter: Node,
+    /// Which of them it gives, counted from 1. With `None`, it gives their number.
+    pub rank: Option<Node>,
+}
+
+impl Search {
+    /// It finds no more than so many.
+    const MOST: i32 = 100;
+
+    #[inline(never)]
+    fn eval(&self, outer: &dyn Scope) -> Raw {
+        let scope = &Trial { outer, candidate: EntityId::NONE };
+        let most = self.rank.as_ref().map_or(Self::MOST, |rank| rank.eval(scope).int());
+        let accept = |candidate: EntityId| self.filter.holds(&Trial { outer, candidate });
+        let (count, last) = outer.nearest(self.radius.eval(scope).float(), most.clamp(1, Self::MOST) as usize, &accept);
+        match self.rank {
+            None => (count as i32).into(),
+            Some(_) if count as i32 == most => last.into(),
+            Some(_) => EntityId::NONE.into(),
+        }
     }
 }
 
@@ -33,6 +98,8 @@ pub(super) enum Node {
     Guarded(u32, Box<Node>),
     Member(Box<Node>, u32),
     Count(u32, Box<Node>),
+    Search(Box<Search>),
+    Candidate,
     Random(u32),
     Call(Op, Box<[Node]>),
 }
@@ -120,7 +187,8 @@ impl Node {
 
     pub fn reads(&self, input: u32) -> bool {
         match self {
-            Self::Constant(_) | Self::Random(_) => false,
+            Self::Constant(_) | Self::Candidate | Self::Random(_) => false,
+            Self::Search(own) => [&own.radius, &own.filter].into_iter().chain(&own.rank).any(|part| part.reads(input)),
             Self::Input(id) | Self::Threshold(id, ..) => *id == input,
             Self::Guarded(id, rest) => *id == input || rest.reads(input),
             Self::Member(inner, _) | Self::Count(_, inner) => inner.reads(input),
@@ -138,7 +206,7 @@ impl Node {
             Self::Input(id) | Self::Threshold(id, ..) => accept(*id),
             Self::Guarded(id, rest) => accept(*id) && rest.reads_only(accept, accept_member),
             Self::Member(of, member) => matches!(**of, Self::Input(id) if accept_member(id, *member)),
-            Self::Count(..) | Self::Random(_) => false,
+            Self::Count(..) | Self::Search(_) | Self::Candidate | Self::Random(_) => false,
             Self::Call(_, args) => args.iter().all(|arg| arg.reads_only(accept, accept_member)),
         }
     }
@@ -168,6 +236,8 @@ impl Node {
             Self::Input(_) | Self::Threshold(..) | Self::Guarded(..) => self.holds(scope).into(),
             Self::Member(entity, id) => scope.member(entity.eval(scope).entity(), *id),
             Self::Count(id, radius) => scope.count(*id, radius.eval(scope).float()),
+            Self::Search(search) => search.eval(scope),
+            Self::Candidate => scope.candidate().into(),
             Self::Random(site) => math::fraction(scope.random(*site)).into(),
             Self::Call(Op::And, args) => (args[0].holds(scope) && args[1].holds(scope)).into(),
             Self::Call(Op::Or, args) => (args[0].holds(scope) || args[1].holds(scope)).into(),

@@ -45,7 +45,7 @@ pub(crate) struct Symbols {
     pub traits: Arc<BTreeMap<String, Symbol>>,
     /// Functions of a radius that the scope works out, such as `friends`.
     pub counts: Vec<Symbol>,
-    /// Whether the scope can supply `random`.
+    /// Whether the scope is that of an agent of a world, and so can supply `random` and searches.
     pub random: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Reads the text of an expression, by precedence climbing. The limit on tokens also bounds the depth of recursion.
 
-use super::eval::{Node, Op};
+use super::eval::{Node, Op, Search};
 use super::{Expr, Symbol, Symbols};
 use crate::error::{bail, ensure, unknown};
 use crate::{EntityId, Result, Value, ValueType, limits};
@@ -8,7 +8,7 @@ use crate::{EntityId, Result, Value, ValueType, limits};
 pub(super) const KEYWORDS: [&str; 6] = ["true", "false", "none", "and", "or", "not"];
 
 pub(super) fn parse(text: &str, symbols: &Symbols, site: u32) -> Result<Expr> {
-    let mut parser = Parser { tokens: &tokens(text)?, next: 0, symbols, site };
+    let mut parser = Parser { tokens: &tokens(text)?, next: 0, symbols, site, is_in_search: false };
     let expr = parser.binary(0)?;
     match parser.peek() {
         "" => Ok(expr),
@@ -72,6 +72,7 @@ struct Parser<'a> {
     next: usize,
     symbols: &'a Symbols,
     site: u32,
+    is_in_search: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -133,7 +134,9 @@ impl<'a> Parser<'a> {
                 _ => bail!(Format, "`{token}` is not a usable number"),
             },
             name if !super::is_identifier(name) => bail!(Format, "expected a value, but found `{name}`"),
+            name @ ("nearest" | "count") if self.symbols.random && self.accept("(") => self.search(name)?,
             name if self.accept("(") => self.call(name)?,
+            "it" if self.is_in_search => Expr { node: Node::Candidate, value_type: ValueType::Entity },
             name => self.input(name)?,
         };
         while self.accept(".") {
@@ -142,12 +145,34 @@ impl<'a> Parser<'a> {
         Ok(expr)
     }
 
-    fn call(&mut self, name: &str) -> Result<Expr> {
+    fn arguments(&mut self) -> Result<Vec<Expr>> {
         let mut args = Vec::new();
         while self.peek() != ")" && (args.is_empty() || self.accept(",")) {
             args.push(self.binary(0)?);
         }
-        self.close()?;
+        self.close().map(|()| args)
+    }
+
+    fn search(&mut self, name: &str) -> Result<Expr> {
+        ensure!(!std::mem::replace(&mut self.is_in_search, true), Format, "`{name}` cannot be used within another search");
+        let mut args = self.arguments()?.into_iter().peekable();
+        self.is_in_search = false;
+        let counts = name == "count";
+        let (Some(radius), Some(filter), rank, None) = (args.next(), args.next(), args.next_if(|_| !counts), args.next())
+        else {
+            bail!(Format, "`{name}` takes a radius and a condition on `it`, as in `{name}(10, it.hostile)`");
+        };
+        let rank = rank.unwrap_or(Expr::constant(Value::Int(1))).converted(ValueType::Int)?.node;
+        let search = Search {
+            radius: radius.converted(ValueType::Float)?.node,
+            filter: filter.converted(ValueType::Bool)?.node,
+            rank: (!counts).then_some(rank),
+        };
+        Ok(Expr { node: Node::Search(Box::new(search)), value_type: if counts { ValueType::Int } else { ValueType::Entity } })
+    }
+
+    fn call(&mut self, name: &str) -> Result<Expr> {
+        let mut args = self.arguments()?;
         if let Some(count) = self.symbols.counts.iter().find(|count| count.name == name) {
             let Ok([radius]) = <[Expr; 1]>::try_from(args) else { bail!(Format, "`{name}` takes a radius") };
             let radius = Box::new(radius.converted(ValueType::Float)?.node);

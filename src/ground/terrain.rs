@@ -180,7 +180,7 @@ impl Terrain {
     }
 
     #[inline(always)]
-    fn admits(&self, mobility: Mobility, kind: u8) -> bool {
+    pub(crate) fn admits(&self, mobility: Mobility, kind: u8) -> bool {
         self.classes[usize::from(mobility.class)].costs[usize::from(kind)] > 0.0
     }
 

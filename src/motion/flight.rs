@@ -23,7 +23,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd) {
     );
     cx.workers.for_each(chunks, |(vitals, courses, bodies, walk_waits)| {
         for (own, course, body, walk_wait) in izip!(vitals, courses, bodies, walk_waits) {
-            let is_left_alone = own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE);
+            let is_left_alone = own.has(VitalFlags::HOST_MOVED | VitalFlags::INACTIVE | VitalFlags::ABOARD);
             if !own.has(VitalFlags::PRESENT) || is_left_alone || !cx.unit(own).flies() {
                 continue;
             }

@@ -12,7 +12,7 @@ use glam::Vec2;
 pub(super) const STOREY: f32 = 1.6;
 /// Flyers meet at levels above this.
 const SKY: f32 = 1e6;
-/// The level of those whom nobody avoids: buildings, which block the ground, and those on links.
+/// The level of those whom nobody avoids: buildings, which block the ground, those on links, and those who are not solid.
 const NOWHERE: f32 = 2e6;
 
 /// What an agent's mass counts for against a friend for whom it makes way, while it fights, and while it cannot be moved.
@@ -63,7 +63,7 @@ impl Presence {
             _ => math::min(unit.squeezed_radius, unit.radius - math::min(WALKING_SOFT * unit.radius, MOST_SOFT[1])),
         };
         let level = match () {
-            () if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() => NOWHERE,
+            () if own.has(VitalFlags::ON_LINK) || unit.footprint.is_some() || !unit.is_solid => NOWHERE,
             () if unit.flies() => SKY + unit.altitude,
             () => body.height,
         };

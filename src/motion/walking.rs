@@ -142,7 +142,7 @@ struct Manners {
     driven: u64,
     /// They have a turning circle.
     wheeled: u64,
-    /// Buildings, those on links, and those who are not active. Nothing here moves or turns them.
+    /// Buildings, those on links or aboard, and those who are not active. Nothing here moves or turns them.
     pinned: u64,
 }
 
@@ -153,7 +153,7 @@ impl Manners {
         for lane in lanes::each(unusual & group.lanes) {
             let own = &group.vitals[lane];
             let (unit, bit) = (cx.unit(own), 1 << lane);
-            let is_left_alone = !own.has(VitalFlags::PRESENT) || own.has(VitalFlags::ON_LINK | VitalFlags::INACTIVE);
+            let is_left_alone = !own.has(VitalFlags::PRESENT) || own.has(VitalFlags::CARRIED | VitalFlags::INACTIVE);
             if is_left_alone || unit.footprint.is_some() {
                 manners.pinned |= bit;
                 continue;

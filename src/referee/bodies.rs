@@ -67,7 +67,7 @@ pub(super) struct Watch {
 }
 
 pub(super) fn judge(judge: &mut Judge, slot: usize, watch: &mut Watch) {
-    let (game, carried) = (judge.game, VitalFlags::HOST_MOVED | VitalFlags::ON_LINK);
+    let (game, carried) = (judge.game, VitalFlags::HOST_MOVED | VitalFlags::CARRIED);
     let is_carried = game.figure(slot).vitals.has(carried) || judge.before[slot].vitals.has(carried);
     if is_carried || game.unit(slot).footprint.is_some() {
         *watch = Watch::default();

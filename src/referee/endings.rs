@@ -63,6 +63,10 @@ fn untrue_success(game: &Game, slot: usize, lock: &Lock, area: f32) -> Option<St
     let spread = match lock.duty {
         Duty::MOVE => SPREAD * math::max(area, unit.radius * unit.radius).sqrt(),
         Duty::MARCH => ASTRAY * unit.radius,
+        Duty::CLAIM => {
+            let is_there = game.crowd.agents.claim(slot).is_some_and(|claim| claim.is_held());
+            return (!is_there).then(|| "has succeeded in its claim, but has no place".into());
+        }
         _ => return None,
     };
     let Some(route) = game.route_metres(slot, lock.point()) else {

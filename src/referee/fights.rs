@@ -74,11 +74,11 @@ pub(super) fn judge_blows(judge: &mut Judge, watches: &mut [super::Watch], sides
     sides.changed = if have_changed { tick } else { sides.changed };
 
     for event in game.events.iter(false).filter(|event| matches!(event.kind, EventKind::Attack | EventKind::Launch)) {
-        for (&agent, &other) in event.agents.iter().zip(event.others) {
+        for (&agent, &other, &detail) in itertools::izip!(event.agents, event.others, event.details) {
             let Some(slot) = game.standing(agent) else { continue };
             let watch = &mut watches[slot].fight;
             watch.unanswered = 0.0;
-            let attack = game.unit(slot).attack(&game.crowd.agents.fights[slot]);
+            let attack = game.unit(slot).combatant.attacks.get(usize::from(detail as u16).wrapping_sub(1));
             match attack.zip(game.standing(other)) {
                 Some((attack, target)) if event.kind == EventKind::Attack => {
                     count_try(judge, slot, attack, target, watch)
@@ -137,6 +137,8 @@ fn judge_hit(judge: &mut Judge, watches: &mut [super::Watch], hit: &Hit, seconds
     }
     let is_blast = attack.area > 0.0 && strike.is_last;
     let (from, height) = match () {
+        // Each jump of a chain starts from another victim.
+        () if is_blast && attack.victims.chains => return,
         () if is_blast && !(is_melee && hit.victim == strike.victim) => (strike.point, 1.0),
         () if is_melee && game.unit(slot).line_of_sight => (game.figure(slot).body.point(), game.unit(slot).height),
         // A homing missile is meant to pass through anything.
@@ -179,12 +181,18 @@ fn attack_for<'a>(game: &Game<'a>, slot: usize, enemy: usize) -> Option<&'a Atta
     };
     let is_hidden = unit.combatant.targeting.uses_fog
         && !game.crowd.fog.shows(game.cx, agents.vitals[slot].team, game.figure(enemy));
-    let is_unable = unit.combatant.stunned || agents.vitals[slot].has(VitalFlags::NO_TARGETING | VitalFlags::ON_LINK);
+    let is_unable = unit.combatant.stunned 
+        || agents.vitals[slot].has(VitalFlags::NO_TARGETING | VitalFlags::ON_LINK)
+        || !game.unit(enemy).can_be_target();
     let suits = |attack: &&Attack| {
         is_for_enemies(attack)
             && attack.whom.takes(game.cx, agents.vitals[slot].team, &agents.vitals[enemy])
             && attack.costs.is_empty()
             && attack.when.is_none()
+            && attack.turret.is_none_or(|mount| {
+                let (own, theirs) = (game.figure(slot).body, game.figure(enemy).body);
+                mount.covers(own.facing, theirs.position - own.position)
+            })
     };
     let is_free = !(is_told_otherwise || is_hidden || is_unable || fight.has(FightFlags::BREAKING));
     unit.combatant.attacks.iter().rfind(suits).filter(|_| is_free)
@@ -199,7 +207,7 @@ fn goes_after_attackers(game: &Game, slot: usize) -> bool {
         _ if lock.is_held() => answers && lock.duty == Duty::MOVE,
         _ => answers && game.content.trees[usize::from(own.unit)].as_ref().is_some_and(|own| own.tree.gives_chase()),
     };
-    is_meant_to && unit.gait.speed > 0.0 && unit.footprint.is_none() && !own.has(VitalFlags::HOST_MOVED)
+    is_meant_to && unit.gait.speed > 0.0 && unit.footprint.is_none() && !own.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)
 }
 
 /// It is called once a second.

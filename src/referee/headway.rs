@@ -118,7 +118,7 @@ struct Goal {
 fn goal_of(game: &Game, slot: usize) -> Option<Goal> {
     let agents = &game.crowd.agents;
     let (unit, lock, fight) = (game.unit(slot), &agents.locks[slot], &agents.fights[slot]);
-    let is_carried = agents.vitals[slot].has(VitalFlags::HOST_MOVED | VitalFlags::ON_LINK);
+    let is_carried = agents.vitals[slot].has(VitalFlags::HOST_MOVED | VitalFlags::CARRIED);
     if !lock.is_held() || lock.duty == Duty::HOLD || unit.gait.speed == 0.0 || unit.footprint.is_some() || is_carried {
         return None;
     }

@@ -211,6 +211,8 @@ impl<'a> Game<'a> {
         let (own, theirs, figure) = (self.unit(slot), self.unit(other), self.figure(other));
         own.altitude == theirs.altitude
             && theirs.footprint.is_none()
+            && own.is_solid
+            && theirs.is_solid
             && !figure.vitals.has(crate::agents::VitalFlags::ON_LINK)
             && (height - figure.body.point().y).abs() < LEVEL * crate::math::min(own.height, theirs.height)
     }

@@ -29,7 +29,7 @@ pub(crate) struct Lookup {
     /// Slots, in order.
     displaced: Vec<usize>,
     most_displaced: usize,
-    /// The dying and the inactive, whom the index lacks: by strip, and in that by x.
+    /// The dying, the inactive and those shut inside others, whom the index lacks: by strip, and in that by x.
     lying: Vec<Lying>,
     widest_lying: f32,
 }
@@ -112,7 +112,7 @@ impl Lookup {
         self.update(agents, units, &Workers::Serial);
         self.lying.clear();
         self.widest_lying = 0.0;
-        for (slot, own) in agents.present().filter(|(_, own)| !own.is_standing()) {
+        for (slot, own) in agents.present().filter(|(_, own)| !(own.is_standing() && units[own.unit_index()].can_be_found())) {
             let position = agents.bodies[slot].position;
             self.lying.push(Lying { strip: strip_of(position.y), x: position.x, slot });
             self.widest_lying = math::max(self.widest_lying, units[own.unit_index()].radius);

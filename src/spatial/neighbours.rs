@@ -147,7 +147,7 @@ impl Index {
                 counts: [0; MOST_LANES],
                 lists: &mut found.places,
             };
-            for Grid { table, radius } in &self.grids {
+            for Grid { table, radius } in self.solid_grids() {
                 // Few agents are near any of a rare size, and a branch that passes over the rest is well predicted.
                 let is_rare = RARE * self.places(table.all_keys()).len() < self.slots().len();
                 let squares = table.cells_over_each::<S>(centres, radii + (radius + self.margin()), lanes);

@@ -18,7 +18,7 @@ pub struct Filter {
     pub unit: Option<usize>,
     /// Whether to take agents that are dying too. Drawing wants them, and weapons do not.
     pub dying: bool,
-    /// Whether to take agents that are inactive too.
+    /// Whether to take agents that are inactive, or hidden inside another, too.
     pub inactive: bool,
     /// Only what this team sees through the fog of war.
     pub seen_by: Option<usize>,
@@ -133,7 +133,9 @@ impl Crowd {
     #[inline]
     fn passes(&self, cx: &Context, filter: &Filter, slot: usize) -> bool {
         let figure = self.agents.figure(slot);
-        filter.takes(figure.vitals) && filter.seen_by.is_none_or(|team| self.fog.shows(cx, team as u8, figure))
+        filter.takes(figure.vitals)
+            && (filter.inactive || !cx.unit(figure.vitals).is_hidden)
+            && filter.seen_by.is_none_or(|team| self.fog.shows(cx, team as u8, figure))
     }
 
     /// Replaces `out` with the agents in an area, in slot order.
@@ -291,7 +293,7 @@ impl Crowd {
             let (theirs, body) = (cx.unit(&self.agents.vitals[agent.slot()]), &self.agents.bodies[agent.slot()]);
             let is_level = unit.height_gap(to.y, theirs, body.height) == 0.0;
             let disc = Disc { centre: body.position, radius: unit.radius + theirs.radius };
-            (agent.slot() != own && is_level && theirs.footprint.is_none()).then_some(disc)
+            (agent.slot() != own && is_level && theirs.footprint.is_none() && theirs.is_solid && unit.is_solid).then_some(disc)
         };
         let discs: Vec<Disc> = near.iter().filter_map(blocker).collect();
         let parts = (step.length() / unit.radius) as usize + 1;

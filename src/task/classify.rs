@@ -101,7 +101,7 @@ impl Order {
                 calm & latched | lanes::select(calm & !latched, is_far)
             }
             Aim::Formation(regiment) => lanes::select(calm, |at| !regiment.has_arrived(first + at)),
-            Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) => 0,
+            Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) | Aim::Place(..) => 0,
         };
         tracked & !unchanged
     }

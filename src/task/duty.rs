@@ -2,7 +2,7 @@
 
 use super::FailReason;
 use super::futility::Look;
-use super::lock::{Crowd, Subject};
+use super::lock::{Crowd, Seating, Subject};
 use super::order::{Aim, Order, PACKING};
 use super::record::{Row, signal};
 
@@ -54,12 +54,19 @@ impl Order {
                 let has_moved = agent.lock.destination.distance(self.target_position) > WARD_STEP;
                 (if has_moved { signal::AIM } else { 0 }, is_there(agent.radius))
             }
+            Aim::Place(..) => match crowd.seating(row.agent, self.id) {
+                Seating::Unasked => (signal::AIM, false),
+                Seating::Waiting => return Ok(0),
+                Seating::Coming => (0, false),
+                Seating::Refused => return Err(FailReason::NoPlace),
+                Seating::Seated => return Ok(signal::SUCCESS),
+            },
             Aim::Formation(regiment) => (
                 if regiment.has_arrived(index) { signal::SUCCESS } else { 0 },
                 regiment.is_marching() || is_there(agent.radius),
             ),
         };
-        if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_)) {
+        if agent.is_rooted && matches!(self.aim, Aim::Patrol(_) | Aim::Formation(_) | Aim::Place(..)) {
             return Err(FailReason::Stuck);
         }
         if let Err(reason) =

@@ -53,6 +53,8 @@ impl Duty {
     pub const BOMBARD: Self = Self(3);
     /// The destination is its place in a formation.
     pub const MARCH: Self = Self(4);
+    /// The destination is a place that it has claimed.
+    pub const CLAIM: Self = Self(5);
 }
 
 record!(Lock {
@@ -140,7 +142,7 @@ impl Lock {
         }
     }
 
-    pub(super) fn set_destination(&mut self, point: Vec3) {
+    pub(crate) fn set_destination(&mut self, point: Vec3) {
         self.destination = crate::math::confine(Vec2::new(point.x, point.z));
         self.height = point.y;
     }
@@ -245,6 +247,18 @@ pub(crate) enum Delay {
     Unexplained,
 }
 
+/// How far an agent has got with the place that a task has it claim.
+#[derive(Clone, Copy)]
+pub(crate) enum Seating {
+    /// It has yet to ask, or has lost the place that it had.
+    Unasked,
+    /// For an answer, or in a queue.
+    Waiting,
+    Coming,
+    Refused,
+    Seated,
+}
+
 pub(crate) trait Crowd: Sync {
     /// The agent, or why it cannot go on.
     fn subject(&self, agent: EntityId) -> Result<Subject, FailReason>;
@@ -310,6 +324,9 @@ pub(crate) trait Crowd: Sync {
     fn place_mut(&mut self, agent: EntityId) -> &mut Lock;
     /// Sets an agent's current target and that target's last known position.
     fn aim(&mut self, agent: EntityId, target: EntityId, position: Vec2);
+    /// Has an agent claim a place for a task, unless it has. Returns where that is, once it is known.
+    fn ask_for_place(&mut self, agent: EntityId, name: &str, owner: EntityId, task: TaskId) -> Option<Vec3>;
+    fn seating(&self, agent: EntityId, task: TaskId) -> Seating;
     /// Stops an agent sleeping or patrolling, and re-arms its search.
     fn begin_order(&mut self, agent: EntityId);
     /// Tells an agent that a task has let go of it.

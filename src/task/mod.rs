@@ -26,7 +26,7 @@ pub use settings::{
 pub(crate) use board::Board;
 pub(crate) use classify::Clock;
 pub(crate) use formation::{Drill, Regiment};
-pub(crate) use lock::{Crowd, Delay, Duty, FARTHEST_PASSING, Lock, Queued, Subject};
+pub(crate) use lock::{Crowd, Delay, Duty, FARTHEST_PASSING, Lock, Queued, Seating, Subject};
 pub(crate) use order::{Aim, Weapon};
 pub(crate) use patrol::Patrol;
 pub(crate) use record::{Goal, Task};

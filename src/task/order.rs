@@ -26,6 +26,8 @@ pub(crate) enum Aim {
     /// They keep within so many metres of an agent's edge, and as far again as they need room.
     Guard(EntityId, f32),
     Formation(Box<Regiment>),
+    /// Each takes the nearest free place of this name: that of an agent, or with nobody anyone's.
+    Place(String, EntityId),
 }
 
 /// What a chase attacks with. It makes an order with points a bombardment.
@@ -94,12 +96,13 @@ impl Order {
             Aim::Patrol(_) => TaskKind::Patrol,
             Aim::Guard(..) => TaskKind::Guard,
             Aim::Formation(_) => TaskKind::FormUp,
+            Aim::Place(..) => TaskKind::Claim,
         }
     }
 
     /// The agent that it is about, or nobody.
     pub fn target(&self) -> EntityId {
-        if let Aim::Target(target) | Aim::Guard(target, _) = self.aim { target } else { EntityId::NONE }
+        if let Aim::Target(target) | Aim::Guard(target, _) | Aim::Place(_, target) = self.aim { target } else { EntityId::NONE }
     }
 
     /// For a chase, a guard or an order with points.
@@ -177,6 +180,10 @@ impl Order {
                 lock.stop = (inner * inner + (rows - 1) as f32 * subject.radius * subject.radius / PACKING).sqrt();
             }
             Aim::Formation(_) => lock.duty = Duty::MARCH,
+            Aim::Place(name, owner) => {
+                lock.duty = Duty::CLAIM;
+                lock.set_destination(crowd.ask_for_place(agent, name, *owner, self.id).unwrap_or(subject.feet()));
+            }
         }
         if let Some(own) = crowd.lock_mut(agent) {
             *own = lock;
@@ -215,7 +222,7 @@ impl Order {
             Aim::Patrol(patrol) => patrol.validate(rows)?,
             Aim::Guard(_, distance) => math::check_range("the distance", *distance, 0.0, 1e4)?,
             Aim::Formation(regiment) => regiment.validate(rows)?,
-            Aim::Target(_) | Aim::Hold | Aim::Halt => {}
+            Aim::Target(_) | Aim::Hold | Aim::Halt | Aim::Place(..) => {}
         }
         let areas_are_sound = [self.arrived_area, self.recent_area].iter().all(|area| (0.0..f32::MAX).contains(area));
         ensure!(self.target_position.is_finite() && areas_are_sound, Format, "a task's rows are corrupt");

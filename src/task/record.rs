@@ -286,7 +286,10 @@ impl Task {
 
     /// Notes where its target is, if it has one. Returns false if that is not valid.
     pub(super) fn find_target(&mut self, crowd: &impl Crowd) -> bool {
-        let (Aim::Target(target) | Aim::Guard(target, _)) = self.order.aim else { return true };
+        let target = self.order.target();
+        if !matches!(self.order.aim, Aim::Target(_) | Aim::Guard(..)) && !target.is_some() {
+            return true;
+        }
         if self.order.is_hostile {
             let foes = crowd.foes_of(target);
             self.order.has_new_foes = std::mem::replace(&mut self.order.foes, foes) != foes;

@@ -128,6 +128,8 @@ pub enum FailReason {
     NoPath = 6,
     /// The agent's tree gave the order up.
     GaveUp = 7,
+    /// No place that it could reach was free.
+    NoPlace = 8,
 }
 
 /// What a task has its agents do.
@@ -143,6 +145,7 @@ pub enum TaskKind {
     Guard,
     Bombard,
     FormUp,
+    Claim,
 }
 
 /// A task as it stands.

@@ -220,6 +220,11 @@ pub enum Command {
     /// bits: 1 to spawn, 2 to place agents, 4 for trees, 8 for animation, 16 for stats, 32 for weapons, 64 for the ground,
     /// 128 for diplomacy and 256 for the world's variables.
     AllowPlayer { player: u32, rights: u32 },
+    /// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody anyone's.
+    /// Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+    Claim { agents: Selection, place: String, owner: EntityId, options: TaskOptions },
+    /// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+    LeavePlaces(Selection),
 }
 
 /// What a command made.
@@ -261,6 +266,7 @@ impl Command {
             | Self::Guard { options, .. }
             | Self::Attack { options, .. }
             | Self::Bombard { options, .. }
+            | Self::Claim { options, .. }
             | Self::FormUp { options, .. } => Some(options),
             Self::CreateTicket { .. }
             | Self::Request { .. }
@@ -316,6 +322,7 @@ impl Command {
             | Self::RemoveFloors { .. }
             | Self::AddLink { .. }
             | Self::RemoveLinks { .. }
+            | Self::LeavePlaces(_)
             | Self::FinishLinks(_) => None,
         }
     }

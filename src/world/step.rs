@@ -245,6 +245,8 @@ impl World {
         if let Some(referee) = &mut self.stepper.referee {
             referee.report(&mut self.stepper.events);
         }
+        let agents = &self.simulation.state.crowd.agents;
+        self.stepper.events.locate(|agent| agents.slot(agent).map_or([0.0; 3], |slot| agents.bodies[slot].point().into()));
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.simulation);
         }

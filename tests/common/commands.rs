@@ -24,7 +24,7 @@ pub fn any_order(dice: &mut Dice, world: &World, reach: f32) -> Command {
     let team = dice.below(2) as u32;
     let points = Vec::from_iter((0..3).map(|_| [dice.within(reach), dice.pick(&[0.0, 6.0]), dice.within(reach)]));
     let names = world.content();
-    let effect = dice.pick(&Vec::from_iter(names.effects())).into();
+    let effect = dice.pick(&Vec::from_iter(names.effects().chain(names.effects().next().is_none().then_some("")))).into();
     let (stat, unit) =
         (dice.pick(&Vec::from_iter(names.stats())).into(), dice.pick(&Vec::from_iter(names.units())).into());
     let (add, scale, flag) = (dice.within(3.0), dice.pick(&[-1.0, 0.0, 0.5, 1.0, 2.0, 1e9]), dice.below(2) == 0);
@@ -181,7 +181,9 @@ pub fn any_command(dice: &mut Dice, world: &World) -> Command {
             stay: flag,
             options,
         },
-        34..44 => any_change(dice, world, REACH),
+        34 if flag => Command::Claim { agents, place: "seat".into(), owner: source, options },
+        34 => Command::LeavePlaces(agents),
+        35..44 => any_change(dice, world, REACH),
         _ => any_order(dice, world, REACH),
     }
 }

@@ -202,3 +202,29 @@ pub fn names_in(world: &mut World, seconds: usize, kind: EventKind) -> Vec<Strin
 pub fn assert_near(found: f32, wanted: f32, margin: f32) {
     assert!((found - wanted).abs() <= margin, "{found} is not within {margin} of {wanted}");
 }
+
+/// The agents of a unit type.
+pub fn all_of(world: &World, unit: &str) -> Vec<EntityId> {
+    let index = world.content().units().position(|name| name == unit).unwrap();
+    world.agents().filter(|&agent| world.agent(agent).unwrap().unit == index).collect()
+}
+
+/// Orders agents to a place of `owner`, or with nobody to anyone's.
+pub fn claim(world: &mut World, agents: &[EntityId], place: &str, owner: EntityId) {
+    order(world, Command::Claim { agents: agents.into(), place: place.into(), owner, options: Default::default() });
+}
+
+pub fn place_status(world: &World, agent: EntityId) -> Option<throng::PlaceStatus> {
+    world.place(agent).unwrap().map(|place| place.status)
+}
+
+pub fn kill(world: &mut World, agent: EntityId) {
+    order(world, Command::SetHealth { agents: agent.into(), health: vec![0.0] });
+}
+
+/// Checks that content is refused with some words, at a line.
+#[track_caller]
+pub fn refused_at(text: &str, line: usize, words: &str) {
+    let message = Content::from_text("test.toml", text).err().expect("it was accepted").to_string();
+    assert!(message.contains(&format!("test.toml:{line}:")) && message.contains(words), "{message}");
+}

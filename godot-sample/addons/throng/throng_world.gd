@@ -58,15 +58,17 @@ enum Event {
 	TASK_SUCCESS,
 	## A task is gone. It lists every agent that failed along the way, with reasons in `details`.
 	TASK_END,
-	## Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+	## Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds the
+	## attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
 	ATTACK,
-	## Agents let projectiles fly at `others`, to land in `values` seconds.
+	## Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an attack.
 	LAUNCH,
-	## Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+	## Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one. `details`
+	## is as for an attack, or 0 if none did it.
 	DAMAGE,
-	## Agents regained `values` of health.
+	## Agents regained `values` of health from `others`. `details` is as for damage.
 	HEAL,
-	## Agents were killed by `others`, and began to die.
+	## Agents were killed by `others`, and began to die. `details` is as for damage.
 	DEATH,
 	## Agents finished dying, and are gone.
 	REMOVED,
@@ -109,6 +111,8 @@ enum Event {
 	## number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
 	## peer alone.
 	FINDING,
+	## Agents became the unit type `name`.
+	BECAME,
 	# End of generated code.
 }
 

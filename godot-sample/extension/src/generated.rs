@@ -1403,6 +1403,7 @@ impl Record for throng_event {
         "outcome",
         "despawned",
         "data",
+        "positions",
     ];
 
     fn describe(&self) -> VarDictionary {
@@ -1427,6 +1428,10 @@ impl Record for throng_event {
         fields.set("outcome", &own.outcome.to_variant());
         fields.set("despawned", &own.despawned.to_variant());
         fields.set("data", &pack(copied(own.data, own.data_size as usize).into_iter().map(|own| own)).to_variant());
+        fields.set(
+            "positions",
+            &pack(copied(own.positions, own.count as usize).into_iter().map(|own| from_c(own))).to_variant(),
+        );
         fields
     }
 
@@ -1460,6 +1465,11 @@ impl Record for throng_event {
                 pack(all.iter().map(|own| pack(copied(own.data, own.data_size as usize).into_iter().map(|own| own))))
                     .to_variant()
             }
+            "positions" => pack(
+                all.iter()
+                    .map(|own| pack(copied(own.positions, own.count as usize).into_iter().map(|own| from_c(own)))),
+            )
+            .to_variant(),
             _ => return None,
         })
     }
@@ -1721,6 +1731,52 @@ impl Record for throng_change {
             "what" => pack(all.iter().map(|own| text(own.what))).to_variant(),
             "agents" => pack(all.iter().map(|own| (own.agents as i64))).to_variant(),
             "text" => pack(all.iter().map(|own| text(own.text))).to_variant(),
+            _ => return None,
+        })
+    }
+}
+
+impl Record for throng_place {
+    const KEYS: &[&str] = &["name", "owner", "number", "status", "hidden"];
+
+    fn describe(&self) -> VarDictionary {
+        let own = self;
+        let mut fields = VarDictionary::new();
+        fields.set("name", &text(own.name).to_variant());
+        fields.set("owner", &(own.owner as i64).to_variant());
+        fields.set("number", &own.number.to_variant());
+        fields.set("status", &own.status.to_variant());
+        fields.set("hidden", &own.hidden.to_variant());
+        fields
+    }
+
+    fn column(all: &[Self], key: &str) -> Option<Variant> {
+        Some(match key {
+            "name" => pack(all.iter().map(|own| text(own.name))).to_variant(),
+            "owner" => pack(all.iter().map(|own| (own.owner as i64))).to_variant(),
+            "number" => pack(all.iter().map(|own| own.number)).to_variant(),
+            "status" => pack(all.iter().map(|own| own.status)).to_variant(),
+            "hidden" => pack(all.iter().map(|own| own.hidden)).to_variant(),
+            _ => return None,
+        })
+    }
+}
+
+impl Record for throng_turret {
+    const KEYS: &[&str] = &["target", "yaw"];
+
+    fn describe(&self) -> VarDictionary {
+        let own = self;
+        let mut fields = VarDictionary::new();
+        fields.set("target", &(own.target as i64).to_variant());
+        fields.set("yaw", &own.yaw.to_variant());
+        fields
+    }
+
+    fn column(all: &[Self], key: &str) -> Option<Variant> {
+        Some(match key {
+            "target" => pack(all.iter().map(|own| (own.target as i64))).to_variant(),
+            "yaw" => pack(all.iter().map(|own| own.yaw)).to_variant(),
             _ => return None,
         })
     }

@@ -16,7 +16,7 @@ use crate::{EntityId, storage};
 #[derive(Default)]
 pub(crate) struct Scratch {
     /// The world's variables as the trees saw them, and the agents' if they read each other's.
-    seen: Vec<u8>,
+    pub(super) seen: Vec<u8>,
     pub(super) variables: Ragged<u8>,
     /// By slot.
     pub(super) forecasts: Vec<Forecast>,
@@ -24,6 +24,8 @@ pub(crate) struct Scratch {
     broadcasts: Broadcasts,
     /// These are given in the combat stage.
     pub grants: Vec<Grant>,
+    /// And these are done at its end, each by the agent in a slot.
+    pub deeds: Vec<(usize, super::Deed)>,
 }
 
 impl Scratch {
@@ -32,7 +34,8 @@ impl Scratch {
         let lists = storage::bytes(&self.seen)
             + storage::bytes(&self.forecasts)
             + storage::bytes(&self.waits)
-            + storage::bytes(&self.grants);
+            + storage::bytes(&self.grants)
+            + storage::bytes(&self.deeds);
         lists + variables + self.broadcasts.bytes()
     }
 }
@@ -69,6 +72,16 @@ pub(crate) fn apply(
                     update_variable(&update, trees, fight, &around, &outbox.variables, world_variables);
                 }
                 Action::Grant(grant) => scratch.grants.push(grant),
+                Action::Deed(slot, deed) => scratch.deeds.push((slot, deed)),
+                Action::AskForPlace(slot, wish) => crowd.ask_for_place(slot, &wish, cx.tick),
+                Action::LetGoOfPlace(slot) => crowd.let_go_of_place(slot),
+                Action::SetVariable { of, name, value_type, value } => {
+                    let tree = crowd.agents.slot(of).and_then(|slot| trees[usize::from(crowd.agents.vitals[slot].unit)].as_ref());
+                    let variable = tree.and_then(|own| own.tree.variables.get(&name));
+                    if let Some(variable) = variable.filter(|variable| variable.value_type == value_type) {
+                        variable.set(crowd.edit(of.slot()).variables(), value);
+                    }
+                }
                 Action::GiveUp(slot) => {
                     let lock = crowd.edit(slot).into_lock();
                     lock.quits = lock.is_held().into();
@@ -136,6 +149,10 @@ impl Scope for Latest<'_> {
 
     fn count(&self, id: u32, radius: f32) -> Raw {
         self.agent.count(id, radius)
+    }
+
+    fn nearest(&self, radius: f32, most: usize, accept: &dyn Fn(EntityId) -> bool) -> (usize, EntityId) {
+        self.agent.nearest(radius, most, accept)
     }
 
     fn random(&self, site: u32) -> u64 {

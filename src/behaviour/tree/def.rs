@@ -15,6 +15,9 @@ pub(crate) struct TreeDef {
     /// Values that each agent keeps, with their first values.
     #[serde(default)]
     pub variables: BTreeMap<String, VariableDef>,
+    /// What a state that uses this tree can change, each with its usual value. `$name` stands for it in any expression or name.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, PropertyDef>,
     /// Global tasks, which run whatever the state. When they complete, the whole tree starts again.
     #[serde(default)]
     #[schemars(length(max = 32))]
@@ -48,7 +51,12 @@ pub(crate) struct StateDef {
     pub parent: Option<String>,
     /// A condition that must hold for it to be entered.
     pub when: Option<String>,
-    /// Its chance among its siblings, if the parent selects by weight. 1, if left out.
+    /// Another tree, whose states lie in this one.
+    pub tree: Option<String>,
+    /// Values for that tree's parameters.
+    #[serde(default)]
+    pub with: BTreeMap<String, PropertyDef>,
+    /// Its chance or its score among its siblings, if the parent selects by that. 1, if left out.
     pub weight: Option<PropertyDef>,
     /// How it picks among the states in it.
     #[serde(default)]
@@ -74,6 +82,8 @@ pub(crate) enum Select {
     InOrder,
     /// One of those that can be entered, at random by weight.
     Weighted,
+    /// The one with the highest weight of those that can be entered, and the first of equals.
+    Highest,
 }
 
 /// Give at least one of `on`, `event` and `when`. All that are given must hold.
@@ -221,6 +231,8 @@ pub(crate) enum TaskDef {
         variable: String,
         /// Of its type.
         value: PropertyDef,
+        /// Another agent whose variable it is, such as the leader of its group.
+        of: Option<PropertyDef>,
         /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
         counts: Option<bool>,
     },
@@ -254,6 +266,106 @@ pub(crate) enum TaskDef {
         /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
         counts: Option<bool>,
     },
+    /// Claims the nearest free place that it can reach, and goes there. Succeeds when it is there or aboard, and fails if none is free. It keeps the place until it walks off.
+    Claim {
+        /// The name of the place.
+        place: String,
+        /// The agent whose place it must be. Anyone's, if left out or `none`.
+        of: Option<PropertyDef>,
+        /// The point that it looks from. Its own position, if left out.
+        near: Option<PropertyDef>,
+        /// How far from there it looks. Any distance, if left out.
+        within: Option<PropertyDef>,
+        /// A share of the unit's speed. 1, if left out.
+        pace: Option<PropertyDef>,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Lets go of its place, or gets off its carrier. Succeeds when it has.
+    Leave {
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Moves an amount of a stat, so that none is made or lost. Succeeds if any was moved, and fails otherwise.
+    Transfer {
+        /// One of the content's own stats.
+        stat: String,
+        /// An agent, or "team". Itself, if left out.
+        from: Option<PropertyDef>,
+        /// An agent, "team", or "none" to spend it. Itself, if left out.
+        to: Option<PropertyDef>,
+        /// The most that it moves at a time. All there is, if left out.
+        amount: Option<PropertyDef>,
+        /// Whether it moves all of the amount or nothing, as when it pays.
+        #[serde(default)]
+        whole: bool,
+        /// The receiver ends with no more than this.
+        up_to: Option<PropertyDef>,
+        /// Another stat, or "health", that the receiver gets instead.
+        into: Option<String>,
+        /// How much of that it gets for each one. 1, if left out.
+        #[schemars(range(min = 0.001, max = 1000000))]
+        rate: Option<f32>,
+        /// Moves the amount once in so many seconds, and succeeds when the giver is empty or the receiver full.
+        every: Option<PropertyDef>,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Spawns agents on its own team in the next tick, and succeeds.
+    Spawn {
+        /// A unit type or a prefab.
+        prefab: String,
+        /// How many agents. Each of the prefab's once, if left out.
+        count: Option<PropertyDef>,
+        /// Where. Its own position, if left out.
+        at: Option<PropertyDef>,
+        /// A point that they are ordered to, fighting on the way.
+        rally: Option<PropertyDef>,
+        /// An entity variable of theirs that is set to it, which makes them its group.
+        group: Option<String>,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Removes its agent at the end of the tick, without its dying.
+    Remove {
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Makes its agent another unit type at the end of the tick. That keeps its id, team, orders, effects and share of health, and the stats and variables that both types have.
+    Become {
+        /// The unit type.
+        unit: String,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Gives one order to its group. Give `move_to` or `attack`. Succeeds when the order has ended.
+    Order {
+        /// An entity variable. The group is all whose variable of this name refers to it.
+        group: String,
+        /// A point.
+        move_to: Option<PropertyDef>,
+        /// With `move_to`: the shape that they march in.
+        formation: Option<crate::task::Formation>,
+        /// An agent.
+        attack: Option<PropertyDef>,
+        /// The task's settings.
+        template: Option<String>,
+        /// Whether it takes the order too. It does, if left out.
+        itself: Option<bool>,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
+    /// Paints a circle of the ground at the end of the tick, and succeeds.
+    Paint {
+        /// `open`, `water`, `wall` or one of the `ground_kinds`.
+        kind: String,
+        /// Of the circle.
+        radius: PropertyDef,
+        /// Its centre. Its own position, if left out.
+        at: Option<PropertyDef>,
+        /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
+        counts: Option<bool>,
+    },
     /// Is reported to the host with `value` and `entity`, and runs until the host finishes it.
     Host {
         /// What it is reported as.
@@ -265,4 +377,11 @@ pub(crate) enum TaskDef {
         /// Whether its status counts toward its state's. It does if left out, unless it ends at once.
         counts: Option<bool>,
     },
+}
+
+impl TreeDef {
+    pub fn changes_type(&self) -> bool {
+        let of_states = self.states.iter().flat_map(|state| &state.tasks);
+        self.tasks.iter().chain(of_states).any(|task| matches!(task, TaskDef::Become { .. }))
+    }
 }

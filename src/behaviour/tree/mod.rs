@@ -4,18 +4,25 @@
 //! the leaf. Siblings share their mask bits and their memory.
 
 pub(crate) mod actions;
+mod answers;
 mod broadcast;
+mod claiming;
 mod compile;
+mod deeds;
 mod def;
 mod forecast;
 mod inspect;
 mod node;
+mod sources;
+mod task_compiler;
 mod tasks;
 mod think;
 mod variables;
 
 pub use inspect::{ActiveState, LastTransition, TransitionCause, TreeStatus};
 
+pub(crate) use compile::Library;
+pub(crate) use deeds::{Deed, GroupOrder, Mission};
 pub(crate) use def::TreeDef;
 pub(crate) use node::{Tree, UnitTree};
 pub(crate) use think::run;

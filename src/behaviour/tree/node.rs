@@ -42,6 +42,8 @@ pub(super) struct Node {
     pub name: Name,
     /// From the root down to this node.
     pub path: Vec<usize>,
+    /// The world's variables that its transitions and live properties read. A change to one wakes the agents in it.
+    pub watched: Vec<Variable>,
     pub children: Vec<usize>,
     pub select: Select,
     pub when: Option<Expr>,
@@ -69,6 +71,10 @@ pub(crate) struct Tree {
     pub events: Vec<u16>,
     /// Each world variable that a task sets from its own value, and how.
     pub(super) updates: Vec<(Variable, Expr)>,
+    /// Those of all its nodes.
+    pub(super) watched: Vec<Variable>,
+    /// The names of the trees that its states use.
+    pub uses: Vec<String>,
     pub variables: Variables,
     /// All that its expressions can name.
     pub symbols: Symbols,

@@ -1,5 +1,6 @@
 //! The built-in tasks. Timers count from a stored tick, so running a task twice in one tick changes nothing.
 
+use super::deeds::{DeedKind, Pending};
 use super::think::Thinker;
 use crate::agents::{Action, Destination, FightFlags, Intent, IntentFlags, Report, Update, Vitals, Walk};
 use crate::behaviour::scope::Variable;
@@ -7,6 +8,7 @@ use crate::combat::Grant;
 use crate::event::Item;
 use crate::expr::Property;
 use crate::mask::Status::{self, Failed, Running, Succeeded};
+use crate::places::Wish;
 use crate::routes::Route;
 use crate::task::Unreachable;
 use crate::{EntityId, math};
@@ -40,6 +42,10 @@ pub(super) enum Kind {
     Send { event: u16, to: Property, radius: Property, value: Property },
     Apply { effect: u16, to: Property, remove: bool },
     GiveUp,
+    SetOf { of: Property, name: std::sync::Arc<str>, value_type: crate::ValueType, value: Property },
+    Claim { kind: u16, of: Property, near: Option<Property>, within: Property },
+    Leave,
+    Deed(DeedKind),
     Host { name: u16, value: Property, entity: Property },
 }
 
@@ -69,7 +75,10 @@ impl Kind {
             Self::Engage { .. } => c"engage",
             Self::Flee { .. } => c"flee",
             Self::Play { .. } => c"play",
-            Self::Set { .. } => c"set",
+            Self::Set { .. } | Self::SetOf { .. } => c"set",
+            Self::Claim { .. } => c"claim",
+            Self::Leave => c"leave",
+            Self::Deed(deed) => deed.name(),
             Self::Send { .. } => c"send",
             Self::Apply { .. } => c"apply",
             Self::GiveUp => c"give_up",
@@ -79,16 +88,17 @@ impl Kind {
 
     /// Whether it is over in the tick in which it starts.
     pub fn is_instant(&self) -> bool {
-        matches!(
-            self,
-            Self::Set { .. } | Self::Send { .. } | Self::Apply { .. } | Self::GiveUp | Self::Play { wait: false, .. }
-        )
+        match self {
+            Self::Deed(deed) => deed.is_instant(),
+            Self::Play { wait, .. } => !wait,
+            _ => matches!(self, Self::Set { .. } | Self::SetOf { .. } | Self::Send { .. } | Self::Apply { .. } | Self::GiveUp),
+        }
     }
 
     fn moves(&self) -> bool {
         matches!(
             self,
-            Self::Move { .. } | Self::Wander { .. } | Self::Patrol { .. } | Self::Follow { .. } | Self::Flee { .. }
+            Self::Move { .. } | Self::Wander { .. } | Self::Patrol { .. } | Self::Follow { .. } | Self::Flee { .. } | Self::Claim { .. } | Self::Leave
         )
     }
 
@@ -111,6 +121,7 @@ impl Kind {
             Self::Patrol { .. } => size_of::<Leg>(),
             Self::Play { wait: true, .. } => size_of::<[f32; 2]>(),
             Self::Host { .. } => size_of::<u32>(),
+            Self::Deed(deed) if deed.waits_for_answer() => size_of::<Pending>(),
             _ => 0,
         }
     }
@@ -138,22 +149,22 @@ pub(super) struct Memory<'a> {
 impl Memory<'_> {
     /// A snapshot from outside may hold any bits here, so a number is made finite as it is read.
     #[inline(always)]
-    fn float(&self, property: &Property) -> f32 {
+    pub fn float(&self, property: &Property) -> f32 {
         math::min(math::max(property.get(self.latent).float(), 0.0), 1e9)
     }
 
     #[inline(always)]
-    fn point(&self, property: &Property) -> Vec3 {
+    pub fn point(&self, property: &Property) -> Vec3 {
         let point = property.get(self.latent).vector();
         raise(math::confine(point.xz()), math::confine(point.yy()).x)
     }
 
     #[inline(always)]
-    fn entity(&self, property: &Property) -> EntityId {
+    pub fn entity(&self, property: &Property) -> EntityId {
         property.get(self.latent).entity()
     }
 
-    fn with<T: Pod, R>(&mut self, change: impl FnOnce(&Self, &mut T) -> R) -> R {
+    pub fn with<T: Pod, R>(&mut self, change: impl FnOnce(&Self, &mut T) -> R) -> R {
         let mut data: T = bytemuck::pod_read_unaligned(&self.data[..size_of::<T>()]);
         let result = change(self, &mut data);
         self.data[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&data));
@@ -162,15 +173,20 @@ impl Memory<'_> {
 }
 
 impl Task {
-    /// The token of a host task that has been reported.
-    pub fn host_token(&self, state_memory: &[u8]) -> Option<(u16, u32)> {
-        let Kind::Host { name, .. } = self.kind else { return None };
-        Some((name, bytemuck::pod_read_unaligned(&state_memory[self.data..][..4]))).filter(|found| found.1 != 0)
+    /// That of a task which waits for the host or the world to answer it.
+    pub fn token(&self, state_memory: &[u8]) -> Option<u32> {
+        let waits = matches!(&self.kind, Kind::Host { .. }) || matches!(&self.kind, Kind::Deed(deed) if deed.waits_for_answer());
+        waits.then(|| bytemuck::pod_read_unaligned(&state_memory[self.data..][..4])).filter(|&token| token != 0)
     }
 }
 
 impl Thinker<'_> {
-    fn has_passed(&mut self, since: u32, seconds: f32) -> bool {
+    pub(super) fn new_token(&mut self) -> u32 {
+        self.state.token = self.state.token.wrapping_add(1).max(1);
+        self.state.token.into()
+    }
+
+    pub(super) fn has_passed(&mut self, since: u32, seconds: f32) -> bool {
         let cx = self.around.cx;
         let elapsed = cx.tick.wrapping_sub(since);
         self.forecast.mind_timer(elapsed, seconds / cx.seconds);
@@ -178,7 +194,7 @@ impl Thinker<'_> {
     }
 
     #[inline(always)]
-    fn head(&mut self, goal: Walk, pace: f32) {
+    pub(super) fn head(&mut self, goal: Walk, pace: f32) {
         self.intent.goal = goal;
         self.intent.pace = (math::min(pace, 8.0) * Intent::FULL_PACE) as u16;
     }
@@ -187,7 +203,7 @@ impl Thinker<'_> {
         Destination { point, unreachable: self.intent.unreachable() }
     }
 
-    fn has_no_path(&mut self, point: Vec3) -> bool {
+    pub(super) fn has_no_path(&mut self, point: Vec3) -> bool {
         // Whether a route that has failed still does, and where one that falls short ends, depend on where all are.
         self.restless |= !self.route.iter().all(Route::is_promising);
         self.around.cx.has_no_path(self.around.figure(self.slot), self.route, self.destination(point))
@@ -271,7 +287,7 @@ impl Thinker<'_> {
                 self.intent.flags |= IntentFlags::ASLEEP;
                 Running
             }
-            kind if self.is_ordered() && kind.moves() => Running,
+            kind if (self.is_ordered() || self.is_kept_aboard()) && kind.moves() => Running,
             _ => self.run_longer_task(task, memory),
         }
     }
@@ -279,7 +295,8 @@ impl Thinker<'_> {
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
         let forecasts =
             matches!(task.kind, Kind::Move { .. } | Kind::Wander { .. } | Kind::Patrol { .. } | Kind::Follow { .. });
-        self.restless |= !(forecasts || matches!(task.kind, Kind::Host { .. }));
+        let is_woken = matches!(task.kind, Kind::Host { .. } | Kind::Claim { .. } | Kind::Leave | Kind::Deed(DeedKind::Transfer(_)));
+        self.restless |= !(forecasts || is_woken);
         let pace = memory.float(&task.pace);
         if task.kind.moves() {
             self.intent.set_unreachable(task.unreachable);
@@ -366,12 +383,30 @@ impl Thinker<'_> {
                 self.outbox.actions.push(Action::GiveUp(self.slot));
                 Succeeded
             }
+            Kind::SetOf { of, name, value_type, value } => {
+                let value = value.get(memory.latent).finite(*value_type);
+                let (of, name) = (memory.entity(of), name.clone());
+                self.outbox.actions.push(Action::SetVariable { of, name, value_type: *value_type, value });
+                Succeeded
+            }
+            Kind::Claim { kind, of, near, within } => {
+                let wish = Wish {
+                    kind: *kind,
+                    owner: memory.entity(of),
+                    near: near.as_ref().map_or(self.around.bodies[self.slot].feet(), |near| memory.point(near)),
+                    within: memory.float(within),
+                    asker: memory.entered,
+                    is_ordered: false,
+                };
+                self.claim_place(wish, pace)
+            }
+            Kind::Leave => self.leave_place(),
+            Kind::Deed(deed) => self.do_deed(deed, memory),
             Kind::Host { name, value, entity } => {
                 let item = Item { other: memory.entity(entity), value: signed(value), ..item };
                 memory.with(|_, token: &mut u32| {
                     if *token == 0 {
-                        self.state.token = self.state.token.wrapping_add(1).max(1);
-                        *token = self.state.token.into();
+                        *token = self.new_token();
                         self.outbox.reports.add(Report::HostTask, *name, Item { detail: *token, ..item });
                     }
                 });

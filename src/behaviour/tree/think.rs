@@ -4,18 +4,19 @@ use super::actions::Scratch;
 use super::def::{Outcome, Select};
 use super::forecast::Forecast;
 use super::inspect::TransitionCause;
-use super::node::{HEADER, Node, Tree, UnitTree};
+use super::node::{HEADER, Node, UnitTree};
 use super::tasks::Memory;
 use crate::agents::{
-    Context, Crowd, Fight, Intent, IntentFlags, Outbox, Report, Reports, TreeRows, TreeState, TreeSystem, Unit,
+    Context, Crowd, Fight, Intent, IntentFlags, Outbox, TreeState, TreeSystem, Unit,
 };
 use crate::animation::Playback;
-use crate::behaviour::scope::{AgentScope, Surroundings, surroundings};
+use crate::behaviour::scope::{AgentScope, Surroundings, Variable, surroundings};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch, wait};
-use crate::event::Item;
 use crate::mask::Status;
+use crate::places::Claim;
 use crate::routes::Route;
 use crate::simd::prefetch;
+use crate::task::Board;
 use crate::{EntityId, lanes, math, storage};
 use bytemuck::Zeroable;
 use glam::Vec2;
@@ -27,6 +28,7 @@ pub(crate) fn run(
     trees: &[Option<UnitTree>],
     crowd: &mut Crowd,
     world_variables: &[u8],
+    tasks: &Board,
     outboxes: &mut [Outbox],
     scratch: &mut Scratch,
 ) {
@@ -35,6 +37,9 @@ pub(crate) fn run(
         scratch.variables.clone_from(&crowd.agents.variables);
     }
     let system = crowd.for_trees();
+    if scratch.seen != world_variables {
+        wake_watchers(trees, &system, &scratch.seen, world_variables);
+    }
     let TreeSystem { vitals, fights, routes, playback, activity, .. } = system;
     let around = &surroundings!(cx, system, &scratch.variables, Some(system.index), world_variables);
     storage::resize(&mut scratch.forecasts, vitals.len(), Forecast::NONE);
@@ -97,7 +102,10 @@ pub(crate) fn run(
                     intent: &mut intents[at],
                     fight: &fights[slot],
                     route: routes.row(slot),
+                    claim: around.claim(slot),
+                    is_claiming: false,
                     playback,
+                    tasks,
                     variables: variables.row_mut(at),
                     outbox,
                 };
@@ -111,6 +119,21 @@ pub(crate) fn run(
             },
         );
     });
+}
+
+/// Wakes those whose active states read one of the world's variables that has changed.
+fn wake_watchers(trees: &[Option<UnitTree>], system: &TreeSystem, before: &[u8], now: &[u8]) {
+    let has_changed = |variable: &Variable| before.len() != now.len() || variable.get(before) != variable.get(now);
+    let is_concerned = |own: &UnitTree| own.tree.watched.iter().any(has_changed);
+    if !trees.iter().flatten().any(is_concerned) {
+        return;
+    }
+    for (slot, (own, state)) in system.vitals.iter().zip(system.states.iter()).enumerate() {
+        let Some(own) = trees.get(usize::from(own.unit)).and_then(Option::as_ref).filter(|_| own.is_standing()) else { continue };
+        if own.tree.path(state).iter().any(|&node| own.tree.nodes[node].watched.iter().any(has_changed)) {
+            system.activity.surprised.add(slot);
+        }
+    }
 }
 
 pub(super) struct Thinker<'a> {
@@ -129,7 +152,11 @@ pub(super) struct Thinker<'a> {
     pub intent: &'a mut Intent,
     pub fight: &'a Fight,
     pub route: &'a [Route],
+    pub claim: Option<&'a Claim>,
+    /// Whether one of its tasks is after that, or has just got it.
+    pub is_claiming: bool,
     pub playback: &'a Playback,
+    pub tasks: &'a Board,
     pub variables: &'a mut [u8],
     pub outbox: &'a mut Outbox,
 }
@@ -209,6 +236,9 @@ impl<'a> Thinker<'a> {
             self.change(change, mask, memory);
         }
         self.state.any_event = 0;
+        if let Some(claim) = self.claim {
+            self.mind_claim(claim);
+        }
     }
 
     /// Uses up one of an event, which is given by its bit. 0 stands for none.
@@ -231,6 +261,7 @@ impl<'a> Thinker<'a> {
     fn run_tasks(&mut self, mask: &mut [u32], memory: &mut [u8]) {
         let tree = &*self.own.tree;
         *self.intent = Intent::zeroed();
+        self.is_claiming = false;
         let (path, mut any_running) = (tree.path(self.state), false);
         for &index in path {
             let node = &tree.nodes[index];
@@ -340,10 +371,14 @@ impl<'a> Thinker<'a> {
         if node.select == Select::InOrder {
             return open.next().map(|(_, leaf)| leaf);
         }
+        let score = |child: usize| nodes[child].weight.eval(&self.scope(cx.tick, cx.tick)).float();
+        if node.select == Select::Highest {
+            let scores = open.map(|(child, leaf)| (score(child), leaf));
+            return scores.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, leaf)| leaf);
+        }
         let (mut total, mut chosen) = (0.0, None);
         for (child, leaf) in open {
-            let weight =
-                math::min(math::max(nodes[child].weight.eval(&self.scope(cx.tick, cx.tick)).float(), 0.0), 1e9);
+            let weight = math::min(math::max(score(child), 0.0), 1e9);
             total += weight;
             if math::fraction(cx.random(self.id(), cx.tick, !(round << 16 | child as u32))) * total < weight {
                 chosen = Some(leaf);
@@ -364,49 +399,5 @@ impl<'a> Thinker<'a> {
         self.state.leaf = leaf as u16 + 1;
         self.state.transition_tick = tick;
         self.state.cause = cause as u8;
-    }
-}
-
-impl Tree {
-    /// The running host tasks of the active states from depth `from`: each one's node, index, name and token.
-    fn host_tasks<'a>(
-        &'a self,
-        state: &TreeState,
-        from: usize,
-        mask: &'a [u32],
-        memory: &'a [u8],
-    ) -> impl Iterator<Item = (&'a Node, u32, u16, u32)> + use<'a> {
-        self.path(state).iter().skip(from).map(|&index| &self.nodes[index]).flat_map(move |node| {
-            let running =
-                node.tasks.iter().zip(0..).filter(move |&(_, at)| node.group.task(mask, at) == Status::Running);
-            running.filter_map(move |(task, at)| {
-                task.host_token(&memory[node.memory.clone()]).map(|(name, token)| (node, at, name, token))
-            })
-        })
-    }
-
-    /// Tells the host of each unfinished host task in the active states from depth `from`.
-    pub fn cancel_host_tasks(
-        &self,
-        agent: EntityId,
-        state: &TreeState,
-        from: usize,
-        mask: &[u32],
-        memory: &[u8],
-        reports: &mut Reports,
-    ) {
-        for (_, _, name, detail) in self.host_tasks(state, from, mask, memory) {
-            reports.add(Report::HostTaskCancelled, name, Item { agent, detail, ..Item::default() });
-        }
-    }
-
-    /// Does nothing if the agent has left the task, which a host cannot always know.
-    pub fn finish_host_task(&self, rows: TreeRows, token: u32, success: bool) {
-        let TreeRows { state, mask, memory, .. } = rows;
-        let found =
-            self.host_tasks(state, 0, mask, memory).find(|task| task.3 == token).map(|task| (task.0.group, task.1));
-        if let Some((group, at)) = found {
-            group.set_task(mask, at, if success { Status::Succeeded } else { Status::Failed });
-        }
     }
 }

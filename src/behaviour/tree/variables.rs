@@ -56,8 +56,20 @@ impl Variables {
         variables
     }
 
+    /// Adds a number that no expression names.
+    pub fn add_number(&mut self, name: String, first: f32) -> Variable {
+        let variable = Variable { offset: self.initial.len() as u16, value_type: ValueType::Float, of_world: true };
+        self.initial.extend(first.to_le_bytes());
+        self.list.push((name, variable));
+        variable
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &String> + Clone {
         self.list.iter().map(|entry| &entry.0)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Variable> {
+        self.list.iter().map(|own| own.1)
     }
 
     pub fn get(&self, name: &str) -> Option<Variable> {
@@ -83,6 +95,15 @@ impl Variables {
             offset += value_type.size();
         }
         matches
+    }
+
+    /// Copies each value that `old` has a variable of the same name and type for.
+    pub fn take_over(&self, old: &Self, old_bytes: &[u8], bytes: &mut [u8]) {
+        for (name, variable) in &self.list {
+            if let Some(before) = old.get(name).filter(|before| before.value_type == variable.value_type) {
+                variable.set(bytes, before.get(old_bytes));
+            }
+        }
     }
 
     pub fn validate(&self, bytes: &[u8]) -> Result<()> {

@@ -32,6 +32,7 @@ impl<'a> Seeker<'a> {
         let (cx, target) = (self.stage.cx, &self.stage.around.vitals[other]);
         let theirs = cx.unit(target);
         attack.whom.takes_tags(theirs.combatant.tags)
+            && theirs.can_be_target()
             && attack.is_for_side_of(cx, self.own.vitals, self.lock, target.id(other), target)
             && (!attack.only_heals() || target.health < theirs.max_health)
     }
@@ -61,7 +62,7 @@ impl<'a> Seeker<'a> {
     }
 
     /// Whether its cooldown, its costs and its condition all let it make an attack.
-    fn is_ready(&self, number: usize, attack: &Attack, fight: &Fight) -> bool {
+    pub(super) fn is_ready(&self, number: usize, attack: &Attack, fight: &Fight) -> bool {
         let Self { stage, slot, .. } = *self;
         stage.ready_ticks.row(slot).get(number).is_none_or(|&tick| tick <= stage.cx.tick)
             && attack.costs.iter().all(|&(stat, cost)| stage.around.stat(slot, stat) >= cost)
@@ -74,7 +75,7 @@ impl<'a> Seeker<'a> {
         let target = self.stage.around.figure(fight.target.slot());
         let mut fallback = None;
         for (number, attack) in self.attacks().filter(|(_, attack)| self.suits(attack, fight.target.slot())) {
-            let ready = self.is_ready(number, attack, fight);
+            let ready = attack.turret.is_none() && self.is_ready(number, attack, fight);
             let is_only = self.unit.combatant.attacks.len() == 1;
             let in_range = self.is_in_range(attack, target) && (is_only || self.has_shot(attack, target));
             // It does not walk up for the sake of an attack that it could not make there.
@@ -182,7 +183,8 @@ impl<'a> Seeker<'a> {
         }
         if fight.has(FightFlags::IN_RANGE) || fight.windup > 0 {
             let is_still = own.body.speed + target.body.speed <= RUNNING * unit.gait.speed;
-            let mut wait = Wait::of(fight.cooldown.saturating_sub(1).into());
+            let has_turret = unit.combatant.turrets == unit.combatant.attacks.len();
+            let mut wait = if has_turret { Wait::NEVER } else { Wait::of(fight.cooldown.saturating_sub(1).into()) };
             wait.shorten(cadence.wait(slot, if is_still { cadence.resting } else { cadence.usual }));
             return wait;
         }

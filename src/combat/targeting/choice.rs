@@ -1,7 +1,7 @@
 //! Whom an agent takes as its target. `docs/combat.md` has the rules.
 
 use super::Seeker;
-use crate::agents::{Fight, FightFlags, Vitals};
+use crate::agents::{Fight, FightFlags};
 use crate::behaviour::scope::AgentScope;
 use crate::combat::{Attack, Mark, Preference, Tags};
 use crate::spatial::{Search, Sought};
@@ -193,7 +193,7 @@ impl Seeker<'_> {
 
     /// For those with one of `tags`, or for all whom it could attack.
     #[inline(always)]
-    fn search(&self, radius: f32, tags: Option<Tags>) -> Search {
+    pub(super) fn search(&self, radius: f32, tags: Option<Tags>) -> Search {
         let (cx, own) = (self.stage.cx, self.own);
         let all = if cx.quick_paths {
             self.unit.combatant.sought(cx, own.vitals)
@@ -206,7 +206,7 @@ impl Seeker<'_> {
 
     /// What can be told of a candidate without a look at the ground.
     #[inline(always)]
-    fn considers(&self, other: usize, tags: Option<Tags>) -> bool {
+    pub(super) fn considers(&self, other: usize, tags: Option<Tags>) -> bool {
         let Self { stage, slot, own, unit, .. } = *self;
         let (figure, combatant) = (stage.around.figure(other), &unit.combatant);
         let targeting = &*combatant.targeting;
@@ -248,7 +248,7 @@ impl Seeker<'_> {
         }
     }
 
-    fn score(&self, fight: &Fight, other: usize) -> f32 {
+    pub(super) fn score(&self, fight: &Fight, other: usize) -> f32 {
         let Self { stage, slot, own, unit, .. } = *self;
         let vitals = &stage.around.vitals[other];
         match &unit.combatant.targeting.preference {
@@ -268,8 +268,8 @@ impl Seeker<'_> {
         let Self { stage, slot, own, .. } = *self;
         let (cx, wound) = (stage.cx, &stage.around.wounds[slot]);
         let is_fresh = wound.was_provoked_within(cx, GRUDGE_SECONDS);
-        let attacker = Vitals::standing(stage.around.vitals, wound.attacker).filter(|_| is_fresh)?;
-        (attacker.team_bit() & cx.enemies(own.vitals) != 0).then_some(wound.attacker.slot())
+        let attacker = is_fresh.then(|| stage.around.exposed(wound.attacker))??;
+        (stage.around.vitals[attacker].team_bit() & cx.enemies(own.vitals) != 0).then_some(attacker)
     }
 
     /// The same, if it may go after that and can get at it.

@@ -7,6 +7,7 @@ mod aim;
 mod choice;
 mod leash;
 mod prospects;
+mod turrets;
 
 use super::fog::Fog;
 use super::timing::Incoming;
@@ -154,6 +155,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
             *spare = prospects.take();
         });
     });
+    if cx.rulebook.has_turrets {
+        stage.aim_turrets(&agents.fights, &mut agents.turrets);
+    }
 }
 
 /// Whether an agent has its target within arm's length, and so no eye for others.
@@ -288,7 +292,7 @@ impl Seeker<'_> {
         if fight.has(FightFlags::BREAKING) || (regular && stage.cx.terrain.is_some()) {
             self.mind_obstruction(fight);
         }
-        let present = Vitals::standing(stage.around.vitals, fight.target);
+        let present = stage.around.exposed(fight.target).map(|slot| &stage.around.vitals[slot]);
         let lost = fight.target.is_some() && present.is_none();
         let is_no_enemy = |target: &Vitals| target.team_bit() & stage.cx.enemies(own.vitals) == 0;
         let strikes_a_friend = strikes_on(unit, fight) && present.is_some_and(is_no_enemy);
@@ -307,7 +311,7 @@ impl Seeker<'_> {
                 }
             }
         }
-        if Vitals::standing(stage.around.vitals, fight.target).is_some() {
+        if stage.around.exposed(fight.target).is_some() {
             self.aim(fight);
         } else if !fight.has(FightFlags::RETURNING) {
             fight.retarget(EntityId::NONE);
@@ -321,7 +325,7 @@ impl Seeker<'_> {
     #[inline(always)]
     fn must_turn(&self, fight: &Fight) -> bool {
         let (toward, facing) = (fight.last_known - self.own.body.position, self.own.body.facing);
-        self.unit.footprint.is_none() && facing.perp_dot(toward).abs() > TURNS_AFTER * facing.dot(toward)
+        self.unit.footprint.is_none() && self.unit.faces_target(fight) && facing.perp_dot(toward).abs() > TURNS_AFTER * facing.dot(toward)
     }
 
     /// Whether it keeps its target without a look at any other.

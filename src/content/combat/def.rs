@@ -101,6 +101,8 @@ pub(crate) struct AttackDef {
     pub state: Option<String>,
     /// The layer of that state. The first, if left out.
     pub layer: Option<String>,
+    /// Gives it a target, an aim and a timer of its own, so that it fires beside the unit's other attacks and on the move.
+    pub turret: Option<TurretDef>,
 
     /// An expression is worked out as the blow is let go. 10 if left out, but none for an attack on friends.
     pub damage: Option<DamageDef>,
@@ -123,6 +125,14 @@ pub(crate) struct AttackDef {
     /// The radius within which all its targets are hit. With 0, only the one is.
     #[schemars(range(min = 0, max = 1000))]
     pub area: f32,
+    /// It stops at so many, the nearest first.
+    #[schemars(range(min = 1, max = 1000))]
+    pub victims: Option<u16>,
+    /// Whether it jumps from each victim to the nearest other, as far as its `area`.
+    pub chain: bool,
+    /// The share of its damage that is lost from each of those victims to the next.
+    #[schemars(range(min = 0, max = 1))]
+    pub fade: f32,
     /// Metres a second given to a victim of the attacker's own mass.
     #[schemars(range(min = 0, max = 100))]
     pub knockback: f32,
@@ -154,6 +164,20 @@ pub(crate) struct AttackDef {
     pub missile_radius: f32,
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct TurretDef {
+    /// Radians a second. It turns at once, if left out.
+    #[schemars(range(min = 0.001, max = 10000))]
+    pub turn_speed: Option<f32>,
+    /// The whole angle that it can turn through, in radians. All round, if left out.
+    #[schemars(range(min = 0.01, max = 6.3))]
+    pub arc: Option<f32>,
+    /// Where it points when it is idle, which is the middle of its arc, in radians from the unit's facing.
+    #[schemars(range(min = -6.3, max = 6.3))]
+    pub yaw: f32,
+}
+
 impl Default for AttackDef {
     fn default() -> Self {
         Self {
@@ -171,6 +195,7 @@ impl Default for AttackDef {
             recovery: None,
             state: None,
             layer: None,
+            turret: None,
             damage: None,
             damage_type: None,
             bonus: BTreeMap::new(),
@@ -180,6 +205,9 @@ impl Default for AttackDef {
             effects: OneOrMany::default(),
             zone: None,
             area: 0.0,
+            victims: None,
+            chain: false,
+            fade: 0.0,
             knockback: 0.0,
             lift: 0.0,
             friendly_fire: false,
@@ -285,6 +313,13 @@ pub(crate) struct TriggerDef {
     pub only: OneOrMany,
     /// Tags, of which they must have none.
     pub never: OneOrMany,
+    /// It stops at so many, the nearest first.
+    #[schemars(range(min = 1, max = 1000))]
+    pub victims: Option<u16>,
+    /// Whether it jumps from each victim to the nearest other, as far as its `radius`.
+    pub chain: bool,
+    /// Stats, of which all that the agent has goes to the stock of the team of whoever gave the effect.
+    pub hands_over: OneOrMany,
     /// A zone to leave there.
     pub zone: Option<String>,
     /// A unit type or a prefab to spawn there.

@@ -55,21 +55,31 @@ impl Compiler<'_> {
 
     pub(super) fn trigger(&mut self, def: &Option<TriggerDef>, place: &Place) -> Option<Trigger> {
         let def = def.as_ref()?;
-        let acts = !def.effects.as_slice().is_empty() || def.zone.is_some() || def.spawn.is_some();
+        let acts = !def.effects.as_slice().is_empty() || def.zone.is_some() || def.spawn.is_some() || !def.hands_over.as_slice().is_empty();
         self.problems.require(place, acts, "it sets nothing off; give it `effects`, `zone` or `spawn`");
+        let kept = |name: &String| {
+            let stat = self.rulebook.find_own_stat(name)?;
+            let is_kept = self.def.teams.values().any(|team| team.stats.contains_key(name));
+            crate::error::ensure!(is_kept, Format, "no team keeps {name:?}; add it to a team's `stats`");
+            Ok(stat)
+        };
+        let stats = def.hands_over.as_slice().iter();
+        let hands_over = stats.filter_map(|name| self.problems.look_up(&place.of("hands_over"), || kept(name))).collect();
         Some(Trigger {
             radius: def.radius,
             whom: self.whom(def.targets.unwrap_or(Side::Enemies), &def.only, &def.never, place),
             effects: self.effects(&def.effects, &place.of("effects")),
             zone: self.zone(&def.zone, place),
             spawn: self.spawn(def, place),
+            victims: self.spread(def.victims, def.chain, def.radius, place),
+            hands_over,
         })
     }
 
     fn spawn(&mut self, def: &TriggerDef, place: &Place) -> Option<SpawnRule> {
         let (prefab, content) = (def.spawn.as_ref()?, self.def);
         let size = match content.prefabs.get(prefab) {
-            Some(own) => own.members.iter().fold(0u32, |size, member| size.saturating_add(member.count.unwrap_or(1))),
+            Some(own) => own.size(),
             None if content.units.contains_key(prefab) => 1,
             None => {
                 let known = content.units.keys().chain(content.prefabs.keys());

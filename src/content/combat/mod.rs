@@ -3,6 +3,7 @@
 pub(super) mod def;
 mod effect;
 mod fog;
+pub(super) mod places;
 mod symbols;
 mod unit;
 
@@ -13,9 +14,10 @@ pub(super) use unit::Fittings;
 use super::compile::at;
 use super::def::ContentDef;
 use super::named;
-use crate::combat::{DamageType, LimitLabels, Modifier, Rulebook, Side, Stat, StatRule, Tags, TeamModifier, Whom};
+use crate::behaviour::tree::Variables;
+use crate::combat::{DamageType, LimitLabels, Modifier, Rulebook, Side, Spread, Stat, StatRule, Stock, Tags, TeamModifier, Whom};
 use crate::document::{OneOrMany, Place, Problems};
-use crate::error::{ensure, find};
+use crate::error::find;
 use crate::name::Name;
 use crate::{Result, limits, math};
 use def::{DamageTypeDef, ModifiersDef};
@@ -47,6 +49,8 @@ impl Compiler<'_> {
         };
         self.compile_stats();
         self.compile_tags();
+        self.compile_place_names();
+        self.rulebook.has_changes_of_type = self.def.trees.values().any(|tree| tree.changes_type());
         for (name, kind) in &self.def.damage_types {
             if let Some(stat) = &kind.resistance {
                 self.problems.look_up(&at("damage_types", name).of("resistance"), || self.rulebook.find_stat(stat));
@@ -129,6 +133,25 @@ impl Compiler<'_> {
         }
     }
 
+    /// Adds what each team keeps of the content's stats to the world's variables.
+    pub fn compile_stocks(&mut self, world: &mut Variables) {
+        for (team, (name, def)) in self.def.teams.iter().enumerate().take(limits::TEAMS) {
+            for (stat, first) in self.amounts(&def.stats, &at("teams", name).of("stats")) {
+                let rule = self.rulebook.stat(stat);
+                let variable = world.add_number(format!("{name}.{}", rule.name.as_str()), rule.bound(first));
+                self.rulebook.stocks.push(Stock { team: team as u8, stat, variable });
+            }
+        }
+    }
+
+    /// `place` has the keys `victims` and `chain`.
+    fn spread(&mut self, most: Option<u16>, chains: bool, radius: f32, place: &Place) -> Spread {
+        self.problems.require(&place.of("chain"), !chains || most.is_some(), "a chain needs a number of `victims`");
+        let message = "`victims` needs an `area` or a `radius` to find them in";
+        self.problems.require(&place.of("victims"), most.is_none() || radius > 0.0, message);
+        Spread { most, chains }
+    }
+
     fn team(&mut self, name: &str, place: &Place) -> Option<u8> {
         let found = self.problems.look_up(place, || find("team", name, self.def.teams.keys()))?;
         Some((found % limits::TEAMS) as u8)
@@ -194,8 +217,7 @@ impl Compiler<'_> {
     fn amounts(&mut self, defs: &BTreeMap<String, f32>, place: &Place) -> Vec<(Stat, f32)> {
         let rulebook = &*self.rulebook;
         let own = |name: &str, amount: f32| -> Result<(Stat, f32)> {
-            let stat = rulebook.find_stat(name)?;
-            ensure!(!stat.is_built_in(), Format, "{name:?} is a built-in stat, which only modifiers change");
+            let stat = rulebook.find_own_stat(name)?;
             math::check_range("the amount", amount, -LARGEST, LARGEST)?;
             Ok((stat, amount))
         };

@@ -16,12 +16,20 @@ pub(crate) struct SharedVariables(Vec<(String, ValueType, Arc<AtomicBool>)>);
 impl SharedVariables {
     /// Adds all those names to `symbols`. A variable that trees give different types is left out.
     pub fn declare(def: &ContentDef, rulebook: &Rulebook, symbols: &mut Symbols) -> Self {
-        let mut traits = vec![Symbol::new("attacker", ValueType::Entity, Trait::Attacker.id())];
+        let others = [("attacker", Trait::Attacker), ("place", Trait::Place), ("carrier", Trait::Carrier)];
+        let mut traits = Vec::from(others.map(|(name, own)| Symbol::new(name, ValueType::Entity, own.id())));
         let mut add = |kind: &str, name: &str, value_type: ValueType, own: Trait| {
             traits.push(Symbol::new(format!("{kind}.{name}"), value_type, own.id()));
         };
         for (stat, at) in rulebook.stats.iter().zip(0..) {
             add("stat", stat.name.as_str(), ValueType::Float, Trait::Stat(Stat(at)));
+        }
+        for stock in &rulebook.stocks {
+            add("stock", rulebook.stat(stock.stat).name.as_str(), ValueType::Float, Trait::Stock(stock.stat));
+        }
+        for (place, at) in rulebook.places.iter().zip(0..) {
+            add("held", place.as_str(), ValueType::Int, Trait::Held(at));
+            add("free", place.as_str(), ValueType::Int, Trait::Free(at));
         }
         for (tag, at) in rulebook.tags.iter().zip(0..) {
             add("is", tag.as_str(), ValueType::Bool, Trait::Tag(at));

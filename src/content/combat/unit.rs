@@ -3,7 +3,7 @@
 use super::def::{AttackDef, DamageDef, PreferDef, TargetingDef};
 use super::{Compiler, LARGEST};
 use crate::ValueType::{self, Bool, Float};
-use crate::combat::{Attack, Combatant, Flight, Impact, Modifier, Preference, Side, Stat, Tags, Targeting};
+use crate::combat::{Attack, Combatant, Flight, Impact, Modifier, Mount, Preference, Side, Stat, Tags, Targeting};
 use crate::content::def::UnitDef;
 use crate::document::Place;
 use crate::error::error;
@@ -11,6 +11,7 @@ use crate::expr::{Expr, Symbols};
 use crate::machine::Machine;
 use crate::math;
 use crate::name::Name;
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
 /// What else a unit type has, that its attacks refer to.
@@ -45,10 +46,14 @@ impl Compiler<'_> {
         self.rulebook.spreads_fire |= targeting.spreads;
         let side = attacks.first().map_or(Side::Enemies, |attack| attack.whom.side);
         let element = if fittings.flies { Tags::AIR } else { Tags::GROUND };
+        let turrets = attacks.iter().filter(|attack| attack.turret.is_some()).count();
+        self.rulebook.has_turrets |= turrets > 0;
         Combatant {
+            turrets,
             is_plain: attacks.len() <= 1 && attacks.iter().all(is_plain) && is_undemanding(&targeting),
             side: if attacks.iter().all(|attack| attack.whom.side == side) { side } else { Side::All },
             times_each_attack: attacks.len() > 1
+                || turrets > 0
                 || attacks.iter().any(|attack| attack.cooldown_ticks > u16::MAX.into()),
             attacks: attacks.into(),
             targeting: Arc::new(targeting),
@@ -67,7 +72,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn expr(&mut self, text: &str, wanted: ValueType, symbols: &Symbols, place: &Place) -> Option<Expr> {
+    pub(super) fn expr(&mut self, text: &str, wanted: ValueType, symbols: &Symbols, place: &Place) -> Option<Expr> {
         self.problems.look_up(place, || Expr::compile(text, symbols, Some(wanted), place.site()))
     }
 
@@ -85,6 +90,7 @@ impl Compiler<'_> {
             can_miss,
             "`scatter` and `pierce` need a `flight` that is \"straight\" or \"ballistic\"",
         );
+        self.problems.require(&place.of("fade"), def.fade == 0.0 || def.victims.is_some(), "`fade` needs `victims`");
         let (damage, damage_expr) = match &def.damage {
             Some(DamageDef::Number(damage)) => (Some(*damage), None),
             Some(DamageDef::Expression(text)) => {
@@ -113,6 +119,11 @@ impl Compiler<'_> {
             cooldown_ticks,
             recovery_ticks: recovery_ticks.clamp(windup_ticks, u16::MAX.into()) as u16,
             plays: self.played_state(def, unit, fittings.machine, place),
+            turret: def.turret.as_ref().map(|turret| Mount {
+                rest: turret.yaw,
+                half_arc: 0.5 * turret.arc.unwrap_or(TAU),
+                turn_step: turret.turn_speed.map_or(TAU, |speed| speed / self.def.tick_rate.unwrap_or(30) as f32),
+            }),
             projectile_speed: def.projectile_speed,
             flight: def.flight,
             gravity: def.gravity,
@@ -130,6 +141,8 @@ impl Compiler<'_> {
             damage_expr,
             spread: def.spread,
             area: def.area,
+            victims: self.spread(def.victims, def.chain, def.area, place),
+            fade: def.fade,
             knockback: def.knockback,
             lift: def.lift,
             friendly_fire: def.friendly_fire,
@@ -182,7 +195,7 @@ fn is_plain(attack: &Attack) -> bool {
         attack.whom.side == Side::Enemies && attack.whom.only == Tags::ANY && attack.whom.never == Tags::default();
     let is_unhindered =
         attack.min_range == 0.0 && attack.arc_cosine.is_none() && attack.when.is_none() && attack.costs.is_empty();
-    hits_any_enemy && is_unhindered && attack.plays.is_none() && attack.cooldown_ticks <= u16::MAX.into()
+    hits_any_enemy && is_unhindered && attack.plays.is_none() && attack.turret.is_none() && attack.cooldown_ticks <= u16::MAX.into()
 }
 
 fn is_undemanding(targeting: &Targeting) -> bool {

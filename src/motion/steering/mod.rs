@@ -248,7 +248,7 @@ impl Stage<'_> {
         course.head(course.direction, body.position, agent.left);
         let watched = match goal {
             _ if course.walks() => None,
-            _ if fight.has(FightFlags::IN_RANGE) && aims.intent.fights(aims.lock, fight) => Some(fight.last_known),
+            _ if unit.faces_target(fight) && aims.intent.fights(aims.lock, fight) => Some(fight.last_known),
             Goal::Face(point) => Some(point),
             _ => None,
         };
@@ -304,7 +304,7 @@ impl Stage<'_> {
         }
         let mut course = Course { tick: self.cx.tick, ..Course::zeroed() };
         match goal {
-            _ if own.has(VitalFlags::ON_LINK) => return course,
+            _ if own.has(VitalFlags::CARRIED) => return course,
             Goal::Go(trip) if !self.is_at_stop(agent, &trip) => {
                 (course.direction, course.speed) = self.go(agent, trip, outbox);
                 if agent.route.as_ref().is_some_and(|route| route.is_queuing()) {

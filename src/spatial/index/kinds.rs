@@ -17,7 +17,7 @@ const BLOCK: f32 = 6.4;
 const WIDEST: i32 = 48;
 
 /// What a search can tell of an agent from the index alone: its team, whether it is hurt or a building, and its tags.
-/// Of many tags, several share a bit.
+/// Of many tags, several share a bit. One that cannot be a target has none, so no search finds it.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Kinds(u32);
@@ -44,7 +44,7 @@ impl Kinds {
         Self(
             u32::from(own.team) & TEAM
                 | (u32::from(unit.footprint.is_some()) * BUILDING)
-                | tag_bits(unit.combatant.tags),
+                | if unit.can_be_target() { tag_bits(unit.combatant.tags) } else { 0 },
         )
     }
 

@@ -35,9 +35,11 @@ pub(super) const PADDING: usize = 16;
 const HEAP: usize = 64;
 
 /// Each size class takes radii up to this many metres, and its cells are this many metres wide.
-const CLASS_RADII: [f32; CLASSES] = [0.15, 0.6, 2.4, 9.6, f32::MAX];
-const CLASS_CELLS: [f32; CLASSES] = [0.5, 1.6, 6.4, 25.6, 102.4];
-const CLASSES: usize = 5;
+const CLASS_RADII: [f32; NOT_SOLID] = [0.15, 0.6, 2.4, 9.6, f32::MAX];
+const CLASS_CELLS: [f32; CLASSES] = [0.5, 1.6, 6.4, 25.6, 102.4, 1.6];
+/// Those who are not solid have a class of their own, whatever their size, which avoidance never looks at.
+const NOT_SOLID: usize = 5;
+const CLASSES: usize = NOT_SOLID + 1;
 
 /// Whether a search finds all of a heap.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +60,8 @@ pub(super) struct Grid {
 pub(crate) struct Index {
     /// Of the classes that have agents.
     pub(super) grids: SmallVec<[Grid; CLASSES]>,
+    /// So many of the first of those are of solid agents.
+    solid_grids: usize,
     /// The place at which each key's agents start, and one more for the end.
     starts: Vec<u32>,
     pub(super) has_heaps: bool,
@@ -246,7 +250,12 @@ impl Index {
     }
 
     pub fn largest_radius(&self) -> f32 {
-        self.grids.last().map_or(0.0, |grid| grid.radius)
+        self.grids.iter().fold(0.0, |largest, grid| crate::math::max(largest, grid.radius))
+    }
+
+    #[inline(always)]
+    pub(super) fn solid_grids(&self) -> &[Grid] {
+        &self.grids[..self.solid_grids]
     }
 
     /// False if no agent of `teams` reaches into a rectangle.

@@ -5,7 +5,7 @@
 
 use super::refresh::fill_positions;
 use super::{
-    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, PADDING, Source, Table,
+    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, NOT_SOLID, PADDING, Source, Table,
 };
 use crate::agents::{Body, Unit, VitalFlags, Vitals};
 use crate::column::CHUNK;
@@ -63,7 +63,7 @@ impl Extent {
             highest = math::max(body.height, highest);
         }
         // These can gain height without the index being told.
-        let may_rise = unit.flies() || source.vitals[run.start].has(VitalFlags::THROWN | VitalFlags::ON_LINK);
+        let may_rise = unit.flies() || source.vitals[run.start].has(VitalFlags::THROWN | VitalFlags::CARRIED);
         // What it is sorted by lies within that much of it.
         let margin = 1.1 * DRIFT;
         Self {
@@ -116,7 +116,7 @@ pub(super) struct Scratch {
 
 #[inline(always)]
 fn class_of(unit: &Unit) -> usize {
-    CLASS_RADII.iter().filter(|&&most| unit.radius > most).count()
+    if unit.is_solid { CLASS_RADII.iter().filter(|&&most| unit.radius > most).count() } else { NOT_SOLID }
 }
 
 /// The runs of standing agents among some slots that have one unit type, team and flags, each with that unit type. Armies
@@ -126,7 +126,8 @@ fn standing_runs<'a>(source: &Source<'a>, slots: Range<usize>) -> impl Iterator<
     let (mut end, units) = (slots.start, source.units);
     source.vitals[slots].chunk_by(Vitals::is_like).filter_map(move |run| {
         end += run.len();
-        run[0].is_standing().then(|| (end - run.len()..end, &units[run[0].unit_index()]))
+        let unit = run[0].is_standing().then(|| &units[run[0].unit_index()]).filter(|unit| unit.can_be_found())?;
+        Some((end - run.len()..end, unit))
     })
 }
 
@@ -159,9 +160,11 @@ impl Index {
         let mut tables = [Table::default(); CLASSES];
         let (mut keys, mut room) = (0, 0);
         self.grids.clear();
-        for (table, extent, cell_size) in izip!(&mut tables, extents, CLASS_CELLS).filter(|class| class.1.count > 0) {
-            *table = Table::new(cell_size, extent.low, extent.high, keys, extent.room());
+        self.solid_grids = 0;
+        for (table, extent, class) in izip!(&mut tables, extents, 0..).filter(|class| class.1.count > 0) {
+            *table = Table::new(CLASS_CELLS[class], extent.low, extent.high, keys, extent.room());
             self.grids.push(Grid { table: *table, radius: extent.radius });
+            self.solid_grids += usize::from(class != NOT_SOLID);
             keys += table.keys;
             room += extent.room() as usize;
         }

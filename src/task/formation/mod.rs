@@ -94,6 +94,9 @@ pub(crate) struct Regiment {
     since_beat: f32,
     since_closing: f32,
     since_gain: f32,
+    /// Seconds until it next looks whether their slots are on ground that they can get to.
+    #[serde(default)]
+    until_survey: f32,
     /// The least that its members' ways have summed to.
     least_way: f32,
     /// Whether larger members stand further apart than the drill's spacing, as they do unless the host has given that.
@@ -150,6 +153,7 @@ impl Regiment {
             since_beat: 0.0,
             since_closing: 0.0,
             since_gain: 0.0,
+            until_survey: 0.0,
             least_way: f32::MAX,
         }
     }
@@ -281,6 +285,7 @@ impl Regiment {
             self.marks[candidate.row] = PLACED;
         }
         self.since_closing = 0.0;
+        self.until_survey = 0.0;
         self.least_way = f32::MAX;
     }
 
@@ -400,7 +405,11 @@ impl Regiment {
     }
 
     fn dress(&mut self, task: TaskId, settings: &TaskSettings, rows: &[Row], crowd: &mut impl Crowd, elapsed: f32) {
-        self.find_slots_on_ground(task, rows, crowd);
+        self.until_survey -= elapsed;
+        if self.until_survey <= 0.0 {
+            self.find_slots_on_ground(task, rows, crowd);
+            self.until_survey = CLOSING_SECONDS;
+        }
         let (mut way, mut is_dressed, mut fighting) = (0.0, true, false);
         let mut place = placer(&self.drill, &self.road, self.distance);
         for (row, &Row { agent, .. }) in rows.iter().enumerate() {
@@ -418,13 +427,6 @@ impl Regiment {
             let in_slot = math::max(IN_SLOT, PARKED * own.turn_radius);
             is_dressed &= away <= 1.25 * in_slot && own.facing.dot(facing) >= FACING;
             fighting |= settings.interruptible && own.can_attack && own.target.is_some();
-            let leads_there = |end: Vec3| (end.y - crowd.on_floor(point).y).abs() < OFF_FLOOR || own.flies;
-            let is_near = away <= ASTRAY * self.drill.spacing
-                && (away <= self.drill.spacing || !own.is_striding)
-                && (crowd.straight_walk(agent, own.feet(), point.xz()).is_some_and(leads_there)
-                    || crowd.has_arrived(agent, point, self.drill.spacing));
-            is_dressed &= is_near;
-            self.marks[row] = if is_near { PLACED } else { LOST };
             let mut lock = own.lock;
             lock.set_manner(settings);
             lock.duty = own.lock.duty;
@@ -444,9 +446,35 @@ impl Regiment {
             self.since_gain = 0.0;
         }
         self.since_gain = math::min(self.since_gain + elapsed, PATIENCE);
-        if !self.drill.stay && (is_dressed || self.since_gain >= PATIENCE) {
-            self.stage = Stage::Done;
+        drop(place);
+        let is_out_of_patience = self.since_gain >= PATIENCE;
+        if self.stage == Stage::Done || (!self.drill.stay && (is_dressed || is_out_of_patience)) {
+            let are_all_near = self.mark_the_lost(task, rows, crowd);
+            if are_all_near || is_out_of_patience {
+                self.stage = Stage::Done;
+            }
         }
+    }
+
+    /// Notes who has yet to get near its slot. Returns whether all have.
+    fn mark_the_lost(&mut self, task: TaskId, rows: &[Row], crowd: &impl Crowd) -> bool {
+        let (mut place, spacing) = (placer(&self.drill, &self.road, self.distance), self.drill.spacing);
+        let mut are_all_near = true;
+        for Member { row, agent, own } in members(task, rows, crowd) {
+            if self.marks[row] == UNPLACED {
+                continue;
+            }
+            let point = place(self.slots[row]).0;
+            let away = own.position.distance(point.xz());
+            let leads_there = |end: Vec3| (end.y - crowd.on_floor(point).y).abs() < OFF_FLOOR || own.flies;
+            let is_near = away <= ASTRAY * spacing
+                && (away <= spacing || !own.is_striding)
+                && (crowd.straight_walk(agent, own.feet(), point.xz()).is_some_and(leads_there)
+                    || crowd.has_arrived(agent, point, spacing));
+            are_all_near &= is_near;
+            self.marks[row] = if is_near { PLACED } else { LOST };
+        }
+        are_all_near
     }
 
     pub(super) fn validate(&self, rows: usize) -> Result<()> {
@@ -468,7 +496,7 @@ impl Regiment {
                 "only a formation of the host's own slots takes slots, and this one is a {shape:?}"
             );
         }
-        let times = [self.since_beat, self.since_closing, self.since_gain, self.least_way];
+        let times = [self.since_beat, self.since_closing, self.since_gain, self.until_survey, self.least_way];
         let is_sound = self.slots.len() == rows
             && self.marks.len() == rows
             && (self.stage != Stage::Marching || !self.road.is_empty())

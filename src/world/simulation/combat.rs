@@ -1,11 +1,10 @@
 //! The combat stage, and what must follow whatever has hurt, changed or spawned agents.
 
-use super::{Placement, Scratch, Simulation, State, spawn};
+use super::{Scratch, Simulation, State, spawn};
 use crate::agents::{Report, VitalFlags};
-use crate::combat::{Moment, PendingSpawn, Resolver, Variant, timing};
+use crate::combat::{Moment, Resolver, Variant, timing};
 use crate::event::Item;
 use crate::math;
-use glam::Vec3;
 
 impl Simulation {
     pub(super) fn fight(&mut self) {
@@ -13,10 +12,10 @@ impl Simulation {
         let State { crowd, globals, blows, combat, .. } = &mut self.state;
         let Scratch { outboxes, casualties, incoming, strikes, actions, .. } = &mut self.scratch;
         timing::run(cx, crowd, &globals.variables, outboxes);
-        let mut resolver = Resolver::new(cx, crowd, combat, casualties, Moment::AfterMovement);
+        let mut resolver = Resolver::new(cx, crowd, combat, casualties, &mut globals.variables, Moment::AfterMovement);
         for outbox in outboxes {
-            for slot in outbox.attackers.drain(..) {
-                resolver.begin_attack(slot, incoming, &self.setting.content.animators);
+            for start in outbox.attackers.drain(..) {
+                resolver.begin_attack(start, incoming, &self.setting.content.animators);
             }
             for missile in outbox.missiles.drain(..) {
                 resolver.launch(missile);
@@ -36,8 +35,9 @@ impl Simulation {
     /// Does something to agents between two ticks. [`Simulation::settle`] must follow.
     pub(super) fn resolve_now<R>(&mut self, work: impl FnOnce(&mut Resolver) -> R) -> R {
         let cx = &self.setting.context(&self.state);
-        let State { crowd, combat, .. } = &mut self.state;
-        let mut resolver = Resolver::new(cx, crowd, combat, &mut self.scratch.casualties, Moment::BetweenTicks);
+        let State { crowd, combat, globals, .. } = &mut self.state;
+        let casualties = &mut self.scratch.casualties;
+        let mut resolver = Resolver::new(cx, crowd, combat, casualties, &mut globals.variables, Moment::BetweenTicks);
         let result = work(&mut resolver);
         resolver.finish();
         result
@@ -75,7 +75,8 @@ impl Simulation {
             let (before, now) =
                 (&table.units[own.unit_index()], &table.units[usize::from(own.unit) + variant as usize]);
             let mut agent = crowd.edit(slot);
-            agent.set_variant(variant, now.radius != before.radius);
+            let shape = |unit: &crate::agents::Unit| (unit.radius, unit.is_solid, unit.can_be_found());
+            agent.set_variant(variant, shape(now) != shape(before));
             if now.radius != before.radius {
                 agent.forget_route();
             }
@@ -102,40 +103,4 @@ impl Simulation {
             }
         }
     }
-
-    /// Spawns those whom deaths and effects have asked for, with one ticket for each prefab and team.
-    pub(super) fn run_pending_spawns(&mut self) {
-        let tick = self.state.tick as u32;
-        if self.state.combat.spawns.iter().all(|spawn| spawn.due > tick) {
-            return;
-        }
-        let mut due: Vec<PendingSpawn> = self.state.combat.spawns.extract_if(.., |spawn| spawn.due <= tick).collect();
-        due.sort_by(|a, b| (&a.prefab, a.team).cmp(&(&b.prefab, b.team)));
-        let mut held_back = false;
-        for alike in due.chunk_by(|a, b| (&a.prefab, a.team) == (&b.prefab, b.team)) {
-            let living = self.state.tickets.slots() - self.state.tickets.free_slots();
-            let room = self.setting.content.rulebook.spawn_limit.saturating_sub(living);
-            let positions: Vec<[f32; 3]> = alike.iter().flat_map(places).take(room).collect();
-            let (count, wanted) = (positions.len(), alike.iter().map(|spawn| spawn.count as usize).sum::<usize>());
-            let placement = Placement::each(positions, alike[0].team.into());
-            held_back |= count < wanted;
-            held_back |= count > 0 && self.spawn_now(alike[0].prefab.clone(), count, placement).is_err();
-        }
-        if held_back {
-            let label = self.setting.content.rulebook.limit_labels.spawns;
-            self.scratch.casualties.reports.add(Report::Limit, label, Item::default());
-        }
-    }
-}
-
-/// A sunflower's spiral about its point, so that they do not all stand on one spot.
-fn places(spawn: &PendingSpawn) -> impl Iterator<Item = [f32; 3]> {
-    const GOLDEN_ANGLE: f32 = 2.399_963;
-    /// Metres from the first to the second.
-    const SPACING: f32 = 0.5;
-    (0..spawn.count).map(|ordinal| {
-        let offset = math::heading(GOLDEN_ANGLE * ordinal as f32) * (SPACING * (ordinal as f32).sqrt());
-        let place = math::confine(math::flat(spawn.position) + offset);
-        Vec3::new(place.x, spawn.position[1], place.y).into()
-    })
 }

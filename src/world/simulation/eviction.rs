@@ -14,7 +14,7 @@ const MOST_TRIED: usize = 512;
 impl Simulation {
     fn is_left_alone(&self, slot: usize) -> bool {
         let own = &self.state.crowd.agents.vitals[slot];
-        own.has(VitalFlags::HOST_MOVED | VitalFlags::ON_LINK) || self.setting.units.units[own.unit_index()].flies()
+        own.has(VitalFlags::HOST_MOVED | VitalFlags::CARRIED) || self.setting.units.units[own.unit_index()].flies()
     }
 
     /// Puts agents on the surface that now lies under them.
@@ -58,7 +58,7 @@ impl Simulation {
             let is_in_the_way = |other: &EntityId| {
                 let theirs = crowd.agents.figure(other.slot());
                 let is_level = unit.height_gap(place.y, cx.unit(theirs.vitals), theirs.body.height) == 0.0;
-                other.slot() != slot && is_level && cx.unit(theirs.vitals).walks()
+                other.slot() != slot && is_level && cx.unit(theirs.vitals).walks() && cx.unit(theirs.vitals).is_solid
             };
             !near.iter().any(is_in_the_way)
         };

@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 /// What a slot costs whatever its unit type: its columns, its place in a ticket, the index and the tick's working memory,
 /// and its share of the events of a tick in which everyone fights.
-pub(super) const SLOT_BYTES: usize = 624;
+pub(super) const SLOT_BYTES: usize = 672;
 
 /// What one agent costs in a slot that exists.
 pub(super) fn row_bytes(content: &Content, prefab: &Prefab, prototype: usize) -> usize {
@@ -54,6 +54,7 @@ impl State {
             + self.crowd.agents.effects.counted_bytes()
             + self.crowd.agents.modifiers.counted_bytes()
             + self.crowd.agents.queues.counted_bytes()
+            + self.crowd.agents.claims.counted_bytes()
             + content.fog().map_or(0, |grid| self.crowd.fog.counted_bytes(&grid, content.teams.len()))
             + self.navigation.counted_bytes()
             + self.tasks.iter().map(|task| task.size() * Task::BYTES_PER_AGENT).sum::<usize>()

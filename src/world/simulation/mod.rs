@@ -3,17 +3,20 @@
 
 mod checksum;
 mod combat;
+mod deeds;
 mod eviction;
 mod execute;
 mod ground;
 mod memory;
 mod migrate;
 mod permit;
+mod recruits;
 pub(super) mod saved;
 mod scenario;
 mod spawn;
 mod state;
 mod tick;
+mod transform;
 mod validate;
 
 pub use checksum::Checksums;
@@ -93,6 +96,7 @@ struct Scratch {
     casualties: Casualties,
     routes: Service,
     links: crate::motion::links::Scratch,
+    places: crate::places::Scratch,
 }
 
 pub(super) struct Simulation {
@@ -179,6 +183,7 @@ impl Simulation {
             casualties,
             routes,
             links: _,
+            places,
         } = &self.scratch;
         self.state.bytes()
             + self.state.crowd.cache_bytes()
@@ -186,6 +191,7 @@ impl Simulation {
             + self.planner.lock().bytes()
             + movement.bytes()
             + routes.bytes()
+            + places.bytes()
             + actions.bytes()
             + targeting.bytes()
             + incoming.bytes()

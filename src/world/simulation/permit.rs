@@ -66,9 +66,11 @@ fn classify(command: &Command) -> (Class, Reach<'_>) {
         | Command::Hold { agents, .. }
         | Command::Halt { agents, .. }
         | Command::Patrol { agents, .. }
+        | Command::LeavePlaces(agents)
         | Command::FormUp { agents, .. } => (Play, Reach::of(agents)),
         Command::Chase { agents, target, .. }
         | Command::Attack { agents, target, .. }
+        | Command::Claim { agents, owner: target, .. }
         | Command::Guard { agents, ward: target, .. } => (Play, Reach { target: *target, ..Reach::of(agents) }),
         Command::Bombard { agents, points, .. } => (Play, Reach { aims: points, ..Reach::of(agents) }),
         Command::ActivateTask(task) | Command::CancelTask(task) => (Play, Reach { task: Some(*task), ..nothing }),

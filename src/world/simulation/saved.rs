@@ -144,6 +144,7 @@ impl Saved {
             pending: sections.take(EVENTS)?.unwrap_or_default(),
         };
         sections.finish()?;
+        state.pending.fill_in_positions();
         if !has_waits {
             // Releases that kept none had every agent think in every tick.
             state.crowd.disturb_all();

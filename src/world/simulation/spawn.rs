@@ -162,6 +162,7 @@ impl Simulation {
 /// Removes an agent that exists, other than by a ticket's request.
 pub(super) fn remove(setting: &Setting, state: &mut State, agent: EntityId, reports: &mut Reports) {
     reports.add(Report::Removed, 0, Item { agent, ..Item::default() });
+    reports.note_departure(&state.crowd.agents, agent.slot());
     state.tickets.remove(agent);
     stop_tree(&setting.content, &mut state.crowd, agent.slot(), reports);
     state.crowd.edit(agent.slot()).clear();
@@ -289,13 +290,14 @@ impl Backend<String, Placement> for AgentSpawner<'_> {
         if let Some(animator) = &self.content.animators[member.unit] {
             animator.start(&self.cx, &mut agent, self.world_variables);
         }
-        if self.teams_are_modified || !unit.combatant.first_effects.is_empty() {
+        if self.teams_are_modified || !unit.combatant.first_effects.is_empty() || unit.carries {
             self.newcomers.push(spawn.entity);
         }
     }
 
     fn despawn(&mut self, entity: EntityId) {
         stop_tree(self.content, self.crowd, entity.slot(), self.reports);
+        self.reports.note_departure(&self.crowd.agents, entity.slot());
         self.crowd.edit(entity.slot()).clear();
     }
 

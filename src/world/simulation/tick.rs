@@ -9,6 +9,7 @@ use crate::combat::targeting::Knowledge;
 use crate::combat::{fog, missile, targeting};
 use crate::motion::routing::Routing;
 use crate::motion::{Cadence, flight, maneuver, movement, routing, steering};
+use crate::places;
 use crate::routes::Budget;
 use crate::task::Clock;
 
@@ -117,7 +118,7 @@ impl Simulation {
                 crowd.forget_the_fallen();
             }
             Stage::Trees => {
-                tree::run(cx, &content.trees, crowd, &globals.variables, outboxes, actions);
+                tree::run(cx, &content.trees, crowd, &globals.variables, tasks, outboxes, actions);
                 let (trees, animators) = (&content.trees, &content.animators);
                 tree::actions::apply(cx, trees, animators, crowd, &mut globals.variables, outboxes, actions);
             }
@@ -139,9 +140,12 @@ impl Simulation {
                     flight::run(cx, crowd);
                 }
                 self.with_links(|links, demand| links.run(&mut demand.arrivals));
+                self.carry_loads();
             }
             Stage::Combat => {
                 self.fight();
+                self.do_deeds();
+                self.see_to_places();
                 self.remove_the_expired();
             }
             Stage::Animation => {
@@ -149,7 +153,7 @@ impl Simulation {
             }
             Stage::Events => {
                 outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
-                casualties.reports.flush(&content.names, pending);
+                casualties.reports.flush(&content.names, &crowd.agents, pending);
                 self.update_buildings();
                 self.shrink();
                 self.state.tick += 1;
@@ -199,10 +203,28 @@ impl Simulation {
         routing::run(cx, &mut state.crowd, routing, outboxes);
     }
 
+    fn carry_loads(&mut self) {
+        if self.setting.content.rulebook.has_carriers {
+            places::carry(&self.setting.context(&self.state), &mut self.state.crowd);
+        }
+    }
+
+    fn see_to_places(&mut self) {
+        let cx = &self.setting.context(&self.state);
+        let Scratch { casualties, places, .. } = &mut self.scratch;
+        places::run(cx, &mut self.state.crowd, &self.state.globals.variables, casualties, places);
+        while let Some(slot) = self.scratch.places.doomed.pop() {
+            self.resolve_now(|resolver| resolver.kill(slot));
+        }
+        self.settle();
+    }
+
     fn remove_the_expired(&mut self) {
-        for outbox in &mut self.scratch.outboxes {
-            while let Some(agent) = outbox.expired.pop() {
-                spawn::remove(&self.setting, &mut self.state, agent, &mut self.scratch.casualties.reports);
+        let Scratch { outboxes, places, casualties, .. } = &mut self.scratch;
+        let expired = outboxes.iter_mut().flat_map(|outbox| outbox.expired.drain(..).rev());
+        for agent in expired.chain(places.vanished.drain(..)) {
+            if self.state.crowd.agents.slot(agent).is_some() {
+                spawn::remove(&self.setting, &mut self.state, agent, &mut casualties.reports);
             }
         }
     }

@@ -202,6 +202,7 @@ namespace Throng
         Guard,
         Bombard,
         FormUp,
+        Claim,
     }
 
     /// <summary>What happened. Each kind says what the fields of its throng_event hold. Later releases may add
@@ -225,17 +226,20 @@ namespace Throng
         /// <summary>A task is gone. It lists every agent that failed along the way, with reasons in
         /// <c>details</c>.</summary>
         TaskEnd,
-        /// <summary>Agents began to wind up attacks on <c>others</c>. <c>name</c> is that of the attack, if it has
-        /// one.</summary>
+        /// <summary>Agents began to wind up attacks on <c>others</c>. <c>name</c> is that of the attack, if it has one.
+        /// <c>details</c> holds the attacker's unit type times 65,536, plus the attack's place among that type's
+        /// attacks, counted from 1.</summary>
         Attack,
-        /// <summary>Agents let projectiles fly at <c>others</c>, to land in <c>values</c> seconds.</summary>
+        /// <summary>Agents let projectiles fly at <c>others</c>, to land in <c>values</c> seconds. <c>name</c> and
+        /// <c>details</c> are as for an attack.</summary>
         Launch,
         /// <summary>Agents lost <c>values</c> of health to <c>others</c>, or to the host. <c>name</c> is the damage
-        /// type, if there is one.</summary>
+        /// type, if there is one. <c>details</c> is as for an attack, or 0 if none did it.</summary>
         Damage,
-        /// <summary>Agents regained <c>values</c> of health.</summary>
+        /// <summary>Agents regained <c>values</c> of health from <c>others</c>. <c>details</c> is as for
+        /// damage.</summary>
         Heal,
-        /// <summary>Agents were killed by <c>others</c>, and began to die.</summary>
+        /// <summary>Agents were killed by <c>others</c>, and began to die. <c>details</c> is as for damage.</summary>
         Death,
         /// <summary>Agents finished dying, and are gone.</summary>
         Removed,
@@ -280,6 +284,8 @@ namespace Throng
         /// what, <c>id</c> is the number of the fault in the referee's manual, and <c>others</c> holds anyone else whom
         /// it concerns. It comes on this peer alone.</summary>
         Finding,
+        /// <summary>Agents became the unit type <c>name</c>.</summary>
+        Became,
     }
 
     /// <summary>What a ticket is asked to do.</summary>
@@ -404,6 +410,20 @@ namespace Throng
         CanTarget,
     }
 
+    /// <summary>How far an agent has got with a place.</summary>
+    public enum PlaceStatus : uint
+    {
+        /// <summary>It has no place.</summary>
+        None,
+        /// <summary>It is on its way to the place, or to the end of its queue.</summary>
+        Coming,
+        Queuing,
+        /// <summary>It stands at the place.</summary>
+        There,
+        /// <summary>The place's owner carries it.</summary>
+        Aboard,
+    }
+
     /// <summary>What happened in a session.</summary>
     public enum SessionEventKind : uint
     {
@@ -465,6 +485,8 @@ namespace Throng
         NoPath = 6,
         /// <summary>The agent's tree gave the order up.</summary>
         GaveUp = 7,
+        /// <summary>No place that it could reach was free.</summary>
+        NoPlace = 8,
     }
 
     public static partial class Library

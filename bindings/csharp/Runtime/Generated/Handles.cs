@@ -1038,6 +1038,20 @@ namespace Throng
             return taskMade;
         }
 
+        /// <summary>Makes a task that sends each agent to the nearest free place of this name: one of <c>owner</c>, or
+        /// with nobody anyone's. Each succeeds when it is there or aboard, and keeps the place until it is sent
+        /// somewhere else. <c>task</c> gets its id, and may be null. Exclusive: world. In C:
+        /// <c>throng_task_claim</c>.</summary>
+        public uint Claim(ReadOnlySpan<Entity> agents, string place, Entity owner, TaskOptions options = null)
+        {
+            using var scratch = Scratch.Open();
+            uint taskMade = default;
+            fixed (Entity* agentsItems = agents)
+                Library.Check(Native.throng_task_claim(scratch.Id(this), agentsItems, agents.Length,
+                                                       scratch.Text(place), owner, scratch.Raw(options), &taskMade));
+            return taskMade;
+        }
+
         /// <summary>Activates a task that was deferred or rebuilt. Exclusive: world. In C:
         /// <c>throng_task_activate</c>.</summary>
         public void ActivateTask(uint task)
@@ -2283,6 +2297,15 @@ namespace Throng
             Library.Check(Native.throng_world_allow_player(scratch.Id(this), player, rights));
         }
 
+        /// <summary>Has agents let go of their places, or get off their carriers as soon as there is free ground.
+        /// Exclusive: world. In C: <c>throng_world_leave_places</c>.</summary>
+        public void LeavePlaces(ReadOnlySpan<Entity> agents)
+        {
+            using var scratch = Scratch.Open();
+            fixed (Entity* agentsItems = agents)
+                Library.Check(Native.throng_world_leave_places(scratch.Id(this), agentsItems, agents.Length));
+        }
+
         /// <summary>Finishes host tasks, with a token from their event for each agent. One that has left its task is
         /// not affected. Exclusive: world. In C: <c>throng_world_finish_host_task</c>.</summary>
         public void FinishHostTask(ReadOnlySpan<Entity> agents, ReadOnlySpan<uint> tokens, bool success)
@@ -2342,6 +2365,59 @@ namespace Throng
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_world_set_budgets(scratch.Id(this), spawnBudget, routeBudget));
+        }
+
+        /// <summary>Writes the place that each agent has, or is on its way to. In C:
+        /// <c>throng_world_read_places</c>.</summary>
+        public void ReadPlaces(ReadOnlySpan<Entity> agents, Span<Place> places)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(places.Length, agents.Length, nameof(places));
+            fixed (Entity* agentsItems = agents)
+            fixed (Place* placesItems = places)
+                Library.Check(Native.throng_world_read_places(scratch.Id(this), agentsItems, agents.Length, placesItems,
+                                                              sizeof(Place)));
+        }
+
+        /// <summary>Lists who has each of an agent's places of a name. A free one has 0. In C:
+        /// <c>throng_world_holders</c>.</summary>
+        public int Holders(Entity owner, string place, Span<Entity> agents)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            fixed (Entity* agentsItems = agents)
+                Library.Check(Native.throng_world_holders(scratch.Id(this), owner, scratch.Text(place), agentsItems,
+                                                          agents.Length, &count));
+            return (int)count;
+        }
+
+        /// <summary>Lists who has each of an agent's places of a name. A free one has 0. In C:
+        /// <c>throng_world_holders</c>.</summary>
+        public Span<Entity> Holders(Entity owner, string place, ref Entity[] agents)
+        {
+            using var scratch = Scratch.Open();
+            long count = 0;
+            agents = Spans.NotEmpty(agents);
+            Status status;
+            do
+            fixed (Entity* agentsItems = agents)
+                status = Native.throng_world_holders(scratch.Id(this), owner, scratch.Text(place), agentsItems,
+                                                     agents.Length, &count);
+            while (Spans.Grow(status, count, ref agents));
+            return agents.AsSpan(0, (int)count);
+        }
+
+        /// <summary>Writes where the turret of each agent's attack points, or with "" its first. <c>alpha</c> goes from
+        /// 0 at the tick before to 1 at this. In C: <c>throng_world_read_turrets</c>.</summary>
+        public void ReadTurrets(ReadOnlySpan<Entity> agents, string attack, float alpha, Span<Turret> turrets)
+        {
+            using var scratch = Scratch.Open();
+            Spans.CheckRoom(turrets.Length, agents.Length, nameof(turrets));
+            fixed (Entity* agentsItems = agents)
+            fixed (Turret* turretsItems = turrets)
+                Library.Check(Native.throng_world_read_turrets(scratch.Id(this), agentsItems, agents.Length,
+                                                               scratch.Text(attack), alpha, turretsItems,
+                                                               sizeof(Turret)));
         }
 
         /// <summary>Lists the agents that touch a circle on the ground plane. In C:

@@ -323,6 +323,10 @@ namespace Throng
                                                         uint* task);
 
         [DllImport(Name)]
+        public static extern Status throng_task_claim(ulong world, Entity* agents, long count, Text place, Entity owner,
+                                                      TaskOptions.Raw* options, uint* task);
+
+        [DllImport(Name)]
         public static extern Status throng_task_options_from_template(ulong content, Text key, TaskOptions.Raw* options,
                                                                       long size);
 
@@ -904,6 +908,9 @@ namespace Throng
         public static extern Status throng_world_allow_player(ulong world, uint player, uint rights);
 
         [DllImport(Name)]
+        public static extern Status throng_world_leave_places(ulong world, Entity* agents, long count);
+
+        [DllImport(Name)]
         public static extern Status throng_world_finish_host_task(ulong world, Entity* agents, long count, uint* tokens,
                                                                   byte success);
 
@@ -923,6 +930,18 @@ namespace Throng
 
         [DllImport(Name)]
         public static extern Status throng_world_set_budgets(ulong world, uint spawnBudget, uint routeBudget);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_places(ulong world, Entity* agents, long count, Place* places,
+                                                             long stride);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_holders(ulong world, Entity owner, Text place, Entity* agents,
+                                                         long capacity, long* count);
+
+        [DllImport(Name)]
+        public static extern Status throng_world_read_turrets(ulong world, Entity* agents, long count, Text attack,
+                                                              float alpha, Turret* turrets, long stride);
 
         [DllImport(Name)]
         public static extern Status throng_filter_defaults(Filter.Raw* options, long size);

@@ -761,8 +761,8 @@ namespace Throng
         public bool LoadAll { readonly get => loadAll != 0; set => loadAll = value ? (byte)1 : (byte)0; }
     }
 
-    /// <summary>One kind of thing that happened to <c>count</c> agents. A spawner's events have null <c>others</c> and
-    /// <c>values</c>.</summary>
+    /// <summary>One kind of thing that happened to <c>count</c> agents. A spawner's events have null <c>others</c>,
+    /// <c>values</c> and <c>positions</c>.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Event
     {
@@ -792,6 +792,9 @@ namespace Throng
         /// <summary>For THRONG_EVENT_CUSTOM. It has no alignment, so copy a struct out of it.</summary>
         public readonly ReadOnlySpan<byte> Data => Spans.Of(data, DataSize);
         public readonly long DataSize;
+        private readonly Vec3* positions;
+        /// <summary>Where each agent was at the end of the tick or the command, or when it was removed.</summary>
+        public readonly ReadOnlySpan<Vec3> Positions => Spans.Of(positions, Count);
     }
 
     /// <summary>What a spawner knows of an entity. The pointers last until the spawner is next processed.</summary>
@@ -1537,6 +1540,31 @@ namespace Throng
         public long Agents;
         /// <summary>All of that as a line for a log.</summary>
         public Text Text;
+    }
+
+    /// <summary>The place that an agent has claimed.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Place
+    {
+        /// <summary>It lasts as long as the world's content.</summary>
+        public Text Name;
+        public Entity Owner;
+        /// <summary>Among the owner's places of that name, or in their queue.</summary>
+        public uint Number;
+        public PlaceStatus Status;
+        private byte hidden;
+        /// <summary>Whether it is out of sight in its carrier.</summary>
+        public bool Hidden { readonly get => hidden != 0; set => hidden = value ? (byte)1 : (byte)0; }
+    }
+
+    /// <summary>Where a turret points.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Turret
+    {
+        /// <summary>Whom it aims at, or 0.</summary>
+        public Entity Target;
+        /// <summary>Radians about +Y from its agent's facing.</summary>
+        public float Yaw;
     }
 
     /// <summary>Which agents a query takes. The default takes all that are active and not dying.</summary>

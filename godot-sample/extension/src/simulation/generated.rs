@@ -244,6 +244,29 @@ impl ThrongSimulation {
         .unwrap_or(-1)
     }
 
+    /// Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody
+    /// anyone's. Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+    /// `options` may have `lock`, `soft`, `interruptible`, `stuck_speed`, `stuck_seconds`, `fail_radius`,
+    /// `draw_seconds`, `template`, `tag`, `deferred`, `unreachable`, `pace`, `queued`. Returns its id, or -1.
+    #[func]
+    fn claim(&self, agents: PackedInt64Array, place: GString, owner: i64, options: VarDictionary) -> i64 {
+        self.run(|scope| unsafe {
+            let options = throng_task_options::from_script(&options.to_variant(), scope).map_err(at("options"))?;
+            let mut found = <u32>::default();
+            succeeded(throng_task_claim(
+                self.recipient(),
+                agents.as_slice().as_ptr().cast(),
+                agents.len(),
+                c_text(&place).as_ptr(),
+                owner as _,
+                &options,
+                &mut found,
+            ))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(-1)
+    }
+
     /// Activates a task that was deferred or rebuilt.
     #[func]
     fn activate_task(&self, task: u32) -> bool {
@@ -824,7 +847,8 @@ impl ThrongSimulation {
     }
 
     /// Lists the events of the last step, with those of the orders given before it. Each has `kind`, `repeated`, `id`,
-    /// `request`, `name`, `agents`, `others`, `details`, `values`, `request_kind`, `outcome`, `despawned`, `data`.
+    /// `request`, `name`, `agents`, `others`, `details`, `values`, `request_kind`, `outcome`, `despawned`, `data`,
+    /// `positions`.
     #[func]
     fn get_events(&self) -> Array<VarDictionary> {
         self.run(|scope| unsafe {
@@ -1395,6 +1419,16 @@ impl ThrongSimulation {
         .unwrap_or(false)
     }
 
+    /// Has agents let go of their places, or get off their carriers as soon as there is free ground.
+    #[func]
+    fn leave_places(&self, agents: PackedInt64Array) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_world_leave_places(self.recipient(), agents.as_slice().as_ptr().cast(), agents.len()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
     /// Adds an obstacle that is solid from `bottom` up to `top`, and so can stand on one floor. `lets_through` has the
     /// bits of what it does not stop, such as LETS_SIGHT. `shape` may have `x`, `z`, `radius`, `size_x`, `size_z`,
     /// `yaw`. Returns its id, or -1.
@@ -1439,6 +1473,57 @@ impl ThrongSimulation {
             Ok(true)
         })
         .unwrap_or(false)
+    }
+
+    /// Writes the place that each agent has, or is on its way to. Returns a packed array for each of `name`, `owner`,
+    /// `number`, `status`, `hidden`.
+    #[func]
+    fn read_places(&self, agents: PackedInt64Array) -> VarDictionary {
+        self.run(|scope| unsafe {
+            let mut found = vec![<throng_place>::default(); agents.len()];
+            succeeded(throng_world_read_places(
+                self.world.0,
+                agents.as_slice().as_ptr().cast(),
+                agents.len(),
+                found.as_mut_ptr(),
+                size_of::<throng_place>(),
+            ))?;
+            Ok(columns(&found))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists who has each of an agent's places of a name. A free one has 0.
+    #[func]
+    fn get_holders(&self, owner: i64, place: GString) -> PackedInt64Array {
+        self.run(|scope| unsafe {
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
+                throng_world_holders(self.world.0, owner as _, c_text(&place).as_ptr(), items.cast(), room, count)
+            })?;
+            Ok(pack(found.into_iter().map(|own| (own as i64))))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick
+    /// before to 1 at this. Returns a packed array for each of `target`, `yaw`.
+    #[func]
+    fn read_turrets(&self, agents: PackedInt64Array, attack: GString, alpha: f32) -> VarDictionary {
+        self.run(|scope| unsafe {
+            let mut found = vec![<throng_turret>::default(); agents.len()];
+            succeeded(throng_world_read_turrets(
+                self.world.0,
+                agents.as_slice().as_ptr().cast(),
+                agents.len(),
+                c_text(&attack).as_ptr(),
+                alpha,
+                found.as_mut_ptr(),
+                size_of::<throng_turret>(),
+            ))?;
+            Ok(columns(&found))
+        })
+        .unwrap_or(Default::default())
     }
 
     /// Lists the agents that touch a circle on the ground plane. `teams` and `seen_by` say which agents it takes: see

@@ -3,6 +3,7 @@
 use super::Simulation;
 use crate::agents::VitalFlags;
 use crate::error::item;
+use crate::places::{Carriage, Claim};
 use crate::{AgentFlag, EntityId, Result, Selection, combat, math};
 use glam::Vec2;
 
@@ -30,9 +31,9 @@ impl Simulation {
                 }
                 let gain = change(vitals.health, value);
                 if gain >= 0.0 {
-                    resolver.heal(slot, gain, source);
+                    resolver.heal(slot, gain, source.into());
                 } else {
-                    resolver.hurt(slot, -gain, source, 0);
+                    resolver.hurt(slot, -gain, source.into(), 0);
                 }
             }
         });
@@ -56,9 +57,15 @@ impl Simulation {
         math::check_point("a position", positions.as_flattened())?;
         math::check_finite("a yaw", yaws)?;
         let turns = if yaws.is_empty() { Vec::new() } else { self.pair(agents, "yaws", yaws)? };
-        let moves = self.pair(agents, "positions", positions)?;
+        let mut moves = self.pair(agents, "positions", positions)?;
         let cx = self.setting.context(&self.state);
+        let is_fixed = |claim: &Claim| claim.carriage.contains(Carriage::FIXED);
+        moves.retain(|&(slot, _)| !self.state.crowd.agents.claim(slot).is_some_and(is_fixed));
         for &(slot, point) in &moves {
+            if self.state.crowd.agents.vitals[slot].has(VitalFlags::ABOARD) {
+                self.state.crowd.unseat(slot);
+                self.scratch.casualties.outdated.push(slot);
+            }
             let vitals = self.state.crowd.agents.vitals[slot];
             let (unit, position) = (cx.unit(&vitals), math::flat(point));
             let is_carried = vitals.has(VitalFlags::ON_LINK) && self.is_carried_by_host(vitals.id(slot));
@@ -78,7 +85,15 @@ impl Simulation {
         for (slot, yaw) in turns {
             self.state.crowd.edit(slot).face(math::heading(yaw));
         }
-        Ok(moves.into_iter().map(|(slot, _)| slot).collect())
+        let mut placed = Vec::from_iter(moves.iter().map(|&(slot, _)| slot));
+        for (slot, _) in moves {
+            if cx.unit(&self.state.crowd.agents.vitals[slot]).carries {
+                // A load is drawn as its carrier is: on its way if the host moves that, and else at its new place.
+                let jumps = !self.state.crowd.agents.vitals[slot].has(VitalFlags::HOST_MOVED);
+                self.state.crowd.carry_load(&cx, slot, |rider| placed.extend(jumps.then_some(rider)));
+            }
+        }
+        Ok(placed)
     }
 
     fn is_carried_by_host(&self, agent: EntityId) -> bool {

@@ -35,7 +35,7 @@ impl Simulation {
         if places_agents {
             self.update_buildings();
         }
-        self.scratch.casualties.reports.flush(&self.setting.content.names, &mut self.state.pending);
+        self.scratch.casualties.reports.flush(&self.setting.content.names, &self.state.crowd.agents, &mut self.state.pending);
         Ok(done)
     }
 
@@ -72,6 +72,10 @@ impl Simulation {
             }
             Command::Guard { agents, ward, distance, options } => {
                 return self.give_order(&agents, &options, |_, _| Ok(Aim::Guard(ward, distance).into()));
+            }
+            Command::Claim { agents, place, owner, options } => {
+                self.setting.content.rulebook.find_place(&place)?;
+                return self.give_order(&agents, &options, |_, _| Ok(Aim::Place(place, owner).into()));
             }
             Command::Attack { agents, target, attack, once, options } => {
                 let goal = Aim::Target(target).into();
@@ -151,6 +155,9 @@ impl Simulation {
             Command::RemoveLinks { name } => self.remove_links(&name)?,
             Command::SetLinks { name, open } => self.set_links(&name, open)?,
             Command::FinishLinks(agents) => self.finish_links(&agents)?,
+            Command::LeavePlaces(agents) => {
+                self.slots(&agents)?.into_iter().for_each(|slot| self.state.crowd.let_go_of_place(slot))
+            }
             Command::RemoveObstacle(id) => self.remove_obstacle(id)?,
             Command::SetHostile { team, other, hostile } => self.set_hostile(team as usize, other as usize, hostile)?,
             Command::TiePlayer { player, teams } => self.tie_player(player, teams)?,

@@ -92,7 +92,7 @@ impl Simulation {
                 spawn::stop_tree(old, &mut state.crowd, slot, &mut reports);
             }
         }
-        reports.flush(&old.names, &mut state.pending);
+        reports.flush(&old.names, &state.crowd.agents, &mut state.pending);
 
         float_env::standard(|| migration.run(&mut state))?;
         if let Some(cause) = migration.lack {
@@ -290,6 +290,7 @@ impl<'a> Migration<'a> {
         for &(slot, old_unit) in &agents {
             self.carry_fight(state, slot, old_unit, old_stats.row_or_empty(slot), old_ready_ticks.row_or_empty(slot));
         }
+        self.carry_claims(state);
         let table = self.remake_variants(state);
 
         let mut terrain = self.new.terrain.clone();
@@ -338,6 +339,24 @@ impl<'a> Migration<'a> {
             self.note_unit(old_unit, tally);
         }
         Ok(())
+    }
+
+    /// Seats all whose places are still there. The others find in the next ticks that they have lost theirs.
+    fn carry_claims(&mut self, state: &mut State) {
+        let agents = &mut state.crowd.edit_all().agents;
+        agents.seats.chunks_mut().iter_mut().for_each(|rows| rows.values_mut().fill(crate::EntityId::NONE));
+        for slot in Vec::from_iter(agents.claims.slots()) {
+            let (id, claim) = (agents.id(slot), &mut agents.claims.row_mut(slot)[0]);
+            let name = self.old.places.get(usize::from(claim.kind));
+            claim.kind = name.and_then(|name| self.new.rulebook.find_place(name).ok()).unwrap_or(u16::MAX);
+            let claim = *claim;
+            let Some(owner) = agents.slot(claim.owner).filter(|_| claim.has_seat()) else { continue };
+            let rule = self.new.units[usize::from(agents.vitals[owner].unit)].place(claim.kind);
+            match agents.seat_mut(&claim).filter(|_| rule.is_some_and(|rule| rule.has_seat(claim.seat.into()))) {
+                Some(seat) => *seat = id,
+                None => self.note(ChangeKind::Dropped, format!("claims of place {:?}", name.map_or("", String::as_str)), 1),
+            }
+        }
     }
 
     fn carry_vitals(&self, state: &mut State, slot: usize, old_unit: usize) {
@@ -429,7 +448,7 @@ fn find_footing(cx: &Context, state: &mut State, slot: usize) -> bool {
     let mut agent = state.crowd.edit(slot);
     agent.forget_route();
     agent.vitals().flags.remove(VitalFlags::ON_LINK);
-    let Some(terrain) = cx.terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED)) else { return false };
+    let Some(terrain) = cx.terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)) else { return false };
     let (unit, body) = (cx.unit(&vitals), agent.body());
     let is_blocked = unit.walks() && !terrain.footing(unit.mobility).holds(body.feet());
     body.put(if is_blocked || unit.flies() { cx.settle(unit, body.feet()) } else { terrain.on_floor(body.feet()) });
@@ -440,5 +459,6 @@ fn find_footing(cx: &Context, state: &mut State, slot: usize) -> bool {
 fn is_out_of_place(cx: &Context, state: &State, slot: usize, old: &UnitOutline) -> bool {
     let figure = state.crowd.agents.figure(slot);
     let (unit, feet) = (&cx.units[usize::from(figure.vitals.unit)], figure.body.feet());
-    unit.radius != old.radius || (!unit.flies() && (cx.settle(unit, feet).y - feet.y).abs() > 0.1)
+    let is_aloft = unit.flies() || figure.vitals.has(VitalFlags::ABOARD);
+    unit.radius != old.radius || (!is_aloft && (cx.settle(unit, feet).y - feet.y).abs() > 0.1)
 }

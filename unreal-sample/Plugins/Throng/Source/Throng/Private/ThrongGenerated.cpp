@@ -174,6 +174,23 @@ throng_link FThrongLink::Get(throng::unreal::Scope& Scope) const {
     return Made;
 }
 
+FThrongPlace FThrongPlace::FromC(const throng_place& Own) {
+    FThrongPlace Made;
+    Made.Name = Tu::Text(Own.name);
+    Made.Owner = static_cast<int64>(Own.owner);
+    Made.Number = static_cast<int32>(Own.number);
+    Made.Status = static_cast<EThrongPlaceStatus>(Own.status);
+    Made.bHidden = Own.hidden;
+    return Made;
+}
+
+FThrongTurret FThrongTurret::FromC(const throng_turret& Own) {
+    FThrongTurret Made;
+    Made.Target = static_cast<int64>(Own.target);
+    Made.Yaw = -Tu::Degrees(Own.yaw);
+    return Made;
+}
+
 throng_filter FThrongFilter::Get() const {
     auto Made = throng::defaults(throng_filter_defaults);
     Made.teams = static_cast<uint32_t>(Teams);
@@ -340,6 +357,17 @@ UThrongTaskAction* UThrongTaskAction::ThrongFormUp(UObject* WorldContext, const 
         Made.code = throng_task_form_up(To, OwnAgents, Agents.Num(), Tu::ToThrong(Point), Tu::YawToThrong(Yaw),
                                         static_cast<throng_formation>(Shape), Tu::Metres(Width), Tu::Metres(Spacing),
                                         OwnSlots, Slots.Num(), bStay, &Options, &Made.value);
+        return Made;
+    });
+}
+
+UThrongTaskAction* UThrongTaskAction::ThrongClaim(UObject* WorldContext, const TArray<int64>& Agents,
+                                                  const FString& Place, int64 Owner, FThrongTaskSettings Settings) {
+    const auto* OwnAgents = Tu::Ids(Agents);
+    return Order(WorldContext, Settings, [&](throng::World& To, const throng_task_options& Options) {
+        throng::Result<uint32_t> Made;
+        Made.code = throng_task_claim(To, OwnAgents, Agents.Num(), Tu::Utf8(Place).c_str(),
+                                      static_cast<throng_entity>(Owner), &Options, &Made.value);
         return Made;
     });
 }
@@ -1349,6 +1377,13 @@ bool UThrongOrders::AllowPlayer(const UObject* Context, int32 Player, int32 Righ
                                      static_cast<uint32_t>(Rights)) == THRONG_OK;
 }
 
+bool UThrongOrders::LeavePlaces(const UObject* Context, const TArray<int64>& Agents) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return false;
+    const auto* OwnAgents = Tu::Ids(Agents);
+    return throng_world_leave_places(Driver->Recipient(), OwnAgents, Agents.Num()) == THRONG_OK;
+}
+
 int32 UThrongOrders::AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight) {
     Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
     if (Driver == nullptr) return -1;
@@ -1387,6 +1422,49 @@ bool UThrongOrders::SetBudgets(const UObject* Context, int32 SpawnBudget, int32 
     if (Driver == nullptr) return false;
     return throng_world_set_budgets(Driver->Recipient(), static_cast<uint32_t>(SpawnBudget),
                                     static_cast<uint32_t>(RouteBudget)) == THRONG_OK;
+}
+
+TArray<FThrongPlace> UThrongQueries::ReadPlaces(const UObject* Context, const TArray<int64>& Agents) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto* OwnAgents = Tu::Ids(Agents);
+    std::vector<throng_place> Found;
+    Found.resize(Agents.Num());
+    const throng_status Code = throng_world_read_places(Driver->Get(), OwnAgents, Agents.Num(), Found.data(),
+                                                        sizeof(throng_place));
+    if (Code != THRONG_OK) return {};
+    TArray<FThrongPlace> Answer;
+    for (const auto& Each : Found) Answer.Add(FThrongPlace::FromC(Each));
+    return Answer;
+}
+
+TArray<int64> UThrongQueries::GetHolders(const UObject* Context, int64 Owner, const FString& Place) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    std::vector<throng_entity> Found;
+    (void)throng::list(Found, [&](throng_entity* Items, size_t Room, size_t* Total) {
+        return throng_world_holders(Driver->Get(), static_cast<throng_entity>(Owner), Tu::Utf8(Place).c_str(), Items,
+                                    Room, Total);
+    });
+    TArray<int64> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<int64>(Each));
+    return Answer;
+}
+
+TArray<FThrongTurret> UThrongQueries::ReadTurrets(const UObject* Context, const TArray<int64>& Agents,
+                                                  const FString& Attack, float Alpha) {
+    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);
+    if (Driver == nullptr) return {};
+    const auto* OwnAgents = Tu::Ids(Agents);
+    std::vector<throng_turret> Found;
+    Found.resize(Agents.Num());
+    const throng_status Code = throng_world_read_turrets(Driver->Get(), OwnAgents, Agents.Num(),
+                                                         Tu::Utf8(Attack).c_str(), Alpha, Found.data(),
+                                                         sizeof(throng_turret));
+    if (Code != THRONG_OK) return {};
+    TArray<FThrongTurret> Answer;
+    for (const auto& Each : Found) Answer.Add(FThrongTurret::FromC(Each));
+    return Answer;
 }
 
 TArray<int64> UThrongQueries::SelectInCircle(const UObject* Context, FVector Centre, float Radius,

@@ -24,15 +24,17 @@ enum class EThrongEventKind : uint8 {
     TaskSuccess,
     // A task is gone. It lists every agent that failed along the way, with reasons in `details`.
     TaskEnd,
-    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one.
+    // Agents began to wind up attacks on `others`. `name` is that of the attack, if it has one. `details` holds the
+    // attacker's unit type times 65,536, plus the attack's place among that type's attacks, counted from 1.
     Attack,
-    // Agents let projectiles fly at `others`, to land in `values` seconds.
+    // Agents let projectiles fly at `others`, to land in `values` seconds. `name` and `details` are as for an attack.
     Launch,
-    // Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one.
+    // Agents lost `values` of health to `others`, or to the host. `name` is the damage type, if there is one. `details`
+    // is as for an attack, or 0 if none did it.
     Damage,
-    // Agents regained `values` of health.
+    // Agents regained `values` of health from `others`. `details` is as for damage.
     Heal,
-    // Agents were killed by `others`, and began to die.
+    // Agents were killed by `others`, and began to die. `details` is as for damage.
     Death,
     // Agents finished dying, and are gone.
     Removed,
@@ -75,6 +77,8 @@ enum class EThrongEventKind : uint8 {
     // number of the fault in the referee's manual, and `others` holds anyone else whom it concerns. It comes on this
     // peer alone.
     Finding,
+    // Agents became the unit type `name`.
+    Became,
 };
 
 // How far a task or a group has got. Its high bit lies in a pair's first word, and its low bit in the second.
@@ -97,6 +101,7 @@ enum class EThrongTaskKind : uint8 {
     Guard,
     Bombard,
     FormUp,
+    Claim,
 };
 
 // The shape in which a group stands and marches.
@@ -585,6 +590,55 @@ struct THRONG_API FThrongLink {
     bool bOpen = true;
 
     throng_link Get(throng::unreal::Scope& Scope) const;
+};
+
+// How far an agent has got with a place.
+UENUM(BlueprintType)
+enum class EThrongPlaceStatus : uint8 {
+    // It has no place.
+    None,
+    // It is on its way to the place, or to the end of its queue.
+    Coming,
+    Queuing,
+    // It stands at the place.
+    There,
+    // The place's owner carries it.
+    Aboard,
+};
+
+// The place that an agent has claimed.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongPlace {
+    GENERATED_BODY()
+
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    FString Name;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int64 Owner = 0;
+    // Among the owner's places of that name, or in their queue.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int32 Number = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    EThrongPlaceStatus Status = EThrongPlaceStatus::None;
+    // Whether it is out of sight in its carrier.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    bool bHidden = false;
+
+    static FThrongPlace FromC(const throng_place& Own);
+};
+
+// Where a turret points.
+USTRUCT(BlueprintType)
+struct THRONG_API FThrongTurret {
+    GENERATED_BODY()
+
+    // Whom it aims at, or 0.
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    int64 Target = 0;
+    UPROPERTY(BlueprintReadOnly, Category = "Throng")
+    float Yaw = 0;
+
+    static FThrongTurret FromC(const throng_turret& Own);
 };
 
 // Which agents a query takes. The default takes all that are active and not dying.

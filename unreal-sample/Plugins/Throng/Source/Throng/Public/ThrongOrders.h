@@ -207,6 +207,9 @@ public:
     // ground, 128 for diplomacy and 256 for the world's variables.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static bool AllowPlayer(const UObject* Context, int32 Player, int32 Rights);
+    // Has agents let go of their places, or get off their carriers as soon as there is free ground.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
+    static bool LeavePlaces(const UObject* Context, const TArray<int64>& Agents);
     // Blocks part of the ground, on every floor. With `blocks_sight`, it is a wall without a height.
     UFUNCTION(BlueprintCallable, Category = "Throng|Orders", meta = (WorldContext = "Context"))
     static int32 AddObstacle(const UObject* Context, const FThrongShape& Shape, bool bBlocksSight);

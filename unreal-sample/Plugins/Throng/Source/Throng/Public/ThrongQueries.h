@@ -182,6 +182,17 @@ public:
     // next such order must copy it. It fails on an open plain.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static UThrongGround* GetGround(const UObject* Context);
+    // Writes the place that each agent has, or is on its way to.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongPlace> ReadPlaces(const UObject* Context, const TArray<int64>& Agents);
+    // Lists who has each of an agent's places of a name. A free one has 0.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<int64> GetHolders(const UObject* Context, int64 Owner, const FString& Place);
+    // Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick
+    // before to 1 at this.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
+    static TArray<FThrongTurret> ReadTurrets(const UObject* Context, const TArray<int64>& Agents, const FString& Attack,
+                                             float Alpha);
     // Lists the agents that touch a circle on the ground plane.
     UFUNCTION(BlueprintCallable, Category = "Throng|Queries", meta = (WorldContext = "Context"))
     static TArray<int64> SelectInCircle(const UObject* Context, FVector Centre, float Radius, FThrongFilter Filter);

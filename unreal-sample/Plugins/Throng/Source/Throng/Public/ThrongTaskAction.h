@@ -77,6 +77,12 @@ public:
     static UThrongTaskAction* ThrongFormUp(UObject* WorldContext, const TArray<int64>& Agents, FVector Point, float Yaw,
                                            EThrongFormation Shape, float Width, float Spacing,
                                            const TArray<FVector>& Slots, bool bStay, FThrongTaskSettings Settings);
+    // Makes a task that sends each agent to the nearest free place of this name: one of `owner`, or with nobody
+    // anyone's. Each succeeds when it is there or aboard, and keeps the place until it is sent somewhere else.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Tasks", meta = (BlueprintInternalUseOnly = "true",
+              WorldContext = "WorldContext"))
+    static UThrongTaskAction* ThrongClaim(UObject* WorldContext, const TArray<int64>& Agents, const FString& Place,
+                                          int64 Owner, FThrongTaskSettings Settings);
     // End of generated code.
     // clang-format on
 
