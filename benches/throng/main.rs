@@ -2,6 +2,7 @@
 
 mod alike;
 mod blocks;
+mod bursts;
 mod colonies;
 mod combat;
 #[path = "../../tests/common/crowd.rs"]
@@ -30,6 +31,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("marches", marches::marches),
     ("combat", combat::mechanisms),
     ("cliffs", combat::cliffs),
+    ("bursts", bursts::bursts),
     ("alike", alike::variants),
     ("quality", crowds::quality),
     ("sizes", crowds::sizes),

@@ -427,7 +427,8 @@ pub(crate) struct RowWidths {
 impl RowWidths {
     /// The bytes of those values, and of what a tick and drawing keep for each animation layer.
     pub fn bytes(&self) -> usize {
-        let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, stacks, parameters } = *self;
+        let Self { routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, stacks, parameters } =
+            *self;
         let layer = size_of::<Stored>() + size_of::<Upper>() + size_of::<Traced>() + size_of::<UpperTrace>();
         let words = masks + repeats + stats + ready_ticks + parameters;
         let bytes = routes * Route::COUNTED_BYTES + variables + memory + 4 * words + stacks * layer;

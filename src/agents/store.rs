@@ -80,7 +80,8 @@ impl CrowdState {
 
     /// Makes every agent's rows as long as its unit type needs. They keep the values that fit, and gain zeros.
     pub fn fit_rows(&mut self, by_unit: &[RowWidths]) {
-        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, .. } = &mut self.agents;
+        let Agents { vitals, routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, .. } =
+            &mut self.agents;
         let widths = |slot: usize| {
             let own = vitals.get(slot).filter(|own| own.has(VitalFlags::PRESENT))?;
             by_unit.get(usize::from(own.unit))
@@ -443,7 +444,19 @@ impl<'a> AgentMut<'a> {
 
     /// Gives an empty slot the rows of a unit type, all zeros.
     pub fn claim_rows(&mut self, widths: &RowWidths) {
-        let RowWidths { routes, variables, masks, memory, repeats, stats, ready_ticks, turrets, seats, stacks, parameters } = *widths;
+        let RowWidths {
+            routes,
+            variables,
+            masks,
+            memory,
+            repeats,
+            stats,
+            ready_ticks,
+            turrets,
+            seats,
+            stacks,
+            parameters,
+        } = *widths;
         let CrowdState { agents, playback, .. } = self.crowd;
         agents.routes.claim(self.slot, routes);
         agents.variables.claim(self.slot, variables);

@@ -45,7 +45,8 @@ pub struct throng_turret {
 /// Writes the place that each agent has, or is on its way to.
 /// Output: places.
 pub fn world_read_places(world: &World, agents: &[EntityId]) -> Result<impl Each<throng_place>> {
-    let none = throng_place { name: c"".as_ptr(), owner: 0, number: 0, status: throng_place_status::None, hidden: false };
+    let none =
+        throng_place { name: c"".as_ptr(), owner: 0, number: 0, status: throng_place_status::None, hidden: false };
     each(world, agents, none, |agent| {
         Ok(world.place(agent)?.map_or(none, |own| throng_place {
             name: own.c_name.as_ptr(),
@@ -69,7 +70,14 @@ pub fn world_holders(world: &World, owner: EntityId, place: &str) -> Result<impl
 
 /// Writes where the turret of each agent's attack points, or with "" its first. `alpha` goes from 0 at the tick before to 1 at this.
 /// Output: turrets.
-pub fn world_read_turrets(world: &World, agents: &[EntityId], attack: &str, alpha: Number) -> Result<impl Each<throng_turret>> {
-    let read = |agent| world.turret(agent, attack, alpha).map(|own| throng_turret { target: own.target.to_bits(), yaw: own.yaw });
+pub fn world_read_turrets(
+    world: &World,
+    agents: &[EntityId],
+    attack: &str,
+    alpha: Number,
+) -> Result<impl Each<throng_turret>> {
+    let read = |agent| {
+        world.turret(agent, attack, alpha).map(|own| throng_turret { target: own.target.to_bits(), yaw: own.yaw })
+    };
     each(world, agents, zeros(), read)
 }

@@ -78,7 +78,10 @@ impl task::Crowd for Ordered<'_> {
             speed: unit.gait.speed,
             turn_radius: unit.turn_radius,
             is_answering: fight.has(FightFlags::ANSWERING),
-            is_rooted: walks && (unit.footprint.is_some() || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0 || is_fixed()),
+            is_rooted: walks
+                && (unit.footprint.is_some()
+                    || self.cx.units[usize::from(vitals.unit)].gait.speed == 0.0
+                    || is_fixed()),
             flies: unit.flies(),
             is_striding: walks
                 && body.velocity.length_squared() > STRIDING * STRIDING * unit.gait.speed * unit.gait.speed,
@@ -172,7 +175,9 @@ impl task::Crowd for Ordered<'_> {
     fn can_strike(&self, agent: EntityId, target: EntityId) -> bool {
         let agents = &self.crowd.agents;
         let own = &self.cx.unit(&agents.vitals[agent.slot()]).combatant;
-        if agents.vitals[target.slot()].has(VitalFlags::ABOARD) && !self.cx.unit(&agents.vitals[target.slot()]).can_be_target() {
+        if agents.vitals[target.slot()].has(VitalFlags::ABOARD)
+            && !self.cx.unit(&agents.vitals[target.slot()]).can_be_target()
+        {
             return !own.is_armed();
         }
         if own.is_plain || !own.is_armed() {
@@ -335,7 +340,11 @@ impl task::Crowd for Ordered<'_> {
     fn ask_for_place(&mut self, agent: EntityId, name: &str, owner: EntityId, task: TaskId) -> Option<Vec3> {
         let (slot, kind) = (agent.slot(), self.cx.rulebook.find_place(name).unwrap_or(u16::MAX));
         let near = self.crowd.agents.bodies[slot].feet();
-        self.crowd.ask_for_place(slot, &Wish { kind, owner, near, within: 1e9, asker: task.0, is_ordered: true }, self.cx.tick);
+        self.crowd.ask_for_place(
+            slot,
+            &Wish { kind, owner, near, within: 1e9, asker: task.0, is_ordered: true },
+            self.cx.tick,
+        );
         let claim = self.crowd.agents.claim(slot).filter(|claim| claim.has_seat() && !claim.is_aboard());
         claim.map(|claim| claim.point())
     }

@@ -178,7 +178,10 @@ pub(crate) fn is_steady_member(rulebook: &Rulebook, input: u32, member: u32) -> 
     input == TARGET
         && match Trait::of(member) {
             Some(Trait::Unit(_)) => !rulebook.has_changes_of_type,
-            Some(Trait::Tag(bit)) => !rulebook.has_changes_of_type && rulebook.effects.iter().all(|effect| !effect.tags.meets(Tags(1 << bit))),
+            Some(Trait::Tag(bit)) => {
+                !rulebook.has_changes_of_type
+                    && rulebook.effects.iter().all(|effect| !effect.tags.meets(Tags(1 << bit)))
+            }
             _ => false,
         }
 }
@@ -287,8 +290,12 @@ impl<'a> Surroundings<'a> {
                 let variable = self.cx.rulebook.shared_variables[usize::from(index)][usize::from(own.unit)];
                 variable.map_or(Raw::default(), |variable| variable.get(self.variables.row(slot)))
             }
-            Trait::Place => self.claim(slot).filter(|own| own.has_seat()).map_or(EntityId::NONE, |own| own.owner).into(),
-            Trait::Carrier => self.claim(slot).filter(|own| own.is_aboard()).map_or(EntityId::NONE, |own| own.owner).into(),
+            Trait::Place => {
+                self.claim(slot).filter(|own| own.has_seat()).map_or(EntityId::NONE, |own| own.owner).into()
+            }
+            Trait::Carrier => {
+                self.claim(slot).filter(|own| own.is_aboard()).map_or(EntityId::NONE, |own| own.owner).into()
+            }
             Trait::Held(kind) => {
                 let holds = |slot: usize| self.claim(slot).is_some_and(Claim::is_held);
                 self.count_seats(slot, kind, |seat| self.standing(seat).is_some_and(holds))

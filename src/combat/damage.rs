@@ -207,7 +207,8 @@ impl Resolver<'_> {
         let full = self.cx.unit(&before).max_health;
         let health = math::min(before.health + amount, full);
         if health > before.health {
-            let item = Item { agent: before.id(slot), other: by.agent, detail: by.attack, value: health - before.health };
+            let item =
+                Item { agent: before.id(slot), other: by.agent, detail: by.attack, value: health - before.health };
             self.casualties.reports.add_summed(Report::Heal, 0, item, self.crowd.agents.slots());
             self.crowd.edit(slot).set_health(health, full);
         }

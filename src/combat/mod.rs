@@ -6,8 +6,8 @@ mod attack;
 mod blow;
 mod damage;
 mod effect;
-mod goods;
 pub(crate) mod fog;
+mod goods;
 pub(crate) mod missile;
 mod rulebook;
 mod shot;
@@ -25,17 +25,17 @@ pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
 pub(crate) use blow::{Blow, Hit, Strike};
 pub(crate) use damage::{Culprit, Wound, attack_detail, best_effect, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
+pub(crate) use goods::{Holder, Stock, Transfer, Yield};
 pub(crate) use missile::Missile;
 pub(crate) use rulebook::{
     DamageType, EffectRule, Impact, LimitLabels, Rulebook, Side, SpawnRule, Stacking, Tags, Trigger, Whom, ZoneRule,
 };
 pub(crate) use shot::{Mark, Shot};
 pub(crate) use spread::Spread;
-pub(crate) use goods::{Holder, Stock, Transfer, Yield};
-pub(crate) use turret::{Mount, Turret, wrap};
 pub(crate) use stat::{Modifier, Stat, StatRule, TeamModifier, stat_value};
 pub(crate) use state::CombatState;
 pub(crate) use trigger::{Bond, PendingSpawn, Zone};
+pub(crate) use turret::{Mount, Turret, wrap};
 pub(crate) use variant::{UnitTable, Variant};
 
 use crate::agents::{Context, Crowd, Report, Reports, System, VitalFlags};

@@ -87,7 +87,10 @@ impl CombatState {
         for point in self.zones.iter().map(|zone| zone.centre).chain(self.spawns.iter().map(|spawn| spawn.position)) {
             math::check_point("a zone or a spawn", &point)?;
         }
-        self.spawns.iter().filter_map(|spawn| spawn.rally).try_for_each(|point| math::check_point("a rally point", &point))?;
+        self.spawns
+            .iter()
+            .filter_map(|spawn| spawn.rally)
+            .try_for_each(|point| math::check_point("a rally point", &point))?;
         self.thrown.iter().try_for_each(|thrown| math::check_point("a thrown agent's speed", &{ thrown.velocity }))
     }
 

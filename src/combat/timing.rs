@@ -64,7 +64,8 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
         });
     });
     if cx.rulebook.has_turrets {
-        let chunks = itertools::izip!((0..).step_by(CHUNK), fights.chunks_mut(CHUNK), agents.turrets.chunks_mut(), outboxes);
+        let chunks =
+            itertools::izip!((0..).step_by(CHUNK), fights.chunks_mut(CHUNK), agents.turrets.chunks_mut(), outboxes);
         cx.workers.for_each(chunks, |(first, fights, turrets, outbox)| {
             if !turrets.values().is_empty() {
                 for (slot, fight) in (first..).zip(fights).filter(|(slot, _)| around.vitals[*slot].is_standing()) {
@@ -76,7 +77,13 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
 }
 
 /// `body_fight` is the agent's own.
-fn run_turrets(around: &Surroundings, slot: usize, body_fight: &mut Fight, turrets: &mut [Turret], outbox: &mut Outbox) {
+fn run_turrets(
+    around: &Surroundings,
+    slot: usize,
+    body_fight: &mut Fight,
+    turrets: &mut [Turret],
+    outbox: &mut Outbox,
+) {
     let (unit, lock) = (around.cx.unit(&around.vitals[slot]), &around.locks[slot]);
     for (index, ((number, attack, _), turret)) in unit.combatant.mounts().zip(turrets).enumerate() {
         let fight = &mut turret.fight;
@@ -286,7 +293,8 @@ impl Resolver<'_> {
         let unit = cx.unit(&own);
         let Some(attack) = unit.attack(&fight) else { return };
         // Another of its turrets may have spent what it would.
-        let lacks = |&(stat, cost): &(_, f32)| super::stat_value(cx.rulebook, unit, agents.stats.row(slot), stat) < cost;
+        let lacks =
+            |&(stat, cost): &(_, f32)| super::stat_value(cx.rulebook, unit, agents.stats.row(slot), stat) < cost;
         if unit.combatant.turrets > 0 && attack.costs.iter().any(lacks) {
             return;
         }

@@ -32,7 +32,10 @@ record!(Turret { fight, turn, last_turn });
 
 impl Turret {
     pub fn validate(&self) -> Result<()> {
-        math::check_point("a turret's aim", &[self.turn, self.last_turn, self.fight.last_known.x, self.fight.last_known.y])
+        math::check_point(
+            "a turret's aim",
+            &[self.turn, self.last_turn, self.fight.last_known.x, self.fight.last_known.y],
+        )
     }
 }
 

@@ -243,7 +243,9 @@ impl Content {
         let written = self.fingerprint.clone();
         for (name, tree) in &trees {
             let used = tree.iter().flat_map(|tree| &tree.uses).filter_map(|used| written.get(&key("tree", used)));
-            self.fingerprint.entry(key("tree", name)).and_modify(|own| *own = used.fold(*own, |sum, &used| math::mix(sum, used)));
+            self.fingerprint
+                .entry(key("tree", name))
+                .and_modify(|own| *own = used.fold(*own, |sum, &used| math::mix(sum, used)));
         }
         trees.into_iter().map(|(name, tree)| (name, tree.map(Arc::new))).collect()
     }

@@ -3,8 +3,8 @@
 use super::combat::def::{
     AttackDef, DamageTypeDef, EffectDef, FogDef, ModifiersDef, StatDef, TargetingDef, TriggerDef, ZoneDef,
 };
-use super::ground::{FloorDef, LinkDef, NavmeshDef};
 use super::combat::places::PlaceDef;
+use super::ground::{FloorDef, LinkDef, NavmeshDef};
 use super::movement::{FootprintDef, GroundKindDef, MovementDef};
 use crate::behaviour::tree::{TreeDef, VariableDef};
 use crate::document::{OneOrMany, PropertyDef};

@@ -154,11 +154,16 @@ impl<'a> Parser<'a> {
     }
 
     fn search(&mut self, name: &str) -> Result<Expr> {
-        ensure!(!std::mem::replace(&mut self.is_in_search, true), Format, "`{name}` cannot be used within another search");
+        ensure!(
+            !std::mem::replace(&mut self.is_in_search, true),
+            Format,
+            "`{name}` cannot be used within another search"
+        );
         let mut args = self.arguments()?.into_iter().peekable();
         self.is_in_search = false;
         let counts = name == "count";
-        let (Some(radius), Some(filter), rank, None) = (args.next(), args.next(), args.next_if(|_| !counts), args.next())
+        let (Some(radius), Some(filter), rank, None) =
+            (args.next(), args.next(), args.next_if(|_| !counts), args.next())
         else {
             bail!(Format, "`{name}` takes a radius and a condition on `it`, as in `{name}(10, it.hostile)`");
         };
@@ -168,7 +173,10 @@ impl<'a> Parser<'a> {
             filter: filter.converted(ValueType::Bool)?.node,
             rank: (!counts).then_some(rank),
         };
-        Ok(Expr { node: Node::Search(Box::new(search)), value_type: if counts { ValueType::Int } else { ValueType::Entity } })
+        Ok(Expr {
+            node: Node::Search(Box::new(search)),
+            value_type: if counts { ValueType::Int } else { ValueType::Entity },
+        })
     }
 
     fn call(&mut self, name: &str) -> Result<Expr> {

@@ -21,11 +21,12 @@ use crate::{EntityId, storage};
 /// An agent is at its place within so many metres and this share of its radius, and at a door within the second.
 const AT_PLACE: [f32; 2] = [0.15, 0.5];
 const AT_DOOR: [f32; 2] = [0.4, 1.0];
-/// One who has been held up for so many seconds is there too, within the same of the third.
+/// One who has been held up for so many seconds is there too, within the same of these.
 const HELD_SECONDS: f32 = 1.0;
-const CROWDED_OUT: [f32; 2] = [1.0, 2.0];
-/// One who has been pushed further than this goes back.
-const PUSHED_OFF: [f32; 2] = [1.3, 2.0];
+const CROWDED_OUT: [f32; 2] = [0.3, 2.0];
+const CROWDED_AT_DOOR: [f32; 2] = [1.0, 2.0];
+/// One who has been pushed further than this from where it arrived goes back.
+const PUSHED_OFF: [f32; 2] = [0.2, 1.0];
 /// Metres by which an owner moves before its places are worked out again.
 const OWNER_STEP: f32 = 0.3;
 
@@ -152,7 +153,9 @@ impl Places<'_> {
         let owner = claim.owner.slot();
         let is_still_offered = |rule: &&PlaceRule| {
             let theirs = &agents.vitals[owner];
-            theirs.is_standing() && rule.is_for(cx, theirs, own.vitals) && (claim.is_held() || self.is_open(owner, rule))
+            theirs.is_standing()
+                && rule.is_for(cx, theirs, own.vitals)
+                && (claim.is_held() || self.is_open(owner, rule))
         };
         let Some(rule) = claim.rule(cx, agents, slot).filter(is_still_offered) else {
             return self.crowd.edit(slot).set_claim(None);
@@ -174,11 +177,15 @@ impl Places<'_> {
         if self.has_come_to_another_side(slot, &claim, rule) {
             return self.arrive(slot, rule);
         }
-        if distance <= reach(CROWDED_OUT) {
+        if distance <= reach(CROWDED_AT_DOOR) {
             let boards = rule.carries() && !claim.has(ClaimFlags::QUEUING);
-            let is_held_up = self.crowd.agents.maneuvers[slot].is_held_for(cx, HELD_SECONDS);
-            let near = if boards { AT_DOOR } else { AT_PLACE };
-            self.mind_arrival(slot, rule, reach(if is_held_up { CROWDED_OUT } else { near }));
+            let near = match (boards, self.crowd.agents.maneuvers[slot].is_held_for(cx, HELD_SECONDS)) {
+                (false, false) => AT_PLACE,
+                (false, true) => CROWDED_OUT,
+                (true, false) => AT_DOOR,
+                (true, true) => CROWDED_AT_DOOR,
+            };
+            self.mind_arrival(slot, rule, reach(near));
         }
     }
 
@@ -210,8 +217,8 @@ impl Places<'_> {
     fn arrive(&mut self, slot: usize, rule: &PlaceRule) {
         let Some(claim) = self.crowd.agents.claim(slot).copied() else { return };
         if !rule.carries() || claim.has(ClaimFlags::QUEUING) {
-            let flags = claim.flags | ClaimFlags::REACHED;
-            self.crowd.edit(slot).set_claim(Some(Claim { stage: ClaimStage::THERE, flags, ..claim }));
+            let (flags, point) = (claim.flags | ClaimFlags::REACHED, self.crowd.agents.bodies[slot].position);
+            self.crowd.edit(slot).set_claim(Some(Claim { stage: ClaimStage::THERE, flags, point, ..claim }));
         } else if self.is_own_load(slot, claim.owner.slot()) {
             self.crowd.edit(slot).set_claim(None);
         } else {

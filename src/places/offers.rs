@@ -28,7 +28,11 @@ impl Bounds {
 
     fn of(offers: &[Offer]) -> Self {
         let open = offers.iter().filter(|offer| !offer.is_taken);
-        open.fold(Self::EMPTY, |all, offer| Self { low: all.low.min(offer.position), high: all.high.max(offer.position), ..all })
+        open.fold(Self::EMPTY, |all, offer| Self {
+            low: all.low.min(offer.position),
+            high: all.high.max(offer.position),
+            ..all
+        })
     }
 
     /// That of an empty box is infinite.
@@ -53,7 +57,10 @@ impl Part {
 
     fn halves(self) -> [Self; 2] {
         let middle = self.start.midpoint(self.end);
-        [Self { number: 2 * self.number, end: middle, ..self }, Self { number: 2 * self.number + 1, start: middle, ..self }]
+        [
+            Self { number: 2 * self.number, end: middle, ..self },
+            Self { number: 2 * self.number + 1, start: middle, ..self },
+        ]
     }
 }
 
@@ -143,7 +150,8 @@ impl Offers {
         let halves = part.halves();
         self.shrink(halves[usize::from(index >= halves[1].start)], index);
         let [first, second] = halves.map(|half| self.boxes[half.number]);
-        self.boxes[part.number] = Bounds { low: first.low.min(second.low), high: first.high.max(second.high), is_split: true };
+        self.boxes[part.number] =
+            Bounds { low: first.low.min(second.low), high: first.high.max(second.high), is_split: true };
     }
 
     pub fn bytes(&self) -> usize {

@@ -50,7 +50,9 @@ impl Crowd {
             for rule in cx.unit(&self.agents.vitals[carrier]).places.iter().filter(|rule| rule.carries()) {
                 for seat in rule.seats.clone() {
                     let rider = self.agents.slot(self.agents.seats.row(carrier)[seat]);
-                    let Some(rider) = rider.filter(|&rider| self.agents.carrier(rider) == Some(carrier)) else { continue };
+                    let Some(rider) = rider.filter(|&rider| self.agents.carrier(rider) == Some(carrier)) else {
+                        continue;
+                    };
                     let figure = self.agents.figure(carrier);
                     let facing = self.riding_facing(cx, rider, figure.body.facing);
                     self.carry(rider, rule.riding_point(cx, figure, seat), facing, figure.velocity());
@@ -159,7 +161,8 @@ impl Places<'_> {
     pub(super) fn review_ride(&mut self, slot: usize, claim: &Claim) {
         let (cx, agents) = (self.cx, &self.crowd.agents);
         let own = agents.vitals[slot];
-        let Some(owner) = agents.locate(claim.owner).map(|_| claim.owner.slot()).or_else(|| self.inactive(claim)) else {
+        let Some(owner) = agents.locate(claim.owner).map(|_| claim.owner.slot()).or_else(|| self.inactive(claim))
+        else {
             return self.lose_carrier(slot, claim);
         };
         let Some(rule) = claim.rule(cx, agents, slot).filter(|rule| rule.carries()) else {

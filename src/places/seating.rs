@@ -51,7 +51,8 @@ impl Places<'_> {
         rule.when.as_ref().is_none_or(|when| {
             let mut holds = false;
             self.crowd.with_index(|index| {
-                let around = Surroundings { index: Some(index), ..Surroundings::new(self.cx, agents, self.world_variables) };
+                let around =
+                    Surroundings { index: Some(index), ..Surroundings::new(self.cx, agents, self.world_variables) };
                 holds = when.holds(&AgentScope::new(&around, owner, &agents.fights[owner]));
             });
             holds
@@ -89,10 +90,16 @@ impl Places<'_> {
         let is_fixture = |other: usize| {
             let theirs = &cx.units[usize::from(agents.vitals[other].unit)];
             let is_level = unit.height_gap(point.y, theirs, agents.bodies[other].height) == 0.0;
-            other != owner && other != slot && theirs.gait.speed == 0.0 && theirs.is_solid && theirs.footprint.is_none() && is_level
+            other != owner
+                && other != slot
+                && theirs.gait.speed == 0.0
+                && theirs.is_solid
+                && theirs.footprint.is_none()
+                && is_level
         };
         let mut has_one = false;
-        self.crowd.with_index(|index| has_one = unit.is_solid && index.any_touching(point.xz(), unit.radius, &is_fixture));
+        self.crowd
+            .with_index(|index| has_one = unit.is_solid && index.any_touching(point.xz(), unit.radius, &is_fixture));
         has_one
     }
 
@@ -174,9 +181,13 @@ impl Places<'_> {
             let (own, feet) = (&agents.vitals[slot], agents.bodies[slot].feet());
             let unit = cx.unit(own);
             let island = cx.terrain_under(unit).and_then(|terrain| terrain.island_at(unit.mobility, feet));
-            Some(Seeker { class: Class { kind: agents.claim(slot)?.kind, team: own.team, unit: own.unit_index(), island }, slot })
+            Some(Seeker {
+                class: Class { kind: agents.claim(slot)?.kind, team: own.team, unit: own.unit_index(), island },
+                slot,
+            })
         }));
-        seekers.sort_unstable_by_key(|seeker| (seeker.class, agents.claim(seeker.slot).map(|own| own.asked), seeker.slot));
+        seekers
+            .sort_unstable_by_key(|seeker| (seeker.class, agents.claim(seeker.slot).map(|own| own.asked), seeker.slot));
         for alike in seekers.chunk_by(|a, b| a.class == b.class) {
             self.answer_class(alike, Part::Seats, offers);
             self.answer_class(alike, Part::Queue, offers);
@@ -199,7 +210,8 @@ impl Places<'_> {
         for &Seeker { slot, .. } in seekers {
             let Some(claim) = self.seeking(slot) else { continue };
             if claim.owner.is_some() {
-                let is_open = |owner: &usize| self.offers(*owner, &first, kind, part) && !self.is_own_load(slot, *owner);
+                let is_open =
+                    |owner: &usize| self.offers(*owner, &first, kind, part) && !self.is_own_load(slot, *owner);
                 if let Some(owner) = self.crowd.agents.slot(claim.owner).filter(is_open) {
                     self.seat_at(slot, owner, kind, part);
                 }

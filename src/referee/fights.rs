@@ -181,7 +181,7 @@ fn attack_for<'a>(game: &Game<'a>, slot: usize, enemy: usize) -> Option<&'a Atta
     };
     let is_hidden = unit.combatant.targeting.uses_fog
         && !game.crowd.fog.shows(game.cx, agents.vitals[slot].team, game.figure(enemy));
-    let is_unable = unit.combatant.stunned 
+    let is_unable = unit.combatant.stunned
         || agents.vitals[slot].has(VitalFlags::NO_TARGETING | VitalFlags::ON_LINK)
         || !game.unit(enemy).can_be_target();
     let suits = |attack: &&Attack| {
@@ -207,7 +207,10 @@ fn goes_after_attackers(game: &Game, slot: usize) -> bool {
         _ if lock.is_held() => answers && lock.duty == Duty::MOVE,
         _ => answers && game.content.trees[usize::from(own.unit)].as_ref().is_some_and(|own| own.tree.gives_chase()),
     };
-    is_meant_to && unit.gait.speed > 0.0 && unit.footprint.is_none() && !own.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)
+    is_meant_to
+        && unit.gait.speed > 0.0
+        && unit.footprint.is_none()
+        && !own.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)
 }
 
 /// It is called once a second.

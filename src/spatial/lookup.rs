@@ -112,7 +112,9 @@ impl Lookup {
         self.update(agents, units, &Workers::Serial);
         self.lying.clear();
         self.widest_lying = 0.0;
-        for (slot, own) in agents.present().filter(|(_, own)| !(own.is_standing() && units[own.unit_index()].can_be_found())) {
+        for (slot, own) in
+            agents.present().filter(|(_, own)| !(own.is_standing() && units[own.unit_index()].can_be_found()))
+        {
             let position = agents.bodies[slot].position;
             self.lying.push(Lying { strip: strip_of(position.y), x: position.x, slot });
             self.widest_lying = math::max(self.widest_lying, units[own.unit_index()].radius);

@@ -293,7 +293,8 @@ impl Crowd {
             let (theirs, body) = (cx.unit(&self.agents.vitals[agent.slot()]), &self.agents.bodies[agent.slot()]);
             let is_level = unit.height_gap(to.y, theirs, body.height) == 0.0;
             let disc = Disc { centre: body.position, radius: unit.radius + theirs.radius };
-            (agent.slot() != own && is_level && theirs.footprint.is_none() && theirs.is_solid && unit.is_solid).then_some(disc)
+            (agent.slot() != own && is_level && theirs.footprint.is_none() && theirs.is_solid && unit.is_solid)
+                .then_some(disc)
         };
         let discs: Vec<Disc> = near.iter().filter_map(blocker).collect();
         let parts = (step.length() / unit.radius) as usize + 1;

@@ -102,7 +102,11 @@ impl Order {
 
     /// The agent that it is about, or nobody.
     pub fn target(&self) -> EntityId {
-        if let Aim::Target(target) | Aim::Guard(target, _) | Aim::Place(_, target) = self.aim { target } else { EntityId::NONE }
+        if let Aim::Target(target) | Aim::Guard(target, _) | Aim::Place(_, target) = self.aim {
+            target
+        } else {
+            EntityId::NONE
+        }
     }
 
     /// For a chase, a guard or an order with points.

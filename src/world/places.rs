@@ -53,7 +53,8 @@ impl World {
         let slot = agents.find(agent)?;
         let held = agents.claim(slot).and_then(|claim| Some((claim, claim.rule(cx, agents, slot)?)));
         Ok(held.map(|(claim, rule)| {
-            let (name, is_queuing) = (&cx.rulebook.places[usize::from(rule.kind)], rule.queue.contains(&claim.seat.into()));
+            let (name, is_queuing) =
+                (&cx.rulebook.places[usize::from(rule.kind)], rule.queue.contains(&claim.seat.into()));
             PlaceInfo {
                 owner: claim.owner,
                 name: name.as_str(),
@@ -85,7 +86,8 @@ impl World {
         let combatant = &cx.unit(&agents.vitals[slot]).combatant;
         let wanted = if attack.is_empty() { None } else { Some(combatant.find_attack(attack)?) };
         let mut turrets = combatant.mounts().zip(agents.turrets.row(slot));
-        let Some(((_, _, mount), turret)) = turrets.find(|((number, ..), _)| wanted.is_none_or(|own| own == *number)) else {
+        let Some(((_, _, mount), turret)) = turrets.find(|((number, ..), _)| wanted.is_none_or(|own| own == *number))
+        else {
             bail!(NotFound, "agent {agent} has no turret for the attack {attack:?}");
         };
         // The turrets of one that has fallen stay where they were.

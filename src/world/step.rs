@@ -246,7 +246,9 @@ impl World {
             referee.report(&mut self.stepper.events);
         }
         let agents = &self.simulation.state.crowd.agents;
-        self.stepper.events.locate(|agent| agents.slot(agent).map_or([0.0; 3], |slot| agents.bodies[slot].point().into()));
+        self.stepper
+            .events
+            .locate(|agent| agents.slot(agent).map_or([0.0; 3], |slot| agents.bodies[slot].point().into()));
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.simulation);
         }

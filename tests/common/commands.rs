@@ -24,7 +24,8 @@ pub fn any_order(dice: &mut Dice, world: &World, reach: f32) -> Command {
     let team = dice.below(2) as u32;
     let points = Vec::from_iter((0..3).map(|_| [dice.within(reach), dice.pick(&[0.0, 6.0]), dice.within(reach)]));
     let names = world.content();
-    let effect = dice.pick(&Vec::from_iter(names.effects().chain(names.effects().next().is_none().then_some("")))).into();
+    let effect =
+        dice.pick(&Vec::from_iter(names.effects().chain(names.effects().next().is_none().then_some("")))).into();
     let (stat, unit) =
         (dice.pick(&Vec::from_iter(names.stats())).into(), dice.pick(&Vec::from_iter(names.units())).into());
     let (add, scale, flag) = (dice.within(3.0), dice.pick(&[-1.0, 0.0, 0.5, 1.0, 2.0, 1e9]), dice.below(2) == 0);

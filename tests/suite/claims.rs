@@ -107,7 +107,10 @@ fn one_whose_place_goes_while_it_is_on_its_way_takes_another() {
     until(&mut world, 30, |world| owner_of(world, sitter) == stumps[0]);
     order(&mut world, Command::Remove(stumps[0].into()));
     until(&mut world, 30, |world| owner_of(world, sitter) == stumps[1]);
-    order(&mut world, Command::SetVariable { agents: stumps[1].into(), name: "open".into(), value: Value::Bool(false) });
+    order(
+        &mut world,
+        Command::SetVariable { agents: stumps[1].into(), name: "open".into(), value: Value::Bool(false) },
+    );
     until(&mut world, 400, |world| place_status(world, sitter) == Some(There));
     assert_eq!(owner_of(&world, sitter), stumps[2]);
 }
@@ -118,7 +121,8 @@ fn a_queue_is_stood_in_and_served_from_its_head() {
     spawn(&mut world, "well", 0, 0.0, 0.0);
     let drinkers = block(&mut world, "drinker", 0, [1, 10], [4.0, 2.0], 1.2);
     until(&mut world, 150, |world| count_with(world, &drinkers, Queuing) == 8);
-    let mut waiting = Vec::from_iter(drinkers.iter().copied().filter(|&own| place_status(&world, own) == Some(Queuing)));
+    let mut waiting =
+        Vec::from_iter(drinkers.iter().copied().filter(|&own| place_status(&world, own) == Some(Queuing)));
     waiting.sort_by_key(|&own| world.place(own).unwrap().unwrap().number);
     let points = Vec::from_iter(waiting.iter().map(|&own| position(&world, own)));
     assert!(points.iter().all(|point| point.x.abs() < 1.0) && points.is_sorted_by_key(|point| point.y), "{points:?}");

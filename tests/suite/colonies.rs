@@ -85,7 +85,10 @@ fn the_hero_of_the_swarm_uses_each_weapon_and_gets_a_gem_for_each_one_that_it_dr
         assert_eq!(total(&world, "gems"), deaths as f64);
         deaths += named(&world, EventKind::Death).len();
     }
-    assert_seen(&seen, &["hero bolt on the move", "hero lightning on the move", "blade attacks aboard", "an effect hurts imp"]);
+    assert_seen(
+        &seen,
+        &["hero bolt on the move", "hero lightning on the move", "blade attacks aboard", "an effect hurts imp"],
+    );
     assert!(world.stat(all_of(&world, "hero")[0], "gems").unwrap() > 0.0);
 }
 
@@ -132,7 +135,12 @@ fn under_any_orders_a_save_goes_on_alike_with_more_threads_and_without_quick_pat
                 for (number, twin) in twins.iter_mut().enumerate() {
                     assert_eq!(twin.execute(command.clone()).is_ok(), is_taken);
                     twin.step();
-                    assert_eq!(twin.checksums(), played.checksums(), "{name} {number}, tick {}, {command:?}", twin.tick());
+                    assert_eq!(
+                        twin.checksums(),
+                        played.checksums(),
+                        "{name} {number}, tick {}, {command:?}",
+                        twin.tick()
+                    );
                 }
             }
         }

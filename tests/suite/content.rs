@@ -103,3 +103,17 @@ fn a_broken_map_is_refused_with_its_line() {
         fails(load(&[("a.toml", b"ground.map = 'm.map'"), ("m.map", map.as_bytes())]), words);
     }
 }
+
+#[test]
+fn reloading_the_same_content_changes_nothing() {
+    use crate::crowd::{builtin, world};
+    for name in ["siege", "outbreak", "village"] {
+        let mut worlds = [(); 2].map(|_| world(&builtin(name, Some(600))));
+        worlds.iter_mut().for_each(|world| run(world, 100));
+        worlds[1].reload(&builtin(name, Some(600))).unwrap();
+        for _ in 0..30 {
+            assert_eq!(worlds[0].checksums(), worlds[1].checksums(), "{name}");
+            worlds.iter_mut().for_each(|world| world.step());
+        }
+    }
+}

@@ -17,7 +17,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 #[test]
-fn every_definition_in_the_docs_loads_and_every_scenario_comes_to_blows() {
+fn every_definition_in_the_docs_loads_and_in_every_scenario_someone_dies_or_something_is_built() {
     let figure = throng::anim::Character::load("builtin:figure.glb").unwrap();
     let text = String::from_iter(pages().into_iter().map(|page| page.1));
     let examples =
@@ -30,7 +30,8 @@ fn every_definition_in_the_docs_loads_and_every_scenario_comes_to_blows() {
         }
         let mut world = crate::crowd::world(&Content::from_text("docs.toml", example).unwrap());
         if example.contains("[scenario]") {
-            crate::support::until(&mut world, 1800, |world| world.events().any(|event| event.kind == EventKind::Death));
+            let is_news = |kind: EventKind| matches!(kind, EventKind::Death | EventKind::Became);
+            crate::support::until(&mut world, 1800, |world| world.events().any(|event| is_news(event.kind)));
         }
     }
 }

@@ -60,7 +60,8 @@ fn only_those_pay_whom_the_team_can_afford() {
 
 #[test]
 fn a_receiver_takes_no_more_than_it_needs_and_the_rest_stays() {
-    let (mut world, heap, workers) = working("from = 'team', to = 'world.heap', amount = 4, up_to = 10", "stats.gold = 0", 6);
+    let (mut world, heap, workers) =
+        working("from = 'team', to = 'world.heap', amount = 4, up_to = 10", "stats.gold = 0", 6);
     run(&mut world, 5);
     assert_eq!((gold(&world, &[heap]), glad(&world, &workers)), (10.0, 3));
     assert_eq!(world.world_variable("a.gold").unwrap(), Value::Float(15.0));

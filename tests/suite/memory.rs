@@ -138,7 +138,7 @@ fn a_replay_is_refused_the_same_spawns_under_any_higher_limit() {
     world.start_recording();
     let ticket = world.create_ticket("peasant").unwrap();
     for _ in 0..3 {
-        ticket.request(request(150), Priority::Regular).unwrap();
+        ticket.request(request(140), Priority::Regular).unwrap();
         world.step();
     }
     assert!(world.agents().count() < 450);

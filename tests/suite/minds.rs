@@ -41,9 +41,12 @@ fn a_tree_that_uses_itself_and_an_unknown_parameter_are_errors_with_their_lines(
 #[test]
 fn the_state_with_the_highest_score_is_taken_of_those_that_can_be_entered() {
     let state = |name: &str, keys: &str| {
-        format!("{{ name = '{name}', {keys}, tasks = [{{ task = 'send', event = '{name}' }}, {{ task = 'wait', seconds = 1 }}] }}")
+        format!(
+            "{{ name = '{name}', {keys}, tasks = [{{ task = 'send', event = '{name}' }}, {{ task = 'wait', seconds = 1 }}] }}"
+        )
     };
-    let states = [state("work", "weight = 2.5"), state("fly", "weight = 99, when = 'false'"), state("eat", "weight = 'time'")];
+    let states =
+        [state("work", "weight = 2.5"), state("fly", "weight = 99, when = 'false'"), state("eat", "weight = 'time'")];
     let tree = format!("trees.t = {{ select = 'highest', states = [{}] }}", states.join(", "));
     let mut world = duel(&format!("units.man = {{ sight = 0, tree = 't' }}\n{tree}"));
     spawn(&mut world, "man", 0, 0.0, 0.0);

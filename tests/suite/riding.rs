@@ -118,7 +118,8 @@ fn a_light_carrier_goes_just_as_it_would_empty_and_its_load_never_lags() {
         empty.step();
         assert!(position(&world, cart).distance(position(&empty, twin)) < 1e-3);
         let ahead = Vec2::from_angle(world.agent(cart).unwrap().yaw);
-        let (ahead, middle) = (Vec2::new(ahead.y, ahead.x), position(&world, men[0]).midpoint(position(&world, men[1])));
+        let (ahead, middle) =
+            (Vec2::new(ahead.y, ahead.x), position(&world, men[0]).midpoint(position(&world, men[1])));
         assert!(middle.distance(position(&world, cart) - ahead) < 1e-3);
         assert_eq!(world.agent(men[0]).unwrap().position[1], 1.0);
     }

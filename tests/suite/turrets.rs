@@ -8,7 +8,8 @@ use throng::{AgentFlag, Command, EntityId, EventKind, World};
 const POST: &str = "units.post = { sight = 0, speed = 0, health = 1e6 }\n";
 
 fn tank(turret: &str) -> (World, EntityId) {
-    let attack = format!("name = 'gun', range = 25, windup = 0.2, cooldown = 1, projectile_speed = 50, turret = {turret}");
+    let attack =
+        format!("name = 'gun', range = 25, windup = 0.2, cooldown = 1, projectile_speed = 50, turret = {turret}");
     let mut world = duel(&format!("{POST}units.tank = {{ sight = 30, attack = {{ {attack} }} }}"));
     let tank = spawn(&mut world, "tank", 0, 0.0, 0.0);
     (world, tank)
@@ -56,7 +57,8 @@ fn a_turret_passes_over_a_nearer_enemy_outside_its_arc() {
 
 #[test]
 fn sixteen_weapons_each_keep_their_own_time() {
-    let weapon = |at: usize| format!("{{ name = 'w{at}', range = 9, windup = 0.9, cooldown = {}, turret = {{}} }}", 1 + at % 2);
+    let weapon =
+        |at: usize| format!("{{ name = 'w{at}', range = 9, windup = 0.9, cooldown = {}, turret = {{}} }}", 1 + at % 2);
     let weapons = Vec::from_iter((1..16).map(weapon)).join(", ");
     let mut world = duel(&format!("{POST}units.hero = {{ attack = {}, attacks = [{weapons}] }}", weapon(0)));
     spawn(&mut world, "hero", 0, 0.0, 0.0);

@@ -120,6 +120,7 @@ pub const THRONG_TASK_KIND_PATROL: u32 = 4;
 pub const THRONG_TASK_KIND_GUARD: u32 = 5;
 pub const THRONG_TASK_KIND_BOMBARD: u32 = 6;
 pub const THRONG_TASK_KIND_FORM_UP: u32 = 7;
+pub const THRONG_TASK_KIND_CLAIM: u32 = 8;
 pub type throng_event_kind = u32;
 pub const THRONG_EVENT_TICKET: u32 = 0;
 pub const THRONG_EVENT_TASK_START: u32 = 1;
@@ -148,6 +149,7 @@ pub const THRONG_EVENT_LIMIT: u32 = 23;
 pub const THRONG_EVENT_LINK_START: u32 = 24;
 pub const THRONG_EVENT_LINK_END: u32 = 25;
 pub const THRONG_EVENT_FINDING: u32 = 26;
+pub const THRONG_EVENT_BECAME: u32 = 27;
 pub type throng_request_kind = u32;
 pub const THRONG_REQUEST_SPAWN_ALL: u32 = 0;
 pub const THRONG_REQUEST_SPAWN_INDICES: u32 = 1;
@@ -199,6 +201,12 @@ pub type throng_flag = u32;
 pub const THRONG_FLAG_ACTIVE: u32 = 0;
 pub const THRONG_FLAG_HOST_MOVED: u32 = 1;
 pub const THRONG_FLAG_CAN_TARGET: u32 = 2;
+pub type throng_place_status = u32;
+pub const THRONG_PLACE_STATUS_NONE: u32 = 0;
+pub const THRONG_PLACE_STATUS_COMING: u32 = 1;
+pub const THRONG_PLACE_STATUS_QUEUING: u32 = 2;
+pub const THRONG_PLACE_STATUS_THERE: u32 = 3;
+pub const THRONG_PLACE_STATUS_ABOARD: u32 = 4;
 pub type throng_session_event_kind = u32;
 pub const THRONG_SESSION_NONE: u32 = 0;
 pub const THRONG_SESSION_JOINED: u32 = 1;
@@ -226,6 +234,7 @@ pub const THRONG_FAIL_TOO_FAR: u32 = 4;
 pub const THRONG_FAIL_STUCK: u32 = 5;
 pub const THRONG_FAIL_NO_PATH: u32 = 6;
 pub const THRONG_FAIL_GAVE_UP: u32 = 7;
+pub const THRONG_FAIL_NO_PLACE: u32 = 8;
 pub type throng_log_fn = ::std::option::Option<
     unsafe extern "C" fn(
         user: *mut ::std::os::raw::c_void,
@@ -678,6 +687,7 @@ pub struct throng_event {
     pub despawned: u32,
     pub data: *const u8,
     pub data_size: usize,
+    pub positions: *const throng_vec3,
 }
 impl Default for throng_event {
     fn default() -> Self {
@@ -1146,6 +1156,30 @@ impl Default for throng_change {
             s.assume_init()
         }
     }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct throng_place {
+    pub name: *const ::std::os::raw::c_char,
+    pub owner: throng_entity,
+    pub number: u32,
+    pub status: throng_place_status,
+    pub hidden: bool,
+}
+impl Default for throng_place {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_turret {
+    pub target: throng_entity,
+    pub yaw: f32,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -1986,6 +2020,17 @@ unsafe extern "C" {
         slots: *const throng_vec3,
         slot_count: usize,
         stay: bool,
+        options: *const throng_task_options,
+        task: *mut u32,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_task_claim(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        place: *const ::std::os::raw::c_char,
+        owner: throng_entity,
         options: *const throng_task_options,
         task: *mut u32,
     ) -> throng_status;
@@ -3141,6 +3186,9 @@ unsafe extern "C" {
     pub fn throng_world_allow_player(world: throng_world, player: u32, rights: u32) -> throng_status;
 }
 unsafe extern "C" {
+    pub fn throng_world_leave_places(world: throng_world, agents: *const throng_entity, count: usize) -> throng_status;
+}
+unsafe extern "C" {
     pub fn throng_world_finish_host_task(
         world: throng_world,
         agents: *const throng_entity,
@@ -3175,6 +3223,36 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_world_set_budgets(world: throng_world, spawn_budget: u32, route_budget: u32) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_read_places(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        places: *mut throng_place,
+        stride: usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_holders(
+        world: throng_world,
+        owner: throng_entity,
+        place: *const ::std::os::raw::c_char,
+        agents: *mut throng_entity,
+        capacity: usize,
+        count: *mut usize,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_world_read_turrets(
+        world: throng_world,
+        agents: *const throng_entity,
+        count: usize,
+        attack: *const ::std::os::raw::c_char,
+        alpha: f32,
+        turrets: *mut throng_turret,
+        stride: usize,
+    ) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_filter_defaults(options: *mut throng_filter, size: usize) -> throng_status;

@@ -76,7 +76,10 @@ pub(crate) fn apply(
                 Action::AskForPlace(slot, wish) => crowd.ask_for_place(slot, &wish, cx.tick),
                 Action::LetGoOfPlace(slot) => crowd.let_go_of_place(slot),
                 Action::SetVariable { of, name, value_type, value } => {
-                    let tree = crowd.agents.slot(of).and_then(|slot| trees[usize::from(crowd.agents.vitals[slot].unit)].as_ref());
+                    let tree = crowd
+                        .agents
+                        .slot(of)
+                        .and_then(|slot| trees[usize::from(crowd.agents.vitals[slot].unit)].as_ref());
                     let variable = tree.and_then(|own| own.tree.variables.get(&name));
                     if let Some(variable) = variable.filter(|variable| variable.value_type == value_type) {
                         variable.set(crowd.edit(of.slot()).variables(), value);

@@ -37,8 +37,11 @@ impl Tree {
         memory: &'b [u8],
     ) -> impl Iterator<Item = Waiter<'a>> + use<'a, 'b> {
         self.path(state).iter().skip(from).map(|&index| &self.nodes[index]).flat_map(move |node| {
-            let running = node.tasks.iter().zip(0..).filter(move |&(_, at)| node.group.task(mask, at) == Status::Running);
-            running.filter_map(move |(task, index)| Some(Waiter { node, index, token: task.token(&memory[node.memory.clone()])? }))
+            let running =
+                node.tasks.iter().zip(0..).filter(move |&(_, at)| node.group.task(mask, at) == Status::Running);
+            running.filter_map(move |(task, index)| {
+                Some(Waiter { node, index, token: task.token(&memory[node.memory.clone()])? })
+            })
         })
     }
 

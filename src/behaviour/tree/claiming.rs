@@ -1,10 +1,10 @@
 //! How a tree claims a place, keeps to it, and lets go of it.
 
 use super::think::Thinker;
+use crate::EntityId;
 use crate::agents::{Action, Walk};
 use crate::mask::Status::{self, Failed, Running, Succeeded};
 use crate::places::{Claim, ClaimFlags, ClaimStage, Wish};
-use crate::EntityId;
 
 impl Thinker<'_> {
     /// Whether only an order can get it off its carrier.

@@ -45,7 +45,8 @@ fn variables_of(sources: &Sources, symbols: &mut Symbols, place: &Place, problem
     let mut defs = BTreeMap::new();
     for usage in &sources.uses {
         for (name, def) in &usage.tree.variables {
-            let [outer, own] = [*defs.entry(name).or_insert(def), def].map(|def| def.constant(None).ok().map(|own| own.value_type()));
+            let [outer, own] =
+                [*defs.entry(name).or_insert(def), def].map(|def| def.constant(None).ok().map(|own| own.value_type()));
             let message = format_args!("tree {:?}, which it uses, gives {name:?} another type", usage.name);
             problems.require(&place.of(name), outer == own, message);
         }
@@ -55,7 +56,13 @@ fn variables_of(sources: &Sources, symbols: &mut Symbols, place: &Place, problem
 
 impl Library<'_> {
     /// `symbols` has the built-in names and the world's variables. `names` collects those of events and host tasks.
-    pub fn compile(&self, name: &str, mut symbols: Symbols, names: &mut Vec<Name>, problems: &mut Problems) -> Option<Tree> {
+    pub fn compile(
+        &self,
+        name: &str,
+        mut symbols: Symbols,
+        names: &mut Vec<Name>,
+        problems: &mut Problems,
+    ) -> Option<Tree> {
         let (all, place) = (Sources::new(name, self.trees, problems), &Place::default().of("trees").of(name));
         let variables = variables_of(&all, &mut symbols, &place.of("variables"), problems);
         let (sources, rulebook) = (&all.list, self.rulebook);
@@ -88,7 +95,8 @@ impl Library<'_> {
             let counted = tasks.iter().zip(counts).enumerate().map(|(at, (task, counts))| {
                 u32::from(counts.unwrap_or(only_instants || !task.kind.is_instant())) << at
             });
-            let group = GroupDef::new(tasks.len() as u32, source.complete).counting(counted.sum()).named(all.full_name(source));
+            let group =
+                GroupDef::new(tasks.len() as u32, source.complete).counting(counted.sum()).named(all.full_name(source));
             groups.push(source.parent.into_iter().fold(group, GroupDef::under));
             parts.push((
                 tasks,
@@ -113,11 +121,11 @@ impl Library<'_> {
                 task.data = size;
                 size += task.kind.data_size();
             }
-            let weight = source
-                .state
-                .and_then(|state| state.weight.as_ref())
-                .map(|weight| compiler.arguments.property(weight)?.compile(&compiler.symbols, Some(Float), &source.place.of("weight")));
-            let transition = |(at, def)| compiler.transition(def, &all, source.usage, &source.place.of("transitions").of(at));
+            let weight = source.state.and_then(|state| state.weight.as_ref()).map(|weight| {
+                compiler.arguments.property(weight)?.compile(&compiler.symbols, Some(Float), &source.place.of("weight"))
+            });
+            let transition =
+                |(at, def)| compiler.transition(def, &all, source.usage, &source.place.of("transitions").of(at));
             let transitions = Vec::from_iter(source.transitions.iter().enumerate().filter_map(transition));
             let is_read = |variable: &Variable| {
                 let conditions = transitions.iter().filter_map(|transition| transition.when.as_ref());
@@ -164,7 +172,6 @@ impl Library<'_> {
             plays: compiler.plays,
         })
     }
-
 }
 
 impl Compiler<'_> {
@@ -178,10 +185,17 @@ impl Compiler<'_> {
     fn condition(&mut self, text: Option<&String>, owner: &Place) -> Option<Expr> {
         let place = owner.of("when");
         let text = text?;
-        self.problems.look_up(&place, || Expr::compile(&self.arguments.fill(text)?, &self.symbols, Some(Bool), place.site()))
+        self.problems
+            .look_up(&place, || Expr::compile(&self.arguments.fill(text)?, &self.symbols, Some(Bool), place.site()))
     }
 
-    fn transition(&mut self, def: &TransitionDef, sources: &Sources, usage: usize, place: &Place) -> Option<Transition> {
+    fn transition(
+        &mut self,
+        def: &TransitionDef,
+        sources: &Sources,
+        usage: usize,
+        place: &Place,
+    ) -> Option<Transition> {
         self.problems.require(
             place,
             def.on.is_some() || def.event.is_some() || def.when.is_some(),
@@ -200,9 +214,7 @@ impl Compiler<'_> {
             }
         }
         let when = self.condition(def.when.as_ref(), place);
-        let to = self
-            .problems
-            .look_up(&place.of("to"), || sources.find(usage, &def.to))?;
+        let to = self.problems.look_up(&place.of("to"), || sources.find(usage, &def.to))?;
         Some(Transition {
             on: def.on,
             event,

@@ -76,12 +76,33 @@ pub(crate) enum Mission {
 
 pub(crate) enum Deed {
     /// One that `repeats` ends only when it falls short.
-    Transfer { transfer: Transfer, token: u32, repeats: bool },
-    Spawn { prefab: Arc<str>, count: u32, at: Vec3, rally: Option<Vec3>, group: Option<Arc<str>> },
+    Transfer {
+        transfer: Transfer,
+        token: u32,
+        repeats: bool,
+    },
+    Spawn {
+        prefab: Arc<str>,
+        count: u32,
+        at: Vec3,
+        rally: Option<Vec3>,
+        group: Option<Arc<str>>,
+    },
     Remove,
-    Become { unit: u16, label: u16 },
-    Order { order: Arc<GroupOrder>, mission: Mission, token: u32 },
-    Paint { kind: Arc<str>, radius: f32, at: Vec3 },
+    Become {
+        unit: u16,
+        label: u16,
+    },
+    Order {
+        order: Arc<GroupOrder>,
+        mission: Mission,
+        token: u32,
+    },
+    Paint {
+        kind: Arc<str>,
+        radius: f32,
+        at: Vec3,
+    },
 }
 
 /// The data of a task that waits for an answer.
@@ -123,7 +144,8 @@ impl Thinker<'_> {
                 return memory.with(|memory, pending| self.order(order, Mission::March(memory.point(point)), pending));
             }
             DeedKind::Attack(order, target) => {
-                return memory.with(|memory, pending| self.order(order, Mission::Attack(memory.entity(target)), pending));
+                return memory
+                    .with(|memory, pending| self.order(order, Mission::Attack(memory.entity(target)), pending));
             }
             DeedKind::Spawn(Recruiting { prefab, count, at, rally, group }) => Deed::Spawn {
                 prefab: prefab.clone(),

@@ -47,7 +47,8 @@ impl Arguments {
         let mut pieces = text.split('$');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let (name, rest) = piece.split_at(piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len()));
+            let (name, rest) =
+                piece.split_at(piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len()));
             let value = match self.get(name)? {
                 PropertyDef::Bool(flag) => flag.to_string(),
                 PropertyDef::Int(int) => int.to_string(),
@@ -70,7 +71,9 @@ impl Arguments {
     pub fn property(&self, def: &PropertyDef) -> Result<PropertyDef> {
         let whole = |text: &str| self.0.get(text.strip_prefix('$')?).cloned();
         Ok(match def {
-            PropertyDef::Expression(text) => whole(text).map_or_else(|| self.fill(text).map(PropertyDef::Expression), Ok)?,
+            PropertyDef::Expression(text) => {
+                whole(text).map_or_else(|| self.fill(text).map(PropertyDef::Expression), Ok)?
+            }
             PropertyDef::Frozen { freeze } => PropertyDef::Frozen { freeze: self.fill(freeze)? },
             PropertyDef::Bool(_) | PropertyDef::Int(_) | PropertyDef::Float(_) | PropertyDef::Vector(_) => def.clone(),
         })
@@ -103,7 +106,12 @@ impl<'a> Sources<'a> {
     }
 
     /// The tree that a state uses, if it may.
-    fn usage_by(&self, index: usize, trees: &'a BTreeMap<String, TreeDef>, problems: &mut Problems) -> Option<Usage<'a>> {
+    fn usage_by(
+        &self,
+        index: usize,
+        trees: &'a BTreeMap<String, TreeDef>,
+        problems: &mut Problems,
+    ) -> Option<Usage<'a>> {
         let Source { usage: outer, place, state, .. } = &self.list[index];
         let (state, own) = ((*state)?, &self.uses[*outer]);
         problems.require(&place.of("with"), state.with.is_empty() || state.tree.is_some(), "`with` needs a `tree`");
@@ -111,15 +119,23 @@ impl<'a> Sources<'a> {
         let found = || trees.get_key_value(&wanted).ok_or_else(|| unknown("tree", &wanted, trees.keys()));
         let (name, tree) = problems.look_up(&place.of("tree"), found)?;
 
-        let mut users = Vec::from_iter(std::iter::successors(Some(*outer), |&at| self.uses[at].outer).map(|at| self.uses[at].name));
+        let mut users =
+            Vec::from_iter(std::iter::successors(Some(*outer), |&at| self.uses[at].outer).map(|at| self.uses[at].name));
         users.reverse();
-        let cycle = users.iter().skip_while(|user| *user != name).map(|user| format!("{user:?} uses ")).collect::<String>();
+        let cycle =
+            users.iter().skip_while(|user| *user != name).map(|user| format!("{user:?} uses ")).collect::<String>();
         let depth = std::iter::successors(Some(index), |&at| self.list[at].parent).count();
         let faults = [
             (!cycle.is_empty(), format!("a tree cannot use itself: {cycle}{name:?}")),
-            (self.list.iter().any(|other| other.parent == Some(index)), "a state that uses a tree can have no other states in it".into()),
+            (
+                self.list.iter().any(|other| other.parent == Some(index)),
+                "a state that uses a tree can have no other states in it".into(),
+            ),
             (depth >= limits::TREE_DEPTH, format!("states may be nested at most {} deep", limits::TREE_DEPTH)),
-            (self.list.len() + tree.states.len() > limits::STATES, format!("with those that it uses, a tree may have at most {} states", limits::STATES)),
+            (
+                self.list.len() + tree.states.len() > limits::STATES,
+                format!("with those that it uses, a tree may have at most {} states", limits::STATES),
+            ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|fault| fault.0) {
             problems.require(&place.of("tree"), false, fault);
@@ -181,42 +197,43 @@ impl<'a> Sources<'a> {
 
 /// The indices of a tree's states, by depth. Each has its parent's place in that order, counted from 1, or 0 for the root.
 fn order_states(tree: &TreeDef, place: &Place, problems: &mut Problems) -> Vec<(usize, usize)> {
-        let at = |index: usize| place.of("states").of(index);
-        let names = || tree.states.iter().map(|state| state.name.as_str());
-        problems.require_distinct(&place.of("states"), "state", names());
-        let parent = |(index, state): (usize, &StateDef)| {
-            problems.require(
-                &at(index).of("name"),
-                state.name != "root",
-                "\"root\" names the tree itself; call the state something else",
-            );
-            let name = state.parent.as_deref().filter(|&name| name != "root")?;
-            problems.look_up(&at(index).of("parent"), || find("state", name, names()))
+    let at = |index: usize| place.of("states").of(index);
+    let names = || tree.states.iter().map(|state| state.name.as_str());
+    problems.require_distinct(&place.of("states"), "state", names());
+    let parent = |(index, state): (usize, &StateDef)| {
+        problems.require(
+            &at(index).of("name"),
+            state.name != "root",
+            "\"root\" names the tree itself; call the state something else",
+        );
+        let name = state.parent.as_deref().filter(|&name| name != "root")?;
+        problems.look_up(&at(index).of("parent"), || find("state", name, names()))
+    };
+    let mut parents: Vec<Option<usize>> = tree.states.iter().enumerate().map(parent).collect();
+    for index in 0..parents.len() {
+        let chain: Vec<usize> =
+            std::iter::successors(Some(index), |&at| parents[at]).take(limits::TREE_DEPTH + 1).collect();
+        let cycle = chain[1..]
+            .iter()
+            .position(|&at| at == index)
+            .map(|end| chain[..end + 2].iter().map(|&at| format!("{:?}", tree.states[at].name)));
+        let fault = match cycle {
+            Some(cycle) => format!("these parents form a cycle: {}", cycle.collect::<Vec<_>>().join(" is in ")),
+            None => format!("states may be nested at most {} deep", limits::TREE_DEPTH),
         };
-        let mut parents: Vec<Option<usize>> = tree.states.iter().enumerate().map(parent).collect();
-        for index in 0..parents.len() {
-            let chain: Vec<usize> =
-                std::iter::successors(Some(index), |&at| parents[at]).take(limits::TREE_DEPTH + 1).collect();
-            let cycle = chain[1..]
-                .iter()
-                .position(|&at| at == index)
-                .map(|end| chain[..end + 2].iter().map(|&at| format!("{:?}", tree.states[at].name)));
-            let fault = match cycle {
-                Some(cycle) => format!("these parents form a cycle: {}", cycle.collect::<Vec<_>>().join(" is in ")),
-                None => format!("states may be nested at most {} deep", limits::TREE_DEPTH),
-            };
-            let leads_into_cycle =
-                chain[1..].iter().any(|at| *at != index && chain.iter().filter(|other| *other == at).count() > 1)
-                    && !chain[1..].contains(&index);
-            if chain.len() > limits::TREE_DEPTH {
-                problems.require(&at(index).of("parent"), leads_into_cycle, fault);
-                parents[index] = None;
-            }
+        let leads_into_cycle =
+            chain[1..].iter().any(|at| *at != index && chain.iter().filter(|other| *other == at).count() > 1)
+                && !chain[1..].contains(&index);
+        if chain.len() > limits::TREE_DEPTH {
+            problems.require(&at(index).of("parent"), leads_into_cycle, fault);
+            parents[index] = None;
         }
-        let depths = Vec::from_iter((0..parents.len()).map(|index| std::iter::successors(Some(index), |&at| parents[at]).count()));
-        let mut order: Vec<usize> = (0..parents.len()).collect();
-        order.sort_by_key(|&index| depths[index]);
-        let mut numbers = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(number, &index)| numbers[index] = number + 1);
+    }
+    let depths =
+        Vec::from_iter((0..parents.len()).map(|index| std::iter::successors(Some(index), |&at| parents[at]).count()));
+    let mut order: Vec<usize> = (0..parents.len()).collect();
+    order.sort_by_key(|&index| depths[index]);
+    let mut numbers = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(number, &index)| numbers[index] = number + 1);
     order.into_iter().map(|index| (index, parents[index].map_or(0, |parent| numbers[parent]))).collect()
 }

@@ -29,7 +29,8 @@ impl Compiler<'_> {
     }
 
     fn bind(&mut self, def: &PropertyDef, wanted: ValueType, place: Place) -> Property {
-        let bound = self.arguments.property(def).and_then(|def| def.bind(&mut self.properties, &self.symbols, wanted, &place));
+        let bound =
+            self.arguments.property(def).and_then(|def| def.bind(&mut self.properties, &self.symbols, wanted, &place));
         self.problems.check(&place, bound).unwrap_or_default()
     }
 
@@ -66,7 +67,8 @@ impl Compiler<'_> {
     /// Lists a value that reads the very world variable which it is for, and returns its place in the list.
     fn update(&mut self, variable: Variable, value: &PropertyDef, place: &Place) -> Option<usize> {
         // Binding the value reports its problems.
-        let expr = self.arguments.property(value).ok()?.compile(&self.symbols, Some(variable.value_type), place).ok()?;
+        let expr =
+            self.arguments.property(value).ok()?.compile(&self.symbols, Some(variable.value_type), place).ok()?;
         if !variable.of_world || !expr.reads(variable.id()) {
             return None;
         }
@@ -147,12 +149,18 @@ impl Compiler<'_> {
             }
             TaskDef::Set { variable, value, of: Some(of), counts } => {
                 let (name, value_type) = self.shared_type(variable, place.of("variable"))?;
-                (Kind::SetOf { of: bind!(of: Entity), name, value_type, value: bind!(value: value_type) }, &None, counts)
+                (
+                    Kind::SetOf { of: bind!(of: Entity), name, value_type, value: bind!(value: value_type) },
+                    &None,
+                    counts,
+                )
             }
             TaskDef::Set { variable, value, of: None, counts } => {
                 let variable = self.problems.look_up(&place.of("variable"), || {
                     let variable = self.arguments.name(variable)?;
-                    variable.strip_prefix("world.").map_or_else(|| self.variables.find(&variable), |name| world.find(name))
+                    variable
+                        .strip_prefix("world.")
+                        .map_or_else(|| self.variables.find(&variable), |name| world.find(name))
                 })?;
                 let update = self.update(variable, value, &place.of("value"));
                 (Kind::Set { variable, value: bind!(value: variable.value_type), update }, &None, counts)
@@ -245,7 +253,9 @@ impl Compiler<'_> {
                 let order = Arc::new(GroupOrder {
                     group: self.group(group, place.of("group"))?,
                     formation: *formation,
-                    template: template.as_ref().and_then(|name| self.look_up(name, place.of("template"), find_template)),
+                    template: template
+                        .as_ref()
+                        .and_then(|name| self.look_up(name, place.of("template"), find_template)),
                     includes_leader: itself.unwrap_or(true),
                 });
                 let kind = match move_to {
@@ -256,7 +266,9 @@ impl Compiler<'_> {
             }
             TaskDef::Paint { kind, radius, at, counts } => {
                 let kinds = &self.library.ground_kinds;
-                let kind = self.look_up(kind, place.of("kind"), |name| find("the kind of ground", name, kinds).map(|_| name.into()))?;
+                let kind = self.look_up(kind, place.of("kind"), |name| {
+                    find("the kind of ground", name, kinds).map(|_| name.into())
+                })?;
                 let paint = DeedKind::Paint { kind, radius: bind!(radius: Float), at: bind!(at: Vector, "position") };
                 (Kind::Deed(paint), &None, counts)
             }

@@ -91,14 +91,23 @@ impl Kind {
         match self {
             Self::Deed(deed) => deed.is_instant(),
             Self::Play { wait, .. } => !wait,
-            _ => matches!(self, Self::Set { .. } | Self::SetOf { .. } | Self::Send { .. } | Self::Apply { .. } | Self::GiveUp),
+            _ => matches!(
+                self,
+                Self::Set { .. } | Self::SetOf { .. } | Self::Send { .. } | Self::Apply { .. } | Self::GiveUp
+            ),
         }
     }
 
     fn moves(&self) -> bool {
         matches!(
             self,
-            Self::Move { .. } | Self::Wander { .. } | Self::Patrol { .. } | Self::Follow { .. } | Self::Flee { .. } | Self::Claim { .. } | Self::Leave
+            Self::Move { .. }
+                | Self::Wander { .. }
+                | Self::Patrol { .. }
+                | Self::Follow { .. }
+                | Self::Flee { .. }
+                | Self::Claim { .. }
+                | Self::Leave
         )
     }
 
@@ -175,7 +184,8 @@ impl Memory<'_> {
 impl Task {
     /// That of a task which waits for the host or the world to answer it.
     pub fn token(&self, state_memory: &[u8]) -> Option<u32> {
-        let waits = matches!(&self.kind, Kind::Host { .. }) || matches!(&self.kind, Kind::Deed(deed) if deed.waits_for_answer());
+        let waits = matches!(&self.kind, Kind::Host { .. })
+            || matches!(&self.kind, Kind::Deed(deed) if deed.waits_for_answer());
         waits.then(|| bytemuck::pod_read_unaligned(&state_memory[self.data..][..4])).filter(|&token| token != 0)
     }
 }
@@ -295,7 +305,10 @@ impl Thinker<'_> {
     fn run_longer_task(&mut self, task: &Task, mut memory: Memory) -> Status {
         let forecasts =
             matches!(task.kind, Kind::Move { .. } | Kind::Wander { .. } | Kind::Patrol { .. } | Kind::Follow { .. });
-        let is_woken = matches!(task.kind, Kind::Host { .. } | Kind::Claim { .. } | Kind::Leave | Kind::Deed(DeedKind::Transfer(_)));
+        let is_woken = matches!(
+            task.kind,
+            Kind::Host { .. } | Kind::Claim { .. } | Kind::Leave | Kind::Deed(DeedKind::Transfer(_))
+        );
         self.restless |= !(forecasts || is_woken);
         let pace = memory.float(&task.pace);
         if task.kind.moves() {

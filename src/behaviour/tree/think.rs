@@ -6,9 +6,7 @@ use super::forecast::Forecast;
 use super::inspect::TransitionCause;
 use super::node::{HEADER, Node, UnitTree};
 use super::tasks::Memory;
-use crate::agents::{
-    Context, Crowd, Fight, Intent, IntentFlags, Outbox, TreeState, TreeSystem, Unit,
-};
+use crate::agents::{Context, Crowd, Fight, Intent, IntentFlags, Outbox, TreeState, TreeSystem, Unit};
 use crate::animation::Playback;
 use crate::behaviour::scope::{AgentScope, Surroundings, Variable, surroundings};
 use crate::column::{CHUNK, Rows, Turns, Wait, fetch, wait};
@@ -129,7 +127,9 @@ fn wake_watchers(trees: &[Option<UnitTree>], system: &TreeSystem, before: &[u8],
         return;
     }
     for (slot, (own, state)) in system.vitals.iter().zip(system.states.iter()).enumerate() {
-        let Some(own) = trees.get(usize::from(own.unit)).and_then(Option::as_ref).filter(|_| own.is_standing()) else { continue };
+        let Some(own) = trees.get(usize::from(own.unit)).and_then(Option::as_ref).filter(|_| own.is_standing()) else {
+            continue;
+        };
         if own.tree.path(state).iter().any(|&node| own.tree.nodes[node].watched.iter().any(has_changed)) {
             system.activity.surprised.add(slot);
         }

@@ -325,7 +325,9 @@ impl Seeker<'_> {
     #[inline(always)]
     fn must_turn(&self, fight: &Fight) -> bool {
         let (toward, facing) = (fight.last_known - self.own.body.position, self.own.body.facing);
-        self.unit.footprint.is_none() && self.unit.faces_target(fight) && facing.perp_dot(toward).abs() > TURNS_AFTER * facing.dot(toward)
+        self.unit.footprint.is_none()
+            && self.unit.faces_target(fight)
+            && facing.perp_dot(toward).abs() > TURNS_AFTER * facing.dot(toward)
     }
 
     /// Whether it keeps its target without a look at any other.

@@ -55,7 +55,10 @@ impl Compiler<'_> {
 
     pub(super) fn trigger(&mut self, def: &Option<TriggerDef>, place: &Place) -> Option<Trigger> {
         let def = def.as_ref()?;
-        let acts = !def.effects.as_slice().is_empty() || def.zone.is_some() || def.spawn.is_some() || !def.hands_over.as_slice().is_empty();
+        let acts = !def.effects.as_slice().is_empty()
+            || def.zone.is_some()
+            || def.spawn.is_some()
+            || !def.hands_over.as_slice().is_empty();
         self.problems.require(place, acts, "it sets nothing off; give it `effects`, `zone` or `spawn`");
         let kept = |name: &String| {
             let stat = self.rulebook.find_own_stat(name)?;
@@ -64,7 +67,8 @@ impl Compiler<'_> {
             Ok(stat)
         };
         let stats = def.hands_over.as_slice().iter();
-        let hands_over = stats.filter_map(|name| self.problems.look_up(&place.of("hands_over"), || kept(name))).collect();
+        let hands_over =
+            stats.filter_map(|name| self.problems.look_up(&place.of("hands_over"), || kept(name))).collect();
         Some(Trigger {
             radius: def.radius,
             whom: self.whom(def.targets.unwrap_or(Side::Enemies), &def.only, &def.never, place),

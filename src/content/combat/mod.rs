@@ -15,7 +15,9 @@ use super::compile::at;
 use super::def::ContentDef;
 use super::named;
 use crate::behaviour::tree::Variables;
-use crate::combat::{DamageType, LimitLabels, Modifier, Rulebook, Side, Spread, Stat, StatRule, Stock, Tags, TeamModifier, Whom};
+use crate::combat::{
+    DamageType, LimitLabels, Modifier, Rulebook, Side, Spread, Stat, StatRule, Stock, Tags, TeamModifier, Whom,
+};
 use crate::document::{OneOrMany, Place, Problems};
 use crate::error::find;
 use crate::name::Name;

@@ -138,7 +138,11 @@ impl Compiler<'_> {
             self.problems.check(place, math::check_range("an offset", number, -1000.0, 1000.0));
         }
         let is_unreachable = carry.is_some_and(|own| own.fixed && own.crew.is_none());
-        self.problems.require(&place.of("carry"), !is_unreachable, "nobody can get into `fixed` places; give them a `crew`");
+        self.problems.require(
+            &place.of("carry"),
+            !is_unreachable,
+            "nobody can get into `fixed` places; give them a `crew`",
+        );
         let [queue_at, queue_toward, door] = flat.map(|point| point.map(glam::Vec2::from));
         PlaceRule {
             kind,
@@ -168,7 +172,8 @@ impl Compiler<'_> {
         while let Some(load) = left.pop() {
             left.extend(units.get(load).into_iter().flat_map(crews).filter(|next| seen.insert(next)));
         }
-        let message = format_args!("a carrier cannot be in its own load: {carrier:?} is, or is carried by, its crew {crew:?}");
+        let message =
+            format_args!("a carrier cannot be in its own load: {carrier:?} is, or is carried by, its crew {crew:?}");
         self.problems.require(place, !seen.contains(carrier), message);
     }
 }

@@ -195,7 +195,11 @@ fn is_plain(attack: &Attack) -> bool {
         attack.whom.side == Side::Enemies && attack.whom.only == Tags::ANY && attack.whom.never == Tags::default();
     let is_unhindered =
         attack.min_range == 0.0 && attack.arc_cosine.is_none() && attack.when.is_none() && attack.costs.is_empty();
-    hits_any_enemy && is_unhindered && attack.plays.is_none() && attack.turret.is_none() && attack.cooldown_ticks <= u16::MAX.into()
+    hits_any_enemy
+        && is_unhindered
+        && attack.plays.is_none()
+        && attack.turret.is_none()
+        && attack.cooldown_ticks <= u16::MAX.into()
 }
 
 fn is_undemanding(targeting: &Targeting) -> bool {

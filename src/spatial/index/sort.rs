@@ -5,7 +5,8 @@
 
 use super::refresh::fill_positions;
 use super::{
-    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, NOT_SOLID, PADDING, Source, Table,
+    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, NOT_SOLID, PADDING, Source,
+    Table,
 };
 use crate::agents::{Body, Unit, VitalFlags, Vitals};
 use crate::column::CHUNK;

@@ -38,7 +38,9 @@ impl Simulation {
         for (slot, deed) in deeds.drain(..) {
             let own = self.state.crowd.agents.vitals[slot];
             let agent = own.id(slot);
-            let Some(tree) = tree_of(own.unit).filter(|_| own.is_standing() && last_changed != Some(slot)) else { continue };
+            let Some(tree) = tree_of(own.unit).filter(|_| own.is_standing() && last_changed != Some(slot)) else {
+                continue;
+            };
             match deed {
                 Deed::Transfer { .. } => {}
                 Deed::Spawn { prefab, count, at, rally, group } => {
@@ -58,7 +60,9 @@ impl Simulation {
                     self.transform(slot, unit.into(), label);
                     last_changed = Some(slot);
                 }
-                Deed::Order { order, mission, token } => self.order_group(slot, tree, &order, mission, token, &mut groups),
+                Deed::Order { order, mission, token } => {
+                    self.order_group(slot, tree, &order, mission, token, &mut groups)
+                }
                 Deed::Paint { kind, radius, at } => {
                     let shape = Shape::Circle { centre: at.xz().into(), radius };
                     // A circle that the ground refuses is not painted.
@@ -71,7 +75,8 @@ impl Simulation {
     }
 
     fn members_by_leader(&self, name: &str) -> Vec<(EntityId, EntityId)> {
-        let variables = Vec::from_iter((0..self.setting.content.units.len()).map(|unit| self.entity_variable(unit, name)));
+        let variables =
+            Vec::from_iter((0..self.setting.content.units.len()).map(|unit| self.entity_variable(unit, name)));
         let agents = &self.state.crowd.agents;
         let mut members = Vec::from_iter(agents.present().filter_map(|(slot, own)| {
             let leader = variables[usize::from(own.unit)]?.get(agents.variables.row(slot)).entity();
@@ -81,14 +86,24 @@ impl Simulation {
         members
     }
 
-    fn order_group(&mut self, slot: usize, tree: &Tree, order: &GroupOrder, mission: Mission, token: u32, groups: &mut Groups) {
+    fn order_group(
+        &mut self,
+        slot: usize,
+        tree: &Tree,
+        order: &GroupOrder,
+        mission: Mission,
+        token: u32,
+        groups: &mut Groups,
+    ) {
         let agents = &self.state.crowd.agents;
         let (leader, from) = (agents.id(slot), agents.bodies[slot].position);
         let all = groups.entry(order.group.clone()).or_insert_with(|| self.members_by_leader(&order.group));
         let own = all[all.partition_point(|member| member.0 < leader)..].iter().take_while(|member| member.0 == leader);
-        let members = Vec::from_iter(order.includes_leader.then_some(leader).into_iter().chain(own.map(|member| member.1)));
+        let members =
+            Vec::from_iter(order.includes_leader.then_some(leader).into_iter().chain(own.map(|member| member.1)));
 
-        let (agents, options) = (members.as_slice().into(), TaskOptions { template: order.template.clone(), ..TaskOptions::default() });
+        let (agents, options) =
+            (members.as_slice().into(), TaskOptions { template: order.template.clone(), ..TaskOptions::default() });
         let command = match (mission, order.formation) {
             (Mission::Attack(target), _) => Command::Chase { agents, target, options },
             (Mission::March(point), None) => Command::MoveTo { agents, points: vec![point.into()], options },
@@ -107,7 +122,9 @@ impl Simulation {
         let done = (!members.is_empty()).then(|| self.carry_out(0, command));
         let mut agent = self.state.crowd.edit(slot);
         match done {
-            Some(Ok(Done::Reply(Reply::Task(task)))) if self.state.tasks.contains(task) => tree.note_order(agent.tree(), token, task),
+            Some(Ok(Done::Reply(Reply::Task(task)))) if self.state.tasks.contains(task) => {
+                tree.note_order(agent.tree(), token, task)
+            }
             _ => tree.finish_deed(agent.tree(), token, false),
         }
     }

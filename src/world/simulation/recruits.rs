@@ -43,7 +43,9 @@ impl Simulation {
 
     fn tie(&mut self, agents: &[EntityId], spawn: &PendingSpawn) {
         match &spawn.bond {
-            Some(Bond::Variable(leader, name)) => agents.iter().for_each(|agent| self.refer(agent.slot(), name, *leader)),
+            Some(Bond::Variable(leader, name)) => {
+                agents.iter().for_each(|agent| self.refer(agent.slot(), name, *leader))
+            }
             Some(Bond::Seats(carrier, name)) => self.take_crew_aboard(agents, *carrier, name),
             None => {}
         }
@@ -73,9 +75,11 @@ impl Simulation {
         let kind = cx.rulebook.find_place(name).ok();
         let rule = kind.and_then(|kind| cx.unit(&crowd.agents.vitals[owner.slot()]).place(kind));
         let Some(rule) = rule.filter(|rule| rule.carries()) else { return };
-        let free = Vec::from_iter(rule.seats.clone().filter(|&seat| !crowd.agents.seats.row(owner.slot())[seat].is_some()));
+        let free =
+            Vec::from_iter(rule.seats.clone().filter(|&seat| !crowd.agents.seats.row(owner.slot())[seat].is_some()));
         for (agent, seat) in crew.iter().zip(free) {
-            let claim = Claim { owner, kind: rule.kind, seat: seat as u16, stage: ClaimStage::COMING, ..Claim::zeroed() };
+            let claim =
+                Claim { owner, kind: rule.kind, seat: seat as u16, stage: ClaimStage::COMING, ..Claim::zeroed() };
             crowd.board(cx, agent.slot(), claim, rule);
             self.scratch.casualties.outdated.push(agent.slot());
         }

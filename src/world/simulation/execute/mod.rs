@@ -35,7 +35,11 @@ impl Simulation {
         if places_agents {
             self.update_buildings();
         }
-        self.scratch.casualties.reports.flush(&self.setting.content.names, &self.state.crowd.agents, &mut self.state.pending);
+        self.scratch.casualties.reports.flush(
+            &self.setting.content.names,
+            &self.state.crowd.agents,
+            &mut self.state.pending,
+        );
         Ok(done)
     }
 

@@ -83,6 +83,11 @@ impl Simulation {
         let outline = old.outline();
         crate::memory::check_allocator("reloading", 2 * self.state.bytes())?;
         let mut state = self.state.clone();
+        // A migration wakes every agent, which would change when each next thinks.
+        if old.fingerprint == new.fingerprint {
+            self.replace_all(new, state);
+            return Ok(());
+        }
         let mut migration = Migration::new(&old.fingerprint, &outline, new);
 
         // Only the old trees know which host tasks their agents leave.
@@ -354,7 +359,9 @@ impl<'a> Migration<'a> {
             let rule = self.new.units[usize::from(agents.vitals[owner].unit)].place(claim.kind);
             match agents.seat_mut(&claim).filter(|_| rule.is_some_and(|rule| rule.has_seat(claim.seat.into()))) {
                 Some(seat) => *seat = id,
-                None => self.note(ChangeKind::Dropped, format!("claims of place {:?}", name.map_or("", String::as_str)), 1),
+                None => {
+                    self.note(ChangeKind::Dropped, format!("claims of place {:?}", name.map_or("", String::as_str)), 1)
+                }
             }
         }
     }
@@ -448,7 +455,9 @@ fn find_footing(cx: &Context, state: &mut State, slot: usize) -> bool {
     let mut agent = state.crowd.edit(slot);
     agent.forget_route();
     agent.vitals().flags.remove(VitalFlags::ON_LINK);
-    let Some(terrain) = cx.terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)) else { return false };
+    let Some(terrain) = cx.terrain.filter(|_| !vitals.has(VitalFlags::HOST_MOVED | VitalFlags::ABOARD)) else {
+        return false;
+    };
     let (unit, body) = (cx.unit(&vitals), agent.body());
     let is_blocked = unit.walks() && !terrain.footing(unit.mobility).holds(body.feet());
     body.put(if is_blocked || unit.flies() { cx.settle(unit, body.feet()) } else { terrain.on_floor(body.feet()) });
