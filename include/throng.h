@@ -483,11 +483,11 @@ enum {
     // `player` takes part from `tick` on, or no longer does. Every peer reports the same tick.
     THRONG_SESSION_JOINED,
     THRONG_SESSION_LEFT,
-    // The leader closed or refused `player`'s connection, for `reason`.
+    // The leader or the server closed or refused `player`'s connection, for `reason`.
     THRONG_SESSION_DISCONNECTED,
     // `player`'s state differed from the leader's after `tick` ticks. `parts` has a bit for each of throng_checksums that did.
     THRONG_SESSION_DIVERGED,
-    // `player` goes on from the leader's snapshot of `tick`.
+    // `player` goes on from the leader's snapshot of `tick`. A client reports it when it has skipped ahead.
     THRONG_SESSION_RESYNCED,
     // The session is over for this peer, for `reason`.
     THRONG_SESSION_ENDED,
@@ -1435,8 +1435,8 @@ typedef struct throng_session_options {
     uint32_t leader;
 } throng_session_options;
 
-// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not. Its world
-// stays in lockstep when it is destroyed.
+// One peer's part in a lockstep game, or a server, or a client. It opens no socket: the host carries its packets,
+// reliably or not. A world that it has put in lockstep stays so when it is destroyed.
 typedef struct throng_session {
     uint64_t id;
 } throng_session;
@@ -1459,7 +1459,7 @@ typedef struct throng_session_event {
 
 // A session as it stands.
 typedef struct throng_session_info {
-    // The ticks that could run now. With more than the input delay, this peer is behind and should run extra ones.
+    // The ticks that could run now.
     size_t ready_ticks;
     // A bit for each player in the last tick, and for each whom the next is waiting for.
     uint64_t players;
@@ -1471,7 +1471,54 @@ typedef struct throng_session_info {
     size_t predicted_ticks;
     // The player who leads.
     uint32_t leader;
+    // This peer's own number. A client has one once the server has answered.
+    uint32_t player;
+    // Whether it should run a tick at once, though none is due.
+    bool behind;
 } throng_session_info;
+
+// How a server runs.
+typedef struct throng_server_options {
+    size_t size;
+    // Ticks between two frames for a client. Fewer cost more bytes and more time, and show everything sooner.
+    uint32_t frame_ticks;
+    // The most that it writes for one client in a second. Beyond that, the client's frames come less often.
+    size_t bytes_per_second;
+    // The most bytes of a client's orders that may be on their way. It may give a quarter of that each second.
+    size_t order_bytes;
+    // The largest packet that it sends or takes. Give the clients the same.
+    size_t packet_bytes;
+    // How long a client may be silent before it counts as gone.
+    double timeout_seconds;
+} throng_server_options;
+
+// How a client runs.
+typedef struct throng_client_options {
+    size_t size;
+    // The frames that it keeps in hand, so that one which comes late does not stop it.
+    uint32_t spare_frames;
+    // The largest packet that it sends or takes. Give the server the same.
+    size_t packet_bytes;
+    // How long the server may be silent before it counts as gone.
+    double timeout_seconds;
+} throng_client_options;
+
+// What a server shows one client.
+typedef struct throng_viewpoint {
+    size_t size;
+    // Its height does not count.
+    Point centre;
+    // On the ground plane.
+    float radius;
+    // An agent with whom the centre moves, or 0.
+    EntityId follows;
+    // If more agents are in view, it has the nearest.
+    size_t most_agents;
+    // Whether the centre stays as it is set here, wherever the client asks to look.
+    bool fixed;
+    // Whether it sees through the fog of war, as a spectator may.
+    bool ignores_fog;
+} throng_viewpoint;
 
 // A checksum of each part of a world. The first to differ between two peers points at the cause.
 typedef struct throng_checksums {
@@ -2967,11 +3014,12 @@ throng_status throng_session_options_defaults(throng_session_options *options, s
 // Exclusive: world.
 throng_status throng_session_create(throng_world world, const throng_session_options *options, throng_session *session);
 
-// Empties an outbox into the session. Its orders run on every peer once the input delay has passed.
+// Empties an outbox into the session. Its orders run on every peer once the input delay has passed, or on a client's
+// server.
 // Exclusive: outbox, session.
 throng_status throng_session_submit(throng_session session, throng_world outbox);
 
-// Takes a packet that a player sent. A corrupt one is an error, and can be ignored.
+// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
 // Exclusive: session.
 throng_status throng_session_receive(throng_session session, uint32_t from, const void *data, size_t size);
 
@@ -2983,7 +3031,8 @@ throng_status throng_session_update(throng_session session, double now);
 // Exclusive: session, world.
 throng_status throng_session_step(throng_session session, bool *stepped);
 
-// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step().
+// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step(). A client
+// has no window.
 // Exclusive: session, world.
 throng_status throng_session_begin_step(throng_session session, bool *stepped);
 
@@ -3007,7 +3056,7 @@ throng_status throng_session_get_info(throng_session session, throng_session_inf
 // Exclusive: session.
 throng_status throng_session_resync(throng_session session);
 
-// Has the leader put a guest out.
+// Has the leader put a guest out, or a server a client.
 // Exclusive: session.
 throng_status throng_session_dismiss(throng_session session, uint32_t player);
 
@@ -3017,6 +3066,51 @@ throng_status throng_session_leave(throng_session session);
 
 // Destroys a throng_session. What was made from it goes on working.
 throng_status throng_session_destroy(throng_session session);
+
+// ---------------------------------------------------------------------------------------------------------------------
+// A server with thin clients. Each is a session, and is driven by the same calls as a lockstep one. The server's world
+// simulates, and a client's shows what that client may know of it.
+// ---------------------------------------------------------------------------------------------------------------------
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_server_options_defaults(throng_server_options *options, size_t size);
+
+// Creates a session that serves a world. Your own orders still go straight to that. A client sees through the eyes of
+// the teams that throng_world_tie_player() ties it to, and has a tied player's rights.
+// Exclusive: world.
+throng_status throng_session_create_server(throng_world world, const throng_server_options *options,
+    throng_session *session);
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_client_options_defaults(throng_client_options *options, size_t size);
+
+// Creates a session that makes a world show what a server tells it. The world must have the server's content. It
+// simulates nothing and refuses orders, and is drawn and queried as any other. Its packets are all for the server.
+// Exclusive: world.
+throng_status throng_session_create_client(throng_world world, const throng_client_options *options,
+    throng_session *session);
+
+// Fills in the defaults. Pass `sizeof *options`.
+throng_status throng_viewpoint_defaults(throng_viewpoint *options, size_t size);
+
+// Says what a server shows a player, whether or not that is here yet.
+// Exclusive: session.
+throng_status throng_session_set_viewpoint(throng_session session, uint32_t player, const throng_viewpoint *viewpoint);
+
+// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this
+// name.
+// Exclusive: session.
+throng_status throng_session_share(throng_session session, const char *name);
+
+// Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is fixed or follows
+// an agent.
+// Exclusive: session.
+throng_status throng_session_look_at(throng_session session, throng_vec3 centre);
+
+// Has a server cast a ray, as throng_world_raycast() does, among the agents as a client showed them when its world was
+// at `tick` and drew at `alpha`. It goes back by a second at most. Walls are as they are now.
+throng_status throng_session_raycast(throng_session session, uint32_t player, uint64_t tick, float alpha,
+    throng_vec3 from, throng_vec3 to, const throng_filter *filter, bool walls, throng_ray_hit *hit, size_t size);
 
 // ---------------------------------------------------------------------------------------------------------------------
 // Checksums, snapshots for rollback, saves and replays.

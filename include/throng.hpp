@@ -1636,6 +1636,32 @@ public:
     Status leave() {
         return throng_session_leave(handle_);
     }
+    static Result<Session> create_server(throng_world world, const throng_server_options* options = nullptr) {
+        Result<Session> made;
+        made.code = throng_session_create_server(world, options, made.value.out());
+        return made;
+    }
+    static Result<Session> create_client(throng_world world, const throng_client_options* options = nullptr) {
+        Result<Session> made;
+        made.code = throng_session_create_client(world, options, made.value.out());
+        return made;
+    }
+    Status set_viewpoint(uint32_t player, const throng_viewpoint* viewpoint) {
+        return throng_session_set_viewpoint(handle_, player, viewpoint);
+    }
+    Status share(const char* name) {
+        return throng_session_share(handle_, name);
+    }
+    Status look_at(throng_vec3 centre) {
+        return throng_session_look_at(handle_, centre);
+    }
+    Result<throng_ray_hit> raycast(uint32_t player, uint64_t tick, float alpha, throng_vec3 from, throng_vec3 to,
+                                   const throng_filter& filter, bool walls) const {
+        Result<throng_ray_hit> made;
+        made.code = throng_session_raycast(handle_, player, tick, alpha, from, to, &filter, walls, &made.value,
+                                           sizeof made.value);
+        return made;
+    }
 };
 
 template <>

@@ -138,6 +138,21 @@ impl Ids {
         EntityId::new(slot, self.generations[slot])
     }
 
+    /// Hands out an id that another has chosen, in place of any that its slot has.
+    pub fn adopt(&mut self, id: EntityId) {
+        let (word, bit) = (id.slot() / 64, 1 << (id.slot() % 64));
+        for slot in self.slots()..=id.slot() {
+            storage::push(&mut self.generations, self.dropped_generation + 1);
+            storage::resize(&mut self.free, slot / 64 + 1, 0);
+            self.free[slot / 64] |= 1 << (slot % 64);
+            self.free_count += 1;
+        }
+        self.free_count -= usize::from(self.free[word] & bit != 0);
+        self.free[word] &= !bit;
+        self.generations[id.slot()] = id.generation();
+        self.first_word = 0;
+    }
+
     pub fn give_back(&mut self, id: EntityId) {
         let generation = id.generation().wrapping_add(1);
         self.generations[id.slot()] = generation;

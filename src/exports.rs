@@ -5135,14 +5135,15 @@ mod session {
         })
     }
 
-    /// Empties an outbox into the session. Its orders run on every peer once the input delay has passed.
+    /// Empties an outbox into the session. Its orders run on every peer once the input delay has passed, or on a client's
+    /// server.
     /// Exclusive: outbox, session.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_submit(session: throng_session, outbox: throng_world) -> throng_status {
         call(|| api::session_submit(&mut *session.write()?, &mut *outbox.write()?))
     }
 
-    /// Takes a packet that a player sent. A corrupt one is an error, and can be ignored.
+    /// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
     /// Exclusive: session.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_receive(
@@ -5173,7 +5174,8 @@ mod session {
         })
     }
 
-    /// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step().
+    /// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step(). A client
+    /// has no window.
     /// Exclusive: session, world.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_begin_step(session: throng_session, stepped: *mut bool) -> throng_status {
@@ -5252,7 +5254,7 @@ mod session {
         call(|| api::session_resync(&mut *session.write()?))
     }
 
-    /// Has the leader put a guest out.
+    /// Has the leader put a guest out, or a server a client.
     /// Exclusive: session.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_dismiss(session: throng_session, player: u32) -> throng_status {
@@ -5270,6 +5272,136 @@ mod session {
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_destroy(session: throng_session) -> throng_status {
         call(|| session.destroy())
+    }
+}
+
+mod server {
+    //! A server with thin clients. Each is a session, and is driven by the same calls as a lockstep one. The server's world
+    //! simulates, and a client's shows what that client may know of it.
+
+    use super::*;
+
+    /// Fills in the defaults. Pass `sizeof *options`.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_server_options_defaults(
+        options: *mut throng_server_options,
+        size: usize,
+    ) -> throng_status {
+        call(|| Options::fill(options, size))
+    }
+
+    /// Creates a session that serves a world. Your own orders still go straight to that. A client sees through the eyes of
+    /// the teams that throng_world_tie_player() ties it to, and has a tied player's rights.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_create_server(
+        world: throng_world,
+        options: *const throng_server_options,
+        session: *mut throng_session,
+    ) -> throng_status {
+        call(|| {
+            let session = out!(session);
+            match api::session_create_server(world, FromC::from_c(throng_server_options::read(options)?)?)? {
+                found => session.create(found),
+            }
+        })
+    }
+
+    /// Fills in the defaults. Pass `sizeof *options`.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_client_options_defaults(
+        options: *mut throng_client_options,
+        size: usize,
+    ) -> throng_status {
+        call(|| Options::fill(options, size))
+    }
+
+    /// Creates a session that makes a world show what a server tells it. The world must have the server's content. It
+    /// simulates nothing and refuses orders, and is drawn and queried as any other. Its packets are all for the server.
+    /// Exclusive: world.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_create_client(
+        world: throng_world,
+        options: *const throng_client_options,
+        session: *mut throng_session,
+    ) -> throng_status {
+        call(|| {
+            let session = out!(session);
+            match api::session_create_client(world, FromC::from_c(throng_client_options::read(options)?)?)? {
+                found => session.create(found),
+            }
+        })
+    }
+
+    /// Fills in the defaults. Pass `sizeof *options`.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_viewpoint_defaults(options: *mut throng_viewpoint, size: usize) -> throng_status {
+        call(|| Options::fill(options, size))
+    }
+
+    /// Says what a server shows a player, whether or not that is here yet.
+    /// Exclusive: session.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_set_viewpoint(
+        session: throng_session,
+        player: u32,
+        viewpoint: *const throng_viewpoint,
+    ) -> throng_status {
+        call(|| {
+            api::session_set_viewpoint(
+                &mut *session.write()?,
+                player,
+                FromC::from_c(throng_viewpoint::read(viewpoint)?)?,
+            )
+        })
+    }
+
+    /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this
+    /// name.
+    /// Exclusive: session.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_share(session: throng_session, name: *const c_char) -> throng_status {
+        call(|| api::session_share(&mut *session.write()?, text!(name)))
+    }
+
+    /// Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is fixed or follows
+    /// an agent.
+    /// Exclusive: session.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_look_at(session: throng_session, centre: throng_vec3) -> throng_status {
+        call(|| api::session_look_at(&mut *session.write()?, centre.into()))
+    }
+
+    /// Has a server cast a ray, as throng_world_raycast() does, among the agents as a client showed them when its world was
+    /// at `tick` and drew at `alpha`. It goes back by a second at most. Walls are as they are now.
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn throng_session_raycast(
+        session: throng_session,
+        player: u32,
+        tick: u64,
+        alpha: f32,
+        from: throng_vec3,
+        to: throng_vec3,
+        filter: *const throng_filter,
+        walls: bool,
+        hit: *mut throng_ray_hit,
+        size: usize,
+    ) -> throng_status {
+        call(|| {
+            let hit = out!(hit, size);
+            match api::session_raycast(
+                &*session.read()?,
+                player,
+                tick,
+                alpha,
+                from.into(),
+                to.into(),
+                FromC::from_c(throng_filter::read(filter)?)?,
+                walls,
+            )? {
+                found => hit.put(found.unwrap_or_else(zeros)),
+            }
+        })
     }
 }
 

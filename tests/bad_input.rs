@@ -13,6 +13,8 @@ const HEADER: &str = include_str!("../include/throng.h");
 #[rustfmt::skip]
 const SPECIAL: &[(&str, &str, &str)] = &[
     ("", "outbox", "good.outbox"), ("replay_step", "world", "good.replayed"), ("session_resync", "session", "good.guest"),
+    ("set_viewpoint", "session", "good.server"), ("session_share", "session", "good.server"),
+    ("session_raycast", "session", "good.server"), ("look_at", "session", "good.client"),
     ("spawner", "entity", "good.spawned"), ("", "agents", "&good.agent"), ("", "evaluate", "write_one"), ("", "user", "NULL"),
     ("character_load", "path", "\"builtin:figure.glb\""), ("content_load", "path", "\"builtin:crowds/head-on.toml\""),
     ("from_text", "text", "CONTENT"), ("find_joint", "name", "\"head\""), ("find_clip", "name", "\"run\""),
@@ -130,6 +132,9 @@ fn spoilt_options(name: &str) -> &'static [&'static str] {
         "placement" => &["team = 99", "yaw = NAN", "position.x = NAN", "position_count = 1"],
         "filter" => &["unit = 99", "seen_by_bit = 99"],
         "session_options" => &["player = 64", "input_delay = 0", "timeout_seconds = NAN"],
+        "server_options" => &["frame_ticks = 0", "packet_bytes = 1", "timeout_seconds = NAN"],
+        "client_options" => &["spare_frames = 99", "packet_bytes = 1", "timeout_seconds = NAN"],
+        "viewpoint" => &["centre.x = NAN", "radius = -1"],
         other => panic!("say how to spoil a throng_{other}"),
     }
 }

@@ -93,6 +93,29 @@ fn a_formation_crosses_a_bridge_under_tar_and_breaks_a_gate_on_both_peers() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "uses POSIX sockets")]
+fn a_server_and_two_clients_play_over_a_lossy_loopback() {
+    let wanted = "\
+        both clients have joined\n\
+        each sees its own company, and not the other in the fog\n\
+        the raider cannot hurt the guards by command\n\
+        the guard's shot hits where it was aimed, though the raider has run on\n\
+        the victor saw all who fell, and has the server's count of the living\n";
+    assert_eq!(run("examples/server.c", &[]), wanted);
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "uses POSIX sockets")]
+fn the_siege_goes_on_over_a_lossy_loopback_after_its_host_is_ended() {
+    let wanted = "\
+        three players lay siege\n\
+        the host is ended\n\
+        player 1 leads, and the siege goes on within two seconds\n\
+        each order ran once, and the two who are left agree\n";
+    assert_eq!(run("examples/takeover.c", &[]), wanted);
+}
+
+#[test]
 fn the_methods_of_the_cpp_header_pass_on_spans_lists_and_results() {
     run("tests/c/methods.cpp", &[&format!("{}/tests/c/guards.toml", native::ROOT)]);
 }

@@ -12,13 +12,22 @@ mod crowds;
 mod drawing;
 mod ground;
 mod marches;
+mod multiplayer;
+#[path = "../../tests/suite/network.rs"]
+#[allow(dead_code)]
 mod network;
 mod peers;
 mod plot;
 mod routes;
 mod scale;
 mod scenes;
+#[path = "../../tests/suite/served.rs"]
+#[allow(dead_code)]
+mod served;
 mod state;
+#[path = "../../tests/suite/support.rs"]
+#[allow(dead_code)]
+mod support;
 
 use std::time::Instant;
 
@@ -45,7 +54,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("tasks", blocks::tasks),
     ("snapshots", state::snapshots),
     ("saves", state::saves),
-    ("sessions", network::sessions),
+    ("sessions", multiplayer::sessions),
+    ("server", multiplayer::server),
     ("queries", state::queries),
     ("poses", drawing::poses),
     ("records", drawing::records),

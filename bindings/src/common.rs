@@ -1077,7 +1077,7 @@ mod ffi {
     /// A session as it stands.
     #[derive(Clone)]
     struct SessionInfo {
-        /// The ticks that could run now. With more than the input delay, this peer is behind and should run extra ones.
+        /// The ticks that could run now.
         ready_ticks: usize,
         /// A bit for each player in the last tick, and for each whom the next is waiting for.
         players: u64,
@@ -1089,6 +1089,10 @@ mod ffi {
         predicted_ticks: usize,
         /// The player who leads.
         leader: u32,
+        /// This peer's own number. A client has one once the server has answered.
+        player: u32,
+        /// Whether it should run a tick at once, though none is due.
+        behind: bool,
     }
 
     impl Vec<SessionInfo> {}
@@ -1100,12 +1104,12 @@ mod ffi {
         /// `player` takes part from `tick` on, or no longer does. Every peer reports the same tick.
         Joined,
         Left,
-        /// The leader closed or refused `player`'s connection, for `reason`.
+        /// The leader or the server closed or refused `player`'s connection, for `reason`.
         Disconnected,
         /// `player`'s state differed from the leader's after `tick` ticks. `parts` has a bit for each of
         /// throng_checksums that did.
         Diverged,
-        /// `player` goes on from the leader's snapshot of `tick`.
+        /// `player` goes on from the leader's snapshot of `tick`. A client reports it when it has skipped ahead.
         Resynced,
         /// The session is over for this peer, for `reason`.
         Ended,

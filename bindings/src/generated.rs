@@ -3108,6 +3108,8 @@ impl From<api::throng_session_info> for SessionInfo {
                 flushed: own.flushed.into(),
                 predicted_ticks: own.predicted_ticks.into(),
                 leader: own.leader.into(),
+                player: own.player.into(),
+                behind: own.behind.into(),
             }
         }
     }

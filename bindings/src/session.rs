@@ -1,11 +1,13 @@
-//! Lockstep sessions, snapshots and replays: what works on a world from outside.
+//! Sessions, servers and clients, snapshots and replays: what works on a world from outside.
 
 use crate::common::*;
 use crate::guard::{Guarded, guard};
 use crate::world::World;
 use std::pin::Pin;
-use throng::api::{self, Options};
-use throng::{Result, TickEnd, lockstep};
+use throng::api::{self, FromC, Options};
+use throng::lockstep::{self, Endpoint};
+use throng::server::{Client, Server};
+use throng::{Result, TickEnd};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -70,7 +72,7 @@ mod ffi {
     // End of generated code.
 }
 
-pub struct Session(Guarded<lockstep::Session>);
+pub struct Session(Guarded<Box<dyn Endpoint>>);
 pub struct Snapshot(Guarded<throng::Snapshot>);
 pub struct Replay(Guarded<throng::Replay>);
 
@@ -106,7 +108,77 @@ impl Session {
         guard(|| {
             let own = convert(|scope| options.to_c(scope))?;
             let session = with(world, |world| lockstep::Session::new(world, own))?;
-            Ok(Box::new(Self(Guarded::new(session))))
+            Ok(Box::new(Self(Guarded::new(Box::new(session)))))
+        })
+    }
+
+    pub fn server_defaults() -> Result<ServerOptions> {
+        guard(|| Ok(api::throng_server_options::defaults().into()))
+    }
+
+    /// Serves a world. Your own orders still go straight to that.
+    pub fn create_server(world: Pin<&mut World>, options: &ServerOptions) -> Result<Box<Self>> {
+        guard(|| {
+            let own = convert(|scope| options.to_c(scope))?;
+            let server = with(world, |world| Server::new(world, own))?;
+            Ok(Box::new(Self(Guarded::new(Box::new(server)))))
+        })
+    }
+
+    pub fn client_defaults() -> Result<ClientOptions> {
+        guard(|| Ok(api::throng_client_options::defaults().into()))
+    }
+
+    /// Makes a world show what a server tells it. Its orders then wait for `submit`.
+    pub fn create_client(world: Pin<&mut World>, options: &ClientOptions) -> Result<Box<Self>> {
+        guard(|| {
+            let own = convert(|scope| options.to_c(scope))?;
+            let client = with(world, |world| Client::new(world, own))?;
+            Ok(Box::new(Self(Guarded::new(Box::new(client)))))
+        })
+    }
+
+    pub fn viewpoint_defaults() -> Result<Viewpoint> {
+        guard(|| Ok(api::throng_viewpoint::defaults().into()))
+    }
+
+    /// Says what a server shows a player.
+    pub fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()> {
+        self.0.write(|session| session.as_server_mut()?.set_viewpoint(player, convert(|scope| viewpoint.to_c(scope))?))
+    }
+
+    /// Has a server tell all clients of the variable and the game's own state that have this name.
+    pub fn share(&mut self, name: &str) -> Result<()> {
+        self.0.write(|session| session.as_server_mut()?.share(name))
+    }
+
+    /// Has a client ask to be shown what is around a point.
+    pub fn look_at(&mut self, centre: Vec3) -> Result<()> {
+        self.0.write(|session| session.as_client()?.look_at(centre.into()))
+    }
+
+    /// Has a server cast a ray among the agents as a client showed them when its world was at `tick` and drew at `alpha`.
+    #[allow(clippy::too_many_arguments, reason = "those of a raycast, and the moment")]
+    pub fn raycast(
+        &self,
+        world: &World,
+        player: u32,
+        tick: u64,
+        alpha: f32,
+        from: Vec3,
+        to: Vec3,
+        filter: &Filter,
+        walls: bool,
+    ) -> Result<RayHit> {
+        self.0.read(|session| {
+            world.inner.read(|world| {
+                let scope = &mut Scope::new(Some(world.content()));
+                // SAFETY: a filter points at nothing.
+                let filter = unsafe { FromC::from_c(filter.to_c(scope)?) }?;
+                let hit = session.as_server()?.raycast(world, player, tick, alpha, from.into(), to.into(), filter, walls)?;
+                let (agent, distance, point) = hit.map_or((0, 0.0, [0.0; 3]), |own| (own.agent.to_bits(), own.distance, own.point));
+                Ok(RayHit { agent, distance, point: point.into() })
+            })
         })
     }
 
@@ -156,25 +228,15 @@ impl Session {
     }
 
     pub fn info(&self) -> Result<SessionInfo> {
-        self.0.read(|session| {
-            Ok(SessionInfo {
-                ready_ticks: session.ready_ticks(),
-                players: session.players(),
-                late_players: session.late_players(),
-                ended: session.has_ended(),
-                flushed: session.is_flushed(),
-                predicted_ticks: session.predicted_ticks(),
-                leader: session.leader(),
-            })
-        })
+        self.0.read(|session| Ok(api::throng_session_info::from(session.status()).into()))
     }
 
     /// Has a guest ask the leader for a snapshot to go on from.
     pub fn resync(&mut self) -> Result<()> {
-        self.0.write(|session| session.resync())
+        self.0.write(|session| session.as_session()?.resync())
     }
 
-    /// Has the leader put a guest out.
+    /// Has the leader put a guest out, or a server a client.
     pub fn dismiss(&mut self, player: u32) -> Result<()> {
         self.0.write(|session| session.dismiss(player))
     }

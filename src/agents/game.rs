@@ -88,7 +88,7 @@ impl GameColumns {
         Ok(())
     }
 
-    pub(super) fn clear_slot(&mut self, slot: usize) {
+    pub fn clear_slot(&mut self, slot: usize) {
         self.columns.retain(|_, column| {
             column.rows.clear_row(slot);
             column.rows.claimed_values() > 0

@@ -60,6 +60,16 @@ impl Animator {
         self.others.is_empty()
     }
 
+    /// Whether a parameter is its agent's speed.
+    pub fn is_speed(&self, parameter: usize) -> bool {
+        self.speeds.contains(&parameter)
+    }
+
+    /// Whether a parameter changes only with its agent's stats.
+    pub fn is_fixed(&self, parameter: usize) -> bool {
+        self.fixed.iter().any(|binding| binding.0 == parameter)
+    }
+
     /// Whether a flag that lasts one tick would stay in a parameter, as it does in any but a trigger.
     #[inline(always)]
     pub(super) fn keeps_passing_flags(&self) -> bool {

@@ -2,6 +2,7 @@
 
 pub(crate) mod animate;
 mod animator;
+pub(crate) mod follow;
 pub(crate) mod playback;
 
 pub(crate) use animator::Animator;

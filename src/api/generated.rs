@@ -147,8 +147,8 @@ pub struct throng_migration {
     pub(super) id: u64,
 }
 
-/// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not. Its world
-/// stays in lockstep when it is destroyed.
+/// One peer's part in a lockstep game, or a server, or a client. It opens no socket: the host carries its packets,
+/// reliably or not. A world that it has put in lockstep stays so when it is destroyed.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct throng_session {

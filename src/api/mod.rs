@@ -42,6 +42,9 @@ mod places;
 mod query;
 mod rules;
 mod session;
+
+mod server;
+
 mod snapshot;
 mod spawn;
 mod sprites;
@@ -49,7 +52,7 @@ mod world;
 
 pub use self::{
     agent::*, combat::*, content::*, draw::*, draw_list::*, event::*, floors::*, ground::*, migration::*, order::*,
-    places::*, query::*, rules::*, session::*, snapshot::*, spawn::*, sprites::*, world::*,
+    places::*, query::*, rules::*, server::*, session::*, snapshot::*, spawn::*, sprites::*, world::*,
 };
 pub use self::{
     character::*, evaluator::*, generated::*, latent::*, library::*, machine::*, mask::*, objects::*, results::*,

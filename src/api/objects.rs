@@ -55,8 +55,8 @@ handles! {
     throng_ground => Arc<Ground>,
     /// The report of a migrating load.
     throng_migration => Migration,
-    /// One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not.
-    /// Its world stays in lockstep when it is destroyed.
+    /// One peer's part in a lockstep game, or a server, or a client. It opens no socket: the host carries its packets,
+    /// reliably or not. A world that it has put in lockstep stays so when it is destroyed.
     throng_session => Peer,
     /// A copy of a world's state in memory, for rollback. Taking another into it reuses its memory.
     throng_snapshot => Snapshot,

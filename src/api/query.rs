@@ -53,7 +53,7 @@ impl FromC<throng_filter> for Filter {
     }
 }
 
-fn to_c(RayHit { agent, distance, point }: RayHit) -> throng_ray_hit {
+pub(super) fn to_c(RayHit { agent, distance, point }: RayHit) -> throng_ray_hit {
     throng_ray_hit { agent: agent.to_bits(), distance, point: point.into() }
 }
 

@@ -2,7 +2,7 @@
 //! What an order makes has no id until it has run, so those outputs are 0, and THRONG_EVENT_CREATED reports it.
 
 use super::*;
-use crate::lockstep::{Session, SessionEvent, SessionOptions};
+use crate::lockstep::{Endpoint, Session, SessionEvent, SessionOptions, Status};
 use crate::{Command, TickEnd};
 
 /// The bits of what throng_world_allow_player() may allow a tied player.
@@ -17,10 +17,24 @@ pub const THRONG_RIGHT_DIPLOMACY: u32 = 128;
 pub const THRONG_RIGHT_VARIABLES: u32 = 256;
 
 pub struct Peer {
-    session: Session,
-    world: throng_world,
+    session: Box<dyn Endpoint>,
+    pub(super) world: throng_world,
     packet: Vec<u8>,
     reason: Name,
+}
+
+impl Peer {
+    pub(super) fn new(session: impl Endpoint, world: throng_world) -> Self {
+        Self { session: Box::new(session), world, packet: Vec::new(), reason: Name::new("") }
+    }
+
+    pub(super) fn endpoint(&self) -> &dyn Endpoint {
+        &*self.session
+    }
+
+    pub(super) fn endpoint_mut(&mut self) -> &mut dyn Endpoint {
+        &mut *self.session
+    }
 }
 
 /// How a session runs. Guests take the input delay, the checksum interval, `order_bytes` and `takeover_seconds` from
@@ -60,7 +74,7 @@ pub struct throng_session_options {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct throng_session_info {
-    /// The ticks that could run now. With more than the input delay, this peer is behind and should run extra ones.
+    /// The ticks that could run now.
     pub ready_ticks: usize,
     /// A bit for each player in the last tick, and for each whom the next is waiting for.
     pub players: u64,
@@ -72,6 +86,10 @@ pub struct throng_session_info {
     pub predicted_ticks: usize,
     /// The player who leads.
     pub leader: u32,
+    /// This peer's own number. A client has one once the server has answered.
+    pub player: u32,
+    /// Whether it should run a tick at once, though none is due.
+    pub behind: bool,
 }
 
 /// What happened in a session.
@@ -84,11 +102,11 @@ pub enum throng_session_event_kind {
     /// `player` takes part from `tick` on, or no longer does. Every peer reports the same tick.
     THRONG_SESSION_JOINED,
     THRONG_SESSION_LEFT,
-    /// The leader closed or refused `player`'s connection, for `reason`.
+    /// The leader or the server closed or refused `player`'s connection, for `reason`.
     THRONG_SESSION_DISCONNECTED,
     /// `player`'s state differed from the leader's after `tick` ticks. `parts` has a bit for each of throng_checksums that did.
     THRONG_SESSION_DIVERGED,
-    /// `player` goes on from the leader's snapshot of `tick`.
+    /// `player` goes on from the leader's snapshot of `tick`. A client reports it when it has skipped ahead.
     THRONG_SESSION_RESYNCED,
     /// The session is over for this peer, for `reason`.
     THRONG_SESSION_ENDED,
@@ -156,6 +174,14 @@ impl FromC<throng_session_options> for SessionOptions {
     }
 }
 
+impl From<Status> for throng_session_info {
+    fn from(status: Status) -> Self {
+        let Status { ready_ticks, behind, predicted_ticks, player, leader, players, late_players, ended, flushed } =
+            status;
+        Self { ready_ticks, players, late_players, ended, flushed, predicted_ticks, leader, player, behind }
+    }
+}
+
 /// Empties an outbox, if `work` takes its orders.
 fn empty<R>(outbox: &mut Recipient, work: impl FnOnce(&[Command]) -> Result<R>) -> Result<R> {
     let Recipient::Outbox(commands) = outbox else { bail!(Handle, "this throng_world is not an outbox") };
@@ -190,15 +216,15 @@ pub fn world_set_lockstep(world: &mut World, lockstep: bool) -> Result<()> {
 /// Exclusive: world.
 pub fn session_create(world: throng_world, options: SessionOptions) -> Result<Peer> {
     let session = Session::new(&mut *world.world_mut()?, options)?;
-    Ok(Peer { session, world, packet: Vec::new(), reason: Name::new("") })
+    Ok(Peer::new(session, world))
 }
 
-/// Empties an outbox into the session. Its orders run on every peer once the input delay has passed.
+/// Empties an outbox into the session. Its orders run on every peer once the input delay has passed, or on a client's server.
 pub fn session_submit(session: &mut Peer, outbox: &mut Recipient) -> Result<()> {
     empty(outbox, |commands| session.session.submit(commands.into()))
 }
 
-/// Takes a packet that a player sent. A corrupt one is an error, and can be ignored.
+/// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
 pub fn session_receive(session: &mut Peer, from: u32, data: &[Data]) -> Result<()> {
     session.session.receive(from, data)
 }
@@ -216,7 +242,8 @@ pub fn session_step(session: &mut Peer) -> Result<bool> {
     session.session.step(&mut *session.world.world_mut()?)
 }
 
-/// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step().
+/// Like throng_session_step(), but if it ran a tick, the rules window is open until throng_session_end_step(). A client
+/// has no window.
 /// Exclusive: session, world.
 /// Output: stepped.
 pub fn session_begin_step(session: &mut Peer) -> Result<bool> {
@@ -257,24 +284,15 @@ pub fn session_next_event(session: &mut Peer) -> Result<throng_session_event> {
 
 /// A session as it stands.
 pub fn session_get_info(session: &Peer) -> Result<throng_session_info> {
-    let session = &session.session;
-    Ok(throng_session_info {
-        ready_ticks: session.ready_ticks(),
-        players: session.players(),
-        late_players: session.late_players(),
-        ended: session.has_ended(),
-        flushed: session.is_flushed(),
-        predicted_ticks: session.predicted_ticks(),
-        leader: session.leader(),
-    })
+    Ok(session.session.status().into())
 }
 
 /// Has a guest ask the leader for a snapshot to go on from.
 pub fn session_resync(session: &mut Peer) -> Result<()> {
-    session.session.resync()
+    session.session.as_session()?.resync()
 }
 
-/// Has the leader put a guest out.
+/// Has the leader put a guest out, or a server a client.
 pub fn session_dismiss(session: &mut Peer, player: u32) -> Result<()> {
     session.session.dismiss(player)
 }

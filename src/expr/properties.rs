@@ -85,6 +85,10 @@ impl Properties {
         self.slots.iter().map(Expr::as_input)
     }
 
+    pub fn expressions(&self) -> &[Expr] {
+        &self.slots
+    }
+
     /// The expressions that even a frozen snapshot evaluates.
     pub fn live(&self) -> impl Iterator<Item = &Expr> {
         self.live.iter().map(|&slot| &self.slots[slot])

@@ -38,7 +38,7 @@ pub use shape::Shape;
 pub(crate) use blockers::{Barrier, Blocker, BlockerId, Bounds, Building, Footprint};
 pub(crate) use cells::{GroundExtras, PaintBudget};
 pub(crate) use class::Class;
-pub(crate) use edits::{Edit, Edits, Patch};
+pub(crate) use edits::{Edit, Edits, Patch, PatchKey};
 pub(crate) use line::{Hit, Ray, Viewpoint};
 pub(crate) use link::{Crossing, LinkRights, LinkUsers, Passage};
 pub(crate) use map::read_row;

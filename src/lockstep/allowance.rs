@@ -8,7 +8,7 @@ const SNAPSHOT_SECONDS: f64 = 30.0;
 
 /// What it has used, and not yet earned again.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     /// A share of `order_bytes`.
     orders: f64,
     snapshots: f64,

@@ -1,10 +1,10 @@
 //! A guest's side: it takes one leader's snapshot and turns, and compares its checksums with that leader's.
 
-use super::link::{Header, Link};
-use super::message::{self, Check, Position, ToGuest, ToLeader, Turn};
+use super::message::{Check, Position, ToGuest, ToLeader, Turn};
 use super::orders::Given;
 use super::{Common, SessionEvent, check_player};
 use crate::error::ensure;
+use crate::link::{Header, Link};
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::VecDeque;
 
@@ -44,9 +44,9 @@ impl Guest {
     pub fn new(common: &mut Common, leader: u32) -> Self {
         // Turns that it has not run may be none of this leader's.
         common.log.waiting.clear();
-        let mut link = Link::new(super::random_number(), common.options.packet_bytes);
+        let mut link = Link::new(crate::link::random_number(), common.options.packet_bytes);
         let position = common.started.then_some(common.log.position);
-        message::send(&mut link, &ToLeader::Hello { rules: RULES_REVISION, position });
+        link.send(&ToLeader::Hello { rules: RULES_REVISION, position });
         Self {
             leader,
             link,
@@ -84,13 +84,13 @@ impl Guest {
         if common.options.prediction_ticks > 0 && self.since_ping >= PING_SECONDS && self.is_playing() && !common.ended
         {
             self.since_ping = 0.0;
-            message::send(&mut self.link, &ToLeader::Ping);
+            self.link.send(&ToLeader::Ping);
         }
     }
 
     pub fn leave(&mut self, common: &mut Common, reason: &str) {
         if !common.ended {
-            message::send(&mut self.link, &ToLeader::Goodbye { reason: reason.into() });
+            self.link.send(&ToLeader::Goodbye { reason: reason.into() });
             common.end(reason);
         }
     }
@@ -98,13 +98,13 @@ impl Guest {
     /// Before the welcome it sends nothing, as that says which batches this leader lacks.
     pub fn send_input(&mut self, given: &Given) {
         if self.standing != Standing::Waiting {
-            message::send(&mut self.link, &ToLeader::Input { tick: given.tick, batch: given.batch.clone() });
+            self.link.send(&ToLeader::Input { tick: given.tick, batch: given.batch.clone() });
         }
     }
 
     fn listen(&mut self, common: &mut Common, world: &mut World) -> Result<()> {
         while !common.ended
-            && let Some(message) = message::next(&mut self.link, limits::SNAPSHOT_BYTES + 4096)?
+            && let Some(message) = self.link.next(limits::SNAPSHOT_BYTES + 4096)?
         {
             match message {
                 ToGuest::Welcome { settings, last_sealed, resumes } => {
@@ -185,7 +185,7 @@ impl Guest {
             if parts != 0 && !std::mem::replace(&mut self.diverged, true) {
                 let tick = own.tick;
                 common.events.push_back(SessionEvent::Diverged { player: common.options.player, tick, parts });
-                message::send(&mut self.link, &ToLeader::Diverged { tick, parts });
+                self.link.send(&ToLeader::Diverged { tick, parts });
                 if common.options.resync {
                     self.want_snapshot();
                 }
@@ -195,7 +195,7 @@ impl Guest {
 
     pub fn want_snapshot(&mut self) {
         if !std::mem::replace(&mut self.awaits_snapshot, true) {
-            message::send(&mut self.link, &ToLeader::WantSnapshot);
+            self.link.send(&ToLeader::WantSnapshot);
         }
     }
 }

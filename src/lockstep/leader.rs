@@ -4,16 +4,14 @@
 //! next if they come late. So a slow line or a guest who stops delays only that guest.
 
 use super::allowance::Allowance;
-use super::link::{self, Header, Link};
-use super::message::{self, Batch, Ledger, Position, ToGuest, ToLeader, Turn};
+use super::message::{Batch, Ledger, Position, ToGuest, ToLeader, Turn};
 use super::{Common, SessionEvent, members_of};
 use crate::error::ensure;
+use crate::link::{self, Closed, Header, Link};
 use crate::world::PendingSave;
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::{BTreeMap, VecDeque};
 
-/// Closed connections whose stray packets are still told apart from a new player's.
-const REMEMBERED: usize = 1024;
 /// The most bytes, apart from its snapshot, that are kept for a guest who does not confirm them: two of the largest
 /// batches.
 const BACKLOG_BYTES: u64 = 2 * limits::COMMAND_BYTES as u64;
@@ -57,7 +55,7 @@ pub(super) struct Leader {
     term: u32,
     members: BTreeMap<u32, Member>,
     allowances: Vec<Allowance>,
-    closed: VecDeque<u32>,
+    closed: Closed,
     saving: Option<Saving>,
     /// A bit for each who played under the last leader, and has not come over yet.
     expected: u64,
@@ -70,10 +68,10 @@ pub(super) struct Leader {
 impl Leader {
     pub fn new(expected: u64) -> Self {
         Self {
-            term: super::random_number(),
+            term: link::random_number(),
             members: BTreeMap::new(),
             allowances: vec![Allowance::default(); limits::PLAYERS],
-            closed: VecDeque::new(),
+            closed: Closed::default(),
             saving: None,
             expected,
             seconds_in_office: 0.0,
@@ -129,7 +127,7 @@ impl Leader {
     }
 
     pub fn broadcast(&mut self, message: &ToGuest) {
-        let bytes = message::encode(message);
+        let bytes = link::encode(message);
         for member in self.members.values_mut().filter(|member| member.standing == Standing::Playing) {
             member.link.write(&bytes);
         }
@@ -142,7 +140,7 @@ impl Leader {
         if let Some(member) = self.members.get_mut(&player).filter(|own| own.link.connection == header.connection) {
             return member.link.receive(header, piece);
         }
-        if header.is_opening() && !common.ended && !self.closed.contains(&header.connection) {
+        if !common.ended && self.closed.admits(header) {
             let mut link = Link::new(header.connection, common.options.packet_bytes);
             link.receive(header, piece)?;
             self.forget(common, player, "it connected again");
@@ -156,7 +154,7 @@ impl Leader {
             return false;
         };
         member.standing = Standing::Gone;
-        message::send(&mut member.link, &ToGuest::Goodbye { reason: reason.into() });
+        member.link.send(&ToGuest::Goodbye { reason: reason.into() });
         common.events.push_back(SessionEvent::Disconnected { player, reason: reason.into() });
         true
     }
@@ -170,7 +168,7 @@ impl Leader {
         for member in self.members.values_mut().filter(|member| member.standing != Standing::Gone) {
             let stays = goes_on && member.standing == Standing::Playing;
             let farewell = if stays { ToGuest::Resignation } else { ToGuest::Goodbye { reason: REASON.into() } };
-            message::send(&mut member.link, &farewell);
+            member.link.send(&farewell);
             member.standing = Standing::Gone;
         }
         self.expected = 0;
@@ -180,10 +178,7 @@ impl Leader {
     fn forget(&mut self, common: &mut Common, player: u32, reason: &str) {
         self.dismiss(common, player, reason);
         if let Some(member) = self.members.remove(&player) {
-            if self.closed.len() == REMEMBERED {
-                self.closed.pop_front();
-            }
-            self.closed.push_back(member.link.connection);
+            self.closed.add(&member.link);
         }
     }
 
@@ -228,7 +223,7 @@ impl Leader {
         if member.standing == Standing::Gone {
             member.link.discard_incoming();
         }
-        while let Some(message) = message::next(&mut member.link, common.options.order_bytes)? {
+        while let Some(message) = member.link.next(common.options.order_bytes)? {
             let is_hello = matches!(message, ToLeader::Hello { .. });
             ensure!(is_hello == (member.standing == Standing::Stranger), Format, "it spoke out of turn");
             match message {
@@ -269,7 +264,7 @@ impl Leader {
             }
         }
         if is_wanted {
-            let waiting = common.log.waiting.iter().map(|turn| message::encode(&ToGuest::Turn(turn.clone())));
+            let waiting = common.log.waiting.iter().map(|turn| link::encode(&ToGuest::Turn(turn.clone())));
             self.saving = Some(Saving {
                 save: world.save_later(),
                 position: common.log.position,
@@ -284,7 +279,7 @@ impl Leader {
         let Some(saving) = self.saving.take_if(|saving| saving.save.is_due(seconds) || !common.started) else { return };
         let Saving { save, position, ledger, messages_since } = saving;
         let snapshot = |bytes: Vec<u8>| ToGuest::Snapshot { bytes: bytes.into(), term: position.term, ledger };
-        let snapshot = save.finish().map(|bytes| message::encode(&snapshot(bytes)));
+        let snapshot = save.finish().map(|bytes| link::encode(&snapshot(bytes)));
         for player in members_of(self.guests(|member| member.standing == Standing::Saving)) {
             match (&snapshot, self.members.get_mut(&player)) {
                 (Ok(snapshot), Some(member)) => member.send_snapshot(snapshot, &messages_since),
@@ -352,9 +347,9 @@ impl Member {
         let turns = position.and_then(|position| common.log.after(position)).filter(|_| allowance.take_snapshot());
         let resumes = turns.is_some();
         let last_sealed = common.log.last_sealed(player);
-        message::send(&mut self.link, &ToGuest::Welcome { settings: common.options.settings(), last_sealed, resumes });
+        self.link.send(&ToGuest::Welcome { settings: common.options.settings(), last_sealed, resumes });
         for turn in turns.into_iter().flatten() {
-            message::send(&mut self.link, &ToGuest::Turn(turn.clone()));
+            self.link.send(&ToGuest::Turn(turn.clone()));
         }
         self.standing = if resumes { Standing::Playing } else { Standing::Admitted };
         self.wants_snapshot = !resumes;

@@ -1,8 +1,5 @@
 //! What the peers of a session say to each other. Variants are sent by position, so new ones go at the end.
 
-use super::link::Link;
-use crate::Result;
-use crate::error::{ensure, error};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::collections::BTreeMap;
@@ -126,20 +123,4 @@ pub(super) enum ToGuest {
     },
     /// The leader leaves, and the game goes on under another.
     Resignation,
-}
-
-pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
-    // Every message has a known length, which is all that the encoding needs.
-    postcard::to_stdvec(message).unwrap_or_default()
-}
-
-pub(super) fn send(link: &mut Link, message: &impl Serialize) {
-    link.write(&encode(message));
-}
-
-pub(super) fn next<T: serde::de::DeserializeOwned>(link: &mut Link, limit: usize) -> Result<Option<T>> {
-    let Some(bytes) = link.read(limit)? else { return Ok(None) };
-    let (message, rest) = postcard::take_from_bytes(&bytes).map_err(|_| error!(Format, "the message is malformed"))?;
-    ensure!(rest.is_empty(), Format, "{} stray bytes follow the message", rest.len());
-    Ok(Some(message))
 }

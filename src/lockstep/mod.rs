@@ -30,9 +30,9 @@
 //! ```
 
 mod allowance;
+mod endpoint;
 mod guest;
 mod leader;
-mod link;
 mod log;
 mod message;
 mod options;
@@ -41,9 +41,13 @@ mod prediction;
 mod step;
 mod succession;
 
+pub use endpoint::{Endpoint, Status};
 pub use options::{SessionEvent, SessionOptions};
 
+pub(crate) use allowance::Allowance;
+
 use crate::error::{bail, ensure};
+use crate::link::{self, Clock};
 use crate::world::check_player;
 use crate::{Command, Result, World, limits};
 use guest::Guest;
@@ -52,10 +56,7 @@ use log::Log;
 use orders::Orders;
 use prediction::Prediction;
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
 
-/// A pause of the host's own, such as a level load, counts for at most this many seconds toward a timeout.
-const LONGEST_FRAME: f64 = 0.5;
 /// Seconds without a turn after which a guest counts the leader as late.
 const LATE_SECONDS: f64 = 0.25;
 
@@ -102,7 +103,7 @@ pub struct Session {
     common: Common,
     role: Role,
     tick_seconds: f64,
-    clock: Option<f64>,
+    clock: Clock,
     /// While it is in a step: the tick at which that ends.
     goal: Option<u64>,
     /// A bit for each player who has failed to lead since this peer last had a leader, and for each who has resigned.
@@ -142,7 +143,7 @@ impl Session {
             common,
             role,
             tick_seconds: world.content().tick_seconds().into(),
-            clock: None,
+            clock: Clock::default(),
             goal: None,
             given_up: 0,
             resigned: 0,
@@ -171,7 +172,7 @@ impl Session {
     /// Takes a packet that a player sent. A corrupt one is an error and changes nothing.
     pub fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()> {
         check_player(from)?;
-        let (header, piece) = link::parse(packet)?;
+        let (header, piece) = link::parse(packet, link::LARGEST_PACKET)?;
         ensure!(from != self.common.options.player, Argument, "player {from} takes no packets from player {from}");
         if let Some(supporters) = header.claim() {
             self.hear_claim(from, supporters);
@@ -187,9 +188,8 @@ impl Session {
 
     /// Acts on what has arrived. Call it each frame. `now` is the host's clock in seconds, from any start.
     pub fn update(&mut self, world: &mut World, now: f64) -> Result<()> {
-        ensure!(now.is_finite(), Argument, "the time must be finite, not {now}");
         world.check_between_ticks("update a session")?;
-        let seconds = (now - self.clock.replace(now).unwrap_or(now)).clamp(0.0, LONGEST_FRAME);
+        let seconds = self.clock.advance(now)?;
         self.follow_claim();
         let common = &mut self.common;
         // Two leaders find each other again within the timeout, or never.
@@ -289,9 +289,4 @@ impl std::fmt::Debug for Session {
 /// The players whose bits are set, from the lowest.
 fn members_of(players: u64) -> impl Iterator<Item = u32> {
     (0..limits::PLAYERS as u32).filter(move |player| players >> player & 1 != 0)
-}
-
-/// A name for a connection, a session or a term. It is never 0, and no result depends on it.
-fn random_number() -> u32 {
-    RandomState::new().hash_one(0) as u32 | 1
 }

@@ -92,7 +92,7 @@ impl SessionOptions {
             ("the players to start with", self.players_to_start.into(), 1.0, PLAYERS as f64),
             ("the input delay", self.input_delay.into(), 1.0, 1000.0),
             ("the checksum interval", self.checksum_interval.into(), 1.0, 1e6),
-            ("the packet size", self.packet_bytes as f64, 256.0, 65_000.0),
+            ("the packet size", self.packet_bytes as f64, 256.0, crate::link::LARGEST_PACKET as f64),
             ("the resend time", self.resend_seconds, 0.001, 60.0),
             ("the timeout", self.timeout_seconds, 0.1, 1e9),
             ("the time until a takeover", self.takeover_seconds, 0.0, 1e9),

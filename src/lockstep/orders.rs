@@ -23,7 +23,7 @@ pub(super) struct Orders {
 
 impl Orders {
     pub fn new() -> Self {
-        let next = BatchId { session: super::random_number(), number: 0 };
+        let next = BatchId { session: crate::link::random_number(), number: 0 };
         Self { pending: Vec::new(), pending_bytes: 0, given: VecDeque::new(), next }
     }
 

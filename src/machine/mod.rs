@@ -33,6 +33,7 @@ mod clips;
 mod coast;
 mod compile;
 mod cruise;
+mod cue;
 mod def;
 mod evaluator;
 mod graph;
@@ -51,6 +52,7 @@ pub use instance::{EntryStatus, Instance, LayerStatus, Tag};
 
 pub(crate) use advance::{Fired, Listener};
 pub(crate) use coast::Coast;
+pub(crate) use cue::{Cue, Entrance, Playing};
 pub(crate) use def::MachineDef;
 pub(crate) use graph::Layer;
 pub(crate) use motion::Scale;

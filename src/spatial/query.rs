@@ -1,7 +1,7 @@
 //! Finds agents by where they are, for selection, weapons and culling.
 
 use super::volume::{Cone, Volume};
-use crate::agents::{Context, Crowd, System, VitalFlags, Vitals, is_hit};
+use crate::agents::{Body, Context, Crowd, System, VitalFlags, Vitals, is_hit};
 use crate::error::ensure;
 use crate::ground::{Media, Terrain};
 use crate::motion::solid::{self, Disc};
@@ -270,8 +270,30 @@ impl Crowd {
                 consider(&mut best, slot)
             });
         }
-        let (t, slot) = best?;
-        let point = from + along * t;
+        self.hit(cx, best?, from, along, walls)
+    }
+
+    /// The first agent on a segment, among some who are taken to stand elsewhere: each with a point and a facing.
+    pub fn cast_among(
+        &self,
+        cx: &Context,
+        agents: impl Iterator<Item = (EntityId, Vec3, Vec2)>,
+        from: Vec3,
+        to: Vec3,
+        filter: &Filter,
+        walls: bool,
+    ) -> Option<RayHit> {
+        let entries = agents.filter_map(|(agent, point, facing)| {
+            let slot = self.agents.slot(agent).filter(|&slot| self.passes(cx, filter, slot))?;
+            let body = Body { position: point.xz(), height: point.y, lift: 0.0, facing, ..self.agents.bodies[slot] };
+            Some((Volume::new(cx.unit(&self.agents.vitals[slot]), &body).entry(from, to - from, 0.0)?, slot))
+        });
+        self.hit(cx, entries.min_by(|a, b| a.0.total_cmp(&b.0))?, from, to - from, walls)
+    }
+
+    /// Where a segment meets the agent in a slot, at a share `t` of it. With `walls`, it does not if one is in the way.
+    fn hit(&self, cx: &Context, (t, slot): (f32, usize), from: Vec3, along: Vec3, walls: bool) -> Option<RayHit> {
+        let (agents, point) = (&self.agents, from + along * t);
         let is_open = |terrain: &Terrain| {
             let mut ray = terrain.ray_of_host(Media::MISSILES, from, point);
             ray.is_aloft |= cx.unit(&agents.vitals[slot]).flies();

@@ -200,6 +200,13 @@ impl<P, A: Places> Pool<P, A> {
         Some(TicketId(self.owners[entity.slot()].ticket)).filter(|ticket| ticket.0 != 0)
     }
 
+    /// Takes in a claimed entity whose id another pool has chosen. No ticket may have its slot.
+    pub fn adopt(&mut self, entity: EntityId) {
+        self.ids.adopt(entity);
+        storage::resize(&mut self.owners, self.ids.slots(), Owner::default());
+        self.owners[entity.slot()] = Owner::CLAIMED;
+    }
+
     /// Forgets a living entity that went some other way than by a request.
     pub fn remove(&mut self, entity: EntityId) {
         if let Some(record) = self.owner(entity).and_then(|ticket| self.tickets.get_mut(&ticket)) {

@@ -17,8 +17,8 @@ const HOST: u32 = 0;
 pub(super) struct Input {
     pub queue: Queue,
     pub desk: Arc<Desk<String, Placement>>,
-    /// The player who may set rights and budgets.
-    leader: u32,
+    /// The player who may set rights and budgets. None of a server's clients may.
+    leader: Option<u32>,
     lockstep: bool,
     resyncing: bool,
 }
@@ -26,7 +26,7 @@ pub(super) struct Input {
 impl Input {
     pub fn new(simulation: &Simulation) -> Self {
         let input =
-            Self { queue: Queue::default(), desk: Desk::new(), leader: HOST, lockstep: false, resyncing: false };
+            Self { queue: Queue::default(), desk: Desk::new(), leader: Some(HOST), lockstep: false, resyncing: false };
         input.follow(simulation);
         input
     }
@@ -133,7 +133,15 @@ impl World {
 
     /// Says whose submitted commands may set rights and budgets, from the next tick on.
     pub(crate) fn set_leader(&mut self, player: u32) {
-        self.input.leader = player;
+        self.input.leader = Some(player);
+    }
+
+    /// Begins a tick whose submitted commands are all from a server's clients.
+    pub(crate) fn begin_served_tick(&mut self) -> Result<()> {
+        let leader = self.input.leader.take();
+        let begun = self.begin_tick();
+        self.input.leader = leader;
+        begun
     }
 
     /// Begins or ends a resync by hand, in which tasks are terminated, rebuilt and activated one by one.
@@ -152,7 +160,7 @@ impl World {
         ensure!(
             !self.input.lockstep || self.is_in_rules(),
             Refused,
-            "in a lockstep session, a world changes only through submitted commands, and in the rules window"
+            "in a lockstep session or on a client, a world changes only through submitted commands, and in the rules window"
         );
         Ok(())
     }

@@ -12,6 +12,7 @@ mod places;
 mod queue;
 mod read;
 mod recording;
+pub(crate) mod replica;
 pub mod rights;
 mod selection;
 mod simulation;

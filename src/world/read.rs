@@ -278,7 +278,7 @@ impl World {
 
 /// Where agents are.
 impl World {
-    fn check_filter(&self, filter: &Filter) -> Result<()> {
+    pub(super) fn check_filter(&self, filter: &Filter) -> Result<()> {
         if let Some(unit) = filter.unit {
             item("unit", &self.content().units, unit)?;
         }

@@ -64,6 +64,13 @@ impl Stepper {
         self.restart_referee();
     }
 
+    /// Makes these the last tick's events, and gives back an empty list.
+    pub fn show_events(&mut self, events: Events) -> Events {
+        self.repeated = false;
+        self.events.clear();
+        std::mem::replace(&mut self.events, events)
+    }
+
     /// For when the agents are no longer those whom it has watched.
     pub fn restart_referee(&mut self) {
         if let Some(referee) = &mut self.referee {

@@ -241,6 +241,16 @@ impl World {
         self.stepper.start_at(self.tick());
     }
 
+    /// Takes out all that has been put into it, for a client who is about to be told what is there.
+    pub(super) fn empty(&mut self) {
+        let memory_limit = self.simulation.state.memory_limit;
+        let options =
+            super::WorldOptions { scenario: false, seed: Some(self.seed()), memory_limit, ..Default::default() };
+        let empty = State::new(self.content(), &options);
+        self.simulation.replace_state(|state| *state = empty);
+        self.jump(false);
+    }
+
     /// Brings all that surrounds the simulation into line with a state that the last tick did not lead to.
     fn jump(&mut self, new_content: bool) {
         self.realign();

@@ -57,7 +57,8 @@ static struct {
     throng_ticket ticket;
     throng_world world;
     throng_world outbox, replayed, leading, joining, ruling, solo;
-    throng_session stepping, guest;
+    throng_world serving, shown;
+    throng_session stepping, server, client, guest;
     throng_entity agent, spawned;
     uint64_t freed;
     Blob save, recording, record, packet, capture;
@@ -147,6 +148,20 @@ static void set_up_sessions(void) {
     good.packet = (Blob){packet.data, packet.size};
 }
 
+static void set_up_server(void) {
+    throng_packet packet;
+    throng_world_options alone;
+    OK(throng_world_options_defaults(INFO(alone)));
+    alone.threads = 1;
+    OK(throng_world_create(good.content, &alone, &good.serving));
+    OK(throng_world_create(good.content, &alone, &good.shown));
+    OK(throng_session_create_server(good.serving, NULL, &good.server));
+    OK(throng_session_create_client(good.shown, NULL, &good.client));
+    OK(throng_session_next_packet(good.client, INFO(packet)));
+    OK(throng_session_receive(good.server, 1, packet.data, packet.size));
+    OK(throng_session_update(good.server, 0));
+}
+
 // A world and a session whose rules windows are open, and the report of a load that dropped everyone.
 static void set_up_rules(void) {
     throng_content other;
@@ -209,6 +224,7 @@ static void set_up(void) {
     set_up_blocks();
     set_up_draw_list();
     set_up_sessions();
+    set_up_server();
     set_up_rules();
     throng_spawner freed;
     OK(throng_spawner_create(&freed));

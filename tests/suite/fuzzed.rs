@@ -54,3 +54,20 @@ fn no_kept_input_panics() {
     }
     assert!(panicked.is_empty(), "{panicked:?}");
 }
+
+/// Checksums keep a line's faults from getting this far, so these are the frames of a faulty or hostile server.
+#[test]
+fn a_frame_with_any_byte_changed_is_refused_or_leaves_a_sound_world() {
+    let target = fuzz::TARGETS.iter().find(|target| target.name == "frames").unwrap();
+    let seed = (target.seeds)().remove(0);
+    let (mut refused, mut panicked) = (0, Vec::new());
+    for at in 0..seed.len() {
+        let mut changed = seed.clone();
+        changed[at] ^= 1 << (at % 8);
+        match std::panic::catch_unwind(|| (target.run)(&changed)) {
+            Ok(accepted) => refused += usize::from(!accepted),
+            Err(_) => panicked.push(at),
+        }
+    }
+    assert!(refused > 0 && panicked.is_empty(), "{panicked:?}");
+}

@@ -11,6 +11,8 @@ mod glb;
 mod network;
 #[path = "../common/reading.rs"]
 mod reading;
+#[allow(dead_code, reason = "the benchmark reads more of it")]
+mod served;
 mod support;
 mod terraces;
 
@@ -67,6 +69,7 @@ mod riding;
 mod rights;
 mod routes;
 mod rules;
+mod server;
 mod sessions;
 mod shots;
 mod showcases;

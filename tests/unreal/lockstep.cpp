@@ -1,4 +1,4 @@
-// Runs two of the Unreal plugin's drivers in lockstep, over a line that delays packets and loses some.
+// Runs two of the Unreal plugin's drivers in lockstep, and as a server and its thin client, over a line that delays packets and loses some.
 #include <deque>
 
 #include "support.h"
@@ -38,19 +38,22 @@ struct Match {
     Line Up;
     std::vector<throng_session_event_kind> ClientHeard;
 
-    Match() {
+    explicit Match(bool bThin = false) {
         Start(Server, "builtin:battle.toml", 200);
         Start(Client, "builtin:battle.toml", 200);
         Client.OnSessionEvent = [this](const throng_session_event& Event) { ClientHeard.push_back(Event.kind); };
         OK(Server.Get().tie_player(1, 2).code);
         auto Options = throng::defaults(throng_session_options_defaults);
         Options.players_to_start = 1;
-        OK(Server.Network.Enter(Server.Get(), Options).code);
+        const auto ServerOptions = throng::defaults(throng_server_options_defaults);
+        OK((bThin ? Server.Network.Serve(Server.Get(), ServerOptions) : Server.Network.Enter(Server.Get(), Options)).code);
         for (int At = 0; At < 60; ++At) Server.Advance(Frame);
 
         Options.player = Server.Network.Admit(Down.Route());
         CHECK(Options.player == 1);
-        OK(Client.Network.Enter(Client.Get(), Options).code);
+        const auto ClientOptions = throng::defaults(throng_client_options_defaults);
+        Lockstep& Own = Client.Network;
+        OK((bThin ? Own.EnterAsClient(Client.Get(), ClientOptions) : Own.Enter(Client.Get(), Options)).code);
         Client.Network.Connect(Up.Route());
         Play(2);
     }
@@ -155,6 +158,28 @@ void WhenTheServerLeavesEachWorldRunsOnAlone() {
     CHECK(Game.Client.Step() && Story == "S");
 }
 
+void AThinClientsOrdersRunOnTheServerAndReachItsHandlers() {
+    Match Game(true);
+    int Rules = 0;
+    Game.Client.OnRules = [&](const std::vector<throng_event>&) { ++Rules; };
+    CHECK(Game.Client.Network.Player() == 1 && AgentsOf(Game.Client, 3) == AgentsOf(Game.Server, 3));
+    std::string Servers, Clients, Refused;
+    CHECK(Walk(Game.Server, Rearmost(Game.Server, 1), 1, Servers).Id != 0);
+    Walk(Game.Client, Rearmost(Game.Client, 2), 1, Clients);
+    Walk(Game.Client, Rearmost(Game.Client, 1), 30, Refused);
+    Game.Play(4);
+    std::string Cancelled;
+    const TaskOrder Ordered = Walk(Game.Client, Rearmost(Game.Client, 2), 30, Cancelled);
+    Game.Play(0.5);
+    Game.Client.Cancel(Ordered);
+    Game.Play(1);
+    const std::string All = Servers + " " + Clients + " " + Refused + " " + Cancelled;
+    check(All == "SUE SUE E SE" && Rules == 0, All.c_str(), __FILE__, __LINE__);
+    Game.Server.Network.Leave();
+    Game.Play(2);
+    CHECK(Game.ClientHas(THRONG_SESSION_ENDED) && !Game.Client.Network.IsActive() && !Game.Server.Network.IsActive());
+}
+
 }  // namespace
 
 int main() {
@@ -162,4 +187,5 @@ int main() {
     AnOrderThatIsRefusedOrCancelledBeforeItRunsStillEnds();
     TheRulesOrderTheSameTaskOnEachPeerEvenUnderTheSyncTest();
     WhenTheServerLeavesEachWorldRunsOnAlone();
+    AThinClientsOrdersRunOnTheServerAndReachItsHandlers();
 }

@@ -1887,7 +1887,17 @@ impl FromFields for throng_session_options {
 }
 
 impl Record for throng_session_info {
-    const KEYS: &[&str] = &["ready_ticks", "players", "late_players", "ended", "flushed", "predicted_ticks", "leader"];
+    const KEYS: &[&str] = &[
+        "ready_ticks",
+        "players",
+        "late_players",
+        "ended",
+        "flushed",
+        "predicted_ticks",
+        "leader",
+        "player",
+        "behind",
+    ];
 
     fn describe(&self) -> VarDictionary {
         let own = self;
@@ -1899,6 +1909,8 @@ impl Record for throng_session_info {
         fields.set("flushed", &own.flushed.to_variant());
         fields.set("predicted_ticks", &(own.predicted_ticks as i64).to_variant());
         fields.set("leader", &own.leader.to_variant());
+        fields.set("player", &own.player.to_variant());
+        fields.set("behind", &own.behind.to_variant());
         fields
     }
 
@@ -1911,6 +1923,8 @@ impl Record for throng_session_info {
             "flushed" => pack(all.iter().map(|own| own.flushed)).to_variant(),
             "predicted_ticks" => pack(all.iter().map(|own| (own.predicted_ticks as i64))).to_variant(),
             "leader" => pack(all.iter().map(|own| own.leader)).to_variant(),
+            "player" => pack(all.iter().map(|own| own.player)).to_variant(),
+            "behind" => pack(all.iter().map(|own| own.behind)).to_variant(),
             _ => return None,
         })
     }

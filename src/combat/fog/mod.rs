@@ -5,9 +5,11 @@
 //! A few agents look around in each tick. A cell is revealed at once, and hidden again when a whole round has passed in
 //! which nobody saw it.
 
+mod picture;
 mod skyline;
 mod survey;
 
+pub(crate) use picture::Picture;
 pub(crate) use survey::{Scratch, run};
 
 use super::Side;

@@ -9,6 +9,7 @@ mod execute;
 mod ground;
 mod memory;
 mod migrate;
+mod mirror;
 mod permit;
 mod recruits;
 pub(super) mod saved;
@@ -26,7 +27,7 @@ pub use spawn::{Placement, WorldRequest, WorldTicket};
 pub use tick::Stage;
 
 pub(super) use execute::Done;
-pub(super) use permit::Permits;
+pub(super) use permit::{Permits, most_named};
 pub(super) use spawn::check_new_request;
 pub(super) use state::State;
 

@@ -160,7 +160,7 @@ fn classify(command: &Command) -> (Class, Reach<'_>) {
 
 /// Judges the commands of one tick.
 pub(crate) struct Permits {
-    leader: u32,
+    leader: Option<u32>,
     /// What each player's commands have cost so far.
     work: [usize; limits::PLAYERS],
     /// What the teams of one player know of the fog's cells, once it has aimed at the ground.
@@ -176,19 +176,25 @@ struct Tied<'a> {
 }
 
 impl Permits {
-    pub fn new(leader: u32) -> Self {
+    /// With no leader, the players are a server's clients, and none of them is trusted.
+    pub fn new(leader: Option<u32>) -> Self {
         Self { leader, work: [0; limits::PLAYERS], known: None }
     }
 
     pub fn check(&mut self, simulation: &Simulation, player: u32, command: &Command) -> Result<()> {
         let globals = &simulation.state.globals;
         let (class, reach) = classify(command);
-        let is_leader = player == self.leader;
+        let is_leader = Some(player) == self.leader;
         if class == Class::Leader {
             ensure!(is_leader, Refused, "player {player} is not the leader, who alone sets rights and budgets");
             return Ok(());
         }
         let Some(&teams) = globals.players.get(&player) else {
+            ensure!(
+                self.leader.is_some(),
+                Refused,
+                "player {player} is a spectator: the server has tied it to no team"
+            );
             let is_free = is_leader || globals.players.is_empty();
             ensure!(is_free, Refused, "player {player} is a spectator: others are tied to teams, and it is not");
             return Ok(());
@@ -255,7 +261,7 @@ impl Tied<'_> {
     }
 
     fn charge(&mut self, work: usize) -> Result<()> {
-        let most = LEAST_WORK + WORK_FOR_A_SLOT * self.simulation.state.crowd.agents.slots();
+        let most = most_named(&self.simulation.state);
         *self.work = self.work.saturating_add(work);
         ensure!(*self.work <= most, Limit, "player {} has named more than {most} agents in one tick", self.player);
         Ok(())
@@ -336,6 +342,11 @@ impl Simulation {
         }
         known
     }
+}
+
+/// The agents that a tied player may name in one tick.
+pub(crate) fn most_named(state: &super::State) -> usize {
+    LEAST_WORK + WORK_FOR_A_SLOT * state.crowd.agents.slots()
 }
 
 fn bits(teams: Teams) -> impl Iterator<Item = u32> {

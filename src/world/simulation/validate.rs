@@ -81,7 +81,7 @@ impl State {
     }
 
     /// Returns how many links its ground has.
-    fn validate_edits(&self, content: &Content) -> Result<usize> {
+    pub(super) fn validate_edits(&self, content: &Content) -> Result<usize> {
         let edits = &self.globals.edits;
         let Some(terrain) = &content.terrain else { return Ok(0) };
         let fits = edits.suits(&terrain.ground) && terrain.has_room_for_meshes(&edits.meshes);

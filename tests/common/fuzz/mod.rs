@@ -1,6 +1,7 @@
 //! What the fuzzers run. None of it may panic, whatever the bytes. Input that is accepted is also put to work.
 
 mod definitions;
+mod frames;
 mod packets;
 mod stored;
 
@@ -31,6 +32,8 @@ pub const TARGETS: &[Target] = &[
     Target { name: "replay", run: stored::replay, seeds: stored::replay_seeds },
     Target { name: "version1", run: stored::version_1, seeds: stored::version_1_seeds },
     Target { name: "packets", run: packets::packets, seeds: packets::seeds },
+    Target { name: "frames", run: frames::frames, seeds: frames::frame_seeds },
+    Target { name: "clients", run: frames::clients, seeds: frames::client_seeds },
 ];
 
 fn files(list: &[(&str, &[u8])]) -> MemoryFiles {

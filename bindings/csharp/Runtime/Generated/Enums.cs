@@ -433,12 +433,13 @@ namespace Throng
         /// tick.</summary>
         Joined,
         Left,
-        /// <summary>The leader closed or refused <c>player</c>'s connection, for <c>reason</c>.</summary>
+        /// <summary>The leader or the server closed or refused <c>player</c>'s connection, for <c>reason</c>.</summary>
         Disconnected,
         /// <summary><c>player</c>'s state differed from the leader's after <c>tick</c> ticks. <c>parts</c> has a bit
         /// for each of throng_checksums that did.</summary>
         Diverged,
-        /// <summary><c>player</c> goes on from the leader's snapshot of <c>tick</c>.</summary>
+        /// <summary><c>player</c> goes on from the leader's snapshot of <c>tick</c>. A client reports it when it has
+        /// skipped ahead.</summary>
         Resynced,
         /// <summary>The session is over for this peer, for <c>reason</c>.</summary>
         Ended,

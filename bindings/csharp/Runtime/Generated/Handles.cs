@@ -4122,8 +4122,8 @@ namespace Throng
         }
     }
 
-    /// <summary>One peer's part in a lockstep game. It opens no socket: the host carries its packets, reliably or not.
-    /// Its world stays in lockstep when it is destroyed.</summary>
+    /// <summary>One peer's part in a lockstep game, or a server, or a client. It opens no socket: the host carries its
+    /// packets, reliably or not. A world that it has put in lockstep stays so when it is destroyed.</summary>
     public sealed unsafe partial class Session : Handle
     {
         internal Session(ulong id) : base(id, finalized: true) { }
@@ -4140,16 +4140,16 @@ namespace Throng
             return new Session(sessionMade);
         }
 
-        /// <summary>Empties an outbox into the session. Its orders run on every peer once the input delay has passed.
-        /// Exclusive: outbox, session. In C: <c>throng_session_submit</c>.</summary>
+        /// <summary>Empties an outbox into the session. Its orders run on every peer once the input delay has passed,
+        /// or on a client's server. Exclusive: outbox, session. In C: <c>throng_session_submit</c>.</summary>
         public void Submit(World outbox)
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_session_submit(scratch.Id(this), scratch.Id(outbox)));
         }
 
-        /// <summary>Takes a packet that a player sent. A corrupt one is an error, and can be ignored. Exclusive:
-        /// session. In C: <c>throng_session_receive</c>.</summary>
+        /// <summary>Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
+        /// Exclusive: session. In C: <c>throng_session_receive</c>.</summary>
         public void Receive(uint from, ReadOnlySpan<byte> data)
         {
             using var scratch = Scratch.Open();
@@ -4176,7 +4176,8 @@ namespace Throng
         }
 
         /// <summary>Like throng_session_step(), but if it ran a tick, the rules window is open until
-        /// throng_session_end_step(). Exclusive: session, world. In C: <c>throng_session_begin_step</c>.</summary>
+        /// throng_session_end_step(). A client has no window. Exclusive: session, world. In C:
+        /// <c>throng_session_begin_step</c>.</summary>
         public bool BeginStep()
         {
             using var scratch = Scratch.Open();
@@ -4231,7 +4232,8 @@ namespace Throng
             Library.Check(Native.throng_session_resync(scratch.Id(this)));
         }
 
-        /// <summary>Has the leader put a guest out. Exclusive: session. In C: <c>throng_session_dismiss</c>.</summary>
+        /// <summary>Has the leader put a guest out, or a server a client. Exclusive: session. In C:
+        /// <c>throng_session_dismiss</c>.</summary>
         public void Dismiss(uint player)
         {
             using var scratch = Scratch.Open();
@@ -4244,6 +4246,66 @@ namespace Throng
         {
             using var scratch = Scratch.Open();
             Library.Check(Native.throng_session_leave(scratch.Id(this)));
+        }
+
+        /// <summary>Creates a session that serves a world. Your own orders still go straight to that. A client sees
+        /// through the eyes of the teams that throng_world_tie_player() ties it to, and has a tied player's rights.
+        /// Exclusive: world. In C: <c>throng_session_create_server</c>.</summary>
+        public static Session CreateServer(World world, ServerOptions options = null)
+        {
+            using var scratch = Scratch.Open();
+            ulong sessionMade = default;
+            Library.Check(Native.throng_session_create_server(scratch.Id(world), scratch.Raw(options), &sessionMade));
+            return new Session(sessionMade);
+        }
+
+        /// <summary>Creates a session that makes a world show what a server tells it. The world must have the server's
+        /// content. It simulates nothing and refuses orders, and is drawn and queried as any other. Its packets are all
+        /// for the server. Exclusive: world. In C: <c>throng_session_create_client</c>.</summary>
+        public static Session CreateClient(World world, ClientOptions options = null)
+        {
+            using var scratch = Scratch.Open();
+            ulong sessionMade = default;
+            Library.Check(Native.throng_session_create_client(scratch.Id(world), scratch.Raw(options), &sessionMade));
+            return new Session(sessionMade);
+        }
+
+        /// <summary>Says what a server shows a player, whether or not that is here yet. Exclusive: session. In C:
+        /// <c>throng_session_set_viewpoint</c>.</summary>
+        public void SetViewpoint(uint player, Viewpoint viewpoint)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_session_set_viewpoint(scratch.Id(this), player, scratch.Raw(viewpoint)));
+        }
+
+        /// <summary>Has a server tell all clients of the world's variable, the game's own state and agents' own state
+        /// that have this name. Exclusive: session. In C: <c>throng_session_share</c>.</summary>
+        public void Share(string name)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_session_share(scratch.Id(this), scratch.Text(name)));
+        }
+
+        /// <summary>Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is
+        /// fixed or follows an agent. Exclusive: session. In C: <c>throng_session_look_at</c>.</summary>
+        public void LookAt(Vec3 centre)
+        {
+            using var scratch = Scratch.Open();
+            Library.Check(Native.throng_session_look_at(scratch.Id(this), centre));
+        }
+
+        /// <summary>Has a server cast a ray, as throng_world_raycast() does, among the agents as a client showed them
+        /// when its world was at <c>tick</c> and drew at <c>alpha</c>. It goes back by a second at most. Walls are as
+        /// they are now. In C: <c>throng_session_raycast</c>.</summary>
+        public RayHit Raycast(uint player, ulong tick, float alpha, Vec3 from, Vec3 to, bool walls,
+                              Filter filter = null)
+        {
+            using var scratch = Scratch.Open();
+            RayHit hitMade = default;
+            Library.Check(Native.throng_session_raycast(scratch.Id(this), player, tick, alpha, from, to,
+                                                        scratch.Raw(filter), walls ? (byte)1 : (byte)0, &hitMade,
+                                                        sizeof(RayHit)));
+            return hitMade;
         }
     }
 

@@ -1113,6 +1113,37 @@ namespace Throng
         public static extern Status throng_session_destroy(ulong session);
 
         [DllImport(Name)]
+        public static extern Status throng_server_options_defaults(ServerOptions.Raw* options, long size);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_create_server(ulong world, ServerOptions.Raw* options,
+                                                                 ulong* session);
+
+        [DllImport(Name)]
+        public static extern Status throng_client_options_defaults(ClientOptions.Raw* options, long size);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_create_client(ulong world, ClientOptions.Raw* options,
+                                                                 ulong* session);
+
+        [DllImport(Name)]
+        public static extern Status throng_viewpoint_defaults(Viewpoint.Raw* options, long size);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_set_viewpoint(ulong session, uint player, Viewpoint.Raw* viewpoint);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_share(ulong session, Text name);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_look_at(ulong session, Vec3 centre);
+
+        [DllImport(Name)]
+        public static extern Status throng_session_raycast(ulong session, uint player, ulong tick, float alpha,
+                                                           Vec3 from, Vec3 to, Filter.Raw* filter, byte walls,
+                                                           RayHit* hit, long size);
+
+        [DllImport(Name)]
         public static extern Status throng_world_checksum(ulong world, ulong* checksum);
 
         [DllImport(Name)]

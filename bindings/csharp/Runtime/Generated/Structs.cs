@@ -1766,8 +1766,7 @@ namespace Throng
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SessionInfo
     {
-        /// <summary>The ticks that could run now. With more than the input delay, this peer is behind and should run
-        /// extra ones.</summary>
+        /// <summary>The ticks that could run now.</summary>
         public long ReadyTicks;
         /// <summary>A bit for each player in the last tick, and for each whom the next is waiting for.</summary>
         public ulong Players;
@@ -1781,6 +1780,180 @@ namespace Throng
         public long PredictedTicks;
         /// <summary>The player who leads.</summary>
         public uint Leader;
+        /// <summary>This peer's own number. A client has one once the server has answered.</summary>
+        public uint Player;
+        private byte behind;
+        /// <summary>Whether it should run a tick at once, though none is due.</summary>
+        public bool Behind { readonly get => behind != 0; set => behind = value ? (byte)1 : (byte)0; }
+    }
+
+    /// <summary>How a server runs.</summary>
+    public sealed unsafe partial class ServerOptions : IInput<ServerOptions.Raw>
+    {
+        /// <summary>Ticks between two frames for a client. Fewer cost more bytes and more time, and show everything
+        /// sooner.</summary>
+        public uint FrameTicks;
+        /// <summary>The most that it writes for one client in a second. Beyond that, the client's frames come less
+        /// often.</summary>
+        public long BytesPerSecond;
+        /// <summary>The most bytes of a client's orders that may be on their way. It may give a quarter of that each
+        /// second.</summary>
+        public long OrderBytes;
+        /// <summary>The largest packet that it sends or takes. Give the clients the same.</summary>
+        public long PacketBytes;
+        /// <summary>How long a client may be silent before it counts as gone.</summary>
+        public double TimeoutSeconds;
+
+        /// <summary>The defaults.</summary>
+        public ServerOptions()
+        {
+            Raw raw = default;
+            Library.Check(Native.throng_server_options_defaults(&raw, sizeof(Raw)));
+            Take(raw);
+        }
+
+        internal ServerOptions(in Raw raw) => Take(raw);
+
+        private void Take(in Raw raw)
+        {
+            FrameTicks = raw.FrameTicks;
+            BytesPerSecond = raw.BytesPerSecond;
+            OrderBytes = raw.OrderBytes;
+            PacketBytes = raw.PacketBytes;
+            TimeoutSeconds = raw.TimeoutSeconds;
+        }
+
+        Raw IInput<Raw>.ToRaw(Scratch scratch)
+        {
+            Raw raw = default;
+            raw.Size = sizeof(Raw);
+            raw.FrameTicks = FrameTicks;
+            raw.BytesPerSecond = BytesPerSecond;
+            raw.OrderBytes = OrderBytes;
+            raw.PacketBytes = PacketBytes;
+            raw.TimeoutSeconds = TimeoutSeconds;
+            return raw;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Raw
+        {
+            public long Size;
+            public uint FrameTicks;
+            public long BytesPerSecond;
+            public long OrderBytes;
+            public long PacketBytes;
+            public double TimeoutSeconds;
+        }
+    }
+
+    /// <summary>How a client runs.</summary>
+    public sealed unsafe partial class ClientOptions : IInput<ClientOptions.Raw>
+    {
+        /// <summary>The frames that it keeps in hand, so that one which comes late does not stop it.</summary>
+        public uint SpareFrames;
+        /// <summary>The largest packet that it sends or takes. Give the server the same.</summary>
+        public long PacketBytes;
+        /// <summary>How long the server may be silent before it counts as gone.</summary>
+        public double TimeoutSeconds;
+
+        /// <summary>The defaults.</summary>
+        public ClientOptions()
+        {
+            Raw raw = default;
+            Library.Check(Native.throng_client_options_defaults(&raw, sizeof(Raw)));
+            Take(raw);
+        }
+
+        internal ClientOptions(in Raw raw) => Take(raw);
+
+        private void Take(in Raw raw)
+        {
+            SpareFrames = raw.SpareFrames;
+            PacketBytes = raw.PacketBytes;
+            TimeoutSeconds = raw.TimeoutSeconds;
+        }
+
+        Raw IInput<Raw>.ToRaw(Scratch scratch)
+        {
+            Raw raw = default;
+            raw.Size = sizeof(Raw);
+            raw.SpareFrames = SpareFrames;
+            raw.PacketBytes = PacketBytes;
+            raw.TimeoutSeconds = TimeoutSeconds;
+            return raw;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Raw
+        {
+            public long Size;
+            public uint SpareFrames;
+            public long PacketBytes;
+            public double TimeoutSeconds;
+        }
+    }
+
+    /// <summary>What a server shows one client.</summary>
+    public sealed unsafe partial class Viewpoint : IInput<Viewpoint.Raw>
+    {
+        /// <summary>Its height does not count.</summary>
+        public Point Centre;
+        /// <summary>On the ground plane.</summary>
+        public float Radius;
+        /// <summary>An agent with whom the centre moves, or 0.</summary>
+        public EntityId Follows;
+        /// <summary>If more agents are in view, it has the nearest.</summary>
+        public long MostAgents;
+        /// <summary>Whether the centre stays as it is set here, wherever the client asks to look.</summary>
+        public bool Fixed;
+        /// <summary>Whether it sees through the fog of war, as a spectator may.</summary>
+        public bool IgnoresFog;
+
+        /// <summary>The defaults.</summary>
+        public Viewpoint()
+        {
+            Raw raw = default;
+            Library.Check(Native.throng_viewpoint_defaults(&raw, sizeof(Raw)));
+            Take(raw);
+        }
+
+        internal Viewpoint(in Raw raw) => Take(raw);
+
+        private void Take(in Raw raw)
+        {
+            Centre = raw.Centre;
+            Radius = raw.Radius;
+            Follows = raw.Follows;
+            MostAgents = raw.MostAgents;
+            Fixed = raw.Fixed != 0;
+            IgnoresFog = raw.IgnoresFog != 0;
+        }
+
+        Raw IInput<Raw>.ToRaw(Scratch scratch)
+        {
+            Raw raw = default;
+            raw.Size = sizeof(Raw);
+            raw.Centre = Centre;
+            raw.Radius = Radius;
+            raw.Follows = Follows;
+            raw.MostAgents = MostAgents;
+            raw.Fixed = Fixed ? (byte)1 : (byte)0;
+            raw.IgnoresFog = IgnoresFog ? (byte)1 : (byte)0;
+            return raw;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Raw
+        {
+            public long Size;
+            public Point Centre;
+            public float Radius;
+            public EntityId Follows;
+            public long MostAgents;
+            public byte Fixed;
+            public byte IgnoresFog;
+        }
     }
 
     /// <summary>A checksum of each part of a world. The first to differ between two peers points at the

@@ -35,6 +35,7 @@ pub struct ThrongSimulation {
     pub world: Owned<throng_world>,
     outbox: Owned<throng_world>,
     session: Option<Owned<throng_session>>,
+    role: session::Role,
 }
 
 impl ThrongSimulation {
@@ -70,7 +71,7 @@ impl ThrongSimulation {
         let Loaded { content, files, options } = report(&who, content::load(&path, &options))?;
         let world = Owned(get!(who, throng_world_create(content.0, &options))?, throng_world_destroy);
         let outbox = Owned(get!(who, throng_outbox_create())?, throng_world_destroy);
-        Some(Gd::from_object(Self { who, content, files, world, outbox, session: None }))
+        Some(Gd::from_object(Self { who, content, files, world, outbox, session: None, role: session::Role::Alone }))
     }
 
     /// Runs new content from now on. If that fails, nothing changes.

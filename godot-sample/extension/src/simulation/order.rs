@@ -12,7 +12,7 @@ type HealthOrder = unsafe extern "C" fn(throng_world, *const u64, usize, *const 
 impl ThrongSimulation {
     /// What orders go to.
     pub(super) fn recipient(&self) -> throng_world {
-        if self.session.is_some() && !self.is_in_rules() { self.outbox.0 } else { self.world.0 }
+        if self.role.defers_orders() && !self.is_in_rules() { self.outbox.0 } else { self.world.0 }
     }
 
     fn change_health(&self, order: HealthOrder, agents: &PackedInt64Array, amount: &Variant, source: i64) -> bool {

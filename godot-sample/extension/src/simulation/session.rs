@@ -1,14 +1,39 @@
-//! Lockstep. `ThrongLockstep` carries the packets.
+//! Lockstep, servers and clients. `ThrongLockstep` and `ThrongServer` carry the packets.
 
 use super::ThrongSimulation;
 use crate::bridge::*;
+use crate::scope::*;
 use crate::sys::*;
 use godot::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Alone,
+    Lockstep,
+    Server,
+    Client,
+}
+
+impl Role {
+    pub fn defers_orders(self) -> bool {
+        matches!(self, Self::Lockstep | Self::Client)
+    }
+}
 
 impl ThrongSimulation {
     /// Orders that are left when a session has ended go nowhere.
     pub(super) fn submit_orders(&self) {
-        unsafe { throng_session_submit(raw(&self.session), self.outbox.0) };
+        if self.role.defers_orders() {
+            unsafe { throng_session_submit(raw(&self.session), self.outbox.0) };
+        }
+    }
+
+    fn enter(&mut self, session: Option<throng_session>, role: Role) -> bool {
+        if let Some(session) = session {
+            self.session = Some(Owned(session, throng_session_destroy));
+            self.role = role;
+        }
+        session.is_some()
     }
 }
 
@@ -25,9 +50,83 @@ impl ThrongSimulation {
             takeover_seconds: 0.0,
             ..defaults(throng_session_options_defaults)
         };
-        get!(self.who, throng_session_create(self.world.0, &options))
-            .map(|session| self.session = Some(Owned(session, throng_session_destroy)))
-            .is_some()
+        self.enter(get!(self.who, throng_session_create(self.world.0, &options)), Role::Lockstep)
+    }
+
+    /// Serves thin clients. Its own orders still run at once. `options` may have `frame_ticks`, `bytes_per_second`,
+    /// `order_bytes`, `packet_bytes` and `timeout_seconds`.
+    #[func]
+    fn start_server(&mut self, options: VarDictionary) -> bool {
+        let server = self.run(|scope| {
+            let options = throng_server_options::from_script(&options.to_variant(), scope)?;
+            ask!(throng_session_create_server(self.world.0, &options))
+        });
+        self.enter(server, Role::Server)
+    }
+
+    /// Shows what a server tells it from now on, and simulates nothing. `options` may have `spare_frames`, `packet_bytes`
+    /// and `timeout_seconds`.
+    #[func]
+    fn start_client(&mut self, options: VarDictionary) -> bool {
+        let client = self.run(|scope| {
+            let options = throng_client_options::from_script(&options.to_variant(), scope)?;
+            ask!(throng_session_create_client(self.world.0, &options))
+        });
+        self.enter(client, Role::Client)
+    }
+
+    /// Whether it is a server's thin client.
+    #[func]
+    fn is_client(&self) -> bool {
+        self.role == Role::Client
+    }
+
+    /// Says what a server shows a player. `viewpoint` may have a `centre` or an agent that it `follows`, a `radius`,
+    /// `most_agents`, whether it is `fixed` against the client's wishes, and whether it `ignores_fog`.
+    #[func]
+    fn set_viewpoint(&self, player: u32, viewpoint: VarDictionary) -> bool {
+        let done = self.run(|scope| {
+            let viewpoint = throng_viewpoint::from_script(&viewpoint.to_variant(), scope)?;
+            succeeded(unsafe { throng_session_set_viewpoint(raw(&self.session), player, &viewpoint) })
+        });
+        done.is_some()
+    }
+
+    /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this name.
+    #[func]
+    fn share(&self, name: GString) -> bool {
+        call!(self.who, throng_session_share(raw(&self.session), c_text(&name).as_ptr())).is_some()
+    }
+
+    /// Has a client ask to be shown what is around a point.
+    #[func]
+    fn look_at(&self, centre: Vector3) -> bool {
+        call!(self.who, throng_session_look_at(raw(&self.session), to_c(centre))).is_some()
+    }
+
+    /// Has a server cast a ray, as `raycast` does, among the agents as a client showed them when its world was at `tick` and
+    /// drew at `alpha`. It goes back by a second at most.
+    #[func]
+    #[allow(clippy::too_many_arguments, reason = "those of a raycast, and the moment")]
+    fn raycast_as_seen(
+        &self,
+        player: u32,
+        tick: i64,
+        alpha: f32,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Loose(Variant::nil()))] teams: Loose,
+        #[opt(default = true)] walls: bool,
+    ) -> VarDictionary {
+        let hit = self.run(|scope| {
+            let (filter, session) = (scope.filter(&teams, &Loose(Variant::nil()))?, raw(&self.session));
+            let (tick, from, to, mut hit) = (tick.max(0) as u64, to_c(from), to_c(to), throng_ray_hit::default());
+            succeeded(unsafe {
+                throng_session_raycast(session, player, tick, alpha, from, to, &filter, walls, &mut hit, size_of_val(&hit))
+            })?;
+            Ok(hit)
+        });
+        hit.filter(|hit| hit.agent != 0).map_or(VarDictionary::new(), |hit| hit.describe())
     }
 
     /// Tells the others that this peer is leaving. Carry packets on until the session is `flushed`.
@@ -40,6 +139,7 @@ impl ThrongSimulation {
     #[func]
     fn end_session(&mut self) {
         self.session = None;
+        self.role = Role::Alone;
         take_bytes(get!(self.who, throng_outbox_take(self.outbox.0)));
         call!(self.who, throng_world_set_lockstep(self.world.0, false));
     }
@@ -75,7 +175,7 @@ impl ThrongSimulation {
         std::iter::from_fn(next).map(|own| own.describe()).collect()
     }
 
-    /// How many `ready_ticks` can be run now, a bit for each of the `players` and of the `late_players`, whether it has
+    /// How many `ready_ticks` can be run now, whether it is `behind`, its `player`, a bit for each of the `players` and of the `late_players`, whether it has
     /// `ended`, and whether its packets are all `flushed`. Empty without a session.
     #[func]
     fn get_session_info(&self) -> VarDictionary {

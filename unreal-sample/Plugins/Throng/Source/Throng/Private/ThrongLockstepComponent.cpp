@@ -20,15 +20,16 @@ void UThrongLockstepComponent::TickComponent(float DeltaTime, ELevelTick TickTyp
     Tu::Lockstep& Network = Subsystem->GetDriver().Network;
     const TWeakObjectPtr<UThrongLockstepComponent> Self(this);
 
-    if (Network.IsLeader() && !Controller->IsLocalController() && AdmittedTo != Network.Get().id) {
+    if (Network.IsHost() && !Controller->IsLocalController() && AdmittedTo != Network.Get().id) {
         AdmittedTo = Network.Get().id;
         Player = static_cast<int32>(Network.Admit([Self](throng::Span<const uint8_t> Packet) {
             if (Self.IsValid()) Self->ClientReceive(Tu::ToArray(Packet));
         }));
-        ClientAssign(Player, static_cast<int32>(Network.InputDelay()));
+        ClientAssign(Player, static_cast<int32>(Network.InputDelay()), Network.IsServer());
     }
 
-    if (std::exchange(bWaitsToJoin, false) && Subsystem->EnterSession(Player, 1, InputDelay)) {
+    if (!std::exchange(bWaitsToJoin, false)) return;
+    if (bIsThin ? Subsystem->EnterAsClient() : Subsystem->EnterSession(Player, 1, InputDelay)) {
         Network.Connect([Self](throng::Span<const uint8_t> Packet) {
             if (Self.IsValid()) Self->ServerReceive(Tu::ToArray(Packet));
         });
@@ -39,12 +40,13 @@ void UThrongLockstepComponent::EndPlay(const EEndPlayReason::Type Reason) {
     UThrongSubsystem* Subsystem = UThrongSubsystem::Of(this);
     if (Subsystem != nullptr && Player != 0) {
         Tu::Lockstep& Network = Subsystem->GetDriver().Network;
-        Network.Disconnect(Network.IsLeader() ? Player : 0);
+        Network.Disconnect(Network.IsHost() ? Player : 0);
     }
     Super::EndPlay(Reason);
 }
 
-void UThrongLockstepComponent::ClientAssign_Implementation(int32 Number, int32 LeadersDelay) {
+void UThrongLockstepComponent::ClientAssign_Implementation(int32 Number, int32 LeadersDelay, bool bThin) {
+    bIsThin = bThin;
     InputDelay = LeadersDelay;
     Player = Number;
     bWaitsToJoin = Number != 0;

@@ -13,6 +13,9 @@
 
 namespace Tu = throng::unreal;
 
+// With its headers, a call then fits in one of the engine's packets of 1,024 bytes.
+static constexpr size_t ThrongPacketBytes = 900;
+
 static bool ThrongReadFile(void* User, const char* Path, const void** Data, size_t* Size) {
     TArray<uint8>& Bytes = *static_cast<TArray<uint8>*>(User);
     const bool bFound = FFileHelper::LoadFileToArray(
@@ -215,8 +218,7 @@ bool UThrongSubsystem::EnterSession(int32 Player, int32 PlayersToStart, int32 In
     Options.player = Player;
     Options.players_to_start = PlayersToStart;
     Options.input_delay = InputDelay;
-    // With its headers, a call then fits in one of the engine's packets of 1,024 bytes.
-    Options.packet_bytes = 900;
+    Options.packet_bytes = ThrongPacketBytes;
     // The engine's clients reach only its server.
     Options.takeover_seconds = 0;
     return RunningDriver(this) != nullptr && Driver.Network.Enter(Driver.Get(), Options);
@@ -233,3 +235,52 @@ int32 UThrongSubsystem::GetSessionPlayer() const {
 }
 
 int64 UThrongSubsystem::GetLatePlayers() const { return static_cast<int64>(Driver.Network.Info().late_players); }
+
+bool UThrongSubsystem::HostServer(int32 FrameTicks) {
+    auto Options = throng::defaults(throng_server_options_defaults);
+    Options.frame_ticks = FrameTicks;
+    Options.packet_bytes = ThrongPacketBytes;
+    return RunningDriver(this) != nullptr && Driver.Network.Serve(Driver.Get(), Options);
+}
+
+bool UThrongSubsystem::EnterAsClient() {
+    auto Options = throng::defaults(throng_client_options_defaults);
+    Options.packet_bytes = ThrongPacketBytes;
+    return RunningDriver(this) != nullptr && Driver.Network.EnterAsClient(Driver.Get(), Options);
+}
+
+bool UThrongSubsystem::SetViewpoint(int32 Player, FVector Location, float Radius, int64 Follows, int32 MostAgents,
+                                    bool bFixed, bool bIgnoresFog) {
+    auto Viewpoint = throng::defaults(throng_viewpoint_defaults);
+    Viewpoint.centre = Tu::ToThrong(Location);
+    Viewpoint.radius = Tu::Metres(Radius);
+    Viewpoint.follows = static_cast<throng_entity>(Follows);
+    Viewpoint.most_agents = MostAgents;
+    Viewpoint.fixed = bFixed;
+    Viewpoint.ignores_fog = bIgnoresFog;
+    return throng_session_set_viewpoint(Driver.Network.Get(), Player, &Viewpoint) == THRONG_OK;
+}
+
+bool UThrongSubsystem::Share(const FString& Name) {
+    return throng_session_share(Driver.Network.Get(), Tu::Utf8(Name).c_str()) == THRONG_OK;
+}
+
+bool UThrongSubsystem::LookAt(FVector Location) {
+    return throng_session_look_at(Driver.Network.Get(), Tu::ToThrong(Location)) == THRONG_OK;
+}
+
+void UThrongSubsystem::GetMoment(int64& AtTick, float& Alpha) {
+    AtTick = static_cast<int64>(Driver.Get().info().value.tick);
+    Alpha = Driver.Alpha();
+}
+
+bool UThrongSubsystem::TraceAgentsAsSeen(int32 Player, int64 AtTick, float Alpha, FVector From, FVector To,
+                                         FThrongHit& Hit, int32 Teams, bool bWalls) {
+    auto Filter = throng::defaults(throng_filter_defaults);
+    Filter.teams = static_cast<uint32_t>(Teams);
+    throng_ray_hit Found{};
+    throng_session_raycast(Driver.Network.Get(), Player, AtTick, Alpha, Tu::ToThrong(From), Tu::ToThrong(To), &Filter,
+                           bWalls, &Found, sizeof Found);
+    Hit = FThrongHit::FromC(Found);
+    return Found.agent != 0;
+}

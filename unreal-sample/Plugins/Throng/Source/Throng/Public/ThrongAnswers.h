@@ -171,12 +171,12 @@ enum class EThrongSessionEvent : uint8 {
     // `player` takes part from `tick` on, or no longer does. Every peer reports the same tick.
     Joined,
     Left,
-    // The leader closed or refused `player`'s connection, for `reason`.
+    // The leader or the server closed or refused `player`'s connection, for `reason`.
     Disconnected,
     // `player`'s state differed from the leader's after `tick` ticks. `parts` has a bit for each of throng_checksums
     // that did.
     Diverged,
-    // `player` goes on from the leader's snapshot of `tick`.
+    // `player` goes on from the leader's snapshot of `tick`. A client reports it when it has skipped ahead.
     Resynced,
     // The session is over for this peer, for `reason`.
     Ended,

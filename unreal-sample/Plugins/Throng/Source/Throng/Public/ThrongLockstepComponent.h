@@ -4,7 +4,7 @@
 #include "ThrongLockstepComponent.generated.h"
 
 // Carries a session's packets between a client and the server. Put it on the player controller.
-// The client joins as soon as the server has called Host Session and its own world has started.
+// The client joins as soon as the server has called Host Session or Host Server, and its own world has started.
 UCLASS(ClassGroup = "Throng", meta = (BlueprintSpawnableComponent))
 class THRONG_API UThrongLockstepComponent : public UActorComponent {
     GENERATED_BODY()
@@ -22,7 +22,7 @@ protected:
 
 private:
     UFUNCTION(Client, Reliable)
-    void ClientAssign(int32 Number, int32 LeadersDelay);
+    void ClientAssign(int32 Number, int32 LeadersDelay, bool bThin);
     // The session sends again what is lost.
     UFUNCTION(Client, Unreliable)
     void ClientReceive(const TArray<uint8>& Packet);
@@ -33,5 +33,6 @@ private:
     uint64 AdmittedTo = 0;
     // On the client: it has a number, but its world has yet to start.
     bool bWaitsToJoin = false;
+    bool bIsThin = false;
     int32 InputDelay = 0;
 };

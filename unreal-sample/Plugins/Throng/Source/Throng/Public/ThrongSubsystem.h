@@ -96,6 +96,30 @@ public:
     int64 GetLatePlayers() const;
     bool EnterSession(int32 Player, int32 PlayersToStart, int32 InputDelay);
 
+    // In place of Host Session: only this world simulates, and each client's shows what its player may know. Tie a
+    // player to its teams, or it can give no orders. `FrameTicks` are the ticks between two frames for a client.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Server")
+    bool HostServer(int32 FrameTicks = 3);
+    // Has the server show a player what is within `Radius` of a location, or of an agent that the view follows. Unless it
+    // is fixed or follows one, the client may move it.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Server")
+    bool SetViewpoint(int32 Player, FVector Location, float Radius = 6000, int64 Follows = 0, int32 MostAgents = 2000,
+                      bool bFixed = false, bool bIgnoresFog = false);
+    // Has the server tell all clients of the variable and the game's own state that have this name.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Server")
+    bool Share(const FString& Name);
+    // Has a client ask to be shown what is around a location.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Server")
+    bool LookAt(FVector Location);
+    // The moment that is being drawn. A client sends it with its shot.
+    UFUNCTION(BlueprintPure, Category = "Throng|Server")
+    void GetMoment(int64& AtTick, float& Alpha);
+    // Has the server trace among the agents of some teams as a client drew them at a moment, up to a second ago.
+    UFUNCTION(BlueprintCallable, Category = "Throng|Server")
+    bool TraceAgentsAsSeen(int32 Player, int64 AtTick, float Alpha, FVector From, FVector To, FThrongHit& Hit,
+                           int32 Teams = -1, bool bWalls = true);
+    bool EnterAsClient();
+
     // For C++: the rest of throng.h takes GetDriver().Get() as its world, and gives orders to GetDriver().Recipient().
     throng::unreal::Driver& GetDriver() { return Driver; }
     throng_content GetContent() const { return Loaded; }

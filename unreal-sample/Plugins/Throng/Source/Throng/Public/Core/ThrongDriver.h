@@ -1,4 +1,4 @@
-// Steps one world at a fixed rate, alone or in lockstep, and hands its events to whoever is waiting for them.
+// Steps one world at a fixed rate, alone or over a network, and hands its events to whoever is waiting for them.
 #pragma once
 
 #include "ThrongList.h"
@@ -17,7 +17,7 @@ public:
     // Handlers may give orders, and may start, load or stop this driver.
     std::function<void()> BeforeTick;
     // The game's own rules, with the tick's events. Here orders run at once, even in a session, so they may follow only
-    // from the world and those events. The sync test calls it twice for each tick.
+    // from the world and those events. The sync test calls it twice for each tick. A thin client has none.
     std::function<void(const std::vector<throng_event>&)> OnRules;
     Handler OnEvent;
     std::function<void(const throng_session_event&)> OnSessionEvent;
@@ -155,12 +155,13 @@ private:
     // that.
     static constexpr double LingerSeconds = 0.5;
 
-    bool DefersOrders() const { return Network.IsActive() && !bInRules; }
+    bool DefersOrders() const { return Network.IsActive() && !Network.IsServer() && !bInRules; }
 
     bool RunTick() {
         OrderCancellations();
         std::vector<Handler> Undone;
         const auto Rules = [&](World& Own) {
+            if (Network.IsClient()) return;
             // If this is the sync test's second run, the tasks of the first are gone, and their ids will be given
             // again.
             for (const uint32_t Task : std::exchange(Ruled, {})) Undone.push_back(Bound.Unbind(Task));
@@ -196,7 +197,8 @@ private:
 
     void OrderCancellations() {
         for (const uint32_t Task : Bound.TakeCancelled()) {
-            if (Exists(Task)) (void)Recipient().cancel_task(Task);
+            // A client's tasks are in the server's world.
+            if (Network.IsClient() || Exists(Task)) (void)Recipient().cancel_task(Task);
         }
     }
 

@@ -1,5 +1,5 @@
-// One peer's part in a lockstep game: its session, and the outbox that takes its orders. The engine carries the
-// packets.
+// One peer's part in a lockstep game, or in one with a server and thin clients: its session, and the outbox that takes
+// its orders. The engine carries the packets.
 #pragma once
 
 #include <functional>
@@ -17,13 +17,21 @@ public:
 
     Status Enter(throng_world Shared, const throng_session_options& Options) {
         Session Made;
-        Status Done = throng_session_create(Shared, &Options, Made.out());
-        if (Done) Done = throng_outbox_create(Orders.out());
-        if (!Done) return Done;
-        Current = std::move(Made);
-        Number = Options.player;
-        Delay = Options.input_delay;
-        return Done;
+        const Status Done = throng_session_create(Shared, &Options, Made.out());
+        if (Done) Delay = Options.input_delay;
+        return Done ? Take(std::move(Made), Options.player == 0 ? Role::Leader : Role::Guest) : Done;
+    }
+
+    Status Serve(throng_world Served, const throng_server_options& Options) {
+        Session Made;
+        const Status Done = throng_session_create_server(Served, &Options, Made.out());
+        return Done ? Take(std::move(Made), Role::Server) : Done;
+    }
+
+    Status EnterAsClient(throng_world Shown, const throng_client_options& Options) {
+        Session Made;
+        const Status Done = throng_session_create_client(Shown, &Options, Made.out());
+        return Done ? Take(std::move(Made), Role::Client) : Done;
     }
 
     // Forgets the session, and tells nobody.
@@ -33,12 +41,12 @@ public:
         Routes.clear();
     }
 
-    // A guest's way to the leader.
+    // A guest's way to the leader, or a client's to the server.
     void Connect(Route ToLeader) { Routes[0] = std::move(ToLeader); }
 
-    // The leader gives a newcomer its number, or 0 if there is none left. It is the one that has been free for longest.
+    // The leader or the server gives a newcomer its number, or 0 if there is none left. It is the one that has been free for longest.
     uint32_t Admit(Route ToGuest) {
-        for (uint32_t Tries = 1; IsLeader() && Tries < MostPlayers; ++Tries) {
+        for (uint32_t Tries = 1; IsHost() && Tries < MostPlayers; ++Tries) {
             LastAdmitted = LastAdmitted % (MostPlayers - 1) + 1;
             if (Routes.emplace(LastAdmitted, ToGuest).second) return LastAdmitted;
         }
@@ -49,10 +57,13 @@ public:
     void Disconnect(uint32_t Other) { Routes.erase(Other); }
 
     bool IsActive() const { return static_cast<bool>(Current); }
-    bool IsLeader() const { return IsActive() && Number == 0; }
+    bool IsLeader() const { return IsActive() && Own == Role::Leader; }
+    bool IsServer() const { return IsActive() && Own == Role::Server; }
+    bool IsClient() const { return IsActive() && Own == Role::Client; }
+    bool IsHost() const { return IsLeader() || IsServer(); }
     throng_session Get() const { return Current; }
     World& Outbox() { return Orders; }
-    uint32_t Player() const { return Number; }
+    uint32_t Player() const { return Info().player; }
     uint32_t InputDelay() const { return Delay; }
 
     // All zeros without a session.
@@ -63,7 +74,7 @@ public:
     }
 
     // Whether it should run ticks before they are due, to catch up with the others.
-    bool IsBehind() const { return Info().ready_ticks > Delay; }
+    bool IsBehind() const { return Info().behind; }
 
     // Whether it has ended, with nothing left to run or to say.
     bool IsOver() const {
@@ -88,7 +99,7 @@ public:
 
     // Orders that are left when the session has ended go nowhere.
     void SubmitOrders() {
-        if (!Info().ended) throng_session_submit(Current, Orders);
+        if (!Info().ended && !IsServer()) throng_session_submit(Current, Orders);
     }
 
     void SendPackets() {
@@ -100,11 +111,21 @@ public:
     }
 
 private:
+    enum class Role : uint8_t { Leader, Guest, Server, Client };
+
+    Status Take(Session Made, Role As) {
+        const Status Done = throng_outbox_create(Orders.out());
+        if (!Done) return Done;
+        Current = std::move(Made);
+        Own = As;
+        return Done;
+    }
+
     Session Current;
+    Role Own = Role::Leader;
     World Orders;
     std::map<uint32_t, Route> Routes;
     uint32_t LastAdmitted = 0;
-    uint32_t Number = 0;
     uint32_t Delay = 0;
 };
 

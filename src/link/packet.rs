@@ -13,7 +13,7 @@ const CLAIM: u32 = 0;
 const OVERHEAD_BYTES: usize = 1 + 5 + 4 * 10 + 1 + 4;
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::lockstep) struct Header {
+pub(crate) struct Header {
     /// Tells a player's connection from that player's earlier ones.
     pub connection: u32,
     /// Counts the packets that carry a piece. A piece that is sent again gets a new number.
@@ -79,13 +79,14 @@ pub(super) fn build(header: &Header, piece: &[u8]) -> Vec<u8> {
 }
 
 /// A packet which says that its sender leads so many players, itself included.
-pub(in crate::lockstep) fn claim(supporters: u32) -> Vec<u8> {
+pub(crate) fn claim(supporters: u32) -> Vec<u8> {
     let receipt = Receipt { confirmed: 0, next_number: 0, arrived: Vec::new() };
     build(&Header { connection: CLAIM, number: supporters.into(), offset: 0, receipt }, &[])
 }
 
 /// Its header, and its piece of the stream.
-pub(in crate::lockstep) fn parse(packet: &[u8]) -> Result<(Header, &[u8])> {
+pub(crate) fn parse(packet: &[u8], most_bytes: usize) -> Result<(Header, &[u8])> {
+    ensure!(packet.len() <= most_bytes, Limit, "the packet has {} bytes; the limit is {most_bytes}", packet.len());
     let corrupt = || error!(Format, "the packet is truncated or corrupt");
     let Some((sealed, sum)) = packet.split_last_chunk() else { return Err(corrupt()) };
     if checksum(sealed) != *sum {

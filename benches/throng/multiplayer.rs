@@ -1,6 +1,8 @@
 //! What multiplayer costs, beside the tick of the same world.
 
 use crate::crowd::{builtin, world};
+use crate::network::Conditions;
+use crate::served::Game;
 use crate::{median, time, typical};
 use throng::lockstep::{Session, SessionOptions};
 use throng::{Command, Selection, World};
@@ -89,4 +91,27 @@ fn rollback() {
         frame / tick,
         100.0 * frame / (1e3 / 60.0)
     );
+}
+
+/// 64 clients, of whom four are measured. The others only confirm what they get.
+pub fn server() {
+    for (scenario, ticks, loss) in [("melee", 90, 0.0), ("melee", 90, 0.05), ("battle", 900, 0.05)] {
+        let mut world = world(&builtin(scenario, Some(20_000)));
+        (0..ticks).for_each(|_| world.step());
+        let mut game = Game::watching_fights(world, 64, Conditions::new(0.1, loss));
+        game.seats[4..].iter_mut().for_each(|seat| seat.steps = false);
+        let figures = game.measure(10.0);
+        let mean = |times: &[f64]| 1e3 * times.iter().sum::<f64>() / times.len() as f64;
+        let (tick, writing) = (mean(&game.tick_seconds), mean(&game.writing_seconds));
+        println!(
+            "{scenario} of 20,000, at 100 ms and {:.0}% loss: a client sees {:.0}, for {:.1} KB a second, {:.1} cm off, with the right animation {:.2}% of the time, and stands still in {:.1}% of its ticks; serving all takes {:.2} of a tick ({tick:.2} ms)",
+            100.0 * loss,
+            figures.agents,
+            figures.bytes_per_second / 1e3,
+            100.0 * figures.metres_off,
+            100.0 * figures.right_animation,
+            100.0 * figures.stalled,
+            writing / tick
+        );
+    }
 }

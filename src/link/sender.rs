@@ -12,6 +12,8 @@ use std::ops::Range;
 
 /// Seconds that a frame counts for at least, so that a link works for a host whose clock stands still.
 const SHORTEST_FRAME: f64 = 1e-4;
+/// The other side's heartbeats that are missed in an outage. A receipt that was held up by one measures no round trip.
+const OUTAGE_HEARTBEATS: f64 = 4.0;
 
 /// A packet on its way.
 struct Flight {
@@ -38,12 +40,17 @@ pub(super) struct Sender {
     /// Seconds since the link was made, and since a packet was last known to arrive.
     now: f64,
     stalled: f64,
+    /// When the last receipt came, and the last moment at which none had for a long time.
+    heard_at: f64,
+    outage_at: f64,
     /// Whether to send the first unconfirmed piece again, whatever the window.
     probe_due: bool,
     round_trip: RoundTrip,
     congestion: Congestion,
     /// The most unconfirmed bytes that every packet repeats.
     repeated_bytes: u64,
+    /// If bytes are repeated only once: the first that has not been.
+    repeats_from: Option<u64>,
 }
 
 impl Sender {
@@ -59,11 +66,18 @@ impl Sender {
             overtaken_below: 0,
             now: 0.0,
             stalled: 0.0,
+            heard_at: f64::INFINITY,
+            outage_at: f64::NEG_INFINITY,
             probe_due: false,
             round_trip: RoundTrip::default(),
             congestion: Congestion::new(packet_bytes),
             repeated_bytes: packet_bytes as u64,
+            repeats_from: None,
         }
+    }
+
+    pub fn repeat_once(&mut self) {
+        self.repeats_from = Some(0);
     }
 
     pub fn written(&self) -> u64 {
@@ -98,6 +112,7 @@ impl Sender {
 
     /// Takes a receipt that is possible. Its packets are accounted for by the next `wait`, which knows the time.
     pub fn confirm(&mut self, receipt: &Receipt) {
+        self.heard_at = self.now;
         self.confirmed = self.confirmed.max(receipt.confirmed);
         self.overtaken_below = self.overtaken_below.max(receipt.next_number);
         for flight in &mut self.flights {
@@ -116,6 +131,9 @@ impl Sender {
         let seconds = seconds.max(SHORTEST_FRAME);
         self.now += seconds;
         self.stalled = if self.sent > self.confirmed { self.stalled + seconds } else { 0.0 };
+        if self.now - self.heard_at > OUTAGE_HEARTBEATS * resend + seconds {
+            self.outage_at = self.now;
+        }
         let held_back = self.has_unsent();
         self.settle_arrivals();
         self.settle_losses();
@@ -131,7 +149,7 @@ impl Sender {
             self.stalled = 0.0;
             self.congestion.note_arrival(flight.sent_at);
             // Only the newest is sure to have been answered at once.
-            if flight.number + 1 == self.overtaken_below {
+            if flight.number + 1 == self.overtaken_below && flight.sent_at >= self.outage_at {
                 self.round_trip.measure(self.now - flight.sent_at);
                 self.congestion.note_round_trip(flight.sent_at, self.now);
             }
@@ -168,14 +186,14 @@ impl Sender {
 
     /// Whether `next_piece` may have something.
     pub fn is_ready(&self) -> bool {
-        let is_little = self.written() - self.confirmed <= self.repeated_bytes;
+        let is_little = self.written() - self.repetition_start(self.probe_due) <= self.repeated_bytes;
         self.probe_due || (self.has_unsent() && (is_little || self.congestion.allows(self.flights.len())))
     }
 
     /// Chooses at most `room` bytes for packet `next_number`, and counts them as sent.
     pub fn next_piece(&mut self, room: u64) -> Option<Range<u64>> {
         let probe_due = std::mem::take(&mut self.probe_due);
-        let piece = if self.written() - self.confirmed <= room {
+        let piece = if self.written() - self.repetition_start(probe_due) <= room {
             self.next_repetition(probe_due)?
         } else if probe_due && self.sent > self.confirmed {
             self.confirmed..self.sent.min(self.confirmed + room)
@@ -186,18 +204,25 @@ impl Sender {
         } else {
             return None;
         };
-        self.sent = self.sent.max(piece.end);
+        if piece.end > self.sent {
+            self.repeats_from = self.repeats_from.and(Some(self.sent));
+            self.sent = piece.end;
+        }
         let flight = Flight { number: self.next_number, piece: piece.clone(), sent_at: self.now, arrived: false };
         self.flights.push_back(flight);
         self.next_number += 1;
         Some(piece)
     }
 
-    /// All that is unconfirmed, if there is a reason to send it.
+    fn repetition_start(&self, probe_due: bool) -> u64 {
+        self.repeats_from.filter(|_| !probe_due && self.lost.is_empty()).unwrap_or(0).max(self.confirmed)
+    }
+
+    /// What is new and what is to be repeated, if there is a reason to send it.
     fn next_repetition(&mut self, probe_due: bool) -> Option<Range<u64>> {
-        let due = probe_due || self.has_unsent();
+        let (due, start) = (probe_due || self.has_unsent(), self.repetition_start(probe_due));
         self.lost.clear();
-        (due && self.confirmed < self.written()).then(|| self.confirmed..self.written())
+        (due && start < self.written()).then(|| start..self.written())
     }
 
     fn next_lost(&mut self, room: u64) -> Option<Range<u64>> {

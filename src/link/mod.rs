@@ -3,24 +3,33 @@
 //! Each message is its length, in four bytes, and then its bytes. The `sender` decides what leaves and when, within what
 //! `congestion` allows, and the `receiver` puts the other side's stream back in order.
 
+mod clock;
 mod congestion;
 mod packet;
 mod receiver;
 mod round_trip;
 mod sender;
 
-pub(super) use packet::{Header, claim, parse};
+pub(crate) use clock::Clock;
+pub(crate) use packet::{Header, claim, parse};
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use receiver::Receiver;
 use sender::Sender;
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
 
+/// The largest packet that any options allow.
+pub(crate) const LARGEST_PACKET: usize = 65_000;
+/// Closed connections whose stray packets are still told apart from a new player's.
+const REMEMBERED: usize = 1024;
 /// How far a sender may run ahead of the first byte that is missing, which bounds what a receiver holds out of order.
 /// It is over a second of the fastest transfer, so that a piece can be lost several times without stopping the rest.
 const STREAM_WINDOW_BYTES: u64 = 8 << 20;
 
-pub(super) struct Link {
+pub(crate) struct Link {
     pub connection: u32,
     /// Seconds since the other side was heard.
     pub silence: f64,
@@ -48,6 +57,12 @@ impl Link {
         }
     }
 
+    /// For a steady stream of large messages: a packet repeats the last one's piece, and not all that is unconfirmed.
+    pub fn repeating_once(mut self) -> Self {
+        self.sender.repeat_once();
+        self
+    }
+
     /// The length of the stream so far.
     pub fn written(&self) -> u64 {
         self.sender.written()
@@ -70,6 +85,15 @@ impl Link {
     pub fn write(&mut self, message: &[u8]) {
         self.sender.write(&(message.len() as u32).to_le_bytes());
         self.sender.write(message);
+    }
+
+    pub fn send(&mut self, message: &impl Serialize) {
+        self.write(&encode(message));
+    }
+
+    /// The next whole message, decoded.
+    pub fn next<T: serde::de::DeserializeOwned>(&mut self, limit: usize) -> Result<Option<T>> {
+        self.read(limit)?.map(|bytes| decode(&bytes)).transpose()
     }
 
     /// The next whole message.
@@ -125,4 +149,38 @@ impl Link {
         let header = Header { connection: self.connection, number, offset: piece.start, receipt };
         Some(packet::build(&header, self.sender.bytes(piece)))
     }
+}
+
+/// The connections that have been closed lately.
+#[derive(Default)]
+pub(crate) struct Closed(VecDeque<u32>);
+
+impl Closed {
+    pub fn add(&mut self, link: &Link) {
+        if self.0.len() == REMEMBERED {
+            self.0.pop_front();
+        }
+        self.0.push_back(link.connection);
+    }
+
+    /// Whether a packet opens a new connection.
+    pub fn admits(&self, header: &Header) -> bool {
+        header.is_opening() && header.claim().is_none() && !self.0.contains(&header.connection)
+    }
+}
+
+pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
+    // Every message has a known length, which is all that the encoding needs.
+    postcard::to_stdvec(message).unwrap_or_default()
+}
+
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    let (message, rest) = postcard::take_from_bytes(bytes).map_err(|_| error!(Format, "the message is malformed"))?;
+    ensure!(rest.is_empty(), Format, "{} stray bytes follow the message", rest.len());
+    Ok(message)
+}
+
+/// A name for a connection, a session or a term. It is never 0, and no result depends on it.
+pub(crate) fn random_number() -> u32 {
+    RandomState::new().hash_one(0) as u32 | 1
 }

@@ -1,0 +1,115 @@
+//! Whom a client may know of: those near its viewpoint whom the fog does not hide from its teams.
+
+use super::frame::order_of;
+use crate::agents::{Context, Figure};
+use crate::error::ensure;
+use crate::world::simulation::State;
+use crate::{Area, EntityId, Filter, Result, limits, math};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// Metres beyond its radius for which an agent stays in a view, so that one on the edge does not come and go.
+const MARGIN: f32 = 1.0;
+
+/// What a server shows one client.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// Its height does not count.
+    pub centre: [f32; 3],
+    /// An agent with whom the centre moves, if any.
+    pub follows: EntityId,
+    /// Metres on the ground plane.
+    pub radius: f32,
+    /// If more agents are in view, it has the nearest.
+    pub most_agents: usize,
+    /// Whether the centre stays as it is set here, wherever the client asks to look.
+    pub fixed: bool,
+    /// Whether it sees through the fog of war, as a spectator may.
+    pub ignores_fog: bool,
+}
+
+impl Default for Viewpoint {
+    fn default() -> Self {
+        Self {
+            centre: [0.0; 3],
+            follows: EntityId::NONE,
+            radius: 60.0,
+            most_agents: 2000,
+            fixed: false,
+            ignores_fog: false,
+        }
+    }
+}
+
+impl Viewpoint {
+    pub(crate) fn check(&self) -> Result<()> {
+        math::check_point("the viewpoint", &self.centre)?;
+        math::check_range("the radius of a view", self.radius, 0.0, 4.0 * limits::COORDINATE)?;
+        ensure!(self.most_agents <= limits::ENTITIES, Limit, "a view may have at most {} agents", limits::ENTITIES);
+        Ok(())
+    }
+}
+
+/// One client's view at one tick.
+pub(super) struct Sight<'a> {
+    pub cx: &'a Context<'a>,
+    pub state: &'a State,
+    pub viewpoint: Viewpoint,
+    /// A bit for each team through whose eyes it looks.
+    pub teams: u32,
+}
+
+impl<'a> Sight<'a> {
+    pub fn new(cx: &'a Context<'a>, state: &'a State, player: u32, viewpoint: Viewpoint) -> Self {
+        let teams = state.globals.players.get(&player).copied().unwrap_or(0);
+        Self { cx, state, viewpoint, teams }
+    }
+
+    pub fn is_fogged(&self) -> bool {
+        self.cx.rulebook.fog.is_some() && !self.viewpoint.ignores_fog
+    }
+
+    fn centre(&self) -> Vec2 {
+        math::flat(self.viewpoint.centre)
+    }
+
+    /// Whether the fog leaves an agent in sight.
+    #[inline]
+    pub fn shows(&self, agent: Figure) -> bool {
+        let mut teams = crate::lanes::each(self.teams.into());
+        !self.is_fogged() || teams.any(|team| self.state.crowd.fog.shows(self.cx, team as u8, agent))
+    }
+
+    pub fn shows_point(&self, point: Vec3) -> bool {
+        !self.is_fogged() || self.state.crowd.fog.shows_point(self.cx, self.teams, point)
+    }
+
+    /// Whether a circle reaches into the view.
+    #[inline]
+    pub fn reaches(&self, centre: Vec3, radius: f32) -> bool {
+        let reach = self.viewpoint.radius + radius;
+        centre.xz().distance_squared(self.centre()) <= reach * reach
+    }
+
+    /// Replaces `out` with the agents in view, in slot order. `known` are those of the last frame, as [`order_of`] has them.
+    pub fn find_agents(&self, known: &[u64], out: &mut Vec<EntityId>) {
+        let (crowd, Viewpoint { centre, radius, most_agents, .. }) = (&self.state.crowd, self.viewpoint);
+        crowd.select(self.cx, Area::Circle { centre, radius: radius + MARGIN }, &Filter::visible(), out);
+        let is_known = |agent: EntityId| known.binary_search(&order_of(agent)).is_ok();
+        out.retain(|&agent| {
+            let figure = crowd.agents.figure(agent.slot());
+            (self.reaches(figure.body.feet(), self.cx.unit(figure.vitals).radius) || is_known(agent))
+                && self.shows(figure)
+        });
+        if out.len() > most_agents {
+            let distance = |agent: &EntityId| {
+                let metres = crowd.agents.bodies[agent.slot()].position.distance(self.centre());
+                // The bits of a number that is not negative rise with it.
+                (metres + if is_known(*agent) { 0.0 } else { MARGIN }).to_bits()
+            };
+            out.sort_by_cached_key(distance);
+            out.truncate(most_agents);
+            out.sort_unstable_by_key(|agent| agent.slot());
+        }
+    }
+}
