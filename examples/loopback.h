@@ -1,5 +1,5 @@
-// UDP sockets on the loopback interface, made as bad as a long line: a round trip takes 100 ms, and 5% of packets are lost.
-// All peers of an example live in its one process, and share its clock. It needs POSIX.
+// UDP sockets on the loopback interface, made as bad as a long line: a round trip takes 100 ms, and 5% of packets are
+// lost. All peers of an example live in its one process, and share its clock. It needs POSIX.
 #ifndef THRONG_EXAMPLES_LOOPBACK_H
 #define THRONG_EXAMPLES_LOOPBACK_H
 
@@ -91,7 +91,8 @@ static inline void loopback_receive(const Loopback* net, uint32_t peer, throng_s
         if (got < 0) return;
         for (uint32_t from = 0; from < PEERS; ++from) {
             // A packet that is refused has changed nothing.
-            if (sender.sin_port == net->addresses[from].sin_port) throng_session_receive(session, from, data, (size_t)got);
+            if (sender.sin_port == net->addresses[from].sin_port)
+                throng_session_receive(session, from, data, (size_t)got);
         }
     }
 }

@@ -1,4 +1,5 @@
-// A server and two thin clients. Raiders run at a company of guards through the fog, and a guard shoots at their leader.
+// A server and two thin clients. Raiders run at a company of guards through the fog, and a guard shoots at their
+// leader.
 //
 // Only the server's world simulates. A client's shows what its team sees, and is queried with the same calls.
 #include "loopback.h"
@@ -56,7 +57,8 @@ static void judge_shot(const throng_event* command) {
     if (command->data_size != sizeof shot) return;
     memcpy(&shot, command->data, sizeof shot);
     const throng_filter raiders = team_of(RAIDER);
-    // The bytes come from another machine, so either call may refuse them. A game would check where the ray starts, too.
+    // The bytes come from another machine, so either call may refuse them. A game would check where the ray starts,
+    // too.
     throng_session_raycast(peers[SERVER].session, command->request, shot.tick, shot.alpha, shot.from, shot.to, &raiders,
                            true, &hit, sizeof hit);
     throng_world_raycast(peers[SERVER].world, shot.from, shot.to, &raiders, true, &plain_hit, sizeof plain_hit);

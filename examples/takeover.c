@@ -120,7 +120,8 @@ int main(void) {
     play_until(1, LAST_TICK);
     uint64_t checksums[PEERS];
     uint32_t counts[PEERS];
-    for (uint32_t player = 1; player < PEERS; ++player) must(throng_world_checksum(peers[player].world, &checksums[player]));
+    for (uint32_t player = 1; player < PEERS; ++player)
+        must(throng_world_checksum(peers[player].world, &checksums[player]));
     read_counts(&peers[2], counts);
     if (counts[1] == peers[1].given && counts[2] == peers[2].given && checksums[1] == checksums[2])
         puts("each order ran once, and the two who are left agree");

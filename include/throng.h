@@ -1507,11 +1507,11 @@ typedef struct throng_client_options {
 typedef struct throng_viewpoint {
     size_t size;
     // Its height does not count.
-    Point centre;
+    throng_vec3 centre;
     // On the ground plane.
     float radius;
     // An agent with whom the centre moves, or 0.
-    EntityId follows;
+    throng_entity follows;
     // If more agents are in view, it has the nearest.
     size_t most_agents;
     // Whether the centre stays as it is set here, wherever the client asks to look.

@@ -1140,6 +1140,58 @@ mod ffi {
 
     impl Vec<Packet> {}
 
+    /// How a server runs.
+    #[derive(Clone)]
+    struct ServerOptions {
+        /// Ticks between two frames for a client. Fewer cost more bytes and more time, and show everything sooner. 0
+        /// stands for the default.
+        frame_ticks: u32,
+        /// The most that it writes for one client in a second. Beyond that, the client's frames come less often. 0
+        /// stands for the default.
+        bytes_per_second: usize,
+        /// The most bytes of a client's orders that may be on their way. It may give a quarter of that each second. 0
+        /// stands for the default.
+        order_bytes: usize,
+        /// The largest packet that it sends or takes. Give the clients the same. 0 stands for the default.
+        packet_bytes: usize,
+        /// How long a client may be silent before it counts as gone.
+        timeout_seconds: f64,
+    }
+
+    impl Vec<ServerOptions> {}
+
+    /// How a client runs.
+    #[derive(Clone)]
+    struct ClientOptions {
+        /// The frames that it keeps in hand, so that one which comes late does not stop it. 0 stands for the default.
+        spare_frames: u32,
+        /// The largest packet that it sends or takes. Give the server the same. 0 stands for the default.
+        packet_bytes: usize,
+        /// How long the server may be silent before it counts as gone.
+        timeout_seconds: f64,
+    }
+
+    impl Vec<ClientOptions> {}
+
+    /// What a server shows one client.
+    #[derive(Clone)]
+    struct Viewpoint {
+        /// Its height does not count.
+        centre: Vec3,
+        /// On the ground plane. 0 stands for the default.
+        radius: f32,
+        /// An agent with whom the centre moves, or 0.
+        follows: u64,
+        /// If more agents are in view, it has the nearest. 0 stands for the default.
+        most_agents: usize,
+        /// Whether the centre stays as it is set here, wherever the client asks to look.
+        fixed: bool,
+        /// Whether it sees through the fog of war, as a spectator may.
+        ignores_fog: bool,
+    }
+
+    impl Vec<Viewpoint> {}
+
     /// A checksum of each part of a world. The first to differ between two peers points at the cause.
     #[derive(Clone)]
     struct Checksums {

@@ -3135,6 +3135,98 @@ impl From<api::throng_packet> for Packet {
     }
 }
 
+impl ServerOptions {
+    pub(crate) fn to_c(&self, scope: &mut Scope) -> Result<api::throng_server_options> {
+        let mut made: api::throng_server_options = Options::defaults();
+        if self.frame_ticks != 0 as u32 {
+            made.frame_ticks = self.frame_ticks;
+        }
+        if self.bytes_per_second != 0 as usize {
+            made.bytes_per_second = self.bytes_per_second;
+        }
+        if self.order_bytes != 0 as usize {
+            made.order_bytes = self.order_bytes;
+        }
+        if self.packet_bytes != 0 as usize {
+            made.packet_bytes = self.packet_bytes;
+        }
+        made.timeout_seconds = self.timeout_seconds.into();
+        Ok(made)
+    }
+}
+
+impl From<api::throng_server_options> for ServerOptions {
+    fn from(own: api::throng_server_options) -> Self {
+        unsafe {
+            Self {
+                frame_ticks: own.frame_ticks,
+                bytes_per_second: own.bytes_per_second,
+                order_bytes: own.order_bytes,
+                packet_bytes: own.packet_bytes,
+                timeout_seconds: own.timeout_seconds.into(),
+            }
+        }
+    }
+}
+
+impl ClientOptions {
+    pub(crate) fn to_c(&self, scope: &mut Scope) -> Result<api::throng_client_options> {
+        let mut made: api::throng_client_options = Options::defaults();
+        if self.spare_frames != 0 as u32 {
+            made.spare_frames = self.spare_frames;
+        }
+        if self.packet_bytes != 0 as usize {
+            made.packet_bytes = self.packet_bytes;
+        }
+        made.timeout_seconds = self.timeout_seconds.into();
+        Ok(made)
+    }
+}
+
+impl From<api::throng_client_options> for ClientOptions {
+    fn from(own: api::throng_client_options) -> Self {
+        unsafe {
+            Self {
+                spare_frames: own.spare_frames,
+                packet_bytes: own.packet_bytes,
+                timeout_seconds: own.timeout_seconds.into(),
+            }
+        }
+    }
+}
+
+impl Viewpoint {
+    pub(crate) fn to_c(&self, scope: &mut Scope) -> Result<api::throng_viewpoint> {
+        let mut made: api::throng_viewpoint = Options::defaults();
+        made.centre = self.centre.into();
+        if self.radius != 0 as f32 {
+            made.radius = self.radius;
+        }
+        made.follows = self.follows.into();
+        if self.most_agents != 0 as usize {
+            made.most_agents = self.most_agents;
+        }
+        made.fixed = self.fixed.into();
+        made.ignores_fog = self.ignores_fog.into();
+        Ok(made)
+    }
+}
+
+impl From<api::throng_viewpoint> for Viewpoint {
+    fn from(own: api::throng_viewpoint) -> Self {
+        unsafe {
+            Self {
+                centre: own.centre.into(),
+                radius: own.radius,
+                follows: own.follows.into(),
+                most_agents: own.most_agents,
+                fixed: own.fixed.into(),
+                ignores_fog: own.ignores_fog.into(),
+            }
+        }
+    }
+}
+
 impl From<api::throng_checksums> for Checksums {
     fn from(own: api::throng_checksums) -> Self {
         unsafe {

@@ -15,11 +15,17 @@ mod ffi {
     extern "C++" {
         include!("throng-cxx/src/common.rs.h");
         include!("throng-cxx/src/world.rs.h");
+        type Vec3 = crate::common::Vec3;
         type ReplayStep = crate::common::ReplayStep;
+        type Filter = crate::common::Filter;
+        type RayHit = crate::common::RayHit;
         type SessionOptions = crate::common::SessionOptions;
         type SessionInfo = crate::common::SessionInfo;
         type SessionEvent = crate::common::SessionEvent;
         type Packet = crate::common::Packet;
+        type ServerOptions = crate::common::ServerOptions;
+        type ClientOptions = crate::common::ClientOptions;
+        type Viewpoint = crate::common::Viewpoint;
         type World = crate::world::World;
     }
 
@@ -30,6 +36,37 @@ mod ffi {
         /// Puts the world in lockstep. Its orders then wait for `submit`, but in the rules window.
         #[Self = "Session"]
         fn create(world: Pin<&mut World>, options: &SessionOptions) -> Result<Box<Session>>;
+        #[Self = "Session"]
+        fn server_defaults() -> Result<ServerOptions>;
+        /// Serves a world. Your own orders still go straight to that.
+        #[Self = "Session"]
+        fn create_server(world: Pin<&mut World>, options: &ServerOptions) -> Result<Box<Session>>;
+        #[Self = "Session"]
+        fn client_defaults() -> Result<ClientOptions>;
+        /// Makes a world show what a server tells it. Its orders then wait for `submit`.
+        #[Self = "Session"]
+        fn create_client(world: Pin<&mut World>, options: &ClientOptions) -> Result<Box<Session>>;
+        #[Self = "Session"]
+        fn viewpoint_defaults() -> Result<Viewpoint>;
+        /// Says what a server shows a player.
+        fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()>;
+        /// Has a server tell all clients of the variable and the game's own state that have this name.
+        fn share(&mut self, name: &str) -> Result<()>;
+        /// Has a client ask to be shown what is around a point.
+        fn look_at(&mut self, centre: Vec3) -> Result<()>;
+        /// Has a server cast a ray among the agents as a client showed them when its world was at `tick` and drew at
+        /// `alpha`.
+        fn raycast(
+            &self,
+            world: &World,
+            player: u32,
+            tick: u64,
+            alpha: f32,
+            from: Vec3,
+            to: Vec3,
+            filter: &Filter,
+            walls: bool,
+        ) -> Result<RayHit>;
         /// Takes the orders that the world has kept. They run on every peer once the input delay has passed.
         fn submit(&mut self, world: Pin<&mut World>) -> Result<()>;
         fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()>;
@@ -46,7 +83,7 @@ mod ffi {
         fn info(&self) -> Result<SessionInfo>;
         /// Has a guest ask the leader for a snapshot to go on from.
         fn resync(&mut self) -> Result<()>;
-        /// Has the leader put a guest out.
+        /// Has the leader put a guest out, or a server a client.
         fn dismiss(&mut self, player: u32) -> Result<()>;
         fn leave(&mut self) -> Result<()>;
     }
@@ -175,8 +212,10 @@ impl Session {
                 let scope = &mut Scope::new(Some(world.content()));
                 // SAFETY: a filter points at nothing.
                 let filter = unsafe { FromC::from_c(filter.to_c(scope)?) }?;
-                let hit = session.as_server()?.raycast(world, player, tick, alpha, from.into(), to.into(), filter, walls)?;
-                let (agent, distance, point) = hit.map_or((0, 0.0, [0.0; 3]), |own| (own.agent.to_bits(), own.distance, own.point));
+                let hit =
+                    session.as_server()?.raycast(world, player, tick, alpha, from.into(), to.into(), filter, walls)?;
+                let (agent, distance, point) =
+                    hit.map_or((0, 0.0, [0.0; 3]), |own| (own.agent.to_bits(), own.distance, own.point));
                 Ok(RayHit { agent, distance, point: point.into() })
             })
         })

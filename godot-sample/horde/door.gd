@@ -18,6 +18,10 @@ func is_closed() -> bool:
 	return world.simulation != null and not world.simulation.get_game_state(STATE).is_empty()
 
 
+func is_within_reach(place: Vector3) -> bool:
+	return place.distance_to(position * Vector3(1, 0, 1)) < REACH
+
+
 func toggle() -> void:
 	var simulation: ThrongSimulation = world.simulation
 	if is_closed():

@@ -1,6 +1,8 @@
 extends CharacterBody3D
 ## The hero. Godot's physics moves it, and its ThrongAgent shows it to the crowd.
 
+signal struck(stomps: bool)
+
 const SPEED: float = 7.0
 ## Seconds.
 const LOOK_AHEAD: float = 0.1
@@ -48,13 +50,31 @@ func _physics_process(delta: float) -> void:
 	_move(delta)
 	if Input.is_action_pressed("stomp") and stomp_wait <= 0.0:
 		stomp_wait = STOMP_SECONDS
-		_strike(PI, STOMP_REACH, 8.0)
+		_strike(true)
 		_show_stomp()
 	elif Input.is_action_pressed("swing") and swing_wait <= 0.0:
-		_strike(SWING_ANGLE, SWING_REACH, 3.0)
+		_strike(false)
 	if swing_wait <= 0.0:
 		var is_moving: bool = Vector2(velocity.x, velocity.z).length() > 0.5
 		_clips.play("run" if is_moving else "idle", 0.15, 1.8 if is_moving else 1.0)
+
+
+## What any hero's swing or stomp does to the horde.
+static func strike(simulation: ThrongSimulation, hero: int, place: Vector3, forward: Vector3, stomps: bool) -> void:
+	var angle: float = PI if stomps else SWING_ANGLE
+	var reach: float = STOMP_REACH if stomps else SWING_REACH
+	var victims: PackedInt64Array = simulation.select_cone(place + Vector3.UP, forward, angle, reach, ENEMIES)
+	var shoves: PackedVector3Array = []
+	for other: Vector3 in simulation.read_agents(victims, ["position"]).position:
+		shoves.append((8.0 if stomps else 3.0) * (place.direction_to(other) + 0.6 * Vector3.UP))
+	if not victims.is_empty():
+		simulation.toss(victims, shoves)
+		simulation.damage(victims, DAMAGE, hero)
+
+
+static func leech(simulation: ThrongSimulation, hero: int, killers: PackedInt64Array) -> void:
+	if hero != 0 and hero in killers:
+		simulation.heal([hero], LEECH * killers.count(hero))
 
 
 func is_alive() -> bool:
@@ -74,18 +94,13 @@ func _move(delta: float) -> void:
 	move_and_slide()
 
 
-func _strike(angle: float, reach: float, push: float) -> void:
+func _strike(stomps: bool) -> void:
 	swing_wait = SWING_SECONDS
 	_clips.play("attack", 0.05, 1.6)
 	_clips.seek(0.3)
-	var simulation: ThrongSimulation = agent.get_simulation()
-	var struck: PackedInt64Array = simulation.select_cone(position + Vector3.UP, basis.z, angle, reach, ENEMIES)
-	var shoves: PackedVector3Array = []
-	for place: Vector3 in simulation.read_agents(struck, ["position"]).position:
-		shoves.append(push * (position.direction_to(place) + 0.6 * Vector3.UP))
-	if not struck.is_empty():
-		simulation.toss(struck, shoves)
-		simulation.damage(struck, DAMAGE, agent.agent)
+	struck.emit(stomps)
+	if not agent.get_simulation().is_client():
+		strike(agent.get_simulation(), agent.agent, position, basis.z, stomps)
 
 
 func _show_stomp() -> void:
@@ -97,5 +112,5 @@ func _show_stomp() -> void:
 
 
 func _on_died(_agents: PackedInt64Array, killers: PackedInt64Array) -> void:
-	if agent.agent != 0 and agent.agent in killers:
-		agent.get_simulation().heal([agent.agent], LEECH * killers.count(agent.agent))
+	if not agent.get_simulation().is_client():
+		leech(agent.get_simulation(), agent.agent, killers)

@@ -17,6 +17,8 @@ func _ready() -> void:
 	lockstep.entered.connect(func() -> void: _game.take_side(_game.world.player))
 	lockstep.player_joined.connect(func(player: int) -> void: _game.said.emit("Player %d is in." % (player + 1)))
 	lockstep.player_left.connect(func(player: int) -> void: _game.said.emit("Player %d has left." % (player + 1)))
+	lockstep.takeover_seconds = 1.0
+	lockstep.leader_changed.connect(func(player: int) -> void: _game.said.emit("Player %d leads." % (player + 1)))
 	lockstep.ended.connect(_on_ended)
 	multiplayer.connection_failed.connect(_on_ended.bind("nobody answered"))
 	await _game.ready

@@ -41,11 +41,11 @@ pub struct throng_client_options {
 pub struct throng_viewpoint {
     pub size: usize,
     /// Its height does not count.
-    pub centre: Point,
+    pub centre: throng_vec3,
     /// On the ground plane.
     pub radius: Metres,
     /// An agent with whom the centre moves, or 0.
-    pub follows: EntityId,
+    pub follows: throng_entity,
     /// If more agents are in view, it has the nearest.
     pub most_agents: usize,
     /// Whether the centre stays as it is set here, wherever the client asks to look.
@@ -88,9 +88,9 @@ impl Options for throng_viewpoint {
     fn defaults() -> Self {
         Self {
             size: 0,
-            centre: [0.0; 3],
+            centre: throng_vec3::default(),
             radius: 60.0,
-            follows: EntityId::NONE,
+            follows: 0,
             most_agents: 2000,
             fixed: false,
             ignores_fog: false,
@@ -101,7 +101,14 @@ impl Options for throng_viewpoint {
 impl FromC<throng_viewpoint> for Viewpoint {
     unsafe fn from_c(given: throng_viewpoint) -> Result<Self> {
         let throng_viewpoint { centre, radius, follows, most_agents, fixed, ignores_fog, .. } = given;
-        Ok(Self { centre, radius, follows, most_agents, fixed, ignores_fog })
+        Ok(Self {
+            centre: centre.into(),
+            radius,
+            follows: EntityId::from_bits(follows),
+            most_agents,
+            fixed,
+            ignores_fog,
+        })
     }
 }
 

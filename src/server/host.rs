@@ -123,6 +123,7 @@ impl Server {
         walls: bool,
     ) -> Result<Option<RayHit>> {
         check_player(player)?;
+        ensure!(tick > 0, Argument, "no client shows tick 0");
         math::check_range("alpha", alpha, 0.0, 1.0)?;
         self.feeds.raycast(world, player, tick as f64 - 1.0 + f64::from(alpha), [from, to], filter, walls)
     }

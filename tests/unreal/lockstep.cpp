@@ -1,4 +1,5 @@
-// Runs two of the Unreal plugin's drivers in lockstep, and as a server and its thin client, over a line that delays packets and loses some.
+// Runs two of the Unreal plugin's drivers in lockstep, and as a server and its thin client, over a line that delays
+// packets and loses some.
 #include <deque>
 
 #include "support.h"
@@ -46,7 +47,8 @@ struct Match {
         auto Options = throng::defaults(throng_session_options_defaults);
         Options.players_to_start = 1;
         const auto ServerOptions = throng::defaults(throng_server_options_defaults);
-        OK((bThin ? Server.Network.Serve(Server.Get(), ServerOptions) : Server.Network.Enter(Server.Get(), Options)).code);
+        OK((bThin ? Server.Network.Serve(Server.Get(), ServerOptions) : Server.Network.Enter(Server.Get(), Options))
+               .code);
         for (int At = 0; At < 60; ++At) Server.Advance(Frame);
 
         Options.player = Server.Network.Admit(Down.Route());

@@ -506,7 +506,7 @@ func _run_rules(stepped: ThrongSimulation) -> void:
 	var undone: Array[ThrongTask] = []
 	while true:
 		_ruled.clear()
-		if not rules.get_connections().is_empty():
+		if not rules.get_connections().is_empty() and not stepped.is_client():
 			rules.emit(stepped.get_events())
 		if not stepped.end_step():
 			break

@@ -1977,6 +1977,83 @@ impl Record for throng_packet {
     }
 }
 
+impl FromFields for throng_server_options {
+    fn from_fields(fields: &mut Fields, scope: &mut Scope) -> Outcome<Self> {
+        let mut made = defaults(throng_server_options_defaults);
+        fields.take("frame_ticks", |value| {
+            made.frame_ticks = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("bytes_per_second", |value| {
+            made.bytes_per_second = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("order_bytes", |value| {
+            made.order_bytes = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("packet_bytes", |value| {
+            made.packet_bytes = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("timeout_seconds", |value| {
+            made.timeout_seconds = plain(value)?;
+            Ok(())
+        })?;
+        Ok(made)
+    }
+}
+
+impl FromFields for throng_client_options {
+    fn from_fields(fields: &mut Fields, scope: &mut Scope) -> Outcome<Self> {
+        let mut made = defaults(throng_client_options_defaults);
+        fields.take("spare_frames", |value| {
+            made.spare_frames = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("packet_bytes", |value| {
+            made.packet_bytes = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("timeout_seconds", |value| {
+            made.timeout_seconds = plain(value)?;
+            Ok(())
+        })?;
+        Ok(made)
+    }
+}
+
+impl FromFields for throng_viewpoint {
+    fn from_fields(fields: &mut Fields, scope: &mut Scope) -> Outcome<Self> {
+        let mut made = defaults(throng_viewpoint_defaults);
+        fields.take("centre", |value| {
+            made.centre = plain(value).map(to_c)?;
+            Ok(())
+        })?;
+        fields.take("radius", |value| {
+            made.radius = plain(value)?;
+            Ok(())
+        })?;
+        fields.take("follows", |value| {
+            made.follows = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("most_agents", |value| {
+            made.most_agents = whole(value)?;
+            Ok(())
+        })?;
+        fields.take("fixed", |value| {
+            made.fixed = plain(value)?;
+            Ok(())
+        })?;
+        fields.take("ignores_fog", |value| {
+            made.ignores_fog = plain(value)?;
+            Ok(())
+        })?;
+        Ok(made)
+    }
+}
+
 impl Record for throng_checksums {
     const KEYS: &[&str] = &["world", "movement", "combat", "trees", "animation", "tickets", "tasks", "navigation"];
 

@@ -1270,6 +1270,37 @@ pub struct throng_session_info {
     pub flushed: bool,
     pub predicted_ticks: usize,
     pub leader: u32,
+    pub player: u32,
+    pub behind: bool,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_server_options {
+    pub size: usize,
+    pub frame_ticks: u32,
+    pub bytes_per_second: usize,
+    pub order_bytes: usize,
+    pub packet_bytes: usize,
+    pub timeout_seconds: f64,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_client_options {
+    pub size: usize,
+    pub spare_frames: u32,
+    pub packet_bytes: usize,
+    pub timeout_seconds: f64,
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct throng_viewpoint {
+    pub size: usize,
+    pub centre: throng_vec3,
+    pub radius: f32,
+    pub follows: throng_entity,
+    pub most_agents: usize,
+    pub fixed: bool,
+    pub ignores_fog: bool,
 }
 #[repr(C)]
 #[derive(Debug, Default, Copy, Clone)]
@@ -3584,6 +3615,56 @@ unsafe extern "C" {
 }
 unsafe extern "C" {
     pub fn throng_session_destroy(session: throng_session) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_server_options_defaults(options: *mut throng_server_options, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_create_server(
+        world: throng_world,
+        options: *const throng_server_options,
+        session: *mut throng_session,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_client_options_defaults(options: *mut throng_client_options, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_create_client(
+        world: throng_world,
+        options: *const throng_client_options,
+        session: *mut throng_session,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_viewpoint_defaults(options: *mut throng_viewpoint, size: usize) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_set_viewpoint(
+        session: throng_session,
+        player: u32,
+        viewpoint: *const throng_viewpoint,
+    ) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_share(session: throng_session, name: *const ::std::os::raw::c_char) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_look_at(session: throng_session, centre: throng_vec3) -> throng_status;
+}
+unsafe extern "C" {
+    pub fn throng_session_raycast(
+        session: throng_session,
+        player: u32,
+        tick: u64,
+        alpha: f32,
+        from: throng_vec3,
+        to: throng_vec3,
+        filter: *const throng_filter,
+        walls: bool,
+        hit: *mut throng_ray_hit,
+        size: usize,
+    ) -> throng_status;
 }
 unsafe extern "C" {
     pub fn throng_world_checksum(world: throng_world, checksum: *mut u64) -> throng_status;

@@ -1898,11 +1898,11 @@ namespace Throng
     public sealed unsafe partial class Viewpoint : IInput<Viewpoint.Raw>
     {
         /// <summary>Its height does not count.</summary>
-        public Point Centre;
+        public Vec3 Centre;
         /// <summary>On the ground plane.</summary>
         public float Radius;
         /// <summary>An agent with whom the centre moves, or 0.</summary>
-        public EntityId Follows;
+        public Entity Follows;
         /// <summary>If more agents are in view, it has the nearest.</summary>
         public long MostAgents;
         /// <summary>Whether the centre stays as it is set here, wherever the client asks to look.</summary>
@@ -1947,9 +1947,9 @@ namespace Throng
         internal struct Raw
         {
             public long Size;
-            public Point Centre;
+            public Vec3 Centre;
             public float Radius;
-            public EntityId Follows;
+            public Entity Follows;
             public long MostAgents;
             public byte Fixed;
             public byte IgnoresFog;

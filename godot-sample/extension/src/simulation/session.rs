@@ -39,18 +39,23 @@ impl ThrongSimulation {
 
 #[godot_api(secondary)]
 impl ThrongSimulation {
-    /// Enters lockstep as a player. Player 0 leads, and holds the first tick until `players_to_start` are in.
+    /// Enters lockstep as a player. Player 0 leads, and holds the first tick until `players_to_start` are in. `options`
+    /// may have `takeover_seconds`, `prediction_ticks`, `timeout_seconds` and the session's other options.
     #[func]
-    fn start_session(&mut self, player: u32, players_to_start: u32, input_delay: u32) -> bool {
-        let options = throng_session_options {
-            player,
-            players_to_start,
-            input_delay,
-            // Godot's clients reach each other only through its server.
-            takeover_seconds: 0.0,
-            ..defaults(throng_session_options_defaults)
-        };
-        self.enter(get!(self.who, throng_session_create(self.world.0, &options)), Role::Lockstep)
+    fn start_session(
+        &mut self,
+        player: u32,
+        players_to_start: u32,
+        input_delay: u32,
+        #[opt(default = Loose(Variant::nil()))] options: Loose,
+    ) -> bool {
+        let session = self.run(|scope| {
+            let given = if options.0.is_nil() { VarDictionary::new().to_variant() } else { options.0 };
+            let given = throng_session_options::from_script(&given, scope)?;
+            let options = throng_session_options { player, players_to_start, input_delay, ..given };
+            ask!(throng_session_create(self.world.0, &options))
+        });
+        self.enter(session, Role::Lockstep)
     }
 
     /// Serves thin clients. Its own orders still run at once. `options` may have `frame_ticks`, `bytes_per_second`,
@@ -122,7 +127,18 @@ impl ThrongSimulation {
             let (filter, session) = (scope.filter(&teams, &Loose(Variant::nil()))?, raw(&self.session));
             let (tick, from, to, mut hit) = (tick.max(0) as u64, to_c(from), to_c(to), throng_ray_hit::default());
             succeeded(unsafe {
-                throng_session_raycast(session, player, tick, alpha, from, to, &filter, walls, &mut hit, size_of_val(&hit))
+                throng_session_raycast(
+                    session,
+                    player,
+                    tick,
+                    alpha,
+                    from,
+                    to,
+                    &filter,
+                    walls,
+                    &mut hit,
+                    size_of_val(&hit),
+                )
             })?;
             Ok(hit)
         });

@@ -100,8 +100,8 @@ public:
     // player to its teams, or it can give no orders. `FrameTicks` are the ticks between two frames for a client.
     UFUNCTION(BlueprintCallable, Category = "Throng|Server")
     bool HostServer(int32 FrameTicks = 3);
-    // Has the server show a player what is within `Radius` of a location, or of an agent that the view follows. Unless it
-    // is fixed or follows one, the client may move it.
+    // Has the server show a player what is within `Radius` of a location, or of an agent that the view follows. Unless
+    // it is fixed or follows one, the client may move it.
     UFUNCTION(BlueprintCallable, Category = "Throng|Server")
     bool SetViewpoint(int32 Player, FVector Location, float Radius = 6000, int64 Follows = 0, int32 MostAgents = 2000,
                       bool bFixed = false, bool bIgnoresFog = false);

@@ -44,7 +44,8 @@ public:
     // A guest's way to the leader, or a client's to the server.
     void Connect(Route ToLeader) { Routes[0] = std::move(ToLeader); }
 
-    // The leader or the server gives a newcomer its number, or 0 if there is none left. It is the one that has been free for longest.
+    // The leader or the server gives a newcomer its number, or 0 if there is none left. It is the one that has been
+    // free for longest.
     uint32_t Admit(Route ToGuest) {
         for (uint32_t Tries = 1; IsHost() && Tries < MostPlayers; ++Tries) {
             LastAdmitted = LastAdmitted % (MostPlayers - 1) + 1;
