@@ -1,9 +1,9 @@
 extends Camera3D
 ## A strategy camera. WASD or the arrows pan, Q and E turn, and the wheel zooms.
 
-var focus: Vector3 = Vector3(0, 0, 8)
-var distance: float = 62.0
-var yaw: float = 0.35
+@export var focus: Vector3 = Vector3(0, 0, 8)
+@export var distance: float = 62.0
+@export var yaw: float = 0.35
 
 
 func _process(delta: float) -> void:

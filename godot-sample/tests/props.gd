@@ -100,3 +100,42 @@ func test_a_building_that_was_seen_stays_in_the_fog_and_a_cart_does_not() -> voi
 	world.load_state(world.save_state())
 	crowd.reveal(others.slice(1, 2))
 	same(shown.call(), [true, true, false])
+
+
+func test_a_turret_node_points_at_its_target_whichever_way_its_carrier_faces() -> void:
+	var text: String = """teams = { a = {}, b = {} }
+units.post = { speed = 0, health = 1e6 }
+units.tank = { sight = 20, attack = { name = 'gun', range = 15, turret = { turn_speed = 3 } } }"""
+	var world: ThrongWorld = world_of(text)
+	var body: Node3D = Node3D.new()
+	for part: String in ["Turret", "Turret_gun", "Turret_gnu", "Turrets"]:
+		add(Node3D.new(), {name = part}, body)
+	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {props = {tank = pack(body)}}, world)
+	var tank: int = world.simulation.spawn("tank", 1, {yaw = -1.0})[0]
+	world.simulation.spawn("post", 1, {team = 1, position = Vector3(6, 0, -8)})
+	run(world, 60)
+	crowd.refresh()
+	expect_error(["gnu"])
+	crowd.refresh()
+	for part: String in ["Turret", "Turret_gun"]:
+		var aim: Vector3 = crowd.get_scene_of(tank).get_node(part).global_basis.z
+		check(aim.distance_to(Vector3(0.6, 0, -0.8)) < 0.01, "%s to aim, but it points along %s" % [part, aim])
+	same(crowd.get_scene_of(tank).get_node("Turrets").rotation, Vector3.ZERO)
+
+
+func test_one_who_is_hidden_inside_another_is_not_drawn() -> void:
+	var world: ThrongWorld = world_of(GAME + "units.barn = { footprint.radius = 2, places.bay.carry.hidden = true }")
+	var crowd: ThrongCrowd = crowd_of(world)
+	var flat: ThrongCrowd2D = add(ThrongCrowd2D.new(), {props = {cart = preload("res://art/gem.res")}}, world)
+	world.simulation.spawn("barn", 1, {position = Vector3(5, 0, 5)})
+	var cart: PackedInt64Array = world.simulation.spawn("cart", 1, {position = Vector3(1, 0, 1)})
+	var shown: Callable = func() -> Array:
+		run(world, 90)
+		crowd.refresh()
+		flat.refresh()
+		return [crowd.get_scene_of(cart[0]) != null, flat.drawn]
+	same(shown.call(), [true, 1])
+	world.claim(cart, "bay")
+	same(shown.call(), [false, 0])
+	world.simulation.leave_places(cart)
+	same(shown.call(), [true, 1])

@@ -122,9 +122,34 @@ func test_the_mouse_lays_a_wall_in_the_glade() -> void:
 	check(not game.world.simulation.is_walkable(point), "a wall")
 
 
+func test_a_click_follows_a_villager() -> void:
+	var game: Node = start("village")
+	var agent: int = game.world.simulation.get_agents_of("builder")[0]
+	game.camera.focus = game.world.simulation.get_agent(agent).position + Vector3.UP
+	await process_frame
+	await process_frame
+	var event: InputEventMouseButton = InputEventMouseButton.new()
+	event.button_index = MOUSE_BUTTON_LEFT
+	event.pressed = true
+	event.position = root.get_visible_rect().get_center()
+	root.push_input(event, true)
+	run(game.world, 10)
+	same(game.crowd.selection, [agent])
+	check("A builder with" in game.get_node("%Status").text, "words about it, but got " + game.get_node("%Status").text)
+
+
+func test_the_keys_steer_the_swarms_hero() -> void:
+	var game: Node = start("swarm")
+	Input.action_press("left")
+	run(game.world, 45)
+	Input.action_release("left")
+	var place: Vector3 = game.world.simulation.get_agent(game.hero).position
+	check(place.x < -3.0, "it to leave its ring, which starts to the right, but it is at %s" % place)
+
+
 func test_the_menu_starts_each_game_and_each_goes_back_to_it() -> void:
 	change_scene_to_file("res://menu/menu.tscn")
-	for sample: String in ["Strategy", "Horde", "Glade"]:
+	for sample: String in ["Strategy", "Horde", "Village", "Glade", "Swarm"]:
 		await scene_changed
 		current_scene.get_node("%" + sample).pressed.emit()
 		await scene_changed

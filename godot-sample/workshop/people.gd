@@ -33,6 +33,14 @@ static func healer() -> Builder:
 	return man
 
 
+static func villager() -> Builder:
+	var man: Builder = body("team", "skin")
+	man.box("head", "wood", Vector3(0, 0.24, 0), Vector3(0.34, 0.06, 0.34))
+	man.box("hand.r", "wood", Vector3(0, 0, 0.25), Vector3(0.04, 0.04, 0.7))
+	man.box("hand.r", "steel", Vector3(0, -0.07, 0.55), Vector3(0.03, 0.2, 0.12))
+	return man
+
+
 static func giant() -> Builder:
 	var man: Builder = body("stone", "stone")
 	man.box("spine", "stone", Vector3(0, 0.32, -0.02), Vector3(0.66, 0.32, 0.38))

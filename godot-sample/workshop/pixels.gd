@@ -51,6 +51,16 @@ static func tower() -> ImageTexture:
 	return ImageTexture.create_from_image(image)
 
 
+## A diamond, for a gem or a blade.
+static func diamond(half: int, color: Color) -> ImageTexture:
+	var image: Image = _blank(2 * half, 2 * half)
+	for row: int in 2 * half:
+		var reach: int = mini(row + 1, 2 * half - row)
+		image.fill_rect(Rect2i(half - reach, row, reach, 1), color)
+		image.fill_rect(Rect2i(half, row, reach, 1), color.darkened(0.3))
+	return ImageTexture.create_from_image(image)
+
+
 static func tile_set() -> TileSet:
 	var image: Image = _blank(SIDE * TILES.size(), SIDE)
 	var random: RandomNumberGenerator = RandomNumberGenerator.new()

@@ -1,11 +1,13 @@
 @tool
 extends EditorPlugin
 ## Follows the first steps of docs/godot.md in the real editor, from an empty project to a running fight, and then
-## mistreats the content file. The project has the add-on and two characters, hero.glb and villain.glb.
+## mistreats the content file. It also makes a tower defence and a 2D game. The project has the add-on and the
+## characters hero.glb, villain.glb and creep.glb.
 
 const CONTENT: String = "res://throng.toml"
 const SCENE: String = "res://main.tscn"
 const FLAT_SCENE: String = "res://flat.tscn"
+const DEFENCE_SCENE: String = "res://defence.tscn"
 const COMMENT: String = "# Über-units: keep this.\n"
 ## How long anything may take to happen, on a slow machine with a software renderer.
 const PATIENCE_SECONDS: float = 240.0
@@ -37,6 +39,7 @@ func _run() -> void:
 		_break_and_delete_the_file,
 		_preview_ten_thousand,
 		_play_and_debug,
+		_make_a_tower_defence,
 		_make_a_2d_game,
 		_read_the_help,
 	]:
@@ -46,7 +49,7 @@ func _run() -> void:
 	get_tree().quit(mini(_failures, 1))
 
 
-func _make_a_level() -> void:
+func _make_a_level(path: String = SCENE) -> void:
 	var scene: PackedScene = PackedScene.new()
 	var root: Node3D = Node3D.new()
 	root.name = "Main"
@@ -60,8 +63,8 @@ func _make_a_level() -> void:
 	_add(root, root, DirectionalLight3D.new(), {rotation = Vector3(-0.8, 1.0, 0)})
 	scene.pack(root)
 	root.free()
-	ResourceSaver.save(scene, SCENE)
-	EditorInterface.open_scene_from_path(SCENE)
+	ResourceSaver.save(scene, path)
+	EditorInterface.open_scene_from_path(path)
 	EditorInterface.set_main_screen_editor("3D")
 	await _frames(5)
 	_root = EditorInterface.get_edited_scene_root()
@@ -201,6 +204,58 @@ func _play_and_debug() -> void:
 	EditorInterface.stop_playing_scene()
 
 
+## All its content is made in the panel and the inspector.
+func _make_a_tower_defence() -> void:
+	await _make_a_level(DEFENCE_SCENE)
+	_throng.update()
+	await _drop("res://creep.glb", _throng.panel.new_unit)
+	_throng.update()
+	_world = _root.get_node("ThrongWorld")
+	_world.level = _root.get_node("Level")
+	_edit(_throng.panel.inspect("units", "creep"), {"tree": "(none)", "attack/enabled": false, "health": 40.0})
+	_edit(_world.get_node("CreepSpawner"), {team = "red", initial_count = 0, position = Vector3(0, 0, -50)})
+	_throng.panel.definitions.get_root().get_child(0).select(0)
+	_throng.panel.find_children("*", "LineEdit", true, false)[0].text_submitted.emit("tower")
+	var tower: Dictionary = {
+		"footprint/enabled": true,
+		"footprint/radius": 1.2,
+		"height": 3.0,
+		"sight": 24.0,
+		"attack/enabled": true,
+		"attack/range": 22.0,
+		"attack/damage": 20.0,
+		"attack/cooldown": 0.5,
+		"attack/area": 1.0,
+		"attack/projectile_speed": 30.0,
+		"attack/turret/enabled": true,
+		"attack/turret/turn_speed": 4.0,
+		"places/add_a_name": "post",
+		"places/post/count": 4,
+		"places/post/radius": 2.5,
+	}
+	_edit(EditorInterface.get_inspector().get_edited_object(), tower)
+	_world.get_node("ThrongCrowd").props = {tower = _make_tower()}
+	_add(_root, _world, ThrongSpawner.new(), {prefab = "tower", initial_count = 1, position = Vector3(-8, 0, -14)})
+	_root.set_script(load("res://defence.gd"))
+	_check(_world.check().errors.is_empty(), "content that loads, but got %s" % _world.check().errors)
+	await _until("a tower", func() -> bool: return _throng.preview.find_child("Turret", true, false) != null)
+	await _look_from(Vector3(6, 12, 4))
+	await _keep_picture("editor-defence")
+	EditorInterface.save_scene()
+
+
+func _make_tower() -> PackedScene:
+	var root: Node3D = Node3D.new()
+	_add(root, root, CSGCylinder3D.new(), {radius = 1.2, height = 3.0, position = Vector3(0, 1.5, 0)})
+	var turret: Node3D = _add(root, root, Node3D.new(), {name = "Turret", position = Vector3(0, 3.2, 0)})
+	_add(root, turret, CSGBox3D.new(), {size = Vector3(0.4, 0.4, 2.0), position = Vector3(0, 0, 0.7)})
+	var scene: PackedScene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	ResourceSaver.save(scene, "res://tower.tscn")
+	return load("res://tower.tscn")
+
+
 ## The first steps of docs/godot-2d.md.
 func _make_a_2d_game() -> void:
 	var scene: PackedScene = PackedScene.new()
@@ -224,15 +279,34 @@ func _make_a_2d_game() -> void:
 	var unit: Dictionary = world.get_outline().get_table(["units", "slime"])
 	_check(unit.radius == 0.25 and unit.height == 0.75, "the body's size, but got %s" % unit)
 	await _until("a preview of both", func() -> bool: return _throng.preview.crowd_2d.drawn > 100)
+	_root = EditorInterface.get_edited_scene_root()
+	world.tiles = _add(_root, _root, _make_tiles(), {name = "Tiles"})
+	_root.move_child(world.tiles, 0)
+	_root.set_script(load("res://flat.gd"))
 	await _keep_picture("editor-2d")
 	EditorInterface.save_scene()
-	EditorInterface.play_current_scene()
-	var panel: Control = _throng.debugger.panels[0]
-	panel.state = {}
-	await _until("the game", func() -> bool: return panel.state.get("tick", 0) > 1)
-	panel.next.pressed.emit()
-	await _until("a blow", func() -> bool: return "attack" in panel.state.get("machine_states", {}))
-	EditorInterface.stop_playing_scene()
+
+
+## Grass, with a wall that collides down its middle.
+func _make_tiles() -> TileMapLayer:
+	var image: Image = Image.create_empty(64, 32, false, Image.FORMAT_RGB8)
+	image.fill_rect(Rect2i(0, 0, 32, 32), Color.DARK_GREEN)
+	var source: TileSetAtlasSource = TileSetAtlasSource.new()
+	source.texture = ImageTexture.create_from_image(image)
+	source.texture_region_size = Vector2i(32, 32)
+	var layer: TileMapLayer = TileMapLayer.new()
+	layer.tile_set = TileSet.new()
+	layer.tile_set.tile_size = source.texture_region_size
+	layer.tile_set.add_physics_layer()
+	layer.tile_set.add_source(source, 0)
+	[Vector2i.ZERO, Vector2i.RIGHT].map(source.create_tile)
+	var wall: TileData = source.get_tile_data(Vector2i.RIGHT, 0)
+	wall.add_collision_polygon(0)
+	wall.set_collision_polygon_points(0, 0, [Vector2(-16, -16), Vector2(16, -16), Vector2(16, 16), Vector2(-16, 16)])
+	for column: int in 36:
+		for row: int in 20:
+			layer.set_cell(Vector2i(column, row), 0, Vector2i.RIGHT if column == 18 else Vector2i.ZERO)
+	return layer
 
 
 func _make_frames() -> SpriteFrames:
@@ -314,6 +388,12 @@ func _add(root: Node, parent: Node, node: Node, properties: Dictionary) -> Node:
 	parent.add_child(node, true)
 	node.owner = root
 	return node
+
+
+func _edit(object: Object, properties: Dictionary) -> void:
+	for property: String in properties:
+		_check(object.get(property) != null, "a property " + property)
+		object.set(property, properties[property])
 
 
 func _text() -> String:

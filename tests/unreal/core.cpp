@@ -454,6 +454,27 @@ void EachMachineHasAGroupAndBuildingsHaveOneThatFogHides() {
     CHECK(Packed.Pack(Own.Get(), 1) && Groups[0].Transforms.empty() && Groups[2].Transforms.empty());
 }
 
+void ATurretPointsAtItsTarget() {
+    Driver Own;
+    StartOn(Own, TwoFloors(), R"(teams = { a = {}, b = {} }
+        units.post = { speed = 0, health = 1e6 }
+        units.tank = { sight = 20, attack = { range = 15, turret = { turn_speed = 3 } } })");
+    auto Placement = throng::defaults(throng_placement_defaults);
+    Placement.position = {15, 0, 25};
+    CHECK(Own.Get().spawn("tank", 1, &Placement).code == THRONG_OK);
+    Placement.position = {21, 0, 17};
+    Placement.team = 1;
+    CHECK(Own.Get().spawn("post", 1, &Placement).code == THRONG_OK);
+    for (int Tick = 0; Tick < 60; ++Tick) Own.Step();
+    throng::Content Content;
+    Instances<Transform> Packed;
+    OK(throng_world_content(Own.Get(), Content.out()));
+    CHECK(Packed.Start(Content) && Packed.AddGroup(Content, {1}, 30));
+    Packed.Groups[0].bAims = true;
+    OK(Packed.Pack(Own.Get(), 1).code);
+    CHECK(Near(Rotate(Packed.Groups[0].Transforms.at(0).Turn, {1, 0, 0}), {-0.8, -0.6, 0}));
+}
+
 }  // namespace
 
 int main(int, char** Arguments) {
@@ -475,5 +496,6 @@ int main(int, char** Arguments) {
     AStyleReachesItsInstanceItsRingAndItsBar();
     TheDeadOutlastTheirAgentsAndThenSink();
     AMissilePointsAlongItsFlight();
+    ATurretPointsAtItsTarget();
     AMissingOrWrongLibraryIsExplained(Arguments[1]);
 }

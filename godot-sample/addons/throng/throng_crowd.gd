@@ -35,7 +35,8 @@ const MOST_PARTS: int = 24
 ## Draws only these unit types. All that are animated, if this is empty.
 @export var units: PackedStringArray = []
 ## For the name of a unit type that has no machine, such as a wall or a cart, the [Mesh] to draw it with, or a
-## [PackedScene] of which each agent gets a copy.
+## [PackedScene] of which each agent gets a copy. In that, a node named [code]Turret[/code] turns with the first turret,
+## and one named such as [code]Turret_ballista[/code] with that attack's.
 @export var props: Dictionary = {}
 ## How finely clips are baked.
 @export_range(5, 120) var frames_per_second: int = 30

@@ -388,6 +388,12 @@ func guard(who: PackedInt64Array, ward: int, distance: float = 2.0, options: Dic
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.guard(who, ward, distance, tagged))
 
 
+## Sends each agent to the nearest free place of this name: one of [param of], or with 0 anyone's. It keeps that until it
+## is sent somewhere else.
+func claim(who: PackedInt64Array, place: String, of: int = 0, options: Dictionary = {}) -> ThrongTask:
+	return _order(options, func(tagged: Dictionary) -> int: return simulation.claim(who, place, of, tagged))
+
+
 ## Sends agents after a target with the attack of this name. [param options] may also have [code]once[/code].
 func attack(who: PackedInt64Array, target: int, attack_name: String, options: Dictionary = {}) -> ThrongTask:
 	var once: bool = options.get("once", false)

@@ -2,6 +2,8 @@ extends RefCounted
 ## Follows one agent, and describes it for the debugger's panel.
 
 const MOST_TRANSITIONS: int = 12
+## By the status of a place.
+const PLACE_WORDS: PackedStringArray = ["", "on its way to", "queuing for", "at", "aboard, at"]
 
 var agent: int
 
@@ -45,7 +47,7 @@ func describe() -> Dictionary:
 		{
 			States = states.map(_describe_state),
 			Transitions = _describe_transitions(),
-			Orders = _describe_orders(own),
+			Orders = _describe_orders(own) + _describe_place(),
 			Effects = simulation.get_effects(agent).map(_describe_effect),
 			Variables = tree.get("variables", {}).keys().map(_describe_variable),
 			Crossfades = _describe_stacks(layers),
@@ -101,6 +103,13 @@ func _describe_orders(own: Dictionary) -> Array:
 		for task: Dictionary in tasks.filter(func(other: Dictionary) -> bool: return other.id == id):
 			rows.append([task.kind if id == own.task else "then " + task.kind, "task %d %s" % [id, task.template]])
 	return rows
+
+
+func _describe_place() -> Array:
+	var place: Dictionary = _world.simulation.read_places([agent])
+	if place.owner[0] == 0:
+		return []
+	return [[PLACE_WORDS[place.status[0]], "%s %d of agent %d" % [place.name[0], place.number[0], place.owner[0]]]]
 
 
 func _describe_stacks(layers: Array) -> Array:

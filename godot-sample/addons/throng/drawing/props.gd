@@ -13,6 +13,7 @@ const Records: GDScript = preload("records.gd")
 const Rig: GDScript = preload("rig.gd")
 const Sightings: GDScript = preload("sightings.gd")
 const Styles: GDScript = preload("styles.gd")
+const Turrets: GDScript = preload("turrets.gd")
 const WHITE: int = 0xffffff
 ## Holds all the props of a level.
 const EVERYWHERE: AABB = AABB(-1e5 * Vector3.ONE, 2e5 * Vector3.ONE)
@@ -29,6 +30,7 @@ var _scene: PackedScene
 var _holders: Dictionary = {}
 ## By agent, the material that tints its scene, while it has a tint.
 var _tints: Dictionary = {}
+var _turrets: Turrets = Turrets.new()
 
 
 ## [param shape] is a [Mesh] or a [PackedScene].
@@ -43,7 +45,8 @@ func _init(unit: int, shape: Resource) -> void:
 func update(world: ThrongWorld, styles: Styles, seen_by: int, has_marks: bool) -> void:
 	var alpha: float = clampf(world.alpha, 0.0, 1.0)
 	var agents: PackedInt64Array = sightings.find(world, seen_by)
-	var texels: PackedByteArray = styles.list.get_prop_texels(agents, alpha)
+	var is_plain: bool = _scene == null and not (has_marks or styles.has_tints or styles.has_scales)
+	var texels: PackedByteArray = PackedByteArray() if is_plain else styles.list.get_prop_texels(agents, alpha)
 	if has_marks or styles.has_tints:
 		Records.upload(texels, records)
 	marks.visible = false
@@ -51,6 +54,7 @@ func update(world: ThrongWorld, styles: Styles, seen_by: int, has_marks: bool) -
 		marks.draw_records(0, agents.size(), EVERYWHERE)
 	if _scene != null:
 		_update_scenes(agents, texels)
+		_turrets.aim(world.simulation, alpha)
 		return
 	if styles.has_scales:
 		_copies.show_transforms(Records.get_transforms(texels, agents.size()))
@@ -95,6 +99,7 @@ func _add(agent: int, place: Transform3D) -> void:
 	holder.transform = place
 	holder.add_child(_scene.instantiate())
 	_holders[agent] = holder
+	_turrets.add(agent, holder)
 	add_child(holder)
 
 
@@ -102,6 +107,7 @@ func _remove(agent: int) -> void:
 	var holder: Node3D = _holders.get(agent)
 	var scene: Node = get_scene_of(agent)
 	_tint(agent, 0, false)
+	_turrets.remove(agent)
 	if _holders.erase(agent):
 		removed.emit(agent, scene)
 		holder.hide()

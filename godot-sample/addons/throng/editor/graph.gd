@@ -62,6 +62,8 @@ func show_tree(tree: Dictionary) -> void:
 	for state: Dictionary in [tree.merged({name = ROOT}, true)] + _tables(tree, "states"):
 		var own: String = str(state.get("name"))
 		var tasks: Array = _tables(state, "tasks").map(func(task: Dictionary) -> String: return str(task.get("task")))
+		if state.has("tree"):
+			tasks.append("tree %s" % state.tree)
 		states[own] = {parent = str(state.get("parent", ROOT)) if own != ROOT else "", note = ", ".join(tasks)}
 		for transition: Dictionary in _tables(state, "transitions"):
 			_add_transition(own, transition)

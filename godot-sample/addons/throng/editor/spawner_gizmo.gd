@@ -1,11 +1,13 @@
 @tool
 extends EditorNode3DGizmoPlugin
-## Draws a spawner's block, with handles for its width, its count and its spacing, and its unit's ranges.
+## Draws a spawner's block, with handles for its width, its count and its spacing, and its unit's ranges and places.
 
 const Outline: GDScript = preload("../content/outline.gd")
 ## What each handle sets.
 const HANDLES: PackedStringArray = ["columns", "initial_count", "spacing"]
 const SEGMENTS: int = 48
+## Metres.
+const PLACE_RADIUS: float = 0.3
 ## Metres over the ground.
 const LIFT: Vector3 = Vector3(0, 0.05, 0)
 
@@ -17,6 +19,7 @@ func _init(history: EditorUndoRedoManager = null) -> void:
 	create_material("block", Color(1.0, 0.85, 0.3))
 	create_material("sight", Color(0.5, 0.8, 1.0))
 	create_material("range", Color(1.0, 0.35, 0.3))
+	create_material("place", Color(0.4, 1.0, 0.5))
 	create_handle_material("handles")
 
 
@@ -42,6 +45,7 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	gizmo.add_lines(lines, get_material("block", gizmo))
 	gizmo.add_collision_segments(lines)
 	_add_ranges(gizmo, spawner)
+	_add_places(gizmo, spawner)
 	if spawner is not ThrongAgent:
 		var handles: PackedVector3Array = [Vector3(side, 0, front), Vector3(0, 0, back), Vector3(side, 0, back)]
 		gizmo.add_handles(handles, get_material("handles", gizmo), [])
@@ -94,6 +98,22 @@ func _add_ranges(gizmo: EditorNode3DGizmo, spawner: ThrongSpawner) -> void:
 		for limit: float in [_number(spawner, attack + ["range"]), _number(spawner, attack + ["min_range"])]:
 			if limit > 0.0:
 				gizmo.add_lines(_circle(radius + limit), get_material("range", gizmo))
+
+
+## Those that the content puts at points or in a ring. The simulation lays out the others.
+func _add_places(gizmo: EditorNode3DGizmo, spawner: ThrongSpawner) -> void:
+	var places: Variant = _find(spawner, ["places"])
+	for place: String in places if places is Dictionary else {}:
+		var radius: float = _number(spawner, ["places", place, "radius"])
+		var lines: PackedVector3Array = _circle(radius) if radius > 0.0 else PackedVector3Array()
+		var points: Variant = _find(spawner, ["places", place, "at"])
+		for index: int in points.size() if points is Array else 0:
+			var point: Vector3 = Vector3.ZERO
+			for axis: int in 3:
+				point[axis] = _number(spawner, ["places", place, "at", index, axis])
+			lines += Transform3D(Basis.IDENTITY, point) * _circle(PLACE_RADIUS)
+		if not lines.is_empty():
+			gizmo.add_lines(lines, get_material("place", gizmo))
 
 
 ## What a spawner's unit type has at a path of keys.

@@ -58,14 +58,8 @@ void UThrongCrowdComponent::Prepare(throng_content Content, const TArray<TObject
     const TArray<TObjectPtr<UThrongModel>> Only = {Model};
     for (const std::vector<uint32_t>& Sharing : Tu::ByMachine(Content, Wanted))
         AddMachine(Content, Sharing, Model == nullptr ? Started : Only);
-    for (const auto& Pair : Props) {
-        uint32_t Unit = 0;
-        if (Pair.Value == nullptr) {
-            UE_LOG(LogThrong, Error, TEXT("%s has no mesh for the prop %s"), *GetPathName(), *Pair.Key);
-        } else if (throng_content_find_unit(Content, Tu::Utf8(Pair.Key).c_str(), &Unit) == THRONG_OK) {
-            AddPart(Content, {Unit}, nullptr, Pair.Value);
-        }
-    }
+    AddProps(Content, Props, false);
+    AddProps(Content, Turrets, true);
     if (Parts.Num() == 0 && MissileMesh == nullptr) {
         UE_LOG(LogThrong, Error, TEXT("%s has no unit type to draw"), *GetPathName());
     }
@@ -93,6 +87,23 @@ void UThrongCrowdComponent::AddMachine(throng_content Content, const std::vector
     if (Model == nullptr || Units.Num() > 0) {
         UE_LOG(LogThrong, Error, TEXT("%s has neither a model nor a mesh for the unit type %s"), *GetPathName(),
                *ThrongUnitName(Content, Sharing.front()));
+    }
+}
+
+void UThrongCrowdComponent::AddProps(throng_content Content, const TMap<FString, TObjectPtr<UStaticMesh>>& Meshes,
+                                     bool bAims) {
+    for (const auto& Pair : Meshes) {
+        uint32_t Index = 0;
+        throng_unit_info Unit{};
+        if (throng_content_find_unit(Content, Tu::Utf8(Pair.Key).c_str(), &Index) != THRONG_OK) continue;
+        throng_content_unit(Content, Index, &Unit, sizeof Unit);
+        if (Pair.Value == nullptr || Unit.animated) {
+            UE_LOG(LogThrong, Error, TEXT("%s: the prop %s needs a mesh, and a unit type with no machine"),
+                   *GetPathName(), *Pair.Key);
+            continue;
+        }
+        AddPart(Content, {Index}, nullptr, Pair.Value);
+        Packed.Groups.back().bAims = bAims;
     }
 }
 

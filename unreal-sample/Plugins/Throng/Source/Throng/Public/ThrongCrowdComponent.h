@@ -34,6 +34,9 @@ public:
     // For the name of a unit type that has no machine, such as a wall, the mesh to draw it with.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     TMap<FString, TObjectPtr<UStaticMesh>> Props;
+    // For the name of such a unit type, a second mesh, which turns about its origin with the first turret.
+    UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
+    TMap<FString, TObjectPtr<UStaticMesh>> Turrets;
     // A bit for each team to draw.
     UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Throng")
     int32 Teams = -1;
@@ -106,6 +109,7 @@ private:
     void Prepare(throng_content Content, const TArray<TObjectPtr<UThrongModel>>& Started);
     void AddMachine(throng_content Content, const std::vector<uint32_t>& Sharing,
                     const TArray<TObjectPtr<UThrongModel>>& Models);
+    void AddProps(throng_content Content, const TMap<FString, TObjectPtr<UStaticMesh>>& Meshes, bool bAims);
     void AddPart(throng_content Content, const std::vector<uint32_t>& Sharing, UThrongModel* Own, UStaticMesh* Mesh);
     void RemoveParts();
 

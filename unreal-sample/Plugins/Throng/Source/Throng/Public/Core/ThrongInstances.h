@@ -62,6 +62,8 @@ public:
         // THRONG_POSE_LOCAL, for all joints. Only a group that has it sets agents apart.
         Plan Locals;
         size_t BoneCount = 0;
+        // Whether it draws its agents' first turrets, and not their bodies. They must have no machine.
+        bool bAims = false;
 
         std::vector<Transform> Transforms;
         std::vector<float> CustomData;
@@ -155,7 +157,7 @@ public:
         if (!Done) return Done;
         SetNearestApart();
         for (const Seen& Agent : Found) {
-            Marked.Add(*Agent.Record, *Agent.Look, Viewer);
+            if (!Agent.Owner->bAims) Marked.Add(*Agent.Record, *Agent.Look, Viewer);
             if (Agent.bIsNear) {
                 Agent.Owner->Near.push_back(Agent.Id);
                 Agent.Owner->NearTransforms.push_back(Place(Agent));
@@ -224,10 +226,21 @@ private:
             Owners.resize(Agents.size(), &Own);
         }
         Props.resize(Agents.size());
-        const Status Done =
+        Status Done =
             throng_draw_list_props(List, From, Agents.data(), Agents.size(), Alpha, Props.data(), Props.size());
-        for (size_t At = 0; Done && At < Props.size(); ++At)
+        for (size_t At = 0; Done && At < Props.size(); ++At) {
+            if (Owners[At]->bAims) Done = Aim(From, Agents[At], Alpha, Props[At].record);
             Take({Owners[At], Agents[At], &Props[At].record, &Props[At].record, &Props[At].look});
+        }
+        return Done;
+    }
+
+    static Status Aim(World& From, throng_entity Agent, float Alpha, throng_record& Record) {
+        throng_turret Turret{};
+        const Status Done = throng_world_read_turrets(From, &Agent, 1, "", Alpha, &Turret, sizeof Turret);
+        const float Yaw = std::atan2(Record.facing[0], Record.facing[1]) + Turret.yaw;
+        Record.facing[0] = std::sin(Yaw);
+        Record.facing[1] = std::cos(Yaw);
         return Done;
     }
 
