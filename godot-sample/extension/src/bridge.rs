@@ -241,7 +241,8 @@ macro_rules! packed {
 packed!(
     bool as u8, u8 as u8, u16 as i32, i32 as i32, u32 as i32, i64 as i64, f32 as f32, f64 as f64, Vector3 as Vector3,
     GString as GString;
-    Variant, VarArray, VarDictionary, PackedByteArray, PackedInt32Array, PackedInt64Array, PackedFloat32Array, PackedStringArray
+    Variant, VarArray, VarDictionary, PackedByteArray, PackedInt32Array, PackedInt64Array, PackedFloat32Array,
+    PackedVector3Array, PackedStringArray
 );
 
 pub fn pack<T: Item>(items: impl IntoIterator<Item = T>) -> T::List {
