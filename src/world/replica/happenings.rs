@@ -130,6 +130,7 @@ impl Watch {
             | EventKind::EffectEnd
             | EventKind::Death
             | EventKind::Removed
+            | EventKind::Became
             | EventKind::LinkStart
             | EventKind::LinkEnd => return self.note_public_event(world, event, feeds),
             // A client's own machines fire the first. The others are for the server's rules.

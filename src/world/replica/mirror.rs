@@ -199,7 +199,7 @@ impl Mirror {
         let mut events = std::mem::take(&mut simulation.state.pending);
         self.play_events(simulation, frame, &mut events);
         follow::advance(&self.content, &mut simulation.state.crowd, &mut drawing.trails, &mut self.reports);
-        self.reports.flush(&self.content.names, &mut events);
+        self.reports.flush(&self.content.names, &simulation.state.crowd.agents, &mut events);
         simulation.state.pending = stepper.show_events(events);
 
         let newcomers = if is_last { self.change_agents(simulation, frame) } else { Vec::new() };
