@@ -20,6 +20,7 @@ func test_two_thin_clients_fight_the_horde_over_a_bad_line() -> void:
 	else:
 		await _play(game)
 	same(_reason, "the server left")
+	await process_frame
 	game.free()
 
 

@@ -3,6 +3,8 @@
 class_name ThrongAgent
 extends ThrongSpawner
 ## Makes a character that you move an agent, which the crowd avoids, chases and hurts. Put it under that character.
+##
+## On a client of a [ThrongServer] it moves nothing: tell the server where the character is with a custom command.
 
 ## Its agent lost health.
 signal damaged(amount: float, attacker: int)
@@ -59,7 +61,7 @@ func _on_spawned(agents: PackedInt64Array) -> void:
 
 
 func _on_ticking() -> void:
-	if is_inside_tree() and get_state().get("ticket") == ticket:
+	if is_inside_tree() and get_state().get("ticket") == ticket and not get_simulation().is_client():
 		placing.emit()
 		get_simulation().set_positions([agent], [global_position], [global_rotation.y])
 

@@ -388,8 +388,8 @@ func guard(who: PackedInt64Array, ward: int, distance: float = 2.0, options: Dic
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.guard(who, ward, distance, tagged))
 
 
-## Sends each agent to the nearest free place of this name: one of [param of], or with 0 anyone's. It keeps that until it
-## is sent somewhere else.
+## Sends each agent to the nearest free place of this name: one of [param of], or with 0 anyone's. It keeps that until
+## it is sent somewhere else.
 func claim(who: PackedInt64Array, place: String, of: int = 0, options: Dictionary = {}) -> ThrongTask:
 	return _order(options, func(tagged: Dictionary) -> int: return simulation.claim(who, place, of, tagged))
 
