@@ -1516,7 +1516,7 @@ typedef struct throng_viewpoint {
     size_t most_agents;
     // Whether the centre stays as it is set here, wherever the client asks to look.
     bool fixed;
-    // Whether it sees through the fog of war, as a spectator may.
+    // Whether it sees through the fog of war and into every carrier, as a spectator may.
     bool ignores_fog;
 } throng_viewpoint;
 

@@ -1186,7 +1186,7 @@ mod ffi {
         most_agents: usize,
         /// Whether the centre stays as it is set here, wherever the client asks to look.
         fixed: bool,
-        /// Whether it sees through the fog of war, as a spectator may.
+        /// Whether it sees through the fog of war and into every carrier, as a spectator may.
         ignores_fog: bool,
     }
 

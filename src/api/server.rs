@@ -50,7 +50,7 @@ pub struct throng_viewpoint {
     pub most_agents: usize,
     /// Whether the centre stays as it is set here, wherever the client asks to look.
     pub fixed: bool,
-    /// Whether it sees through the fog of war, as a spectator may.
+    /// Whether it sees through the fog of war and into every carrier, as a spectator may.
     pub ignores_fog: bool,
 }
 

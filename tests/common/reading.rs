@@ -19,6 +19,8 @@ fn read_agent(world: &World, agent: EntityId) {
         assert_finite(stat, &[world.stat(agent, stat).unwrap()]);
     }
     assert_finite("an effect", &Vec::from_iter(world.effects(agent).unwrap().filter_map(|own| own.seconds_left)));
+    world.place(agent).unwrap();
+    assert_finite("a turret", &Vec::from_iter(world.turret(agent, "", 0.5).map(|turret| turret.yaw)));
     world.tree_status(agent).unwrap();
     world.queue(agent).unwrap().for_each(drop);
 }

@@ -58,7 +58,12 @@ fn no_kept_input_panics() {
 /// Checksums keep a line's faults from getting this far, so these are the frames of a faulty or hostile server.
 #[test]
 fn a_frame_with_any_byte_changed_is_refused_or_leaves_a_sound_world() {
-    let target = fuzz::TARGETS.iter().find(|target| target.name == "frames").unwrap();
+    change_each_byte("frames");
+    change_each_byte("loads");
+}
+
+fn change_each_byte(name: &str) {
+    let target = fuzz::TARGETS.iter().find(|target| target.name == name).unwrap();
     let seed = (target.seeds)().remove(0);
     let (mut refused, mut panicked) = (0, Vec::new());
     for at in 0..seed.len() {

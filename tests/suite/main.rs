@@ -69,6 +69,7 @@ mod riding;
 mod rights;
 mod routes;
 mod rules;
+mod served_places;
 mod server;
 mod sessions;
 mod shots;

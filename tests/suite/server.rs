@@ -104,7 +104,7 @@ fn skirmish() -> World {
 }
 
 /// One client talks to a server for each world, and hears the first. Returns what each has sent, and the client's world.
-fn overhear(mut worlds: Vec<World>, mut orders: impl FnMut(u32) -> Vec<Command>) -> (Vec<Vec<Vec<u8>>>, World) {
+pub fn overhear(mut worlds: Vec<World>, mut orders: impl FnMut(u32) -> Vec<Command>) -> (Vec<Vec<Vec<u8>>>, World) {
     let mut servers = Vec::from_iter(worlds.iter_mut().map(|own| Server::new(own, Default::default()).unwrap()));
     let mut shown = world(worlds[0].content());
     let mut client = Client::new(&mut shown, Default::default()).unwrap();

@@ -5,8 +5,11 @@ use super::frame::{Aim, Frame, LONGEST_FRAME, Other, PACKED_KINDS, Part, Rest, o
 use super::happenings::Happenings;
 use super::outfit::{Gauges, Outfit};
 use super::rewind::{History, Sighting};
+use super::seat::{self, Seat};
+use super::stocks::ToldStocks;
 use super::things;
-use super::track::{self, HEADING_TOLERANCE, Track};
+use super::track::{self, CARRIER_HEADING_TOLERANCE, HEADING_TOLERANCE, Track};
+use super::turrets::ToldTurrets;
 use super::view::Sight;
 use crate::agents::FightFlags;
 use crate::column::{AHEAD, fetch};
@@ -32,7 +35,7 @@ enum Standing {
     Stays,
     /// It has left the view, or the world.
     Leaves,
-    /// It has gone into the fog, so what it has done since the last frame is not told either.
+    /// It has gone into the fog or into a stranger's carrier, so what it has done since the last frame is not told either.
     Hides,
 }
 
@@ -51,11 +54,16 @@ struct Known {
     target: EntityId,
     outfit: u64,
     gauges: SmallVec<[f32; 2]>,
+    turrets: ToldTurrets,
 }
 
 impl Known {
     fn is_in_view(&self) -> bool {
         matches!(self.standing, Standing::Arrives | Standing::Stays)
+    }
+
+    fn sighting(&self) -> Sighting {
+        Sighting { agent: self.id, point: self.track.point(), facing: self.facing }
     }
 }
 
@@ -79,6 +87,7 @@ pub(super) struct Feed {
     things: things::Told,
     teams: Option<u32>,
     fog: Picture,
+    stocks: ToldStocks,
     /// What the last frame came to.
     pub bytes: Vec<u8>,
     pub left: Vec<EntityId>,
@@ -135,8 +144,11 @@ impl Feed {
             self.orders.clear();
             self.orders.extend(self.cast.iter().map(|own| order_of(own.id)));
         }
-        let sighting = |own: &Known| Sighting { agent: own.id, point: own.track.point(), facing: own.facing };
-        self.history.add(now, self.frame.ticks, source.content.tick_rate, self.cast.iter().map(sighting));
+        let has_places = !source.content.rulebook.places.is_empty();
+        let told = |agent| number_of(&self.orders, agent).map(|number| self.cast[number as usize].sighting());
+        let shown = |own: Sighting| if has_places { seat::shown(sight, own, &told) } else { own };
+        let sightings = self.cast.iter().map(Known::sighting).map(shown);
+        self.history.add(now, self.frame.ticks, source.content.tick_rate, sightings);
         self.tick = Some(now);
     }
 
@@ -181,6 +193,12 @@ impl Feed {
         number_of(&self.orders, agent).filter(|&number| self.cast[number as usize].standing != Standing::Hides)
     }
 
+    /// An agent's number, if the client still has it when the frame has ended.
+    #[inline]
+    fn find_in_view(&self, agent: EntityId) -> Option<u32> {
+        number_of(&self.orders, agent).filter(|&number| self.cast[number as usize].is_in_view())
+    }
+
     fn if_known(&self, agent: EntityId) -> EntityId {
         self.find(agent).map_or(EntityId::NONE, |_| agent)
     }
@@ -202,7 +220,7 @@ impl Feed {
             if is_as_told && (has_same_cast || !self.left.contains(&own.target)) {
                 continue;
             }
-            let target = self.find(fight.target).filter(|&target| self.cast[target as usize].is_in_view());
+            let target = self.find_in_view(fight.target);
             let now = target.map_or((EntityId::NONE, false), |_| (fight.target, is_in_range));
             let own = &mut self.cast[number];
             if (own.target, own.in_range) != now {
@@ -242,6 +260,8 @@ impl Feed {
                 topics.insert(at, (topic, Vec::with_capacity(cast as usize / 4)));
                 at
             });
+            // The client's agent has its new type only as the frame ends.
+            let tick = if kind == EventKind::Became { now } else { tick };
             topics[at].1.push((offset(tick) * cast + number, Part { other, detail: item.detail, value }));
         }
         self.frame.events.iter_mut().for_each(|(_, parts)| parts.sort_by_key(|part| part.0));
@@ -260,13 +280,16 @@ impl Feed {
     fn write_agents(&mut self, source: &Source, sight: &Sight) {
         let (state, ticks, skips) = (sight.state, self.frame.ticks, self.tick.is_none());
         let (last_moments, told_cues) = ((ticks - 1) * self.frame.cast, self.frame.cues.len());
+        let has_places = !source.content.rulebook.places.is_empty();
         for number in 0..self.frame.cast {
-            let (own, frame) = (&mut self.cast[number as usize], &mut self.frame);
-            if !own.is_in_view() {
+            if !self.cast[number as usize].is_in_view() {
                 continue;
             }
-            let slot = own.id.slot();
+            let slot = self.cast[number as usize].id.slot();
+            let seat = has_places.then(|| Seat::of(sight, slot, |owner| self.find_in_view(owner).is_some())).flatten();
+            let (own, frame) = (&mut self.cast[number as usize], &mut self.frame);
             let (vitals, body) = (&state.crowd.agents.vitals[slot], &state.crowd.agents.bodies[slot]);
+            let unit = sight.cx.unit(vitals);
             let is_new = own.standing == Standing::Arrives || own.unit != vitals.unit;
             own.unit = vitals.unit;
 
@@ -278,13 +301,13 @@ impl Feed {
                 own.track.correct(correction);
                 frame.corrections.push((number, correction));
             }
-            if own.facing.dot(body.facing) < HEADING_TOLERANCE {
+            if own.facing.dot(body.facing) < if unit.carries { CARRIER_HEADING_TOLERANCE } else { HEADING_TOLERANCE } {
                 let heading = track::heading_of(body.facing);
                 own.facing = track::facing_of(heading);
                 frame.headings.push((number, heading));
             }
             if own.health != vitals.health || is_new {
-                let full = sight.cx.unit(vitals).max_health;
+                let full = unit.max_health;
                 let is_at_an_end = vitals.health == 0.0 || vitals.health == full || own.health == 0.0;
                 let is_off = is_at_an_end || (own.health - vitals.health).abs() > HEALTH_TOLERANCE * full;
                 if is_new || (is_off && own.health != rounded(vitals.health)) {
@@ -292,7 +315,7 @@ impl Feed {
                     frame.healths.push((number, own.health));
                 }
             }
-            let mark = Outfit::mark(source.content, state, source.shared, slot);
+            let mark = Outfit::mark(source.content, state, source.shared, slot, seat);
             let is_refitted = std::mem::replace(&mut own.outfit, mark) != mark || is_new;
             let gauges = &source.gauges[usize::from(vitals.unit)];
             if is_refitted || !gauges.are_steady {
@@ -310,8 +333,11 @@ impl Feed {
                 frame.cues.extend(layers.map(|layer| (last_moments + number, cue(layer))));
             }
             if is_refitted {
-                let outfit = Outfit::of(source.content, state, source.shared, slot, |agent| self.if_known(agent));
+                let outfit = Outfit::of(source.content, state, source.shared, slot, seat, |agent| self.if_known(agent));
                 self.frame.rest.outfits.push((number, outfit));
+            }
+            if unit.combatant.turrets > 0 {
+                self.write_turrets(sight, number, is_new);
             }
         }
         if self.frame.cues.len() > told_cues {
@@ -319,11 +345,22 @@ impl Feed {
         }
     }
 
+    fn write_turrets(&mut self, sight: &Sight, number: u32, is_new: bool) {
+        let own = &mut self.cast[number as usize];
+        let turrets = sight.state.crowd.agents.turrets.row(own.id.slot());
+        let mut told = if is_new { ToldTurrets::default() } else { std::mem::take(&mut own.turrets) };
+        let mut list = std::mem::take(&mut self.frame.turrets);
+        told.update(number, turrets, |target| self.find_in_view(target), &mut list);
+        self.frame.turrets = list;
+        self.cast[number as usize].turrets = told;
+    }
+
     fn write_surroundings(&mut self, sight: &Sight) {
         let (mut things, mut rest) = (std::mem::take(&mut self.things), std::mem::take(&mut self.frame.rest));
         things.update(sight, |agent| self.find(agent), self.tick.is_none(), &mut rest);
         self.things = things;
         self.write_fog(sight, &mut rest);
+        self.stocks.update(sight, &mut rest.stocks);
         self.frame.rest = rest;
     }
 

@@ -7,6 +7,7 @@ use super::bits::{Reader, Writer};
 use super::outfit::Outfit;
 use super::things::Thing;
 use super::track::{Correction, HEADING_BITS};
+use super::turrets::TurretAim;
 use crate::error::{ensure, error};
 use crate::machine::{Cue, Entrance};
 use crate::{EntityId, EventKind, Result, limits};
@@ -18,7 +19,7 @@ use serde_bytes::ByteBuf;
 pub(crate) const LONGEST_FRAME: u32 = 64;
 
 /// The kinds of event that are packed in bits, in the order in which a tick lists them.
-pub(super) const PACKED_KINDS: [EventKind; 9] = [
+pub(super) const PACKED_KINDS: [EventKind; 10] = [
     EventKind::Tree,
     EventKind::Attack,
     EventKind::Launch,
@@ -28,6 +29,7 @@ pub(super) const PACKED_KINDS: [EventKind; 9] = [
     EventKind::EffectEnd,
     EventKind::Death,
     EventKind::Removed,
+    EventKind::Became,
 ];
 
 /// Sorts agents as a cast has them.
@@ -48,6 +50,7 @@ pub(super) struct Frame {
     pub corrections: Sparse<Correction>,
     pub headings: Sparse<u8>,
     pub aims: Sparse<Aim>,
+    pub turrets: Sparse<TurretAim>,
     pub healths: Sparse<f32>,
     /// Each is one of an agent's [`Gauges`](super::outfit::Gauges), by its place among those.
     pub gauges: Sparse<(u32, f32)>,
@@ -101,6 +104,8 @@ pub(super) struct Rest {
     pub teams: Option<u32>,
     /// The gaps between the cells of the fog that have changed.
     pub fog: [Vec<u32>; 2],
+    /// Each is numbered as in the rulebook.
+    pub stocks: Sparse<f32>,
 }
 
 /// An event that is spelt out.
@@ -125,9 +130,9 @@ pub(super) struct NoticeItem {
 
 impl Rest {
     fn is_empty(&self) -> bool {
-        let Self { skips_to, arrivals, outfits, gone_things, things, notices, scenery, teams, fog } = self;
+        let Self { skips_to, arrivals, outfits, gone_things, things, notices, scenery, teams, fog, stocks } = self;
         let lists = arrivals.len() + outfits.len() + gone_things.len() + things.len() + notices.len() + scenery.len();
-        lists + fog[0].len() + fog[1].len() == 0 && skips_to.is_none() && teams.is_none()
+        lists + stocks.len() + fog[0].len() + fog[1].len() == 0 && skips_to.is_none() && teams.is_none()
     }
 }
 
@@ -197,12 +202,25 @@ fn read_cue(from: &mut Reader) -> Result<Cue> {
 impl Frame {
     /// Keeps the memory of its lists.
     pub fn clear(&mut self) {
-        let Self { ticks: _, cast: _, leavers, corrections, headings, aims, healths, gauges, cues, events, rest } =
-            self;
+        let Self {
+            ticks: _,
+            cast: _,
+            leavers,
+            corrections,
+            headings,
+            aims,
+            turrets,
+            healths,
+            gauges,
+            cues,
+            events,
+            rest,
+        } = self;
         leavers.clear();
         corrections.clear();
         headings.clear();
         aims.clear();
+        turrets.clear();
         healths.clear();
         gauges.clear();
         cues.clear();
@@ -229,6 +247,12 @@ impl Frame {
         write_list(out, &self.headings, cast, |out, &heading| out.put(heading.into(), HEADING_BITS));
         write_list(out, &self.aims, cast, |out, aim| {
             out.flag(aim.in_range);
+            out.flag(aim.target.is_some());
+            aim.target.into_iter().for_each(|target| out.put(target, agent_bits));
+        });
+        write_list(out, &self.turrets, cast, |out, aim| {
+            out.unsigned(aim.turret, 0);
+            out.put(aim.turn.into(), u8::BITS);
             out.flag(aim.target.is_some());
             aim.target.into_iter().for_each(|target| out.put(target, agent_bits));
         });
@@ -282,6 +306,11 @@ impl Frame {
         frame.headings = read_list(from, cast, |from| Ok(from.take(HEADING_BITS)? as u8))?;
         frame.aims = read_list(from, cast, |from| {
             Ok(Aim { in_range: from.flag()?, target: from.flag()?.then(|| read_agent(from)).transpose()? })
+        })?;
+        frame.turrets = read_list(from, cast, |from| {
+            let turret = from.unsigned(0)?;
+            let turn = from.take(u8::BITS)? as u8;
+            Ok(TurretAim { turret, turn, target: from.flag()?.then(|| read_agent(from)).transpose()? })
         })?;
         frame.healths = read_list(from, cast, |from| from.float())?;
         frame.gauges = read_list(from, cast, |from| Ok((from.unsigned(1)?, from.float()?)))?;

@@ -5,11 +5,11 @@
 
 use super::feed::health_after;
 use super::frame::{Frame, Other, PACKED_KINDS, Sparse, order_of};
-use super::outfit::Gauges;
+use super::outfit::{self, Gauges};
 use super::rewind::Sighting;
-use super::scenery;
 use super::things::Shown;
 use super::track::{self, Track};
+use super::{scenery, seat, stocks, turrets};
 use crate::agents::{FightFlags, Reports, VitalFlags};
 use crate::animation::follow;
 use crate::combat::fog::Picture;
@@ -32,13 +32,21 @@ struct Member {
     next: Sighting,
     track: Track,
     target: EntityId,
+    in_range: bool,
     leaves: bool,
 }
 
 impl Member {
     fn new(agent: EntityId) -> Self {
         let nowhere = Sighting { agent, point: Vec3::ZERO, facing: Vec2::Y };
-        Self { last: nowhere, next: nowhere, track: Track::default(), target: EntityId::NONE, leaves: false }
+        Self {
+            last: nowhere,
+            next: nowhere,
+            track: Track::default(),
+            target: EntityId::NONE,
+            in_range: false,
+            leaves: false,
+        }
     }
 }
 
@@ -107,6 +115,7 @@ impl Mirror {
         rest.things.iter().try_for_each(|thing| thing.check(content, frame.cast))?;
         let has_names = frame.events.iter().all(|(topic, _)| usize::from(topic.name) < content.names.len());
         ensure!(has_names, Format, "an event's name is not the content's");
+        stocks::check(content, &rest.stocks)?;
         Picture::check(content.rulebook.fog.as_ref(), &rest.fog)?;
         self.ready_ticks += frame.ticks as usize;
         self.frames.push_back(frame);
@@ -177,6 +186,7 @@ impl Mirror {
         frame.headings.iter().for_each(|&(agent, own)| cast[agent as usize].next.facing = track::facing_of(own));
         for &(agent, aim) in &frame.aims {
             cast[agent as usize].target = aim.target.map_or(EntityId::NONE, |target| cast[target as usize].next.agent);
+            cast[agent as usize].in_range = aim.in_range;
         }
         let end = world.tick() + u64::from(frame.ticks);
         for thing in frame.rest.things.drain(..) {
@@ -194,6 +204,7 @@ impl Mirror {
         drawing.begin_tick(simulation);
         simulation.state.tick += 1;
         let leapers = self.move_agents(simulation, frame);
+        seat::carry(simulation);
         drawing.teleport(&simulation.state.crowd.agents, &leapers);
 
         let mut events = std::mem::take(&mut simulation.state.pending);
@@ -203,11 +214,13 @@ impl Mirror {
         simulation.state.pending = stepper.show_events(events);
 
         let newcomers = if is_last { self.change_agents(simulation, frame) } else { Vec::new() };
+        self.turn_turrets(simulation, frame, &newcomers);
         self.play_cues(simulation, frame, &newcomers);
         drawing.appear(simulation, &newcomers);
         self.show_things(simulation, frame);
         if is_last {
             self.show_fog(simulation, frame);
+            stocks::apply(&self.content, &mut simulation.state, &frame.rest.stocks);
             self.cast.retain(|own| !own.leaves);
             self.cast.iter_mut().for_each(|own| own.last = own.next);
         }
@@ -220,11 +233,13 @@ impl Mirror {
 
     /// Returns the slots of those who were put somewhere else.
     fn move_agents(&self, simulation: &mut Simulation, frame: &Frame) -> Vec<usize> {
-        let (crowd, tick_seconds) = (&mut simulation.state.crowd, self.content.tick_seconds());
+        let tick_seconds = self.content.tick_seconds();
         let (share, seconds) = ((self.played + 1) as f32 / frame.ticks as f32, frame.ticks as f32 * tick_seconds);
         let mut leapers = Vec::new();
         for own in &self.cast {
-            let Some(slot) = crowd.agents.slot(own.next.agent) else { continue };
+            let Some(slot) = simulation.state.crowd.agents.slot(own.next.agent) else { continue };
+            let is_carried = outfit::is_carried(&self.content, &simulation.state, slot);
+            let crowd = &mut simulation.state.crowd;
             let is_dying = crowd.agents.vitals[slot].has(VitalFlags::DYING);
             let (now, mut agent) = (own.last.toward(own.next, share, seconds), crowd.edit(slot));
             let body = agent.body();
@@ -234,6 +249,11 @@ impl Mirror {
             if track::is_leap(own.last.point, own.next.point, seconds) {
                 body.velocity = Vec2::ZERO;
                 leapers.push(slot);
+            }
+            if is_carried {
+                // Its legs do not move it.
+                body.velocity = Vec2::ZERO;
+                body.speed = 0.0;
             }
             body.speed += (body.velocity.length() - body.speed) * SPEED_RESPONSE;
             if is_dying {
@@ -266,6 +286,7 @@ impl Mirror {
             if !items.is_empty() {
                 events.add(kind.named(self.content.names[usize::from(topic.name)].as_str()), items.iter().copied());
             }
+            locate(simulation, events);
             items.iter().for_each(|item| take_effect(simulation, kind, item));
         }
     }
@@ -274,22 +295,28 @@ impl Mirror {
     fn change_agents(&self, simulation: &mut Simulation, frame: &Frame) -> Vec<EntityId> {
         self.cast.iter().filter(|own| own.leaves).for_each(|own| simulation.drop_mirrored(own.next.agent));
         let mut newcomers = Vec::new();
-        for (agent, outfit) in frame.rest.outfits.iter().filter(|(agent, _)| !self.cast[*agent as usize].leaves) {
-            let Sighting { agent, point, facing } = self.cast[*agent as usize].next;
+        let outfits = || frame.rest.outfits.iter().filter(|(agent, _)| !self.cast[*agent as usize].leaves);
+        for (number, outfit) in outfits() {
+            let Sighting { agent, point, facing } = self.cast[*number as usize].next;
             let agents = &simulation.state.crowd.agents;
             if agents.slot(agent).is_none_or(|slot| agents.vitals[slot].unit != outfit.unit) {
                 simulation.add_mirrored(agent, outfit.unit, point, facing);
+                self.take_aim(simulation, *number as usize);
                 newcomers.push(agent);
             }
             outfit.put_on(simulation, agent.slot());
         }
-        newcomers.retain(|&agent| simulation.state.crowd.agents.slot(agent).is_some());
-        for &(agent, aim) in &frame.aims {
-            let Some(slot) = self.slot_of(simulation, agent as usize) else { continue };
-            let mut own = simulation.state.crowd.edit(slot);
-            own.fight().target = self.cast[agent as usize].target;
-            own.fight().flags.set(FightFlags::IN_RANGE, aim.in_range);
+        for (number, outfit) in outfits() {
+            let Some(slot) = self.slot_of(simulation, *number as usize) else { continue };
+            match outfit.seat {
+                Some(seat) => seat.take(simulation, slot),
+                // It may just have got off.
+                None => simulation.state.crowd.edit(slot).body().put(self.cast[*number as usize].next.point),
+            }
         }
+        newcomers.retain(|&agent| simulation.state.crowd.agents.slot(agent).is_some());
+        frame.aims.iter().for_each(|&(agent, _)| self.take_aim(simulation, agent as usize));
+        seat::carry(simulation);
         for &(agent, health) in &frame.healths {
             let Some(slot) = self.slot_of(simulation, agent as usize) else { continue };
             simulation.state.crowd.edit(slot).vitals().health = health.clamp(0.0, 1e9);
@@ -302,6 +329,28 @@ impl Mirror {
             }
         }
         newcomers
+    }
+
+    fn take_aim(&self, simulation: &mut Simulation, agent: usize) {
+        let Some(slot) = self.slot_of(simulation, agent) else { return };
+        let mut own = simulation.state.crowd.edit(slot);
+        own.fight().target = self.cast[agent].target;
+        own.fight().flags.set(FightFlags::IN_RANGE, self.cast[agent].in_range);
+    }
+
+    fn turn_turrets(&self, simulation: &mut Simulation, frame: &Frame, newcomers: &[EntityId]) {
+        turrets::rest(&mut simulation.state.crowd);
+        for (agent, aim) in &frame.turrets {
+            let has_turrets = |slot: &usize| !simulation.state.crowd.agents.turrets.row_or_empty(*slot).is_empty();
+            let Some(slot) = self.slot_of(simulation, *agent as usize).filter(has_turrets) else { continue };
+            let target = aim.target.map_or(EntityId::NONE, |target| self.cast[target as usize].next.agent);
+            aim.approach(simulation.state.crowd.turrets_mut(slot), target, frame.ticks - self.played);
+        }
+        for agent in newcomers {
+            if !simulation.state.crowd.agents.turrets.row_or_empty(agent.slot()).is_empty() {
+                simulation.state.crowd.turrets_mut(agent.slot()).iter_mut().for_each(|own| own.last_turn = own.turn);
+            }
+        }
     }
 
     fn play_cues(&self, simulation: &mut Simulation, frame: &Frame, newcomers: &[EntityId]) {
@@ -340,6 +389,12 @@ impl Mirror {
             self.fog.show(simulation.state.crowd.for_system().fog, self.teams, self.content.teams.len());
         }
     }
+}
+
+/// Gives the newest events the positions at which their agents are shown. One who is out of view is at the origin.
+fn locate(simulation: &Simulation, events: &mut Events) {
+    let agents = &simulation.state.crowd.agents;
+    events.locate(|agent| agents.slot(agent).map_or([0.0; 3], |slot| agents.bodies[slot].point().into()));
 }
 
 /// Does to an agent what an event says was done to it.

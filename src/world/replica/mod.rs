@@ -14,8 +14,11 @@ mod orders;
 mod outfit;
 mod rewind;
 mod scenery;
+mod seat;
+mod stocks;
 mod things;
 mod track;
+mod turrets;
 mod view;
 
 pub(crate) use feeds::Feeds;

@@ -1,6 +1,7 @@
 //! What a client knows of an agent beside its place and its deeds. An *outfit* changes seldom, and is sent whole. A *gauge*
 //! is a number that may change in every tick.
 
+use super::seat::Seat;
 use crate::agents::{AgentMut, VitalFlags};
 use crate::combat::{Applied, Variant};
 use crate::error::ensure;
@@ -20,6 +21,7 @@ pub(super) struct Outfit {
     dying: Option<u16>,
     variant: Option<Box<Variant>>,
     effects: Vec<Effect>,
+    pub seat: Option<Seat>,
     /// The game's own state, under the names that are shared.
     state: Vec<(String, ByteBuf)>,
 }
@@ -37,6 +39,11 @@ fn variant_of<'a>(content: &Content, state: &'a State, slot: usize) -> Option<&'
     (own.variant != 0).then(|| &state.combat.variants[own.unit_index() - content.units.len()])
 }
 
+/// Whether another carries it, even one whom a client does not have in view.
+pub(super) fn is_carried(content: &Content, state: &State, slot: usize) -> bool {
+    variant_of(content, state, slot).is_some_and(|variant| variant.carriage != 0)
+}
+
 fn shared_state<'a>(state: &'a State, shared: &'a [String], slot: usize) -> impl Iterator<Item = (&'a str, &'a [u8])> {
     let rows =
         shared.iter().filter_map(move |name| Some((&**name, state.crowd.game.get(name)?.rows.row_or_empty(slot))));
@@ -46,12 +53,16 @@ fn shared_state<'a>(state: &'a State, shared: &'a [String], slot: usize) -> impl
 impl Outfit {
     /// A number that changes when an agent's outfit does.
     #[inline]
-    pub fn mark(content: &Content, state: &State, shared: &[String], slot: usize) -> u64 {
+    pub fn mark(content: &Content, state: &State, shared: &[String], slot: usize, seat: Option<Seat>) -> u64 {
         let own = &state.crowd.agents.vitals[slot];
         let flags = own.flags & (VitalFlags::PRESENT | VitalFlags::DYING | VitalFlags::HOST_MOVED);
         let mut mark = u64::from(own.unit) << 16 | u64::from(own.team) << 8 | u64::from(flags.bits());
         if let Some(variant) = variant_of(content, state, slot) {
+            mark = math::mix(mark, u64::from(variant.carriage) << 1 | u64::from(variant.stunned));
             mark = math::hash(math::mix(mark, variant.tags.0), bytemuck::cast_slice(&variant.modifiers));
+        }
+        if let Some(seat) = seat {
+            mark = math::mix(mark, seat.mark(state));
         }
         if !content.rulebook.effects.is_empty() {
             for held in state.crowd.agents.effects.row(slot) {
@@ -71,6 +82,7 @@ impl Outfit {
         state: &State,
         shared: &[String],
         slot: usize,
+        seat: Option<Seat>,
         if_known: impl Fn(EntityId) -> EntityId,
     ) -> Self {
         let agents = &state.crowd.agents;
@@ -88,6 +100,7 @@ impl Outfit {
             dying: own.has(VitalFlags::DYING).then_some(agents.fights[slot].cooldown),
             variant: variant_of(content, state, slot).cloned().map(Box::new),
             effects: agents.effects.row(slot).iter().map(effect).collect(),
+            seat,
             state: shared_state(state, shared, slot).map(|(name, row)| (name.into(), row.to_vec().into())).collect(),
         }
     }
@@ -108,13 +121,15 @@ impl Outfit {
         Ok(())
     }
 
-    /// Puts it on an agent of its unit type.
+    /// Puts it on an agent of its unit type, but for its seat, which is taken once all have given up theirs.
     pub fn put_on(&self, simulation: &mut Simulation, slot: usize) {
         let State { crowd, combat, .. } = &mut simulation.state;
         let variant = self.variant.as_deref().map_or(0, |own| simulation.setting.units.offset_of(own.clone(), combat));
         let had_effects = crowd.agents.effects.row(slot).len();
         let mut agent = crowd.edit(slot);
+        agent.set_claim(None);
         let vitals = agent.vitals();
+        vitals.flags.remove(VitalFlags::ABOARD);
         vitals.team = self.team;
         vitals.variant = variant;
         vitals.flags.set(VitalFlags::HOST_MOVED, self.host_moved);

@@ -19,6 +19,8 @@ pub(super) const HEADING_BITS: u32 = 6;
 const HEADING_STEP: f32 = std::f32::consts::TAU / (1 << HEADING_BITS) as f32;
 /// The cosine of the angle by which a heading may be off: 10 degrees.
 pub(super) const HEADING_TOLERANCE: f32 = 0.985;
+/// The same for a carrier, whose error swings its load: 3 degrees, which is just over half a step.
+pub(super) const CARRIER_HEADING_TOLERANCE: f32 = 0.9986;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Track {

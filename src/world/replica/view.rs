@@ -1,7 +1,8 @@
-//! Whom a client may know of: those near its viewpoint whom the fog does not hide from its teams.
+//! Whom a client may know of: those near its viewpoint whom neither the fog nor a stranger's carrier hides.
 
 use super::frame::order_of;
-use crate::agents::{Context, Figure};
+use crate::agents::{Context, Figure, VitalFlags, Vitals};
+use crate::combat::Side;
 use crate::error::ensure;
 use crate::world::simulation::State;
 use crate::{Area, EntityId, Filter, Result, limits, math};
@@ -24,7 +25,7 @@ pub struct Viewpoint {
     pub most_agents: usize,
     /// Whether the centre stays as it is set here, wherever the client asks to look.
     pub fixed: bool,
-    /// Whether it sees through the fog of war, as a spectator may.
+    /// Whether it sees through the fog of war and into every carrier, as a spectator may.
     pub ignores_fog: bool,
 }
 
@@ -57,12 +58,28 @@ pub(super) struct Sight<'a> {
     pub viewpoint: Viewpoint,
     /// A bit for each team through whose eyes it looks.
     pub teams: u32,
+    /// A bit for each team whose own affairs it may know.
+    privy: u32,
 }
 
 impl<'a> Sight<'a> {
     pub fn new(cx: &'a Context<'a>, state: &'a State, player: u32, viewpoint: Viewpoint) -> Self {
         let teams = state.globals.players.get(&player).copied().unwrap_or(0);
-        Self { cx, state, viewpoint, teams }
+        let is_open_game = state.globals.players.is_empty() && cx.rulebook.fog.is_none();
+        let friends = crate::lanes::each(teams.into()).fold(0, |all, team| all | Side::Friends.teams(cx, team as u8));
+        let privy = if viewpoint.ignores_fog || is_open_game { u32::MAX } else { friends };
+        Self { cx, state, viewpoint, teams, privy }
+    }
+
+    /// Whether it may know what a team has in stock, who is hidden in its carriers, and what places its agents head for.
+    #[inline]
+    pub fn is_privy_to_team(&self, team: u8) -> bool {
+        self.privy >> (team % limits::TEAMS as u8) & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_privy_to(&self, agent: &Vitals) -> bool {
+        self.is_privy_to_team(agent.team)
     }
 
     pub fn is_fogged(&self) -> bool {
@@ -73,9 +90,12 @@ impl<'a> Sight<'a> {
         math::flat(self.viewpoint.centre)
     }
 
-    /// Whether the fog leaves an agent in sight.
+    /// Whether the fog, and any carrier that it is inside, leave an agent in sight.
     #[inline]
     pub fn shows(&self, agent: Figure) -> bool {
+        if self.cx.unit(agent.vitals).is_hidden && !self.is_privy_to(agent.vitals) {
+            return false;
+        }
         let mut teams = crate::lanes::each(self.teams.into());
         !self.is_fogged() || teams.any(|team| self.state.crowd.fog.shows(self.cx, team as u8, agent))
     }
@@ -94,11 +114,13 @@ impl<'a> Sight<'a> {
     /// Replaces `out` with the agents in view, in slot order. `known` are those of the last frame, as [`order_of`] has them.
     pub fn find_agents(&self, known: &[u64], out: &mut Vec<EntityId>) {
         let (crowd, Viewpoint { centre, radius, most_agents, .. }) = (&self.state.crowd, self.viewpoint);
-        crowd.select(self.cx, Area::Circle { centre, radius: radius + MARGIN }, &Filter::visible(), out);
+        let with_hidden = Filter { inactive: true, ..Filter::visible() };
+        crowd.select(self.cx, Area::Circle { centre, radius: radius + MARGIN }, &with_hidden, out);
         let is_known = |agent: EntityId| known.binary_search(&order_of(agent)).is_ok();
         out.retain(|&agent| {
             let figure = crowd.agents.figure(agent.slot());
             (self.reaches(figure.body.feet(), self.cx.unit(figure.vitals).radius) || is_known(agent))
+                && !figure.vitals.has(VitalFlags::INACTIVE)
                 && self.shows(figure)
         });
         if out.len() > most_agents {

@@ -4,12 +4,37 @@
 
 use super::{new_world, play};
 use crate::arena;
+use std::sync::{Arc, LazyLock};
 use throng::lockstep::{Endpoint, SessionEvent};
 use throng::server::{Client, Server};
-use throng::{Command, World};
+use throng::{Command, Content, World};
 
 const VERSION: u8 = 3;
 const PIECE_BYTES: usize = 1000;
+
+/// Carriers within carriers, seats that spin, a queue, turrets, a stock, and a unit that becomes another.
+const LOADS: &str = r#"
+stats.wood = {}
+teams = { a.stats.wood = 3, b = {} }
+units.ship = { radius = 2, places.deck = { count = 2, queue.length = 1, carry = { crew = "mill", spin = 1 } } }
+units.mill = { places.in.carry = { crew = "gun", hidden = true, attacks = true } }
+units.gun = { sight = 30, attack = { range = 28, turret.turn_speed = 1 } }
+units.egg = { tree = "egg" }
+trees.egg.states = [
+  { name = "wait", tasks = [{ task = "claim", place = "deck" }, { task = "wait", seconds = 0.3 }], transitions = [{ on = "done", to = "hatch" }] },
+  { name = "hatch", tasks = [{ task = "become", unit = "gun" }] },
+]
+scenario.armies = [
+  { name = "ship", prefab = "ship", team = "a" },
+  { name = "eggs", prefab = "egg", team = "a", count = 2, at = [-12, 0] },
+  { name = "foe", prefab = "gun", team = "b", at = [12, 0] },
+]
+"#;
+
+fn content_of_loads() -> &'static Arc<Content> {
+    static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Content::from_text("loads.toml", LOADS).unwrap());
+    &CONTENT
+}
 
 fn put_number(mut number: usize, out: &mut Vec<u8>) {
     while number >= 0x80 {
@@ -52,7 +77,15 @@ fn hear(endpoint: &mut dyn Endpoint, world: &mut World, connection: usize, strea
 }
 
 pub fn frames(stream: &[u8]) -> bool {
-    let mut world = new_world(arena::content());
+    show(arena::content(), stream)
+}
+
+pub fn loads(stream: &[u8]) -> bool {
+    show(content_of_loads(), stream)
+}
+
+fn show(content: &Arc<Content>, stream: &[u8]) -> bool {
+    let mut world = new_world(content);
     let mut client = Client::new(&mut world, Default::default()).unwrap();
     let connection = open(&client.next_packet().unwrap().1).0;
     let accepted = hear(&mut client, &mut world, connection, stream, 16);
@@ -62,7 +95,7 @@ pub fn frames(stream: &[u8]) -> bool {
 }
 
 fn serve() -> (Server, World) {
-    static SAVE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| arena::busy().save().unwrap());
+    static SAVE: LazyLock<Vec<u8>> = LazyLock::new(|| arena::busy().save().unwrap());
     let mut world = new_world(arena::content());
     world.load(&SAVE).unwrap();
     world.execute(Command::TiePlayer { player: 0, teams: Some(0b101) }).unwrap();
@@ -76,10 +109,9 @@ pub fn clients(stream: &[u8]) -> bool {
     hear(&mut server, &mut world, 7, stream, 4)
 }
 
-/// What a server and a client of the arena say, in that order.
-fn conversation() -> [Vec<u8>; 2] {
-    let (mut server, mut world) = serve();
-    let mut shown = new_world(arena::content());
+/// What a server and a client say, in that order.
+fn conversation((mut server, mut world): (Server, World)) -> [Vec<u8>; 2] {
+    let mut shown = new_world(world.content());
     let mut client = Client::new(&mut shown, Default::default()).unwrap();
     let mut streams = [Vec::new(), Vec::new()];
     let mut carry = |from: &mut dyn Endpoint, to: &mut dyn Endpoint, side: usize| {
@@ -108,9 +140,14 @@ fn conversation() -> [Vec<u8>; 2] {
 }
 
 pub fn frame_seeds() -> Vec<Vec<u8>> {
-    conversation()[..1].into()
+    conversation(serve())[..1].into()
+}
+
+pub fn load_seeds() -> Vec<Vec<u8>> {
+    let mut world = new_world(content_of_loads());
+    conversation((Server::new(&mut world, Default::default()).unwrap(), world))[..1].into()
 }
 
 pub fn client_seeds() -> Vec<Vec<u8>> {
-    conversation()[1..].into()
+    conversation(serve())[1..].into()
 }

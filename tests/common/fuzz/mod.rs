@@ -33,6 +33,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "version1", run: stored::version_1, seeds: stored::version_1_seeds },
     Target { name: "packets", run: packets::packets, seeds: packets::seeds },
     Target { name: "frames", run: frames::frames, seeds: frames::frame_seeds },
+    Target { name: "loads", run: frames::loads, seeds: frames::load_seeds },
     Target { name: "clients", run: frames::clients, seeds: frames::client_seeds },
 ];
 

@@ -1907,7 +1907,7 @@ namespace Throng
         public long MostAgents;
         /// <summary>Whether the centre stays as it is set here, wherever the client asks to look.</summary>
         public bool Fixed;
-        /// <summary>Whether it sees through the fog of war, as a spectator may.</summary>
+        /// <summary>Whether it sees through the fog of war and into every carrier, as a spectator may.</summary>
         public bool IgnoresFog;
 
         /// <summary>The defaults.</summary>
