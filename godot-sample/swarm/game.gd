@@ -5,6 +5,8 @@ const Arguments: GDScript = preload("../menu/arguments.gd")
 const SECONDS_TO_WIN: int = 90
 const HELP: String = "Last until dawn. WASD steers. Each hundred gems make your weapons stronger."
 const HERO_SCALE: float = 1.7
+## The content's hero is made to last through a benchmark. Here it has so much health, and does not heal.
+const HEALTH: float = 150.0
 ## Metres ahead of the hero to which it is sent while it is steered, and the ticks between those orders.
 const STRIDE: float = 4.0
 const ORDER_TICKS: int = 5
@@ -27,14 +29,16 @@ var _lightning_ticks: int = 0
 func _ready() -> void:
 	world.ticked.connect(_on_ticked)
 	world.event_received.connect(_on_event)
-	$Glow.draw.connect(_draw_weapons)
+	$Aura.draw.connect(_draw_aura)
+	$Lightning.draw.connect(_draw_lightning)
 
 
 func _process(_delta: float) -> void:
 	if is_alive():
 		var place: PackedFloat32Array = world.simulation.get_transforms([hero], clampf(world.alpha, 0.0, 1.0))
 		camera.position = world.to_pixels(Vector3(place[3], place[7], place[11]))
-	$Glow.queue_redraw()
+	$Aura.queue_redraw()
+	$Lightning.queue_redraw()
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -54,6 +58,8 @@ func _on_ticked() -> void:
 	if hero == 0:
 		hero = simulation.get_agents_of("hero")[0]
 		crowd.set_agent_scale([hero], HERO_SCALE)
+		simulation.remove_effect([hero], "vigour")
+		simulation.set_health([hero], [HEALTH])
 	if not is_alive() or seconds_left <= 0:
 		_end()
 	elif info.tick % ORDER_TICKS == 1:
@@ -72,7 +78,7 @@ func _end() -> void:
 	%Status.text = "Dawn has come. You have won." if is_alive() else "You have fallen."
 	world.paused = true
 	if Arguments.has("demo"):
-		print("won" if is_alive() else "lost")
+		print("won with %d health" % world.simulation.get_agent(hero).health if is_alive() else "lost")
 		get_tree().quit()
 
 
@@ -90,8 +96,13 @@ func _on_event(event: Dictionary) -> void:
 		_lightning_ticks = LIGHTNING_TICKS
 
 
-func _draw_weapons() -> void:
+func _draw_aura() -> void:
 	if is_alive():
-		$Glow.draw_circle(camera.position, AURA * world.pixels_per_metre, Color(1.0, 0.6, 0.2, 0.18))
+		var radius: float = AURA * world.pixels_per_metre
+		$Aura.draw_circle(camera.position, radius, Color(1.0, 0.6, 0.2, 0.2))
+		$Aura.draw_circle(camera.position, radius, Color(1.0, 0.7, 0.3), false, 1.5)
+
+
+func _draw_lightning() -> void:
 	if _lightning_ticks > 0:
-		$Glow.draw_polyline(_lightning, Color(0.8, 0.95, 1.0), 1.5)
+		$Lightning.draw_polyline(_lightning, Color(0.8, 0.95, 1.0), 1.5)

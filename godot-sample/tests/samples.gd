@@ -135,7 +135,7 @@ func test_a_click_follows_a_villager() -> void:
 	root.push_input(event, true)
 	run(game.world, 10)
 	same(game.crowd.selection, [agent])
-	check("A builder with" in game.get_node("%Status").text, "words about it, but got " + game.get_node("%Status").text)
+	check("Builder, with" in game.get_node("%Status").text, "words about it, but got " + game.get_node("%Status").text)
 
 
 func test_the_keys_steer_the_swarms_hero() -> void:

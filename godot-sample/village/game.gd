@@ -50,8 +50,9 @@ func _describe(agent: int) -> String:
 		return HELP
 	var unit: Dictionary = simulation.get_units()[own.unit]
 	var states: Array = simulation.get_tree_states(agent) if unit.animated else []
-	var names: PackedStringArray = states.slice(1).map(func(state: Dictionary) -> String: return state.name)
-	return "A %s with %d wood. %s" % [unit.name, simulation.read_stat([agent], "wood")[0], ", ".join(names)]
+	var words: String = "%s, with %d wood" % [unit.name.capitalize(), simulation.read_stat([agent], "wood")[0]]
+	# The last state is the innermost. One of a tree that another uses is named such as "sleep.go".
+	return words + ": " + states[-1].name.replace(".", " > ") if not states.is_empty() else words
 
 
 func _tour() -> void:

@@ -23,7 +23,9 @@ void vertex() {
 	if (corpse_seconds > 0.0) {
 		COLOR.a *= 1.0 - smoothstep(corpse_seconds, corpse_seconds + 2.0, sprite.since_died);
 	}
-	flash = sprite.since_hit < flash_seconds ? 0.7 * (1.0 - sprite.since_hit / flash_seconds) : 0.0;
+	// Many can reach something wide, such as a building, so at full strength it would never get its colour back.
+	float strength = 0.7 * min(1.0, 0.4 * throng_pixels_per_metre / max(throng_entry(sprite.unit).y, 1.0));
+	flash = sprite.since_hit < flash_seconds ? strength * (1.0 - sprite.since_hit / flash_seconds) : 0.0;
 }
 
 void fragment() {
