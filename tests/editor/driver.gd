@@ -1,13 +1,14 @@
 @tool
 extends EditorPlugin
 ## Follows the first steps of docs/godot.md in the real editor, from an empty project to a running fight, and then
-## mistreats the content file. It also makes a tower defence and a 2D game. The project has the add-on and the
-## characters hero.glb, villain.glb and creep.glb.
+## mistreats the content file. It also makes the games of docs/tutorial-godot.md and docs/godot-2d.md. The project
+## has the add-on, the code of those pages, and the characters hero.glb, villain.glb and creep.glb.
 
 const CONTENT: String = "res://throng.toml"
 const SCENE: String = "res://main.tscn"
 const FLAT_SCENE: String = "res://flat.tscn"
 const DEFENCE_SCENE: String = "res://defence.tscn"
+const GRASS: Color = Color(0.25, 0.35, 0.2)
 const COMMENT: String = "# Über-units: keep this.\n"
 ## How long anything may take to happen, on a slow machine with a software renderer.
 const PATIENCE_SECONDS: float = 240.0
@@ -23,6 +24,9 @@ func _enter_tree() -> void:
 
 
 func _run() -> void:
+	# With no GPU, drawing every frame takes most of the time. It draws once after each step.
+	RenderingServer.render_loop_enabled = false
+	ProjectSettings.set_setting("editor/run/main_run_args", "--headless")
 	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 	await _until(
 		"the import", func() -> bool: return not files.is_scanning() and ResourceLoader.exists("res://hero.glb")
@@ -34,6 +38,7 @@ func _run() -> void:
 		_drop_two_characters,
 		_take_the_ground_from_the_level,
 		_edit_a_unit_and_undo,
+		_add_places,
 		_drag_a_handle,
 		_misspell_names,
 		_break_and_delete_the_file,
@@ -45,32 +50,53 @@ func _run() -> void:
 	]:
 		print("test", step.get_method())
 		await step.call()
+		RenderingServer.force_draw()
 	print("failures: %d" % _failures)
 	get_tree().quit(mini(_failures, 1))
 
 
-func _make_a_level(path: String = SCENE) -> void:
-	var scene: PackedScene = PackedScene.new()
-	var root: Node3D = Node3D.new()
-	root.name = "Main"
-	var region: NavigationRegion3D = _add(root, root, NavigationRegion3D.new(), {name = "Level"})
-	region.navigation_mesh = NavigationMesh.new()
-	var grass: StandardMaterial3D = StandardMaterial3D.new()
-	grass.albedo_color = Color(0.25, 0.35, 0.2)
-	_add(root, region, CSGBox3D.new(), {size = Vector3(160, 1, 160), position = Vector3(0, -0.5, 0), material = grass})
-	_add(root, region, CSGBox3D.new(), {size = Vector3(3, 6, 3)})
+func _make_a_level() -> void:
+	var root: Node3D = _start_level()
+	var level: Node = root.get_node("Level")
+	var grass: Material = _paint(GRASS)
+	_add(root, level, CSGBox3D.new(), {size = Vector3(160, 1, 160), position = Vector3(0, -0.5, 0), material = grass})
+	_add(root, level, CSGBox3D.new(), {size = Vector3(3, 6, 3)})
 	_add(root, root, Camera3D.new(), {position = Vector3(22, 14, 0), rotation = Vector3(-0.6, PI / 2.0, 0)})
 	_add(root, root, DirectionalLight3D.new(), {rotation = Vector3(-0.8, 1.0, 0)})
+	await _open(root, SCENE)
+	_root.get_node("Level").bake_navigation_mesh(false)
+
+
+func _start_level() -> Node3D:
+	var root: Node3D = Node3D.new()
+	root.name = "Main"
+	_add(root, root, NavigationRegion3D.new(), {name = "Level", navigation_mesh = NavigationMesh.new()})
+	return root
+
+
+func _paint(color: Color) -> Material:
+	var material: StandardMaterial3D = StandardMaterial3D.new()
+	material.albedo_color = color
+	return material
+
+
+func _save(root: Node, path: String) -> void:
+	var scene: PackedScene = PackedScene.new()
 	scene.pack(root)
 	root.free()
 	ResourceSaver.save(scene, path)
+
+
+## Saves a new scene, and opens it over the Throng panel.
+func _open(root: Node, path: String) -> void:
+	var screen: String = "2D" if root is Node2D else "3D"
+	_save(root, path)
 	EditorInterface.open_scene_from_path(path)
-	EditorInterface.set_main_screen_editor("3D")
-	await _frames(5)
-	_root = EditorInterface.get_edited_scene_root()
-	_root.get_node("Level").bake_navigation_mesh(false)
+	EditorInterface.set_main_screen_editor(screen)
 	make_bottom_panel_item_visible(_throng.panel)
 	await _frames(5)
+	_root = EditorInterface.get_edited_scene_root()
+	_throng.update()
 
 
 func _drop_two_characters() -> void:
@@ -116,6 +142,15 @@ func _edit_a_unit_and_undo() -> void:
 	await _keep_picture("editor-unit")
 	_history(EditorInterface.get_inspector().get_edited_object()).undo()
 	_check(_text() == before, "the same text after an undo, but got:\n" + _text())
+
+
+func _add_places() -> void:
+	var before: String = _text()
+	_set_all(_throng.panel.inspect("units", "hero"), {"places/add_a_name": "escort", "places/escort/count": 4})
+	var places: Dictionary = _world.get_outline().get_table(["units", "hero", "places"])
+	_check(places == {"escort": {"count": 4}} and _world.check().errors.is_empty(), "places, but got %s" % places)
+	_write(before)
+	_throng.update()
 
 
 func _drag_a_handle() -> void:
@@ -204,71 +239,90 @@ func _play_and_debug() -> void:
 	EditorInterface.stop_playing_scene()
 
 
-## All its content is made in the panel and the inspector.
+## The steps of docs/tutorial-godot.md. All its content is made in the panel and the inspector.
 func _make_a_tower_defence() -> void:
-	await _make_a_level(DEFENCE_SCENE)
-	_throng.update()
+	await _open(_make_maze(), DEFENCE_SCENE)
+	_root.get_node("Level").bake_navigation_mesh(false)
 	await _drop("res://creep.glb", _throng.panel.new_unit)
 	_throng.update()
 	_world = _root.get_node("ThrongWorld")
+	await _look_from(Vector3(2, 9, 3), Vector3(0, 0, -14))
+	await _keep_picture("tutorial-creeps")
 	_world.level = _root.get_node("Level")
-	_edit(_throng.panel.inspect("units", "creep"), {"tree": "(none)", "attack/enabled": false, "health": 40.0})
-	_edit(_world.get_node("CreepSpawner"), {team = "red", initial_count = 0, position = Vector3(0, 0, -50)})
+	_set_all(_world.get_node("CreepSpawner"), {position = Vector3(-28, 0, -10), team = "red", initial_count = 0})
+	_set_all(_throng.panel.inspect("units", "creep"), {"tree": "(none)", "attack/enabled": false, "health": 40.0})
+	_root.set_script(load("res://defence.gd"))
+	_define_tower()
+	_world.get_node("ThrongCrowd").props = {"tower": _make_tower()}
+	var first: Dictionary = {name = "TowerSpawner", prefab = "tower", initial_count = 1, position = Vector3(-4, 0, 8)}
+	_add(_root, _world, ThrongSpawner.new(), first)
+	_world.ticked.connect(Callable(_root, "keep_score"), CONNECT_PERSIST)
+	_check(_world.check().errors.is_empty(), "content that loads, but got %s" % _world.check().errors)
+	await _until("a tower", func() -> bool: return _throng.preview.find_child("Turret", true, false) != null)
+	await _look_from(Vector3(3, 6, 12), Vector3(-4, 1, 8))
+	await _keep_picture("tutorial-tower")
+	EditorInterface.save_scene()
+
+
+func _make_maze() -> Node3D:
+	var root: Node3D = _start_level()
+	var stone: Material = _paint(Color(0.42, 0.4, 0.36))
+	for box: Dictionary in [
+		{name = "Floor", size = Vector3(80, 1, 40), position = Vector3(0, -0.5, 0), material = _paint(GRASS)},
+		{name = "FirstWall", size = Vector3(2, 2, 30), position = Vector3(-12, 1, -5), material = stone},
+		{name = "SecondWall", size = Vector3(2, 2, 30), position = Vector3(12, 1, 5), material = stone},
+	]:
+		_add(root, root.get_node("Level"), CSGBox3D.new(), box)
+	var base: Dictionary = {name = "Base", radius = 5.0, height = 0.1, position = Vector3(30, 0, 10)}
+	_add(root, root, CSGCylinder3D.new(), base).material = _paint(Color(0.2, 0.4, 0.8))
+	var camera: Dictionary = {name = "Camera", position = Vector3(0, 42, 38), fov = 55.0}
+	_add(root, root, Camera3D.new(), camera).rotation_degrees = Vector3(-50, 0, 0)
+	var sun: Dictionary = {name = "Sun", rotation_degrees = Vector3(-50, 50, 0), shadow_enabled = true}
+	_add(root, root, DirectionalLight3D.new(), sun)
+	_add(root, root, Label.new(), {name = "Status"})
+	return root
+
+
+func _define_tower() -> void:
 	_throng.panel.definitions.get_root().get_child(0).select(0)
 	_throng.panel.find_children("*", "LineEdit", true, false)[0].text_submitted.emit("tower")
 	var tower: Dictionary = {
 		"footprint/enabled": true,
 		"footprint/radius": 1.2,
 		"height": 3.0,
-		"sight": 24.0,
+		"sight": 16.0,
 		"attack/enabled": true,
-		"attack/range": 22.0,
-		"attack/damage": 20.0,
-		"attack/cooldown": 0.5,
+		"attack/range": 14.0,
+		"attack/damage": "20",
 		"attack/area": 1.0,
+		"attack/cooldown": 0.5,
 		"attack/projectile_speed": 30.0,
 		"attack/turret/enabled": true,
 		"attack/turret/turn_speed": 4.0,
-		"places/add_a_name": "post",
-		"places/post/count": 4,
-		"places/post/radius": 2.5,
 	}
-	_edit(EditorInterface.get_inspector().get_edited_object(), tower)
-	_world.get_node("ThrongCrowd").props = {tower = _make_tower()}
-	_add(_root, _world, ThrongSpawner.new(), {prefab = "tower", initial_count = 1, position = Vector3(-8, 0, -14)})
-	_root.set_script(load("res://defence.gd"))
-	_check(_world.check().errors.is_empty(), "content that loads, but got %s" % _world.check().errors)
-	await _until("a tower", func() -> bool: return _throng.preview.find_child("Turret", true, false) != null)
-	await _look_from(Vector3(6, 12, 4))
-	await _keep_picture("editor-defence")
-	EditorInterface.save_scene()
+	_set_all(EditorInterface.get_inspector().get_edited_object(), tower)
+	var printed: Dictionary = ThrongToml.parse(FileAccess.get_file_as_bytes("res://tower.txt")).value.units.tower
+	var made: Dictionary = _world.get_outline().get_table(["units", "tower"])
+	_check(made == printed, "the tower that the page shows, but got %s" % made)
 
 
 func _make_tower() -> PackedScene:
 	var root: Node3D = Node3D.new()
-	_add(root, root, CSGCylinder3D.new(), {radius = 1.2, height = 3.0, position = Vector3(0, 1.5, 0)})
+	root.name = "Tower"
+	var body: Dictionary = {name = "Body", radius = 1.2, height = 3.0, position = Vector3(0, 1.5, 0)}
+	_add(root, root, CSGCylinder3D.new(), body).material = _paint(Color(0.2, 0.3, 0.55))
 	var turret: Node3D = _add(root, root, Node3D.new(), {name = "Turret", position = Vector3(0, 3.2, 0)})
-	_add(root, turret, CSGBox3D.new(), {size = Vector3(0.4, 0.4, 2.0), position = Vector3(0, 0, 0.7)})
-	var scene: PackedScene = PackedScene.new()
-	scene.pack(root)
-	root.free()
-	ResourceSaver.save(scene, "res://tower.tscn")
+	var barrel: Dictionary = {name = "Barrel", size = Vector3(0.4, 0.4, 2.4), position = Vector3(0, 0, 0.8)}
+	_add(root, turret, CSGBox3D.new(), barrel).material = _paint(Color(0.2, 0.2, 0.25))
+	_save(root, "res://tower.tscn")
 	return load("res://tower.tscn")
 
 
 ## The first steps of docs/godot-2d.md.
 func _make_a_2d_game() -> void:
-	var scene: PackedScene = PackedScene.new()
 	var root: Node2D = Node2D.new()
 	root.name = "Flat"
-	scene.pack(root)
-	root.free()
-	ResourceSaver.save(scene, FLAT_SCENE)
-	EditorInterface.open_scene_from_path(FLAT_SCENE)
-	EditorInterface.set_main_screen_editor("2D")
-	make_bottom_panel_item_visible(_throng.panel)
-	await _frames(5)
-	_throng.update()
+	await _open(root, FLAT_SCENE)
 	for character: String in ["knight", "slime"]:
 		ResourceSaver.save(_make_frames(), "res://%s.tres" % character)
 		await _drop("res://%s.tres" % character, _throng.panel.new_unit)
@@ -279,7 +333,6 @@ func _make_a_2d_game() -> void:
 	var unit: Dictionary = world.get_outline().get_table(["units", "slime"])
 	_check(unit.radius == 0.25 and unit.height == 0.75, "the body's size, but got %s" % unit)
 	await _until("a preview of both", func() -> bool: return _throng.preview.crowd_2d.drawn > 100)
-	_root = EditorInterface.get_edited_scene_root()
 	world.tiles = _add(_root, _root, _make_tiles(), {name = "Tiles"})
 	_root.move_child(world.tiles, 0)
 	_root.set_script(load("res://flat.gd"))
@@ -355,9 +408,9 @@ func _drop(path: String, target: Control) -> void:
 	await _frames(2)
 
 
-func _look_from(place: Vector3) -> void:
+func _look_from(place: Vector3, target: Vector3 = Vector3(0, 0, -0.4 * place.x)) -> void:
 	await _frames(2)
-	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(place, Vector3(0, 0, -0.4 * place.x))
+	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(place, target)
 
 
 ## Brings a tab of a bottom panel to the front.
@@ -390,7 +443,7 @@ func _add(root: Node, parent: Node, node: Node, properties: Dictionary) -> Node:
 	return node
 
 
-func _edit(object: Object, properties: Dictionary) -> void:
+func _set_all(object: Object, properties: Dictionary) -> void:
 	for property: String in properties:
 		_check(object.get(property) != null, "a property " + property)
 		object.set(property, properties[property])

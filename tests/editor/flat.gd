@@ -9,6 +9,8 @@ var _deaths: int = 0
 
 
 func _ready() -> void:
+	# With no display, the window is tiny.
+	get_window().size = Vector2i(1152, 648)
 	_world.agents_died.connect(func(agents: PackedInt64Array, _by: PackedInt64Array) -> void: _deaths += agents.size())
 	_world.ticked.connect(_play)
 
