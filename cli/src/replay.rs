@@ -1,7 +1,8 @@
 //! `throng replay` and `throng diff`.
 
-use crate::output;
-use crate::source::{self, Changes};
+use crate::destination::Destinations;
+use crate::source::{self, Changes, Inputs};
+use crate::{movie, output, picture};
 use anyhow::{Context, Result};
 use serde_json::json;
 use std::process::ExitCode;
@@ -14,6 +15,12 @@ pub struct Options {
     /// The content to play it on, if it holds none
     #[arg(long, value_name = "FILE")]
     content: Option<String>,
+    /// Write a PNG of the game as it unfolded
+    #[arg(long, value_name = "FILE")]
+    picture: Option<String>,
+    /// Write an animated GIF of it
+    #[arg(long, value_name = "FILE")]
+    movie: Option<String>,
     #[command(flatten)]
     processor: crate::Processor,
     #[command(flatten)]
@@ -35,12 +42,17 @@ pub struct DiffOptions {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let (file, content) =
-        (&options.file, options.content.as_ref().map(|path| Changes::default().load(path)).transpose()?);
+    let (file, inputs) = (&options.file, Inputs::default());
+    let content = options.content.as_ref().map(|path| Changes::default().load_from(&inputs, path)).transpose()?;
     let mut world_options = options.processor.world_options();
     world_options.memory_limit = options.memory.limit();
     let opened = Replay::open(source::read_stored(file)?, content.as_ref(), &world_options);
     let (mut replay, mut world) = opened.with_context(|| file.clone())?;
+    let mut destinations = Destinations::sparing(inputs.paths());
+    destinations.spare(file);
+    options.movie.as_deref().map(movie::check_name).transpose()?;
+    let mut picture = destinations.add_optional("--picture", &options.picture)?.map(|file| (file, picture::story()));
+    let mut movie = destinations.add_optional("--movie", &options.movie)?.map(|file| (file, movie::story(&world)));
     let same_rules = replay.rules_revision() == RULES_REVISION;
     if !same_rules {
         eprintln!(
@@ -55,8 +67,17 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             ReplayStep::Diverged => diverged = diverged.or(Some(world.tick())),
             end => break end == ReplayStep::CutOff,
         }
+        for (_, story) in picture.iter_mut().chain(&mut movie) {
+            story.watch(&world);
+        }
         ticks += 1;
     };
+    if let Some((file, story)) = picture {
+        file.write(&picture::png(story, &world)?)?;
+    }
+    if let Some((file, story)) = movie {
+        file.write(&movie::gif(story, &world)?)?;
+    }
     if cut_off {
         eprintln!("warning: the recording was cut off after tick {}", world.tick());
     }

@@ -18,6 +18,8 @@ const LINK: Color = [24, 140, 70];
 const BLACK: Color = [0; 3];
 /// Metres of height that make an edge, and that put an agent under a floor or in the air.
 const STOREY: f32 = 1.0;
+/// A ground whose sides are no longer than so many metres is shown whole. An agent is still several pixels wide.
+const SMALL_GROUND: f32 = 64.0;
 
 pub struct Scene<'a> {
     content: &'a Content,
@@ -36,12 +38,22 @@ struct Top {
     is_upper: bool,
 }
 
+/// The low and the high corner of the ground, if that is small.
+fn corners_of_small_ground(content: &Content) -> Option<[[f32; 3]; 2]> {
+    let ground = content.ground()?;
+    let [width, depth] = ground.size().map(|cells| cells as f32 * ground.cell_size());
+    let [x, z] = ground.origin();
+    (width <= SMALL_GROUND && depth <= SMALL_GROUND).then_some([[x, 0.0, z], [x + width, 0.0, z + depth]])
+}
+
 impl<'a> Scene<'a> {
-    /// It shows all the places where anyone has been.
+    /// It shows all the places where anyone has been, and the whole of a small ground.
     pub fn new(content: &'a Content, story: &'a Story, size: [usize; 2]) -> Self {
         let margin = if content.ground().is_some() { 8.0 } else { 4.0 };
+        let corners = corners_of_small_ground(content);
+        let points = || story.dots().map(|dot| dot.position).chain(corners.into_iter().flatten());
         let bounds = [0, 2].map(|axis| {
-            let along = || story.dots().map(|dot| dot.position[axis]);
+            let along = || points().map(|point| point[axis]);
             [along().min_by(f32::total_cmp), along().max_by(f32::total_cmp)].map(Option::unwrap_or_default)
         });
         let [across, down] = [0, 1].map(|axis| size[axis] as f32 / (bounds[axis][1] - bounds[axis][0] + margin));

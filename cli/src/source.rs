@@ -54,10 +54,6 @@ impl Changes {
     }
 
     /// Loads a file, or the built-in scenario of that name.
-    pub fn load(&self, name: &str) -> Result<Arc<Content>> {
-        self.load_from(&Disk, name)
-    }
-
     pub fn load_from(&self, files: &dyn Files, name: &str) -> Result<Arc<Content>> {
         let content = Content::load_from(files, &resolve(name)?, &self.options())?;
         warn(content.warnings());

@@ -111,3 +111,14 @@ fn diff_names_the_games_own_state_for_the_world_and_for_an_agent() {
     assert_eq!((&found["agent"], &found["field"]), (&json!(mules[1].to_string()), &json!("game.load[0]")));
     assert_eq!(throng(&folder, "diff a c").status.code(), Some(1));
 }
+
+#[test]
+fn a_replay_gives_the_picture_of_the_run_that_it_recorded_and_is_not_written_over() {
+    let folder = TempDir::new().unwrap();
+    json(&folder, "run horde --agents 20 --ticks 20 --record game.replay --picture run.png");
+    json(&folder, "replay game.replay --picture replay.png");
+    let read = |name: &str| std::fs::read(folder.path().join(name)).unwrap();
+    assert!(read("run.png") == read("replay.png"));
+    assert!(!throng(&folder, "replay game.replay --picture game.replay").status.success());
+    assert_eq!(json(&folder, "replay game.replay")["verified"], true);
+}
