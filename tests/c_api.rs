@@ -60,6 +60,12 @@ fn the_declared_defaults_are_the_librarys() {
 }
 
 #[test]
+fn the_tutorials_dog_pens_the_whole_flock() {
+    let content = format!("{}/examples/sheepdog.toml", native::ROOT);
+    assert_eq!(run("examples/sheepdog.c", &[&content]), "40 of 40 sheep are in the pen\n");
+}
+
+#[test]
 fn the_rules_harness_passes() {
     run("tests/c/rules.c", &[]);
 }

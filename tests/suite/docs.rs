@@ -28,12 +28,34 @@ fn every_definition_in_the_docs_loads_and_in_every_scenario_someone_dies_or_some
             Machine::new(&figure, "docs.toml", example.as_bytes()).unwrap();
             continue;
         }
+        if kind == " sheepdog" {
+            continue;
+        }
         let mut world = crate::crowd::world(&Content::from_text("docs.toml", example).unwrap());
         if example.contains("[scenario]") {
             let is_news = |kind: EventKind| matches!(kind, EventKind::Death | EventKind::Became);
             crate::support::until(&mut world, 1800, |world| world.events().any(|event| is_news(event.kind)));
         }
     }
+}
+
+/// `tests/c_api.rs` builds the example and plays it.
+#[test]
+fn the_tutorials_pieces_make_up_its_example_and_the_content_loads_after_each() {
+    let pieces = |fence: &'static str| {
+        include_str!("../../docs/tutorial.md").split(fence).skip(1).filter_map(|rest| rest.split("```").next())
+    };
+    let without_title = |file: &'static str| file.split_once('\n').unwrap().1;
+    let mut content = String::new();
+    for piece in pieces("```toml sheepdog\n") {
+        content += piece;
+        Content::from_text("sheepdog.toml", &content).unwrap();
+    }
+    assert_eq!(content, without_title(include_str!("../../examples/sheepdog.toml")));
+    assert_eq!(
+        Vec::from_iter(pieces("```c sheepdog\n")).join("\n"),
+        without_title(include_str!("../../examples/sheepdog.c"))
+    );
 }
 
 #[test]
