@@ -4,6 +4,7 @@ use super::Sprite;
 use crate::agents::{VitalFlags, Vitals};
 use crate::lanes::{self, GROUP, Quads, gather};
 use crate::machine::{ClipTime, Cut, Trace, clip_times};
+use crate::simd::prefetch;
 use crate::world::drawing::View;
 use crate::world::drawing::list::sort::{eight, prefetch_group};
 use crate::{Content, math};
@@ -38,9 +39,19 @@ pub(super) struct EightSprites {
     places: Quads,
     words: Quads,
     /// A bit for each lane that is right.
-    simple: u64,
+    pub simple: u64,
 }
 
+impl EightSprites {
+    /// The sprite of a lane that is `simple`.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Sprite {
+        bytemuck::cast([*self.places.lane(lane), *self.words.lane(lane)])
+    }
+}
+
+/// The traces of neighbouring slots mostly lie side by side.
+const TRACES_AHEAD: usize = 8 * GROUP;
 /// A parabola through the arc tangent has this bulge, in 256ths of a turn.
 const BULGE: f32 = 11.12;
 
@@ -82,7 +93,7 @@ impl View<'_> {
     }
 
     #[inline(never)]
-    fn plain_sprite(&self, slot: usize, alpha: f32) -> Sprite {
+    pub(super) fn plain_sprite(&self, slot: usize, alpha: f32) -> Sprite {
         let vitals = &self.crowd.agents.vitals[slot];
         let unit = &self.units[vitals.unit_index()];
         let ClipTime { clip, time } = self.clip_time(slot, vitals.unit.into(), alpha);
@@ -120,13 +131,19 @@ impl View<'_> {
         let mut traces = [&no_trace; GROUP];
         let mut own_cuts = [&cuts.all[0]; GROUP];
         let [mut scale, mut full] = [[1.0; GROUP]; 2];
+        let mut variety = [0.0; GROUP];
         for (lane, still) in stills.iter_mut().enumerate().filter(|&(lane, _)| wanted >> lane & 1 != 0) {
             let unit = &self.units[vitals[lane].unit_index()];
             (scale[lane], full[lane]) = (unit.scale, unit.max_health);
             let (slot, unit) = (first + lane, usize::from(vitals[lane].unit));
+            variety[lane] = self.variety(vitals[lane].id(slot));
             if let Some(animator) = &self.content.animators[unit] {
                 traces[lane] = match self.before(slot, alpha) {
-                    Some(_) => self.bottom_trace(slot),
+                    Some(_) => {
+                        let trace = self.bottom_trace(slot);
+                        prefetch(std::ptr::from_ref(trace).wrapping_add(TRACES_AHEAD));
+                        trace
+                    }
                     None => {
                         *still = animator.machine.still_trace(0, &self.crowd.playback.stacks.row(slot)[0].base);
                         still
@@ -149,7 +166,8 @@ impl View<'_> {
             (words & 0xffff) | whole(clip, 65_535.0) << 16,
             whole(time * 65_536.0, 65_535.0) | directions(facing_x, facing_z) << 16 | (words >> 16) << 24,
             whole(health / f32x8::load_array(simd, full) * 255.0, 255.0) << 24 | 0xff_ffff,
-            hurt.simd_eq(0).select(u32x8::splat(simd, 255), since_hit),
+            hurt.simd_eq(0).select(u32x8::splat(simd, 255), since_hit)
+                | whole(f32x8::load_array(simd, variety) * 256.0, 255.0) << 24,
         ];
         let lives = (words >> 24 & u32::from(VitalFlags::DYING.bits())).simd_eq(0);
         EightSprites {
@@ -157,17 +175,6 @@ impl View<'_> {
             words: Quads::new(words_out.map(|word| word.bitcast::<f32x8<S>>())),
             simple: (simple & lives).to_bitmask(),
         }
-    }
-
-    /// One of those.
-    #[inline(always)]
-    pub(super) fn sprite_among(&self, eight: &EightSprites, slot: usize, vitals: &Vitals, alpha: f32) -> Sprite {
-        let lane = slot % GROUP;
-        if eight.simple >> lane & 1 == 0 {
-            return self.plain_sprite(slot, alpha);
-        }
-        let sprite = bytemuck::cast([*eight.places.lane(lane), *eight.words.lane(lane)]);
-        Sprite { variety: (self.variety(vitals.id(slot)) * 256.0) as u8, ..sprite }
     }
 }
 

@@ -194,23 +194,38 @@ impl DrawList {
         }
         let made = view.eight_sprites(first, vitals, points, wanted, &self.sprites.cuts, alpha);
         for lane in lanes::each(wanted) {
-            let agent = vitals[lane].id(first + lane);
-            let mut sprite = view.sprite_among(&made, first + lane, &vitals[lane], alpha);
-            if let Some(style) = self.styles.get(agent) {
-                if style.scale == 0.0 {
-                    continue;
-                }
-                let [_, red, green, blue] = (style.tint as u32).to_be_bytes();
-                sprite.scale *= style.scale;
-                sprite.tint = [red, green, blue];
-                sprite.selected = style.selected.into();
-            }
-            if leave_corpses >> lane & 1 != 0 {
-                self.sprites.corpses.dying.push(SpriteCorpse { agent, sprite, tick: view.tick });
-            }
-            if in_view >> lane & 1 != 0 {
+            let slot = first + lane;
+            let is_simple = made.simple >> lane & 1 != 0;
+            // Most go straight from the vectors to the list. Changing a field on the way would stall the copy.
+            if is_simple && self.styles.get(vitals[lane].id(slot)).is_none() {
+                let sprite = made.get(lane);
                 self.sprites.add(sprite, rows.at(sprite.position[2]));
+            } else {
+                let sprite = if is_simple { made.get(lane) } else { view.plain_sprite(slot, alpha) };
+                self.add_styled_sprite(view, rows, slot, sprite, in_view >> lane & 1 != 0);
             }
+        }
+    }
+
+    /// Adds a sprite with its agent's style, and notes it if it will leave a corpse.
+    #[inline(never)]
+    fn add_styled_sprite(&mut self, view: &View, rows: &Rows, slot: usize, mut sprite: Sprite, is_in_view: bool) {
+        let vitals = &view.crowd.agents.vitals[slot];
+        let agent = vitals.id(slot);
+        if let Some(style) = self.styles.get(agent) {
+            if style.scale == 0.0 {
+                return;
+            }
+            let [_, red, green, blue] = (style.tint as u32).to_be_bytes();
+            sprite.scale *= style.scale;
+            sprite.tint = [red, green, blue];
+            sprite.selected = style.selected.into();
+        }
+        if self.options.corpses > 0 && vitals.flags.contains(VitalFlags::DYING) {
+            self.sprites.corpses.dying.push(SpriteCorpse { agent, sprite, tick: view.tick });
+        }
+        if is_in_view {
+            self.sprites.add(sprite, rows.at(sprite.position[2]));
         }
     }
 
