@@ -42,7 +42,10 @@ pub fn sessions() {
         "a late join at 20,000: the leader's worst frame is {:.1} ticks ({tick:.2} ms) longer",
         worst / tick - 1.0
     );
-    rollback();
+    rollback("melee", melee(10_000));
+    let mut battle = world(&builtin("battle", Some(10_000)));
+    (0..900).for_each(|_| battle.step());
+    rollback("battle", battle);
 }
 
 /// The milliseconds of the leader's usual frame, and of its worst while a guest joins.
@@ -64,21 +67,23 @@ fn late_join() -> (f64, f64) {
 }
 
 /// The leader gives an order in every tick, so each of the guest's steps rolls back as far as it has predicted.
-fn rollback() {
+fn rollback(name: &str, start: World) {
     /// Frames that a packet takes each way.
-    const DELAY: usize = 4;
-    let mut leader = Peer::new(melee(10_000), SessionOptions::new(0, 2));
+    const DELAY: usize = 5;
+    let mut leader = Peer::new(start, SessionOptions::new(0, 2));
     let mut options = SessionOptions::new(1, 2);
-    options.prediction_ticks = 8;
+    // It keeps one in hand, for a turn that comes late.
+    options.prediction_ticks = 9;
     let mut guest = Peer::new(world(leader.world.content()), options);
     let (mut up, mut down) = (vec![Vec::new(); DELAY], vec![Vec::new(); DELAY]);
     let (mut ticks, mut frames) = (Vec::new(), Vec::new());
-    for frame in 0..400 {
+    for frame in 0..200 {
         leader.session.submit(vec![Command::Custom { tag: 0, agents: Selection::none(), bytes: vec![] }]).unwrap();
-        ticks.push(time(|| down.push(leader.frame(frame, 1, &up[frame]))));
+        let tick = time(|| down.push(leader.frame(frame, 1, &up[frame])));
         let was_ahead = guest.session.predicted_ticks();
         let spent = time(|| up.push(guest.frame(frame, 0, &down[frame])));
         if was_ahead == 8 {
+            ticks.push(tick);
             frames.push(spent);
         }
         while guest.session.ready_ticks() > options.input_delay as usize {
@@ -87,7 +92,7 @@ fn rollback() {
     }
     let (count, tick, frame) = (frames.len(), median(ticks), median(frames));
     println!(
-        "a step that rolls 10,000 back by 8 ticks: {:.1} ticks, or {:.0}% of a frame at 60 Hz (the median of {count})",
+        "{name} of 10,000: a step that rolls back by 8 ticks: {:.1} ticks, or {:.0}% of a frame at 60 Hz (the median of {count})",
         frame / tick,
         100.0 * frame / (1e3 / 60.0)
     );

@@ -8,7 +8,7 @@ use super::message::{Batch, Ledger, Position, ToGuest, ToLeader, Turn};
 use super::{Common, SessionEvent, members_of};
 use crate::error::ensure;
 use crate::link::{self, Closed, Header, Link};
-use crate::world::PendingSave;
+use crate::world::{PendingSave, SaveRoom};
 use crate::{Command, RULES_REVISION, Result, World, limits};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -35,6 +35,8 @@ struct Member {
     link: Link,
     standing: Standing,
     wants_snapshot: bool,
+    /// Its allowance has paid for the next one.
+    is_owed_snapshot: bool,
     /// It may report that once for each snapshot.
     has_diverged: bool,
     snapshot_end: u64,
@@ -56,6 +58,7 @@ pub(super) struct Leader {
     members: BTreeMap<u32, Member>,
     allowances: Vec<Allowance>,
     closed: Closed,
+    room: Option<SaveRoom>,
     saving: Option<Saving>,
     /// A bit for each who played under the last leader, and has not come over yet.
     expected: u64,
@@ -72,6 +75,7 @@ impl Leader {
             members: BTreeMap::new(),
             allowances: vec![Allowance::default(); limits::PLAYERS],
             closed: Closed::default(),
+            room: None,
             saving: None,
             expected,
             seconds_in_office: 0.0,
@@ -249,29 +253,39 @@ impl Leader {
         Ok(())
     }
 
-    /// One snapshot serves all who may have one now.
+    /// One snapshot serves all who may have one now. The frames before it make room for it.
     fn begin_saving(&mut self, common: &mut Common, world: &mut World) {
-        let mut is_wanted = false;
         for (&player, member) in &mut self.members {
             let waits = member.is_present() && member.wants_snapshot && member.has_snapshot();
-            if waits && self.allowances[player as usize].take_snapshot() {
-                if member.standing == Standing::Playing {
-                    common.events.push_back(SessionEvent::Resynced { player, tick: world.tick() });
-                }
-                member.standing = Standing::Saving;
-                member.wants_snapshot = false;
-                is_wanted = true;
+            if waits && !member.is_owed_snapshot {
+                member.is_owed_snapshot = self.allowances[player as usize].take_snapshot();
             }
         }
-        if is_wanted {
-            let waiting = common.log.waiting.iter().map(|turn| link::encode(&ToGuest::Turn(turn.clone())));
-            self.saving = Some(Saving {
-                save: world.save_later(),
-                position: common.log.position,
-                ledger: common.log.ledger.clone(),
-                messages_since: waiting.collect(),
-            });
+        let owed = self.guests(|member| member.is_owed_snapshot);
+        let room = self.room.take();
+        if owed == 0 {
+            return;
         }
+        let mut room = room.unwrap_or_default();
+        if common.started && !room.prepare(world) {
+            self.room = Some(room);
+            return;
+        }
+        for (&player, member) in self.members.iter_mut().filter(|(player, _)| owed >> **player & 1 != 0) {
+            if member.standing == Standing::Playing {
+                common.events.push_back(SessionEvent::Resynced { player, tick: world.tick() });
+            }
+            member.standing = Standing::Saving;
+            member.wants_snapshot = false;
+            member.is_owed_snapshot = false;
+        }
+        let waiting = common.log.waiting.iter().map(|turn| link::encode(&ToGuest::Turn(turn.clone())));
+        self.saving = Some(Saving {
+            save: world.save_later(room),
+            position: common.log.position,
+            ledger: common.log.ledger.clone(),
+            messages_since: waiting.collect(),
+        });
     }
 
     fn finish_saving(&mut self, common: &mut Common, seconds: f64) {
@@ -318,6 +332,7 @@ impl Member {
             link,
             standing: Standing::Stranger,
             wants_snapshot: false,
+            is_owed_snapshot: false,
             has_diverged: false,
             snapshot_end: 0,
             inputs: VecDeque::new(),

@@ -2,7 +2,7 @@
 
 use super::def::Mode;
 use super::graph::{Machine, TRIGGER, Transition};
-use super::stack::{Base, Entry, Stack};
+use super::stack::{Base, Entry, Stack, Upper};
 
 /// A stated fade is in so many parts of a second, and a stated time in so many of its clip.
 const FADE_PARTS: f32 = 100.0;
@@ -51,14 +51,15 @@ impl Playing {
         Self { state: stack.top().state, time: stack.top().time, fade }
     }
 
-    /// Catches up with a stack of one entry in which only time has passed. False if it is any other.
+    /// Catches up with a stack in which only time has passed. False if it is any other. `top` is its last upper entry.
     #[inline(always)]
-    pub fn plays_on(&mut self, base: &Base) -> bool {
-        let entry = &base.bottom;
-        let plays_on =
-            base.uppers == 0 && entry.state == self.state && entry.time >= self.time && entry.flags & Entry::FRESH == 0;
+    pub fn plays_on(&mut self, base: &Base, top: Option<&Upper>) -> bool {
+        let (entry, fade) = top.map_or((&base.bottom, 1.0), |top| (&top.entry, top.fade.amount));
+        let is_fresh = entry.flags & Entry::FRESH != 0;
+        let plays_on = !is_fresh && entry.state == self.state && entry.time >= self.time && fade >= self.fade;
         if plays_on {
-            (self.time, self.fade) = (entry.time, 1.0);
+            self.time = entry.time;
+            self.fade = fade;
         }
         plays_on
     }

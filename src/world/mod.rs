@@ -20,7 +20,7 @@ mod step;
 mod store;
 
 pub(crate) use queue::check_player;
-pub(crate) use store::PendingSave;
+pub(crate) use store::{PendingSave, SaveRoom};
 
 pub use combat::{EffectInfo, ZoneInfo};
 pub use command::{AgentFlag, Command, Reply, TaskOptions};

@@ -37,6 +37,40 @@ impl std::fmt::Debug for Snapshot {
     }
 }
 
+/// Memory for a copy of the state, which is touched a part at a time.
+///
+/// The system takes several times longer to hand over fresh pages than a copy takes to fill them.
+#[derive(Default)]
+pub(crate) struct SaveRoom {
+    state: Box<State>,
+    parts_done: usize,
+}
+
+impl SaveRoom {
+    /// The parts in which the agents' columns are touched. One more has the rest.
+    const COLUMN_PARTS: usize = 4;
+    /// A state of fewer bytes is copied at once.
+    const LEAST_BYTES: usize = 1 << 20;
+
+    /// Touches another part, or says that none is left.
+    pub fn prepare(&mut self, world: &World) -> bool {
+        let (own, source) = (&mut *self.state, &world.simulation.state);
+        if self.parts_done > Self::COLUMN_PARTS || source.bytes() < Self::LEAST_BYTES {
+            return true;
+        }
+        if self.parts_done < Self::COLUMN_PARTS {
+            let columns = own.crowd.edit_all().agents.columns_mut().skip(self.parts_done).step_by(Self::COLUMN_PARTS);
+            columns.for_each(|named| named.column.set_slots(source.crowd.agents.slots()));
+        } else {
+            own.crowd.edit_all().playback.clone_from(&source.crowd.playback);
+            own.tasks.clone_from(&source.tasks);
+            own.navigation.clone_from(&source.navigation);
+        }
+        self.parts_done += 1;
+        false
+    }
+}
+
 /// A save that is being written from a copy of the state, on a thread of its own.
 ///
 /// When it is due follows from the state's size and the host's clock alone, so that a game on a simulated clock plays the
@@ -108,9 +142,12 @@ impl World {
     }
 
     /// Like [`World::save`], and takes the caller only as long as a snapshot does.
-    pub(crate) fn save_later(&mut self) -> PendingSave {
+    pub(crate) fn save_later(&mut self, room: SaveRoom) -> PendingSave {
         self.collect_requests();
-        let (state, content) = (self.simulation.state.clone(), self.content().clone());
+        let (mut state, content) = (*room.state, self.content().clone());
+        // It is no state yet, so none of it may be taken as copied already.
+        state.crowd.edit_all().agents.vitals.clear();
+        state.clone_from(&self.simulation.state);
         let seconds_left = state.bytes() as f64 / PendingSave::SPEED;
         PendingSave { bytes: Background::start(move || saved::write(&state, &content)), seconds_left }
     }

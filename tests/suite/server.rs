@@ -292,6 +292,32 @@ fn a_view_follows_its_agent_or_its_client_and_keeps_the_nearest() {
 }
 
 #[test]
+fn a_view_has_those_whom_a_query_finds_there_of_any_size_and_at_any_distance() {
+    let units = [("small", 0.3), ("usual", 1.0), ("large", 9.0)];
+    let text = units.map(|(name, radius)| format!("units.{name} = {{ radius = {radius}, solid = false }}\n"));
+    let (mut game, mut dice) = (Game::new(world_of(&text.concat())), Dice(3));
+    // Some lie a power of two apart, where a table of the ground would repeat.
+    let centres = [[0.0, 0.0], [1024.0, -1024.0], [-2048.0, 30.0], [-150_000.0, 150_000.0]];
+    for _ in 0..900 {
+        let point = dice.pick(&centres).map(|metres: f32| metres + dice.within(40.0));
+        put(&mut game.world, dice.pick(&units).0, 1, 0, point);
+    }
+    let views = Vec::from_iter(centres.iter().map(|&centre| (centre, 25.0)).chain([([0.0, 0.0], 3000.0)]));
+    for (&([x, z], radius), player) in views.iter().zip(0..) {
+        game.show(player, |viewpoint| (viewpoint.centre, viewpoint.radius) = ([x, 0.0, z], radius));
+        game.join(usual());
+    }
+    game.play(2.0);
+    for (&([x, z], radius), seat) in views.iter().zip(&game.seats) {
+        let mut found = Vec::new();
+        game.world
+            .select(throng::Area::Circle { centre: [x, 0.0, z], radius }, Default::default(), &mut found)
+            .unwrap();
+        assert!(found.len() > 20 && found == Vec::from_iter(seat.world.agents()), "at {x}, {z}");
+    }
+}
+
+#[test]
 fn a_ray_meets_a_runner_where_the_client_drew_it() {
     let mut game = Game::new(world_of("units.runner = { speed = 8 }"));
     let runner = put(&mut game.world, "runner", 1, 0, [-40.0, 0.0]);

@@ -125,14 +125,14 @@ impl Feed {
         answers.chain(self.scenery.iter().map(|bytes| bytes.len())).sum()
     }
 
-    /// Writes a frame into `bytes`. A tick has run since the last.
-    pub fn write(&mut self, source: &Source, sight: &Sight) {
+    /// Writes a frame into `bytes`. A tick has run since the last. `near` is from the census.
+    pub fn write(&mut self, source: &Source, sight: &Sight, near: &[u32]) {
         let now = sight.state.tick;
         self.frame.clear();
         self.frame.ticks = self.tick.map_or(1, |last| (now - last) as u32);
         self.frame.rest.skips_to = self.tick.is_none().then_some(now);
         self.frame.rest.scenery = std::mem::take(&mut self.scenery);
-        self.find_cast(sight);
+        self.find_cast(sight, near);
         self.write_aims(sight);
         self.write_happenings(now);
         self.write_agents(source, sight);
@@ -152,8 +152,8 @@ impl Feed {
         self.tick = Some(now);
     }
 
-    fn find_cast(&mut self, sight: &Sight) {
-        sight.find_agents(&self.orders, &mut self.in_view);
+    fn find_cast(&mut self, sight: &Sight, near: &[u32]) {
+        sight.find_agents(near, &self.orders, &mut self.in_view);
         self.left.clear();
         self.arrived.clear();
         let (agents, mut in_view) = (&sight.state.crowd.agents, self.in_view.iter().copied().peekable());

@@ -1,5 +1,6 @@
 //! The feeds of all of a server's clients.
 
+use super::census::Census;
 use super::feed::{Feed, Source};
 use super::happenings::Watch;
 use super::outfit::Gauges;
@@ -17,6 +18,7 @@ pub(crate) struct Feeds {
     /// A bit for each whose feed has had no scenery yet.
     newcomers: u64,
     watch: Watch,
+    census: Census,
     gauges: Vec<Gauges>,
     scenery: Scenery,
     shared: Vec<String>,
@@ -32,6 +34,7 @@ impl Feeds {
             viewpoints: vec![Viewpoint::default(); limits::PLAYERS],
             newcomers: 0,
             watch: Watch::default(),
+            census: Census::default(),
             gauges: Gauges::of(world.content()),
             scenery: Scenery::default(),
             shared: Vec::new(),
@@ -97,13 +100,13 @@ impl Feeds {
                 }
             }
             let cx = &simulation.context();
-            // The index is brought up to date here, so that no worker waits for another to do that.
-            drop(state.crowd.lookup(cx.units));
+            self.census.take(cx, &state.crowd.agents, &self.viewpoints, due);
+            let census = &self.census;
             let source = &Source { content: &self.content, gauges: &self.gauges, shared: &self.shared };
             let all = (0..).zip(self.feeds.iter_mut().zip(&self.viewpoints));
             cx.workers.for_each(all.filter(|(player, _)| due >> player & 1 != 0), |(player, (feed, viewpoint))| {
                 if let Some(feed) = feed {
-                    feed.write(source, &Sight::new(cx, state, player, *viewpoint));
+                    feed.write(source, &Sight::new(cx, state, player, *viewpoint), census.near(player));
                 }
             });
         });

@@ -3,6 +3,7 @@
 use super::feed::Feed;
 use super::frame::{Notice, NoticeItem, PACKED_KINDS, Topic};
 use crate::agents::VitalFlags;
+use crate::column::CHUNK;
 use crate::event::{Event, EventKind, Item};
 use crate::machine::{Cue, Playing};
 use crate::world::simulation::State;
@@ -97,9 +98,10 @@ impl Watch {
                 continue;
             }
             let Some(animator) = &content.animators[usize::from(own.unit)] else { continue };
+            let uppers = playback.uppers.get(slot / CHUNK).map_or(&[][..], Vec::as_slice);
             for (layer, stored) in playback.stacks.row(slot).iter().enumerate() {
                 let playing = self.playing(layer, slot);
-                if playing.plays_on(&stored.base) {
+                if playing.plays_on(&stored.base, stored.uppers(uppers).last()) {
                     continue;
                 }
                 let Some(cue) = animator.machine.cue(layer, &playback.stack(slot, layer), playing) else { continue };

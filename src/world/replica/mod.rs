@@ -5,6 +5,7 @@
 //! A feed reads nothing of an agent that is hidden from its client, so no byte can depend on one.
 
 mod bits;
+mod census;
 mod feed;
 mod feeds;
 mod frame;

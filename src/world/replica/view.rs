@@ -1,15 +1,16 @@
 //! Whom a client may know of: those near its viewpoint whom neither the fog nor a stranger's carrier hides.
 
 use super::frame::order_of;
-use crate::agents::{Context, Figure, VitalFlags, Vitals};
+use crate::agents::{Context, Figure, Vitals};
+use crate::column::{AHEAD, fetch};
 use crate::combat::Side;
 use crate::error::ensure;
 use crate::world::simulation::State;
-use crate::{Area, EntityId, Filter, Result, limits, math};
+use crate::{EntityId, Result, limits, math};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// Metres beyond its radius for which an agent stays in a view, so that one on the edge does not come and go.
-const MARGIN: f32 = 1.0;
+pub(super) const MARGIN: f32 = 1.0;
 
 /// What a server shows one client.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,18 +112,24 @@ impl<'a> Sight<'a> {
         centre.xz().distance_squared(self.centre()) <= reach * reach
     }
 
-    /// Replaces `out` with the agents in view, in slot order. `known` are those of the last frame, as [`order_of`] has them.
-    pub fn find_agents(&self, known: &[u64], out: &mut Vec<EntityId>) {
-        let (crowd, Viewpoint { centre, radius, most_agents, .. }) = (&self.state.crowd, self.viewpoint);
-        let with_hidden = Filter { inactive: true, ..Filter::visible() };
-        crowd.select(self.cx, Area::Circle { centre, radius: radius + MARGIN }, &with_hidden, out);
+    /// Replaces `out` with the agents in view, in slot order. `near` is from the census, and `known` are those of the last
+    /// frame, as [`order_of`] has them.
+    pub fn find_agents(&self, near: &[u32], known: &[u64], out: &mut Vec<EntityId>) {
+        let (crowd, most_agents) = (&self.state.crowd, self.viewpoint.most_agents);
         let is_known = |agent: EntityId| known.binary_search(&order_of(agent)).is_ok();
-        out.retain(|&agent| {
-            let figure = crowd.agents.figure(agent.slot());
-            (self.reaches(figure.body.feet(), self.cx.unit(figure.vitals).radius) || is_known(agent))
-                && !figure.vitals.has(VitalFlags::INACTIVE)
-                && self.shows(figure)
-        });
+        out.clear();
+        for (at, &slot) in near.iter().enumerate() {
+            if let Some(&later) = near.get(at + AHEAD) {
+                fetch!(later as usize; crowd.agents.vitals, crowd.agents.bodies);
+            }
+            let figure = crowd.agents.figure(slot as usize);
+            let (agent, feet) = (figure.vitals.id(slot as usize), figure.body.feet());
+            let radius = self.cx.unit(figure.vitals).radius;
+            let is_near = self.reaches(feet, radius) || (self.reaches(feet, radius + MARGIN) && is_known(agent));
+            if is_near && self.shows(figure) {
+                out.push(agent);
+            }
+        }
         if out.len() > most_agents {
             let distance = |agent: &EntityId| {
                 let metres = crowd.agents.bodies[agent.slot()].position.distance(self.centre());
