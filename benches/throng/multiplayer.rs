@@ -1,13 +1,37 @@
 //! What multiplayer costs, beside the tick of the same world.
 
 use crate::crowd::{builtin, world};
+use crate::median;
 use crate::network::Conditions;
 use crate::served::Game;
-use crate::{median, time, typical};
 use throng::lockstep::{Session, SessionOptions};
 use throng::{Command, Selection, World};
 
 const FRAME: f64 = 1.0 / 30.0;
+
+/// The seconds that this thread has run. Unlike the wall clock, they leave out the turns of whatever else the machine runs.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn thread_seconds() -> f64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `now`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut now) };
+    now.tv_sec as f64 + now.tv_nsec as f64 / 1e9
+}
+
+/// Here the wall clock stands in.
+#[cfg(not(unix))]
+fn thread_seconds() -> f64 {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
+/// Milliseconds of this thread.
+fn time<R>(work: impl FnOnce() -> R) -> f64 {
+    let start = thread_seconds();
+    std::hint::black_box(work());
+    (thread_seconds() - start) * 1e3
+}
 
 struct Peer {
     session: Session,
@@ -51,7 +75,7 @@ pub fn sessions() {
 /// The milliseconds of the leader's usual frame, and of its worst while a guest joins.
 fn late_join() -> (f64, f64) {
     let mut leader = Peer::new(melee(20_000), SessionOptions::new(0, 1));
-    let usual = typical(31, || leader.frame(0, 1, &[]));
+    let usual = median(Vec::from_iter((0..31).map(|_| time(|| leader.frame(0, 1, &[])))));
     let mut guest = Peer::new(world(leader.world.content()), SessionOptions::new(1, 1));
     let (mut up, mut down, mut worst) = (Vec::new(), Vec::new(), 0.0f64);
     for frame in 1.. {
@@ -92,7 +116,7 @@ fn rollback(name: &str, start: World) {
     }
     let (count, tick, frame) = (frames.len(), median(ticks), median(frames));
     println!(
-        "{name} of 10,000: a step that rolls back by 8 ticks: {:.1} ticks, or {:.0}% of a frame at 60 Hz (the median of {count})",
+        "{name} of 10,000: a step that rolls back by 8 ticks: {:.1} ticks ({tick:.2} ms), or {:.0}% of a frame at 60 Hz (the median of {count})",
         frame / tick,
         100.0 * frame / (1e3 / 60.0)
     );
@@ -105,6 +129,7 @@ pub fn server() {
         (0..ticks).for_each(|_| world.step());
         let mut game = Game::watching_fights(world, 64, Conditions::new(0.1, loss));
         game.seats[4..].iter_mut().for_each(|seat| seat.steps = false);
+        game.clock = thread_seconds;
         let figures = game.measure(10.0);
         let mean = |times: &[f64]| 1e3 * times.iter().sum::<f64>() / times.len() as f64;
         let (tick, writing) = (mean(&game.tick_seconds), mean(&game.writing_seconds));

@@ -45,23 +45,9 @@ pub(crate) struct Playing {
 }
 
 impl Playing {
-    #[inline]
     pub fn of(stack: &Stack) -> Self {
         let fade = stack.uppers().last().map_or(1.0, |top| top.fade.amount);
         Self { state: stack.top().state, time: stack.top().time, fade }
-    }
-
-    /// Catches up with a stack in which only time has passed. False if it is any other. `top` is its last upper entry.
-    #[inline(always)]
-    pub fn plays_on(&mut self, base: &Base, top: Option<&Upper>) -> bool {
-        let (entry, fade) = top.map_or((&base.bottom, 1.0), |top| (&top.entry, top.fade.amount));
-        let is_fresh = entry.flags & Entry::FRESH != 0;
-        let plays_on = !is_fresh && entry.state == self.state && entry.time >= self.time && fade >= self.fade;
-        if plays_on {
-            self.time = entry.time;
-            self.fade = fade;
-        }
-        plays_on
     }
 }
 
@@ -81,22 +67,23 @@ impl Machine {
         layer.any_state.iter().chain(own).find(|transition| transition.to == to)
     }
 
-    /// Catches `playing` up with a stack, a step later, and gives a cue if a state has started.
-    #[inline]
-    pub(crate) fn cue(&self, layer: usize, stack: &Stack, playing: &mut Playing) -> Option<Cue> {
-        let (top, now) = (stack.top(), Playing::of(stack));
+    /// Catches `playing` up with a stack, a step later, and gives a cue if a state has started. `upper` is its last upper entry.
+    #[inline(always)]
+    pub(crate) fn cue(&self, layer: usize, base: &Base, upper: Option<&Upper>, playing: &mut Playing) -> Option<Cue> {
+        let (top, fade) = upper.map_or((&base.bottom, 1.0), |upper| (&upper.entry, upper.fade.amount));
+        let now = Playing { state: top.state, time: top.time, fade };
         let last = std::mem::replace(playing, now);
         let is_fresh = top.flags & Entry::FRESH != 0;
         let is_rewound = now.time < last.time && self.layers[layer].states[usize::from(top.state)].mode == Mode::Clamp;
         if !(is_fresh || is_rewound || now.state != last.state || now.fade < last.fade) {
             return None;
         }
-        let fade = stack.uppers().last().map_or(0.0, |top| 1.0 / top.fade.rate);
+        let fade = upper.map_or(0.0, |upper| 1.0 / upper.fade.rate);
         let fits = |transition: &Transition| {
             let has_own_start = self.layers[layer].states[usize::from(top.state)].start.is_some();
             (transition.duration - fade).abs() < 1.0 / FADE_PARTS && (has_own_start || transition.offset == top.time)
         };
-        let is_played = stack.base.interrupt == Base::PLAYED;
+        let is_played = base.interrupt == Base::PLAYED;
         let is_usual = is_fresh && !is_played && self.usual_transition(layer, last.state, top.state).is_some_and(fits);
         let entrance = if is_usual { Entrance::Usual } else { stated(fade, top) };
         Some(Cue { state: top.state, layer: layer as u8, entrance })

@@ -4,7 +4,6 @@ use crate::crowd::world;
 use crate::network::{Conditions, Line};
 use glam::Vec3;
 use std::collections::HashMap;
-use std::time::Instant;
 use throng::lockstep::{Endpoint, SessionEvent};
 use throng::server::{Client, Server, Viewpoint};
 use throng::{Area, EntityId, Filter, World};
@@ -29,6 +28,8 @@ pub struct Game {
     pub world: World,
     pub seats: Vec<Seat>,
     pub frame: u32,
+    /// In seconds. It stands still, unless a benchmark gives another.
+    pub clock: fn() -> f64,
     /// For each tick, what it took, and what all the server's other calls did.
     pub tick_seconds: Vec<f64>,
     pub writing_seconds: Vec<f64>,
@@ -47,7 +48,15 @@ pub struct Figures {
 impl Game {
     pub fn new(mut world: World) -> Self {
         let server = Server::new(&mut world, Default::default()).unwrap();
-        Self { server, world, seats: Vec::new(), frame: 0, tick_seconds: Vec::new(), writing_seconds: Vec::new() }
+        Self {
+            server,
+            world,
+            seats: Vec::new(),
+            frame: 0,
+            clock: || 0.0,
+            tick_seconds: Vec::new(),
+            writing_seconds: Vec::new(),
+        }
     }
 
     pub fn join(&mut self, conditions: Conditions) {
@@ -111,22 +120,22 @@ impl Game {
 
     fn run_server(&mut self, now: f64, is_due: bool) {
         let arrived = Vec::from_iter(self.seats.iter_mut().map(|seat| seat.up.receive(now)));
-        let (start, mut tick) = (Instant::now(), 0.0);
+        let (start, mut tick) = ((self.clock)(), 0.0);
         for (packets, player) in arrived.iter().zip(0..) {
             packets.iter().for_each(|packet| self.server.receive(player, packet).unwrap());
         }
         self.server.update(&mut self.world, now).unwrap();
         if is_due {
-            let start = Instant::now();
+            let start = (self.clock)();
             self.server.begin_step(&mut self.world).unwrap();
-            tick = start.elapsed().as_secs_f64();
+            tick = (self.clock)() - start;
             let _ = self.server.end_step(&mut self.world).unwrap();
             self.tick_seconds.push(tick);
             self.writing_seconds.push(0.0);
         }
         let packets = Vec::from_iter(std::iter::from_fn(|| self.server.next_packet()));
         if let Some(writing) = self.writing_seconds.last_mut() {
-            *writing += start.elapsed().as_secs_f64() - tick;
+            *writing += (self.clock)() - start - tick;
         }
         packets.into_iter().for_each(|(to, packet)| self.seats[to as usize].down.send(now, packet));
     }

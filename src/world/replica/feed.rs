@@ -1,8 +1,10 @@
 //! What one client has been told, and the next frame for it.
 
 use super::bits::rounded;
+use super::census::Candidate;
 use super::frame::{Aim, Frame, LONGEST_FRAME, Other, PACKED_KINDS, Part, Rest, order_of};
 use super::happenings::Happenings;
+use super::numbers::Numbers;
 use super::outfit::{Gauges, Outfit};
 use super::rewind::{History, Sighting};
 use super::seat::{self, Seat};
@@ -11,7 +13,7 @@ use super::things;
 use super::track::{self, CARRIER_HEADING_TOLERANCE, HEADING_TOLERANCE, Track};
 use super::turrets::ToldTurrets;
 use super::view::Sight;
-use crate::agents::FightFlags;
+use crate::agents::{Agents, FightFlags};
 use crate::column::{AHEAD, fetch};
 use crate::combat::fog::Picture;
 use crate::machine::Cue;
@@ -82,8 +84,7 @@ pub(super) struct Feed {
     /// That of its last frame. `None` if the next must skip ahead.
     tick: Option<u64>,
     cast: Vec<Known>,
-    /// The same, as `order_of` has them.
-    orders: Vec<u64>,
+    numbers: Numbers,
     things: things::Told,
     teams: Option<u32>,
     fog: Picture,
@@ -95,12 +96,6 @@ pub(super) struct Feed {
     /// Working memory.
     frame: Frame,
     in_view: Vec<EntityId>,
-}
-
-/// An agent's number in a cast.
-#[inline]
-fn number_of(orders: &[u64], agent: EntityId) -> Option<u32> {
-    orders.binary_search(&order_of(agent)).ok().map(|number| number as u32)
 }
 
 impl Feed {
@@ -126,7 +121,7 @@ impl Feed {
     }
 
     /// Writes a frame into `bytes`. A tick has run since the last. `near` is from the census.
-    pub fn write(&mut self, source: &Source, sight: &Sight, near: &[u32]) {
+    pub fn write(&mut self, source: &Source, sight: &Sight, near: &[Candidate]) {
         let now = sight.state.tick;
         self.frame.clear();
         self.frame.ticks = self.tick.map_or(1, |last| (now - last) as u32);
@@ -141,19 +136,18 @@ impl Feed {
         self.frame.encode(&mut self.bytes);
         if !self.frame.leavers.is_empty() {
             self.cast.retain(Known::is_in_view);
-            self.orders.clear();
-            self.orders.extend(self.cast.iter().map(|own| order_of(own.id)));
+            self.numbers.set(self.cast.iter().map(|own| own.id));
         }
         let has_places = !source.content.rulebook.places.is_empty();
-        let told = |agent| number_of(&self.orders, agent).map(|number| self.cast[number as usize].sighting());
+        let told = |agent| self.numbers.find(agent).map(|number| self.cast[number as usize].sighting());
         let shown = |own: Sighting| if has_places { seat::shown(sight, own, &told) } else { own };
         let sightings = self.cast.iter().map(Known::sighting).map(shown);
         self.history.add(now, self.frame.ticks, source.content.tick_rate, sightings);
         self.tick = Some(now);
     }
 
-    fn find_cast(&mut self, sight: &Sight, near: &[u32]) {
-        sight.find_agents(near, &self.orders, &mut self.in_view);
+    fn find_cast(&mut self, sight: &Sight, near: &[Candidate]) {
+        sight.find_agents(near, self.numbers.orders(), &mut self.in_view);
         self.left.clear();
         self.arrived.clear();
         let (agents, mut in_view) = (&sight.state.crowd.agents, self.in_view.iter().copied().peekable());
@@ -172,8 +166,7 @@ impl Feed {
         if !self.arrived.is_empty() {
             self.cast.extend(self.arrived.iter().map(|&id| Known { id, ..Known::default() }));
             self.cast.sort_by_key(|own| order_of(own.id));
-            self.orders.clear();
-            self.orders.extend(self.cast.iter().map(|own| order_of(own.id)));
+            self.numbers.set(self.cast.iter().map(|own| own.id));
         }
         let mut last_slot = 0;
         for agent in &self.arrived {
@@ -190,13 +183,13 @@ impl Feed {
     /// An agent's number, if the client may be told of it.
     #[inline]
     fn find(&self, agent: EntityId) -> Option<u32> {
-        number_of(&self.orders, agent).filter(|&number| self.cast[number as usize].standing != Standing::Hides)
+        self.numbers.find(agent).filter(|&number| self.cast[number as usize].standing != Standing::Hides)
     }
 
     /// An agent's number, if the client still has it when the frame has ended.
     #[inline]
     fn find_in_view(&self, agent: EntityId) -> Option<u32> {
-        number_of(&self.orders, agent).filter(|&number| self.cast[number as usize].is_in_view())
+        self.numbers.find(agent).filter(|&number| self.cast[number as usize].is_in_view())
     }
 
     fn if_known(&self, agent: EntityId) -> EntityId {
@@ -204,11 +197,12 @@ impl Feed {
     }
 
     fn write_aims(&mut self, sight: &Sight) {
-        let fights = &sight.state.crowd.agents.fights;
+        let Agents { fights, vitals, bodies, .. } = &sight.state.crowd.agents;
         let has_same_cast = self.left.is_empty() && self.arrived.is_empty();
         for number in 0..self.cast.len() {
             if let Some(later) = self.cast.get(number + AHEAD).filter(|later| later.is_in_view()) {
-                fetch!(later.id.slot(); fights);
+                // The last two are read once the events have been written.
+                fetch!(later.id.slot(); fights, vitals, bodies);
             }
             let own = &self.cast[number];
             if !own.is_in_view() {

@@ -10,6 +10,9 @@ use crate::world::simulation::State;
 use crate::{Content, EntityId, World, lanes};
 use std::collections::BTreeMap;
 
+/// The slots that one word has a bit for. A chunk is a whole number of those.
+const WORD: usize = u64::BITS as usize;
+
 /// What a client has yet to be told. Each has the tick after which it was so.
 #[derive(Default)]
 pub(super) struct Happenings {
@@ -92,20 +95,29 @@ impl Watch {
 
     fn note_cues(&mut self, content: &Content, state: &State, feeds: &mut [Option<Feed>]) {
         let (vitals, playback) = (&state.crowd.agents.vitals[..], &state.crowd.playback);
-        for (slot, own) in vitals.iter().enumerate().take(self.watchers.len()) {
-            let watchers = self.watchers[slot];
-            if watchers == 0 || !own.has(VitalFlags::PRESENT) {
-                continue;
-            }
-            let Some(animator) = &content.animators[usize::from(own.unit)] else { continue };
-            let uppers = playback.uppers.get(slot / CHUNK).map_or(&[][..], Vec::as_slice);
-            for (layer, stored) in playback.stacks.row(slot).iter().enumerate() {
-                let playing = self.playing(layer, slot);
-                if playing.plays_on(&stored.base, stored.uppers(uppers).last()) {
+        let slots = vitals.len().min(self.watchers.len());
+        for first in (0..slots).step_by(WORD) {
+            // A branch for each slot would often be mispredicted.
+            let watchers = self.watchers[first..slots.min(first + WORD)].iter().enumerate();
+            let watched = watchers.fold(0, |bits, (at, &own)| bits | u64::from(own != 0) << at);
+            let rows = &playback.stacks.chunks()[first / CHUNK];
+            let uppers = playback.uppers.get(first / CHUNK).map_or(&[][..], Vec::as_slice);
+            for slot in lanes::each(watched).map(|at| first + at) {
+                let own = &vitals[slot];
+                let Some(animator) = &content.animators[usize::from(own.unit)] else { continue };
+                if !own.has(VitalFlags::PRESENT) {
                     continue;
                 }
-                let Some(cue) = animator.machine.cue(layer, &playback.stack(slot, layer), playing) else { continue };
-                for_each(feeds, watchers, |own_news| own_news.cues.push((state.tick, own.id(slot), cue)));
+                for (layer, stored) in rows.row(slot % CHUNK).iter().enumerate() {
+                    let playing = self.playing(layer, slot);
+                    let Some(cue) = animator.machine.cue(layer, &stored.base, stored.uppers(uppers).last(), playing)
+                    else {
+                        continue;
+                    };
+                    for_each(feeds, self.watchers[slot], |own_news| {
+                        own_news.cues.push((state.tick, own.id(slot), cue))
+                    });
+                }
             }
         }
     }

@@ -11,6 +11,7 @@ mod feeds;
 mod frame;
 mod happenings;
 mod mirror;
+mod numbers;
 mod orders;
 mod outfit;
 mod rewind;

@@ -1,8 +1,8 @@
 //! Whom a client may know of: those near its viewpoint whom neither the fog nor a stranger's carrier hides.
 
+use super::census::Candidate;
 use super::frame::order_of;
 use crate::agents::{Context, Figure, Vitals};
-use crate::column::{AHEAD, fetch};
 use crate::combat::Side;
 use crate::error::ensure;
 use crate::world::simulation::State;
@@ -114,22 +114,20 @@ impl<'a> Sight<'a> {
 
     /// Replaces `out` with the agents in view, in slot order. `near` is from the census, and `known` are those of the last
     /// frame, as [`order_of`] has them.
-    pub fn find_agents(&self, near: &[u32], known: &[u64], out: &mut Vec<EntityId>) {
+    pub fn find_agents(&self, near: &[Candidate], known: &[u64], out: &mut Vec<EntityId>) {
         let (crowd, most_agents) = (&self.state.crowd, self.viewpoint.most_agents);
-        let is_known = |agent: EntityId| known.binary_search(&order_of(agent)).is_ok();
+        // Both lists are in order.
+        let mut unmet = known;
+        let mut was_in_view = |agent: EntityId| {
+            unmet = &unmet[unmet.iter().take_while(|&&own| own < order_of(agent)).count()..];
+            unmet.first() == Some(&order_of(agent))
+        };
         out.clear();
-        for (at, &slot) in near.iter().enumerate() {
-            if let Some(&later) = near.get(at + AHEAD) {
-                fetch!(later as usize; crowd.agents.vitals, crowd.agents.bodies);
-            }
-            let figure = crowd.agents.figure(slot as usize);
-            let (agent, feet) = (figure.vitals.id(slot as usize), figure.body.feet());
-            let radius = self.cx.unit(figure.vitals).radius;
-            let is_near = self.reaches(feet, radius) || (self.reaches(feet, radius + MARGIN) && is_known(agent));
-            if is_near && self.shows(figure) {
-                out.push(agent);
-            }
+        out.extend(near.iter().filter(|own| was_in_view(own.agent) | own.is_inside).map(|own| own.agent));
+        if self.is_fogged() || self.cx.rulebook.has_carriers {
+            out.retain(|agent| self.shows(crowd.agents.figure(agent.slot())));
         }
+        let is_known = |agent: EntityId| known.binary_search(&order_of(agent)).is_ok();
         if out.len() > most_agents {
             let distance = |agent: &EntityId| {
                 let metres = crowd.agents.bodies[agent.slot()].position.distance(self.centre());
