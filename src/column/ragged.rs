@@ -93,12 +93,6 @@ impl<T: Pod> Rows<T> {
         (&mut self.values, move |at| starts.get(at).map_or(at * width, |&start| start as usize))
     }
 
-    /// The rows that are claimed, in order.
-    pub fn claimed(&self) -> impl Iterator<Item = usize> {
-        let of_word = |(word, &bits): (usize, &u64)| crate::lanes::each(bits).map(move |bit| 64 * word + bit);
-        self.claimed.iter().enumerate().flat_map(of_word)
-    }
-
     fn is_claimed(&self, at: usize) -> bool {
         self.claimed[at / 64] >> (at % 64) & 1 != 0
     }

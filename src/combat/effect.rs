@@ -189,8 +189,8 @@ impl Resolver<'_> {
             let is_aura = rulebook.effect(held.effect).on_pulse.as_ref().is_some_and(|trigger| trigger.radius > 0.0);
             is_aura && tick < held.ends.min(held.pulses.saturating_add(LATEST_PULSE))
         };
-        for chunk in 0..self.crowd.agents.effects.chunks().len() {
-            if !self.crowd.agents.effects.chunks()[chunk].values().iter().any(is_due) {
+        for chunk in 0..self.crowd.agents.slots().div_ceil(CHUNK) {
+            if !self.crowd.agents.effects.values_of_chunk(chunk).iter().any(is_due) {
                 continue;
             }
             for slot in chunk * CHUNK..self.crowd.agents.slots().min((chunk + 1) * CHUNK) {
