@@ -150,24 +150,38 @@ const FIGHTS: &[Case] = &[
     ("everyone sends within 30 m", || Field::new("tree = 'shout'", SHOUT, 1, 1.5), |_, _| {}),
 ];
 
+/// Milliseconds, and the stage that took most of the worst tick.
+#[derive(Clone, Copy, Default)]
+struct Burst {
+    worst: f64,
+    stage: &'static str,
+    mean: f64,
+}
+
+fn play(mut field: Field, act: fn(&mut Field, usize)) -> Burst {
+    let mut burst = Burst::default();
+    for tick in 0..TICKS {
+        let orders = time(|| act(&mut field, tick));
+        let total = orders + time(|| field.world.step());
+        burst.mean += total / TICKS as f64;
+        if total > burst.worst {
+            let stages =
+                Stage::ALL.iter().map(|&stage| (1e3 * field.world.stage_time(stage).as_secs_f64(), stage.name()));
+            burst.stage = stages.chain([(orders, "the orders")]).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
+            burst.worst = total;
+        }
+    }
+    burst
+}
+
+/// Each line is of the middle one of three games.
 pub fn bursts() {
     let battle = Game::play(&builtin("battle", None), 1500).busiest().1;
     println!("as a multiple of the battle's busiest mean, which is {battle:.2} ms:");
     for (name, make, act) in ORDERS.iter().chain(FIGHTS) {
-        // Each tick counts with the quickest of three games, which leaves the machine's own hitches out.
-        let mut ticks = [(f64::MAX, ""); TICKS];
-        for mut field in (0..3).map(|_| make()) {
-            for (tick, best) in ticks.iter_mut().enumerate() {
-                let orders = time(|| act(&mut field, tick));
-                let total = orders + time(|| field.world.step());
-                let stages =
-                    Stage::ALL.iter().map(|&stage| (1e3 * field.world.stage_time(stage).as_secs_f64(), stage.name()));
-                let dearest = stages.chain([(orders, "the orders")]).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1;
-                *best = if total < best.0 { (total, dearest) } else { *best };
-            }
-        }
-        let mean = ticks.iter().map(|tick| tick.0).sum::<f64>() / TICKS as f64;
-        let (worst, stage) = ticks.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        let mut games = [(); 3].map(|()| play(make(), *act));
+        games.sort_by(|a, b| a.worst.total_cmp(&b.worst));
+        let Burst { worst, stage, mean } = games[1];
         println!(
             "  {name:<32} worst {:>5.1} ({worst:.1} ms, most in {stage}), mean {:.1}",
             worst / battle,

@@ -21,7 +21,7 @@ pub(crate) use columns::{
 };
 pub(crate) use context::Context;
 pub(crate) use outbox::{Action, Outbox, Report, Reports, Update};
-pub(crate) use sight::is_hit;
+pub(crate) use sight::{Blast, is_hit};
 pub(crate) use store::{AgentMut, Crowd, CrowdState, System, TreeRows, TreeSystem};
 pub(crate) use surroundings::{Destination, Figure};
 pub(crate) use unit::{Gait, Unit};

@@ -32,6 +32,14 @@ impl Viewer<'_> {
     }
 }
 
+/// Where a blast spreads from. Within `clear` metres of that along either axis, nothing rises over `peak`.
+#[derive(Clone, Copy)]
+pub(crate) struct Blast {
+    from: Vec3,
+    clear: f32,
+    peak: f32,
+}
+
 /// Whether what has stopped a line is an agent itself, as a building.
 #[inline]
 pub(crate) fn is_hit(terrain: &Terrain, hit: Hit, agent: Figure) -> bool {
@@ -61,13 +69,37 @@ impl<'a> Context<'a> {
         self.terrain.is_none_or(|own| own.cast(ray, eyes(unit, viewer.body), to).is_none_or(|hit| is_there(own, hit)))
     }
 
-    /// Whether a blast or an aura at a point in the air reaches an agent.
-    pub fn is_exposed(&self, agent: Figure, to: Vec3) -> bool {
+    /// A blast or an aura at a point in the air, which is felt within about `radius`.
+    pub fn blast(&self, point: Vec3, radius: f32) -> Blast {
         /// A blast on a floor reaches over bumps of this many metres.
         const RISE: f32 = 0.5;
-        let Some(terrain) = self.terrain else { return true };
-        let from = to.with_y(math::max(to.y, terrain.floor_under(to) + RISE));
-        self.reaches(Ray { medium: Media::BLASTS, is_aloft: false }, from, agent)
+        /// Metres by which the centres of most who feel it are further away.
+        const BEYOND: f32 = 1.0;
+        let Some(terrain) = self.terrain else { return Blast { from: point, clear: f32::MAX, peak: f32::MIN } };
+        let (from, clear) = (point.with_y(math::max(point.y, terrain.floor_under(point) + RISE)), radius + BEYOND);
+        Blast { from, clear, peak: terrain.peak(from.xz() - clear, from.xz() + clear) }
+    }
+
+    /// Whether a blast reaches an agent.
+    #[inline]
+    pub fn is_exposed(&self, agent: Figure, blast: &Blast) -> bool {
+        let (unit, Blast { from, clear, peak }) = (self.unit(agent.vitals), *blast);
+        let is_in_the_open = unit.footprint.is_none()
+            && (agent.body.position - from.xz()).abs().max_element() < clear
+            && peak <= math::min(from.y, eyes(unit, agent.body).y);
+        (is_in_the_open && self.quick_paths)
+            || self.reaches(Ray { medium: Media::BLASTS, is_aloft: false }, from, agent)
+    }
+
+    /// Whether any part of an agent is within a sphere.
+    #[inline]
+    pub fn touches_sphere(&self, agent: Figure, centre: Vec3, radius: f32) -> bool {
+        let (unit, feet) = (self.unit(agent.vitals), self.feet(agent));
+        let outer = radius + unit.radius;
+        let is_far = unit.footprint.is_none() && feet.xz().distance_squared(centre.xz()) > outer * outer;
+        !is_far
+            && (feet.distance_squared(centre) <= radius * radius
+                || self.nearest_point(agent, centre).distance_squared(centre) <= radius * radius)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Attacks that land: on their target, or on all in an area.
 
 use super::{Attack, Culprit, Resolver, Source, attack_detail, shove};
-use crate::agents::Agents;
+use crate::agents::{Agents, Blast};
 use crate::column::{AHEAD, fetch, record};
 use crate::{EntityId, math};
 use bytemuck::{Pod, Zeroable};
@@ -93,8 +93,9 @@ impl Resolver<'_> {
             let target = self.crowd.agents.slot(strike.victim).filter(|_| attack.victims.chains);
             let centre = target.map_or(centre, |slot| self.crowd.agents.bodies[slot].point());
             let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
+                let blast = cx.blast(centre + Vec3::Y * BLAST_HEIGHT, attack.area);
                 this.for_each_near(centre, attack.area, |this, slot| {
-                    if this.is_caught(slot, strike, attack, centre) {
+                    if this.is_caught(slot, strike, attack, centre, &blast) {
                         found(this, slot);
                     }
                 });
@@ -112,7 +113,7 @@ impl Resolver<'_> {
     }
 
     #[inline]
-    fn is_caught(&self, slot: usize, strike: &Strike, attack: &Attack, centre: Vec3) -> bool {
+    fn is_caught(&self, slot: usize, strike: &Strike, attack: &Attack, centre: Vec3, blast: &Blast) -> bool {
         let (cx, figure) = (self.cx, self.crowd.agents.figure(slot));
         let id = figure.vitals.id(slot);
         let fair = attack.teams_caught(cx, strike.source.team) & figure.vitals.team_bit() != 0 || id == strike.victim;
@@ -129,7 +130,7 @@ impl Resolver<'_> {
         offset.xz().length_squared() <= attack.area * attack.area
             && offset.y.abs() <= attack.area + if is_melee { attack.range } else { 0.0 }
             && (!is_melee || attack.is_in_arc(swing, figure.body.position - strike.from))
-            && cx.is_exposed(figure, centre + Vec3::Y * BLAST_HEIGHT)
+            && cx.is_exposed(figure, blast)
     }
 
     /// `share` is that of its damage.

@@ -1,6 +1,7 @@
 //! What effects and deaths set off at a place: effects for those around, zones on the ground, and spawns.
 
 use super::{Resolver, Source, SpawnRule, Trigger, Whom};
+use crate::agents::Blast;
 use crate::column::record;
 use crate::{EntityId, limits, math};
 use bytemuck::{Pod, Zeroable};
@@ -64,17 +65,17 @@ impl Resolver<'_> {
             return self.report_limit(self.cx.rulebook.limit_labels.work, cause);
         }
         self.for_each_near(centre, radius, |this, slot| {
-            let nearest = this.cx.nearest_point(this.crowd.agents.figure(slot), centre);
             this.work_left = this.work_left.saturating_sub(1);
-            if nearest.distance_squared(centre) <= radius * radius {
+            if this.cx.touches_sphere(this.crowd.agents.figure(slot), centre, radius) {
                 act(this, slot);
             }
         });
     }
 
-    fn is_open_to(&self, slot: usize, centre: Vec3, whom: &Whom, team: u8) -> bool {
+    #[inline]
+    fn is_open_to(&self, slot: usize, blast: &Blast, whom: &Whom, team: u8) -> bool {
         let figure = self.crowd.agents.figure(slot);
-        whom.takes(self.cx, team, figure.vitals) && self.cx.is_exposed(figure, centre + Vec3::Y * LOOK_HEIGHT)
+        whom.takes(self.cx, team, figure.vitals) && self.cx.is_exposed(figure, blast)
     }
 
     pub(super) fn set_off(&mut self, trigger: &Trigger, slot: usize, source: Source, depth: usize) {
@@ -92,10 +93,11 @@ impl Resolver<'_> {
             give(self, slot);
         } else if !trigger.effects.is_empty() {
             let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
+                let blast = this.cx.blast(centre + Vec3::Y * LOOK_HEIGHT, trigger.radius);
                 this.for_each_within(centre, trigger.radius, source.agent, |this, other| {
                     // What stops at so many victims is for others than the one that sets it off.
                     let is_itself = other == slot && trigger.victims.most.is_some();
-                    if !is_itself && this.is_open_to(other, centre, &trigger.whom, source.team) {
+                    if !is_itself && this.is_open_to(other, &blast, &trigger.whom, source.team) {
                         found(this, other);
                     }
                 });
@@ -184,9 +186,10 @@ impl Resolver<'_> {
             }
             let (centre, source) = (Vec3::from(zone.centre), Source { agent: zone.source, team: zone.team as u8 });
             let height = math::min(ZONE_HEIGHT[0] + ZONE_HEIGHT[1] * rule.radius, rule.radius);
+            let blast = cx.blast(centre + Vec3::Y * LOOK_HEIGHT, rule.radius);
             self.for_each_within(centre, rule.radius, source.agent, |this, slot| {
                 let level = (cx.feet(this.crowd.agents.figure(slot)).y - centre.y).abs() <= height;
-                if level && this.is_open_to(slot, centre, &rule.whom, source.team) {
+                if level && this.is_open_to(slot, &blast, &rule.whom, source.team) {
                     rule.effects.iter().for_each(|&effect| this.give(slot, effect, source, 0));
                 }
             });

@@ -201,13 +201,22 @@ impl Terrain {
     /// Whether it is plain to see that nothing rises over a height, in the rectangle that two places span.
     #[inline]
     pub fn is_all_under(&self, one: Vec2, other: Vec2, height: f32) -> bool {
-        /// A larger rectangle is not looked at.
+        self.peak_rows(one, other).is_some_and(|mut rows| rows.all(|row| row.iter().all(|&top| top <= height)))
+    }
+
+    /// A height that nothing there rises over.
+    pub fn peak(&self, one: Vec2, other: Vec2) -> f32 {
+        self.peak_rows(one, other).map_or(f32::MAX, |rows| rows.flatten().copied().fold(f32::MIN, math::max))
+    }
+
+    /// `None` if the rectangle is too large to be worth a look.
+    #[inline(always)]
+    fn peak_rows(&self, one: Vec2, other: Vec2) -> Option<impl Iterator<Item = &[f32]>> {
         const MOST_BLOCKS: i32 = 64;
         let (one, other) = (self.grid().cell_at(one) >> SHIFT, self.grid().cell_at(other) >> SHIFT);
         let (low, high, peaks) = (one.min(other), one.max(other), &self.peaks);
-        let row = |y: i32| &peaks.tops[(y * peaks.across + low.x) as usize..=(y * peaks.across + high.x) as usize];
-        (high - low + 1).element_product() <= MOST_BLOCKS
-            && (low.y..high.y + 1).all(|y| row(y).iter().all(|&top| top <= height))
+        let row = move |y: i32| &peaks.tops[(y * peaks.across + low.x) as usize..=(y * peaks.across + high.x) as usize];
+        ((high - low + 1).element_product() <= MOST_BLOCKS).then(|| (low.y..high.y + 1).map(row))
     }
 
     /// The highest that a flyer must pass over at a place.

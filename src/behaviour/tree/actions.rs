@@ -100,7 +100,7 @@ pub(crate) fn apply(
         }
         outbox.variables.clear();
     }
-    scratch.broadcasts.deliver(crowd, |crowd, slot, event, times| deliver(trees, crowd, slot, event, times));
+    scratch.broadcasts.deliver(cx.level, crowd, |crowd, slot, event, times| deliver(trees, crowd, slot, event, times));
 }
 
 /// Puts an event so many times in the inbox of an agent that has a tree. `event` is one of the content's names.

@@ -4,13 +4,17 @@
 //! covers a whole box is counted once for the box. Either way each agent gets the same number.
 
 use crate::agents::{Agents, Crowd};
+use crate::simd::dispatch;
 use crate::storage;
+use fearless_simd::Level;
 use glam::Vec2;
+use itertools::izip;
+use smallvec::SmallVec;
 
 /// One by one, a tick's shouts reach at most so many agents for each slot.
-const DIRECT_WORK: usize = 8;
-/// A box with no more agents than this is not split.
-const LEAF: usize = 8;
+const DIRECT_WORK: usize = 2;
+/// A box with no more agents than this is not split. Its agents are tested a vector at a time.
+const LEAF: usize = 128;
 
 #[derive(Clone, Copy)]
 struct Shout {
@@ -21,12 +25,14 @@ struct Shout {
     named: Option<usize>,
     centre: Vec2,
     radius: f32,
+    /// The greatest squared distance whose root is within that.
+    limit: f32,
 }
 
 impl Shout {
-    #[inline]
+    #[inline(always)]
     fn reaches(&self, point: Vec2) -> bool {
-        point.distance(self.centre) <= self.radius
+        point.distance_squared(self.centre) <= self.limit
     }
 }
 
@@ -48,11 +54,14 @@ pub(super) struct Broadcasts {
 impl Broadcasts {
     pub fn add(&mut self, agents: &Agents, from: usize, named: Option<usize>, radius: f32, event: u16) {
         let (team, centre) = (agents.vitals[from].team, agents.bodies[from].position);
-        self.shouts.push(Shout { event, team, from, named, centre, radius });
+        let square = radius * radius;
+        let candidates = [square.next_up().next_up(), square.next_up(), square];
+        let limit = candidates.into_iter().find(|limit| limit.sqrt() <= radius).unwrap_or(square.next_down());
+        self.shouts.push(Shout { event, team, from, named, centre, radius, limit });
     }
 
     /// `give` gets a slot, an event, and how many times that agent has been sent it.
-    pub fn deliver(&mut self, crowd: &mut Crowd, mut give: impl FnMut(&mut Crowd, usize, u16, u32)) {
+    pub fn deliver(&mut self, level: Level, crowd: &mut Crowd, mut give: impl FnMut(&mut Crowd, usize, u16, u32)) {
         let mut work_left = DIRECT_WORK * crowd.agents.slots();
         while work_left > 0
             && let Some(shout) = self.shouts.pop()
@@ -68,12 +77,13 @@ impl Broadcasts {
         for of_team in self.shouts.chunk_by(|a, b| a.team == b.team) {
             self.boxes.build(&crowd.agents, of_team[0].team);
             for alike in of_team.chunk_by(|a, b| a.event == b.event) {
-                alike.iter().for_each(|shout| self.boxes.count(shout));
+                dispatch!(level, _simd => self.boxes.count(alike));
                 let mut heard = 0;
-                for hearer in &mut self.boxes.hearers {
+                for (hearer, own) in self.boxes.hearers.iter_mut().zip(&mut self.boxes.heard) {
                     heard += std::mem::take(&mut hearer.more);
-                    if heard > 0 {
-                        give(crowd, hearer.slot, alike[0].event, heard as u32);
+                    let all = heard + std::mem::take(own);
+                    if all > 0 {
+                        give(crowd, hearer.slot, alike[0].event, all as u32);
                     }
                 }
             }
@@ -82,8 +92,9 @@ impl Broadcasts {
     }
 
     pub fn bytes(&self) -> usize {
-        let Boxes { hearers, bounds, places } = &self.boxes;
-        let boxes = storage::bytes(hearers) + storage::bytes(bounds) + storage::bytes(places);
+        let Boxes { hearers, x, z, heard, bounds, places } = &self.boxes;
+        let columns = storage::bytes(x) + storage::bytes(z) + storage::bytes(heard);
+        let boxes = columns + storage::bytes(hearers) + storage::bytes(bounds) + storage::bytes(places);
         storage::bytes(&self.shouts) + storage::bytes(&self.receivers) + boxes
     }
 }
@@ -92,6 +103,10 @@ impl Broadcasts {
 #[derive(Default)]
 struct Boxes {
     hearers: Vec<Hearer>,
+    /// Their positions again, and the shouts that have been counted for each alone.
+    x: Vec<f32>,
+    z: Vec<f32>,
+    heard: Vec<i32>,
     bounds: Vec<[Vec2; 2]>,
     /// Each slot's place among the hearers, if it has one.
     places: Vec<Option<u32>>,
@@ -104,6 +119,11 @@ impl Boxes {
         self.hearers.extend(members.map(|(slot, _)| Hearer { slot, position: agents.bodies[slot].position, more: 0 }));
         self.bounds.resize(2 * self.hearers.len().div_ceil(LEAF).next_power_of_two(), [Vec2::ZERO; 2]);
         self.split(1, 0, self.hearers.len());
+        for (axis, column) in [&mut self.x, &mut self.z].into_iter().enumerate() {
+            column.clear();
+            column.extend(self.hearers.iter().map(|hearer| hearer.position[axis]));
+        }
+        self.heard.resize(self.hearers.len(), 0);
         self.places.clear();
         self.places.resize(agents.slots(), None);
         for (place, hearer) in self.hearers.iter().enumerate() {
@@ -124,41 +144,47 @@ impl Boxes {
         }
     }
 
-    fn count(&mut self, shout: &Shout) {
-        self.descend(shout, 1, 0, self.hearers.len());
-        let left_out = [Some(shout.from), shout.named.filter(|&named| named != shout.from)];
-        for slot in left_out.into_iter().flatten() {
-            if let Some(place) = self.places[slot].map(|place| place as usize)
-                && shout.reaches(self.hearers[place].position)
-            {
-                self.add(place, place + 1, -1);
+    #[inline(always)]
+    fn count(&mut self, shouts: &[Shout]) {
+        for shout in shouts {
+            self.descend(shout);
+            let left_out = [Some(shout.from), shout.named.filter(|&named| named != shout.from)];
+            for slot in left_out.into_iter().flatten() {
+                if let Some(place) = self.places[slot].map(|place| place as usize)
+                    && shout.reaches(self.hearers[place].position)
+                {
+                    self.heard[place] -= 1;
+                }
             }
         }
     }
 
-    fn descend(&mut self, shout: &Shout, number: usize, start: usize, end: usize) {
-        let [low, high] = self.bounds[number];
-        let furthest = Vec2::select((shout.centre - low).cmpgt(high - shout.centre), low, high);
-        if start == end || !shout.reaches(shout.centre.clamp(low, high)) {
-            return;
-        }
-        if shout.reaches(furthest) {
-            self.add(start, end, 1);
-        } else if end - start > LEAF {
-            let middle = start + (end - start) / 2;
-            self.descend(shout, 2 * number, start, middle);
-            self.descend(shout, 2 * number + 1, middle, end);
-        } else {
-            for place in start..end {
-                self.add(place, place + 1, shout.reaches(self.hearers[place].position).into());
+    #[inline(always)]
+    fn descend(&mut self, shout: &Shout) {
+        // The boxes that are left to look at, each with its first place and the one after its last.
+        let mut stack = SmallVec::<[(usize, usize, usize); 32]>::new();
+        stack.push((1, 0, self.hearers.len()));
+        while let Some((number, start, end)) = stack.pop() {
+            let [low, high] = self.bounds[number];
+            let (before, after) = (shout.centre - low, high - shout.centre);
+            let nearest = before.min(after).min(Vec2::ZERO);
+            if start == end || nearest.length_squared() > shout.limit {
+                continue;
             }
-        }
-    }
-
-    fn add(&mut self, start: usize, end: usize, shouts: i32) {
-        self.hearers[start].more += shouts;
-        if let Some(after) = self.hearers.get_mut(end) {
-            after.more -= shouts;
+            if before.max(after).length_squared() <= shout.limit {
+                self.hearers[start].more += 1;
+                if let Some(after) = self.hearers.get_mut(end) {
+                    after.more -= 1;
+                }
+            } else if end - start > LEAF {
+                let middle = start + (end - start) / 2;
+                stack.push((2 * number, start, middle));
+                stack.push((2 * number + 1, middle, end));
+            } else {
+                for (&x, &z, heard) in izip!(&self.x[start..end], &self.z[start..end], &mut self.heard[start..end]) {
+                    *heard += i32::from(shout.reaches(Vec2::new(x, z)));
+                }
+            }
         }
     }
 }
