@@ -83,9 +83,11 @@ impl Order {
         let (has_news, position) = (crowd.news(), crowd.positions());
         let (mut tracked, mut latched, mut calm) = (0, 0, 0);
         for row in rows.iter().rev() {
-            tracked = 2 * tracked + u64::from(row.tracked != 0);
+            let has_news = has_news(row.agent);
+            // A row waits in a queue until something happens to its agent.
+            tracked = 2 * tracked + u64::from(row.is_at_work() | (row.is_waiting() & has_news));
             latched = 2 * latched + u64::from(row.latched != 0);
-            calm = 2 * calm + u64::from(row.is_at_work() & row.has_been_looked_at() & !has_news(row.agent));
+            calm = 2 * calm + u64::from(row.is_at_work() & row.has_been_looked_at() & !has_news);
         }
         calm &= !looks.due_among(first);
         let unchanged = match &self.aim {

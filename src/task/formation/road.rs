@@ -206,6 +206,9 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
 
     /// Moves each point away from a wall that would narrow the formation, or halfway between two.
     fn centre(&self, points: &mut [Vec3], verges: &Verges) {
+        if verges.walls.iter().all(Vec::is_empty) {
+            return;
+        }
         let offset = |at: usize| {
             let [near, far] = verges.room(at, points[at].xz());
             direction(points, at).perp() * (0.5 * (near - far))
@@ -246,6 +249,10 @@ impl<F: Fn(Vec3, Vec2) -> Option<Vec3>> Surveyor<F> {
         let widest_reach = 2.5 * (self.half_width + self.spacing) / math::max(step, 0.1);
         let reach = |share: f32| ((share * widest_reach) as usize).clamp(1, 64);
         let mut verges = self.verges(&points, step);
+        let is_open = verges.walls.iter().all(Vec::is_empty);
+        if let Some(road) = Road::straight(&points).filter(|_| is_open) {
+            return road;
+        }
         self.add_far_posts(corners, step, &mut verges);
         self.round(&mut points, reach(1.0));
         for round in 0..SHAPING_ROUNDS {
@@ -290,6 +297,25 @@ fn direction(points: &[Vec3], at: usize) -> Vec2 {
 }
 
 impl Road {
+    /// One of full width from the first point to the last, if all lie on a level line.
+    fn straight(points: &[Vec3]) -> Option<Self> {
+        /// Metres.
+        const OFF_LINE: f32 = 0.05;
+        let (first, last) = (points[0], points[points.len() - 1]);
+        let (direction, length) = (last - first).xz().normalize_and_length();
+        let is_on_line = |point: &Vec3| {
+            let offset = *point - first;
+            let along = offset.xz().dot(direction);
+            offset.y == 0.0
+                && offset.xz().perp_dot(direction).abs() < OFF_LINE
+                && (-OFF_LINE..length + OFF_LINE).contains(&along)
+        };
+        let station =
+            |point: Vec3, distance: f32| Station { point: point.into(), direction, distance, width: 1.0, haste: 1.0 };
+        (length > STATIONS.0 && points.iter().all(is_on_line))
+            .then(|| Self { stations: vec![station(first, 0.0), station(last, length)] })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.stations.is_empty()
     }
