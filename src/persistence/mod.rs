@@ -3,6 +3,7 @@
 //!
 //! The names of stored structs' fields and of enums' variants are part of the formats.
 
+pub(crate) mod differences;
 mod reader;
 mod sections;
 pub(crate) mod table;

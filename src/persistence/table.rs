@@ -67,6 +67,11 @@ impl Table {
         Ok(())
     }
 
+    /// The planes of each of its fields of four bytes.
+    pub fn wide_fields(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        self.fields.iter_mut().filter(|field| field.scalar.size() == 4).map(|field| &mut field.planes[..])
+    }
+
     pub fn to_records<T: Record>(&self) -> Result<Vec<T>> {
         let count = self.count()?;
         crate::memory::check_allocator("a stored table", count * size_of::<T>())?;

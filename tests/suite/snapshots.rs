@@ -278,6 +278,17 @@ fn a_recording_keeps_only_what_changes_of_the_games_own_state() {
 }
 
 #[test]
+fn the_save_of_a_marching_army_is_at_most_twice_that_of_one_at_rest() {
+    let mut world = world_of("units.man = {}");
+    let army = block(&mut world, "man", 0, [100, 100], [0.0, 0.0], 1.2);
+    send(&mut world, &army, 500.0, 300.0);
+    let at_rest = world.save().unwrap().len();
+    run(&mut world, 20);
+    let marching = world.save().unwrap().len();
+    assert!(marching <= 2 * at_rest, "{marching} and {at_rest} bytes");
+}
+
+#[test]
 fn the_scattered_survivors_of_a_horde_roll_back_like_any_crowd() {
     for seed in 0..3 {
         let (mut world, mut snapshot) = (world(&builtin("battle", Some(3000))), Snapshot::default());

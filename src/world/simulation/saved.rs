@@ -7,6 +7,7 @@ use crate::agents::{CrowdState, VitalFlags};
 use crate::content::{Fingerprint, Outline};
 use crate::error::{bail, ensure, error};
 use crate::memory::check_limit;
+use crate::persistence::differences::{self, Difference};
 use crate::persistence::table::{self, StoredColumn, Table};
 use crate::persistence::{self, SNAPSHOT, Section, Sections};
 use crate::{Content, RULES_REVISION, Result, files, float_env, limits, memory};
@@ -45,6 +46,8 @@ struct StoredAgents {
     #[serde(with = "table")]
     living: Vec<u32>,
     columns: BTreeMap<String, StoredColumn>,
+    /// Among their fields of four bytes, in order.
+    differences: Vec<Difference>,
     /// The entries that fade in over bottom ones, by chunk.
     uppers: Vec<Table>,
     hostile: [u32; limits::TEAMS],
@@ -121,6 +124,8 @@ impl Saved {
         let header: Header = sections.take(HEADER)?.ok_or_else(|| error!(Format, "the snapshot has no header"))?;
         let outline = sections.take(OUTLINE)?;
         let mut agents = sections.take::<StoredAgents>(AGENTS)?.unwrap_or_default();
+        let taken = std::mem::take(&mut agents.differences);
+        differences::undo(&mut agents.wide_fields(), &taken).map_err(inconsistent)?;
         // Routes from before there were floors are found again.
         let has_floors = sections.keep_if_current(NAVIGATION);
         agents.columns.retain(|name, _| has_floors || name != "routes");
@@ -209,7 +214,14 @@ impl StoredAgents {
             columns.insert(named.name.into(), StoredColumn::new(&column.fields(), column.value_size(), rows));
         }
         let uppers = playback.uppers.iter().map(|list| Table::of(list)).collect();
-        Self { slots: agents.slots(), living, columns, uppers, hostile: *hostile }
+        let mut stored =
+            Self { slots: agents.slots(), living, columns, differences: Vec::new(), uppers, hostile: *hostile };
+        stored.differences = differences::take(&mut stored.wide_fields());
+        stored
+    }
+
+    fn wide_fields(&mut self) -> Vec<&mut [u8]> {
+        self.columns.values_mut().flat_map(|column| column.values.wide_fields()).collect()
     }
 
     fn into_crowd(mut self, limit: usize) -> Result<CrowdState> {
