@@ -32,6 +32,68 @@ pub(crate) fn clone_map<K: Ord + Clone, V: Clone>(map: &mut BTreeMap<K, V>, sour
     }
 }
 
+/// A list that grows a page at a time. A vector of many megabytes takes several ticks to move when it is full.
+pub(crate) struct Paged<T> {
+    pages: Vec<Vec<T>>,
+    length: usize,
+}
+
+impl<T> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), length: 0 }
+    }
+}
+
+impl<T> Paged<T> {
+    const PAGE: usize = 4096;
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    pub fn get(&self, at: usize) -> Option<&T> {
+        self.pages.get(at / Self::PAGE)?.get(at % Self::PAGE)
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        let page = self.length / Self::PAGE;
+        if page == self.pages.len() {
+            self.pages.push(Vec::with_capacity(if page == 0 { 0 } else { Self::PAGE }));
+        }
+        self.pages[page].push(item);
+        self.length += 1;
+    }
+
+    /// It keeps its pages.
+    pub fn clear(&mut self) {
+        self.pages[..self.length.div_ceil(Self::PAGE)].iter_mut().for_each(Vec::clear);
+        self.length = 0;
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pages.iter().map(bytes).sum()
+    }
+}
+
+impl<T> std::ops::Index<usize> for Paged<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, at: usize) -> &T {
+        &self.pages[at / Self::PAGE][at % Self::PAGE]
+    }
+}
+
+impl<T> std::ops::IndexMut<usize> for Paged<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, at: usize) -> &mut T {
+        &mut self.pages[at / Self::PAGE][at % Self::PAGE]
+    }
+}
+
 /// The heap memory that a vector holds.
 pub(crate) fn bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

@@ -29,6 +29,8 @@ const CORNER_STEP: f32 = 0.25;
 const FIELD_STEP: f32 = 0.5;
 const STRAIGHT_FIELD_STEP: f32 = 1.0;
 const STRAIGHT_ON: f32 = 0.99;
+/// From this cosine on, a turn may be due to a valley of the field.
+const SHARP_TURN: f32 = 0.7;
 /// The cosine from which a turn leads back.
 const BACKWARD: f32 = -0.8;
 /// A goal has moved when that is this share of its distance, squared, and is another goal at the second.
@@ -235,6 +237,18 @@ struct Follower<'a> {
 }
 
 impl Follower<'_> {
+    /// In a narrow valley of a field, the cells on either side point at each other, and would send an agent to and fro. What
+    /// they have in common leads along it.
+    #[inline(never)]
+    fn along_valley(&self, field: u32, direction: Vec2, hints: &mut PageHints) -> Vec2 {
+        let (grid, feet) = (self.terrain.grid(), self.walker.feet);
+        let next = grid.nearest_site(grid.clamped(self.mesh.local(feet.xz()) + direction), feet.y);
+        match self.navigation.flow.pointer(field, next, hints) {
+            Some(Pointer::Along(back)) if back.dot(direction) < 0.0 => (direction + back).normalize_or(direction),
+            Some(Pointer::Along(_) | Pointer::Exit) | None => direction,
+        }
+    }
+
     #[inline]
     fn start(&self) -> Option<Spot> {
         self.mesh.snap(self.terrain.grid(), self.walker.feet, Among::Open)
@@ -691,6 +705,9 @@ impl Route {
             };
         match pointer {
             Pointer::Along(mut direction) => {
+                if direction.dot(walker.last_direction) < SHARP_TURN {
+                    direction = follower.along_valley(field, direction, &mut demand.pages);
+                }
                 // Along a row of solids, the field points away from those in one cell and toward them in the next.
                 if walker.is_trapped && direction.dot(walker.last_direction) > BACKWARD {
                     direction = (direction + walker.last_direction).normalize();

@@ -5,6 +5,7 @@
 
 use super::mesh::{Edge, Mesh, Portal, Spot};
 use crate::ground::link::Passage;
+use crate::storage::Paged;
 use crate::{math, storage};
 use glam::Vec2;
 use std::cmp::Reverse;
@@ -182,7 +183,7 @@ struct Visit {
 
 #[derive(Default)]
 pub(crate) struct Search {
-    pub labels: Vec<Label>,
+    pub labels: Paged<Label>,
     /// By rectangle.
     visits: Vec<Visit>,
     /// The bits of an estimate, and then those of a label, inverted so that the latest of equals is first.
@@ -194,7 +195,7 @@ pub(crate) struct Search {
     /// What a cell of distance to that is taken to cost.
     estimate: f32,
     /// How many rectangles with starts it has yet to reach, and how many labels it has taken up.
-    wanted: usize,
+    pub wanted: usize,
     pub steps: usize,
 }
 
@@ -391,6 +392,6 @@ impl Search {
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.labels) + storage::bytes(&self.visits) + 8 * self.open.capacity()
+        self.labels.bytes() + storage::bytes(&self.visits) + 8 * self.open.capacity()
     }
 }

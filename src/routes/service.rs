@@ -18,10 +18,13 @@ use glam::{IVec2, Vec2, Vec3};
 
 /// Looking at a label of a search takes about as long as this many cells of a field.
 const LABEL_WORK: usize = 3;
-/// Likewise for looking a route up.
+/// Likewise for a step of tracing a path, and for looking a route up.
+const TRACE_WORK: usize = 2;
 const LOOK_UP_WORK: usize = 64;
 /// A search that takes more steps than this goes on over the next ticks.
 const STEPS_AT_ONCE: usize = 4096;
+/// So does one for a party that stands in more rectangles than this.
+const SCATTERED: usize = STEPS_AT_ONCE / 16;
 /// However many agents have no route, a tick spends at most about so many times its budget on them.
 const MOST_SPENT: usize = 2;
 /// Finding a newer route, or a field for a small party, counts so many times, so that it takes at most that share of the
@@ -51,7 +54,7 @@ const SAMPLE: usize = 16;
 const NOBODY: u32 = u32::MAX;
 
 /// What route finding may spend in a tick.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Budget {
     /// Cells visited. What a tick spends beyond this, the next ones make up for.
     pub work: usize,
@@ -147,6 +150,11 @@ fn block_of(goal: Vec2) -> IVec2 {
 
 fn bucket_of(block: IVec2) -> usize {
     (block.x & 31) as usize * 32 + (block.y & 31) as usize
+}
+
+/// That of seeing whether a straight way is clear.
+fn ray_work(from: Spot, to: Spot) -> usize {
+    2 + (from.at.distance(to.at) / 16.0) as usize
 }
 
 /// Whether two ask for the very same thing.
@@ -355,7 +363,7 @@ impl Service {
             && !(is_crowd && self.party.iter().all(|own| is_same_goal(own, leader)))
         {
             let mut goes_straight = |request: &Request| {
-                work += 2 + (request.start.at.distance(request.goal.at) / 16.0) as usize;
+                work += ray_work(request.start, request.goal);
                 mesh.is_straight_best(costs, request.start) && mesh.is_clear(request.start, request.goal, allowed)
             };
             // If part of a crowd must go round something, those who could just get past it would be in that part's way.
@@ -421,7 +429,9 @@ impl Service {
         }
 
         planner.search.begin(mesh, goal, self.party.iter().map(|request| request.start));
-        planner.search.advance(mesh, rules, STEPS_AT_ONCE);
+        if planner.search.wanted <= SCATTERED {
+            planner.search.advance(mesh, rules, STEPS_AT_ONCE);
+        }
         let mut work = LABEL_WORK * planner.search.labels.len();
         let is_done = planner.search.is_done();
         if is_done {
@@ -582,16 +592,17 @@ impl Service {
         let (mut work, mut served) = (0, 0);
         while let Some(&request) = self.party.get(served).filter(|_| work <= most) {
             served += 1;
+            work += 4;
             let suits = |&&(start, first, _): &&(Spot, Spot, u32)| {
                 let dearest = allowed.costs[usize::from(mesh.rect(first.rect).kind)];
                 let is_beside = start.at.distance(request.start.at) < 0.25 * start.at.distance(first.at);
+                work += if is_beside { ray_work(request.start, first) } else { 0 };
                 is_beside && mesh.is_clear(request.start, first, Allowed { dearest, ..allowed })
             };
-            work += 4;
             if let Some(&(_, _, number)) = chains.iter().find(suits) {
                 answers.give(&request, Mode::PLANNED, number);
             } else if let Some(traced) = planner.trace(mesh, allowed, request.start, longest) {
-                work += traced;
+                work += TRACE_WORK * traced;
                 let has_end = answers.nearest.is_some();
                 // The goal is the agent's own, and a path that was cut short ends nowhere in particular.
                 let is_spare =
