@@ -37,6 +37,13 @@ impl Slots {
         }
     }
 
+    /// Adds a slot for which there is room, or takes it out.
+    #[inline]
+    pub fn set(&mut self, slot: usize, is_in: bool) {
+        let word = self.0[slot / 64].get_mut();
+        *word = *word & !(1 << (slot % 64)) | u64::from(is_in) << (slot % 64);
+    }
+
     /// Makes room for so many slots.
     pub fn cover(&mut self, slots: usize) {
         self.0.resize_with(slots.div_ceil(64), || u64::MAX.into());
@@ -52,6 +59,11 @@ impl Slots {
 
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
+    }
+
+    /// How many slots are not in it.
+    pub fn missing(&self) -> usize {
+        64 * self.0.len() - self.count()
     }
 
     pub fn clear(&mut self) {
@@ -76,6 +88,12 @@ impl Slots {
     #[inline(always)]
     pub fn word(&self, first: usize, end: usize) -> u64 {
         self.0[first / 64].load(Relaxed) & u64::MAX >> 64usize.saturating_sub(end - first)
+    }
+
+    /// The bits of any 64 slots from a multiple of 64.
+    #[inline(always)]
+    pub fn whole_word(&self, first: usize) -> u64 {
+        self.0.get(first / 64).map_or(u64::MAX, |word| word.load(Relaxed))
     }
 
     /// `word`, which it clears.

@@ -25,6 +25,6 @@ pub(crate) fn scattered(count: usize, spread: f32) -> (Agents, Vec<Unit>, Index)
             math::in_disc(math::mix(1, slot as u64 / 5)) * spread + math::in_disc(math::mix(2, slot as u64));
         agents.anchors[slot] = agents.bodies[slot].position + math::in_disc(math::mix(3, slot as u64)) * 0.7;
     }
-    index.update(&crate::spatial::Source::new(&agents, &content.units), None, &crate::parallel::Workers::Serial);
+    index.update(&crate::spatial::Source::new(&agents, &content.units), None, false, &crate::parallel::Workers::Serial);
     (agents, content.units.clone(), index)
 }

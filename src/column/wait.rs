@@ -50,6 +50,11 @@ fn set_bytes(word: u64) -> u64 {
     (((word & !HIGH_BITS) + !HIGH_BITS) | word) & HIGH_BITS
 }
 
+#[inline(always)]
+fn is_zero(words: &[u64; BLOCK / 8]) -> bool {
+    words.iter().fold(0, |all, word| all | word) == 0
+}
+
 /// A bit for each of up to [`BLOCK`] waits for which `test` sets the high bit of its byte.
 #[inline(always)]
 fn select(waits: &[Wait], test: impl Fn(u64) -> u64) -> u64 {
@@ -63,7 +68,7 @@ fn select(waits: &[Wait], test: impl Fn(u64) -> u64) -> u64 {
             bytemuck::cast(block)
         }
     };
-    if words.iter().fold(0, |all, word| all | word) == 0 {
+    if is_zero(&words) {
         return 0;
     }
     words.iter().rev().fold(0, |bits, &word| bits << 8 | test(word).wrapping_mul(GATHER) >> 56)
@@ -85,6 +90,10 @@ pub(crate) fn due(waits: &[Wait]) -> u64 {
 /// it is given a new wait.
 #[inline(always)]
 pub(crate) fn count_down(waits: &mut [Wait]) -> u64 {
+    let is_idle = |block: &[Wait; BLOCK]| is_zero(&bytemuck::cast(*block));
+    if waits.first_chunk().is_some_and(is_idle) {
+        return 0;
+    }
     let due = due(waits);
     for wait in waits {
         wait.0 = wait.0.saturating_sub(1);

@@ -232,18 +232,23 @@ fn wind_up(unit: &Unit, attack: &Attack, fight: &mut Fight) {
     fight.flags.set(FightFlags::STARTED, attack.plays.is_none());
 }
 
-/// For each slot, the damage that those who spread their fire have on its way. It is empty if nobody does.
+/// The damage that those who spread their fire have on its way.
 #[derive(Default)]
-pub(crate) struct Incoming(Vec<f32>);
+pub(crate) struct Incoming {
+    /// By slot. It is empty if nobody does.
+    damage: Vec<f32>,
+    /// The slots where that may not be 0.
+    targets: Vec<u32>,
+}
 
 impl Incoming {
     pub fn count(&mut self, cx: &Context, crowd: &Crowd, blows: &[Blow], missiles: &[Missile]) {
-        self.0.clear();
+        self.targets.drain(..).for_each(|slot| self.damage[slot as usize] = 0.0);
         if !cx.rulebook.spreads_fire {
-            return;
+            return self.damage.clear();
         }
         let agents = &crowd.agents;
-        storage::resize(&mut self.0, agents.slots(), 0.0);
+        storage::resize(&mut self.damage, agents.slots(), 0.0);
         let flying = blows.iter().map(|blow| (blow.target, blow.unit, blow.attack as usize, blow.extra_damage));
         let missiles = missiles.iter().filter(|missile| missile.flown < missile.flight);
         let flying = flying.chain(missiles.map(|own| (own.target, own.unit, own.attack.into(), own.extra_damage)));
@@ -251,7 +256,7 @@ impl Incoming {
             let combatant = &cx.units[usize::from(unit)].combatant;
             if let (true, Some(slot)) = (combatant.targeting.spreads, agents.slot(target)) {
                 let damage = combatant.attacks.get(attack).and_then(|attack| attack.impact.damage);
-                self.0[slot] += damage.unwrap_or(0.0) + extra;
+                self.add(slot, damage.unwrap_or(0.0) + extra);
             }
         }
         let Activity { fighting, distracted, .. } = crowd.activity();
@@ -262,19 +267,24 @@ impl Incoming {
         for slot in may_wind_up.filter(|&slot| agents.fights[slot].windup > 0) {
             let (own, fight) = (&agents.vitals[slot], &agents.fights[slot]);
             if let (true, Some(slot)) = (cx.unit(own).combatant.targeting.spreads, agents.slot(fight.target)) {
-                self.0[slot] += expected_damage(cx.unit(own), fight);
+                self.add(slot, expected_damage(cx.unit(own), fight));
             }
         }
+    }
+
+    fn add(&mut self, slot: usize, damage: f32) {
+        self.damage[slot] += damage;
+        storage::push(&mut self.targets, slot as u32);
     }
 
     /// Whether enough is on its way to kill an agent.
     #[inline]
     pub fn dooms(&self, vitals: &[Vitals], slot: usize) -> bool {
-        self.0.get(slot).is_some_and(|&damage| damage >= vitals[slot].health)
+        self.damage.get(slot).is_some_and(|&damage| damage >= vitals[slot].health)
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.0)
+        storage::bytes(&self.damage) + storage::bytes(&self.targets)
     }
 }
 
@@ -304,7 +314,7 @@ impl Resolver<'_> {
                 self.crowd.edit(slot).fight().flags.insert(FightFlags::SEARCH);
                 return;
             }
-            incoming.0[target] += expected_damage(unit, &fight);
+            incoming.add(target, expected_damage(unit, &fight));
         }
         for &(stat, cost) in &attack.costs {
             self.change_stat(slot, stat, |value| value - cost);

@@ -75,6 +75,8 @@ bitflags! {
         const TRAPPED = 4096;
         /// It has a turning circle, and backs up to make a turn.
         const REVERSING = 8192;
+        /// Keeping to one side of solids has turned it far from its way, so it takes the shortest way through them to `place`.
+        const WEAVING = 16384;
     }
 }
 
@@ -138,7 +140,8 @@ pub(crate) fn review(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
         let end = scene.agents.slots().min((chunk + 1) * CHUNK);
         for first in (chunk * CHUNK..end).step_by(BLOCK) {
             let turn = cx.tick.wrapping_add((first / BLOCK) as u32);
-            if !turn.is_multiple_of(period) {
+            let steer_waits = &scene.agents.steer_waits[first..end.min(first + BLOCK)];
+            if !turn.is_multiple_of(period) || index.unless_lying_still(first, steer_waits) == 0 {
                 continue;
             }
             for (slot, own) in (first..).zip(&scene.agents.maneuvers[first..end.min(first + BLOCK)]) {
@@ -401,7 +404,9 @@ impl Scene<'_> {
         if own.side().is_some() {
             if own.is_held_for(self.cx, STUCK) {
                 own.flags.toggle(Flags::ROUND_PERP | Flags::ROUND_OTHER);
-                own.note_trap(self.agents.bodies[slot].feet());
+                if !own.has(Flags::WEAVING) {
+                    own.note_trap(self.agents.bodies[slot].feet());
+                }
                 own.held_ticks = 0;
             }
             return;

@@ -19,6 +19,7 @@ pub(crate) mod root_motion;
 pub(crate) mod routing;
 pub(crate) mod solid;
 pub(crate) mod steering;
+mod thicket;
 mod turning;
 mod walking;
 

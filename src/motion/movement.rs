@@ -94,7 +94,8 @@ fn take_step(
     cx.workers.for_each(chunks, |(first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed)| {
         let mut chunk = Chunk { first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed };
         chunk.schedule_plans(&cadence, plans);
-        if anyone_plans {
+        let is_all_loose = || (first..first + CHUNK).step_by(BLOCK).all(|first| index.loose_among(first) == u64::MAX);
+        if anyone_plans && !is_all_loose() {
             chunk.hasten_the_disturbed(&cadence);
         }
         if let Some(moves) = chunk.walk(cx, activity, moved, &walking) {

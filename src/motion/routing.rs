@@ -1,9 +1,9 @@
 //! Answers the requests for routes that steering has made.
 
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit, VitalFlags, Vitals};
-use crate::column::Wait;
+use crate::column::{BLOCK, Wait};
 use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
-use crate::{combat, math};
+use crate::{combat, lanes, math};
 use glam::Vec2;
 
 /// How much an agent counts toward congestion even at its full speed, against one who cannot move. It makes a crowd
@@ -44,7 +44,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     };
     let solid_mass = |slot: u32| Unit::SOLID_RATIO * cx.unit(&vitals[slot as usize]).mass;
     let obstructors = |low: Vec2, high: Vec2, found: &mut dyn FnMut(Obstructor)| {
-        index.visit(low, high, |slot| {
+        index.visit_solid(low, high, |slot| {
             let (presence, body) = (&presences[slot], &bodies[slot]);
             let unit = cx.unit(&vitals[slot]);
             let walks = presence.speed > 0.0;
@@ -71,8 +71,11 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize].shorten(until_answers));
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
-            for slot in (0..vitals.len()).filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
-                routes.row_mut(slot).iter_mut().for_each(&mut *visit);
+            for (first, waits) in (0..).step_by(BLOCK).zip(steer_waits.chunks(BLOCK)) {
+                let slots = lanes::each(index.unless_lying_still(first, waits)).map(|lane| first + lane);
+                for slot in slots.filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
+                    routes.row_mut(slot).iter_mut().for_each(&mut *visit);
+                }
             }
         });
     }

@@ -1,6 +1,7 @@
 //! Agents that are too heavy to push: others go round them, and never through.
 
 use super::Presence;
+use super::thicket::{self, Passage};
 use crate::agents::Unit;
 use crate::math;
 use crate::spatial::Index;
@@ -9,6 +10,8 @@ use smallvec::SmallVec;
 
 /// Metres that an agent keeps from what it goes round.
 const BERTH: f32 = 0.14;
+/// The share of the distance at which they touch to which an agent can be pressed against a solid.
+const NEAREST: f32 = 0.9;
 const MOST_PARTS: i32 = 64;
 /// Turns from one solid's edge to the next's, before an agent counts as shut in.
 const MOST_TURNS: usize = 48;
@@ -39,7 +42,7 @@ pub(super) struct Approach {
 }
 
 impl Solids<'_> {
-    fn near(&self, slot: usize, centre: Vec2, reach: Vec2) -> SmallVec<[Disc; 16]> {
+    fn near(&self, slot: usize, centre: Vec2, reach: Vec2) -> SmallVec<[Disc; 64]> {
         let own = &self.presences[slot];
         let mut discs = SmallVec::new();
         self.index.visit_neighbours_in(centre - reach - own.radius, centre + reach + own.radius, |other| {
@@ -53,8 +56,6 @@ impl Solids<'_> {
 
     /// As much of a step as takes an agent no deeper into solids than pushes can undo. It slides along what it meets.
     pub fn sweep(&self, slot: usize, step: Vec2) -> Vec2 {
-        /// Of the distance at which two touch.
-        const NEAREST: f32 = 0.9;
         let from = self.presences[slot].position;
         slide_among(&self.near(slot, from + step * 0.5, step.abs() * 0.5), from, step, NEAREST)
     }
@@ -81,6 +82,24 @@ impl Solids<'_> {
             direction = edge;
         }
         (turned > 0.0).then_some((direction, turned))
+    }
+
+    /// The shortest way through the solids close by toward a point, if it gets there or well beyond `past`.
+    pub fn way_through(&self, approach: Approach, point: Vec2, past: Vec2) -> Option<Passage> {
+        let Approach { slot, from, goal, .. } = approach;
+        let cell = self.presences[slot].radius;
+        let reach = thicket::REACH * cell;
+        let mut discs = self.near(slot, from, Vec2::splat(reach));
+        discs.retain(|disc| disc.centre.distance(goal) > disc.radius);
+        if let Some(passage) = thicket::find_passage(&discs, from, point, cell) {
+            let leads_on = passage.end.distance(point) < math::max(past.distance(point) - 0.5 * reach, 2.0 * cell);
+            return leads_on.then_some(passage);
+        }
+        // It has come in through a gap that is too narrow for those cells, or has squeezed in. Any way out will do.
+        thicket::find_passage(&discs, from, point, cell / 3.0).or_else(|| {
+            discs.iter_mut().for_each(|disc| disc.radius *= NEAREST);
+            thicket::find_passage(&discs, from, point, cell / 4.0)
+        })
     }
 }
 

@@ -90,12 +90,7 @@ impl Places<'_> {
         let is_fixture = |other: usize| {
             let theirs = &cx.units[usize::from(agents.vitals[other].unit)];
             let is_level = unit.height_gap(point.y, theirs, agents.bodies[other].height) == 0.0;
-            other != owner
-                && other != slot
-                && theirs.gait.speed == 0.0
-                && theirs.is_solid
-                && theirs.footprint.is_none()
-                && is_level
+            other != owner && other != slot && theirs.gait.speed == 0.0 && theirs.footprint.is_none() && is_level
         };
         let mut has_one = false;
         self.crowd

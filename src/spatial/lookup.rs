@@ -7,6 +7,7 @@
 use super::{Index, Moves, News, Source, drop_anchors};
 use crate::agents::activity::Slots;
 use crate::agents::{Agents, Unit};
+use crate::column::BLOCK;
 use crate::parallel::Workers;
 use crate::{math, storage};
 use glam::Vec2;
@@ -19,6 +20,8 @@ pub(crate) struct Lookup {
     pub index: Index,
     /// Whether it has all agents but the displaced.
     current: bool,
+    /// Whether `edited` and `moved` have all who have changed.
+    has_news: bool,
     /// Whether its agents are still in the right order, and whether their columns are still right too.
     is_sorted: bool,
     is_fresh: bool,
@@ -54,7 +57,7 @@ impl Lookup {
 
     /// For a change to anything.
     pub fn outdate(&mut self) {
-        self.is_sorted = false;
+        self.has_news = false;
         self.moved.add_all();
         self.note_moves(Moves::NONE);
     }
@@ -86,6 +89,11 @@ impl Lookup {
             drop_anchors(&agents.bodies, &mut agents.anchors, &self.moved, workers);
             self.is_sorted = false;
             self.is_fresh = false;
+            // Those who are not solid are never sorted afresh.
+            self.edited.cover(agents.slots());
+            for first in (0..agents.slots()).step_by(BLOCK).filter(|_| self.index.loose_count() > 0) {
+                self.edited.add_word(first, self.moved.word(first, agents.slots()) & self.index.loose_among(first));
+            }
         }
         self.moved.clear();
     }
@@ -96,9 +104,10 @@ impl Lookup {
         self.edited.cover(agents.slots());
         if !self.is_fresh {
             let news = News { moved: &self.moved, edited: &self.edited };
-            self.index.update(&Source::new(agents, units), self.is_sorted.then_some(news), workers);
+            self.index.update(&Source::new(agents, units), self.has_news.then_some(news), self.is_sorted, workers);
             self.edited.clear();
         }
+        self.has_news = true;
         self.is_sorted = true;
         self.is_fresh = true;
         self.current = false;

@@ -91,11 +91,12 @@ impl Index {
     #[inline(always)]
     fn scan<S: Wide>(&self, simd: S, search: Search, finder: &mut impl Finder<S>) {
         let Search { from, radius, sought, .. } = search;
-        let Some([low, high]) = self.narrow_with(simd, from - radius, from + radius, sought).filter(|_| radius > 0.0)
-        else {
+        if radius <= 0.0 {
             return;
-        };
-        for Grid { table, .. } in &self.grids {
+        }
+        let rectangles = self.narrow_with(simd, from - radius, from + radius, sought);
+        for (number, Grid { table, .. }) in self.grids.iter().enumerate() {
+            let Some([low, high]) = rectangles[usize::from(number >= self.solid_grids().len())] else { continue };
             let mut cells = self.cells_over(table, low, high);
             if cells.is_empty() {
                 continue;
@@ -171,16 +172,35 @@ impl Index {
 
     /// Like `nearest`, for up to `most` agents that `accept` takes.
     pub fn several_nearest(&self, search: Search, most: usize, mut accept: impl FnMut(usize) -> bool) -> Nearest {
-        let mut found = Nearest::new();
-        self.scan_with(search, &mut |slot, squared| {
-            let rank = found.partition_point(|&other| other < (squared, slot));
-            if rank < most && accept(slot) {
-                found.truncate(most - 1);
-                found.insert(rank, (squared, slot));
+        /// Rows are scanned at their whole length, so in a crowd a look within so many metres saves most of the work.
+        const CLOSE: f32 = 8.0;
+        if most > 1 && search.radius > 2.0 * CLOSE {
+            let found = self.several_within(Search { radius: CLOSE, ..search }, most, &mut accept);
+            if found.len() == most {
+                return found;
             }
-            found.get(most - 1).map(|furthest| furthest.0)
+        }
+        self.several_within(search, most, &mut accept)
+    }
+
+    fn several_within(&self, search: Search, most: usize, accept: &mut dyn FnMut(usize) -> bool) -> Nearest {
+        // The bits of a number that is not negative rise with it.
+        let squared_of = |key: u64| f32::from_bits((key >> 32) as u32);
+        let (mut keys, mut furthest) = (SmallVec::<[u64; 64]>::new(), u64::MAX);
+        self.scan_with(search, &mut |slot, squared| {
+            let key = u64::from(squared.to_bits()) << 32 | slot as u64;
+            if key >= furthest || !accept(slot) {
+                return None;
+            }
+            keys.push(key);
+            (keys.len() + 1 >= 2 * most).then(|| {
+                furthest = *keys.select_nth_unstable(most - 1).1;
+                keys.truncate(most);
+                squared_of(furthest)
+            })
         });
-        found
+        keys.sort_unstable();
+        keys.iter().take(most).map(|&key| (squared_of(key), key as u32 as usize)).collect()
     }
 
     /// How many `accept` takes, up to `most`.
@@ -215,6 +235,12 @@ mod tests {
                 for level in WIDTHS.map(|width| width.level()) {
                     let search = Search { level, seeker, from: body.position, radius, sought: Sought::teams(2) };
                     assert_eq!(index.several_nearest(search, 1, accept).first().map(|found| found.1), plain);
+                    let mut several = Vec::from_iter(enemies.clone().filter(|&other| accept(other)));
+                    several.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+                    let wide = Search { radius: math::max(radius, 20.0), ..search };
+                    let found = index.several_nearest(wide, 5, accept);
+                    assert!(found.iter().zip(&several).all(|(found, &plain)| found.1 == plain));
+                    assert!(found.len() >= several.len().min(5));
                     assert_eq!(
                         index.nearest(search),
                         enemies.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)))

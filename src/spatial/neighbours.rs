@@ -149,7 +149,7 @@ impl Index {
             };
             for Grid { table, radius } in self.solid_grids() {
                 // Few agents are near any of a rare size, and a branch that passes over the rest is well predicted.
-                let is_rare = RARE * self.places(table.all_keys()).len() < self.slots().len();
+                let is_rare = RARE * self.places(table.all_keys()).len() < self.slots().len() - self.loose_count();
                 let squares = table.cells_over_each::<S>(centres, radii + (radius + self.margin()), lanes);
                 if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
                     let each: [Cells; MOST_LANES] = std::array::from_fn(|lane| squares.lane(lane % S::LANES));

@@ -123,3 +123,25 @@ fn a_world_whose_ground_has_changed_many_times_plays_on_as_one_that_is_loaded_do
         assert_eq!(world.checksum(), loaded.checksum());
     }
 }
+
+#[test]
+fn one_whose_tree_engages_any_target_keeps_at_the_gate_that_it_breaks_through() {
+    let mut world = world_of(
+        "teams = { a = {}, b = {} }
+        ground = { size = [20, 40], shapes = [{ at = [3, 20], size = [6, 2] }, { at = [17, 20], size = [6, 2] }] }
+        units.gate = { footprint.size = [8, 2], health = 100, sight = 0 }
+        units.man = { tree = 'raid', sight = 0, attack = { damage = 10 } }
+        [trees.raid]
+        states = [
+          { name = 'fight', when = 'has_target', tasks = [{ task = 'engage' }] },
+          { name = 'go', tasks = [{ task = 'move', to = [10, 0, 35], unreachable = 'break_through' }], transitions = [{ when = 'has_target', to = 'fight' }] },
+        ]",
+    );
+    let (gate, man) = (spawn(&mut world, "gate", 1, 10.0, 20.0), spawn(&mut world, "man", 0, 10.0, 10.0));
+    until(&mut world, 300, |world| target(world, man) == gate);
+    until(&mut world, 900, |world| {
+        let stands = world.agent(gate).is_ok_and(|own| own.health > 0.0);
+        assert!(!stands || target(world, man) == gate, "tick {}", world.tick());
+        !stands
+    });
+}

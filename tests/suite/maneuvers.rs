@@ -32,6 +32,32 @@ fn a_horde_rounds_the_end_of_a_wall_on_a_broad_front_and_keeps_its_volume() {
 }
 
 #[test]
+fn ninety_nine_in_a_hundred_cross_a_wood_whose_trunks_make_pockets() {
+    let (mut all, mut left) = (0, 0);
+    for seed in 1..=8 {
+        let mut world = world_of(
+            "units.man.sight = 0\nunits.pine = { radius = 0.45, speed = 0, mass = 1000, sight = 0 }\nground.size = [100, 100]",
+        );
+        let (mut dice, mut trunks) = (Dice(seed), Vec::<Vec2>::new());
+        while trunks.len() < 550 {
+            let trunk = Vec2::new(50.0 + dice.within(49.0), 50.0 + dice.within(20.0));
+            trunks.extend(trunks.iter().all(|other| other.distance(trunk) > 1.0).then_some(trunk));
+        }
+        spawn_each(&mut world, "pine", 0, &Vec::from_iter(trunks.iter().map(Vec2::to_array)));
+        let men = block(&mut world, "man", 0, [40, 3], [11.0, 15.0], 2.0);
+        for &man in &men {
+            let start = position(&world, man);
+            send(&mut world, &[man], start.x, start.y + 65.0);
+        }
+        // Three times as long as it takes on open ground.
+        run(&mut world, 3 * 30 * 65 / 3);
+        all += men.len();
+        left += men.iter().filter(|&&man| position(&world, man).y < 72.0).count();
+    }
+    assert!(100 * left <= all, "{left} of {all}");
+}
+
+#[test]
 fn a_crowd_overflows_to_a_second_gate() {
     let mut world = world_of(
         "units.man.sight = 0

@@ -127,6 +127,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
             let turns = Turns::new(fights.len(), |block| {
                 let (fights, waits) = (&fights[block.clone()], &mut aim_waits[block.clone()]);
                 let may_have_target = wait::running(waits);
+                if may_have_target == 0 && index.are_inert(first + block.start) {
+                    return 0;
+                }
                 let lanes = wait::count_down(waits) | stage.find_searchers(first + block.start, fights);
                 lanes | if activity.has_fallen { stage.find_bereft(fights, may_have_target & !lanes) } else { 0 }
             });
@@ -194,7 +197,8 @@ impl<'a> Stage<'a> {
     /// Asks for the rows that [`Stage::find_searchers`] reads of a chunk.
     #[inline(always)]
     fn fetch_searchers(&self, first: usize, fights: &[Fight]) {
-        for start in (0..fights.len()).step_by(SQUAD).filter(|start| self.is_due(first + start, 1)) {
+        let is_due = |start: &usize| self.is_due(first + start, 1) && !self.index.are_inert(first + start);
+        for start in (0..fights.len()).step_by(SQUAD).filter(is_due) {
             for at in (start..fights.len().min(start + SQUAD)).step_by(2) {
                 fetch!(at; fights);
                 fetch!(first + at; self.around.vitals, self.intents);
@@ -350,7 +354,10 @@ impl Seeker<'_> {
     fn mind_obstruction(&self, fight: &mut Fight) {
         let Self { stage, slot, .. } = *self;
         if fight.has(FightFlags::BREAKING) {
-            if !(fight.has(FightFlags::IN_RANGE) || fight.windup > 0) || !stage.breaks_through(slot) {
+            let strikes = fight.has(FightFlags::IN_RANGE) || fight.windup > 0;
+            fight.flags.set(FightFlags::BREAKING, stage.breaks_through(slot));
+            // A tree that has turned to engage the building keeps it as it would any target.
+            if !strikes || !stage.intents[slot].fights(self.lock, fight) {
                 fight.retarget(EntityId::NONE);
             }
         } else if stage.breaks_through(slot) && fight.windup == 0 && !fight.has(FightFlags::IN_RANGE) {

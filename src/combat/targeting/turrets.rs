@@ -19,16 +19,16 @@ impl Stage<'_> {
                 return;
             }
             let (post, searches, prospects) = (Cell::new(Post::zeroed()), Cell::new(0), RefCell::default());
-            for slot in first..fights.len().min(first + CHUNK) {
+            for (slot, fight) in fights.iter().enumerate().skip(first).take(CHUNK) {
                 let own = &self.around.vitals[slot];
                 let combatant = &self.cx.unit(own).combatant;
                 if combatant.turrets == 0 || !own.is_standing() {
                     continue;
                 }
-                let seeker = self.seeker(slot, &fights[slot], &post, &searches, &prospects);
+                let seeker = self.seeker(slot, fight, &post, &searches, &prospects);
                 let seeker = Seeker { regular: self.is_due(slot, 1), ..seeker };
                 for ((number, attack, mount), turret) in combatant.mounts().zip(rows.row_mut(slot - first)) {
-                    Gunner { seeker, body_fight: &fights[slot], number, attack, mount }.update(turret);
+                    Gunner { seeker, body_fight: fight, number, attack, mount }.update(turret);
                 }
             }
         });

@@ -5,12 +5,11 @@
 
 mod driving;
 mod firing;
+mod rounding;
 
 use super::departures::Departures;
-use super::maneuver::ROUNDING_LOOK;
-use super::solid::{Approach, Solids};
 use super::walking::BRAKING;
-use super::{Cadence, Course, Maneuver, ManeuverFlags, Plan, PlanFlags, Presence, Stance, retreat, turning};
+use super::{Cadence, Course, Maneuver, ManeuverFlags, Plan, PlanFlags, Presence, Stance, retreat};
 use crate::agents::{
     Activity, Agents, Body, Context, Crowd, Fight, FightFlags, Figure, Intent, Outbox, Post, System, Unit, VitalFlags,
     Vitals,
@@ -57,9 +56,7 @@ const WIDE: f32 = 2.2;
 /// A course that changes by more than this share of its speed needs a new plan at once, or the second if it is blocked.
 const NEW_COURSE: f32 = 0.15;
 const NEW_COURSE_BLOCKED: f32 = 0.4;
-/// One who goes round solids is trapped once those turn it away from its way by more than this cosine, or into a wall. It is free again when
-/// it is so many metres nearer to its goal than it was there.
-const TURNED_BACK: f32 = -0.2;
+/// One whom solids have trapped is free again when it is so many metres nearer to its goal than it was there.
 const PAST_TRAP: f32 = 8.0;
 
 /// What all agents' steering reads.
@@ -304,7 +301,10 @@ impl Stage<'_> {
         }
         let mut course = Course { tick: self.cx.tick, ..Course::zeroed() };
         match goal {
-            _ if own.has(VitalFlags::CARRIED) => return course,
+            _ if own.has(VitalFlags::CARRIED) => {
+                agent.route.iter_mut().for_each(|route| route.clear());
+                return course;
+            }
             Goal::Go(trip) if !self.is_at_stop(agent, &trip) => {
                 (course.direction, course.speed) = self.go(agent, trip, outbox);
                 if agent.route.as_ref().is_some_and(|route| route.is_queuing()) {
@@ -389,7 +389,7 @@ impl Stage<'_> {
             let still = body.speed == 0.0 && body.velocity == Vec2::ZERO;
             // One who is swept along would never come to rest, and so never turn back.
             let is_swept = agent.is_pushed && body.speed > SWEPT_PACE * unit.gait.speed;
-            if (still || is_swept) && unit.gait.speed > 0.0 && !own.has(VitalFlags::HOST_MOVED) {
+            if (still || is_swept) && unit.gait.speed > 0.0 && unit.is_solid && !own.has(VitalFlags::HOST_MOVED) {
                 *maneuver = Maneuver::posted(body.feet());
             }
             return Goal::Stand;
@@ -455,7 +455,8 @@ impl Stage<'_> {
             self.steer_every(agent, self.cadence.short);
             return (-way.direction, speed * BACKING_PACE);
         }
-        if agent.maneuver.side().is_some() {
+        let may_weave = agent.maneuver.has(ManeuverFlags::TRAPPED | ManeuverFlags::WEAVING) && unit.turn_radius == 0.0;
+        if agent.maneuver.side().is_some() || may_weave {
             self.steer_every(agent, if body.speed > 0.0 { self.cadence.short } else { self.cadence.long });
             storage::push(&mut outbox.rounding, (slot, trip.point));
         } else if unit.turn_radius > 0.0 {
@@ -529,7 +530,9 @@ impl Stage<'_> {
             agent.wait.shorten(Wait::of(ticks));
         }
         if route.is_eager() {
-            agent.wait = Wait::NOW;
+            // Asking takes time too, and few are answered while the service is in debt.
+            let is_in_line = self.debt_ticks > 0 && !route.is_queuing();
+            agent.wait.shorten(if is_in_line { Wait::of(2) } else { Wait::NOW });
         } else if route.is_asking() && self.debt_ticks > 0 {
             agent.wait.shorten(Wait::of(self.debt_ticks));
         } else if route.takes_part_in_rounds(walker.held_up) {
@@ -562,42 +565,6 @@ impl Stage<'_> {
         // One who keeps a place near another would overshoot it, if it had the other's speed whichever way that goes.
         let lead = leader.filter(|leader| leader.position == trip.point).map_or(0.0, |leader| leader.speed);
         math::min(full, closing + lead)
-    }
-
-    /// Bends the courses of those who are going round solids. It needs the presences of all, so it comes last.
-    fn go_round_solids(
-        &self,
-        courses: &mut [Course],
-        presences: &mut [Presence],
-        maneuvers: &mut [Maneuver],
-        outboxes: &mut [Outbox],
-    ) {
-        for (slot, goal) in outboxes.iter_mut().flat_map(|outbox| outbox.rounding.drain(..)) {
-            let (unit, course, maneuver) = (self.cx.unit(&self.vitals[slot]), &mut courses[slot], &mut maneuvers[slot]);
-            let Some(side) = maneuver.side().filter(|_| course.walks()) else { continue };
-            let body = &self.bodies[slot];
-            let left = course.left(body.position);
-            let look = ROUNDING_LOOK + unit.radius;
-            let approach = Approach { slot, from: body.position, direction: course.direction, goal, look };
-            match (Solids { index: self.index, presences }).way_round(approach, side) {
-                Some((round, _)) => {
-                    let meets_wall = || {
-                        self.cx.straight_walk(unit, body.feet(), body.position + round * (2.0 * unit.radius)).is_none()
-                    };
-                    if round.dot(course.direction) < TURNED_BACK || meets_wall() {
-                        maneuver.note_trap(body.feet());
-                    }
-                    course.direction = round;
-                }
-                None => maneuver.flags.remove(ManeuverFlags::ROUND_PERP | ManeuverFlags::ROUND_OTHER),
-            }
-            if unit.turn_radius > 0.0 {
-                course.direction =
-                    turning::steer(body.facing, course.direction, 2.0 * unit.turn_radius, unit.turn_radius);
-            }
-            course.head(course.direction, body.position, left);
-            presences[slot].direction = course.direction;
-        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! The spatial index: standing agents, sorted by size class, then by cell, then by slot. An agent's position in that
-//! order is its *place*.
+//! order is its *place*. Those who are not solid are a class of their own, whatever their size, which avoidance never looks at.
 //!
 //! Each size class has a grid of its own, so no agent's size changes what a search costs among others. Searches go row by
 //! row and test real distances, so what they find, and in which order, does not depend on agents that are far away.
 
 mod kinds;
+mod loose;
 mod refresh;
 mod sort;
 mod table;
@@ -12,6 +13,7 @@ mod table;
 pub(crate) use kinds::{Kinds, Sought};
 pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
+use crate::column::{BLOCK, Wait, wait};
 use crate::lanes::Wide;
 use crate::simd::dispatch;
 use crate::storage;
@@ -19,6 +21,7 @@ use fearless_simd::Level;
 use glam::{IVec2, Vec2};
 use itertools::izip;
 use kinds::KindMap;
+use loose::Loose;
 use smallvec::SmallVec;
 use std::ops::Range;
 pub(super) use table::{Cells, Table};
@@ -35,11 +38,9 @@ pub(super) const PADDING: usize = 16;
 const HEAP: usize = 64;
 
 /// Each size class takes radii up to this many metres, and its cells are this many metres wide.
-const CLASS_RADII: [f32; NOT_SOLID] = [0.15, 0.6, 2.4, 9.6, f32::MAX];
-const CLASS_CELLS: [f32; CLASSES] = [0.5, 1.6, 6.4, 25.6, 102.4, 1.6];
-/// Those who are not solid have a class of their own, whatever their size, which avoidance never looks at.
-const NOT_SOLID: usize = 5;
-const CLASSES: usize = NOT_SOLID + 1;
+const CLASS_RADII: [f32; CLASSES] = [0.15, 0.6, 2.4, 9.6, f32::MAX];
+const CLASS_CELLS: [f32; CLASSES] = [0.5, 1.6, 6.4, 25.6, 102.4];
+const CLASSES: usize = 5;
 
 /// Whether a search finds all of a heap.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,11 +60,12 @@ pub(super) struct Grid {
 #[derive(Default)]
 pub(crate) struct Index {
     /// Of the classes that have agents.
-    pub(super) grids: SmallVec<[Grid; CLASSES]>,
+    pub(super) grids: SmallVec<[Grid; CLASSES + 1]>,
     /// So many of the first of those are of solid agents.
     solid_grids: usize,
     /// The place at which each key's agents start, and one more for the end.
     starts: Vec<u32>,
+    /// Among the solid.
     pub(super) has_heaps: bool,
     /// Some are sorted by their positions, which were too far from their anchors.
     has_strays: bool,
@@ -75,9 +77,10 @@ pub(crate) struct Index {
     pub(super) z: Vec<f32>,
     pub(super) radii: Vec<f32>,
     pub(super) kinds: Vec<Kinds>,
-    /// Only if a table wraps.
+    /// Those of the solid are there only if one of their tables wraps.
     cells: Vec<IVec2>,
     kind_map: KindMap,
+    loose: Loose,
     /// No agent's head is higher.
     pub ceiling: f32,
     tallest: f32,
@@ -88,6 +91,41 @@ impl Index {
     /// The slots of all agents, by place. Where one has fallen, there is a number past the last slot.
     pub fn slots(&self) -> &[u32] {
         &self.slots[..self.slots.len().saturating_sub(PADDING)]
+    }
+
+    /// How many of the first places are of agents that are not solid.
+    pub fn loose_count(&self) -> usize {
+        self.loose.count
+    }
+
+    /// A bit for each of the 64 slots from `first` that is one of those.
+    #[inline(always)]
+    pub fn loose_among(&self, first: usize) -> u64 {
+        !self.loose.others.whole_word(first)
+    }
+
+    /// A bit for each of a block of slots, but for such agents that are not to be steered again. Those lie still, with no
+    /// route and no maneuver.
+    #[inline(always)]
+    pub fn unless_lying_still(&self, first: usize, steer_waits: &[Wait]) -> u64 {
+        let (loose, all) = (self.loose_among(first), u64::MAX >> (BLOCK - steer_waits.len()));
+        if loose == 0 { all } else { all & (!loose | wait::running(steer_waits)) }
+    }
+
+    /// Whether all of the 64 slots from `first` are not solid, and neither look about nor attack.
+    #[inline(always)]
+    pub fn are_inert(&self, first: usize) -> bool {
+        self.loose.watchful.whole_word(first) == 0
+    }
+
+    /// How many are.
+    pub fn inert_count(&self) -> usize {
+        if self.loose.count == 0 { 0 } else { self.loose.watchful.missing() }
+    }
+
+    #[inline(always)]
+    fn may_have_heaps(&self, table: &Table) -> bool {
+        self.has_heaps || table.first_key < self.loose.table.keys
     }
 
     #[inline(always)]
@@ -132,7 +170,7 @@ impl Index {
     #[inline(always)]
     pub(super) fn for_runs(&self, table: &Table, y: i32, low: i32, high: i32, mut found: impl FnMut(Range<usize>)) {
         let runs = table.row(y, low, high).map(|keys| self.places(keys));
-        let is_capped = self.has_heaps && runs[0].len() + runs[1].len() > HEAP;
+        let is_capped = self.may_have_heaps(table) && runs[0].len() + runs[1].len() > HEAP;
         let count = if is_capped { (high - low + 1) as usize } else { 1 + usize::from(!runs[1].is_empty()) };
         #[expect(clippy::needless_range_loop, reason = "`found` is large, and is inlined at each call")]
         for at in 0..count {
@@ -152,7 +190,7 @@ impl Index {
         for y in cells.low.y..cells.high.y + 1 {
             let mut visit =
                 |run: Range<usize>| run.filter(|&place| self.is_in_row(table, place, y)).for_each(&mut found);
-            if heaps == Heaps::Capped && self.has_heaps {
+            if heaps == Heaps::Capped && self.may_have_heaps(table) {
                 self.for_runs(table, y, cells.low.x, cells.high.x, &mut visit as &mut dyn FnMut(Range<usize>));
             } else {
                 table.row(y, cells.low.x, cells.high.x).into_iter().for_each(|keys| visit(self.places(keys)));
@@ -173,8 +211,19 @@ impl Index {
 
     /// Calls `found` once with the slot of each agent whose centre was in a rectangle.
     #[inline]
-    pub fn visit(&self, low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
-        for Grid { table, .. } in &self.grids {
+    pub fn visit(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
+        self.visit_centres(&self.grids, low, high, found);
+    }
+
+    /// The same for the solid.
+    #[inline]
+    pub fn visit_solid(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
+        self.visit_centres(self.solid_grids(), low, high, found);
+    }
+
+    #[inline(always)]
+    fn visit_centres(&self, grids: &[Grid], low: Vec2, high: Vec2, mut found: impl FnMut(usize)) {
+        for Grid { table, .. } in grids {
             self.visit_cells(table, self.cells_over(table, low, high), Heaps::Whole, |place| {
                 if self.position(place).cmpge(low).all() && self.position(place).cmple(high).all() {
                     found(self.slots[place] as usize);
@@ -186,13 +235,13 @@ impl Index {
     /// Calls `found` once with the slot of each agent of which any part may have been in a rectangle.
     #[inline]
     pub fn visit_touching(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
-        self.visit_some_touching(low, high, Heaps::Whole, found);
+        self.visit_some_touching(&self.grids, low, high, Heaps::Whole, found);
     }
 
-    /// The same for one who looks about. Of a heap it finds only some.
+    /// The same for one who looks about for bodies, and so only for the solid. Of a heap it finds only some.
     #[inline]
     pub fn visit_neighbours_in(&self, low: Vec2, high: Vec2, found: impl FnMut(usize)) {
-        self.visit_some_touching(low, high, Heaps::Capped, found);
+        self.visit_some_touching(self.solid_grids(), low, high, Heaps::Capped, found);
     }
 
     /// The same around a point.
@@ -202,8 +251,8 @@ impl Index {
     }
 
     #[inline(always)]
-    fn visit_some_touching(&self, low: Vec2, high: Vec2, heaps: Heaps, mut found: impl FnMut(usize)) {
-        for Grid { table, radius } in &self.grids {
+    fn visit_some_touching(&self, grids: &[Grid], low: Vec2, high: Vec2, heaps: Heaps, mut found: impl FnMut(usize)) {
+        for Grid { table, radius } in grids {
             self.visit_cells(table, self.cells_over(table, low - radius, high + radius), heaps, |place| {
                 let (position, radius) = (self.position(place), self.radii[place]);
                 if (position + radius).cmpge(low).all() && (position - radius).cmple(high).all() {
@@ -226,10 +275,10 @@ impl Index {
         }
     }
 
-    /// Whether `test` holds for anyone who touches a circle. Of a heap it tries only some.
+    /// Whether `test` holds for anyone solid who touches a circle. Of a heap it tries only some.
     pub fn any_touching(&self, centre: Vec2, reach: f32, test: &dyn Fn(usize) -> bool) -> bool {
         let mut found = false;
-        for Grid { table, radius } in &self.grids {
+        for Grid { table, radius } in self.solid_grids() {
             let cells = self.cells_over(table, centre - (reach + radius), centre + (reach + radius));
             for y in cells.low.y..cells.high.y + 1 {
                 self.for_runs(table, y, cells.low.x, cells.high.x, |run| {
@@ -267,13 +316,27 @@ impl Index {
 
     /// A rectangle within another, outside which nobody who is sought has its centre. `None` if there is nobody.
     pub fn narrow(&self, level: Level, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
-        dispatch!(widest level, simd => self.narrow_with(simd, low, high, sought))
+        let rectangles = dispatch!(widest level, simd => self.narrow_with(simd, low, high, sought));
+        rectangles.into_iter().flatten().reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
     }
 
+    /// One such rectangle for the solid, and one for the rest.
     #[inline(always)]
-    pub(super) fn narrow_with<S: Wide>(&self, simd: S, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
-        let [first, last] = self.kind_map.narrow(simd, low - self.margin(), high + self.margin(), sought)?;
-        Some([low.max(first - self.margin()), high.min(last + self.margin())])
+    pub(super) fn narrow_with<S: Wide>(
+        &self,
+        simd: S,
+        low: Vec2,
+        high: Vec2,
+        sought: Sought,
+    ) -> [Option<[Vec2; 2]>; 2] {
+        let (mut rectangles, margin) = ([None; 2], self.margin());
+        let maps = [&self.kind_map, &self.loose.kind_map];
+        for (rectangle, map) in rectangles.iter_mut().zip(&maps[..1 + usize::from(self.loose.count > 0)]) {
+            if let Some([first, last]) = map.narrow(simd, low - margin, high + margin, sought) {
+                *rectangle = Some([low.max(first - margin), high.min(last + margin)]);
+            }
+        }
+        rectangles
     }
 
     pub fn bytes(&self) -> usize {
@@ -281,6 +344,7 @@ impl Index {
             + 5 * storage::bytes(&self.slots)
             + storage::bytes(&self.cells)
             + self.kind_map.bytes()
+            + self.loose.bytes()
             + self.scratch.bytes()
     }
 }

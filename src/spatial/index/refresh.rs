@@ -84,10 +84,12 @@ impl Index {
         self.ceiling = math::max(self.ceiling, moves.highest + self.tallest);
     }
 
-    /// Without `news`, anything may have changed, anchors too.
-    pub fn update(&mut self, source: &Source, news: Option<News>, workers: &Workers) {
+    /// Without `news`, anything may have changed. Unless it `is_sorted`, anchors may have, and new agents may have come.
+    pub fn update(&mut self, source: &Source, news: Option<News>, is_sorted: bool, workers: &Workers) {
+        let has_shifted = self.update_loose(source, news);
         let workers = if source.vitals.len() > LEAST_SHARED { workers } else { &Workers::Serial };
-        if let Some(news) = news.filter(|_| !self.has_heaps && !self.has_strays && self.drift <= DRIFT) {
+        let keeps_order = is_sorted && !has_shifted && !self.has_heaps && !self.has_strays;
+        if let Some(news) = news.filter(|_| keeps_order && self.drift <= DRIFT) {
             self.refresh(source, news, workers);
             if self.drift <= DRIFT {
                 return;
@@ -97,11 +99,15 @@ impl Index {
     }
 
     fn refresh(&mut self, source: &Source, News { moved, edited }: News, workers: &Workers) {
-        let count = self.slots().len();
-        let few_have_moved = FEW * moved.count() < count;
+        let solid = self.loose.count..self.slots().len();
+        let few_have_moved = FEW * moved.count() < solid.len();
         let Self { slots, x, z, kinds, kind_map, .. } = self;
-        let columns =
-            izip!(slots[..count].chunks_mut(CHUNK), x.chunks_mut(CHUNK), z.chunks_mut(CHUNK), kinds.chunks_mut(CHUNK));
+        let columns = izip!(
+            slots[solid.clone()].chunks_mut(CHUNK),
+            x[solid.clone()].chunks_mut(CHUNK),
+            z[solid.clone()].chunks_mut(CHUNK),
+            kinds[solid].chunks_mut(CHUNK)
+        );
         let (any_edited, all_moves) = (!edited.is_empty(), Mutex::new(Moves::NONE));
         workers.for_each(columns, |(slots, x, z, kinds)| {
             if few_have_moved {

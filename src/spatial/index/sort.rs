@@ -1,13 +1,13 @@
-//! Puts the index's agents in order, with a counting sort in two rounds.
+//! Puts the index's solid agents in order, with a counting sort in two rounds.
 //!
 //! Workers first take chunks of slots, and sort each into a few *bands* of keys. They then take bands, which fit in the
 //! cache. So the order within a cell is that of the slots, however many workers there are.
 
 use super::refresh::fill_positions;
 use super::{
-    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, NOT_SOLID, PADDING, Source,
-    Table,
+    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, PADDING, Source, Table,
 };
+use crate::agents::activity::Slots;
 use crate::agents::{Body, Unit, VitalFlags, Vitals};
 use crate::column::CHUNK;
 use crate::parallel::Workers;
@@ -23,16 +23,22 @@ const LEAST_BAND_SHIFT: u32 = 13;
 
 /// What is known of the standing agents of one size class.
 #[derive(Clone, Copy)]
-struct Extent {
-    low: Vec2,
-    high: Vec2,
-    count: usize,
-    radius: f32,
+pub(super) struct Extent {
+    pub low: Vec2,
+    pub high: Vec2,
+    pub count: usize,
+    pub radius: f32,
     /// The furthest that any is from its anchor.
-    drift: f32,
-    tallest: f32,
+    pub drift: f32,
+    pub tallest: f32,
     /// No head is higher.
-    ceiling: f32,
+    pub ceiling: f32,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self::EMPTY
+    }
 }
 
 impl Extent {
@@ -40,11 +46,11 @@ impl Extent {
         Self { low: Vec2::MAX, high: Vec2::MIN, count: 0, radius: 0.0, drift: 0.0, tallest: 0.0, ceiling: f32::MIN };
 
     #[inline(always)]
-    fn with(self, other: Self) -> Self {
+    pub fn with(self, other: Self) -> Self {
         Self {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
-            count: self.count + other.count,
+            count: self.count.saturating_add(other.count),
             radius: math::max(self.radius, other.radius),
             drift: math::max(self.drift, other.drift),
             tallest: math::max(self.tallest, other.tallest),
@@ -54,7 +60,7 @@ impl Extent {
 
     /// Of some slots, whose agents are alike.
     #[inline(always)]
-    fn of(source: &Source, run: Range<usize>, unit: &Unit) -> Self {
+    pub fn of(source: &Source, run: Range<usize>, unit: &Unit) -> Self {
         let Self { mut low, mut high, ceiling: mut highest, .. } = Self::EMPTY;
         let mut drift = Vec2::ZERO;
         for (&anchor, body) in source.anchors[run.clone()].iter().zip(&source.bodies[run.clone()]) {
@@ -79,7 +85,7 @@ impl Extent {
     }
 
     /// The most keys that its table may have.
-    fn room(&self) -> u32 {
+    pub fn room(&self) -> u32 {
         (4 * self.count).clamp(4096, 1 << 16).max(2 * self.count).next_power_of_two() as u32
     }
 }
@@ -117,37 +123,46 @@ pub(super) struct Scratch {
 
 #[inline(always)]
 fn class_of(unit: &Unit) -> usize {
-    if unit.is_solid { CLASS_RADII.iter().filter(|&&most| unit.radius > most).count() } else { NOT_SOLID }
+    CLASS_RADII.iter().filter(|&&most| unit.radius > most).count()
 }
 
-/// The runs of standing agents among some slots that have one unit type, team and flags, each with that unit type. Armies
+/// The runs of standing agents among some slots of `others` that have one unit type, team and flags, each with that unit type. Armies
 /// are spawned in such runs, and what follows from those is worked out once for each.
 #[inline(always)]
-fn standing_runs<'a>(source: &Source<'a>, slots: Range<usize>) -> impl Iterator<Item = (Range<usize>, &'a Unit)> {
-    let (mut end, units) = (slots.start, source.units);
-    source.vitals[slots].chunk_by(Vitals::is_like).filter_map(move |run| {
-        end += run.len();
-        let unit = run[0].is_standing().then(|| &units[run[0].unit_index()]).filter(|unit| unit.can_be_found())?;
-        Some((end - run.len()..end, unit))
+fn standing_runs<'a>(
+    source: &Source<'a>,
+    others: &'a Slots,
+    slots: Range<usize>,
+) -> impl Iterator<Item = (Range<usize>, &'a Unit)> {
+    let Source { vitals, units, .. } = *source;
+    others.runs(slots).flat_map(move |slots| {
+        let mut end = slots.start;
+        vitals[slots].chunk_by(Vitals::is_like).filter_map(move |run| {
+            end += run.len();
+            let unit = run[0].is_standing().then(|| &units[run[0].unit_index()]).filter(|unit| unit.can_be_found())?;
+            Some((end - run.len()..end, unit))
+        })
     })
 }
 
 impl Index {
     pub(super) fn sort(&mut self, source: &Source, workers: &Workers) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        let extents = scratch.measure(source, workers);
+        let extents = scratch.measure(source, &self.loose.others, workers);
         let tables = self.lay_out(&extents);
-        let keys = self.starts.len() - 1;
+        let keys = self.starts.len() - 1 - self.loose.table.keys as usize;
         let band_shift = keys.div_ceil(MOST_BANDS).next_power_of_two().ilog2().max(LEAST_BAND_SHIFT);
-        scratch.sort_chunks(source, &tables, &self.kind_map, band_shift, workers);
+        scratch.sort_chunks(source, &self.loose.others, &tables, &self.kind_map, band_shift, workers);
         self.kind_map.publish();
         self.sort_bands(&scratch, source.bodies, band_shift, workers);
         self.scratch = scratch;
 
-        self.cells.clear();
-        if self.grids.iter().any(|grid| grid.table.wraps()) {
+        let first = self.loose.count;
+        self.cells.truncate(first);
+        if self.solid_grids().iter().any(|grid| grid.table.wraps()) {
             storage::resize(&mut self.cells, self.slots.len() - PADDING, IVec2::ZERO);
-            workers.for_each(self.cells.chunks_mut(CHUNK).zip(self.slots.chunks(CHUNK)), |(cells, slots)| {
+            let chunks = self.cells[first..].chunks_mut(CHUNK).zip(self.slots[first..].chunks(CHUNK));
+            workers.for_each(chunks, |(cells, slots)| {
                 for (cell, slot) in cells.iter_mut().zip(slots.iter().map(|&slot| slot as usize)) {
                     let class = class_of(&source.units[source.vitals[slot].unit_index()]);
                     *cell = tables[class].agent_cell(source.sorted_by(slot));
@@ -156,65 +171,69 @@ impl Index {
         }
     }
 
-    /// Chooses the keys, and sizes the columns. Returns a table for each class.
+    /// Chooses the keys, and sizes the columns. Returns a table for each class, whose keys count from the first of the solid.
     fn lay_out(&mut self, extents: &[Extent; CLASSES]) -> [Table; CLASSES] {
         let mut tables = [Table::default(); CLASSES];
         let (mut keys, mut room) = (0, 0);
         self.grids.clear();
-        self.solid_grids = 0;
         for (table, extent, class) in izip!(&mut tables, extents, 0..).filter(|class| class.1.count > 0) {
             *table = Table::new(CLASS_CELLS[class], extent.low, extent.high, keys, extent.room());
-            self.grids.push(Grid { table: *table, radius: extent.radius });
-            self.solid_grids += usize::from(class != NOT_SOLID);
+            let mut grid = Grid { table: *table, radius: extent.radius };
+            grid.table.first_key += self.loose.table.keys;
+            self.grids.push(grid);
             keys += table.keys;
             room += extent.room() as usize;
         }
-        let all = extents.iter().copied().fold(Extent::EMPTY, Extent::with);
-        let [low, high] = if all.count > 0 { [all.low, all.high] } else { [Vec2::ZERO; 2] };
-        self.kind_map.reset(low, high, all.room() / 8);
-        self.has_strays = all.drift > DRIFT;
+        self.solid_grids = self.grids.len();
+        self.grids.extend(self.loose.grid());
+        let solid = extents.iter().copied().fold(Extent::EMPTY, Extent::with);
+        let [low, high] = if solid.count > 0 { [solid.low, solid.high] } else { [Vec2::ZERO; 2] };
+        self.kind_map.reset(low, high, solid.room() / 8);
+        self.has_strays = solid.drift > DRIFT;
+        let all = solid.with(self.loose.extent);
         self.drift = math::min(all.drift, DRIFT);
         self.tallest = all.tallest;
         self.ceiling = all.ceiling;
 
         // There is room for the largest tables, so that a crowd that spreads out causes no allocation.
-        self.starts.reserve_exact((room + 1).saturating_sub(self.starts.len()));
-        self.starts.resize(keys as usize + 1, 0);
-        self.starts[keys as usize] = all.count as u32;
-        pad(&mut self.slots, all.count, NOBODY);
-        pad(&mut self.kinds, all.count, Kinds::default());
+        let (first_key, count) = (self.loose.table.keys as usize, self.loose.count + solid.count);
+        self.starts.reserve_exact((first_key + room + 1).saturating_sub(self.starts.len()));
+        self.starts.resize(first_key + keys as usize + 1, 0);
+        self.starts[first_key + keys as usize] = count as u32;
+        pad(&mut self.slots, count, NOBODY);
+        pad(&mut self.kinds, count, Kinds::default());
         for column in [&mut self.x, &mut self.z, &mut self.radii] {
-            pad(column, all.count, 0.0);
+            pad(column, count, 0.0);
         }
         tables
     }
 
     fn sort_bands(&mut self, scratch: &Scratch, bodies: &[Body], band_shift: u32, workers: &Workers) {
-        let keys = self.starts.len() - 1;
+        let starts = &mut self.starts[self.loose.table.keys as usize..];
+        let keys = starts.len() - 1;
         let mut counts = [0; MOST_BANDS];
         for part in &scratch.parts {
             for (band, count) in counts.iter_mut().enumerate().take(keys.div_ceil(1 << band_shift)) {
                 *count += part.band(band).len();
             }
         }
-        let (mut slots, mut kinds) = (&mut self.slots[..], &mut self.kinds[..]);
-        let (mut x, mut z, mut radii) = (&mut self.x[..], &mut self.z[..], &mut self.radii[..]);
-        let mut end = 0;
-        let bands =
-            izip!(0.., self.starts[..keys].chunks_mut(1 << band_shift), counts).map(|(number, starts, count)| {
-                end += count;
-                Band {
-                    number,
-                    first_key: (number as u32) << band_shift,
-                    first_place: (end - count) as u32,
-                    starts,
-                    slots: front(&mut slots, count),
-                    x: front(&mut x, count),
-                    z: front(&mut z, count),
-                    radii: front(&mut radii, count),
-                    kinds: front(&mut kinds, count),
-                }
-            });
+        let mut end = self.loose.count;
+        let (mut slots, mut kinds) = (&mut self.slots[end..], &mut self.kinds[end..]);
+        let (mut x, mut z, mut radii) = (&mut self.x[end..], &mut self.z[end..], &mut self.radii[end..]);
+        let bands = izip!(0.., starts[..keys].chunks_mut(1 << band_shift), counts).map(|(number, starts, count)| {
+            end += count;
+            Band {
+                number,
+                first_key: (number as u32) << band_shift,
+                first_place: (end - count) as u32,
+                starts,
+                slots: front(&mut slots, count),
+                x: front(&mut x, count),
+                z: front(&mut z, count),
+                radii: front(&mut radii, count),
+                kinds: front(&mut kinds, count),
+            }
+        });
         let has_heaps = AtomicBool::new(false);
         workers.for_each(bands, |band| {
             if band.sort(scratch, bodies) {
@@ -226,12 +245,12 @@ impl Index {
 }
 
 impl Scratch {
-    fn measure(&mut self, source: &Source, workers: &Workers) -> [Extent; CLASSES] {
+    fn measure(&mut self, source: &Source, others: &Slots, workers: &Workers) -> [Extent; CLASSES] {
         let (empty, slots) = ([Extent::EMPTY; CLASSES], source.vitals.len());
         self.parts.resize(slots.div_ceil(CHUNK), Part { extents: empty, ends: [0; _] });
         workers.for_each((0..).step_by(CHUNK).zip(&mut self.parts), |(first, part)| {
             part.extents = empty;
-            for (run, unit) in standing_runs(source, first..slots.min(first + CHUNK)) {
+            for (run, unit) in standing_runs(source, others, first..slots.min(first + CHUNK)) {
                 let extent = &mut part.extents[class_of(unit)];
                 *extent = extent.with(Extent::of(source, run, unit));
             }
@@ -242,6 +261,7 @@ impl Scratch {
     fn sort_chunks(
         &mut self,
         source: &Source,
+        others: &Slots,
         tables: &[Table; CLASSES],
         kind_map: &KindMap,
         band_shift: u32,
@@ -250,9 +270,12 @@ impl Scratch {
         storage::resize(&mut self.entries, source.vitals.len(), Entry::default());
         let chunks = izip!((0..).step_by(CHUNK), &mut self.parts, self.entries.chunks_mut(CHUNK));
         workers.for_each(chunks, |(first, part, entries)| {
+            if part.extents.iter().all(|extent| extent.count == 0) {
+                return part.ends.fill(0);
+            }
             let mut unsorted = [Entry::default(); CHUNK];
             let (mut count, mut counts) = (0, [0; MOST_BANDS]);
-            for (run, unit) in standing_runs(source, first..first + entries.len()) {
+            for (run, unit) in standing_runs(source, others, first..first + entries.len()) {
                 let (table, has_strays) = (tables[class_of(unit)], part.extents[class_of(unit)].drift > DRIFT);
                 let unhurt = Kinds::unhurt(&source.vitals[run.start], unit);
                 for (slot, own, &anchor) in izip!(run.clone(), &source.vitals[run.clone()], &source.anchors[run]) {
@@ -353,7 +376,7 @@ mod tests {
     fn any_number_of_workers_sorts_by_key_and_then_by_slot() {
         for (spread, threads) in [(3.0, 2), (3.0, 7), (60.0, 3), (20_000.0, 7), (160.0, 12)] {
             let (agents, units, mut index) = scattered(6000, spread);
-            index.update(&Source::new(&agents, &units), None, &Workers::new(threads, None).unwrap());
+            index.update(&Source::new(&agents, &units), None, false, &Workers::new(threads, None).unwrap());
             let mut sorted = Vec::from_iter(0..6000u32);
             sorted.sort_by_key(|&slot| {
                 let radius = units[agents.vitals[slot as usize].unit_index()].radius;

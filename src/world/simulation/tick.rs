@@ -84,7 +84,8 @@ impl Simulation {
     pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
         let cx = &self.setting.context(&self.state);
         let content = &*self.setting.content;
-        let route_budget = self.route_budget();
+        let route_budget = matches!(stage, Stage::Steering | Stage::Routes).then(|| self.route_budget());
+        let route_budget = route_budget.unwrap_or_default();
         let State { crowd, globals, tasks, blows, combat, navigation, pending, .. } = &mut self.state;
         let Scratch {
             movement,
@@ -182,10 +183,12 @@ impl Simulation {
 
     fn route_budget(&self) -> Budget {
         let rate = self.setting.content.tick_rate as usize;
+        let mut agents = self.state.crowd.agents.slots();
+        self.state.crowd.with_index(|index| agents -= index.inert_count());
         let field_ticks = (FIELD_SECONDS * rate as f32) as u32;
         match self.state.globals.route_budget {
             0 => Budget {
-                work: ROUTE_BUDGET.max(15 * self.state.crowd.agents.slots()) / rate,
+                work: ROUTE_BUDGET.max(15 * agents) / rate,
                 searches: OWED_SEARCHES.div_ceil(rate),
                 field_ticks,
                 tick_rate: rate as u32,
