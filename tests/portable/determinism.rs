@@ -19,6 +19,7 @@ fn checksums(threads: usize, width: VectorWidth) -> String {
         let (agents, ticks) = match path.as_str() {
             "builtin:battle.toml" => (Some(2500), 300),
             "builtin:siege.toml" | "builtin:outbreak.toml" => (Some(500), 1400),
+            "builtin:village.toml" | "builtin:swarm.toml" => (Some(700), 700),
             _ => ((!path.contains("crowds/")).then_some(2500), 90),
         };
         options.agents = agents;

@@ -159,6 +159,18 @@ fn fifty_thousand_agents_join_in_five_seconds_at_two_percent_loss_and_100_ms() {
 }
 
 #[test]
+fn a_guest_joins_the_village_and_the_swarm_late_and_stays_in_step() {
+    for name in ["village", "swarm"] {
+        let content = builtin(name, Some(1000));
+        let mut running = world(&content);
+        run(&mut running, 600);
+        let mut game = Game::new(Conditions::new(0.1, 0.02), 1, [running, world(&content)]);
+        game.play_until(|game| game.guest.world.tick() > 900);
+        game.assert_in_step();
+    }
+}
+
+#[test]
 fn twelve_megabytes_take_five_seconds_at_most_and_little_but_what_was_lost_is_sent_again() {
     for seed in 0..5 {
         let mut game = Game::under_way(Conditions::new(0.1, 0.02), seed);

@@ -225,6 +225,6 @@ pub fn kill(world: &mut World, agent: EntityId) {
 /// Checks that content is refused with some words, at a line.
 #[track_caller]
 pub fn refused_at(text: &str, line: usize, words: &str) {
-    let message = Content::from_text("test.toml", text).err().expect("it was accepted").to_string();
+    let message = Content::from_text("test.toml", text).expect_err("it was accepted").to_string();
     assert!(message.contains(&format!("test.toml:{line}:")) && message.contains(words), "{message}");
 }
