@@ -223,6 +223,8 @@ impl Function<'_> {
             }
             ("float" | "double", _) => plain("1", &["NAN"]),
             ("bool", _) => plain("false", &[]),
+            // Like a chase's target, an owner that has gone fails the task, and not the call.
+            ("throng_entity", "owner") if self.name == "throng_task_claim" => plain("good.agent", &[]),
             ("throng_entity", _) => plain("good.agent", &["0", "77"]),
             ("uint32_t" | "uint8_t", _) => plain("0", &["0x7ffffff0"]),
             ("int32_t", "slot") => plain("0", &["-2", "40000"]),
