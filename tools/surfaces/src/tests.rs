@@ -108,10 +108,11 @@ fn a_number_with_no_unit_an_unknown_type_and_a_call_that_a_surface_lacks_are_nam
 fn whatever_can_be_read_for_one_agent_can_be_read_for_many() {
     use crate::api::{Answer, Api, Type};
     let api = Api::read(&Sources::read(), &mut Vec::new());
-    // A slide goes to a point of its own, and the game's bytes are read into a buffer.
-    let is_read = |call: &&crate::api::Call| {
-        call.owner().is_some() && !call.is_order() && !["world_slide", "world_get_agent_state"].contains(&&*call.name)
-    };
+    // A slide goes to a point of its own, and the game's bytes are read into a buffer. The holders of many owners'
+    // places are told by `world_read_places`.
+    let others = ["world_slide", "world_get_agent_state", "world_holders"];
+    let is_read =
+        |call: &&crate::api::Call| call.owner().is_some() && !call.is_order() && !others.contains(&&*call.name);
     let for_one = Vec::from_iter(
         api.calls().filter(is_read).filter(|call| call.arguments().first().is_some_and(|own| own.kind == Type::Agent)),
     );
