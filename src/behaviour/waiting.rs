@@ -1,8 +1,6 @@
 //! Tells an agent that waits with good cause from one that is stuck.
 
 use crate::agents::{Context, Crowd, FightFlags, Unit, VitalFlags};
-use crate::column::BLOCK;
-use crate::lanes;
 use crate::motion::Stance;
 use crate::task::{Delay, Duty, Lock};
 use glam::{Vec3, Vec3Swizzles};
@@ -120,10 +118,7 @@ impl Crowd {
         let errand = |lock: &Lock| (lock.move_to, lock.chase, lock.is_moving().then_some(lock.destination));
         let mut striders = Vec::new();
         self.with_index(|index| {
-            let blocks = (0..).step_by(BLOCK).zip(self.agents.steer_waits.chunks(BLOCK));
-            let slots = blocks.flat_map(|(first, waits)| {
-                lanes::each(index.unless_lying_still(first, waits)).map(move |lane| first + lane)
-            });
+            let slots = index.slots_unless_lying_still(&self.agents.steer_waits);
             let locks = slots.filter(is_in_stride).map(|slot| self.agents.locks[slot]);
             striders.extend(locks.dedup_by(|one, other| errand(one) == errand(other)));
         });

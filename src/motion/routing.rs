@@ -1,9 +1,9 @@
 //! Answers the requests for routes that steering has made.
 
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit, VitalFlags, Vitals};
-use crate::column::{BLOCK, Wait};
+use crate::column::Wait;
 use crate::routes::{Budget, Navigation, Obstructor, Planner, Scene, Service};
-use crate::{combat, lanes, math};
+use crate::{combat, math};
 use glam::Vec2;
 
 /// How much an agent counts toward congestion even at its full speed, against one who cannot move. It makes a crowd
@@ -71,11 +71,9 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize].shorten(until_answers));
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
-            for (first, waits) in (0..).step_by(BLOCK).zip(steer_waits.chunks(BLOCK)) {
-                let slots = lanes::each(index.unless_lying_still(first, waits)).map(|lane| first + lane);
-                for slot in slots.filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
-                    routes.row_mut(slot).iter_mut().for_each(&mut *visit);
-                }
+            let slots = index.slots_unless_lying_still(steer_waits);
+            for slot in slots.filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
+                routes.row_mut(slot).iter_mut().for_each(&mut *visit);
             }
         });
     }

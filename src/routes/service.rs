@@ -54,7 +54,7 @@ const SAMPLE: usize = 16;
 const NOBODY: u32 = u32::MAX;
 
 /// What route finding may spend in a tick.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Budget {
     /// Cells visited. What a tick spends beyond this, the next ones make up for.
     pub work: usize,

@@ -14,7 +14,7 @@ pub(crate) use kinds::{Kinds, Sought};
 pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
 use crate::column::{BLOCK, Wait, wait};
-use crate::lanes::Wide;
+use crate::lanes::{self, Wide};
 use crate::simd::dispatch;
 use crate::storage;
 use fearless_simd::Level;
@@ -59,10 +59,8 @@ pub(super) struct Grid {
 
 #[derive(Default)]
 pub(crate) struct Index {
-    /// Of the classes that have agents.
+    /// Of the classes that have agents. That of those who are not solid comes last.
     pub(super) grids: SmallVec<[Grid; CLASSES + 1]>,
-    /// So many of the first of those are of solid agents.
-    solid_grids: usize,
     /// The place at which each key's agents start, and one more for the end.
     starts: Vec<u32>,
     /// Among the solid.
@@ -110,6 +108,13 @@ impl Index {
     pub fn unless_lying_still(&self, first: usize, steer_waits: &[Wait]) -> u64 {
         let (loose, all) = (self.loose_among(first), u64::MAX >> (BLOCK - steer_waits.len()));
         if loose == 0 { all } else { all & (!loose | wait::running(steer_waits)) }
+    }
+
+    /// The same for all slots, in order.
+    pub fn slots_unless_lying_still(&self, steer_waits: &[Wait]) -> impl Iterator<Item = usize> {
+        let blocks = (0..).step_by(BLOCK).zip(steer_waits.chunks(BLOCK));
+        blocks
+            .flat_map(|(first, waits)| lanes::each(self.unless_lying_still(first, waits)).map(move |lane| first + lane))
     }
 
     /// Whether all of the 64 slots from `first` are not solid, and neither look about nor attack.
@@ -304,7 +309,7 @@ impl Index {
 
     #[inline(always)]
     pub(super) fn solid_grids(&self) -> &[Grid] {
-        &self.grids[..self.solid_grids]
+        &self.grids[..self.grids.len() - usize::from(self.loose.count > 0)]
     }
 
     /// False if no agent of `teams` reaches into a rectangle.

@@ -176,15 +176,14 @@ impl Index {
         let mut tables = [Table::default(); CLASSES];
         let (mut keys, mut room) = (0, 0);
         self.grids.clear();
-        for (table, extent, class) in izip!(&mut tables, extents, 0..).filter(|class| class.1.count > 0) {
-            *table = Table::new(CLASS_CELLS[class], extent.low, extent.high, keys, extent.room());
+        for (table, extent, cell_size) in izip!(&mut tables, extents, CLASS_CELLS).filter(|class| class.1.count > 0) {
+            *table = Table::new(cell_size, extent.low, extent.high, keys, extent.room());
             let mut grid = Grid { table: *table, radius: extent.radius };
             grid.table.first_key += self.loose.table.keys;
             self.grids.push(grid);
             keys += table.keys;
             room += extent.room() as usize;
         }
-        self.solid_grids = self.grids.len();
         self.grids.extend(self.loose.grid());
         let solid = extents.iter().copied().fold(Extent::EMPTY, Extent::with);
         let [low, high] = if solid.count > 0 { [solid.low, solid.high] } else { [Vec2::ZERO; 2] };

@@ -84,9 +84,7 @@ impl Simulation {
     pub fn run(&mut self, stage: Stage, trails: &mut [Trail]) {
         let cx = &self.setting.context(&self.state);
         let content = &*self.setting.content;
-        let route_budget = matches!(stage, Stage::Steering | Stage::Routes).then(|| self.route_budget());
-        let route_budget = route_budget.unwrap_or_default();
-        let State { crowd, globals, tasks, blows, combat, navigation, pending, .. } = &mut self.state;
+        let State { crowd, globals, tasks, blows, combat, pending, .. } = &mut self.state;
         let Scratch {
             movement,
             actions,
@@ -97,7 +95,6 @@ impl Simulation {
             animation,
             outboxes,
             casualties,
-            routes,
             ..
         } = &mut self.scratch;
         match stage {
@@ -128,12 +125,8 @@ impl Simulation {
                 let clock = Clock { tick: cx.tick, seconds: cx.seconds };
                 tasks.tick(&mut Ordered::new(cx, crowd, &self.planner), cx.workers, clock, pending)
             }
-            Stage::Steering => {
-                crowd.notice_new_orders();
-                steering::run(cx, crowd, navigation, routes, route_budget.work, outboxes);
-                maneuver::review(cx, crowd, outboxes);
-            }
-            Stage::Routes => self.find_routes(route_budget),
+            Stage::Steering => self.steer(),
+            Stage::Routes => self.find_routes(),
             Stage::Movement => {
                 missile::fly(cx, crowd, &mut combat.missiles, strikes);
                 movement::run(cx, crowd, movement);
@@ -197,7 +190,18 @@ impl Simulation {
         }
     }
 
-    fn find_routes(&mut self, budget: Budget) {
+    fn steer(&mut self) {
+        let route_work = self.route_budget().work;
+        let cx = &self.setting.context(&self.state);
+        let State { crowd, navigation, .. } = &mut self.state;
+        let Scratch { routes, outboxes, .. } = &mut self.scratch;
+        crowd.notice_new_orders();
+        steering::run(cx, crowd, navigation, routes, route_work, outboxes);
+        maneuver::review(cx, crowd, outboxes);
+    }
+
+    fn find_routes(&mut self) {
+        let budget = self.route_budget();
         let Self { setting, state, planner, scratch } = self;
         let cx = &setting.context(state);
         let Scratch { routes, outboxes, .. } = scratch;
