@@ -30,6 +30,9 @@ func test_the_siege_goes_on_after_its_host_is_ended() -> void:
 	same(peers.slice(1).map(func(own: Node) -> int: return own.world.simulation.get_session_info().leader), [1, 1])
 	for peer: ENetMultiplayerPeer in mesh.slice(1):
 		peer.close()
+	# Packets are still due, and must be dropped without an error.
+	OS.delay_msec(100)
+	await process_frame
 
 
 func _get_tick(lockstep: ThrongLockstep) -> int:

@@ -114,11 +114,18 @@ func _send() -> void:
 	for packet: Dictionary in _simulation.take_packets():
 		if test_loss == 0.0 or randf() >= test_loss:
 			_outgoing.append(packet.merged({due = now + test_delay}))
-	var reached: PackedInt32Array = multiplayer.get_peers()
+	var reached: PackedInt32Array = _get_reachable_peers()
 	while not _outgoing.is_empty() and _outgoing[0].due <= now:
 		var packet: Dictionary = _outgoing.pop_front()
 		if _peers.get(packet.to, 0) in reached:
 			_receive.rpc_id(_peers[packet.to], packet.data)
+
+
+# Godot still lists the peers of a connection that has been closed, until it next polls that.
+func _get_reachable_peers() -> PackedInt32Array:
+	var peer: MultiplayerPeer = multiplayer.multiplayer_peer
+	var is_open: bool = peer != null and peer.get_connection_status() == MultiplayerPeer.CONNECTION_CONNECTED
+	return multiplayer.get_peers() if is_open else PackedInt32Array()
 
 
 func _admit(id: int) -> void:
