@@ -16,6 +16,7 @@ public static class Program
         BadCallsThrowAndChangeNothing();
         ListsAndTextsCrossWhole();
         ATicketThatIsCollectedKeepsItsAgents();
+        ATicketThatIsForgottenGoesWithItsWorld();
         TheBlocksWorkAlone();
         Console.WriteLine("passed");
         return 0;
@@ -138,6 +139,30 @@ public static class Program
         world.Step();
         world.Step();
         Equal(world.Agents(Span<Entity>.Empty), 25);
+    }
+
+    [System.Runtime.InteropServices.DllImport("throng")]
+    private static extern Status throng_ticket_id(ulong ticket, out uint id);
+
+    private static void ATicketThatIsForgottenGoesWithItsWorld()
+    {
+        using var content = Content.Load("builtin:soldiers.toml");
+        foreach (bool isDisposed in new[] { true, false })
+        {
+            ulong ticket = 0;
+            var thread = new System.Threading.Thread(() =>
+            {
+                var world = World.Create(content);
+                ticket = world.CreateTicket("squad").NativeId;
+                Equal(throng_ticket_id(ticket, out _), Status.Ok);
+                if (isDisposed) world.Dispose();
+            });
+            thread.Start();
+            thread.Join();
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            Equal(throng_ticket_id(ticket, out _) == Status.Ok, false);
+        }
     }
 
     private static void TheBlocksWorkAlone()

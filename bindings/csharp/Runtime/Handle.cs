@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 
 namespace Throng
@@ -9,12 +10,19 @@ namespace Throng
     /// </summary>
     public abstract class Handle : SafeHandle
     {
+        /// <summary>For one that the collector must not free, the object that made it. It goes with that at the latest.</summary>
+        private readonly Handle owner;
+        private readonly HashSet<Handle> owned = new HashSet<Handle>();
+
         private protected Handle(ulong id, bool finalized) : base(IntPtr.Zero, ownsHandle: true)
         {
             SetHandle(new IntPtr(unchecked((long)id)));
-#pragma warning disable CA1816 // One that is not finalized is freed by Dispose alone.
-            if (!finalized) GC.SuppressFinalize(this);
+            if (finalized) return;
+#pragma warning disable CA1816 // Its owner frees it.
+            GC.SuppressFinalize(this);
 #pragma warning restore CA1816
+            owner = Scratch.Receiver;
+            lock (owner.owned) owner.owned.Add(this);
         }
 
         /// <summary>The id that C has in its handle, for a host that shares the object with native code.</summary>
@@ -22,5 +30,18 @@ namespace Throng
 
         /// <inheritdoc/>
         public override bool IsInvalid => handle == IntPtr.Zero;
+
+        /// <inheritdoc/>
+        protected override void Dispose(bool disposing)
+        {
+            base.Dispose(disposing);
+            if (owner != null)
+            {
+                lock (owner.owned) owner.owned.Remove(this);
+            }
+            List<Handle> left;
+            lock (owned) left = new List<Handle>(owned);
+            foreach (Handle each in left) each.Dispose();
+        }
     }
 }

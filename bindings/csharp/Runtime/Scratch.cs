@@ -38,6 +38,9 @@ namespace Throng
 
         public static Scratch Open() => own ??= new Scratch();
 
+        /// <summary>The object whose method this thread is in. It is the first that a call passes.</summary>
+        public static Handle Receiver => own.handles[0];
+
 #pragma warning disable CA1816 // It ends a call, and the thread goes on using it.
         public void Dispose()
         {
