@@ -72,8 +72,10 @@ pub const STATS: usize = 128;
 pub const EFFECTS: usize = 1024;
 /// One with so many effects at a time gets none that it already has from another source.
 pub const AGENT_EFFECTS: usize = 1024;
-/// Effects that set each other off within one tick.
+/// Effects that set each other off within one tick. A longer chain goes on by one in each further tick.
 pub const EFFECT_CHAIN: usize = 8;
+/// Triggers and zones that wait for a later tick in one world.
+pub const WAITING_TRIGGERS: usize = 1 << 20;
 /// Zones on the ground of one world.
 pub const ZONES: usize = 1 << 16;
 /// Straight and ballistic missiles in flight in one world.

@@ -1,6 +1,6 @@
 //! The one way by which damage, healing and changes of stats reach an agent.
 
-use super::{Attack, Impact, Resolver, Side, Stat, stat_value};
+use super::{Attack, Cause, Impact, Resolver, Side, Source, Stat, Wave, stat_value};
 use crate::agents::{Context, Crowd, Fight, FightFlags, Intent, Report, VitalFlags, Vitals};
 use crate::column::record;
 use crate::event::Item;
@@ -177,7 +177,7 @@ impl Resolver<'_> {
         if unit.combatant.targeting.help > 0.0 && by.is_some() {
             let period = (CALL_SECONDS / cx.seconds) as u32;
             if last_hurt == 0 || last_hurt / period.max(1) != now / period.max(1) {
-                self.call_for_help(slot, by, unit.combatant.targeting.help);
+                self.call_for_help(slot, by);
             }
         }
     }
@@ -189,14 +189,21 @@ impl Resolver<'_> {
         }
     }
 
-    fn call_for_help(&mut self, caller: usize, attacker: EntityId, radius: f32) {
-        let (cx, figure) = (self.cx, self.crowd.agents.figure(caller));
-        let (centre, friends) = (cx.feet(figure), Side::Friends.teams(cx, figure.vitals.team));
-        self.for_each_within(centre, radius, attacker, |this, slot| {
+    fn call_for_help(&mut self, caller: usize, attacker: EntityId) {
+        let figure = self.crowd.agents.figure(caller);
+        let (own, source) = (figure.vitals, Source { agent: attacker, team: figure.vitals.team });
+        self.send(Wave::new(Cause::CallForHelp(own.unit), own.id(caller), self.cx.feet(figure), source), 0);
+    }
+
+    /// For a call for help by an agent of this unit type.
+    pub(super) fn rouse_friends(&mut self, call: &Wave, unit: u16) {
+        let (cx, caller) = (self.cx, self.crowd.agents.slot(call.agent));
+        let friends = Side::Friends.teams(cx, call.team);
+        self.for_each_within(call.centre.into(), cx.units[usize::from(unit)].combatant.targeting.help, |this, slot| {
             let agents = &this.crowd.agents;
-            if slot != caller && agents.vitals[slot].team_bit() & friends != 0 && !agents.fights[slot].target.is_some()
-            {
-                provoke(cx, this.crowd, slot, attacker);
+            let is_idle_friend = agents.vitals[slot].team_bit() & friends != 0 && !agents.fights[slot].target.is_some();
+            if Some(slot) != caller && is_idle_friend {
+                provoke(cx, this.crowd, slot, call.source);
             }
         });
     }

@@ -1,6 +1,6 @@
 //! Effects on agents: how they start, stack, pulse and end.
 
-use super::{EffectRule, Resolver, Stacking};
+use super::{Cause, EffectRule, Resolver, Stacking};
 use crate::agents::{Report, VitalFlags};
 use crate::column::{CHUNK, record};
 use crate::event::Item;
@@ -74,9 +74,6 @@ impl Resolver<'_> {
         let rule = cx.rulebook.effect(effect);
         if own.has(VitalFlags::DYING) || !rule.whom.takes_tags(self.present_tags(slot)) {
             return;
-        }
-        if depth > limits::EFFECT_CHAIN {
-            return self.report_limit(cx.rulebook.limit_labels.chain, own.id(slot));
         }
         for &removed in &rule.removes {
             self.take_away(slot, removed);
@@ -175,9 +172,7 @@ impl Resolver<'_> {
         let times = f32::from(applied.stacks);
         let damage = rule.impact.damage.map(|damage| (damage + applied.extra_damage) * times);
         self.impact(slot, &rule.impact, damage, times, { applied.source }.into());
-        if let Some(trigger) = &rule.on_pulse {
-            self.set_off(trigger, slot, self.source_of(slot, applied), depth + 1);
-        }
+        self.set_off(Cause::Pulse(applied.effect), slot, self.source_of(slot, applied), depth + 1);
     }
 
     /// Pulses and ends the effects whose time has come, in slot order.
@@ -225,24 +220,17 @@ impl Resolver<'_> {
         }
         self.crowd.edit(slot).remove_effect(at);
         self.note_change(Report::EffectEnd, slot, &applied);
-        if let Some(trigger) = &rule.on_end {
-            self.set_off(trigger, slot, self.source_of(slot, &applied), 1);
-        }
+        self.set_off(Cause::End(applied.effect), slot, self.source_of(slot, &applied), 1);
     }
 
     /// Ends the effects of an agent that has died, and sets off what its death does.
     pub(super) fn mourn(&mut self, slot: usize) {
-        let cx = self.cx;
         while !self.crowd.agents.effects.row(slot).is_empty() {
             let applied = self.crowd.edit(slot).remove_effect(0);
             self.report_effect(Report::EffectEnd, slot, &applied);
-            if let Some(trigger) = &cx.rulebook.effect(applied.effect).on_death {
-                self.set_off(trigger, slot, self.source_of(slot, &applied), 1);
-            }
+            self.set_off(Cause::DeathWithEffect(applied.effect), slot, self.source_of(slot, &applied), 1);
         }
-        if let Some(trigger) = &cx.unit(&self.crowd.agents.vitals[slot]).combatant.on_death {
-            self.set_off(trigger, slot, self.source_in(slot), 1);
-        }
+        self.set_off(Cause::DeathOfUnit(self.crowd.agents.vitals[slot].unit), slot, self.source_in(slot), 1);
     }
 
     pub fn grant(&mut self, grants: impl Iterator<Item = Grant>) {

@@ -3,6 +3,7 @@
 //! Agents decide in parallel what they let go. All that then happens to others is worked out in order by a [`Resolver`].
 
 mod attack;
+mod backlog;
 mod blow;
 mod damage;
 mod effect;
@@ -22,6 +23,7 @@ mod turret;
 mod variant;
 
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
+pub(crate) use backlog::{Cause, Wave};
 pub(crate) use blow::{Blow, Hit, Strike};
 pub(crate) use damage::{Culprit, Wound, attack_detail, best_effect, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
@@ -49,7 +51,7 @@ use std::collections::VecDeque;
 const STRIDE: f32 = 1.0;
 /// A tick or a command is busy once its triggers and zones have looked at so many agents for each slot.
 const BUSY_WORK: usize = 64;
-/// They have run away, and are cut short, when they have looked at so many more.
+/// The rest wait for a later tick when they have looked at so many more.
 const RUNAWAY_WORK: usize = 4 << 20;
 
 /// What blows and commands have done to agents, which the world has yet to act on.
@@ -96,6 +98,8 @@ pub(crate) struct Resolver<'a> {
     pub world_variables: &'a mut [u8],
     moment: Moment,
     work_left: usize,
+    /// The backlog's, once something has been added to that.
+    waiting: Option<backlog::Waiting>,
     /// The labels of the limits that it has reported.
     limits_met: smallvec::SmallVec<[u16; 4]>,
 }
@@ -110,7 +114,17 @@ impl<'a> Resolver<'a> {
         moment: Moment,
     ) -> Self {
         let work_left = BUSY_WORK * crowd.agents.slots() + RUNAWAY_WORK;
-        Self { cx, crowd, state, casualties, world_variables, moment, work_left, limits_met: Default::default() }
+        Self {
+            cx,
+            crowd,
+            state,
+            casualties,
+            world_variables,
+            moment,
+            work_left,
+            waiting: None,
+            limits_met: Default::default(),
+        }
     }
 
     /// Works out what follows from the deaths so far, and from those that they cause.

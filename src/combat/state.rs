@@ -1,13 +1,14 @@
 //! What combat keeps beside the agents' own columns.
 
 use super::throw::Thrown;
-use super::{Missile, PendingSpawn, Rulebook, TeamModifier, Variant, Zone};
+use super::{Missile, PendingSpawn, Rulebook, TeamModifier, Variant, Wave, Zone};
 use crate::agents::{Agents, Unit};
 use crate::error::ensure;
 use crate::persistence::table;
 use crate::storage::{self, Digest, reusing_clone};
 use crate::{Result, limits, math};
 use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,6 +27,8 @@ pub(crate) struct CombatState {
     #[serde(with = "table")]
     pub(super) thrown: Vec<Thrown>,
     pub spawns: Vec<PendingSpawn>,
+    /// Oldest first.
+    pub backlog: VecDeque<Wave>,
 }
 
 reusing_clone!(CombatState {
@@ -36,7 +39,8 @@ reusing_clone!(CombatState {
     missiles,
     zones,
     thrown,
-    spawns
+    spawns,
+    backlog
 });
 
 impl CombatState {
@@ -49,9 +53,22 @@ impl CombatState {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        let Self { variants, variants_kept, team_modifiers, alliances_changed, missiles, zones, thrown, spawns } = self;
+        let Self {
+            variants,
+            variants_kept,
+            team_modifiers,
+            alliances_changed,
+            missiles,
+            zones,
+            thrown,
+            spawns,
+            backlog,
+        } = self;
         digest.value(&(variants, variants_kept, team_modifiers, spawns));
         digest.slice(alliances_changed).slice(missiles).slice(zones).slice(thrown);
+        for wave in backlog {
+            digest.value(wave);
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -61,6 +78,7 @@ impl CombatState {
             + storage::bytes(&self.zones)
             + storage::bytes(&self.thrown)
             + storage::bytes(&self.spawns)
+            + self.backlog.capacity() * size_of::<Wave>()
     }
 
     /// What counts toward the memory limit.
@@ -69,6 +87,7 @@ impl CombatState {
             + size_of_val(&*self.missiles)
             + size_of_val(&*self.zones)
             + size_of_val(&*self.spawns)
+            + self.backlog.len() * size_of::<Wave>()
     }
 
     /// What must hold whatever the content.
@@ -87,6 +106,7 @@ impl CombatState {
         for point in self.zones.iter().map(|zone| zone.centre).chain(self.spawns.iter().map(|spawn| spawn.position)) {
             math::check_point("a zone or a spawn", &point)?;
         }
+        self.backlog.iter().try_for_each(|wave| math::check_point("a trigger that waits", &wave.centre))?;
         self.spawns
             .iter()
             .filter_map(|spawn| spawn.rally)
@@ -110,6 +130,8 @@ impl CombatState {
         let sound = |own: &Zone| (own.rule as usize) < rulebook.zones.len() && (own.team as usize) < teams;
         ensure!(self.zones.iter().all(sound), Format, "a zone has no kind or team");
         ensure!(self.spawns.iter().all(|own| usize::from(own.team) < teams), Format, "a spawn has no team");
+        let sound = |own: &Wave| own.cause.exists(rulebook, units) && usize::from(own.team) < teams;
+        ensure!(self.backlog.iter().all(sound), Format, "a trigger that waits has no rule or team");
         Ok(())
     }
 

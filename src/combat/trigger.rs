@@ -1,6 +1,6 @@
 //! What effects and deaths set off at a place: effects for those around, zones on the ground, and spawns.
 
-use super::{Resolver, Source, SpawnRule, Trigger, Whom};
+use super::{Cause, Resolver, Source, SpawnRule, Wave, Whom};
 use crate::agents::Blast;
 use crate::column::record;
 use crate::{EntityId, limits, math};
@@ -53,17 +53,8 @@ pub(crate) enum Bond {
 }
 
 impl Resolver<'_> {
-    /// Calls `act` for each standing agent within `radius` of a point, unless the work for this tick is used up.
-    pub(super) fn for_each_within(
-        &mut self,
-        centre: Vec3,
-        radius: f32,
-        cause: EntityId,
-        mut act: impl FnMut(&mut Self, usize),
-    ) {
-        if self.work_left == 0 {
-            return self.report_limit(self.cx.rulebook.limit_labels.work, cause);
-        }
+    /// Calls `act` for each standing agent within `radius` of a point, and counts that as work.
+    pub(super) fn for_each_within(&mut self, centre: Vec3, radius: f32, mut act: impl FnMut(&mut Self, usize)) {
         self.for_each_near(centre, radius, |this, slot| {
             this.work_left = this.work_left.saturating_sub(1);
             if this.cx.touches_sphere(this.crowd.agents.figure(slot), centre, radius) {
@@ -78,31 +69,12 @@ impl Resolver<'_> {
         whom.takes(self.cx, team, figure.vitals) && self.cx.is_exposed(figure, blast)
     }
 
-    pub(super) fn set_off(&mut self, trigger: &Trigger, slot: usize, source: Source, depth: usize) {
+    /// Sets a trigger off at an agent, if its rule has that trigger.
+    pub(super) fn set_off(&mut self, cause: Cause, slot: usize, source: Source, depth: usize) {
+        let Some(trigger) = cause.trigger(self.cx.rulebook, self.cx.units) else { return };
         let centre = self.cx.feet(self.crowd.agents.figure(slot));
-        let give = |this: &mut Self, slot: usize| {
-            for &effect in &trigger.effects {
-                if this.work_left == 0 {
-                    return this.report_limit(this.cx.rulebook.limit_labels.work, source.agent);
-                }
-                this.work_left -= 1;
-                this.give(slot, effect, source, depth);
-            }
-        };
-        if trigger.radius == 0.0 {
-            give(self, slot);
-        } else if !trigger.effects.is_empty() {
-            let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
-                let blast = this.cx.blast(centre + Vec3::Y * LOOK_HEIGHT, trigger.radius);
-                this.for_each_within(centre, trigger.radius, source.agent, |this, other| {
-                    // What stops at so many victims is for others than the one that sets it off.
-                    let is_itself = other == slot && trigger.victims.most.is_some();
-                    if !is_itself && this.is_open_to(other, &blast, &trigger.whom, source.team) {
-                        found(this, other);
-                    }
-                });
-            };
-            self.for_each_victim(trigger.victims, centre, seek, |this, other, _, _| give(this, other));
+        if !trigger.effects.is_empty() {
+            self.send(Wave::new(cause, self.crowd.agents.id(slot), centre, source), depth);
         }
         for &stat in &trigger.hands_over {
             self.hand_over(slot, stat, source.team);
@@ -113,6 +85,30 @@ impl Resolver<'_> {
         if let Some(spawn) = &trigger.spawn {
             self.ask_for_spawn(spawn, centre, source);
         }
+    }
+
+    /// Gives a trigger's effects.
+    pub(super) fn give_around(&mut self, wave: &Wave, depth: usize) {
+        let Some(trigger) = wave.cause.trigger(self.cx.rulebook, self.cx.units) else { return };
+        let (own_slot, source) = (self.crowd.agents.slot(wave.agent), wave.source());
+        let give = |this: &mut Self, slot: usize| {
+            this.work_left = this.work_left.saturating_sub(trigger.effects.len());
+            trigger.effects.iter().for_each(|&effect| this.give(slot, effect, source, depth));
+        };
+        if trigger.radius == 0.0 {
+            return own_slot.into_iter().for_each(|slot| give(self, slot));
+        }
+        let seek = |this: &mut Self, centre: Vec3, found: &mut dyn FnMut(&mut Self, usize)| {
+            let blast = this.cx.blast(centre + Vec3::Y * LOOK_HEIGHT, trigger.radius);
+            this.for_each_within(centre, trigger.radius, |this, other| {
+                // What stops at so many victims is for others than the one that sets it off.
+                let is_itself = Some(other) == own_slot && trigger.victims.most.is_some();
+                if !is_itself && this.is_open_to(other, &blast, &trigger.whom, source.team) {
+                    found(this, other);
+                }
+            });
+        };
+        self.for_each_victim(trigger.victims, wave.centre.into(), seek, |this, other, _, _| give(this, other));
     }
 
     fn ask_for_spawn(&mut self, rule: &SpawnRule, position: Vec3, source: Source) {
@@ -180,19 +176,23 @@ impl Resolver<'_> {
         for at in 0..cx.rulebook.fixed_zones.len() + self.state.zones.len() {
             let fixed = &cx.rulebook.fixed_zones;
             let zone = fixed.get(at).copied().unwrap_or_else(|| self.state.zones[at - fixed.len()]);
-            let rule = rule_of(&zone);
-            if !age(&zone).is_multiple_of(rule.period_ticks) {
-                continue;
+            if age(&zone).is_multiple_of(rule_of(&zone).period_ticks) {
+                let source = Source { agent: zone.source, team: zone.team as u8 };
+                self.send(Wave::new(Cause::Zone(zone.rule as u16), EntityId::NONE, zone.centre.into(), source), 0);
             }
-            let (centre, source) = (Vec3::from(zone.centre), Source { agent: zone.source, team: zone.team as u8 });
-            let height = math::min(ZONE_HEIGHT[0] + ZONE_HEIGHT[1] * rule.radius, rule.radius);
-            let blast = cx.blast(centre + Vec3::Y * LOOK_HEIGHT, rule.radius);
-            self.for_each_within(centre, rule.radius, source.agent, |this, slot| {
-                let level = (cx.feet(this.crowd.agents.figure(slot)).y - centre.y).abs() <= height;
-                if level && this.is_open_to(slot, &blast, &rule.whom, source.team) {
-                    rule.effects.iter().for_each(|&effect| this.give(slot, effect, source, 0));
-                }
-            });
         }
+    }
+
+    pub(super) fn pulse_zone(&mut self, wave: &Wave, rule: u16) {
+        let (cx, centre) = (self.cx, Vec3::from(wave.centre));
+        let rule = &cx.rulebook.zones[usize::from(rule)];
+        let height = math::min(ZONE_HEIGHT[0] + ZONE_HEIGHT[1] * rule.radius, rule.radius);
+        let blast = cx.blast(centre + Vec3::Y * LOOK_HEIGHT, rule.radius);
+        self.for_each_within(centre, rule.radius, |this, slot| {
+            let level = (cx.feet(this.crowd.agents.figure(slot)).y - centre.y).abs() <= height;
+            if level && this.is_open_to(slot, &blast, &rule.whom, wave.team) {
+                rule.effects.iter().for_each(|&effect| this.give(slot, effect, wave.source(), 0));
+            }
+        });
     }
 }

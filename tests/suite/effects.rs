@@ -146,7 +146,7 @@ fn explosions_set_each_other_off_along_a_row_of_any_length() {
 }
 
 #[test]
-fn effects_that_set_each_other_off_for_ever_are_cut_short_and_reported() {
+fn effects_that_set_each_other_off_for_ever_are_held_back_and_reported() {
     for reach in ["", "radius = 50, targets = 'all',"] {
         let mut world = duel(&format!(
             "effects.ping = {{ seconds = 0, on_pulse = {{ {reach} effects = ['pong', 'pong'] }} }}
@@ -156,6 +156,43 @@ fn effects_that_set_each_other_off_for_ever_are_cut_short_and_reported() {
         apply(&mut world, agents[0], "ping");
         assert!(names_in(&mut world, 1, EventKind::Limit).contains(&"effects that set each other off".into()));
     }
+}
+
+#[test]
+fn a_chain_of_more_than_eight_effects_goes_on_to_its_end_even_through_a_patch() {
+    let text = "effects.charred.tags = 'charred'
+        effects.fire = { seconds = 0, on_pulse = { effects = ['charred', 'sparks'] }, never = 'charred' }
+        effects.sparks = { seconds = 0, on_pulse = { radius = 1, targets = 'all', effects = 'fire' } }";
+    let mut world = duel(text);
+    let row = block(&mut world, "dummy", 0, [30, 1], [0.0, 0.0], 1.2);
+    apply(&mut world, row[0], "fire");
+    let charred = |world: &World| row.iter().filter(|&&agent| !held(world, agent).is_empty()).count();
+    assert_eq!(charred(&world), 4);
+
+    let mut patched = duel(&format!("effects.acid = {{}}\n{text}"));
+    assert_eq!(patched.load_migrating(&world.save().unwrap()).unwrap(), []);
+    for world in [&mut world, &mut patched] {
+        run(world, 2 * row.len());
+        assert_eq!(charred(world), row.len());
+        assert!(names_in(world, 1, EventKind::Limit).is_empty());
+    }
+}
+
+#[test]
+fn triggers_beyond_a_ticks_work_wait_and_none_is_lost() {
+    let mut world = duel(
+        "effects.blast = { seconds = 0, damage = 1 }
+         units.keg = { sight = 0, on_death = { radius = 200, targets = 'enemies', effects = 'blast' } }
+         units.target = { sight = 0, health = 10000 }",
+    );
+    // Each of 2,000 kegs looks at 2,500 who stand, which is over the four million of one tick.
+    block(&mut world, "dummy", 0, [50, 50], [0.0, 0.0], 1.0);
+    let kegs = block(&mut world, "keg", 0, [50, 40], [0.0, 50.0], 1.0);
+    let target = spawn(&mut world, "target", 1, -5.0, 0.0);
+    order(&mut world, Command::SetHealth { agents: (&kegs).into(), health: vec![0.0] });
+    assert!(health(&world, target) > 8000.0);
+    assert!(names_in(&mut world, 1, EventKind::Limit).contains(&"the work of auras and zones".into()));
+    assert_eq!(health(&world, target), 8000.0);
 }
 
 #[test]

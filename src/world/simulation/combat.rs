@@ -22,6 +22,7 @@ impl Simulation {
             }
             blows.append(&mut outbox.blows);
         }
+        resolver.run_backlog();
         resolver.land(blows);
         resolver.land_strikes(strikes);
         resolver.grant(actions.grants.drain(..));

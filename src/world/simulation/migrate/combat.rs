@@ -1,7 +1,7 @@
 //! Brings projectiles, effects, stats, zones and fog over to other content.
 
 use super::{ChangeKind, Migration, State};
-use crate::combat::{Modifier, UnitTable, Variant};
+use crate::combat::{Cause, Modifier, UnitTable, Variant};
 use crate::error::ensure;
 use crate::{Result, limits, math};
 
@@ -29,6 +29,7 @@ impl Migration<'_> {
     pub(super) fn carry_combat(&mut self, state: &mut State) -> Result<()> {
         self.carry_projectiles(state);
         self.carry_effects(state)?;
+        self.carry_backlog(state);
         self.carry_ground_rules(state);
         self.carry_team_rules(state);
         Ok(())
@@ -91,6 +92,33 @@ impl Migration<'_> {
             agents.modifiers.set(slot, &modifiers);
         }
         Ok(())
+    }
+
+    fn cause(&self, old: Cause) -> Option<Cause> {
+        let rulebook = &self.new.rulebook;
+        let effect = |old: u16| rulebook.find_effect(self.old.effects.get(usize::from(old))?).ok();
+        match old {
+            Cause::Pulse(old) => effect(old).map(Cause::Pulse),
+            Cause::End(old) => effect(old).map(Cause::End),
+            Cause::DeathWithEffect(old) => effect(old).map(Cause::DeathWithEffect),
+            Cause::DeathOfUnit(old) => self.unit(old).map(Cause::DeathOfUnit),
+            Cause::CallForHelp(old) => self.unit(old).map(Cause::CallForHelp),
+            Cause::Zone(old) => rulebook.find_zone(self.old.zones.get(usize::from(old))?).ok().map(Cause::Zone),
+        }
+    }
+
+    fn carry_backlog(&mut self, state: &mut State) {
+        let backlog = &mut state.combat.backlog;
+        let before = backlog.len();
+        backlog.retain_mut(|wave| {
+            let Some((cause, team)) = self.cause(wave.cause).zip(self.team(wave.team.into())) else { return false };
+            wave.cause = cause;
+            wave.team = team as u8;
+            true
+        });
+        if backlog.len() < before {
+            self.note(ChangeKind::Dropped, "waiting triggers of a rule or team that is gone".into(), 0);
+        }
     }
 
     fn carry_ground_rules(&mut self, state: &mut State) {
