@@ -21,7 +21,7 @@ pub(crate) use def::Until;
 pub(crate) use formation::{block, columns};
 pub(crate) use links::check_new_link;
 pub(crate) use load::Bundle;
-pub(crate) use outline::{Builtins, Outline, UnitOutline};
+pub(crate) use outline::{Builtins, GroundOutline, Outline, UnitOutline};
 pub(crate) use prefab::Prefab;
 pub(crate) use scenario::{Goal, Scenario};
 

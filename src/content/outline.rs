@@ -2,6 +2,7 @@
 
 use super::load::key;
 use super::{Content, Fingerprint};
+use crate::ground::PatchKey;
 use crate::persistence::v1;
 use crate::{ValueType, limits};
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,18 @@ pub(crate) struct Outline {
     pub allied: [u32; limits::TEAMS],
     /// The origin and the cell size of the fog.
     pub fog: Option<[f32; 3]>,
+    /// If it is known.
+    pub ground: Option<GroundOutline>,
+}
+
+/// The content's ground, where a state has changed it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct GroundOutline {
+    /// A hash of what lies under each patch that the state has.
+    pub patches: BTreeMap<PatchKey, u64>,
+    /// The name of each link, and whether it is open at first.
+    pub links: Vec<(String, bool)>,
 }
 
 impl Content {

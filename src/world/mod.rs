@@ -2,6 +2,7 @@
 //!
 //! [`World`] only joins those. Its methods are in `input`, `step`, `read`, `combat` and `store`.
 
+mod columns;
 mod combat;
 mod command;
 mod diff;

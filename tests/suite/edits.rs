@@ -118,6 +118,41 @@ fn changes_to_the_ground_are_in_saves_snapshots_and_replays_and_outlast_a_reload
 }
 
 #[test]
+fn changes_to_the_ground_outlast_a_patch_of_the_level_except_where_that_differs() {
+    let level = |shapes: &str, links: &[&str]| {
+        let link = |name: &&str| format!("{{ name = '{name}', from = [-40, 0, 40], to = [-30, 0, 40] }}");
+        let links = Vec::from_iter(links.iter().map(link)).join(", ");
+        world_of(&format!(
+            "units.dummy = {{}}\nground = {{ size = [100, 100], origin = [-50, -50], shapes = [{shapes}], links = [{links}] }}"
+        ))
+    };
+    let mut played = level("", &["door", "hatch"]);
+    for command in [
+        rope(),
+        paint(area([0.0; 2], [4.0, 100.0]), "water"),
+        paint(area([40.0, 40.0], [2.0, 2.0]), "water"),
+        Command::RemoveLinks { name: "hatch".into() },
+    ] {
+        order(&mut played, command);
+    }
+    let rocks = "{ at = [-30, -30], size = [2, 2] }, { at = [36, 36], size = [2, 2] }";
+    let mut patched = level(rocks, &["ladder", "door", "hatch"]);
+    let changes = patched.load_migrating(&played.save().unwrap()).unwrap();
+    assert!(matches!(&changes[..], [change] if change.what.contains("where the new one differs")), "{changes:?}");
+    played.reload(patched.content()).unwrap();
+    for mut world in [played, patched] {
+        let points = [[0.0, 0.0], [-30.0, -30.0], [36.0, 36.0], [40.0, 40.0]];
+        assert_eq!(points.map(|[x, z]| world.is_walkable([x, 0.0, z])), [false, false, false, true]);
+        assert!(can_cross(&world));
+        fails(world.execute(Command::RemoveLinks { name: "hatch".into() }), "hatch");
+        for name in ["ladder", "door", "rope"] {
+            order(&mut world, Command::RemoveLinks { name: name.into() });
+        }
+        assert!(!can_cross(&world));
+    }
+}
+
+#[test]
 fn a_change_that_names_no_kind_or_has_no_ground_is_refused() {
     let shape = area([0.0; 2], [4.0; 2]);
     fails(field("", ROAD).execute(paint(shape, "raod")), "did you mean \"road\"");

@@ -83,7 +83,7 @@ pub(crate) fn write(state: &State, content: &Content) -> Result<Vec<u8>> {
     };
     let mut sections = Sections::default();
     sections.put(HEADER, &header)?;
-    sections.put(OUTLINE, &content.outline())?;
+    sections.put(OUTLINE, &super::migrate::outline_of(content, state))?;
     sections.put(WORLD, globals)?;
     sections.put(GAME, &StoredGame::new(game, crowd))?;
     sections.put(AGENTS, &StoredAgents::new(crowd))?;

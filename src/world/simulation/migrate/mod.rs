@@ -62,6 +62,11 @@ impl std::fmt::Display for Change {
     }
 }
 
+/// What a state needs of its content, to be brought over to other content.
+pub(super) fn outline_of(content: &Content, state: &State) -> Outline {
+    Outline { ground: ground::outline_of(content, &state.globals), ..content.outline() }
+}
+
 impl Saved {
     /// Its state as `content` would have it. `old` is its own outline, or a better one.
     pub fn migrate(self, old: &Outline, content: &Content) -> Result<(State, Vec<Change>)> {
@@ -80,7 +85,7 @@ impl Simulation {
     /// Runs `new` from now on, unless it lacks something that is in use.
     pub fn reload(&mut self, new: &Arc<Content>) -> Result<()> {
         let old = &self.setting.content;
-        let outline = old.outline();
+        let outline = outline_of(old, &self.state);
         crate::memory::check_allocator("reloading", 2 * self.state.bytes())?;
         let mut state = self.state.clone();
         // A migration wakes every agent, which would change when each next thinks.
