@@ -7,7 +7,7 @@ use crate::support::*;
 use crate::{arena, reading};
 use std::collections::{BTreeMap, BTreeSet};
 use throng::lockstep::{Endpoint, SessionEvent};
-use throng::nav::{Obstacle, Shape};
+use throng::nav::{Link, Obstacle, Shape};
 use throng::server::{Client, Server, ServerOptions};
 use throng::{Command, EntityId, EventKind, Placement, Selection, Snapshot, TransformLayout, World};
 
@@ -167,6 +167,67 @@ fn the_bytes_are_the_same_whatever_the_fog_hides() {
     assert!(sent[0] != sent[3], "one who is in sight must show");
 }
 
+/// A pond, an obstacle and a link, each within 4 m of a point.
+fn build_at(world: &mut World, [x, z]: [f32; 2], name: &str) {
+    let circle = |x| Shape::Circle { centre: [x, z], radius: 1.0 };
+    order(world, Command::PaintGround { shape: circle(x - 2.0), floor: 0.0, kind: "water".into() });
+    order(world, Command::AddObstacle(Obstacle { shape: circle(x + 2.0), blocks_sight: true }));
+    let mut link = Link::new([x, 0.0, z - 3.0], [x, 0.0, z + 3.0]);
+    link.name = name.into();
+    order(world, Command::AddLink { link });
+}
+
+#[test]
+fn the_bytes_are_the_same_whatever_is_built_in_the_fog() {
+    let mut worlds = vec![skirmish(), skirmish(), skirmish()];
+    // Any change wakes every agent, so each world has one.
+    build_at(&mut worlds[0], [-70.0, 70.0], "far");
+    build_at(&mut worlds[1], [22.0, 0.0], "secret");
+    build_at(&mut worlds[1], [0.0, -40.0], "secret");
+    build_at(&mut worlds[2], [-8.0, 0.0], "seen");
+    let (sent, shown) = overhear(worlds, |_| vec![]);
+    assert!(shown.is_walkable([-72.0, 0.0, 70.0]) && shown.ground().unwrap().links().is_empty());
+    assert!(sent[0] == sent[1]);
+    assert!(sent[0] != sent[2], "what is built in sight must show");
+}
+
+#[test]
+fn a_clients_ground_is_as_its_team_last_saw_it_in_its_view_or_beyond() {
+    for x in [30.0, 80.0] {
+        let mut game = Game::new(skirmish());
+        build_at(&mut game.world, [-50.0, 0.0], "secret");
+        build_at(&mut game.world, [x, 0.0], "rope");
+        game.join(usual());
+        let known = |game: &mut Game| {
+            game.play(2.0);
+            let world = &game.seats[0].world;
+            let names = Vec::from_iter(world.ground().unwrap().links().iter().map(|link| link.name.as_str()));
+            assert!(!names.contains(&"secret") && world.is_walkable([-52.0, 0.0, 0.0]));
+            let is_blocked = |x| !world.is_walkable([x, 0.0, 0.0]);
+            [is_blocked(x - 2.0), is_blocked(x + 2.0), names.contains(&"rope")]
+        };
+        assert_eq!(known(&mut game), [false; 3]);
+        let scout = put(&mut game.world, "scout", 1, BLUE, [x, 6.0]);
+        assert_eq!(known(&mut game), [true; 3]);
+        order(&mut game.world, Command::Remove((&scout).into()));
+        game.play(1.0);
+        let shape = Shape::Circle { centre: [x - 2.0, 0.0], radius: 1.0 };
+        order(&mut game.world, Command::PaintGround { shape, floor: 0.0, kind: "open".into() });
+        order(&mut game.world, Command::RemoveObstacle(throng::nav::ObstacleId(2)));
+        order(&mut game.world, Command::RemoveLinks { name: "rope".into() });
+        assert_eq!(known(&mut game), [true; 3]);
+        let has_rope = |game: &mut Game| {
+            let mut alone = world(game.world.content());
+            alone.load(&game.seats[0].world.save().unwrap()).unwrap();
+            alone.execute(Command::SetLinks { name: "rope".into(), open: false }).is_ok()
+        };
+        assert!(has_rope(&mut game));
+        put(&mut game.world, "scout", 1, BLUE, [x, 6.0]);
+        assert_eq!(known(&mut game)[..2], [false; 2]);
+        assert!(!has_rope(&mut game));
+    }
+}
+
 #[test]
 fn an_arrow_from_the_fog_shows_from_where_it_comes_into_sight_and_names_nobody() {
     let mut game = Game::new(skirmish());
@@ -182,7 +243,10 @@ fn an_arrow_from_the_fog_shows_from_where_it_comes_into_sight_and_names_nobody()
                 arrows += 1;
             }
             let damage = world.events().filter(|event| event.kind == EventKind::Damage);
-            wounds += damage.filter(|event| event.others.contains(&EntityId::NONE)).count();
+            for (other, &attack) in damage.flat_map(|event| event.others.iter().zip(event.details)) {
+                assert_eq!(attack != 0, other.is_some(), "only an attacker who is in sight has its attack named");
+                wounds += usize::from(!other.is_some());
+            }
         }
     });
     assert!(arrows > 0 && wounds > 0, "{arrows} {wounds}");

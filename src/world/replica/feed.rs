@@ -2,6 +2,7 @@
 
 use super::bits::rounded;
 use super::census::Candidate;
+use super::chart::{Chart, Charted};
 use super::frame::{Aim, Frame, LONGEST_FRAME, Other, PACKED_KINDS, Part, Rest, order_of};
 use super::happenings::Happenings;
 use super::numbers::Numbers;
@@ -23,6 +24,8 @@ use smallvec::SmallVec;
 
 /// The share of its full health by which an agent's may be off.
 const HEALTH_TOLERANCE: f32 = 0.002;
+/// Ticks between looks at the changes to the ground that lie beyond a view.
+const FAR_LOOK_TICKS: u64 = 32;
 
 /// What an event leaves of its agent's health. Both sides work that out, so health itself is seldom sent.
 pub(super) fn health_after(health: f32, kind: EventKind, value: f32) -> f32 {
@@ -74,6 +77,7 @@ pub(super) struct Source<'a> {
     pub content: &'a Content,
     pub gauges: &'a [Gauges],
     pub shared: &'a [String],
+    pub chart: &'a Chart,
 }
 
 #[derive(Default)]
@@ -88,6 +92,7 @@ pub(super) struct Feed {
     things: things::Told,
     teams: Option<u32>,
     fog: Picture,
+    ground: Charted,
     stocks: ToldStocks,
     /// What the last frame came to.
     pub bytes: Vec<u8>,
@@ -127,9 +132,10 @@ impl Feed {
         self.frame.ticks = self.tick.map_or(1, |last| (now - last) as u32);
         self.frame.rest.skips_to = self.tick.is_none().then_some(now);
         self.frame.rest.scenery = std::mem::take(&mut self.scenery);
+        self.write_ground(source, sight);
         self.find_cast(sight, near);
         self.write_aims(sight);
-        self.write_happenings(now);
+        self.write_happenings(sight);
         self.write_agents(source, sight);
         self.write_surroundings(sight);
         self.bytes.clear();
@@ -144,6 +150,12 @@ impl Feed {
         let sightings = self.cast.iter().map(Known::sighting).map(shown);
         self.history.add(now, self.frame.ticks, source.content.tick_rate, sightings);
         self.tick = Some(now);
+    }
+
+    fn write_ground(&mut self, source: &Source, sight: &Sight) {
+        let Some(first) = source.content.ground() else { return };
+        let looks_far = self.tick.is_none_or(|last| last / FAR_LOOK_TICKS != sight.state.tick / FAR_LOOK_TICKS);
+        self.frame.rest.scenery.extend(self.ground.follow(source.chart, first, sight, looks_far).map(Into::into));
     }
 
     fn find_cast(&mut self, sight: &Sight, near: &[Candidate]) {
@@ -224,7 +236,11 @@ impl Feed {
         }
     }
 
-    fn write_happenings(&mut self, now: u64) {
+    fn write_happenings(&mut self, sight: &Sight) {
+        let now = sight.state.tick;
+        // These say which unit type's attack it was.
+        let names_attack =
+            |kind| sight.may_hide() && matches!(kind, EventKind::Damage | EventKind::Heal | EventKind::Death);
         let mut happenings = std::mem::take(&mut self.happenings);
         let Happenings { cues, events, notices, answers } = &mut happenings;
         let (first, cast) = (now + 1 - u64::from(self.frame.ticks), self.frame.cast);
@@ -247,6 +263,7 @@ impl Feed {
             // The time that a missile takes would tell how far its target is.
             let is_secret = kind == EventKind::Launch && matches!(other, Other::Nobody);
             let value = if is_secret { 0.0 } else { rounded(item.value) };
+            let detail = if matches!(other, Other::Nobody) && names_attack(kind) { 0 } else { item.detail };
             let own = &mut self.cast[number as usize];
             own.health = health_after(own.health, kind, value);
             let topics = &mut self.frame.events;
@@ -256,7 +273,7 @@ impl Feed {
             });
             // The client's agent has its new type only as the frame ends.
             let tick = if kind == EventKind::Became { now } else { tick };
-            topics[at].1.push((offset(tick) * cast + number, Part { other, detail: item.detail, value }));
+            topics[at].1.push((offset(tick) * cast + number, Part { other, detail, value }));
         }
         self.frame.events.iter_mut().for_each(|(_, parts)| parts.sort_by_key(|part| part.0));
         for (_, notice) in notices.iter_mut() {
@@ -265,7 +282,12 @@ impl Feed {
         notices.retain(|(_, notice)| !notice.items.is_empty());
         for (tick, mut notice) in answers.drain(..).chain(notices.drain(..)) {
             notice.tick = offset(tick);
-            notice.items.iter_mut().for_each(|item| item.other = self.if_known(item.other));
+            for item in &mut notice.items {
+                item.other = self.if_known(item.other);
+                if !item.other.is_some() && names_attack(notice.kind) {
+                    item.detail = 0;
+                }
+            }
             self.frame.rest.notices.push(notice);
         }
         self.happenings = happenings;

@@ -1,6 +1,7 @@
 //! The feeds of all of a server's clients.
 
 use super::census::Census;
+use super::chart::Chart;
 use super::feed::{Feed, Source};
 use super::happenings::Watch;
 use super::outfit::Gauges;
@@ -21,6 +22,7 @@ pub(crate) struct Feeds {
     census: Census,
     gauges: Vec<Gauges>,
     scenery: Scenery,
+    chart: Chart,
     shared: Vec<String>,
     /// The last that it has seen.
     tick: u64,
@@ -37,6 +39,7 @@ impl Feeds {
             census: Census::default(),
             gauges: Gauges::of(world.content()),
             scenery: Scenery::default(),
+            chart: Chart::default(),
             shared: Vec::new(),
             tick: world.tick(),
         }
@@ -94,6 +97,7 @@ impl Feeds {
                 return;
             }
             self.write_scenery(world, due);
+            self.chart.follow(simulation);
             for viewpoint in &mut self.viewpoints {
                 if let Some(slot) = state.crowd.agents.slot(viewpoint.follows) {
                     viewpoint.centre = state.crowd.agents.bodies[slot].feet().into();
@@ -102,7 +106,8 @@ impl Feeds {
             let cx = &simulation.context();
             self.census.take(cx, &state.crowd.agents, &self.viewpoints, due);
             let census = &self.census;
-            let source = &Source { content: &self.content, gauges: &self.gauges, shared: &self.shared };
+            let source =
+                &Source { content: &self.content, gauges: &self.gauges, shared: &self.shared, chart: &self.chart };
             let all = (0..).zip(self.feeds.iter_mut().zip(&self.viewpoints));
             cx.workers.for_each(all.filter(|(player, _)| due >> player & 1 != 0), |(player, (feed, viewpoint))| {
                 if let Some(feed) = feed {

@@ -6,6 +6,7 @@
 
 mod bits;
 mod census;
+mod chart;
 mod feed;
 mod feeds;
 mod frame;

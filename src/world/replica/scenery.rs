@@ -1,4 +1,6 @@
-//! What all clients are told alike: changes to the ground, who is whose enemy, and the state that the game shares.
+//! What a client is told beside its agents: changes to the ground, who is whose enemy, and the state that the game shares.
+//!
+//! All clients are told the last two alike. `chart` decides what each learns of the ground.
 
 use crate::error::{bail, ensure};
 use crate::ground::{Barrier, Edits, ObstacleId, PatchKey};
@@ -7,20 +9,19 @@ use crate::{Content, Result, limits, persistence};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 /// Changes of fewer bytes are not worth setting a compressor up for.
 const LEAST_PACKED: usize = 512;
 const DEFLATE_LEVEL: u8 = 1;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Diplomacy {
+pub(super) struct Diplomacy {
     hostile: [u32; limits::TEAMS],
     alliances_changed: [u32; limits::TEAMS],
 }
 
 #[derive(Serialize, Deserialize)]
-enum Change {
+pub(super) enum Change {
     Obstacle(ObstacleId, Option<Barrier>),
     /// The edits have only the patches that are new, and their links only if those have changed.
     Ground {
@@ -37,9 +38,6 @@ enum Change {
 /// As the clients have been told it.
 #[derive(Default)]
 pub(super) struct Scenery {
-    obstacles: BTreeMap<ObstacleId, Barrier>,
-    edits: Edits,
-    switched_links: BTreeSet<u32>,
     diplomacy: Option<Diplomacy>,
     game_state: BTreeMap<String, Vec<u8>>,
     variables: BTreeMap<String, Vec<u8>>,
@@ -63,15 +61,6 @@ impl Scenery {
     /// Catches up with a state, and gives the bytes that tell a client so, if anything has changed.
     pub fn follow(&mut self, content: &Content, state: &State, shared: &[String]) -> Option<Vec<u8>> {
         let mut changes = Vec::new();
-        let obstacles = &state.globals.obstacles;
-        if self.obstacles != *obstacles {
-            let gone = self.obstacles.keys().filter(|id| !obstacles.contains_key(id));
-            changes.extend(gone.map(|&id| Change::Obstacle(id, None)));
-            let new = obstacles.iter().filter(|&(id, own)| self.obstacles.get(id) != Some(own));
-            changes.extend(new.map(|(&id, &own)| Change::Obstacle(id, Some(own))));
-            self.obstacles.clone_from(obstacles);
-        }
-        changes.extend(self.follow_ground(&state.globals.edits, &state.globals.switched_links));
         let diplomacy = Diplomacy { hostile: state.crowd.hostile, alliances_changed: state.combat.alliances_changed };
         if self.diplomacy.replace(diplomacy) != Some(diplomacy) {
             changes.push(Change::Diplomacy(diplomacy.into()));
@@ -88,34 +77,10 @@ impl Scenery {
         }
         (!changes.is_empty()).then(|| pack(&changes))
     }
-
-    fn follow_ground(&mut self, now: &Edits, switched_links: &BTreeSet<u32>) -> Option<Change> {
-        let told = &self.edits;
-        let is_same = |a, b| Arc::ptr_eq(a, b) || a == b;
-        let has_links = (&told.links, &told.gone_links) != (&now.links, &now.gone_links);
-        let has_same_patches = told.patches.len() == now.patches.len()
-            && told.patches.iter().zip(&now.patches).all(|(a, b)| a.0 == b.0 && is_same(a.1, b.1));
-        let has_same_traits = told.relief == now.relief && told.kinds == now.kinds;
-        if has_same_patches && has_same_traits && !has_links && self.switched_links == *switched_links {
-            return None;
-        }
-        let mut edits = Edits { relief: now.relief, kinds: now.kinds.clone(), ..Edits::default() };
-        let new =
-            now.patches.iter().filter(|(key, patch)| !told.patches.get(key).is_some_and(|own| is_same(own, patch)));
-        edits.patches.extend(new.map(|(key, patch)| (*key, patch.clone())));
-        if has_links {
-            edits.links.clone_from(&now.links);
-            edits.gone_links.clone_from(&now.gone_links);
-        }
-        let gone_patches = told.patches.keys().copied().filter(|key| !now.patches.contains_key(key)).collect();
-        self.edits.clone_from(now);
-        self.switched_links.clone_from(switched_links);
-        Some(Change::Ground { edits, gone_patches, has_links, switched_links: switched_links.clone() })
-    }
 }
 
 /// A byte that says whether they are deflated, and then their MessagePack.
-fn pack(changes: &[Change]) -> Vec<u8> {
+pub(super) fn pack(changes: &[Change]) -> Vec<u8> {
     // Every list has a known length, which is all that the encoding needs.
     let plain = persistence::encode_compact(&changes).unwrap_or_default();
     if plain.len() < LEAST_PACKED {

@@ -5,9 +5,11 @@ use super::frame::order_of;
 use crate::agents::{Context, Figure, Vitals};
 use crate::combat::Side;
 use crate::error::ensure;
+use crate::ground::Shape;
+use crate::ground::grid::cells_in;
 use crate::world::simulation::State;
 use crate::{EntityId, Result, limits, math};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// Metres beyond its radius for which an agent stays in a view, so that one on the edge does not come and go.
 pub(super) const MARGIN: f32 = 1.0;
@@ -87,6 +89,11 @@ impl<'a> Sight<'a> {
         self.cx.rulebook.fog.is_some() && !self.viewpoint.ignores_fog
     }
 
+    /// Whether there can be agents that are hidden from it.
+    pub fn may_hide(&self) -> bool {
+        self.is_fogged() || (self.cx.rulebook.has_carriers && self.privy != u32::MAX)
+    }
+
     fn centre(&self) -> Vec2 {
         math::flat(self.viewpoint.centre)
     }
@@ -103,6 +110,30 @@ impl<'a> Sight<'a> {
 
     pub fn shows_point(&self, point: Vec3) -> bool {
         !self.is_fogged() || self.state.crowd.fog.shows_point(self.cx, self.teams, point)
+    }
+
+    /// Whether it sees any floor of a shape, or right beside that: a wall hides its own cells. Unless it `looks_far`, the
+    /// fog hides all that lies beyond the view.
+    pub fn shows_area(&self, shape: Shape, looks_far: bool) -> bool {
+        let (Some(fog), Some(terrain), true) = (&self.cx.rulebook.fog, self.cx.terrain, self.is_fogged()) else {
+            return true;
+        };
+        let centre = shape.centre();
+        let reach = match shape.grown(1.5 * fog.cell_size) {
+            Shape::Box { size, .. } => 0.5 * Vec2::from(size).length(),
+            Shape::Circle { radius, .. } => radius,
+        };
+        if !looks_far && !self.reaches(Vec3::new(centre.x, 0.0, centre.y), reach) {
+            return false;
+        }
+        let (origin, last) = (Vec2::from(fog.origin), IVec2::from(fog.size.map(|cells| cells as i32 - 1)));
+        let cell_at = |place: Vec2| ((place - origin) / fog.cell_size).floor().as_ivec2().clamp(IVec2::ZERO, last);
+        let cells = cells_in(cell_at(centre - reach), cell_at(centre + reach));
+        cells.map(|cell| origin + (cell.as_vec2() + 0.5) * fog.cell_size).any(|place| {
+            let point = |height| Vec3::new(place.x, math::min(height, limits::COORDINATE), place.y);
+            terrain.ground.surfaces_at(place.into()).any(|surface| self.shows_point(point(surface.height)))
+                && shape.nearest_point(place).distance(place) <= 1.5 * fog.cell_size
+        })
     }
 
     /// Whether a circle reaches into the view.
