@@ -185,6 +185,17 @@ impl Events {
         self.batches.push(Batch { kind, id, request, name, items: (first, self.agents.len()), data });
     }
 
+    /// Adds some items of another list's event, with their positions.
+    pub fn copy(&mut self, event: &Event, items: impl Iterator<Item = usize> + Clone) {
+        let Event { kind, id, request, name, agents, others, details, values, .. } = *event;
+        let item = |at: usize| Item { agent: agents[at], other: others[at], detail: details[at], value: values[at] };
+        let first = self.agents.len();
+        self.add_with_data(Heading { kind, id, request, name }, items.clone().map(item), event.data);
+        self.positions.truncate(first);
+        self.positions.extend(items.map(|at| event.positions[at]));
+        self.unplaced = 0;
+    }
+
     /// Gives the items that have been added since the last call their positions.
     pub fn locate(&mut self, position_of: impl Fn(EntityId) -> [f32; 3]) {
         let first = self.agents.len() - std::mem::take(&mut self.unplaced);

@@ -38,6 +38,7 @@ mod message;
 mod options;
 mod orders;
 mod prediction;
+mod recap;
 mod step;
 mod succession;
 

@@ -1,6 +1,7 @@
 //! The ticks that a guest has run ahead of its turns, on the guess that only its own commands run in them.
 
 use super::message::{BatchId, Check, Turn};
+use super::recap::{self, Recap};
 use crate::{Result, Snapshot, World};
 use std::collections::VecDeque;
 
@@ -10,6 +11,8 @@ struct Guess {
     batches: Vec<BatchId>,
     /// Of the state that it led to, if that is one to compare.
     check: Option<Check>,
+    /// Those of its events.
+    marks: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -18,6 +21,7 @@ pub(super) struct Prediction {
     guesses: VecDeque<Guess>,
     /// Snapshots whose memory can be used again.
     spare: Vec<Snapshot>,
+    recap: Recap,
 }
 
 impl Prediction {
@@ -33,7 +37,15 @@ impl Prediction {
     pub fn begin(&mut self, world: &mut World, batches: Vec<BatchId>) {
         let mut before = self.spare.pop().unwrap_or_default();
         world.snapshot(&mut before);
-        self.guesses.push_back(Guess { before, batches, check: None });
+        self.guesses.push_back(Guess { before, batches, check: None, marks: Vec::new() });
+    }
+
+    /// Comes after each tick of a step.
+    pub fn end_tick(&mut self, world: &mut World, is_last: bool) {
+        if let Some(guess) = self.guesses.back_mut() {
+            guess.marks = world.events().flat_map(recap::marks_of).collect();
+        }
+        if is_last { self.recap.deliver(world) } else { self.recap.keep_news(world) }
     }
 
     /// Keeps the checksums of the newest guess until that is confirmed.
@@ -63,6 +75,7 @@ impl Prediction {
         if let Some(oldest) = self.guesses.front() {
             world.restore(&oldest.before)?;
         }
+        self.guesses.iter().for_each(|guess| self.recap.undo(&guess.marks));
         self.forget();
         Ok(())
     }

@@ -58,7 +58,8 @@ impl Session {
     }
 
     /// Closes the rules window, as [`World::end_tick`] does. After a rollback, [`TickEnd::Again`] also means that the
-    /// window of the next tick is open.
+    /// window of the next tick is open. Once such a step is done, the world's events are those of all its ticks that
+    /// the undone guesses had not reported.
     pub fn end_step(&mut self, world: &mut World) -> Result<TickEnd> {
         let Some(goal) = self.goal else {
             crate::error::bail!(Refused, "the session has begun no tick, so there is none to end")
@@ -76,7 +77,9 @@ impl Session {
                 self.share(check);
             }
         }
-        if world.tick() >= goal {
+        let is_last = world.tick() >= goal;
+        self.common.prediction.end_tick(world, is_last);
+        if is_last {
             return Ok(TickEnd::Done);
         }
         self.begin_tick(world)?;

@@ -156,6 +156,11 @@ impl World {
         self.stepper.stage_times[stage as usize]
     }
 
+    /// Makes these the last tick's events, and gives back an empty list.
+    pub(crate) fn show_events(&mut self, events: Events) -> Events {
+        self.stepper.show_events(events)
+    }
+
     pub(crate) fn check_between_ticks(&self, wish: &str) -> Result<()> {
         ensure!(!self.is_in_rules(), Refused, "cannot {wish} in the rules window; end the tick first");
         Ok(())

@@ -20,6 +20,8 @@ struct Peer {
     /// Whether it gives a numbered order in each tick, and how many it has given.
     is_busy: bool,
     given: u32,
+    /// The player and the tag of each custom command that it has read after a step.
+    heard: Vec<(u32, u32)>,
 }
 
 struct Game {
@@ -55,7 +57,16 @@ impl Peer {
     fn new(options: SessionOptions) -> Self {
         let mut world = pawns();
         let session = Session::new(&mut world, options).unwrap();
-        Self { session, world, events: Vec::new(), is_running: true, steps: true, is_busy: false, given: 0 }
+        Self {
+            session,
+            world,
+            events: Vec::new(),
+            is_running: true,
+            steps: true,
+            is_busy: false,
+            given: 0,
+            heard: Vec::new(),
+        }
     }
 
     /// The loop of the manual.
@@ -66,12 +77,19 @@ impl Peer {
             self.given += 1;
         }
         if self.steps && is_tick_due {
-            self.session.step_with(&mut self.world, rules).unwrap();
+            self.step();
         }
         while self.steps && self.session.ready_ticks() > SessionOptions::default().input_delay as usize {
-            assert!(self.session.step_with(&mut self.world, rules).unwrap());
+            assert!(self.step());
         }
         self.events.extend(std::iter::from_fn(|| self.session.next_event()));
+    }
+
+    fn step(&mut self) -> bool {
+        let has_stepped = self.session.step_with(&mut self.world, rules).unwrap();
+        let customs = self.world.events().filter(|event| has_stepped && event.kind == EventKind::Custom);
+        self.heard.extend(customs.filter(|event| !event.repeated).map(|event| (event.request, event.id)));
+        has_stepped
     }
 
     fn has_diverged(&self) -> bool {
@@ -323,4 +341,19 @@ fn with_prediction_a_players_own_order_runs_at_once_and_all_still_agree() {
     world.set_lockstep(true);
     game.play(2.0);
     assert!(game.peers[2].has_diverged() && game.peers[2].world.game_state("stray").is_empty());
+}
+
+#[test]
+fn a_step_that_rolls_back_reports_each_event_of_its_ticks_that_the_guess_had_not() {
+    let mut game = Game::new(&[usual(); 3], 0, |options| options.prediction_ticks = 8);
+    game.set_busy(true);
+    game.play(3.0);
+    assert!(game.peers[1].session.predicted_ticks() > 0);
+    game.assert_whole(&[0, 1, 2], 0);
+    for (own, peer) in game.peers.iter().enumerate() {
+        for (player, sender) in game.peers.iter().enumerate() {
+            let heard = peer.heard.iter().filter(|heard| heard.0 == player as u32).map(|heard| heard.1);
+            assert_eq!(Vec::from_iter(heard), Vec::from_iter(0..sender.given), "player {own} of player {player}");
+        }
+    }
 }
