@@ -116,7 +116,7 @@ fn any_order_or_claim(dice: &mut Dice, world: &World, places: &[&str]) -> Comman
 }
 
 #[test]
-fn under_any_orders_a_save_goes_on_alike_with_more_threads_and_without_quick_paths() {
+fn under_any_orders_a_save_or_a_rollback_goes_on_alike_with_more_threads_and_without_quick_paths() {
     for (name, places) in [("village", &["trunk", "bed", "table", "deck", "work", "post"][..]), ("swarm", &["orbit"])] {
         let (content, mut dice) = (builtin(name, Some(800)), Dice(5));
         let mut played = world(&content);
@@ -125,9 +125,14 @@ fn under_any_orders_a_save_goes_on_alike_with_more_threads_and_without_quick_pat
             world_with(&content, |options| options.quick_paths = false),
         ];
         run(&mut played, 150);
-        for _ in 0..8 {
-            let save = played.save().unwrap();
-            twins.iter_mut().for_each(|twin| twin.load(&save).unwrap());
+        for round in 0..8 {
+            let (save, mut snapshot) = (played.save().unwrap(), throng::Snapshot::default());
+            played.snapshot(&mut snapshot);
+            for twin in &mut twins {
+                // Its caches are then those of a later tick.
+                run(twin, 8);
+                if round % 2 == 0 { twin.load(&save) } else { twin.restore(&snapshot) }.unwrap();
+            }
             for _ in 0..90 {
                 let command = any_order_or_claim(&mut dice, &played, places);
                 let is_taken = played.execute(command.clone()).is_ok();

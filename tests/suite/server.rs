@@ -1,5 +1,6 @@
 //! A server with thin clients: what they are shown, what it costs, and what they cannot learn or do.
 
+use crate::commands::any_change;
 use crate::crowd::{builtin, position, world};
 use crate::network::Conditions;
 use crate::served::Game;
@@ -225,6 +226,40 @@ fn a_clients_ground_is_as_its_team_last_saw_it_in_its_view_or_beyond() {
         put(&mut game.world, "scout", 1, BLUE, [x, 6.0]);
         assert_eq!(known(&mut game)[..2], [false; 2]);
         assert!(!has_rope(&mut game));
+    }
+}
+
+#[test]
+fn after_any_changes_in_the_fog_and_any_rollback_a_client_who_comes_to_see_all_has_the_servers_ground() {
+    let describe = |world: &World| {
+        let places = (0..96 * 96).map(|at| [(at % 96 - 48) as f32 / 2.0, (at / 96 - 48) as f32 / 2.0]);
+        let column = |[x, z]: [f32; 2]| {
+            (Vec::from_iter(world.ground().unwrap().surfaces_at([x, z])), world.is_walkable([x, 0.0, z]))
+        };
+        Vec::from_iter(places.map(column))
+    };
+    for seed in 0..4 {
+        let (mut game, mut dice, mut earlier) = (Game::new(arena::busy()), Dice(seed), Snapshot::default());
+        tie(&mut game.world, 0, seed as usize % 3);
+        game.join(usual());
+        let mut was_behind = false;
+        for round in 0..60 {
+            let change = any_change(&mut dice, &game.world, 24.0);
+            let _ = game.world.execute(change);
+            match round {
+                10 => game.world.snapshot(&mut earlier),
+                40 => game.world.restore(&earlier).unwrap(),
+                _ => game.play(0.1),
+            }
+            if round % 20 == 19 {
+                game.play(1.5);
+                was_behind |= describe(&game.seats[0].world) != describe(&game.world);
+            }
+        }
+        game.show(0, |viewpoint| viewpoint.ignores_fog = true);
+        game.play(1.0);
+        assert!(!game.seats[0].client.status().ended, "seed {seed}: {:?}", game.seats[0].events);
+        assert!(was_behind && describe(&game.seats[0].world) == describe(&game.world), "seed {seed}: {was_behind}");
     }
 }
 
