@@ -3060,7 +3060,7 @@ throng_status throng_session_resync(throng_session session);
 // Exclusive: session.
 throng_status throng_session_dismiss(throng_session session, uint32_t player);
 
-// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
+// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
 // Exclusive: session.
 throng_status throng_session_leave(throng_session session);
 

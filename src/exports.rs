@@ -5261,7 +5261,7 @@ mod session {
         call(|| api::session_dismiss(&mut *session.write()?, player))
     }
 
-    /// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
+    /// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
     /// Exclusive: session.
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn throng_session_leave(session: throng_session) -> throng_status {

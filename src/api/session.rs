@@ -297,7 +297,7 @@ pub fn session_dismiss(session: &mut Peer, player: u32) -> Result<()> {
     session.session.dismiss(player)
 }
 
-/// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until it is flushed.
+/// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
 pub fn session_leave(session: &mut Peer) -> Result<()> {
     session.session.leave();
     Ok(())

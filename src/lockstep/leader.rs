@@ -163,11 +163,10 @@ impl Leader {
         true
     }
 
-    /// Hands the game over, if at least two are left to play it.
+    /// Hands the game over to the guests who have its state.
     pub fn leave(&mut self, common: &mut Common) {
         const REASON: &str = "the leader left";
-        let playing = self.guests(|member| member.standing == Standing::Playing);
-        let goes_on = common.options.takeover_seconds > 0.0 && common.started && playing.count_ones() > 1;
+        let goes_on = common.options.takeover_seconds > 0.0 && common.started;
         self.saving = None;
         for member in self.members.values_mut().filter(|member| member.standing != Standing::Gone) {
             let stays = goes_on && member.standing == Standing::Playing;

@@ -269,8 +269,7 @@ impl Session {
         Ok(())
     }
 
-    /// Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until
-    /// [`Session::is_flushed`].
+    /// Leaves. If this is the leader, a guest takes over. Carry packets on until [`Session::is_flushed`].
     ///
     /// The world stays in lockstep. To play on alone, call [`World::set_lockstep`].
     pub fn leave(&mut self) {

@@ -274,6 +274,23 @@ fn the_game_goes_on_within_two_seconds_when_the_leader_crashes_or_leaves() {
 }
 
 #[test]
+fn a_single_guest_plays_on_within_two_seconds_when_the_leader_leaves_and_can_be_joined() {
+    let mut game = Game::new(&[usual(); 2], 0, |_| {});
+    game.peers[1].is_busy = true;
+    game.play(1.0);
+    let last = game.peers[0].world.tick();
+    game.peers[0].session.leave();
+    let seconds = game.play_until(|game| game.peers[1].world.tick() > last && game.peers[0].session.is_flushed());
+    assert!(seconds <= 2.0 && !game.peers[1].session.has_ended(), "{seconds} s");
+    let mut options = SessionOptions::new(0, 1);
+    options.leader = 1;
+    game.peers[0] = Peer::new(options);
+    game.set_busy(true);
+    game.play(1.0);
+    game.assert_whole(&[0, 1], 1);
+}
+
+#[test]
 fn the_old_leader_can_join_the_new_one_who_now_sets_the_rights() {
     let mut game = Game::new(&[usual(); 3], 0, |_| {});
     game.peers[0].is_running = false;

@@ -4240,8 +4240,8 @@ namespace Throng
             Library.Check(Native.throng_session_dismiss(scratch.Id(this), player));
         }
 
-        /// <summary>Leaves. If this is the leader, a guest takes over, unless only one is left. Carry packets on until
-        /// it is flushed. Exclusive: session. In C: <c>throng_session_leave</c>.</summary>
+        /// <summary>Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed. Exclusive:
+        /// session. In C: <c>throng_session_leave</c>.</summary>
         public void Leave()
         {
             using var scratch = Scratch.Open();
