@@ -8,9 +8,13 @@ class UMaterialExpression : public UObject {
 public:
     TObjectPtr<UMaterial> Material;
 };
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/FExpressionInput/Connect?application_version=5.5
 struct FExpressionInput {
     void Connect(int32, UMaterialExpression*);
 };
+
+// Unconfirmed.
 struct UMaterialEditorOnlyData {
     FExpressionInput BaseColor, EmissiveColor, Normal, WorldPositionOffset;
 };
@@ -18,38 +22,54 @@ struct FCustomInput {
     FName InputName;
     FExpressionInput Input;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/ECustomMaterialOutputType
 enum ECustomMaterialOutputType { CMOT_Float3 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/EMaterialVectorCoordTransformSou-
 enum EMaterialVectorCoordTransformSource { TRANSFORMSOURCE_Instance };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/EMaterialVectorCoordTransform
 enum EMaterialVectorCoordTransform { TRANSFORM_World };
-struct UMaterialExpressionPreSkinnedPosition : UMaterialExpression {};
-struct UMaterialExpressionPreSkinnedNormal : UMaterialExpression {};
-struct UMaterialExpressionAdd : UMaterialExpression {
-    FExpressionInput A, B;
-};
-struct UMaterialExpressionMultiply : UMaterialExpression {
-    FExpressionInput A, B;
-};
+
+// Unconfirmed.
 struct UMaterialExpressionPerInstanceCustomData : UMaterialExpression {
     uint32 DataIndex;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterialExpressionScalarParamet-
 struct UMaterialExpressionScalarParameter : UMaterialExpression {
-    FName ParameterName;
     float DefaultValue;
+
+    // Unconfirmed.
+    FName ParameterName;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterialExpressionTextureCoordi-
 struct UMaterialExpressionTextureCoordinate : UMaterialExpression {
     int32 CoordinateIndex;
 };
+
+// Unconfirmed.
 struct UMaterialExpressionTextureSampleParameter : UMaterialExpression {
     FName ParameterName;
     TObjectPtr<UTexture> Texture;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterialExpressionTextureObject-_1
 struct UMaterialExpressionTextureObjectParameter : UMaterialExpressionTextureSampleParameter {};
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Materials/UMaterialExpressionTextureSample-_1?application_version=5.5
 struct UMaterialExpressionTextureSampleParameter2D : UMaterialExpressionTextureSampleParameter {};
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterialExpressionTransform
 struct UMaterialExpressionTransform : UMaterialExpression {
     FExpressionInput Input;
     EMaterialVectorCoordTransformSource TransformSourceType;
     EMaterialVectorCoordTransform TransformType;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterialExpressionVertexInterpo-
 struct UMaterialExpressionVertexInterpolator : UMaterialExpression {
     FExpressionInput Input;
 };
@@ -78,8 +98,10 @@ class UMaterial : public UMaterialInterface {
 public:
     FMaterialExpressionCollection& GetExpressionCollection();
 
-    // Unconfirmed.
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UMaterial/GetEditorOnlyData
     UMaterialEditorOnlyData* GetEditorOnlyData();
+
+    // Unconfirmed.
     bool bUsedWithInstancedStaticMeshes;
     bool bTangentSpaceNormal;
 };
@@ -112,8 +134,6 @@ struct FSkeletalMeshLODModel {
     // Unconfirmed.
     TArray<FSkelMeshSection> Sections;
 };
-
-// Unconfirmed.
 struct FSkeletalMeshModel {
     TArray<FSkeletalMeshLODModel> LODModels;
 };
@@ -122,8 +142,13 @@ struct FPerPlatformFloat {};
 struct FSkeletalMeshLODInfo {
     FPerPlatformFloat ScreenSize;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/FMeshBuildSettings
 struct FMeshBuildSettings {
-    bool bRecomputeNormals, bUseFullPrecisionUVs, bGenerateLightmapUVs;
+    uint8 bRecomputeNormals, bGenerateLightmapUVs;
+
+    // Unconfirmed.
+    uint8 bUseFullPrecisionUVs;
 };
 struct FStaticMeshSourceModel {
     FPerPlatformFloat ScreenSize;
@@ -132,13 +157,17 @@ struct FStaticMeshSourceModel {
     FMeshBuildSettings BuildSettings;
 };
 
-// Unconfirmed.
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/FStaticMaterial/__ctor
 struct FStaticMaterial {
     FStaticMaterial(UMaterialInterface*, FName, FName);
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/FMeshSectionInfo/__ctor
 struct FMeshSectionInfo {
     explicit FMeshSectionInfo(int32);
 };
+
+// Unconfirmed.
 struct FMeshSectionInfoMap {
     void Set(int32, int32, FMeshSectionInfo);
 };
@@ -148,6 +177,8 @@ struct FPolygonGroupID {};
 struct FMeshDescription {
     FVertexID CreateVertex();
     FPolygonGroupID CreatePolygonGroup();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/MeshDescription/FMeshDescription/CreateTriangle
     void CreateTriangle(FPolygonGroupID, const TArray<FVertexInstanceID>&);
 
     // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/MeshDescription/FMeshDescription/CreateVertexInstance?application_version=5.5
@@ -172,6 +203,8 @@ struct FStaticMeshAttributes {
     // Unconfirmed.
     void Register();
     TMeshAttributesRef<FVertexID, FVector3f> GetVertexPositions();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/StaticMeshDescription/FStaticMeshAttributes/GetVertexInstanceNormals
     TMeshAttributesRef<FVertexInstanceID, FVector3f> GetVertexInstanceNormals();
 };
 

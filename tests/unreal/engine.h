@@ -4,7 +4,8 @@
 // Each paragraph starts with the address of the page of Epic's documentation that shows its declarations, or with
 // "Unconfirmed." A page without a version is for the newest engine. ENGINE_MINOR_VERSION picks between the older and
 // the newer form of the calls that have changed. The plugin asks the compiler which it has, so the exact version is no
-// matter.
+// matter. The pages do not show default arguments, so a declaration here may leave out a parameter that we take to have
+// one.
 #pragma once
 
 #include <cstdint>
@@ -63,8 +64,6 @@ using TCHAR = char16_t;
 void Logf(int, const TCHAR*, ...);
 const char* TCHAR_TO_UTF8(const TCHAR*);
 const TCHAR* UTF8_TO_TCHAR(const char*);
-
-// Unconfirmed.
 struct FString {
     FString();
     FString(const TCHAR*);
@@ -89,9 +88,12 @@ struct TArray {
     const T* GetData() const;
     int32 Num() const;
     void Add(const T&);
-    void Append(const TArray&);
     T Pop();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Core/TArray/Reset
     void Reset();
+
+    // Unconfirmed.
     void SetNumZeroed(int32);
     bool Contains(const T&) const;
     const T& operator[](int32) const;
@@ -135,8 +137,6 @@ struct TMulticast {
     bool IsBound() const;
     void Broadcast(A...) const;
 };
-
-// Unconfirmed.
 struct FVector {
     double X, Y, Z;
     FVector() = default;
@@ -174,8 +174,14 @@ struct FTransform {
     FTransform();
     FTransform(const FQuat&, const FVector&, const FVector&);
     FQuat GetRotation() const;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Core/Math/TTransform/GetTranslation?application_version=5.5
     FVector GetTranslation() const;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Core/Math/TTransform/GetScale3D?application_version=5.5
     FVector GetScale3D() const;
+
+    // Unconfirmed.
     FVector TransformPosition(const FVector&) const;
     FTransform operator*(const FTransform&) const;
 };
@@ -191,14 +197,16 @@ struct FColor {
 struct FLinearColor {
     FLinearColor(float, float, float);
 };
-
-// Unconfirmed.
 enum { INDEX_NONE = -1, FILEREAD_Silent = 2 };
 enum EObjectFlags { RF_NoFlags, RF_Public };
 enum EPixelFormat { PF_A32B32G32R32F };
 enum ELevelTick {};
 enum ENetMode { NM_Standalone };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/ETickingGroup
 enum ETickingGroup { TG_PostUpdateWork };
+
+// Unconfirmed.
 namespace EWorldType {
 enum Type { Game, PIE };
 }
@@ -215,30 +223,48 @@ struct FKey {};
 struct EKeys {
     static const FKey P, LeftShift, LeftMouseButton, RightMouseButton;
 };
-
-// Unconfirmed.
 struct IModuleInterface {
     virtual ~IModuleInterface();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/FEngineModule
     virtual void StartupModule();
     virtual void ShutdownModule();
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Core/FDefaultGameModuleImpl
 struct FDefaultGameModuleImpl {};
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Projects/Interfaces/IPlugin/GetBaseDir?application_version=5.5
 struct IPlugin {
     FString GetBaseDir() const;
 };
+
+// Unconfirmed.
 struct IPluginManager {
     static IPluginManager& Get();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Projects/IPluginManager/FindPlugin
     IPlugin* FindPlugin(const FString&);
 };
+
+// Unconfirmed.
 struct FPaths {
     static FString Combine(const FString&, const FString&);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Core/FPaths/ConvertRelativePathToFull
     static FString ConvertRelativePathToFull(const FString&);
+
+    // Unconfirmed.
     static FString ProjectContentDir();
     static bool DirectoryExists(const FString&);
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Core/FFileHelper/LoadFileToArray
 struct FFileHelper {
     static bool LoadFileToArray(TArray<uint8>&, const TCHAR*, uint32_t);
 };
+
+// Unconfirmed.
 void AddShaderSourceDirectoryMapping(const FString&, const FString&);
 template <class Body>
 void ParallelFor(int32, Body Call) {
@@ -276,18 +302,32 @@ public:
 #endif
 };
 class UDataAsset : public UObject {};
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UKismetMaterialLibrary
 class UBlueprintFunctionLibrary : public UObject {};
+
+// Unconfirmed.
 FString GetNameSafe(const UObject*);
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/CoreUObject/NewObject
 template <class T>
 T* NewObject(UObject* = nullptr, FName = NAME_None, EObjectFlags = RF_NoFlags);
 template <class T>
 T* NewObject(UObject*, const UClass*);
+
+// Unconfirmed.
 template <class T>
 TArray<T*> TObjectRange();
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/CoreUObject/LoadObject
 template <class T>
 T* LoadObject(UObject*, const TCHAR*);
+
+// Unconfirmed.
 template <class T>
 T* Cast(UObject*);
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/DrawDebugLine?application_version=5.4
 void DrawDebugLine(const UWorld*, const FVector&, const FVector&, const FColor&);
 
 // Unconfirmed.
@@ -307,7 +347,11 @@ public:
 class APlayerController : public AController {
 public:
     bool bShowMouseCursor;
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/APlayerController/GetPlayerViewPoint
     void GetPlayerViewPoint(FVector&, FRotator&) const;
+
+    // Unconfirmed.
     bool IsInputKeyDown(FKey) const;
     bool WasInputKeyJustPressed(FKey) const;
     bool WasInputKeyJustReleased(FKey) const;
@@ -330,14 +374,22 @@ public:
 class UWorld : public UObject {
 public:
     static UWorld* CreateWorld(EWorldType::Type, bool);
-    void DestroyWorld(bool);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UWorld/DestroyWorld
+    void DestroyWorld(bool, UWorld*);
+
+    // Unconfirmed.
     template <class T>
     T* GetSubsystem() const;
     template <class T>
     T* SpawnActor();
     double GetRealTimeSeconds() const;
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UWorld/GetFirstPlayerController
     APlayerController* GetFirstPlayerController() const;
 };
+
+// Unconfirmed.
 struct TStatId {
     FName GetName() const;
 };
@@ -378,8 +430,6 @@ public:
     // Unconfirmed.
     virtual void Activate();
 };
-
-// Unconfirmed.
 class UTexture : public UObject {
 public:
     void UpdateResource();
@@ -400,7 +450,6 @@ class UTexture2D : public UTexture {
 public:
     static UTexture2D* CreateTransient(int32, int32, EPixelFormat, FName, TConstArrayView64<uint8>);
 };
-
 #if WITH_EDITOR
 #include "editor.h"
 #endif
@@ -449,15 +498,23 @@ class USkeleton {
 public:
     const FReferenceSkeleton& GetReferenceSkeleton() const;
 };
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/USkinnedAsset/GetRefSkeleton
 class USkinnedAsset : public UObject {
 public:
     const FReferenceSkeleton& GetRefSkeleton() const;
 };
+
+// Unconfirmed.
 class USkeletalMesh : public USkinnedAsset {
 #if WITH_EDITOR
 public:
     TArray<FSkeletalMaterial>& GetMaterials();
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/USkeletalMesh/GetLODInfo
     FSkeletalMeshLODInfo* GetLODInfo(int32);
+
+    // Unconfirmed.
     FSkeletalMeshModel* GetImportedModel() const;
 #endif
 };
@@ -492,11 +549,19 @@ public:
     FActorComponentTickFunction PrimaryComponentTick;
     virtual void BeginPlay();
     virtual void EndPlay(EEndPlayReason::Type);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UTimelineComponent/TickComponent?application_version=5.5
     virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*);
+
+    // Unconfirmed.
     void RegisterComponent();
     void DestroyComponent();
     void SetCanEverAffectNavigation(bool);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UActorComponent/SetIsReplicatedByDefault
     void SetIsReplicatedByDefault(bool);
+
+    // Unconfirmed.
     void MarkRenderInstancesDirty();
 
     // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UActorComponent/GetOwner?application_version=5.1
@@ -512,28 +577,39 @@ public:
     FVector GetComponentLocation() const;
     FRotator GetComponentRotation() const;
     void SetWorldRotation(FRotator);
-    void SetWorldScale3D(FVector);
     void SetWorldTransform(const FTransform&);
 };
 class UDirectionalLightComponent : public USceneComponent {};
+
+// https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UStaticMeshComponent/SetForceDisableNanite?application_version=5.5
 class UStaticMeshComponent : public USceneComponent {
 public:
-    bool bDisallowNanite;
+    void SetForceDisableNanite(bool);
+
+    // Unconfirmed.
     TObjectPtr<UStaticMesh> GetStaticMesh() const;
     bool SetStaticMesh(UStaticMesh*);
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UPrimitiveComponent/SetCollisionEnabled?application_version=5.5
     void SetCollisionEnabled(ECollisionEnabled::Type);
+
+    // Unconfirmed.
     int32 GetNumMaterials() const;
+
+    // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UPrimitiveComponent/CreateDynamicMaterialInstance?application_version=5.5
     UMaterialInstanceDynamic* CreateDynamicMaterialInstance(int32, UMaterialInterface* = nullptr);
+
+    // Unconfirmed.
     bool bAffectDistanceFieldLighting;
 
     // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UPrimitiveComponent/bVisibleInRayTracing?application_version=5.5
     bool bVisibleInRayTracing;
 };
 
-// Unconfirmed.
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/UInstancedStaticMeshComponent/AddInstances
 class UInstancedStaticMeshComponent : public UStaticMeshComponent {
 public:
-    TArray<int32> AddInstances(const TArray<FTransform>&, bool, bool);
+    TArray<int32> AddInstances(const TArray<FTransform>&, bool, bool, bool);
 
     // https://dev.epicgames.com/documentation/unreal-engine/API/Runtime/Engine/Components/UInstancedStaticMeshComponent/GetInstanceCount?application_version=5.5
     int32 GetInstanceCount() const;
@@ -565,21 +641,27 @@ public:
 
     // Unconfirmed.
     USkinnedAsset* GetSkinnedAsset() const;
-    void SetSkinnedAssetAndUpdate(USkinnedAsset*);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/Engine/USkinnedMeshComponent/SetSkinnedAssetAndUpdate
+    void SetSkinnedAssetAndUpdate(USkinnedAsset*, bool);
+
+    // Unconfirmed.
     void RefreshBoneTransforms();
 };
 
-// Unconfirmed.
-namespace FNavigationSystem {
-enum ECreateIfMissing { DontCreate };
-template <class T>
-T* GetCurrent(UWorld*);
-}  // namespace FNavigationSystem
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/NavigationSystem/Recast2UnrealPoint
 FVector Recast2UnrealPoint(const dtReal*);
+
+// https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/NavigationSystem/UNavigationSystemV1/GetCurrent
 class UNavigationSystemV1 {
 public:
-    AActor* GetDefaultNavDataInstance(FNavigationSystem::ECreateIfMissing);
+    static UNavigationSystemV1* GetCurrent(UWorld*);
+
+    // https://dev.epicgames.com/documentation/en-us/unreal-engine/API/Runtime/NavigationSystem/UNavigationSystemV1/GetDefaultNavDataInstance
+    AActor* GetDefaultNavDataInstance() const;
 };
+
+// Unconfirmed.
 class UNavArea {
 public:
     float DefaultCost;

@@ -43,9 +43,9 @@ static void AddGround(AActor* Stage) {
         Kind.Add(Fitted(Block.Centre, Block.Size));
     }
     using Boxes = UInstancedStaticMeshComponent;
-    AddShape<Boxes>(Stage, Cube, FLinearColor(0.1F, 0.2F, 0.05F))->AddInstances(Grass, false, true);
-    AddShape<Boxes>(Stage, Cube, FLinearColor(0.03F, 0.15F, 0.3F))->AddInstances(Water, false, true);
-    AddShape<Boxes>(Stage, Cube, FLinearColor(0.35F, 0.33F, 0.3F))->AddInstances(Stone, false, true);
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.1F, 0.2F, 0.05F))->AddInstances(Grass, false, true, false);
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.03F, 0.15F, 0.3F))->AddInstances(Water, false, true, false);
+    AddShape<Boxes>(Stage, Cube, FLinearColor(0.35F, 0.33F, 0.3F))->AddInstances(Stone, false, true, false);
 }
 
 // A cylinder of each agent's size, and a box for each building.

@@ -6,11 +6,7 @@
 #include "Engine/Texture2D.h"
 #include "Materials/Material.h"
 #include "Materials/MaterialExpressionCustom.h"
-#include "Materials/MaterialExpressionMultiply.h"
 #include "Materials/MaterialExpressionPerInstanceCustomData.h"
-#include "Materials/MaterialExpressionPreSkinnedNormal.h"
-#include "Materials/MaterialExpressionPreSkinnedPosition.h"
-#include "Materials/MaterialExpressionAdd.h"
 #include "Materials/MaterialExpressionPreviousFrameSwitch.h"
 #include "Materials/MaterialExpressionScalarParameter.h"
 #include "Materials/MaterialExpressionTextureCoordinate.h"
@@ -30,8 +26,8 @@ public:
         for (const TCHAR* Name : {TEXT("Bindings"), TEXT("FramesPerRow"), TEXT("TeamTint"), TEXT("Part"),
                                   TEXT("FlashSeconds"), TEXT("Variety"), TEXT("CorpseBrightness")})
             AddInput(Name, Scalar(*(FString(TEXT("Throng")) + Name)));
-        AddInput(TEXT("Position"), THRONG_ADD(PreSkinnedPosition));
-        AddInput(TEXT("Normal"), THRONG_ADD(PreSkinnedNormal));
+        AddInput(TEXT("Position"), Add(TEXT("/Script/Engine.MaterialExpressionPreSkinnedPosition")));
+        AddInput(TEXT("Normal"), Add(TEXT("/Script/Engine.MaterialExpressionPreSkinnedNormal")));
         for (int32 Set = 1; Set <= 3; ++Set) {
             auto* Coordinates = THRONG_ADD(TextureCoordinate);
             Coordinates->CoordinateIndex = Set;
@@ -44,7 +40,7 @@ public:
         }
     }
 
-    template <class Node>
+    template <class Node = UMaterialExpression>
     Node* Add(const TCHAR* Path) {
         auto* Made = static_cast<Node*>(NewObject<UMaterialExpression>(Material, LoadObject<UClass>(nullptr, Path)));
         Made->Material = Material;
@@ -62,10 +58,7 @@ public:
 
     // Three floats from the shader.
     UMaterialExpression* Custom(const TCHAR* Code) {
-        auto* Made = THRONG_ADD(Custom);
-        Made->Code = Code;
-        Made->OutputType = CMOT_Float3;
-        Made->Inputs = Inputs;
+        auto* Made = Formula(Code, Inputs);
         Made->IncludeFilePaths.Add(TEXT("/Plugin/Throng/ThrongCrowd.ush"));
         return Made;
     }
@@ -84,14 +77,20 @@ public:
         return Made;
     }
 
-    template <class Node>
-    static UMaterialExpression* Combine(Node* Made, UMaterialExpression* A, UMaterialExpression* B) {
-        Made->A.Connect(0, A);
-        Made->B.Connect(0, B);
-        return Made;
+    // Three floats from those of two other nodes.
+    UMaterialExpression* Combine(const TCHAR* Code, UMaterialExpression* A, UMaterialExpression* B) {
+        return Formula(Code, {Named(TEXT("A"), A), Named(TEXT("B"), B)});
     }
 
 private:
+    UMaterialExpressionCustom* Formula(const TCHAR* Code, const TArray<FCustomInput>& From) {
+        auto* Made = THRONG_ADD(Custom);
+        Made->Code = Code;
+        Made->OutputType = CMOT_Float3;
+        Made->Inputs = From;
+        return Made;
+    }
+
     UMaterialExpression* Scalar(const TCHAR* Name) {
         auto* Made = THRONG_ADD(ScalarParameter);
         Made->ParameterName = Name;
@@ -99,12 +98,14 @@ private:
         return Made;
     }
 
-    void AddInput(const FString& Name, UMaterialExpression* Value) {
+    static FCustomInput Named(const FString& Name, UMaterialExpression* Value) {
         FCustomInput Input;
         Input.InputName = *Name;
         Input.Input.Connect(0, Value);
-        Inputs.Add(Input);
+        return Input;
     }
+
+    void AddInput(const FString& Name, UMaterialExpression* Value) { Inputs.Add(Named(Name, Value)); }
 
     UMaterial* Material;
     TArray<FCustomInput> Inputs;
@@ -120,7 +121,7 @@ UMaterial* ThrongBuildCrowdMaterial(UObject* Owner) {
     UMaterialExpression* WayBack = Graph.Custom(TEXT("return THRONG_NODE_WAY_BACK;"));
     auto* Offset = Graph.THRONG_ADD(PreviousFrameSwitch);
     Offset->CurrentFrame.Connect(0, Graph.InWorld(Graph.Custom(TEXT("return THRONG_NODE_OFFSET;"))));
-    Offset->PreviousFrame.Connect(0, FThrongGraph::Combine(Graph.THRONG_ADD(Add), Before, WayBack));
+    Offset->PreviousFrame.Connect(0, Graph.Combine(TEXT("return A + B;"), Before, WayBack));
 
     UMaterialExpression* Normal = Graph.PerVertex(Graph.InWorld(Graph.Custom(TEXT("return THRONG_NODE_NORMAL;"))));
     UMaterialExpression* Tint = Graph.PerVertex(Graph.Custom(TEXT("return THRONG_NODE_TINT;")));
@@ -129,7 +130,7 @@ UMaterial* ThrongBuildCrowdMaterial(UObject* Owner) {
     UMaterialEditorOnlyData* Results = Material->GetEditorOnlyData();
     Results->WorldPositionOffset.Connect(0, Offset);
     Results->Normal.Connect(0, Normal);
-    Results->BaseColor.Connect(0, FThrongGraph::Combine(Graph.THRONG_ADD(Multiply), Color, Tint));
+    Results->BaseColor.Connect(0, Graph.Combine(TEXT("return A * B;"), Color, Tint));
     Results->EmissiveColor.Connect(0, Graph.PerVertex(Graph.Custom(TEXT("return THRONG_NODE_FLASH;"))));
     Material->PostEditChange();
     return Material;

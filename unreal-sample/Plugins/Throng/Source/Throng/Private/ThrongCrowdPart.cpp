@@ -15,7 +15,7 @@ namespace Tu = throng::unreal;
 
 void ThrongSetUpInstances(UInstancedStaticMeshComponent& Copies) {
     // Nanite would blend the bindings in the UV sets as it simplifies the mesh.
-    Copies.bDisallowNanite = true;
+    Copies.SetForceDisableNanite(true);
     Copies.SetCollisionEnabled(ECollisionEnabled::NoCollision);
     Copies.SetCanEverAffectNavigation(false);
 }
@@ -34,7 +34,7 @@ void ThrongShowInstances(UInstancedStaticMeshComponent& Copies, const std::vecto
     while (Copies.GetInstanceCount() > Count) Copies.RemoveInstance(Copies.GetInstanceCount() - 1);
     if (Count == 0) return;
     const int32 Kept = Copies.GetInstanceCount();
-    if (Kept < Count) Copies.AddInstances(TArray<FTransform>(Places.data() + Kept, Count - Kept), false, true);
+    if (Kept < Count) Copies.AddInstances(TArray<FTransform>(Places.data() + Kept, Count - Kept), false, true, false);
 
     // Marking the render state dirty would rebuild the component's scene proxy. Only its instances have changed.
     constexpr bool bRebuild = false;
@@ -100,7 +100,7 @@ void UThrongCrowdPart::KeepNearMeshes(int32 Count) {
     while (NearMeshes.Num() > Count) NearMeshes.Pop()->DestroyComponent();
     while (NearMeshes.Num() < Count) {
         auto* Made = NewObject<UPoseableMeshComponent>(Copies->GetOwner());
-        Made->SetSkinnedAssetAndUpdate(Model->Mesh);
+        Made->SetSkinnedAssetAndUpdate(Model->Mesh, true);
         Made->RegisterComponent();
         NearMeshes.Add(Made);
     }

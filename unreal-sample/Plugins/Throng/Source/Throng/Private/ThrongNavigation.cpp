@@ -22,10 +22,9 @@ static void ThrongAddTiles(throng::unreal::Level& Level, const ARecastNavMesh& M
 }
 
 throng::Ground ThrongGroundOf(UWorld* World, const FThrongStartOptions& Options) {
-    UNavigationSystemV1* System = FNavigationSystem::GetCurrent<UNavigationSystemV1>(World);
+    UNavigationSystemV1* System = UNavigationSystemV1::GetCurrent(World);
     const ARecastNavMesh* Mesh =
-        System == nullptr ? nullptr
-                          : Cast<ARecastNavMesh>(System->GetDefaultNavDataInstance(FNavigationSystem::DontCreate));
+        System == nullptr ? nullptr : Cast<ARecastNavMesh>(System->GetDefaultNavDataInstance());
     throng::unreal::Level Level;
     Level.CellSize = throng::unreal::Metres(Options.CellSize);
     Level.Offset = throng::unreal::Metres(Options.NavigationOffset);

@@ -42,7 +42,7 @@ bool FThrongWorldsTest::RunTest(const FString&) {
         for (int32 Frame = 0; Frame < 60; ++Frame) Subsystem->Tick(1.0F / 60);
         Checksums[At] = Subsystem->GetDriver().Get().checksum().value;
     }
-    for (UWorld* World : Worlds) World->DestroyWorld(false);
+    for (UWorld* World : Worlds) World->DestroyWorld(false, nullptr);
     return TestTrue(TEXT("Both worlds play the same battle"), Checksums[0] == Checksums[1]);
 }
 
