@@ -139,6 +139,13 @@ func _edit_a_unit_and_undo() -> void:
 	_check("health = 250" in _text() and _text().begins_with(COMMENT), "the edit and the comment in:\n" + _text())
 	var choices: OptionButton = _find_property("tree").find_children("*", "OptionButton", true, false)[0]
 	_check(choices.get_item_text(choices.item_count - 1) == "fighter", "a list of the trees")
+	var headings: Array[Node] = EditorInterface.get_inspector().find_children(
+		"*", "EditorInspectorCategory", true, false
+	)
+	var health_y: float = _find_property("health").global_position.y
+	var is_above: Callable = func(own: Control) -> bool:
+		return own.is_visible_in_tree() and own.global_position.y < health_y
+	_check(headings.filter(is_above).size() == 1, "one heading over the unit, and none for its script")
 	await _keep_picture("editor-unit")
 	_history(EditorInterface.get_inspector().get_edited_object()).undo()
 	_check(_text() == before, "the same text after an undo, but got:\n" + _text())

@@ -34,7 +34,10 @@ func _init(outline: Outline, at: Array) -> void:
 
 func _get_property_list() -> Array[Dictionary]:
 	var usage: int = PROPERTY_USAGE_EDITOR | (0 if _file != null and _file.is_editable() else PROPERTY_USAGE_READ_ONLY)
-	var properties: Array[Dictionary] = [{name = _get_editor_name(), type = TYPE_NIL, usage = PROPERTY_USAGE_CATEGORY}]
+	# A category that names a class takes the place of the script's own. Any other is shown under that.
+	var properties: Array[Dictionary] = [
+		{name = _get_editor_name(), type = TYPE_NIL, usage = PROPERTY_USAGE_CATEGORY, hint_string = get_class()}
+	]
 	for property: String in fields:
 		properties.append(fields[property].property.merged({name = property, usage = usage}))
 	return properties
