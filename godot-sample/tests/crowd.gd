@@ -156,6 +156,20 @@ func test_the_public_characters_keep_their_feet_planted() -> void:
 			check(found < MOST_SLIDE, "%s not to slide at %.1f m/s, but got %.2f" % [character, speed, found])
 
 
+func test_a_new_unit_would_have_the_foxs_shape_and_a_pack_one_scale() -> void:
+	var characters: Array[ThrongCharacter] = []
+	for character: String in ["Fox", "Knight", "Rogue"]:
+		var scene: PackedScene = public_character(character)
+		if scene == null:
+			return
+		characters.append(model_of(scene).get_character())
+	var fox: ThrongCharacter = characters[0]
+	var size: Vector2 = Vector2(fox.get_body_radius(), fox.get_height()) * fox.get_likely_scale()
+	# It is 79 cm tall in its file, and its body is a metre long without its tail.
+	check(absf(size.y - 0.79) < 0.02 and size.x > 0.5 and size.x < 0.78, "a fox's radius and height, but got %s" % size)
+	same(characters[1].get_likely_scale(), characters[2].get_likely_scale())
+
+
 func test_skeletons_go_to_the_nearest_and_come_back() -> void:
 	var world: ThrongWorld = world_of("include = 'builtin:soldiers.toml'", {models = models_of(FIGURE)})
 	var crowd: ThrongCrowd = add(ThrongCrowd.new(), {skeletons = 1}, world)

@@ -77,6 +77,19 @@ func test_obstacles_block_the_ground_and_a_bad_link_is_named() -> void:
 	check('Rope: `motion`: the choice "swing"' in world.check().errors[0], "the link's name in %s" % world.check())
 
 
+func test_an_obstacle_gives_its_height_to_a_wall_that_is_only_a_gap_in_the_mesh() -> void:
+	var level: NavigationRegion3D = level_of(
+		[[Vector3(0, -0.5, 0), Vector3(40, 1, 40)], [Vector3(0, 1, 0), Vector3(1, 2, 30)]]
+	)
+	var is_stopped: Callable = func(height: float) -> bool:
+		var simulation: ThrongSimulation = world_of(GAME, {level = level}).simulation
+		return simulation.cast_ground(Vector3(-8, height, 0), Vector3(8, height, 0)) != null
+	same([1.0, 3.0].map(is_stopped), [true, true])
+	var corners: PackedVector3Array = [Vector3(-1, 0, -15), Vector3(1, 0, -15), Vector3(1, 0, 15), Vector3(-1, 0, 15)]
+	add(NavigationObstacle3D.new(), {vertices = corners, height = 2.0}, level)
+	same([1.0, 3.0].map(is_stopped), [true, false])
+
+
 func test_a_level_that_is_not_baked_is_named() -> void:
 	world_of(GAME, {level = add(NavigationRegion3D.new(), {name = "Yard"})})
 	expect_error(["/World", "Yard", "not been baked"])
