@@ -138,6 +138,12 @@ impl Styles {
         self.0.is_empty()
     }
 
+    /// Whether any slot from this one on may have a style.
+    #[inline(always)]
+    pub fn may_have(&self, slot: usize) -> bool {
+        slot < self.0.len()
+    }
+
     #[inline(always)]
     pub fn get(&self, agent: EntityId) -> Option<&Style> {
         self.0.get(agent.slot()).filter(|style| style.agent == agent)
@@ -173,7 +179,13 @@ impl View<'_> {
 
     #[inline(always)]
     pub(super) fn variety(&self, agent: EntityId) -> f32 {
-        math::fraction(math::mix(self.seed, agent.to_bits()))
+        math::fraction(self.variety_bits(agent))
+    }
+
+    /// Its top bits are the variety's.
+    #[inline(always)]
+    pub(super) fn variety_bits(&self, agent: EntityId) -> u64 {
+        math::mix(self.seed, agent.to_bits())
     }
 
     #[inline(always)]

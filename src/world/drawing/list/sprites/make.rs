@@ -2,6 +2,7 @@
 
 use super::Sprite;
 use crate::agents::{VitalFlags, Vitals};
+use crate::column::CHUNK;
 use crate::lanes::{self, GROUP, Quads, gather};
 use crate::machine::{ClipTime, Cut, Trace, clip_times};
 use crate::simd::prefetch;
@@ -34,6 +35,16 @@ impl Cuts {
     }
 }
 
+/// What eight slots take from their unit types.
+pub(super) struct Kinds<S: Simd> {
+    scale: f32x8<S>,
+    full_health: f32x8<S>,
+    first_cut: u32x8<S>,
+    /// These two have a bit for each lane.
+    pub drawn: u64,
+    animated: u64,
+}
+
 /// The sprites of eight slots.
 pub(super) struct EightSprites {
     places: Quads,
@@ -43,10 +54,11 @@ pub(super) struct EightSprites {
 }
 
 impl EightSprites {
-    /// The sprite of a lane that is `simple`.
+    /// Writes the sprite of a lane that is `simple`. A copy of the whole would have to wait for its two halves.
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> Sprite {
-        bytemuck::cast([*self.places.lane(lane), *self.words.lane(lane)])
+    pub fn write(&self, lane: usize, sprite: &mut Sprite) {
+        self.places.store(lane, sprite, 0);
+        self.words.store(lane, sprite, 4);
     }
 }
 
@@ -79,7 +91,7 @@ fn directions<S: Simd>(x: f32x8<S>, z: f32x8<S>) -> u32x8<S> {
 
 /// Rounds down, into a range from 0 to `most`.
 #[inline(always)]
-fn whole<S: Simd>(numbers: f32x8<S>, most: f32) -> u32x8<S> {
+pub(super) fn whole<S: Simd>(numbers: f32x8<S>, most: f32) -> u32x8<S> {
     lanes::min(lanes::max(numbers, 0.0), most).to_int::<i32x8<S>>().bitcast()
 }
 
@@ -114,43 +126,84 @@ impl View<'_> {
         }
     }
 
-    /// The sprites of the eight slots from `first` on, which stand at `points`. Only the `wanted` lanes are read.
+    /// Those of the `wanted` lanes. Neighbours are mostly alike, so it looks each unit type up once.
+    #[inline(always)]
+    pub(super) fn kinds<S: Simd>(
+        &self,
+        simd: S,
+        vitals: &[Vitals; GROUP],
+        mut wanted: u64,
+        cuts: &Cuts,
+        is_drawn: impl Fn(usize) -> bool,
+    ) -> Kinds<S> {
+        let [_, _, words, variants] = gather(simd, vitals.each_ref(), 0);
+        let unit_indices = (words.bitcast::<u32x8<S>>() & 0xffff) + variants.bitcast::<u32x8<S>>();
+        let ones = f32x8::splat(simd, 1.0);
+        let mut kinds =
+            Kinds { scale: ones, full_health: ones, first_cut: u32x8::splat(simd, 0), drawn: 0, animated: 0 };
+        while let Some(lane) = lanes::each(wanted).next() {
+            let (unit, stats) = (usize::from(vitals[lane].unit), &self.units[vitals[lane].unit_index()]);
+            let is_alike = unit_indices.simd_eq(vitals[lane].unit_index() as u32);
+            let alike = is_alike.to_bitmask() & wanted;
+            wanted &= !alike;
+            kinds.scale = is_alike.select(f32x8::splat(simd, stats.scale), kinds.scale);
+            kinds.full_health = is_alike.select(f32x8::splat(simd, stats.max_health), kinds.full_health);
+            kinds.first_cut = is_alike.select(u32x8::splat(simd, cuts.firsts[unit] as u32), kinds.first_cut);
+            kinds.drawn |= if is_drawn(unit) { alike } else { 0 };
+            kinds.animated |= if self.content.animators[unit].is_some() { alike } else { 0 };
+        }
+        kinds
+    }
+
+    /// For some lanes of the eight slots from `first` on, a step of no length that ends where they are now.
+    #[inline(never)]
+    fn still_traces(&self, first: usize, wanted: u64) -> [Trace; GROUP] {
+        let mut traces = [Trace::zeroed(); GROUP];
+        for lane in lanes::each(wanted) {
+            let slot = first + lane;
+            if let Some(animator) = &self.content.animators[usize::from(self.crowd.agents.vitals[slot].unit)] {
+                traces[lane] = animator.machine.still_trace(0, &self.crowd.playback.stacks.row(slot)[0].base);
+            }
+        }
+        traces
+    }
+
+    /// The sprites of the eight slots from `first` on, which stand at `points`.
     #[inline(always)]
     pub(super) fn eight_sprites<S: Simd>(
         &self,
         first: usize,
         vitals: &[Vitals; GROUP],
         [x, y, z]: [f32x8<S>; 3],
-        wanted: u64,
+        kinds: &Kinds<S>,
         cuts: &Cuts,
         alpha: f32,
     ) -> EightSprites {
         let (simd, agents) = (x.simd, &self.crowd.agents);
-        let mut stills = [Trace::zeroed(); GROUP];
+        let known = if alpha < 1.0 { self.drawing.before.len().saturating_sub(first).min(GROUP) } else { 0 };
+        let traced = kinds.animated & ((1 << known) - 1);
         let no_trace = Trace::zeroed();
+        let stills;
         let mut traces = [&no_trace; GROUP];
-        let mut own_cuts = [&cuts.all[0]; GROUP];
-        let [mut scale, mut full] = [[1.0; GROUP]; 2];
-        let mut variety = [0.0; GROUP];
-        for (lane, still) in stills.iter_mut().enumerate().filter(|&(lane, _)| wanted >> lane & 1 != 0) {
-            let unit = &self.units[vitals[lane].unit_index()];
-            (scale[lane], full[lane]) = (unit.scale, unit.max_health);
-            let (slot, unit) = (first + lane, usize::from(vitals[lane].unit));
-            variety[lane] = self.variety(vitals[lane].id(slot));
-            if let Some(animator) = &self.content.animators[unit] {
-                traces[lane] = match self.before(slot, alpha) {
-                    Some(_) => {
-                        let trace = self.bottom_trace(slot);
-                        prefetch(std::ptr::from_ref(trace).wrapping_add(TRACES_AHEAD));
-                        trace
-                    }
-                    None => {
-                        *still = animator.machine.still_trace(0, &self.crowd.playback.stacks.row(slot)[0].base);
-                        still
-                    }
-                };
+        if traced != kinds.animated {
+            stills = self.still_traces(first, kinds.animated & !traced);
+            traces = stills.each_ref();
+        }
+        if traced != 0 {
+            let layers = &self.drawing.trails[first / CHUNK].layers;
+            for (lane, trace) in traces.iter_mut().enumerate() {
+                if traced >> lane & 1 != 0 {
+                    *trace = &layers.first(first % CHUNK + lane).bottom;
+                    prefetch(std::ptr::from_ref(*trace).wrapping_add(TRACES_AHEAD));
+                }
             }
-            own_cuts[lane] = &cuts.all[cuts.firsts[unit] + traces[lane].state()];
+        }
+        let first_cuts = kinds.first_cut.to_array();
+        let mut own_cuts = [&cuts.all[0]; GROUP];
+        let mut varieties = [0; GROUP];
+        for lane in 0..GROUP {
+            own_cuts[lane] = &cuts.all[first_cuts[lane] as usize + traces[lane].state()];
+            varieties[lane] = (self.variety_bits(vitals[lane].id(first + lane)) >> 32) as u32;
         }
         let (clip, time, simple) = clip_times(simd, traces, own_cuts, alpha);
 
@@ -165,13 +218,13 @@ impl View<'_> {
         let words_out = [
             (words & 0xffff) | whole(clip, 65_535.0) << 16,
             whole(time * 65_536.0, 65_535.0) | directions(facing_x, facing_z) << 16 | (words >> 16) << 24,
-            whole(health / f32x8::load_array(simd, full) * 255.0, 255.0) << 24 | 0xff_ffff,
+            whole(health / kinds.full_health * 255.0, 255.0) << 24 | 0xff_ffff,
             hurt.simd_eq(0).select(u32x8::splat(simd, 255), since_hit)
-                | whole(f32x8::load_array(simd, variety) * 256.0, 255.0) << 24,
+                | (u32x8::load_array(simd, varieties) & 0xff00_0000),
         ];
         let lives = (words >> 24 & u32::from(VitalFlags::DYING.bits())).simd_eq(0);
         EightSprites {
-            places: Quads::new([x, y, z, f32x8::load_array(simd, scale)]),
+            places: Quads::new([x, y, z, kinds.scale]),
             words: Quads::new(words_out.map(|word| word.bitcast::<f32x8<S>>())),
             simple: (simple & lives).to_bitmask(),
         }

@@ -11,12 +11,12 @@ use super::{DrawList, View};
 use crate::agents::{VitalFlags, Vitals};
 use crate::error::{ensure, item};
 use crate::lanes::{self, GROUP, gather};
-use crate::simd::dispatch;
+use crate::simd::{dispatch, prefetch};
 use crate::{EntityId, Result, World, math, storage};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Simd, f32x8, mask32x8, prelude::*, u32x8};
 use glam::{Vec2, Vec3};
-use make::Cuts;
+use make::{Cuts, EightSprites, whole};
 
 /// The view is sorted into more than half as many rows, and at most so many.
 const MOST_ROWS: f32 = 4096.0;
@@ -25,6 +25,8 @@ const THINNEST_ROW: f32 = 1.0 / 1024.0;
 const FARTHEST: f32 = 1e9;
 /// Corpses lie under all else.
 const CORPSE_ROW: u16 = 0;
+/// How many sprites ahead the place of one is asked for.
+const PLACES_AHEAD: usize = 24;
 
 /// What a 2D renderer needs of an agent, in 32 bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -116,6 +118,13 @@ impl Rows {
     fn at(&self, z: f32) -> u16 {
         CORPSE_ROW + 1 + math::min((z - self.back) * self.per_metre, MOST_ROWS + 1.0) as u16
     }
+
+    /// [`Rows::at`], for eight.
+    #[inline(always)]
+    fn at_each<S: Simd>(&self, z: f32x8<S>) -> [u16; GROUP] {
+        let rows = whole((z - self.back) * self.per_metre, MOST_ROWS + 1.0) + u32::from(CORPSE_ROW + 1);
+        rows.to_array().map(|row| row as u16)
+    }
 }
 
 impl Sprites {
@@ -131,6 +140,23 @@ impl Sprites {
         storage::push(&mut self.unsorted, sprite);
         storage::push(&mut self.rows, row);
         self.counts[usize::from(row)] += 1;
+    }
+
+    /// Adds the sprites of `N` lanes, from `first` on.
+    #[inline(always)]
+    fn add_lanes<const N: usize>(&mut self, made: &EightSprites, first: usize, rows: [u16; N]) {
+        let start = self.unsorted.len();
+        prefetch_group(&self.unsorted, start);
+        storage::make_room(&mut self.unsorted, start + N);
+        storage::make_room(&mut self.rows, start + N);
+        self.unsorted.extend_from_slice(&[Sprite::zeroed(); N]);
+        self.rows.extend_from_slice(&rows);
+        for (lane, sprite) in (first..).zip(&mut self.unsorted[start..][..N]) {
+            made.write(lane, sprite);
+        }
+        for row in rows {
+            self.counts[usize::from(row)] += 1;
+        }
     }
 
     fn add_corpses(&mut self, view: &View, rows: &Rows) {
@@ -182,8 +208,9 @@ impl DrawList {
         let points = view.points(simd, first, alpha);
         let in_view = rows.contain_each(points).to_bitmask();
         let leave_corpses = if self.options.corpses > 0 { has(VitalFlags::DYING) } else { 0 };
-        let is_drawn = |lane: usize| !matches!(self.unit_parts.get(usize::from(vitals[lane].unit)), Some(None));
-        let mut wanted = lanes::select(active & (in_view | leave_corpses), is_drawn);
+        let is_drawn = |unit: usize| !matches!(self.unit_parts.get(unit), Some(None));
+        let kinds = view.kinds(simd, vitals, active & (in_view | leave_corpses), &self.sprites.cuts, is_drawn);
+        let mut wanted = kinds.drawn;
         if let Some(team) = self.options.seen_by {
             let cx = view.simulation.context();
             let is_seen = |lane: usize| view.crowd.fog.shows(&cx, team as u8, view.crowd.agents.figure(first + lane));
@@ -192,16 +219,27 @@ impl DrawList {
         if wanted == 0 {
             return;
         }
-        let made = view.eight_sprites(first, vitals, points, wanted, &self.sprites.cuts, alpha);
+        let made = view.eight_sprites(first, vitals, points, &kinds, &self.sprites.cuts, alpha);
+        let own_rows = rows.at_each(points[2]);
+        // Most go straight from the vectors to the list.
+        let mut plain = wanted & made.simple;
+        if self.styles.may_have(first) {
+            plain = lanes::select(plain, |lane| self.styles.get(vitals[lane].id(first + lane)).is_none());
+        }
+        if plain.count_ones() as usize == GROUP {
+            return self.sprites.add_lanes(&made, 0, own_rows);
+        }
         for lane in lanes::each(wanted) {
-            let slot = first + lane;
-            let is_simple = made.simple >> lane & 1 != 0;
-            // Most go straight from the vectors to the list. Changing a field on the way would stall the copy.
-            if is_simple && self.styles.get(vitals[lane].id(slot)).is_none() {
-                let sprite = made.get(lane);
-                self.sprites.add(sprite, rows.at(sprite.position[2]));
+            if plain >> lane & 1 != 0 {
+                self.sprites.add_lanes(&made, lane, [own_rows[lane]]);
             } else {
-                let sprite = if is_simple { made.get(lane) } else { view.plain_sprite(slot, alpha) };
+                let slot = first + lane;
+                let mut sprite = Sprite::zeroed();
+                if made.simple >> lane & 1 != 0 {
+                    made.write(lane, &mut sprite);
+                } else {
+                    sprite = view.plain_sprite(slot, alpha);
+                }
                 self.add_styled_sprite(view, rows, slot, sprite, in_view >> lane & 1 != 0);
             }
         }
@@ -242,7 +280,10 @@ impl DrawList {
         ensure!(out.len() >= count, Buffer, "there are {count} sprites, but the buffer has room for {}", out.len());
         places.clear();
         places.extend(counts.iter().scan(0, |sum, &count| Some(std::mem::replace(sum, *sum + count))));
-        for (sprite, &row) in unsorted.iter().zip(rows.iter()) {
+        for (at, (sprite, &row)) in unsorted.iter().zip(rows.iter()).enumerate() {
+            if let Some(&later) = rows.get(at + PLACES_AHEAD) {
+                prefetch(out.as_ptr().wrapping_add(places[usize::from(later)] as usize));
+            }
             let place = &mut places[usize::from(row)];
             out[*place as usize] = *sprite;
             *place += 1;
