@@ -4,6 +4,7 @@
 //     c++ -std=c++17 bindings/harness.cpp -Itarget/cxxbridge target/release/libthrong_cxx.a -o harness
 //     ./harness
 #include <rust/cxx.h>
+#include <throng-cxx/src/draw.rs.h>
 #include <throng-cxx/src/inspect.rs.h>
 #include <throng-cxx/src/latent.rs.h>
 #include <throng-cxx/src/mask.rs.h>
@@ -35,6 +36,9 @@ void blocks() {
     auto mask = Mask::create(all<Group>({{2, true, 0, 0}}));
     mask->set_task(0, 1, Status::Failed);
     expect(mask->group(0) == Status::Failed && mask->words()[0] == 2, "a failed task fails its group");
+    const auto kept = mask->copy();
+    mask->reset_group(0);
+    expect(mask->group(0) == Status::Running && kept->task(0, 1) == Status::Failed, "a copy outlasts a reset");
     try {
         mask->group(7);
         expect(false, "a bad index throws");
@@ -53,12 +57,17 @@ void blocks() {
     ticket->request(RequestKind::SpawnAll, false);
     const auto spawned = spawner->process(0)[0].entities;
     expect(spawner->entity(spawned[0]).references[0] == spawned[1], "a reference is fixed up");
+    const auto found = spawner->find_ticket(ticket->id());
+    expect(found->count() == 2 && spawner->ticket_info(found->id()).entities == 2, "a ticket is found by its id");
 
     auto heroes = Machines::create(*Character::load("builtin:figure.glb"), "hero.toml",
                                    "states = [{ name = 'a', clip = 'idle' }, { name = 'b', clip = 'run' }]", 2);
     heroes->play(1, 0, "b", 1, 0);
     heroes->advance(0.25F);
     expect(heroes->status(1, 0).progress == 0.25F && heroes->status(0, 0).state == "a", "one instance fades");
+    const auto captured = heroes->capture(1);
+    heroes->apply(0, {captured.data(), captured.size()});
+    expect(heroes->status(0, 0).state == "b" && heroes->entries(0, 0).size() == 2, "the other takes on its state");
 
     auto world = World::load("builtin:soldiers.toml", {});
     const uint32_t squad = world->open_ticket("squad");
@@ -80,6 +89,8 @@ void drawing() {
     world->transforms({agents.data(), agents.size()}, 1, {floats.data(), floats.size()});
     expect(floats[3] == world->agent(agents[0]).position.x, "a transform has its agent's place");
     world->poses({agents.data(), 100}, 1, *plan, {floats.data(), floats.size()});
+    const auto props = DrawList::create(DrawList::defaults())->props(*world, {agents.data(), 1}, 1);
+    expect(props[0].record.position.x == world->agent(agents[0]).position.x, "a prop has its agent's place");
 }
 
 // A character of two joints, whose second rises a metre a second.

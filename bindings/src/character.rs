@@ -1,7 +1,7 @@
 //! Characters and pose plans. `machine.rs` has their bridge.
 
 use crate::common::*;
-use crate::content::{Content, Files, LoadOptions};
+use crate::content::{Files, LoadOptions};
 use crate::guard::{Guarded, guard};
 use crate::machine::{FoundClip, Joint};
 use std::pin::Pin;
@@ -9,13 +9,6 @@ use throng::anim::{self, GltfOptions, PosePlan, Skeleton, Transform};
 use throng::{Result, api};
 
 pub struct Plan(pub Guarded<PosePlan>);
-
-impl Plan {
-    /// The floats in one pose.
-    pub fn floats(&self) -> Result<usize> {
-        self.0.read(|plan| Ok(plan.floats()))
-    }
-}
 
 impl Joint {
     fn get(&self) -> anim::Joint {
@@ -38,26 +31,12 @@ impl Character {
         Box::new(Self(Guarded::new(character)))
     }
 
-    /// One that needs no skeleton, and has no clips yet.
-    pub fn for_sprites() -> Result<Box<Self>> {
-        guard(|| anim::Character::for_sprites().map(Self::boxed))
-    }
-
-    /// Adds a clip that has a length and moves no joint, and returns its index.
-    pub fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<usize> {
-        self.0.write(|character| character.add_sprite_clip(name, seconds))
-    }
-
     pub fn load(path: &str) -> Result<Box<Self>> {
         guard(|| anim::Character::load(path).map(Self::boxed))
     }
 
     pub fn load_from(files: &Files, path: &str, allow_outside_folder: bool) -> Result<Box<Self>> {
         guard(|| anim::Character::load_from(files.source()?, path, gltf_options(allow_outside_folder)).map(Self::boxed))
-    }
-
-    pub fn of(content: &Content, name: &str) -> Result<Box<Self>> {
-        content.0.read(|content| Ok(Self::boxed(content.character(name)?.clone())))
     }
 
     /// From an engine's own importer.
@@ -75,20 +54,6 @@ impl Character {
     /// Adds the clips of another file, whose joints are matched by name.
     pub fn load_clips(&mut self, files: &Files, path: &str, allow_outside_folder: bool) -> Result<()> {
         self.0.write(|character| character.load_clips(files.source()?, path, gltf_options(allow_outside_folder)))
-    }
-
-    pub fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<u32> {
-        self.0.write(|character| {
-            let scope = &mut Scope::new(None);
-            let tracks = tracks.iter().map(|track| track.to_c(scope)).collect::<Result<Vec<_>>>()?;
-            // SAFETY: the scope keeps their keys.
-            unsafe { api::character_add_clip(character, name, &tracks) }
-        })
-    }
-
-    /// As `throng_character_set_extent` in throng.h.
-    pub fn set_extent(&mut self, bottom: f32, height: f32) -> Result<()> {
-        self.0.write(|character| character.set_extent(bottom, bottom + height))
     }
 
     /// Content that is loaded with these options takes it for its character of this name.
@@ -121,14 +86,6 @@ impl Character {
         })
     }
 
-    pub fn find_joint(&self, name: &str) -> Result<usize> {
-        self.0.read(|character| character.skeleton().find(name))
-    }
-
-    pub fn find_clip(&self, name: &str) -> Result<usize> {
-        self.0.read(|character| character.find_clip(name))
-    }
-
     /// The clip for a role, going by its name, or one that can stand in for it.
     pub fn find_role(&self, role: Role) -> Result<FoundClip> {
         self.0.read(|character| {
@@ -136,34 +93,5 @@ impl Character {
             let found = character.find_role(role)?;
             Ok(FoundClip { clip: found.clip, stands_in: found.made_for != role })
         })
-    }
-
-    pub fn facing(&self) -> Result<Facing> {
-        self.0.read(|character| Ok(Facing { repr: api::character_facing(character)? as u8 }))
-    }
-
-    /// How tall it is at rest, in its own units, or 0 if it is flat.
-    pub fn height(&self) -> Result<f32> {
-        self.0.read(api::character_height)
-    }
-
-    /// With no joints, a plan for all.
-    pub fn plan(&self, format: PoseFormat, joints: &[u32]) -> Result<Box<Plan>> {
-        self.0.read(|character| {
-            use api::throng_pose_format::*;
-            let formats = [
-                THRONG_POSE_LOCAL,
-                THRONG_POSE_MODEL_4X4,
-                THRONG_POSE_MODEL_3X4,
-                THRONG_POSE_SKINNING_4X4,
-                THRONG_POSE_SKINNING_3X4,
-            ];
-            let plan = api::plan_create(character, pick("pose format", format.repr, &formats)?, joints)?;
-            Ok(Box::new(Plan(Guarded::new(plan))))
-        })
-    }
-
-    pub fn sample(&self, clip: usize, time: f32, plan: &Plan, out: &mut [f32]) -> Result<()> {
-        self.0.read(|character| character.sample(clip, time, plan.0.get()?, out))
     }
 }

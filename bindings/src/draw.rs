@@ -3,9 +3,9 @@
 use crate::common::*;
 use crate::guard::{Guarded, guard};
 use crate::world::World;
-use throng::api::{self, Options};
+use throng::api;
 use throng::machine::BakedClips;
-use throng::{Camera, EntityId, Result, StyleField};
+use throng::{Camera, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -19,6 +19,7 @@ mod ffi {
         type Record = crate::common::Record;
         type DrawListOptions = crate::common::DrawListOptions;
         type Look = crate::common::Look;
+        type Prop = crate::common::Prop;
         type DrawBatch = crate::common::DrawBatch;
         type Sprite = crate::common::Sprite;
         type World = crate::world::World;
@@ -44,22 +45,10 @@ mod ffi {
 
     extern "Rust" {
         type DrawList;
-        #[Self = "DrawList"]
-        fn defaults() -> Result<DrawListOptions>;
-        #[Self = "DrawList"]
-        fn create(options: &DrawListOptions) -> Result<Box<DrawList>>;
-        /// Takes other options from the next update on, and keeps its styles and its corpses.
-        fn set_options(&mut self, options: &DrawListOptions) -> Result<()>;
-        /// Sets one field of some agents' styles, to one value for all or one for each.
-        fn set_style(&mut self, world: &World, agents: &[u64], field: Style, values: &[f32]) -> Result<()>;
-        /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
-        fn set_unit(&mut self, unit: usize, is_drawn: bool, hidden_parts: u32) -> Result<()>;
-        /// Forgets its styles and its corpses. Call it after loading a save.
-        fn forget(&mut self) -> Result<()>;
-        /// Forgets its corpses, and keeps its styles. Call it after reloading content.
-        fn forget_frames(&mut self) -> Result<()>;
         /// The agents whose feet are between two corners, in the order in which a 2D game draws them.
         fn sprites(&mut self, world: &World, low: Vec3, high: Vec3, alpha: f32) -> Result<Vec<Sprite>>;
+        /// Each agent's record, with no frames, and its look, whether or not it has a machine or is in view.
+        fn props(&self, world: &World, agents: &[u64], alpha: f32) -> Result<Vec<Prop>>;
         /// One for each skeleton, and then one batch after another.
         fn records(&self) -> Result<Vec<Record>>;
         /// One for each of those, or none if the options do not ask for them.
@@ -74,15 +63,38 @@ mod ffi {
             bakes: &Bakes,
             alpha: f32,
         ) -> Result<Vec<DrawBatch>>;
-        /// The agent that each of the host's skeletons shows, or 0.
+        #[Self = "DrawList"]
+        fn defaults() -> Result<DrawListOptions>;
+        /// Creates an empty draw list.
+        #[Self = "DrawList"]
+        fn create(options: &DrawListOptions) -> Result<Box<DrawList>>;
+        /// Gives it other options from the next update on. It keeps its styles and its corpses.
+        fn set_options(&mut self, options: &DrawListOptions) -> Result<()>;
+        /// Lists its batches: the view's and then the shadows', each in order of bake and then of level. None is empty.
+        fn batches(&self) -> Result<Vec<DrawBatch>>;
+        /// Lists the agent that each of the host's skeletons shows, or 0. Those agents are in no batch, and each keeps
+        /// its skeleton for as long as it has one.
         fn skeletons(&self) -> Result<Vec<u64>>;
+        /// Sets one field of some agents' styles, to one value for all or one for each. Agents that are gone are left
+        /// out.
+        fn set_style(&mut self, world: &World, agents: &[u64], field: Style, floats: &[f32]) -> Result<()>;
+        /// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise.
+        /// There is a bit for each of 24.
+        fn set_unit(&mut self, unit: u32, is_drawn: bool, hidden_parts: u32) -> Result<()>;
+        /// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be
+        /// another agent's.
+        fn forget(&mut self) -> Result<()>;
+        /// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+        fn forget_frames(&mut self) -> Result<()>;
+        /// How many of those sprites are corpses, which come first.
+        fn corpse_sprites(&self) -> Result<usize>;
     }
 
     // End of generated code.
 }
 
 pub struct Bakes(Guarded<Vec<BakedClips>>);
-pub struct DrawList(Guarded<throng::DrawList>);
+pub struct DrawList(pub Guarded<throng::DrawList>);
 
 fn bake_at(bakes: &[BakedClips], index: usize) -> Result<&BakedClips> {
     let message = || format!("bake {index} is out of range: there are {}", bakes.len());
@@ -142,49 +154,21 @@ impl Bakes {
 }
 
 impl DrawList {
-    pub fn defaults() -> Result<DrawListOptions> {
-        guard(|| Ok(api::throng_draw_list_options::defaults().into()))
-    }
-
-    pub fn create(options: &DrawListOptions) -> Result<Box<Self>> {
-        guard(|| Ok(Box::new(Self(Guarded::new(throng::DrawList::new(convert(|scope| options.to_c(scope))?)?)))))
-    }
-
-    /// Takes other options from the next update on, and keeps its styles and its corpses.
-    pub fn set_options(&mut self, options: &DrawListOptions) -> Result<()> {
-        self.0.write(|list| list.set_options(convert(|scope| options.to_c(scope))?))
-    }
-
-    /// Sets one field of some agents' styles, to one value for all or one for each.
-    pub fn set_style(&mut self, world: &World, agents: &[u64], field: Style, values: &[f32]) -> Result<()> {
-        self.0.write(|list| {
-            use StyleField::*;
-            let field = pick("style", field.repr, &[Scale, Tint, Selected, HiddenParts, Custom])?;
-            list.set_style(world.inner.get()?, ids(agents), field, values)
-        })
-    }
-
-    /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
-    pub fn set_unit(&mut self, unit: usize, is_drawn: bool, hidden_parts: u32) -> Result<()> {
-        self.0.write(|list| list.set_unit(unit, is_drawn, hidden_parts))
-    }
-
-    /// Forgets its styles and its corpses. Call it after loading a save.
-    pub fn forget(&mut self) -> Result<()> {
-        self.0.write(api::draw_list_forget)
-    }
-
-    /// Forgets its corpses, and keeps its styles. Call it after reloading content.
-    pub fn forget_frames(&mut self) -> Result<()> {
-        self.0.write(api::draw_list_forget_frames)
-    }
-
     /// The agents whose feet are between two corners, in the order in which a 2D game draws them.
     pub fn sprites(&mut self, world: &World, low: Vec3, high: Vec3, alpha: f32) -> Result<Vec<Sprite>> {
         self.0.write(|list| {
             let count = api::draw_list_update_sprites(list, world.inner.get()?, low.into(), high.into(), alpha)?;
             let mut found = vec![bytemuck::Zeroable::zeroed(); count];
             api::draw_list_write_sprites(list, &mut found)?;
+            Ok(all(found))
+        })
+    }
+
+    /// Each agent's record, with no frames, and its look, whether or not it has a machine or is in view.
+    pub fn props(&self, world: &World, agents: &[u64], alpha: f32) -> Result<Vec<Prop>> {
+        self.0.read(|list| {
+            let mut found = vec![bytemuck::Zeroable::zeroed(); agents.len()];
+            api::draw_list_props(list, world.inner.get()?, ids(agents), alpha, &mut found)?;
             Ok(all(found))
         })
     }
@@ -217,10 +201,5 @@ impl DrawList {
             world.inner.get()?.update_draw_list(list, &camera, &Vec::from_iter(bakes.0.get()?), alpha)?;
             api::draw_list_batches(list).map(all)
         })
-    }
-
-    /// The agent that each of the host's skeletons shows, or 0.
-    pub fn skeletons(&self) -> Result<Vec<u64>> {
-        self.0.read(|list| Ok(list.skeletons().iter().copied().map(EntityId::to_bits).collect()))
     }
 }

@@ -2,12 +2,429 @@
 #![allow(clippy::all, unused)]
 
 use crate::common::*;
-use crate::content::{Content, Files};
+use crate::content::{Content, Files, LoadOptions};
+use crate::draw::{Bakes, DrawList};
+use crate::ground::Ground;
 use crate::guard::{Guarded, guard};
-use crate::{character::Plan, ground::Ground, world::World};
+use crate::inspect::Inspect;
+use crate::latent::{Expressions, Latent};
+use crate::machine::{Character, Machines, Plan};
+use crate::mask::Mask;
+use crate::session::{Replay, Session, Snapshot};
+use crate::ticket::{Spawner, Ticket};
+use crate::world::World;
+use std::pin::Pin;
 use throng::api::{self, FromC, Options};
 use throng::{EntityId, Result};
 use throng::{nav::ObstacleId, task::TaskId, ticket::TicketId};
+
+impl DrawList {
+    pub fn defaults() -> Result<DrawListOptions> {
+        guard(|| Ok(api::throng_draw_list_options::defaults().into()))
+    }
+}
+
+impl Session {
+    pub fn defaults() -> Result<SessionOptions> {
+        guard(|| Ok(api::throng_session_options::defaults().into()))
+    }
+}
+
+impl Session {
+    pub fn server_defaults() -> Result<ServerOptions> {
+        guard(|| Ok(api::throng_server_options::defaults().into()))
+    }
+}
+
+impl Session {
+    pub fn client_defaults() -> Result<ClientOptions> {
+        guard(|| Ok(api::throng_client_options::defaults().into()))
+    }
+}
+
+impl Session {
+    pub fn viewpoint_defaults() -> Result<Viewpoint> {
+        guard(|| Ok(api::throng_viewpoint::defaults().into()))
+    }
+}
+
+impl Character {
+    /// Adds a clip from plain keys.
+    pub fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<u32> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_add_clip(
+                object,
+                name,
+                &tracks.iter().map(|own| Ok(own.to_c(scope)?)).collect::<Result<Vec<_>>>()?,
+            )? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// How many joints, bindings and clips it has.
+    pub fn info(&self) -> Result<CharacterInfo> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_get_info(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// The first joint with this name.
+    pub fn find_joint(&self, name: &str) -> Result<u32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_find_joint(object, name)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// The first clip with this name.
+    pub fn find_clip(&self, name: &str) -> Result<u32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_find_clip(object, name)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// The way that it goes in its walk, or else in its run.
+    pub fn facing(&self) -> Result<Facing> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_facing(object)? {
+                found => Ok(Facing { repr: number(found) }),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not
+    /// known.
+    pub fn height(&self) -> Result<f32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_height(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres, and
+    /// otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+    pub fn likely_scale(&self) -> Result<f32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_likely_scale(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is, and
+    /// otherwise in proportion to its height.
+    pub fn body_radius(&self) -> Result<f32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_body_radius(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
+    /// `height`. A definition's `height` then scales those, and not its joints.
+    pub fn set_extent(&mut self, bottom: f32, height: f32) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_set_extent(object, bottom.into(), height.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// Writes the pose of one clip at a time in seconds, which is clamped to the clip.
+    pub fn sample(&self, clip: u32, time: f32, plan: &Plan, floats: &mut [f32]) -> Result<()> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_sample(object, clip.into(), time.into(), plan.0.get()?, floats)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// Creates a plan for some joints, such as attachments or a distant character's, or with a count of 0 for all.
+    /// Local and model poses list just those joints. A skinning pose has every binding: one whose joint is left out
+    /// follows its nearest computed ancestor.
+    pub fn plan(&self, format: PoseFormat, joints: &[u32]) -> Result<Box<Plan>> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::plan_create(
+                object,
+                pick(
+                    "`format`",
+                    format.repr,
+                    &[
+                        api::throng_pose_format::THRONG_POSE_LOCAL,
+                        api::throng_pose_format::THRONG_POSE_MODEL_4X4,
+                        api::throng_pose_format::THRONG_POSE_MODEL_3X4,
+                        api::throng_pose_format::THRONG_POSE_SKINNING_4X4,
+                        api::throng_pose_format::THRONG_POSE_SKINNING_3X4,
+                    ],
+                )?,
+                joints,
+            )? {
+                found => Ok(Box::new(Plan(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Plan {
+    /// The floats in one pose.
+    pub fn floats(&self) -> Result<usize> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::plan_floats(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Expressions {
+    /// Compiles `sources`, such as "health < 0.25 * max_health", into slots 0, 1 and so on.
+    pub fn create(inputs: &[Input], sources: &[&str]) -> Result<Box<Expressions>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::expressions_create(
+                &inputs.iter().map(|own| Ok(own.to_c(scope)?)).collect::<Result<Vec<_>>>()?,
+                &sources.iter().map(|own| scope.text(own)).collect::<Result<Vec<_>>>()?,
+            )? {
+                found => Ok(Box::new(Expressions(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// Sets a layer's weight, from 0 to 1.
+    pub fn set_layer_weight(&mut self, instance: usize, layer: u32, weight: f32) -> Result<()> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_set_layer_weight(object, layer.into(), weight.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// The same, by the state's name.
+    pub fn play(&mut self, instance: usize, layer: u32, state: &str, crossfade: f32, offset: f32) -> Result<()> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_play_named(object, layer.into(), state, crossfade.into(), offset.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// What a layer is playing.
+    pub fn status(&mut self, instance: usize, layer: u32) -> Result<LayerStatus> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_status(object, layer.into())? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// Lists a layer's entries, bottom first. There are at most 4.
+    pub fn entries(&mut self, instance: usize, layer: u32) -> Result<Vec<Entry>> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_entries(object, layer.into())? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// Lists the active constraint tags, each once for each layer that has it.
+    pub fn tags(&mut self, instance: usize) -> Result<Vec<Tag>> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_tags(object)? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// Lists the bytes of an instance's whole state, with its parameters.
+    pub fn capture(&mut self, instance: usize) -> Result<Vec<u8>> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_capture(object)? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl Machines {
+    /// Takes on the state that an instance of the same machine captured.
+    pub fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()> {
+        self.at(instance, |object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::machine_apply(object, state)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// Creates a copy of a mask.
+    pub fn copy(&self) -> Result<Box<Mask>> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_copy(object)? {
+                found => Ok(Box::new(Mask(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// Sets one task's status.
+    pub fn set_task(&mut self, group: u32, task: u32, status: Status) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_set_task(
+                object,
+                group.into(),
+                task.into(),
+                FromC::from_c(pick(
+                    "`status`",
+                    status.repr,
+                    &[
+                        api::throng_mask_status::Running,
+                        api::throng_mask_status::Stopped,
+                        api::throng_mask_status::Succeeded,
+                        api::throng_mask_status::Failed,
+                    ],
+                )?)?,
+            )? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// One task's status.
+    pub fn task(&self, group: u32, task: u32) -> Result<Status> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_get_task(object, group.into(), task.into())? {
+                found => Ok(Status { repr: number(found) }),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// Sets every entry of a group.
+    pub fn set_group(&mut self, group: u32, status: Status) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_set_group(
+                object,
+                group.into(),
+                FromC::from_c(pick(
+                    "`status`",
+                    status.repr,
+                    &[
+                        api::throng_mask_status::Running,
+                        api::throng_mask_status::Stopped,
+                        api::throng_mask_status::Succeeded,
+                        api::throng_mask_status::Failed,
+                    ],
+                )?)?,
+            )? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// Sets a group's entries to running, as entering its state does.
+    pub fn reset_group(&mut self, group: u32) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_reset_group(object, group.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// A group's status, by its rule and its completion mask.
+    pub fn group(&self, group: u32) -> Result<Status> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_get_group(object, group.into())? {
+                found => Ok(Status { repr: number(found) }),
+            }
+        })
+    }
+}
+
+impl Mask {
+    /// Replaces all the raw words.
+    pub fn set_words(&mut self, words: &[u32]) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::mask_set_words(object, words)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
 
 impl World {
     /// Makes a chase-and-attack task.
@@ -372,6 +789,66 @@ impl World {
     }
 }
 
+impl Spawner {
+    /// Creates a spawner.
+    pub fn create() -> Result<Box<Spawner>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::spawner_create()? {
+                found => Ok(Box::new(Spawner(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Spawner {
+    /// Looks a ticket up by its id, and retains it in a new handle. It is not found once its count has reached 0.
+    pub fn find_ticket(&self, id: u32) -> Result<Box<Ticket>> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::spawner_find_ticket(object, TicketId(id))? {
+                found => Ok(Box::new(Ticket(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Spawner {
+    /// How far a ticket has got.
+    pub fn ticket_info(&self, id: u32) -> Result<TicketInfo> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::spawner_ticket_info(object, TicketId(id))? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Spawner {
+    /// A living entity, or one that the last events name. An id that is only reserved is not found.
+    pub fn entity(&self, entity: u64) -> Result<Spawned> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::spawner_entity(object, EntityId::from_bits(entity))? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Spawner {
+    /// Says that the host has destroyed an entity itself. Its ticket forgets it.
+    pub fn remove(&mut self, entity: u64) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::spawner_remove(object, EntityId::from_bits(entity))? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
 impl World {
     /// How far a ticket has got.
     pub fn ticket_info(&self, id: u32) -> Result<TicketInfo> {
@@ -427,6 +904,30 @@ impl World {
             let scope = &mut Scope::new(Some(object.content()));
             match api::world_close_ticket(TicketId(id))? {
                 found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl Ticket {
+    /// Its id, which is never 0 and never reused.
+    pub fn id(&self) -> Result<u32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::ticket_id(object)? {
+                found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl Ticket {
+    /// Its reference count, over all its handles.
+    pub fn count(&self) -> Result<u32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::ticket_count(object)? {
+                found => Ok(found.into()),
             }
         })
     }
@@ -744,6 +1245,30 @@ impl Content {
     }
 }
 
+impl Character {
+    /// Creates a handle to a character, by name.
+    pub fn of(content: &Content, name: &str) -> Result<Box<Character>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::content_character(content.0.get()?, name)? {
+                found => Ok(Box::new(Character(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Ground {
+    /// Creates a handle to its ground. That of an open plain is not found.
+    pub fn of(content: &Content) -> Result<Box<Ground>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::content_ground(content.0.get()?)? {
+                found => Ok(Box::new(Ground(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
 impl Content {
     /// What did not stop the load but a designer should know, such as a clip that stands in for a missing one.
     pub fn warnings(&self) -> Result<String> {
@@ -843,6 +1368,18 @@ impl Content {
     }
 }
 
+impl Inspect {
+    /// Lists the entries of a layer of an agent's machine, bottom first. There are at most 4.
+    pub fn entries(world: &World, agent: u64, layer: u32) -> Result<Vec<Entry>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::world_layer_entries(world.inner.get()?, EntityId::from_bits(agent), layer.into())? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
 impl World {
     /// Lists the projectiles in flight.
     pub fn projectiles(&self, alpha: f32) -> Result<Vec<Projectile>> {
@@ -850,6 +1387,121 @@ impl World {
             let scope = &mut Scope::new(Some(object.content()));
             match api::world_projectiles(object, alpha.into())? {
                 found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Creates an empty draw list.
+    pub fn create(options: &DrawListOptions) -> Result<Box<DrawList>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_create(FromC::from_c(options.to_c(scope)?)?)? {
+                found => Ok(Box::new(DrawList(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Gives it other options from the next update on. It keeps its styles and its corpses.
+    pub fn set_options(&mut self, options: &DrawListOptions) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_set_options(object, FromC::from_c(options.to_c(scope)?)?)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Lists its batches: the view's and then the shadows', each in order of bake and then of level. None is empty.
+    pub fn batches(&self) -> Result<Vec<DrawBatch>> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_batches(object)? {
+                found => Ok(found.into_iter().map(|own| own.into()).collect()),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Lists the agent that each of the host's skeletons shows, or 0. Those agents are in no batch, and each keeps its
+    /// skeleton for as long as it has one.
+    pub fn skeletons(&self) -> Result<Vec<u64>> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_skeletons(object)? {
+                found => Ok(found.into_iter().map(|own| own.to_bits()).collect()),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Sets one field of some agents' styles, to one value for all or one for each. Agents that are gone are left out.
+    pub fn set_style(&mut self, world: &World, agents: &[u64], field: Style, floats: &[f32]) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_set_style(
+                object,
+                world.inner.get()?,
+                ids(agents),
+                pick(
+                    "`field`",
+                    field.repr,
+                    &[
+                        api::throng_style::Scale,
+                        api::throng_style::Tint,
+                        api::throng_style::Selected,
+                        api::throng_style::HiddenParts,
+                        api::throng_style::Custom,
+                    ],
+                )?,
+                floats,
+            )? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise.
+    /// There is a bit for each of 24.
+    pub fn set_unit(&mut self, unit: u32, is_drawn: bool, hidden_parts: u32) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_set_unit(object, unit.into(), is_drawn.into(), hidden_parts.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+    /// agent's.
+    pub fn forget(&mut self) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_forget(object)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// Forgets its corpses and the last frame, and keeps its styles. Call it after reloading content.
+    pub fn forget_frames(&mut self) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_forget_frames(object)? {
+                found => Ok(found),
             }
         })
     }
@@ -2131,6 +2783,104 @@ impl World {
     }
 }
 
+impl Session {
+    /// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
+    pub fn receive(&mut self, from: u32, data: &[u8]) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_receive(object, from.into(), data)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// A session as it stands.
+    pub fn info(&self) -> Result<SessionInfo> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_get_info(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Has a guest ask the leader for a snapshot to go on from.
+    pub fn resync(&mut self) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_resync(object)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Has the leader put a guest out, or a server a client.
+    pub fn dismiss(&mut self, player: u32) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_dismiss(object, player.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
+    pub fn leave(&mut self) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_leave(object)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Says what a server shows a player, whether or not that is here yet.
+    pub fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_set_viewpoint(object, player.into(), FromC::from_c(viewpoint.to_c(scope)?)?)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this
+    /// name.
+    pub fn share(&mut self, name: &str) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_share(object, name)? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
+impl Session {
+    /// Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is fixed or
+    /// follows an agent.
+    pub fn look_at(&mut self, centre: Vec3) -> Result<()> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::session_look_at(object, centre.into())? {
+                found => Ok(found),
+            }
+        })
+    }
+}
+
 impl World {
     /// A checksum of all that affects the future. It is the same on every machine.
     pub fn checksum(&self) -> Result<u64> {
@@ -2139,6 +2889,59 @@ impl World {
             match api::world_checksum(object)? {
                 found => Ok(found.into()),
             }
+        })
+    }
+}
+
+impl Inspect {
+    /// A checksum of each part.
+    pub fn checksums(world: &World) -> Result<Checksums> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::world_checksums(world.inner.get()?)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Snapshot {
+    /// Creates an empty snapshot.
+    pub fn create() -> Result<Box<Snapshot>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::snapshot_create()? {
+                found => Ok(Box::new(Snapshot(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Snapshot {
+    /// Copies a world's state into a snapshot.
+    pub fn take(&mut self, world: Pin<&mut World>) -> Result<()> {
+        self.0.write(|object| {
+            world.get_mut().inner.write(|world| unsafe {
+                let scope = &mut Scope::new(None);
+                match api::world_snapshot(world, object)? {
+                    found => Ok(found),
+                }
+            })
+        })
+    }
+}
+
+impl Snapshot {
+    /// Rolls back or forward to a snapshot of any world with the same content. Submitted orders are dropped, and the
+    /// events of ticks that are run again are marked as repeated.
+    pub fn restore(&self, world: Pin<&mut World>) -> Result<()> {
+        self.0.read(|object| {
+            world.get_mut().inner.write(|world| unsafe {
+                let scope = &mut Scope::new(None);
+                match api::world_restore(world, object)? {
+                    found => Ok(found),
+                }
+            })
         })
     }
 }
@@ -2211,6 +3014,69 @@ impl World {
             let scope = &mut Scope::new(None);
             match api::world_take_recording(object, finish.into())? {
                 found => Ok(found.0),
+            }
+        })
+    }
+}
+
+impl Replay {
+    /// The revision of the rules that it was recorded under. If that is not throng_rules_revision(), results may
+    /// differ.
+    pub fn rules_revision(&self) -> Result<u32> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::replay_rules_revision(object)? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl Replay {
+    /// Plays the next tick on the replay's world.
+    pub fn step(&mut self, world: Pin<&mut World>) -> Result<ReplayStep> {
+        self.0.write(|object| {
+            world.get_mut().inner.write(|world| unsafe {
+                let scope = &mut Scope::new(None);
+                match api::replay_step(object, world)? {
+                    found => Ok(ReplayStep { repr: number(found) }),
+                }
+            })
+        })
+    }
+}
+
+impl Character {
+    /// Creates a character that needs no skeleton, and has no clips yet.
+    pub fn for_sprites() -> Result<Box<Character>> {
+        guard(|| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_create_for_sprites()? {
+                found => Ok(Box::new(Character(Guarded::new(found)))),
+            }
+        })
+    }
+}
+
+impl Character {
+    /// Adds a clip that has a length and moves no joint.
+    pub fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<u32> {
+        self.0.write(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::character_add_sprite_clip(object, name, seconds.into())? {
+                found => Ok(found.into()),
+            }
+        })
+    }
+}
+
+impl DrawList {
+    /// How many of those sprites are corpses, which come first.
+    pub fn corpse_sprites(&self) -> Result<usize> {
+        self.0.read(|object| unsafe {
+            let scope = &mut Scope::new(None);
+            match api::draw_list_corpse_sprites(object)? {
+                found => Ok(found.into()),
             }
         })
     }
@@ -2386,6 +3252,12 @@ impl From<api::throng_track> for Track {
     }
 }
 
+impl From<api::throng_character_info> for CharacterInfo {
+    fn from(own: api::throng_character_info) -> Self {
+        unsafe { Self { joints: own.joints.into(), bindings: own.bindings.into(), clips: own.clips.into() } }
+    }
+}
+
 impl From<api::throng_clip_info> for Clip {
     fn from(own: api::throng_clip_info) -> Self {
         unsafe {
@@ -2442,6 +3314,21 @@ impl From<api::throng_constraint> for Constraint {
 impl From<api::throng_root_motion> for RootMotion {
     fn from(own: api::throng_root_motion) -> Self {
         unsafe { Self { translation: own.translation.into(), rotation: own.rotation.into() } }
+    }
+}
+
+impl Input {
+    pub(crate) fn to_c(&self, scope: &mut Scope) -> Result<api::throng_latent_input> {
+        let mut made: api::throng_latent_input = unsafe { std::mem::zeroed() };
+        made.name = scope.text(&self.name)?;
+        made.r#type = raw(self.kind.repr);
+        Ok(made)
+    }
+}
+
+impl From<api::throng_latent_input> for Input {
+    fn from(own: api::throng_latent_input) -> Self {
+        unsafe { Self { name: text(own.name), kind: Type { repr: number(own.r#type) } } }
     }
 }
 
@@ -2515,6 +3402,19 @@ impl From<api::throng_task_info> for TaskInfo {
 impl From<api::throng_debug_line> for DebugLine {
     fn from(own: api::throng_debug_line) -> Self {
         unsafe { Self { from: own.from.into(), to: own.to.into(), rgba: own.rgba.into(), task: own.task.into() } }
+    }
+}
+
+impl From<api::throng_spawned> for Spawned {
+    fn from(own: api::throng_spawned) -> Self {
+        unsafe {
+            Self {
+                alive: own.alive.into(),
+                prototype: own.prototype.into(),
+                payload: items(own.payload.cast::<u8>(), own.payload_size as usize).map(|own| own.into()).collect(),
+                references: items(own.references, own.reference_count as usize).map(|own| own.into()).collect(),
+            }
+        }
     }
 }
 
@@ -2786,6 +3686,12 @@ impl From<api::throng_look> for Look {
                 custom: own.custom.into(),
             }
         }
+    }
+}
+
+impl From<api::throng_prop> for Prop {
+    fn from(own: api::throng_prop) -> Self {
+        unsafe { Self { record: own.record.into(), look: own.look.into() } }
     }
 }
 

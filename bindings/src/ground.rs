@@ -1,6 +1,6 @@
 //! Ground: a grid or a level that the host supplies, to load content with.
 
-use crate::content::{Content, LoadOptions};
+use crate::content::LoadOptions;
 use crate::guard::Guarded;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -26,6 +26,9 @@ mod ffi {
 
     extern "Rust" {
         type Ground;
+        /// Creates a handle to its ground. That of an open plain is not found.
+        #[Self = "Ground"]
+        fn of(content: &Content) -> Result<Box<Ground>>;
         /// Creates ground from an engine's navigation mesh, with all its floors. Each triangle is three indices.
         #[Self = "Ground"]
         fn from_navmesh(vertices: &[Vec3], indices: &[u32], options: &NavmeshOptions) -> Result<Box<Ground>>;
@@ -61,9 +64,6 @@ mod ffi {
         fn cells(&self) -> Result<Vec<u8>>;
         /// The height of the lowest floor at a point.
         fn height(&self, x: f32, z: f32) -> Result<f32>;
-        /// That of an open plain is not found.
-        #[Self = "Ground"]
-        fn of(content: &Content) -> Result<Box<Ground>>;
         /// Content that is loaded with these options takes it, as it is now, in place of its own.
         fn give_to(&self, options: Pin<&mut LoadOptions>) -> Result<()>;
         /// The byte of the lowest cell at a point.
@@ -76,11 +76,6 @@ mod ffi {
 pub struct Ground(pub Guarded<Arc<nav::Ground>>);
 
 impl Ground {
-    /// That of an open plain is not found.
-    pub fn of(content: &Content) -> Result<Box<Self>> {
-        content.0.read(|content| Ok(Box::new(Self(Guarded::new(api::content_ground(content)?)))))
-    }
-
     /// Content that is loaded with these options takes it, as it is now, in place of its own.
     pub fn give_to(&self, options: Pin<&mut LoadOptions>) -> Result<()> {
         self.0.read(|ground| options.get_mut().0.change(|options| options.ground = Some(ground.clone())))

@@ -37,15 +37,15 @@ mod ffi {
 
     extern "Rust" {
         type Inspect;
+        /// Lists the entries of a layer of an agent's machine, bottom first. There are at most 4.
+        #[Self = "Inspect"]
+        fn entries(world: &World, agent: u64, layer: u32) -> Result<Vec<Entry>>;
         /// A checksum of each part.
         #[Self = "Inspect"]
         fn checksums(world: &World) -> Result<Checksums>;
         /// An agent's whole tree.
         #[Self = "Inspect"]
         fn tree(world: &World, agent: u64) -> Result<TreeInfo>;
-        /// The crossfade stack of a layer of an agent's machine.
-        #[Self = "Inspect"]
-        fn entries(world: &World, agent: u64, layer: u32) -> Result<Vec<Entry>>;
     }
 
     // End of generated code.
@@ -54,11 +54,6 @@ mod ffi {
 pub struct Inspect;
 
 impl Inspect {
-    /// A checksum of each part.
-    pub fn checksums(world: &World) -> Result<Checksums> {
-        world.inner.read(|world| Ok(api::world_checksums(world)?.into()))
-    }
-
     /// An agent's whole tree.
     pub fn tree(world: &World, agent: u64) -> Result<TreeInfo> {
         world.inner.read(|world| {
@@ -74,10 +69,5 @@ impl Inspect {
             let states = all(api::world_tree_states(world, agent)?).into_iter().map(state).collect();
             Ok(TreeInfo { states, transition: api::world_tree_transition(world, agent)?.into() })
         })
-    }
-
-    /// The crossfade stack of a layer of an agent's machine.
-    pub fn entries(world: &World, agent: u64, layer: u32) -> Result<Vec<Entry>> {
-        world.inner.read(|world| api::world_layer_entries(world, EntityId::from_bits(agent), layer).map(all))
     }
 }

@@ -8,7 +8,7 @@ use ffi::{AnimationEvent, Layer, MachineNames};
 pub use ffi::{FoundClip, Joint};
 use std::sync::Arc;
 use throng::machine::{self, Evaluator, Instance, Step};
-use throng::{Error, ErrorKind, Result, api};
+use throng::{Error, ErrorKind, Result};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -57,6 +57,7 @@ mod ffi {
         type Value = crate::common::Value;
         type Binding = crate::common::Binding;
         type Track = crate::common::Track;
+        type CharacterInfo = crate::common::CharacterInfo;
         type Clip = crate::common::Clip;
         type Constraint = crate::common::Constraint;
         type RootMotion = crate::common::RootMotion;
@@ -76,45 +77,77 @@ mod ffi {
 
     extern "Rust" {
         type Character;
-        /// One that needs no skeleton, and has no clips yet.
-        #[Self = "Character"]
-        fn for_sprites() -> Result<Box<Character>>;
-        /// Adds a clip that has a length and moves no joint, and returns its index.
-        fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<usize>;
         #[Self = "Character"]
         fn load(path: &str) -> Result<Box<Character>>;
         #[Self = "Character"]
         fn load_from(files: &Files, path: &str, allow_outside_folder: bool) -> Result<Box<Character>>;
-        #[Self = "Character"]
-        fn of(content: &Content, name: &str) -> Result<Box<Character>>;
         /// From an engine's own importer.
         #[Self = "Character"]
         fn create(joints: &[Joint], bindings: &[Binding]) -> Result<Box<Character>>;
         /// Adds the clips of another file, whose joints are matched by name.
         fn load_clips(&mut self, files: &Files, path: &str, allow_outside_folder: bool) -> Result<()>;
-        fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<u32>;
-        /// As `throng_character_set_extent` in throng.h.
-        fn set_extent(&mut self, bottom: f32, height: f32) -> Result<()>;
         /// Content that is loaded with these options takes it for its character of this name.
         fn give_to(&self, options: Pin<&mut LoadOptions>, name: &str) -> Result<()>;
         fn joints(&self) -> Result<Vec<Joint>>;
         fn bindings(&self) -> Result<Vec<Binding>>;
         fn clips(&self) -> Result<Vec<Clip>>;
-        fn find_joint(&self, name: &str) -> Result<usize>;
-        fn find_clip(&self, name: &str) -> Result<usize>;
         /// The clip for a role, going by its name, or one that can stand in for it.
         fn find_role(&self, role: Role) -> Result<FoundClip>;
+        /// Adds a clip from plain keys.
+        fn add_clip(&mut self, name: &str, tracks: &[Track]) -> Result<u32>;
+        /// How many joints, bindings and clips it has.
+        fn info(&self) -> Result<CharacterInfo>;
+        /// The first joint with this name.
+        fn find_joint(&self, name: &str) -> Result<u32>;
+        /// The first clip with this name.
+        fn find_clip(&self, name: &str) -> Result<u32>;
+        /// The way that it goes in its walk, or else in its run.
         fn facing(&self) -> Result<Facing>;
-        /// How tall it is at rest, in its own units, or 0 if it is flat.
+        /// How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not
+        /// known.
         fn height(&self) -> Result<f32>;
-        /// With no joints, a plan for all.
+        /// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres,
+        /// and otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+        fn likely_scale(&self) -> Result<f32>;
+        /// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is,
+        /// and otherwise in proportion to its height.
+        fn body_radius(&self) -> Result<f32>;
+        /// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`,
+        /// up by `height`. A definition's `height` then scales those, and not its joints.
+        fn set_extent(&mut self, bottom: f32, height: f32) -> Result<()>;
+        /// Writes the pose of one clip at a time in seconds, which is clamped to the clip.
+        fn sample(&self, clip: u32, time: f32, plan: &Plan, floats: &mut [f32]) -> Result<()>;
+        /// Creates a plan for some joints, such as attachments or a distant character's, or with a count of 0 for all.
+        /// Local and model poses list just those joints. A skinning pose has every binding: one whose joint is left out
+        /// follows its nearest computed ancestor.
         fn plan(&self, format: PoseFormat, joints: &[u32]) -> Result<Box<Plan>>;
-        fn sample(&self, clip: usize, time: f32, plan: &Plan, out: &mut [f32]) -> Result<()>;
+        /// Creates a handle to a character, by name.
+        #[Self = "Character"]
+        fn of(content: &Content, name: &str) -> Result<Box<Character>>;
+        /// Creates a character that needs no skeleton, and has no clips yet.
+        #[Self = "Character"]
+        fn for_sprites() -> Result<Box<Character>>;
+        /// Adds a clip that has a length and moves no joint.
+        fn add_sprite_clip(&mut self, name: &str, seconds: f32) -> Result<u32>;
     }
 
     extern "Rust" {
         /// Any number of instances of one machine, which advance together.
         type Machines;
+        /// Sets a layer's weight, from 0 to 1.
+        fn set_layer_weight(&mut self, instance: usize, layer: u32, weight: f32) -> Result<()>;
+        /// The same, by the state's name.
+        fn play(&mut self, instance: usize, layer: u32, state: &str, crossfade: f32, offset: f32) -> Result<()>;
+        /// What a layer is playing.
+        fn status(&mut self, instance: usize, layer: u32) -> Result<LayerStatus>;
+        /// Lists a layer's entries, bottom first. There are at most 4.
+        fn entries(&mut self, instance: usize, layer: u32) -> Result<Vec<Entry>>;
+        /// Lists the active constraint tags, each once for each layer that has it.
+        fn tags(&mut self, instance: usize) -> Result<Vec<Tag>>;
+        /// Lists the bytes of an instance's whole state, with its parameters.
+        fn capture(&mut self, instance: usize) -> Result<Vec<u8>>;
+        /// Takes on the state that an instance of the same machine captured.
+        fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()>;
         /// `name` stands for the definition's file in error messages.
         #[Self = "Machines"]
         fn create(character: &Character, name: &str, definition: &str, count: usize) -> Result<Box<Machines>>;
@@ -124,11 +157,6 @@ mod ffi {
         fn names(&self) -> Result<MachineNames>;
         fn parameter(&mut self, instance: usize, name: &str) -> Result<Value>;
         fn set_parameter(&mut self, instance: usize, name: &str, value: Value) -> Result<()>;
-        fn set_layer_weight(&mut self, instance: usize, layer: usize, weight: f32) -> Result<()>;
-        fn play(&mut self, instance: usize, layer: usize, state: &str, crossfade: f32, offset: f32) -> Result<()>;
-        fn status(&mut self, instance: usize, layer: u32) -> Result<LayerStatus>;
-        fn entries(&mut self, instance: usize, layer: u32) -> Result<Vec<Entry>>;
-        fn tags(&mut self, instance: usize) -> Result<Vec<Tag>>;
         fn advance(&mut self, seconds: f32) -> Result<Vec<AnimationEvent>>;
         /// Advances one layer alone, after giving it a weight.
         fn advance_layer(&mut self, seconds: f32, layer: usize, weight: f32) -> Result<Vec<AnimationEvent>>;
@@ -136,8 +164,6 @@ mod ffi {
         fn root_motion(&self) -> Result<Vec<RootMotion>>;
         fn pose(&mut self, plan: &Plan, out: &mut [f32]) -> Result<()>;
         fn constrained_pose(&mut self, plan: &Plan, constraints: &[Constraint], out: &mut [f32]) -> Result<()>;
-        fn capture(&mut self, instance: usize) -> Result<Vec<u8>>;
-        fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()>;
     }
 
     // End of generated code.
@@ -159,11 +185,6 @@ impl Batch {
         Ok(Self { machine, instances, evaluator: Evaluator::default() })
     }
 
-    fn at(&mut self, instance: usize) -> Result<&mut Instance> {
-        let out_of_range = || Error::new(ErrorKind::Argument, format!("instance {instance} is out of range"));
-        self.instances.get_mut(instance).ok_or_else(out_of_range)
-    }
-
     fn advance(&mut self, step: Step) -> Result<Vec<AnimationEvent>> {
         self.evaluator.advance(&mut self.instances, step.with_root_motion())?;
         let event = |own: &machine::Event| AnimationEvent {
@@ -180,6 +201,11 @@ impl Batch {
 pub struct Machines(Guarded<Batch>);
 
 impl Machines {
+    pub(crate) fn at<R>(&mut self, instance: usize, work: impl FnOnce(&mut Instance) -> Result<R>) -> Result<R> {
+        let out_of_range = || Error::new(ErrorKind::Argument, format!("instance {instance} is out of range"));
+        self.0.write(|batch| work(batch.instances.get_mut(instance).ok_or_else(out_of_range)?))
+    }
+
     /// `name` stands for the definition's file in error messages.
     pub fn create(character: &Character, name: &str, definition: &str, count: usize) -> Result<Box<Self>> {
         guard(|| {
@@ -207,37 +233,11 @@ impl Machines {
     }
 
     pub fn parameter(&mut self, instance: usize, name: &str) -> Result<Value> {
-        self.0.write(|batch| {
-            let parameter = batch.machine.find_parameter(name)?;
-            batch.at(instance)?.parameter(parameter).map(Value::from)
-        })
+        self.at(instance, |own| own.parameter(own.machine().find_parameter(name)?).map(Value::from))
     }
 
     pub fn set_parameter(&mut self, instance: usize, name: &str, value: Value) -> Result<()> {
-        self.0.write(|batch| {
-            let parameter = batch.machine.find_parameter(name)?;
-            batch.at(instance)?.set_parameter(parameter, value.get()?)
-        })
-    }
-
-    pub fn set_layer_weight(&mut self, instance: usize, layer: usize, weight: f32) -> Result<()> {
-        self.0.write(|batch| batch.at(instance)?.set_layer_weight(layer, weight))
-    }
-
-    pub fn play(&mut self, instance: usize, layer: usize, state: &str, crossfade: f32, offset: f32) -> Result<()> {
-        self.0.write(|batch| batch.at(instance)?.play_named(layer, state, crossfade, offset))
-    }
-
-    pub fn status(&mut self, instance: usize, layer: u32) -> Result<LayerStatus> {
-        self.0.write(|batch| Ok(api::machine_status(batch.at(instance)?, layer)?.into()))
-    }
-
-    pub fn entries(&mut self, instance: usize, layer: u32) -> Result<Vec<Entry>> {
-        self.0.write(|batch| api::machine_entries(batch.at(instance)?, layer).map(all))
-    }
-
-    pub fn tags(&mut self, instance: usize) -> Result<Vec<Tag>> {
-        self.0.write(|batch| api::machine_tags(batch.at(instance)?).map(all))
+        self.at(instance, |own| own.set_parameter(own.machine().find_parameter(name)?, value.get()?))
     }
 
     pub fn advance(&mut self, seconds: f32) -> Result<Vec<AnimationEvent>> {
@@ -270,13 +270,5 @@ impl Machines {
                 constraints.iter().map(|own| convert(|scope| own.to_c(scope))).collect::<Result<Vec<_>>>()?;
             batch.evaluator.pose(&batch.instances, plan.0.get()?, &converted, out)
         })
-    }
-
-    pub fn capture(&mut self, instance: usize) -> Result<Vec<u8>> {
-        self.0.write(|batch| Ok(batch.at(instance)?.capture()))
-    }
-
-    pub fn apply(&mut self, instance: usize, state: &[u8]) -> Result<()> {
-        self.0.write(|batch| batch.at(instance)?.apply(state))
     }
 }

@@ -1,10 +1,9 @@
 //! Completion masks.
 
-use crate::common::{Status, pick};
 use crate::guard::{Guarded, guard};
 use ffi::Group;
 use throng::Result;
-use throng::mask::{GroupDef, MaskLayout, Rule, Status::*};
+use throng::mask::{GroupDef, MaskLayout, Rule};
 
 #[cxx::bridge(namespace = "throng::api")]
 mod ffi {
@@ -25,27 +24,29 @@ mod ffi {
 
     extern "Rust" {
         type Mask;
+        /// Creates a copy of a mask.
+        fn copy(&self) -> Result<Box<Mask>>;
+        /// Sets one task's status.
+        fn set_task(&mut self, group: u32, task: u32, status: Status) -> Result<()>;
+        /// One task's status.
+        fn task(&self, group: u32, task: u32) -> Result<Status>;
+        /// Sets every entry of a group.
+        fn set_group(&mut self, group: u32, status: Status) -> Result<()>;
+        /// Sets a group's entries to running, as entering its state does.
+        fn reset_group(&mut self, group: u32) -> Result<()>;
+        /// A group's status, by its rule and its completion mask.
+        fn group(&self, group: u32) -> Result<Status>;
+        /// Replaces all the raw words.
+        fn set_words(&mut self, words: &[u32]) -> Result<()>;
         #[Self = "Mask"]
         fn create(groups: &[Group]) -> Result<Box<Mask>>;
-        /// It shares this one's layout.
-        fn copy(&self) -> Result<Box<Mask>>;
-        fn set_task(&mut self, group: usize, task: u32, status: Status) -> Result<()>;
-        fn task(&self, group: usize, task: u32) -> Result<Status>;
-        fn set_group(&mut self, group: usize, status: Status) -> Result<()>;
-        fn group(&self, group: usize) -> Result<Status>;
         fn words(&mut self) -> Result<&mut [u32]>;
     }
 
     // End of generated code.
 }
 
-pub struct Mask(Guarded<throng::mask::Mask>);
-
-impl Status {
-    fn get(self) -> Result<throng::mask::Status> {
-        pick("status", self.repr, &[Running, Stopped, Succeeded, Failed])
-    }
-}
+pub struct Mask(pub Guarded<throng::mask::Mask>);
 
 fn layout(groups: &[Group]) -> Result<MaskLayout> {
     let def = |(index, own): (usize, &Group)| {
@@ -56,33 +57,8 @@ fn layout(groups: &[Group]) -> Result<MaskLayout> {
 }
 
 impl Mask {
-    fn boxed(mask: throng::mask::Mask) -> Box<Self> {
-        Box::new(Self(Guarded::new(mask)))
-    }
-
     pub fn create(groups: &[Group]) -> Result<Box<Self>> {
-        guard(|| Ok(Self::boxed(throng::mask::Mask::new(&layout(groups)?))))
-    }
-
-    /// It shares this one's layout.
-    pub fn copy(&self) -> Result<Box<Self>> {
-        self.0.read(|mask| Ok(Self::boxed(mask.clone())))
-    }
-
-    pub fn set_task(&mut self, group: usize, task: u32, status: Status) -> Result<()> {
-        self.0.write(|mask| mask.set_task(group, task, status.get()?))
-    }
-
-    pub fn task(&self, group: usize, task: u32) -> Result<Status> {
-        self.0.read(|mask| Ok(Status { repr: mask.task(group, task)? as u8 }))
-    }
-
-    pub fn set_group(&mut self, group: usize, status: Status) -> Result<()> {
-        self.0.write(|mask| mask.set_group(group, status.get()?))
-    }
-
-    pub fn group(&self, group: usize) -> Result<Status> {
-        self.0.read(|mask| Ok(Status { repr: mask.group_status(group)? as u8 }))
+        guard(|| Ok(Box::new(Self(Guarded::new(throng::mask::Mask::new(&layout(groups)?))))))
     }
 
     pub fn words(&mut self) -> Result<&mut [u32]> {

@@ -4,7 +4,7 @@ use crate::common::*;
 use crate::guard::{Guarded, guard};
 use crate::world::World;
 use std::pin::Pin;
-use throng::api::{self, FromC, Options};
+use throng::api::{self, FromC, Peer};
 use throng::lockstep::{self, Endpoint};
 use throng::server::{Client, Server};
 use throng::{Result, TickEnd};
@@ -33,27 +33,39 @@ mod ffi {
         type Session;
         #[Self = "Session"]
         fn defaults() -> Result<SessionOptions>;
+        #[Self = "Session"]
+        fn server_defaults() -> Result<ServerOptions>;
+        #[Self = "Session"]
+        fn client_defaults() -> Result<ClientOptions>;
+        #[Self = "Session"]
+        fn viewpoint_defaults() -> Result<Viewpoint>;
+        /// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
+        fn receive(&mut self, from: u32, data: &[u8]) -> Result<()>;
+        /// A session as it stands.
+        fn info(&self) -> Result<SessionInfo>;
+        /// Has a guest ask the leader for a snapshot to go on from.
+        fn resync(&mut self) -> Result<()>;
+        /// Has the leader put a guest out, or a server a client.
+        fn dismiss(&mut self, player: u32) -> Result<()>;
+        /// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
+        fn leave(&mut self) -> Result<()>;
+        /// Says what a server shows a player, whether or not that is here yet.
+        fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()>;
+        /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have
+        /// this name.
+        fn share(&mut self, name: &str) -> Result<()>;
+        /// Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is fixed or
+        /// follows an agent.
+        fn look_at(&mut self, centre: Vec3) -> Result<()>;
         /// Puts the world in lockstep. Its orders then wait for `submit`, but in the rules window.
         #[Self = "Session"]
         fn create(world: Pin<&mut World>, options: &SessionOptions) -> Result<Box<Session>>;
-        #[Self = "Session"]
-        fn server_defaults() -> Result<ServerOptions>;
         /// Serves a world. Your own orders still go straight to that.
         #[Self = "Session"]
         fn create_server(world: Pin<&mut World>, options: &ServerOptions) -> Result<Box<Session>>;
-        #[Self = "Session"]
-        fn client_defaults() -> Result<ClientOptions>;
         /// Makes a world show what a server tells it. Its orders then wait for `submit`.
         #[Self = "Session"]
         fn create_client(world: Pin<&mut World>, options: &ClientOptions) -> Result<Box<Session>>;
-        #[Self = "Session"]
-        fn viewpoint_defaults() -> Result<Viewpoint>;
-        /// Says what a server shows a player.
-        fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()>;
-        /// Has a server tell all clients of the variable and the game's own state that have this name.
-        fn share(&mut self, name: &str) -> Result<()>;
-        /// Has a client ask to be shown what is around a point.
-        fn look_at(&mut self, centre: Vec3) -> Result<()>;
         /// Has a server cast a ray among the agents as a client showed them when its world was at `tick` and drew at
         /// `alpha`.
         fn raycast(
@@ -69,7 +81,6 @@ mod ffi {
         ) -> Result<RayHit>;
         /// Takes the orders that the world has kept. They run on every peer once the input delay has passed.
         fn submit(&mut self, world: Pin<&mut World>) -> Result<()>;
-        fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()>;
         /// Acts on what has arrived. Call it each frame, with the host's clock in seconds.
         fn update(&mut self, world: Pin<&mut World>, now: f64) -> Result<()>;
         /// Runs the next tick if all the orders for it are here, and says whether it did.
@@ -80,122 +91,70 @@ mod ffi {
         fn end_step(&mut self, world: Pin<&mut World>) -> Result<bool>;
         fn take_packets(&mut self) -> Result<Vec<Packet>>;
         fn take_events(&mut self) -> Result<Vec<SessionEvent>>;
-        fn info(&self) -> Result<SessionInfo>;
-        /// Has a guest ask the leader for a snapshot to go on from.
-        fn resync(&mut self) -> Result<()>;
-        /// Has the leader put a guest out, or a server a client.
-        fn dismiss(&mut self, player: u32) -> Result<()>;
-        fn leave(&mut self) -> Result<()>;
     }
 
     extern "Rust" {
         type Snapshot;
+        /// Creates an empty snapshot.
         #[Self = "Snapshot"]
         fn create() -> Result<Box<Snapshot>>;
-        /// Copies a world's state, and reuses its own memory.
+        /// Copies a world's state into a snapshot.
         fn take(&mut self, world: Pin<&mut World>) -> Result<()>;
-        /// Rolls a world with the same content back or forward to it.
+        /// Rolls back or forward to a snapshot of any world with the same content. Submitted orders are dropped, and
+        /// the events of ticks that are run again are marked as repeated.
         fn restore(&self, world: Pin<&mut World>) -> Result<()>;
     }
 
     extern "Rust" {
         type Replay;
+        /// The revision of the rules that it was recorded under. If that is not throng_rules_revision(), results may
+        /// differ.
+        fn rules_revision(&self) -> Result<u32>;
+        /// Plays the next tick on the replay's world.
+        fn step(&mut self, world: Pin<&mut World>) -> Result<ReplayStep>;
         /// Opens a replay or a save with its content. `world` is replaced by one at its start.
         #[Self = "Replay"]
         fn open(bytes: &[u8], world: Pin<&mut World>) -> Result<Box<Replay>>;
-        fn step(&mut self, world: Pin<&mut World>) -> Result<ReplayStep>;
     }
 
     // End of generated code.
 }
 
-pub struct Session(Guarded<Box<dyn Endpoint>>);
-pub struct Snapshot(Guarded<throng::Snapshot>);
-pub struct Replay(Guarded<throng::Replay>);
+pub struct Session(pub Guarded<Peer>);
+pub struct Snapshot(pub Guarded<throng::Snapshot>);
+pub struct Replay(pub Guarded<throng::Replay>);
 
 /// Lends a world to another object's call.
 fn with<R>(world: Pin<&mut World>, work: impl FnOnce(&mut throng::World) -> Result<R>) -> Result<R> {
     world.get_mut().inner.write(work)
 }
 
-impl From<lockstep::SessionEvent> for SessionEvent {
-    fn from(event: lockstep::SessionEvent) -> Self {
-        use lockstep::SessionEvent::*;
-        let of = |kind| Self { kind, player: 0, tick: 0, parts: 0, reason: String::new() };
-        match event {
-            Joined { player, tick } => Self { player, tick, ..of(SessionEventKind::Joined) },
-            Left { player, tick } => Self { player, tick, ..of(SessionEventKind::Left) },
-            Disconnected { player, reason } => Self { player, reason, ..of(SessionEventKind::Disconnected) },
-            Diverged { player, tick, parts } => Self { player, tick, parts, ..of(SessionEventKind::Diverged) },
-            Resynced { player, tick } => Self { player, tick, ..of(SessionEventKind::Resynced) },
-            Ended { reason } => Self { reason, ..of(SessionEventKind::Ended) },
-            NewLeader { player } => Self { player, ..of(SessionEventKind::NewLeader) },
-            _ => of(SessionEventKind::None),
-        }
-    }
-}
-
 impl Session {
-    pub fn defaults() -> Result<SessionOptions> {
-        guard(|| Ok(api::throng_session_options::defaults().into()))
+    fn start<C, Options: FromC<C>, E: Endpoint>(
+        world: Pin<&mut World>,
+        options: impl FnOnce(&mut Scope) -> Result<C>,
+        start: impl FnOnce(&mut throng::World, Options) -> Result<E>,
+    ) -> Result<Box<Self>> {
+        let endpoint = with(world, |world| start(world, convert(options)?))?;
+        Ok(Box::new(Self(Guarded::new(Peer::without_world(endpoint)))))
     }
 
     /// Puts the world in lockstep. Its orders then wait for `submit`, but in the rules window.
     pub fn create(world: Pin<&mut World>, options: &SessionOptions) -> Result<Box<Self>> {
-        guard(|| {
-            let own = convert(|scope| options.to_c(scope))?;
-            let session = with(world, |world| lockstep::Session::new(world, own))?;
-            Ok(Box::new(Self(Guarded::new(Box::new(session)))))
-        })
-    }
-
-    pub fn server_defaults() -> Result<ServerOptions> {
-        guard(|| Ok(api::throng_server_options::defaults().into()))
+        guard(|| Self::start(world, |scope| options.to_c(scope), lockstep::Session::new))
     }
 
     /// Serves a world. Your own orders still go straight to that.
     pub fn create_server(world: Pin<&mut World>, options: &ServerOptions) -> Result<Box<Self>> {
-        guard(|| {
-            let own = convert(|scope| options.to_c(scope))?;
-            let server = with(world, |world| Server::new(world, own))?;
-            Ok(Box::new(Self(Guarded::new(Box::new(server)))))
-        })
-    }
-
-    pub fn client_defaults() -> Result<ClientOptions> {
-        guard(|| Ok(api::throng_client_options::defaults().into()))
+        guard(|| Self::start(world, |scope| options.to_c(scope), Server::new))
     }
 
     /// Makes a world show what a server tells it. Its orders then wait for `submit`.
     pub fn create_client(world: Pin<&mut World>, options: &ClientOptions) -> Result<Box<Self>> {
-        guard(|| {
-            let own = convert(|scope| options.to_c(scope))?;
-            let client = with(world, |world| Client::new(world, own))?;
-            Ok(Box::new(Self(Guarded::new(Box::new(client)))))
-        })
-    }
-
-    pub fn viewpoint_defaults() -> Result<Viewpoint> {
-        guard(|| Ok(api::throng_viewpoint::defaults().into()))
-    }
-
-    /// Says what a server shows a player.
-    pub fn set_viewpoint(&mut self, player: u32, viewpoint: &Viewpoint) -> Result<()> {
-        self.0.write(|session| session.as_server_mut()?.set_viewpoint(player, convert(|scope| viewpoint.to_c(scope))?))
-    }
-
-    /// Has a server tell all clients of the variable and the game's own state that have this name.
-    pub fn share(&mut self, name: &str) -> Result<()> {
-        self.0.write(|session| session.as_server_mut()?.share(name))
-    }
-
-    /// Has a client ask to be shown what is around a point.
-    pub fn look_at(&mut self, centre: Vec3) -> Result<()> {
-        self.0.write(|session| session.as_client()?.look_at(centre.into()))
+        guard(|| Self::start(world, |scope| options.to_c(scope), Client::new))
     }
 
     /// Has a server cast a ray among the agents as a client showed them when its world was at `tick` and drew at `alpha`.
-    #[allow(clippy::too_many_arguments, reason = "those of a raycast, and the moment")]
     pub fn raycast(
         &self,
         world: &World,
@@ -212,8 +171,16 @@ impl Session {
                 let scope = &mut Scope::new(Some(world.content()));
                 // SAFETY: a filter points at nothing.
                 let filter = unsafe { FromC::from_c(filter.to_c(scope)?) }?;
-                let hit =
-                    session.as_server()?.raycast(world, player, tick, alpha, from.into(), to.into(), filter, walls)?;
+                let hit = session.endpoint().as_server()?.raycast(
+                    world,
+                    player,
+                    tick,
+                    alpha,
+                    from.into(),
+                    to.into(),
+                    filter,
+                    walls,
+                )?;
                 let (agent, distance, point) =
                     hit.map_or((0, 0.0, [0.0; 3]), |own| (own.agent.to_bits(), own.distance, own.point));
                 Ok(RayHit { agent, distance, point: point.into() })
@@ -225,87 +192,44 @@ impl Session {
     pub fn submit(&mut self, world: Pin<&mut World>) -> Result<()> {
         self.0.write(|session| {
             let outbox = &mut world.get_mut().outbox;
-            session.submit(outbox.clone())?;
+            session.endpoint_mut().submit(outbox.clone())?;
             outbox.clear();
             Ok(())
         })
     }
 
-    pub fn receive(&mut self, from: u32, packet: &[u8]) -> Result<()> {
-        self.0.write(|session| session.receive(from, packet))
-    }
-
     /// Acts on what has arrived. Call it each frame, with the host's clock in seconds.
     pub fn update(&mut self, world: Pin<&mut World>, now: f64) -> Result<()> {
-        self.0.write(|session| with(world, |world| session.update(world, now)))
+        self.0.write(|session| with(world, |world| session.endpoint_mut().update(world, now)))
     }
 
     /// Runs the next tick if all the orders for it are here, and says whether it did.
     pub fn step(&mut self, world: Pin<&mut World>) -> Result<bool> {
-        self.0.write(|session| with(world, |world| session.step(world)))
+        self.0.write(|session| with(world, |world| session.endpoint_mut().step(world)))
     }
 
     /// The same, but the rules window is then open until `end_step`.
     pub fn begin_step(&mut self, world: Pin<&mut World>) -> Result<bool> {
-        self.0.write(|session| with(world, |world| session.begin_step(world)))
+        self.0.write(|session| with(world, |world| session.endpoint_mut().begin_step(world)))
     }
 
     /// As `World::end_tick`.
     pub fn end_step(&mut self, world: Pin<&mut World>) -> Result<bool> {
-        self.0.write(|session| with(world, |world| Ok(session.end_step(world)? == TickEnd::Again)))
+        self.0.write(|session| with(world, |world| Ok(session.endpoint_mut().end_step(world)? == TickEnd::Again)))
     }
 
     pub fn take_packets(&mut self) -> Result<Vec<Packet>> {
         self.0.write(|session| {
-            let packets = std::iter::from_fn(|| session.next_packet());
+            let packets = std::iter::from_fn(|| session.endpoint_mut().next_packet());
             Ok(packets.map(|(to, data)| Packet { to, data }).collect())
         })
     }
 
     pub fn take_events(&mut self) -> Result<Vec<SessionEvent>> {
-        self.0.write(|session| Ok(std::iter::from_fn(|| session.next_event()).map(SessionEvent::from).collect()))
-    }
-
-    pub fn info(&self) -> Result<SessionInfo> {
-        self.0.read(|session| Ok(api::throng_session_info::from(session.status()).into()))
-    }
-
-    /// Has a guest ask the leader for a snapshot to go on from.
-    pub fn resync(&mut self) -> Result<()> {
-        self.0.write(|session| session.as_session()?.resync())
-    }
-
-    /// Has the leader put a guest out, or a server a client.
-    pub fn dismiss(&mut self, player: u32) -> Result<()> {
-        self.0.write(|session| session.dismiss(player))
-    }
-
-    pub fn leave(&mut self) -> Result<()> {
         self.0.write(|session| {
-            session.leave();
-            Ok(())
+            let events = std::iter::repeat_with(|| api::session_next_event(session).map(SessionEvent::from));
+            events.take_while(|event| !event.as_ref().is_ok_and(|own| own.kind == SessionEventKind::None)).collect()
         })
-    }
-}
-
-impl Snapshot {
-    pub fn create() -> Result<Box<Self>> {
-        guard(|| Ok(Box::new(Self(Guarded::new(throng::Snapshot::default())))))
-    }
-
-    /// Copies a world's state, and reuses its own memory.
-    pub fn take(&mut self, world: Pin<&mut World>) -> Result<()> {
-        self.0.write(|snapshot| {
-            with(world, |world| {
-                world.snapshot(snapshot);
-                Ok(())
-            })
-        })
-    }
-
-    /// Rolls a world with the same content back or forward to it.
-    pub fn restore(&self, world: Pin<&mut World>) -> Result<()> {
-        self.0.read(|snapshot| with(world, |world| world.restore(snapshot)))
     }
 }
 
@@ -317,9 +241,5 @@ impl Replay {
             world.set(World::new(start));
             Ok(Box::new(Self(Guarded::new(replay))))
         })
-    }
-
-    pub fn step(&mut self, world: Pin<&mut World>) -> Result<ReplayStep> {
-        self.0.write(|replay| Ok(ReplayStep { repr: with(world, |world| api::replay_step(replay, world))? as u8 }))
     }
 }

@@ -1,8 +1,9 @@
 //! Tickets for a host's own entities.
 
 use crate::common::RequestKind;
-use crate::guard::{Guarded, guard};
-use ffi::{Prototype, Spawned, TicketEvent};
+use crate::guard::Guarded;
+use ffi::{Prototype, TicketEvent};
+use throng::api::{Claim, Claims};
 use throng::ticket::{self, Priority, Reference, Request};
 use throng::{EntityId, Error, ErrorKind, Result};
 
@@ -12,13 +13,6 @@ mod ffi {
     struct Prototype {
         payload: Vec<u8>,
         references: Vec<u32>,
-    }
-
-    struct Spawned {
-        alive: bool,
-        prototype: u32,
-        payload: Vec<u8>,
-        references: Vec<u64>,
     }
 
     /// The first `despawned` entities are gone. `done` is false if the request failed.
@@ -36,13 +30,18 @@ mod ffi {
     extern "C++" {
         include!("throng-cxx/src/common.rs.h");
         type RequestKind = crate::common::RequestKind;
+        type Spawned = crate::common::Spawned;
+        type TicketInfo = crate::common::TicketInfo;
     }
 
     extern "Rust" {
         /// One reference to a ticket, which any thread may use. Each request returns its id.
         type Ticket;
-        fn retain(&self) -> Result<Box<Ticket>>;
+        /// Its id, which is never 0 and never reused.
         fn id(&self) -> Result<u32>;
+        /// Its reference count, over all its handles.
+        fn count(&self) -> Result<u32>;
+        fn retain(&self) -> Result<Box<Ticket>>;
         /// For the requests that need nothing more.
         fn request(&self, kind: RequestKind, urgent: bool) -> Result<u32>;
         fn spawn(&self, indices: &[u32], fresh_map: bool, urgent: bool) -> Result<u32>;
@@ -52,13 +51,20 @@ mod ffi {
 
     extern "Rust" {
         type Spawner;
+        /// Creates a spawner.
         #[Self = "Spawner"]
         fn create() -> Result<Box<Spawner>>;
+        /// Looks a ticket up by its id, and retains it in a new handle. It is not found once its count has reached 0.
+        fn find_ticket(&self, id: u32) -> Result<Box<Ticket>>;
+        /// How far a ticket has got.
+        fn ticket_info(&self, id: u32) -> Result<TicketInfo>;
+        /// A living entity, or one that the last events name. An id that is only reserved is not found.
+        fn entity(&self, entity: u64) -> Result<Spawned>;
+        /// Says that the host has destroyed an entity itself. Its ticket forgets it.
+        fn remove(&mut self, entity: u64) -> Result<()>;
         fn create_ticket(&mut self, prototypes: &[Prototype]) -> Result<Box<Ticket>>;
         /// Runs requests until `budget` entities have come or gone, or with 0 all of them.
         fn process(&mut self, budget: usize) -> Result<Vec<TicketEvent>>;
-        fn entity(&self, entity: u64) -> Result<Spawned>;
-        fn remove(&mut self, entity: u64) -> Result<()>;
     }
 
     // End of generated code.
@@ -72,7 +78,9 @@ fn prefab(prototypes: &[Prototype]) -> Result<ticket::Prefab> {
     ticket::Prefab::new(prototypes.iter().map(prototype).collect())
 }
 
-fn send(ticket: &ticket::SpawnerTicket, request: Request<ticket::Prefab, ()>, urgent: bool) -> Result<u32> {
+fn send(claims: &Claims, request: Request<ticket::Prefab, ()>, urgent: bool) -> Result<u32> {
+    let claims = claims.lock();
+    let [Claim::Spawner(ticket)] = &claims[..] else { unreachable!("each has one reference to a spawner's ticket") };
     Ok(ticket.request(request, if urgent { Priority::High } else { Priority::Regular })?.0)
 }
 
@@ -88,19 +96,15 @@ fn plain_request(kind: RequestKind) -> Result<Request<ticket::Prefab, ()>> {
 }
 
 /// One reference to a ticket, which any thread may use. Each request returns its id.
-pub struct Ticket(Guarded<ticket::SpawnerTicket>);
+pub struct Ticket(pub Guarded<Claims>);
 
 impl Ticket {
-    fn boxed(ticket: ticket::SpawnerTicket) -> Box<Self> {
-        Box::new(Self(Guarded::new(ticket)))
+    fn boxed(claim: Claim) -> Box<Self> {
+        Box::new(Self(Guarded::new(vec![claim].into())))
     }
 
     pub fn retain(&self) -> Result<Box<Self>> {
-        self.0.read(|ticket| Ok(Self::boxed(ticket.clone())))
-    }
-
-    pub fn id(&self) -> Result<u32> {
-        self.0.read(|ticket| Ok(ticket.id().0))
+        self.0.read(|ticket| Ok(Self::boxed(ticket.lock()[0].clone())))
     }
 
     /// For the requests that need nothing more.
@@ -137,15 +141,11 @@ impl From<&ticket::TicketEvent> for TicketEvent {
     }
 }
 
-pub struct Spawner(Guarded<ticket::Spawner>);
+pub struct Spawner(pub Guarded<ticket::Spawner>);
 
 impl Spawner {
-    pub fn create() -> Result<Box<Self>> {
-        guard(|| Ok(Box::new(Self(Guarded::new(ticket::Spawner::default())))))
-    }
-
     pub fn create_ticket(&mut self, prototypes: &[Prototype]) -> Result<Box<Ticket>> {
-        self.0.write(|spawner| Ok(Ticket::boxed(spawner.create_ticket(&prefab(prototypes)?)?)))
+        self.0.write(|spawner| Ok(Ticket::boxed(Claim::Spawner(spawner.create_ticket(&prefab(prototypes)?)?))))
     }
 
     /// Runs requests until `budget` entities have come or gone, or with 0 all of them.
@@ -154,22 +154,5 @@ impl Spawner {
             spawner.process(Some(budget).filter(|&budget| budget > 0));
             Ok(spawner.events().iter().map(TicketEvent::from).collect())
         })
-    }
-
-    pub fn entity(&self, entity: u64) -> Result<Spawned> {
-        self.0.read(|spawner| {
-            let entity = EntityId::from_bits(entity);
-            let own = spawner.entity(entity)?;
-            Ok(Spawned {
-                alive: spawner.is_alive(entity),
-                prototype: own.prototype,
-                payload: own.payload.into(),
-                references: bytemuck::cast_slice(own.references).into(),
-            })
-        })
-    }
-
-    pub fn remove(&mut self, entity: u64) -> Result<()> {
-        self.0.write(|spawner| spawner.remove(EntityId::from_bits(entity)))
     }
 }

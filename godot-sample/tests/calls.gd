@@ -118,6 +118,27 @@ func test_two_simulations_stay_in_step() -> void:
 	same(peers[0].get_checksum(), peers[1].get_checksum())
 
 
+func test_a_server_shows_its_client_where_that_looks_and_casts_its_rays() -> void:
+	set_up()
+	simulation.set_positions([guards[1]], [Vector3(50, 0, 50)], [])
+	var client: ThrongSimulation = ThrongSimulation.create(world.content, {threads = 1}, "client")
+	same([simulation.start_server({}), client.start_client({}), simulation.share("alert")], [true, true, true])
+	var place: Vector3 = simulation.get_agent(guards[0]).position
+	same([simulation.set_viewpoint(1, {radius = 3.0}), client.look_at(place)], [true, true])
+	simulation.set_world_variable("alert", 2.0)
+	for frame: int in 40:
+		for peer: ThrongSimulation in [simulation, client]:
+			peer.update_session(frame / 30.0)
+			peer.step()
+			for packet: Dictionary in peer.take_packets():
+				(client if peer == simulation else simulation).receive_packet(int(peer == client), packet.data)
+	same([client.get_agents(), client.get_world_variable("alert")], [[guards[0]], 2.0])
+	var ends: Array[Vector3] = [place + Vector3(0, 1, -2), place + Vector3(0, 1, 2)]
+	same(simulation.raycast_as_seen(1, client.get_info().tick, 1.0, ends[0], ends[1]).get("agent"), guards[0])
+	same([simulation.dismiss(1), client.share("alert")], [true, false])
+	expect_error(["client", "server"])
+
+
 func test_an_unknown_key_or_a_wrong_type_is_refused_and_changes_nothing() -> void:
 	set_up()
 	var before: String = simulation.get_checksum()

@@ -27,6 +27,10 @@ func test_a_mask_follows_its_rule() -> void:
 	var before: ThrongMask = mask.copy()
 	mask.set_task(1, 1, ThrongMask.STOPPED)
 	same([before.get_group(1), mask.get_group(1), mask.get_words()], [ThrongMask.RUNNING, ThrongMask.SUCCEEDED, [4, 8]])
+	same([mask.reset_group(1), mask.set_task(0, 1, "failed")], [true, true])
+	same([mask.get_group(1), mask.get_group(0)], [ThrongMask.RUNNING, ThrongMask.FAILED])
+	check(not mask.set_group(7, ThrongMask.FAILED), "a refusal")
+	expect_error(["ThrongMask", "group 7"])
 	check(ThrongMask.create([{tasks = 33}]) == null, "no mask")
 	expect_error(["ThrongMask", "33 tasks"])
 
@@ -46,6 +50,8 @@ func test_a_ticket_fixes_references_up_and_despawns_when_freed() -> void:
 	same(ticket.request(ThrongTicket.SPAWN_ALL, {}), 0)
 	var spawned: PackedInt64Array = queue.process(0)[0].agents
 	same(queue.get_entity(queue.get_entity(spawned[0]).references[0]).payload.rank, 2)
+	var id: int = ticket.get_id()
+	same([queue.find_ticket(id).get_count(), queue.get_ticket_info(id).entities], [2, 2])
 	ticket = null
 	same(queue.process(0)[0].despawned, 2)
 
@@ -71,7 +77,16 @@ func test_an_animator_poses_a_skeleton_as_godots_own_player_does() -> void:
 		check(apart.length() < 0.002, "bone %d to agree" % bone)
 	var copy: ThrongMachine = ThrongMachine.create(animator.model.get_character(), definition, "copy")
 	copy.apply(animator.machine.capture())
-	same([heard, copy.get_status().state], [["blow"], "b"])
+	same([heard, copy.get_status().state, copy.get_entries().size()], [["blow"], "b", 1])
+
+
+func test_a_machine_gives_a_parameter_by_its_name() -> void:
+	var definition: String = "parameters.pace = { type = 'float' }\nstates = [{ name = 'a', clip = 'idle' }]"
+	var machine: ThrongMachine = ThrongMachine.create(model_of(FIGURE).get_character(), definition, "hero")
+	var before: float = machine.get_parameter("pace")
+	machine.set_parameter("pace", 2.0)
+	same([before, machine.get_parameter("pace"), machine.get_parameter("pase")], [0.0, 2.0, null])
+	expect_error(["hero", "pace"])
 
 
 func test_the_battle_has_the_checksum_of_throng_run() -> void:

@@ -28,11 +28,16 @@ impl Peer {
         Self { session: Box::new(session), world, packet: Vec::new(), reason: Name::new("") }
     }
 
-    pub(super) fn endpoint(&self) -> &dyn Endpoint {
+    /// For a caller that holds the world itself. It makes the calls that need that on the endpoint.
+    pub fn without_world(session: impl Endpoint) -> Self {
+        Self::new(session, throng_world { id: 0 })
+    }
+
+    pub fn endpoint(&self) -> &dyn Endpoint {
         &*self.session
     }
 
-    pub(super) fn endpoint_mut(&mut self) -> &mut dyn Endpoint {
+    pub fn endpoint_mut(&mut self) -> &mut dyn Endpoint {
         &mut *self.session
     }
 }

@@ -11,7 +11,7 @@ const WHO: &str = "ThrongCharacter";
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct ThrongCharacter {
-    pub character: Owned<throng_character>,
+    pub handle: Owned<throng_character>,
 }
 
 /// Godot's own functions refuse a small determinant, as a rig in centimetres has, and a scale of 0.
@@ -83,7 +83,7 @@ impl ThrongCharacter {
                 binding_size
             )
         )?;
-        Some(Gd::from_object(Self { character: Owned(made, throng_character_destroy) }))
+        Some(Gd::from_object(Self { handle: Owned(made, throng_character_destroy) }))
     }
 
     /// Each track has a `joint`, a `channel` (0 for position, 1 for rotation, 2 for scale), `step`, and `keys` as an
@@ -95,59 +95,21 @@ impl ThrongCharacter {
             return false;
         };
         let (name, size) = (c_text(&name), size_of::<throng_track>());
-        get!(WHO, throng_character_add_clip(self.character.0, name.as_ptr(), tracks.as_ptr(), tracks.len(), size))
+        get!(WHO, throng_character_add_clip(self.handle.0, name.as_ptr(), tracks.as_ptr(), tracks.len(), size))
             .is_some()
-    }
-
-    /// One that needs no skeleton, and has no clips yet. `ThrongSpriteModel` makes one from its pictures.
-    #[func]
-    fn create_for_sprites() -> Option<Gd<Self>> {
-        let made = get!(WHO, throng_character_create_for_sprites())?;
-        Some(Gd::from_object(Self { character: Owned(made, throng_character_destroy) }))
-    }
-
-    /// Adds a clip that has a length and moves no joint.
-    #[func]
-    fn add_sprite_clip(&self, name: GString, seconds: f32) -> bool {
-        get!(WHO, throng_character_add_sprite_clip(self.character.0, c_text(&name).as_ptr(), seconds)).is_some()
-    }
-
-    /// Metres for each of its scene's units, for a new unit type. Characters with one rig get one scale.
-    #[func]
-    fn get_likely_scale(&self) -> f32 {
-        get!(WHO, throng_character_likely_scale(self.character.0)).unwrap_or(1.0)
-    }
-
-    /// The radius of a circle that holds its body, in its scene's units.
-    #[func]
-    fn get_body_radius(&self) -> f32 {
-        get!(WHO, throng_character_body_radius(self.character.0)).unwrap_or(0.0)
-    }
-
-    /// Says how far its meshes reach at rest: from `bottom`, up by `height`. A definition's `height` scales that.
-    #[func]
-    fn set_extent(&self, bottom: f32, height: f32) {
-        call!(WHO, throng_character_set_extent(self.character.0, bottom, height));
-    }
-
-    /// How tall it is at rest, in its scene's units.
-    #[func]
-    fn get_height(&self) -> f32 {
-        get!(WHO, throng_character_height(self.character.0)).unwrap_or(0.0)
     }
 
     /// The way that it walks in its scene: `+z`, `-z`, `+x` or `-x`. Empty if its feet do not tell.
     #[func]
     fn get_facing(&self) -> GString {
-        let facing: u32 = get!(WHO, throng_character_facing(self.character.0)).unwrap_or(0);
+        let facing: u32 = get!(WHO, throng_character_facing(self.handle.0)).unwrap_or(0);
         GString::from(*["", "+z", "-z", "+x", "-x"].get(facing as usize).unwrap_or(&""))
     }
 
     /// The names of its clips.
     #[func]
     fn get_clips(&self) -> PackedStringArray {
-        let info: throng_character_info =
-            get!(WHO, sized throng_character_get_info(self.character.0)).unwrap_or_default();
+        let info: throng_character_info = get!(WHO, sized throng_character_get_info(self.handle.0)).unwrap_or_default();
         (0..info.clips).map(|clip| self.clip_name(clip)).collect()
     }
 
@@ -158,7 +120,7 @@ impl ThrongCharacter {
         let mut roles = VarDictionary::new();
         for (role, name) in (0..).zip(["idle", "walk", "run", "attack", "shoot", "hit", "death", "wave"]) {
             let (mut clip, mut stands_in) = (0, false);
-            if unsafe { throng_character_find_role(self.character.0, role, &mut clip, &mut stands_in) } != THRONG_OK {
+            if unsafe { throng_character_find_role(self.handle.0, role, &mut clip, &mut stands_in) } != THRONG_OK {
                 break;
             }
             roles.set(name, &fields! { clip: self.clip_name(clip), stands_in: stands_in }.to_variant());
@@ -167,7 +129,7 @@ impl ThrongCharacter {
     }
 
     fn clip_name(&self, clip: u32) -> GString {
-        let info: Option<throng_clip_info> = get!(WHO, sized throng_character_clip(self.character.0, clip));
+        let info: Option<throng_clip_info> = get!(WHO, sized throng_character_clip(self.handle.0, clip));
         info.map(|info| text(info.name)).unwrap_or_default()
     }
 }

@@ -16,10 +16,10 @@ const SPRITE_BYTES: usize = size_of::<throng_sprite>();
 /// one. Use your own to feed another renderer.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
-struct ThrongDrawList {
+pub struct ThrongDrawList {
     who: GString,
     simulation: Gd<ThrongSimulation>,
-    list: Owned<throng_draw_list>,
+    pub handle: Owned<throng_draw_list>,
     bakes: Vec<Owned<throng_bake>>,
     /// Rows of records, and then as many of looks.
     texels: PackedByteArray,
@@ -31,7 +31,11 @@ struct ThrongDrawList {
 }
 
 impl ThrongDrawList {
-    fn world(&self) -> throng_world {
+    pub fn run<T>(&self, work: impl FnOnce(&mut Scope) -> Outcome<T>) -> Option<T> {
+        self.simulation.bind().run(work)
+    }
+
+    pub fn world(&self) -> throng_world {
         self.simulation.bind().world.0
     }
 
@@ -39,7 +43,7 @@ impl ThrongDrawList {
     /// Only when it grows must they be copied, as the list writes into it.
     fn lay_out(&mut self) {
         let info: throng_draw_list_info =
-            get!(self.who, sized throng_draw_list_get_info(self.list.0)).unwrap_or_default();
+            get!(self.who, sized throng_draw_list_get_info(self.handle.0)).unwrap_or_default();
         let (needed, length) = (info.count.div_ceil(ROW).max(1), info.count * BYTES);
         let rows = self.texels.len() / (2 * ROW * BYTES);
         if needed > rows || 2 * needed < rows {
@@ -67,31 +71,15 @@ impl ThrongDrawList {
 
 #[godot_api]
 impl ThrongDrawList {
-    /// One float, which multiplies the size at which an agent is drawn. With 0 it is left out.
-    #[constant]
-    const SCALE: u32 = THRONG_STYLE_SCALE;
-    /// Red, green and blue, from 0 to 1.
-    #[constant]
-    const TINT: u32 = THRONG_STYLE_TINT;
-    /// 0 or 1.
-    #[constant]
-    const SELECTED: u32 = THRONG_STYLE_SELECTED;
-    /// A bit for each of 24 parts, or -1 for those of the agent's unit type.
-    #[constant]
-    const HIDDEN_PARTS: u32 = THRONG_STYLE_HIDDEN_PARTS;
-    /// Four floats for your own shader.
-    #[constant]
-    const CUSTOM: u32 = THRONG_STYLE_CUSTOM;
-
     /// An empty list for a simulation. `who` starts its error messages.
     #[func]
     fn create(simulation: Gd<ThrongSimulation>, who: GString) -> Option<Gd<Self>> {
-        let list = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
+        let handle = Owned(get!(who, throng_draw_list_create(std::ptr::null()))?, throng_draw_list_destroy);
         let (texels, previous_texels) = (PackedByteArray::from(vec![0; 2 * ROW * BYTES]), PackedByteArray::new());
         Some(Gd::from_object(Self {
             who,
             simulation,
-            list,
+            handle,
             bakes: Vec::new(),
             texels,
             previous_texels,
@@ -104,10 +92,10 @@ impl ThrongDrawList {
     /// `corpses`, `previous_records` and `seen_by`. `ThrongCrowd` describes them.
     #[func]
     fn set_options(&self, options: VarDictionary) -> bool {
-        let set = self.simulation.bind().run(|scope| {
+        let set = self.run(|scope| {
             let options =
                 throng_draw_list_options { looks: true, ..FromScript::from_script(&options.to_variant(), scope)? };
-            succeeded(unsafe { throng_draw_list_set_options(self.list.0, &options) })
+            succeeded(unsafe { throng_draw_list_set_options(self.handle.0, &options) })
         });
         set.is_some()
     }
@@ -128,13 +116,7 @@ impl ThrongDrawList {
     #[func]
     fn clear_bakes(&mut self) {
         self.bakes.clear();
-        call!(self.who, throng_draw_list_forget_frames(self.list.0));
-    }
-
-    /// Drops its styles and its corpses, as a load needs.
-    #[func]
-    fn forget(&self) {
-        call!(self.who, throng_draw_list_forget(self.list.0));
+        call!(self.who, throng_draw_list_forget_frames(self.handle.0));
     }
 
     /// Fills it with what a camera sees, and returns its batches, those of the view first. Each has its `bake` and `level`,
@@ -143,7 +125,7 @@ impl ThrongDrawList {
     fn update(&mut self, eye: Vector3, view_projection: Projection, alpha: f32) -> Array<VarDictionary> {
         let matrix = view_projection.cols.map(|column| column.to_array());
         let bakes = Vec::from_iter(self.bakes.iter().map(|bake| bake.0));
-        let (list, world, floats) = (self.list.0, self.world(), matrix.as_flattened().as_ptr());
+        let (list, world, floats) = (self.handle.0, self.world(), matrix.as_flattened().as_ptr());
         let half = self.texels.len() / 2;
         let (records, looks) = self.texels.as_mut_slice().split_at_mut(half);
         let (records, looks, room) = (records.as_mut_ptr().cast(), looks.as_mut_ptr().cast(), half / BYTES);
@@ -182,7 +164,7 @@ impl ThrongDrawList {
     fn get_prop_texels(&self, agents: PackedInt64Array, alpha: f32) -> PackedByteArray {
         let count = agents.len();
         let mut props = vec![throng_prop::default(); count];
-        let (list, world) = (self.list.0, self.world());
+        let (list, world) = (self.handle.0, self.world());
         call!(self.who, throng_draw_list_props(list, world, ids(&agents), count, alpha, props.as_mut_ptr(), count));
         let half = count.max(1).next_multiple_of(ROW) * BYTES;
         let mut texels = vec![0; 2 * half];
@@ -198,7 +180,7 @@ impl ThrongDrawList {
     #[func]
     fn update_sprites(&mut self, area: Rect2, alpha: f32) -> u32 {
         let corner = |point: Vector2| to_c(Vector3::new(point.x, 0.0, point.y));
-        let (list, low, high) = (self.list.0, corner(area.position), corner(area.end()));
+        let (list, low, high) = (self.handle.0, corner(area.position), corner(area.end()));
         let count = get!(self.who, throng_draw_list_update_sprites(list, self.world(), low, high, alpha));
         self.sprite_count = count.unwrap_or(0);
         // It keeps its size for as long as they fit and fill half of it.
@@ -226,35 +208,13 @@ impl ThrongDrawList {
     fn count_sprites_behind(&self, back: f32, step: f32, count: u16) -> PackedInt32Array {
         let sprites = &self.sprite_texels.as_slice().as_chunks::<SPRITE_BYTES>().0[..self.sprite_count];
         let read = |bytes: &[u8; SPRITE_BYTES]| unsafe { bytes.as_ptr().cast::<throng_sprite>().read_unaligned() };
-        let corpses = get!(self.who, throng_draw_list_corpse_sprites(self.list.0)).unwrap_or(0).min(sprites.len());
+        let corpses = get!(self.who, throng_draw_list_corpse_sprites(self.handle.0)).unwrap_or(0).min(sprites.len());
         let mut passed = corpses;
         let behind = |line: u16| {
             passed += sprites[passed..].partition_point(|bytes| read(bytes).position.z < back + step * f32::from(line));
             passed as i32
         };
         (0..count).map(behind).collect()
-    }
-
-    /// The agent that each real skeleton shows, or 0. Their records come first.
-    #[func]
-    fn get_skeletons(&self) -> PackedInt64Array {
-        packed(list!(self.who, throng_draw_list_skeletons(self.list.0)))
-    }
-
-    /// Sets one field of some agents' styles, such as `TINT`, to one value for all or one for each.
-    #[func]
-    fn set_style(&self, agents: PackedInt64Array, field: u32, values: PackedFloat32Array) {
-        let (list, floats) = (self.list.0, values.as_slice().as_ptr());
-        call!(
-            self.who,
-            throng_draw_list_set_style(list, self.world(), ids(&agents), agents.len(), field, floats, values.len())
-        );
-    }
-
-    /// Sets whether a unit type is drawn, and the parts that its agents hide, with a bit for each of 24.
-    #[func]
-    fn set_unit(&self, unit: u32, is_drawn: bool, hidden_parts: u32) {
-        call!(self.who, throng_draw_list_set_unit(self.list.0, unit, is_drawn, hidden_parts));
     }
 }
 

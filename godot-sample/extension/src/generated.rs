@@ -2,10 +2,226 @@
 #![allow(clippy::all, unused)]
 
 use crate::bridge::{self, *};
-use crate::objects::*;
 use crate::scope::*;
 use crate::sys::*;
+use crate::{character::*, draw_list::*, machine::*, mask::*, objects::*, ticket::*};
 use godot::prelude::*;
+
+impl Default for Owned<throng_spawner> {
+    fn default() -> Self {
+        Self(get!("ThrongTicketQueue", throng_spawner_create()).unwrap_or_default(), throng_spawner_destroy)
+    }
+}
+
+impl Default for Owned<throng_snapshot> {
+    fn default() -> Self {
+        Self(get!("ThrongSnapshot", throng_snapshot_create()).unwrap_or_default(), throng_snapshot_destroy)
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongCharacter {
+    /// How many joints, bindings and clips it has. It has `joints`, `bindings`, `clips`.
+    #[func]
+    fn get_info(&self) -> VarDictionary {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <throng_character_info>::default();
+            succeeded(throng_character_get_info(self.handle.0, &mut found, size_of::<throng_character_info>()))?;
+            Ok(found.describe())
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// A clip. It has `name`, `start`, `duration`, `bytes`.
+    #[func]
+    fn get_clip(&self, index: u32) -> VarDictionary {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <throng_clip_info>::default();
+            succeeded(throng_character_clip(self.handle.0, index, &mut found, size_of::<throng_clip_info>()))?;
+            Ok(found.describe())
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// The first joint with this name.
+    #[func]
+    fn find_joint(&self, name: GString) -> i64 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <u32>::default();
+            succeeded(throng_character_find_joint(self.handle.0, c_text(&name).as_ptr(), &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+
+    /// The first clip with this name.
+    #[func]
+    fn find_clip(&self, name: GString) -> i64 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <u32>::default();
+            succeeded(throng_character_find_clip(self.handle.0, c_text(&name).as_ptr(), &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+
+    /// How tall it is at rest, in its own units, or 0 if it is flat. Its joints are measured if its meshes are not
+    /// known.
+    #[func]
+    fn get_height(&self) -> f32 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <f32>::default();
+            succeeded(throng_character_height(self.handle.0, &mut found))?;
+            Ok(found)
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Metres for each of its own units, for a new unit type: 1 or 0.01 if it seems to be in metres or centimetres, and
+    /// otherwise halved or doubled until its size is likely. Characters with one rig get one scale.
+    #[func]
+    fn get_likely_scale(&self) -> f32 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <f32>::default();
+            succeeded(throng_character_likely_scale(self.handle.0, &mut found))?;
+            Ok(found)
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// The radius of a circle that holds its body, in its own units: half its length if it is long, as a fox is, and
+    /// otherwise in proportion to its height.
+    #[func]
+    fn get_body_radius(&self) -> f32 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <f32>::default();
+            succeeded(throng_character_body_radius(self.handle.0, &mut found))?;
+            Ok(found)
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Says how far the meshes of a character that the host built reach at rest, in its own units: from `bottom`, up by
+    /// `height`. A definition's `height` then scales those, and not its joints.
+    #[func]
+    fn set_extent(&self, bottom: f32, height: f32) -> bool {
+        run_as("ThrongCharacter", |scope| unsafe {
+            succeeded(throng_character_set_extent(self.handle.0, bottom, height))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Creates a character that needs no skeleton, and has no clips yet. Returns null on an error.
+    #[func]
+    fn create_for_sprites() -> Option<Gd<ThrongCharacter>> {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <throng_character>::default();
+            succeeded(throng_character_create_for_sprites(&mut found))?;
+            Ok(Some(Gd::from_object(ThrongCharacter { handle: Owned(found, throng_character_destroy) })))
+        })
+        .unwrap_or(None)
+    }
+
+    /// Adds a clip that has a length and moves no joint. Returns its index, or -1.
+    #[func]
+    fn add_sprite_clip(&self, name: GString, seconds: f32) -> i64 {
+        run_as("ThrongCharacter", |scope| unsafe {
+            let mut found = <u32>::default();
+            succeeded(throng_character_add_sprite_clip(self.handle.0, c_text(&name).as_ptr(), seconds, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(-1)
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongDrawList {
+    /// Multiplies the size at which it is drawn. With 0 it is left out.
+    #[constant]
+    const SCALE: u32 = 0;
+    /// Three floats: red, green and blue, from 0 to 1.
+    #[constant]
+    const TINT: u32 = 1;
+    /// 0 or 1.
+    #[constant]
+    const SELECTED: u32 = 2;
+    /// Up to 24 bits as a whole number, or -1 for those of its unit type.
+    #[constant]
+    const HIDDEN_PARTS: u32 = 3;
+    /// Four floats of the host's own.
+    #[constant]
+    const CUSTOM: u32 = 4;
+
+    /// Lists the agent that each of the host's skeletons shows, or 0. Those agents are in no batch, and each keeps its
+    /// skeleton for as long as it has one.
+    #[func]
+    fn get_skeletons(&self) -> PackedInt64Array {
+        self.run(|scope| unsafe {
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_entity> = ROOM.list(|items: *mut throng_entity, room, count| {
+                throng_draw_list_skeletons(self.handle.0, items.cast(), room, count)
+            })?;
+            Ok(pack(found.into_iter().map(|own| (own as i64))))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Sets one field of some agents' styles, to one value for all or one for each. Agents that are gone are left out.
+    /// `field` is one of `scale`, `tint`, `selected`, `hidden_parts`, `custom`, or its number.
+    #[func]
+    fn set_style(&self, agents: PackedInt64Array, field: Variant, floats: PackedFloat32Array) -> bool {
+        self.run(|scope| unsafe {
+            let field = choice(&field.to_variant(), &["scale", "tint", "selected", "hidden_parts", "custom"])
+                .map_err(at("field"))?;
+            succeeded(throng_draw_list_set_style(
+                self.handle.0,
+                self.world(),
+                agents.as_slice().as_ptr().cast(),
+                agents.len(),
+                field,
+                floats.as_slice().as_ptr().cast(),
+                floats.len(),
+            ))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Sets whether a unit type is drawn, and the parts that its agents hide unless their own styles say otherwise.
+    /// There is a bit for each of 24.
+    #[func]
+    fn set_unit(&self, unit: Variant, is_drawn: bool, hidden_parts: u32) -> bool {
+        self.run(|scope| unsafe {
+            let unit = scope.unit(&unit.to_variant()).map_err(at("unit"))?;
+            succeeded(throng_draw_list_set_unit(self.handle.0, unit, is_drawn, hidden_parts))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Forgets its styles, its corpses and the last frame. Call it after loading a save, in which an id may be another
+    /// agent's.
+    #[func]
+    fn forget(&self) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_draw_list_forget(self.handle.0))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// How many of those sprites are corpses, which come first.
+    #[func]
+    fn get_corpse_sprites(&self) -> i64 {
+        self.run(|scope| unsafe {
+            let mut found = <usize>::default();
+            succeeded(throng_draw_list_corpse_sprites(self.handle.0, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+}
 
 #[godot_api(secondary)]
 impl ThrongGround {
@@ -17,7 +233,7 @@ impl ThrongGround {
         indices: PackedInt32Array,
         options: VarDictionary,
     ) -> Option<Gd<ThrongGround>> {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let options = throng_navmesh_options::from_script(&options.to_variant(), scope).map_err(at("options"))?;
             let mut found = <throng_ground>::default();
             succeeded(throng_ground_from_navmesh(
@@ -37,7 +253,7 @@ impl ThrongGround {
     /// `max_step`. Returns null on an error.
     #[func]
     fn load_navmesh(path: GString, options: VarDictionary) -> Option<Gd<ThrongGround>> {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let options = throng_navmesh_options::from_script(&options.to_variant(), scope).map_err(at("options"))?;
             let mut found = <throng_ground>::default();
             succeeded(throng_ground_load_navmesh(scope.file(&path)?, c_text(&path).as_ptr(), &options, &mut found))?;
@@ -50,7 +266,7 @@ impl ThrongGround {
     /// `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
     #[func]
     fn paint_wall(&self, shape: VarDictionary, height: f32) -> bool {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
             succeeded(throng_ground_paint_wall(self.handle.0, shape, height))?;
             Ok(true)
@@ -62,7 +278,7 @@ impl ThrongGround {
     /// `shape`, `heights`, `solid`, `cell`.
     #[func]
     fn add_floors(&self, floors: AnyArray) -> bool {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let floors = scope
                 .list(&floors.to_variant(), |value, scope| throng_floor::from_script(value, scope))
                 .map_err(at("floors"))?;
@@ -77,7 +293,7 @@ impl ThrongGround {
     /// `capacity`, `motion`, `units`, `teams`, `state`, `one_way`, `open`.
     #[func]
     fn add_link(&self, link: VarDictionary) -> bool {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let link = throng_link::from_script(&link.to_variant(), scope).map_err(at("link"))?;
             succeeded(throng_ground_add_link(self.handle.0, &link))?;
             Ok(true)
@@ -88,7 +304,7 @@ impl ThrongGround {
     /// Lists the heights of the surfaces that lie above each other at a point, from the lowest up. Walls are left out.
     #[func]
     fn get_floors_at(&self, point: Vector2) -> PackedFloat32Array {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             static ROOM: Room = Room::new();
             let found: Vec<f32> = ROOM.list(|items: *mut f32, room, count| {
                 throng_ground_floors_at(self.handle.0, point.x, point.y, items.cast(), room, count)
@@ -102,7 +318,7 @@ impl ThrongGround {
     /// `high`, `cell`, `is_upper`.
     #[func]
     fn get_blocks(&self) -> Array<VarDictionary> {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             static ROOM: Room = Room::new();
             let found: Vec<throng_block> = ROOM.list(|items: *mut throng_block, room, count| {
                 throng_ground_blocks(self.handle.0, items.cast(), room, count)
@@ -115,7 +331,7 @@ impl ThrongGround {
     /// Lists the ends of its links, two for each.
     #[func]
     fn get_link_ends(&self) -> PackedVector3Array {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             static ROOM: Room = Room::new();
             let found: Vec<throng_vec3> = ROOM.list(|items: *mut throng_vec3, room, count| {
                 throng_ground_link_ends(self.handle.0, items.cast(), room, count)
@@ -130,7 +346,7 @@ impl ThrongGround {
     /// error.
     #[func]
     fn create(grid: VarDictionary, cells: PackedByteArray, heights: PackedFloat32Array) -> Option<Gd<ThrongGround>> {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let grid = throng_grid::from_script(&grid.to_variant(), scope).map_err(at("grid"))?;
             let mut found = <throng_ground>::default();
             succeeded(throng_ground_create(
@@ -149,7 +365,7 @@ impl ThrongGround {
     /// Loads a Moving AI map, with its low corner at a point. Returns null on an error.
     #[func]
     fn load_map(path: GString, point: Vector2, cell_size: f32) -> Option<Gd<ThrongGround>> {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let mut found = <throng_ground>::default();
             succeeded(throng_ground_load_map(
                 scope.file(&path)?,
@@ -168,7 +384,7 @@ impl ThrongGround {
     /// have `x`, `z`, `radius`, `size_x`, `size_z`, `yaw`.
     #[func]
     fn paint(&self, shape: VarDictionary, cell: u8) -> bool {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let shape = throng_shape::from_script(&shape.to_variant(), scope).map_err(at("shape"))?;
             succeeded(throng_ground_paint(self.handle.0, shape, cell))?;
             Ok(true)
@@ -179,7 +395,7 @@ impl ThrongGround {
     /// Its grid. It has `x`, `z`, `cell_size`, `columns`, `rows`.
     #[func]
     fn get_grid(&self) -> VarDictionary {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let mut found = <throng_grid>::default();
             succeeded(throng_ground_grid(self.handle.0, &mut found))?;
             Ok(found.describe())
@@ -190,7 +406,7 @@ impl ThrongGround {
     /// Lists the bytes of its lowest cells, row by row.
     #[func]
     fn get_cells(&self) -> PackedByteArray {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             static ROOM: Room = Room::new();
             let found: Vec<u8> =
                 ROOM.list(|items: *mut u8, room, count| throng_ground_cells(self.handle.0, items.cast(), room, count))?;
@@ -202,12 +418,246 @@ impl ThrongGround {
     /// The height of the lowest floor at a point.
     #[func]
     fn get_height(&self, point: Vector2) -> f32 {
-        ThrongGround::run(|scope| unsafe {
+        run_as("ThrongGround", |scope| unsafe {
             let mut found = <f32>::default();
             succeeded(throng_ground_height(self.handle.0, point.x, point.y, &mut found))?;
             Ok(found)
         })
         .unwrap_or(Default::default())
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongMachine {
+    /// Sets a layer's weight, from 0 to 1.
+    #[func]
+    fn set_layer_weight(&self, layer: u32, weight: f32) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_machine_set_layer_weight(self.handle.0, layer, weight))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// What a layer is playing. It has `state_index`, `state`, `time`, `in_transition`, `progress`, `entries`,
+    /// `weight`.
+    #[func]
+    fn get_status(&self, #[opt(default = 0)] layer: u32) -> VarDictionary {
+        self.run(|scope| unsafe {
+            let mut found = <throng_layer_status>::default();
+            succeeded(throng_machine_status(self.handle.0, layer, &mut found, size_of::<throng_layer_status>()))?;
+            Ok(found.describe())
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists a layer's entries, bottom first. There are at most 4. Each has `state`, `time`, `weight`.
+    #[func]
+    fn get_entries(&self, #[opt(default = 0)] layer: u32) -> Array<VarDictionary> {
+        self.run(|scope| unsafe {
+            static ROOM: Room = Room::new();
+            let found: Vec<throng_machine_entry> = ROOM.list(|items: *mut throng_machine_entry, room, count| {
+                throng_machine_entries(
+                    self.handle.0,
+                    layer,
+                    items.cast(),
+                    room,
+                    size_of::<throng_machine_entry>(),
+                    count,
+                )
+            })?;
+            Ok(found.into_iter().map(|own| own.describe()).collect())
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Lists the bytes of an instance's whole state, with its parameters.
+    #[func]
+    fn capture(&self) -> PackedByteArray {
+        self.run(|scope| unsafe {
+            static ROOM: Room = Room::new();
+            let found: Vec<u8> = ROOM
+                .list(|items: *mut u8, room, count| throng_machine_capture(self.handle.0, items.cast(), room, count))?;
+            Ok(pack(found.into_iter().map(|own| own)))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Takes on the state that an instance of the same machine captured.
+    #[func]
+    fn apply(&self, state: PackedByteArray) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_machine_apply(self.handle.0, state.as_slice().as_ptr().cast(), state.len()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongMask {
+    #[constant]
+    const RUNNING: u32 = 0;
+    #[constant]
+    const STOPPED: u32 = 1;
+    #[constant]
+    const SUCCEEDED: u32 = 2;
+    #[constant]
+    const FAILED: u32 = 3;
+
+    /// Creates a copy of a mask. Returns null on an error.
+    #[func]
+    fn copy(&self) -> Option<Gd<ThrongMask>> {
+        run_as("ThrongMask", |scope| unsafe {
+            let mut found = <throng_mask>::default();
+            succeeded(throng_mask_copy(self.handle.0, &mut found))?;
+            Ok(Some(Gd::from_object(ThrongMask { handle: Owned(found, throng_mask_destroy) })))
+        })
+        .unwrap_or(None)
+    }
+
+    /// Sets one task's status. `status` is one of `running`, `stopped`, `succeeded`, `failed`, or its number.
+    #[func]
+    fn set_task(&self, group: u32, task: u32, status: Variant) -> bool {
+        run_as("ThrongMask", |scope| unsafe {
+            let status =
+                choice(&status.to_variant(), &["running", "stopped", "succeeded", "failed"]).map_err(at("status"))?;
+            succeeded(throng_mask_set_task(self.handle.0, group, task, status))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// One task's status.
+    #[func]
+    fn get_task(&self, group: u32, task: u32) -> i64 {
+        run_as("ThrongMask", |scope| unsafe {
+            let mut found = <throng_mask_status>::default();
+            succeeded(throng_mask_get_task(self.handle.0, group, task, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+
+    /// Sets every entry of a group. `status` is one of `running`, `stopped`, `succeeded`, `failed`, or its number.
+    #[func]
+    fn set_group(&self, group: u32, status: Variant) -> bool {
+        run_as("ThrongMask", |scope| unsafe {
+            let status =
+                choice(&status.to_variant(), &["running", "stopped", "succeeded", "failed"]).map_err(at("status"))?;
+            succeeded(throng_mask_set_group(self.handle.0, group, status))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Sets a group's entries to running, as entering its state does.
+    #[func]
+    fn reset_group(&self, group: u32) -> bool {
+        run_as("ThrongMask", |scope| unsafe {
+            succeeded(throng_mask_reset_group(self.handle.0, group))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// A group's status, by its rule and its completion mask.
+    #[func]
+    fn get_group(&self, group: u32) -> i64 {
+        run_as("ThrongMask", |scope| unsafe {
+            let mut found = <throng_mask_status>::default();
+            succeeded(throng_mask_get_group(self.handle.0, group, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongTicket {
+    /// One instance of each prototype, with a fresh reference map.
+    #[constant]
+    const SPAWN_ALL: u32 = 0;
+    /// The prototypes in `indices`, in that order.
+    #[constant]
+    const SPAWN_INDICES: u32 = 1;
+    /// Removes `entity`. One that is already gone is no error.
+    #[constant]
+    const DESPAWN: u32 = 2;
+    #[constant]
+    const DESPAWN_ALL: u32 = 3;
+    /// Swaps in a new version of the prefab, despawns, and spawns again.
+    #[constant]
+    const RELOAD: u32 = 4;
+    /// Reports its entities.
+    #[constant]
+    const LIST: u32 = 5;
+    /// Hands its entities to the caller. They outlive the ticket.
+    #[constant]
+    const CLAIM: u32 = 6;
+    /// Reports that all earlier requests are done.
+    #[constant]
+    const BARRIER: u32 = 7;
+    /// In events only: the ticket has despawned what it still held, and is gone.
+    #[constant]
+    const TEARDOWN: u32 = 8;
+
+    /// Its id, which is never 0 and never reused. It is -1 on an error.
+    #[func]
+    fn get_id(&self) -> i64 {
+        run_as("ThrongTicket", |scope| unsafe {
+            let mut found = <u32>::default();
+            succeeded(throng_ticket_id(self.handle.0, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(-1)
+    }
+
+    /// Its reference count, over all its handles.
+    #[func]
+    fn get_count(&self) -> i64 {
+        run_as("ThrongTicket", |scope| unsafe {
+            let mut found = <u32>::default();
+            succeeded(throng_ticket_count(self.handle.0, &mut found))?;
+            Ok(found as i64)
+        })
+        .unwrap_or(0)
+    }
+}
+
+#[godot_api(secondary)]
+impl ThrongTicketQueue {
+    /// Looks a ticket up by its id, and retains it in a new handle. It is not found once its count has reached 0.
+    /// Returns null on an error.
+    #[func]
+    fn find_ticket(&self, id: u32) -> Option<Gd<ThrongTicket>> {
+        run_as("ThrongTicketQueue", |scope| unsafe {
+            let mut found = <throng_ticket>::default();
+            succeeded(throng_spawner_find_ticket(self.handle.0, id, &mut found))?;
+            Ok(Some(Gd::from_object(ThrongTicket { handle: Owned(found, throng_ticket_release) })))
+        })
+        .unwrap_or(None)
+    }
+
+    /// How far a ticket has got. It has `current_request`, `entities`, `load_all`.
+    #[func]
+    fn get_ticket_info(&self, id: u32) -> VarDictionary {
+        run_as("ThrongTicketQueue", |scope| unsafe {
+            let mut found = <throng_ticket_info>::default();
+            succeeded(throng_spawner_ticket_info(self.handle.0, id, &mut found, size_of::<throng_ticket_info>()))?;
+            Ok(found.describe())
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Says that the host has destroyed an entity itself. Its ticket forgets it.
+    #[func]
+    fn remove(&self, entity: i64) -> bool {
+        run_as("ThrongTicketQueue", |scope| unsafe {
+            succeeded(throng_spawner_remove(self.handle.0, entity as _))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
     }
 }
 

@@ -2,16 +2,17 @@
 
 use crate::bridge::*;
 use crate::character::ThrongCharacter;
+use crate::scope::Scope;
 use crate::sys::*;
 use godot::prelude::*;
 
 /// One character's place in an animation state machine, with no world. `ThrongAnimator` drives a skeleton with it.
 #[derive(GodotClass)]
 #[class(no_init)]
-struct ThrongMachine {
+pub struct ThrongMachine {
     who: GString,
     machine: Owned<throng_machine>,
-    instance: Owned<throng_machine_instance>,
+    pub handle: Owned<throng_machine_instance>,
     evaluator: Owned<throng_evaluator>,
     plan: Owned<throng_plan>,
     pose: Vec<f32>,
@@ -22,6 +23,10 @@ fn quaternion(from: &[f32]) -> Quaternion {
 }
 
 impl ThrongMachine {
+    pub fn run<T>(&self, work: impl FnOnce(&mut Scope) -> Outcome<T>) -> Option<T> {
+        report(&self.who, work(&mut Scope::default()))
+    }
+
     fn find(&self, list: u32, name: &GString) -> Option<u32> {
         let name = c_text(name);
         get!(self.who, throng_machine_find(self.machine.0, list, 0, name.as_ptr()))
@@ -37,7 +42,7 @@ impl ThrongMachine {
     /// Compiles a definition in TOML or JSON. `who` starts its error messages. Returns null on an error.
     #[func]
     fn create(character: Gd<ThrongCharacter>, definition: GString, who: GString) -> Option<Gd<Self>> {
-        let (character, definition) = (character.bind().character.0, definition.to_string());
+        let (character, definition) = (character.bind().handle.0, definition.to_string());
         let name = if definition.trim_start().starts_with('{') { c"definition.json" } else { c"definition.toml" };
         let machine = Owned(
             get!(who, throng_machine_create(character, name.as_ptr(), definition.as_ptr().cast(), definition.len()))?,
@@ -48,7 +53,7 @@ impl ThrongMachine {
             throng_plan_destroy,
         );
         Some(Gd::from_object(Self {
-            instance: Owned(get!(who, throng_machine_instance_create(machine.0))?, throng_machine_instance_destroy),
+            handle: Owned(get!(who, throng_machine_instance_create(machine.0))?, throng_machine_instance_destroy),
             evaluator: Owned(get!(who, throng_evaluator_create())?, throng_evaluator_destroy),
             pose: vec![0.0; get!(who, throng_plan_floats(plan.0))?],
             who,
@@ -61,13 +66,15 @@ impl ThrongMachine {
     #[func]
     fn set_parameter(&self, name: GString, to: Variant) {
         self.find(THRONG_MACHINE_LIST_PARAMETERS, &name)
-            .and_then(|index| call!(self.who, throng_machine_set_parameter(self.instance.0, index, value(&to))));
+            .and_then(|index| call!(self.who, throng_machine_set_parameter(self.handle.0, index, value(&to))));
     }
 
-    /// Sets a layer's weight, from 0 to 1.
+    /// A parameter's value, or null.
     #[func]
-    fn set_layer_weight(&self, layer: u32, weight: f32) {
-        call!(self.who, throng_machine_set_layer_weight(self.instance.0, layer, weight));
+    fn get_parameter(&self, name: GString) -> Variant {
+        let index = self.find(THRONG_MACHINE_LIST_PARAMETERS, &name);
+        let found = index.and_then(|index| get!(self.who, throng_machine_get_parameter(self.handle.0, index)));
+        found.map_or(Variant::nil(), variant)
     }
 
     /// Goes to a state whatever the graph says, over `crossfade` seconds, from a normalised time.
@@ -79,22 +86,14 @@ impl ThrongMachine {
         #[opt(default = 0.0)] offset: f32,
         #[opt(default = 0)] layer: u32,
     ) {
-        call!(self.who, throng_machine_play_named(self.instance.0, layer, c_text(&state).as_ptr(), crossfade, offset));
-    }
-
-    /// A layer's `state`, normalised `time`, `in_transition`, `progress` and number of `entries`.
-    #[func]
-    fn get_status(&self, #[opt(default = 0)] layer: u32) -> VarDictionary {
-        get!(self.who, sized throng_machine_status(self.instance.0, layer))
-            .map(|own: throng_layer_status| own.describe())
-            .unwrap_or_default()
+        call!(self.who, throng_machine_play_named(self.handle.0, layer, c_text(&state).as_ptr(), crossfade, offset));
     }
 
     /// Advances by `seconds`, and returns the events that it passed, each with a `name`, a `layer` and a `weight`.
     #[func]
     fn advance(&self, seconds: f32) -> Array<VarDictionary> {
         let options = throng_evaluate_options { root_motion: true, ..defaults(throng_evaluate_options_defaults) };
-        let stepped = call!(self.who, throng_machine_advance(self.evaluator.0, &self.instance.0, 1, seconds, &options));
+        let stepped = call!(self.who, throng_machine_advance(self.evaluator.0, &self.handle.0, 1, seconds, &options));
         let events = stepped
             .map_or(Vec::new(), |()| list!(self.who, throng_evaluator_events(self.evaluator.0), throng_machine_event));
         events
@@ -116,7 +115,7 @@ impl ThrongMachine {
     #[func]
     fn get_tags(&self) -> VarDictionary {
         let mut tags = VarDictionary::new();
-        for tag in list!(self.who, throng_machine_tags(self.instance.0), throng_machine_tag) {
+        for tag in list!(self.who, throng_machine_tags(self.handle.0), throng_machine_tag) {
             tags.set(&self.label(tag.label).to_variant(), &tag.weight.to_variant());
         }
         tags
@@ -129,7 +128,7 @@ impl ThrongMachine {
             self.who,
             throng_machine_pose(
                 self.evaluator.0,
-                &self.instance.0,
+                &self.handle.0,
                 1,
                 std::ptr::null(),
                 self.plan.0,
@@ -146,17 +145,5 @@ impl ThrongMachine {
                 skeleton.call(&set, &[bone.to_variant(), local_transform(local).to_variant()]);
             }
         }
-    }
-
-    /// Its whole state in a few dozen bytes, for the network.
-    #[func]
-    fn capture(&self) -> PackedByteArray {
-        list!(self.who, throng_machine_capture(self.instance.0)).into()
-    }
-
-    /// Takes on the state that another instance of the same definition captured.
-    #[func]
-    fn apply(&self, state: PackedByteArray) -> bool {
-        call!(self.who, throng_machine_apply(self.instance.0, state.as_slice().as_ptr().cast(), state.len())).is_some()
     }
 }

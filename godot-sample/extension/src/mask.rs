@@ -10,25 +10,12 @@ const WHO: &str = "ThrongMask";
 /// The status of each task of a state tree's active states, in two bits a task.
 #[derive(GodotClass)]
 #[class(no_init)]
-struct ThrongMask {
-    mask: Owned<throng_mask>,
-}
-
-fn wrap(mask: throng_mask) -> Gd<ThrongMask> {
-    Gd::from_object(ThrongMask { mask: Owned(mask, throng_mask_destroy) })
+pub struct ThrongMask {
+    pub handle: Owned<throng_mask>,
 }
 
 #[godot_api]
 impl ThrongMask {
-    #[constant]
-    const RUNNING: u32 = THRONG_MASK_STATUS_RUNNING;
-    #[constant]
-    const STOPPED: u32 = THRONG_MASK_STATUS_STOPPED;
-    #[constant]
-    const SUCCEEDED: u32 = THRONG_MASK_STATUS_SUCCEEDED;
-    #[constant]
-    const FAILED: u32 = THRONG_MASK_STATUS_FAILED;
-
     /// Each group has `tasks`, and may have `all` (a bool), `ignored` (a bit for each task that does not count) and
     /// `parent` (the group before it, if left out). Returns null on an error.
     #[func]
@@ -51,42 +38,12 @@ impl ThrongMask {
             get!(WHO, throng_mask_layout_create_tree(groups.as_ptr(), groups.len(), size_of::<throng_mask_group>()))?,
             throng_mask_layout_destroy,
         );
-        get!(WHO, throng_mask_create(layout.0)).map(wrap)
-    }
-
-    /// A mask with the same layout and statuses.
-    #[func]
-    fn copy(&self) -> Option<Gd<Self>> {
-        get!(WHO, throng_mask_copy(self.mask.0)).map(wrap)
-    }
-
-    /// Sets one task's status.
-    #[func]
-    fn set_task(&self, group: u32, task: u32, status: u32) {
-        call!(WHO, throng_mask_set_task(self.mask.0, group, task, status));
-    }
-
-    /// One task's status.
-    #[func]
-    fn get_task(&self, group: u32, task: u32) -> u32 {
-        get!(WHO, throng_mask_get_task(self.mask.0, group, task)).unwrap_or(0)
-    }
-
-    /// Sets every task of a group. Set it to `RUNNING` when its state is entered.
-    #[func]
-    fn set_group(&self, group: u32, status: u32) {
-        call!(WHO, throng_mask_set_group(self.mask.0, group, status));
-    }
-
-    /// A group's status, by its rule.
-    #[func]
-    fn get_group(&self, group: u32) -> u32 {
-        get!(WHO, throng_mask_get_group(self.mask.0, group)).unwrap_or(0)
+        Some(Gd::from_object(Self { handle: Owned(get!(WHO, throng_mask_create(layout.0))?, throng_mask_destroy) }))
     }
 
     /// The raw words.
     #[func]
     fn get_words(&self) -> PackedInt64Array {
-        list!(WHO, throng_mask_get_words(self.mask.0)).into_iter().map(i64::from).collect()
+        list!(WHO, throng_mask_get_words(self.handle.0)).into_iter().map(i64::from).collect()
     }
 }

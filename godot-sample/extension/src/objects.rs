@@ -1,7 +1,6 @@
 //! The objects that only hold a handle. Their methods are generated.
 
 use crate::bridge::*;
-use crate::scope::Scope;
 use crate::sys::*;
 use godot::prelude::*;
 
@@ -14,26 +13,11 @@ pub struct ThrongGround {
 }
 
 #[godot_api]
-impl ThrongGround {
-    pub fn run<T>(work: impl FnOnce(&mut Scope) -> Outcome<T>) -> Option<T> {
-        report(&"ThrongGround", work(&mut Scope::default()))
-    }
-}
+impl ThrongGround {}
 
 /// A copy of a simulation's state in memory, for rollback. Taking another into it reuses its memory.
 #[derive(GodotClass)]
+#[class(init)]
 pub struct ThrongSnapshot {
     pub handle: Owned<throng_snapshot>,
-}
-
-#[godot_api]
-impl IRefCounted for ThrongSnapshot {
-    fn init(_: Base<RefCounted>) -> Self {
-        Self {
-            handle: Owned(
-                get!("ThrongSnapshot", throng_snapshot_create()).unwrap_or_default(),
-                throng_snapshot_destroy,
-            ),
-        }
-    }
 }

@@ -158,6 +158,11 @@ impl FromGodot for Loose {
 // SAFETY: the only default is null, which cannot be changed.
 unsafe impl GodotImmutable for Loose {}
 
+/// Runs a call that has no content to look names up in, and logs its error.
+pub fn run_as<T>(who: &str, work: impl FnOnce(&mut Scope) -> Outcome<T>) -> Option<T> {
+    report(&who, work(&mut Scope::default()))
+}
+
 /// Keeps what the arguments of one call point at, and looks names up in its content.
 #[derive(Default)]
 pub struct Scope {

@@ -10,15 +10,16 @@ const WHO: &str = "ThrongTicket";
 
 /// Runs tickets for your own objects, with no world. Create them from the events of `process`.
 #[derive(GodotClass)]
-struct ThrongTicketQueue {
-    spawner: Option<Owned<throng_spawner>>,
+#[class(init)]
+pub struct ThrongTicketQueue {
+    pub handle: Owned<throng_spawner>,
 }
 
 /// A claim on one prefab. When it is freed, its queued requests still run, and then its entities are despawned.
 #[derive(GodotClass)]
 #[class(no_init)]
-struct ThrongTicket {
-    ticket: Owned<throng_ticket>,
+pub struct ThrongTicket {
+    pub handle: Owned<throng_ticket>,
 }
 
 fn prefab(prototypes: &Variant) -> Outcome<Owned<throng_prefab>> {
@@ -51,79 +52,42 @@ pub fn request(kind: u32, fields: &VarDictionary, scope: &mut Scope) -> Outcome<
 }
 
 #[godot_api]
-impl IRefCounted for ThrongTicketQueue {
-    fn init(_: Base<RefCounted>) -> Self {
-        Self { spawner: get!(WHO, throng_spawner_create()).map(|spawner| Owned(spawner, throng_spawner_destroy)) }
-    }
-}
-
-#[godot_api]
 impl ThrongTicketQueue {
     /// Each prototype may have a `payload`, which is any value but an object, and `references` to others by index.
     #[func]
     fn create_ticket(&self, prototypes: Array<VarDictionary>) -> Option<Gd<ThrongTicket>> {
         let prefab = report(&WHO, prefab(&prototypes.to_variant()))?;
-        let ticket = get!(WHO, throng_spawner_create_ticket(raw(&self.spawner), prefab.0))?;
-        Some(Gd::from_object(ThrongTicket { ticket: Owned(ticket, throng_ticket_release) }))
+        let ticket = get!(WHO, throng_spawner_create_ticket(self.handle.0, prefab.0))?;
+        Some(Gd::from_object(ThrongTicket { handle: Owned(ticket, throng_ticket_release) }))
     }
 
     /// Runs requests until `budget` entities have come or gone, or with 0 all of them. Returns an event for each that ended.
     #[func]
     fn process(&self, budget: u32) -> Array<VarDictionary> {
-        call!(WHO, throng_spawner_process(raw(&self.spawner), budget as usize));
-        describe_all(list!(WHO, throng_spawner_events(raw(&self.spawner)), throng_event))
+        call!(WHO, throng_spawner_process(self.handle.0, budget as usize));
+        describe_all(list!(WHO, throng_spawner_events(self.handle.0), throng_event))
     }
 
     /// An entity's `alive`, `prototype`, `payload`, and `references` fixed up to entities.
     #[func]
     fn get_entity(&self, entity: i64) -> VarDictionary {
-        get!(WHO, sized throng_spawner_entity(raw(&self.spawner), entity as u64)).map_or(VarDictionary::new(), |own: throng_spawned| fields! {
-    alive: own.alive, prototype: own.prototype, references: packed(copied(own.references, own.reference_count)),
-    payload: bytes_to_var(&copied(own.payload.cast::<u8>(), own.payload_size).into()),
-})
-    }
-
-    /// Says that you have destroyed an entity yourself.
-    #[func]
-    fn remove(&self, entity: i64) {
-        call!(WHO, throng_spawner_remove(raw(&self.spawner), entity as u64));
+        let found: Option<throng_spawned> = get!(WHO, sized throng_spawner_entity(self.handle.0, entity as u64));
+        let Some(own) = found else { return VarDictionary::new() };
+        let mut fields = own.describe();
+        fields.set("payload", &bytes_to_var(&copied(own.payload.cast::<u8>(), own.payload_size).into()));
+        fields
     }
 }
 
 #[godot_api]
 impl ThrongTicket {
-    #[constant]
-    const SPAWN_ALL: u32 = THRONG_REQUEST_SPAWN_ALL;
-    #[constant]
-    const SPAWN_INDICES: u32 = THRONG_REQUEST_SPAWN_INDICES;
-    #[constant]
-    const DESPAWN: u32 = THRONG_REQUEST_DESPAWN;
-    #[constant]
-    const DESPAWN_ALL: u32 = THRONG_REQUEST_DESPAWN_ALL;
-    #[constant]
-    const RELOAD: u32 = THRONG_REQUEST_RELOAD;
-    #[constant]
-    const LIST: u32 = THRONG_REQUEST_LIST;
-    #[constant]
-    const CLAIM: u32 = THRONG_REQUEST_CLAIM;
-    #[constant]
-    const BARRIER: u32 = THRONG_REQUEST_BARRIER;
-    #[constant]
-    const TEARDOWN: u32 = THRONG_REQUEST_TEARDOWN;
-
-    /// Its id, which its events carry.
-    #[func]
-    fn get_id(&self) -> u32 {
-        get!(WHO, throng_ticket_id(self.ticket.0)).unwrap_or(0)
-    }
-
     /// Queues a request, and returns its id or -1. `fields` may have `high_priority`, `indices`, `fresh_map`, `entity`,
     /// and for a reload `prototypes`.
     #[func]
     fn request(&self, kind: u32, fields: VarDictionary) -> i64 {
         let scope = &mut Scope::default();
         let made =
-            request(kind, &fields, scope).and_then(|request| ask!(throng_ticket_request(self.ticket.0, &request)));
+            request(kind, &fields, scope).and_then(|request| ask!(throng_ticket_request(self.handle.0, &request)));
         report(&WHO, made).map_or(-1, |id: u32| id.into())
     }
 }

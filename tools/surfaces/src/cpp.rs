@@ -3,6 +3,7 @@
 //! The header's conventions say what a parameter is: an array is followed by its count, a list by its capacity, and a
 //! struct that may grow by its size.
 
+use crate::api::{Api, Handle};
 use crate::header::{Declaration, Parameter};
 use crate::owners::{OWNERS, place};
 use crate::sources::{CPP_HEADER, Sources};
@@ -165,7 +166,24 @@ pub fn name_of(sources: &Sources, function: &Declaration) -> String {
     place(function).map_or(String::new(), |(owner, name)| format!("`{}::{name}`", owner.to_upper_camel_case()))
 }
 
-pub fn write(sources: &mut Sources, functions: &[Declaration], lacking: &mut Vec<String>) {
+/// How each handle is destroyed, and what its owner is called.
+fn write_owners(sources: &mut Sources, api: &Api) {
+    let mut traits = String::new();
+    let mut names = String::new();
+    for handle in &api.handles {
+        let (name, class) = (&handle.name, handle.name["throng_".len()..].to_upper_camel_case());
+        traits += &format!("template <>\nstruct Traits<{name}> {{\n");
+        traits += &format!("    static void destroy({name} owned) {{ {}(owned); }}\n}};\n", Handle::destroyer(name));
+        if !sources.by_hand(CPP_HEADER).contains(&format!("class {class} ")) {
+            names += &format!("using {class} = Owned<{name}>;\n");
+        }
+    }
+    sources.fill(CPP_HEADER, "traits", &traits);
+    sources.fill(CPP_HEADER, "names", &names);
+}
+
+pub fn write(sources: &mut Sources, api: &Api, functions: &[Declaration], lacking: &mut Vec<String>) {
+    write_owners(sources, api);
     sources.fill(CPP_HEADER, "methods", "");
     let lines = sources.0[CPP_HEADER].lines().map(|line| line.split("//").next().unwrap());
     let other_code = Vec::from_iter(lines).join("\n");

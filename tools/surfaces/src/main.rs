@@ -5,6 +5,7 @@
 mod api;
 mod c;
 mod c_header;
+mod classes;
 mod cpp;
 mod csharp;
 mod cxx;
@@ -37,7 +38,7 @@ fn generate(sources: &mut Sources) -> Vec<String> {
 
     // These follow the header.
     let functions = header::declarations(sources, &api);
-    cpp::write(sources, &functions, &mut problems);
+    cpp::write(sources, &api, &functions, &mut problems);
     csharp::write(sources, &functions, &mut problems);
     page::write(sources, &api, &functions);
     problems

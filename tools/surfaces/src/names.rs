@@ -15,6 +15,11 @@ use Surface::{Cxx, Godot, Unreal};
 /// Names that do not follow the rule: in cxx, in GDScript and in Blueprints. Each may have its class before it.
 #[rustfmt::skip]
 const CALLS: &[(&str, [&str; 3])] = &[
+    ("character_binding", ["bindings", "", ""]),
+    ("character_clip", ["clips", "", ""]),
+    ("character_create_for_sprites", ["for_sprites", "", ""]),
+    ("character_find_role", ["", "get_roles", ""]),
+    ("character_joint", ["joints", "", ""]),
     ("content_attacks", ["", "get_attack_names", "GetAttackNames"]),
     ("content_character", ["Character::of", "", ""]),
     ("content_effects", ["", "get_effect_names", "GetEffectNames"]),
@@ -24,7 +29,38 @@ const CALLS: &[(&str, [&str; 3])] = &[
     ("content_stats", ["", "get_stat_names", "GetStatNames"]),
     ("content_team", ["teams", "get_teams", "GetTeams"]),
     ("content_unit", ["units", "get_units", "GetUnits"]),
+    ("draw_list_batches", ["", "update", ""]),
+    ("draw_list_forget_frames", ["", "clear_bakes", ""]),
+    ("draw_list_get_info", ["records", "get_texels", ""]),
+    ("draw_list_props", ["", "get_prop_texels", ""]),
+    ("draw_list_update_into", ["update", "update", ""]),
+    ("draw_list_update_sprites", ["sprites", "update_sprites", ""]),
+    ("draw_list_write_sprites", ["sprites", "get_sprite_texels", ""]),
     ("ground_blocks", ["", "", "UThrongGroundQueries::GetBlocks"]),
+    ("latent_create", ["", "", "MakeThrongLatent"]),
+    ("machine_instance_create", ["create", "create", "Definition"]),
+    ("machine_play_named", ["play", "play", "Play"]),
+    ("machine_set_parameter", ["", "", "SetFloat"]),
+    ("mask_create", ["", "", "MakeThrongMask"]),
+    ("plan_create", ["Character::plan", "", ""]),
+    ("session_begin_step", ["", "begin_step", ""]),
+    ("session_create", ["", "start_session", ""]),
+    ("session_create_client", ["", "start_client", ""]),
+    ("session_create_server", ["", "start_server", ""]),
+    ("session_end_step", ["", "end_step", ""]),
+    ("session_get_info", ["", "get_session_info", ""]),
+    ("session_leave", ["", "leave_session", ""]),
+    ("session_next_event", ["take_events", "update_session", ""]),
+    ("session_next_packet", ["take_packets", "take_packets", ""]),
+    ("session_raycast", ["", "raycast_as_seen", ""]),
+    ("session_receive", ["", "receive_packet", ""]),
+    ("session_resync", ["", "resync_session", ""]),
+    ("session_step", ["", "step", ""]),
+    ("session_submit", ["", "step", ""]),
+    ("session_update", ["", "update_session", ""]),
+    ("snapshot_create", ["", "new", ""]),
+    ("spawner_create", ["", "new", ""]),
+    ("spawner_events", ["process", "process", ""]),
     ("task_activate", ["activate_task", "activate_task", "ActivateTask"]),
     ("task_agents", ["task_agents", "get_task_agents", "GetTaskAgents"]),
     ("task_cancel", ["cancel", "cancel_task", "CancelTask"]),
@@ -37,6 +73,7 @@ const CALLS: &[(&str, [&str; 3])] = &[
     ("task_set_counter", ["set_task_counter", "set_task_counter", "SetTaskCounter"]),
     ("task_template_key", ["task_template_key", "get_tasks", "GetTask"]),
     ("task_terminate", ["terminate_task", "terminate_task", "TerminateTask"]),
+    ("ticket_request", ["", "request", ""]),
     ("world_agents", ["", "", "GetAllAgents"]),
     ("world_army", ["", "", "GetArmyTicket"]),
     ("world_begin_tick", ["", "begin_step", "UThrongSubsystem::OnRules"]),
@@ -45,8 +82,8 @@ const CALLS: &[(&str, [&str; 3])] = &[
     ("world_end_tick", ["", "end_step", "UThrongSubsystem::OnRules"]),
     ("world_events", ["", "", "UThrongSubsystem::OnEvent"]),
     ("world_floor_at", ["", "", "UThrongGroundQueries::FloorAt"]),
-    ("world_fog_grid", ["fog", "get_fog", "GetFog"]),
     ("world_fog", ["", "get_fog", "GetFog"]),
+    ("world_fog_grid", ["fog", "get_fog", "GetFog"]),
     ("world_footprint_fits", ["", "", "UThrongGroundQueries::FootprintFits"]),
     ("world_get_info", ["", "", "GetWorldInfo"]),
     ("world_is_link_open", ["", "", "UThrongGroundQueries::IsLinkOpen"]),
@@ -91,12 +128,22 @@ const LEFT_OUT: &[(&[Surface], &[&str], &str)] = &[
     (&[Unreal], &["world_transforms", "world_poses"], "The crowd draws them"),
     (&[Unreal], &["task_debug_lines"], "The subsystem draws them"),
     (&[Unreal], &["world_snapshot", "world_restore"], "From C++ only"),
+    (&[Cxx, Godot, Unreal], &["latent_read_handle"], "An instance keeps its constants"),
+    (&[Cxx, Godot, Unreal], &["machine_of_instance"], "An instance has its machine"),
+    (&[Cxx, Godot, Unreal], &["machine_play"], "States go by name"),
+    (&[Unreal], &["machine_get_parameter", "machine_tags"], "From C++ only"),
+    (&[Cxx, Godot], &["ticket_release"], "Freeing it does"),
+    (&[Godot], &["ticket_retain"], "Godot counts the references"),
+    (&[Godot], &["mask_set_words"], "A copy keeps them"),
+    (&[Godot], &["character_load", "character_load_clips"], "Godot imports it"),
+    (&[Godot], &["character_joint", "character_binding", "character_sample"], "Its scene has them"),
 ];
 
 /// In cxx, and in Blueprints after `FThrong` or `EThrong`.
 const TYPES: &[(&str, [&str; 2])] = &[
     ("throng_clip_info", ["Clip", ""]),
     ("throng_ik", ["IkKind", ""]),
+    ("throng_latent_input", ["Input", ""]),
     ("throng_layer_status", ["", "Layer"]),
     ("throng_machine_entry", ["Entry", ""]),
     ("throng_machine_tag", ["Tag", ""]),
@@ -111,6 +158,7 @@ const TYPES: &[(&str, [&str; 2])] = &[
 /// In snake case. A surface keeps one with `-` for itself.
 const FIELDS: &[(&str, &str, [&str; 3])] = &[
     ("throng_filter", "seen_by_bit", ["seen_by"; 3]),
+    ("throng_latent_input", "type", ["kind", "", ""]),
     ("throng_layer_status", "name", ["state"; 3]),
     ("throng_layer_status", "state", ["state_index"; 3]),
     ("throng_link", "open", ["closed", "", ""]),
@@ -125,8 +173,11 @@ const FIELDS: &[(&str, &str, [&str; 3])] = &[
 ];
 
 /// A call that gives something starts with `get` in the engines, unless it starts with one of these.
-const VERBS: [&str; 17] = [
+const VERBS: [&str; 20] = [
+    "add",
+    "capture",
     "cast",
+    "copy",
     "create",
     "find",
     "footprint",
@@ -150,8 +201,9 @@ pub struct Method {
     pub name: String,
 }
 
-fn usual_class(call: &Call, owner: Owner, surface: Surface) -> &'static str {
-    match (surface, owner) {
+fn usual_class(call: &Call, owner: Owner, surface: Surface) -> Option<&'static str> {
+    Some(match (surface, owner) {
+        (_, Owner::Object(handle)) => surface.class_of(handle)?,
         (Cxx, Owner::World) => "World",
         (Cxx, Owner::Content) => "Content",
         (Cxx, Owner::Ground) => "Ground",
@@ -162,11 +214,11 @@ fn usual_class(call: &Call, owner: Owner, surface: Surface) -> &'static str {
         (Unreal, _) if call.family == "combat" => "UThrongCombatQueries",
         (Unreal, _) if matches!(call.answer, Answer::Order(_) | Answer::Nothing) => "UThrongOrders",
         (Unreal, _) => "UThrongQueries",
-    }
+    })
 }
 
 fn usual_name(call: &Call, surface: Surface) -> String {
-    let short = call.name.split_once('_').map_or("", |(_, rest)| rest);
+    let short = call.short_name();
     let has_verb = VERBS.iter().any(|verb| short.split('_').next() == Some(verb));
     let is_plain = has_verb || matches!(call.answer, Answer::Order(_) | Answer::Nothing);
     let in_engines = if is_plain { short.into() } else { format!("get_{short}") };
@@ -184,11 +236,11 @@ impl Surface {
         LEFT_OUT.iter().find(|row| row.0.contains(&self) && row.1.contains(&call.name.as_str())).map(|row| row.2)
     }
 
-    /// `None` for a call of one of the blocks, or one that is left out.
+    /// `None` if it has no class for the call, or leaves it out.
     pub fn method(self, call: &Call) -> Option<Method> {
         let owner = call.owner().filter(|_| self.left_out(call).is_none())?;
         let stated = CALLS.iter().find(|row| row.0 == call.name).map_or("", |row| row.1[self as usize]);
-        let (class, name) = stated.split_once("::").unwrap_or((usual_class(call, owner, self), stated));
+        let (class, name) = stated.split_once("::").unwrap_or((usual_class(call, owner, self)?, stated));
         Some(Method { class: class.into(), name: if name.is_empty() { usual_name(call, self) } else { name.into() } })
     }
 

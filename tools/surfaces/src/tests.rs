@@ -83,6 +83,31 @@ fn new_orders_queries_options_and_event_kinds_reach_every_surface_in_its_own_uni
 }
 
 #[test]
+fn a_new_call_of_a_block_reaches_the_class_that_each_surface_has_for_it() {
+    let mut sources = Sources::read();
+    *sources.0.get_mut("src/api/mask.rs").unwrap() += "
+        /// Counts the tasks that have failed.
+        pub fn mask_failures(mask: &Mask, group: u32) -> Result<u32> {}";
+    *sources.0.get_mut("src/api/machine.rs").unwrap() += "
+        /// Sets the length of a stride.
+        pub fn machine_set_stride(instance: &mut Instance, length: Metres) -> Result<()> {}";
+    assert_eq!(generate(&mut sources), [""; 0]);
+
+    let expected = [
+        ("bindings/src/mask.rs", "fn failures(&self, group: u32) -> Result<u32>;"),
+        ("bindings/src/machine.rs", "fn set_stride(&mut self, instance: usize, length: f32) -> Result<()>;"),
+        (GODOT_FOLDER, "fn get_failures(&self, group: u32) -> i64"),
+        (GODOT_FOLDER, "throng_machine_set_stride(self.handle.0, length)"),
+        (UNREAL_FOLDER, "int32 UThrongMask::GetFailures(int32 Group) const"),
+        (UNREAL_FOLDER, "throng_machine_set_stride(Rig.Instance, Tu::Metres(Length))"),
+        (PAGE, "| `Mask::failures` | `ThrongMask.get_failures` | `Mask::GetFailures` |"),
+    ];
+    for (place, code) in expected {
+        assert_has(&sources, place, code);
+    }
+}
+
+#[test]
 fn a_number_with_no_unit_an_unknown_type_and_a_call_that_a_surface_lacks_are_named() {
     let mut sources = Sources::read();
     add_variant(&mut sources, COMMANDS, "Command", "Grow { reach: f32 }");
@@ -106,13 +131,14 @@ fn a_number_with_no_unit_an_unknown_type_and_a_call_that_a_surface_lacks_are_nam
 
 #[test]
 fn whatever_can_be_read_for_one_agent_can_be_read_for_many() {
-    use crate::api::{Answer, Api, Type};
+    use crate::api::{Answer, Api, Owner, Type};
     let api = Api::read(&Sources::read(), &mut Vec::new());
     // A slide goes to a point of its own, and the game's bytes are read into a buffer. The holders of many owners'
     // places are told by `world_read_places`.
     let others = ["world_slide", "world_get_agent_state", "world_holders"];
-    let is_read =
-        |call: &&crate::api::Call| call.owner().is_some() && !call.is_order() && !others.contains(&&*call.name);
+    let is_read = |call: &&crate::api::Call| {
+        call.owner() == Some(Owner::World) && !call.is_order() && !others.contains(&&*call.name)
+    };
     let for_one = Vec::from_iter(
         api.calls().filter(is_read).filter(|call| call.arguments().first().is_some_and(|own| own.kind == Type::Agent)),
     );
@@ -134,7 +160,7 @@ fn every_method_of_the_cxx_bridge_catches_a_panic() {
         let is_guarded = match method.body.stmts.as_slice() {
             [syn::Stmt::Expr(syn::Expr::Call(call), None)] => compact(&call.func) == "guard",
             [syn::Stmt::Expr(syn::Expr::MethodCall(call), None)] => {
-                ["read", "write", "change", "order", "make"].iter().any(|name| call.method == name)
+                ["read", "write", "change", "order", "make", "at"].iter().any(|name| call.method == name)
             }
             _ => false,
         };

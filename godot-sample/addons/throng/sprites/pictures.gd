@@ -95,7 +95,7 @@ func add_texture(animation: String, texture: Texture2D, seconds: float) -> void:
 func make_character() -> ThrongCharacter:
 	var character: ThrongCharacter = ThrongCharacter.create_for_sprites()
 	for clip: String in clips:
-		if not character.add_sprite_clip(clip, add_up_seconds(clips[clip].values()[0])):
+		if character.add_sprite_clip(clip, add_up_seconds(clips[clip].values()[0])) < 0:
 			problem = 'its animation "%s" is too short or too long' % clip
 			return null
 	return character

@@ -45,7 +45,7 @@ fn characters(given: &Variant, options: &mut throng_load_options, scope: &mut Sc
     let mut characters = Vec::new();
     for (name, character) in plain::<AnyDictionary>(given)?.iter_shared() {
         names.push(scope.text(&name)?);
-        characters.push(plain::<Gd<ThrongCharacter>>(&character).map_err(at(&name.to_string()))?.bind().character.0);
+        characters.push(plain::<Gd<ThrongCharacter>>(&character).map_err(at(&name.to_string()))?.bind().handle.0);
     }
     options.character_names = scope.keep(names).0;
     (options.characters, options.character_count) = scope.keep(characters);

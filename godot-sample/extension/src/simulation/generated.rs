@@ -3,13 +3,22 @@
 
 use super::ThrongSimulation;
 use crate::bridge::{self, *};
-use crate::objects::*;
 use crate::scope::*;
 use crate::sys::*;
+use crate::{character::*, draw_list::*, machine::*, mask::*, objects::*, ticket::*};
 use godot::prelude::*;
 
 #[godot_api(secondary)]
 impl ThrongSimulation {
+    /// An inactive agent keeps its state, but does not think, move, collide or count as a target.
+    #[constant]
+    const ACTIVE: u32 = 0;
+    /// The host writes its position, and reads back the velocity that it wants.
+    #[constant]
+    const HOST_MOVED: u32 = 1;
+    #[constant]
+    const CAN_TARGET: u32 = 2;
+
     /// Makes a chase-and-attack task. `options` may have `lock`, `soft`, `interruptible`, `stuck_speed`,
     /// `stuck_seconds`, `fail_radius`, `draw_seconds`, `template`, `tag`, `deferred`, `unreachable`, `pace`, `queued`.
     /// Returns its id, or -1.
@@ -1972,6 +1981,116 @@ impl ThrongSimulation {
                 )
             })?;
             Ok(pack(found.into_iter().map(|own| own)))
+        })
+        .unwrap_or(Default::default())
+    }
+
+    /// Takes a packet that a player sent. A corrupt or oversized one is an error, and can be ignored.
+    #[func]
+    fn receive_packet(&self, from: u32, data: PackedByteArray) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_receive(raw(&self.session), from, data.as_slice().as_ptr().cast(), data.len()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Has a guest ask the leader for a snapshot to go on from.
+    #[func]
+    fn resync_session(&self) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_resync(raw(&self.session)))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Has the leader put a guest out, or a server a client.
+    #[func]
+    fn dismiss(&self, player: u32) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_dismiss(raw(&self.session), player))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Leaves. If this is the leader, a guest takes over. Carry packets on until it is flushed.
+    #[func]
+    fn leave_session(&self) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_leave(raw(&self.session)))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Says what a server shows a player, whether or not that is here yet. `viewpoint` may have `centre`, `radius`,
+    /// `follows`, `most_agents`, `fixed`, `ignores_fog`.
+    #[func]
+    fn set_viewpoint(&self, player: u32, viewpoint: VarDictionary) -> bool {
+        self.run(|scope| unsafe {
+            let viewpoint = throng_viewpoint::from_script(&viewpoint.to_variant(), scope).map_err(at("viewpoint"))?;
+            succeeded(throng_session_set_viewpoint(raw(&self.session), player, &viewpoint))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this
+    /// name.
+    #[func]
+    fn share(&self, name: GString) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_share(raw(&self.session), c_text(&name).as_ptr()))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Has a client ask to be shown what is around a point. The server heeds that unless its viewpoint is fixed or
+    /// follows an agent.
+    #[func]
+    fn look_at(&self, centre: Vector3) -> bool {
+        self.run(|scope| unsafe {
+            succeeded(throng_session_look_at(raw(&self.session), to_c(centre)))?;
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Has a server cast a ray, as `raycast` does, among the agents as a client showed them when its world was at
+    /// `tick` and drew at `alpha`. It goes back by a second at most. Walls are as they are now. `teams` and `seen_by`
+    /// say which agents it takes: see the class's description. It has `agent`, `distance`, `point`. It is empty if
+    /// there is none.
+    #[func]
+    fn raycast_as_seen(
+        &self,
+        player: u32,
+        tick: i64,
+        alpha: f32,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Loose(Variant::nil()))] teams: Loose,
+        #[opt(default = true)] walls: bool,
+        #[opt(default = Loose(Variant::nil()))] seen_by: Loose,
+    ) -> VarDictionary {
+        self.run(|scope| unsafe {
+            let filter = scope.filter(&teams, &seen_by)?;
+            let mut found = <throng_ray_hit>::default();
+            succeeded(throng_session_raycast(
+                raw(&self.session),
+                player,
+                tick as _,
+                alpha,
+                to_c(from),
+                to_c(to),
+                &filter,
+                walls,
+                &mut found,
+                size_of::<throng_ray_hit>(),
+            ))?;
+            Ok(if found.agent == 0 { Default::default() } else { found.describe() })
         })
         .unwrap_or(Default::default())
     }

@@ -47,12 +47,6 @@ impl ThrongSimulation {
 
 #[godot_api]
 impl ThrongSimulation {
-    #[constant]
-    const ACTIVE: u32 = THRONG_FLAG_ACTIVE;
-    #[constant]
-    const HOST_MOVED: u32 = THRONG_FLAG_HOST_MOVED;
-    #[constant]
-    const CAN_TARGET: u32 = THRONG_FLAG_CAN_TARGET;
     /// A cell of the ground that blocks walking but not sight.
     #[constant]
     const WATER: u32 = THRONG_CELL_WATER;

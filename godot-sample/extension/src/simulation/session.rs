@@ -86,71 +86,6 @@ impl ThrongSimulation {
         self.role == Role::Client
     }
 
-    /// Says what a server shows a player. `viewpoint` may have a `centre` or an agent that it `follows`, a `radius`,
-    /// `most_agents`, whether it is `fixed` against the client's wishes, and whether it `ignores_fog`.
-    #[func]
-    fn set_viewpoint(&self, player: u32, viewpoint: VarDictionary) -> bool {
-        let done = self.run(|scope| {
-            let viewpoint = throng_viewpoint::from_script(&viewpoint.to_variant(), scope)?;
-            succeeded(unsafe { throng_session_set_viewpoint(raw(&self.session), player, &viewpoint) })
-        });
-        done.is_some()
-    }
-
-    /// Has a server tell all clients of the world's variable, the game's own state and agents' own state that have this name.
-    #[func]
-    fn share(&self, name: GString) -> bool {
-        call!(self.who, throng_session_share(raw(&self.session), c_text(&name).as_ptr())).is_some()
-    }
-
-    /// Has a client ask to be shown what is around a point.
-    #[func]
-    fn look_at(&self, centre: Vector3) -> bool {
-        call!(self.who, throng_session_look_at(raw(&self.session), to_c(centre))).is_some()
-    }
-
-    /// Has a server cast a ray, as `raycast` does, among the agents as a client showed them when its world was at `tick` and
-    /// drew at `alpha`. It goes back by a second at most.
-    #[func]
-    #[allow(clippy::too_many_arguments, reason = "those of a raycast, and the moment")]
-    fn raycast_as_seen(
-        &self,
-        player: u32,
-        tick: i64,
-        alpha: f32,
-        from: Vector3,
-        to: Vector3,
-        #[opt(default = Loose(Variant::nil()))] teams: Loose,
-        #[opt(default = true)] walls: bool,
-    ) -> VarDictionary {
-        let hit = self.run(|scope| {
-            let (filter, session) = (scope.filter(&teams, &Loose(Variant::nil()))?, raw(&self.session));
-            let (tick, from, to, mut hit) = (tick.max(0) as u64, to_c(from), to_c(to), throng_ray_hit::default());
-            succeeded(unsafe {
-                throng_session_raycast(
-                    session,
-                    player,
-                    tick,
-                    alpha,
-                    from,
-                    to,
-                    &filter,
-                    walls,
-                    &mut hit,
-                    size_of_val(&hit),
-                )
-            })?;
-            Ok(hit)
-        });
-        hit.filter(|hit| hit.agent != 0).map_or(VarDictionary::new(), |hit| hit.describe())
-    }
-
-    /// Tells the others that this peer is leaving. Carry packets on until the session is `flushed`.
-    #[func]
-    fn leave_session(&self) {
-        call!(self.who, throng_session_leave(raw(&self.session)));
-    }
-
     /// Drops the session, and plays on alone.
     #[func]
     fn end_session(&mut self) {
@@ -158,15 +93,6 @@ impl ThrongSimulation {
         self.role = Role::Alone;
         take_bytes(get!(self.who, throng_outbox_take(self.outbox.0)));
         call!(self.who, throng_world_set_lockstep(self.world.0, false));
-    }
-
-    /// Takes a packet from a player.
-    #[func]
-    fn receive_packet(&self, from: u32, packet: PackedByteArray) {
-        call!(
-            self.who,
-            throng_session_receive(raw(&self.session), from, packet.as_slice().as_ptr().cast(), packet.len())
-        );
     }
 
     /// Acts on what has arrived, and returns the session's events, each with a `kind` of `ThrongLockstep.Event`, a

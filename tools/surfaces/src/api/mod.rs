@@ -103,6 +103,31 @@ pub enum Owner {
     World,
     Content,
     Ground,
+    /// One of [`OBJECTS`], by its handle.
+    Object(&'static str),
+}
+
+/// The objects beside a world that have classes of their own, each with how the names of its calls start.
+const OBJECTS: [(&str, &str); 12] = [
+    ("throng_character", "character_"),
+    ("throng_draw_list", "draw_list_"),
+    ("throng_expressions", "expressions_"),
+    ("throng_latent", "latent_"),
+    ("throng_machine_instance", "machine_"),
+    ("throng_mask", "mask_"),
+    ("throng_plan", "plan_"),
+    ("throng_replay", "replay_"),
+    ("throng_session", "session_"),
+    ("throng_snapshot", "snapshot_"),
+    ("throng_spawner", "spawner_"),
+    ("throng_ticket", "ticket_"),
+];
+
+impl Handle {
+    /// The C function that ends a handle of this name.
+    pub fn destroyer(name: &str) -> String {
+        format!("{name}_{}", if name == "throng_ticket" { "release" } else { "destroy" })
+    }
 }
 
 impl Answer {
@@ -132,7 +157,22 @@ impl Call {
         }
     }
 
-    /// The calls that have one must be on every surface.
+    /// The row of the object that it is a method of, or that it makes.
+    fn object(&self) -> Option<(&'static str, &'static str)> {
+        let takes = |handle: &str| self.first_handle().is_some_and(|first| first.0 == handle);
+        let makes = |handle: &str| matches!(&self.answer, Answer::One(Type::Handle(made, _)) if made == handle);
+        OBJECTS.into_iter().find(|&(handle, start)| self.name.starts_with(start) && (takes(handle) || makes(handle)))
+    }
+
+    /// Its name without that of its object.
+    pub fn short_name(&self) -> &str {
+        match self.object() {
+            Some((_, start)) => &self.name[start.len()..],
+            None => self.name.split_once('_').map_or("", |(_, rest)| rest),
+        }
+    }
+
+    /// The calls that have one must be on every surface that has a class for it.
     pub fn owner(&self) -> Option<Owner> {
         let is_of = |family: &str| self.name.starts_with(family);
         match self.first_handle() {
@@ -140,7 +180,7 @@ impl Call {
             _ if is_of("ground_") => Some(Owner::Ground),
             Some(("throng_world", _)) if is_of("world_") || is_of("task_") => Some(Owner::World),
             Some(("throng_content", _)) if is_of("content_") => Some(Owner::Content),
-            _ => None,
+            _ => self.object().map(|(handle, _)| Owner::Object(handle)),
         }
     }
 

@@ -39,6 +39,12 @@ fn path(bridge: &str) -> String {
     format!("{CXX_FOLDER}/{bridge}.rs")
 }
 
+/// The lines that bring every class into scope.
+pub fn imports() -> String {
+    let bridges = BRIDGES.iter().filter(|bridge| !bridge.1.is_empty());
+    bridges.map(|(bridge, classes)| format!("use crate::{bridge}::{{{}}};\n", classes.join(", "))).collect()
+}
+
 fn items(sources: &Sources) -> impl Iterator<Item = syn::Item> {
     sources.under(CXX_FOLDER).into_iter().flat_map(|path| sources.parse(path).items)
 }

@@ -1,19 +1,19 @@
 //! The cxx method for a call.
 
-use super::{class_of, from_c, owned_type};
-use crate::api::{Access, Answer, Api, Call, Owner, Parameter, Type};
+use super::{from_c, owned_type};
+use crate::api::{Access, Answer, Api, Call, Parameter, Type};
 use crate::names::{Method, Surface::Cxx};
 use crate::text::comment;
 
-/// Its declaration, and the argument that passes it on.
-fn parameter(api: &Api, parameter: &Parameter) -> Option<(String, String)> {
+/// Its declaration, and the argument that passes it on. With content to look it up in, a unit type is a name.
+fn parameter(api: &Api, parameter: &Parameter, has_content: bool) -> Option<(String, String)> {
     let name = &parameter.name;
     let convert =
         |value: String| if parameter.converted.is_some() { format!("FromC::from_c({value})?") } else { value };
     let (bridge_type, argument) = match &parameter.kind {
         Type::Spot => return Some(("x: f32, z: f32".into(), "[x, z]".into())),
         Type::Text => ("&str".into(), name.clone()),
-        Type::UnitType => ("&str".into(), format!("scope.unit({name})?")),
+        Type::UnitType if has_content => ("&str".into(), format!("scope.unit({name})?")),
         Type::Agent => ("u64".into(), format!("EntityId::from_bits({name})")),
         Type::Id(of) => ("u32".into(), format!("{of}Id({name})")),
         Type::Enum(choices) => {
@@ -24,8 +24,15 @@ fn parameter(api: &Api, parameter: &Parameter) -> Option<(String, String)> {
         Type::Struct(own) | Type::Options(own) => {
             (format!("&{}", Cxx.type_name(own)), convert(format!("{name}.to_c(scope)?")))
         }
-        Type::Handle(handle, Access::Read) => (format!("&{}", class_of(handle)?), format!("{name}.0.get()?")),
-        Type::Handle(handle, Access::IfSet) => (format!("&{}", class_of(handle)?), format!("{name}.0.get()?.as_ref()")),
+        Type::Handle(handle, Access::Read) => (format!("&{}", Cxx.class_of(handle)?), format!("{name}.0.get()?")),
+        Type::Handle(handle, Access::IfSet) => {
+            (format!("&{}", Cxx.class_of(handle)?), format!("{name}.0.get()?.as_ref()"))
+        }
+        Type::Handle(_, Access::ReadWorld) => ("&World".into(), format!("{name}.inner.get()?")),
+        Type::Handle(_, Access::WriteWorld) => ("Pin<&mut World>".into(), name.clone()),
+        Type::List(item) if **item == Type::Text => {
+            ("&[&str]".into(), format!("&{name}.iter().map(|own| scope.text(own)).collect::<Result<Vec<_>>>()?"))
+        }
         Type::Buffer(item) if item.name().is_none() => (format!("&mut [{}]", owned_type(item)?), name.clone()),
         Type::List(item) => {
             let items = match **item {
@@ -62,7 +69,7 @@ fn result(answer: &Answer) -> Option<(String, String)> {
         Answer::One(Type::Text) => ("String".into(), "found".into()),
         Answer::One(Type::Handle(handle, _)) if handle == "throng_bytes" => ("Vec<u8>".into(), "found.0".into()),
         Answer::One(Type::Handle(handle, _)) => {
-            let class = class_of(handle)?;
+            let class = Cxx.class_of(handle)?;
             (format!("Box<{class}>"), format!("Box::new({class}(Guarded::new(found)))"))
         }
         Answer::One(kind) => (owned_type(kind)?, item(kind, "found")),
@@ -75,17 +82,58 @@ fn result(answer: &Answer) -> Option<(String, String)> {
     })
 }
 
+/// The handle whose object is the method's own, and how the call takes it.
+fn receiver<'a>(parameter: &'a Parameter, method: &Method) -> Option<(&'a str, Access)> {
+    match &parameter.kind {
+        Type::Handle(handle, access) if Cxx.class_of(handle) == Some(&method.class) => Some((handle, *access)),
+        _ => None,
+    }
+}
+
+/// What a method works on.
+struct Object {
+    /// Its first parameters.
+    parameters: &'static [&'static str],
+    /// The start of the call that guards the work, and lends it `object`.
+    guard: &'static str,
+    content: Option<&'static str>,
+}
+
+fn object(call: &Call, method: &Method) -> Object {
+    const OF_WORLD: Option<&str> = Some("object.content()");
+    let of = |parameters, guard, content| Object { parameters, guard, content };
+    match (&call.answer, call.parameters.iter().find_map(|own| receiver(own, method))) {
+        (Answer::Order(None), _) => of(&["&mut self"], "self.order(|object|", OF_WORLD),
+        (Answer::Order(_), _) => of(&["&mut self"], "self.make(|object|", OF_WORLD),
+        (_, None) => of(&[], "guard(||", None),
+        (_, Some(("throng_world", Access::Write | Access::WriteWorld))) => {
+            of(&["&mut self"], "self.inner.write(|object|", None)
+        }
+        (_, Some(("throng_world", _))) => of(&["&self"], "self.inner.read(|object|", OF_WORLD),
+        (_, Some(("throng_content", _))) => of(&["&self"], "self.0.read(|object|", Some("object")),
+        (_, Some(("throng_machine_instance", _))) => {
+            of(&["&mut self", "instance: usize"], "self.at(instance, |object|", None)
+        }
+        (_, Some((_, Access::Write))) => of(&["&mut self"], "self.0.write(|object|", None),
+        (_, Some(_)) => of(&["&self"], "self.0.read(|object|", None),
+    }
+}
+
 /// `None` if it must be written by hand.
 pub fn method(api: &Api, call: &Call, method: &Method) -> Option<String> {
-    let writes = matches!(call.receiver(), Some(Access::Write | Access::WriteWorld));
-    let mut parameters = Vec::new();
+    let object = object(call, method);
+    let mut parameters = Vec::from_iter(object.parameters.iter().map(|own| own.to_string()));
     let mut arguments = Vec::new();
-    if call.receiver().is_some() || call.is_order() {
-        parameters.push(if writes || call.is_order() { "&mut self" } else { "&self" }.to_string());
-    }
-    arguments.extend(call.receiver().map(|_| "object".to_string()));
-    for own in call.arguments() {
-        let (declared, passed) = parameter(api, own)?;
+    let mut changed_world = None;
+    for own in &call.parameters {
+        if receiver(own, method).is_some() {
+            arguments.push("object".into());
+            continue;
+        }
+        if matches!(own.kind, Type::Handle(_, Access::WriteWorld)) {
+            changed_world = Some(&own.name);
+        }
+        let (declared, passed) = parameter(api, own, object.content.is_some())?;
         parameters.push(declared);
         arguments.push(passed);
     }
@@ -96,24 +144,20 @@ pub fn method(api: &Api, call: &Call, method: &Method) -> Option<String> {
     }
 
     let (result, value) = result(&call.answer)?;
-    let owner = call.owner()?;
-    let content = match owner {
-        Owner::World if writes => "None",
-        Owner::World => "Some(object.content())",
-        Owner::Content => "Some(object)",
-        Owner::Ground => "None",
-    };
+    let content = object.content.map_or("None".into(), |content| format!("Some({content})"));
     // A match keeps the arguments for as long as the result may borrow them.
     let made = format!("api::{}({})?", call.name, arguments.join(", "));
     let value = if call.is_order() { "found.0".into() } else { value };
-    let work = format!("let scope = &mut Scope::new({content}); match {made} {{ found => Ok({value}) }}");
-    let object = if owner == Owner::World { "self.inner" } else { "self.0" };
-    let body = match call.answer {
-        Answer::Order(None) => format!("self.order(|object| unsafe {{ {work} }})"),
-        Answer::Order(_) => format!("self.make(|object| unsafe {{ {work} }})"),
-        _ if call.receiver().is_none() => format!("guard(|| unsafe {{ {work} }})"),
-        _ => format!("{object}.{}(|object| unsafe {{ {work} }})", if writes { "write" } else { "read" }),
-    };
-    let documentation = comment("    /// ", &documentation);
-    Some(format!("{documentation}pub fn {}({}) -> Result<{result}> {{ {body} }}\n", method.name, parameters.join(", ")))
+    let mut work =
+        format!("unsafe {{ let scope = &mut Scope::new({content}); match {made} {{ found => Ok({value}) }} }}");
+    if let Some(world) = changed_world {
+        work = format!("{world}.get_mut().inner.write(|{world}| {work})");
+    }
+    Some(format!(
+        "{}pub fn {}({}) -> Result<{result}> {{ {} {work}) }}\n",
+        comment("    /// ", &documentation),
+        method.name,
+        parameters.join(", "),
+        object.guard,
+    ))
 }

@@ -8,11 +8,14 @@ use crate::api::{Api, Type};
 use crate::names::Surface::Cxx;
 use crate::sources::{CXX_FOLDER, Sources};
 
-/// The class that holds the object of a handle.
-fn class_of(handle: &str) -> Option<String> {
-    let has_class = ["throng_content", "throng_files", "throng_ground", "throng_plan"].contains(&handle);
-    has_class.then(|| Cxx.type_name(handle))
-}
+/// The methods that give an option struct's defaults.
+const DEFAULTS: [(&str, &str, &str); 5] = [
+    ("DrawList", "defaults", "throng_draw_list_options"),
+    ("Session", "defaults", "throng_session_options"),
+    ("Session", "server_defaults", "throng_server_options"),
+    ("Session", "client_defaults", "throng_client_options"),
+    ("Session", "viewpoint_defaults", "throng_viewpoint"),
+];
 
 /// As a field or a result. `None` for what cannot cross.
 fn owned_type(kind: &Type) -> Option<String> {
@@ -47,10 +50,16 @@ pub fn write(sources: &mut Sources, api: &Api, problems: &mut Vec<String>) {
     let by_hand = bridges::methods(sources);
 
     let mut code = String::from("#![allow(clippy::all, unused)]\n\nuse crate::common::*;\n");
-    code += "use crate::content::{Content, Files};\nuse crate::guard::{Guarded, guard};\n";
-    code += "use crate::{character::Plan, ground::Ground, world::World};\n";
-    code += "use throng::api::{self, FromC, Options};\nuse throng::{EntityId, Result};\n";
+    code += "use crate::guard::{Guarded, guard};\n";
+    code += &bridges::imports();
+    code += "use std::pin::Pin;\nuse throng::api::{self, FromC, Options};\nuse throng::{EntityId, Result};\n";
     code += "use throng::{nav::ObstacleId, task::TaskId, ticket::TicketId};\n\n";
+    for (class, name, options) in DEFAULTS {
+        code += &format!(
+            "impl {class} {{ pub fn {name}() -> Result<{}> {{ guard(|| Ok(api::{options}::defaults().into())) }} }}\n\n",
+            Cxx.type_name(options)
+        );
+    }
     for call in api.calls() {
         let Some(method) = Cxx.method(call) else { continue };
         if by_hand.iter().any(|own| own.class == method.class && own.name == method.name) {

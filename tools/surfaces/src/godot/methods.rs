@@ -2,7 +2,7 @@
 
 use super::structs::keys;
 use super::{from_c, is_builtin, to_c};
-use crate::api::{Answer, Api, Call, Owner, Parameter, Type};
+use crate::api::{Access, Answer, Api, Call, Handle, Owner, Parameter, Type};
 use crate::names::Surface::Godot;
 use crate::text::comment;
 
@@ -28,10 +28,6 @@ fn packed_type(item: &Type) -> Option<&'static str> {
         Type::Id(_) | Type::Team | Type::UnitType | Type::Enum(_) => "PackedInt32Array",
         _ => return None,
     })
-}
-
-fn class_of(handle: &str) -> Option<String> {
-    ["throng_ground", "throng_snapshot"].contains(&handle).then(|| format!("Throng{}", Godot.type_name(handle)))
 }
 
 impl Method {
@@ -67,7 +63,11 @@ impl Method {
                 self.arguments.push("scope.file(&path)?".into());
                 return Some(());
             }
-            Type::Handle(own, _) => (format!("Gd<{}>", class_of(own)?), format!("{name}.bind().handle.0")),
+            Type::Handle(_, Access::ReadWorld) => {
+                self.arguments.push("self.world()".into());
+                return Some(());
+            }
+            Type::Handle(own, _) => (format!("Gd<{}>", Godot.class_of(own)?), format!("{name}.bind().handle.0")),
             Type::Bool | Type::Float(_) | Type::Clock | Type::Id(_) | Type::NewIndex => {
                 (parameter.kind.in_c().into(), name.clone())
             }
@@ -111,6 +111,7 @@ fn one(api: &Api, item: &Type, is_id: bool) -> Option<Result> {
     let plain = |godot_type: &str| result(godot_type, "Default::default()", from_c(item, "found")?, String::new());
     match item {
         _ if is_id => result("i64", "-1", "found as i64".into(), " Returns its id, or -1.".into()),
+        Type::NewIndex => result("i64", "-1", "found as i64".into(), " Returns its index, or -1.".into()),
         Type::Id(_) | Type::Team | Type::UnitType => {
             result("i64", "-1", "found as i64".into(), " It is -1 on an error.".into())
         }
@@ -123,8 +124,8 @@ fn one(api: &Api, item: &Type, is_id: bool) -> Option<Result> {
             result("PackedByteArray", "Default::default()", "take_bytes(Some(found))".into(), String::new())
         }
         Type::Handle(own, _) => {
-            let class = class_of(own)?;
-            let made = format!("Some(Gd::from_object({class} {{ handle: Owned(found, {own}_destroy) }}))");
+            let class = Godot.class_of(own)?;
+            let made = format!("Some(Gd::from_object({class} {{ handle: Owned(found, {}) }}))", Handle::destroyer(own));
             result(&format!("Option<Gd<{class}>>"), "None", made, " Returns null on an error.".into())
         }
         Type::Struct(own) if is_builtin(own) => plain("Variant"),
@@ -167,7 +168,7 @@ fn many(api: &Api, call: &Call, item: &Type) -> Option<Result> {
     Some(Result { godot_type: godot_type.into(), on_error: "Default::default()", value, help })
 }
 
-/// The statements that make the call and leave its result in `found`.
+/// The statements that make the call and leave its result in `found`. Each argument ends in a comma.
 fn fetch(api: &Api, call: &Call, arguments: &str) -> String {
     let function = format!("throng_{}", call.name);
     let Some(item) = call.answer.item() else { return format!("succeeded({function}({arguments}))?;") };
@@ -181,7 +182,7 @@ fn fetch(api: &Api, call: &Call, arguments: &str) -> String {
     let size = if api.may_grow(item) { format!(", size_of::<{c_type}>()") } else { String::new() };
     let listed = |lengths: &str| {
         let list = format!(
-            "|items: *mut {c_type}, room, count| {function}({arguments}, {lengths}items.cast(), room{size}, count)"
+            "|items: *mut {c_type}, room, count| {function}({arguments}{lengths}items.cast(), room{size}, count)"
         );
         format!("static ROOM: Room = Room::new(); let found: Vec<{c_type}> = ROOM.list({list})?;")
     };
@@ -191,22 +192,32 @@ fn fetch(api: &Api, call: &Call, arguments: &str) -> String {
             format!("let mut lengths = vec![0; {}.len()]; {}", call.first_list(), listed("lengths.as_mut_ptr(), "))
         }
         Answer::Each(_) => format!(
-            "let mut found = vec![<{c_type}>::default(); {}.len()]; succeeded({function}({arguments}, found.as_mut_ptr(){size}))?;",
+            "let mut found = vec![<{c_type}>::default(); {}.len()]; succeeded({function}({arguments}found.as_mut_ptr(){size}))?;",
             call.first_list()
         ),
-        _ => format!("let mut found = <{c_type}>::default(); succeeded({function}({arguments}, &mut found{size}))?;"),
+        _ => format!("let mut found = <{c_type}>::default(); succeeded({function}({arguments}&mut found{size}))?;"),
     }
 }
 
-/// `None` if it must be written by hand.
-pub fn method(api: &Api, call: &Call, name: &str) -> Option<String> {
+/// The handle that a class's `new` starts with, from a call that takes nothing.
+pub fn initialiser(call: &Call, class: &str) -> Option<String> {
+    let Answer::One(Type::Handle(handle, _)) = &call.answer else { return None };
+    let made = format!("get!(\"{class}\", throng_{}()).unwrap_or_default()", call.name);
+    Some(format!(
+        "impl Default for Owned<{handle}> {{ fn default() -> Self {{ Self({made}, {}) }} }}\n\n",
+        Handle::destroyer(handle)
+    ))
+}
+
+/// `None` if it must be written by hand. `run` starts the call that gives it a scope and logs its error.
+pub fn method(api: &Api, call: &Call, name: &str, run: &str) -> Option<String> {
     let mut method = Method::default();
-    let owner = call.owner()?;
-    let receiver = match owner {
+    let receiver = match call.owner()? {
         _ if call.is_order() => Some("self.recipient()"),
         Owner::World => Some("self.world.0"),
         Owner::Content => Some("self.content.0"),
-        Owner::Ground => call.receiver().map(|_| "self.handle.0"),
+        Owner::Object("throng_session") => Some("raw(&self.session)"),
+        Owner::Ground | Owner::Object(_) => call.receiver().map(|_| "self.handle.0"),
     };
     method.parameters.extend(receiver.map(|_| "&self".into()));
     method.arguments.extend(receiver.map(String::from));
@@ -236,13 +247,12 @@ pub fn method(api: &Api, call: &Call, name: &str) -> Option<String> {
     };
     let help = Godot.help(api, &call.documentation) + &method.help + &result.help;
     Some(format!(
-        "{}#[func] fn {name}({}) -> {} {{ {}(|scope| unsafe {{ {} {} Ok({}) }}).unwrap_or({}) }}\n\n",
+        "{}#[func] fn {name}({}) -> {} {{ {run}|scope| unsafe {{ {} {} Ok({}) }}).unwrap_or({}) }}\n\n",
         comment("    /// ", &help),
         method.parameters.join(", "),
         result.godot_type,
-        if owner == Owner::Ground { "ThrongGround::run" } else { "self.run" },
         method.preamble,
-        fetch(api, call, &method.arguments.join(", ")),
+        fetch(api, call, &String::from_iter(method.arguments.iter().map(|own| format!("{own}, ")))),
         result.value,
         result.on_error,
     ))

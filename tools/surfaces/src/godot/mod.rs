@@ -1,12 +1,21 @@
-//! The methods of `ThrongSimulation` and `ThrongGround`, and the dictionaries that they take and give.
+//! The methods and constants of the extension's classes, and the dictionaries that they take and give.
 
 mod methods;
 mod structs;
 
 use crate::api::{Api, Type};
-use crate::names::Surface::Godot;
+use crate::names::{Method, Surface::Godot};
 use crate::sources::{GODOT_FOLDER, GODOT_WORLD, Sources};
-use crate::text::comment;
+use crate::text::{comment, compact};
+use std::collections::BTreeMap;
+
+/// The enums whose members are a class's constants.
+const CONSTANTS: [(&str, &str); 4] = [
+    ("ThrongDrawList", "throng_style"),
+    ("ThrongMask", "throng_mask_status"),
+    ("ThrongSimulation", "throng_flag"),
+    ("ThrongTicket", "throng_request_kind"),
+];
 
 /// Structs that are one of Godot's own types. `bridge.rs` converts them.
 fn is_builtin(c_name: &str) -> bool {
@@ -55,34 +64,64 @@ fn to_c(api: &Api, kind: &Type, value: &str) -> Option<String> {
     })
 }
 
-pub fn write(sources: &mut Sources, api: &Api, problems: &mut Vec<String>) {
-    let by_hand = sources.by_hand(&format!("{GODOT_FOLDER}/simulation"));
-    let mut of_simulation = String::new();
-    let mut of_ground = String::new();
-    for call in api.calls() {
-        let Some(method) = Godot.method(call) else { continue };
-        let is_of_ground = method.class == "ThrongGround";
-        if !is_of_ground && by_hand.contains(&format!("fn {}(", method.name)) {
-            continue;
-        }
-        match methods::method(api, call, &method.name) {
-            Some(code) if is_of_ground => of_ground += &code,
-            Some(code) => of_simulation += &code,
-            None => problems
-                .push(format!("Godot lacks {}: write {}.{} in {GODOT_FOLDER}", call.name, method.class, method.name)),
+/// Each function that is written by hand, after its class.
+fn by_hand(sources: &Sources) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for path in sources.under(GODOT_FOLDER).into_iter().filter(|path| !path.ends_with("generated.rs")) {
+        for item in sources.parse(path).items {
+            let syn::Item::Impl(block) = item else { continue };
+            for item in &block.items {
+                if let syn::ImplItem::Fn(function) = item {
+                    found.push((compact(&block.self_ty), function.sig.ident.to_string()));
+                }
+            }
         }
     }
-    let start = "#![allow(clippy::all, unused)]\n\nuse crate::bridge::{self, *};\nuse crate::objects::*;\n\
-        use crate::scope::*;\nuse crate::sys::*;\nuse godot::prelude::*;\n";
+    found
+}
+
+fn constants(api: &Api, c_name: &str) -> String {
+    let mut code = String::new();
+    for (number, member) in api.find_enum(c_name).members.iter().enumerate() {
+        code += &comment("    /// ", &Godot.help(api, &member.documentation));
+        code += &format!("#[constant] const {}: u32 = {number};\n", member.word.to_uppercase());
+    }
+    code + "\n"
+}
+
+pub fn write(sources: &mut Sources, api: &Api, problems: &mut Vec<String>) {
+    let by_hand = by_hand(sources);
+    let has = |class: &str, name: &str| by_hand.iter().any(|own| own.0 == class && own.1 == name);
+    let mut classes = BTreeMap::from(CONSTANTS.map(|(class, c_name)| (class.to_string(), constants(api, c_name))));
+    let mut initialisers = String::new();
+    let mut generated = Vec::new();
+    for call in api.calls() {
+        let Some(Method { class, name }) = Godot.method(call).filter(|own| !has(&own.class, &own.name)) else {
+            continue;
+        };
+        let run = if has(&class, "run") { "self.run(".into() } else { format!("run_as(\"{class}\", ") };
+        let (code, place) = match name.as_str() {
+            "new" => (methods::initialiser(call, &class), &mut initialisers),
+            _ => (methods::method(api, call, &name, &run), classes.entry(class.clone()).or_default()),
+        };
+        match code {
+            Some(code) => *place += &code,
+            None => problems.push(format!("Godot lacks {}: write {class}.{name} in {GODOT_FOLDER}", call.name)),
+        }
+        generated.push(call);
+    }
+
+    let block = |class: &str, code: &str| format!("#[godot_api(secondary)]\nimpl {class} {{\n{code}}}\n\n");
+    let of_simulation = block("ThrongSimulation", &classes.remove("ThrongSimulation").unwrap_or_default());
+    let of_others = initialisers + &String::from_iter(classes.iter().map(|(class, code)| block(class, code)));
+    let structs = structs::write(api, &(sources.by_hand(GODOT_FOLDER) + &of_simulation + &of_others), &generated);
+    let start = "#![allow(clippy::all, unused)]\n\nuse crate::bridge::{self, *};\nuse crate::scope::*;\nuse crate::sys::*;\n\
+        use crate::{character::*, draw_list::*, machine::*, mask::*, objects::*, ticket::*};\nuse godot::prelude::*;\n";
     sources.write(
         &format!("{GODOT_FOLDER}/simulation/generated.rs"),
-        &format!("{start}use super::ThrongSimulation;\n\n#[godot_api(secondary)]\nimpl ThrongSimulation {{\n{of_simulation}}}\n"),
+        &format!("{start}use super::ThrongSimulation;\n\n{of_simulation}"),
     );
-
-    let used = sources.by_hand(GODOT_FOLDER) + &of_simulation + &of_ground;
-    let structs = structs::write(api, &used);
-    let ground = format!("#[godot_api(secondary)]\nimpl ThrongGround {{\n{of_ground}}}\n");
-    sources.write(&format!("{GODOT_FOLDER}/generated.rs"), &format!("{start}\n{ground}\n{structs}"));
+    sources.write(&format!("{GODOT_FOLDER}/generated.rs"), &format!("{start}\n{of_others}{structs}"));
 
     let mut kinds = String::new();
     for kind in &api.find_enum("throng_event_kind").members {

@@ -1,7 +1,7 @@
 //! Between dictionaries and the C API's structs.
 
 use super::{from_c, is_builtin, to_c};
-use crate::api::{Api, Field, Struct, Type};
+use crate::api::{Api, Call, Field, Struct, Type};
 use crate::names::Surface::Godot;
 use crate::text::has_word;
 
@@ -77,19 +77,20 @@ fn writer(declared: &Struct) -> String {
     )
 }
 
-/// For the structs that `code` names, and those that they hold.
-pub fn write(api: &Api, code: &str) -> String {
+/// For the structs that `code` names, and those that they hold. `calls` are those whose methods are generated.
+pub fn write(api: &Api, code: &str, calls: &[&Call]) -> String {
     let mut used = Vec::new();
     for declared in api.structs.iter().filter(|own| has_word(code, &own.name)) {
         api.reach(&declared.name, &mut used);
     }
+    // A method that is written by hand takes its dictionaries in Godot's own terms, but for options.
+    let mut taken = api.reached(calls.iter().flat_map(|call| &call.parameters).map(|own| &own.kind));
+    for options in api.structs.iter().filter(|own| own.is_options && used.contains(&own.name.as_str())) {
+        api.reach(&options.name, &mut taken);
+    }
     let mut written = String::new();
     for declared in api.structs.iter().filter(|own| used.contains(&own.name.as_str()) && !is_builtin(&own.name)) {
-        // The blocks' classes take their dictionaries in Godot's own terms.
-        let is_taken_by = |call: &&crate::api::Call| {
-            api.reached(call.parameters.iter().map(|own| &own.kind)).contains(&declared.name.as_str())
-        };
-        if declared.is_options || api.calls().filter(is_taken_by).any(|call| Godot.method(call).is_some()) {
+        if taken.contains(&declared.name.as_str()) {
             written += &reader(api, declared);
         }
         if api.outputs().contains(&declared.name.as_str()) {

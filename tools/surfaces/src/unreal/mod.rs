@@ -10,13 +10,15 @@ use crate::text::has_word;
 use heck::ToUpperCamelCase;
 
 /// Each has its own header, with a place for generated functions.
-const CLASSES: [&str; 6] = [
+const CLASSES: [&str; 8] = [
     "UThrongOrders",
     "UThrongTaskAction",
     "UThrongQueries",
     "UThrongCombatQueries",
     "UThrongGroundQueries",
     "UThrongGround",
+    "UThrongMask",
+    "UThrongPoseComponent",
 ];
 
 fn header_of(class: &str) -> String {

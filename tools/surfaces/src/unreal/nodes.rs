@@ -1,9 +1,10 @@
 //! The Blueprint function for a call. One that fails logs why, and gives false, -1 or an empty answer.
 
 use super::{blueprint_type, c_type, from_c, pin_name, to_c};
-use crate::api::{Answer, Api, Call, Owner, Parameter, Type, Unit};
+use crate::api::{Access, Answer, Api, Call, Owner, Parameter, Type, Unit};
 use crate::names::{Method, Surface::Unreal};
 use crate::text::{self, comment};
+use heck::ToUpperCamelCase;
 
 pub struct Node {
     pub declaration: String,
@@ -18,6 +19,14 @@ struct Parts {
     /// Statements before the call.
     preamble: String,
     arguments: Vec<String>,
+}
+
+/// The member of a handle's class that owns it.
+fn member(handle: &str) -> String {
+    match handle {
+        "throng_machine_instance" => "Rig.Instance".into(),
+        _ => Unreal.type_name(handle),
+    }
 }
 
 impl Parts {
@@ -84,14 +93,6 @@ impl Parts {
         };
         let found = format!("    {} Found{{}};\n", c_type(item));
         Some(match (&call.answer, item) {
-            (Answer::One(_), Type::Handle(own, _)) if own == "throng_ground" => {
-                let made = checked("Found.out()", "nullptr");
-                (
-                    "UThrongGround*".into(),
-                    "nullptr",
-                    format!("    throng::Ground Found;\n{made}    return UThrongGround::Holding(std::move(Found));\n"),
-                )
-            }
             (Answer::One(_), Type::Handle(own, _)) if own == "throng_bytes" => {
                 let made = checked("Found.out()", "{}");
                 (
@@ -99,6 +100,14 @@ impl Parts {
                     "{}",
                     format!("    throng::Bytes Found;\n{made}    return Tu::ToArray(Found.span());\n"),
                 )
+            }
+            (Answer::One(_), Type::Handle(own, _)) => {
+                let class = Unreal.class_of(own)?;
+                let mut code = format!("    throng::{} Found;\n", own["throng_".len()..].to_upper_camel_case());
+                code += &checked("Found.out()", "nullptr");
+                code += &format!("    {class}* Made = NewObject<{class}>();\n");
+                code += &format!("    Made->{} = std::move(Found);\n    return Made;\n", member(own));
+                (format!("{class}*"), "nullptr", code)
             }
             (Answer::One(_), Type::Text) => {
                 let made = checked("Found.out()", "{}");
@@ -174,18 +183,21 @@ pub fn node(api: &Api, call: &Call, method: &Method) -> Option<Node> {
     if call.makes_task() {
         meta.push("BlueprintInternalUseOnly = \"true\"".to_string());
     }
-    if owner != Owner::Ground {
+    let is_of_world = matches!(owner, Owner::World | Owner::Content);
+    if is_of_world {
         parts.parameters.push(format!("{}UObject* {context}", if call.makes_task() { "" } else { "const " }));
         meta.push(format!("WorldContext = \"{context}\""));
     }
     let receiver = match owner {
-        _ if call.makes_task() => Some("To"),
-        _ if call.is_order() => Some("Driver->Recipient()"),
-        Owner::World => Some("Driver->Get()"),
-        Owner::Content => Some("UThrongSubsystem::Of(Context)->GetContent()"),
-        Owner::Ground => call.receiver().map(|_| "Ground"),
+        _ if call.makes_task() => Some("To".into()),
+        _ if call.is_order() => Some("Driver->Recipient()".into()),
+        Owner::World => Some("Driver->Get()".into()),
+        Owner::Content => Some("UThrongSubsystem::Of(Context)->GetContent()".into()),
+        Owner::Ground => call.receiver().map(|_| member("throng_ground")),
+        Owner::Object(handle) => Some(member(handle)),
     };
-    parts.arguments.extend(receiver.map(String::from));
+    let is_static = is_of_world || receiver.is_none();
+    parts.arguments.extend(receiver);
     for parameter in call.arguments() {
         parts.add(api, call, parameter)?;
     }
@@ -199,7 +211,8 @@ pub fn node(api: &Api, call: &Call, method: &Method) -> Option<Node> {
     let guard = match owner {
         _ if call.makes_task() => String::new(),
         Owner::Ground => format!("    if (!Tu::IsAvailable()) return {failure};\n"),
-        _ => format!(
+        Owner::Object(handle) => format!("    if (!{}) return {failure};\n", member(handle)),
+        Owner::World | Owner::Content => format!(
             "    Tu::Driver* Driver = UThrongSubsystem::RunningDriver(Context);\n    if (Driver == nullptr) return {failure};\n"
         ),
     };
@@ -211,17 +224,24 @@ pub fn node(api: &Api, call: &Call, method: &Method) -> Option<Node> {
     if !parts.optional_pins.is_empty() {
         meta.push(format!("AutoCreateRefTerm = \"{}\"", parts.optional_pins.join(",")));
     }
-    let category = method.class.trim_start_matches("UThrong").replace("TaskAction", "Tasks");
+    let category = method.class.trim_start_matches("UThrong").replace("TaskAction", "Tasks").replace("Component", "");
     let category = category.strip_suffix("Queries").filter(|rest| !rest.is_empty()).unwrap_or(&category);
-    let mut specifiers = vec!["BlueprintCallable".to_string(), format!("Category = \"Throng|{category}\"")];
+    // A node with no pins for execution runs again for each use of its result, so only a block's small getters are such.
+    let is_pure =
+        matches!(owner, Owner::Object(_)) && call.receiver() == Some(Access::Read) && method.name.starts_with("Get");
+    let (kind, end) = if is_pure { ("BlueprintPure", ") const") } else { ("BlueprintCallable", ")") };
+    let mut specifiers = vec![kind.to_string(), format!("Category = \"Throng|{category}\"")];
     specifiers.extend((!meta.is_empty()).then(|| format!("meta = ({})", meta.join(", "))));
-    let modifier = if receiver == Some("Ground") { "" } else { "static " };
+    let modifier = if is_static { "static " } else { "" };
     Some(Node {
         declaration: comment("    // ", &help)
             + &text::call("    UFUNCTION(", &specifiers, ")")
-            + &text::call(&format!("    {modifier}{result} {}(", method.name), &parts.parameters, ");"),
-        definition: text::call(&format!("{result} {}::{}(", method.class, method.name), &parts.parameters, ") {")
-            + &guard
+            + &text::call(&format!("    {modifier}{result} {}(", method.name), &parts.parameters, &format!("{end};")),
+        definition: text::call(
+            &format!("{result} {}::{}(", method.class, method.name),
+            &parts.parameters,
+            &format!("{end} {{"),
+        ) + &guard
             + &body
             + "}\n\n",
     })

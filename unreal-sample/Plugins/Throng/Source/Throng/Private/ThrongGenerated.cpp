@@ -8,6 +8,8 @@
 #include "ThrongCombatQueries.h"
 #include "ThrongGroundQueries.h"
 #include "ThrongGround.h"
+#include "ThrongMask.h"
+#include "ThrongPoseComponent.h"
 
 namespace Tu = throng::unreal;
 
@@ -252,6 +254,111 @@ FThrongStageTime FThrongStageTime::FromC(const throng_stage_time& Own) {
     Made.Name = Tu::Text(Own.name);
     Made.Seconds = Own.seconds;
     return Made;
+}
+
+bool UThrongPoseComponent::SetLayerWeight(int32 Layer, float Weight) {
+    if (!Rig.Instance) return false;
+    return throng_machine_set_layer_weight(Rig.Instance, static_cast<uint32_t>(Layer), Weight) == THRONG_OK;
+}
+
+FThrongLayer UThrongPoseComponent::GetStatus(int32 Layer) const {
+    if (!Rig.Instance) return {};
+    throng_layer_status Found{};
+    const throng_status Code = throng_machine_status(Rig.Instance, static_cast<uint32_t>(Layer), &Found,
+                                                     sizeof(throng_layer_status));
+    if (Code != THRONG_OK) return {};
+    return FThrongLayer::FromC(Found);
+}
+
+TArray<FThrongMachineEntry> UThrongPoseComponent::GetEntries(int32 Layer) const {
+    if (!Rig.Instance) return {};
+    std::vector<throng_machine_entry> Found;
+    (void)throng::list(Found, [&](throng_machine_entry* Items, size_t Room, size_t* Total) {
+        return throng_machine_entries(Rig.Instance, static_cast<uint32_t>(Layer), Items, Room,
+                                      sizeof(throng_machine_entry), Total);
+    });
+    TArray<FThrongMachineEntry> Answer;
+    for (const auto& Each : Found) Answer.Add(FThrongMachineEntry::FromC(Each));
+    return Answer;
+}
+
+TArray<uint8> UThrongPoseComponent::Capture() {
+    if (!Rig.Instance) return {};
+    std::vector<uint8_t> Found;
+    (void)throng::list(Found, [&](uint8_t* Items, size_t Room, size_t* Total) {
+        return throng_machine_capture(Rig.Instance, Items, Room, Total);
+    });
+    TArray<uint8> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<uint8>(Each));
+    return Answer;
+}
+
+bool UThrongPoseComponent::Apply(const TArray<uint8>& State) {
+    if (!Rig.Instance) return false;
+    const auto* OwnState = State.GetData();
+    return throng_machine_apply(Rig.Instance, OwnState, State.Num()) == THRONG_OK;
+}
+
+UThrongMask* UThrongMask::Copy() {
+    if (!Mask) return nullptr;
+    throng::Mask Found;
+    const throng_status Code = throng_mask_copy(Mask, Found.out());
+    if (Code != THRONG_OK) return nullptr;
+    UThrongMask* Made = NewObject<UThrongMask>();
+    Made->Mask = std::move(Found);
+    return Made;
+}
+
+bool UThrongMask::SetTask(int32 Group, int32 Task, EThrongStatus Status) {
+    if (!Mask) return false;
+    return throng_mask_set_task(Mask, static_cast<uint32_t>(Group), static_cast<uint32_t>(Task),
+                                static_cast<throng_mask_status>(Status)) == THRONG_OK;
+}
+
+EThrongStatus UThrongMask::GetTask(int32 Group, int32 Task) const {
+    if (!Mask) return {};
+    throng_mask_status Found{};
+    const throng_status Code = throng_mask_get_task(Mask, static_cast<uint32_t>(Group), static_cast<uint32_t>(Task),
+                                                    &Found);
+    if (Code != THRONG_OK) return {};
+    return static_cast<EThrongStatus>(Found);
+}
+
+bool UThrongMask::SetGroup(int32 Group, EThrongStatus Status) {
+    if (!Mask) return false;
+    return throng_mask_set_group(Mask, static_cast<uint32_t>(Group),
+                                 static_cast<throng_mask_status>(Status)) == THRONG_OK;
+}
+
+bool UThrongMask::ResetGroup(int32 Group) {
+    if (!Mask) return false;
+    return throng_mask_reset_group(Mask, static_cast<uint32_t>(Group)) == THRONG_OK;
+}
+
+EThrongStatus UThrongMask::GetGroup(int32 Group) const {
+    if (!Mask) return {};
+    throng_mask_status Found{};
+    const throng_status Code = throng_mask_get_group(Mask, static_cast<uint32_t>(Group), &Found);
+    if (Code != THRONG_OK) return {};
+    return static_cast<EThrongStatus>(Found);
+}
+
+TArray<int32> UThrongMask::GetWords() const {
+    if (!Mask) return {};
+    std::vector<uint32_t> Found;
+    (void)throng::list(Found, [&](uint32_t* Items, size_t Room, size_t* Total) {
+        return throng_mask_get_words(Mask, Items, Room, Total);
+    });
+    TArray<int32> Answer;
+    for (const auto& Each : Found) Answer.Add(static_cast<int32>(Each));
+    return Answer;
+}
+
+bool UThrongMask::SetWords(const TArray<int32>& Words) {
+    if (!Mask) return false;
+    Tu::Scope Scope;
+    const auto* OwnWords = Scope.List(Words, [&](const auto& Each) { return static_cast<uint32_t>(Each); });
+    return throng_mask_set_words(Mask, OwnWords, Words.Num()) == THRONG_OK;
 }
 
 UThrongTaskAction* UThrongTaskAction::ThrongChaseAndAttack(UObject* WorldContext, const TArray<int64>& Agents,
@@ -844,7 +951,9 @@ UThrongGround* UThrongGroundQueries::GetGround(const UObject* Context) {
     throng::Ground Found;
     const throng_status Code = throng_content_ground(UThrongSubsystem::Of(Context)->GetContent(), Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 FString UThrongQueries::GetWarnings(const UObject* Context) {
@@ -913,7 +1022,9 @@ UThrongGround* UThrongGround::FromNavmesh(const TArray<FVector>& Vertices, const
     const throng_status Code = throng_ground_from_navmesh(OwnVertices, Vertices.Num(), OwnIndices, Indices.Num(),
                                                           &OwnOptions, Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 UThrongGround* UThrongGround::LoadNavmesh(const FString& Path, FThrongNavmeshOptions Options) {
@@ -924,7 +1035,9 @@ UThrongGround* UThrongGround::LoadNavmesh(const FString& Path, FThrongNavmeshOpt
     const throng_status Code = throng_ground_load_navmesh(Scope.File(Path), Tu::Utf8(Path).c_str(), &OwnOptions,
                                                           Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 bool UThrongGround::PaintWall(const FThrongShape& Shape, float Height) {
@@ -984,7 +1097,9 @@ UThrongGround* UThrongQueries::GetGround(const UObject* Context) {
     throng::Ground Found;
     const throng_status Code = throng_world_ground(Driver->Get(), Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 UThrongGround* UThrongGround::Create(const FThrongGrid& Grid, const TArray<uint8>& Cells,
@@ -997,7 +1112,9 @@ UThrongGround* UThrongGround::Create(const FThrongGrid& Grid, const TArray<uint8
     const throng_status Code = throng_ground_create(Grid.Get(), OwnCells, Cells.Num(), OwnHeights, Heights.Num(),
                                                     Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 UThrongGround* UThrongGround::LoadMap(const FString& Path, FVector Point, float CellSize) {
@@ -1007,7 +1124,9 @@ UThrongGround* UThrongGround::LoadMap(const FString& Path, FVector Point, float 
     const throng_status Code = throng_ground_load_map(Scope.File(Path), Tu::Utf8(Path).c_str(), Tu::ToThrong(Point).x,
                                                       Tu::ToThrong(Point).z, Tu::Metres(CellSize), Found.out());
     if (Code != THRONG_OK) return nullptr;
-    return UThrongGround::Holding(std::move(Found));
+    UThrongGround* Made = NewObject<UThrongGround>();
+    Made->Ground = std::move(Found);
+    return Made;
 }
 
 bool UThrongGround::Paint(const FThrongShape& Shape, uint8 Cell) {

@@ -17,23 +17,3 @@ UThrongMask* UThrongMask::MakeThrongMask(const TArray<FThrongMaskGroup>& Groups)
     throng_mask_create(Layout, Made->Mask.out());
     return Made;
 }
-
-void UThrongMask::SetTask(int32 Group, int32 Task, EThrongStatus Status) {
-    throng_mask_set_task(Mask, Group, Task, static_cast<throng_mask_status>(Status));
-}
-
-EThrongStatus UThrongMask::GetTask(int32 Group, int32 Task) const {
-    throng_mask_status Status = 0;
-    throng_mask_get_task(Mask, Group, Task, &Status);
-    return static_cast<EThrongStatus>(Status);
-}
-
-void UThrongMask::SetGroup(int32 Group, EThrongStatus Status) {
-    throng_mask_set_group(Mask, Group, static_cast<throng_mask_status>(Status));
-}
-
-EThrongStatus UThrongMask::GetGroup(int32 Group) const {
-    throng_mask_status Status = 0;
-    throng_mask_get_group(Mask, Group, &Status);
-    return static_cast<EThrongStatus>(Status);
-}
