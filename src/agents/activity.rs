@@ -61,6 +61,10 @@ impl Slots {
         self.0.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()
     }
 
+    pub fn bytes(&self) -> usize {
+        crate::storage::bytes(&self.0)
+    }
+
     /// How many slots are not in it.
     pub fn missing(&self) -> usize {
         64 * self.0.len() - self.count()
@@ -189,6 +193,6 @@ impl Activity {
     }
 
     pub fn bytes(&self) -> usize {
-        10 * crate::storage::bytes(&self.surprised.0)
+        10 * self.surprised.bytes()
     }
 }

@@ -487,7 +487,7 @@ impl<'a> AgentMut<'a> {
     pub fn vitals(&mut self) -> &mut Vitals {
         self.activity.has_fallen = true;
         self.disturb();
-        self.lookup.note_arrival(self.slot);
+        self.lookup.displace(self.slot);
         &mut self.crowd.agents.vitals[self.slot]
     }
 
@@ -607,7 +607,7 @@ impl<'a> AgentMut<'a> {
         self.lookup.note_change(self.slot);
         self.disturb();
         if resized {
-            self.lookup.note_arrival(self.slot);
+            self.lookup.displace(self.slot);
         }
         self.crowd.agents.vitals[self.slot].variant = variant;
     }
@@ -624,6 +624,11 @@ impl<'a> AgentMut<'a> {
 
     pub fn set_queue(&mut self, queue: &[crate::task::Queued]) {
         self.crowd.agents.queues.set(self.slot, queue);
+    }
+
+    #[inline]
+    pub fn enqueue(&mut self, order: crate::task::Queued) {
+        self.crowd.agents.queues.push(self.slot, order);
     }
 
     /// See [`Crowd::notice_new_orders`].

@@ -213,6 +213,11 @@ impl task::Crowd for Ordered<'_> {
         self.crowd.edit(agent.slot()).set_queue(queue);
     }
 
+    #[inline]
+    fn enqueue(&mut self, agent: EntityId, order: Queued) {
+        self.crowd.edit(agent.slot()).enqueue(order);
+    }
+
     #[inline(always)]
     fn has_no_path(&self, agent: EntityId) -> bool {
         let (agents, slot) = (&self.crowd.agents, agent.slot());

@@ -292,7 +292,12 @@ pub(super) fn fence_on(side: IVec2) -> u8 {
 
 /// The cells from `low` to `high`, both included, row by row.
 pub(crate) fn cells_in(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
-    (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
+    // A `flat_map` of two ranges is several times slower in a `for` loop.
+    let after = move |cell: &IVec2| match cell.x < high.x {
+        true => Some(cell + IVec2::X),
+        false => (cell.y < high.y).then(|| IVec2::new(low.x, cell.y + 1)),
+    };
+    std::iter::successors(low.cmple(high).all().then_some(low), after)
 }
 
 /// The borders that a segment crosses: the step into the next cell, and the share of the segment before it.

@@ -92,6 +92,13 @@ impl Plains {
         (0..steps).all(|at| self.at(grid, from + step * at as f32).is_some()).then_some(ground)
     }
 
+    /// As `at`, if it is plain all over a square that reaches so far from a point.
+    #[inline]
+    pub fn around(&self, grid: &Grid, point: Vec2, reach: f32) -> Option<(u8, f32)> {
+        let (first, last) = (grid.cell_at(point - reach) >> SHIFT, grid.cell_at(point + reach) >> SHIFT);
+        self.at(grid, point).filter(|&(kind, _)| self.are_all(first, last, kind))
+    }
+
     /// Whether all of a few blocks are plain ground of one kind. It reads a row of up to eight at a time.
     #[inline(always)]
     fn are_all(&self, first: IVec2, last: IVec2, kind: u8) -> bool {

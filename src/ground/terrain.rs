@@ -213,6 +213,14 @@ impl Terrain {
         mobility.radius <= self.grid().cell && self.plains.along(self.grid(), from, to).is_some_and(is_cheapest)
     }
 
+    /// Whether all the ground is open in a square that reaches so far from a point.
+    pub fn is_open_around(&self, mobility: Mobility, point: Vec3, reach: f32) -> bool {
+        match self.plains.around(self.grid(), point.xz(), reach) {
+            Some((kind, _)) => self.admits(mobility, kind),
+            None => self.footing(mobility).is_open_around(point, reach),
+        }
+    }
+
     /// Where a straight walk from a point ends, if the ground is open all the way.
     #[inline]
     pub fn walk_straight(&self, mobility: Mobility, from: Vec3, to: Vec2) -> Option<Vec3> {

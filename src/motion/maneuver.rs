@@ -180,8 +180,9 @@ impl Scene<'_> {
     /// Whether `test` holds for another agent that is within `reach` of a point.
     fn any_near(&self, slot: usize, point: Vec2, reach: f32, test: impl Fn(usize) -> bool) -> bool {
         let own = &self.presences[slot];
-        self.index
-            .any_touching(point, reach, &|other| other != slot && own.can_meet(&self.presences[other]) && test(other))
+        self.index.any_touching(self.cx.level, point, reach, &|other| {
+            other != slot && own.can_meet(&self.presences[other]) && test(other)
+        })
     }
 
     fn decide(&self, slot: usize) -> Maneuver {
@@ -253,8 +254,7 @@ impl Scene<'_> {
     fn must_give_way(&self, slot: usize) -> bool {
         let (unit, feet, reach) =
             (self.unit(slot), self.agents.bodies[slot].feet(), NARROWS_RADII * self.presences[slot].radius);
-        if self.cx.terrain_under(unit).is_none_or(|terrain| terrain.footing(unit.mobility).is_open_around(feet, reach))
-        {
+        if self.cx.terrain_under(unit).is_none_or(|terrain| terrain.is_open_around(unit.mobility, feet, reach)) {
             return false;
         }
         let heading = |slot: usize| {

@@ -88,7 +88,7 @@ impl Offers {
     /// Starts again with some slots and their positions.
     pub fn list(&mut self, owners: impl Iterator<Item = (usize, Vec2)>) {
         self.offers.clear();
-        self.offers.extend(owners.map(|(slot, position)| Offer { position, slot: slot as u32, is_taken: false }));
+        owners.for_each(|(slot, position)| self.offers.push(Offer { position, slot: slot as u32, is_taken: false }));
         self.boxes.resize(2 * self.offers.len().div_ceil(LEAF).next_power_of_two(), Bounds::EMPTY);
         self.boxes[1] = Bounds::of(&self.offers);
     }

@@ -153,7 +153,9 @@ impl Places<'_> {
         };
         let is_in_the_way = |other: usize| cx.unit(&agents.vitals[other]).is_solid && touches(other);
         let mut is_taken = self.put_down.iter().any(|&other| touches(other));
-        self.crowd.with_index(|index| is_taken |= index.any_touching(point.xz(), unit.radius + STRIDE, &is_in_the_way));
+        self.crowd.with_index(|index| {
+            is_taken |= index.any_touching(self.cx.level, point.xz(), unit.radius + STRIDE, &is_in_the_way)
+        });
         !is_taken
     }
 

@@ -47,16 +47,23 @@ impl Part {
 impl Places<'_> {
     /// Whether the condition of an owner's places holds.
     pub(super) fn is_open(&self, owner: usize, rule: &PlaceRule) -> bool {
-        let agents = &self.crowd.agents;
-        rule.when.as_ref().is_none_or(|when| {
-            let mut holds = false;
-            self.crowd.with_index(|index| {
-                let around =
-                    Surroundings { index: Some(index), ..Surroundings::new(self.cx, agents, self.world_variables) };
-                holds = when.holds(&AgentScope::new(&around, owner, &agents.fights[owner]));
-            });
-            holds
-        })
+        let mut holds = rule.when.is_none();
+        if !holds {
+            self.with_surroundings(|around| holds = self.is_open_in(around, owner, rule));
+        }
+        holds
+    }
+
+    fn with_surroundings(&self, look: impl FnOnce(&Surroundings)) {
+        let around = Surroundings::new(self.cx, &self.crowd.agents, self.world_variables);
+        self.crowd.with_index(|index| look(&Surroundings { index: Some(index), ..around }));
+    }
+
+    #[inline]
+    fn is_open_in(&self, around: &Surroundings, owner: usize, rule: &PlaceRule) -> bool {
+        rule.when
+            .as_ref()
+            .is_none_or(|when| when.holds(&AgentScope::new(around, owner, &self.crowd.agents.fights[owner])))
     }
 
     /// Nobody passes a queue.
@@ -67,14 +74,16 @@ impl Places<'_> {
         is_next && row[part.of(rule)].contains(&EntityId::NONE)
     }
 
+    /// The rule of the places of some kind that owners like one have for a seeker.
     #[inline]
+    fn rule_for(&self, owner: &Vitals, seeker: &Vitals, kind: u16) -> Option<&PlaceRule> {
+        let rule = owner.is_standing().then(|| self.cx.unit(owner).place(kind))??;
+        (!rule.carriage.contains(Carriage::FIXED) && rule.is_for(self.cx, owner, seeker)).then_some(rule)
+    }
+
     fn offers(&self, owner: usize, seeker: &Vitals, kind: u16, part: Part) -> bool {
-        let own = &self.crowd.agents.vitals[owner];
-        let Some(rule) = self.cx.unit(own).place(kind).filter(|_| own.is_standing()) else { return false };
-        !rule.carriage.contains(Carriage::FIXED)
-            && self.has_room(owner, rule, part)
-            && rule.is_for(self.cx, own, seeker)
-            && self.is_open(owner, rule)
+        let rule = self.rule_for(&self.crowd.agents.vitals[owner], seeker, kind);
+        rule.is_some_and(|rule| self.has_room(owner, rule, part) && self.is_open(owner, rule))
     }
 
     /// Whether an agent is an owner, or carries that, or whether that lies too deep in other carriers.
@@ -93,8 +102,9 @@ impl Places<'_> {
             other != owner && other != slot && theirs.gait.speed == 0.0 && theirs.footprint.is_none() && is_level
         };
         let mut has_one = false;
-        self.crowd
-            .with_index(|index| has_one = unit.is_solid && index.any_touching(point.xz(), unit.radius, &is_fixture));
+        self.crowd.with_index(|index| {
+            has_one = unit.is_solid && index.any_touching(cx.level, point.xz(), unit.radius, &is_fixture)
+        });
         has_one
     }
 
@@ -233,7 +243,16 @@ impl Places<'_> {
 
     fn list_offers(&self, seeker: &Vitals, kind: u16, part: Part, offers: &mut Offers) {
         let agents = &self.crowd.agents;
-        let owners = (0..agents.slots()).filter(|&owner| self.offers(owner, seeker, kind, part));
-        offers.list(owners.map(|owner| (owner, agents.bodies[owner].position)));
+        self.with_surroundings(|around| {
+            let mut end = 0;
+            let runs = agents.vitals.chunk_by(Vitals::is_like).filter_map(|alike| {
+                end += alike.len();
+                Some((end - alike.len()..end, self.rule_for(&alike[0], seeker, kind)?))
+            });
+            let owners = runs.flat_map(|(slots, rule)| {
+                slots.filter(move |&owner| self.has_room(owner, rule, part) && self.is_open_in(around, owner, rule))
+            });
+            offers.list(owners.map(|owner| (owner, agents.bodies[owner].position)));
+        });
     }
 }

@@ -52,11 +52,19 @@ const EAGER_TICKS: u8 = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
-    /// Its height picks the floor.
-    pub point: Vec3,
+    pub position: Vec2,
+    /// Picks the floor.
+    pub height: f32,
     /// The agent that the point moves with, if any.
     pub follows: EntityId,
     pub unreachable: Unreachable,
+}
+
+impl Goal {
+    #[inline(always)]
+    fn point(&self) -> Vec3 {
+        Vec3::new(self.position.x, self.height, self.position.y)
+    }
 }
 
 /// How to walk for this tick.
@@ -152,7 +160,8 @@ pub(crate) struct Walker {
     pub traveller: Traveller,
     /// Its place in the table of units.
     pub unit: u32,
-    pub feet: Vec3,
+    pub position: Vec2,
+    pub height: f32,
     pub velocity: Vec2,
     /// That of its last course.
     pub last_direction: Vec2,
@@ -166,6 +175,13 @@ pub(crate) struct Walker {
     pub reviews: bool,
     /// In a tick that has one, the number of the round in which all who are in crowds ask for new routes together.
     pub round: Option<u32>,
+}
+
+impl Walker {
+    #[inline(always)]
+    fn feet(&self) -> Vec3 {
+        Vec3::new(self.position.x, self.height, self.position.y)
+    }
 }
 
 /// What a route must lead to.
@@ -241,7 +257,7 @@ impl Follower<'_> {
     /// they have in common leads along it.
     #[inline(never)]
     fn along_valley(&self, field: u32, direction: Vec2, hints: &mut PageHints) -> Vec2 {
-        let (grid, feet) = (self.terrain.grid(), self.walker.feet);
+        let (grid, feet) = (self.terrain.grid(), self.walker.feet());
         let next = grid.nearest_site(grid.clamped(self.mesh.local(feet.xz()) + direction), feet.y);
         match self.navigation.flow.pointer(field, next, hints) {
             Some(Pointer::Along(back)) if back.dot(direction) < 0.0 => (direction + back).normalize_or(direction),
@@ -251,12 +267,12 @@ impl Follower<'_> {
 
     #[inline]
     fn start(&self) -> Option<Spot> {
-        self.mesh.snap(self.terrain.grid(), self.walker.feet, Among::Open)
+        self.mesh.snap(self.terrain.grid(), self.walker.feet(), Among::Open)
     }
 
     #[inline]
     fn goal_spot(&self) -> Option<Spot> {
-        self.mesh.snap(self.terrain.grid(), self.goal.point, Among::All)
+        self.mesh.snap(self.terrain.grid(), self.goal.point(), Among::All)
     }
 
     #[inline]
@@ -293,7 +309,7 @@ impl Follower<'_> {
         /// Metres within which it slows down, and within which it is there.
         const SLOWING: f32 = 1.0;
         const THERE: f32 = 0.04;
-        let (direction, distance) = (point - self.walker.feet.xz()).normalize_and_length();
+        let (direction, distance) = (point - self.walker.position).normalize_and_length();
         let pace = if distance > THERE { math::min(distance / SLOWING, 1.0) } else { 0.0 };
         Way { pace, holds_for: 0.5 * (distance - SLOWING), ..Way::along(direction) }
     }
@@ -315,7 +331,7 @@ fn sight_of_goal(mesh: &Mesh) -> f32 {
 #[inline(always)]
 fn to_corner(follower: &Follower, corner: &Waypoint, at: Vec2) -> Way {
     let Follower { mesh, navigation, walker, .. } = *follower;
-    let goal = mesh.local(follower.goal.point.xz());
+    let goal = mesh.local(follower.goal.position);
     let after = navigation.waypoint(corner.next).map_or(goal, Waypoint::at);
     let wide = if (corner.at() - at).perp_dot(after - corner.at()) > 0.0 { -1.0 } else { 1.0 };
     let holds_for = math::max(at.distance(corner.at()) - AT_CORNER, CORNER_STEP) * mesh.cell;
@@ -514,7 +530,7 @@ impl Route {
         let follower = &Follower { terrain, mesh: terrain.mesh(walker.traveller.mobility), navigation, walker, goal };
         self.flags.remove(Flags::QUEUING);
         if walker.is_trapped && walker.reviews && (self.mode == Mode::DIRECT || self.mode == Mode::PLANNED) {
-            self.enter(Mode::WAITING, goal.point);
+            self.enter(Mode::WAITING, goal.point());
         }
         let moved = self.has_moved(follower, MOVED) && !self.flags.contains(Flags::ASKING);
         if (walker.reviews && self.is_worth_a_review(follower)) || moved || self.mode == Mode::NONE {
@@ -548,10 +564,10 @@ impl Route {
     /// Whether the goal is further from where it was than a share of its distance, both squared.
     #[inline(always)]
     fn has_moved(&self, follower: &Follower, share: f32) -> bool {
-        let (grid, feet, goal) = (follower.terrain.grid(), follower.walker.feet, follower.goal.point);
-        let allowed = share * goal.xz().distance_squared(feet.xz()) + grid.cell * grid.cell;
-        goal.xz().distance_squared(self.goal().xz()) > allowed
-            || (grid.has_floors() && (goal.y - self.goal().y).abs() > FLOOR_CHANGE)
+        let (grid, goal) = (follower.terrain.grid(), &follower.goal);
+        let allowed = share * goal.position.distance_squared(follower.walker.position) + grid.cell * grid.cell;
+        goal.position.distance_squared(math::flat(self.goal)) > allowed
+            || (grid.has_floors() && (goal.height - self.goal().y).abs() > FLOOR_CHANGE)
     }
 
     /// One who follows a field asks anew in each round. A review could only find that its goal is in view, or that all
@@ -561,32 +577,32 @@ impl Route {
         self.mode != Mode::FIELD
             || self.flags.contains(Flags::ASKING)
             || self.epoch != follower.navigation.epoch
-            || follower.walker.feet.xz().distance(follower.goal.point.xz()) < sight_of_goal(follower.mesh)
+            || follower.walker.position.distance(follower.goal.position) < sight_of_goal(follower.mesh)
     }
 
     #[inline(never)]
     fn review(&mut self, follower: &Follower) {
         let Follower { terrain, walker, goal, navigation, .. } = *follower;
-        let (from, to, cell) = (walker.feet.xz(), goal.point.xz(), follower.mesh.cell);
+        let (from, to, cell) = (walker.position, goal.position, follower.mesh.cell);
         let is_plain_to = |point: Vec2| terrain.is_plainly_best(walker.traveller.mobility, from, point);
         if from.distance(to) < DIRECT_CELLS * cell {
             // A goal far above or below that ground may be taken for one on a floor nearby.
-            let is_level = !terrain.grid().has_floors() || (goal.point.y - walker.feet.y).abs() < SAME_FLOOR;
+            let is_level = !terrain.grid().has_floors() || (goal.height - walker.height).abs() < SAME_FLOOR;
             if !walker.is_trapped && is_level && is_plain_to(to) {
-                return self.enter(Mode::DIRECT, goal.point);
+                return self.enter(Mode::DIRECT, goal.point());
             }
         } else if self.goes_straight_on(follower) && is_plain_to(from + walker.straight * (AHEAD_CELLS * cell)) {
             return;
         }
-        let Some(start) = follower.start() else { return self.enter(Mode::UNREACHABLE, goal.point) };
+        let Some(start) = follower.start() else { return self.enter(Mode::UNREACHABLE, goal.point()) };
         let end = follower.goal_spot().filter(|&end| terrain.connects(walker.traveller, start, end));
         if end.is_none() && goal.unreachable == Unreachable::Fail {
-            return self.enter(Mode::UNREACHABLE, goal.point);
+            return self.enter(Mode::UNREACHABLE, goal.point());
         }
         if let Some(end) = end.filter(|&end| !walker.is_trapped && self.is_in_plain_view(follower, start, end)) {
-            self.enter(Mode::DIRECT, goal.point);
+            self.enter(Mode::DIRECT, goal.point());
             let place = follower.mesh.world(end.at);
-            if !goal.follows.is_some() && place.distance(goal.point.xz()) > 0.25 * follower.mesh.cell {
+            if !goal.follows.is_some() && place.distance(goal.position) > 0.25 * follower.mesh.cell {
                 let point = follower.mesh.point(terrain.grid(), end);
                 self.end = terrain.walk(walker.traveller.mobility, point, Vec2::ZERO).into();
                 self.flags.insert(Flags::ASIDE);
@@ -596,13 +612,13 @@ impl Route {
         let has_route = matches!(self.mode, Mode::FIELD | Mode::PLANNED);
         let is_another = self.has_moved(follower, ANOTHER) || (has_route && self.falls_short() == end.is_some());
         if is_another || !(has_route || self.mode == Mode::WAITING) {
-            return self.enter(Mode::WAITING, goal.point);
+            return self.enter(Mode::WAITING, goal.point());
         }
         if self.epoch != navigation.epoch {
             self.flags.remove(Flags::WALLED_OFF);
         }
         if self.mode == Mode::WAITING {
-            self.goal = goal.point.into();
+            self.goal = goal.point().into();
         } else if self.epoch != navigation.epoch || self.has_moved(follower, MOVED) {
             self.flags.insert(Flags::ASKING);
         }
@@ -644,7 +660,7 @@ impl Route {
         if !(if is_urgent { waited < EAGER_TICKS || walker.reviews } else { navigation.debt == 0 }) {
             return;
         }
-        if navigation.long_searches.is_under_way(walker.traveller, goal.point) {
+        if navigation.long_searches.is_under_way(walker.traveller, goal.point()) {
             self.waited = self.waited.max(EAGER_TICKS + 1);
             return;
         }
@@ -652,7 +668,7 @@ impl Route {
         let end = follower.goal_spot();
         let need = match goal.unreachable {
             _ if end.is_some_and(|end| terrain.connects(walker.traveller, start, end)) => Need::Goal,
-            Unreachable::Fail => return self.enter(Mode::UNREACHABLE, goal.point),
+            Unreachable::Fail => return self.enter(Mode::UNREACHABLE, goal.point()),
             Unreachable::BreakThrough if end.is_some() && !self.flags.contains(Flags::WALLED_OFF) => Need::Breach,
             _ => Need::Nearest,
         };
@@ -667,8 +683,8 @@ impl Route {
             is_routine: self.mode == Mode::FIELD && self.epoch == navigation.epoch && !self.has_moved(follower, MOVED),
             waited,
             start,
-            goal: end.filter(|_| need != Need::Nearest).unwrap_or(Spot { at: mesh.local(goal.point.xz()), ..start }),
-            point: goal.point,
+            goal: end.filter(|_| need != Need::Nearest).unwrap_or(Spot { at: mesh.local(goal.position), ..start }),
+            point: goal.point(),
             follows: goal.follows,
         };
         crate::storage::push(&mut demand.requests, request);
@@ -697,9 +713,9 @@ impl Route {
     fn read_field(&mut self, follower: &Follower, field: u32, demand: &mut Demand) -> Option<Way> {
         let Follower { terrain, mesh, navigation, walker, .. } = *follower;
         let grid = terrain.grid();
-        let own = grid.nearest_site(grid.clamped(mesh.local(walker.feet.xz())), walker.feet.y);
+        let own = grid.nearest_site(grid.clamped(mesh.local(walker.position)), walker.height);
         let pointer =
-            match navigation.flow.pointer(field, own, &mut demand.pages).filter(|_| is_on(grid, own, walker.feet.y)) {
+            match navigation.flow.pointer(field, own, &mut demand.pages).filter(|_| is_on(grid, own, walker.height)) {
                 Some(pointer) => pointer,
                 None => navigation.flow.pointer(field, mesh.site(grid, follower.start()?), &mut demand.pages)?,
             };
@@ -733,7 +749,7 @@ impl Route {
             }
         }
         let Some(mut waypoint) = waypoint else { return Some(follower.ahead(1.0)) };
-        let at = mesh.local(walker.feet.xz());
+        let at = mesh.local(walker.position);
         let cells = at.distance(waypoint.at());
         if waypoint.turn() == Turn::Corner && (cells < AT_CORNER || (walker.reviews && cells < DIRECT_CELLS)) {
             let after = navigation.waypoint(waypoint.next);
@@ -770,14 +786,14 @@ impl Route {
     fn head_for(&mut self, follower: &Follower, waypoint: &Waypoint, demand: &mut Demand) -> Option<Way> {
         let Follower { terrain, mesh, walker, .. } = *follower;
         let point = mesh.world(waypoint.at());
-        let distance = point.distance(walker.feet.xz());
+        let distance = point.distance(walker.position);
         match waypoint.turn() {
             Turn::Link(passage) => {
                 terrain.landing(walker.traveller, passage)?;
                 let start = mesh.point(terrain.grid(), mesh.link_ends[passage.link()]?[passage.start()]);
                 let reach = walker.traveller.mobility.radius + terrain.ground.margin + ONTO_LINK;
-                let away = start.xz().distance(walker.feet.xz());
-                let is_at_start = away < reach && (start.y - walker.feet.y).abs() < 1.0 + reach;
+                let away = start.xz().distance(walker.position);
+                let is_at_start = away < reach && (start.y - walker.height).abs() < 1.0 + reach;
                 if is_at_start {
                     demand.arrivals.push((walker.slot, passage));
                 }

@@ -22,7 +22,7 @@ pub(crate) struct Lookup {
     current: bool,
     /// Whether `edited` and `moved` have all who have changed.
     has_news: bool,
-    /// Whether its agents are still in the right order, and whether their columns are still right too.
+    /// Whether its agents' anchors are as they were, and whether all else is too.
     is_sorted: bool,
     is_fresh: bool,
     /// Those who have changed since then, other than by walking.
@@ -74,13 +74,6 @@ impl Lookup {
     pub fn note_change(&mut self, slot: usize) {
         self.is_fresh = false;
         self.edited.add_mut(slot);
-    }
-
-    /// For an agent that may have come to stand, or changed its size.
-    #[inline]
-    pub fn note_arrival(&mut self, slot: usize) {
-        self.is_sorted = false;
-        self.displace(slot);
     }
 
     pub fn drop_anchors(&mut self, agents: &mut Agents, workers: &Workers) {
@@ -135,6 +128,7 @@ impl Lookup {
         self.most_displaced = 16 + 2 * agents.slots().isqrt();
     }
 
+    /// For an agent that may have moved, come to stand, or changed its size.
     #[inline]
     pub fn displace(&mut self, slot: usize) {
         self.note_change(slot);

@@ -9,6 +9,6 @@ mod volume;
 
 pub use query::{Area, Filter, RayHit};
 
-pub(crate) use index::{Index, Moves, News, Sought, Source, drop_anchors};
+pub(crate) use index::{Index, Moves, News, Sought, Source, Vicinity, drop_anchors};
 pub(crate) use nearby::Search;
 pub(crate) use neighbours::Neighbours;

@@ -1,6 +1,6 @@
 //! Searches of the index that work outward from a point, and stop as soon as they can.
 
-use super::index::{Cells, Grid, Index, Sought, Table};
+use super::index::{Cells, Grid, Index, Pieces, Sought, Table, Vicinity};
 use crate::lanes::{self, Wide};
 use crate::math;
 use crate::simd::dispatch;
@@ -23,26 +23,31 @@ pub(crate) struct Search {
     pub sought: Sought,
 }
 
+/// A row of a table's cells.
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    table: &'a Table,
+    y: i32,
+}
+
 /// Takes the agents that a scan comes to.
 trait Finder<S: Wide> {
-    /// Takes those of `lanes` of the places from `first`, which are in row `y` of a table unless that wraps.
-    fn meet(&mut self, table: &Table, y: i32, first: usize, lanes: S::Mask, squared: S::Floats);
+    /// Takes those of `lanes` of the places from `first`, which are in `row` unless its table wraps.
+    fn meet(&mut self, row: Row, first: usize, lanes: S::Mask, slots: S::Words, squared: S::Floats);
 
     /// The squared distance beyond which it wants no more.
     fn limit(&self) -> f32;
 }
 
 /// Keeps the nearest that each lane has met. It takes no branch, and meeting an agent twice does no harm.
-struct Closest<'a, S: Wide> {
-    index: &'a Index,
+struct Closest<S: Wide> {
     squared: S::Floats,
     slots: S::Words,
 }
 
-impl<S: Wide> Finder<S> for Closest<'_, S> {
+impl<S: Wide> Finder<S> for Closest<S> {
     #[inline(always)]
-    fn meet(&mut self, _: &Table, _: i32, first: usize, lanes: S::Mask, squared: S::Floats) {
-        let slots = squared.token().words(&self.index.slots[first..]);
+    fn meet(&mut self, _: Row, _: usize, lanes: S::Mask, slots: S::Words, squared: S::Floats) {
         let wins_tie = squared.simd_eq(self.squared) & slots.simd_lt(self.slots);
         let is_nearer = lanes & (squared.simd_lt(self.squared) | wins_tie);
         self.squared = is_nearer.select(squared, self.squared);
@@ -64,10 +69,10 @@ struct Each<'a> {
 
 impl<S: Wide> Finder<S> for Each<'_> {
     #[inline(always)]
-    fn meet(&mut self, table: &Table, y: i32, first: usize, lanes: S::Mask, squared: S::Floats) {
+    fn meet(&mut self, row: Row, first: usize, lanes: S::Mask, slots: S::Words, squared: S::Floats) {
         for lane in lanes::each((lanes & squared.simd_le(self.limit)).to_bitmask()) {
-            if squared[lane] <= self.limit && self.index.is_in_row(table, first + lane, y) {
-                self.limit = (self.offer)(self.index.slots[first + lane] as usize, squared[lane]).unwrap_or(self.limit);
+            if squared[lane] <= self.limit && self.index.is_in_row(row.table, first + lane, row.y) {
+                self.limit = (self.offer)(slots[lane] as usize, squared[lane]).unwrap_or(self.limit);
             }
         }
     }
@@ -86,6 +91,32 @@ impl Search {
     }
 }
 
+#[inline(always)]
+fn scan_run<S: Wide>(
+    simd: S,
+    pieces: Pieces,
+    search: &Search,
+    row: Row,
+    run: Range<usize>,
+    finder: &mut impl Finder<S>,
+) {
+    let mut first = run.start;
+    // An empty run is read too, as a branch for it would often be mispredicted.
+    loop {
+        let piece = pieces.starting_at(first);
+        let x = simd.floats(piece.x) - search.from.x;
+        let z = simd.floats(piece.z) - search.from.y;
+        let slots = simd.words(piece.slots);
+        let is_in_run = S::Ints::from_fn(simd, |lane| lane as i32).simd_lt((run.end - first) as i32);
+        let lanes = is_in_run & slots.simd_ne(search.seeker as u32) & search.sought.takes(simd, piece.kinds);
+        finder.meet(row, first, lanes, slots, x * x + z * z);
+        first += S::LANES;
+        if first >= run.end {
+            return;
+        }
+    }
+}
+
 impl Index {
     /// Scans rows outward, for as far as the finder wants. Of a heap, it meets only some.
     #[inline(always)]
@@ -94,7 +125,8 @@ impl Index {
         if radius <= 0.0 {
             return;
         }
-        let rectangles = self.narrow_with(simd, from - radius, from + radius, sought);
+        let rectangles = self.narrow_each(simd, Vicinity { low: from, high: from, reach: radius }, sought);
+        let pieces = self.pieces();
         for (number, Grid { table, .. }) in self.grids.iter().enumerate() {
             let Some([low, high]) = rectangles[usize::from(number >= self.solid_grids().len())] else { continue };
             let mut cells = self.cells_over(table, low, high);
@@ -110,7 +142,7 @@ impl Index {
                         cells.low.x,
                         cells.high.x,
                         #[inline(always)]
-                        |run| self.scan_run(simd, &search, table, y, run, finder),
+                        |run| scan_run(simd, pieces, &search, Row { table, y }, run, finder),
                     );
                     if finder.limit() < limit {
                         limit = finder.limit();
@@ -120,32 +152,6 @@ impl Index {
                     }
                     y += step;
                 }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn scan_run<S: Wide>(
-        &self,
-        simd: S,
-        search: &Search,
-        table: &Table,
-        y: i32,
-        run: Range<usize>,
-        finder: &mut impl Finder<S>,
-    ) {
-        let mut first = run.start;
-        // An empty run is read too, as a branch for it would often be mispredicted.
-        loop {
-            let x = simd.floats(&self.x[first..]) - search.from.x;
-            let z = simd.floats(&self.z[first..]) - search.from.y;
-            let is_in_run = S::Words::from_fn(simd, |lane| lane as u32).simd_lt((run.end - first) as u32);
-            let is_other = simd.words(&self.slots[first..]).simd_ne(search.seeker as u32);
-            let lanes = is_in_run & is_other & search.sought.takes(simd, &self.kinds[first..]);
-            finder.meet(table, y, first, lanes, x * x + z * z);
-            first += S::LANES;
-            if first >= run.end {
-                return;
             }
         }
     }
@@ -164,7 +170,7 @@ impl Index {
     #[inline(always)]
     fn nearest_with<S: Wide>(&self, simd: S, search: Search) -> Option<usize> {
         let nobody = S::Words::splat(simd, u32::MAX);
-        let mut closest = Closest::<S> { index: self, squared: S::Floats::splat(simd, search.limit()), slots: nobody };
+        let mut closest = Closest::<S> { squared: S::Floats::splat(simd, search.limit()), slots: nobody };
         self.scan(simd, search, &mut closest);
         let slot = closest.squared.simd_eq(closest.limit()).select(closest.slots, nobody).reduce_min();
         (slot != u32::MAX).then_some(slot as usize)

@@ -1,20 +1,18 @@
 //! Lists the neighbours of a vector of agents at a time, for avoidance.
+//!
+//! It takes three passes: one lists the pieces of the index to look at, one tests them, and one writes the lists. In each, the
+//! processor can work on several pieces at a time, and has no branch to mispredict.
 
 use super::Index;
-use super::index::{Cells, Grid, Heaps, Table};
+use super::index::{Cells, Grid, Heaps, PIECE, Table};
 use crate::lanes::{MOST_LANES, Wide, WidePoints};
 use crate::storage;
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
 use std::ops::Range;
 
 /// In a wrapped table, the rows of a rectangle that is at most so many cells wide share no keys.
 const DISTINCT_ROWS: i32 = 16;
 
-/// A size class is rare if fewer than one agent in so many has it.
-const RARE: usize = 4;
-
-/// Places that are looked at together.
-const PIECE: usize = 16;
 /// The places that each list has room for at first.
 const FIRST_ROOM: usize = 8 * PIECE;
 
@@ -24,8 +22,51 @@ pub(crate) struct Neighbours {
     /// The lanes' lists, one after another and all with the same room.
     places: Vec<u32>,
     counts: [usize; MOST_LANES],
-    /// Working memory: lanes, and places to look at for them.
-    runs: Vec<(usize, Range<usize>)>,
+    /// Working memory.
+    looks: Vec<Look>,
+}
+
+/// A piece of the index that is looked at for one lane.
+#[derive(Clone, Copy, Default)]
+struct Look {
+    lane: u32,
+    /// The first place, and the end of the run that it is in.
+    first: u32,
+    end: u32,
+    /// A bit for each neighbour that is found there.
+    found: u32,
+}
+
+/// A list of those that is being written. Only its first `count` mean anything.
+struct Looks<'a> {
+    room: &'a mut Vec<Look>,
+    count: usize,
+}
+
+impl Looks<'_> {
+    /// A run of up to two pieces takes no branch.
+    #[inline(always)]
+    fn add(&mut self, lane: usize, run: Range<usize>) {
+        let mut first = run.start;
+        loop {
+            let Some([one, other]) = self.room.get_mut(self.count..self.count + 2) else {
+                grow(self.room);
+                continue;
+            };
+            *one = Look { lane: lane as u32, first: first as u32, end: run.end as u32, found: 0 };
+            *other = Look { first: (first + PIECE) as u32, ..*one };
+            self.count += usize::from(first < run.end) + usize::from(first + PIECE < run.end);
+            first += 2 * PIECE;
+            if first >= run.end {
+                return;
+            }
+        }
+    }
+}
+
+#[cold]
+fn grow(looks: &mut Vec<Look>) {
+    looks.resize(2 * looks.len() + FIRST_ROOM, Look::default());
 }
 
 impl Neighbours {
@@ -34,7 +75,20 @@ impl Neighbours {
         self.places.len() / MOST_LANES
     }
 
-    /// Whether each list has room for a piece after it. If not, it makes that room, and the lists must be found again.
+    /// Makes the lists from the first so many looks. What does not fit is counted all the same.
+    #[inline(always)]
+    fn write<S: Wide>(&mut self, simd: S, looks: usize) {
+        let (room, lists, mut counts) = (self.room(), &mut self.places[..], [0; MOST_LANES]);
+        for look in &self.looks[..looks] {
+            let lane = look.lane as usize % S::LANES;
+            let end = lane * room + counts[lane].min(room - PIECE);
+            simd.list_bits(look.found as u16, look.first, &mut lists[end..end + PIECE].as_chunks_mut().0[0]);
+            counts[lane] += look.found.count_ones() as usize;
+        }
+        self.counts = counts;
+    }
+
+    /// Whether each list has room for a piece after it. If not, it makes that room, and the lists must be written again.
     #[inline(always)]
     fn has_room(&mut self) -> bool {
         let wanted = self.counts.into_iter().fold(0, usize::max) + PIECE;
@@ -74,48 +128,7 @@ impl Neighbours {
     }
 
     pub fn bytes(&self) -> usize {
-        storage::bytes(&self.places) + storage::bytes(&self.runs)
-    }
-}
-
-/// Picks those who touch the circles of a group of agents out of runs of places.
-struct Sieve<'a, S: Wide> {
-    simd: S,
-    /// The index's columns, which are equally long.
-    x: &'a [f32],
-    z: &'a [f32],
-    radii: &'a [f32],
-    /// By lane.
-    centres: WidePoints<S>,
-    reaches: S::Floats,
-    own_places: [u32; MOST_LANES],
-    /// What does not fit in a list is counted all the same.
-    counts: [usize; MOST_LANES],
-    lists: &'a mut [u32],
-}
-
-impl<S: Wide> Sieve<'_, S> {
-    /// A short run takes no branch.
-    #[inline(always)]
-    fn sift(&mut self, lane: usize, run: Range<usize>) {
-        let (simd, room, mut first) = (self.simd, self.lists.len() / MOST_LANES, run.start);
-        loop {
-            let piece = first..first + PIECE;
-            let x = f32x16::from_slice(simd, &self.x[piece.clone()]) - self.centres.x[lane];
-            let z = f32x16::from_slice(simd, &self.z[piece.clone()]) - self.centres.y[lane];
-            let reach = f32x16::from_slice(simd, &self.radii[piece]) + self.reaches[lane];
-            let places = u32x16::from_fn(simd, |at| at as u32) + first as u32;
-            let counts = places.simd_lt(run.end as u32) & places.simd_ne(self.own_places[lane]);
-            let near = ((x * x + z * z).simd_lt(reach * reach) & counts).to_bitmask() as u16;
-
-            let list = &mut self.lists[lane * room + self.counts[lane].min(room - PIECE)..][..PIECE];
-            simd.list_bits(near, first as u32, &mut list.as_chunks_mut().0[0]);
-            self.counts[lane] += near.count_ones() as usize;
-            first += PIECE;
-            if first >= run.end {
-                return;
-            }
-        }
+        storage::bytes(&self.places) + storage::bytes(&self.looks)
     }
 }
 
@@ -133,63 +146,60 @@ impl Index {
     ) {
         if found.places.is_empty() {
             found.places.resize(MOST_LANES * FIRST_ROOM, 0);
-            found.runs.reserve(FIRST_ROOM);
+        }
+        let count = self.list_looks::<S>(centres, radii, lanes, &mut found.looks);
+        let (simd, pieces) = (radii.token(), self.pieces());
+        for look in &mut found.looks[..count] {
+            let (lane, run) = (look.lane as usize % S::LANES, look.first as usize..look.end as usize);
+            let own = own_places[lane].wrapping_sub(look.first).min(PIECE as u32);
+            look.found = pieces.touching(simd, run, centres.lane(lane), radii[lane]) & !(1 << own);
         }
         loop {
-            let mut sieve = Sieve {
-                simd: radii.token(),
-                x: &self.x,
-                z: &self.z[..self.x.len()],
-                radii: &self.radii[..self.x.len()],
-                centres,
-                reaches: radii,
-                own_places: *own_places,
-                counts: [0; MOST_LANES],
-                lists: &mut found.places,
-            };
-            for Grid { table, radius } in self.solid_grids() {
-                // Few agents are near any of a rare size, and a branch that passes over the rest is well predicted.
-                let is_rare = RARE * self.places(table.all_keys()).len() < self.slots().len() - self.loose_count();
-                let squares = table.cells_over_each::<S>(centres, radii + (radius + self.margin()), lanes);
-                if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
-                    let each: [Cells; MOST_LANES] = std::array::from_fn(|lane| squares.lane(lane % S::LANES));
-                    self.list_runs(table, &each[..S::LANES], &mut found.runs);
-                    for (lane, run) in &found.runs {
-                        sieve.sift(lane % S::LANES, run.clone());
-                    }
-                    continue;
-                }
-                // All lanes take their rows in step, so there is only one loop whose end could be mispredicted.
-                for row in 0..squares.most_rows() {
-                    let [first_keys, end_keys] = table.row_each(&squares, row);
-                    for lane in 0..S::LANES {
-                        let run = self.places(first_keys[lane] as usize..end_keys[lane] as usize);
-                        if !(is_rare && run.is_empty()) {
-                            sieve.sift(lane, run);
-                        }
-                    }
-                }
-            }
-            found.counts = sieve.counts;
+            found.write(simd, count);
             if found.has_room() {
                 return;
             }
         }
     }
 
-    /// Each lane's runs of places, for where there are heaps or a row runs over the end of a wrapped table.
+    /// Returns how many they are.
+    #[inline(always)]
+    fn list_looks<S: Wide>(&self, centres: WidePoints<S>, radii: S::Floats, lanes: u64, room: &mut Vec<Look>) -> usize {
+        let (mut looks, starts) = (Looks { room, count: 0 }, &self.starts[..]);
+        for Grid { table, radius } in self.solid_grids() {
+            let squares = table.cells_over_each::<S>(centres, radii + (radius + self.margin()), lanes);
+            if self.has_heaps || table.has_seam_in(&squares, DISTINCT_ROWS) {
+                let each: [Cells; MOST_LANES] = std::array::from_fn(|lane| squares.lane(lane % S::LANES));
+                looks = self.list_looks_with_care(table, &each[..S::LANES], looks);
+                continue;
+            }
+            // All lanes take their rows in step, so there is only one loop whose end could be mispredicted.
+            for row in 0..squares.most_rows() {
+                let [first_keys, end_keys] = table.row_each(&squares, row);
+                for lane in 0..S::LANES {
+                    looks.add(
+                        lane,
+                        starts[first_keys[lane] as usize] as usize..starts[end_keys[lane] as usize] as usize,
+                    );
+                }
+            }
+        }
+        looks.count
+    }
+
+    /// For where there are heaps, or a row runs over the end of a wrapped table.
     #[inline(never)]
-    fn list_runs(&self, table: &Table, squares: &[Cells], runs: &mut Vec<(usize, Range<usize>)>) {
-        runs.clear();
+    fn list_looks_with_care<'a>(&self, table: &Table, squares: &[Cells], mut looks: Looks<'a>) -> Looks<'a> {
         for (lane, cells) in squares.iter().copied().enumerate().filter(|(_, cells)| !cells.is_empty()) {
             if table.wraps() && cells.size().max_element() > DISTINCT_ROWS {
-                self.visit_cells(table, cells, Heaps::Capped, |place| runs.push((lane, place..place + 1)));
+                self.visit_cells(table, cells, Heaps::Capped, |place| looks.add(lane, place..place + 1));
                 continue;
             }
             for y in cells.low.y..cells.high.y + 1 {
-                self.for_runs(table, y, cells.low.x, cells.high.x, |run| runs.push((lane, run)));
+                self.for_runs(table, y, cells.low.x, cells.high.x, |run| looks.add(lane, run));
             }
         }
+        looks
     }
 }
 

@@ -52,7 +52,7 @@ impl Order {
                         }
                         _ => self.do_duty(row, index, size, crowd, look),
                     };
-                    if crowd.news()(row.agent) {
+                    if crowd.news()(row.agent) && !row.is_waiting() {
                         crowd.watch_unless_settled(row.agent);
                     }
                     match verdict {
@@ -81,15 +81,17 @@ impl Order {
     ) -> u64 {
         let counts_ticks = self.settings.fail.stuck_seconds != 0.0 || self.settings.draw_seconds != 0.0;
         let (has_news, position) = (crowd.news(), crowd.positions());
-        let (mut tracked, mut latched, mut calm) = (0, 0, 0);
+        let (mut tracked, mut latched, mut quiet, mut looked_at) = (0, 0, 0, 0);
         for row in rows.iter().rev() {
             let has_news = has_news(row.agent);
             // A row waits in a queue until something happens to its agent.
             tracked = 2 * tracked + u64::from(row.is_at_work() | (row.is_waiting() & has_news));
             latched = 2 * latched + u64::from(row.latched != 0);
-            calm = 2 * calm + u64::from(row.is_at_work() & row.has_been_looked_at() & !has_news);
+            quiet = 2 * quiet + u64::from(row.is_at_work() & !has_news);
+            looked_at = 2 * looked_at + u64::from(row.has_been_looked_at());
         }
-        calm &= !looks.due_among(first);
+        quiet &= !looks.due_among(first);
+        let calm = quiet & looked_at;
         let unchanged = match &self.aim {
             _ if counts_ticks || self.weapon.is_some() || self.has_new_foes => 0,
             Aim::Target(_) | Aim::Hold => calm,
@@ -103,7 +105,9 @@ impl Order {
                 calm & latched | lanes::select(calm & !latched, is_far)
             }
             Aim::Formation(regiment) => lanes::select(calm, |at| !regiment.has_arrived(first + at)),
-            Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) | Aim::Place(..) => 0,
+            // Any change to a claim is news, and nobody minds the progress of one who waits for its answer.
+            Aim::Place(..) => quiet,
+            Aim::Halt | Aim::Patrol(_) | Aim::Guard(..) => 0,
         };
         tracked & !unchanged
     }

@@ -290,6 +290,7 @@ pub(crate) trait Crowd: Sync {
     /// The orders that wait for an agent, the next first. One that is gone has none.
     fn queue(&self, agent: EntityId) -> &[Queued];
     fn set_queue(&mut self, agent: EntityId, queue: &[Queued]);
+    fn enqueue(&mut self, agent: EntityId, order: Queued);
     /// Whether no way leads to where its lock sends it.
     fn has_no_path(&self, agent: EntityId) -> bool;
     /// Whether it is held up by others who come the other way.

@@ -12,7 +12,6 @@ use crate::{EntityId, Result, limits};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 /// A resolved agent keeps its row, so that events list agents in the order given, and failures need no list of their own.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -262,11 +261,9 @@ impl Task {
                 Some(subject) if !fresh && (tracked == Row::WAITING || { subject.lock.move_to } == self.order.id) => {}
                 Some(_) if !fresh => self.order.claim(agent, index, self.rows.len(), crowd),
                 Some(subject) if self.order.queued && subject.lock.is_held() => {
-                    let mut queue = SmallVec::<[Queued; 64]>::from_slice(crowd.queue(agent));
-                    queue.push(Queued { task: self.order.id, row: index as u32 });
-                    crowd.set_queue(agent, &queue);
+                    freed.extend(crowd.queue(agent).is_empty().then_some(agent));
+                    crowd.enqueue(agent, Queued { task: self.order.id, row: index as u32 });
                     self.rows[index].tracked = Row::WAITING;
-                    freed.extend((queue.len() == 1).then_some(agent));
                 }
                 Some(_) => {
                     crowd.set_queue(agent, &[]);

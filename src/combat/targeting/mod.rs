@@ -20,9 +20,9 @@ use crate::ground::Terrain;
 use crate::motion::{Cadence, Maneuver, SQUAD};
 use crate::parallel::Spares;
 use crate::routes::Route;
-use crate::spatial::{Index, Sought};
+use crate::spatial::{Index, Sought, Vicinity};
 use crate::task::{Duty, Lock, Unreachable};
-use crate::{EntityId, lanes};
+use crate::{EntityId, lanes, math};
 use glam::Vec2;
 use itertools::izip;
 use prospects::Prospects;
@@ -214,7 +214,8 @@ impl<'a> Stage<'a> {
     fn find_searchers(&self, first: usize, fights: &[Fight]) -> u64 {
         let mut lanes = 0;
         for at in (0..fights.len()).step_by(SQUAD).filter(|at| self.is_due(first + at, 1)) {
-            let (mut idle, mut low, mut high, mut sought) = (0, Vec2::MAX, Vec2::MIN, Sought::NOBODY);
+            let (mut idle, mut sought) = (0, Sought::NOBODY);
+            let mut vicinity = Vicinity { low: Vec2::MAX, high: Vec2::MIN, reach: 0.0 };
             for (at, fight) in fights.iter().enumerate().skip(at).take(SQUAD) {
                 let (slot, own) = (first + at, &self.around.vitals[first + at]);
                 if !own.is_standing() || !self.is_regular(slot, fight) {
@@ -228,16 +229,17 @@ impl<'a> Stage<'a> {
                 {
                     lanes |= 1 << at;
                 } else if unit.search_radius() > 0.0 {
-                    let (position, reach) = (self.around.bodies[slot].position, unit.search_radius());
-                    low = low.min(position - reach);
-                    high = high.max(position + reach);
+                    let position = self.around.bodies[slot].position;
+                    vicinity.low = vicinity.low.min(position);
+                    vicinity.high = vicinity.high.max(position);
+                    vicinity.reach = math::max(vicinity.reach, unit.search_radius());
                     sought = sought.with(unit.combatant.sought(self.cx, own));
                     idle |= 1 << at;
                 }
             }
             // One look around all who have no target mostly shows that none of them can find one.
             let has_any = |beyond: f32, sought: Sought| {
-                self.index.narrow(self.cx.level, low - beyond, high + beyond, sought).is_some()
+                self.index.may_find(self.cx.level, Vicinity { reach: vicinity.reach + beyond, ..vicinity }, sought)
             };
             let has_walls_in_sight = || self.building_reach > 0.0 && has_any(self.building_reach, sought.buildings());
             if idle != 0 && (!self.cx.quick_paths || has_any(0.0, sought) || has_walls_in_sight()) {

@@ -5,7 +5,7 @@
 
 use super::Seeker;
 use crate::ground::grid::cells_in;
-use crate::spatial::Search;
+use crate::spatial::{Search, Vicinity};
 use crate::{math, storage};
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
@@ -135,7 +135,9 @@ impl Prospects {
         let (cx, combatant) = (stage.cx, &unit.combatant);
         let (low, high) = (tile.as_vec2() * TILE, (tile + 1).as_vec2() * TILE);
         let sought = combatant.sought(cx, own.vitals);
-        let Some(terrain) = cx.terrain.filter(|_| stage.index.narrow(cx.level, low, high, sought).is_some()) else {
+        let Some(terrain) =
+            cx.terrain.filter(|_| stage.index.may_find(cx.level, Vicinity { low, high, reach: 0.0 }, sought))
+        else {
             return 0;
         };
         let range = combatant.attacks.iter().map(|attack| combatant.range_of(attack)).fold(0.0, math::max);

@@ -509,7 +509,8 @@ impl Stage<'_> {
             traveller: Traveller { mobility: agent.unit.mobility, team: agent.own.team },
             unit: agent.own.unit_index() as u32,
             is_trapped: agent.maneuver.has(ManeuverFlags::TRAPPED),
-            feet: agent.body.feet(),
+            position: agent.body.position,
+            height: agent.body.height,
             velocity: agent.body.velocity,
             last_direction: agent.last_direction,
             straight,
@@ -518,8 +519,7 @@ impl Stage<'_> {
             round: (until_round == 0).then(|| self.cx.tick / self.round_ticks),
         };
         let height = if terrain.grid().has_floors() { self.height_of(trip) } else { 0.0 };
-        let point = Vec3::new(trip.point.x, height, trip.point.y);
-        let goal = routes::Goal { point, follows: trip.follows, unreachable: trip.unreachable };
+        let goal = routes::Goal { position: trip.point, height, follows: trip.follows, unreachable: trip.unreachable };
         let (was_unreachable, was_promising, sets_off) =
             (route.is_unreachable(), route.is_promising(), route.is_none());
         let way = route.follow((terrain, self.navigation), &walker, goal, demand);

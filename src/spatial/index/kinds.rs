@@ -3,12 +3,11 @@
 use super::table::Table;
 use crate::agents::{Unit, Vitals};
 use crate::combat::Tags;
-use crate::lanes::{MOST_LANES, Wide};
-use crate::{limits, storage};
+use crate::lanes::{self, MOST_LANES, Wide};
+use crate::{limits, math, storage};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Metres.
@@ -118,6 +117,14 @@ impl Sought {
     }
 }
 
+/// All that is within `reach` of a rectangle.
+#[derive(Clone, Copy)]
+pub(crate) struct Vicinity {
+    pub low: Vec2,
+    pub high: Vec2,
+    pub reach: f32,
+}
+
 #[derive(Default)]
 pub(in crate::spatial) struct KindMap {
     table: Table,
@@ -125,9 +132,31 @@ pub(in crate::spatial) struct KindMap {
     blocks: Vec<AtomicU64>,
     /// That of all blocks.
     everyone: AtomicU64,
-    /// The two halves of those summaries, as vectors can load them. Both are longer by a vector.
+    /// The two halves of those summaries, as vectors can load them. Both go on with their first few again, so that
+    /// a vector may run over the end of a table that wraps.
     teams: Vec<u32>,
     kinds: Vec<u32>,
+}
+
+/// Adds agents to a map, from any thread.
+pub(super) struct Adder<'a> {
+    table: Table,
+    blocks: &'a [AtomicU64],
+    everyone: &'a AtomicU64,
+}
+
+impl Adder<'_> {
+    #[inline(always)]
+    pub fn add(&self, position: Vec2, kinds: Kinds) {
+        let block = &self.blocks[self.table.key(self.table.agent_cell(position)) as usize];
+        let summary = kinds.summary();
+        if block.load(Relaxed) & summary != summary {
+            block.fetch_or(summary, Relaxed);
+            if self.everyone.load(Relaxed) & summary != summary {
+                self.everyone.fetch_or(summary, Relaxed);
+            }
+        }
+    }
 }
 
 impl KindMap {
@@ -144,67 +173,61 @@ impl KindMap {
 
     /// Lets searches see all that has been added.
     pub(super) fn publish(&mut self) {
-        self.teams.resize(self.blocks.len() + MOST_LANES, 0);
-        self.kinds.resize(self.blocks.len() + MOST_LANES, 0);
+        self.teams.resize(self.blocks.len(), 0);
+        self.kinds.resize(self.blocks.len(), 0);
         for (block, teams, kinds) in itertools::izip!(&mut self.blocks, &mut self.teams, &mut self.kinds) {
             *teams = *block.get_mut() as u32;
             *kinds = (*block.get_mut() >> 32) as u32;
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&self, position: Vec2, kinds: Kinds) {
-        let block = &self.blocks[self.table.key(self.table.agent_cell(position)) as usize];
-        let summary = kinds.summary();
-        if block.load(Relaxed) & summary != summary {
-            block.fetch_or(summary, Relaxed);
-            if self.everyone.load(Relaxed) & summary != summary {
-                self.everyone.fetch_or(summary, Relaxed);
-            }
+        for halves in [&mut self.teams, &mut self.kinds] {
+            halves.extend_from_within(..halves.len().min(MOST_LANES));
+            halves.resize(self.blocks.len() + MOST_LANES, 0);
         }
     }
 
-    /// See [`Index::narrow`](super::Index::narrow).
     #[inline(always)]
-    pub(in crate::spatial) fn narrow<S: Wide>(
-        &self,
-        simd: S,
-        low: Vec2,
-        high: Vec2,
-        sought: Sought,
-    ) -> Option<[Vec2; 2]> {
-        /// Of a block's width from its centre, which allows for rounding.
-        const HALF: f32 = 0.52;
+    pub(super) fn adder(&self) -> Adder<'_> {
+        Adder { table: self.table, blocks: &self.blocks, everyone: &self.everyone }
+    }
+
+    /// A rectangle around the blocks that touch a vicinity, and in which someone may be sought.
+    #[inline(always)]
+    pub(super) fn narrow<S: Wide>(&self, simd: S, vicinity: Vicinity, sought: Sought) -> Option<[Vec2; 2]> {
+        /// Metres from a block's centre to its sides, with some to spare for rounding.
+        const HALF: f32 = 0.52 * BLOCK;
+        let (low, high) = (vicinity.low - vicinity.reach, vicinity.high + vicinity.reach);
         let cells = self.table.cells_over(low, high);
         if cells.is_empty() || !sought.may_be_in(self.everyone.load(Relaxed)) {
             return None;
         }
-        if cells.size().max_element() > WIDEST {
+        let size = cells.size();
+        if size.max_element() > WIDEST {
             return Some([low, high]);
         }
+        let (teams, kinds) = (&self.teams[..], &self.kinds[..self.teams.len()]);
+        let (before, beyond) = (vicinity.low - HALF, vicinity.high + HALF);
         let (mut rows, mut columns) = (0u64, 0u64);
-        for y in cells.low.y..cells.high.y + 1 {
-            let [before_seam, after_seam] = self.table.row(y, cells.low.x, cells.high.x);
-            let found = self.find(simd, after_seam, sought) << before_seam.len() | self.find(simd, before_seam, sought);
-            columns |= found;
-            rows |= u64::from(found != 0) << (y - cells.low.y);
+        let mut strip = 0;
+        while strip < size.x {
+            let x = (S::Floats::from_fn(simd, |lane| lane as f32) + (cells.low.x + strip) as f32) * BLOCK;
+            let aside = lanes::max(lanes::max(x - beyond.x, -x + before.x), 0.0);
+            let room = -(aside * aside) + vicinity.reach * vicinity.reach;
+            let in_strip = (1 << (size.x - strip)) - 1;
+            for row in 0..size.y {
+                let cell = cells.low + IVec2::new(strip, row);
+                let (y, first) = (cell.y as f32 * BLOCK, self.table.key(cell) as usize);
+                let ahead = math::max(math::max(y - beyond.y, before.y - y), 0.0);
+                let has_team = (simd.words(&teams[first..first + S::LANES]) & sought.teams).simd_ne(0);
+                let has_kind = (simd.words(&kinds[first..first + S::LANES]) & sought.any_of).simd_ne(0);
+                let found = (has_team & has_kind & room.simd_ge(ahead * ahead)).to_bitmask() & in_strip;
+                columns |= found << strip;
+                rows |= u64::from(found != 0) << row;
+            }
+            strip += S::LANES as i32;
         }
         let first = cells.low + IVec2::new(columns.trailing_zeros() as i32, rows.trailing_zeros() as i32);
         let last = cells.low + IVec2::new(columns.checked_ilog2()? as i32, rows.ilog2() as i32);
-        Some([low.max((first.as_vec2() - HALF) * BLOCK), high.min((last.as_vec2() + HALF) * BLOCK)])
-    }
-
-    /// A bit for each of a run of blocks in which someone may be sought.
-    #[inline(always)]
-    fn find<S: Wide>(&self, simd: S, keys: Range<usize>, sought: Sought) -> u64 {
-        let (mut found, mut first) = (0, keys.start);
-        while first < keys.end {
-            let has_team = (simd.words(&self.teams[first..]) & sought.teams).simd_ne(0);
-            let has_kind = (simd.words(&self.kinds[first..]) & sought.any_of).simd_ne(0);
-            found |= (has_team & has_kind).to_bitmask() << (first - keys.start);
-            first += S::LANES;
-        }
-        found & ((1 << keys.len()) - 1)
+        Some([low.max(first.as_vec2() * BLOCK - HALF), high.min(last.as_vec2() * BLOCK + HALF)])
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -4,12 +4,13 @@
 //! out and put in again, which gives the order that a fresh sort would.
 
 use super::sort::Extent;
-use super::{DRIFT, Grid, Index, KindMap, Kinds, NOBODY, News, PADDING, Source, Table};
+use super::splice::Newcomer;
+use super::{DRIFT, Grid, Index, KindMap, NOBODY, News, Source, Table};
 use crate::agents::Unit;
 use crate::agents::activity::Slots;
 use crate::column::BLOCK;
 use crate::{lanes, math, storage};
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 
 /// Metres.
 const CELL: f32 = 1.6;
@@ -33,10 +34,10 @@ pub(super) struct Loose {
     room: usize,
     /// By slot, for those who are in it.
     keys: Vec<u32>,
-    /// The slots to look at, the places to take out, and the keys and slots to put in.
+    /// The slots to look at, the places to take out, and those to put in.
     stirred: Vec<u32>,
     leaving: Vec<u32>,
-    coming: Vec<(u32, u32)>,
+    coming: Vec<Newcomer>,
 }
 
 impl Loose {
@@ -84,7 +85,7 @@ fn loose_unit<'a>(source: &Source<'a>, slot: usize) -> Option<&'a Unit> {
 }
 
 impl Index {
-    /// Returns whether the places or keys of the solid agents have shifted, so that those must be sorted again.
+    /// Returns whether its table has come, gone or changed, so that the solid agents must be sorted again.
     pub(super) fn update_loose(&mut self, source: &Source, news: Option<News>) -> bool {
         let (slots, before) = (source.vitals.len(), self.loose.count);
         self.loose.others.cover(slots);
@@ -100,13 +101,16 @@ impl Index {
         self.loose.extent = Extent { drift: math::min(extent.drift, DRIFT), ..self.loose.extent.with(extent) };
         if !self.loose.stirred.is_empty() {
             self.list_loose_changes(source);
-            self.take_loose_out();
-            self.put_loose_in();
+            self.splice_loose();
             self.fill_loose_places(source);
         }
         self.drift = math::max(self.drift, self.loose.extent.drift);
         self.ceiling = math::max(self.ceiling, self.loose.extent.ceiling);
-        starts_afresh || self.loose.count != before
+        let has_new_table = starts_afresh || (self.loose.count == 0) != (before == 0);
+        if let Some((grid, new)) = self.grids.last_mut().zip(self.loose.grid()).filter(|_| !has_new_table) {
+            *grid = new;
+        }
+        has_new_table
     }
 
     /// Makes a table for all who belong here, and lists them.
@@ -151,7 +155,7 @@ impl Index {
                 storage::push(&mut self.loose.leaving, place);
             }
             if key != last && key != NOBODY {
-                storage::push(&mut self.loose.coming, (key, slot));
+                storage::push(&mut self.loose.coming, Newcomer { key, slot, place: 0 });
             }
             self.loose.others.set(own, unit.is_none());
             self.loose
@@ -160,118 +164,30 @@ impl Index {
         }
     }
 
-    /// Moves a run of places in every column.
-    fn shift(&mut self, places: std::ops::Range<usize>, to: usize) {
-        self.slots.copy_within(places.clone(), to);
-        self.x.copy_within(places.clone(), to);
-        self.z.copy_within(places.clone(), to);
-        self.radii.copy_within(places.clone(), to);
-        self.kinds.copy_within(places.clone(), to);
-        self.cells.copy_within(places, to);
-    }
-
-    fn take_loose_out(&mut self) {
-        let mut leaving = std::mem::take(&mut self.loose.leaving);
+    fn splice_loose(&mut self) {
+        let (mut leaving, mut coming) =
+            (std::mem::take(&mut self.loose.leaving), std::mem::take(&mut self.loose.coming));
         leaving.sort_unstable();
-        let starts_end = self.loose.table.keys as usize + 1;
-        let mut key = leaving.first().map_or(0, |first| self.starts[..starts_end].partition_point(|own| own <= first));
-        for (gone, &place) in (1..).zip(&leaving) {
-            let next = leaving.get(gone).map_or(self.loose.count, |&next| next as usize);
-            self.shift(place as usize + 1..next, place as usize + 1 - gone);
-            let keys = self.starts[key..starts_end].partition_point(|&start| start as usize <= next);
-            self.starts[key..key + keys].iter_mut().for_each(|start| *start -= gone as u32);
-            key += keys;
-        }
-        self.loose.count -= leaving.len();
-        self.loose.leaving = leaving;
-    }
-
-    fn put_loose_in(&mut self) {
-        let mut coming = std::mem::take(&mut self.loose.coming);
+        self.take_out(&leaving);
         coming.sort_unstable();
-        let count = self.loose.count + coming.len();
-        let length = self.slots.len().max(count + PADDING);
-        storage::resize(&mut self.slots, length, NOBODY);
-        storage::resize(&mut self.kinds, length, Kinds::default());
-        for column in [&mut self.x, &mut self.z, &mut self.radii] {
-            storage::resize(column, length, 0.0);
+        for newcomer in &mut coming {
+            newcomer.place = self.loose_place(newcomer.key, newcomer.slot) as u32;
         }
-        let cells = self.cells.len().max(count);
-        storage::resize(&mut self.cells, cells, IVec2::ZERO);
-
-        // From the back, so that nothing is written over before it has been moved.
-        let (mut end, mut end_key) = (self.loose.count, self.loose.table.keys as usize + 1);
-        for (before, &(key, slot)) in coming.iter().enumerate().rev() {
-            let first = self.starts[key as usize] as usize;
-            let last = if key as usize + 1 < end_key { self.starts[key as usize + 1] as usize } else { end };
-            let place = first + self.slots[first..last.min(end)].partition_point(|&other| other < slot);
-            self.shift(place..end, place + before + 1);
-            self.slots[place + before] = slot;
-            self.starts[key as usize + 1..end_key].iter_mut().for_each(|start| *start += before as u32 + 1);
-            (end, end_key) = (place, key as usize + 1);
-        }
-        self.loose.count = count;
+        self.put_in(&coming);
+        self.loose.count = self.loose.count + coming.len() - leaving.len();
+        self.loose.leaving = leaving;
         self.loose.coming = coming;
     }
 
     fn fill_loose_places(&mut self, source: &Source) {
-        for &slot in &self.loose.stirred {
-            let own = slot as usize;
-            let Some(unit) = loose_unit(source, own) else { continue };
-            let (place, point) = (self.loose_place(self.loose.keys[own], slot), source.sorted_by(own));
-            [self.x[place], self.z[place]] = source.bodies[own].position.to_array();
-            self.radii[place] = unit.radius;
-            self.kinds[place] = Kinds::of(&source.vitals[own], unit);
-            self.cells[place] = self.loose.table.agent_cell(point);
-            self.loose.kind_map.add(point, self.kinds[place]);
+        let table = self.loose.table;
+        for at in 0..self.loose.stirred.len() {
+            let slot = self.loose.stirred[at] as usize;
+            let Some(unit) = loose_unit(source, slot) else { continue };
+            let place = self.loose_place(self.loose.keys[slot], slot as u32);
+            self.fill(place, source, unit, &table);
+            self.loose.kind_map.adder().add(source.sorted_by(slot), self.kinds[place]);
         }
         self.loose.kind_map.publish();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::agents::VitalFlags;
-    use crate::agents::test_crowd::scattered;
-    use crate::parallel::Workers;
-    use crate::spatial::lookup::Lookup;
-
-    #[test]
-    fn an_index_that_is_kept_up_finds_what_a_fresh_one_finds_and_in_the_same_order() {
-        for spread in [4.0, 40.0, 3000.0] {
-            let (mut agents, mut units, _) = scattered(900, spread);
-            units[0].is_solid = false;
-            let mut kept = Lookup::default();
-            for step in 0..200 {
-                for change in 0..math::mix(7, step) % 9 {
-                    let dice = |site: u64| math::mix(math::mix(step, change), site);
-                    let slot = dice(0) as usize % agents.slots();
-                    if dice(1).is_multiple_of(3) {
-                        agents.vitals[slot].flags.toggle(VitalFlags::PRESENT);
-                    } else {
-                        agents.bodies[slot].position += math::in_disc(dice(2)) * [0.3, 3.0, 30.0][dice(3) as usize % 3];
-                    }
-                    kept.note_arrival(slot);
-                }
-                if step.is_multiple_of(3) {
-                    kept.drop_anchors(&mut agents, &Workers::Serial);
-                }
-                let mut fresh = Lookup::default();
-                let found = [&mut kept, &mut fresh].map(|lookup| {
-                    lookup.update(&agents, &units, &Workers::Serial);
-                    let mut found = Vec::new();
-                    lookup.index.visit(Vec2::splat(-0.7 * spread), Vec2::splat(2.0 * spread), |slot| found.push(slot));
-                    found
-                });
-                assert_eq!(found[0], found[1]);
-                let is_inside =
-                    |point: Vec2| point.min_element() >= -0.7 * spread && point.max_element() <= 2.0 * spread;
-                assert_eq!(
-                    found[0].len(),
-                    agents.present().filter(|own| is_inside(agents.bodies[own.0].position)).count()
-                );
-            }
-        }
     }
 }

@@ -6,11 +6,13 @@
 
 mod kinds;
 mod loose;
+mod pieces;
 mod refresh;
 mod sort;
+mod splice;
 mod table;
 
-pub(crate) use kinds::{Kinds, Sought};
+pub(crate) use kinds::{Kinds, Sought, Vicinity};
 pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
 use crate::column::{BLOCK, Wait, wait};
@@ -19,9 +21,9 @@ use crate::simd::dispatch;
 use crate::storage;
 use fearless_simd::Level;
 use glam::{IVec2, Vec2};
-use itertools::izip;
 use kinds::KindMap;
 use loose::Loose;
+pub(super) use pieces::{PIECE, Pieces};
 use smallvec::SmallVec;
 use std::ops::Range;
 pub(super) use table::{Cells, Table};
@@ -31,8 +33,6 @@ const NOBODY: u32 = u32::MAX;
 const NOWHERE: f32 = 1e9;
 /// The most metres, along either axis, that an agent may be from the point that it is sorted by.
 const DRIFT: f32 = 0.6;
-/// The columns are so much longer, so that a vector may be loaded from any place.
-pub(super) const PADDING: usize = 16;
 /// A cell with more agents than this is a heap, of which one who looks about sees only the first so many. That keeps the
 /// work linear when a whole army stands on one spot.
 const HEAP: usize = 64;
@@ -62,33 +62,32 @@ pub(crate) struct Index {
     /// Of the classes that have agents. That of those who are not solid comes last.
     pub(super) grids: SmallVec<[Grid; CLASSES + 1]>,
     /// The place at which each key's agents start, and one more for the end.
-    starts: Vec<u32>,
+    pub(super) starts: Vec<u32>,
     /// Among the solid.
     pub(super) has_heaps: bool,
-    /// Some are sorted by their positions, which were too far from their anchors.
-    has_strays: bool,
     /// Nobody is further than this from the point that it is sorted by.
     pub(super) drift: f32,
     /// By place.
     pub(super) slots: Vec<u32>,
-    pub(super) x: Vec<f32>,
-    pub(super) z: Vec<f32>,
+    x: Vec<f32>,
+    z: Vec<f32>,
     pub(super) radii: Vec<f32>,
     pub(super) kinds: Vec<Kinds>,
-    /// Those of the solid are there only if one of their tables wraps.
+    /// They are there only for tables that wrap.
     cells: Vec<IVec2>,
     kind_map: KindMap,
     loose: Loose,
     /// No agent's head is higher.
     pub ceiling: f32,
     tallest: f32,
+    upkeep: refresh::Upkeep,
     scratch: sort::Scratch,
 }
 
 impl Index {
     /// The slots of all agents, by place. Where one has fallen, there is a number past the last slot.
     pub fn slots(&self) -> &[u32] {
-        &self.slots[..self.slots.len().saturating_sub(PADDING)]
+        &self.slots[..self.slots.len().saturating_sub(PIECE)]
     }
 
     /// How many of the first places are of agents that are not solid.
@@ -281,20 +280,30 @@ impl Index {
     }
 
     /// Whether `test` holds for anyone solid who touches a circle. Of a heap it tries only some.
-    pub fn any_touching(&self, centre: Vec2, reach: f32, test: &dyn Fn(usize) -> bool) -> bool {
-        let mut found = false;
+    pub fn any_touching(&self, level: Level, centre: Vec2, reach: f32, test: &dyn Fn(usize) -> bool) -> bool {
+        dispatch!(level, simd => self.any_touching_with(simd, centre, reach, test))
+    }
+
+    #[inline(always)]
+    fn any_touching_with<S: Wide>(&self, simd: S, centre: Vec2, reach: f32, test: &dyn Fn(usize) -> bool) -> bool {
+        let (pieces, mut found) = (self.pieces(), false);
         for Grid { table, radius } in self.solid_grids() {
             let cells = self.cells_over(table, centre - (reach + radius), centre + (reach + radius));
             for y in cells.low.y..cells.high.y + 1 {
-                self.for_runs(table, y, cells.low.x, cells.high.x, |run| {
-                    let mut places =
-                        izip!(&self.x[run.clone()], &self.z[run.clone()], &self.radii[run.clone()], &self.slots[run]);
-                    found = found
-                        || places.any(|(&x, &z, &radius, &slot)| {
-                            Vec2::new(x, z).distance_squared(centre) < (reach + radius) * (reach + radius)
-                                && test(slot as usize)
-                        });
-                });
+                self.for_runs(
+                    table,
+                    y,
+                    cells.low.x,
+                    cells.high.x,
+                    #[inline(always)]
+                    |mut run| {
+                        while !found && run.start < run.end {
+                            let touching = pieces.touching(simd, run.clone(), centre, reach);
+                            found = lanes::each(touching.into()).any(|at| test(self.slots[run.start + at] as usize));
+                            run.start += PIECE;
+                        }
+                    },
+                );
                 if found {
                     return true;
                 }
@@ -316,32 +325,31 @@ impl Index {
     #[inline]
     pub fn may_have(&self, level: Level, low: Vec2, high: Vec2, teams: u32) -> bool {
         let radius = self.largest_radius();
-        self.narrow(level, low - radius, high + radius, Sought::teams(teams)).is_some()
+        self.may_find(level, Vicinity { low: low - radius, high: high + radius, reach: 0.0 }, Sought::teams(teams))
     }
 
-    /// A rectangle within another, outside which nobody who is sought has its centre. `None` if there is nobody.
-    pub fn narrow(&self, level: Level, low: Vec2, high: Vec2, sought: Sought) -> Option<[Vec2; 2]> {
-        let rectangles = dispatch!(widest level, simd => self.narrow_with(simd, low, high, sought));
-        rectangles.into_iter().flatten().reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
+    /// False if nobody who is sought has its centre in a vicinity.
+    pub fn may_find(&self, level: Level, vicinity: Vicinity, sought: Sought) -> bool {
+        dispatch!(widest level, simd => {
+            self.narrow(simd, &self.kind_map, vicinity, sought).is_some()
+                || (self.loose.count > 0 && self.narrow(simd, &self.loose.kind_map, vicinity, sought).is_some())
+        })
     }
 
-    /// One such rectangle for the solid, and one for the rest.
+    /// For the solid and for the rest: a rectangle outside which nobody who is sought has its centre in a vicinity. `None` if
+    /// there is nobody.
     #[inline(always)]
-    pub(super) fn narrow_with<S: Wide>(
-        &self,
-        simd: S,
-        low: Vec2,
-        high: Vec2,
-        sought: Sought,
-    ) -> [Option<[Vec2; 2]>; 2] {
-        let (mut rectangles, margin) = ([None; 2], self.margin());
-        let maps = [&self.kind_map, &self.loose.kind_map];
-        for (rectangle, map) in rectangles.iter_mut().zip(&maps[..1 + usize::from(self.loose.count > 0)]) {
-            if let Some([first, last]) = map.narrow(simd, low - margin, high + margin, sought) {
-                *rectangle = Some([low.max(first - margin), high.min(last + margin)]);
-            }
-        }
-        rectangles
+    pub(super) fn narrow_each<S: Wide>(&self, simd: S, vicinity: Vicinity, sought: Sought) -> [Option<[Vec2; 2]>; 2] {
+        let loose = if self.loose.count > 0 { self.narrow(simd, &self.loose.kind_map, vicinity, sought) } else { None };
+        [self.narrow(simd, &self.kind_map, vicinity, sought), loose]
+    }
+
+    #[inline(always)]
+    fn narrow<S: Wide>(&self, simd: S, map: &KindMap, vicinity: Vicinity, sought: Sought) -> Option<[Vec2; 2]> {
+        let Vicinity { low, high, reach } = vicinity;
+        let margin = self.margin();
+        let [first, last] = map.narrow(simd, Vicinity { low: low - margin, high: high + margin, reach }, sought)?;
+        Some([(low - reach).max(first - margin), (high + reach).min(last + margin)])
     }
 
     pub fn bytes(&self) -> usize {
@@ -350,6 +358,7 @@ impl Index {
             + storage::bytes(&self.cells)
             + self.kind_map.bytes()
             + self.loose.bytes()
+            + self.upkeep.bytes()
             + self.scratch.bytes()
     }
 }

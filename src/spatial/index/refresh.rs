@@ -1,23 +1,26 @@
 //! Keeps the index up to date. In most steps that takes no sort: agents keep their places, and only their columns are
-//! filled in again.
+//! filled in again. The few who have come, or have strayed into another cell, are put in between them.
 //!
 //! An agent is sorted by its *anchor*, which is where it was at the last of every few steps. Anchors are state, so an
 //! index that is built afresh has the same order as one that has been kept up.
 
-use super::{DRIFT, Index, Kinds, NOBODY, NOWHERE};
+use super::sort::{Extent, class_of};
+use super::splice::Newcomer;
+use super::{CLASSES, DRIFT, HEAP, Index, Kinds, NOBODY, NOWHERE};
 use crate::agents::activity::Slots;
 use crate::agents::{Agents, Body, Unit, Vitals};
-use crate::column::CHUNK;
-use crate::math;
+use crate::column::{BLOCK, CHUNK};
 use crate::parallel::Workers;
+use crate::{lanes, math, storage};
 use glam::Vec2;
 use itertools::izip;
-use parking_lot::Mutex;
 
 /// Fewer slots are not worth waking other threads for.
 const LEAST_SHARED: usize = 4 * CHUNK;
 /// If fewer than one in so many have moved, picking those out is quicker than reading all.
 const FEW: usize = 5;
+/// If more than one in so many have changed or strayed, a sort is quicker than a look at each.
+const MANY: usize = 6;
 
 /// Who may have changed since the last sort.
 #[derive(Clone, Copy)]
@@ -43,8 +46,38 @@ impl<'a> Source<'a> {
     /// Its anchor, unless it has strayed too far from that.
     #[inline(always)]
     pub(super) fn sorted_by(&self, slot: usize) -> Vec2 {
-        let (anchor, position) = (self.anchors[slot], self.bodies[slot].position);
-        if (position - anchor).abs().max_element() <= DRIFT { anchor } else { position }
+        if self.drift(slot) <= DRIFT { self.anchors[slot] } else { self.bodies[slot].position }
+    }
+
+    /// The metres between an agent and its anchor, along either axis.
+    #[inline(always)]
+    fn drift(&self, slot: usize) -> f32 {
+        (self.bodies[slot].position - self.anchors[slot]).abs().max_element()
+    }
+}
+
+/// The grid of a size class, and the rectangle that its table covers.
+#[derive(Clone, Copy)]
+pub(super) struct Coverage {
+    pub grid: usize,
+    pub low: Vec2,
+    pub high: Vec2,
+}
+
+/// What keeps the solid agents in order from one sort to the next.
+#[derive(Default)]
+pub(super) struct Upkeep {
+    pub coverage: [Option<Coverage>; CLASSES],
+    /// Those who have been too far from their anchors since the last sort.
+    pub strays: Slots,
+    /// Working memory: those who no longer belong where they may be, and those who need a place.
+    leaving: Slots,
+    coming: Vec<Newcomer>,
+}
+
+impl Upkeep {
+    pub fn bytes(&self) -> usize {
+        self.strays.bytes() + self.leaving.bytes() + storage::bytes(&self.coming)
     }
 }
 
@@ -84,32 +117,100 @@ impl Index {
         self.ceiling = math::max(self.ceiling, moves.highest + self.tallest);
     }
 
-    /// Without `news`, anything may have changed. Unless it `is_sorted`, anchors may have, and new agents may have come.
+    /// Without `news`, anything may have changed. Unless it `is_sorted`, anchors may have.
     pub fn update(&mut self, source: &Source, news: Option<News>, is_sorted: bool, workers: &Workers) {
-        let has_shifted = self.update_loose(source, news);
+        let has_new_keys = self.update_loose(source, news);
         let workers = if source.vitals.len() > LEAST_SHARED { workers } else { &Workers::Serial };
-        let keeps_order = is_sorted && !has_shifted && !self.has_heaps && !self.has_strays;
-        if let Some(news) = news.filter(|_| keeps_order && self.drift <= DRIFT) {
-            self.refresh(source, news, workers);
-            if self.drift <= DRIFT {
-                return;
-            }
+        let news = news.filter(|_| is_sorted && !has_new_keys && !self.has_heaps);
+        if news.and_then(|news| self.refresh(source, news, workers)).is_none() {
+            self.sort(source, workers);
         }
-        self.sort(source, workers);
     }
 
-    fn refresh(&mut self, source: &Source, News { moved, edited }: News, workers: &Workers) {
+    /// `None` if it takes a sort after all.
+    fn refresh(&mut self, source: &Source, News { moved, edited }: News, workers: &Workers) -> Option<()> {
+        let slots = source.vitals.len();
+        self.upkeep.strays.cover(slots);
+        if self.drift > DRIFT {
+            self.drift = 0.0;
+            moved.among(0..slots).for_each(|slot| self.note_drift(source, slot));
+        }
+        let stirred = |index: &Self, first: usize| edited.word(first, slots) | index.upkeep.strays.word(first, slots);
+        let solid_ones = |first: usize| (stirred(self, first) & !self.loose_among(first)).count_ones() as usize;
+        if MANY * (0..slots).step_by(BLOCK).map(solid_ones).sum::<usize>() > slots - self.loose.count {
+            return None;
+        }
+        self.upkeep.leaving.cover(slots);
+        self.upkeep.leaving.clear();
+        self.upkeep.coming.clear();
+        let mut has_news = false;
+        for first in (0..slots).step_by(BLOCK) {
+            for lane in lanes::each(stirred(self, first)) {
+                self.look_over(source, first + lane)?;
+                has_news = true;
+            }
+        }
+        self.refill(source, moved, workers);
+        self.put_solid_in(source)?;
+        if has_news {
+            self.kind_map.publish();
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn note_drift(&mut self, source: &Source, slot: usize) {
+        let metres = source.drift(slot);
+        if metres <= DRIFT {
+            self.drift = math::max(self.drift, metres);
+        } else {
+            self.upkeep.strays.add_mut(slot);
+        }
+    }
+
+    /// Takes in an agent that may have changed in any way. `None` if no table covers it.
+    fn look_over(&mut self, source: &Source, slot: usize) -> Option<()> {
+        let own = &source.vitals[slot];
+        let unit = own.is_standing().then(|| &source.units[own.unit_index()]);
+        let Some(unit) = unit.filter(|unit| unit.is_solid && unit.can_be_found()) else {
+            self.upkeep.leaving.add_mut(slot);
+            return Some(());
+        };
+        let point = source.sorted_by(slot);
+        let covers = |coverage: &Coverage| point.cmpge(coverage.low).all() && point.cmple(coverage.high).all();
+        let grid = &mut self.grids[self.upkeep.coverage[class_of(unit)].filter(covers)?.grid];
+        let (table, extent) = (grid.table, Extent::of(source, slot..slot + 1, unit));
+        grid.radius = math::max(grid.radius, extent.radius);
+        self.tallest = math::max(self.tallest, extent.tallest);
+        self.ceiling = math::max(self.ceiling, extent.ceiling);
+        self.note_drift(source, slot);
+        self.kind_map.adder().add(point, Kinds::of(own, unit));
+
+        let (key, slot) = (table.key(table.agent_cell(point)), slot as u32);
+        let places = self.places(key as usize..key as usize + 1);
+        if let Some(place) = places.clone().find(|&place| self.slots[place] == slot) {
+            self.fill(place, source, unit, &table);
+        } else {
+            // The places of the fallen lie anywhere among the others.
+            let place = places.clone().rfind(|&place| self.slots[place] < slot).map_or(places.start, |last| last + 1);
+            storage::push(&mut self.upkeep.coming, Newcomer { key, slot, place: place as u32 });
+            self.upkeep.leaving.add_mut(slot as usize);
+        }
+        Some(())
+    }
+
+    /// Writes where each solid agent is, and empties the places of those who are leaving.
+    fn refill(&mut self, source: &Source, moved: &Slots, workers: &Workers) {
         let solid = self.loose.count..self.slots().len();
         let few_have_moved = FEW * moved.count() < solid.len();
-        let Self { slots, x, z, kinds, kind_map, .. } = self;
+        let Self { slots, x, z, upkeep: Upkeep { leaving, .. }, .. } = self;
         let columns = izip!(
             slots[solid.clone()].chunks_mut(CHUNK),
             x[solid.clone()].chunks_mut(CHUNK),
-            z[solid.clone()].chunks_mut(CHUNK),
-            kinds[solid].chunks_mut(CHUNK)
+            z[solid].chunks_mut(CHUNK)
         );
-        let (any_edited, all_moves) = (!edited.is_empty(), Mutex::new(Moves::NONE));
-        workers.for_each(columns, |(slots, x, z, kinds)| {
+        let any_leaves = !leaving.is_empty();
+        workers.for_each(columns, |(slots, x, z)| {
             if few_have_moved {
                 let has_moved = moved.reader();
                 for at in (0..slots.len()).filter(|&at| has_moved(slots[at] as usize)) {
@@ -118,35 +219,29 @@ impl Index {
             } else {
                 fill_positions(source.bodies, slots, x, z);
             }
-            let (mut moves, is_edited) = (Moves::NONE, edited.reader());
-            for at in 0..if any_edited { slots.len() } else { 0 } {
-                let slot = slots[at] as usize;
-                if !is_edited(slot) || slots[at] == NOBODY {
-                    continue;
-                }
-                let (own, body) = (&source.vitals[slot], &source.bodies[slot]);
-                if !own.is_standing() {
-                    slots[at] = NOBODY;
-                    x[at] = NOWHERE;
-                    continue;
-                }
-                let metres = (body.position - source.anchors[slot]).abs().max_element();
-                moves = moves.with(Moves { metres, highest: body.height });
-                kinds[at] = Kinds::of(own, &source.units[own.unit_index()]);
-                // One who has strayed causes a sort.
-                if metres <= DRIFT {
-                    kind_map.add(source.anchors[slot], kinds[at]);
+            if any_leaves {
+                let leaves = leaving.reader();
+                for (slot, x) in slots.iter_mut().zip(x).filter(|(slot, _)| leaves(**slot as usize)) {
+                    *slot = NOBODY;
+                    *x = NOWHERE;
                 }
             }
-            let all = &mut *all_moves.lock();
-            *all = all.with(moves);
         });
-        if any_edited {
-            self.kind_map.publish();
-        }
-        let moves = all_moves.into_inner();
-        self.drift = math::max(self.drift, moves.metres);
-        self.note_moves(Moves { metres: 0.0, ..moves });
+    }
+
+    /// `None` if that may make a heap.
+    fn put_solid_in(&mut self, source: &Source) -> Option<()> {
+        let mut coming = std::mem::take(&mut self.upkeep.coming);
+        coming.sort_unstable();
+        self.put_in(&coming);
+        let filled = coming.iter().enumerate().try_for_each(|(before, &Newcomer { key, slot, place })| {
+            let unit = &source.units[source.vitals[slot as usize].unit_index()];
+            let table = self.grids[self.upkeep.coverage[class_of(unit)]?.grid].table;
+            self.fill(place as usize + before, source, unit, &table);
+            (self.places(key as usize..key as usize + 1).len() <= HEAP).then_some(())
+        });
+        self.upkeep.coming = coming;
+        filled
     }
 }
 
@@ -157,6 +252,61 @@ pub(super) fn fill_positions(bodies: &[Body], slots: &[u32], x: &mut [f32], z: &
         if let Some(body) = bodies.get(slot as usize) {
             *x = body.position.x;
             *z = body.position.y;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agents::VitalFlags;
+    use crate::agents::test_crowd::scattered;
+    use crate::spatial::lookup::Lookup;
+
+    #[test]
+    fn an_index_that_is_kept_up_finds_what_a_fresh_one_finds_and_in_the_same_order() {
+        for (spread, is_solid) in itertools::iproduct!([4.0, 40.0, 3000.0], [false, true]) {
+            let (mut agents, mut units, _) = scattered(900, spread);
+            units[0].is_solid = is_solid;
+            let mut kept = Lookup::default();
+            for step in 0..200 {
+                for change in 0..math::mix(7, step) % 9 {
+                    let dice = |site: u64| math::mix(math::mix(step, change), site);
+                    let slot = dice(0) as usize % agents.slots();
+                    if dice(1).is_multiple_of(3) {
+                        agents.vitals[slot].flags.toggle(VitalFlags::PRESENT);
+                    } else if dice(1).is_multiple_of(7) {
+                        agents.vitals[slot].unit = (dice(2) % 3) as u16;
+                    } else {
+                        agents.bodies[slot].position += math::in_disc(dice(2)) * [0.3, 3.0, 30.0][dice(3) as usize % 3];
+                    }
+                    kept.displace(slot);
+                }
+                // Some walk, of which the index is told only how far they may have gone.
+                kept.moved.cover(agents.slots());
+                for slot in (step as usize % 2..agents.slots()).step_by(50) {
+                    agents.bodies[slot].position += math::in_disc(math::mix(step, slot as u64)) * 0.5;
+                    kept.moved.add(slot);
+                }
+                kept.note_moves(Moves { metres: 0.5, highest: 0.0 });
+                if step.is_multiple_of(5) {
+                    kept.drop_anchors(&mut agents, &Workers::Serial);
+                }
+                let mut fresh = Lookup::default();
+                let found = [&mut kept, &mut fresh].map(|lookup| {
+                    lookup.update(&agents, &units, &Workers::Serial);
+                    let mut found = Vec::new();
+                    lookup.index.visit(Vec2::splat(-0.7 * spread), Vec2::splat(2.0 * spread), |slot| found.push(slot));
+                    found
+                });
+                assert_eq!(found[0], found[1]);
+                let is_inside =
+                    |point: Vec2| point.min_element() >= -0.7 * spread && point.max_element() <= 2.0 * spread;
+                assert_eq!(
+                    found[0].len(),
+                    agents.present().filter(|own| is_inside(agents.bodies[own.0].position)).count()
+                );
+            }
         }
     }
 }

@@ -3,10 +3,8 @@
 //! Workers first take chunks of slots, and sort each into a few *bands* of keys. They then take bands, which fit in the
 //! cache. So the order within a cell is that of the slots, however many workers there are.
 
-use super::refresh::fill_positions;
-use super::{
-    CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, KindMap, Kinds, NOBODY, PADDING, Source, Table,
-};
+use super::refresh::{Coverage, fill_positions};
+use super::{CLASS_CELLS, CLASS_RADII, CLASSES, DRIFT, Grid, HEAP, Index, Kinds, PIECE, Source, Table};
 use crate::agents::activity::Slots;
 use crate::agents::{Body, Unit, VitalFlags, Vitals};
 use crate::column::CHUNK;
@@ -17,9 +15,11 @@ use itertools::izip;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+/// Metres by which a table reaches beyond its agents. They are sorted by points within `DRIFT` of them, and may stray.
+const SPARE: f32 = 4.0 * DRIFT;
 const MOST_BANDS: usize = 64;
-/// A band has at least 2 to this power keys.
-const LEAST_BAND_SHIFT: u32 = 13;
+/// There is a band for every so many agents.
+const BAND_AGENTS: usize = 8192;
 
 /// What is known of the standing agents of one size class.
 #[derive(Clone, Copy)]
@@ -71,11 +71,9 @@ impl Extent {
         }
         // These can gain height without the index being told.
         let may_rise = unit.flies() || source.vitals[run.start].has(VitalFlags::THROWN | VitalFlags::CARRIED);
-        // What it is sorted by lies within that much of it.
-        let margin = 1.1 * DRIFT;
         Self {
-            low: low - margin,
-            high: high + margin,
+            low: low - SPARE,
+            high: high + SPARE,
             count: run.len(),
             radius: unit.radius,
             drift: drift.max_element(),
@@ -112,6 +110,27 @@ impl Part {
     fn band(&self, band: usize) -> Range<usize> {
         band.checked_sub(1).map_or(0, |before| self.ends[before].into())..self.ends[band].into()
     }
+
+    fn split_into_bands(&mut self, entries: &mut [Entry], band_shift: u32) {
+        let band_of = |entry: &Entry| (entry.key >> band_shift) as usize % MOST_BANDS;
+        let mut unsorted = [Entry::default(); CHUNK];
+        let unsorted = &mut unsorted[..entries.len()];
+        unsorted.copy_from_slice(entries);
+        let mut counts = [0; MOST_BANDS];
+        for entry in &*unsorted {
+            counts[band_of(entry)] += 1;
+        }
+        let mut total = 0;
+        for (end, count) in self.ends.iter_mut().zip(counts) {
+            *end = total;
+            total += count;
+        }
+        for entry in &*unsorted {
+            let end = &mut self.ends[band_of(entry)];
+            entries[usize::from(*end)] = *entry;
+            *end += 1;
+        }
+    }
 }
 
 #[derive(Default)]
@@ -122,7 +141,7 @@ pub(super) struct Scratch {
 }
 
 #[inline(always)]
-fn class_of(unit: &Unit) -> usize {
+pub(super) fn class_of(unit: &Unit) -> usize {
     CLASS_RADII.iter().filter(|&&most| unit.radius > most).count()
 }
 
@@ -151,8 +170,11 @@ impl Index {
         let extents = scratch.measure(source, &self.loose.others, workers);
         let tables = self.lay_out(&extents);
         let keys = self.starts.len() - 1 - self.loose.table.keys as usize;
-        let band_shift = keys.div_ceil(MOST_BANDS).next_power_of_two().ilog2().max(LEAST_BAND_SHIFT);
-        scratch.sort_chunks(source, &self.loose.others, &tables, &self.kind_map, band_shift, workers);
+        let bands = ((self.slots().len() - self.loose.count) / BAND_AGENTS).clamp(1, MOST_BANDS);
+        let band_shift = keys.div_ceil(bands).next_power_of_two().ilog2();
+        self.upkeep.strays.cover(source.vitals.len());
+        self.upkeep.strays.clear();
+        scratch.sort_chunks(source, self, &tables, band_shift, workers);
         self.kind_map.publish();
         self.sort_bands(&scratch, source.bodies, band_shift, workers);
         self.scratch = scratch;
@@ -160,7 +182,7 @@ impl Index {
         let first = self.loose.count;
         self.cells.truncate(first);
         if self.solid_grids().iter().any(|grid| grid.table.wraps()) {
-            storage::resize(&mut self.cells, self.slots.len() - PADDING, IVec2::ZERO);
+            storage::resize(&mut self.cells, self.slots.len() - PIECE, IVec2::ZERO);
             let chunks = self.cells[first..].chunks_mut(CHUNK).zip(self.slots[first..].chunks(CHUNK));
             workers.for_each(chunks, |(cells, slots)| {
                 for (cell, slot) in cells.iter_mut().zip(slots.iter().map(|&slot| slot as usize)) {
@@ -176,7 +198,10 @@ impl Index {
         let mut tables = [Table::default(); CLASSES];
         let (mut keys, mut room) = (0, 0);
         self.grids.clear();
-        for (table, extent, cell_size) in izip!(&mut tables, extents, CLASS_CELLS).filter(|class| class.1.count > 0) {
+        self.upkeep.coverage = [None; CLASSES];
+        for (class, extent) in extents.iter().enumerate().filter(|(_, extent)| extent.count > 0) {
+            let (table, cell_size) = (&mut tables[class], CLASS_CELLS[class]);
+            self.upkeep.coverage[class] = Some(Coverage { grid: self.grids.len(), low: extent.low, high: extent.high });
             *table = Table::new(cell_size, extent.low, extent.high, keys, extent.room());
             let mut grid = Grid { table: *table, radius: extent.radius };
             grid.table.first_key += self.loose.table.keys;
@@ -188,7 +213,6 @@ impl Index {
         let solid = extents.iter().copied().fold(Extent::EMPTY, Extent::with);
         let [low, high] = if solid.count > 0 { [solid.low, solid.high] } else { [Vec2::ZERO; 2] };
         self.kind_map.reset(low, high, solid.room() / 8);
-        self.has_strays = solid.drift > DRIFT;
         let all = solid.with(self.loose.extent);
         self.drift = math::min(all.drift, DRIFT);
         self.tallest = all.tallest;
@@ -199,11 +223,7 @@ impl Index {
         self.starts.reserve_exact((first_key + room + 1).saturating_sub(self.starts.len()));
         self.starts.resize(first_key + keys as usize + 1, 0);
         self.starts[first_key + keys as usize] = count as u32;
-        pad(&mut self.slots, count, NOBODY);
-        pad(&mut self.kinds, count, Kinds::default());
-        for column in [&mut self.x, &mut self.z, &mut self.radii] {
-            pad(column, count, 0.0);
-        }
+        self.set_places(count);
         tables
     }
 
@@ -260,41 +280,39 @@ impl Scratch {
     fn sort_chunks(
         &mut self,
         source: &Source,
-        others: &Slots,
+        index: &Index,
         tables: &[Table; CLASSES],
-        kind_map: &KindMap,
         band_shift: u32,
         workers: &Workers,
     ) {
+        let (others, kind_map, strays) = (&index.loose.others, &index.kind_map, &index.upkeep.strays);
         storage::resize(&mut self.entries, source.vitals.len(), Entry::default());
         let chunks = izip!((0..).step_by(CHUNK), &mut self.parts, self.entries.chunks_mut(CHUNK));
         workers.for_each(chunks, |(first, part, entries)| {
             if part.extents.iter().all(|extent| extent.count == 0) {
                 return part.ends.fill(0);
             }
-            let mut unsorted = [Entry::default(); CHUNK];
-            let (mut count, mut counts) = (0, [0; MOST_BANDS]);
+            let (adder, mut count, mut all_keys) = (kind_map.adder(), 0, 0);
             for (run, unit) in standing_runs(source, others, first..first + entries.len()) {
                 let (table, has_strays) = (tables[class_of(unit)], part.extents[class_of(unit)].drift > DRIFT);
-                let unhurt = Kinds::unhurt(&source.vitals[run.start], unit);
-                for (slot, own, &anchor) in izip!(run.clone(), &source.vitals[run.clone()], &source.anchors[run]) {
+                let (unhurt, radius) = (Kinds::unhurt(&source.vitals[run.start], unit), unit.radius);
+                let own = &mut entries[count..count + run.len()];
+                count += run.len();
+                let columns = izip!(&source.vitals[run.clone()], &source.anchors[run.clone()], own);
+                for (slot, (own, &anchor, entry)) in run.zip(columns) {
                     let point = if has_strays { source.sorted_by(slot) } else { anchor };
                     let (key, kinds) = (table.key(table.agent_cell(point)), unhurt.with_health(own, unit));
-                    kind_map.add(point, kinds);
-                    unsorted[count % CHUNK] = Entry { slot: slot as u32, key, radius: unit.radius, kinds };
-                    count += 1;
-                    counts[(key >> band_shift) as usize % MOST_BANDS] += 1;
+                    adder.add(point, kinds);
+                    if has_strays && point != anchor {
+                        strays.add(slot);
+                    }
+                    all_keys |= key;
+                    *entry = Entry { slot: slot as u32, key, radius, kinds };
                 }
             }
-            let mut total = 0;
-            for (end, count) in part.ends.iter_mut().zip(counts) {
-                *end = total;
-                total += count;
-            }
-            for entry in &unsorted[..count] {
-                let end = &mut part.ends[(entry.key >> band_shift) as usize % MOST_BANDS];
-                entries[usize::from(*end)] = *entry;
-                *end += 1;
+            part.ends.fill(count as u16);
+            if all_keys >> band_shift != 0 {
+                part.split_into_bands(&mut entries[..count], band_shift);
             }
         });
     }
@@ -352,12 +370,6 @@ impl Band<'_> {
         fill_positions(bodies, slots, x, z);
         has_heaps
     }
-}
-
-/// Makes room for so many places, and for the padding after them.
-fn pad<T: Copy>(column: &mut Vec<T>, places: usize, padding: T) {
-    storage::resize(column, places + PADDING, padding);
-    column[places..].fill(padding);
 }
 
 /// Takes a band's places off the front of a column.

@@ -116,10 +116,14 @@ struct Member {
 }
 
 fn members(task: TaskId, rows: &[Row], crowd: &impl Crowd) -> impl Iterator<Item = Member> {
-    rows.iter().enumerate().filter(|(_, row)| row.is_at_work()).filter_map(move |(row, &Row { agent, .. })| {
-        let own = crowd.subject(agent).ok().filter(|own| { own.lock.move_to } == task)?;
-        Some(Member { row, agent, own })
-    })
+    rows.iter().enumerate().filter(|(_, row)| row.is_at_work()).filter_map(
+        // Inlined, it reads only what its caller needs.
+        #[inline(always)]
+        move |(row, &Row { agent, .. })| {
+            let own = crowd.subject(agent).ok().filter(|own| { own.lock.move_to } == task)?;
+            Some(Member { row, agent, own })
+        },
+    )
 }
 
 /// The inverse of `math::turn`.
