@@ -90,6 +90,16 @@ func test_an_obstacle_gives_its_height_to_a_wall_that_is_only_a_gap_in_the_mesh(
 	same([1.0, 3.0].map(is_stopped), [true, false])
 
 
+func test_a_wall_with_a_baked_top_is_as_high_as_that() -> void:
+	var level: NavigationRegion3D = level_of(
+		[[Vector3(0, -0.5, 0), Vector3(40, 1, 40)], [Vector3(0, 1, 0), Vector3(2, 2, 30)]]
+	)
+	var simulation: ThrongSimulation = world_of(GAME, {level = level}).simulation
+	var is_stopped: Callable = func(height: float) -> bool:
+		return simulation.cast_ground(Vector3(-8, height, 0), Vector3(8, height, 0)) != null
+	same([1.0, 3.0].map(is_stopped), [true, false])
+
+
 func test_a_level_that_is_not_baked_is_named() -> void:
 	world_of(GAME, {level = add(NavigationRegion3D.new(), {name = "Yard"})})
 	expect_error(["/World", "Yard", "not been baked"])

@@ -15,6 +15,8 @@ const THICKEST: f32 = 3.25;
 /// A wall is as thick so many metres further along, to within the second.
 const RUN: f32 = 1.0;
 const UNEVENNESS: f32 = 0.3;
+/// A floor is inside a box if at least this share of it lies under another.
+const COVERED: f32 = 0.75;
 
 pub(super) fn fill(ground: &mut Ground) {
     add_upper_walls(ground);
@@ -86,14 +88,14 @@ fn mark_ledges(ground: &mut Ground) {
     let reach = ((2.0 * ground.margin / ground.grid.cell) as i32 + 1).min(16);
     let grid = &ground.grid;
     let is_gap = |cell: IVec2| grid.cells[grid.column(cell)] == WALL;
-    let mut tops = Vec::new();
+    let (surfaces, mut tops) = (outer_surfaces(ground), Vec::new());
     for cell in ground.inner_cells().filter(|&cell| is_gap(cell)) {
         let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for side in SIDES {
             let mut along = (1..=reach).map(|count| cell + side * count).take_while(|&at| grid.contains(at));
             if let Some(first) = along.find(|&at| !is_gap(at)) {
-                lowest = math::min(lowest, grid.height(grid.lowest(first)));
-                highest = math::max(highest, grid.height(grid.lowest(first)));
+                lowest = math::min(lowest, surfaces[grid.column(first)]);
+                highest = math::max(highest, surfaces[grid.column(first)]);
             }
         }
         if highest > lowest + LEDGE {
@@ -105,6 +107,38 @@ fn mark_ledges(ground: &mut Ground) {
         grid.tops.resize(grid.cells.len(), ENDLESS);
         grid.tops[column] = top;
     }
+}
+
+/// By column: the height of its lowest surface, unless that lies inside a solid.
+///
+/// Engines bake a floor inside a hollow box, under the one on its top. Nothing leads to such a floor, and the box counts as
+/// high as its top.
+fn outer_surfaces(ground: &Ground) -> Vec<f32> {
+    let grid = &ground.grid;
+    let mut surfaces = Vec::from_iter((0..grid.columns()).map(|column| grid.height(grid.lowest(grid.cell_of(column)))));
+    let mut is_seen = vec![false; grid.columns()];
+    for start in ground.inner_cells().filter(|&cell| grid.site(cell, 1).is_some()).map(|cell| grid.lowest(cell)) {
+        if grid.cells[start.index] == WALL || std::mem::replace(&mut is_seen[start.index], true) {
+            continue;
+        }
+        let (mut floor, mut has_stairs, mut done) = (vec![start], false, 0);
+        while let Some(&site) = floor.get(done) {
+            done += 1;
+            let beside = SIDES.into_iter().filter_map(|side| grid.neighbour(site, side, ENDLESS));
+            for next in beside.filter(|next| grid.cells[next.index] != WALL) {
+                has_stairs |= next.floor > 0;
+                if next.floor == 0 && !std::mem::replace(&mut is_seen[next.index], true) {
+                    floor.push(next);
+                }
+            }
+        }
+        let lid = Vec::from_iter(floor.iter().filter_map(|site| grid.site(site.cell, 1)).map(|site| grid.height(site)));
+        if !has_stairs && lid.len() as f32 >= COVERED * floor.len() as f32 {
+            let top = lid.into_iter().fold(f32::MIN, math::max);
+            floor.iter().for_each(|site| surfaces[site.index] = top);
+        }
+    }
+    surfaces
 }
 
 /// Each wall stands as high as the nearest surface, so that flyers keep their height over it and a click on it lands there.

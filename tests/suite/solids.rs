@@ -251,3 +251,16 @@ fn one_who_has_grown_takes_the_wide_gate_and_the_door_once_it_has_shrunk() {
     order(&mut world, Command::RemoveEffect { agents: man.into(), effect: "huge".into() });
     arrives(&mut world, man, [12.0, 0.0, 0.0], |feet| feet.z.abs() < 1.5);
 }
+
+#[test]
+fn a_baked_box_is_as_high_as_its_top_but_the_wall_of_a_house_is_not() {
+    let yards = [deck([-20.0, -10.0], [-1.5, 10.0], 0.0), deck([1.5, -10.0], [20.0, 10.0], 0.0)];
+    let inside = [0.0, 2.0].map(|height| deck([-1.25, -10.0], [1.25, 10.0], height));
+    let is_stopped = |ramps: &[Ramp], height: f32| {
+        level(ramps, "").cast_ground([-8.0, height, 0.0], [8.0, height, 0.0]).unwrap().is_some()
+    };
+    let solid = [yards, inside].concat();
+    assert_eq!([1.0, 3.0].map(|height| is_stopped(&solid, height)), [true, false]);
+    let door = deck([-1.5, 6.0], [-1.25, 8.0], 0.0);
+    assert!(is_stopped(&[&solid[..], &[door]].concat(), 3.0));
+}
