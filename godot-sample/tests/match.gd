@@ -39,5 +39,5 @@ func _on_tick(game: Node, lockstep: ThrongLockstep) -> void:
 		same(simulation.get_agents_of(simulation.find_unit("wall")).size(), 4)
 		check(Array(game.treasury.get_gold()).max() < 100, "both to have paid: %s" % game.treasury.get_gold())
 		print("checksum " + simulation.get_checksum())
-	elif tick == LAST_TICK + 20 and is_host():
+	elif tick == LAST_TICK + 20:
 		lockstep.leave()
