@@ -24,6 +24,8 @@ pub(crate) struct Board {
     tasks: BTreeMap<TaskId, Task>,
     /// The id that was handed out last.
     pub counter: u32,
+    /// The formations that have set out since the last tick.
+    marches_planned: u32,
     /// Empty between ticks.
     #[serde(skip)]
     arrivals: Arrivals,
@@ -35,12 +37,18 @@ pub(crate) struct Board {
 
 impl Clone for Board {
     fn clone(&self) -> Self {
-        Self { tasks: self.tasks.clone(), counter: self.counter, ..Self::default() }
+        Self {
+            tasks: self.tasks.clone(),
+            counter: self.counter,
+            marches_planned: self.marches_planned,
+            ..Self::default()
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
         storage::clone_map(&mut self.tasks, &source.tasks);
         self.counter = source.counter;
+        self.marches_planned = source.marches_planned;
     }
 }
 
@@ -88,8 +96,12 @@ impl Board {
         let task = self.tasks.get_mut(&id).ok_or_else(|| missing(id))?;
         ensure!(task.order.phase != Phase::Active, Refused, "task {} is already active", id.0);
         task.check_queues(crowd)?;
+        let is_fresh = task.order.phase == Phase::Created;
         if !task.activate(crowd, events, &mut self.freed) {
             return self.cancel(id, crowd, events);
+        }
+        if is_fresh {
+            task.drill(crowd, 0.0, &mut self.marches_planned);
         }
         self.advance_queues(crowd);
         Ok(())
@@ -145,9 +157,10 @@ impl Board {
                     task.rows.iter_mut().filter(|row| row.tracked != 0).for_each(|row| row.signals = once);
                 }
             }
-            task.drill(crowd, clock.seconds);
+            task.drill(crowd, clock.seconds, &mut self.marches_planned);
             any = true;
         }
+        self.marches_planned = 0;
         if !any {
             return;
         }
@@ -210,7 +223,7 @@ impl Board {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        digest.number(self.counter);
+        digest.number(u64::from(self.marches_planned) << 32 | u64::from(self.counter));
         for Task { order, rows, .. } in self.tasks.values() {
             match &order.aim {
                 Aim::Target(target) => digest.number(target.to_bits()),

@@ -278,7 +278,6 @@ impl Task {
                 self.order.heading(EventKind::TaskStart),
                 self.rows.iter().filter(|row| row.tracked != 0).map(item),
             );
-            self.drill(crowd, 0.0);
         }
         self.tracked().next().is_some()
     }
@@ -329,7 +328,7 @@ impl Task {
     }
 
     /// Moves a formation on, and sets guards on whoever attacks them or their ward.
-    pub(super) fn drill(&mut self, crowd: &mut impl Crowd, seconds: f32) {
+    pub(super) fn drill(&mut self, crowd: &mut impl Crowd, seconds: f32, marches_planned: &mut u32) {
         if let Aim::Guard(ward, _) = self.order.aim
             && self.order.settings.interruptible
         {
@@ -345,7 +344,7 @@ impl Task {
             }
         }
         if let Aim::Formation(regiment) = &mut self.order.aim {
-            regiment.tick(self.order.id, &self.order.settings, &self.rows, crowd, seconds);
+            regiment.tick(self.order.id, &self.order.settings, &self.rows, crowd, seconds, marches_planned);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::assign::{Candidate, assign};
 use crate::ground::grid::cells_in;
 use glam::{IVec2, Vec2};
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 /// New places keep this share of their spacing from those that are taken.
 const CLEAR: f32 = 0.8;
@@ -21,14 +21,15 @@ pub(super) fn find_room(
     let Some(origin) = lost.first().map(|first| first.position) else { return Vec::new() };
     let cell_of = |place: Vec2| ((place - origin) / spacing).round().as_ivec2();
     let place_of = |cell: IVec2| origin + cell.as_vec2() * spacing;
-    let (mut crowded, mut members) = (BTreeSet::new(), lost.len());
+    let (mut crowded, mut members) = (HashSet::new(), lost.len());
     for place in taken {
-        let near = cells_in(cell_of(place) - 1, cell_of(place) + 1);
+        let middle = cell_of(place);
+        let near = cells_in(middle - 1, middle + 1);
         crowded.extend(near.filter(|&cell| place_of(cell).distance(place) < CLEAR * spacing).map(<[i32; 2]>::from));
         members += 1;
     }
 
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     let mut flood = VecDeque::from_iter(lost.iter().map(|own| cell_of(own.position)));
     flood.retain(|cell| seen.insert(cell.to_array()));
     let mut free = Vec::new();

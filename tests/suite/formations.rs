@@ -223,3 +223,23 @@ fn no_two_would_have_shorter_ways_if_they_swapped_slots() {
         assert_eq!(crossings, 0, "{shape:?}");
     }
 }
+
+#[test]
+fn hundreds_of_squads_that_are_sent_at_once_all_set_out_within_half_a_second_and_a_save_changes_nothing() {
+    let mut worlds = [(); 2].map(|()| world_of("units.man.sight = 0"));
+    let mut men = Vec::new();
+    for world in &mut worlds {
+        men = block(world, "man", 0, [1200, 1], [0.0, 0.0], 1.5);
+        for (number, squad) in men.chunks(4).enumerate() {
+            order(world, form(squad, [6.0 * number as f32 + 2.25, 30.0], 0.0, Formation::Line, 4.0));
+        }
+    }
+    for tick in 0..15 {
+        let save = worlds[1].save().unwrap();
+        worlds[1].load(&save).unwrap();
+        worlds.iter_mut().for_each(World::step);
+        assert_eq!(worlds[0].checksums(), worlds[1].checksums(), "tick {tick}");
+    }
+    assert!(positions(&worlds[0], &men).iter().all(|at| at.y > 0.0));
+    finish(&mut worlds[0], 30, |_| {});
+}

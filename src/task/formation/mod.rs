@@ -26,6 +26,8 @@ const SPACING_RADII: f32 = 2.75;
 const BEAT_SECONDS: f32 = 0.13;
 const LEAD_SECONDS: f32 = 1.0;
 const CLOSING_SECONDS: f32 = 1.0;
+/// Planning a march is slow, so only so many set out in a tick. The rest stand until the next.
+const MARCHES_IN_TICK: u32 = 48;
 /// It slows down when its members lag by this many spacings on average, down to this share of its pace at so many.
 const LAG: [f32; 2] = [0.5, 2.5];
 const SLOWEST: f32 = 0.15;
@@ -69,7 +71,7 @@ pub(crate) struct Drill {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Stage {
-    /// Nobody has taken the order up yet.
+    /// Nobody has taken the order up yet, or its march is yet to be planned.
     Waiting,
     Marching,
     Dressing,
@@ -175,6 +177,7 @@ impl Regiment {
         self.stage == Stage::Done && self.marks[row] == PLACED
     }
 
+    /// `marches_planned` counts those of all formations since the last tick.
     pub(super) fn tick(
         &mut self,
         task: TaskId,
@@ -182,10 +185,15 @@ impl Regiment {
         rows: &[Row],
         crowd: &mut impl Crowd,
         seconds: f32,
+        marches_planned: &mut u32,
     ) {
         self.since_beat += seconds;
         self.since_closing = math::min(self.since_closing + seconds, CLOSING_SECONDS);
-        if self.stage != Stage::Waiting && self.since_beat < BEAT_SECONDS {
+        let must_wait = match self.stage {
+            Stage::Waiting => *marches_planned >= MARCHES_IN_TICK,
+            Stage::Marching | Stage::Dressing | Stage::Done => self.since_beat < BEAT_SECONDS,
+        };
+        if must_wait {
             return;
         }
         let elapsed = std::mem::take(&mut self.since_beat);
@@ -196,6 +204,7 @@ impl Regiment {
         }
         let has_changed = has_newcomers || self.marks.iter().filter(|&&mark| mark != UNPLACED).count() != count;
         if self.stage == Stage::Waiting || (self.stage == Stage::Done && has_newcomers) {
+            *marches_planned = marches_planned.saturating_add(1);
             self.set_out(&members(task, rows, crowd).collect::<Vec<_>>(), settings, crowd);
         } else if has_changed && self.stage != Stage::Done && self.since_closing >= CLOSING_SECONDS {
             self.close_ranks(&members(task, rows, crowd).collect::<Vec<_>>(), None);
