@@ -2,6 +2,7 @@
 //!
 //! An agent that is changed from outside its own routine is woken. [`Crowd`](super::Crowd) sees to that.
 
+use crate::column::CHUNK;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -63,11 +64,6 @@ impl Slots {
 
     pub fn bytes(&self) -> usize {
         crate::storage::bytes(&self.0)
-    }
-
-    /// How many slots are not in it.
-    pub fn missing(&self) -> usize {
-        64 * self.0.len() - self.count()
     }
 
     pub fn clear(&mut self) {
@@ -151,6 +147,8 @@ pub(crate) struct Activity {
     pub relocked: Slots,
     /// Those who may have come, gone or been moved since the ground last took in its buildings.
     pub unmapped: Slots,
+    /// By chunk, and not by slot: all but those that [sleep](super::sleep).
+    awake: Slots,
     /// Whether anyone may have ceased to stand since targeting last ran.
     pub has_fallen: bool,
 }
@@ -169,27 +167,61 @@ impl Activity {
         self.fighting.cover(slots);
         self.paced.cover(slots);
         self.replayed.cover(slots);
+        self.awake.cover(slots.div_ceil(CHUNK));
     }
 
     pub(super) fn hand_news_to_tasks(&mut self) {
         self.task_news.0.clear();
-        self.task_news.0.extend(self.unsettled.0.iter_mut().map(|word| AtomicU64::new(std::mem::take(word.get_mut()))));
+        self.task_news.0.resize_with(self.unsettled.0.len(), AtomicU64::default);
+        std::mem::swap(&mut self.task_news, &mut self.unsettled);
     }
 
     #[inline(always)]
     pub fn wake(&self, slot: usize) {
         [&self.surprised, &self.unsettled, &self.distracted, &self.animated].into_iter().for_each(|set| set.add(slot));
+        self.wake_chunk_of(slot);
+    }
+
+    /// For any change that gives a stage work to do for an agent.
+    #[inline(always)]
+    pub fn wake_chunk_of(&self, slot: usize) {
+        self.awake.add(slot / CHUNK);
+    }
+
+    /// Whether the chunk of a slot is.
+    #[inline(always)]
+    pub fn is_awake(&self, slot: usize) -> bool {
+        self.awake.has(slot / CHUNK)
+    }
+
+    /// The slots of each chunk that is, of so many.
+    pub fn awake_chunks(&self, slots: usize) -> impl Iterator<Item = Range<usize>> {
+        (0..slots)
+            .step_by(CHUNK)
+            .filter(|&first| self.is_awake(first))
+            .map(move |first| first..slots.min(first + CHUNK))
+    }
+
+    /// A chunk with an agent whom a stage has yet to see to stays awake.
+    pub(super) fn let_sleep_unless_stirred(&self, chunk: usize) {
+        let Self { surprised, fighting, distracted, animated, paced, replayed, relocked, .. } = self;
+        let has_none = |set: &Slots| set.runs(chunk * CHUNK..(chunk + 1) * CHUNK).next().is_none();
+        if [surprised, fighting, distracted, animated, paced, replayed, relocked].into_iter().all(has_none) {
+            self.awake.0[chunk / 64].fetch_and(!(1 << (chunk % 64)), Relaxed);
+        }
     }
 
     /// `wake`, without the cost of atomic operations.
     #[inline(always)]
     pub(super) fn wake_mut(&mut self, slot: usize) {
         self.sets().into_iter().for_each(|set| set.add_mut(slot));
+        self.awake.add_mut(slot / CHUNK);
     }
 
     pub(super) fn wake_all(&mut self) {
         self.has_fallen = true;
         self.sets().into_iter().for_each(Slots::add_all);
+        self.awake.add_all();
     }
 
     pub fn bytes(&self) -> usize {

@@ -9,6 +9,7 @@ mod context;
 mod game;
 mod outbox;
 mod sight;
+mod sleep;
 mod store;
 mod surroundings;
 #[cfg(test)]

@@ -251,6 +251,7 @@ impl Crowd {
 
     /// An agent's lock, for a change to its destination, facing or pace alone. Only steering reads those.
     pub fn redirect(&mut self, slot: usize) -> &mut Lock {
+        self.activity.wake_chunk_of(slot);
         self.state.agents.steer_waits[slot] = Wait::NOW;
         &mut self.state.agents.locks[slot]
     }
@@ -263,6 +264,7 @@ impl Crowd {
             *body = Body { position: feet.xz(), height: feet.y, facing, moved, ..*body };
             // Drawing notes where those are whose bodies are being moved.
             agents.walk_waits[slot] = Wait::NOW;
+            self.activity.wake_chunk_of(slot);
             self.lookup.get_mut().displace(slot);
         }
     }
@@ -295,7 +297,7 @@ impl Crowd {
     pub fn notice_new_orders(&mut self) {
         let Agents { locks, lock_marks, aim_waits, steer_waits, maneuvers, .. } = &mut self.state.agents;
         self.activity.relocked.cover(locks.len());
-        for slot in self.activity.relocked.among(0..locks.len()) {
+        for slot in self.activity.awake_chunks(locks.len()).flat_map(|slots| self.activity.relocked.among(slots)) {
             let mark = std::mem::take(&mut lock_marks[slot]);
             if mark != 0 && mark != locks[slot].mark() {
                 (aim_waits[slot], steer_waits[slot]) = (Wait::NOW, Wait::NOW);

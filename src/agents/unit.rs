@@ -101,6 +101,12 @@ impl Unit {
         self.places.iter().find(|rule| rule.kind == kind)
     }
 
+    /// Whether it neither looks about nor attacks.
+    #[inline]
+    pub fn is_oblivious(&self) -> bool {
+        self.search_radius() <= 0.0 && !self.combatant.is_armed()
+    }
+
     /// How far it looks for targets. One that goes by what its team sees looks as far as it shoots, too.
     #[inline(always)]
     pub fn search_radius(&self) -> f32 {

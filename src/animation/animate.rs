@@ -44,6 +44,11 @@ struct Cache {
 }
 
 impl Scratch {
+    /// Whether any agent of a chunk of slots has a machine.
+    pub fn has_work_in(&self, chunk: usize) -> bool {
+        self.caches.get(chunk).is_none_or(|cache| cache.animated != [0; BLOCKS])
+    }
+
     pub fn bytes(&self) -> usize {
         self.caches.iter().map(|cache| cache.coasts.bytes()).sum::<usize>() + self.uppers.bytes(storage::bytes)
     }
@@ -101,6 +106,7 @@ pub(crate) fn run(
     let trails = trails.iter_mut().map(Some).chain(std::iter::repeat_with(|| None));
     let state = izip!(agents.fights.chunks_mut(CHUNK), stacks.chunks_mut(), parameters.chunks_mut(), uppers);
     let chunks = izip!((0..).step_by(CHUNK), state, &mut scratch.caches, &mut *outboxes, trails);
+    let chunks = chunks.filter(|chunk| activity.is_awake(chunk.0));
     cx.workers.for_each(chunks, |(first, state, cache, outbox, mut trail)| {
         let (fights, stacks, parameters, uppers) = state;
         let have_moved = !cache.coasts.is_in_line_with(stacks);

@@ -116,13 +116,9 @@ impl Crowd {
             self.agents.maneuvers[slot].held_ticks == 0 && body.speed > STRIDE * unit.gait.speed && !may_mill
         };
         let errand = |lock: &Lock| (lock.move_to, lock.chase, lock.is_moving().then_some(lock.destination));
-        let mut striders = Vec::new();
-        self.with_index(|index| {
-            let slots = index.slots_unless_lying_still(&self.agents.steer_waits);
-            let locks = slots.filter(is_in_stride).map(|slot| self.agents.locks[slot]);
-            striders.extend(locks.dedup_by(|one, other| errand(one) == errand(other)));
-        });
-        striders
+        let slots = self.activity().awake_chunks(self.agents.slots()).flatten();
+        let locks = slots.filter(is_in_stride).map(|slot| self.agents.locks[slot]);
+        locks.dedup_by(|one, other| errand(one) == errand(other)).collect()
     }
 
     /// How many others within `reach` of an agent's centre pass a test.

@@ -21,8 +21,8 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, world_variables: &[u8], outbo
     let System { agents, activity, index, .. } = crowd.for_system();
     let around = &surroundings!(cx, agents, &agents.variables, Some(index), world_variables);
     let (fights, intents) = (&mut agents.fights, &agents.intents);
-    cx.workers.for_each(fights.chunks_mut(CHUNK).zip(&mut *outboxes).enumerate(), |(chunk, (mut fights, outbox))| {
-        let first = chunk * CHUNK;
+    let chunks = itertools::izip!((0..).step_by(CHUNK), fights.chunks_mut(CHUNK), &mut *outboxes);
+    cx.workers.for_each(chunks.filter(|chunk| activity.is_awake(chunk.0)), |(first, mut fights, outbox)| {
         let turns = Turns::new(fights.len(), |block| count_down(activity, first + block.start, &mut fights[block]));
         let fetch = |fights: &&mut [Fight], at: usize| {
             fetch!(first + at; around.vitals, around.bodies, around.locks, intents);

@@ -131,17 +131,16 @@ impl Footing<'_> {
     /// Whether a column is open, on ground with one level and no cliffs.
     #[inline(always)]
     fn is_plainly_open(&self, column: usize) -> bool {
-        (self.class.costs[usize::from(self.grid.cells[column])] > 0.0)
-            & self.cover.get(column).is_none_or(|&cover| cover == 0)
+        self.class.costs[usize::from(self.grid.cells[column])] > 0.0
+            && self.cover.get(column).is_none_or(|&cover| cover == 0)
     }
 
     /// The same for all from one cell to another.
     #[inline(always)]
     fn are_plainly_open(&self, low: IVec2, high: IVec2) -> bool {
-        (low.y..high.y + 1).all(|y| {
-            let row = self.grid.column(low.with_y(y))..self.grid.column(high.with_y(y)) + 1;
-            row.fold(true, |are_open, column| are_open & self.is_plainly_open(column))
-        })
+        let is_row_open =
+            |y: i32| (low.x..high.x + 1).all(|x| self.is_plainly_open(self.grid.column(IVec2::new(x, y))));
+        (low.y..high.y + 1).all(is_row_open)
     }
 
     fn step_to(&self, from: Site, cell: IVec2) -> Option<Site> {
@@ -290,33 +289,13 @@ impl Footing<'_> {
     fn deepest_overlap(&self, from: Site, centre: Vec2, radius: f32) -> Option<(Site, Vec2)> {
         let grid = self.grid;
         let site = self.reach(from, grid.cell_at(centre))?;
-        let (lie, low, high) = (self.lie(site), grid.cell_at(centre - radius), grid.cell_at(centre + radius));
-        let away_from = |cell: IVec2| {
+        let (lie, mut nearest) = (self.lie(site), (radius * radius, Vec2::ZERO));
+        for cell in cells_in(grid.cell_at(centre - radius), grid.cell_at(centre + radius)) {
             let (offset, half) = (centre - grid.centre(cell), 0.5 * grid.cell);
             let beyond = |x: f32| x - math::min(math::max(x, -half), half);
-            Vec2::new(beyond(offset.x), beyond(offset.y))
-        };
-        let mut nearest = (radius * radius, Vec2::ZERO);
-        if (high - low).max_element() <= 1 && (self.has_no_cliffs() || lie.is_some()) {
-            // Most discs cover at most four cells, which are quicker to test than a branch is to mispredict.
-            let corners = [low, low.with_x(high.x), high.with_x(low.x), high];
-            let (first, last) = (away_from(low), away_from(high));
-            let aways = [first, first.with_x(last.x), last.with_x(first.x), last];
-            // The bits of a number that is not negative rise with it.
-            let rank = |at: usize| {
-                let is_passed = (corners[at] == site.cell) | self.reaches(site, lie, corners[at]);
-                u64::from(is_passed) << 63 | u64::from(aways[at].length_squared().to_bits()) << 2 | at as u64
-            };
-            let best = rank(0).min(rank(1)).min(rank(2)).min(rank(3));
-            let away = aways[best as usize % 4];
-            if best >> 63 == 0 && away.length_squared() < nearest.0 {
+            let away = Vec2::new(beyond(offset.x), beyond(offset.y));
+            if away.length_squared() < nearest.0 && cell != site.cell && !self.reaches(site, lie, cell) {
                 nearest = (away.length_squared(), away);
-            }
-        } else {
-            for (cell, away) in cells_in(low, high).map(|cell| (cell, away_from(cell))) {
-                if away.length_squared() < nearest.0 && cell != site.cell && !self.reaches(site, lie, cell) {
-                    nearest = (away.length_squared(), away);
-                }
             }
         }
         let distance = nearest.0.sqrt();

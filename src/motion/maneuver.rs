@@ -136,12 +136,12 @@ pub(crate) fn review(cx: &Context, crowd: &mut Crowd, outboxes: &mut [Outbox]) {
     let System { agents, activity, index, presences, .. } = crowd.for_system();
     let period = Cadence::new(cx.tick, cx.seconds).long;
     let scene = Scene { cx, agents, index, presences };
-    cx.workers.for_each(outboxes.iter_mut().enumerate(), |(chunk, outbox)| {
+    let chunks = outboxes.iter_mut().enumerate().filter(|(chunk, _)| activity.is_awake(chunk * CHUNK));
+    cx.workers.for_each(chunks, |(chunk, outbox)| {
         let end = scene.agents.slots().min((chunk + 1) * CHUNK);
         for first in (chunk * CHUNK..end).step_by(BLOCK) {
             let turn = cx.tick.wrapping_add((first / BLOCK) as u32);
-            let steer_waits = &scene.agents.steer_waits[first..end.min(first + BLOCK)];
-            if !turn.is_multiple_of(period) || index.unless_lying_still(first, steer_waits) == 0 {
+            if !turn.is_multiple_of(period) {
                 continue;
             }
             for (slot, own) in (first..).zip(&scene.agents.maneuvers[first..end.min(first + BLOCK)]) {

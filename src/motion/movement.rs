@@ -64,7 +64,13 @@ fn take_step(
     let System { agents, activity, index, presences, moved, .. } = crowd.for_system();
     let Agents { vitals, bodies, courses, plans, maneuvers, steer_waits, avoid_waits, walk_waits, .. } = agents;
     let Scratch { disturbed, avoidance: spares } = scratch;
-    let anyone_plans = avoid_waits.chunks(BLOCK).any(|waits| wait::due(waits) != 0);
+    let blocks = activity.awake_chunks(vitals.len()).flat_map(|slots| slots.step_by(BLOCK));
+    let (mut anyone_plans, mut loose_ones_plan) = (false, false);
+    for first in blocks {
+        let due = wait::due(&avoid_waits[first..vitals.len().min(first + BLOCK)]);
+        anyone_plans |= due != 0;
+        loose_ones_plan |= due & index.loose_among(first) != 0;
+    }
     if anyone_plans {
         let stage = avoidance::Stage {
             cx,
@@ -77,7 +83,7 @@ fn take_step(
             waits: avoid_waits,
             disturbed,
         };
-        stage.run(plans, spares);
+        stage.run(loose_ones_plan, plans, spares);
     }
 
     let walking = Walking::new(cx, activity, cadence, ends_tick, vitals, courses, plans);
@@ -91,11 +97,11 @@ fn take_step(
         walk_waits.chunks_mut(CHUNK),
         disturbed.chunks_mut(CHUNK),
     );
+    let chunks = chunks.filter(|chunk| activity.is_awake(chunk.0));
     cx.workers.for_each(chunks, |(first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed)| {
         let mut chunk = Chunk { first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed };
         chunk.schedule_plans(&cadence, plans);
-        let is_all_loose = || (first..first + CHUNK).step_by(BLOCK).all(|first| index.loose_among(first) == u64::MAX);
-        if anyone_plans && !is_all_loose() {
+        if anyone_plans {
             chunk.hasten_the_disturbed(&cadence);
         }
         if let Some(moves) = chunk.walk(cx, activity, moved, &walking) {

@@ -71,7 +71,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, routing: Routing, outboxes: &
     service.unanswered.drain(..).for_each(|slot| steer_waits[slot as usize].shorten(until_answers));
     if cx.tick.is_multiple_of(COLLECTION_TICKS) && navigation.has_routes() {
         service.collect(navigation, |visit| {
-            let slots = index.slots_unless_lying_still(steer_waits);
+            let slots = activity.awake_chunks(vitals.len()).flatten();
             for slot in slots.filter(|&slot| vitals[slot].has(VitalFlags::PRESENT)) {
                 routes.row_mut(slot).iter_mut().for_each(&mut *visit);
             }

@@ -228,7 +228,8 @@ mod tests {
                 let lists = dispatch!(widest width.level(), simd => list(simd, &index, first, reach, &mut found));
                 for (own, list) in (first..).zip(lists) {
                     let is_near = |&other: &usize| {
-                        other != own && index.position(other).distance(index.position(own)) < reach + index.radii[other]
+                        let touch = reach + index.radii[other];
+                        other != own && index.position(other).distance_squared(index.position(own)) < touch * touch
                     };
                     let listed = std::collections::BTreeSet::from_iter(list.iter().map(|&place| place as usize));
                     assert_eq!(listed.len(), list.len());

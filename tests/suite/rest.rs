@@ -113,6 +113,47 @@ fn passing_over_those_at_rest_changes_nothing() {
 }
 
 #[test]
+fn whole_chunks_of_things_that_lie_still_answer_all_that_happens_to_them() {
+    let things = r#"
+        units.coin = { solid = false, radius = 0.1, sight = 0 }
+        units.gem = { solid = false, radius = 0.1, sight = 0, tree = "gem" }
+        units.man = { sight = 6, attack = { damage = 30, area = 1, knockback = 2 } }
+        teams = { red = {}, blue = {} }
+        variables.alarm = false
+        trees.gem.states = [
+          { name = "roll", when = "world.alarm", tasks = [{ task = "wander", radius = 1 }], transitions = [{ when = "not world.alarm", to = "lie" }] },
+          { name = "lie", tasks = [{ task = "wait" }], transitions = [{ when = "world.alarm", to = "roll" }] },
+        ]"#;
+    let content = Content::from_text("test.toml", &format!("{GROUND}{things}")).unwrap();
+    let mut worlds = [true, false].map(|quick| world_with(&content, |options| options.quick_paths = quick));
+    for world in &mut worlds {
+        block(world, "coin", 0, [64, 32], [-32.0, -36.0], 1.0);
+        block(world, "gem", 0, [32, 32], [-16.0, -4.0], 0.8);
+        block(world, "man", 1, [3, 1], [30.0, 30.0], 2.0);
+    }
+    let mut dice = Dice(1);
+    for tick in 0..2400 {
+        let command = match tick % 600 {
+            100 | 110 => {
+                Some(Command::SetWorldVariable { name: "alarm".into(), value: Value::Bool(tick % 600 == 100) })
+            }
+            200.. if tick % 40 == 0 => Some(disturbance(&mut dice, &worlds[0])),
+            _ => None,
+        };
+        let [quick, plain] = worlds.each_mut().map(|world| {
+            command.clone().into_iter().for_each(|command| _ = world.execute(command));
+            world.step();
+            let agents = Vec::from_iter(world.agents());
+            let mut places = vec![0.0; 4 * agents.len()];
+            world.transforms(&agents, 0.5, TransformLayout::PositionYaw, 4, &mut places).unwrap();
+            (world.checksums(), places)
+        });
+        assert_eq!(quick.0, plain.0, "tick {tick}, after {command:?}");
+        assert!(quick.1 == plain.1, "tick {tick}: they are drawn in different places");
+    }
+}
+
+#[test]
 fn whole_games_are_the_same_without_quick_paths() {
     for (scenario, ticks) in [("battle", 900), ("siege", 900), ("outbreak", 600), ("town", 300), ("melee", 100)] {
         let content = builtin(scenario, Some(1200));

@@ -7,7 +7,7 @@ use super::forecast::Forecast;
 use crate::agents::{Action, Context, Crowd, Outbox, Update};
 use crate::animation::Animator;
 use crate::behaviour::scope::{AgentScope, Surroundings, Variable, surroundings};
-use crate::column::Ragged;
+use crate::column::{CHUNK, Ragged, Wait};
 use crate::combat::Grant;
 use crate::expr::Scope;
 use crate::value::Raw;
@@ -29,6 +29,11 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
+    /// Whether any tree of a chunk of slots is to run again without being woken.
+    pub fn has_work_in(&self, chunk: usize) -> bool {
+        self.waits.chunks(CHUNK).nth(chunk).is_none_or(|waits| waits.iter().any(|&wait| wait != Wait::NEVER))
+    }
+
     pub fn bytes(&self) -> usize {
         let variables = crate::column::AnyColumn::bytes(&self.variables);
         let lists = storage::bytes(&self.seen)

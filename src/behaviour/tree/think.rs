@@ -51,7 +51,8 @@ pub(crate) fn run(
         system.memory.chunks_mut(),
         system.repeats.chunks_mut()
     );
-    cx.workers.for_each(izip!(caches, columns, rows, outboxes), |(caches, columns, mut rows, outbox)| {
+    let chunks = izip!(caches, columns, rows, outboxes).filter(|((first, ..), ..)| activity.is_awake(*first));
+    cx.workers.for_each(chunks, |(caches, columns, mut rows, outbox)| {
         let (first, forecasts, waits) = caches;
         let (states, intents, steer_waits) = columns;
         let turns = Turns::new(waits.len(), |block| {
@@ -132,6 +133,7 @@ fn wake_watchers(trees: &[Option<UnitTree>], system: &TreeSystem, before: &[u8],
         };
         if own.tree.path(state).iter().any(|&node| own.tree.nodes[node].watched.iter().any(has_changed)) {
             system.activity.surprised.add(slot);
+            system.activity.wake_chunk_of(slot);
         }
     }
 }

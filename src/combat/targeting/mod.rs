@@ -118,6 +118,7 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
         steer_waits.chunks_mut(CHUNK),
         agents.posts.chunks_mut(CHUNK)
     );
+    let chunks = chunks.filter(|chunk| activity.is_awake(chunk.0));
     cx.workers.for_each(chunks, |(first, mut fights, aim_waits, steer_waits, posts)| {
         let posts = Cell::from_mut(posts).as_slice_of_cells();
         scratch.prospects.with(|spare| {
@@ -127,9 +128,6 @@ pub(crate) fn run(cx: &Context, crowd: &mut Crowd, knowledge: Knowledge, scratch
             let turns = Turns::new(fights.len(), |block| {
                 let (fights, waits) = (&fights[block.clone()], &mut aim_waits[block.clone()]);
                 let may_have_target = wait::running(waits);
-                if may_have_target == 0 && index.are_inert(first + block.start) {
-                    return 0;
-                }
                 let lanes = wait::count_down(waits) | stage.find_searchers(first + block.start, fights);
                 lanes | if activity.has_fallen { stage.find_bereft(fights, may_have_target & !lanes) } else { 0 }
             });
@@ -197,8 +195,7 @@ impl<'a> Stage<'a> {
     /// Asks for the rows that [`Stage::find_searchers`] reads of a chunk.
     #[inline(always)]
     fn fetch_searchers(&self, first: usize, fights: &[Fight]) {
-        let is_due = |start: &usize| self.is_due(first + start, 1) && !self.index.are_inert(first + start);
-        for start in (0..fights.len()).step_by(SQUAD).filter(is_due) {
+        for start in (0..fights.len()).step_by(SQUAD).filter(|start| self.is_due(first + start, 1)) {
             for at in (start..fights.len().min(start + SQUAD)).step_by(2) {
                 fetch!(at; fights);
                 fetch!(first + at; self.around.vitals, self.intents);

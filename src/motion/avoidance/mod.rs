@@ -12,7 +12,7 @@ use super::solid::Solids;
 use super::walking::accelerate;
 use super::{Cadence, Maneuver, Plan, PlanFlags, Presence};
 use crate::agents::{Body, Context, VitalFlags, Vitals};
-use crate::column::{BLOCK, Wait, wait};
+use crate::column::Wait;
 use crate::lanes::{self, MOST_LANES, Pairs, Records, Wide, WidePoints, max};
 use crate::parallel::{Scattered, Spares};
 use crate::simd::{dispatch, prefetch};
@@ -90,11 +90,8 @@ struct Group {
 }
 
 impl Stage<'_> {
-    pub fn run(&self, plans: &mut [Plan], spares: &Spares<Scratch>) {
+    pub fn run(&self, loose_ones_plan: bool, plans: &mut [Plan], spares: &Spares<Scratch>) {
         let plans = &Scattered::new(plans);
-        let mut blocks = (0..).step_by(BLOCK).zip(self.waits.chunks(BLOCK));
-        let loose_ones_plan = self.index.loose_count() > 0
-            && blocks.any(|(first, waits)| wait::due(waits) & self.index.loose_among(first) != 0);
         let first = if loose_ones_plan { 0 } else { self.index.loose_count() };
         self.cx.workers.for_each(self.index.slots()[first..].chunks(PART).enumerate(), |(part, slots)| {
             let mut due = [0; PART];

@@ -169,6 +169,7 @@ pub(crate) fn run(
         agents.walk_waits.chunks_mut(CHUNK)
     );
     let chunks = izip!((0..).step_by(CHUNK), columns, waits, routes.chunks_mut(), &mut *outboxes);
+    let chunks = chunks.filter(|chunk| activity.is_awake(chunk.0));
     let solving = cx.terrain.filter(|_| cx.quick_paths).and_then(|terrain| service.work_ahead(terrain, navigation));
     cx.workers.for_each_beside(solving, chunks, |(first, columns, waits, routes, outbox)| {
         let (courses, plans, presences, maneuvers) = columns;
@@ -483,12 +484,19 @@ impl Stage<'_> {
             speed * speed * self.step_seconds / (2.0 * PLANNED_BRAKING * BRAKING * agent.unit.gait.speed_step);
         let until_braking = distance - trip.stop - math::max(braking, speed * ARRIVE_SECONDS);
         // A goal that moves is never quite reached, so nothing is gained by aiming at it finely.
-        let moves = trip.follows.is_some() || self.locks[agent.slot].duty == Duty::MARCH;
+        let keeps_rank = self.locks[agent.slot].duty == Duty::MARCH;
+        let moves = trip.follows.is_some() || keeps_rank;
         let until_there = self.cadence.period_for(0.5 * until_braking, speed).max(if moves { usual } else { 1 });
         let is_free = !moves && agent.lag < FREE_LAG && agent.maneuver.held_ticks == 0;
         let is_in_rear_rank = is_held_up && trip.follows.is_some() && trip.follows == agent.fight.target;
         let longest = if is_free || is_in_rear_rank { resting } else { long };
-        self.steer_every(agent, self.cadence.period_for(holds_for, speed).min(until_there).min(longest));
+        let period = self.cadence.period_for(holds_for, speed).min(until_there).min(longest);
+        if keeps_rank {
+            // Its formation steers it at each beat, and its squad's turn would come between two of those.
+            agent.wait.shorten(Wait::of(period));
+        } else {
+            self.steer_every(agent, period);
+        }
     }
 
     /// `follows` is the agent that it is after, even while it goes to a place to attack that from.

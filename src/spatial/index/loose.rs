@@ -27,8 +27,9 @@ pub(super) struct Loose {
     pub kind_map: KindMap,
     /// The slots that are not in it.
     pub others: Slots,
-    /// All slots but those of its agents who neither look about nor attack.
-    pub watchful: Slots,
+    /// All slots but those of its agents who neither look about nor attack, and how many those are.
+    watchful: Slots,
+    pub inert_count: usize,
     /// The rectangle that the table covers, and the agents that it has room for.
     bounds: [Vec2; 2],
     room: usize,
@@ -118,6 +119,7 @@ impl Index {
         let loose = &mut self.loose;
         loose.others.add_all();
         loose.watchful.add_all();
+        loose.inert_count = 0;
         loose.keys.clear();
         let extent = loose.list_stirred(source, None);
         (loose.count, loose.extent, loose.room, loose.table) = Default::default();
@@ -158,9 +160,9 @@ impl Index {
                 storage::push(&mut self.loose.coming, Newcomer { key, slot, place: 0 });
             }
             self.loose.others.set(own, unit.is_none());
-            self.loose
-                .watchful
-                .set(own, unit.is_none_or(|unit| unit.search_radius() > 0.0 || unit.combatant.is_armed()));
+            let (was_inert, is_inert) = (!self.loose.watchful.has(own), unit.is_some_and(Unit::is_oblivious));
+            self.loose.watchful.set(own, !is_inert);
+            self.loose.inert_count = self.loose.inert_count + usize::from(is_inert) - usize::from(was_inert);
         }
     }
 

@@ -15,7 +15,6 @@ mod table;
 pub(crate) use kinds::{Kinds, Sought, Vicinity};
 pub(crate) use refresh::{Moves, News, Source, drop_anchors};
 
-use crate::column::{BLOCK, Wait, wait};
 use crate::lanes::{self, Wide};
 use crate::simd::dispatch;
 use crate::storage;
@@ -101,30 +100,9 @@ impl Index {
         !self.loose.others.whole_word(first)
     }
 
-    /// A bit for each of a block of slots, but for such agents that are not to be steered again. Those lie still, with no
-    /// route and no maneuver.
-    #[inline(always)]
-    pub fn unless_lying_still(&self, first: usize, steer_waits: &[Wait]) -> u64 {
-        let (loose, all) = (self.loose_among(first), u64::MAX >> (BLOCK - steer_waits.len()));
-        if loose == 0 { all } else { all & (!loose | wait::running(steer_waits)) }
-    }
-
-    /// The same for all slots, in order.
-    pub fn slots_unless_lying_still(&self, steer_waits: &[Wait]) -> impl Iterator<Item = usize> {
-        let blocks = (0..).step_by(BLOCK).zip(steer_waits.chunks(BLOCK));
-        blocks
-            .flat_map(|(first, waits)| lanes::each(self.unless_lying_still(first, waits)).map(move |lane| first + lane))
-    }
-
-    /// Whether all of the 64 slots from `first` are not solid, and neither look about nor attack.
-    #[inline(always)]
-    pub fn are_inert(&self, first: usize) -> bool {
-        self.loose.watchful.whole_word(first) == 0
-    }
-
-    /// How many are.
+    /// How many of those neither look about nor attack.
     pub fn inert_count(&self) -> usize {
-        if self.loose.count == 0 { 0 } else { self.loose.watchful.missing() }
+        self.loose.inert_count
     }
 
     #[inline(always)]

@@ -70,14 +70,15 @@ pub(super) struct Upkeep {
     pub coverage: [Option<Coverage>; CLASSES],
     /// Those who have been too far from their anchors since the last sort.
     pub strays: Slots,
-    /// Working memory: those who no longer belong where they may be, and those who need a place.
+    /// Working memory: those to look at, those who no longer belong where they may be, and those who need a place.
+    stirred: Vec<u32>,
     leaving: Slots,
     coming: Vec<Newcomer>,
 }
 
 impl Upkeep {
     pub fn bytes(&self) -> usize {
-        self.strays.bytes() + self.leaving.bytes() + storage::bytes(&self.coming)
+        self.strays.bytes() + storage::bytes(&self.stirred) + self.leaving.bytes() + storage::bytes(&self.coming)
     }
 }
 
@@ -135,27 +136,31 @@ impl Index {
             self.drift = 0.0;
             moved.among(0..slots).for_each(|slot| self.note_drift(source, slot));
         }
-        let stirred = |index: &Self, first: usize| edited.word(first, slots) | index.upkeep.strays.word(first, slots);
-        let solid_ones = |first: usize| (stirred(self, first) & !self.loose_among(first)).count_ones() as usize;
-        if MANY * (0..slots).step_by(BLOCK).map(solid_ones).sum::<usize>() > slots - self.loose.count {
-            return None;
-        }
-        self.upkeep.leaving.cover(slots);
-        self.upkeep.leaving.clear();
-        self.upkeep.coming.clear();
-        let mut has_news = false;
-        for first in (0..slots).step_by(BLOCK) {
-            for lane in lanes::each(stirred(self, first)) {
-                self.look_over(source, first + lane)?;
-                has_news = true;
+        let mut stirred = std::mem::take(&mut self.upkeep.stirred);
+        stirred.clear();
+        let (most, Upkeep { strays, leaving, coming, .. }) = ((slots - self.loose.count) / MANY, &mut self.upkeep);
+        leaving.cover(slots);
+        leaving.clear();
+        coming.clear();
+        let (mut first, others) = (0, &self.loose.others);
+        while first < slots && stirred.len() <= most {
+            let changed = edited.word(first, slots) | strays.word(first, slots);
+            if changed != 0 {
+                // One who is among those that are not solid may have been solid until now.
+                leaving.add_word(first, changed & !others.word(first, slots));
+                lanes::each(changed & others.word(first, slots)).for_each(|lane| stirred.push((first + lane) as u32));
             }
+            first += BLOCK;
         }
+        let are_few = stirred.len() <= most;
+        let are_covered = are_few && stirred.iter().all(|&slot| self.look_over(source, slot as usize).is_some());
+        self.upkeep.stirred = stirred;
+        are_covered.then_some(())?;
         self.refill(source, moved, workers);
-        self.put_solid_in(source)?;
-        if has_news {
+        if !self.upkeep.stirred.is_empty() {
             self.kind_map.publish();
         }
-        Some(())
+        self.put_solid_in(source)
     }
 
     #[inline(always)]

@@ -105,7 +105,9 @@ impl Drawing {
         let known = self.before.len();
         self.make_room(crowd.agents.slots());
         let Agents { bodies, walk_waits, .. } = &crowd.agents;
-        simulation.setting.workers.for_each(self.before.chunks_mut(CHUNK).enumerate(), |(chunk, befores)| {
+        let may_have_moved = |chunk: usize| (chunk + 1) * CHUNK > known || crowd.activity().is_awake(chunk * CHUNK);
+        let chunks = self.before.chunks_mut(CHUNK).enumerate().filter(|(chunk, _)| may_have_moved(*chunk));
+        simulation.setting.workers.for_each(chunks, |(chunk, befores)| {
             for (first, befores) in (chunk * CHUNK..).step_by(BLOCK).zip(befores.chunks_mut(BLOCK)) {
                 let slots = first..first + befores.len();
                 if slots.end > known || wait::running(&walk_waits[slots.clone()]) != 0 {

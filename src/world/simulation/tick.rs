@@ -148,6 +148,7 @@ impl Simulation {
             Stage::Events => {
                 outboxes.iter_mut().for_each(|outbox| casualties.reports.absorb(&mut outbox.reports));
                 casualties.reports.flush(&content.names, &crowd.agents, pending);
+                crowd.put_chunks_to_sleep(cx, |chunk| actions.has_work_in(chunk) || animation.has_work_in(chunk));
                 self.update_buildings();
                 self.shrink();
                 self.state.tick += 1;
