@@ -77,6 +77,29 @@ pub(super) struct Upkeep {
 }
 
 impl Upkeep {
+    /// Lists those of `others` who have been edited or have strayed. `None` if they are more than `most`.
+    fn list_stirred(&mut self, edited: &Slots, others: &Slots, slots: usize, most: usize) -> Option<()> {
+        self.stirred.clear();
+        self.coming.clear();
+        self.leaving.cover(slots);
+        self.leaving.clear();
+        for first in (0..slots).step_by(BLOCK) {
+            let changed = edited.word(first, slots) | self.strays.word(first, slots);
+            if changed == 0 {
+                continue;
+            }
+            // One who is not solid may have been until now.
+            self.leaving.add_word(first, changed & !others.word(first, slots));
+            for lane in lanes::each(changed & others.word(first, slots)) {
+                storage::push(&mut self.stirred, (first + lane) as u32);
+            }
+            if self.stirred.len() > most {
+                return None;
+            }
+        }
+        Some(())
+    }
+
     pub fn bytes(&self) -> usize {
         self.strays.bytes() + storage::bytes(&self.stirred) + self.leaving.bytes() + storage::bytes(&self.coming)
     }
@@ -136,26 +159,11 @@ impl Index {
             self.drift = 0.0;
             moved.among(0..slots).for_each(|slot| self.note_drift(source, slot));
         }
-        let mut stirred = std::mem::take(&mut self.upkeep.stirred);
-        stirred.clear();
-        let (most, Upkeep { strays, leaving, coming, .. }) = ((slots - self.loose.count) / MANY, &mut self.upkeep);
-        leaving.cover(slots);
-        leaving.clear();
-        coming.clear();
-        let (mut first, others) = (0, &self.loose.others);
-        while first < slots && stirred.len() <= most {
-            let changed = edited.word(first, slots) | strays.word(first, slots);
-            if changed != 0 {
-                // One who is among those that are not solid may have been solid until now.
-                leaving.add_word(first, changed & !others.word(first, slots));
-                lanes::each(changed & others.word(first, slots)).for_each(|lane| stirred.push((first + lane) as u32));
-            }
-            first += BLOCK;
+        let most = (slots - self.loose.count) / MANY;
+        self.upkeep.list_stirred(edited, &self.loose.others, slots, most)?;
+        for at in 0..self.upkeep.stirred.len() {
+            self.look_over(source, self.upkeep.stirred[at] as usize)?;
         }
-        let are_few = stirred.len() <= most;
-        let are_covered = are_few && stirred.iter().all(|&slot| self.look_over(source, slot as usize).is_some());
-        self.upkeep.stirred = stirred;
-        are_covered.then_some(())?;
         self.refill(source, moved, workers);
         if !self.upkeep.stirred.is_empty() {
             self.kind_map.publish();
