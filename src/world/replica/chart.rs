@@ -8,6 +8,7 @@ use crate::ground::{Barrier, Edits, Ground, Link, ObstacleId, PatchKey, Shape};
 use crate::world::columns;
 use crate::world::simulation::Simulation;
 use glam::{IVec2, Vec2};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -191,8 +192,8 @@ impl Charted {
         };
         // Indices have no gaps, so those of links that it has not seen are filled with ones that are gone.
         for unseen in first.links().len() as u32..index {
-            if !told.edits.links.contains_key(&unseen) {
-                told.edits.links.insert(unseen, link.clone());
+            if let Entry::Vacant(gap) = told.edits.links.entry(unseen) {
+                gap.insert(link.clone());
                 told.edits.gone_links.insert(unseen);
             }
         }
