@@ -219,8 +219,6 @@ bool UThrongSubsystem::EnterSession(int32 Player, int32 PlayersToStart, int32 In
     Options.players_to_start = PlayersToStart;
     Options.input_delay = InputDelay;
     Options.packet_bytes = ThrongPacketBytes;
-    // The engine's clients reach only its server.
-    Options.takeover_seconds = 0;
     return RunningDriver(this) != nullptr && Driver.Network.Enter(Driver.Get(), Options);
 }
 

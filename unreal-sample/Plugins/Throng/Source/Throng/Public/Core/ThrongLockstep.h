@@ -15,7 +15,9 @@ public:
 
     static constexpr uint32_t MostPlayers = 64;
 
-    Status Enter(throng_world Shared, const throng_session_options& Options) {
+    Status Enter(throng_world Shared, throng_session_options Options) {
+        // Unreal's clients reach only their server, so none of them could take over from it.
+        Options.takeover_seconds = 0;
         Session Made;
         const Status Done = throng_session_create(Shared, &Options, Made.out());
         if (Done) Delay = Options.input_delay;
