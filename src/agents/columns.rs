@@ -6,7 +6,7 @@ use crate::column::{Column, Lists, Ragged, Wait, columns, record};
 use crate::combat::{Applied, Modifier, Turret, Wound};
 use crate::error::ensure;
 use crate::machine::{Upper, UpperTrace};
-use crate::motion::{Course, Maneuver, Plan};
+use crate::motion::{Course, Maneuver, Plan, Reversals};
 use crate::places::Claim;
 use crate::routes::Route;
 use crate::task::{Lock, Queued, Unreachable};
@@ -368,6 +368,7 @@ columns!(Agents {
     maneuvers: Column<Maneuver> => Movement,
     courses: Column<Course> => Movement,
     plans: Column<Plan> => Movement,
+    reversals: Column<Reversals> => Movement,
     /// Ticks until it minds its target and until it is steered, and steps until it plans.
     aim_waits: Column<Wait> => Movement,
     steer_waits: Column<Wait> => Movement,
@@ -492,7 +493,11 @@ impl Agents {
         math::check_point("a height", &[body.lift, intent.height, self.locks[slot].height, self.locks[slot].stop])?;
         math::check_point("a height", &[self.posts[slot].height])?;
         let (course, plan) = (&self.courses[slot], &self.plans[slot]);
-        math::check_point("a speed", bytemuck::cast_slice(&[body.moved, plan.velocity, plan.push]))?;
+        math::check_point("a speed", bytemuck::cast_slice(&[plan.velocity, plan.push]))?;
+        // One who has been put far off the ground is brought back in one step.
+        for moved in [body.moved, self.reversals[slot].velocity] {
+            math::check_range("the speed at which it has moved", moved.length(), 0.0, 1e9)?;
+        }
         math::check_range("the speed of its course", course.speed, 0.0, limits::COORDINATE)?;
         math::check_finite("the end of its course", &[course.end])?;
         math::check_range("the length of its course's direction", course.direction.length(), 0.0, 2.0)?;

@@ -3,7 +3,7 @@
 use super::{Body, Context, Figure, Unit};
 use crate::ground::{Hit, Media, Ray, Terrain, Viewpoint};
 use crate::math;
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// The share of its height at which an agent sees and is seen.
 const EYES: f32 = 0.75;
@@ -94,12 +94,17 @@ impl<'a> Context<'a> {
     /// Whether any part of an agent is within a sphere.
     #[inline]
     pub fn touches_sphere(&self, agent: Figure, centre: Vec3, radius: f32) -> bool {
-        let (unit, feet) = (self.unit(agent.vitals), self.feet(agent));
-        let outer = radius + unit.radius;
-        let is_far = unit.footprint.is_none() && feet.xz().distance_squared(centre.xz()) > outer * outer;
-        !is_far
-            && (feet.distance_squared(centre) <= radius * radius
+        !self.is_plainly_beyond(agent, centre.xz(), radius)
+            && (self.feet(agent).distance_squared(centre) <= radius * radius
                 || self.nearest_point(agent, centre).distance_squared(centre) <= radius * radius)
+    }
+
+    /// True only if no part of an agent is within `radius` of a point, as seen from above.
+    #[inline(always)]
+    pub fn is_plainly_beyond(&self, agent: Figure, centre: Vec2, radius: f32) -> bool {
+        let unit = self.unit(agent.vitals);
+        let outer = radius + unit.radius;
+        unit.footprint.is_none() && agent.body.position.distance_squared(centre) > outer * outer
     }
 
     #[inline]

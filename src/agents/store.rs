@@ -624,6 +624,10 @@ impl<'a> AgentMut<'a> {
         &mut self.crowd.agents.maneuvers[self.slot]
     }
 
+    pub fn reversals(&mut self) -> &mut crate::motion::Reversals {
+        &mut self.crowd.agents.reversals[self.slot]
+    }
+
     pub fn set_queue(&mut self, queue: &[crate::task::Queued]) {
         self.crowd.agents.queues.set(self.slot, queue);
     }

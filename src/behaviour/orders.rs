@@ -367,6 +367,7 @@ impl task::Crowd for Ordered<'_> {
 
     fn begin_order(&mut self, agent: EntityId) {
         let mut agent = self.crowd.edit(agent.slot());
+        agent.reversals().excuse();
         let intent = agent.intent();
         intent.goal = Walk::STAND;
         intent.flags.remove(IntentFlags::ASLEEP);

@@ -50,6 +50,10 @@ impl Crowd {
         }
         // One that has no attack only follows, and a building waits for its target to come in range.
         let attends = lock.is_chasing() && (!unit.combatant.is_armed() || unit.footprint.is_some());
+        let is_at_heel = || self.count_around(cx, slot, near, |other| other == { lock.target }.slot()) > 0;
+        if attends && is_at_heel() {
+            return Delay::Turn;
+        }
         let is_under_way =
             |other: usize| self.agents.locks[other].is_held() || self.agents.maneuvers[other].held_ticks > 0;
         let feet = self.agents.bodies[slot].feet();

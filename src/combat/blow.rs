@@ -124,6 +124,9 @@ impl Resolver<'_> {
         if id == strike.victim && cx.unit(figure.vitals).footprint.is_some() {
             return true;
         }
+        if cx.is_plainly_beyond(figure, centre.xz(), attack.area) {
+            return false;
+        }
         let is_melee = attack.projectile_speed == 0.0 && !attack.victims.chains;
         let offset = cx.nearest_point(figure, centre) - centre;
         let swing = (strike.point.xz() - strike.from).normalize_or_zero();

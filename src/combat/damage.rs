@@ -64,7 +64,15 @@ fn is_within(cx: &Context, tick: u32, seconds: f32) -> bool {
 }
 
 pub(crate) fn shove(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
-    if velocity != Vec2::ZERO && !crowd.agents.vitals[slot].has(VitalFlags::ABOARD) {
+    if velocity != Vec2::ZERO {
+        crowd.edit(slot).reversals().excuse_step();
+        jostle(crowd, slot, velocity);
+    }
+}
+
+/// A shove that an agent may stand its ground against, if it has been pushed to and fro.
+pub(crate) fn jostle(crowd: &mut Crowd, slot: usize, velocity: Vec2) {
+    if !crowd.agents.vitals[slot].has(VitalFlags::ABOARD) {
         let mut agent = crowd.edit(slot);
         agent.forget_maneuver();
         *agent.velocity() = math::limit(*agent.velocity() + math::limit(velocity, FASTEST), FASTEST);

@@ -72,7 +72,7 @@ impl Resolver<'_> {
     pub fn give(&mut self, slot: usize, effect: u16, source: Source, depth: usize) {
         let (cx, own) = (self.cx, self.crowd.agents.vitals[slot]);
         let rule = cx.rulebook.effect(effect);
-        if own.has(VitalFlags::DYING) || !rule.whom.takes_tags(self.present_tags(slot)) {
+        if own.has(VitalFlags::DYING) || (rule.whom.minds_tags() && !rule.whom.takes_tags(self.present_tags(slot))) {
             return;
         }
         for &removed in &rule.removes {

@@ -25,7 +25,7 @@ mod variant;
 pub(crate) use attack::{Attack, Combatant, Flight, Preference, Targeting};
 pub(crate) use backlog::{Cause, Wave};
 pub(crate) use blow::{Blow, Hit, Strike};
-pub(crate) use damage::{Culprit, Wound, attack_detail, best_effect, provoke, shove};
+pub(crate) use damage::{Culprit, Wound, attack_detail, best_effect, jostle, provoke, shove};
 pub(crate) use effect::{Applied, Grant, Source};
 pub(crate) use goods::{Holder, Stock, Transfer, Yield};
 pub(crate) use missile::Missile;

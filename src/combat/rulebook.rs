@@ -65,6 +65,11 @@ pub(crate) struct Whom {
 
 impl Whom {
     #[inline(always)]
+    pub fn minds_tags(&self) -> bool {
+        self.only.0 != Tags::ANY.0 || self.never.0 != 0
+    }
+
+    #[inline(always)]
     pub fn takes_tags(&self, tags: Tags) -> bool {
         tags.meets(self.only) && !tags.meets(self.never)
     }

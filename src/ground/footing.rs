@@ -289,17 +289,23 @@ impl Footing<'_> {
     fn deepest_overlap(&self, from: Site, centre: Vec2, radius: f32) -> Option<(Site, Vec2)> {
         let grid = self.grid;
         let site = self.reach(from, grid.cell_at(centre))?;
-        let (lie, mut nearest) = (self.lie(site), (radius * radius, Vec2::ZERO));
+        let (lie, mut nearest) = (self.lie(site), (radius * radius, Vec2::ZERO, site.cell));
         for cell in cells_in(grid.cell_at(centre - radius), grid.cell_at(centre + radius)) {
             let (offset, half) = (centre - grid.centre(cell), 0.5 * grid.cell);
             let beyond = |x: f32| x - math::min(math::max(x, -half), half);
             let away = Vec2::new(beyond(offset.x), beyond(offset.y));
-            if away.length_squared() < nearest.0 && cell != site.cell && !self.reaches(site, lie, cell) {
-                nearest = (away.length_squared(), away);
+            // On a corner of its own cell, it goes straight out from a wall that runs past that.
+            let is_flush = away == Vec2::ZERO && (cell.x == site.cell.x || cell.y == site.cell.y);
+            if (away.length_squared() < nearest.0 || is_flush) && cell != site.cell && !self.reaches(site, lie, cell) {
+                nearest = (away.length_squared(), away, cell);
             }
         }
-        let distance = nearest.0.sqrt();
-        (distance > 0.0).then(|| (site, nearest.1 * (radius / distance - 1.0)))
+        let (squared, away, cell) = nearest;
+        if squared == 0.0 {
+            // Its centre is on the very edge of that cell.
+            return Some((site, (site.cell - cell).as_vec2().normalize_or_zero() * radius));
+        }
+        Some((site, away * (radius / squared.sqrt() - 1.0)))
     }
 }
 

@@ -176,7 +176,7 @@ impl<'a> Links<'a> {
         // One who is hemmed in would only rattle.
         let is_due = is_free || self.cx.tick.is_multiple_of(self.cx.ticks(NUDGE_SECONDS));
         if makes_way && is_due && body.velocity.length() < 0.5 * NUDGE {
-            combat::shove(self.crowd, other, direction * NUDGE);
+            combat::jostle(self.crowd, other, direction * NUDGE);
         }
     }
 

@@ -4,7 +4,7 @@
 //! Steering notes who is held up or out of place. Every few ticks each of those looks around, and decides.
 
 use super::presence::STOREY;
-use super::solid::{Approach, Solids};
+use super::solid::{Approach, Solids, unyielding_teams};
 use super::{Cadence, PlanFlags, Presence};
 use crate::agents::{Agents, Context, Crowd, Outbox, System, Unit};
 use crate::column::{BLOCK, CHUNK, Wait, record};
@@ -207,7 +207,8 @@ impl Scene<'_> {
                 && !self.is_inside_a_fellow(slot);
             own.flags.set(Flags::SIDLING, squeezes || (own.has(Flags::HURRYING) && self.is_among_rear_ranks(slot)));
             own.flags.set(Flags::GATHERED, is_late && self.has_gathered(slot));
-            if (met.contains(PlanFlags::MEETS_SOLID) || own.side().is_some()) && !own.has(Flags::BACKING) {
+            let may_meet_solid = met.contains(PlanFlags::MEETS_SOLID) || (is_late && own.is_held_for(self.cx, STUCK));
+            if (may_meet_solid || own.side().is_some()) && !own.has(Flags::BACKING) {
                 self.choose_side(slot, &mut own);
             }
         }
@@ -338,7 +339,8 @@ impl Scene<'_> {
         let rank = |slot: usize| self.cx.rank(&self.agents.vitals[slot]);
         let radius = self.unit(slot).radius;
         self.any_near(slot, own.position + own.direction * radius, SIDLES_RADII * radius, |other| {
-            rank(other) > rank(slot) && { locks[other].move_to } == { locks[slot].move_to }
+            let is_ahead = (self.presences[other].position - own.position).dot(own.direction) > 0.0;
+            is_ahead && rank(other) > rank(slot) && { locks[other].move_to } == { locks[slot].move_to }
         })
     }
 
@@ -417,7 +419,8 @@ impl Scene<'_> {
             () if fight.target.is_some() => fight.last_known,
             () => presence.position + presence.direction * CHOOSING_LOOK,
         };
-        let solids = Solids { index: self.index, presences: self.presences };
+        let unyielding = unyielding_teams(self.cx.enemies(&self.agents.vitals[slot]), &lock, fight);
+        let solids = Solids { index: self.index, presences: self.presences, unyielding };
         let approach =
             Approach { slot, from: presence.position, direction: presence.direction, goal, look: presence.radius };
         if solids.way_round(approach, 1.0).is_none() {

@@ -1,7 +1,7 @@
 //! The stage that moves agents: in each of a tick's steps, avoidance and then walking.
 
-use super::walking::Walking;
-use super::{Cadence, Plan, Presence, SQUAD, avoidance};
+use super::walking::{Block, Walking};
+use super::{Cadence, Plan, Presence, Reversals, SQUAD, avoidance};
 use crate::agents::activity::Slots;
 use crate::agents::{Activity, Agents, Body, Context, Crowd, System};
 use crate::column::{BLOCK, CHUNK, Wait, wait};
@@ -32,6 +32,7 @@ struct Chunk<'a> {
     first: usize,
     bodies: &'a mut [Body],
     presences: &'a mut [Presence],
+    reversals: &'a mut [Reversals],
     steer_waits: &'a mut [Wait],
     avoid_waits: &'a mut [Wait],
     walk_waits: &'a mut [Wait],
@@ -62,7 +63,8 @@ fn take_step(
     ends_tick: bool,
 ) -> Option<Moves> {
     let System { agents, activity, index, presences, moved, .. } = crowd.for_system();
-    let Agents { vitals, bodies, courses, plans, maneuvers, steer_waits, avoid_waits, walk_waits, .. } = agents;
+    let Agents { vitals, bodies, courses, plans, reversals, maneuvers, steer_waits, avoid_waits, walk_waits, .. } =
+        agents;
     let Scratch { disturbed, avoidance: spares } = scratch;
     let blocks = activity.awake_chunks(vitals.len()).flat_map(|slots| slots.step_by(BLOCK));
     let (mut anyone_plans, mut loose_ones_plan) = (false, false);
@@ -92,23 +94,28 @@ fn take_step(
         (0..).step_by(CHUNK),
         bodies.chunks_mut(CHUNK),
         presences.chunks_mut(CHUNK),
+        reversals.chunks_mut(CHUNK),
         steer_waits.chunks_mut(CHUNK),
         avoid_waits.chunks_mut(CHUNK),
         walk_waits.chunks_mut(CHUNK),
         disturbed.chunks_mut(CHUNK),
     );
     let chunks = chunks.filter(|chunk| activity.is_awake(chunk.0));
-    cx.workers.for_each(chunks, |(first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed)| {
-        let mut chunk = Chunk { first, bodies, presences, steer_waits, avoid_waits, walk_waits, disturbed };
-        chunk.schedule_plans(&cadence, plans);
-        if anyone_plans {
-            chunk.hasten_the_disturbed(&cadence);
-        }
-        if let Some(moves) = chunk.walk(cx, activity, moved, &walking) {
-            let all = &mut *all_moves.lock();
-            *all = Some(moves.with(all.unwrap_or(Moves::NONE)));
-        }
-    });
+    cx.workers.for_each(
+        chunks,
+        |(first, bodies, presences, reversals, steer_waits, avoid_waits, walk_waits, disturbed)| {
+            let mut chunk =
+                Chunk { first, bodies, presences, reversals, steer_waits, avoid_waits, walk_waits, disturbed };
+            chunk.schedule_plans(&cadence, plans);
+            if anyone_plans {
+                chunk.hasten_the_disturbed(&cadence);
+            }
+            if let Some(moves) = chunk.walk(cx, activity, moved, &walking) {
+                let all = &mut *all_moves.lock();
+                *all = Some(moves.with(all.unwrap_or(Moves::NONE)));
+            }
+        },
+    );
     all_moves.into_inner()
 }
 
@@ -154,16 +161,18 @@ impl Chunk<'_> {
             (self.first..).step_by(BLOCK),
             waits,
             self.bodies.chunks_mut(BLOCK),
-            self.presences.chunks_mut(BLOCK)
+            self.presences.chunks_mut(BLOCK),
+            self.reversals.chunks_mut(BLOCK)
         );
         let mut all_moves = None;
-        for (first, (walk_waits, steer_waits, avoid_waits), bodies, presences) in blocks {
+        for (first, (walk_waits, steer_waits, avoid_waits), bodies, presences, reversals) in blocks {
             let lanes = wait::running(walk_waits);
             if lanes == 0 {
                 continue;
             }
             wait::count_down(walk_waits);
-            let changes = dispatch!(widest cx.level, simd => walking.walk_block(simd, first, lanes, bodies, presences));
+            let block = Block { first, bodies, presences, reversals };
+            let changes = dispatch!(widest cx.level, simd => walking.walk_block(simd, block, lanes));
             activity.paced.add_word(first, changes.speeds);
             moved.add_word(first, changes.bodies);
             wait::restart(walk_waits, changes.bodies, listed);

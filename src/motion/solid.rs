@@ -1,10 +1,11 @@
-//! Agents that are too heavy to push: others go round them, and never through.
+//! Agents that are too heavy to push, or will not make way: others go round them, and never through.
 
 use super::Presence;
 use super::thicket::{self, Passage};
-use crate::agents::Unit;
+use crate::agents::{Fight, Unit};
 use crate::math;
 use crate::spatial::Index;
+use crate::task::Lock;
 use glam::Vec2;
 use smallvec::SmallVec;
 
@@ -27,6 +28,14 @@ pub(crate) struct Disc {
 pub(super) struct Solids<'a> {
     pub index: &'a Index,
     pub presences: &'a [Presence],
+    /// A bit for each team whose agents are solids too, while they stand still.
+    pub unyielding: u32,
+}
+
+/// The teams that one under orders to go somewhere must go round: its enemies, unless it may turn aside to fight them.
+pub(super) fn unyielding_teams(enemies: u32, lock: &Lock, fight: &Fight) -> u32 {
+    let has_turned_aside = fight.target.is_some() && lock.interruptible != 0;
+    if lock.is_moving() && !has_turned_aside { enemies } else { 0 }
 }
 
 /// An agent's wish to walk some way, with solids in mind.
@@ -47,7 +56,8 @@ impl Solids<'_> {
         let mut discs = SmallVec::new();
         self.index.visit_neighbours_in(centre - reach - own.radius, centre + reach + own.radius, |other| {
             let theirs = &self.presences[other];
-            if theirs.mass >= Unit::SOLID_RATIO * own.mass && own.can_meet(theirs) {
+            let stands_firm = theirs.team_bit & self.unyielding != 0 && theirs.speed <= 0.0;
+            if (stands_firm || theirs.mass >= Unit::SOLID_RATIO * own.mass) && own.can_meet(theirs) {
                 discs.push(Disc { centre: theirs.position, radius: own.radius + theirs.radius });
             }
         });

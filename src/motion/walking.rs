@@ -1,7 +1,8 @@
 //! One step of walking by a plan, for a vector of agents at a time: a velocity, a move that walls allow, and a turn.
 
+use super::reversals::{LEAST_TURN, Step};
 use super::turning::Motion;
-use super::{Cadence, Course, Plan, PlanFlags, Presence};
+use super::{Cadence, Course, Plan, PlanFlags, Presence, Reversals};
 use crate::agents::{Activity, Body, Context, VitalFlags, Vitals};
 use crate::column::BLOCK;
 use crate::lanes::{self, MOST_LANES, Pairs, Records, Wide, WidePoints, max, min};
@@ -58,6 +59,14 @@ pub(super) struct Walking<'a> {
     vitals: &'a [Vitals],
     courses: &'a [Course],
     plans: &'a [Plan],
+}
+
+/// What walking writes for a block of slots.
+pub(super) struct Block<'a> {
+    pub first: usize,
+    pub bodies: &'a mut [Body],
+    pub presences: &'a mut [Presence],
+    pub reversals: &'a mut [Reversals],
 }
 
 /// What a step has done to a block of slots.
@@ -185,16 +194,10 @@ impl<'a> Walking<'a> {
         Self { cx, activity, cadence, ends_tick, smoothing, vitals, courses, plans }
     }
 
-    /// Steps those of a block of slots from `first` whose bits are set.
+    /// Steps those of a block whose bits are set.
     #[inline(always)]
-    pub fn walk_block<S: Wide>(
-        &self,
-        simd: S,
-        first: usize,
-        lanes: u64,
-        bodies: &mut [Body],
-        presences: &mut [Presence],
-    ) -> Changes {
+    pub fn walk_block<S: Wide>(&self, simd: S, block: Block, lanes: u64) -> Changes {
+        let Block { first, bodies, presences, reversals } = block;
         let zero = S::Floats::splat(simd, 0.0);
         let mut tally = Tally { bodies: 0, speeds: 0, deflected: 0, metres: zero, highest: zero + f32::MIN };
         let (vitals, plans) = (&self.vitals[first..][..bodies.len()], &self.plans[first..][..bodies.len()]);
@@ -210,7 +213,7 @@ impl<'a> Walking<'a> {
                 let (vitals, plans, bodies, presences) = tail.insert(rows);
                 Group::new::<S>(first, lanes, vitals, plans, bodies, presences)
             };
-            self.walk(simd, group, &mut tally);
+            self.walk(simd, group, &mut reversals[start..], &mut tally);
             if let Some((.., new_bodies, new_presences)) = &tail {
                 bodies.copy_from_slice(&new_bodies[..bodies.len()]);
                 presences.copy_from_slice(&new_presences[..presences.len()]);
@@ -221,7 +224,7 @@ impl<'a> Walking<'a> {
     }
 
     #[inline(always)]
-    fn walk<S: Wide>(&self, simd: S, mut group: Group, tally: &mut Tally<S>) {
+    fn walk<S: Wide>(&self, simd: S, mut group: Group, reversals: &mut [Reversals], tally: &mut Tally<S>) {
         let ([full_speed, speed_step, turn_x, turn_y], radius, manners) = self.gaits::<S>(simd, &group);
         let (body, plan) = (|lane: usize| &group.bodies[lane], |lane: usize| &group.plans[lane]);
         let last_motion @ [x, y, legs_x, legs_y] = simd.gather_rows(body, 0);
@@ -248,7 +251,15 @@ impl<'a> Walking<'a> {
         let legs = Pairs::select(has_collided, next.planned, accelerate::<S>(next.legs, next.planned, speed_step));
         let is_driven = simd.mask(manners.driven);
         let moved = self.move_by(&group, &manners, Pairs::select(is_driven, push, legs + push), &mut next);
-        let moved = Pairs::select(is_driven, moved + legs, moved);
+        let own_legs = group.lanes & !(manners.pinned | manners.host_moved);
+        let turn = last.facing.perp_dot(next.facing);
+        let [stops, keeps_facing] =
+            self.refuse_reversals::<S>(reversals, own_legs & !manners.driven, last_moved, moved, turn);
+        next.position = Pairs::select(stops, last.position, next.position);
+        next.height = stops.select(last.height, next.height);
+        next.facing = Pairs::select(keeps_facing, last.facing, next.facing);
+        let legs = Pairs::select(stops, Pairs::zero(simd), legs);
+        let moved = Pairs::select(stops, Pairs::zero(simd), Pairs::select(is_driven, moved + legs, moved));
 
         let real_speed = moved.length();
         for lane in lanes::each(real_speed.simd_gt(full_speed * Activity::FLUNG).to_bitmask() & group.lanes) {
@@ -257,9 +268,8 @@ impl<'a> Walking<'a> {
         let speed = self.smooth::<S>(group.first, last_speed, min(real_speed, full_speed * 2.0), full_speed);
         let was_still = last.legs.is_zero() & last_moved.is_zero() & last_speed.simd_eq(0.0);
         let is_still = was_still & legs.is_zero() & moved.is_zero() & (next.facing - last.facing).is_zero();
-        let is_still = is_still & next.height.simd_eq(last.height);
+        let is_still = is_still & next.height.simd_eq(last.height) & !(stops | keeps_facing);
 
-        let own_legs = group.lanes & !(manners.pinned | manners.host_moved);
         let walks = simd.mask(own_legs);
         let motion = select_each::<S>(walks, [next.position.x, next.position.y, legs.x, legs.y], last_motion);
         let stance = select_each::<S>(walks, [next.facing.x, next.facing.y, speed, next.height], last_stance);
@@ -289,6 +299,29 @@ impl<'a> Walking<'a> {
         tally.deflected |= ((is_off(legs + push) & is_off(last_moved)).to_bitmask() & own_legs) << shift;
         tally.metres = max(max((motion[0] - x).abs(), (motion[1] - y).abs()), tally.metres);
         tally.highest = max(walks.select(next.height, tally.highest), tally.highest);
+    }
+
+    /// Of some lanes, those who may not make their step, and those who may not make their turn, which is given as its sine.
+    #[inline(always)]
+    fn refuse_reversals<S: Wide>(
+        &self,
+        reversals: &mut [Reversals],
+        lanes: u64,
+        last_moved: WidePoints<S>,
+        moved: WidePoints<S>,
+        turn: S::Floats,
+    ) -> [S::Mask; 2] {
+        let simd = turn.token();
+        let turns = turn.abs().simd_ge(LEAST_TURN);
+        let goes_on = moved.dot(last_moved).simd_gt(0.0) | (moved.is_zero() & last_moved.is_zero());
+        let (mut steps, mut facings) = (0, 0);
+        for lane in lanes::each((turns | !goes_on).to_bitmask() & lanes) {
+            let step = Step { last_velocity: last_moved.lane(lane), velocity: moved.lane(lane), turn: turn[lane] };
+            let refused = reversals[lane].check(step, &self.cadence);
+            steps |= u64::from(refused.step) << lane;
+            facings |= u64::from(refused.turn) << lane;
+        }
+        [simd.mask(steps), simd.mask(facings)]
     }
 
     /// The four numbers of each one's [`Gait`](crate::agents::Gait), its radius against walls, and who needs more than those.

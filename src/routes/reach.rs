@@ -130,8 +130,9 @@ impl Terrain {
             Some(mesh.rect(spot.rect)).filter(|rect| !rect.is_open()).and_then(|rect| self.building(rect.building))
         {
             let edge = Shape::nearest_point(&building.shape, feet.xz());
+            let own = self.footing(mobility).site_at(feet);
             return is_within(edge, radius + mobility.radius + self.slack())
-                && building.site(grid, grid.cell_at(feet.xz())).is_some();
+                && building.site(grid, own.cell) == Some(own);
         }
         if !is_within(mesh.world(spot.at), radius + mobility.radius) {
             return false;

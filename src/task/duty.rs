@@ -5,8 +5,9 @@ use super::futility::Look;
 use super::lock::{Crowd, Seating, Subject};
 use super::order::{Aim, Order, PACKING};
 use super::record::{Row, signal};
+use crate::math;
 
-/// A patrol turns within this many radii of its point.
+/// A patrol turns within this many radii of its point, or within its turning circle.
 const TURNING_RADII: f32 = 2.0;
 /// A guard is told again where its ward is once that has moved this many metres.
 const WARD_STEP: f32 = 0.05;
@@ -43,7 +44,7 @@ impl Order {
             Aim::Points(_) => (self.bombard(&agent, || look.is_due() && is_there(agent.radius))?, agent.in_range),
             Aim::Patrol(patrol) => {
                 let radii = if crowd.is_opposed(row.agent) { (size as f32 / PACKING).sqrt() } else { 0.0 };
-                let has_arrived = is_there(agent.radius * (TURNING_RADII + radii))
+                let has_arrived = is_there(math::max(agent.radius * (TURNING_RADII + radii), agent.turn_radius))
                     || (look.is_due() && crowd.is_beside_occupant(row.agent, agent.lock.point()));
                 // Between two points that are both at hand, it would else spin on the spot.
                 let turns =
@@ -74,6 +75,10 @@ impl Order {
         {
             return match self.aim {
                 Aim::Formation(_) => self.stop_short(row.agent, agent.lock.point(), reason, crowd),
+                // It is as near as the others let it get, and has no shot from there.
+                Aim::Points(_) => {
+                    self.stop_short(row.agent, agent.lock.point(), reason, crowd).and(Err(FailReason::NoPath))
+                }
                 _ => Err(reason),
             };
         }

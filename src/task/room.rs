@@ -2,8 +2,9 @@
 
 use super::assign::{Candidate, assign};
 use crate::ground::grid::cells_in;
+use foldhash::{HashSet, HashSetExt};
 use glam::{IVec2, Vec2};
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 /// New places keep this share of their spacing from those that are taken.
 const CLEAR: f32 = 0.8;
@@ -25,23 +26,23 @@ pub(super) fn find_room(
     for place in taken {
         let middle = cell_of(place);
         let near = cells_in(middle - 1, middle + 1);
-        crowded.extend(near.filter(|&cell| place_of(cell).distance(place) < CLEAR * spacing).map(<[i32; 2]>::from));
+        crowded.extend(near.filter(|&cell| place_of(cell).distance(place) < CLEAR * spacing));
         members += 1;
     }
 
     let mut seen = HashSet::new();
     let mut flood = VecDeque::from_iter(lost.iter().map(|own| cell_of(own.position)));
-    flood.retain(|cell| seen.insert(cell.to_array()));
+    flood.retain(|cell| seen.insert(*cell));
     let mut free = Vec::new();
     while let Some(cell) = flood.pop_front() {
         if free.len() == lost.len() || seen.len() > TRIED[0] * members + TRIED[1] {
             break;
         }
-        if !crowded.contains(&cell.to_array()) && is_open(place_of(cell)) {
+        if !crowded.contains(&cell) && is_open(place_of(cell)) {
             free.push(place_of(cell));
         }
         let beside = [IVec2::X, IVec2::NEG_X, IVec2::NEG_Y, IVec2::Y].map(|side| cell + side);
-        flood.extend(beside.into_iter().filter(|next| seen.insert(next.to_array())));
+        flood.extend(beside.into_iter().filter(|next| seen.insert(*next)));
     }
     lost.truncate(free.len());
     if !free.is_empty() {

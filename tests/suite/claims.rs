@@ -8,7 +8,7 @@ use throng::task::FailReason;
 use throng::{Command, EntityId, EventKind, Value, World};
 
 const CONTENT: &str = r#"
-units.stump = { speed = 0, sight = 0, tree = "owner", places.seat = { when = "var.open" } }
+units.stump = { speed = 0, mass = 100, sight = 0, tree = "owner", places.seat = { when = "var.open" } }
 units.bench = { speed = 0, mass = 100, sight = 0, places.seat = { at = [[-1, 0, 1], [1, 0, 1]] } }
 units.throne = { speed = 0, sight = 0, places.seat = { only = "royal" } }
 units.king.tags = "royal"

@@ -110,3 +110,14 @@ fn a_mesh_in_content_keeps_its_floors_and_takes_heights_for_its_grown_bounds() {
     let world = world_of(&format!("units.u = {{}}\nground = {{ mesh = {{ {mesh} }}, heights = {heights:?} }}"));
     assert_eq!(world.content().ground().unwrap().height_at([2.5, 2.5]), 2.5);
 }
+
+#[test]
+fn one_who_is_sent_to_the_very_edge_of_a_wall_arrives_beside_it() {
+    for goal in [[-4.0, 0.5], [4.0, 0.0], [0.5, -2.0], [1.0, 2.0], [-4.0, -2.0], [4.0, 2.0]] {
+        let mut world =
+            duel("ground = { size = [40, 40], origin = [-20, -20], shapes = [{ at = [0, 0], size = [8, 4] }] }");
+        let man = spawn(&mut world, "dummy", 0, 3.0 * goal[0], 3.0 * goal[1]);
+        send(&mut world, &[man], goal[0], goal[1]);
+        assert_eq!(count_in(&mut world, 8, EventKind::TaskSuccess), 1, "{goal:?}");
+    }
+}

@@ -210,3 +210,15 @@ fn a_giant_moves_only_those_whom_it_touches() {
         assert!(gone < 2.0 * 0.2 * radius, "{radius}: {gone} m");
     }
 }
+
+#[test]
+fn one_who_is_sent_into_a_pocket_of_enemies_goes_round_it() {
+    for (ground, side) in itertools::iproduct!(["", "ground = { size = [60, 60], origin = [-30, -30] }"], [-1.0, 1.0]) {
+        let mut world = duel(ground);
+        let wing = |x: f32| (0..5).map(move |at| [x * (0.4 + 0.6 * at as f32), side * -0.6 * at as f32]);
+        spawn_each(&mut world, "dummy", 1, &Vec::from_iter(wing(1.0).chain(wing(-1.0))));
+        let man = spawn(&mut world, "dummy", 0, 0.0, side * -10.0);
+        send(&mut world, &[man], 0.0, side * 10.0);
+        assert_eq!(count_in(&mut world, 25, EventKind::TaskSuccess), 1, "{ground} from side {side}");
+    }
+}

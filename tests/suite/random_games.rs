@@ -5,18 +5,18 @@ use crate::games::{make, shrink::shrink};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::ops::Range;
-use throng::{Fault, VectorWidth};
+use throng::VectorWidth;
 
 /// Those that `cargo test` plays, and those that CI adds.
 const QUICK: Range<u64> = 0..40;
 const SLOW: Range<u64> = 40..600;
 
 /// Its message has each game with a finding, shrunk, and ready to be kept.
-fn play_all(seeds: Range<u64>, counts: fn(Fault) -> bool) {
+fn play_all(seeds: Range<u64>) {
     let report = |seed: u64| {
         let game = make::game(seed);
-        let small = shrink(game.clone(), game.finding(counts)?.0);
-        Some(format!("seed {seed}: {}\n{}", small.finding(counts)?.1, serde_json::to_string(&small).unwrap()))
+        let small = shrink(game.clone(), game.finding(|_| true)?.0);
+        Some(format!("seed {seed}: {}\n{}", small.finding(|_| true)?.1, serde_json::to_string(&small).unwrap()))
     };
     let reports = Vec::from_iter(seeds.clone().filter_map(report));
     assert!(reports.is_empty(), "{} of the games {seeds:?} have a finding:\n{}", reports.len(), reports.join("\n"));
@@ -24,21 +24,20 @@ fn play_all(seeds: Range<u64>, counts: fn(Fault) -> bool) {
 
 #[test]
 fn the_referee_finds_nothing_in_random_games() {
-    play_all(QUICK, |_| true);
+    play_all(QUICK);
 }
 
-/// In about one game in 200 someone still shakes, which `docs/referee.md` lists as a known fault.
 #[test]
 #[ignore = "slow; CI runs it"]
-fn a_few_hundred_more_have_no_fault_but_shaking() {
-    play_all(SLOW, |fault| fault != Fault::Shakes);
+fn a_few_hundred_more_have_no_fault() {
+    play_all(SLOW);
 }
 
 #[test]
 #[ignore = "slow, and still fails: it looks for the next fault"]
 fn ten_thousand_fresh_games_have_no_fault() {
     let first = std::env::var("THRONG_FIRST_SEED").map_or(1_000_000, |text| text.parse().unwrap());
-    play_all(first..first + 10_000, |_| true);
+    play_all(first..first + 10_000);
 }
 
 #[test]

@@ -356,7 +356,7 @@ impl Stage<'_> {
     /// As much of a step as solids allow. It is none if a wall would turn that back into them.
     #[inline(never)]
     fn sweep(&self, slot: usize, step: Vec2) -> Vec2 {
-        let solids = Solids { index: self.index, presences: self.presences };
+        let solids = Solids { index: self.index, presences: self.presences, unyielding: 0 };
         let allowed = solids.sweep(slot, step);
         let made = self.walled(slot, allowed);
         let is_wedged = made.distance(allowed) > DEFLECTED * step.length() && solids.sweep(slot, made) != made;

@@ -7,7 +7,7 @@ use super::Stage;
 use crate::agents::{Outbox, Unit};
 use crate::math;
 use crate::motion::maneuver::ROUNDING_LOOK;
-use crate::motion::solid::{Approach, Solids};
+use crate::motion::solid::{Approach, Solids, unyielding_teams};
 use crate::motion::thicket::{self, Passage};
 use crate::motion::{Course, Maneuver, ManeuverFlags, Presence, turning};
 use glam::Vec2;
@@ -37,7 +37,9 @@ impl Stage<'_> {
             let body = &self.bodies[slot];
             let look = ROUNDING_LOOK + unit.radius;
             let approach = Approach { slot, from: body.position, direction: course.direction, goal, look };
-            let mut direction = self.pass(Solids { index: self.index, presences }, approach, maneuver);
+            let unyielding =
+                unyielding_teams(self.cx.enemies(&self.vitals[slot]), &self.locks[slot], &self.fights[slot]);
+            let mut direction = self.pass(Solids { index: self.index, presences, unyielding }, approach, maneuver);
             if unit.turn_radius > 0.0 {
                 direction = turning::steer(body.facing, direction, 2.0 * unit.turn_radius, unit.turn_radius);
             }

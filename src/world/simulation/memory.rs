@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 /// What a slot costs whatever its unit type: its columns, its place in a ticket, the index and the tick's working memory,
 /// and its share of the events of a tick in which everyone fights.
-pub(super) const SLOT_BYTES: usize = 672;
+pub(super) const SLOT_BYTES: usize = 688;
 
 /// What one agent costs in a slot that exists.
 pub(super) fn row_bytes(content: &Content, prefab: &Prefab, prototype: usize) -> usize {

@@ -17,7 +17,9 @@ impl Simulation {
             }
         }
         for (slot, variable, value) in checked {
-            variable.set(self.state.crowd.edit(slot).variables(), value);
+            let mut agent = self.state.crowd.edit(slot);
+            variable.set(agent.variables(), value);
+            agent.reversals().excuse();
         }
         Ok(())
     }
