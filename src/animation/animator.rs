@@ -138,10 +138,7 @@ impl Animator {
     /// Puts an agent's machine in its default states.
     pub fn start(&self, cx: &Context, agent: &mut AgentMut, world_variables: &[u8]) {
         self.machine.default_parameters(agent.parameters());
-        self.rebind(cx, agent, world_variables);
-        let (agents, playback, slot) = agent.with_playback();
-        let around = Surroundings::new(cx, agents, world_variables);
-        self.bind_changing(&around, slot, &agents.fights[slot], playback.parameters.row_mut(slot));
+        self.bind(cx, agent, world_variables);
         for layer in 0..self.machine.layers.len() {
             let base = self.machine.start(layer, agent.parameters()).base;
             agent.stacks()[layer] = Stored { base, first: 0 };

@@ -134,6 +134,12 @@ struct Walkers<S: Wide> {
     radius: S::Floats,
 }
 
+/// A bit for each lane that may not make its step, and for each that may not make its turn.
+struct Refusals {
+    steps: u64,
+    turns: u64,
+}
+
 /// The last few rows of a column, with zeros after them.
 fn padded<T: Pod>(rows: &[T]) -> [T; MOST_LANES] {
     let mut group = [T::zeroed(); MOST_LANES];
@@ -248,18 +254,21 @@ impl<'a> Walking<'a> {
             self.steer_wheels(&group, lane % S::LANES, &last, &mut next);
         }
         let has_collided = (flags.to_bits() & PlanFlags::COLLIDED.bits()).simd_ne(0);
-        let legs = Pairs::select(has_collided, next.planned, accelerate::<S>(next.legs, next.planned, speed_step));
+        let mut legs = Pairs::select(has_collided, next.planned, accelerate::<S>(next.legs, next.planned, speed_step));
         let is_driven = simd.mask(manners.driven);
         let moved = self.move_by(&group, &manners, Pairs::select(is_driven, push, legs + push), &mut next);
+        let mut moved = Pairs::select(is_driven, moved + legs, moved);
         let own_legs = group.lanes & !(manners.pinned | manners.host_moved);
         let turn = last.facing.perp_dot(next.facing);
-        let [stops, keeps_facing] =
-            self.refuse_reversals::<S>(reversals, own_legs & !manners.driven, last_moved, moved, turn);
-        next.position = Pairs::select(stops, last.position, next.position);
-        next.height = stops.select(last.height, next.height);
-        next.facing = Pairs::select(keeps_facing, last.facing, next.facing);
-        let legs = Pairs::select(stops, Pairs::zero(simd), legs);
-        let moved = Pairs::select(stops, Pairs::zero(simd), Pairs::select(is_driven, moved + legs, moved));
+        let refused = self.refuse_reversals::<S>(reversals, own_legs & !manners.driven, last_moved, moved, turn);
+        if refused.steps | refused.turns != 0 {
+            let stops = simd.mask(refused.steps);
+            next.position = Pairs::select(stops, last.position, next.position);
+            next.height = stops.select(last.height, next.height);
+            next.facing = Pairs::select(simd.mask(refused.turns), last.facing, next.facing);
+            legs = Pairs::select(stops, Pairs::zero(simd), legs);
+            moved = Pairs::select(stops, Pairs::zero(simd), moved);
+        }
 
         let real_speed = moved.length();
         for lane in lanes::each(real_speed.simd_gt(full_speed * Activity::FLUNG).to_bitmask() & group.lanes) {
@@ -268,7 +277,7 @@ impl<'a> Walking<'a> {
         let speed = self.smooth::<S>(group.first, last_speed, min(real_speed, full_speed * 2.0), full_speed);
         let was_still = last.legs.is_zero() & last_moved.is_zero() & last_speed.simd_eq(0.0);
         let is_still = was_still & legs.is_zero() & moved.is_zero() & (next.facing - last.facing).is_zero();
-        let is_still = is_still & next.height.simd_eq(last.height) & !(stops | keeps_facing);
+        let is_still = is_still & next.height.simd_eq(last.height);
 
         let walks = simd.mask(own_legs);
         let motion = select_each::<S>(walks, [next.position.x, next.position.y, legs.x, legs.y], last_motion);
@@ -286,7 +295,7 @@ impl<'a> Walking<'a> {
             quads[2].store(lane, &mut group.bodies[lane], 8);
             seen.store(lane, &mut group.presences[lane], 0);
         }
-        let mut changed = !is_still.to_bitmask() & own_legs;
+        let mut changed = !is_still.to_bitmask() & own_legs | refused.steps | refused.turns;
         for lane in lanes::each(manners.unusual | stance[3].simd_ne(last.height).to_bitmask()) {
             let advice = math::limit(moved.lane(lane), full_speed[lane]);
             changed |= u64::from(self.finish(&mut group, &manners, lane % S::LANES, advice)) << lane;
@@ -301,7 +310,7 @@ impl<'a> Walking<'a> {
         tally.highest = max(walks.select(next.height, tally.highest), tally.highest);
     }
 
-    /// Of some lanes, those who may not make their step, and those who may not make their turn, which is given as its sine.
+    /// Asks the [`Reversals`] of those among some lanes who stop, set off, go back or turn. `turn` is a sine.
     #[inline(always)]
     fn refuse_reversals<S: Wide>(
         &self,
@@ -310,18 +319,17 @@ impl<'a> Walking<'a> {
         last_moved: WidePoints<S>,
         moved: WidePoints<S>,
         turn: S::Floats,
-    ) -> [S::Mask; 2] {
-        let simd = turn.token();
+    ) -> Refusals {
         let turns = turn.abs().simd_ge(LEAST_TURN);
         let goes_on = moved.dot(last_moved).simd_gt(0.0) | (moved.is_zero() & last_moved.is_zero());
-        let (mut steps, mut facings) = (0, 0);
+        let mut all = Refusals { steps: 0, turns: 0 };
         for lane in lanes::each((turns | !goes_on).to_bitmask() & lanes) {
             let step = Step { last_velocity: last_moved.lane(lane), velocity: moved.lane(lane), turn: turn[lane] };
             let refused = reversals[lane].check(step, &self.cadence);
-            steps |= u64::from(refused.step) << lane;
-            facings |= u64::from(refused.turn) << lane;
+            all.steps |= u64::from(refused.step) << lane;
+            all.turns |= u64::from(refused.turn) << lane;
         }
-        [simd.mask(steps), simd.mask(facings)]
+        all
     }
 
     /// The four numbers of each one's [`Gait`](crate::agents::Gait), its radius against walls, and who needs more than those.

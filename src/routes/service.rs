@@ -51,8 +51,6 @@ const LONG_WAYPOINTS: [usize; 2] = [2048, 16];
 const TRIED_CHAINS: usize = 4;
 /// So many of a crowd are asked whether they can go straight.
 const SAMPLE: usize = 16;
-/// A worker tries so many candidates for a party at a time.
-const SHARED_CANDIDATES: usize = 512;
 const NOBODY: u32 = u32::MAX;
 
 /// What route finding may spend in a tick.
@@ -102,7 +100,6 @@ pub(crate) struct Service {
     chained: Vec<u32>,
     /// The keys of the requests that may lead parties, best first.
     leaders: Vec<u64>,
-    candidates: Vec<Candidate>,
     party: Vec<Request>,
     /// By link: how many wait for it.
     queues: Vec<u32>,
@@ -111,13 +108,6 @@ pub(crate) struct Service {
     labours: Labours,
     chains: Chains,
     numbers: Vec<u32>,
-}
-
-/// A request whose goal is near enough to a leader's that it may join that one's party.
-#[derive(Clone, Copy)]
-struct Candidate {
-    request: u32,
-    joins: bool,
 }
 
 /// What one search is for.
@@ -204,7 +194,7 @@ impl Service {
                     break;
                 }
                 searches += 1;
-                let gathering = self.gather(scene, &leader);
+                let gathering = self.gather(scene.terrain, &leader);
                 let is_crowd = self.party.len() >= LEAST_CROWD;
                 answered += self.party.len();
                 let is_busy = navigation.flow.problem.is_posed();
@@ -223,7 +213,7 @@ impl Service {
                 spent += done;
                 work_on_fields += if has_field { done } else { 0 };
             }
-            self.list_unanswered(scene, routes, answered);
+            self.list_unanswered(scene.terrain, routes, answered);
             self.setbacks = setbacks;
         }
         // A second or so of debt is all that is kept, or one huge search would put every other off for minutes.
@@ -262,7 +252,7 @@ impl Service {
 
     /// Lists those who are to ask again once the debt is paid. In a long line, the crowds at the back are left out, as they
     /// would ask many times in vain.
-    fn list_unanswered(&mut self, scene: &Scene, routes: &mut Ragged<Route>, answered: usize) {
+    fn list_unanswered(&mut self, terrain: &Terrain, routes: &mut Ragged<Route>, answered: usize) {
         // About as many again as in this tick can be answered before the next round.
         let is_long = self.demand.requests.len() > 2 * answered;
         for at in 0..if is_long { self.leaders.len() } else { 0 } {
@@ -270,7 +260,7 @@ impl Service {
             if self.unanswered.len() >= answered {
                 break;
             } else if leader.slot != NOBODY && leader.is_routine {
-                self.gather(scene, &leader);
+                self.gather(terrain, &leader);
                 self.party.iter().for_each(|request| storage::push(&mut self.unanswered, request.slot));
             }
         }
@@ -314,8 +304,7 @@ impl Service {
     }
 
     /// Takes the requests that one search can answer along with a leader's out of their buckets. Returns the work done.
-    fn gather(&mut self, scene: &Scene, leader: &Request) -> usize {
-        let Scene { terrain, workers, .. } = *scene;
+    fn gather(&mut self, terrain: &Terrain, leader: &Request) -> usize {
         let (mesh, mobility) = (terrain.mesh(leader.traveller.mobility), leader.traveller.mobility);
         let allowed = Allowed { costs: terrain.costs(mobility), dearest: f32::MAX, half: 0.0 };
         let joins = |request: &Request| {
@@ -333,36 +322,25 @@ impl Service {
                     _ => mesh.is_clear(request.goal, leader.goal, allowed),
                 }
         };
-        let (low, high) = (block_of(leader.goal.at - SHARED_CELLS), block_of(leader.goal.at + SHARED_CELLS));
-        let buckets = || crate::ground::grid::cells_in(low, high).map(bucket_of);
-        self.candidates.clear();
-        for bucket in buckets() {
-            let mut at = self.buckets[bucket];
-            while at != NOBODY {
-                storage::push(&mut self.candidates, Candidate { request: at, joins: false });
-                at = self.chained[at as usize];
-            }
-        }
-        let requests = &self.demand.requests;
-        workers.for_each(self.candidates.chunks_mut(SHARED_CANDIDATES), |candidates| {
-            for candidate in candidates {
-                let request = &requests[candidate.request as usize];
-                candidate.joins = request.slot == leader.slot || joins(request);
-            }
-        });
-
         self.party.clear();
-        buckets().for_each(|bucket| self.buckets[bucket] = NOBODY);
-        for candidate in self.candidates.iter().rev().filter(|candidate| !candidate.joins) {
-            let bucket = bucket_of(block_of(requests[candidate.request as usize].goal.at));
-            self.chained[candidate.request as usize] = std::mem::replace(&mut self.buckets[bucket], candidate.request);
+        let mut looked = 0;
+        let (low, high) = (block_of(leader.goal.at - SHARED_CELLS), block_of(leader.goal.at + SHARED_CELLS));
+        for bucket in crate::ground::grid::cells_in(low, high).map(bucket_of) {
+            let (mut before, mut at) = (NOBODY, self.buckets[bucket]);
+            while let Some(request) = self.demand.requests.get_mut(at as usize) {
+                let next = self.chained[at as usize];
+                if request.slot == leader.slot || joins(request) {
+                    storage::push(&mut self.party, *request);
+                    request.slot = NOBODY;
+                    *self.chained.get_mut(before as usize).unwrap_or(&mut self.buckets[bucket]) = next;
+                } else {
+                    before = at;
+                }
+                at = next;
+                looked += 1;
+            }
         }
-        for candidate in self.candidates.iter().filter(|candidate| candidate.joins) {
-            let request = &mut self.demand.requests[candidate.request as usize];
-            storage::push(&mut self.party, *request);
-            request.slot = NOBODY;
-        }
-        self.candidates.len() / 4
+        looked / 4
     }
 
     /// Returns the work done.
@@ -654,7 +632,6 @@ impl Service {
             storage::bytes(&self.demand.requests) + storage::bytes(&self.party) + storage::bytes(&self.leaders);
         lists.iter().sum::<usize>()
             + requests
-            + storage::bytes(&self.candidates)
             + self.domain.bytes()
             + self.solver.bytes()
             + self.labours.bytes()

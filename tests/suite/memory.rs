@@ -151,7 +151,7 @@ fn a_load_or_a_reload_past_the_limit_is_refused_and_changes_nothing() {
     large.spawn("peasant", 2000, Placement::default()).unwrap();
     let mut snapshot = throng::Snapshot::default();
     large.snapshot(&mut snapshot);
-    let mut small = limited(&with_boss(""), 700_000).unwrap();
+    let mut small = limited(&with_boss(""), 720_000).unwrap();
     assert_limit(small.load(&large.save().unwrap()), "memory limit");
     assert_limit(small.restore(&snapshot), "memory limit");
 
