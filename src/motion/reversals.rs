@@ -10,9 +10,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 /// In the long run, so many seconds pass between two reversals.
-const SECONDS_APART: f32 = 0.33;
-/// One who has been calm may make so many at once. With half as many, a crowd gets through a door 1% more slowly.
-const AT_ONCE: u32 = 13;
+const SECONDS_APART: f32 = 0.36;
+/// One who has been calm may make so many at once. With five, a crowd gets through a door 1% more slowly.
+const AT_ONCE: u32 = 8;
 /// A turn of fewer radians in a step is none.
 pub(super) const LEAST_TURN: f32 = 0.05;
 
